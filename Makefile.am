@@ -1,0 +1,23 @@
+ACLOCAL_AMFLAGS = -I m4
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)
+WARNINGS = -Wall -Wextra $(WERROR)
+AM_CFLAGS = -std=gnu11 $(WARNINGS) -Wconversion -Wshadow
+AM_CXXFLAGS = -std=gnu++17 $(WARNINGS)
+
+bin_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+TESTS =
+CLEANFILES = $(EXTRA_PROGRAMS)
+EXTRA_DIST = LICENSE README.md
+
+include alloc/Makefile.am
+include stats/Makefile.am
+include tools/Makefile.am
+include tests/Makefile.am
+include tests/safety/Makefile.am
+include bench/accuracy/Makefile.am
+include bench/overhead/Makefile.am
