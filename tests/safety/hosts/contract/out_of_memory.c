@@ -1,0 +1,42 @@
+/* Under an address-space limit allocation fails cleanly, and works after a free. */
+#include "tests/safety/hosts/host.h"
+
+#include <sys/resource.h>
+
+enum {
+	BLOCK_BYTES = 1 << 20,
+	ROOM_BYTES = 64 << 20
+};
+
+static rlim_t mapped_bytes(void)
+{
+	char pages[64] = "";
+	int statm = open("/proc/self/statm", O_RDONLY);
+
+	CHECK(read(statm, pages, sizeof pages - 1) > 0 && close(statm) == 0);
+	return strtoul(pages, NULL, 10) * (rlim_t)getpagesize();
+}
+
+int main(void)
+{
+	static void *blocks[4096];
+	struct rlimit limit;
+	size_t count = 0;
+
+	churn(100);
+	CHECK(getrlimit(RLIMIT_AS, &limit) == 0);
+	limit.rlim_cur = mapped_bytes() + ROOM_BYTES;
+	CHECK(setrlimit(RLIMIT_AS, &limit) == 0);
+
+	while ((blocks[count] = escape(malloc(BLOCK_BYTES))))
+		CHECK(++count < COUNT(blocks));
+	CHECK(errno == ENOMEM && count > 0);
+	CHECK(!escape(calloc(1, ROOM_BYTES)));
+	CHECK(!escape(aligned_alloc(4096, ROOM_BYTES)));
+	/* The recorder must get through some snapshots with no memory to be had. */
+	usleep(200000);
+
+	while (count > 0)
+		free(blocks[--count]);
+	churn(10000);
+}
