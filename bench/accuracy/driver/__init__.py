@@ -1,0 +1,1 @@
+"""Runs scenarios of known cause under heapwhy, and scores its verdicts."""

@@ -1,0 +1,106 @@
+"""Compares verdicts with truths. Prints nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .truth import Case, Cause
+from .verdict import Finding, Verdict
+
+CLASS_TARGET_PERCENT = 98
+CULPRIT_TARGET_PERCENT = 95
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A case and its verdict. A case that broke has none, and counts as wrong."""
+
+    case: Case
+    verdict: Verdict | None
+    error: str = ""
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.verdict.findings if self.verdict else []
+
+    @property
+    def tolerated(self) -> bool:
+        return self.verdict is not None and self.verdict.class_name == self.case.truth.tolerated
+
+    @property
+    def class_right(self) -> bool:
+        """The verdict is right, and a second cause, if there is one, is among the findings."""
+        truth = self.case.truth
+        if not self.verdict or (truth.lesser and not self._finding_for(truth.lesser)):
+            return False
+        return self.tolerated or self.verdict.class_name == truth.verdict.class_name
+
+    @property
+    def causes_with_culprit(self) -> list[Cause]:
+        causes = [] if self.tolerated else self.case.truth.causes
+        return [cause for cause in causes if cause.culprit]
+
+    @property
+    def missed_culprits(self) -> list[Cause]:
+        return [cause for cause in self.causes_with_culprit if not self._names_culprit(cause)]
+
+    @property
+    def false_leak(self) -> bool:
+        """Any leak finding counts, first or not, since each one trips `--fail-on leak`."""
+        leaks = any(cause.class_name == "leak" for cause in self.case.truth.causes)
+        return not leaks and any(finding.class_name == "leak" for finding in self.findings)
+
+    @property
+    def confident_false_leak(self) -> bool:
+        return self.false_leak and self.verdict is not None and self.verdict.confidence == "high"
+
+    @property
+    def missed(self) -> bool:
+        return not self.class_right or bool(self.missed_culprits) or self.false_leak
+
+    def _finding_for(self, cause: Cause) -> Finding | None:
+        return next((each for each in self.findings if each.class_name == cause.class_name), None)
+
+    def _names_culprit(self, cause: Cause) -> bool:
+        finding = self._finding_for(cause)
+        if not finding:
+            return False
+        if cause.anywhere_in_stack:
+            return cause.culprit in finding.stack
+        return cause.culprit == finding.function
+
+
+@dataclass(frozen=True)
+class Share:
+    right: int
+    total: int
+    target_percent: int
+
+    @property
+    def met(self) -> bool:
+        return 100 * self.right >= self.target_percent * self.total
+
+
+@dataclass(frozen=True)
+class Score:
+    classes: Share
+    culprits: Share
+    tolerated: int
+    false_leaks: int
+    confident_false_leaks: int
+
+    @property
+    def targets_met(self) -> bool:
+        return self.classes.met and self.culprits.met and self.confident_false_leaks == 0
+
+
+def score(outcomes: Sequence[Outcome]) -> Score:
+    right_classes = sum(outcome.class_right for outcome in outcomes)
+    culprits = sum(len(outcome.causes_with_culprit) for outcome in outcomes)
+    missed_culprits = sum(len(outcome.missed_culprits) for outcome in outcomes)
+    return Score(
+        classes=Share(right_classes, len(outcomes), CLASS_TARGET_PERCENT),
+        culprits=Share(culprits - missed_culprits, culprits, CULPRIT_TARGET_PERCENT),
+        tolerated=sum(outcome.tolerated for outcome in outcomes),
+        false_leaks=sum(outcome.false_leak for outcome in outcomes),
+        confident_false_leaks=sum(outcome.confident_false_leak for outcome in outcomes),
+    )

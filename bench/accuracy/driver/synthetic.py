@@ -1,0 +1,35 @@
+"""The scenarios written in C and C++, whose programs list their own truths."""
+
+import csv
+import signal
+import subprocess
+from pathlib import Path
+
+from .stage import Scenario, Stage
+from .truth import Cause, Truth
+
+_PROGRAMS = ("scenarios", "static-binary", "own-allocator")
+
+
+def synthetic_scenarios(directory: Path) -> list[Scenario]:
+    scenarios = []
+    for name in _PROGRAMS:
+        program = str(directory / name)
+        listing = subprocess.check_output([program, "--list"], text=True)
+        rows = csv.DictReader(listing.splitlines(), delimiter="\t")
+        scenarios += [_scenario(program, row) for row in rows]
+    return scenarios
+
+
+def _scenario(program: str, row: dict[str, str]) -> Scenario:
+    name = row["name"]
+    fatal_signal = signal.SIGKILL if name.endswith("-killed") else None
+
+    def play(stage: Stage) -> None:
+        with stage.launch([program, name, str(stage.seed)], row["malloc_conf"], fatal_signal):
+            pass
+
+    verdict = Cause(row["class"], row["culprit"] or None)
+    lesser = Cause(row["lesser_class"], row["lesser_culprit"] or None)
+    truth = Truth(verdict, lesser if lesser.class_name else None, row["tolerated"] or None)
+    return Scenario(name, truth, play)

@@ -1,0 +1,61 @@
+"""Turns the options into trials: calls that each produce one outcome."""
+
+import random
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from .options import Options
+from .real import REAL_SCENARIOS
+from .score import Outcome
+from .stage import Failed, Scenario, Skipped, Stage
+from .synthetic import synthetic_scenarios
+from .truth import Case, load_cases
+from .verdict import ask_verdict
+
+Trial = Callable[[], Outcome]
+
+
+def fresh_trials(options: Options, directory: Path) -> list[Trial]:
+    scenarios = [*synthetic_scenarios(options.programs), *REAL_SCENARIOS]
+    trials: list[Trial] = []
+    for seed in options.seeds or [1]:
+        chosen = [scenario for scenario in scenarios if options.only.search(scenario.name)]
+        # In listed order, the scenarios that are heavy on CPU would all run together.
+        random.Random(seed).shuffle(chosen)
+        for scenario in chosen:
+            case = Case(scenario.name, seed, scenario.truth, directory)
+            trials.append(partial(_record_and_judge, options.heapwhy, scenario, case))
+    return trials
+
+
+def kept_trials(options: Options, directory: Path) -> list[Trial]:
+    return [
+        partial(_judge, options.heapwhy, case)
+        for case in load_cases(directory)
+        if options.only.search(case.scenario) and (not options.seeds or case.seed in options.seeds)
+    ]
+
+
+def _record_and_judge(heapwhy: str, scenario: Scenario, case: Case) -> Outcome:
+    case.recording.unlink(missing_ok=True)
+    case.truth_file.unlink(missing_ok=True)
+    with tempfile.TemporaryDirectory(prefix="heapwhy-") as scratch:
+        stage = Stage(heapwhy, case.recording, Path(scratch), case.seed, random.Random(case.name))
+        try:
+            scenario.play(stage)
+        except Skipped as reason:
+            raise Skipped(f"{case.name}: {reason}") from reason
+        except Failed as error:
+            return Outcome(case, None, str(error))
+    # Only a scenario that ran to its end has a truth.
+    case.save()
+    return _judge(heapwhy, case)
+
+
+def _judge(heapwhy: str, case: Case) -> Outcome:
+    try:
+        return Outcome(case, ask_verdict(heapwhy, case.recording))
+    except Failed as error:
+        return Outcome(case, None, str(error))

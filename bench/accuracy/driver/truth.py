@@ -1,0 +1,68 @@
+"""What a scenario is known to do, and how that is stored beside its recording."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+CLASSES = (
+    "leak", "cache", "workload", "fragmentation", "allocator", "non-heap", "churn", "healthy",
+    "inconclusive",
+)
+TRUTH_SUFFIX = ".truth.json"
+
+
+@dataclass(frozen=True)
+class Cause:
+    class_name: str
+    culprit: str | None = None
+    # A stripped program names only the functions it exports, so any frame of the site will do.
+    anywhere_in_stack: bool = False
+
+
+@dataclass(frozen=True)
+class Truth:
+    verdict: Cause
+    lesser: Cause | None = None
+    # Another verdict that the definitions of the classes allow.
+    tolerated: str | None = None
+
+    @property
+    def causes(self) -> list[Cause]:
+        return [self.verdict, self.lesser] if self.lesser else [self.verdict]
+
+
+@dataclass(frozen=True)
+class Case:
+    """One run of a scenario, with its files in `directory`."""
+
+    scenario: str
+    seed: int
+    truth: Truth
+    directory: Path
+
+    @property
+    def name(self) -> str:
+        return f"{self.scenario}-{self.seed}"
+
+    @property
+    def recording(self) -> Path:
+        return self.directory / f"{self.name}.hw"
+
+    @property
+    def truth_file(self) -> Path:
+        return self.directory / f"{self.name}{TRUTH_SUFFIX}"
+
+    def save(self) -> None:
+        fields = {"scenario": self.scenario, "seed": self.seed, **asdict(self.truth)}
+        self.truth_file.write_text(json.dumps(fields, indent=2) + "\n")
+
+
+def load_cases(directory: Path) -> list[Case]:
+    return [_load_case(path) for path in sorted(directory.glob(f"*{TRUTH_SUFFIX}"))]
+
+
+def _load_case(path: Path) -> Case:
+    fields = json.loads(path.read_text())
+    lesser = Cause(**fields["lesser"]) if fields["lesser"] else None
+    truth = Truth(Cause(**fields["verdict"]), lesser, fields["tolerated"])
+    return Case(fields["scenario"], fields["seed"], truth, path.parent)
