@@ -1,0 +1,1 @@
+"""Measures what heapwhy costs beside its peers, and holds the results to the targets."""

@@ -1,0 +1,1 @@
+"""The targets that need an experiment of their own."""

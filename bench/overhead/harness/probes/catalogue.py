@@ -1,0 +1,43 @@
+"""The probes by name, in the order of the table of targets."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from .. import progress
+from ..allocators import EXACT, SAMPLED, Allocator
+from ..processes import MeasurementError
+from ..targets import GIB, MIB, Row, not_measured
+from . import budget, memory, reader, startup
+
+IDLE = "idle"
+
+
+@dataclass(frozen=True)
+class Probe:
+    name: str
+    # The probe is left out when this is not among the chosen allocators.
+    allocator: Allocator
+    measure: Callable[[], list[Row]]
+
+    def rows(self) -> list[Row]:
+        progress.note(self.name)
+        try:
+            return self.measure()
+        except MeasurementError as error:
+            progress.fail(self.name, error)
+            return [not_measured(self.name)]
+
+
+def foreground_probes(runs: int, order: random.Random) -> list[Probe]:
+    return [
+        Probe("memory_64mib", SAMPLED, partial(memory.sampled, 64 * MIB)),
+        Probe("memory_1gib", SAMPLED, partial(memory.sampled, GIB)),
+        Probe("memory_10gib", SAMPLED, partial(memory.sampled, 10 * GIB)),
+        Probe("memory_exact", EXACT, memory.exact),
+        Probe("startup", SAMPLED, partial(startup.start_up, order)),
+        *(Probe(f"budget_{host}", SAMPLED, partial(budget.within_budget, host))
+          for host in budget.HOSTS),
+        Probe("verdict", SAMPLED, partial(reader.verdict_cost, runs)),
+    ]
