@@ -1,0 +1,59 @@
+# The part of the format that runs in the host.
+noinst_LTLIBRARIES += stats/libencoding.la
+stats_libencoding_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+stats_libencoding_la_SOURCES = \
+	stats/recording/encoder.c \
+	stats/recording/encoder.h \
+	stats/recording/quantity.c \
+	stats/recording/quantity.h \
+	stats/recording/settings.c \
+	stats/recording/settings.h \
+	stats/recording/thin.c \
+	stats/recording/thin.h \
+	stats/recording/wire.c \
+	stats/recording/wire.h \
+	stats/recording/format.h
+
+noinst_LTLIBRARIES += stats/libanalysis.la
+stats_libanalysis_la_LIBADD = stats/libencoding.la -lm
+stats_libanalysis_la_SOURCES = \
+	stats/recording/reader.c \
+	stats/recording/reader.h \
+	stats/recording/replay.c \
+	stats/attribution.c \
+	stats/attribution.h \
+	stats/bins.c \
+	stats/bins.h \
+	stats/estimate.c \
+	stats/estimate.h \
+	stats/ledger.c \
+	stats/ledger.h \
+	stats/pinning.c \
+	stats/pinning.h \
+	stats/profile.c \
+	stats/profile.h \
+	stats/series.c \
+	stats/series.h \
+	stats/sites.c \
+	stats/sites.h \
+	stats/timeline.c \
+	stats/timeline.h \
+	stats/units.c \
+	stats/units.h \
+	stats/wrappers.c \
+	stats/wrappers.h \
+	stats/verdict/allocator.c \
+	stats/verdict/churn.c \
+	stats/verdict/climb.c \
+	stats/verdict/finding.c \
+	stats/verdict/fragmentation.c \
+	stats/verdict/limits.c \
+	stats/verdict/live.c \
+	stats/verdict/live_words.c \
+	stats/verdict/non_heap.c \
+	stats/verdict/rules.h \
+	stats/verdict/trend.c \
+	stats/verdict/trend.h \
+	stats/verdict/verdict.c \
+	stats/verdict/verdict.h \
+	stats/verdict/workload.c

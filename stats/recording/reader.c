@@ -1,0 +1,220 @@
+#include "stats/recording/reader.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* Makes room for one more element. Capacity is the next power of two, so it is not stored. */
+static int grow(void *array, size_t count, size_t element_bytes)
+{
+	void *old;
+
+	if (count & (count - 1))
+		return 0;
+	memcpy(&old, array, sizeof old);
+	void *grown = reallocarray(old, count ? 2 * count : 1, element_bytes);
+	if (!grown)
+		return -ENOMEM;
+	memcpy(array, &grown, sizeof grown);
+	return 0;
+}
+
+#define APPEND(array, count, value)                                                                \
+	(grow(&(array), (count), sizeof *(array)) ?: ((array)[(count)++] = (value), 0))
+
+static char *copy_text(struct hw_cursor text)
+{
+	return strndup((const char *)text.at, hw_cursor_left(&text));
+}
+
+static int read_text(struct hw_recording *recording, struct hw_cursor *payload)
+{
+	uint64_t key = hw_cursor_number(payload);
+	struct hw_cursor text = hw_cursor_bytes(payload);
+	char **slot;
+
+	if (payload->bad)
+		return -EBADMSG;
+	if (key == HW_TEXT_PROGRAM)
+		slot = &recording->program;
+	else if (key == HW_TEXT_JEMALLOC_VERSION)
+		slot = &recording->jemalloc_version;
+	else if (key == HW_TEXT_OOM_COUNTER_PATH)
+		slot = &recording->oom_counter_path;
+	else if (key == HW_TEXT_TAG && recording->tag_count < HW_MAX_TAGS)
+		slot = &recording->tags[recording->tag_count++];
+	else
+		return 0;
+	free(*slot);
+	*slot = copy_text(text);
+	return *slot ? 0 : -ENOMEM;
+}
+
+static int read_module(struct hw_recording *recording, struct hw_cursor *payload)
+{
+	struct hw_module_identity module = { .bias = hw_cursor_number(payload) };
+
+	module.file_bytes = hw_cursor_number(payload);
+	module.file_mtime_ns = hw_cursor_number(payload);
+	struct hw_cursor build_id = hw_cursor_bytes(payload);
+	struct hw_cursor path = hw_cursor_bytes(payload);
+	module.build_id_bytes = hw_cursor_left(&build_id);
+	if (payload->bad || module.build_id_bytes > HW_MAX_BUILD_ID_BYTES)
+		return -EBADMSG;
+	memcpy(module.build_id, build_id.at, module.build_id_bytes);
+
+	int error = APPEND(recording->modules, recording->module_count, module);
+	if (error)
+		return error;
+	recording->modules[recording->module_count - 1].path = copy_text(path);
+	return recording->modules[recording->module_count - 1].path ? 0 : -ENOMEM;
+}
+
+static int read_frame(struct hw_recording *recording, struct hw_cursor *payload)
+{
+	uint64_t module = hw_cursor_number(payload);
+	struct hw_recorded_frame frame = { hw_cursor_number(payload), (uint32_t)module, false };
+
+	frame.interrupted = hw_cursor_number(payload);
+	if (payload->bad || module >= recording->module_count)
+		return -EBADMSG;
+	return APPEND(recording->frames, recording->frame_count, frame);
+}
+
+static int read_stack(struct hw_recording *recording, struct hw_cursor *payload)
+{
+	struct hw_recorded_stack stack = { (uint32_t)recording->stack_frame_count, 0,
+					   hw_cursor_number(payload) };
+
+	for (; hw_cursor_left(payload) > 0; stack.depth++) {
+		uint64_t frame = hw_cursor_number(payload);
+
+		if (stack.depth == HW_MAX_DEPTH) {
+			recording->exceeded = "128 frames in a stack";
+			return -E2BIG;
+		}
+		if (frame >= recording->frame_count)
+			return -EBADMSG;
+		if (APPEND(recording->stack_frames, recording->stack_frame_count, (uint32_t)frame))
+			return -ENOMEM;
+	}
+	return payload->bad ? -EBADMSG : APPEND(recording->stacks, recording->stack_count, stack);
+}
+
+static int read_source(struct hw_recording *recording, struct hw_cursor *payload)
+{
+	uint64_t stack = hw_cursor_number(payload);
+	uint64_t size_class = hw_cursor_number(payload);
+	struct hw_recorded_source source = { (uint32_t)stack, (uint32_t)size_class };
+
+	if (payload->bad || stack >= recording->stack_count || size_class >= HW_CLASSES)
+		return -EBADMSG;
+	return APPEND(recording->sources, recording->source_count, source);
+}
+
+/* The tables that change with time are left to the replay. */
+static void read_constants(struct hw_recording *recording, struct hw_cursor *payload)
+{
+	uint64_t table = hw_cursor_number(payload);
+	uint64_t columns = hw_cursor_number(payload);
+	struct hw_row row;
+
+	while (table <= HW_TABLE_SLABS && hw_cursor_row(payload, columns, &row)) {
+		if (table == HW_TABLE_FACTS && row.id < HW_FACTS)
+			recording->facts[row.id] = row.values[0];
+		if (table == HW_TABLE_SLABS && row.id < HW_CLASSES)
+			memcpy(recording->slabs[row.id], row.values, sizeof *recording->slabs);
+	}
+}
+
+static int read_snapshot(struct hw_recording *recording, struct hw_cursor *payload)
+{
+	double seconds = (double)hw_cursor_number(payload) / 1e6;
+	size_t count = recording->snapshot_count;
+
+	if (payload->bad || (count > 0 && seconds <= recording->snapshot_seconds[count - 1]))
+		return -EBADMSG;
+	return APPEND(recording->snapshot_seconds, recording->snapshot_count, seconds);
+}
+
+static int read_record(struct hw_recording *recording, struct hw_record *record)
+{
+	struct hw_cursor *payload = &record->payload;
+
+	switch (record->kind) {
+	case HW_RECORD_TEXT:
+		return read_text(recording, payload);
+	case HW_RECORD_MODULE:
+		return read_module(recording, payload);
+	case HW_RECORD_FRAME:
+		return read_frame(recording, payload);
+	case HW_RECORD_STACK:
+		return read_stack(recording, payload);
+	case HW_RECORD_SOURCE:
+		return read_source(recording, payload);
+	case HW_RECORD_ROWS:
+		read_constants(recording, payload);
+		return 0;
+	case HW_RECORD_SNAPSHOT:
+		return read_snapshot(recording, payload);
+	case HW_RECORD_END:
+		recording->ending = hw_cursor_number(payload) == HW_END_DURATION ? HW_ENDED_DURATION
+										 : HW_ENDED_EXIT;
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+static int check_counts(struct hw_recording *recording)
+{
+	if (recording->module_count > HW_MAX_MODULES)
+		recording->exceeded = "16,384 modules";
+	if (recording->frame_count > HW_MAX_DEFINITIONS ||
+	    recording->stack_count > HW_MAX_DEFINITIONS ||
+	    recording->source_count > HW_MAX_DEFINITIONS)
+		recording->exceeded = "4,194,304 frames, stacks or sources";
+	if (recording->snapshot_count > HW_MAX_SNAPSHOTS)
+		recording->exceeded = "4,194,304 snapshots";
+	return recording->exceeded ? -E2BIG : 0;
+}
+
+int hw_recording_parse(struct hw_recording *recording, const uint8_t *bytes, size_t count)
+{
+	*recording =
+		(struct hw_recording){ .bytes = bytes, .version = hw_wire_version(bytes, count) };
+	if (recording->version == 0)
+		return -EINVAL;
+	if (recording->version > HW_FORMAT_VERSION)
+		return -EPROTONOSUPPORT;
+
+	struct hw_cursor input = { .at = bytes + HW_FILE_HEADER_BYTES, .end = bytes + count };
+	int error = 0;
+	while (!error) {
+		struct hw_record record;
+
+		recording->whole_bytes = (size_t)(input.at - bytes);
+		if (input.at == input.end)
+			return 0;
+		error = hw_wire_next(&input, &record) ?: read_record(recording, &record) ?: check_counts(recording);
+	}
+	recording->torn = error == -ENODATA;
+	recording->damaged = error == -EBADMSG;
+	return recording->torn || recording->damaged ? 0 : error;
+}
+
+void hw_recording_free(struct hw_recording *recording)
+{
+	for (size_t i = 0; i < recording->tag_count; i++)
+		free(recording->tags[i]);
+	for (size_t i = 0; i < recording->module_count; i++)
+		free((char *)recording->modules[i].path);
+	free(recording->program);
+	free(recording->jemalloc_version);
+	free(recording->oom_counter_path);
+	free(recording->modules);
+	free(recording->frames);
+	free(recording->stacks);
+	free(recording->stack_frames);
+	free(recording->sources);
+	free(recording->snapshot_seconds);
+}

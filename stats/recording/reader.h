@@ -1,0 +1,84 @@
+/*
+ * stats/recording/reader.h: checks a recording, and replays it snapshot by snapshot.
+ *
+ * Input is not trusted. Memory grows only with the records actually read, and after a
+ * successful hw_recording_parse every index in the definitions is in range.
+ */
+#pragma once
+#include "stats/recording/encoder.h"
+
+struct hw_recorded_frame {
+	uint64_t address;
+	uint32_t module;
+	bool interrupted; /* the address is of an instruction to resume, not of a call's return */
+};
+
+struct hw_recorded_stack {
+	uint32_t first; /* in stack_frames */
+	uint16_t depth;
+	bool truncated;
+};
+
+struct hw_recorded_source {
+	uint32_t stack, size_class;
+};
+
+enum hw_ending {
+	HW_ENDED_CUT,
+	HW_ENDED_EXIT,
+	HW_ENDED_DURATION
+};
+
+struct hw_recording {
+	const uint8_t *bytes; /* the caller's; must outlive this */
+	size_t whole_bytes;   /* up to the last good record */
+	uint32_t version;
+	bool torn, damaged; /* what stopped the reading early: a partial record, or a bad one */
+	enum hw_ending ending;
+	const char *exceeded; /* with -E2BIG: which limit */
+
+	uint64_t facts[HW_FACTS];
+	uint64_t slabs[HW_CLASSES][HW_SLAB_COLUMNS];
+	char *program, *jemalloc_version, *oom_counter_path; /* may be NULL */
+	char *tags[HW_MAX_TAGS];
+
+	struct hw_module_identity *modules;
+	struct hw_recorded_frame *frames;
+	struct hw_recorded_stack *stacks;
+	uint32_t *stack_frames;
+	struct hw_recorded_source *sources;
+	size_t tag_count, module_count, frame_count, stack_count, stack_frame_count, source_count;
+	double *snapshot_seconds;
+	size_t snapshot_count;
+};
+
+/*
+ * Returns 0; -EINVAL for what is no recording; -EPROTONOSUPPORT for a newer format; -E2BIG past
+ * a limit; or -ENOMEM. Call hw_recording_free either way.
+ */
+int hw_recording_parse(struct hw_recording *recording, const uint8_t *bytes, size_t count);
+void hw_recording_free(struct hw_recording *recording);
+
+/* The tables as they stood at a snapshot. */
+struct hw_replay {
+	const struct hw_recording *recording;
+	struct hw_cursor input;
+	double seconds;
+	uint64_t gauges[HW_GAUGES];
+	uint64_t bins[HW_CLASSES][HW_BIN_COLUMNS];
+	uint64_t (*counts)[HW_COUNTS];
+	uint64_t (*survey)[HW_SURVEY_COLUMNS]; /* read it through hw_replay_survey */
+	uint32_t *survey_of_row, survey_count;
+	double survey_seconds;
+
+	/* Optional. Called just before a source's counts are replaced. */
+	void (*on_counts)(void *context, size_t source, const uint64_t *old, const uint64_t *new);
+	void *context;
+};
+
+int hw_replay_begin(struct hw_replay *replay, const struct hw_recording *recording);
+/* Moves to the next snapshot. Call it at most snapshot_count times. */
+void hw_replay_next(struct hw_replay *replay);
+/* A source's row in the latest survey; zeros if it has none. */
+const uint64_t *hw_replay_survey(const struct hw_replay *replay, size_t source);
+void hw_replay_free(struct hw_replay *replay);

@@ -1,0 +1,74 @@
+#include <errno.h>
+#include <stdlib.h>
+
+#include "stats/recording/reader.h"
+
+int hw_replay_begin(struct hw_replay *replay, const struct hw_recording *recording)
+{
+	*replay = (struct hw_replay){
+		.recording = recording,
+		.input = { recording->bytes + HW_FILE_HEADER_BYTES,
+			   recording->bytes + recording->whole_bytes, false },
+		.counts = calloc(recording->source_count + 1, sizeof *replay->counts),
+		.survey = calloc(recording->source_count + 1, sizeof *replay->survey),
+		.survey_of_row = calloc(recording->source_count + 1, sizeof *replay->survey_of_row),
+	};
+	return replay->counts && replay->survey && replay->survey_of_row ? 0 : -ENOMEM;
+}
+
+void hw_replay_free(struct hw_replay *replay)
+{
+	free(replay->counts);
+	free(replay->survey);
+	free(replay->survey_of_row);
+}
+
+static void apply_rows(struct hw_replay *replay, struct hw_cursor *payload)
+{
+	uint64_t table = hw_cursor_number(payload);
+	uint64_t columns = hw_cursor_number(payload);
+	size_t sources = replay->recording->source_count;
+	struct hw_row row;
+
+	while (hw_cursor_row(payload, columns, &row)) {
+		if (table == HW_TABLE_COUNTS && row.id < sources) {
+			if (replay->on_counts)
+				replay->on_counts(replay->context, row.id, replay->counts[row.id],
+						  row.values);
+			memcpy(replay->counts[row.id], row.values, sizeof *replay->counts);
+		} else if (table == HW_TABLE_GAUGES && row.id < HW_GAUGES) {
+			replay->gauges[row.id] = row.values[0];
+		} else if (table == HW_TABLE_BINS && row.id < HW_CLASSES) {
+			memcpy(replay->bins[row.id], row.values, sizeof *replay->bins);
+		} else if (table == HW_TABLE_SURVEY && row.id < sources) {
+			memcpy(replay->survey[row.id], row.values, sizeof *replay->survey);
+			replay->survey_of_row[row.id] = replay->survey_count;
+		}
+	}
+}
+
+void hw_replay_next(struct hw_replay *replay)
+{
+	uint32_t surveys_before = replay->survey_count;
+	struct hw_record record;
+
+	while (hw_wire_next(&replay->input, &record) == 0) {
+		if (record.kind == HW_RECORD_ROWS)
+			apply_rows(replay, &record.payload);
+		replay->survey_count += record.kind == HW_RECORD_SURVEY;
+		if (record.kind == HW_RECORD_SNAPSHOT) {
+			replay->seconds = (double)hw_cursor_number(&record.payload) / 1e6;
+			break;
+		}
+	}
+	if (replay->survey_count != surveys_before)
+		replay->survey_seconds = replay->seconds;
+}
+
+const uint64_t *hw_replay_survey(const struct hw_replay *replay, size_t source)
+{
+	static const uint64_t none[HW_SURVEY_COLUMNS];
+
+	return replay->survey_of_row[source] == replay->survey_count ? replay->survey[source]
+								     : none;
+}
