@@ -1,0 +1,90 @@
+# -fexceptions: what a new_handler throws passes through our frames.
+# -fno-builtin-*: the compiler must not turn our allocation functions into calls to themselves.
+ALLOC_CFLAGS = $(AM_CFLAGS) $(JEMALLOC_CFLAGS) $(UNWIND_CFLAGS) -fvisibility=hidden \
+	-ftls-model=initial-exec -fexceptions -fno-plt -fno-math-errno \
+	-fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free
+
+# All but the entry points, so that tests can link it and keep their own malloc.
+noinst_LTLIBRARIES += alloc/libinternal.la
+alloc_libinternal_la_CFLAGS = $(ALLOC_CFLAGS)
+alloc_libinternal_la_SOURCES = \
+	alloc/base/backend.c \
+	alloc/base/backend.h \
+	alloc/base/base.h \
+	alloc/base/lines.c \
+	alloc/base/lines.h \
+	alloc/base/lock.c \
+	alloc/base/lock.h \
+	alloc/base/pages.c \
+	alloc/base/pages.h \
+	alloc/base/ranges.c \
+	alloc/base/ranges.h \
+	alloc/base/state.c \
+	alloc/base/state.h \
+	alloc/probes/census.c \
+	alloc/probes/census.h \
+	alloc/probes/cgroup.c \
+	alloc/probes/cgroup.h \
+	alloc/probes/heap.c \
+	alloc/probes/heap.h \
+	alloc/probes/host.c \
+	alloc/probes/host.h \
+	alloc/probes/kernel.c \
+	alloc/probes/kernel.h \
+	alloc/probes/survey.c \
+	alloc/probes/survey.h \
+	alloc/recorder/credentials.c \
+	alloc/recorder/credentials.h \
+	alloc/recorder/journal.c \
+	alloc/recorder/journal.h \
+	alloc/recorder/output.c \
+	alloc/recorder/output.h \
+	alloc/recorder/role.c \
+	alloc/recorder/role.h \
+	alloc/recorder/snapshots.c \
+	alloc/recorder/snapshots.h \
+	alloc/recorder/thread.c \
+	alloc/recorder/thread.h \
+	alloc/sampling/budget.c \
+	alloc/sampling/budget.h \
+	alloc/sampling/live.c \
+	alloc/sampling/live.h \
+	alloc/sampling/poisson.h \
+	alloc/sampling/sampler.c \
+	alloc/sampling/sampler.h \
+	alloc/sampling/sources.c \
+	alloc/sampling/sources.h \
+	alloc/stack/frames.c \
+	alloc/stack/frames.h \
+	alloc/stack/modules.c \
+	alloc/stack/modules.h \
+	alloc/stack/readable.h \
+	alloc/stack/rules.c \
+	alloc/stack/rules.h \
+	alloc/stack/walk.c \
+	alloc/stack/walk.h
+
+lib_LTLIBRARIES += libheapwhy.la
+libheapwhy_la_CFLAGS = $(ALLOC_CFLAGS)
+libheapwhy_la_SOURCES = \
+	alloc/entry/doors.h \
+	alloc/entry/glibc_extras.c \
+	alloc/entry/jemalloc_api.c \
+	alloc/entry/lifecycle.c \
+	alloc/entry/malloc.c \
+	alloc/entry/mappings.c \
+	alloc/entry/next.h \
+	alloc/entry/operators.c \
+	alloc/entry/process.c \
+	alloc/entry/unwinder_guards.c
+libheapwhy_la_LIBADD = alloc/libinternal.la stats/libencoding.la -lm
+# jemalloc is reached through dlsym, so the linker sees no need for it. Binding now keeps the
+# loader, and the stack that it uses, out of malloc. One word, or libtool would reorder it.
+libheapwhy_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/alloc/exports.map \
+	-Wl,-z,now,-z,nodelete $(JEMALLOC_LIBS) -Wl,--push-state,--no-as-needed,-ljemalloc,--pop-state
+EXTRA_libheapwhy_la_DEPENDENCIES = alloc/exports.map
+EXTRA_DIST += alloc/exports.map
+
+include_HEADERS = alloc/heapwhy.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = heapwhy.pc

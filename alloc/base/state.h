@@ -1,0 +1,18 @@
+/* alloc/base/state.h: the settings in force, and how the library speaks and gives up. */
+#pragma once
+#include "alloc/base/base.h"
+#include "stats/recording/settings.h"
+
+extern HW_HIDDEN struct hw_settings hw_settings;
+/* True from the start until recording ends, for whatever reason. */
+extern HW_HIDDEN bool hw_tracking;
+
+/* Notes which file standard error is, so that no line goes to one that later takes its place. */
+void hw_say_init(void);
+/* One line on standard error, now. For a host's thread: the recorder has no standard error. */
+void hw_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Ends recording, from any thread. The first reason given waits for hw_say_pending. */
+void hw_stop(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void hw_say_pending(void);
+/* A child does not repeat what its parent has to say. */
+void hw_say_forget_pending(void);

@@ -1,0 +1,28 @@
+/* alloc/entry/doors.h: the pieces that every allocation function is made of. */
+#pragma once
+#include "alloc/base/backend.h"
+#include "alloc/sampling/sampler.h"
+
+/* A thread's first call always takes a slow path, so that is where it is set up. */
+HW_INLINE void hw_door_enter_slow(void)
+{
+	if (HW_UNLIKELY(!hw_thread.started))
+		hw_backend_start_thread();
+}
+
+/* The body of a slow path: makes the call, and offers its block to the sampler. */
+#define HW_DOOR_SAMPLE(call, size)                                                                 \
+	(hw_door_enter_slow(), hw_sampler_allocated((call), (size), HW_CALLER()))
+
+HW_HIDDEN void hw_door_free_slow(void *block);
+
+HW_INLINE void hw_door_free(void *block)
+{
+	if (HW_UNLIKELY(hw_live_may_hold(block)))
+		hw_door_free_slow(block);
+	else
+		hw_backend.free(block);
+}
+
+/* `alignment` is a power of two. Sets errno on failure. Not sampled. */
+HW_HIDDEN void *hw_door_aligned(size_t alignment, size_t size);

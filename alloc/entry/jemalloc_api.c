@@ -1,0 +1,88 @@
+/* jemalloc's own API, so that a block is accounted whichever door it comes and goes by. */
+#include <sys/param.h>
+
+#include "alloc/entry/doors.h"
+
+HW_SLOW void *mallocx_slow(size_t size, int flags)
+{
+	return HW_DOOR_SAMPLE(hw_jemalloc()->mallocx(size, flags), size);
+}
+
+HW_EXPORT void *mallocx(size_t size, int flags)
+{
+	return hw_sampler_passes(size) ? hw_jemalloc()->mallocx(size, flags)
+				       : mallocx_slow(size, flags);
+}
+
+HW_EXPORT void *rallocx(void *block, size_t size, int flags)
+{
+	struct hw_sample old;
+	bool was_sampled = hw_live_may_hold(block) && hw_sampler_lift(block, &old);
+	void *moved = hw_jemalloc()->rallocx(block, size, flags);
+
+	if (was_sampled)
+		hw_sampler_settle(&old, moved);
+	return hw_sampler_passes(size) ? moved : HW_DOOR_SAMPLE(moved, size);
+}
+
+HW_EXPORT size_t xallocx(void *block, size_t size, size_t extra, int flags)
+{
+	size_t before = hw_jemalloc()->sallocx(block, 0);
+	size_t after = hw_jemalloc()->xallocx(block, size, extra, flags);
+
+	/* The block stays where it is and stays the caller's, so it can be settled afterwards. */
+	if (after == before)
+		return after;
+	if (hw_live_may_hold(block))
+		hw_sampler_freeing(block);
+	size_t granted = after > size ? size + MIN(extra, after - size) : after;
+	if (!hw_sampler_passes(granted))
+		HW_DOOR_SAMPLE(block, granted);
+	return after;
+}
+
+HW_EXPORT void dallocx(void *block, int flags)
+{
+	if (HW_UNLIKELY(hw_live_may_hold(block)))
+		hw_sampler_freeing(block);
+	hw_jemalloc()->dallocx(block, flags);
+}
+
+HW_EXPORT void sdallocx(void *block, size_t size, int flags)
+{
+	if (HW_UNLIKELY(hw_live_may_hold(block)))
+		hw_sampler_freeing(block);
+	hw_jemalloc()->sdallocx(block, size, flags);
+}
+
+HW_EXPORT size_t sallocx(const void *block, int flags)
+{
+	return hw_jemalloc()->sallocx(block, flags);
+}
+
+HW_EXPORT size_t nallocx(size_t size, int flags)
+{
+	return hw_jemalloc()->nallocx(size, flags);
+}
+
+HW_EXPORT int mallctl(const char *name, void *old, size_t *old_bytes, void *new, size_t new_bytes)
+{
+	return hw_jemalloc()->mallctl(name, old, old_bytes, new, new_bytes);
+}
+
+HW_EXPORT int mallctlnametomib(const char *name, size_t *mib, size_t *length)
+{
+	return hw_jemalloc()->mallctlnametomib(name, mib, length);
+}
+
+HW_EXPORT int mallctlbymib(const size_t *mib, size_t length, void *old, size_t *old_bytes,
+			   void *new, size_t new_bytes)
+{
+	return hw_jemalloc()->mallctlbymib(mib, length, old, old_bytes, new, new_bytes);
+}
+
+HW_EXPORT void malloc_stats_print(void (*write)(void *, const char *), void *context,
+				  const char *options)
+{
+	hw_jemalloc()->stats_print(write, context, options);
+}

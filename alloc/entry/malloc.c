@@ -1,0 +1,159 @@
+/* The C and POSIX allocation functions, with glibc's behaviour at the edges. */
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "alloc/entry/doors.h"
+
+HW_SLOW void *malloc_slow(size_t size)
+{
+	return HW_DOOR_SAMPLE(hw_backend.malloc(size), size);
+}
+
+HW_EXPORT void *malloc(size_t size)
+{
+	return hw_sampler_passes(size) ? hw_backend.malloc(size) : malloc_slow(size);
+}
+
+__attribute__((noinline)) void hw_door_free_slow(void *block)
+{
+	hw_sampler_freeing(block);
+	hw_backend.free(block);
+}
+
+HW_EXPORT void free(void *block)
+{
+	hw_door_free(block);
+}
+
+HW_SLOW void *calloc_slow(size_t count, size_t size)
+{
+	return HW_DOOR_SAMPLE(hw_backend.calloc(count, size), count * size);
+}
+
+HW_EXPORT void *calloc(size_t count, size_t size)
+{
+	/* A product that wraps only spends some credit: jemalloc checks it. */
+	return hw_sampler_passes(count * size) ? hw_backend.calloc(count, size)
+					       : calloc_slow(count, size);
+}
+
+HW_SLOW void *realloc_slow(void *block, size_t size)
+{
+	struct hw_sample old;
+	bool only_frees = block && size == 0;
+
+	hw_door_enter_slow();
+	bool was_sampled = hw_live_may_hold(block) && hw_sampler_lift(block, &old);
+	void *moved = hw_backend.realloc(block, size);
+	if (was_sampled)
+		hw_sampler_settle(&old, moved || only_frees);
+	if (!moved && !only_frees)
+		errno = ENOMEM;
+	return hw_sampler_passes(size) ? moved : hw_sampler_allocated(moved, size, HW_CALLER());
+}
+
+HW_INLINE void *resize(void *block, size_t size)
+{
+	if (HW_UNLIKELY(hw_live_may_hold(block)) || !hw_sampler_passes(size))
+		return realloc_slow(block, size);
+	return hw_backend.realloc(block, size);
+}
+
+HW_EXPORT void *realloc(void *block, size_t size)
+{
+	return resize(block, size);
+}
+
+HW_EXPORT void *reallocarray(void *block, size_t count, size_t size)
+{
+	size_t total;
+
+	return resize(block, __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total);
+}
+
+void *hw_door_aligned(size_t alignment, size_t size)
+{
+	void *block =
+		hw_jemalloc()->mallocx(MAX(size, 1), MALLOCX_LG_ALIGN(__builtin_ctzl(alignment)));
+
+	if (!block)
+		errno = ENOMEM;
+	return block;
+}
+
+HW_INLINE void *allocate_aligned(size_t alignment, size_t size)
+{
+	if (hw_sampler_passes(size))
+		return hw_door_aligned(alignment, size);
+	return HW_DOOR_SAMPLE(hw_door_aligned(alignment, size), size);
+}
+
+HW_EXPORT int posix_memalign(void **result, size_t alignment, size_t size)
+{
+	if (alignment < sizeof(void *) || !powerof2(alignment))
+		return EINVAL;
+
+	void *block = allocate_aligned(alignment, size);
+	if (!block)
+		return ENOMEM;
+	*result = block;
+	return 0;
+}
+
+/* glibc rounds an odd alignment up, where jemalloc refuses it. */
+HW_EXPORT void *memalign(size_t alignment, size_t size)
+{
+	if (alignment > SIZE_MAX / 2 + 1) {
+		errno = EINVAL;
+		return NULL;
+	}
+	return allocate_aligned(
+		alignment <= 16 ? 16 : (size_t)2 << (63 - __builtin_clzl(alignment - 1)), size);
+}
+
+HW_EXPORT void *valloc(size_t size)
+{
+	return allocate_aligned(HW_PAGE_BYTES, size);
+}
+
+HW_EXPORT void *pvalloc(size_t size)
+{
+	return allocate_aligned(HW_PAGE_BYTES,
+				size > PTRDIFF_MAX ? size : roundup(size, HW_PAGE_BYTES));
+}
+
+HW_EXPORT size_t malloc_usable_size(void *block)
+{
+	return hw_backend.usable_size(block);
+}
+
+/* C23's. The size goes unused, as in glibc, so a wrong one does no harm. */
+HW_EXPORT void free_sized(void *block, size_t size)
+{
+	(void)size;
+	hw_door_free(block);
+}
+
+HW_EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size)
+{
+	(void)alignment, (void)size;
+	hw_door_free(block);
+}
+
+#define ALIAS(name, target) HW_EXPORT __typeof__(target) name __attribute__((alias(#target)))
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmissing-attributes"
+#endif
+
+ALIAS(aligned_alloc, memalign);
+ALIAS(cfree, free);
+/* A program's own malloc may be a wrapper that calls these. */
+ALIAS(__libc_malloc, malloc);
+ALIAS(__libc_free, free);
+ALIAS(__libc_calloc, calloc);
+ALIAS(__libc_realloc, realloc);
+ALIAS(__libc_memalign, memalign);
+ALIAS(__libc_valloc, valloc);
+ALIAS(__libc_pvalloc, pvalloc);

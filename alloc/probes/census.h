@@ -1,0 +1,14 @@
+/*
+ * alloc/probes/census.h: whose the resident anonymous pages are. For the recorder's thread alone.
+ *
+ * The kernel merges jemalloc's mappings with the host's, so pages are counted by address, in
+ * pagemap. Counting all that is outside the heap leaves the heap as the rest, at a cost that does
+ * not grow with the heap.
+ */
+#pragma once
+#include "alloc/probes/kernel.h"
+
+/* Sets the stacks, other anonymous and profiler gauges, and their swap. False if it cannot. */
+bool hw_census_take(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
+/* What share of a large block has no page behind it, judged from a few spots. */
+double hw_census_untouched_share(const struct hw_kernel *kernel, uintptr_t address, uint64_t bytes);

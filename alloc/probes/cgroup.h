@@ -1,0 +1,18 @@
+/* alloc/probes/cgroup.h: the memory limit that applies to the process, in cgroup v1 or v2. */
+#pragma once
+#include <limits.h>
+
+#include "alloc/base/base.h"
+#include "stats/recording/format.h"
+
+struct hw_cgroup {
+	int version;         /* 0 if the process is in none */
+	size_t mount_length; /* the part of the directory above which nothing is visible */
+	char directory[PATH_MAX];
+	char oom_counter_path[PATH_MAX]; /* set by hw_cgroup_read */
+};
+
+/* `proc` is the process's directory under /proc. */
+void hw_cgroup_find(struct hw_cgroup *cgroup, const char *proc);
+/* The figures of the ancestor with the tightest limit, or of the process's own group. */
+void hw_cgroup_read(struct hw_cgroup *cgroup, uint64_t gauges[HW_GAUGES]);

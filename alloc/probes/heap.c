@@ -1,0 +1,206 @@
+#include "alloc/probes/heap.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "alloc/base/backend.h"
+
+#define ALL "stats.arenas.4096."
+
+enum statistic {
+	EPOCH,
+	ACTIVE_PAGES,
+	DIRTY_PAGES,
+	MUZZY_PAGES,
+	CACHED,
+	RESIDENT,
+	INTERNAL,
+	LARGE_BYTES,
+	BIN_BLOCKS,
+	BIN_SLABS,
+	LARGE_BLOCKS,
+	BIN_SIZE,
+	BIN_REGIONS,
+	BIN_SLAB_BYTES,
+	LARGE_SIZE,
+	ARENA_LIMIT,
+	SLAB_QUERY,
+	STATISTICS
+};
+
+/* Each name is looked up once. One that this jemalloc lacks reads as zero. */
+static struct {
+	const char *name;
+	unsigned index_position; /* of the size class in the name; 0 if there is none */
+	size_t width, mib[6], length;
+} statistics[STATISTICS] = {
+	[EPOCH] = { "epoch", .width = 8 },
+	[ACTIVE_PAGES] = { ALL "pactive", .width = 8 },
+	[DIRTY_PAGES] = { ALL "pdirty", .width = 8 },
+	[MUZZY_PAGES] = { ALL "pmuzzy", .width = 8 },
+	[CACHED] = { ALL "tcache_bytes", .width = 8 },
+	[RESIDENT] = { ALL "resident", .width = 8 },
+	[INTERNAL] = { ALL "internal", .width = 8 },
+	[LARGE_BYTES] = { ALL "large.allocated", .width = 8 },
+	[BIN_BLOCKS] = { ALL "bins.0.curregs", 4, .width = 8 },
+	[BIN_SLABS] = { ALL "bins.0.curslabs", 4, .width = 8 },
+	[LARGE_BLOCKS] = { ALL "lextents.0.curlextents", 4, .width = 8 },
+	[BIN_SIZE] = { "arenas.bin.0.size", 2, .width = 8 },
+	[BIN_REGIONS] = { "arenas.bin.0.nregs", 2, .width = 4 },
+	[BIN_SLAB_BYTES] = { "arenas.bin.0.slab_size", 2, .width = 8 },
+	[LARGE_SIZE] = { "arenas.lextent.0.size", 2, .width = 8 },
+	[ARENA_LIMIT] = { "opt.narenas", .width = 4 },
+	[SLAB_QUERY] = { "experimental.utilization.batch_query", .width = 0 },
+};
+
+static uint64_t page_bytes;
+static unsigned small_count, class_count;
+static uint8_t class_of_index[HW_CLASSES]; /* jemalloc's small classes, then its large ones */
+
+static uint64_t read_at(enum statistic which, size_t index)
+{
+	uint64_t value = 0;
+	size_t width = statistics[which].width;
+
+	if (statistics[which].index_position)
+		statistics[which].mib[statistics[which].index_position] = index;
+	if (!statistics[which].length ||
+	    hw_backend.mallctlbymib(statistics[which].mib, statistics[which].length, &value, &width,
+				    NULL, 0))
+		return 0;
+	return value;
+}
+
+void hw_heap_stand_apart(void)
+{
+	unsigned first_arena = 0;
+	bool no = false;
+
+	hw_backend_start_thread();
+	hw_jemalloc()->mallctl("thread.tcache.enabled", NULL, NULL, &no, sizeof no);
+	hw_jemalloc()->mallctl("thread.arena", NULL, NULL, &first_arena, sizeof first_arena);
+}
+
+static const char *read_text(const char *name)
+{
+	return hw_pointer(hw_backend_read(name, sizeof(char *))) ?: "";
+}
+
+static void learn_classes(struct hw_heap *heap)
+{
+	uint64_t size;
+
+	small_count = (unsigned)MIN(hw_backend_read("arenas.nbins", sizeof(unsigned)), HW_CLASSES);
+	for (class_count = 0; class_count < small_count; class_count++) {
+		unsigned size_class = hw_class_of(read_at(BIN_SIZE, class_count));
+
+		class_of_index[class_count] = (uint8_t)size_class;
+		heap->slabs[size_class][HW_SLAB_REGIONS] = read_at(BIN_REGIONS, class_count);
+		heap->slabs[size_class][HW_SLAB_BYTES] = read_at(BIN_SLAB_BYTES, class_count);
+	}
+	while (class_count < HW_CLASSES &&
+	       (size = read_at(LARGE_SIZE, class_count - small_count)) &&
+	       hw_class_bytes(hw_class_of(size)) == size)
+		class_of_index[class_count++] = (uint8_t)hw_class_of(size);
+}
+
+int hw_heap_open(struct hw_heap *heap, uint64_t facts[HW_FACTS])
+{
+	if (!hw_backend_read("config.stats", sizeof(bool)))
+		return -ENOTSUP;
+	for (enum statistic which = 0; which < STATISTICS; which++) {
+		statistics[which].length = sizeof statistics->mib / sizeof *statistics->mib;
+		if (hw_backend.mallctlnametomib(statistics[which].name, statistics[which].mib,
+						&statistics[which].length))
+			statistics[which].length = 0;
+	}
+	learn_classes(heap);
+	heap->version = read_text("version");
+
+	facts[HW_FACT_PAGE_BYTES] = page_bytes = hw_backend_read("arenas.page", sizeof(size_t));
+	facts[HW_FACT_DIRTY_DECAY_MS] = hw_backend_read("opt.dirty_decay_ms", sizeof(ssize_t)) + 1;
+	facts[HW_FACT_MUZZY_DECAY_MS] = hw_backend_read("opt.muzzy_decay_ms", sizeof(ssize_t)) + 1;
+	facts[HW_FACT_BACKGROUND_THREAD] = hw_backend_read("opt.background_thread", sizeof(bool));
+	if (hw_backend_read("opt.tcache", sizeof(bool)))
+		facts[HW_FACT_TCACHE_MAX_BYTES] =
+			hw_backend_read("arenas.tcache_max", sizeof(size_t));
+	facts[HW_FACT_CAN_ASK_SLABS] = statistics[SLAB_QUERY].length > 0;
+	if (strcmp(read_text("opt.thp"), "always") == 0 ||
+	    strcmp(read_text("opt.metadata_thp"), "always") == 0)
+		facts[HW_FACT_HUGE_PAGES] = HW_HUGE_BY_JEMALLOC;
+	return 0;
+}
+
+static void read_bins(struct hw_heap *heap)
+{
+	uint64_t large_bytes = read_at(LARGE_BYTES, 0), counted_bytes = 0;
+
+	for (unsigned index = 0; index < class_count; index++) {
+		uint64_t *bin = heap->bins[class_of_index[index]];
+
+		if (index < small_count) {
+			bin[HW_BIN_SLABS] = read_at(BIN_SLABS, index);
+			bin[HW_BIN_BLOCKS] = bin[HW_BIN_SLABS] ? read_at(BIN_BLOCKS, index) : 0;
+		} else {
+			bin[HW_BIN_BLOCKS] = counted_bytes < large_bytes
+						     ? read_at(LARGE_BLOCKS, index - small_count)
+						     : 0;
+			counted_bytes += bin[HW_BIN_BLOCKS] * hw_class_bytes(class_of_index[index]);
+		}
+	}
+}
+
+static uint64_t advance_epoch(void)
+{
+	uint64_t epoch = 1;
+	size_t width = sizeof epoch;
+
+	hw_backend.mallctlbymib(statistics[EPOCH].mib, statistics[EPOCH].length, &epoch, &width,
+				&epoch, width);
+	return epoch;
+}
+
+void hw_heap_read(struct hw_heap *heap, uint64_t gauges[HW_GAUGES])
+{
+	uint64_t epoch = advance_epoch();
+
+	/* The host may advance the epoch too, and figures from two epochs do not add up. */
+	for (int tries = 0; tries < 3; tries++) {
+		uint64_t active = read_at(ACTIVE_PAGES, 0) * page_bytes,
+			 dirty = read_at(DIRTY_PAGES, 0) * page_bytes;
+		uint64_t resident = read_at(RESIDENT, 0), epoch_read = epoch;
+
+		gauges[HW_GAUGE_ACTIVE] = active;
+		gauges[HW_GAUGE_DIRTY] = dirty;
+		gauges[HW_GAUGE_MUZZY] = read_at(MUZZY_PAGES, 0) * page_bytes;
+		gauges[HW_GAUGE_THREAD_CACHE] = read_at(CACHED, 0);
+		gauges[HW_GAUGE_INTERNAL] = read_at(INTERNAL, 0);
+		gauges[HW_GAUGE_METADATA] =
+			resident - MIN(active + dirty, resident) + gauges[HW_GAUGE_INTERNAL];
+		gauges[HW_GAUGE_ARENA_COUNT] = read_at(ARENA_LIMIT, 0);
+		read_bins(heap);
+		epoch = read_at(EPOCH, 0);
+		if (epoch == epoch_read)
+			break;
+	}
+}
+
+uint64_t hw_heap_waste_bytes(const struct hw_heap *heap, unsigned size_class)
+{
+	uint64_t slab_bytes =
+		heap->bins[size_class][HW_BIN_SLABS] * heap->slabs[size_class][HW_SLAB_BYTES];
+
+	return slab_bytes -
+	       MIN(heap->bins[size_class][HW_BIN_BLOCKS] * hw_class_bytes(size_class), slab_bytes);
+}
+
+bool hw_heap_ask_slabs(void *const *blocks, struct hw_slab_use *uses, size_t count)
+{
+	size_t answer_bytes = count * sizeof *uses;
+
+	return statistics[SLAB_QUERY].length &&
+	       hw_backend.mallctlbymib(statistics[SLAB_QUERY].mib, statistics[SLAB_QUERY].length,
+				       uses, &answer_bytes, (void *)blocks,
+				       count * sizeof *blocks) == 0;
+}

@@ -1,0 +1,17 @@
+/*
+ * alloc/probes/survey.h: looks at the live samples themselves: how old they are, how much of
+ * their slabs is free, and whether their pages were ever touched. For the recorder's thread alone.
+ */
+#pragma once
+#include "alloc/probes/heap.h"
+#include "alloc/probes/kernel.h"
+#include "stats/recording/encoder.h"
+
+struct hw_survey_job {
+	const struct hw_heap *heap;
+	const struct hw_kernel *kernel; /* NULL if the heap has no untouched pages to speak of */
+	uint32_t source_count; /* in the recording; newer sources wait for the next survey */
+	unsigned effort;       /* 1 for a routine survey; its cost is in proportion */
+};
+
+void hw_survey_write(const struct hw_survey_job *job, struct hw_encoder *encoder);

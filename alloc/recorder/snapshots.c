@@ -1,0 +1,302 @@
+#include "alloc/recorder/snapshots.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "alloc/base/state.h"
+#include "alloc/probes/census.h"
+#include "alloc/probes/cgroup.h"
+#include "alloc/probes/host.h"
+#include "alloc/probes/survey.h"
+#include "alloc/recorder/journal.h"
+#include "alloc/recorder/role.h"
+#include "alloc/sampling/sampler.h"
+
+#define LEAST_INTERVAL_NS (45 * HW_MS)
+/* Under a second, which is the most that a kill may lose. */
+#define MOST_INTERVAL_NS (800 * HW_MS)
+#define MIB (INT64_C(1) << 20)
+#define FINAL_SURVEY_EFFORT 8
+
+enum chore {
+	CHORE_SNAPSHOT,
+	CHORE_CENSUS,
+	CHORE_SURVEY,
+	CHORE_CONTAINER,
+	CHORE_ROLLUP,
+	CHORES
+};
+
+/* At overhead:1. Snapshots also get what the others, and sampling, leave unspent. */
+static const struct {
+	double share;
+	int64_t opening_ns;
+} allowances[CHORES] = {
+	[CHORE_SNAPSHOT] = { 0.0016, 2 * HW_MS }, [CHORE_CENSUS] = { 0.0007, 2 * HW_MS },
+	[CHORE_SURVEY] = { 0.0007, 2 * HW_MS },   [CHORE_CONTAINER] = { 0.0001, HW_MS / 2 },
+	[CHORE_ROLLUP] = { 0.0001, HW_MS / 2 },
+};
+#define TOTAL_SHARE 0.0075
+/* An account holds at most its opening balance and this much time's earnings. */
+#define SAVINGS_NS (5 * HW_SECOND)
+
+static struct {
+	struct hw_kernel kernel;
+	struct hw_heap heap;
+	struct hw_cgroup cgroup;
+	uint64_t gauges[HW_GAUGES];
+
+	int64_t age_ns, earned_until_ns, thread_cpu_ns, spent_ns, sampling_spent_ns;
+	double balances_ns[CHORES], common_balance_ns;
+	int64_t done_ns[CHORES];
+	bool final;
+
+	/* As they were when each chore was last done. */
+	int64_t census_gap_bytes, survey_waste_bytes, rollup_rss_bytes;
+	size_t changes_since_survey;
+} state;
+
+static struct hw_output output;
+static struct hw_journal journal;
+
+static void earn(int64_t process_cpu_ns)
+{
+	int64_t until_ns = MAX(state.age_ns, process_cpu_ns),
+		sampling_ns = HW_LOAD(hw_sampler_budget.spent_ns);
+	double scale = hw_settings.overhead_percent,
+	       passed_ns = (double)(until_ns - state.earned_until_ns);
+
+	for (enum chore chore = 0; chore < CHORES; chore++) {
+		double most_ns = scale * ((double)allowances[chore].opening_ns +
+					  allowances[chore].share * SAVINGS_NS);
+
+		state.balances_ns[chore] =
+			MIN(state.balances_ns[chore] + scale * allowances[chore].share * passed_ns,
+			    most_ns);
+	}
+	state.common_balance_ns = MIN(state.common_balance_ns + scale * TOTAL_SHARE * passed_ns,
+				      scale * TOTAL_SHARE * SAVINGS_NS);
+	/* Exact mode's sampling is outside the budget. */
+	if (hw_settings.mode != HW_MODE_EXACT)
+		state.common_balance_ns -= (double)(sampling_ns - state.sampling_spent_ns);
+	state.earned_until_ns = until_ns;
+	state.sampling_spent_ns = sampling_ns;
+}
+
+/* Charges a chore with this thread's CPU time since the last charge. */
+static void pay(enum chore chore)
+{
+	int64_t cpu_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID),
+		cost_ns = cpu_ns - state.thread_cpu_ns;
+
+	if (state.common_balance_ns < (double)cost_ns)
+		state.balances_ns[chore] -= (double)cost_ns;
+	state.common_balance_ns -= (double)cost_ns;
+	state.spent_ns += cost_ns;
+	state.thread_cpu_ns = cpu_ns;
+	state.done_ns[chore] = state.age_ns;
+}
+
+/* A chore is due if something has changed that calls for it, or if it has waited this long. */
+static bool starts(enum chore chore, bool called_for, int64_t longest_wait_ns)
+{
+	bool due = called_for || state.age_ns - state.done_ns[chore] >= longest_wait_ns;
+
+	if (!state.final && (!due || state.balances_ns[chore] <= 0))
+		return false;
+	pay(CHORE_SNAPSHOT);
+	return true;
+}
+
+static int64_t gauge(enum hw_gauge which)
+{
+	return (int64_t)state.gauges[which];
+}
+
+static int64_t rss_bytes(void)
+{
+	return gauge(HW_GAUGE_RSS_ANONYMOUS) + gauge(HW_GAUGE_RSS_FILES) +
+	       gauge(HW_GAUGE_RSS_SHARED);
+}
+
+/* Resident anonymous memory, less what jemalloc says it holds. Only a census can tell why it moved.
+ */
+static int64_t gap_bytes(void)
+{
+	return gauge(HW_GAUGE_RSS_ANONYMOUS) - gauge(HW_GAUGE_ACTIVE) - gauge(HW_GAUGE_DIRTY) -
+	       gauge(HW_GAUGE_MUZZY) - gauge(HW_GAUGE_METADATA) + gauge(HW_GAUGE_INTERNAL);
+}
+
+static int64_t widening(int64_t divisor, int64_t least_ns, int64_t most_ns)
+{
+	return MAX(least_ns, MIN(state.age_ns / divisor, most_ns));
+}
+
+static void take_census(void)
+{
+	bool drifted =
+		llabs(gap_bytes() - state.census_gap_bytes) > MAX(rss_bytes() / 200, MIB / 2);
+
+	if (!starts(CHORE_CENSUS, drifted, widening(4, HW_SECOND, 60 * HW_SECOND)))
+		return;
+	hw_census_take(&state.kernel, state.gauges);
+	state.census_gap_bytes = gap_bytes();
+	pay(CHORE_CENSUS);
+}
+
+static void take_survey(void)
+{
+	int64_t waste_bytes = 0;
+	int64_t outside_bytes =
+		gauge(HW_GAUGE_STACKS) + gauge(HW_GAUGE_OTHER_ANONYMOUS) + gauge(HW_GAUGE_PROFILER);
+
+	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++)
+		waste_bytes += (int64_t)hw_heap_waste_bytes(&state.heap, size_class);
+	bool moved = llabs(waste_bytes - state.survey_waste_bytes) >
+		     MAX(state.survey_waste_bytes / 8, MIB);
+	if (!starts(CHORE_SURVEY, moved,
+		    state.changes_since_survey ? widening(16, 400 * HW_MS, 10 * HW_SECOND)
+					       : INT64_MAX))
+		return;
+
+	const struct hw_survey_job job = {
+		.heap = &state.heap,
+		.kernel = outside_bytes - gap_bytes() > 6 * MIB ? &state.kernel : NULL,
+		.source_count = output.source_count,
+		.effort = state.final ? FINAL_SURVEY_EFFORT : 1,
+	};
+	hw_survey_write(&job, &journal.encoder);
+	state.survey_waste_bytes = waste_bytes;
+	state.changes_since_survey = 0;
+	pay(CHORE_SURVEY);
+}
+
+static void read_container(void)
+{
+	bool first = !state.cgroup.version;
+
+	if (!starts(CHORE_CONTAINER, state.done_ns[CHORE_CONTAINER] == 0,
+		    widening(4, HW_SECOND / 2, 15 * HW_SECOND)))
+		return;
+	/* Each time, since a process can be moved and a limit changed. */
+	hw_cgroup_find(&state.cgroup, "/proc/thread-self");
+	hw_cgroup_read(&state.cgroup, state.gauges);
+	if (first && state.cgroup.version)
+		hw_encode_text(&journal.encoder, HW_TEXT_OOM_COUNTER_PATH,
+			       state.cgroup.oom_counter_path);
+	pay(CHORE_CONTAINER);
+}
+
+static void read_rollup(void)
+{
+	bool moved = llabs(rss_bytes() - state.rollup_rss_bytes) > state.rollup_rss_bytes / 4;
+
+	/* Even the last snapshot does without it, if the process is large and it is in debt. */
+	if ((state.final && rss_bytes() > 512 * MIB && state.balances_ns[CHORE_ROLLUP] <= 0) ||
+	    !starts(CHORE_ROLLUP, moved, widening(2, HW_SECOND, 300 * HW_SECOND)))
+		return;
+	hw_kernel_read_rollup(&state.kernel, state.gauges);
+	state.rollup_rss_bytes = rss_bytes();
+	pay(CHORE_ROLLUP);
+}
+
+void hw_snapshots_take(void)
+{
+	int64_t process_cpu_ns = hw_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+
+	state.age_ns = MAX(hw_now_ns() - hw_sampler_origin_ns, state.age_ns + 1000);
+	earn(process_cpu_ns);
+	hw_budget_settle(&hw_sampler_budget, state.age_ns, process_cpu_ns);
+
+	hw_heap_read(&state.heap, state.gauges);
+	hw_kernel_read_status(&state.kernel, state.gauges);
+	state.changes_since_survey += hw_journal_counts(&journal);
+	/* The host waits for the first snapshot, so it has only what is cheap. */
+	if (output.snapshots > 0 || hw_role.is_child) {
+		take_census();
+		take_survey();
+		read_container();
+		read_rollup();
+	}
+
+	state.gauges[HW_GAUGE_CPU_US] = (uint64_t)process_cpu_ns / 1000;
+	state.gauges[HW_GAUGE_COST_US] =
+		(uint64_t)(state.spent_ns + state.sampling_spent_ns) / 1000;
+	state.gauges[HW_GAUGE_SAMPLE_COUNT] = HW_LOAD(hw_sampler_budget.samples);
+	hw_journal_snapshot(&journal, state.age_ns, state.gauges, &state.heap);
+	if (!state.final && HW_LOAD(hw_tracking)) {
+		hw_output_tend(&output);
+		hw_sampler_bound_tables((uint64_t)MIN(gauge(HW_GAUGE_ACTIVE), rss_bytes()),
+					(uint64_t)rss_bytes());
+	}
+	pay(CHORE_SNAPSHOT);
+}
+
+int64_t hw_snapshots_next_ns(void)
+{
+	double scale = hw_settings.overhead_percent;
+	int64_t interval_ns = (int64_t)(hw_settings.interval_seconds * HW_SECOND)
+				      ?: widening(110, LEAST_INTERVAL_NS, MOST_INTERVAL_NS);
+	double repaid_ns =
+		-state.balances_ns[CHORE_SNAPSHOT] / (scale * allowances[CHORE_SNAPSHOT].share);
+
+	return hw_sampler_origin_ns + state.age_ns + MAX(interval_ns, (int64_t)repaid_ns);
+}
+
+static bool open_kernel(void)
+{
+	int error = hw_kernel_open(&state.kernel);
+
+	if (error)
+		hw_stop("not recording: cannot read /proc: %s", strerrordesc_np(-error));
+	return !error;
+}
+
+bool hw_snapshots_begin(void)
+{
+	uint64_t facts[HW_FACTS] = {
+		[HW_FACT_PID] = (uint64_t)hw_role.pid,
+		[HW_FACT_START_TICKS] = hw_kernel_start_ticks(),
+		[HW_FACT_START_UNIX_SECONDS] = (uint64_t)time(NULL),
+		[HW_FACT_PARENT_PID] = (uint64_t)getppid(),
+		[HW_FACT_EXACT] = hw_settings.mode == HW_MODE_EXACT,
+		[HW_FACT_FORKED] = hw_role.forked,
+		[HW_FACT_NATIVE_JEMALLOC] = hw_host.native_jemalloc,
+		[HW_FACT_BYPASSED] = hw_host.bypass,
+		[HW_FACT_HUGE_PAGES] =
+			hw_kernel_always_uses_huge_pages() ? HW_HUGE_BY_SYSTEM : HW_HUGE_NONE,
+	};
+
+	memset(&state, 0, sizeof state);
+	for (enum chore chore = 0; chore < CHORES; chore++)
+		state.balances_ns[chore] =
+			hw_settings.overhead_percent * (double)allowances[chore].opening_ns;
+	if (hw_heap_open(&state.heap, facts) != 0) {
+		hw_stop("not recording: this jemalloc was built without statistics");
+		return false;
+	}
+	if (!open_kernel() || !hw_output_open(&output))
+		return false;
+	hw_journal_begin(&journal, &output, facts, &state.heap);
+	hw_snapshots_take();
+	return HW_LOAD(hw_tracking);
+}
+
+bool hw_snapshots_resume(void)
+{
+	state.thread_cpu_ns = 0;
+	return open_kernel() && hw_output_reopen(&output);
+}
+
+void hw_snapshots_end(enum hw_end reason)
+{
+	state.final = true;
+	hw_snapshots_take();
+	hw_journal_end(&journal, reason);
+}
+
+void hw_snapshots_leave(void)
+{
+	hw_output_leave(&output);
+}

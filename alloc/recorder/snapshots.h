@@ -1,0 +1,20 @@
+/*
+ * alloc/recorder/snapshots.h: what to measure and when, within `overhead`. For the recorder alone.
+ *
+ * The cheap figures are read at every snapshot. Each costly measurement has an account of its
+ * own, so that none can starve the others, and is made when it is both wanted and affordable.
+ */
+#pragma once
+#include "alloc/base/base.h"
+#include "stats/recording/format.h"
+
+/* Opens the recording and takes its first snapshot. False if recording has stopped. */
+bool hw_snapshots_begin(void);
+/* Goes on with the same recording, on a new thread. */
+bool hw_snapshots_resume(void);
+/* On the monotonic clock. */
+int64_t hw_snapshots_next_ns(void);
+void hw_snapshots_take(void);
+/* Takes a last snapshot, with every measurement, and marks the end. */
+void hw_snapshots_end(enum hw_end reason);
+void hw_snapshots_leave(void);

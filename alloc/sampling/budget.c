@@ -1,0 +1,64 @@
+#include "alloc/sampling/budget.h"
+
+#include <sys/param.h>
+
+/* At overhead:1. The rest of the percent is the recorder's, and the fast path's. */
+#define SHARE 0.003
+#define OPENING_NS (8 * HW_MS)
+#define DOUBLING_NS (3 * HW_MS / 2)
+#define MOST_SAVED_NS (16 * HW_MS)
+
+#define MOST_DOUBLINGS 17
+/* A longer sample was preempted, and the host lost no CPU time to it. */
+#define LONGEST_SAMPLE_NS 300000
+/* What the clock does not see: the block's free, and two mispredicted branches. */
+#define UNTIMED_NS 70
+
+void hw_budget_init(struct hw_budget *budget, double overhead_percent)
+{
+	*budget = (struct hw_budget){
+		.share = SHARE * overhead_percent,
+		.doubling_ns = DOUBLING_NS * overhead_percent,
+		.most_saved_ns = MOST_SAVED_NS * overhead_percent,
+		.granted_ns = (int64_t)(OPENING_NS * overhead_percent),
+		.floor_bytes = HW_LEAST_INTERVAL_BYTES,
+	};
+}
+
+static double debt_ns(struct hw_budget *budget, int64_t age_ns)
+{
+	return (double)(HW_LOAD(budget->spent_ns) - HW_LOAD(budget->granted_ns)) -
+	       budget->share * (double)age_ns;
+}
+
+double hw_budget_interval(struct hw_budget *budget, int64_t age_ns)
+{
+	double doublings = debt_ns(budget, age_ns) / budget->doubling_ns;
+	double floor_bytes = (double)HW_LOAD(budget->floor_bytes);
+
+	if (doublings <= 0)
+		return floor_bytes;
+	/* Straight lines between the powers of two do as well as the curve. */
+	int whole = (int)MIN(doublings, MOST_DOUBLINGS);
+	return MAX(floor_bytes,
+		   (double)(HW_LEAST_INTERVAL_BYTES << whole) * MIN(1 + doublings - whole, 2));
+}
+
+void hw_budget_charge_sample(struct hw_budget *budget, int64_t measured_ns)
+{
+	HW_ADD(budget->spent_ns, MIN(measured_ns, LONGEST_SAMPLE_NS) + UNTIMED_NS);
+	HW_ADD(budget->samples, 1);
+}
+
+void hw_budget_settle(struct hw_budget *budget, int64_t age_ns, int64_t process_cpu_ns)
+{
+	int64_t extra_cpu_ns = MAX(process_cpu_ns - age_ns, 0);
+
+	HW_ADD(budget->granted_ns,
+	       (int64_t)(budget->share * (double)(extra_cpu_ns - budget->extra_cpu_ns)));
+	budget->extra_cpu_ns = extra_cpu_ns;
+
+	double excess_ns = -debt_ns(budget, age_ns) - budget->most_saved_ns;
+	if (excess_ns > 0)
+		HW_ADD(budget->granted_ns, -(int64_t)excess_ns);
+}

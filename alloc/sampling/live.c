@@ -1,0 +1,329 @@
+#include "alloc/sampling/live.h"
+
+#include <sys/param.h>
+
+#include "alloc/base/lock.h"
+#include "alloc/base/pages.h"
+#include "alloc/base/ranges.h"
+
+/* A shard owns whole cache lines of the filter, so its lock guards them too. */
+#define LINE_BITS 9
+#define FILTER_KEYS (UINT64_C(64) * HW_FILTER_WORDS)
+#define FIRST_CAPACITY 128
+#define MAX_CAPACITY (1u << 30)
+
+/* Slots are numbered from 1. With half a bucket to one, a block costs 26 to 30 bytes. */
+struct entry {
+	uint64_t address_weight; /* 0 in a free slot; written last */
+	uint64_t size_source;
+	uint32_t birth_tick, next;
+};
+
+struct table {
+	struct entry *entries;
+	uint32_t capacity, bucket_mask;
+	uint32_t slots; /* the highest in use */
+	uint32_t free_slot;
+	uint32_t buckets[];
+};
+
+struct shard {
+	_Alignas(64) hw_lock_t lock;
+	uint32_t count;
+	struct table *table;
+};
+
+_Alignas(HW_PAGE_BYTES) uint64_t hw_live_filter[HW_FILTER_WORDS];
+static struct shard shards[HW_LIVE_SHARDS];
+static bool filter_is_full;
+/* Samples that share a filter bit must share a chain, to know when to clear it. */
+static uintptr_t chain_key_mask = FILTER_KEYS - 1;
+
+void hw_live_init(bool every_block)
+{
+	hw_ranges_assign(hw_live_filter, sizeof hw_live_filter, HW_OWNER_PROFILER);
+	if (!every_block)
+		return;
+	filter_is_full = true;
+	chain_key_mask = UINTPTR_MAX;
+	memset(hw_live_filter, 0xff, sizeof hw_live_filter);
+}
+
+static struct shard *shard_of(uintptr_t address)
+{
+	return &shards[(hw_live_key(address) >> LINE_BITS) % HW_LIVE_SHARDS];
+}
+
+static uint32_t *bucket_of(struct table *table, uintptr_t address)
+{
+	uintptr_t key = hw_live_key(address) & chain_key_mask;
+	uint64_t line = (key >> LINE_BITS) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+
+	return &table->buckets[(line + key) & HW_LOAD(table->bucket_mask)];
+}
+
+static uintptr_t address_in(const struct entry *entry)
+{
+	return HW_LOAD(entry->address_weight) >> 16;
+}
+
+static void set_filter_bit(uintptr_t address, bool on)
+{
+	uintptr_t key = hw_live_key(address);
+	uint64_t *word = &hw_live_filter[key / 64 % HW_FILTER_WORDS], bit = UINT64_C(1) << key % 64;
+
+	HW_STORE(*word, on ? HW_LOAD(*word) | bit : HW_LOAD(*word) & ~bit);
+}
+
+static bool unpack(const struct entry *entry, struct hw_sample *sample)
+{
+	uint64_t address_weight = HW_LOAD(entry->address_weight),
+		 size_source = HW_LOAD(entry->size_source);
+
+	*sample = (struct hw_sample){
+		.address = address_weight >> 16,
+		.weight = (hw_weight_t)address_weight,
+		.size = size_source >> 24,
+		.source = size_source & 0xffffff,
+		.birth_tick = HW_LOAD(entry->birth_tick),
+	};
+	return sample->address && sample->source;
+}
+
+static void pack(struct entry *entry, const struct hw_sample *sample)
+{
+	HW_STORE(entry->size_source, sample->size << 24 | sample->source);
+	HW_STORE(entry->birth_tick, sample->birth_tick);
+	HW_STORE(entry->address_weight, sample->address << 16 | sample->weight);
+}
+
+static void link_slot(struct table *table, uint32_t slot, uintptr_t address)
+{
+	uint32_t *bucket = bucket_of(table, address);
+
+	HW_STORE(table->entries[slot].next, *bucket);
+	HW_STORE(*bucket, slot);
+}
+
+static size_t bucket_bytes(uint32_t capacity)
+{
+	return roundup(sizeof(struct table) + capacity / 2 * sizeof(uint32_t), sizeof(uint64_t));
+}
+
+static size_t table_bytes(uint32_t capacity)
+{
+	return bucket_bytes(capacity) + (capacity + (size_t)1) * sizeof(struct entry);
+}
+
+/* Packs the shard's samples into the lowest slots of `to`, which may be where they are. */
+static void rebuild(struct shard *shard, struct table *to)
+{
+	const struct table *from = shard->table;
+	uint32_t buckets = FIRST_CAPACITY / 2, count = 0;
+
+	while (buckets <= shard->count / 2 && buckets < to->capacity / 2)
+		buckets *= 2;
+	HW_STORE(to->bucket_mask, buckets - 1);
+	for (uint32_t bucket = 0; bucket < buckets; bucket++)
+		HW_STORE(to->buckets[bucket], 0);
+	for (uint32_t slot = 1; from && slot <= from->slots; slot++) {
+		struct hw_sample sample;
+
+		if (!unpack(&from->entries[slot], &sample))
+			continue;
+		if (to == from)
+			HW_STORE(to->entries[slot].address_weight, 0);
+		pack(&to->entries[++count], &sample);
+		link_slot(to, count, sample.address);
+	}
+	to->free_slot = 0;
+	HW_STORE(to->slots, count);
+	HW_STORE(shard->count, count);
+	HW_STORE(shard->table, to);
+}
+
+HW_SLOW bool make_room(struct shard *shard)
+{
+	struct table *old = shard->table;
+
+	if (old && shard->count < old->capacity) {
+		rebuild(shard, old);
+		return true;
+	}
+
+	uint32_t capacity = old ? 2 * old->capacity : FIRST_CAPACITY;
+	struct table *table =
+		capacity <= MAX_CAPACITY ? hw_pages_take(table_bytes(capacity)) : NULL;
+	if (!table)
+		return false;
+	table->capacity = capacity;
+	table->entries = (struct entry *)((char *)table + bucket_bytes(capacity));
+	rebuild(shard, table);
+	if (old)
+		hw_pages_release(old, roundup(table_bytes(old->capacity), HW_PAGE_BYTES));
+	return true;
+}
+
+HW_INLINE bool take_out(struct shard *shard, uintptr_t address, struct hw_sample *sample)
+{
+	struct table *table = shard->table;
+	uint32_t *bucket = bucket_of(table, address), *link = bucket;
+
+	while (*link && address_in(&table->entries[*link]) != address)
+		link = &table->entries[*link].next;
+	if (!*link)
+		return false;
+
+	uint32_t slot = *link;
+	struct entry *entry = &table->entries[slot];
+	unpack(entry, sample);
+	HW_STORE(entry->address_weight, 0);
+	HW_STORE(*link, entry->next);
+	HW_STORE(entry->next, table->free_slot);
+	table->free_slot = slot;
+	HW_STORE(shard->count, shard->count - 1);
+
+	if (filter_is_full)
+		return true;
+	for (slot = *bucket; slot; slot = table->entries[slot].next)
+		if ((hw_live_key(address_in(&table->entries[slot])) ^ hw_live_key(address)) %
+			    FILTER_KEYS ==
+		    0)
+			return true;
+	set_filter_bit(address, false);
+	return true;
+}
+
+bool hw_live_insert(const struct hw_sample *sample, struct hw_sample *stale)
+{
+	struct shard *shard = shard_of(sample->address);
+
+	stale->address = 0;
+	if (!hw_lock(&shard->lock))
+		return false;
+
+	bool has_room =
+		(shard->table && shard->count / 2 <= shard->table->bucket_mask) || make_room(shard);
+	if (has_room) {
+		struct table *table = shard->table;
+
+		take_out(shard, sample->address, stale);
+		uint32_t slot = table->free_slot;
+		if (slot)
+			table->free_slot = table->entries[slot].next;
+		else
+			HW_STORE(table->slots, slot = table->slots + 1);
+		pack(&table->entries[slot], sample);
+		link_slot(table, slot, sample->address);
+		HW_STORE(shard->count, shard->count + 1);
+		if (!filter_is_full)
+			set_filter_bit(sample->address, true);
+	}
+	hw_unlock(&shard->lock);
+	return has_room;
+}
+
+/* True only if the address is certainly absent. A table that was given up reads as zeros. */
+static bool is_absent(struct shard *shard, uintptr_t address)
+{
+	hw_lock_t version = HW_LOAD(shard->lock);
+	struct table *table = HW_LOAD(shard->table);
+	const struct entry *entries = table ? HW_LOAD(table->entries) : NULL;
+
+	if (version & 1 || !entries)
+		return !table;
+	for (uint32_t slot = HW_LOAD(*bucket_of(table, address));;
+	     slot = HW_LOAD(entries[slot].next)) {
+		if (HW_LOAD(shard->lock) != version)
+			return false;
+		if (!slot || address_in(&entries[slot]) == address)
+			return !slot;
+	}
+}
+
+bool hw_live_remove(uintptr_t address, struct hw_sample *sample)
+{
+	struct shard *shard = shard_of(address);
+
+	if ((!filter_is_full && is_absent(shard, address)) || !hw_lock(&shard->lock))
+		return false;
+	bool found = shard->table && take_out(shard, address, sample);
+	hw_unlock(&shard->lock);
+	return found;
+}
+
+size_t hw_live_count(void)
+{
+	size_t count = 0;
+
+	for (unsigned shard = 0; shard < HW_LIVE_SHARDS; shard++)
+		count += HW_LOAD(shards[shard].count);
+	return count;
+}
+
+uint32_t hw_live_slots(unsigned shard)
+{
+	const struct table *table = HW_LOAD(shards[shard].table);
+
+	return table ? HW_LOAD(table->slots) : 0;
+}
+
+bool hw_live_peek(unsigned shard, uint32_t slot, struct hw_sample *sample)
+{
+	const struct table *table = HW_LOAD(shards[shard].table);
+	const struct entry *entries = table ? HW_LOAD(table->entries) : NULL;
+
+	return entries && slot < HW_LOAD(table->slots) && unpack(&entries[slot + 1], sample);
+}
+
+void hw_live_sift(bool (*keep)(void *context, struct hw_sample *sample), void *context)
+{
+	for (struct shard *shard = shards; shard < shards + HW_LIVE_SHARDS; shard++) {
+		if (!hw_lock(&shard->lock))
+			return;
+		for (uint32_t slot = 1; shard->table && slot <= shard->table->slots; slot++) {
+			struct hw_sample sample;
+
+			if (!unpack(&shard->table->entries[slot], &sample))
+				continue;
+			if (keep(context, &sample))
+				pack(&shard->table->entries[slot], &sample);
+			else
+				take_out(shard, sample.address, &sample);
+		}
+		hw_unlock(&shard->lock);
+	}
+}
+
+void hw_live_shrink(void)
+{
+	for (unsigned i = 0; i < HW_LIVE_SHARDS; i++) {
+		struct shard *shard = &shards[i];
+
+		if (hw_live_slots(i) < 3 * HW_LOAD(shard->count) + 4 * FIRST_CAPACITY ||
+		    !hw_lock(&shard->lock))
+			continue;
+
+		struct table *table = shard->table;
+		uint32_t slots = table->slots, buckets = table->bucket_mask + 1;
+		rebuild(shard, table);
+		hw_pages_release(&table->entries[table->slots + 1],
+				 (slots - table->slots) * sizeof(struct entry));
+		if (buckets > table->bucket_mask + 1)
+			hw_pages_release(&table->buckets[table->bucket_mask + 1],
+					 (buckets - table->bucket_mask - 1) * sizeof(uint32_t));
+		hw_unlock(&shard->lock);
+	}
+}
+
+void hw_live_clear_filter(void)
+{
+	hw_pages_release(hw_live_filter, sizeof hw_live_filter);
+}
+
+void hw_live_after_fork(void)
+{
+	for (struct shard *shard = shards; shard < shards + HW_LIVE_SHARDS; shard++)
+		if (hw_lock_break(&shard->lock) && shard->table)
+			rebuild(shard, shard->table);
+}

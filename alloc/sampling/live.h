@@ -1,0 +1,61 @@
+/*
+ * alloc/sampling/live.h: the samples that have not been freed, by address.
+ *
+ * In front stands a filter of one bit per 16 bytes of address, which is all that most frees
+ * touch. Neighbouring blocks have neighbouring bits, so it is as cache-friendly as the heap.
+ * Behind it are 64 tables with a lock each. A free that only shares a sample's bit takes none.
+ */
+#pragma once
+#include "alloc/sampling/poisson.h"
+
+#define HW_FILTER_WORDS 65536
+#define HW_LIVE_SHARDS 64
+/* Births are on the monotonic clock, in ticks of about 8 ms. They wrap after 417 days. */
+#define HW_TICK_SHIFT 23
+
+struct hw_sample {
+	uintptr_t address;
+	uint64_t size;   /* as requested; under 2^40 */
+	uint32_t source; /* under 2^24 */
+	uint32_t birth_tick;
+	hw_weight_t weight;
+};
+
+extern HW_HIDDEN uint64_t hw_live_filter[HW_FILTER_WORDS];
+
+/* The high bits keep page-aligned blocks from crowding onto the same few bits. */
+HW_INLINE uintptr_t hw_live_key(uintptr_t address)
+{
+	return (address ^ address >> 22) >> 4;
+}
+
+HW_INLINE bool hw_live_may_hold(const void *block)
+{
+	uintptr_t key = hw_live_key((uintptr_t)block);
+
+	return __atomic_load_n(&hw_live_filter[key / 64 % HW_FILTER_WORDS], __ATOMIC_RELAXED) >>
+		       key % 64 &
+	       1;
+}
+
+void hw_live_init(bool every_block);
+/*
+ * False if it could not. A sample that was already at the address, because its block was freed
+ * behind our back, is returned in `stale`; otherwise stale->address is 0.
+ */
+bool hw_live_insert(const struct hw_sample *sample, struct hw_sample *stale);
+bool hw_live_remove(uintptr_t address, struct hw_sample *sample);
+size_t hw_live_count(void);
+
+/* Reading without a lock. A sample may be freed or moved at any moment. */
+uint32_t hw_live_slots(unsigned shard);
+bool hw_live_peek(unsigned shard, uint32_t slot, struct hw_sample *sample);
+
+/* Calls `keep` on each sample, under its lock. It may change the weight. */
+void hw_live_sift(bool (*keep)(void *context, struct hw_sample *sample), void *context);
+/* Gives back the memory of tables that are mostly empty. */
+void hw_live_shrink(void);
+/* After recording has stopped: lets every free take the fast path. */
+void hw_live_clear_filter(void);
+/* Mends the tables that other threads were changing, so that fork itself needs no lock. */
+void hw_live_after_fork(void);

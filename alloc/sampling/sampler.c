@@ -1,0 +1,248 @@
+#include "alloc/sampling/sampler.h"
+
+#include <errno.h>
+#include <sys/auxv.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "alloc/base/backend.h"
+#include "alloc/base/state.h"
+#include "alloc/stack/frames.h"
+
+#define IDLE_CREDIT_BYTES ((size_t)1 << 40)
+#define MAX_SAMPLE_BYTES ((UINT64_C(1) << 40) - 1)
+/* The interval's floor rises so that the heap needs about this many samples. */
+#define USUAL_SAMPLES 65536
+#define MOST_SAMPLES (2 * USUAL_SAMPLES)
+
+struct hw_budget hw_sampler_budget;
+int64_t hw_sampler_origin_ns;
+
+static bool exact;
+static bool configured;
+
+static void allow_stacks(uint64_t rss_bytes)
+{
+	/* In the file they take about half of what they do here, and cannot be thinned. */
+	hw_sources_allow(exact ? hw_settings.max_bytes
+			       : MIN(hw_settings.max_bytes / 2, (3 << 19) + rss_bytes / 256));
+}
+
+static const char *configuration_in(char **environment)
+{
+	static const char name[] = "HEAPWHY_CONF=";
+
+	for (; environment && *environment; environment++)
+		if (strncmp(*environment, name, sizeof name - 1) == 0)
+			return *environment + sizeof name - 1;
+	return "";
+}
+
+void hw_sampler_init(char **environment)
+{
+	static bool claimed;
+
+	if (HW_SWAP(claimed, true))
+		return;
+	hw_say_init();
+	/* Whoever starts a setuid program must not choose where it writes, or read its addresses.
+	 */
+	hw_settings_parse(&hw_settings,
+			  getauxval(AT_SECURE) ? "mode:off" : configuration_in(environment));
+	exact = hw_settings.mode == HW_MODE_EXACT;
+	if (hw_settings.mode != HW_MODE_OFF && hw_frames_init() && hw_sources_init(exact)) {
+		hw_live_init(exact);
+		allow_stacks(0);
+		hw_budget_init(&hw_sampler_budget, hw_settings.overhead_percent);
+		hw_sampler_origin_ns = hw_now_ns();
+		HW_STORE(hw_tracking, true);
+	}
+	HW_STORE(configured, true);
+}
+
+void hw_sampler_after_fork(void)
+{
+	uint64_t floor_bytes = hw_sampler_budget.floor_bytes;
+
+	hw_live_after_fork();
+	hw_budget_init(&hw_sampler_budget, hw_settings.overhead_percent);
+	hw_sampler_budget.floor_bytes = floor_bytes;
+	hw_sampler_origin_ns = hw_now_ns();
+	/* Draw again, or every child would sample the same calls. */
+	hw_thread.credit_bytes = 0;
+	hw_thread.interval_bytes = 0;
+}
+
+static void draw_credit(int64_t now_ns)
+{
+	hw_thread.interval_bytes =
+		hw_budget_interval(&hw_sampler_budget, now_ns - hw_sampler_origin_ns);
+	hw_thread.credit_bytes = hw_poisson_credit(&hw_thread.random, hw_thread.interval_bytes);
+}
+
+static void insert(const struct hw_sample *sample)
+{
+	struct hw_sample stale;
+
+	if (!hw_live_insert(sample, &stale))
+		hw_sources_uncount_birth(sample);
+	else if (stale.address)
+		hw_sources_count_death(&stale);
+}
+
+HW_INLINE void record(void *block, size_t size, hw_weight_t weight, int64_t now_ns,
+		      const struct hw_caller *caller)
+{
+	struct hw_trace trace;
+
+	hw_walk(caller, &trace);
+	struct hw_sample sample = {
+		.address = (uintptr_t)block,
+		.size = MIN(size, MAX_SAMPLE_BYTES),
+		.source = hw_sources_find(&trace, hw_class_of(hw_backend.usable_size(block))),
+		.birth_tick = (uint32_t)(now_ns >> HW_TICK_SHIFT),
+		.weight = weight,
+	};
+	if (!sample.source) {
+		hw_stop("the table of stacks is full; recording stopped");
+		return;
+	}
+	hw_sources_count_birth(&sample);
+	insert(&sample);
+}
+
+static void record_sampled(void *block, size_t size, const struct hw_caller *caller)
+{
+	int64_t now_ns = hw_now_ns();
+
+	if (hw_thread.interval_bytes == 0) {
+		hw_thread.random ^=
+			(uint64_t)now_ns * UINT64_C(0xd1342543de82ef95) ^ (uintptr_t)&hw_thread;
+		draw_credit(now_ns);
+		if (hw_sampler_passes(size))
+			return;
+	}
+	hw_weight_t weight = hw_poisson_weight(size, hw_thread.interval_bytes);
+	draw_credit(now_ns);
+	if (!block)
+		return;
+	record(block, size, weight, now_ns, caller);
+	hw_budget_charge_sample(&hw_sampler_budget, hw_now_ns() - now_ns);
+}
+
+/* Exact mode is not held to the budget, but reports its cost. Timing every block would add to it.
+ */
+static void record_exact(void *block, size_t size, const struct hw_caller *caller)
+{
+	enum {
+		TIMED_ONE_IN = 64
+	};
+
+	if (!block)
+		return;
+	int64_t start_ns = HW_UNLIKELY(++hw_thread.random % TIMED_ONE_IN == 0) ? hw_now_ns() : 0;
+	record(block, size, HW_WEIGHT_ONE, hw_clock_ns(CLOCK_MONOTONIC_COARSE), caller);
+	if (start_ns) {
+		HW_ADD(hw_sampler_budget.spent_ns,
+		       MIN(hw_now_ns() - start_ns, 5000) * TIMED_ONE_IN);
+		HW_ADD(hw_sampler_budget.samples, TIMED_ONE_IN);
+	}
+}
+
+/* Before the settings are known, or after recording has ended. */
+HW_SLOW void pass_untracked(void)
+{
+	if (!HW_LOAD(configured))
+		return;
+	hw_say_pending();
+	hw_thread.credit_bytes = IDLE_CREDIT_BYTES;
+}
+
+HW_INLINE void enter_tables(void)
+{
+	hw_thread.busy = true;
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+HW_INLINE void leave_tables(void)
+{
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	hw_thread.busy = false;
+}
+
+void *hw_sampler_allocated(void *block, size_t size, const struct hw_caller *caller)
+{
+	if (hw_thread.busy || hw_thread.internal || hw_thread.starting)
+		return block;
+
+	int *error = &errno, saved_error = *error;
+	enter_tables();
+	if (HW_UNLIKELY(!HW_LOAD(configured)) && environ)
+		hw_sampler_init(environ);
+	if (HW_UNLIKELY(!HW_LOAD(configured) || !HW_LOAD(hw_tracking)))
+		pass_untracked();
+	else if (exact)
+		record_exact(block, size, caller);
+	else
+		record_sampled(block, size, caller);
+	leave_tables();
+	*error = saved_error;
+	return block;
+}
+
+bool hw_sampler_lift(void *block, struct hw_sample *sample)
+{
+	if (!block || hw_thread.busy || !HW_LOAD(hw_tracking))
+		return false;
+	enter_tables();
+	bool found = hw_live_remove((uintptr_t)block, sample);
+	leave_tables();
+	return found;
+}
+
+void hw_sampler_settle(const struct hw_sample *sample, bool freed)
+{
+	if (freed) {
+		hw_sources_count_death(sample);
+		return;
+	}
+
+	int saved_errno = errno;
+	enter_tables();
+	insert(sample);
+	leave_tables();
+	errno = saved_errno;
+}
+
+void hw_sampler_freeing(void *block)
+{
+	struct hw_sample sample;
+
+	if (hw_sampler_lift(block, &sample))
+		hw_sources_count_death(&sample);
+}
+
+static bool survives_thinning(void *least_bytes, struct hw_sample *sample)
+{
+	struct hw_sample before = *sample;
+	bool kept = hw_poisson_thin(&hw_thread.random, sample->size, *(double *)least_bytes,
+				    &sample->weight);
+
+	if (kept && sample->weight == before.weight)
+		return true;
+	hw_sources_uncount_birth(&before);
+	if (kept)
+		hw_sources_count_birth(sample);
+	return kept;
+}
+
+void hw_sampler_bound_tables(uint64_t heap_bytes, uint64_t rss_bytes)
+{
+	double least_bytes = (double)MAX(heap_bytes / USUAL_SAMPLES, HW_LEAST_INTERVAL_BYTES);
+
+	allow_stacks(rss_bytes);
+	HW_STORE(hw_sampler_budget.floor_bytes, (uint64_t)least_bytes);
+	if (!exact && hw_live_count() > MOST_SAMPLES)
+		hw_live_sift(survives_thinning, &least_bytes);
+	hw_live_shrink();
+}

@@ -1,0 +1,34 @@
+/* alloc/sampling/sampler.h: what the entry points call when the fast path will not do. Keeps errno.
+ */
+#pragma once
+#include "alloc/sampling/budget.h"
+#include "alloc/sampling/sources.h"
+
+extern HW_HIDDEN struct hw_budget hw_sampler_budget;
+/* When this process's recording began, on the monotonic clock. */
+extern HW_HIDDEN int64_t hw_sampler_origin_ns;
+
+/* The fast path. New threads and exact mode have no credit, so one branch catches them too. */
+HW_INLINE bool hw_sampler_passes(size_t size)
+{
+	if (HW_UNLIKELY(size >= hw_thread.credit_bytes))
+		return false;
+	hw_thread.credit_bytes -= size;
+	return true;
+}
+
+/* Reads the settings and builds the tables, once. Other libraries allocate before we are run. */
+void hw_sampler_init(char **environment);
+void hw_sampler_after_fork(void);
+
+/* Call after an allocation that hw_sampler_passes refused, even a failed one. Returns `block`. */
+void *hw_sampler_allocated(void *block, size_t size, const struct hw_caller *caller);
+/* Call before jemalloc may hand the address to another thread. */
+void hw_sampler_freeing(void *block);
+
+/* A resize may fail, so its block is lifted out of the table first and settled afterwards. */
+bool hw_sampler_lift(void *block, struct hw_sample *sample);
+void hw_sampler_settle(const struct hw_sample *sample, bool freed);
+
+/* From the recorder: keeps the tables' memory in proportion to the heap. */
+void hw_sampler_bound_tables(uint64_t heap_bytes, uint64_t rss_bytes);

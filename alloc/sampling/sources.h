@@ -1,0 +1,45 @@
+/*
+ * alloc/sampling/sources.h: the stacks that have allocated, and their counts in each size class.
+ * Takes no lock, and forgets nothing.
+ */
+#pragma once
+#include "alloc/sampling/live.h"
+#include "alloc/stack/walk.h"
+
+struct hw_stack {
+	uint32_t next, hash, first_source;
+	uint32_t file_number; /* the recorder's: its index in the recording, plus one */
+	uint16_t depth;
+	bool truncated;
+	uint32_t frames[];
+};
+
+/* One stack allocating in one size class. Blocks are in hw_weight_fixed's units. */
+struct hw_source {
+	uint64_t allocated_bytes, allocated_blocks, freed_bytes, freed_blocks;
+	uint64_t variance;   /* of the live bytes, in units of 4096 */
+	uint64_t peak_bytes; /* since the counts were last taken */
+	uint32_t stack, next;
+	uint32_t file_number;
+	uint16_t size_class, samples;
+};
+
+bool hw_sources_init(bool every_block);
+/* New stacks are cut ever shorter as the table nears this size. */
+void hw_sources_allow(uint64_t bytes);
+/* The source's id, or 0 if there is no room. May shorten the trace. */
+uint32_t hw_sources_find(struct hw_trace *trace, unsigned size_class);
+struct hw_source *hw_sources_at(uint32_t id);
+struct hw_stack *hw_sources_stack(uint32_t id);
+
+void hw_sources_count_birth(const struct hw_sample *sample);
+void hw_sources_count_death(const struct hw_sample *sample);
+/* Takes a birth back, as if the block had not been sampled. */
+void hw_sources_uncount_birth(const struct hw_sample *sample);
+
+/* The rest is for the recorder alone. */
+size_t hw_sources_visit_changed(void (*visit)(void *context, struct hw_source *source),
+				void *context);
+void hw_sources_take_counts(struct hw_source *source, uint64_t counts[HW_COUNTS]);
+/* For a new recording in a child of fork: nothing is in the file, and all that is live is news. */
+void hw_sources_start_afresh(void);

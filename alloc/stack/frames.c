@@ -1,0 +1,165 @@
+#include "alloc/stack/frames.h"
+
+#include <signal.h>
+#include <ucontext.h>
+
+#include "alloc/base/lock.h"
+#include "alloc/base/pages.h"
+
+/* libunwind needs about 8 KiB, which a host's thread or coroutine may not have to spare. */
+#define SIDE_STACK_BYTES (128 << 10)
+#define STALE_EPOCH 0
+
+uint32_t hw_frames_epoch = 1;
+struct hw_frame **hw_frames_buckets;
+struct hw_frame hw_frames_none = { .usual_caller = &hw_frames_none };
+
+static const struct hw_pool_shape shape = { .unit_bytes = sizeof(struct hw_frame),
+					    .chunk_shift = 11 };
+static struct hw_pool pool;
+static uint32_t changes_under_way;
+static __thread uint32_t own_changes;
+static __thread bool holds_lock_for_fork;
+
+/* The lock guards all of this. */
+static hw_lock_t lock;
+static struct {
+	ucontext_t host, side;
+	void *stack;
+	uintptr_t key;
+	struct dl_find_object object;
+	struct hw_frame *frame;
+	/* The last module found, which holds until the epoch moves. */
+	const struct link_map *map;
+	struct hw_module *module;
+	uint32_t module_epoch;
+} lesson;
+
+bool hw_frames_init(void)
+{
+	hw_frames_buckets = hw_pages_take(sizeof(void *) << HW_FRAME_BUCKET_BITS);
+	lesson.stack = hw_pages_take(SIDE_STACK_BYTES);
+	return hw_frames_buckets && lesson.stack;
+}
+
+struct hw_frame *hw_frames_at(uint32_t id)
+{
+	return hw_pool_at(&pool, shape, id);
+}
+
+static uintptr_t return_address_of(uintptr_t key)
+{
+	return key & HW_FRAME_INTERRUPTED ? (key & ~HW_FRAME_INTERRUPTED) + 1 : key;
+}
+
+static struct hw_frame *find_or_add(uintptr_t key, struct hw_module *module)
+{
+	struct hw_frame **bucket = hw_frames_bucket(key), *frame;
+
+	for (frame = *bucket; frame; frame = frame->next)
+		if (frame->key == key && frame->module == module)
+			return frame;
+
+	uint32_t id = hw_pool_take(&pool, shape, 1);
+	if (!id)
+		return NULL;
+	frame = hw_frames_at(id);
+	*frame = (struct hw_frame){
+		.key = key,
+		.usual_caller = &hw_frames_none,
+		.id = module->ours ? 0 : id,
+		.next = *bucket,
+		.module = module,
+	};
+	HW_STORE(*bucket, frame);
+	return frame;
+}
+
+static void learn_on_side_stack(void)
+{
+	uint32_t epoch = HW_LOAD(hw_frames_epoch);
+
+	if (HW_LOAD(changes_under_way) > 0)
+		epoch = STALE_EPOCH;
+	if (epoch == STALE_EPOCH || epoch != lesson.module_epoch ||
+	    lesson.map != lesson.object.dlfo_link_map) {
+		lesson.module = hw_modules_intern(&lesson.object);
+		lesson.map = lesson.object.dlfo_link_map;
+		lesson.module_epoch = epoch;
+	}
+	lesson.frame = lesson.module ? find_or_add(lesson.key, lesson.module) : NULL;
+	if (!lesson.frame)
+		return;
+	if (lesson.frame->rule.kind == HW_RULE_UNKNOWN)
+		lesson.frame->rule = hw_rules_learn(return_address_of(lesson.key));
+	HW_STORE(lesson.frame->epoch, epoch);
+}
+
+struct hw_frame *hw_frames_learn(uintptr_t key)
+{
+	struct dl_find_object object;
+	sigset_t all, before;
+	struct hw_frame *frame = NULL;
+
+	if (_dl_find_object(hw_pointer(return_address_of(key) - 1), &object) != 0)
+		return NULL;
+
+	/* No handler may run on the side stack, or be suspended holding the lock. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	if (holds_lock_for_fork || hw_lock(&lock)) {
+		lesson.key = key;
+		lesson.object = object;
+		getcontext(&lesson.side);
+		lesson.side.uc_stack =
+			(stack_t){ .ss_sp = lesson.stack, .ss_size = SIDE_STACK_BYTES };
+		lesson.side.uc_link = &lesson.host;
+		makecontext(&lesson.side, learn_on_side_stack, 0);
+		if (swapcontext(&lesson.host, &lesson.side) == 0)
+			frame = lesson.frame;
+		if (!holds_lock_for_fork)
+			hw_unlock(&lock);
+	}
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return frame;
+}
+
+void hw_frames_forget_file_numbers(void)
+{
+	for (uint32_t id = 1; id < HW_LOAD(pool.used); id++) {
+		struct hw_frame *frame = hw_frames_at(id);
+
+		if (frame && frame->file_number)
+			frame->file_number = 0;
+	}
+	for (struct hw_module *module = hw_modules_newest(); module; module = module->older)
+		module->file_number = 0;
+}
+
+void hw_frames_change_begin(void)
+{
+	own_changes++;
+	HW_ADD(changes_under_way, 1);
+	HW_ADD(hw_frames_epoch, 2);
+}
+
+void hw_frames_change_end(void)
+{
+	HW_ADD(hw_frames_epoch, 2);
+	HW_ADD(changes_under_way, UINT32_MAX);
+	own_changes--;
+}
+
+void hw_frames_before_fork(void)
+{
+	holds_lock_for_fork = hw_lock(&lock);
+}
+
+void hw_frames_after_fork(bool in_child)
+{
+	if (in_child)
+		changes_under_way = own_changes;
+	if (holds_lock_for_fork)
+		hw_unlock(&lock);
+	holds_lock_for_fork = false;
+}

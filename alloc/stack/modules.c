@@ -1,0 +1,137 @@
+#include "alloc/stack/modules.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <sys/auxv.h>
+#include <sys/param.h>
+
+#include "alloc/base/pages.h"
+#include "alloc/stack/readable.h"
+
+static const struct hw_pool_shape shape = { .unit_bytes = 8, .chunk_shift = 13 };
+static struct hw_pool pool;
+static struct hw_module *newest;
+static size_t module_count;
+
+static void read_notes(const char *at, size_t bytes, size_t alignment,
+		       struct hw_module_identity *identity)
+{
+	while (bytes >= sizeof(Elf64_Nhdr)) {
+		const Elf64_Nhdr *note = (const Elf64_Nhdr *)at;
+		size_t value_offset = roundup(sizeof *note + note->n_namesz, alignment);
+		size_t length = roundup(value_offset + note->n_descsz, alignment);
+
+		if (value_offset + note->n_descsz > bytes)
+			return;
+		if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&
+		    memcmp(note + 1, "GNU", 4) == 0 && note->n_descsz <= HW_MAX_BUILD_ID_BYTES) {
+			identity->build_id_bytes = note->n_descsz;
+			memcpy(identity->build_id, at + value_offset, note->n_descsz);
+		}
+		at += length;
+		bytes -= MIN(length, bytes);
+	}
+}
+
+static void read_build_id(const struct dl_find_object *object, struct hw_module_identity *identity)
+{
+	const Elf64_Phdr *segments = hw_pointer(getauxval(AT_PHDR));
+	size_t count = getauxval(AT_PHNUM);
+
+	/* A program's range may be one segment of several, but a library's begins with its header.
+	 */
+	if (*object->dlfo_link_map->l_name) {
+		const Elf64_Ehdr *header = object->dlfo_map_start;
+
+		if (!hw_page_is_readable((uintptr_t)header) ||
+		    memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
+		    header->e_phoff + header->e_phnum * sizeof *segments > HW_PAGE_BYTES)
+			return;
+		segments = hw_pointer((uintptr_t)header + header->e_phoff);
+		count = header->e_phnum;
+	}
+	for (size_t i = 0; i < count; i++) {
+		uintptr_t start = identity->bias + segments[i].p_vaddr;
+
+		if (segments[i].p_type == PT_NOTE && hw_page_is_readable(start) &&
+		    hw_page_is_readable(start + segments[i].p_memsz - 1))
+			read_notes(hw_pointer(start), segments[i].p_memsz,
+				   segments[i].p_align == 8 ? 8 : 4, identity);
+	}
+}
+
+static void find_path(const char *loader_name, char path[PATH_MAX])
+{
+	size_t length = 0;
+
+	if (!*loader_name) {
+		ssize_t count = readlink("/proc/thread-self/exe", path, PATH_MAX - 1);
+
+		path[MAX(count, 0)] = '\0';
+		/* Started as `ld.so PROGRAM`, which leaves no interpreter in the auxiliary vector.
+		 */
+		if (getauxval(AT_BASE) != 0 && count > 0)
+			return;
+		loader_name = hw_pointer(getauxval(AT_EXECFN)) ?: "";
+	}
+	if (*loader_name != '/' && strchr(loader_name, '/') &&
+	    syscall(SYS_getcwd, path, PATH_MAX - 1) > 0) {
+		length = strlen(path);
+		path[length++] = '/';
+	}
+	snprintf(path + length, PATH_MAX - length, "%s", loader_name);
+}
+
+static struct hw_module *add_module(const struct hw_module_identity *identity,
+				    const char *loader_name)
+{
+	char path[PATH_MAX];
+
+	find_path(loader_name, path);
+	size_t path_bytes = strlen(path) + 1, name_bytes = strnlen(loader_name, PATH_MAX) + 1;
+	size_t bytes = sizeof(struct hw_module) + path_bytes + name_bytes;
+	uint32_t index = module_count < HW_MAX_MODULES
+				 ? hw_pool_take(&pool, shape, (uint32_t)howmany(bytes, 8))
+				 : 0;
+	if (!index)
+		return NULL;
+
+	struct hw_module *module = hw_pool_at(&pool, shape, index);
+	module->identity = *identity;
+	module->identity.path = memcpy(module + 1, path, path_bytes);
+	module->loader_name =
+		memcpy((char *)(module + 1) + path_bytes, loader_name, name_bytes - 1);
+	module->older = newest;
+	module_count++;
+	HW_STORE(newest, module);
+	return module;
+}
+
+struct hw_module *hw_modules_intern(const struct dl_find_object *object)
+{
+	const struct link_map *map = object->dlfo_link_map;
+	struct hw_module_identity identity = { .bias = map->l_addr };
+
+	/* The program is never unloaded, so it needs no second look. */
+	for (struct hw_module *module = newest; module && !*map->l_name; module = module->older)
+		if (!*module->loader_name && module->identity.bias == identity.bias)
+			return module;
+
+	read_build_id(object, &identity);
+	for (struct hw_module *module = newest; module; module = module->older)
+		if (module->identity.bias == identity.bias &&
+		    strcmp(module->loader_name, map->l_name) == 0 &&
+		    memcmp(module->identity.build_id, identity.build_id,
+			   sizeof identity.build_id) == 0)
+			return module;
+
+	struct hw_module *module = add_module(&identity, map->l_name);
+	if (module)
+		module->ours = map->l_ld == _DYNAMIC;
+	return module;
+}
+
+struct hw_module *hw_modules_newest(void)
+{
+	return HW_LOAD(newest);
+}

@@ -1,0 +1,20 @@
+/* alloc/stack/modules.h: the objects that stacks have passed through, kept after they are unloaded.
+ */
+#pragma once
+#include <link.h>
+
+#include "alloc/base/base.h"
+#include "stats/recording/encoder.h"
+
+struct hw_module {
+	struct hw_module_identity identity;
+	struct hw_module *older;
+	const char *loader_name;
+	bool ours;
+	uint32_t file_number; /* the recorder's: its index in the recording, plus one */
+};
+
+/* For an object that the calling thread is running in. NULL past the limit. One caller at a time.
+ */
+struct hw_module *hw_modules_intern(const struct dl_find_object *object);
+struct hw_module *hw_modules_newest(void);

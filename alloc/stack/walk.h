@@ -1,0 +1,23 @@
+/* alloc/stack/walk.h: the calling thread's stack, at one lookup per frame. May change errno. */
+#pragma once
+#include "alloc/base/base.h"
+#include "stats/recording/format.h"
+
+/* A call's registers, as they will be when it returns. */
+struct hw_caller {
+	uintptr_t ip, sp, bp;
+};
+
+/* The caller of the function that says this, which thereby gets a frame pointer. */
+#define HW_CALLER()                                                                                \
+	(&(struct hw_caller){ (uintptr_t)__builtin_return_address(0),                              \
+			      (uintptr_t)__builtin_frame_address(0) + 16,                          \
+			      *(uintptr_t *)__builtin_frame_address(0) })
+
+struct hw_trace {
+	uint32_t depth;
+	bool truncated;
+	uint32_t frames[HW_MAX_DEPTH]; /* ids, innermost first */
+};
+
+void hw_walk(const struct hw_caller *caller, struct hw_trace *trace);
