@@ -1,0 +1,46 @@
+/* stats/attribution.h: which code answers for each stack: its first call that is not a wrapper's.
+ */
+#pragma once
+#include "stats/timeline.h"
+
+/* What a function's name and signature say about it. */
+enum hw_nature {
+	HW_NATURE_UNKNOWN,    /* there is no debug information */
+	HW_NATURE_WRAPPER,    /* a well-known one, or the user said so */
+	HW_NATURE_RAW_MEMORY, /* takes a size and returns untyped memory, or is named as if it did
+			       */
+	HW_NATURE_BUILDER,    /* returns a pointer, whose size its caller may have chosen */
+	HW_NATURE_USER,       /* does not hand memory of its caller's choosing back */
+};
+
+/* One function's part in a frame. With inlining, a frame has several. */
+struct hw_call {
+	const char *function, *file; /* NULL where no symbol covers the address */
+	int line;                    /* 0 if unknown */
+	uint32_t frame;
+	uint32_t function_id; /* from 0 up, the same wherever the function appears */
+	enum hw_nature nature;
+};
+
+struct hw_namer {
+	/* A frame's calls, innermost first: at least one. They stay where they are. */
+	size_t (*calls_of)(void *context, uint32_t frame, const struct hw_call **calls);
+	/* Optional. Only stacks with a frame that matches are attributed. */
+	bool (*in_focus)(void *context, uint32_t frame);
+	void *context;
+};
+
+#define HW_NOWHERE UINT32_MAX
+
+/* A site is a function. A spot is one call within it. */
+struct hw_attribution {
+	const struct hw_call **call_of_stack;    /* NULL for a stack with no frames */
+	uint32_t *site_of_stack, *spot_of_stack; /* HW_NOWHERE if it is out of focus */
+	size_t site_count, spot_count;
+	bool focused;
+};
+
+/* Returns 0 or -ENOMEM. Call hw_attribution_free either way. */
+int hw_attribute(struct hw_attribution *attribution, const struct hw_recording *recording,
+		 const struct hw_source_history *histories, const struct hw_namer *namer);
+void hw_attribution_free(struct hw_attribution *attribution);

@@ -1,0 +1,82 @@
+#include "stats/estimate.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+/* A greater error is not the sampler's: the two counts were read at different moments. */
+#define MOST_DEVIATIONS 3.5
+
+void hw_calibrate(struct hw_calibration *calibration, const struct hw_replay *replay)
+{
+	const struct hw_recording *recording = replay->recording;
+	double bytes[HW_CLASSES] = { 0 }, blocks[HW_CLASSES] = { 0 };
+	double cached_bytes = (double)replay->gauges[HW_GAUGE_THREAD_CACHE];
+
+	memset(calibration, 0, sizeof *calibration);
+	for (size_t source = 0; source < recording->source_count; source++) {
+		const uint64_t *counts = replay->counts[source];
+		unsigned size_class = recording->sources[source].size_class;
+
+		bytes[size_class] += (double)counts[HW_COUNT_LIVE_BYTES];
+		blocks[size_class] += (double)counts[HW_COUNT_LIVE_BLOCKS];
+		calibration->variance[size_class] += hw_sampling_variance(counts);
+	}
+	for (unsigned size_class = 1; size_class < HW_CLASSES; size_class++) {
+		double variance = calibration->variance[size_class];
+
+		if (variance == 0 || blocks[size_class] == 0)
+			continue;
+
+		/* The count includes jemalloc's own blocks, and cached ones: up to 200 for a
+		 * thread. */
+		double size = (double)hw_class_bytes(size_class),
+		       requested = bytes[size_class] / blocks[size_class];
+		double doubt = (double)replay->gauges[HW_GAUGE_INTERNAL] / size;
+		if (hw_class_bytes(size_class) <= recording->facts[HW_FACT_TCACHE_MAX_BYTES])
+			doubt += fmin(cached_bytes / size,
+				      200 * (double)replay->gauges[HW_GAUGE_THREAD_COUNT]);
+		double most = (double)replay->bins[size_class][HW_BIN_BLOCKS],
+		       least = fmax(most - doubt, 0);
+		double error = (fmin(fmax(blocks[size_class], least), most) - blocks[size_class]) *
+			       requested;
+
+		if (error * error > MOST_DEVIATIONS * MOST_DEVIATIONS * variance)
+			continue;
+		calibration->correction_bytes[size_class] = error;
+		/* Where a class's sizes vary, its count of blocks does not fix its bytes. */
+		double left = pow((most - least) * requested / 2, 2) +
+			      pow(1 - requested / size, 2) * variance;
+		calibration->gain[size_class] = fmax(1 - left / variance, 0);
+	}
+}
+
+double hw_calibrated_bytes(const struct hw_calibration *calibration, unsigned size_class,
+			   const uint64_t counts[HW_COUNTS])
+{
+	double bytes = (double)counts[HW_COUNT_LIVE_BYTES];
+
+	if (calibration->correction_bytes[size_class] != 0)
+		bytes += calibration->correction_bytes[size_class] * hw_sampling_variance(counts) /
+			 calibration->variance[size_class];
+	return MAX(bytes, 0);
+}
+
+double hw_calibrated_variance(const struct hw_calibration *calibration, unsigned size_class,
+			      double variance)
+{
+	if (calibration->gain[size_class] == 0)
+		return variance;
+	return variance *
+	       MAX(1 - calibration->gain[size_class] * variance / calibration->variance[size_class],
+		   0);
+}
+
+struct hw_interval hw_interval_of(double bytes, double variance)
+{
+	/* The score interval for a count, which stays honest when there are few samples. */
+	const double z = 1.96;
+	double weight = bytes > 0 ? variance / bytes : 0, shift = z * z * weight / 2;
+	double reach = sqrt(z * z * variance + shift * shift);
+
+	return (struct hw_interval){ fmax(bytes + shift - reach, 0), bytes + shift + reach };
+}

@@ -1,0 +1,35 @@
+/*
+ * stats/estimate.h: sharpens the samples' estimates with what jemalloc knows exactly.
+ *
+ * jemalloc counts the blocks in each size class. The samples' error in that count is shared out
+ * among the class's sources in proportion to their variance, which is the best linear correction.
+ * A site with a class to itself becomes exact, but for the blocks in thread caches.
+ */
+#pragma once
+#include "stats/recording/reader.h"
+
+struct hw_calibration {
+	double variance[HW_CLASSES]; /* of the samples' estimate, in bytes squared */
+	double correction_bytes[HW_CLASSES];
+	double gain[HW_CLASSES]; /* the share of that variance that jemalloc's count removes */
+};
+
+void hw_calibrate(struct hw_calibration *calibration, const struct hw_replay *replay);
+/* A source's live bytes, given its row of counts. */
+double hw_calibrated_bytes(const struct hw_calibration *calibration, unsigned size_class,
+			   const uint64_t counts[HW_COUNTS]);
+/* What is left of the variance of a group of sources in one class. */
+double hw_calibrated_variance(const struct hw_calibration *calibration, unsigned size_class,
+			      double variance);
+
+static inline double hw_sampling_variance(const uint64_t counts[HW_COUNTS])
+{
+	return (double)counts[HW_COUNT_DEVIATION_BYTES] * (double)counts[HW_COUNT_DEVIATION_BYTES];
+}
+
+struct hw_interval {
+	double low, high;
+};
+
+/* The range that holds the truth 95 times in 100. */
+struct hw_interval hw_interval_of(double bytes, double variance);

@@ -1,0 +1,358 @@
+#include "stats/profile.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "stats/pinning.h"
+
+#define WARM_UP_SHARE 0.1
+
+/* A site's bytes as the replay goes by. */
+struct site_meter {
+	double live_bytes, excess_bytes, largest_source_bytes;
+	bool changed;
+};
+
+struct builder {
+	struct hw_profile *profile;
+	size_t snapshot;
+	struct site_meter *meters;
+	uint32_t *changed_sites, *series_of_spot;
+	size_t changed_count;
+};
+
+void hw_profile_series(const struct hw_profile *profile, struct hw_series *series)
+{
+	*series = (struct hw_series){ .count = profile->point_count,
+				      .warm = profile->warm_point,
+				      .seconds = profile->point_seconds };
+}
+
+void hw_profile_term_series(const struct hw_profile *profile, unsigned terms,
+			    struct hw_series *series)
+{
+	hw_profile_series(profile, series);
+	for (size_t point = 0; point < series->count; point++)
+		for (enum hw_term term = 0; term < HW_TERMS; term++)
+			series->bytes[point] +=
+				terms >> term & 1 ? (double)profile->points[point]->ledger[term]
+						  : 0;
+}
+
+static void choose_points(struct hw_profile *profile)
+{
+	const struct hw_moment *first = profile->moments, *last = hw_profile_last(profile);
+	double spacing = profile->moment_count > HW_MAX_POINTS
+				 ? (last->seconds - first->seconds) / (HW_MAX_POINTS - 2)
+				 : 0;
+	double due = first->seconds;
+
+	for (const struct hw_moment *moment = first; moment <= last; moment++) {
+		if (moment < last &&
+		    (moment->seconds < due || profile->point_count == HW_MAX_POINTS - 1))
+			continue;
+		profile->warm_point += moment->seconds < WARM_UP_SHARE * last->seconds;
+		profile->points[profile->point_count] = moment;
+		profile->point_seconds[profile->point_count++] = moment->seconds;
+		/* On a fixed grid, so that late points do not push the others along. */
+		due = spacing > 0 ? first->seconds +
+					    spacing * (floor((moment->seconds - first->seconds) /
+							     spacing) +
+						       1)
+				  : 0;
+	}
+}
+
+static void find_peak(struct hw_profile *profile)
+{
+	const struct hw_moment *first = profile->moments, *last = hw_profile_last(profile);
+	/* The kernel's mark counts only if it was set within the window. */
+	bool marked = first->snapshot == 0 || last->peak_rss_bytes > first->peak_rss_bytes;
+
+	profile->peak_rss_bytes = marked ? last->peak_rss_bytes : 0;
+	for (const struct hw_moment *moment = first; moment <= last; moment++)
+		profile->peak_rss_bytes = fmax(profile->peak_rss_bytes, (double)moment->rss_bytes);
+	for (profile->peak_moment = first; profile->peak_moment < last; profile->peak_moment++)
+		if (fmax(marked ? profile->peak_moment->peak_rss_bytes : 0,
+			 (double)profile->peak_moment->rss_bytes) >= 0.97 * profile->peak_rss_bytes)
+			break;
+}
+
+static int compare_sources(const void *a, const void *b, void *context)
+{
+	const struct hw_profile *profile = context;
+	uint32_t one = *(const uint32_t *)a, other = *(const uint32_t *)b;
+	int64_t order =
+		(int64_t)hw_profile_spot_of(profile, one) - hw_profile_spot_of(profile, other);
+
+	order = order
+			?: (int64_t)profile->recording->sources[one].size_class -
+				   profile->recording->sources[other].size_class;
+	return (order > 0) - (order < 0);
+}
+
+static int compare_by_weight(const void *a, const void *b, void *weights)
+{
+	double one = ((double *)weights)[*(const uint32_t *)a],
+	       other = ((double *)weights)[*(const uint32_t *)b];
+
+	return (one < other) - (one > other);
+}
+
+static int choose_spots(struct builder *builder, const struct hw_source_history *histories)
+{
+	struct hw_profile *profile = builder->profile;
+	size_t spots = profile->attribution->spot_count;
+	double *peaks = calloc(spots + 1, sizeof *peaks);
+	uint32_t *ranked = calloc(spots + 1, sizeof *ranked);
+
+	profile->spots = calloc(MIN(spots, HW_MAX_SPOT_SERIES) + 1, sizeof *profile->spots);
+	int error = peaks && ranked && profile->spots ? 0 : -ENOMEM;
+	for (uint32_t source = 0; source < profile->recording->source_count && !error; source++) {
+		if (hw_profile_spot_of(profile, source) == HW_NOWHERE)
+			continue;
+		peaks[hw_profile_spot_of(profile, source)] += histories[source].peak_bytes;
+		profile->sources_in_order[profile->source_count++] = source;
+	}
+	if (!error) {
+		qsort_r(profile->sources_in_order, profile->source_count, sizeof(uint32_t),
+			compare_sources, profile);
+		for (uint32_t spot = 0; spot < spots; spot++) {
+			ranked[spot] = spot;
+			builder->series_of_spot[spot] = HW_NOWHERE;
+		}
+		qsort_r(ranked, spots, sizeof *ranked, compare_by_weight, peaks);
+		for (; profile->spot_count < MIN(spots, HW_MAX_SPOT_SERIES);
+		     profile->spot_count++) {
+			struct hw_spot_series *spot = &profile->spots[profile->spot_count];
+
+			spot->spot = ranked[profile->spot_count];
+			builder->series_of_spot[spot->spot] = (uint32_t)profile->spot_count;
+			hw_profile_series(profile, &spot->series);
+		}
+	}
+	free(peaks);
+	free(ranked);
+	return error;
+}
+
+static bool is_near_peak(const struct builder *builder)
+{
+	size_t peak = builder->profile->peak_moment->snapshot;
+
+	return builder->snapshot + 1 >= peak && builder->snapshot <= peak + 1;
+}
+
+static void meter_change(void *context, size_t id, const uint64_t *old, const uint64_t *new)
+{
+	struct builder *builder = context;
+	struct hw_profile *profile = builder->profile;
+	struct hw_source_profile *source = &profile->sources[id];
+	uint32_t site = hw_profile_site_of(profile, id);
+	double excess = (double)new[HW_COUNT_PEAK_EXCESS_BYTES],
+	       peak = (double)new[HW_COUNT_LIVE_BYTES] + excess;
+
+	if (site == HW_NOWHERE)
+		return;
+
+	struct site_meter *meter = &builder->meters[site];
+	meter->live_bytes += (double)new[HW_COUNT_LIVE_BYTES] - (double)old[HW_COUNT_LIVE_BYTES];
+	if (builder->snapshot < profile->moments->snapshot)
+		return;
+	source->peak_bytes = MAX(source->peak_bytes, peak);
+	if (is_near_peak(builder))
+		source->bytes_near_peak_rss = MAX(source->bytes_near_peak_rss, peak);
+
+	/* A buffer that grows passes through large classes one by one, so their peaks do not add.
+	 */
+	if (profile->recording->slabs[profile->recording->sources[id].size_class][HW_SLAB_REGIONS])
+		meter->excess_bytes += excess;
+	meter->largest_source_bytes = MAX(meter->largest_source_bytes, peak);
+	if (!meter->changed)
+		builder->changed_sites[builder->changed_count++] = site;
+	meter->changed = true;
+}
+
+static void note_site_peaks(struct builder *builder)
+{
+	for (; builder->changed_count > 0; builder->changed_count--) {
+		uint32_t site = builder->changed_sites[builder->changed_count - 1];
+		struct site_meter *meter = &builder->meters[site];
+		double *peak = &builder->profile->site_peak_bytes[site];
+
+		*peak = MAX(*peak, MAX(meter->live_bytes + meter->excess_bytes,
+				       meter->largest_source_bytes));
+		*meter = (struct site_meter){ .live_bytes = meter->live_bytes };
+	}
+}
+
+/* Adds the totals so far times `sign`: taken away at the window's start, and added at its end. */
+static void add_totals(struct hw_profile *profile, double sign)
+{
+	for (size_t id = 0; id < profile->recording->source_count; id++) {
+		const uint64_t *counts = profile->end.counts[id];
+		struct hw_source_profile *source = &profile->sources[id];
+
+		source->frees += sign * (double)counts[HW_COUNT_FREES];
+		source->allocations += sign * ((double)counts[HW_COUNT_FREES] +
+					       (double)counts[HW_COUNT_LIVE_BLOCKS]);
+		source->allocated_bytes += sign * ((double)counts[HW_COUNT_FREED_BYTES] +
+						   (double)counts[HW_COUNT_LIVE_BYTES]);
+	}
+}
+
+static void open_window(struct builder *builder)
+{
+	struct hw_profile *profile = builder->profile;
+
+	if (builder->snapshot > 0)
+		add_totals(profile, -1);
+	for (size_t site = 0; site < profile->attribution->site_count; site++)
+		profile->site_peak_bytes[site] = builder->meters[site].live_bytes;
+}
+
+static void take_point(struct builder *builder, size_t point)
+{
+	struct hw_profile *profile = builder->profile;
+	double variance = 0;
+
+	hw_calibrate(&profile->calibration, &profile->end);
+	for (size_t i = 0; i < profile->source_count; i++) {
+		uint32_t id = profile->sources_in_order[i],
+			 slot = builder->series_of_spot[hw_profile_spot_of(profile, id)];
+
+		if (slot == HW_NOWHERE && point != profile->warm_point)
+			continue;
+
+		const uint64_t *counts = profile->end.counts[id];
+		unsigned size_class = profile->recording->sources[id].size_class;
+		double bytes = hw_calibrated_bytes(&profile->calibration, size_class, counts);
+		if (point == profile->warm_point)
+			profile->sources[id].warm_bytes = bytes;
+		if (slot == HW_NOWHERE)
+			continue;
+
+		struct hw_series *series = &profile->spots[slot].series;
+		series->bytes[point] += bytes;
+		series->freed_bytes[point] += (double)counts[HW_COUNT_FREED_BYTES];
+		variance += hw_sampling_variance(counts);
+		if (i + 1 == profile->source_count ||
+		    compare_sources(&id, &profile->sources_in_order[i + 1], profile) != 0) {
+			series->variance[point] +=
+				hw_calibrated_variance(&profile->calibration, size_class, variance);
+			variance = 0;
+		}
+	}
+}
+
+static void close_window(struct hw_profile *profile)
+{
+	double survey_age = profile->end.seconds - profile->end.survey_seconds;
+
+	add_totals(profile, 1);
+	for (size_t id = 0; id < profile->recording->source_count; id++) {
+		const uint64_t *counts = profile->end.counts[id],
+			       *survey = hw_replay_survey(&profile->end, id);
+		struct hw_source_profile *source = &profile->sources[id];
+		double sampled_bytes = (double)counts[HW_COUNT_LIVE_BYTES];
+
+		source->live_bytes = hw_calibrated_bytes(
+			&profile->calibration, profile->recording->sources[id].size_class, counts);
+		source->live_blocks = (double)counts[HW_COUNT_LIVE_BLOCKS] *
+				      (sampled_bytes > 0 ? source->live_bytes / sampled_bytes : 1);
+		source->allocations += source->live_blocks - (double)counts[HW_COUNT_LIVE_BLOCKS];
+		source->allocated_bytes += source->live_bytes - sampled_bytes;
+		source->variance = hw_sampling_variance(counts);
+		source->peak_bytes = fmax(source->peak_bytes, source->live_bytes);
+		source->untouched_bytes =
+			fmin((double)survey[HW_SURVEY_UNTOUCHED_BYTES], source->live_bytes);
+		source->mean_age_seconds = (double)survey[HW_SURVEY_MEAN_AGE_MS] / 1e3;
+		source->oldest_age_seconds = (double)survey[HW_SURVEY_OLDEST_AGE_MS] / 1e3;
+		/* Where nothing is ever freed, the oldest block is still there. */
+		if (source->oldest_age_seconds > 0 && counts[HW_COUNT_FREES] == 0)
+			source->oldest_age_seconds += survey_age;
+	}
+	hw_pinning_assign(profile);
+}
+
+static void replay_window(struct builder *builder)
+{
+	struct hw_profile *profile = builder->profile;
+	const uint64_t *gauges = profile->end.gauges;
+	size_t point = 0;
+
+	profile->end.on_counts = meter_change;
+	profile->end.context = builder;
+	for (; point < profile->point_count; builder->snapshot++) {
+		uint64_t usage = gauges[HW_GAUGE_CGROUP_USAGE], pss = gauges[HW_GAUGE_PSS];
+
+		hw_replay_next(&profile->end);
+		double rss = (double)gauges[HW_GAUGE_RSS_ANONYMOUS] +
+			     (double)gauges[HW_GAUGE_RSS_FILES] +
+			     (double)gauges[HW_GAUGE_RSS_SHARED];
+		if (gauges[HW_GAUGE_CGROUP_USAGE] != usage)
+			profile->rss_at_cgroup_reading = rss;
+		if (gauges[HW_GAUGE_PSS] != pss)
+			profile->rss_at_pss_reading = rss;
+		if (builder->snapshot == profile->moments->snapshot)
+			open_window(builder);
+		note_site_peaks(builder);
+		for (size_t id = 0; builder->snapshot == profile->peak_moment->snapshot &&
+				    id < profile->recording->source_count;
+		     id++)
+			profile->sources[id].bytes_near_peak_rss =
+				MAX(profile->sources[id].bytes_near_peak_rss,
+				    (double)profile->end.counts[id][HW_COUNT_LIVE_BYTES]);
+		if (builder->snapshot == profile->points[point]->snapshot)
+			take_point(builder, point++);
+	}
+	profile->end.on_counts = NULL;
+	profile->end.context = NULL;
+	close_window(profile);
+}
+
+int hw_profile_build(struct hw_profile *profile, const struct hw_recording *recording,
+		     const struct hw_timeline *timeline, size_t moment_count,
+		     const struct hw_attribution *attribution)
+{
+	*profile = (struct hw_profile){
+		.recording = recording,
+		.attribution = attribution,
+		.moments = timeline->moments,
+		.moment_count = moment_count,
+		.sources = calloc(recording->source_count + 1, sizeof *profile->sources),
+		.sources_in_order = calloc(recording->source_count + 1, sizeof(uint32_t)),
+		.site_peak_bytes = calloc(attribution->site_count + 1, sizeof(double)),
+	};
+	struct builder builder = {
+		.profile = profile,
+		.meters = calloc(attribution->site_count + 1, sizeof *builder.meters),
+		.changed_sites = calloc(attribution->site_count + 1, sizeof(uint32_t)),
+		.series_of_spot = calloc(attribution->spot_count + 1, sizeof(uint32_t)),
+	};
+	int error = hw_replay_begin(&profile->end, recording);
+
+	if (!profile->sources || !profile->sources_in_order || !profile->site_peak_bytes ||
+	    !builder.meters || !builder.changed_sites || !builder.series_of_spot)
+		error = -ENOMEM;
+	choose_points(profile);
+	find_peak(profile);
+	error = error ?: choose_spots(&builder, timeline->histories);
+	if (!error)
+		replay_window(&builder);
+	free(builder.meters);
+	free(builder.changed_sites);
+	free(builder.series_of_spot);
+	return error;
+}
+
+void hw_profile_free(struct hw_profile *profile)
+{
+	hw_replay_free(&profile->end);
+	free(profile->sources);
+	free(profile->sources_in_order);
+	free(profile->site_peak_bytes);
+	free(profile->spots);
+}

@@ -1,0 +1,74 @@
+#include "stats/series.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Pairs grow with the square of the points, and this many settle a slope. */
+#define SLOPE_POINTS 32
+
+static int compare_doubles(const void *a, const void *b)
+{
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
+}
+
+double hw_median(double *values, size_t count)
+{
+	qsort(values, count, sizeof *values, compare_doubles);
+	return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+double hw_robust_slope(const double *seconds, const double *bytes, size_t count)
+{
+	double slopes[SLOPE_POINTS * SLOPE_POINTS / 2];
+	size_t stride = count / SLOPE_POINTS + 1, pairs = 0;
+
+	for (size_t a = count ? (count - 1) % stride : 0; a < count; a += stride)
+		for (size_t b = a + stride; b < count; b += stride)
+			if (seconds[b] > seconds[a])
+				slopes[pairs++] = (bytes[b] - bytes[a]) / (seconds[b] - seconds[a]);
+	return pairs ? hw_median(slopes, pairs) : 0;
+}
+
+double hw_series_jitter(const struct hw_series *series)
+{
+	const double *t = series->seconds, *y = series->bytes;
+	double misses[HW_MAX_POINTS];
+	size_t count = 0;
+
+	for (size_t i = series->warm + 1; i + 1 < series->count; i++)
+		misses[count++] =
+			fabs(y[i] - y[i - 1] -
+			     (y[i + 1] - y[i - 1]) * (t[i] - t[i - 1]) / (t[i + 1] - t[i - 1]));
+	/* 1.48 makes a median miss a deviation, and a miss is 1.22 times a point's own scatter. */
+	return count ? hw_median(misses, count) * 1.48 / 1.22 : 0;
+}
+
+double hw_series_change_error(const struct hw_series *series, size_t from, size_t to)
+{
+	/* Samples that lived through both moments err alike in both, and cancel. */
+	double replaced = fmin(fmax(series->freed_bytes[to] - series->freed_bytes[from], 0) /
+				       fmax(series->bytes[from], 1),
+			       1);
+
+	return sqrt(fabs(series->variance[to] - series->variance[from]) +
+		    2 * replaced * fmin(series->variance[from], series->variance[to]));
+}
+
+size_t hw_series_point_at(const struct hw_series *series, double seconds)
+{
+	size_t point = 0;
+
+	while (point + 1 < series->count && series->seconds[point] < seconds)
+		point++;
+	return point;
+}
+
+void hw_series_add(struct hw_series *series, const struct hw_series *other, double sign)
+{
+	for (size_t i = 0; i < series->count; i++) {
+		series->bytes[i] += sign * other->bytes[i];
+		series->variance[i] += other->variance[i];
+		series->freed_bytes[i] += other->freed_bytes[i];
+	}
+}

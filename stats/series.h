@@ -1,0 +1,28 @@
+/* stats/series.h: an amount of memory over time, and robust statistics on it. No I/O or state. */
+#pragma once
+#include <stddef.h>
+
+#define HW_MAX_POINTS 192
+
+struct hw_series {
+	size_t count;
+	size_t warm; /* the first point after the warm-up */
+	const double *seconds;
+	double bytes[HW_MAX_POINTS];
+	/* Zeros for what is measured and not sampled. */
+	double variance[HW_MAX_POINTS];
+	double freed_bytes[HW_MAX_POINTS]; /* since the start */
+};
+
+/* Reorders the values. At least one. */
+double hw_median(double *values, size_t count);
+/* Theil and Sen's: the median slope between pairs of points. 0 for fewer than two. */
+double hw_robust_slope(const double *seconds, const double *bytes, size_t count);
+/* The standard deviation of the scatter from one point to the next, whatever the trend. */
+double hw_series_jitter(const struct hw_series *series);
+/* The standard error, from sampling alone, of the change between two points. */
+double hw_series_change_error(const struct hw_series *series, size_t from, size_t to);
+/* The first point at or after a time, or the last. */
+size_t hw_series_point_at(const struct hw_series *series, double seconds);
+/* Adds `other` times `sign` to `series`. Errors add either way. */
+void hw_series_add(struct hw_series *series, const struct hw_series *other, double sign);

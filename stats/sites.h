@@ -1,0 +1,48 @@
+/* stats/sites.h: sources summed by site, and ranked. */
+#pragma once
+#include "stats/profile.h"
+
+struct hw_site {
+	const struct hw_call *call; /* NULL if no stack could be taken */
+	uint32_t stack;             /* the one that weighs most */
+	double weight;              /* what it was ranked by */
+	struct hw_interval weight_range;
+
+	double live_bytes, live_blocks, growth_bytes, peak_bytes, pinned_bytes, untouched_bytes;
+	double allocations, allocated_bytes, frees;
+	double mean_age_seconds, oldest_age_seconds; /* 0 if unknown */
+	struct hw_interval live_range;
+};
+
+struct hw_ranking {
+	/* A source's weight. Sources that weigh nothing are left out of their site's sums. */
+	double (*weigh)(const struct hw_profile *profile, size_t source, const void *context);
+	const void *context;
+	bool weighs_pinning; /* so that the range is the pinning's, and not the live bytes' */
+};
+
+/* The `most` heaviest sites, heaviest first. Returns how many there are. */
+size_t hw_sites_top(const struct hw_profile *profile, const struct hw_ranking *ranking,
+		    struct hw_site *sites, size_t most);
+
+enum hw_site_order {
+	HW_BY_LIVE,
+	HW_BY_GROWTH,
+	HW_BY_PINNED,
+	HW_BY_ALLOCATIONS,
+	HW_BY_PEAK,
+	HW_SITE_ORDERS
+};
+
+extern const char *const hw_site_order_names[HW_SITE_ORDERS];
+
+/* Every site that allocated or holds anything. `sites` has room for all. Returns how many. */
+size_t hw_sites_all(const struct hw_profile *profile, enum hw_site_order order,
+		    struct hw_site *sites);
+
+struct hw_name {
+	char text[200];
+};
+
+/* A call in a sentence: its function, or its module and offset. It may be NULL. */
+struct hw_name hw_call_name(const struct hw_recording *recording, const struct hw_call *call);

@@ -1,0 +1,218 @@
+#include "stats/timeline.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "stats/units.h"
+
+#define LAST_SNAPSHOTS_KEPT 256
+
+struct builder {
+	struct hw_timeline *timeline;
+	size_t capacity;
+	struct hw_replay replay;
+	struct hw_class_totals sampled;
+	double allocations, large_freed_bytes;
+	uint64_t census;
+	int64_t census_gap_bytes;
+};
+
+static void count_change(void *context, size_t source, const uint64_t *old, const uint64_t *new)
+{
+	struct builder *builder = context;
+	struct hw_source_history *history = &builder->timeline->histories[source];
+	unsigned size_class = builder->replay.recording->sources[source].size_class;
+	double live = (double)new[HW_COUNT_LIVE_BYTES],
+	       allocations = (double)new[HW_COUNT_LIVE_BLOCKS] + (double)new[HW_COUNT_FREES];
+
+	builder->sampled.bytes[size_class] += live - (double)old[HW_COUNT_LIVE_BYTES];
+	builder->sampled.blocks[size_class] +=
+		(double)new[HW_COUNT_LIVE_BLOCKS] - (double)old[HW_COUNT_LIVE_BLOCKS];
+	builder->allocations += allocations - history->allocations;
+	if (!builder->replay.recording->slabs[size_class][HW_SLAB_REGIONS])
+		builder->large_freed_bytes +=
+			(double)new[HW_COUNT_FREED_BYTES] - (double)old[HW_COUNT_FREED_BYTES];
+	*history = (struct hw_source_history){
+		.allocated_bytes = live + (double)new[HW_COUNT_FREED_BYTES],
+		.allocations = allocations,
+		.peak_bytes = MAX(history->peak_bytes, live),
+		.samples = (double)new[HW_COUNT_SAMPLES],
+	};
+}
+
+static int64_t gap_of(const uint64_t gauges[HW_GAUGES])
+{
+	return hw_bounded(gauges[HW_GAUGE_RSS_ANONYMOUS]) + hw_bounded(gauges[HW_GAUGE_INTERNAL]) -
+	       hw_bounded(gauges[HW_GAUGE_ACTIVE]) - hw_bounded(gauges[HW_GAUGE_DIRTY]) -
+	       hw_bounded(gauges[HW_GAUGE_MUZZY]) - hw_bounded(gauges[HW_GAUGE_METADATA]);
+}
+
+static int add_moment(struct builder *builder, size_t snapshot)
+{
+	struct hw_timeline *timeline = builder->timeline;
+	const struct hw_replay *replay = &builder->replay;
+
+	if (timeline->count == builder->capacity) {
+		builder->capacity = 2 * builder->capacity + 64;
+		struct hw_moment *grown =
+			reallocarray(timeline->moments, builder->capacity, sizeof *grown);
+		if (!grown)
+			return -ENOMEM;
+		timeline->moments = grown;
+	}
+
+	struct hw_moment *moment = &timeline->moments[timeline->count++];
+	*moment = (struct hw_moment){
+		.snapshot = snapshot,
+		.seconds = replay->seconds,
+		.peak_rss_bytes = (double)replay->gauges[HW_GAUGE_RSS_PEAK],
+		.cpu_seconds = ((double)replay->gauges[HW_GAUGE_CPU_US] -
+				(double)replay->gauges[HW_GAUGE_COST_US]) /
+			       1e6,
+		.allocations = builder->allocations,
+		.large_freed_bytes = builder->large_freed_bytes,
+		.census = builder->census,
+		.gap_bytes = gap_of(replay->gauges),
+		.census_gap_bytes = builder->census_gap_bytes,
+		.has_huge_pages = replay->recording->facts[HW_FACT_HUGE_PAGES] ||
+				  replay->gauges[HW_GAUGE_HUGE],
+	};
+	moment->rss_bytes = hw_ledger_measure(replay, &builder->sampled, moment->ledger);
+	return 0;
+}
+
+/*
+ * Between censuses the gap may move, and it could be the heap's doing or not. Each outside term
+ * takes the share of the move that it had from one census to the next, or had last.
+ */
+static void settle_between_censuses(struct hw_timeline *timeline)
+{
+	static const enum hw_term outside[] = { HW_STACKS, HW_OTHER_ANONYMOUS, HW_PROFILER };
+	double shares[3] = { 0, 0, 0 };
+
+	for (size_t first = 0, next; first < timeline->count; first = next) {
+		const struct hw_moment held = timeline->moments[first];
+
+		for (next = first;
+		     next < timeline->count && timeline->moments[next].census == held.census;)
+			next++;
+		for (size_t term = 0; term < 3 && next < timeline->count; term++) {
+			const struct hw_moment *later = &timeline->moments[next];
+			double moved = (double)(later->census_gap_bytes - held.census_gap_bytes);
+
+			if (fabs(moved) >= 256 * HW_KIB)
+				shares[term] = fmin(fmax((double)(later->ledger[outside[term]] -
+								  held.ledger[outside[term]]) /
+								 moved,
+							 0),
+						    1);
+		}
+		for (struct hw_moment *moment = &timeline->moments[first];
+		     moment < &timeline->moments[next]; moment++) {
+			for (size_t term = 0; term < 3 && moment->census > 0; term++) {
+				int64_t move = (int64_t)(shares[term] *
+							 (double)(moment->gap_bytes -
+								  moment->census_gap_bytes));
+
+				move = MAX(move, -moment->ledger[outside[term]]);
+				moment->ledger[outside[term]] += move;
+				moment->ledger[HW_UNEXPLAINED] -= move;
+			}
+			hw_ledger_settle(moment->ledger,
+					 moment->has_huge_pages && moment->census > 0);
+		}
+	}
+}
+
+int hw_timeline_build(struct hw_timeline *timeline, const struct hw_recording *recording,
+		      double from_seconds, double to_seconds, size_t most)
+{
+	const double *seconds = recording->snapshot_seconds;
+	size_t first = 0, past = recording->snapshot_count;
+	struct builder builder = { .timeline = timeline };
+
+	*timeline = (struct hw_timeline){ .histories = calloc(recording->source_count + 1,
+							      sizeof *timeline->histories) };
+	while (first < past && seconds[first] < from_seconds)
+		first++;
+	while (first < past && seconds[past - 1] > to_seconds)
+		past--;
+	if (first == past)
+		return -ERANGE;
+
+	int error = hw_replay_begin(&builder.replay, recording)
+			    ?: timeline->histories ? 0
+						   : -ENOMEM;
+	double spacing =
+		past - first > most ? (seconds[past - 1] - seconds[first]) / (double)most : 0;
+	double next_seconds = 0, peak_bytes = 0;
+	const uint64_t *gauges = builder.replay.gauges;
+	builder.replay.on_counts = count_change;
+	builder.replay.context = &builder;
+	for (size_t snapshot = 0; snapshot < recording->snapshot_count && !error; snapshot++) {
+		hw_replay_next(&builder.replay);
+		if (gauges[HW_GAUGE_CENSUS_COUNT] != builder.census) {
+			builder.census = gauges[HW_GAUGE_CENSUS_COUNT];
+			builder.census_gap_bytes = gap_of(gauges);
+		}
+		if (snapshot < first || snapshot >= past ||
+		    (seconds[snapshot] < next_seconds && past - snapshot > LAST_SNAPSHOTS_KEPT &&
+		     (double)gauges[HW_GAUGE_RSS_PEAK] <= 1.01 * peak_bytes))
+			continue;
+		error = add_moment(&builder, snapshot);
+		next_seconds = seconds[snapshot] + spacing;
+		peak_bytes = (double)gauges[HW_GAUGE_RSS_PEAK];
+	}
+	hw_replay_free(&builder.replay);
+	settle_between_censuses(timeline);
+	return error;
+}
+
+void hw_timeline_free(struct hw_timeline *timeline)
+{
+	free(timeline->moments);
+	free(timeline->histories);
+}
+
+/* What the program holds on to, which a tear-down gives back. */
+static double held_bytes(const struct hw_moment *moment)
+{
+	const int64_t *ledger = moment->ledger;
+
+	return (double)(ledger[HW_LIVE] + ledger[HW_ROUNDING] + ledger[HW_THREAD_CACHE] +
+			ledger[HW_STACKS] + ledger[HW_OTHER_ANONYMOUS] + ledger[HW_FILES]);
+}
+
+size_t hw_timeline_before_teardown(const struct hw_timeline *timeline)
+{
+	const struct hw_moment *first = timeline->moments, *last = first + timeline->count - 1,
+			       *top = last;
+	double span = last->seconds - first->seconds;
+	double grace = fmin(fmax(0.06 * span, fmin(0.35, 0.12 * span)), 10),
+	       longest = fmin(0.35 * span, 600);
+
+	/* A fall that ended just before the exit... */
+	while (top > first && last->seconds - top->seconds <= grace &&
+	       held_bytes(top) - held_bytes(last) < fmax(0.5 * HW_MIB, 0.005 * held_bytes(top)))
+		top--;
+	double fall = held_bytes(top) - held_bytes(last);
+	if (fall < fmax(0.5 * HW_MIB, 0.005 * held_bytes(top)))
+		return timeline->count;
+
+	/* ...is followed back to its top, across brief stalls. */
+	for (const struct hw_moment *at = top - (top > first);
+	     at > first && last->seconds - at->seconds <= longest &&
+	     (top - at <= 2 || top->seconds - at->seconds <= grace / 2);
+	     at--)
+		if (held_bytes(at) - held_bytes(top) > fmax(64 * HW_KIB, 0.003 * held_bytes(at)))
+			top = at;
+
+	/* Deleting most of a heap and leaving its slabs behind is no tear-down. */
+	fall = held_bytes(top) - held_bytes(last);
+	if ((double)(last->ledger[HW_SLAB_WASTE] - top->ledger[HW_SLAB_WASTE]) >
+	    fmax(0.4 * fall, 8 * HW_MIB))
+		return timeline->count;
+	return (size_t)(top - first) + 1;
+}

@@ -1,0 +1,41 @@
+/* stats/timeline.h: the ledger over a window of a recording. */
+#pragma once
+#include "stats/ledger.h"
+
+struct hw_moment {
+	size_t snapshot;
+	double seconds;
+	int64_t rss_bytes, ledger[HW_TERMS];
+	double peak_rss_bytes;                 /* the kernel's mark, since the process began */
+	double cpu_seconds;                    /* the program's own */
+	double allocations, large_freed_bytes; /* since the process began */
+
+	/* Whose the pages outside the heap are is known only at a census. */
+	uint64_t census;
+	int64_t gap_bytes,
+		census_gap_bytes; /* resident, less jemalloc's: now, and at that census */
+	bool has_huge_pages;
+};
+
+/* What a source did in the whole recording, by which wrappers are told from sites. */
+struct hw_source_history {
+	double allocated_bytes, allocations, peak_bytes, samples;
+};
+
+struct hw_timeline {
+	struct hw_moment *moments;
+	size_t count;
+	struct hw_source_history *histories;
+};
+
+/*
+ * Takes the snapshots from `from_seconds` to `to_seconds`. If there are more than `most`, it takes
+ * about that many, with the last ones and each new peak among them. Returns 0, -ERANGE if there
+ * are none, or -ENOMEM. Call hw_timeline_free either way.
+ */
+int hw_timeline_build(struct hw_timeline *timeline, const struct hw_recording *recording,
+		      double from_seconds, double to_seconds, size_t most);
+void hw_timeline_free(struct hw_timeline *timeline);
+
+/* How many moments come before the tear-down, for a process that exited just after the last. */
+size_t hw_timeline_before_teardown(const struct hw_timeline *timeline);

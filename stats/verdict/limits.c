@@ -1,0 +1,94 @@
+/* What stands beside the ledger: the peak, the container, and the limit. */
+#include <math.h>
+
+#include "stats/verdict/rules.h"
+
+static double weigh_near_peak(const struct hw_profile *profile, size_t source, const void *context)
+{
+	(void)context;
+	return profile->sources[source].bytes_near_peak_rss;
+}
+
+void hw_measure_peak(struct hw_inquiry *inquiry)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	struct hw_peak *peak = &inquiry->verdict->peak;
+	struct hw_site *sites = peak->sites;
+
+	peak->rss_bytes = profile->peak_rss_bytes;
+	peak->seconds = profile->peak_moment->seconds;
+	peak->notable = hw_is_material(inquiry, peak->rss_bytes - inquiry->rss_bytes, 0.2);
+	peak->site_count =
+		hw_sites_top(profile, &(struct hw_ranking){ weigh_near_peak, NULL, false }, sites,
+			     HW_FINDING_SITES);
+	while (peak->site_count > 1 && sites[peak->site_count - 1].weight < sites[0].weight / 100)
+		peak->site_count--;
+
+	/* Of the sites at a peak that has passed, the one that let go of most made it. */
+	for (size_t i = 1; i < peak->site_count; i++) {
+		double gone = sites[i].weight - sites[i].live_bytes;
+
+		if (gone > sites[0].weight - sites[0].live_bytes && gone > sites[i].weight / 2 &&
+		    hw_is_material(inquiry, gone, 0.1)) {
+			struct hw_site maker = sites[i];
+
+			memmove(sites + 1, sites, i * sizeof *sites);
+			sites[0] = maker;
+		}
+	}
+}
+
+static void measure_container(const struct hw_inquiry *inquiry, struct hw_container *container)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	const uint64_t *gauges = profile->end.gauges, *facts = profile->recording->facts;
+	double ours = (double)gauges[HW_GAUGE_RSS_ANONYMOUS] + (double)gauges[HW_GAUGE_RSS_SHARED];
+
+	container->known = gauges[HW_GAUGE_CGROUP_USAGE] > 0;
+	if (!container->known)
+		return;
+	/* The cgroup is read less often than RSS is, so it is brought up to date by RSS. */
+	container->usage_bytes = fmax((double)gauges[HW_GAUGE_CGROUP_USAGE] + inquiry->rss_bytes -
+					      profile->rss_at_cgroup_reading,
+				      0);
+	container->page_cache_bytes = (double)gauges[HW_GAUGE_CGROUP_CACHE];
+	container->kernel_bytes = (double)gauges[HW_GAUGE_CGROUP_KERNEL];
+	container->other_bytes = fmax(container->usage_bytes - container->page_cache_bytes -
+					      container->kernel_bytes - ours,
+				      0);
+	container->oom_kills = (double)gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] +
+			       (facts[HW_FACT_KILLED_BY_OOM] != 0);
+}
+
+void hw_measure_limit(struct hw_inquiry *inquiry, double limit_bytes)
+{
+	struct hw_verdict *verdict = inquiry->verdict;
+	struct hw_limit *limit = &verdict->limit;
+	double bytes_per_second = 0;
+
+	measure_container(inquiry, &verdict->container);
+	limit->from_cgroup = limit_bytes == 0;
+	limit->bytes = limit->from_cgroup
+			       ? (double)inquiry->profile->end.gauges[HW_GAUGE_CGROUP_LIMIT]
+			       : limit_bytes;
+
+	/* The kernel drops page cache before it kills. */
+	double used = limit->from_cgroup && verdict->container.known
+			      ? verdict->container.usage_bytes - verdict->container.page_cache_bytes
+			      : inquiry->rss_bytes;
+	limit->headroom_bytes = limit->bytes - fmax(used, 0);
+	for (size_t i = 0; i < verdict->finding_count; i++)
+		bytes_per_second +=
+			verdict->findings[i].growing ? verdict->findings[i].bytes_per_second : 0;
+
+	/* Rounding and metadata grow with a leak, and count against the limit too. */
+	const struct hw_moment *middle =
+		inquiry->profile->points[inquiry->profile->point_count / 2];
+	if (bytes_per_second > 0 && verdict->end->seconds > middle->seconds)
+		bytes_per_second = fmax(bytes_per_second,
+					fmin((inquiry->rss_bytes - (double)middle->rss_bytes) /
+						     (verdict->end->seconds - middle->seconds),
+					     1.5 * bytes_per_second));
+	limit->seconds_left =
+		bytes_per_second > 0 ? fmax(limit->headroom_bytes, 0) / bytes_per_second : -1;
+}

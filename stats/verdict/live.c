@@ -1,0 +1,323 @@
+/* Leaks and caches: live bytes whose floor has risen, at a spot or in total. */
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "stats/verdict/rules.h"
+
+#define CACHE_SHARE 0.1
+/* One spot's part in a leak may be this much smaller than the least leak. */
+#define SPOT_DIVISOR 4
+
+struct group {
+	struct hw_series series;
+	struct hw_trend lead; /* of its largest member */
+	double bytes, lead_bytes, bytes_per_second;
+};
+
+static double rate_between(double from, double to, const struct hw_moment *a,
+			   const struct hw_moment *b)
+{
+	return b->seconds > a->seconds ? (to - from) / (b->seconds - a->seconds) : 0;
+}
+
+/*
+ * Growth that stopped a short while ago found a bound if the process worked on regardless. If the
+ * work stopped too, nothing has been shown to bound it.
+ */
+static void judge_pause(const struct hw_profile *profile, const struct hw_series *series,
+			struct hw_trend *trend)
+{
+	size_t last = series->count - 1,
+	       stop = hw_series_point_at(series, series->seconds[last] - 0.9 * trend->flat_seconds);
+	const struct hw_moment *warm = profile->points[series->warm],
+			       *paused = profile->points[stop], *end = profile->points[last];
+	double freed_rate =
+		rate_between(series->freed_bytes[stop], series->freed_bytes[last], paused, end);
+	double cpu_rate = rate_between(paused->cpu_seconds, end->cpu_seconds, paused, end);
+	bool evicts = freed_rate > trend->bytes_per_second / 4;
+	bool works_on =
+		cpu_rate > rate_between(warm->cpu_seconds, paused->cpu_seconds, warm, paused) / 3 &&
+		trend->flat_seconds > 0.15 * (end->seconds - warm->seconds);
+
+	trend->confidence = evicts ? HW_MEDIUM : HW_LOW;
+	trend->floor = evicts || works_on ? HW_FLOOR_SETTLED : HW_FLOOR_RISING;
+	if (trend->floor == HW_FLOOR_SETTLED) {
+		trend->shape = HW_PLATEAU;
+		trend->bytes_per_second = trend->rising_bytes = 0;
+	}
+}
+
+/* A buffer that doubles is level for half of its life. If it is filling, its pages are being
+ * touched. */
+static void judge_doubling(const struct hw_profile *profile, const struct hw_series *series,
+			   struct hw_trend *trend)
+{
+	size_t last = series->count - 1,
+	       step = hw_series_point_at(series, series->seconds[last] - 0.8 * trend->flat_seconds);
+	double touched = (double)(profile->points[last]->ledger[HW_UNTOUCHED] -
+				  profile->points[step]->ledger[HW_UNTOUCHED]);
+	double expected = trend->bytes_per_second * (series->seconds[last] - series->seconds[step]);
+
+	if (touched > expected / 8) {
+		trend->confidence = HW_MEDIUM;
+	} else if (trend->flat_seconds > 0.2 * series->seconds[last]) {
+		*trend = (struct hw_trend){ .floor = HW_FLOOR_SETTLED,
+					    .shape = HW_PLATEAU,
+					    .confidence = HW_LOW,
+					    .growth_bytes = trend->growth_bytes,
+					    .flat_seconds = trend->flat_seconds };
+	}
+}
+
+static void judge(const struct hw_profile *profile, const struct hw_series *series,
+		  double least_bytes, struct hw_trend *trend)
+{
+	hw_trend_of(series, least_bytes, trend);
+	if (trend->floor == HW_FLOOR_PAUSED)
+		judge_pause(profile, series, trend);
+	else if (trend->floor == HW_FLOOR_RISING && trend->doubles)
+		judge_doubling(profile, series, trend);
+}
+
+static void join(struct group *group, const struct hw_series *series, const struct hw_trend *trend,
+		 double bytes)
+{
+	hw_series_add(&group->series, series, 1);
+	group->bytes += bytes;
+	group->bytes_per_second += trend->bytes_per_second;
+	if (bytes > group->lead_bytes) {
+		group->lead_bytes = bytes;
+		group->lead = *trend;
+	}
+}
+
+static void claim_spot(struct hw_inquiry *inquiry, uint32_t spot, enum hw_cause cause, double bytes)
+{
+	inquiry->claims[spot] = (struct hw_claim){ .cause = cause, .bytes = bytes };
+}
+
+static void release_spots(struct hw_inquiry *inquiry, enum hw_cause cause)
+{
+	for (size_t spot = 0; spot < inquiry->profile->attribution->spot_count; spot++)
+		if (inquiry->claims[spot].cause == cause)
+			claim_spot(inquiry, (uint32_t)spot, HW_HEALTHY, 0);
+}
+
+/* For a trend that shows only in the total: the spots that grew with it. */
+static void claim_grown_spots(struct hw_inquiry *inquiry, const struct hw_trend *trends,
+			      enum hw_cause cause)
+{
+	const struct hw_profile *profile = inquiry->profile;
+
+	for (size_t i = 0; i < profile->spot_count; i++) {
+		const struct hw_series *series = &profile->spots[i].series;
+		double growth = series->bytes[series->count - 1] - series->bytes[series->warm] -
+				trends[i].above_floor_bytes;
+
+		if (inquiry->claims[profile->spots[i].spot].cause == HW_HEALTHY && growth > 0)
+			claim_spot(inquiry, profile->spots[i].spot, cause, growth);
+	}
+}
+
+/* How fast spots that only shrink have been shrinking of late. */
+static double late_shrinking_rate(const struct hw_profile *profile, const struct hw_trend *trends)
+{
+	double rate = 0;
+
+	for (size_t i = 0; i < profile->spot_count; i++) {
+		const struct hw_series *series = &profile->spots[i].series;
+		size_t from = hw_series_point_at(series, 0.7 * series->seconds[series->count - 1] +
+								 0.3 * series->seconds[0]);
+
+		if (trends[i].floor == HW_FLOOR_LEVEL && trends[i].falls <= 1 &&
+		    series->freed_bytes[series->count - 1] > series->freed_bytes[from])
+			rate -= hw_robust_slope(series->seconds + from, series->bytes + from,
+						series->count - from);
+	}
+	return fmax(rate, 0);
+}
+
+static double growth_of(const struct hw_source_profile *source)
+{
+	/* The small second term keeps sources that did not grow in their site's counts. */
+	return fmax(source->live_bytes - source->warm_bytes, 0) + 1e-6 * (source->live_bytes + 1);
+}
+
+static struct hw_finding *add_finding(struct hw_inquiry *inquiry, enum hw_cause cause,
+				      const struct group *group)
+{
+	struct hw_finding *finding = hw_finding_add(inquiry, cause, group->bytes);
+
+	finding->shape = group->lead.shape;
+	finding->confidence = group->lead.confidence;
+	finding->growing = cause == HW_LEAK;
+	finding->bytes_per_second = group->bytes_per_second;
+	hw_finding_rank_claimed(inquiry, finding, growth_of);
+	return finding;
+}
+
+static void total_series(const struct hw_profile *profile, struct hw_series *total)
+{
+	hw_profile_term_series(profile, profile->attribution->focused ? 0 : 1u << HW_LIVE, total);
+	for (size_t i = 0; i < profile->spot_count; i++) {
+		const struct hw_series *spot = &profile->spots[i].series;
+
+		if (profile->attribution->focused)
+			hw_series_add(total, spot, 1);
+		for (size_t point = 0; point < total->count && !profile->attribution->focused;
+		     point++)
+			total->freed_bytes[point] += spot->freed_bytes[point];
+	}
+}
+
+/* The total without the spots that leak or swing, in which a thinly spread trend can show. */
+static void calm_series(const struct hw_inquiry *inquiry, const struct hw_trend *trends,
+			struct hw_series *calm)
+{
+	const struct hw_profile *profile = inquiry->profile;
+
+	total_series(profile, calm);
+	for (size_t i = 0; i < profile->spot_count; i++)
+		if (inquiry->claims[profile->spots[i].spot].cause == HW_LEAK ||
+		    (trends[i].falls > 1 && trends[i].floor == HW_FLOOR_LEVEL))
+			hw_series_add(calm, &profile->spots[i].series, -1);
+}
+
+static void find_leak(struct hw_inquiry *inquiry, const struct hw_trend *trends, struct group *leak)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	double least_bytes = hw_least_leak_bytes(inquiry);
+	struct hw_series calm;
+	struct hw_trend spread;
+
+	hw_profile_series(profile, &leak->series);
+	for (size_t i = 0; i < profile->spot_count; i++) {
+		if (trends[i].floor != HW_FLOOR_RISING)
+			continue;
+		join(leak, &profile->spots[i].series, &trends[i], trends[i].rising_bytes);
+		claim_spot(inquiry, profile->spots[i].spot, HW_LEAK, trends[i].rising_bytes);
+	}
+	/* Memory that passes from one site to another has not leaked. */
+	if (leak->bytes < least_bytes ||
+	    late_shrinking_rate(profile, trends) > 0.6 * leak->bytes_per_second) {
+		release_spots(inquiry, HW_LEAK);
+		*leak = (struct group){ .bytes = 0 };
+		hw_profile_series(profile, &leak->series);
+	}
+
+	calm_series(inquiry, trends, &calm);
+	for (size_t i = 0; i < profile->spot_count; i++)
+		if (trends[i].floor == HW_FLOOR_SETTLED || trends[i].floor == HW_FLOOR_UNSETTLED)
+			hw_series_add(&calm, &profile->spots[i].series, -1);
+	judge(profile, &calm, fmax(2 * least_bytes, leak->bytes / 4), &spread);
+	if (spread.floor == HW_FLOOR_RISING && spread.confidence > HW_LOW) {
+		spread.confidence = HW_MEDIUM;
+		join(leak, &calm, &spread, spread.rising_bytes);
+		claim_grown_spots(inquiry, trends, HW_LEAK);
+	}
+}
+
+static void find_cache(struct hw_inquiry *inquiry, const struct hw_trend *trends,
+		       struct group *cache)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	struct hw_series calm;
+	struct hw_trend spread;
+
+	hw_profile_series(profile, &cache->series);
+	for (size_t i = 0; i < profile->spot_count; i++) {
+		const struct hw_series *series = &profile->spots[i].series;
+
+		inquiry->unsettled_bytes +=
+			trends[i].floor == HW_FLOOR_UNSETTLED ? trends[i].growth_bytes : 0;
+		/* A start-up that overran the first tenth by a little is still the baseline. */
+		if (trends[i].floor != HW_FLOOR_SETTLED ||
+		    inquiry->claims[profile->spots[i].spot].cause != HW_HEALTHY ||
+		    trends[i].flat_seconds > 0.87 * series->seconds[series->count - 1])
+			continue;
+		join(cache, series, &trends[i], trends[i].growth_bytes);
+		claim_spot(inquiry, profile->spots[i].spot, HW_CACHE, trends[i].growth_bytes);
+	}
+
+	/* It must show in the total too, or memory has only passed from one site to another. */
+	calm_series(inquiry, trends, &calm);
+	size_t last = calm.count - 1;
+	if (calm.bytes[last] - calm.bytes[calm.warm] < cache->bytes / 4) {
+		release_spots(inquiry, HW_CACHE);
+		cache->bytes = 0;
+		return;
+	}
+	judge(profile, &calm, hw_least_leak_bytes(inquiry), &spread);
+	if (spread.floor == HW_FLOOR_SETTLED && spread.growth_bytes > 1.5 * cache->bytes &&
+	    spread.flat_seconds <= 0.87 * calm.seconds[last]) {
+		*cache = (struct group){ .series = calm,
+					 .lead = spread,
+					 .bytes = spread.growth_bytes,
+					 .bytes_per_second = spread.bytes_per_second };
+		claim_grown_spots(inquiry, trends, HW_CACHE);
+	}
+}
+
+static double untouched_in(const struct hw_finding *finding)
+{
+	double bytes = 0;
+
+	for (size_t i = 0; i < finding->site_count; i++)
+		bytes += finding->sites[i].untouched_bytes *
+			 fmin(finding->sites[i].weight / fmax(finding->sites[i].live_bytes, 1), 1);
+	return fmin(bytes, finding->bytes);
+}
+
+static void report(struct hw_inquiry *inquiry, const struct group *leak, const struct group *cache)
+{
+	if (leak->bytes > 0) {
+		struct hw_finding *finding = add_finding(inquiry, HW_LEAK, leak);
+
+		hw_explain_leak(inquiry, finding, &leak->lead);
+		finding->bytes -= untouched_in(finding);
+	}
+	if (hw_is_material(inquiry, cache->bytes, CACHE_SHARE)) {
+		struct hw_finding *finding = add_finding(inquiry, HW_CACHE, cache);
+
+		/* A reservation that nobody has touched costs nothing. */
+		finding->bytes -= untouched_in(finding);
+		if (hw_is_material(inquiry, finding->bytes, CACHE_SHARE)) {
+			hw_explain_cache(inquiry, finding, &cache->lead);
+			return;
+		}
+		memset(finding, 0, sizeof *finding);
+		inquiry->verdict->finding_count--;
+	}
+	release_spots(inquiry, HW_CACHE);
+}
+
+int hw_rule_live_bytes(struct hw_inquiry *inquiry)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	struct hw_trend *trends = calloc(profile->spot_count + 1, sizeof *trends);
+	struct group leak = { .bytes = 0 }, cache = { .bytes = 0 };
+	struct hw_series rest;
+
+	if (!trends)
+		return -ENOMEM;
+	for (size_t i = 0; i < profile->spot_count; i++)
+		judge(profile, &profile->spots[i].series,
+		      hw_least_leak_bytes(inquiry) / SPOT_DIVISOR, &trends[i]);
+	find_leak(inquiry, trends, &leak);
+	find_cache(inquiry, trends, &cache);
+	report(inquiry, &leak, &cache);
+
+	total_series(profile, &rest);
+	hw_series_add(&rest, &leak.series, -1);
+	if (hw_finding_of(inquiry, HW_CACHE))
+		hw_series_add(&rest, &cache.series, -1);
+	hw_trend_of(&rest, hw_least_leak_bytes(inquiry), &inquiry->swing);
+	for (size_t i = 0; i < profile->spot_count; i++)
+		if (trends[i].falls > 0 &&
+		    inquiry->claims[profile->spots[i].spot].cause == HW_HEALTHY)
+			claim_spot(inquiry, profile->spots[i].spot, HW_WORKLOAD,
+				   trends[i].swing_bytes);
+	free(trends);
+	return 0;
+}
