@@ -1,0 +1,71 @@
+#include "tools/analysis.h"
+
+#include <errno.h>
+
+#include "stats/units.h"
+
+#define PROFILE_MOMENTS 4096
+
+static void require_memory(int error)
+{
+	if (error)
+		hw_die("%s", strerror(-error));
+}
+
+void hw_analysis_read(struct hw_analysis *analysis, const struct hw_query *query)
+{
+	const struct hw_recording *recording = &analysis->file.recording;
+
+	*analysis = (struct hw_analysis){ .query = query };
+	if (!hw_recording_file_read(&analysis->file, query->path))
+		hw_die("cannot read %s: %s", query->path, analysis->file.problem);
+
+	/* A killed process leaves whole records and no end. `run` says so, and that is no surprise.
+	 */
+	bool explained = analysis->file.being_written || recording->facts[HW_FACT_KILL_SIGNAL] ||
+			 recording->facts[HW_FACT_BYPASSED];
+	if (recording->damaged || (recording->ending == HW_ENDED_CUT && !explained))
+		hw_warn("warning: %s is %s at byte %zu; read its first %s", query->path,
+			recording->damaged ? "damaged" : "cut off", recording->whole_bytes,
+			HW_SECONDS(recording->snapshot_seconds[recording->snapshot_count - 1]));
+}
+
+void hw_analysis_build_timeline(struct hw_analysis *analysis, size_t most)
+{
+	const struct hw_query *query = analysis->query;
+	const struct hw_recording *recording = &analysis->file.recording;
+	double length = recording->snapshot_seconds[recording->snapshot_count - 1];
+	double from = query->from ? hw_query_seconds("--from", query->from, length) : 0;
+	double to = query->to ? hw_query_seconds("--to", query->to, length) : length;
+
+	if (query->from && query->to && from > to)
+		hw_die("--from %s comes after --to %s", query->from, query->to);
+	int error = hw_timeline_build(&analysis->timeline, recording, from, to, most);
+	if (error == -ERANGE)
+		hw_die("%s has no snapshot from %s to %s; it is %s long", query->path,
+		       query->from ?: "its start", query->to ?: "its end", HW_SECONDS(length));
+	require_memory(error);
+}
+
+void hw_analysis_build_profile(struct hw_analysis *analysis, bool without_teardown)
+{
+	const struct hw_recording *recording = &analysis->file.recording;
+	const struct hw_timeline *timeline = &analysis->timeline;
+
+	hw_analysis_build_timeline(analysis, PROFILE_MOMENTS);
+	const struct hw_moment *last = &timeline->moments[timeline->count - 1];
+	size_t count = timeline->count;
+	if (without_teardown && recording->ending == HW_ENDED_EXIT &&
+	    last->snapshot + 1 == recording->snapshot_count)
+		count = hw_timeline_before_teardown(timeline);
+	analysis->teardown_seconds = last->seconds - timeline->moments[count - 1].seconds;
+
+	analysis->symbols = hw_symbols_open(recording, analysis->query);
+	struct hw_namer namer = hw_symbols_namer(analysis->symbols);
+	require_memory(
+		hw_attribute(&analysis->attribution, recording, timeline->histories, &namer));
+	if (analysis->attribution.focused && analysis->attribution.site_count == 0)
+		hw_warn("warning: no stack matches --focus");
+	require_memory(hw_profile_build(&analysis->profile, recording, timeline, count,
+					&analysis->attribution));
+}

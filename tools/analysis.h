@@ -1,0 +1,25 @@
+/*
+ * tools/analysis.h: takes a recording as far through stats/ as a command needs.
+ *
+ * A command analyses one recording and exits, so nothing here is freed. Bad input ends it.
+ */
+#pragma once
+#include "stats/profile.h"
+#include "tools/recording_file.h"
+#include "tools/symbols/symbols.h"
+
+struct hw_analysis {
+	const struct hw_query *query;
+	struct hw_recording_file file;
+	struct hw_timeline timeline;
+	struct hw_symbols *symbols;
+	struct hw_attribution attribution;
+	struct hw_profile profile;
+	double teardown_seconds; /* left out of the profile */
+};
+
+void hw_analysis_read(struct hw_analysis *analysis, const struct hw_query *query);
+/* Of the query's window, with about `most` moments at most. */
+void hw_analysis_build_timeline(struct hw_analysis *analysis, size_t most);
+/* Builds the timeline too. */
+void hw_analysis_build_profile(struct hw_analysis *analysis, bool without_teardown);

@@ -1,0 +1,78 @@
+#include "stats/bins.h"
+
+#include <sys/param.h>
+
+#include "stats/units.h"
+#include "tools/views/json.h"
+#include "tools/views/site_text.h"
+
+#define USUAL_ROWS 20
+#define BAR_CELLS 8
+
+static json_t *json_bin(const struct hw_analysis *analysis, const struct hw_bin *bin)
+{
+	return json_pack("{so so so so so so so}", "size", hw_json_whole(bin->size), "live_bytes",
+			 hw_json_whole(bin->live_bytes), "live_blocks",
+			 hw_json_whole(bin->live_blocks), "slabs", hw_json_whole(bin->slabs),
+			 "utilization", hw_json_real(bin->utilization, 4), "waste_bytes",
+			 hw_json_whole(bin->waste_bytes), "sites",
+			 hw_json_weighed_sites(analysis, bin->sites, bin->site_count));
+}
+
+static void print_table(const struct hw_analysis *analysis, const struct hw_bin *bins, size_t count)
+{
+	struct hw_page page = hw_page_on(stdout);
+
+	hw_print(&page, HW_BOLD, "%9s %9s %9s %6s  %-13s  pinned or held by", "size", "waste",
+		 "live", "slabs", "utilization");
+	hw_print_newline(&page);
+	for (const struct hw_bin *bin = bins; bin < bins + count; bin++) {
+		hw_print(&page, HW_PLAIN, "%9.0f %9s %9s %6s  %3.0f%% ", bin->size,
+			 HW_BYTES(bin->waste_bytes), HW_BYTES(bin->live_bytes),
+			 HW_COUNT(bin->slabs), 100 * bin->utilization);
+		int bar_end = page.column + BAR_CELLS + 2;
+		hw_print_bar(&page, HW_CYAN, bin->utilization, BAR_CELLS);
+		if (bin->site_count == 0) {
+			hw_print_newline(&page);
+			continue;
+		}
+		hw_print_up_to(&page, bar_end);
+		hw_print_site(&page, analysis, bin->sites);
+	}
+}
+
+static int run(const struct hw_command *command, int argc, char **argv)
+{
+	static struct hw_analysis analysis;
+	static struct hw_query query;
+	static struct hw_bin bins[HW_CLASSES];
+	const char *top = NULL;
+	const struct hw_own_option own[] = { { "top", true, &top }, { 0 } };
+
+	hw_query_parse(&query, command, argc, argv, own);
+	size_t most = top ? hw_query_count(top) : query.json ? SIZE_MAX : USUAL_ROWS;
+
+	hw_analysis_read(&analysis, &query);
+	hw_analysis_build_profile(&analysis, true);
+	size_t count = hw_bins_build(&analysis.profile, bins, most);
+	if (query.json) {
+		hw_json_list_begin("bins");
+		for (size_t i = 0; i < MIN(count, most); i++)
+			hw_json_list_add(json_bin(&analysis, &bins[i]), i);
+		hw_json_list_end();
+	} else {
+		print_table(&analysis, bins, MIN(count, most));
+		if (count > most)
+			printf("and %zu more; `--top all` lists them\n", count - most);
+	}
+	return hw_finish_output(0);
+}
+
+const struct hw_command hw_bins_command = {
+	.name = "bins",
+	.summary = "Show each size class's slabs, their waste, and who pins them",
+	.usage = "[OPTION...] FILE",
+	.options =
+		"      --top N          list N classes, or all; by default 20, and all in JSON\n",
+	.run = run,
+};

@@ -1,0 +1,49 @@
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tools/cli.h"
+
+static const struct hw_command *const commands[] = {
+	&hw_run_command,  &hw_verdict_command,  &hw_sites_command,
+	&hw_bins_command, &hw_timeline_command, NULL,
+};
+
+static int print_overview(void)
+{
+	puts("Usage: heapwhy COMMAND [OPTION...]\n\nSays why a process's memory "
+	     "grows.\n\nCommands:");
+	for (const struct hw_command *const *command = commands; *command; command++)
+		printf("  %-9s %s\n", (*command)->name, (*command)->summary);
+	puts("\nStart with:  heapwhy run -o app.hw -- ./app\n"
+	     "`heapwhy COMMAND --help` lists a command's options; `heapwhy --version` gives the "
+	     "version.");
+	return hw_finish_output(0);
+}
+
+int main(int argc, char **argv)
+{
+	/* Only the character set: numbers must read the same everywhere. */
+	setlocale(LC_CTYPE, "");
+	if (argc < 2)
+		hw_die("no command given; see `heapwhy --help`");
+
+	const char *word = argv[1];
+	if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0 ||
+	    strcmp(word, "version") == 0)
+		hw_print_version();
+	if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
+		if (argc == 2)
+			return print_overview();
+		word = argv[2];
+		argv[2] = "--help";
+	}
+	for (const struct hw_command *const *command = commands; *command; command++)
+		if (strcmp(word, (*command)->name) == 0)
+			return (*command)->run(*command, argc - 1, argv + 1);
+	if (strstr(word, ".hw") && access(word, F_OK) == 0)
+		hw_die("\"%s\" is no command; try `heapwhy verdict %s`", word, word);
+	hw_die("there is no %s \"%s\"; see `heapwhy --help`", *word == '-' ? "option" : "command",
+	       word);
+}

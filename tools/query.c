@@ -1,0 +1,168 @@
+#include "tools/query.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "stats/recording/quantity.h"
+
+enum {
+	JSON = 256,
+	FROM,
+	TO,
+	FOCUS,
+	SKIP,
+	DEBUG_DIRECTORY,
+	VERSION_OPTION,
+	FIRST_OWN
+};
+
+static const struct option common[] = {
+	{ "json", no_argument, NULL, JSON },
+	{ "from", required_argument, NULL, FROM },
+	{ "to", required_argument, NULL, TO },
+	{ "focus", required_argument, NULL, FOCUS },
+	{ "skip", required_argument, NULL, SKIP },
+	{ "debug-dir", required_argument, NULL, DEBUG_DIRECTORY },
+	{ "version", no_argument, NULL, VERSION_OPTION },
+	{ "help", no_argument, NULL, 'h' },
+};
+
+static const char common_help[] =
+	"      --json           print JSON\n"
+	"      --from TIME      start there: 90s, 5m, 50%, or -30s for 30 s before the end\n"
+	"      --to TIME        end there\n"
+	"      --focus REGEX    only stacks with a function, file or module that matches\n"
+	"      --skip REGEX     look past matching functions too, as allocation wrappers\n"
+	"      --debug-dir DIR  look there for programs, libraries and their debug files\n";
+
+static void add_pattern(struct hw_patterns *patterns, const char *option, const char *text)
+{
+	char reason[128];
+
+	if (patterns->count == HW_MAX_REPEATS)
+		hw_die("%s may be given at most %d times", option, HW_MAX_REPEATS);
+	regex_t *pattern = &patterns->list[patterns->count++];
+	int error = regcomp(pattern, text, REG_EXTENDED | REG_NOSUB);
+	if (error) {
+		regerror(error, pattern, reason, sizeof reason);
+		hw_die("%s: \"%s\" is no regular expression: %s", option, text, reason);
+	}
+}
+
+bool hw_patterns_match(const struct hw_patterns *patterns, const char *text)
+{
+	for (size_t i = 0; text && i < patterns->count; i++)
+		if (regexec(&patterns->list[i], text, 0, NULL, 0) == 0)
+			return true;
+	return false;
+}
+
+static void add_debug_directory(struct hw_query *query, const char *path)
+{
+	struct stat status;
+	size_t count = 0;
+
+	while (query->debug_directories[count])
+		count++;
+	if (count == HW_MAX_REPEATS)
+		hw_die("--debug-dir may be given at most %d times", HW_MAX_REPEATS);
+	errno = ENOTDIR;
+	if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+		hw_die("--debug-dir: %s: %s", path, strerror(errno));
+	/* libdw takes a relative directory to be beside the program. */
+	query->debug_directories[count] = hw_need(realpath(path, NULL));
+}
+
+static void take_option(struct hw_query *query, const struct hw_command *command, int option,
+			char **argv)
+{
+	switch (option) {
+	case JSON:
+		query->json = true;
+		break;
+	case FROM:
+		query->from = optarg;
+		break;
+	case TO:
+		query->to = optarg;
+		break;
+	case FOCUS:
+		add_pattern(&query->focus, "--focus", optarg);
+		break;
+	case SKIP:
+		add_pattern(&query->skip, "--skip", optarg);
+		break;
+	case DEBUG_DIRECTORY:
+		add_debug_directory(query, optarg);
+		break;
+	case VERSION_OPTION:
+		hw_print_version();
+	case 'h':
+		hw_print_help(command, common_help);
+	default:
+		hw_die_of_option(command, option, argv);
+	}
+}
+
+void hw_query_parse(struct hw_query *query, const struct hw_command *command, int argc, char **argv,
+		    const struct hw_own_option *own)
+{
+	enum {
+		COMMON = sizeof common / sizeof *common,
+		MOST_OWN = 8
+	};
+	struct option options[COMMON + MOST_OWN + 1] = { 0 };
+	int option;
+
+	*query = (struct hw_query){ .path = NULL };
+	memcpy(options, common, sizeof common);
+	for (int i = 0; own[i].name; i++)
+		options[COMMON + i] =
+			(struct option){ own[i].name, own[i].takes_value, NULL, FIRST_OWN + i };
+	while ((option = getopt_long(argc, argv, ":h", options, NULL)) != -1) {
+		if (option < FIRST_OWN) {
+			take_option(query, command, option, argv);
+			continue;
+		}
+		const char **value = own[option - FIRST_OWN].value;
+		*value = *value && optarg ? hw_format("%s,%s", *value, optarg) : optarg ?: "";
+	}
+
+	if (optind == argc)
+		hw_die("%s needs a recording: heapwhy %s FILE", command->name, command->name);
+	if (argc - optind > 1)
+		hw_die("%s reads one recording, but was also given \"%s\"", command->name,
+		       argv[optind + 1]);
+	query->path = argv[optind];
+}
+
+double hw_query_seconds(const char *option, const char *text, double length_seconds)
+{
+	bool from_end = *text == '-';
+	double value;
+
+	if (strcasecmp(text, "start") == 0 || strcasecmp(text, "end") == 0)
+		return strcasecmp(text, "end") == 0 ? length_seconds : 0;
+	if (strchr(text, '%') && hw_parse_percent(text + from_end, &value) == 0)
+		value = value / 100 * length_seconds;
+	else if (hw_parse_seconds(text + from_end, &value) != 0)
+		hw_die("%s: \"%s\" is no time, such as 90s, 5m or 50%%, and the recording has no "
+		       "such mark",
+		       option, text);
+	return from_end ? length_seconds - value : value;
+}
+
+size_t hw_query_count(const char *text)
+{
+	char *end;
+	long count = strtol(text, &end, 10);
+
+	if (strcasecmp(text, "all") == 0)
+		return SIZE_MAX;
+	if (count < 1 || *end)
+		hw_die("--top: \"%s\" is neither a positive number nor \"all\"", text);
+	return (size_t)count;
+}

@@ -1,0 +1,40 @@
+/* tools/query.h: the options that every command that reads a recording takes. */
+#pragma once
+#include <getopt.h>
+#include <regex.h>
+#include <stdbool.h>
+
+#include "tools/cli.h"
+
+#define HW_MAX_REPEATS 16
+
+struct hw_patterns {
+	regex_t list[HW_MAX_REPEATS];
+	size_t count;
+};
+
+struct hw_query {
+	const char *path;
+	bool json;
+	const char *from, *to; /* NULL for the recording's own ends */
+	struct hw_patterns focus, skip;
+	const char *debug_directories[HW_MAX_REPEATS + 1]; /* ends with NULL */
+};
+
+/* A command's own option. Its value is left as typed; one that takes none is left as "". */
+struct hw_own_option {
+	const char *name;
+	bool takes_value;
+	const char **value;
+};
+
+/* `own` ends with a null name. A repeated option's values are joined by commas. Dies on bad usage.
+ */
+void hw_query_parse(struct hw_query *query, const struct hw_command *command, int argc, char **argv,
+		    const struct hw_own_option *own);
+bool hw_patterns_match(const struct hw_patterns *patterns, const char *text);
+/* A point in a recording of this length, from the value of --from or --to. Dies if it is no time.
+ */
+double hw_query_seconds(const char *option, const char *text, double length_seconds);
+/* The value of --top. */
+size_t hw_query_count(const char *text);

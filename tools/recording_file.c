@@ -1,0 +1,122 @@
+#include "tools/recording_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/cli.h"
+
+static bool refuse(struct hw_recording_file *file, const char *problem)
+{
+	snprintf(file->problem, sizeof file->problem, "%s", problem);
+	return false;
+}
+
+/* Stops early if the first bytes are not a recording's. Returns 0 or an errno. */
+static int read_all(int descriptor, uint8_t **bytes, size_t *count)
+{
+	struct stat status;
+	size_t capacity = 4096;
+
+	if (fstat(descriptor, &status) != 0)
+		return errno;
+	*bytes = hw_need(malloc(capacity));
+	for (;;) {
+		ssize_t got = read(descriptor, *bytes + *count, capacity - *count);
+
+		if (got <= 0)
+			return got < 0 ? errno : 0;
+		*count += (size_t)got;
+		if (*count >= HW_FILE_HEADER_BYTES &&
+		    hw_wire_version(*bytes, *count) != HW_FORMAT_VERSION)
+			return 0;
+		if (*count > HW_MAX_FILE_BYTES || (uint64_t)status.st_size > HW_MAX_FILE_BYTES)
+			return EFBIG;
+		if (*count == capacity) {
+			capacity = (size_t)status.st_size >= capacity
+					   ? (size_t)status.st_size + 4096
+					   : 2 * capacity;
+			*bytes = hw_need(realloc(*bytes, capacity));
+		}
+	}
+}
+
+static bool is_locked(int descriptor)
+{
+	struct flock lock = { .l_type = F_RDLCK };
+
+	return fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+/* Thinning replaces the file, and the writer then lets go of the one that we opened. */
+static bool was_replaced(int descriptor, const char *path)
+{
+	struct stat opened, named;
+
+	return fstat(descriptor, &opened) == 0 && S_ISREG(opened.st_mode) && opened.st_nlink == 0 &&
+	       stat(path, &named) == 0 && named.st_ino != opened.st_ino;
+}
+
+static int load(struct hw_recording_file *file, const char *path, uint8_t **bytes)
+{
+	for (;;) {
+		int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO)
+							: open(path, O_RDONLY | O_CLOEXEC);
+
+		if (descriptor < 0)
+			return errno;
+		/* Asked first, so that a process that ends meanwhile is seen with its end record.
+		 */
+		file->being_written = is_locked(descriptor);
+		bool stale = !file->being_written && was_replaced(descriptor, path);
+		int error = stale ? 0 : read_all(descriptor, bytes, &file->bytes);
+		close(descriptor);
+		if (!stale)
+			return error;
+	}
+}
+
+bool hw_recording_file_read(struct hw_recording_file *file, const char *path)
+{
+	struct hw_recording *recording = &file->recording;
+	uint8_t *bytes = NULL;
+
+	*file = (struct hw_recording_file){ .bytes = 0 };
+	int error = load(file, path, &bytes);
+	recording->bytes = bytes;
+	if (error)
+		return refuse(file, error == EFBIG ? "it is larger than a recording can be, 1 GiB"
+						   : strerror(error));
+
+	error = hw_recording_parse(recording, bytes, file->bytes);
+	if (error == -EINVAL)
+		return refuse(file, file->bytes ? "it is not a heapwhy recording"
+						: "it is empty, and not a heapwhy recording");
+	if (error == -EPROTONOSUPPORT)
+		snprintf(file->problem, sizeof file->problem,
+			 "it has the newer format version %u, and this heapwhy reads up to version "
+			 "%d",
+			 recording->version, HW_FORMAT_VERSION);
+	else if (error == -E2BIG)
+		snprintf(file->problem, sizeof file->problem, "it is beyond the limit of %s",
+			 recording->exceeded);
+	else if (error)
+		refuse(file, strerror(-error));
+	else if (recording->snapshot_count == 0)
+		refuse(file, recording->damaged ? "it is damaged before its first snapshot"
+						: "it is cut off before its first snapshot");
+	return !*file->problem;
+}
+
+const char *hw_recording_file_ending(const struct hw_recording_file *file)
+{
+	if (file->recording.ending == HW_ENDED_EXIT)
+		return "exit";
+	return file->recording.ending == HW_ENDED_DURATION ||
+			       (file->being_written && !file->recording.damaged)
+		       ? "running"
+		       : "cut";
+}

@@ -1,0 +1,15 @@
+/* tools/recording_file.h: a recording, read from a file that may still be growing. */
+#pragma once
+#include "stats/recording/reader.h"
+
+struct hw_recording_file {
+	struct hw_recording recording;
+	bool being_written;
+	size_t bytes;
+	char problem[256];
+};
+
+/* False, with the reason in `problem`, if it cannot be read. "-" is standard input. */
+bool hw_recording_file_read(struct hw_recording_file *file, const char *path);
+/* "exit", "running" or "cut". */
+const char *hw_recording_file_ending(const struct hw_recording_file *file);

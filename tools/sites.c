@@ -1,0 +1,73 @@
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "stats/units.h"
+#include "tools/views/json.h"
+#include "tools/views/site_text.h"
+
+#define USUAL_ROWS 20
+
+static void print_table(const struct hw_analysis *analysis, const struct hw_site *sites,
+			size_t count, bool with_stacks)
+{
+	struct hw_page page = hw_page_on(stdout);
+
+	hw_print(&page, HW_BOLD, "%9s %6s %10s %9s %9s %6s %6s  site", "live", "blocks", "growth",
+		 "peak", "pinned", "allocs", "frees");
+	hw_print_newline(&page);
+	page.width += 24; /* a table's rows may wrap, where a paragraph's should not */
+	for (const struct hw_site *site = sites; site < sites + count; site++) {
+		hw_print(&page, HW_PLAIN, "%9s %6s %10s %9s %9s %6s %6s  ",
+			 HW_BYTES(site->live_bytes), HW_COUNT(site->live_blocks),
+			 HW_BYTES(site->growth_bytes), HW_BYTES(site->peak_bytes),
+			 HW_BYTES(site->pinned_bytes), HW_COUNT(site->allocations),
+			 HW_COUNT(site->frees));
+		hw_print_site(&page, analysis, site);
+		if (with_stacks)
+			hw_print_stack(&page, analysis, site, 12);
+	}
+}
+
+static int run(const struct hw_command *command, int argc, char **argv)
+{
+	static struct hw_analysis analysis;
+	static struct hw_query query;
+	const char *by = NULL, *top = NULL, *stacks = NULL;
+	const struct hw_own_option own[] = {
+		{ "by", true, &by }, { "top", true, &top }, { "stacks", false, &stacks }, { 0 }
+	};
+
+	hw_query_parse(&query, command, argc, argv, own);
+	enum hw_site_order order =
+		by ? (enum hw_site_order)hw_choose("--by", by, hw_site_order_names, HW_SITE_ORDERS)
+		   : HW_BY_LIVE;
+	size_t most = top ? hw_query_count(top) : query.json ? SIZE_MAX : USUAL_ROWS;
+
+	hw_analysis_read(&analysis, &query);
+	hw_analysis_build_profile(&analysis, false);
+	struct hw_site *sites = hw_need(calloc(analysis.attribution.site_count + 1, sizeof *sites));
+	size_t count = hw_sites_all(&analysis.profile, order, sites);
+	if (query.json) {
+		hw_json_list_begin("sites");
+		for (size_t i = 0; i < MIN(count, most); i++)
+			hw_json_list_add(hw_json_site(&analysis, &sites[i]), i);
+		hw_json_list_end();
+	} else {
+		print_table(&analysis, sites, MIN(count, most), stacks);
+		if (count > most)
+			printf("and %zu more; `--top all` lists them\n", count - most);
+	}
+	free(sites);
+	return hw_finish_output(0);
+}
+
+const struct hw_command hw_sites_command = {
+	.name = "sites",
+	.summary = "List the code that allocates, with what it holds and pins",
+	.usage = "[OPTION...] FILE",
+	.options =
+		"      --by ORDER       live (the default), growth, pinned, allocations or peak\n"
+		"      --top N          list N sites, or all; by default 20, and all in JSON\n"
+		"      --stacks         show each site's heaviest stack\n",
+	.run = run,
+};

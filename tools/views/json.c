@@ -1,0 +1,175 @@
+#include "tools/views/json.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "tools/symbols/object.h"
+#include "tools/views/text.h"
+
+#define FLAGS (JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
+
+json_t *hw_json_text(const char *text)
+{
+	json_t *string = text ? json_string(text) : json_null();
+
+	if (string || !text)
+		return string;
+
+	char *mended = hw_need(malloc(3 * strlen(text) + 1)), *end = mended;
+	for (unsigned code; *text;) {
+		size_t length = hw_text_decode(text, &code);
+
+		end = length ? mempcpy(end, text, length) : stpcpy(end, "\uFFFD");
+		text += length ?: 1;
+	}
+	string = json_stringn(mended, (size_t)(end - mended));
+	free(mended);
+	return string;
+}
+
+json_t *hw_json_whole(double value)
+{
+	return json_integer(llround(fmin(fmax(value, -0x1p62), 0x1p62)));
+}
+
+json_t *hw_json_real(double value, int decimals)
+{
+	double scale = pow(10, decimals);
+
+	return json_real(round(value * scale) / scale) ?: json_null();
+}
+
+json_t *hw_json_ledger(const int64_t ledger[HW_TERMS])
+{
+	json_t *object = json_object();
+
+	for (enum hw_term term = 0; term < HW_TERMS; term++)
+		json_object_set_new_nocheck(object, hw_term_names[term],
+					    json_integer(ledger[term]));
+	return object;
+}
+
+static json_t *json_call(const struct hw_recording *recording, const struct hw_call *call)
+{
+	char id[2 * HW_MAX_BUILD_ID_BYTES + 1];
+
+	if (!call)
+		return json_pack("{sn sn sn sn sn sn}", "function", "file", "line", "module",
+				 "offset", "build_id");
+
+	const struct hw_recorded_frame *frame = &recording->frames[call->frame];
+	const struct hw_module_identity *module = &recording->modules[frame->module];
+	hw_build_id_text(module, id);
+	return json_pack("{so so so so sI ss?}", "function", hw_json_text(call->function), "file",
+			 hw_json_text(call->file), "line",
+			 call->line > 0 ? json_integer(call->line) : json_null(), "module",
+			 hw_json_text(basename(module->path)), "offset",
+			 (json_int_t)(frame->address - module->bias), "build_id", *id ? id : NULL);
+}
+
+static json_t *json_stack(const struct hw_analysis *analysis, const struct hw_recorded_stack *stack)
+{
+	const struct hw_recording *recording = &analysis->file.recording;
+	json_t *list = json_array();
+
+	for (size_t depth = 0; depth < stack->depth; depth++) {
+		const struct hw_call *calls;
+		size_t count = hw_symbols_calls(
+			analysis->symbols, recording->stack_frames[stack->first + depth], &calls);
+
+		for (size_t i = 0; i < count; i++) {
+			json_t *call = json_call(recording, &calls[i]);
+
+			json_object_set_new(call, "inlined", json_boolean(i + 1 < count));
+			json_array_append_new(list, call);
+		}
+	}
+	return list;
+}
+
+static json_t *json_age(const struct hw_site *site, double seconds)
+{
+	return site->oldest_age_seconds > 0 ? hw_json_real(seconds, 3) : json_null();
+}
+
+json_t *hw_json_site(const struct hw_analysis *analysis, const struct hw_site *site)
+{
+	const struct hw_recorded_stack *stack = &analysis->file.recording.stacks[site->stack];
+	json_t *object = json_call(&analysis->file.recording, site->call);
+	const struct {
+		const char *name;
+		json_t *value;
+	} fields[] = {
+		{ "live_bytes", hw_json_whole(site->live_bytes) },
+		{ "live_bytes_low", hw_json_whole(site->live_range.low) },
+		{ "live_bytes_high", hw_json_whole(site->live_range.high) },
+		{ "live_blocks", hw_json_whole(site->live_blocks) },
+		{ "growth_bytes", hw_json_whole(site->growth_bytes) },
+		{ "peak_bytes", hw_json_whole(site->peak_bytes) },
+		{ "pinned_bytes", hw_json_whole(site->pinned_bytes) },
+		{ "allocations", hw_json_whole(site->allocations) },
+		{ "allocated_bytes", hw_json_whole(site->allocated_bytes) },
+		{ "frees", hw_json_whole(site->frees) },
+		{ "mean_age_seconds", json_age(site, site->mean_age_seconds) },
+		{ "oldest_age_seconds", json_age(site, site->oldest_age_seconds) },
+		{ "stack_truncated", json_boolean(stack->truncated) },
+		{ "stack", json_stack(analysis, stack) },
+	};
+
+	for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+		json_object_set_new(object, fields[i].name, fields[i].value);
+	return object;
+}
+
+json_t *hw_json_weighed_sites(const struct hw_analysis *analysis, const struct hw_site *sites,
+			      size_t count)
+{
+	json_t *list = json_array();
+
+	for (const struct hw_site *site = sites; site < sites + count; site++) {
+		json_t *object = hw_json_site(analysis, site);
+
+		json_object_update_new(
+			object, json_pack("{so so so}", "bytes", hw_json_whole(site->weight),
+					  "bytes_low", hw_json_whole(site->weight_range.low),
+					  "bytes_high", hw_json_whole(site->weight_range.high)));
+		json_array_append_new(list, object);
+	}
+	return list;
+}
+
+/* JSON lets DEL stand in a string, but it is a control character on a terminal. */
+static void dump(json_t *value, size_t flags)
+{
+	char *text = hw_need(json_dumps(hw_need(value), flags)), *rest = text;
+
+	while (rest) {
+		fputs(strsep(&rest, "\x7f"), stdout);
+		if (rest)
+			fputs("\\u007F", stdout);
+	}
+	free(text);
+	json_decref(value);
+}
+
+void hw_json_print(json_t *value)
+{
+	dump(value, FLAGS | JSON_INDENT(2));
+	putchar('\n');
+}
+
+void hw_json_list_begin(const char *name)
+{
+	printf("{\"format\": %d, \"%s\": [", HW_JSON_FORMAT, name);
+}
+
+void hw_json_list_add(json_t *element, size_t index)
+{
+	fputs(index ? ",\n" : "\n", stdout);
+	dump(element, FLAGS);
+}
+
+void hw_json_list_end(void)
+{
+	puts("\n]}");
+}

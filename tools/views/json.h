@@ -1,0 +1,29 @@
+/* tools/views/json.h: the pieces that the JSON outputs share. */
+#pragma once
+#include <jansson.h>
+
+#include "stats/sites.h"
+#include "tools/analysis.h"
+
+/* null for NULL. Bytes that are not UTF-8 become U+FFFD. */
+json_t *hw_json_text(const char *text);
+json_t *hw_json_whole(double value);
+/* With so many decimals. */
+json_t *hw_json_real(double value, int decimals);
+json_t *hw_json_ledger(const int64_t ledger[HW_TERMS]);
+/* Its place, stack and counts. */
+json_t *hw_json_site(const struct hw_analysis *analysis, const struct hw_site *site);
+/* The same, each with its weight as `bytes`. */
+json_t *hw_json_weighed_sites(const struct hw_analysis *analysis, const struct hw_site *sites,
+			      size_t count);
+
+/* Prints a value and releases it. */
+void hw_json_print(json_t *value);
+
+/* Prints {"format": 1, NAME: [...]} an element at a time, so that a long list is never all in
+ * memory. */
+void hw_json_list_begin(const char *name);
+void hw_json_list_add(json_t *element, size_t index);
+void hw_json_list_end(void);
+
+#define HW_JSON_FORMAT 1

@@ -1,0 +1,40 @@
+/* tools/views/text.h: printing for a person. Names from a recording pass through here as plain
+ * text. */
+#pragma once
+#include <stdbool.h>
+#include <stdio.h>
+
+enum hw_style {
+	HW_PLAIN,
+	HW_BOLD,
+	HW_FAINT,
+	HW_RED,
+	HW_YELLOW,
+	HW_GREEN,
+	HW_CYAN
+};
+
+struct hw_page {
+	FILE *out;
+	int width, column;
+	bool colour, unicode;
+};
+
+struct hw_page hw_page_on(FILE *out);
+/* Replaces control characters, and bytes that are not UTF-8, by question marks. */
+void hw_text_make_safe(char *text);
+/* The length of the UTF-8 character that `text` begins with, and its code; 0 if it is malformed. */
+size_t hw_text_decode(const char *text, unsigned *code);
+
+void hw_print(struct hw_page *page, enum hw_style style, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+/* Wraps at the page's width, with later lines indented, and ends the line. */
+void hw_print_wrapped(struct hw_page *page, int indent, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+void hw_print_newline(struct hw_page *page);
+void hw_print_up_to(struct hw_page *page, int column);
+/* A bar of `share` of `cells`. */
+void hw_print_bar(struct hw_page *page, enum hw_style style, double share, int cells);
+/* One row, counted from the bottom, of a chart of `rows` rows. Heights are from 0 to 1. */
+void hw_print_chart_row(struct hw_page *page, const double *heights, int columns, int row,
+			int rows);
