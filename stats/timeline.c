@@ -214,5 +214,10 @@ size_t hw_timeline_before_teardown(const struct hw_timeline *timeline)
 	if ((double)(last->ledger[HW_SLAB_WASTE] - top->ledger[HW_SLAB_WASTE]) >
 	    fmax(0.4 * fall, 8 * HW_MIB))
 		return timeline->count;
+	/* A snapshot that caught the first large free half done does not add up. */
+	while (top > first && last - top < 8 &&
+	       llabs(top->ledger[HW_UNEXPLAINED]) >
+		       llabs(top[-1].ledger[HW_UNEXPLAINED]) + top->rss_bytes / 100)
+		top--;
 	return (size_t)(top - first) + 1;
 }

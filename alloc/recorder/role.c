@@ -81,6 +81,26 @@ static bool parent_is_recorded(void)
 	return found;
 }
 
+/*
+ * A relative output would move with the next chdir and exec. Our own variable gets its absolute
+ * form, in place, so that nothing is allocated and no variable is added.
+ */
+static void pin_output(void)
+{
+	static const char name[] = "HEAPWHY_CONF=";
+	static char pinned[2 * PATH_MAX];
+
+	for (char **entry = environ; entry && *entry && !strchr(hw_role.pattern, ','); entry++) {
+		if (strncmp(*entry, name, sizeof name - 1) != 0)
+			continue;
+		if (!strchr("\"'", (*entry)[sizeof name - 1]) &&
+		    (size_t)snprintf(pinned, sizeof pinned, "%s,output:%s", *entry,
+				     hw_role.pattern) < sizeof pinned)
+			*entry = pinned;
+		return;
+	}
+}
+
 void hw_role_decide(void)
 {
 	const char *executable = hw_pointer(getauxval(AT_EXECFN)) ?: "program";
@@ -108,6 +128,8 @@ void hw_role_decide(void)
 	else
 		hw_role.is_child = (pids > 0 || access(path, F_OK) == 0) &&
 				   !is_our_recording(path) && parent_is_recorded();
+	if (pids >= 0 && !under_run && *output && *output != '/')
+		pin_output();
 }
 
 void hw_role_after_fork(void)

@@ -36,7 +36,7 @@ static double recently_released(const struct hw_inquiry *inquiry)
 	const struct hw_moment *last = hw_profile_last(profile), *moment = last;
 	double recent = fmax(0.15 * inquiry->seconds,
 			     inquiry->swing.falls > 1 ? 1.1 * inquiry->swing.period_seconds : 0);
-	double highest = 0;
+	double highest = in_slabs_and_blocks(last), lowest = highest;
 
 	/* A leak's old buffers are left behind at each of its steps. */
 	if (hw_finding_of(inquiry, HW_LEAK) && hw_finding_of(inquiry, HW_LEAK)->shape == HW_STEPS)
@@ -44,8 +44,15 @@ static double recently_released(const struct hw_inquiry *inquiry)
 	/* jemalloc would have purged what is older, had the process not been idle. */
 	for (recent = fmin(recent, 20);
 	     moment > profile->moments &&
-	     (last - moment < 2 || last->seconds - moment->seconds < recent);)
+	     (last - moment < 2 || last->seconds - moment->seconds < recent);) {
 		highest = fmax(highest, in_slabs_and_blocks(--moment));
+		lowest = fmin(lowest, in_slabs_and_blocks(moment));
+	}
+	/* Waves that are still coming leave pages behind at every ebb, and do not reuse them all.
+	 */
+	if (inquiry->swing.falls > 0 && inquiry->swing.shape != HW_SPIKE &&
+	    highest - lowest > inquiry->swing.swing_bytes / 4)
+		return 2 * inquiry->swing.swing_bytes * inquiry->swing.falls;
 	return 1.5 * fmax(highest - in_slabs_and_blocks(last), 0) +
 	       2 * (last->large_freed_bytes - moment->large_freed_bytes);
 }

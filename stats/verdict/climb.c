@@ -11,6 +11,7 @@
 /* Shares of the window. */
 #define SETTLED_SHARE 0.25
 #define PAUSED_SHARE 0.08
+#define LEAST_PAUSE_SHARE 0.04
 #define LEAST_RISE_SHARE 0.25
 
 struct climb {
@@ -107,45 +108,73 @@ static bool saturates(const struct climb *climb)
 	       rises[3] < 0.8 * rises[fastest] && rises[4] < 0.92 * rises[3] + 2 * climb->errors[4];
 }
 
+/* Rises with pauses between them. A climb that never pauses is one episode. */
 struct episodes {
 	unsigned count;
 	double first_seconds, last_seconds; /* when the rising began, and last ended */
+	double rising_seconds;
 	double longest_pause, last_pause, pause_before;
 	double last_bytes, bytes_before, largest_bytes;
 };
 
-/* Rises with pauses between them. A climb that never pauses is one episode. */
+/* It rose by next to nothing, where at its mean pace it would have risen plainly. */
+static bool is_flat(const struct climb *climb, size_t from, size_t to)
+{
+	double share = (climb->series->seconds[to] - climb->series->seconds[from]) / climb->span;
+	double rise = climb->smooth[to] - climb->smooth[from], expected = climb->growth * share;
+
+	if (share < LEAST_PAUSE_SHARE || rise > expected / 3)
+		return false;
+	double error = error_between(climb, from, to);
+	return rise <= fmax(expected / 10, 2 * error) && expected - rise > 3.5 * error;
+}
+
+/* The end of the longest flat stretch that starts at a point; or the point itself. */
+static size_t flat_until(const struct climb *climb, size_t from)
+{
+	size_t to = climb->last;
+
+	while (to > from && !is_flat(climb, from, to))
+		to--;
+	return to;
+}
+
+static void add_episode(const struct climb *climb, size_t from, size_t to,
+			struct episodes *episodes)
+{
+	const double *t = climb->series->seconds;
+	double bytes = climb->smooth[to] - climb->smooth[from];
+
+	if (bytes < climb->growth / 30 || bytes < 3 * error_between(climb, from, to))
+		return;
+	if (episodes->count++ == 0) {
+		episodes->first_seconds = t[from];
+	} else {
+		episodes->pause_before = episodes->last_pause;
+		episodes->last_pause = t[from + 1] - episodes->last_seconds;
+		episodes->longest_pause = fmax(episodes->longest_pause, episodes->last_pause);
+	}
+	episodes->bytes_before = episodes->last_bytes;
+	episodes->last_bytes = bytes;
+	episodes->largest_bytes = fmax(episodes->largest_bytes, bytes);
+	episodes->rising_seconds += t[to] - t[from];
+	episodes->last_seconds = t[to];
+}
+
 static struct episodes find_episodes(const struct climb *climb)
 {
-	const double *t = climb->series->seconds, *y = climb->smooth;
-	double notch = fmax(climb->growth / 60, 3 * climb->jitter), level = y[climb->series->warm];
-	double usual_wait = fmax(3 * climb->span * notch / climb->growth, 0.05 * climb->span);
 	struct episodes episodes = { 0 };
-	size_t since = climb->series->warm;
+	size_t rise_start = climb->series->warm;
 
-	for (size_t i = since + 1; i <= climb->last; i++) {
-		if (y[i] - level < fmax(notch, 2 * hw_series_change_error(climb->series, since, i)))
+	for (size_t point = rise_start; point < climb->last; point++) {
+		size_t flat_end = flat_until(climb, point);
+
+		if (flat_end == point)
 			continue;
-
-		double pause = t[i] - t[since];
-		if (episodes.count == 0) {
-			episodes.count = 1;
-			episodes.first_seconds = t[i - 1];
-		} else if (i > since + 1 && pause > usual_wait &&
-			   y[i - 1] - level < (y[i] - level) / 2) {
-			episodes.count++;
-			episodes.pause_before = episodes.last_pause;
-			episodes.last_pause = pause;
-			episodes.longest_pause = fmax(episodes.longest_pause, pause);
-			episodes.bytes_before = episodes.last_bytes;
-			episodes.last_bytes = 0;
-		}
-		episodes.last_bytes += y[i] - level;
-		episodes.largest_bytes = fmax(episodes.largest_bytes, episodes.last_bytes);
-		episodes.last_seconds = t[i];
-		level = y[i];
-		since = i;
+		add_episode(climb, rise_start, point, &episodes);
+		point = rise_start = flat_end;
 	}
+	add_episode(climb, rise_start, climb->last, &episodes);
 	return episodes;
 }
 
@@ -196,7 +225,8 @@ static bool steps_on(const struct climb *climb, const struct episodes *episodes,
 	trend->doubles = episodes->count >= 2 &&
 			 episodes->last_bytes > 1.4 * episodes->bytes_before &&
 			 episodes->last_pause > 1.3 * episodes->pause_before &&
-			 early_growth(climb) + climb->smooth[climb->series->warm] > 0;
+			 episodes->rising_seconds < 0.3 * climb->span &&
+			 climb->smooth[climb->series->warm] > 0;
 	if (trend->doubles)
 		return trend->flat_seconds <= 2.3 * episodes->last_pause;
 	return episodes->count >= 3 && !shrinking &&
@@ -220,9 +250,7 @@ void hw_trend_of_climb(const struct hw_series *series, double least_bytes, struc
 	trend->flat_seconds = end_seconds - episodes.last_seconds;
 	trend->steps = episodes.count;
 
-	bool stepped =
-		episodes.count >= 2 &&
-		episodes.last_bytes > 8 * sqrt(series->variance[climb.last] / episodes.count);
+	bool stepped = episodes.count >= 2 && episodes.rising_seconds < 0.4 * climb.span;
 	if (rises_steadily(&climb, least_bytes) && (!stepped || episodes.count >= 3)) {
 		bool throughout = climb.rises[4] > 0.6 * fmax(climb.rises[0], climb.rises[1]);
 
@@ -256,11 +284,7 @@ void hw_trend_of_climb(const struct hw_series *series, double least_bytes, struc
 	} else {
 		rise_from(&climb, hw_series_point_at(series, episodes.first_seconds),
 			  plain ? HW_MEDIUM : HW_LOW, trend);
-		/* With few samples, a wait of this length between two of them is nothing unusual.
-		 */
-		double missed = trend->bytes_per_second * trend->flat_seconds;
-		if (trend->flat_seconds >= PAUSED_SHARE * climb.span &&
-		    missed * climb.growth > 8 * climb.growth_error * climb.growth_error)
+		if (trend->flat_seconds >= PAUSED_SHARE * climb.span)
 			trend->floor = HW_FLOOR_PAUSED;
 	}
 }

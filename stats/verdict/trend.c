@@ -181,9 +181,35 @@ static void describe_swing(const struct hw_series *series, const struct turns *t
 	trend->confidence = turns->falls >= 3 ? HW_HIGH : HW_MEDIUM;
 }
 
-void hw_trend_of(const struct hw_series *series, double least_bytes, struct hw_trend *trend)
+/* While a buffer is copied into a larger one, both are live. That is a step, and no swing. */
+static void clip_overshoots(struct hw_series *series)
 {
+	const double *t = series->seconds;
+	double *y = series->bytes, longest = 0.12 * (t[series->count - 1] - t[0]);
+
+	for (size_t up = 1; up + 1 < series->count; up++) {
+		double jump = y[up] - y[up - 1];
+		size_t down = up + 1;
+
+		while (down + 1 < series->count && fabs(y[down] - y[up]) < jump / 10 &&
+		       t[down] - t[up] < longest)
+			down++;
+		/* It gave back about what it had held before, and kept a good part of the jump. */
+		if (jump <= 0 || y[up] - y[down] < jump / 4 || y[down] - y[up - 1] < jump / 4 ||
+		    y[up] - y[down] > 1.1 * y[up - 1] ||
+		    (down + 1 < series->count && fabs(y[down + 1] - y[down]) > jump / 10))
+			continue;
+		for (size_t i = up; i < down; i++)
+			y[i] = y[down];
+	}
+}
+
+void hw_trend_of(const struct hw_series *measured, double least_bytes, struct hw_trend *trend)
+{
+	struct hw_series clipped = *measured, *series = &clipped;
 	double rise, fall, noise;
+
+	clip_overshoots(series);
 
 	*trend = (struct hw_trend){ .floor = HW_FLOOR_LEVEL, .shape = HW_LEVEL };
 	extremes(series, &rise, &fall, &noise);

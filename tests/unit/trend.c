@@ -1,0 +1,174 @@
+/* Curves of known kind, seen through a simulated sampler at many densities and snapshot rates. */
+#include "stats/verdict/trend.h"
+
+#include <criterion/criterion.h>
+#include <math.h>
+
+#include "alloc/sampling/poisson.h"
+
+#define MIB 1048576.0
+#define RUNS 300
+#define HEIGHT (40 * MIB)
+
+/* Bytes at a time from 0 to 1, as a share of HEIGHT. `a` and `b` are drawn from 0 to 1. */
+typedef double curve(double t, double a, double b);
+
+static double between(double draw, double low, double high)
+{
+	return low + draw * (high - low);
+}
+
+static double poisson(uint64_t *random, double mean)
+{
+	double count = 0;
+
+	if (mean > 40)
+		return round(mean + sqrt(-2 * mean * log(hw_uniform(random))) *
+					    cos(2 * M_PI * hw_uniform(random)));
+	for (double left = mean + log(hw_uniform(random)); left > 0;
+	     left += log(hw_uniform(random)))
+		count++;
+	return count;
+}
+
+/* `turnover` is how often in the run the live blocks are all replaced. */
+static struct hw_trend observe(curve *shape, double turnover, uint64_t seed)
+{
+	static double seconds[HW_MAX_POINTS];
+	static const size_t point_counts[] = { 35, 60, 110 };
+	static const double sample_counts[] = { 600, 5000, 100000 };
+	uint64_t random = seed;
+	struct hw_series series = { .count = point_counts[seed % 3], .seconds = seconds };
+	double weight = HEIGHT / sample_counts[seed / 3 % 3], a = hw_uniform(&random),
+	       b = hw_uniform(&random);
+	double samples = 0, freed = 0, truth = 0;
+	struct hw_trend trend;
+
+	for (size_t i = 0; i < series.count; i++) {
+		double t = ((double)i + (i ? 0.6 * hw_uniform(&random) : 0)) / (double)series.count;
+		double next = HEIGHT * shape(t, a, b);
+		double dying = fmax(truth - next, truth * fmin(turnover / (double)series.count, 1));
+		double deaths = 0;
+
+		if (truth > 0 && dying > truth / 2)
+			deaths = samples -
+				 fmin(poisson(&random, samples * (1 - dying / truth)), samples);
+		else if (truth > 0)
+			deaths = fmin(poisson(&random, samples * dying / truth), samples);
+		samples += poisson(&random, (next - truth + dying) / weight) - deaths;
+		freed += deaths * weight;
+		truth = next;
+		seconds[i] = 5 * t;
+		series.warm += t < 0.1;
+		series.bytes[i] = samples * weight;
+		series.variance[i] = samples * weight * weight;
+		series.freed_bytes[i] = freed;
+	}
+	hw_trend_of(&series, MIB / 4, &trend);
+	return trend;
+}
+
+static void expect_floor(curve *shape, double turnover, enum hw_floor floor, double least_share)
+{
+	int right = 0, counts[HW_FLOOR_UNSETTLED + 1] = { 0 };
+
+	for (uint64_t seed = 1; seed <= RUNS; seed++) {
+		struct hw_trend trend = observe(shape, turnover, seed);
+
+		right += trend.floor == floor;
+		counts[trend.floor]++;
+		if (floor != HW_FLOOR_RISING)
+			cr_expect(trend.floor != HW_FLOOR_RISING || trend.confidence != HW_HIGH,
+				  "seed %d is surely rising", (int)seed);
+	}
+	cr_expect_geq(right, least_share * RUNS,
+		      "level %d, rising %d, settled %d, paused %d, unsettled %d", counts[0],
+		      counts[1], counts[2], counts[3], counts[4]);
+}
+
+/* Defines a curve, and the claim that this share of its runs gets this floor. */
+#define CLAIM(name, formula, turnover, floor, least_share)                                         \
+	static double name(double t, double a, double b)                                           \
+	{                                                                                          \
+		(void)t, (void)a, (void)b;                                                         \
+		return formula;                                                                    \
+	}                                                                                          \
+	Test(trend, name)                                                                          \
+	{                                                                                          \
+		expect_floor(name, turnover, floor, least_share);                                  \
+	}
+
+static double wave(double t, double periods, double phase)
+{
+	return 0.5 - 0.5 * cos(2 * M_PI * (t * periods + phase));
+}
+
+static double tooth(double t, double periods)
+{
+	return fmod(t * periods, 1);
+}
+
+/* A vector that has been filling at a steady pace since the start. */
+static double capacity(double t, double offset)
+{
+	return exp2(ceil(log2(t + 1e-4) - offset) + offset) / 2;
+}
+
+CLAIM(a_line_rises, t + 2 * a, 0, HW_FLOOR_RISING, 0.99)
+CLAIM(a_thin_line_rises, t / 10, 0, HW_FLOOR_RISING, 0.96)
+CLAIM(a_backlog_rises, t, 1.5, HW_FLOOR_RISING, 0.98)
+CLAIM(a_curve_that_steepens_rises, pow(t, between(a, 1.5, 3)), 0, HW_FLOOR_RISING, 0.99)
+CLAIM(a_line_that_starts_late_rises, fmax(t - between(a, 0.2, 0.65), 0), 0, HW_FLOOR_RISING, 0.98)
+CLAIM(a_line_after_a_fast_start_rises,
+      fmin(t / between(a, 0.1, 0.45), 1) + t * between(b, 0.15, 0.5), 0, HW_FLOOR_RISING, 0.97)
+CLAIM(regular_steps_rise, floor(t *between(a, 4.5, 14) + b) / 8, 0, HW_FLOOR_RISING, 0.98)
+CLAIM(a_line_that_follows_uneven_traffic_rises,
+      t + sin(2 * M_PI * (t * between(a, 3, 8) + b)) / (2 * M_PI * between(a, 3, 8)) + 0.1, 0,
+      HW_FLOOR_RISING, 0.97)
+CLAIM(a_buffer_that_doubles_rises, capacity(t, a), 0, HW_FLOOR_RISING, 0.95)
+CLAIM(a_line_beneath_waves_rises, t *between(b, 0.5, 2) + wave(t, between(a, 4, 9), b), 0,
+      HW_FLOOR_RISING, 0.95)
+CLAIM(a_line_beneath_a_sawtooth_rises, t *between(b, 1, 2) + tooth(t, between(a, 5, 9)), 0,
+      HW_FLOOR_RISING, 0.9)
+
+CLAIM(a_fill_that_stops_has_settled, fmin(t / between(a, 0.2, 0.72), 1), 0, HW_FLOOR_SETTLED, 0.99)
+CLAIM(a_fill_that_evicts_has_settled, fmin(t / between(a, 0.25, 0.7), 1), 3, HW_FLOOR_SETTLED, 0.98)
+CLAIM(a_fill_that_saturates_has_settled, 1 - exp(-t * between(a, 2.5, 6)), 0, HW_FLOOR_SETTLED,
+      0.97)
+CLAIM(a_fill_in_segments_has_settled,
+      floor(fmin(t / between(a, 0.3, 0.6), 1) * between(b, 4, 12)) / 8, 0, HW_FLOOR_SETTLED, 0.98)
+CLAIM(one_step_has_settled, t > between(a, 0.2, 0.8), 0, HW_FLOOR_SETTLED, 0.99)
+
+CLAIM(turnover_is_level, 1, 10, HW_FLOOR_LEVEL, 0.99)
+CLAIM(slow_turnover_is_level, 1, 1, HW_FLOOR_LEVEL, 0.99)
+CLAIM(waves_are_level_wherever_they_end, 0.1 + wave(t, between(a, 2, 9), b), 0, HW_FLOOR_LEVEL,
+      0.99)
+CLAIM(growing_crests_are_level, 0.1 + (0.5 + t) * wave(t, between(a, 3, 7), b), 0, HW_FLOOR_LEVEL,
+      0.97)
+CLAIM(a_sawtooth_is_level, tooth(t, between(a, 2.5, 30)), 0, HW_FLOOR_LEVEL, 0.98)
+CLAIM(a_spike_is_level, 0.2 + (fabs(t - between(a, 0.3, 0.8)) < 0.04), 0, HW_FLOOR_LEVEL, 0.99)
+
+Test(trend, a_line_has_its_rate)
+{
+	struct hw_trend trend = observe(a_line_rises, 0, 8);
+
+	cr_expect_float_eq(trend.bytes_per_second, HEIGHT / 5, HEIGHT / 100);
+	cr_expect_eq(trend.shape, HW_GROWING);
+	cr_expect_eq(trend.confidence, HW_HIGH);
+}
+
+static double five_teeth(double t, double a, double b)
+{
+	(void)a, (void)b;
+	return tooth(t, 5.3);
+}
+
+Test(trend, shapes_get_their_names)
+{
+	cr_expect_eq(observe(five_teeth, 0, 8).shape, HW_SAWTOOTH);
+	cr_expect_float_eq(observe(five_teeth, 0, 8).period_seconds, 5 / 5.3, 0.05);
+	cr_expect_eq(observe(waves_are_level_wherever_they_end, 0, 8).shape, HW_WAVES);
+	cr_expect_eq(observe(a_spike_is_level, 0, 8).shape, HW_SPIKE);
+	cr_expect_eq(observe(regular_steps_rise, 0, 8).shape, HW_STEPS);
+	cr_expect_eq(observe(a_fill_that_stops_has_settled, 0, 8).shape, HW_PLATEAU);
+}
