@@ -5,7 +5,7 @@
 
 HW_SLOW void *mallocx_slow(size_t size, int flags)
 {
-	return HW_DOOR_SAMPLE(hw_jemalloc()->mallocx(size, flags), size);
+	return HW_DOOR_SAMPLE(hw_jemalloc()->mallocx(size, flags), size, true);
 }
 
 HW_EXPORT void *mallocx(size_t size, int flags)
@@ -22,7 +22,7 @@ HW_EXPORT void *rallocx(void *block, size_t size, int flags)
 
 	if (was_sampled)
 		hw_sampler_settle(&old, moved);
-	return hw_sampler_passes(size) ? moved : HW_DOOR_SAMPLE(moved, size);
+	return hw_sampler_passes(size) ? moved : HW_DOOR_SAMPLE(moved, size, true);
 }
 
 HW_EXPORT size_t xallocx(void *block, size_t size, size_t extra, int flags)
@@ -37,7 +37,7 @@ HW_EXPORT size_t xallocx(void *block, size_t size, size_t extra, int flags)
 		hw_sampler_freeing(block);
 	size_t granted = after > size ? size + MIN(extra, after - size) : after;
 	if (!hw_sampler_passes(granted))
-		HW_DOOR_SAMPLE(block, granted);
+		HW_DOOR_SAMPLE(block, granted, true);
 	return after;
 }
 
@@ -67,6 +67,8 @@ HW_EXPORT size_t nallocx(size_t size, int flags)
 
 HW_EXPORT int mallctl(const char *name, void *old, size_t *old_bytes, void *new, size_t new_bytes)
 {
+	/* It may reset an arena, which frees its blocks behind our back. */
+	hw_live_expect_stale();
 	return hw_jemalloc()->mallctl(name, old, old_bytes, new, new_bytes);
 }
 
@@ -78,6 +80,7 @@ HW_EXPORT int mallctlnametomib(const char *name, size_t *mib, size_t *length)
 HW_EXPORT int mallctlbymib(const size_t *mib, size_t length, void *old, size_t *old_bytes,
 			   void *new, size_t new_bytes)
 {
+	hw_live_expect_stale();
 	return hw_jemalloc()->mallctlbymib(mib, length, old, old_bytes, new, new_bytes);
 }
 

@@ -8,7 +8,7 @@
 
 HW_SLOW void *malloc_slow(size_t size)
 {
-	return HW_DOOR_SAMPLE(hw_backend.malloc(size), size);
+	return HW_DOOR_SAMPLE(hw_backend.malloc(size), size, false);
 }
 
 HW_EXPORT void *malloc(size_t size)
@@ -29,7 +29,7 @@ HW_EXPORT void free(void *block)
 
 HW_SLOW void *calloc_slow(size_t count, size_t size)
 {
-	return HW_DOOR_SAMPLE(hw_backend.calloc(count, size), count * size);
+	return HW_DOOR_SAMPLE(hw_backend.calloc(count, size), count * size, false);
 }
 
 HW_EXPORT void *calloc(size_t count, size_t size)
@@ -51,7 +51,10 @@ HW_SLOW void *realloc_slow(void *block, size_t size)
 		hw_sampler_settle(&old, moved || only_frees);
 	if (!moved && !only_frees)
 		errno = ENOMEM;
-	return hw_sampler_passes(size) ? moved : hw_sampler_allocated(moved, size, HW_CALLER());
+	/* A block that shrinks or grows in place may keep the size that its alignment gave it. */
+	return hw_sampler_passes(size)
+		       ? moved
+		       : hw_sampler_allocated(moved, size, moved == block, HW_CALLER());
 }
 
 HW_INLINE void *resize(void *block, size_t size)
@@ -87,7 +90,7 @@ HW_INLINE void *allocate_aligned(size_t alignment, size_t size)
 {
 	if (hw_sampler_passes(size))
 		return hw_door_aligned(alignment, size);
-	return HW_DOOR_SAMPLE(hw_door_aligned(alignment, size), size);
+	return HW_DOOR_SAMPLE(hw_door_aligned(alignment, size), size, true);
 }
 
 HW_EXPORT int posix_memalign(void **result, size_t alignment, size_t size)

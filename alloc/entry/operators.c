@@ -61,7 +61,8 @@ HW_SLOW void *insist(size_t size, size_t alignment)
 
 HW_SLOW void *new_slow(size_t size, size_t alignment)
 {
-	return HW_DOOR_SAMPLE(attempt(size, alignment) ?: insist(size, alignment), size);
+	return HW_DOOR_SAMPLE(attempt(size, alignment) ?: insist(size, alignment), size,
+			      alignment != 0);
 }
 
 HW_INLINE void *new_block(size_t size, size_t alignment)
@@ -130,8 +131,9 @@ HW_INLINE void *new_or_null(bool ours, void **cache, const char *name, size_t si
 	void *block = NULL;
 
 	if (ours)
-		block = hw_sampler_passes(size) ? attempt(size, alignment)
-						: HW_DOOR_SAMPLE(attempt(size, alignment), size);
+		block = hw_sampler_passes(size)
+				? attempt(size, alignment)
+				: HW_DOOR_SAMPLE(attempt(size, alignment), size, alignment != 0);
 	return block ?: catching(cache, name, size, alignment);
 }
 

@@ -9,8 +9,8 @@
 
 /* Not /proc/self, which loses its figures once the main thread has exited. */
 #define PROC "/proc/thread-self/"
-/* The rollup takes about 3 ms a GiB, which is as long as we will make a host wait. */
-#define LARGEST_ROLLUP_BYTES (UINT64_C(2) << 30)
+/* The rollup takes 3 to 12 ms a GiB, which is as long as we will make a host wait. */
+#define LARGEST_ROLLUP_BYTES (UINT64_C(1) << 30)
 
 int hw_kernel_open(struct hw_kernel *kernel)
 {

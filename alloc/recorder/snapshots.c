@@ -33,9 +33,9 @@ static const struct {
 	double share;
 	int64_t opening_ns;
 } allowances[CHORES] = {
-	[CHORE_SNAPSHOT] = { 0.0016, 2 * HW_MS }, [CHORE_CENSUS] = { 0.0007, 2 * HW_MS },
-	[CHORE_SURVEY] = { 0.0007, 2 * HW_MS },   [CHORE_CONTAINER] = { 0.0001, HW_MS / 2 },
-	[CHORE_ROLLUP] = { 0.0001, HW_MS / 2 },
+	[CHORE_SNAPSHOT] = { 0.0018, 2 * HW_MS }, [CHORE_CENSUS] = { 0.0006, HW_MS },
+	[CHORE_SURVEY] = { 0.0006, HW_MS },       [CHORE_CONTAINER] = { 0.0001, HW_MS / 10 },
+	[CHORE_ROLLUP] = { 0.0001, HW_MS / 10 },
 };
 #define TOTAL_SHARE 0.0075
 /* An account holds at most its opening balance and this much time's earnings. */
@@ -103,7 +103,8 @@ static bool starts(enum chore chore, bool called_for, int64_t longest_wait_ns)
 {
 	bool due = called_for || state.age_ns - state.done_ns[chore] >= longest_wait_ns;
 
-	if (!state.final && (!due || state.balances_ns[chore] <= 0))
+	/* The last snapshot must have a whole ledger, and names for its waste. */
+	if (!(state.final && chore <= CHORE_SURVEY) && (!due || state.balances_ns[chore] <= 0))
 		return false;
 	pay(CHORE_SNAPSHOT);
 	return true;
@@ -177,7 +178,7 @@ static void read_container(void)
 	bool first = !state.cgroup.version;
 
 	if (!starts(CHORE_CONTAINER, state.done_ns[CHORE_CONTAINER] == 0,
-		    widening(4, HW_SECOND / 2, 15 * HW_SECOND)))
+		    widening(2, HW_SECOND, 15 * HW_SECOND)))
 		return;
 	/* Each time, since a process can be moved and a limit changed. */
 	hw_cgroup_find(&state.cgroup, "/proc/thread-self");
@@ -192,9 +193,7 @@ static void read_rollup(void)
 {
 	bool moved = llabs(rss_bytes() - state.rollup_rss_bytes) > state.rollup_rss_bytes / 4;
 
-	/* Even the last snapshot does without it, if the process is large and it is in debt. */
-	if ((state.final && rss_bytes() > 512 * MIB && state.balances_ns[CHORE_ROLLUP] <= 0) ||
-	    !starts(CHORE_ROLLUP, moved, widening(2, HW_SECOND, 300 * HW_SECOND)))
+	if (!starts(CHORE_ROLLUP, moved, widening(2, HW_SECOND, 300 * HW_SECOND)))
 		return;
 	hw_kernel_read_rollup(&state.kernel, state.gauges);
 	state.rollup_rss_bytes = rss_bytes();
@@ -216,6 +215,8 @@ void hw_snapshots_take(void)
 	if (output.snapshots > 0 || hw_role.is_child) {
 		take_census();
 		take_survey();
+	}
+	if (state.age_ns >= LEAST_INTERVAL_NS) {
 		read_container();
 		read_rollup();
 	}

@@ -4,8 +4,9 @@
 
 /* At overhead:1. The rest of the percent is the recorder's, and the fast path's. */
 #define SHARE 0.003
-#define OPENING_NS (8 * HW_MS)
-#define DOUBLING_NS (3 * HW_MS / 2)
+#define OPENING_NS HW_MS
+#define ADVANCE_NS (16 * HW_MS)
+#define DOUBLING_NS (2 * HW_MS / 3)
 #define MOST_SAVED_NS (16 * HW_MS)
 
 #define MOST_DOUBLINGS 17
@@ -21,6 +22,7 @@ void hw_budget_init(struct hw_budget *budget, double overhead_percent)
 		.doubling_ns = DOUBLING_NS * overhead_percent,
 		.most_saved_ns = MOST_SAVED_NS * overhead_percent,
 		.granted_ns = (int64_t)(OPENING_NS * overhead_percent),
+		.advance_ns = (int64_t)(ADVANCE_NS * overhead_percent),
 		.floor_bytes = HW_LEAST_INTERVAL_BYTES,
 	};
 }
@@ -46,8 +48,20 @@ double hw_budget_interval(struct hw_budget *budget, int64_t age_ns)
 
 void hw_budget_charge_sample(struct hw_budget *budget, int64_t measured_ns)
 {
-	HW_ADD(budget->spent_ns, MIN(measured_ns, LONGEST_SAMPLE_NS) + UNTIMED_NS);
-	HW_ADD(budget->samples, 1);
+	int64_t cost_ns = MIN(measured_ns, LONGEST_SAMPLE_NS) + UNTIMED_NS;
+	int64_t alive = (int64_t)(HW_ADD(budget->samples, 1) - HW_LOAD(budget->deaths));
+
+	HW_ADD(budget->spent_ns, cost_ns);
+	if (alive > (int64_t)HW_LOAD(budget->most_alive) && HW_LOAD(budget->advance_ns) > 0) {
+		HW_STORE(budget->most_alive, (uint64_t)alive);
+		HW_ADD(budget->advance_ns, -cost_ns);
+		HW_ADD(budget->granted_ns, cost_ns);
+	}
+}
+
+void hw_budget_note_death(struct hw_budget *budget)
+{
+	HW_ADD(budget->deaths, 1);
 }
 
 void hw_budget_settle(struct hw_budget *budget, int64_t age_ns, int64_t process_cpu_ns)

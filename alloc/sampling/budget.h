@@ -5,6 +5,9 @@
  * Sampling earns its share of the time that passes, and pays for each sample. In credit, the
  * interval is at its floor. In debt, it doubles with each further step of debt, which settles
  * where spending equals earning at any allocation rate.
+ *
+ * A heap often fills in one burst, and those blocks must be sampled densely or never. So samples
+ * that take the number alive to a new height are paid from a bounded advance, given once.
  */
 #pragma once
 #include "alloc/base/base.h"
@@ -16,13 +19,14 @@ struct hw_budget {
 	int64_t granted_ns;   /* beyond share × the time that has passed */
 	int64_t extra_cpu_ns; /* by which the process's CPU time was ahead of the clock */
 	uint64_t floor_bytes;
-	int64_t spent_ns;
-	uint64_t samples;
+	int64_t spent_ns, advance_ns;
+	uint64_t samples, deaths, most_alive;
 };
 
 void hw_budget_init(struct hw_budget *budget, double overhead_percent);
 /* From any thread. */
 double hw_budget_interval(struct hw_budget *budget, int64_t age_ns);
 void hw_budget_charge_sample(struct hw_budget *budget, int64_t measured_ns);
+void hw_budget_note_death(struct hw_budget *budget);
 /* From the recorder: credits CPU time beyond one core's, and caps what has been saved. */
 void hw_budget_settle(struct hw_budget *budget, int64_t age_ns, int64_t process_cpu_ns);

@@ -35,7 +35,7 @@ struct shard {
 
 _Alignas(HW_PAGE_BYTES) uint64_t hw_live_filter[HW_FILTER_WORDS];
 static struct shard shards[HW_LIVE_SHARDS];
-static bool filter_is_full;
+static bool filter_is_full, expects_stale;
 /* Samples that share a filter bit must share a chain, to know when to clear it. */
 static uintptr_t chain_key_mask = FILTER_KEYS - 1;
 
@@ -194,6 +194,20 @@ HW_INLINE bool take_out(struct shard *shard, uintptr_t address, struct hw_sample
 	return true;
 }
 
+void hw_live_expect_stale(void)
+{
+	if (!HW_LOAD(expects_stale))
+		HW_STORE(expects_stale, true);
+}
+
+void hw_live_prefetch(uintptr_t address)
+{
+	struct table *table = HW_LOAD(shard_of(address)->table);
+
+	if (table)
+		__builtin_prefetch(bucket_of(table, address), 1);
+}
+
 bool hw_live_insert(const struct hw_sample *sample, struct hw_sample *stale)
 {
 	struct shard *shard = shard_of(sample->address);
@@ -207,7 +221,9 @@ bool hw_live_insert(const struct hw_sample *sample, struct hw_sample *stale)
 	if (has_room) {
 		struct table *table = shard->table;
 
-		take_out(shard, sample->address, stale);
+		if (filter_is_full ? HW_LOAD(expects_stale)
+				   : hw_live_may_hold(hw_pointer(sample->address)))
+			take_out(shard, sample->address, stale);
 		uint32_t slot = table->free_slot;
 		if (slot)
 			table->free_slot = table->entries[slot].next;

@@ -44,6 +44,10 @@ void hw_live_init(bool every_block);
  * behind our back, is returned in `stale`; otherwise stale->address is 0.
  */
 bool hw_live_insert(const struct hw_sample *sample, struct hw_sample *stale);
+/* Until this is called, exact mode spares itself the search for a stale sample. */
+void hw_live_expect_stale(void);
+/* Hides some of the wait for memory that an insertion will need. */
+void hw_live_prefetch(uintptr_t address);
 bool hw_live_remove(uintptr_t address, struct hw_sample *sample);
 size_t hw_live_count(void);
 

@@ -90,16 +90,31 @@ static void insert(const struct hw_sample *sample)
 		hw_sources_count_death(&stale);
 }
 
-HW_INLINE void record(void *block, size_t size, hw_weight_t weight, int64_t now_ns,
+/* Without a special alignment, the class follows from the size, and jemalloc is asked once. */
+static unsigned class_of(void *block, size_t size, bool aligned)
+{
+	static uint8_t usual[HW_CLASSES];
+	unsigned nearest = hw_class_of(size), size_class = aligned ? 0 : HW_LOAD(usual[nearest]);
+
+	if (!size_class) {
+		size_class = hw_class_of(hw_backend.usable_size(block));
+		if (!aligned)
+			HW_STORE(usual[nearest], (uint8_t)size_class);
+	}
+	return size_class;
+}
+
+HW_INLINE void record(void *block, size_t size, bool aligned, hw_weight_t weight, int64_t now_ns,
 		      const struct hw_caller *caller)
 {
 	struct hw_trace trace;
 
+	hw_live_prefetch((uintptr_t)block);
 	hw_walk(caller, &trace);
 	struct hw_sample sample = {
 		.address = (uintptr_t)block,
 		.size = MIN(size, MAX_SAMPLE_BYTES),
-		.source = hw_sources_find(&trace, hw_class_of(hw_backend.usable_size(block))),
+		.source = hw_sources_find(&trace, class_of(block, size, aligned)),
 		.birth_tick = (uint32_t)(now_ns >> HW_TICK_SHIFT),
 		.weight = weight,
 	};
@@ -111,7 +126,7 @@ HW_INLINE void record(void *block, size_t size, hw_weight_t weight, int64_t now_
 	insert(&sample);
 }
 
-static void record_sampled(void *block, size_t size, const struct hw_caller *caller)
+static void record_sampled(void *block, size_t size, bool aligned, const struct hw_caller *caller)
 {
 	int64_t now_ns = hw_now_ns();
 
@@ -126,13 +141,13 @@ static void record_sampled(void *block, size_t size, const struct hw_caller *cal
 	draw_credit(now_ns);
 	if (!block)
 		return;
-	record(block, size, weight, now_ns, caller);
+	record(block, size, aligned, weight, now_ns, caller);
 	hw_budget_charge_sample(&hw_sampler_budget, hw_now_ns() - now_ns);
 }
 
 /* Exact mode is not held to the budget, but reports its cost. Timing every block would add to it.
  */
-static void record_exact(void *block, size_t size, const struct hw_caller *caller)
+static void record_exact(void *block, size_t size, bool aligned, const struct hw_caller *caller)
 {
 	enum {
 		TIMED_ONE_IN = 64
@@ -141,7 +156,7 @@ static void record_exact(void *block, size_t size, const struct hw_caller *calle
 	if (!block)
 		return;
 	int64_t start_ns = HW_UNLIKELY(++hw_thread.random % TIMED_ONE_IN == 0) ? hw_now_ns() : 0;
-	record(block, size, HW_WEIGHT_ONE, hw_clock_ns(CLOCK_MONOTONIC_COARSE), caller);
+	record(block, size, aligned, HW_WEIGHT_ONE, hw_clock_ns(CLOCK_MONOTONIC_COARSE), caller);
 	if (start_ns) {
 		HW_ADD(hw_sampler_budget.spent_ns,
 		       MIN(hw_now_ns() - start_ns, 5000) * TIMED_ONE_IN);
@@ -170,7 +185,7 @@ HW_INLINE void leave_tables(void)
 	hw_thread.busy = false;
 }
 
-void *hw_sampler_allocated(void *block, size_t size, const struct hw_caller *caller)
+void *hw_sampler_allocated(void *block, size_t size, bool aligned, const struct hw_caller *caller)
 {
 	if (hw_thread.busy || hw_thread.internal || hw_thread.starting)
 		return block;
@@ -182,9 +197,9 @@ void *hw_sampler_allocated(void *block, size_t size, const struct hw_caller *cal
 	if (HW_UNLIKELY(!HW_LOAD(configured) || !HW_LOAD(hw_tracking)))
 		pass_untracked();
 	else if (exact)
-		record_exact(block, size, caller);
+		record_exact(block, size, aligned, caller);
 	else
-		record_sampled(block, size, caller);
+		record_sampled(block, size, aligned, caller);
 	leave_tables();
 	*error = saved_error;
 	return block;
@@ -192,6 +207,8 @@ void *hw_sampler_allocated(void *block, size_t size, const struct hw_caller *cal
 
 bool hw_sampler_lift(void *block, struct hw_sample *sample)
 {
+	if (HW_UNLIKELY(hw_thread.busy))
+		hw_live_expect_stale();
 	if (!block || hw_thread.busy || !HW_LOAD(hw_tracking))
 		return false;
 	enter_tables();
@@ -200,10 +217,17 @@ bool hw_sampler_lift(void *block, struct hw_sample *sample)
 	return found;
 }
 
+static void count_death(const struct hw_sample *sample)
+{
+	hw_sources_count_death(sample);
+	if (!exact)
+		hw_budget_note_death(&hw_sampler_budget);
+}
+
 void hw_sampler_settle(const struct hw_sample *sample, bool freed)
 {
 	if (freed) {
-		hw_sources_count_death(sample);
+		count_death(sample);
 		return;
 	}
 
@@ -219,7 +243,7 @@ void hw_sampler_freeing(void *block)
 	struct hw_sample sample;
 
 	if (hw_sampler_lift(block, &sample))
-		hw_sources_count_death(&sample);
+		count_death(&sample);
 }
 
 static bool survives_thinning(void *least_bytes, struct hw_sample *sample)

@@ -22,7 +22,7 @@ void hw_sampler_init(char **environment);
 void hw_sampler_after_fork(void);
 
 /* Call after an allocation that hw_sampler_passes refused, even a failed one. Returns `block`. */
-void *hw_sampler_allocated(void *block, size_t size, const struct hw_caller *caller);
+void *hw_sampler_allocated(void *block, size_t size, bool aligned, const struct hw_caller *caller);
 /* Call before jemalloc may hand the address to another thread. */
 void hw_sampler_freeing(void *block);
 

@@ -11,16 +11,17 @@
 static const struct hw_pool_shape stack_shape = { sizeof(uint32_t), 17 };
 static const struct hw_pool_shape source_shape = { sizeof(struct hw_source), SOURCE_CHUNK_SHIFT };
 static struct hw_pool stacks, sources;
-static uint32_t *buckets, bucket_mask;
+static uint32_t *stack_buckets, *source_buckets, bucket_mask;
 static uint64_t *changed; /* a bit for each source */
 static uint64_t allowed_bytes;
 
 bool hw_sources_init(bool every_block)
 {
 	bucket_mask = every_block ? (1u << 17) - 1 : (1u << 14) - 1;
-	buckets = hw_pages_take((bucket_mask + 1) * sizeof *buckets);
+	stack_buckets = hw_pages_take((bucket_mask + 1) * sizeof(uint32_t));
+	source_buckets = hw_pages_take((bucket_mask + 1) * sizeof(uint32_t));
 	changed = hw_pages_take(MAX_SOURCES / 8);
-	return buckets && changed;
+	return stack_buckets && source_buckets && changed;
 }
 
 void hw_sources_allow(uint64_t bytes)
@@ -40,23 +41,34 @@ struct hw_stack *hw_sources_stack(uint32_t id)
 
 static uint32_t hash_of(const struct hw_trace *trace)
 {
-	uint64_t hash = trace->depth;
+	return (uint32_t)((trace->digest ^ trace->digest >> 29) * UINT64_C(0xbf58476d1ce4e5b9) >>
+			  32);
+}
 
-	/* The multiplications do not wait for each other. */
-	for (uint32_t i = 0; i < trace->depth; i++)
-		hash = (hash << 7 | hash >> 57) + trace->frames[i] * UINT64_C(0x9e3779b97f4a7c15);
-	return (uint32_t)((hash ^ hash >> 29) * UINT64_C(0xbf58476d1ce4e5b9) >> 32);
+static bool is_stack(uint32_t id, const struct hw_trace *trace, uint32_t hash)
+{
+	const struct hw_stack *stack = hw_sources_stack(id);
+
+	return stack->hash == hash && stack->depth == trace->depth &&
+	       memcmp(stack->frames, trace->frames, trace->depth * sizeof *trace->frames) == 0;
 }
 
 static uint32_t search_stacks(uint32_t id, const struct hw_trace *trace, uint32_t hash)
 {
-	while (id) {
-		const struct hw_stack *stack = hw_sources_stack(id);
+	while (id && !is_stack(id, trace, hash))
+		id = hw_sources_stack(id)->next;
+	return id;
+}
 
-		if (stack->hash == hash && stack->depth == trace->depth &&
-		    memcmp(stack->frames, trace->frames, trace->depth * sizeof *trace->frames) == 0)
+HW_INLINE uint32_t search_sources(uint32_t id, const struct hw_trace *trace, uint32_t hash,
+				  unsigned size_class)
+{
+	while (id) {
+		const struct hw_source *source = hw_sources_at(id);
+
+		if (source->size_class == size_class && is_stack(source->stack, trace, hash))
 			break;
-		id = stack->next;
+		id = source->next;
 	}
 	return id;
 }
@@ -76,17 +88,10 @@ static uint32_t affordable_depth(void)
 			      : 0;
 }
 
-HW_SLOW uint32_t add_stack(struct hw_trace *trace)
+static uint32_t intern_stack(const struct hw_trace *trace, uint32_t hash)
 {
-	uint32_t depth = affordable_depth();
+	uint32_t *bucket = &stack_buckets[hash & bucket_mask], head = HW_LOAD(*bucket), id = 0;
 
-	if (trace->depth > depth) {
-		trace->depth = depth;
-		trace->truncated = true;
-	}
-
-	uint32_t hash = hash_of(trace), *bucket = &buckets[hash & bucket_mask];
-	uint32_t head = HW_LOAD(*bucket), id = 0;
 	do {
 		uint32_t found = search_stacks(head, trace, hash);
 
@@ -109,31 +114,46 @@ HW_SLOW uint32_t add_stack(struct hw_trace *trace)
 	return id;
 }
 
-uint32_t hw_sources_find(struct hw_trace *trace, unsigned size_class)
+static uint32_t *source_bucket(uint32_t hash, unsigned size_class)
 {
-	uint32_t hash = hash_of(trace);
-	uint32_t stack_id = search_stacks(HW_LOAD(buckets[hash & bucket_mask]), trace, hash)
-				    ?: add_stack(trace);
+	return &source_buckets[(hash + size_class) & bucket_mask];
+}
 
-	if (!stack_id)
-		return 0;
+HW_SLOW uint32_t add_source(struct hw_trace *trace, unsigned size_class)
+{
+	uint32_t depth = affordable_depth(), hash = hash_of(trace);
 
-	struct hw_stack *stack = hw_sources_stack(stack_id);
-	uint32_t head = HW_LOAD(stack->first_source), id = 0;
+	if (trace->depth > depth &&
+	    !search_stacks(HW_LOAD(stack_buckets[hash & bucket_mask]), trace, hash)) {
+		hw_trace_cut(trace, depth);
+		hash = hash_of(trace);
+	}
+
+	uint32_t *bucket = source_bucket(hash, size_class), head = HW_LOAD(*bucket), id = 0;
 	do {
-		for (uint32_t found = head; found; found = hw_sources_at(found)->next)
-			if (hw_sources_at(found)->size_class == size_class)
-				return found;
+		uint32_t found = search_sources(head, trace, hash, size_class);
+
+		if (found)
+			return found;
+		uint32_t stack = intern_stack(trace, hash);
 		id = id ?: hw_pool_take(&sources, source_shape, 1);
-		if (!id)
+		if (!stack || !id)
 			return 0;
 
 		struct hw_source *source = hw_sources_at(id);
-		source->stack = stack_id;
+		source->stack = stack;
 		source->next = head;
 		source->size_class = (uint16_t)size_class;
-	} while (!HW_CAS(stack->first_source, &head, id));
+	} while (!HW_CAS(*bucket, &head, id));
 	return id;
+}
+
+uint32_t hw_sources_find(struct hw_trace *trace, unsigned size_class)
+{
+	uint32_t hash = hash_of(trace);
+
+	return search_sources(HW_LOAD(*source_bucket(hash, size_class)), trace, hash, size_class)
+		       ?: add_source(trace, size_class);
 }
 
 static void mark_changed(uint32_t id)

@@ -7,7 +7,7 @@
 #include "alloc/stack/walk.h"
 
 struct hw_stack {
-	uint32_t next, hash, first_source;
+	uint32_t next, hash;
 	uint32_t file_number; /* the recorder's: its index in the recording, plus one */
 	uint16_t depth;
 	bool truncated;

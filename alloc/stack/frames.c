@@ -91,7 +91,8 @@ static void learn_on_side_stack(void)
 	if (!lesson.frame)
 		return;
 	if (lesson.frame->rule.kind == HW_RULE_UNKNOWN)
-		lesson.frame->rule = hw_rules_learn(return_address_of(lesson.key));
+		lesson.frame->rule =
+			hw_rules_learn(return_address_of(lesson.key), lesson.module->tables);
 	HW_STORE(lesson.frame->epoch, epoch);
 }
 

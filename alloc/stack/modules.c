@@ -33,7 +33,8 @@ static void read_notes(const char *at, size_t bytes, size_t alignment,
 	}
 }
 
-static void read_build_id(const struct dl_find_object *object, struct hw_module_identity *identity)
+static void read_segments(const struct dl_find_object *object, struct hw_module_identity *identity,
+			  struct hw_span *tables)
 {
 	const Elf64_Phdr *segments = hw_pointer(getauxval(AT_PHDR));
 	size_t count = getauxval(AT_PHNUM);
@@ -53,6 +54,9 @@ static void read_build_id(const struct dl_find_object *object, struct hw_module_
 	for (size_t i = 0; i < count; i++) {
 		uintptr_t start = identity->bias + segments[i].p_vaddr;
 
+		if (segments[i].p_type == PT_LOAD &&
+		    (uintptr_t)object->dlfo_eh_frame - start < segments[i].p_memsz)
+			*tables = (struct hw_span){ start, start + segments[i].p_memsz };
 		if (segments[i].p_type == PT_NOTE && hw_page_is_readable(start) &&
 		    hw_page_is_readable(start + segments[i].p_memsz - 1))
 			read_notes(hw_pointer(start), segments[i].p_memsz,
@@ -111,13 +115,14 @@ struct hw_module *hw_modules_intern(const struct dl_find_object *object)
 {
 	const struct link_map *map = object->dlfo_link_map;
 	struct hw_module_identity identity = { .bias = map->l_addr };
+	struct hw_span tables = { 0, 0 };
 
 	/* The program is never unloaded, so it needs no second look. */
 	for (struct hw_module *module = newest; module && !*map->l_name; module = module->older)
 		if (!*module->loader_name && module->identity.bias == identity.bias)
 			return module;
 
-	read_build_id(object, &identity);
+	read_segments(object, &identity, &tables);
 	for (struct hw_module *module = newest; module; module = module->older)
 		if (module->identity.bias == identity.bias &&
 		    strcmp(module->loader_name, map->l_name) == 0 &&
@@ -126,8 +131,10 @@ struct hw_module *hw_modules_intern(const struct dl_find_object *object)
 			return module;
 
 	struct hw_module *module = add_module(&identity, map->l_name);
-	if (module)
+	if (module) {
 		module->ours = map->l_ld == _DYNAMIC;
+		module->tables = tables;
+	}
 	return module;
 }
 

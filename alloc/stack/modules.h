@@ -3,13 +3,14 @@
 #pragma once
 #include <link.h>
 
-#include "alloc/base/base.h"
+#include "alloc/stack/rules.h"
 #include "stats/recording/encoder.h"
 
 struct hw_module {
 	struct hw_module_identity identity;
 	struct hw_module *older;
 	const char *loader_name;
+	struct hw_span tables; /* the segment that has its unwind tables */
 	bool ours;
 	uint32_t file_number; /* the recorder's: its index in the recording, plus one */
 };

@@ -28,7 +28,9 @@ struct search_header {
 #define ENCODING_DATAREL 0x30
 
 struct question {
-	uintptr_t return_address, readable_page;
+	uintptr_t return_address;
+	struct hw_span tables;
+	uintptr_t readable_page;
 	bool has_table_entry;
 };
 
@@ -82,6 +84,8 @@ static int no_dynamic_code(unw_addr_space_t space, unw_word_t *list, void *conte
 
 static bool can_read(struct question *question, uintptr_t address)
 {
+	if (address >= question->tables.start && address < question->tables.end)
+		return true;
 	if (address / HW_PAGE_BYTES != question->readable_page && !hw_page_is_readable(address))
 		return false;
 	question->readable_page = address / HW_PAGE_BYTES;
@@ -176,16 +180,18 @@ static struct hw_rule read_rule(uint64_t ip, uint64_t sp, uint64_t bp)
 			rule.kind = HW_RULE_SP;
 		else if (offset_from(sp, BP, INT32_MAX, &rule.offset))
 			rule.kind = HW_RULE_BP;
-		if (bp != BP && !offset_from(bp, sp | LOADED, INT16_MAX, &bp_offset))
+		if (bp != BP &&
+		    (!offset_from(bp, sp | LOADED, INT16_MAX, &bp_offset) || bp_offset > -8))
 			rule.kind = HW_RULE_END;
 	}
 	rule.bp_offset = (int16_t)bp_offset;
 	return rule;
 }
 
-struct hw_rule hw_rules_learn(uintptr_t return_address)
+struct hw_rule hw_rules_learn(uintptr_t return_address, struct hw_span tables)
 {
 	struct question question = { .return_address = return_address,
+				     .tables = tables,
 				     .readable_page = UINTPTR_MAX };
 	unw_addr_space_t space = HW_LOAD(unwind.space);
 	unw_cursor_t cursor;

@@ -22,7 +22,14 @@ struct hw_rule {
 	uint8_t kind;
 };
 
+struct hw_span {
+	uintptr_t start, end;
+};
+
 /* Loads libunwind. Returns NULL, or what went wrong. */
 const char *hw_rules_init(void);
-/* The rule for the instruction just before `return_address`. One caller at a time. */
-struct hw_rule hw_rules_learn(uintptr_t return_address);
+/*
+ * The rule for the instruction just before `return_address`. `tables` is known to be readable,
+ * which saves asking the kernel. One caller at a time.
+ */
+struct hw_rule hw_rules_learn(uintptr_t return_address, struct hw_span tables);

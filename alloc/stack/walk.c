@@ -31,18 +31,25 @@ HW_SLOW bool admit(uintptr_t address)
 	return true;
 }
 
-HW_INLINE bool peek(uintptr_t address, uintptr_t *value)
+static bool peek(uintptr_t address, uintptr_t *value)
 {
-	if (HW_UNLIKELY(address < hw_thread.readable_low ||
-			address > hw_thread.readable_high - sizeof *value) &&
+	if ((address < hw_thread.readable_low ||
+	     address > hw_thread.readable_high - sizeof *value) &&
 	    !admit(address))
 		return false;
 	*value = *(const uintptr_t *)hw_pointer(address);
 	return true;
 }
 
-HW_SLOW bool step_rare(struct hw_rule rule, struct hw_caller *at)
+HW_SLOW bool step_with_care(struct hw_rule rule, struct hw_caller *at)
 {
+	if (rule.kind == HW_RULE_SP || rule.kind == HW_RULE_BP) {
+		uintptr_t below = at->sp;
+
+		at->sp = (rule.kind == HW_RULE_SP ? at->sp : at->bp) + (uintptr_t)rule.offset;
+		return at->sp > below && peek(at->sp - 8, &at->ip) &&
+		       (!rule.bp_offset || peek(at->sp + (uintptr_t)rule.bp_offset, &at->bp));
+	}
 	if (rule.kind == HW_RULE_REALIGNED)
 		return peek(at->bp + (uintptr_t)rule.offset, &at->sp) &&
 		       peek(at->bp + (uintptr_t)rule.bp_offset, &at->bp) &&
@@ -56,24 +63,39 @@ HW_SLOW bool step_rare(struct hw_rule rule, struct hw_caller *at)
 	return true;
 }
 
-HW_INLINE bool step(struct hw_rule rule, struct hw_caller *at)
+/* How far up from here the stack is known to be readable; 0 if here itself is not. */
+HW_INLINE uintptr_t readable_top(uintptr_t sp)
 {
-	if (HW_UNLIKELY(rule.kind != HW_RULE_SP && rule.kind != HW_RULE_BP)) {
+	return sp - 8 >= hw_thread.readable_low ? hw_thread.readable_high : 0;
+}
+
+/* The usual frame lies between its sp and `top`, with all that its rule reads inside it. */
+HW_INLINE bool step(const struct hw_rule *rule, struct hw_caller *at, uintptr_t *top)
+{
+	uintptr_t sp = (rule->kind == HW_RULE_SP ? at->sp : at->bp) + (uintptr_t)rule->offset;
+	uintptr_t saved_bp = sp + (uintptr_t)rule->bp_offset;
+
+	if (HW_UNLIKELY((rule->kind != HW_RULE_SP && rule->kind != HW_RULE_BP) || sp > *top ||
+			sp <= at->sp || saved_bp < at->sp)) {
 		struct hw_caller moved =
 			*at; /* a copy, so that the usual case stays in registers */
 
-		if (rule.kind <= HW_RULE_END || !step_rare(rule, &moved))
+		if (rule->kind <= HW_RULE_END || !step_with_care(*rule, &moved))
 			return false;
 		*at = moved;
+		*top = readable_top(at->sp);
 		return true;
 	}
-
-	uintptr_t sp = (rule.kind == HW_RULE_SP ? at->sp : at->bp) + (uintptr_t)rule.offset;
-	if (HW_UNLIKELY(sp <= at->sp))
-		return false;
 	at->sp = sp;
-	return peek(sp - 8, &at->ip) &&
-	       (!rule.bp_offset || peek(sp + (uintptr_t)rule.bp_offset, &at->bp));
+	at->ip = *(const uintptr_t *)hw_pointer(sp - 8);
+	if (rule->bp_offset)
+		at->bp = *(const uintptr_t *)hw_pointer(saved_bp);
+	return true;
+}
+
+HW_INLINE uint64_t digest_with(uint64_t digest, uint32_t frame)
+{
+	return (digest << 7 | digest >> 57) + frame * UINT64_C(0x9e3779b97f4a7c15);
 }
 
 void hw_walk(const struct hw_caller *caller, struct hw_trace *trace)
@@ -81,13 +103,18 @@ void hw_walk(const struct hw_caller *caller, struct hw_trace *trace)
 	struct hw_caller at = *caller;
 	uint32_t epoch = HW_LOAD(hw_frames_epoch), depth = 0;
 	struct hw_frame *frame = hw_frames_find(at.ip, epoch);
+	uint64_t digest = 0;
 
-	if (HW_UNLIKELY(!hw_thread.readable_high))
+	if (HW_UNLIKELY(readable_top(at.sp) < at.sp))
 		admit(at.sp - 8);
-	while (frame && depth < HW_MAX_DEPTH) {
-		trace->frames[depth] = frame->id;
-		depth += frame->id != 0;
-		if (!step(frame->rule, &at))
+	for (uintptr_t top = readable_top(at.sp); frame;) {
+		if (frame->id) {
+			if (HW_UNLIKELY(depth == HW_MAX_DEPTH))
+				break;
+			trace->frames[depth++] = frame->id;
+			digest = digest_with(digest, frame->id);
+		}
+		if (!step(&frame->rule, &at, &top))
 			break;
 
 		struct hw_frame *next = HW_LOAD(frame->usual_caller);
@@ -101,6 +128,16 @@ void hw_walk(const struct hw_caller *caller, struct hw_trace *trace)
 		}
 		frame = next;
 	}
+	trace->digest = digest;
 	trace->depth = depth;
 	trace->truncated = frame && frame->rule.kind != HW_RULE_END;
+}
+
+void hw_trace_cut(struct hw_trace *trace, uint32_t depth)
+{
+	trace->truncated |= depth < trace->depth;
+	trace->depth = depth;
+	trace->digest = 0;
+	for (uint32_t i = 0; i < depth; i++)
+		trace->digest = digest_with(trace->digest, trace->frames[i]);
 }

@@ -15,9 +15,12 @@ struct hw_caller {
 			      *(uintptr_t *)__builtin_frame_address(0) })
 
 struct hw_trace {
+	uint64_t digest; /* of the frames */
 	uint32_t depth;
 	bool truncated;
 	uint32_t frames[HW_MAX_DEPTH]; /* ids, innermost first */
 };
 
 void hw_walk(const struct hw_caller *caller, struct hw_trace *trace);
+/* Keeps the innermost frames. */
+void hw_trace_cut(struct hw_trace *trace, uint32_t depth);

@@ -1,5 +1,6 @@
 # `make bench` measures heapwhy's cost beside its peers. BENCH_FLAGS=--help lists its options.
 OVERHEAD_EXECUTABLES = \
+	bench/overhead/generate \
 	bench/overhead/programs/containers \
 	bench/overhead/programs/deep_stacks \
 	bench/overhead/programs/hold_blocks \
@@ -12,6 +13,9 @@ OVERHEAD_EXECUTABLES = \
 	bench/overhead/programs/realloc_growth \
 	bench/overhead/programs/remote_frees \
 	bench/overhead/programs/single_threaded
+bench_overhead_generate_SOURCES = bench/overhead/generate.c tests/support/forge.c
+bench_overhead_generate_CFLAGS = $(AM_CFLAGS)
+bench_overhead_generate_LDADD = stats/libencoding.la -lm
 bench_overhead_programs_containers_SOURCES = bench/overhead/programs/containers.cc
 bench_overhead_programs_single_threaded_SOURCES = bench/overhead/programs/single_threaded.cc
 
