@@ -3,8 +3,67 @@ TESTS_ENVIRONMENT = BUILD='$(abs_top_builddir)' SOURCE='$(abs_top_srcdir)' \
 	HEAPWHY='$(abs_top_builddir)/heapwhy' LIBHEAPWHY='$(abs_top_builddir)/.libs/libheapwhy.so'
 
 TEST_CFLAGS = -std=gnu11 $(WARNINGS) $(CRITERION_CFLAGS) $(TOOLS_CFLAGS)
-TEST_LIBS = tests/libsupport.la $(CRITERION_LIBS) $(TOOLS_LIBS) -lm
+TEST_LIBS = tests/libsupport.la stats/libanalysis.la $(CRITERION_LIBS) $(TOOLS_LIBS) -lm
 
 check_LTLIBRARIES += tests/libsupport.la
-tests_libsupport_la_SOURCES = tests/support/shell.c tests/support/shell.h
 tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
+tests_libsupport_la_SOURCES = \
+	tests/support/forge.c \
+	tests/support/forge.h \
+	tests/support/shell.c \
+	tests/support/shell.h \
+	tests/support/study.c \
+	tests/support/study.h
+
+check_PROGRAMS += tests/unit/unit
+TESTS += tests/unit/unit
+tests_unit_unit_CFLAGS = $(TEST_CFLAGS)
+tests_unit_unit_LDADD = alloc/libinternal.la $(TEST_LIBS)
+tests_unit_unit_SOURCES = \
+	tests/unit/cgroup.c \
+	tests/unit/long_runs.c \
+	tests/unit/ranges.c \
+	tests/unit/recording.c \
+	tests/unit/sampling.c \
+	tests/unit/settings.c \
+	tests/unit/trend.c \
+	tests/unit/verdict.c
+
+check_PROGRAMS += tests/tables-stress
+tests_tables_stress_SOURCES = tests/tables_stress.c
+tests_tables_stress_LDADD = alloc/libinternal.la stats/libencoding.la -lm
+
+# These build their hosts as they run, since how a program was built is often the point.
+check_PROGRAMS += tests/product/product
+TESTS += tests/product/product
+tests_product_product_CFLAGS = $(TEST_CFLAGS)
+tests_product_product_LDADD = $(TEST_LIBS)
+EXTRA_tests_product_product_DEPENDENCIES = bench/accuracy/scenarios
+tests_product_product_SOURCES = \
+	tests/product/command.c \
+	tests/product/harness.c \
+	tests/product/harness.h \
+	tests/product/ledger.c \
+	tests/product/redis.c \
+	tests/product/sites.c \
+	tests/product/symbols.c \
+	tests/product/verdicts.c
+
+EXTRA_DIST += \
+	tests/product/hosts/counted.c \
+	tests/product/hosts/doors.cc \
+	tests/product/hosts/frames.c \
+	tests/product/hosts/holders.c \
+	tests/product/hosts/host.h \
+	tests/product/hosts/names.cc \
+	tests/product/hosts/terms.c \
+	tests/product/hosts/wrappers.c \
+	tests/fixtures/version-1.hw \
+	tests/fuzz/reader.c \
+	tests/fuzz/run \
+	tests/fuzz/settings.c \
+	tests/installed \
+	tests/sanitize
+
+installcheck-local:
+	$(srcdir)/tests/installed '$(prefix)' $(srcdir)/examples/leaking.c

@@ -55,10 +55,10 @@ void hw_analysis_build_profile(struct hw_analysis *analysis, bool without_teardo
 	hw_analysis_build_timeline(analysis, PROFILE_MOMENTS);
 	const struct hw_moment *last = &timeline->moments[timeline->count - 1];
 	size_t count = timeline->count;
-	if (without_teardown && recording->ending == HW_ENDED_EXIT &&
-	    last->snapshot + 1 == recording->snapshot_count)
+	if (recording->ending == HW_ENDED_EXIT && last->snapshot + 1 == recording->snapshot_count)
 		count = hw_timeline_before_teardown(timeline);
-	analysis->teardown_seconds = last->seconds - timeline->moments[count - 1].seconds;
+	analysis->before_teardown = &timeline->moments[count - 1];
+	analysis->teardown_seconds = last->seconds - analysis->before_teardown->seconds;
 
 	analysis->symbols = hw_symbols_open(recording, analysis->query);
 	struct hw_namer namer = hw_symbols_namer(analysis->symbols);
@@ -66,6 +66,7 @@ void hw_analysis_build_profile(struct hw_analysis *analysis, bool without_teardo
 		hw_attribute(&analysis->attribution, recording, timeline->histories, &namer));
 	if (analysis->attribution.focused && analysis->attribution.site_count == 0)
 		hw_warn("warning: no stack matches --focus");
-	require_memory(hw_profile_build(&analysis->profile, recording, timeline, count,
+	require_memory(hw_profile_build(&analysis->profile, recording, timeline,
+					without_teardown ? count : timeline->count,
 					&analysis->attribution));
 }

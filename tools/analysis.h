@@ -15,7 +15,9 @@ struct hw_analysis {
 	struct hw_symbols *symbols;
 	struct hw_attribution attribution;
 	struct hw_profile profile;
-	double teardown_seconds; /* left out of the profile */
+	/* If the window ends with one: how long the tear-down took, and the moment before it. */
+	double teardown_seconds;
+	const struct hw_moment *before_teardown;
 };
 
 void hw_analysis_read(struct hw_analysis *analysis, const struct hw_query *query);

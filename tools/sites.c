@@ -56,6 +56,10 @@ static int run(const struct hw_command *command, int argc, char **argv)
 		print_table(&analysis, sites, MIN(count, most), stacks);
 		if (count > most)
 			printf("and %zu more; `--top all` lists them\n", count - most);
+		if (analysis.teardown_seconds > 0)
+			printf("This is after the program's tear-down; `--to %.3fs` shows what it "
+			       "held before.\n",
+			       analysis.before_teardown->seconds + 0.0005);
 	}
 	free(sites);
 	return hw_finish_output(0);

@@ -1,6 +1,8 @@
 /* Learns jemalloc's address ranges from its own calls. Extent hooks would change what it touches.
  */
 #include <errno.h>
+#include <link.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "alloc/base/backend.h"
@@ -11,10 +13,14 @@ HW_DECLARE_NEXT(mmap)
 HW_DECLARE_NEXT(munmap)
 HW_DECLARE_NEXT(madvise)
 
-static bool is_jemalloc(const void *code)
+static bool is_jemalloc(void *code)
 {
-	return (uintptr_t)code >= hw_jemalloc()->code_start &&
-	       (uintptr_t)code < hw_backend.code_end;
+	struct dl_find_object object;
+
+	if (HW_LOAD(hw_backend.bound))
+		return (uintptr_t)code >= hw_backend.code_start && (uintptr_t)code < hw_backend.code_end;
+	/* jemalloc may be starting up beneath us, and binding may allocate. */
+	return _dl_find_object(code, &object) == 0 && strstr(object.dlfo_link_map->l_name, "libjemalloc");
 }
 
 HW_EXPORT void *mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 
 #include "alloc/base/pages.h"
 #include "alloc/stack/readable.h"
@@ -64,26 +65,31 @@ static void read_segments(const struct dl_find_object *object, struct hw_module_
 	}
 }
 
-static void find_path(const char *loader_name, char path[PATH_MAX])
+static void make_absolute(const char *name, char path[PATH_MAX])
 {
 	size_t length = 0;
 
-	if (!*loader_name) {
-		ssize_t count = readlink("/proc/thread-self/exe", path, PATH_MAX - 1);
-
-		path[MAX(count, 0)] = '\0';
-		/* Started as `ld.so PROGRAM`, which leaves no interpreter in the auxiliary vector.
-		 */
-		if (getauxval(AT_BASE) != 0 && count > 0)
-			return;
-		loader_name = hw_pointer(getauxval(AT_EXECFN)) ?: "";
-	}
-	if (*loader_name != '/' && strchr(loader_name, '/') &&
-	    syscall(SYS_getcwd, path, PATH_MAX - 1) > 0) {
+	if (*name != '/' && strchr(name, '/') && syscall(SYS_getcwd, path, PATH_MAX - 1) > 0) {
 		length = strlen(path);
 		path[length++] = '/';
 	}
-	snprintf(path + length, PATH_MAX - length, "%s", loader_name);
+	snprintf(path + length, PATH_MAX - length, "%s", name);
+}
+
+/* The name that it was started by, which is the one that its user knows, if that is its file. */
+static void find_program(char path[PATH_MAX])
+{
+	static const char running[] = "/proc/thread-self/exe";
+	struct stat named, actual;
+
+	make_absolute(hw_pointer(getauxval(AT_EXECFN)) ?: "", path);
+	/* Started as `ld.so PROGRAM`, it has no interpreter, and the kernel names ld.so. */
+	if (getauxval(AT_BASE) == 0 || (strncmp(path, "/proc/", 6) != 0 && strncmp(path, "/dev/", 5) != 0 && stat(path, &named) == 0 && stat(running, &actual) == 0 && named.st_ino == actual.st_ino && named.st_dev == actual.st_dev))
+		return;
+
+	ssize_t count = readlink(running, path, PATH_MAX - 1);
+	if (count > 0)
+		path[count] = '\0';
 }
 
 static struct hw_module *add_module(const struct hw_module_identity *identity,
@@ -91,7 +97,10 @@ static struct hw_module *add_module(const struct hw_module_identity *identity,
 {
 	char path[PATH_MAX];
 
-	find_path(loader_name, path);
+	if (*loader_name)
+make_absolute(loader_name, path);
+else
+find_program(path);
 	size_t path_bytes = strlen(path) + 1, name_bytes = strnlen(loader_name, PATH_MAX) + 1;
 	size_t bytes = sizeof(struct hw_module) + path_bytes + name_bytes;
 	uint32_t index = module_count < HW_MAX_MODULES

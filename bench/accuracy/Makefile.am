@@ -74,6 +74,6 @@ EXTRA_DIST += \
 	bench/accuracy/driver/real/sqlite.py
 
 .PHONY: bench-accuracy
-bench-accuracy: all $(accuracy_programs)
+bench-accuracy: all-am $(accuracy_programs)
 	$(AM_V_at)HEAPWHY=$(abs_top_builddir)/heapwhy PYTHONPATH=$(abs_top_srcdir)/bench/accuracy \
 		python3 -B -m driver $(BENCH_FLAGS)

@@ -51,7 +51,7 @@ EXTRA_DIST += \
 	bench/overhead/programs/workload.h
 
 .PHONY: bench
-bench: all $(OVERHEAD_EXECUTABLES)
+bench: all-am $(OVERHEAD_EXECUTABLES)
 	@BUILD='$(abs_top_builddir)' HEAPWHY='$(abs_top_builddir)/heapwhy' \
 		LIBHEAPWHY='$(abs_top_builddir)/.libs/libheapwhy.so' \
 		PYTHONPATH='$(abs_top_srcdir)/bench/overhead' python3 -B -m harness $(BENCH_FLAGS)

@@ -171,7 +171,7 @@ static void tell_part(const struct hw_inquiry *inquiry, struct hw_finding *findi
 			"block.",
 			HW_BYTES(bytes));
 		hw_line(&finding->advice,
-			"Set MALLOC_CONF=cache_oblivious:false to drop that page.");
+			"Have %s take fewer and larger blocks, or blocks of 14 KiB or less, which get no such page. From jemalloc 5.3.1, MALLOC_CONF=cache_oblivious:false drops it.", HW_CULPRIT(inquiry, finding));
 	} else if (finding->site_count) {
 		double blocks = fmax(site->live_blocks, 1), asked = site->live_bytes / blocks;
 		unsigned size_class = hw_class_of((uint64_t)fmin(asked, 0x1p50));

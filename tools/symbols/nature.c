@@ -20,11 +20,11 @@ static const char *const patterns[LISTS] = {
 	/* What a language's runtime allocates, it allocates for its caller. */
 	[RUNTIME_MODULES] = "^(libc|libstdc\\+\\+|libc\\+\\+(abi)?|libgcc_s|ld-linux[^.]*|"
 			    "libjemalloc|libstd-[0-9a-f]+)\\.so",
-	[RUNTIME_FILES] =
-		"/include/([^/]+/)?c\\+\\+/|^/rustc/|^/rust/deps/|/include/([^/]+/)?bits/",
+	[RUNTIME_FILES] = "/include/([^/]+/)?(c\\+\\+|bits)/|^/rustc/|^/rust/deps/|^library/"
+			  "(alloc|core|std)/src/",
 	[RUNTIME_NAMES] =
-		"^operator new|^(std|__gnu_cxx|__rustc)::|^__r(ust|dl|g)_|^<?(&(mut "
-		")?)?(alloc|core|std|hashbrown)::|^<(T|I|u8|str|\\[[^]]*]) as (alloc|core|std)::",
+		"^operator new|^(std|__gnu_cxx|__rustc)::|^__r(ust|dl|g)_"
+		"|^<?(&(mut )?)?(alloc|core|std|hashbrown)::|^<[^:]* as (alloc|core|std)::",
 	/* By convention, and the allocation functions of widely used libraries. */
 	[WRAPPER_NAMES] =
 		"^_*(x|z|e|ztry|g_|g_try_|je_|my_?|safe_?|checked_|sh_x|ruby_x|av_|uv__|CRYPTO_|"

@@ -1,0 +1,157 @@
+/* One real process for each class, from the accuracy benchmark's scenarios, and what is said of it.
+ */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "tests/product/harness.h"
+
+SUITE(verdicts);
+
+static json_t *judge(const char *scenario, const char *cause)
+{
+	char command[128];
+
+	snprintf(command, sizeof command, "\"$BUILD\"/bench/accuracy/scenarios %s 1", scenario);
+	json_t *verdict = verdict_of("", command);
+	cr_assert_str_eq(text_at(verdict, "verdict"), cause, "%s",
+			 sh_ok("\"$HEAPWHY\" verdict app.hw"));
+	expect_ledger_adds_up(verdict);
+	cr_expect(json_array_size(json_at(verdict, "evidence")) > 0 &&
+		  json_array_size(json_at(verdict, "advice")) > 0);
+	cr_expect_leq(count_lines(sh_ok("\"$HEAPWHY\" verdict app.hw")), 30);
+	return verdict;
+}
+
+static int gate(const char *classes)
+{
+	return sh("\"$HEAPWHY\" verdict --fail-on '%s' app.hw", classes).status;
+}
+
+Test(verdicts, a_leak_that_is_freed_at_exit_is_still_a_hoard)
+{
+	json_t *verdict = judge("leak-freed-at-exit", "leak");
+	double rate = number_at(verdict, "findings.0.bytes_per_second"),
+	       rss = number_at(verdict, "rss_bytes");
+
+	expect_text(verdict, "shape", "growing");
+	expect_mention(verdict, "evidence", "no bound seen in");
+	expect_mention(verdict, "evidence", "is a hoard");
+	expect_mention(verdict, "notes", "glibc");
+	cr_expect(json_is_null(json_at(verdict, "findings.0.reachable")));
+	cr_expect(gate("leak") == 1 && gate("cache, Leak") == 1 && gate("fragmentation") == 0);
+
+	verdict = sh_json("\"$HEAPWHY\" verdict --json --limit 4GiB app.hw");
+	expect_near(verdict, "limit.headroom_bytes", 4096 * MIB - rss, 0);
+	expect_near(verdict, "limit.seconds_left", (4096 * MIB - rss) / rate,
+		    0.35 * 4096 * MIB / rate);
+}
+
+Test(verdicts, ages_tell_a_backlog)
+{
+	expect_mention(judge("leak-backlog", "leak"), "evidence", "this is a backlog");
+}
+
+Test(verdicts, a_cache_is_a_leak_until_its_bound_is_in_the_window)
+{
+	expect_text(judge("cache-evicts-oldest", "cache"), "shape", "plateau");
+	cr_expect_eq(gate("leak"), 0);
+	expect_text(sh_json("\"$HEAPWHY\" verdict --json --to 2s app.hw"), "verdict", "leak");
+	expect_text(sh_json("\"$HEAPWHY\" verdict --json --from -40%% app.hw"), "verdict",
+		    "healthy");
+}
+
+Test(verdicts, waves_own_the_dirty_pages_that_follow_them)
+{
+	cr_expect_eq(
+		json_array_size(json_at(judge("workload-ends-on-crest", "workload"), "findings")),
+		1);
+}
+
+Test(verdicts, a_brief_peak_has_the_kernels_mark_and_its_site)
+{
+	json_t *verdict = judge("workload-brief-peak", "workload");
+
+	expect_text(verdict, "shape", "spike");
+	cr_expect_gt(number_at(verdict, "peak_rss_bytes"), 1.5 * number_at(verdict, "rss_bytes"));
+	cr_expect_gt(number_at(verdict, "peak.sites.0.bytes"),
+		     10 * number_at(verdict, "peak.sites.0.live_bytes"));
+}
+
+Test(verdicts, fragmentation_names_the_survivors_and_no_one_else)
+{
+	json_t *verdict = verdict_of("", "\"$BUILD\"/examples/fragmenting");
+
+	expect_text(verdict, "verdict", "fragmentation");
+	expect_text(verdict, "findings.0.sites.0.function", "session_new");
+	expect_near(verdict, "findings.0.sites.0.bytes", number_at(verdict, "ledger.slab_waste"),
+		    5 * MIB);
+	expect_near(site_of("catalogue_load"), "pinned_bytes", 0, MIB);
+	expect_near(site_of("catalogue_load"), "live_bytes", 20e6, 3e6);
+	expect_near(site_of("request_parse"), "pinned_bytes", 0, 0);
+}
+
+/* Runs the scenario again with the setting that the advice gives. */
+static void expect_advice_works(const char *scenario)
+{
+	json_t *before = judge(scenario, "allocator");
+	const char *setting = strstr(text_at(before, "advice.0"), "MALLOC_CONF=");
+
+	cr_assert(setting, "%s", text_at(before, "advice.0"));
+	struct outcome run = sh("%.*s \"$HEAPWHY\" run -q -o app.hw -- \"$BUILD\"/bench/accuracy/scenarios %s 1", (int)strcspn(setting, " "), setting, scenario);
+	cr_expect(run.status == 0 && !*run.err, "%s", run.err);
+	cr_expect_lt(number_at(sh_json("\"$HEAPWHY\" verdict --json app.hw"), "rss_bytes"), number_at(before, "rss_bytes") - 0.6 * number_at(before, "findings.0.bytes"));
+}
+
+Test(verdicts, the_setting_for_idle_dirty_pages_frees_them)
+{
+	expect_advice_works("allocator-idle-after-start-up");
+}
+
+Test(verdicts, the_setting_for_thread_caches_shrinks_them)
+{
+	expect_advice_works("allocator-thread-caches");
+}
+
+Test(verdicts, growth_outside_the_heap_trips_a_gate_on_leaks)
+{
+	expect_text(judge("non-heap-mappings", "non-heap"), "shape", "growing");
+	cr_expect_eq(gate("leak"), 1);
+}
+
+Test(verdicts, a_tight_loop_is_churn)
+{
+	expect_mention(judge("churn-tight-loop", "churn"), "evidence", "CPU time");
+}
+
+Test(verdicts, an_untouched_reservation_is_healthy)
+{
+	expect_mention(judge("healthy-untouched-reservation", "healthy"), "summary",
+		       "rules out a leak faster than");
+}
+
+static void expect_inconclusive(const char *command, const char *reason)
+{
+	json_t *verdict = verdict_of("", command);
+
+	expect_text(verdict, "verdict", "inconclusive");
+	expect_mention(verdict, "summary", reason);
+	cr_expect_gt(json_array_size(json_at(verdict, "advice")), 0);
+}
+
+Test(verdicts, what_cannot_be_seen_is_inconclusive_with_the_reason)
+{
+	expect_inconclusive("true", "too short");
+	build_host("holders.c", "-static");
+expect_inconclusive("./host", "statically linked");
+	expect_inconclusive("env -i sleep 1.5", "was not recording");
+	build_host("terms.c", "-Wl,-Bstatic -ljemalloc_pic -Wl,-Bdynamic -lm -lstdc++");
+	expect_inconclusive("./host live", "its own allocator");
+}
+
+Test(verdicts, a_setuid_program_is_inconclusive)
+{
+	if (sh("cp /bin/true other && chown 65534 other && chmod u+s other").status != 0 ||
+	    geteuid() != 0)
+		cr_skip("only root can give a program away");
+	expect_inconclusive("./other", "setuid");
+}

@@ -1,0 +1,64 @@
+/* Against made-up /proc and cgroup trees, since a machine has one layout and may have no limit. */
+#include "alloc/probes/cgroup.h"
+
+#include <criterion/criterion.h>
+
+#include "tests/support/shell.h"
+
+TestSuite(cgroup, .init = scratch_enter, .fini = scratch_leave);
+
+static uint64_t gauges[HW_GAUGES];
+
+static void read_tree(const char *script)
+{
+	static struct hw_cgroup cgroup;
+
+	cr_assert_eq(sh("mkdir proc && %s", script).status, 0);
+	hw_cgroup_find(&cgroup, "proc");
+	hw_cgroup_read(&cgroup, gauges);
+}
+
+Test(cgroup, version_2_takes_the_tightest_ancestor_and_its_figures)
+{
+	read_tree("echo 0::/slice/pod/app >proc/cgroup; mkdir -p 'c g/slice/pod/app'; "
+		  "echo \"30 20 0:5 / $PWD/c\\\\040g rw shared:4 - cgroup2 cgroup2 rw\" "
+		  ">proc/mountinfo; "
+		  "cd 'c g/slice'; echo 9000 >memory.max; echo max >pod/app/memory.max; cd pod; "
+		  "echo 5000 >memory.max; echo 4000 >memory.current; echo 1 >app/memory.current; "
+		  "printf 'anon 2500\\nfile 1200\\nfile_mapped 7\\nshmem 200\\nkernel 300\\n' "
+		  ">memory.stat; "
+		  "printf 'oom 9\\noom_kill 2\\noom_group_kill 0\\n' >memory.events");
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_LIMIT], 5000);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_USAGE], 4000);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_CACHE], 1000);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_KERNEL], 300);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT], 2);
+}
+
+Test(cgroup, version_1_in_a_container_sees_a_limit_above_its_mount)
+{
+	read_tree("printf '5:cpu:/x\\n4:memory:/docker/abc\\n0::/\\n' >proc/cgroup; mkdir memory; "
+		  "(echo \"1 0 0:1 / $PWD/cpu rw - cgroup cgroup rw,cpu\"; "
+		  " echo \"2 0 0:2 / $PWD/unified rw - cgroup2 cgroup2 rw\"; "
+		  " echo \"3 0 0:3 /docker/abc $PWD/memory rw - cgroup cgroup rw,memory\") "
+		  ">proc/mountinfo; "
+		  "cd memory; echo 9223372036854771712 >memory.limit_in_bytes; "
+		  "echo 4000 >memory.usage_in_bytes; echo 50 >memory.kmem.usage_in_bytes; "
+		  "printf 'cache 1\\nhierarchical_memory_limit 7000\\ntotal_cache 900\\n' "
+		  ">memory.stat; "
+		  "printf 'oom_kill_disable 0\\nunder_oom 0\\noom_kill 4\\n' >memory.oom_control");
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_LIMIT], 7000);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_USAGE], 4000);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_CACHE], 900);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_KERNEL], 50);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT], 4);
+}
+
+Test(cgroup, a_group_without_a_limit_still_has_a_usage)
+{
+	read_tree("echo 0::/ >proc/cgroup; mkdir cg; echo max >cg/memory.max; echo 77 "
+		  ">cg/memory.current; "
+		  "echo \"30 20 0:5 / $PWD/cg rw - cgroup2 cgroup2 rw\" >proc/mountinfo");
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_LIMIT], 0);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_USAGE], 77);
+}

@@ -1,0 +1,92 @@
+#include "stats/recording/settings.h"
+
+#include <criterion/criterion.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "stats/recording/quantity.h"
+
+static struct hw_settings settings;
+
+Test(quantity, sizes_are_read_as_people_type_them)
+{
+	const char *const same[] = { "512M",   "512mb", "512MiB",  "512Mi",     "512 MB",
+				     " 0.5G ", ".5gib", "524288k", "536870912", "536_870_912B" };
+	double bytes;
+
+	for (size_t i = 0; i < sizeof same / sizeof *same; i++)
+		cr_expect(hw_parse_bytes(same[i], &bytes) == 0 && bytes == 536870912, "%s",
+			  same[i]);
+}
+
+Test(quantity, times_are_read_as_people_type_them)
+{
+	const char *const same[] = { "90",     "90s",  "1.5m",    "1.5 min", "1m30s",
+				     "1m 30s", "1:30", "0:01:30", "90000ms", "90 Seconds" };
+	double seconds;
+
+	for (size_t i = 0; i < sizeof same / sizeof *same; i++)
+		cr_expect(hw_parse_seconds(same[i], &seconds) == 0 && seconds == 90, "%s", same[i]);
+}
+
+Test(quantity, what_is_ambiguous_or_no_quantity_is_refused)
+{
+	const char *const bad[] = {
+		"",          " ",    "M",   "-1",  "1,5G", "1.2.3",   "12 34",
+		"5 parsecs", "1h30", "nan", "inf", "0x10", "1:2:3:4", "99999999999999999999999"
+	};
+	double value = 7;
+
+	for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
+		cr_expect(hw_parse_bytes(bad[i], &value) && hw_parse_seconds(bad[i], &value), "%s",
+			  bad[i]);
+	cr_expect_eq(value, 7);
+}
+
+Test(settings, the_defaults_are_the_documented_ones)
+{
+	hw_settings_parse(&settings, "");
+	cr_expect(settings.mode == HW_MODE_SAMPLED && settings.overhead_percent == 1 &&
+		  settings.max_bytes == 64 << 20);
+	cr_expect(!settings.interval_seconds && !settings.duration_seconds && !*settings.output &&
+		  !*settings.problem);
+}
+
+Test(settings, blanks_quotes_case_and_equals_signs_are_forgiven)
+{
+	hw_settings_parse(&settings, "\" Mode = EXACT, output: 'a b:c.hw' "
+				     ",overhead:2%,,max-size:1.5M,tag.v:1,tag.v:2.3,\"\r");
+	cr_expect_str_empty(settings.problem);
+	cr_expect(settings.mode == HW_MODE_EXACT && settings.overhead_percent == 2 &&
+		  settings.max_bytes == 1572864);
+	cr_expect_str_eq(settings.output, "a b:c.hw");
+	cr_expect_eq(settings.tag_count, 1);
+	cr_expect_str_eq(settings.tags[0], "v:2.3");
+}
+
+Test(settings, a_bad_entry_is_named_and_the_others_hold)
+{
+	hw_settings_parse(&settings, "colour:red,max_size:1k,duration:5m");
+	cr_expect(strstr(settings.problem, "colour:red") &&
+		  strstr(settings.problem, "the keys are"));
+	cr_expect(settings.max_bytes == 64 << 20 && settings.duration_seconds == 300);
+}
+
+static const char *output_path(const char *output)
+{
+	static char pattern[PATH_MAX], path[PATH_MAX];
+
+	cr_assert_eq(hw_output_resolve(pattern, output, "50%p"), 0);
+	cr_assert_geq(hw_output_expand(path, pattern, 42), 0);
+	return path;
+}
+
+Test(settings, an_output_becomes_an_absolute_path)
+{
+	cr_assert(chdir("/usr") == 0 && setenv("HOME", "/home/%p", 1) == 0);
+	cr_expect_str_eq(output_path("a.%p.%%p.hw"), "/usr/a.42.%p.hw");
+	cr_expect_str_eq(output_path(""), "/usr/heapwhy.50%p.42.hw");
+	cr_expect_str_eq(output_path("/tmp"), "/tmp/heapwhy.50%p.42.hw");
+	cr_expect_str_eq(output_path("~/a.hw"), "/home/%p/a.hw");
+}

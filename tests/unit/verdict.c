@@ -1,0 +1,91 @@
+/* Rules and figures that a test cannot make a real kernel produce. */
+#include <criterion/criterion.h>
+
+#include "tests/support/forge.h"
+#include "tests/support/shell.h"
+#include "tests/support/study.h"
+
+static struct forge forge;
+static struct forge_site sites[2];
+static struct byte_buffer file;
+static struct study *study;
+
+static void begin(void)
+{
+	forge_begin(&forge, sites, append_to_buffer, &file);
+	forge_add_site(&forge, 64);
+	forge_add_site(&forge, 512);
+}
+
+static void release(void)
+{
+	study_free(study);
+	free(file.bytes);
+}
+
+TestSuite(verdict, .init = begin, .fini = release);
+
+/* For 10 s, each site goes in a straight line from one number of MiB to another. */
+static const struct hw_verdict *judge(double first_from, double first_to, double second_from,
+				      double second_to)
+{
+	for (int step = 0; step <= 100; step++) {
+		forge_hold(&forge, 0, MIB * (first_from + (first_to - first_from) * step / 100), 0);
+		forge_hold(&forge, 1, MIB * (second_from + (second_to - second_from) * step / 100),
+			   0);
+		forge.gauges[HW_GAUGE_CGROUP_USAGE] =
+			forge.gauges[HW_GAUGE_CGROUP_LIMIT]
+				? (uint64_t)(300 * MIB) + (forge.sites[0].live_blocks * 64)
+				: 0;
+		forge_snapshot(&forge, step / 10.0);
+	}
+	hw_encoder_flush(&forge.encoder);
+	study = study_open(file.bytes, file.count, 0);
+	return &study->verdict;
+}
+
+Test(verdict, swapped_heap_is_a_negative_term_and_not_untouched)
+{
+	forge.gauges[HW_GAUGE_SWAP] = 30 << 20;
+	const struct hw_moment *end = judge(100, 100, 0, 0)->end;
+
+	cr_expect_eq(end->ledger[HW_LIVE], 100 << 20);
+	cr_expect_eq(end->ledger[HW_SWAPPED], -(30 << 20));
+	cr_expect(end->ledger[HW_UNTOUCHED] == 0 && end->ledger[HW_UNEXPLAINED] == 0);
+}
+
+Test(verdict, memory_that_passes_from_one_site_to_another_is_no_leak)
+{
+	cr_expect_not(hw_verdict_trips(judge(100, 10, 10, 100), 1u << HW_LEAK));
+}
+
+Test(verdict, headroom_leaves_out_page_cache_and_counts_other_processes)
+{
+	forge.gauges[HW_GAUGE_CGROUP_LIMIT] = 1000 << 20;
+	forge.gauges[HW_GAUGE_CGROUP_CACHE] = 200 << 20;
+	forge.gauges[HW_GAUGE_CGROUP_KERNEL] = 10 << 20;
+	forge.gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] = 3;
+	const struct hw_verdict *verdict = judge(0, 100, 0, 0);
+
+	cr_expect(verdict->limit.from_cgroup && verdict->limit.bytes == 1000 * MIB);
+	cr_expect_float_eq(verdict->container.other_bytes, 90 * MIB, 1);
+	cr_expect_float_eq(verdict->limit.headroom_bytes, 800 * MIB, 1);
+	cr_expect_float_eq(verdict->limit.seconds_left, 80, 0.5);
+	cr_expect(strstr(verdict->notes.text[0], "3 OOM kills"));
+}
+
+Test(verdict, healthy_does_not_rule_out_a_leak_that_it_missed)
+{
+	const struct hw_verdict *verdict = judge(50, 50, 0, 0.9);
+
+	cr_expect_eq(verdict->cause, HW_HEALTHY);
+	cr_expect_gt(verdict->least_leak_bytes_per_second, 0.09 * MIB);
+}
+
+Test(verdict, a_leak_at_the_rate_that_healthy_rules_out_is_found)
+{
+	const struct hw_verdict *verdict = judge(50, 50, 0, 1.5);
+
+	cr_expect_eq(verdict->cause, HW_LEAK);
+	cr_expect_leq(verdict->least_leak_bytes_per_second, 0.1501 * MIB);
+}
