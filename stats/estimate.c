@@ -5,6 +5,8 @@
 
 /* A greater error is not the sampler's: the two counts were read at different moments. */
 #define MOST_DEVIATIONS 3.5
+/* A class that might well have had no sample is left alone: only its luck would be corrected. */
+#define LEAST_SAMPLES 4
 
 void hw_calibrate(struct hw_calibration *calibration, const struct hw_replay *replay)
 {
@@ -40,7 +42,10 @@ void hw_calibrate(struct hw_calibration *calibration, const struct hw_replay *re
 		double error = (fmin(fmax(blocks[size_class], least), most) - blocks[size_class]) *
 			       requested;
 
-		if (error * error > MOST_DEVIATIONS * MOST_DEVIATIONS * variance)
+		double expected_samples = most * requested * bytes[size_class] / variance;
+
+		if (expected_samples < LEAST_SAMPLES ||
+		    error * error > MOST_DEVIATIONS * MOST_DEVIATIONS * variance)
 			continue;
 		calibration->correction_bytes[size_class] = error;
 		/* Where a class's sizes vary, its count of blocks does not fix its bytes. */

@@ -18,9 +18,11 @@ static bool is_jemalloc(void *code)
 	struct dl_find_object object;
 
 	if (HW_LOAD(hw_backend.bound))
-		return (uintptr_t)code >= hw_backend.code_start && (uintptr_t)code < hw_backend.code_end;
+		return (uintptr_t)code >= hw_backend.code_start &&
+		       (uintptr_t)code < hw_backend.code_end;
 	/* jemalloc may be starting up beneath us, and binding may allocate. */
-	return _dl_find_object(code, &object) == 0 && strstr(object.dlfo_link_map->l_name, "libjemalloc");
+	return _dl_find_object(code, &object) == 0 &&
+	       strstr(object.dlfo_link_map->l_name, "libjemalloc");
 }
 
 HW_EXPORT void *mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset)

@@ -37,6 +37,7 @@ static const struct {
 	[CHORE_SURVEY] = { 0.0006, HW_MS },       [CHORE_CONTAINER] = { 0.0001, HW_MS / 10 },
 	[CHORE_ROLLUP] = { 0.0001, HW_MS / 10 },
 };
+#define OVERDRAFT_NS (8 * HW_MS)
 #define TOTAL_SHARE 0.0075
 /* An account holds at most its opening balance and this much time's earnings. */
 #define SAVINGS_NS (5 * HW_SECOND)
@@ -239,10 +240,15 @@ int64_t hw_snapshots_next_ns(void)
 	double scale = hw_settings.overhead_percent;
 	int64_t interval_ns = (int64_t)(hw_settings.interval_seconds * HW_SECOND)
 				      ?: widening(110, LEAST_INTERVAL_NS, MOST_INTERVAL_NS);
-	double repaid_ns =
-		-state.balances_ns[CHORE_SNAPSHOT] / (scale * allowances[CHORE_SNAPSHOT].share);
+	double share = scale * allowances[CHORE_SNAPSHOT].share,
+	       debt_ns = -state.balances_ns[CHORE_SNAPSHOT];
+	/* A debt is paid off over several waits, and only a lasting one makes a kill lose more. */
+	double wait_ns =
+		MIN(debt_ns / share, (double)widening(8, MOST_INTERVAL_NS / 4, MOST_INTERVAL_NS));
 
-	return hw_sampler_origin_ns + state.age_ns + MAX(interval_ns, (int64_t)repaid_ns);
+	if (hw_settings.mode != HW_MODE_EXACT)
+		wait_ns = MAX(wait_ns, (debt_ns - scale * OVERDRAFT_NS) / share);
+	return hw_sampler_origin_ns + state.age_ns + MAX(interval_ns, (int64_t)wait_ns);
 }
 
 static bool open_kernel(void)

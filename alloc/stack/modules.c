@@ -84,7 +84,10 @@ static void find_program(char path[PATH_MAX])
 
 	make_absolute(hw_pointer(getauxval(AT_EXECFN)) ?: "", path);
 	/* Started as `ld.so PROGRAM`, it has no interpreter, and the kernel names ld.so. */
-	if (getauxval(AT_BASE) == 0 || (strncmp(path, "/proc/", 6) != 0 && strncmp(path, "/dev/", 5) != 0 && stat(path, &named) == 0 && stat(running, &actual) == 0 && named.st_ino == actual.st_ino && named.st_dev == actual.st_dev))
+	if (getauxval(AT_BASE) == 0 ||
+	    (strncmp(path, "/proc/", 6) != 0 && strncmp(path, "/dev/", 5) != 0 &&
+	     stat(path, &named) == 0 && stat(running, &actual) == 0 &&
+	     named.st_ino == actual.st_ino && named.st_dev == actual.st_dev))
 		return;
 
 	ssize_t count = readlink(running, path, PATH_MAX - 1);
@@ -98,9 +101,9 @@ static struct hw_module *add_module(const struct hw_module_identity *identity,
 	char path[PATH_MAX];
 
 	if (*loader_name)
-make_absolute(loader_name, path);
-else
-find_program(path);
+		make_absolute(loader_name, path);
+	else
+		find_program(path);
 	size_t path_bytes = strlen(path) + 1, name_bytes = strnlen(loader_name, PATH_MAX) + 1;
 	size_t bytes = sizeof(struct hw_module) + path_bytes + name_bytes;
 	uint32_t index = module_count < HW_MAX_MODULES

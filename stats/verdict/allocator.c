@@ -171,7 +171,10 @@ static void tell_part(const struct hw_inquiry *inquiry, struct hw_finding *findi
 			"block.",
 			HW_BYTES(bytes));
 		hw_line(&finding->advice,
-			"Have %s take fewer and larger blocks, or blocks of 14 KiB or less, which get no such page. From jemalloc 5.3.1, MALLOC_CONF=cache_oblivious:false drops it.", HW_CULPRIT(inquiry, finding));
+			"Have %s take fewer and larger blocks, or blocks of 14 KiB or less, which "
+			"get no such page. From jemalloc 5.3.1, MALLOC_CONF=cache_oblivious:false "
+			"drops it.",
+			HW_CULPRIT(inquiry, finding));
 	} else if (finding->site_count) {
 		double blocks = fmax(site->live_blocks, 1), asked = site->live_bytes / blocks;
 		unsigned size_class = hw_class_of((uint64_t)fmin(asked, 0x1p50));
@@ -203,7 +206,9 @@ static void measure(struct hw_inquiry *inquiry, const struct rounding *rounding,
 	inquiry->moving_dirty_bytes = fmin(dirty, recently_released(inquiry));
 	parts->bytes[DIRTY] = dirty - inquiry->moving_dirty_bytes;
 	parts->bytes[THREAD_CACHE] = hw_resident_part(inquiry, (double)ledger[HW_THREAD_CACHE]);
-	parts->bytes[HUGE_PAGES] = (double)ledger[HW_HUGE_PAGES];
+	/* Where the system always uses them, even an empty heap takes a few. */
+	parts->bytes[HUGE_PAGES] =
+		(double)ledger[HW_HUGE_PAGES] >= 12 * HW_MIB ? (double)ledger[HW_HUGE_PAGES] : 0;
 	/* A twentieth of the heap is the metadata that its blocks need. */
 	parts->bytes[METADATA] =
 		(double)(ledger[HW_METADATA] + ledger[HW_UNTOUCHED]) -

@@ -47,6 +47,15 @@ void hw_rule_churn(struct hw_inquiry *inquiry)
 		blocks += short_lived_blocks(profile, profile->sources_in_order[i]);
 		bytes += weigh_short_lived(profile, profile->sources_in_order[i], NULL);
 	}
+	/* A child's counts begin with its parent's. */
+	if (profile->recording->facts[HW_FACT_FORKED] && profile->moments->snapshot == 0) {
+		double own = 1 - profile->moments->allocations /
+					 fmax(hw_profile_last(profile)->allocations, 1);
+
+		cost *= own;
+		blocks *= own;
+		bytes *= own;
+	}
 	if (inquiry->verdict->finding_count > 0 ||
 	    cost < LEAST_SHARE_OF_A_CORE * inquiry->seconds ||
 	    cost < LEAST_SHARE_OF_THE_PROCESS * cpu_seconds)

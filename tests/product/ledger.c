@@ -47,7 +47,6 @@ Test(ledger, rounding)
 Test(ledger, rounding_has_the_pad_pages_of_large_blocks)
 {
 	expect_near(measure("", "", "pads"), "ledger.rounding", 12 * MIB, 0.3 * MIB);
-	
 }
 
 Test(ledger, slab_waste)

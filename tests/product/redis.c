@@ -21,7 +21,9 @@ static json_t *serve(const char *script)
 }
 
 #define SET_VALUES(from, to)                                                                       \
-	"seq " from " " to " | awk '{ printf \"*3\\r\\n$3\\r\\nSET\\r\\n$%d\\r\\nkey:%d\\r\\n$400\\r\\n%0400d\\r\\n\", " "4 + length($1), $1, $1 }' | cli --pipe"
+	"seq " from " " to " | awk '{ printf "                                                     \
+	"\"*3\\r\\n$3\\r\\nSET\\r\\n$%d\\r\\nkey:%d\\r\\n$400\\r\\n%0400d\\r\\n\", "               \
+	"4 + length($1), $1, $1 }' | cli --pipe"
 
 static double info(const char *field)
 {

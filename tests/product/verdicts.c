@@ -97,9 +97,12 @@ static void expect_advice_works(const char *scenario)
 	const char *setting = strstr(text_at(before, "advice.0"), "MALLOC_CONF=");
 
 	cr_assert(setting, "%s", text_at(before, "advice.0"));
-	struct outcome run = sh("%.*s \"$HEAPWHY\" run -q -o app.hw -- \"$BUILD\"/bench/accuracy/scenarios %s 1", (int)strcspn(setting, " "), setting, scenario);
+	struct outcome run =
+		sh("%.*s \"$HEAPWHY\" run -q -o app.hw -- \"$BUILD\"/bench/accuracy/scenarios %s 1",
+		   (int)strcspn(setting, " "), setting, scenario);
 	cr_expect(run.status == 0 && !*run.err, "%s", run.err);
-	cr_expect_lt(number_at(sh_json("\"$HEAPWHY\" verdict --json app.hw"), "rss_bytes"), number_at(before, "rss_bytes") - 0.6 * number_at(before, "findings.0.bytes"));
+	cr_expect_lt(number_at(sh_json("\"$HEAPWHY\" verdict --json app.hw"), "rss_bytes"),
+		     number_at(before, "rss_bytes") - 0.6 * number_at(before, "findings.0.bytes"));
 }
 
 Test(verdicts, the_setting_for_idle_dirty_pages_frees_them)
@@ -142,7 +145,7 @@ Test(verdicts, what_cannot_be_seen_is_inconclusive_with_the_reason)
 {
 	expect_inconclusive("true", "too short");
 	build_host("holders.c", "-static");
-expect_inconclusive("./host", "statically linked");
+	expect_inconclusive("./host", "statically linked");
 	expect_inconclusive("env -i sleep 1.5", "was not recording");
 	build_host("terms.c", "-Wl,-Bstatic -ljemalloc_pic -Wl,-Bdynamic -lm -lstdc++");
 	expect_inconclusive("./host live", "its own allocator");

@@ -58,7 +58,7 @@ static struct outcome run(bool must_succeed, const char *format, va_list argumen
 		slurp(err),
 	};
 	cr_assert(!must_succeed || outcome.status == 0, "`%s` gave %d:\n%.2000s", command,
-		outcome.status, outcome.err);
+		  outcome.status, outcome.err);
 	free(command);
 	return outcome;
 }
