@@ -44,7 +44,9 @@ stats_libanalysis_la_SOURCES = \
 	stats/wrappers.h \
 	stats/verdict/allocator.c \
 	stats/verdict/churn.c \
+	stats/verdict/class_leak.c \
 	stats/verdict/climb.c \
+	stats/verdict/filling.c \
 	stats/verdict/finding.c \
 	stats/verdict/fragmentation.c \
 	stats/verdict/limits.c \

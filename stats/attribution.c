@@ -51,7 +51,7 @@ static const struct hw_call *take_call(const struct work *work, uint32_t stack, 
 
 static bool is_wrapper(const struct work *work, const struct hw_call *call)
 {
-	return call->nature == HW_NATURE_WRAPPER ||
+	return !call || call->nature == HW_NATURE_WRAPPER ||
 	       (call->function_id < work->function_capacity && work->is_wrapper[call->function_id]);
 }
 

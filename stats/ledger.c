@@ -44,7 +44,7 @@ static int64_t whole_bytes(double bytes)
 static void measure_heap(const struct hw_replay *replay, const struct hw_class_totals *sampled,
 			 int64_t ledger[HW_TERMS])
 {
-	double in_use = 0, waste = 0, rounding = 0, large_blocks = 0;
+	double in_use = 0, waste = 0, rounding = 0, large_blocks = 0, cached_large_blocks = 0;
 	double not_the_programs = (double)replay->gauges[HW_GAUGE_THREAD_CACHE] +
 				  (double)replay->gauges[HW_GAUGE_INTERNAL];
 
@@ -56,25 +56,32 @@ static void measure_heap(const struct hw_replay *replay, const struct hw_class_t
 			continue;
 		in_use += blocks * size;
 		waste += hw_ledger_class_waste(replay, size_class);
-		if (!replay->recording->slabs[size_class][HW_SLAB_REGIONS])
-			large_blocks += blocks;
-		if (sampled->blocks[size_class] < 1)
-			continue;
+
 		/* jemalloc's count is exact, but includes cached blocks, which no one asked a size
 		 * for. */
 		double held =
 			fmin(fmax(sampled->blocks[size_class], blocks - not_the_programs / size),
 			     blocks);
-		rounding +=
-			held *
-			fmax(size - sampled->bytes[size_class] / sampled->blocks[size_class], 0);
+		if (sampled->blocks[size_class] >= 1)
+			rounding += held * fmax(size - sampled->bytes[size_class] /
+								sampled->blocks[size_class],
+						0);
+		if (replay->recording->slabs[size_class][HW_SLAB_REGIONS])
+			continue;
+		large_blocks += blocks;
+		if (size <= (double)replay->recording->facts[HW_FACT_TCACHE_MAX_BYTES])
+			cached_large_blocks += blocks - held;
 	}
 
 	double pads = fmin((double)replay->gauges[HW_GAUGE_ACTIVE] - in_use - waste,
 			   large_blocks * (double)replay->recording->facts[HW_FACT_PAGE_BYTES]);
+	double cached = (double)replay->gauges[HW_GAUGE_THREAD_CACHE];
+	double cached_pads = fmin(pads * cached_large_blocks / fmax(large_blocks, 1), cached / 4);
 	double usable = fmax(in_use - not_the_programs, 0);
 	ledger[HW_LIVE] = whole_bytes(usable - rounding);
-	ledger[HW_ROUNDING] = whole_bytes(usable) - ledger[HW_LIVE] + whole_bytes(pads);
+	ledger[HW_ROUNDING] =
+		whole_bytes(usable) - ledger[HW_LIVE] + whole_bytes(pads - cached_pads);
+	ledger[HW_THREAD_CACHE] = whole_bytes(cached + cached_pads);
 	ledger[HW_SLAB_WASTE] = whole_bytes(waste);
 }
 
@@ -87,7 +94,7 @@ int64_t hw_ledger_measure(const struct hw_replay *replay, const struct hw_class_
 		gauges[gauge] = hw_bounded(replay->gauges[gauge]);
 	memset(ledger, 0, HW_TERMS * sizeof *ledger);
 	measure_heap(replay, sampled, ledger);
-	ledger[HW_THREAD_CACHE] = gauges[HW_GAUGE_THREAD_CACHE];
+
 	ledger[HW_DIRTY] = gauges[HW_GAUGE_DIRTY];
 	ledger[HW_MUZZY] = gauges[HW_GAUGE_MUZZY];
 	ledger[HW_METADATA] = gauges[HW_GAUGE_METADATA];

@@ -41,6 +41,15 @@ void hw_profile_term_series(const struct hw_profile *profile, unsigned terms,
 						  : 0;
 }
 
+void hw_profile_class_series(const struct hw_profile *profile, unsigned size_class,
+			     struct hw_series *series)
+{
+	hw_profile_series(profile, series);
+	for (size_t point = 0; point < series->count; point++)
+		series->bytes[point] = profile->class_blocks[point][size_class] *
+				       (double)hw_class_bytes(size_class);
+}
+
 static void choose_points(struct hw_profile *profile)
 {
 	const struct hw_moment *first = profile->moments, *last = hw_profile_last(profile);
@@ -145,15 +154,29 @@ static bool is_near_peak(const struct builder *builder)
 	return builder->snapshot + 1 >= peak && builder->snapshot <= peak + 1;
 }
 
+/* One short-lived sample stands for many blocks that were never alive together, and is no peak. */
+static double real_excess(const struct hw_profile *profile, const uint64_t *counts)
+{
+	double excess = (double)counts[HW_COUNT_PEAK_EXCESS_BYTES];
+	double blocks = (double)counts[HW_COUNT_LIVE_BLOCKS] + (double)counts[HW_COUNT_FREES];
+	double bytes = (double)counts[HW_COUNT_LIVE_BYTES] + (double)counts[HW_COUNT_FREED_BYTES];
+	double samples = (double)counts[HW_COUNT_SAMPLES];
+
+	return profile->recording->facts[HW_FACT_EXACT] || blocks < 2 * samples ||
+			       excess * samples > 16 * bytes
+		       ? excess
+		       : 0;
+}
+
 static void meter_change(void *context, size_t id, const uint64_t *old, const uint64_t *new)
 {
 	struct builder *builder = context;
 	struct hw_profile *profile = builder->profile;
 	struct hw_source_profile *source = &profile->sources[id];
 	uint32_t site = hw_profile_site_of(profile, id);
-	double excess = (double)new[HW_COUNT_PEAK_EXCESS_BYTES],
-	       peak = (double)new[HW_COUNT_LIVE_BYTES] + excess;
+	double excess = real_excess(profile, new), peak = (double)new[HW_COUNT_LIVE_BYTES] + excess;
 
+	source->surveys_before_change = profile->end.survey_count;
 	if (site == HW_NOWHERE)
 		return;
 
@@ -163,7 +186,8 @@ static void meter_change(void *context, size_t id, const uint64_t *old, const ui
 		return;
 	source->peak_bytes = MAX(source->peak_bytes, peak);
 	if (is_near_peak(builder))
-		source->bytes_near_peak_rss = MAX(source->bytes_near_peak_rss, peak);
+		source->bytes_near_peak_rss = MAX(source->bytes_near_peak_rss,
+						  MAX(peak, (double)old[HW_COUNT_LIVE_BYTES]));
 
 	/* A buffer that grows passes through large classes one by one, so their peaks do not add.
 	 */
@@ -219,6 +243,9 @@ static void take_point(struct builder *builder, size_t point)
 	double variance = 0;
 
 	hw_calibrate(&profile->calibration, &profile->end);
+	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++)
+		profile->class_blocks[point][size_class] =
+			(double)profile->end.bins[size_class][HW_BIN_BLOCKS];
 	for (size_t i = 0; i < profile->source_count; i++) {
 		uint32_t id = profile->sources_in_order[i],
 			 slot = builder->series_of_spot[hw_profile_spot_of(profile, id)];
@@ -270,9 +297,12 @@ static void close_window(struct hw_profile *profile)
 			fmin((double)survey[HW_SURVEY_UNTOUCHED_BYTES], source->live_bytes);
 		source->mean_age_seconds = (double)survey[HW_SURVEY_MEAN_AGE_MS] / 1e3;
 		source->oldest_age_seconds = (double)survey[HW_SURVEY_OLDEST_AGE_MS] / 1e3;
-		/* Where nothing is ever freed, the oldest block is still there. */
-		if (source->oldest_age_seconds > 0 && counts[HW_COUNT_FREES] == 0)
+		/* The blocks have aged since the survey, if they are the same ones. */
+		bool unchanged = source->surveys_before_change < profile->end.survey_count;
+		if (source->oldest_age_seconds > 0 && (unchanged || counts[HW_COUNT_FREES] == 0))
 			source->oldest_age_seconds += survey_age;
+		if (source->oldest_age_seconds > 0 && unchanged)
+			source->mean_age_seconds += survey_age;
 	}
 	hw_pinning_assign(profile);
 }

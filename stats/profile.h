@@ -12,6 +12,7 @@ struct hw_source_profile {
 	double allocations, allocated_bytes, frees; /* within the window */
 	double warm_bytes;                          /* live when the warm-up ended */
 	double peak_bytes, bytes_near_peak_rss;
+	uint32_t surveys_before_change; /* how many there had been when it last changed */
 	double pinned_bytes, pinned_variance, untouched_bytes;
 	double mean_age_seconds, oldest_age_seconds; /* 0 if no survey saw it */
 };
@@ -31,6 +32,7 @@ struct hw_profile {
 	const struct hw_moment *points[HW_MAX_POINTS];
 	double point_seconds[HW_MAX_POINTS];
 	size_t point_count, warm_point;
+	double class_blocks[HW_MAX_POINTS][HW_CLASSES];
 
 	struct hw_replay end;
 	struct hw_calibration calibration;
@@ -57,6 +59,10 @@ void hw_profile_series(const struct hw_profile *profile, struct hw_series *serie
 /* The sum of the ledger's terms whose bits are set. */
 void hw_profile_term_series(const struct hw_profile *profile, unsigned terms,
 			    struct hw_series *series);
+
+/* The bytes of a size class's regions that are in use, as jemalloc counts them. */
+void hw_profile_class_series(const struct hw_profile *profile, unsigned size_class,
+			     struct hw_series *series);
 
 static inline const struct hw_moment *hw_profile_last(const struct hw_profile *profile)
 {

@@ -30,6 +30,14 @@ double hw_robust_slope(const double *seconds, const double *bytes, size_t count)
 	return pairs ? hw_median(slopes, pairs) : 0;
 }
 
+double hw_series_late_slope(const struct hw_series *series)
+{
+	size_t from = hw_series_point_at(series, 0.7 * series->seconds[series->count - 1] +
+							 0.3 * series->seconds[0]);
+
+	return hw_robust_slope(series->seconds + from, series->bytes + from, series->count - from);
+}
+
 double hw_series_jitter(const struct hw_series *series)
 {
 	const double *t = series->seconds, *y = series->bytes;

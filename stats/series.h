@@ -14,10 +14,12 @@ struct hw_series {
 	double freed_bytes[HW_MAX_POINTS]; /* since the start */
 };
 
-/* Reorders the values. At least one. */
+/* Sorts the values. At least one. */
 double hw_median(double *values, size_t count);
 /* Theil and Sen's: the median slope between pairs of points. 0 for fewer than two. */
 double hw_robust_slope(const double *seconds, const double *bytes, size_t count);
+/* That slope over the last 30% of the time. */
+double hw_series_late_slope(const struct hw_series *series);
 /* The standard deviation of the scatter from one point to the next, whatever the trend. */
 double hw_series_jitter(const struct hw_series *series);
 /* The standard error, from sampling alone, of the change between two points. */

@@ -66,7 +66,8 @@ static size_t sum_site(const struct hw_profile *profile, const struct hw_ranking
 	variance += hw_calibrated_variance(&profile->calibration, size_class, class_variance);
 	site->call = profile->attribution->call_of_stack[site->stack];
 	site->mean_age_seconds /= fmax(aged_bytes, 1);
-	site->peak_bytes = fmax(profile->site_peak_bytes[id], site->live_bytes);
+	site->peak_bytes =
+		fmax(site->frees > 0 ? profile->site_peak_bytes[id] : 0, site->live_bytes);
 	site->live_range = hw_interval_of(site->live_bytes, variance);
 	site->weight_range = hw_interval_of(
 		site->weight,

@@ -116,6 +116,14 @@ static void settle_between_censuses(struct hw_timeline *timeline)
 							 (double)(moment->gap_bytes -
 								  moment->census_gap_bytes));
 
+				/* It cannot have gone past where the next census found it. */
+				if (next < timeline->count) {
+					int64_t most =
+						timeline->moments[next].ledger[outside[term]] -
+						held.ledger[outside[term]];
+
+					move = MIN(MAX(move, MIN(most, 0)), MAX(most, 0));
+				}
 				move = MAX(move, -moment->ledger[outside[term]]);
 				moment->ledger[outside[term]] += move;
 				moment->ledger[HW_UNEXPLAINED] -= move;
@@ -185,35 +193,72 @@ static double held_bytes(const struct hw_moment *moment)
 			ledger[HW_STACKS] + ledger[HW_OTHER_ANONYMOUS] + ledger[HW_FILES]);
 }
 
-size_t hw_timeline_before_teardown(const struct hw_timeline *timeline)
+static double resident_bytes(const struct hw_moment *moment)
+{
+	return (double)moment->rss_bytes;
+}
+
+static double least_fall(double bytes)
+{
+	return fmax(0.5 * HW_MIB, 0.005 * bytes);
+}
+
+/* The top of a fall that ended within `grace` of the last moment, or else the last moment. */
+static const struct hw_moment *top_of_last_fall(const struct hw_timeline *timeline,
+						double (*bytes)(const struct hw_moment *),
+						double grace, double longest)
 {
 	const struct hw_moment *first = timeline->moments, *last = first + timeline->count - 1,
 			       *top = last;
-	double span = last->seconds - first->seconds;
-	double grace = fmin(fmax(0.06 * span, fmin(0.35, 0.12 * span)), 10),
-	       longest = fmin(0.35 * span, 600);
 
-	/* A fall that ended just before the exit... */
 	while (top > first && last->seconds - top->seconds <= grace &&
-	       held_bytes(top) - held_bytes(last) < fmax(0.5 * HW_MIB, 0.005 * held_bytes(top)))
+	       bytes(top) - bytes(last) < least_fall(bytes(top)))
 		top--;
-	double fall = held_bytes(top) - held_bytes(last);
-	if (fall < fmax(0.5 * HW_MIB, 0.005 * held_bytes(top)))
-		return timeline->count;
+	if (bytes(top) - bytes(last) < least_fall(bytes(top)))
+		return last;
 
-	/* ...is followed back to its top, across brief stalls. */
+	/* It is followed back across brief stalls. */
 	for (const struct hw_moment *at = top - (top > first);
 	     at > first && last->seconds - at->seconds <= longest &&
 	     (top - at <= 2 || top->seconds - at->seconds <= grace / 2);
 	     at--)
-		if (held_bytes(at) - held_bytes(top) > fmax(64 * HW_KIB, 0.003 * held_bytes(at)))
+		if (bytes(at) - bytes(top) > fmax(64 * HW_KIB, 0.003 * bytes(at)))
 			top = at;
+	return top;
+}
+
+/* A small fall, no deeper than those of the last half of the run, is the heap's usual stir. */
+static bool is_usual_fall(const struct hw_timeline *timeline, const struct hw_moment *top)
+{
+	const struct hw_moment *last = &timeline->moments[timeline->count - 1];
+	double fall = held_bytes(top) - held_bytes(last), highest = 0, usual = 0;
+
+	for (const struct hw_moment *at = &timeline->moments[timeline->count / 2]; at < top; at++) {
+		highest = fmax(highest, held_bytes(at));
+		usual = fmax(usual, highest - held_bytes(at));
+	}
+	return fall < held_bytes(top) / 10 && fall < 1.3 * usual;
+}
+
+size_t hw_timeline_before_teardown(const struct hw_timeline *timeline)
+{
+	const struct hw_moment *first = timeline->moments, *last = first + timeline->count - 1;
+	double span = last->seconds - first->seconds;
+	double grace = fmin(fmax(0.06 * span, fmin(0.35, 0.12 * span)), 10);
+	const struct hw_moment *top =
+		top_of_last_fall(timeline, held_bytes, grace, fmin(0.35 * span, 600));
+	/* Threads that end have their arenas purged, which frees nothing that was held. */
+	const struct hw_moment *purged = top_of_last_fall(timeline, resident_bytes, grace, grace);
 
 	/* Deleting most of a heap and leaving its slabs behind is no tear-down. */
-	fall = held_bytes(top) - held_bytes(last);
 	if ((double)(last->ledger[HW_SLAB_WASTE] - top->ledger[HW_SLAB_WASTE]) >
-	    fmax(0.4 * fall, 8 * HW_MIB))
+	    fmax(0.4 * (held_bytes(top) - held_bytes(last)), 8 * HW_MIB))
 		return timeline->count;
+	if (is_usual_fall(timeline, top))
+		top = last;
+	if (purged < top && purged->rss_bytes > 2 * last->rss_bytes)
+		top = purged;
+
 	/* A snapshot that caught the first large free half done does not add up. */
 	while (top > first && last - top < 8 &&
 	       llabs(top->ledger[HW_UNEXPLAINED]) >

@@ -56,6 +56,7 @@ EXTRA_DIST += \
 	tests/product/hosts/holders.c \
 	tests/product/hosts/host.h \
 	tests/product/hosts/names.cc \
+	tests/product/hosts/plain.c \
 	tests/product/hosts/terms.c \
 	tests/product/hosts/wrappers.c \
 	tests/fixtures/version-1.hw \

@@ -64,8 +64,7 @@ void hw_analysis_build_profile(struct hw_analysis *analysis, bool without_teardo
 	struct hw_namer namer = hw_symbols_namer(analysis->symbols);
 	require_memory(
 		hw_attribute(&analysis->attribution, recording, timeline->histories, &namer));
-	if (analysis->attribution.focused && analysis->attribution.site_count == 0)
-		hw_warn("warning: no stack matches --focus");
+
 	require_memory(hw_profile_build(&analysis->profile, recording, timeline,
 					without_teardown ? count : timeline->count,
 					&analysis->attribution));

@@ -96,7 +96,7 @@ static void take_option(struct hw_query *query, const struct hw_command *command
 		add_pattern(&query->skip, "--skip", optarg);
 		break;
 	case DEBUG_DIRECTORY:
-		add_debug_directory(query, optarg);
+		add_debug_directory(query, optarg ?: "");
 		break;
 	case VERSION_OPTION:
 		hw_print_version();

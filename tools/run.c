@@ -106,9 +106,9 @@ static void list_children(struct hw_page *page, const char *pattern, const char 
 	}
 	if (first)
 		hw_print_wrapped(page, 7,
-				 count == 1 ? "%.0sA child process wrote %s."
-					    : "%s child processes wrote their own, such as %s.",
-				 HW_COUNT(count), relative(first));
+				 "This verdict leaves out %s child process%s, recorded apart, such "
+				 "as in %s.",
+				 HW_COUNT(count), count == 1 ? "" : "es", relative(first));
 	globfree(&found);
 }
 

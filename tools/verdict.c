@@ -34,6 +34,8 @@ static int run(const struct hw_command *command, int argc, char **argv)
 
 	hw_analysis_read(&analysis, &query);
 	hw_analysis_build_profile(&analysis, true);
+	if (analysis.attribution.focused && analysis.attribution.site_count == 0)
+		hw_die("no stack matches --focus");
 	if (hw_verdict_reach(&verdict, &analysis.profile, limit_bytes) != 0)
 		hw_die("out of memory");
 	if (query.json)

@@ -145,7 +145,9 @@ HW_EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size)
 	hw_door_free(block);
 }
 
-#define ALIAS(name, target) HW_EXPORT __typeof__(target) name __attribute__((alias(#target)))
+#define ALIAS(name, target)                                                                        \
+	HW_EXPORT __typeof__(target) name                                                          \
+		__attribute__((alias(#target))) /* NOLINT(bugprone-macro-parentheses): a name */
 #ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmissing-attributes"
 #endif

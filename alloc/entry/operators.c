@@ -34,12 +34,14 @@ extern void _ZSt17__throw_bad_allocv(void) __attribute__((weak));
 
 static void call_new_handler(void)
 {
-	new_handler *(*get)(void) =
-		_ZSt15get_new_handlerv ?: runtime_function("_ZSt15get_new_handlerv");
+	new_handler *(*get)(void) = _ZSt15get_new_handlerv
+					    ?: (new_handler * (*)(void))
+						       runtime_function("_ZSt15get_new_handlerv");
 	new_handler *handler = get ? get() : NULL;
 
 	if (!handler)
-		handler = _ZSt17__throw_bad_allocv ?: runtime_function("_ZSt17__throw_bad_allocv");
+		handler = _ZSt17__throw_bad_allocv
+				  ?: (new_handler *)runtime_function("_ZSt17__throw_bad_allocv");
 	/* Without a C++ runtime nothing can catch, and an uncaught bad_alloc ends a program so. */
 	(handler ?: abort)();
 }

@@ -6,7 +6,7 @@
 #define SHARE 0.003
 #define OPENING_NS HW_MS
 #define ADVANCE_NS (16 * HW_MS)
-#define DOUBLING_NS (2 * HW_MS / 3)
+#define DOUBLING_NS (0.7 * HW_MS)
 #define MOST_SAVED_NS (16 * HW_MS)
 
 #define MOST_DOUBLINGS 17

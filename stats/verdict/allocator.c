@@ -35,7 +35,7 @@ static double recently_released(const struct hw_inquiry *inquiry)
 	const struct hw_profile *profile = inquiry->profile;
 	const struct hw_moment *last = hw_profile_last(profile), *moment = last;
 	double recent = fmax(0.15 * inquiry->seconds,
-			     inquiry->swing.falls > 1 ? 1.1 * inquiry->swing.period_seconds : 0);
+			     inquiry->motion.falls > 1 ? 1.1 * inquiry->motion.period_seconds : 0);
 	double highest = in_slabs_and_blocks(last), lowest = highest;
 
 	/* A leak's old buffers are left behind at each of its steps. */
@@ -50,9 +50,9 @@ static double recently_released(const struct hw_inquiry *inquiry)
 	}
 	/* Waves that are still coming leave pages behind at every ebb, and do not reuse them all.
 	 */
-	if (inquiry->swing.falls > 0 && inquiry->swing.shape != HW_SPIKE &&
-	    highest - lowest > inquiry->swing.swing_bytes / 4)
-		return 2 * inquiry->swing.swing_bytes * inquiry->swing.falls;
+	if (inquiry->motion.falls > 0 && inquiry->motion.shape != HW_SPIKE &&
+	    highest - lowest > inquiry->motion.swing_bytes / 4)
+		return 2 * inquiry->motion.swing_bytes * inquiry->motion.falls;
 	return 1.5 * fmax(highest - in_slabs_and_blocks(last), 0) +
 	       2 * (last->large_freed_bytes - moment->large_freed_bytes);
 }
@@ -153,8 +153,10 @@ static void tell_part(const struct hw_inquiry *inquiry, struct hw_finding *findi
 			"The caches of %.0f threads hold %s of freed blocks, %s each.", threads,
 			HW_BYTES(bytes), HW_BYTES(bytes / threads));
 		hw_line(&finding->advice,
-			"Set MALLOC_CONF=tcache_max:1024,tcache_nslots_small_max:20 to shrink the "
-			"caches, or tcache:false to do without. Or run fewer threads.");
+			"Set "
+			"MALLOC_CONF=tcache_max:1024,tcache_nslots_small_max:20,background_thread:"
+			"true,dirty_decay_ms:1000 to shrink the caches, and give back what they "
+			"let go of. Or run fewer threads.");
 	} else if (part == HUGE_PAGES) {
 		hw_line(&finding->evidence,
 			"Transparent huge pages keep %s resident that jemalloc has given up or "

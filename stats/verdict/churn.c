@@ -69,13 +69,17 @@ void hw_rule_churn(struct hw_inquiry *inquiry)
 	hw_finding_rank_sites(inquiry, finding,
 			      &(struct hw_ranking){ weigh_short_lived, NULL, false });
 	snprintf(finding->summary, sizeof finding->summary,
-		 "Memory is level, but %s short-lived blocks a second, led by %s, cost CPU time.",
+		 "No growth stands out, but %s short-lived blocks a second, led by %s, cost CPU "
+		 "time.",
 		 HW_COUNT(blocks / inquiry->seconds), HW_CULPRIT(inquiry, finding));
 	hw_line(&finding->evidence, "%s passes through blocks that live less than a second.",
 		HW_RATE(finding->bytes_per_second));
 	hw_line(&finding->evidence,
 		"Allocating and freeing them takes roughly %.0f%% of the process's %s of CPU time.",
 		100 * fmin(cost / fmax(cpu_seconds, 1e-9), 1), HW_SECONDS(cpu_seconds));
+	hw_line(&finding->evidence, "%s rules out a leak faster than %s.",
+		HW_SECONDS(inquiry->seconds),
+		HW_RATE(inquiry->verdict->least_leak_bytes_per_second));
 	hw_line(&finding->advice,
 		"Have %s reuse a buffer or take its blocks from a pool, in place of allocating "
 		"each time.",

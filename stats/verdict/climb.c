@@ -229,7 +229,13 @@ static bool steps_on(const struct climb *climb, const struct episodes *episodes,
 			 climb->smooth[climb->series->warm] > 0;
 	if (trend->doubles)
 		return trend->flat_seconds <= 2.3 * episodes->last_pause;
-	return episodes->count >= 3 && !shrinking &&
+	/* The first step may have fallen within the warm-up. */
+	double first = climb->smooth[climb->series->warm] - climb->smooth[0];
+	trend->steps += episodes->count >= 2 && first > 0.7 * episodes->last_bytes &&
+			first < 1.4 * episodes->last_bytes &&
+			episodes->first_seconds > episodes->last_pause / 2 &&
+			trend->flat_seconds <= 1.2 * episodes->last_pause;
+	return trend->steps >= 3 && !shrinking &&
 	       trend->flat_seconds <= fmin(2 * episodes->longest_pause, 0.42 * climb->span);
 }
 
@@ -268,7 +274,11 @@ void hw_trend_of_climb(const struct hw_series *series, double least_bytes, struc
 			  trend);
 		trend->shape = stepped ? HW_STEPS : HW_GROWING;
 	} else if (trend->flat_seconds >= SETTLED_SHARE * climb.span) {
-		settle(plain && trend->flat_seconds >= 0.33 * climb.span ? HW_HIGH : HW_MEDIUM,
+		bool may_be_lull = trend->flat_seconds < 2 * episodes.longest_pause;
+
+		settle(may_be_lull                                         ? HW_LOW
+		       : plain && trend->flat_seconds >= 0.33 * climb.span ? HW_HIGH
+									   : HW_MEDIUM,
 		       trend);
 	} else if (saturates(&climb)) {
 		settle(climb.rises[4] < 0.25 * fmax(climb.rises[0], climb.rises[1]) ? HW_MEDIUM
@@ -282,7 +292,8 @@ void hw_trend_of_climb(const struct hw_series *series, double least_bytes, struc
 		else
 			trend->floor = HW_FLOOR_UNSETTLED;
 	} else {
-		rise_from(&climb, hw_series_point_at(series, episodes.first_seconds),
+		rise_from(&climb,
+			  plain ? hw_series_point_at(series, episodes.first_seconds) : series->warm,
 			  plain ? HW_MEDIUM : HW_LOW, trend);
 		if (trend->flat_seconds >= PAUSED_SHARE * climb.span)
 			trend->floor = HW_FLOOR_PAUSED;

@@ -18,6 +18,11 @@ static double lasting_waste(const struct hw_inquiry *inquiry)
 	const struct hw_profile *profile = inquiry->profile;
 	double wastes[3];
 
+	/* At exit no sweep is under way. */
+	if (profile->recording->ending == HW_ENDED_EXIT &&
+	    hw_profile_last(profile)->snapshot + 1 == profile->recording->snapshot_count)
+		return (double)inquiry->ledger[HW_SLAB_WASTE];
+
 	for (size_t i = 0; i < 3; i++)
 		wastes[i] = (double)profile->moments[profile->moment_count - 1 - i]
 				    .ledger[HW_SLAB_WASTE];
@@ -114,6 +119,8 @@ void hw_rule_fragmentation(struct hw_inquiry *inquiry)
 	if (finding->growing)
 		hw_line(&finding->evidence, "The waste is growing, by %s.",
 			HW_RATE(finding->bytes_per_second));
+	else if (trend.floor == HW_FLOOR_UNSETTLED)
+		hw_line(&finding->evidence, "The waste appeared just before the end.");
 	else if (trend.falls >= 2)
 		hw_line(&finding->evidence,
 			"The waste comes and goes, as new blocks fill the gaps and are freed.");

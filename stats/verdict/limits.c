@@ -64,7 +64,7 @@ void hw_measure_limit(struct hw_inquiry *inquiry, double limit_bytes)
 {
 	struct hw_verdict *verdict = inquiry->verdict;
 	struct hw_limit *limit = &verdict->limit;
-	double bytes_per_second = 0;
+	double bytes_per_second = 0, most_per_second = 0;
 
 	measure_container(inquiry, &verdict->container);
 	limit->from_cgroup = limit_bytes == 0;
@@ -77,18 +77,19 @@ void hw_measure_limit(struct hw_inquiry *inquiry, double limit_bytes)
 			      ? verdict->container.usage_bytes - verdict->container.page_cache_bytes
 			      : inquiry->rss_bytes;
 	limit->headroom_bytes = limit->bytes - fmax(used, 0);
-	for (size_t i = 0; i < verdict->finding_count; i++)
-		bytes_per_second +=
-			verdict->findings[i].growing ? verdict->findings[i].bytes_per_second : 0;
+	for (const struct hw_finding *finding = verdict->findings;
+	     finding < verdict->findings + verdict->finding_count; finding++) {
+		bytes_per_second += finding->resident_bytes_per_second;
+		most_per_second += finding->growing ? 1.5 * finding->bytes_per_second : 0;
+	}
 
-	/* Rounding and metadata grow with a leak, and count against the limit too. */
+	/* Rounding and metadata grow with a leak, and waste may grow with no effect on RSS. */
 	const struct hw_moment *middle =
 		inquiry->profile->points[inquiry->profile->point_count / 2];
-	if (bytes_per_second > 0 && verdict->end->seconds > middle->seconds)
-		bytes_per_second = fmax(bytes_per_second,
-					fmin((inquiry->rss_bytes - (double)middle->rss_bytes) /
-						     (verdict->end->seconds - middle->seconds),
-					     1.5 * bytes_per_second));
+	double rss_per_second = (inquiry->rss_bytes - (double)middle->rss_bytes) /
+				fmax(verdict->end->seconds - middle->seconds, 1e-3);
+	if (rss_per_second > most_per_second / 50)
+		bytes_per_second = fmax(bytes_per_second, fmin(rss_per_second, most_per_second));
 	limit->seconds_left =
 		bytes_per_second > 0 ? fmax(limit->headroom_bytes, 0) / bytes_per_second : -1;
 }

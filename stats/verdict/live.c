@@ -115,6 +115,11 @@ static void claim_grown_spots(struct hw_inquiry *inquiry, const struct hw_trend 
 		double growth = series->bytes[series->count - 1] - series->bytes[series->warm] -
 				trends[i].above_floor_bytes;
 
+		/* Where blocks turn over, some growth is the sampler's luck. */
+		if (series->freed_bytes[series->count - 1] > series->freed_bytes[series->warm])
+			growth -= 2.5 *
+				  hw_series_change_error(series, series->warm, series->count - 1);
+
 		if (inquiry->claims[profile->spots[i].spot].cause == HW_HEALTHY && growth > 0)
 			claim_spot(inquiry, profile->spots[i].spot, cause, growth);
 	}
@@ -127,13 +132,10 @@ static double late_shrinking_rate(const struct hw_profile *profile, const struct
 
 	for (size_t i = 0; i < profile->spot_count; i++) {
 		const struct hw_series *series = &profile->spots[i].series;
-		size_t from = hw_series_point_at(series, 0.7 * series->seconds[series->count - 1] +
-								 0.3 * series->seconds[0]);
 
 		if (trends[i].floor == HW_FLOOR_LEVEL && trends[i].falls <= 1 &&
-		    series->freed_bytes[series->count - 1] > series->freed_bytes[from])
-			rate -= hw_robust_slope(series->seconds + from, series->bytes + from,
-						series->count - from);
+		    series->freed_bytes[series->count - 1] > series->freed_bytes[series->warm])
+			rate -= hw_series_late_slope(series);
 	}
 	return fmax(rate, 0);
 }
@@ -171,17 +173,31 @@ static void total_series(const struct hw_profile *profile, struct hw_series *tot
 	}
 }
 
-/* The total without the spots that leak or swing, in which a thinly spread trend can show. */
+/*
+ * The total without the spots that leak or swing, in which a thinly spread trend can show; and if
+ * asked, without any that has a trend of its own.
+ */
 static void calm_series(const struct hw_inquiry *inquiry, const struct hw_trend *trends,
-			struct hw_series *calm)
+			bool only_trendless, struct hw_series *calm)
 {
 	const struct hw_profile *profile = inquiry->profile;
+	bool whole = !profile->attribution->focused;
 
 	total_series(profile, calm);
-	for (size_t i = 0; i < profile->spot_count; i++)
-		if (inquiry->claims[profile->spots[i].spot].cause == HW_LEAK ||
-		    (trends[i].falls > 1 && trends[i].floor == HW_FLOOR_LEVEL))
+	for (size_t i = 0; i < profile->spot_count; i++) {
+		bool swings = trends[i].falls > 1 && trends[i].floor == HW_FLOOR_LEVEL;
+		bool stopped = trends[i].floor == HW_FLOOR_SETTLED ||
+			       trends[i].floor == HW_FLOOR_UNSETTLED;
+
+		if (inquiry->claims[profile->spots[i].spot].cause == HW_LEAK || swings ||
+		    (only_trendless && stopped)) {
 			hw_series_add(calm, &profile->spots[i].series, -1);
+			whole = false;
+		}
+	}
+	/* With its rounding, the whole is jemalloc's own figure, which has no sampling noise. */
+	for (size_t point = 0; whole && point < calm->count; point++)
+		calm->bytes[point] += (double)profile->points[point]->ledger[HW_ROUNDING];
 }
 
 static void find_leak(struct hw_inquiry *inquiry, const struct hw_trend *trends, struct group *leak)
@@ -198,19 +214,22 @@ static void find_leak(struct hw_inquiry *inquiry, const struct hw_trend *trends,
 		join(leak, &profile->spots[i].series, &trends[i], trends[i].rising_bytes);
 		claim_spot(inquiry, profile->spots[i].spot, HW_LEAK, trends[i].rising_bytes);
 	}
-	/* Memory that passes from one site to another has not leaked. */
-	if (leak->bytes < least_bytes ||
+	/* A small leak must be plain. And memory that passes from one site to another has not
+	 * leaked. */
+	size_t last = profile->point_count - 1;
+	bool hoards = leak->series.freed_bytes[last] < leak->bytes / 20 &&
+		      leak->bytes > 5 * sqrt(leak->series.variance[last]);
+	bool sure = leak->lead.shape == HW_GROWING && leak->lead.falls == 0 &&
+		    leak->lead.confidence >= (hoards ? HW_MEDIUM : HW_HIGH);
+	if (leak->bytes < (sure ? least_bytes / SPOT_DIVISOR : least_bytes) ||
 	    late_shrinking_rate(profile, trends) > 0.6 * leak->bytes_per_second) {
 		release_spots(inquiry, HW_LEAK);
 		*leak = (struct group){ .bytes = 0 };
 		hw_profile_series(profile, &leak->series);
 	}
 
-	calm_series(inquiry, trends, &calm);
-	for (size_t i = 0; i < profile->spot_count; i++)
-		if (trends[i].floor == HW_FLOOR_SETTLED || trends[i].floor == HW_FLOOR_UNSETTLED)
-			hw_series_add(&calm, &profile->spots[i].series, -1);
-	judge(profile, &calm, fmax(2 * least_bytes, leak->bytes / 4), &spread);
+	calm_series(inquiry, trends, true, &calm);
+	judge(profile, &calm, fmax(least_bytes, leak->bytes / 4), &spread);
 	if (spread.floor == HW_FLOOR_RISING && spread.confidence > HW_LOW) {
 		spread.confidence = HW_MEDIUM;
 		join(leak, &calm, &spread, spread.rising_bytes);
@@ -241,7 +260,7 @@ static void find_cache(struct hw_inquiry *inquiry, const struct hw_trend *trends
 	}
 
 	/* It must show in the total too, or memory has only passed from one site to another. */
-	calm_series(inquiry, trends, &calm);
+	calm_series(inquiry, trends, false, &calm);
 	size_t last = calm.count - 1;
 	if (calm.bytes[last] - calm.bytes[calm.warm] < cache->bytes / 4) {
 		release_spots(inquiry, HW_CACHE);
@@ -276,6 +295,8 @@ static void report(struct hw_inquiry *inquiry, const struct group *leak, const s
 
 		hw_explain_leak(inquiry, finding, &leak->lead);
 		finding->bytes -= untouched_in(finding);
+		finding->resident_bytes_per_second =
+			finding->bytes_per_second * finding->bytes / leak->bytes;
 	}
 	if (hw_is_material(inquiry, cache->bytes, CACHE_SHARE)) {
 		struct hw_finding *finding = add_finding(inquiry, HW_CACHE, cache);
@@ -309,6 +330,7 @@ int hw_rule_live_bytes(struct hw_inquiry *inquiry)
 	report(inquiry, &leak, &cache);
 
 	total_series(profile, &rest);
+	hw_trend_of(&rest, hw_least_leak_bytes(inquiry), &inquiry->motion);
 	hw_series_add(&rest, &leak.series, -1);
 	if (hw_finding_of(inquiry, HW_CACHE))
 		hw_series_add(&rest, &cache.series, -1);

@@ -183,7 +183,7 @@ void hw_explain_cache(const struct hw_inquiry *inquiry, struct hw_finding *findi
 	tell_idle(inquiry, finding);
 	if (evicts)
 		hw_line(&finding->advice,
-			"This is no leak. If %s is more than it is worth, lower the bound of the "
+			"If %s is more than it is worth, lower the bound of the "
 			"cache that %s fills.",
 			HW_BYTES(finding->bytes), HW_CULPRIT(inquiry, finding));
 	else

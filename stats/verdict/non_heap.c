@@ -113,6 +113,7 @@ void hw_rule_non_heap(struct hw_inquiry *inquiry)
 		}
 	}
 	finding->growing = finding->shape == HW_GROWING;
+	finding->resident_bytes_per_second = finding->bytes_per_second;
 	hw_line(&finding->evidence, "Live blocks from malloc come to %s.",
 		HW_BYTES(inquiry->ledger[HW_LIVE]));
 	if (finding->bytes_per_second > 0)

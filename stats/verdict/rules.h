@@ -17,13 +17,16 @@ struct hw_inquiry {
 	double rss_bytes, seconds; /* at the end, and of the window */
 
 	struct hw_claim *claims;   /* by spot */
-	struct hw_trend swing;     /* of the live bytes, leaving out any leak */
+	struct hw_trend motion;    /* of the live bytes */
+	struct hw_trend swing;     /* of those that are in no leak or cache */
 	double unsettled_bytes;    /* a rise too late to judge */
 	double moving_dirty_bytes; /* dirty pages that follow the live heap */
 };
 
 /* Returns 0 or -ENOMEM. */
 int hw_rule_live_bytes(struct hw_inquiry *inquiry);
+void hw_rule_class_leak(struct hw_inquiry *inquiry);
+void hw_rule_filling(struct hw_inquiry *inquiry);
 void hw_rule_fragmentation(struct hw_inquiry *inquiry);
 void hw_rule_allocator(struct hw_inquiry *inquiry);
 void hw_rule_non_heap(struct hw_inquiry *inquiry);

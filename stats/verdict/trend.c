@@ -2,6 +2,7 @@
 #include "stats/verdict/trend.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A fall of this share of the greatest rise is a swing, and a smaller one is a climb's wobble. */
 #define SWING_SHARE 0.2
@@ -94,10 +95,32 @@ static double straightness(const double *t, const double *y, size_t count, doubl
 	return slope * sqrt(spread) / fmax(fmax(sqrt(scatter), noise), 1);
 }
 
+/* A snapshot can miss the bottom of a trough, and never overshoots it. */
+static void drop_missed_trough(struct turns *turns)
+{
+	double *t = turns->trough_seconds, *y = turns->trough_bytes;
+	double slope = hw_robust_slope(t, y, turns->troughs), heights[HW_MAX_POINTS],
+	       highest = -INFINITY;
+	size_t count = turns->troughs, worst = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		heights[i] = y[i] - slope * t[i];
+		worst = heights[i] > highest ? i : worst;
+		highest = fmax(highest, heights[i]);
+	}
+	hw_median(heights, count);
+	if (count < 5 || highest - heights[count - 2] < 1.5 * (heights[count - 2] - heights[0]))
+		return;
+	memmove(t + worst, t + worst + 1, (count - worst - 1) * sizeof *t);
+	memmove(y + worst, y + worst + 1, (count - worst - 1) * sizeof *y);
+	turns->troughs--;
+}
+
 static void judge_troughs(const struct hw_series *series, struct turns *turns, double least_bytes,
 			  struct hw_trend *trend)
 {
 	keep_lowest_troughs(turns);
+	drop_missed_trough(turns);
 
 	const double *t = turns->trough_seconds, *y = turns->trough_bytes;
 	size_t count = turns->troughs, half = count / 2, last = series->count - 1;
@@ -178,6 +201,9 @@ static void describe_swing(const struct hw_series *series, const struct turns *t
 		trend->shape = HW_SPIKE;
 	else
 		trend->shape = 2 * turns->sharp_falls > turns->falls ? HW_SAWTOOTH : HW_WAVES;
+	if (turns->troughs > 1)
+		trend->trough_rise_bytes =
+			turns->trough_bytes[turns->troughs - 1] - turns->trough_bytes[0];
 	trend->confidence = turns->falls >= 3 ? HW_HIGH : HW_MEDIUM;
 }
 

@@ -46,6 +46,7 @@ struct hw_trend {
 	/* These are zero unless it falls back by a good part of what it rises. */
 	double swing_bytes, period_seconds;
 	double above_floor_bytes; /* at the end */
+	double trough_rise_bytes; /* from the first to the last, steady or not */
 	unsigned falls;
 };
 

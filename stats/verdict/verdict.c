@@ -130,6 +130,9 @@ static void conclude(const struct hw_inquiry *inquiry)
 	bool sure =
 		inquiry->seconds >= SURE_SECONDS && inquiry->profile->point_count >= SURE_SNAPSHOTS;
 	double unexplained = fabs((double)inquiry->ledger[HW_UNEXPLAINED]);
+	const struct hw_moment *middle =
+		inquiry->profile->points[inquiry->profile->point_count / 2];
+	double late_rss_rise = inquiry->rss_bytes - (double)middle->rss_bytes;
 	char reason[HW_LINE_BYTES];
 
 	credit_moving_dirty_pages(inquiry);
@@ -146,13 +149,7 @@ static void conclude(const struct hw_inquiry *inquiry)
 		verdict->shape = verdict->findings[0].shape;
 		verdict->confidence = verdict->findings[0].confidence;
 		memcpy(verdict->summary, verdict->findings[0].summary, sizeof verdict->summary);
-	} else if (hw_is_material(inquiry,
-				  fmin(inquiry->unsettled_bytes,
-				       inquiry->rss_bytes -
-					       (double)inquiry->profile
-						       ->points[inquiry->profile->point_count / 2]
-						       ->rss_bytes),
-				  0.1)) {
+	} else if (hw_is_material(inquiry, fmin(inquiry->unsettled_bytes, late_rss_rise), 0.1)) {
 		snprintf(reason, sizeof reason,
 			 "Live memory rose by %s just before the end, too late to tell a leak from "
 			 "a passing load.",
@@ -170,7 +167,8 @@ static void conclude(const struct hw_inquiry *inquiry)
 	} else {
 		verdict->confidence = sure ? HW_HIGH : HW_MEDIUM;
 		snprintf(verdict->summary, sizeof verdict->summary,
-			 "Nothing grows and little is wasted: %s rules out a leak faster than %s.",
+			 "No growth stands out and little is wasted: %s rules out a leak faster "
+			 "than %s.",
 			 HW_SECONDS(inquiry->seconds),
 			 HW_RATE(verdict->least_leak_bytes_per_second));
 		hw_line(&verdict->evidence,
@@ -187,6 +185,10 @@ static void add_notes(const struct hw_inquiry *inquiry)
 	const uint64_t *facts = inquiry->profile->recording->facts;
 	struct hw_verdict *verdict = inquiry->verdict;
 
+	if (verdict->limit.bytes > 0 && verdict->limit.headroom_bytes > 0 &&
+	    verdict->peak.rss_bytes > verdict->limit.bytes)
+		hw_line(&verdict->notes, "Its peak of %s was over the limit.",
+			HW_BYTES(verdict->peak.rss_bytes));
 	if (facts[HW_FACT_KILLED_BY_OOM])
 		hw_line(&verdict->notes, "The kernel's OOM killer ended this process.");
 	else if (verdict->container.oom_kills > 0)
@@ -231,7 +233,12 @@ int hw_verdict_reach(struct hw_verdict *verdict, const struct hw_profile *profil
 	verdict->holder_count =
 		hw_sites_top(profile, &(struct hw_ranking){ weigh_live, NULL, false },
 			     verdict->holders, sizeof verdict->holders / sizeof *verdict->holders);
+	while (verdict->holder_count > 0 &&
+	       verdict->holders[verdict->holder_count - 1].weight < inquiry.rss_bytes / 50)
+		verdict->holder_count--;
 	if (can_judge(&inquiry) && (error = hw_rule_live_bytes(&inquiry)) == 0) {
+		hw_rule_class_leak(&inquiry);
+		hw_rule_filling(&inquiry);
 		hw_rule_fragmentation(&inquiry);
 		hw_rule_allocator(&inquiry);
 		hw_rule_non_heap(&inquiry);

@@ -36,6 +36,7 @@ struct hw_finding {
 	enum hw_confidence confidence;
 	bool growing;
 	double bytes, bytes_per_second;
+	double resident_bytes_per_second; /* what it is sure to add to RSS */
 	char summary[HW_LINE_BYTES];
 	struct hw_lines evidence, advice;
 	struct hw_site sites[HW_FINDING_SITES]; /* a site's weight is its part in the finding */

@@ -17,7 +17,9 @@ static void report_waves(struct hw_inquiry *inquiry, double bytes)
 	struct hw_finding *finding = hw_finding_add(inquiry, HW_WORKLOAD, bytes);
 
 	finding->shape = swing->shape == HW_SAWTOOTH ? HW_SAWTOOTH : HW_WAVES;
-	finding->confidence = swing->falls >= 3 ? HW_HIGH : HW_MEDIUM;
+	bool troughs_rose = swing->trough_rise_bytes > swing->swing_bytes / 4;
+
+	finding->confidence = troughs_rose ? HW_LOW : swing->falls >= 3 ? HW_HIGH : HW_MEDIUM;
 	hw_finding_rank_claimed(inquiry, finding, peak_of);
 	snprintf(finding->summary, sizeof finding->summary,
 		 "Live memory from %s swings by %s with the load, and comes back down.",
@@ -29,10 +31,17 @@ static void report_waves(struct hw_inquiry *inquiry, double bytes)
 	else
 		hw_line(&finding->evidence, "It fell back once, by %s, and has risen since.",
 			HW_BYTES(swing->swing_bytes));
-	hw_line(&finding->evidence, "Its troughs show no steady rise. The run ends %s above them.",
-		HW_BYTES(swing->above_floor_bytes));
+	if (troughs_rose)
+		hw_line(&finding->evidence,
+			"Its troughs rose by %s, too few or too unevenly to call a leak. A longer "
+			"run would tell.",
+			HW_BYTES(swing->trough_rise_bytes));
+	else
+		hw_line(&finding->evidence,
+			"Its troughs show no steady rise. The run ends %s above them.",
+			HW_BYTES(swing->above_floor_bytes));
 	hw_line(&finding->advice,
-		"This is no leak. To lower the crests, cap how much %s has in flight: fewer "
+		"To lower the crests, cap how much %s has in flight: fewer "
 		"requests at once, smaller batches, or streaming.",
 		HW_CULPRIT(inquiry, finding));
 }
@@ -72,6 +81,17 @@ static double spike_bytes(const struct hw_inquiry *inquiry)
 	return fmin(gone, peak->rss_bytes - fmin(before, inquiry->rss_bytes));
 }
 
+/* Beside another finding, a swing that no site shows is what is left of subtracting that one. */
+static bool swings_at_sites(const struct hw_inquiry *inquiry)
+{
+	double bytes = 0;
+
+	for (size_t spot = 0; spot < inquiry->profile->attribution->spot_count; spot++)
+		bytes += inquiry->claims[spot].cause == HW_WORKLOAD ? inquiry->claims[spot].bytes
+								    : 0;
+	return bytes > inquiry->swing.swing_bytes / 2;
+}
+
 void hw_rule_workload(struct hw_inquiry *inquiry)
 {
 	const struct hw_trend *swing = &inquiry->swing;
@@ -83,7 +103,7 @@ void hw_rule_workload(struct hw_inquiry *inquiry)
 	double held =
 		fmin(swing->above_floor_bytes + inquiry->moving_dirty_bytes, inquiry->rss_bytes);
 
-	if (swing->falls > 0 && swing->shape != HW_SPIKE &&
+	if (swing->falls > 0 && swing->shape != HW_SPIKE && (alone || swings_at_sites(inquiry)) &&
 	    hw_is_material(inquiry, resident_swing, SWING_SHARE)) {
 		/* What comes back down is no reason for growth, and must not outrank one that is.
 		 */

@@ -66,7 +66,8 @@ Test(ledger, thread_cache)
 	json_t *verdict =
 		measure("MALLOC_CONF=tcache_gc_incr_bytes:1000000000", "", "thread_cache");
 
-	expect_near(verdict, "ledger.thread_cache", 48 * MIB, MIB);
+	expect_near(verdict, "ledger.thread_cache", 54 * MIB, 1.5 * MIB); /* with their pads */
+	expect_near(verdict, "ledger.rounding", 0, 1.5 * MIB);
 	expect_near(verdict, "ledger.live", 0, MIB);
 }
 

@@ -88,6 +88,9 @@ Test(verdicts, fragmentation_names_the_survivors_and_no_one_else)
 	expect_near(site_of("catalogue_load"), "pinned_bytes", 0, MIB);
 	expect_near(site_of("catalogue_load"), "live_bytes", 20e6, 3e6);
 	expect_near(site_of("request_parse"), "pinned_bytes", 0, 0);
+	cr_expect_gt(number_at(sh_json("\"$HEAPWHY\" verdict --json --to -0.2s app.hw"),
+			       "findings.0.sites.0.mean_age_seconds"),
+		     2.5);
 }
 
 /* Runs the scenario again with the setting that the advice gives. */
@@ -130,6 +133,55 @@ Test(verdicts, an_untouched_reservation_is_healthy)
 {
 	expect_mention(judge("healthy-untouched-reservation", "healthy"), "summary",
 		       "rules out a leak faster than");
+}
+
+/* Programs written with no care for pacing. */
+static json_t *judge_plain(const char *kind, const char *cause, const char *function)
+{
+	char command[64];
+
+	build_host("plain.c", "");
+	snprintf(command, sizeof command, "./host %s", kind);
+	json_t *verdict = verdict_of("", command);
+	cr_assert_str_eq(text_at(verdict, "verdict"), cause, "%s",
+			 sh_ok("\"$HEAPWHY\" verdict app.hw"));
+	expect_text(verdict, "findings.0.sites.0.function", function);
+	return verdict;
+}
+
+Test(verdicts, a_reservation_that_keeps_filling_is_a_leak)
+{
+	cr_expect(json_is_number(json_at(judge_plain("filling", "leak", "reserve_and_fill"),
+					 "findings.0.bytes_per_second")));
+	cr_expect_lt(number_at(sh_json("\"$HEAPWHY\" verdict --json --limit 100M app.hw"),
+			       "limit.seconds_left"),
+		     10);
+}
+
+Test(verdicts, a_block_that_is_filled_and_freed_at_once_made_the_peak)
+{
+	expect_text(judge_plain("burst", "workload", "burst"), "shape", "spike");
+}
+
+Test(verdicts, a_slow_leak_shows_beside_a_torrent_of_short_lived_blocks)
+{
+	build_host("plain.c", "");
+	json_t *verdict = verdict_of("", "./host torrent");
+
+	expect_text(verdict, "verdict", "leak");
+	expect_near(verdict, "findings.0.bytes_per_second", MIB, 0.3 * MIB);
+	/* No sample may have met it, and then no one else is accused. */
+	if (json_at(verdict, "findings.0.sites.0"))
+		expect_text(verdict, "findings.0.sites.0.function", "lose");
+	else
+		expect_mention(verdict, "advice", "--exact");
+}
+
+Test(verdicts, a_leak_beneath_its_own_sawtooth_keeps_its_dirty_pages)
+{
+	cr_expect_eq(
+		json_array_size(json_at(judge_plain("sawtooth", "leak", "collect"), "findings")),
+		1);
 }
 
 static void expect_inconclusive(const char *command, const char *reason)

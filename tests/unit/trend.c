@@ -25,8 +25,7 @@ static double poisson(uint64_t *random, double mean)
 	if (mean > 40)
 		return round(mean + sqrt(-2 * mean * log(hw_uniform(random))) *
 					    cos(2 * M_PI * hw_uniform(random)));
-	for (double left = mean + log(hw_uniform(random)); left > 0;
-	     left += log(hw_uniform(random)))
+	while ((mean += log(hw_uniform(random))) > 0)
 		count++;
 	return count;
 }

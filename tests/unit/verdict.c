@@ -76,10 +76,10 @@ Test(verdict, headroom_leaves_out_page_cache_and_counts_other_processes)
 
 Test(verdict, healthy_does_not_rule_out_a_leak_that_it_missed)
 {
-	const struct hw_verdict *verdict = judge(50, 50, 0, 0.9);
+	const struct hw_verdict *verdict = judge(50, 50, 0, 0.2);
 
 	cr_expect_eq(verdict->cause, HW_HEALTHY);
-	cr_expect_gt(verdict->least_leak_bytes_per_second, 0.09 * MIB);
+	cr_expect_gt(verdict->least_leak_bytes_per_second, 0.02 * MIB);
 }
 
 Test(verdict, a_leak_at_the_rate_that_healthy_rules_out_is_found)

@@ -36,7 +36,7 @@ static void add_spans(struct spans *spans, Dwarf_Die *ranged, const Dwarf_Die *d
 		/* The linker moves what it has discarded to address 0. */
 		if (start == 0 || start >= end)
 			continue;
-		if (!(spans->count & (spans->count - 1)))
+		if (!spans->list || !(spans->count & (spans->count - 1)))
 			spans->list = hw_need(reallocarray(spans->list, 2 * spans->count + 1,
 							   sizeof *spans->list));
 		spans->list[spans->count++] = (struct span){ start, end, *die, functions };

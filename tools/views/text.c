@@ -116,6 +116,11 @@ void hw_print_wrapped(struct hw_page *page, int indent, const char *format, ...)
 	for (const char *word = text; *word;) {
 		size_t spaces = strspn(word, " "), length = spaces + strcspn(word + spaces, " ");
 
+		/* A number stays with its unit. */
+		if (length > 0 && word[length - 1] >= '0' && word[length - 1] <= '9' &&
+		    word[length])
+			length += 1 + strcspn(word + length + 1, " ");
+
 		if (page->column > indent &&
 		    page->column + columns_of(word, length) > page->width) {
 			hw_print_newline(page);
@@ -159,16 +164,21 @@ void hw_print_bar(struct hw_page *page, enum hw_style style, double share, int c
 	put(page, style, bar, (size_t)(end - bar));
 }
 
-void hw_print_chart_row(struct hw_page *page, const double *heights, int columns, int row, int rows)
+void hw_print_chart_row(struct hw_page *page, const double *heights, const double *solid,
+			int columns, int row, int rows)
 {
 	static const char *const blocks[] = { " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
-	static const char *const letters[] = { " ", "_", "_", ".", ".", ":", ":", "#", "#" };
+	static const char *const letters[] = { " ", "_", "_", ".", ".", ":", ":", ":", "#" };
 	char line[LINE_BYTES] = "", *end = line;
 
 	for (int column = 0; column < columns; column++) {
 		int eighths = MIN(MAX(MAX(eighths_of(heights[column], rows), 1) - 8 * row, 0), 8);
 
-		end = stpcpy(end, (page->unicode ? blocks : letters)[eighths]);
+		bool hollow =
+			eighths >= 4 && eighths_of(solid[column], rows) - 8 * row < eighths / 2;
+
+		end = stpcpy(end, hollow ? (page->unicode ? "▒" : ":")
+					 : (page->unicode ? blocks : letters)[eighths]);
 	}
 	while (end > line && end[-1] == ' ')
 		end--;

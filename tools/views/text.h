@@ -35,6 +35,6 @@ void hw_print_newline(struct hw_page *page);
 void hw_print_up_to(struct hw_page *page, int column);
 /* A bar of `share` of `cells`. */
 void hw_print_bar(struct hw_page *page, enum hw_style style, double share, int cells);
-/* One row, counted from the bottom, of a chart of `rows` rows. Heights are from 0 to 1. */
-void hw_print_chart_row(struct hw_page *page, const double *heights, int columns, int row,
-			int rows);
+/* One row, counted from the bottom, of a chart with a solid part. Heights are from 0 to 1. */
+void hw_print_chart_row(struct hw_page *page, const double *heights, const double *solid,
+			int columns, int row, int rows);

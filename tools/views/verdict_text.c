@@ -38,8 +38,9 @@ static int compare_terms(const void *a, const void *b, void *ledger)
 	return (one < other) - (one > other);
 }
 
-/* The most RSS in each column's stretch of time, as a share of the most in any. */
-static double chart_heights(const struct hw_profile *profile, double *heights, int columns)
+/* The most RSS in each column's stretch of time, and its live bytes, as shares of the most RSS. */
+static double chart_heights(const struct hw_profile *profile, double *heights, double *live,
+			    int columns)
 {
 	const struct hw_moment *moment = profile->moments, *last = hw_profile_last(profile);
 	double start = moment->seconds, step = (last->seconds - start) / columns, most = 1;
@@ -54,10 +55,13 @@ static double chart_heights(const struct hw_profile *profile, double *heights, i
 			heights[column] =
 				fmax(fresh ? heights[column] : 0, (double)moment->rss_bytes);
 		}
+		live[column] = (double)moment->ledger[HW_LIVE];
 		most = fmax(most, heights[column]);
 	}
-	for (int column = 0; column < columns; column++)
+	for (int column = 0; column < columns; column++) {
 		heights[column] /= most;
+		live[column] /= most;
+	}
 	return most;
 }
 
@@ -73,7 +77,7 @@ static void print_ledger(struct hw_page *page, const struct hw_profile *profile,
 			 const struct hw_moment *end)
 {
 	enum hw_term terms[HW_TERMS];
-	double heights[MOST_CHART_COLUMNS], rest = (double)end->rss_bytes;
+	double heights[MOST_CHART_COLUMNS], live[MOST_CHART_COLUMNS], rest = (double)end->rss_bytes;
 	int shown = 0,
 	    columns = MIN(page->width - CHART_START - CHART_LABEL_COLUMNS - 1, MOST_CHART_COLUMNS);
 
@@ -86,7 +90,7 @@ static void print_ledger(struct hw_page *page, const struct hw_profile *profile,
 
 	double scale = fmax((double)end->rss_bytes, (double)llabs(end->ledger[terms[0]]));
 	bool charted = columns >= 10 && profile->moment_count > 2;
-	double most = charted ? chart_heights(profile, heights, columns) : 0;
+	double most = charted ? chart_heights(profile, heights, live, columns) : 0;
 	for (int row = 0; row <= shown; row++) {
 		print_term(page, row < shown ? hw_term_names[terms[row]] : "all the rest",
 			   row < shown ? (double)end->ledger[terms[row]] : rest, scale);
@@ -96,10 +100,11 @@ static void print_ledger(struct hw_page *page, const struct hw_profile *profile,
 			hw_print(page, HW_FAINT, "%9s %s",
 				 row == 0           ? HW_BYTES(most)
 				 : row == shown - 1 ? "0"
-				 : row == 1         ? "RSS"
+				 : row == 1         ? (page->unicode ? "   ▒ RSS " : ": RSS ")
+				 : row == 2         ? (page->unicode ? "   █ live" : "# live")
 						    : "",
 				 page->unicode ? "│" : "|");
-			hw_print_chart_row(page, heights, columns, shown - 1 - row, shown);
+			hw_print_chart_row(page, heights, live, columns, shown - 1 - row, shown);
 		} else if (charted) {
 			struct hw_words start = hw_seconds_in_words(
 				profile->moments->snapshot ? profile->moments->seconds : 0);
@@ -124,11 +129,14 @@ static void print_process(struct hw_page *page, const struct hw_analysis *analys
 	hw_print_wrapped(page, 2, " (peak %s, %svirtual %s) in %.40s, %s",
 			 HW_BYTES(verdict->peak.rss_bytes), pss, HW_BYTES(verdict->virtual_bytes),
 			 recording->program ?: "the program",
-			 recording->facts[HW_FACT_KILL_SIGNAL] ? "killed"
-			 : *ending == 'c'                      ? "cut off"
-			 : *ending == 'r'                      ? "still running"
-			 : analysis->teardown_seconds > 0      ? "before its tear-down"
-							       : "at exit");
+			 analysis->timeline.moments[analysis->timeline.count - 1].snapshot + 1 <
+					 recording->snapshot_count
+				 ? "at the window's end"
+			 : recording->facts[HW_FACT_KILL_SIGNAL] ? "killed"
+			 : *ending == 'c'                        ? "cut off"
+			 : *ending == 'r'                        ? "still running"
+			 : analysis->teardown_seconds > 0        ? "before its tear-down"
+								 : "at exit");
 }
 
 static void print_label(struct hw_page *page, const char *label)
@@ -189,7 +197,8 @@ static void print_findings(struct hw_page *page, const struct hw_analysis *analy
 	const struct hw_finding *first = verdict->findings;
 	bool alone = verdict->finding_count == 1;
 
-	print_sites(page, analysis, "Where", first->sites, MIN(first->site_count, TOP_SITES));
+	print_sites(page, analysis, first->cause == HW_CHURN ? "Flow" : "Where", first->sites,
+		    MIN(first->site_count, TOP_SITES));
 	print_lines(page, "Why", &first->evidence, alone ? HW_MAX_LINES : 3);
 	print_lines(page, "Next", &first->advice, alone ? HW_MAX_LINES : 1);
 	for (const struct hw_finding *finding = first + 1; finding < first + verdict->finding_count;
