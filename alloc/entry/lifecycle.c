@@ -51,21 +51,21 @@ static void start_recording(void)
 	if (!HW_LOAD(hw_tracking))
 		return;
 
-	hw_frames_change_begin();
-	const char *problem = hw_rules_init();
-	hw_frames_change_end();
-	if (problem) {
-		hw_stop("not recording: %s", problem);
-		return;
-	}
-
 	hw_host_inspect();
 	if (hw_host.bypass == HW_BYPASS_JEMALLOC_FIRST && !hw_role.is_child)
 		hw_say("allocations bypass heapwhy, because jemalloc is loaded first; put "
 		       "-lheapwhy before -ljemalloc");
 	pthread_atfork(hw_frames_before_fork, after_fork_in_parent, after_fork_in_child);
 	at_quick_exit(hw_recorder_finish);
+
+	/* The recorder opens its file while we load libunwind. */
 	hw_recorder_start();
+	hw_frames_change_begin();
+	const char *problem = hw_rules_init();
+	hw_frames_change_end();
+	hw_recorder_await_start();
+	if (problem)
+		hw_stop("not recording: %s", problem);
 }
 
 __attribute__((constructor)) static void start(int argc, char **argv, char **environment)

@@ -213,10 +213,8 @@ static void launch(uint32_t requests)
 	int error = create_thread();
 
 	HW_STORE(recorder.running, !error);
-	if (!error) {
-		await_answer(requests);
+	if (!error)
 		return;
-	}
 	recorder.phase = DONE;
 	/* A child that cannot have a thread, as in a new pid namespace, just goes unrecorded. */
 	hw_stop("cannot start the recorder's thread: %s; not recording", strerrordesc_np(error));
@@ -231,6 +229,12 @@ void hw_recorder_start(void)
 	recorder.was_root |= !hw_role.forked && (getuid() == 0 || geteuid() == 0);
 	hw_lock_break(&recorder.control);
 	launch(hw_role_waits() ? 0 : BEGIN);
+}
+
+void hw_recorder_await_start(void)
+{
+	if (HW_LOAD(recorder.running))
+		await_answer(BEGIN);
 }
 
 static bool is_running_here(void)
@@ -286,6 +290,7 @@ void hw_recorder_step_back(void)
 
 	if (recorder.phase != DONE)
 		launch(recorder.phase == RECORDING ? BEGIN : 0);
+	hw_recorder_await_start();
 	hw_unlock(&recorder.control);
 	errno = saved_errno;
 }

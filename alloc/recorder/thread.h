@@ -8,8 +8,10 @@
 #pragma once
 #include "alloc/base/base.h"
 
-/* In the constructor, and in a child of fork. An owner's recording exists when it returns. */
+/* In the constructor, and in a child of fork. */
 void hw_recorder_start(void);
+/* Returns once an owner's recording exists. */
+void hw_recorder_await_start(void);
 /* The process is ending. Safe in a signal handler. */
 void hw_recorder_finish(void);
 

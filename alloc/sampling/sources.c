@@ -17,7 +17,7 @@ static uint64_t allowed_bytes;
 
 bool hw_sources_init(bool every_block)
 {
-	bucket_mask = every_block ? (1u << 17) - 1 : (1u << 14) - 1;
+	bucket_mask = every_block ? (1u << 18) - 1 : (1u << 14) - 1;
 	stack_buckets = hw_pages_take((bucket_mask + 1) * sizeof(uint32_t));
 	source_buckets = hw_pages_take((bucket_mask + 1) * sizeof(uint32_t));
 	changed = hw_pages_take(MAX_SOURCES / 8);

@@ -185,7 +185,7 @@ static void add_notes(const struct hw_inquiry *inquiry)
 	const uint64_t *facts = inquiry->profile->recording->facts;
 	struct hw_verdict *verdict = inquiry->verdict;
 
-	if (verdict->limit.bytes > 0 && verdict->limit.headroom_bytes > 0 &&
+	if (verdict->limit.bytes > 0 && verdict->peak.notable &&
 	    verdict->peak.rss_bytes > verdict->limit.bytes)
 		hw_line(&verdict->notes, "Its peak of %s was over the limit.",
 			HW_BYTES(verdict->peak.rss_bytes));
