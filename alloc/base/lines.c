@@ -6,20 +6,21 @@
 #include <string.h>
 #include <unistd.h>
 
-int hw_lines_read(int file, hw_line_visitor *visit, void *context)
+int hw_lines_read_some(int file, size_t most, hw_line_visitor *visit, void *context)
 {
 	char buffer[8192];
-	size_t held = 0;
+	size_t held = 0, lines = 0;
 	bool overlong = false;
 
-	for (off_t offset = 0;;) {
+	for (off_t offset = 0; lines <= most;) {
 		ssize_t count = pread(file, buffer + held, sizeof buffer - held, offset);
 		if (count <= 0)
 			return count < 0 ? -errno : 0;
 		offset += count;
 
 		char *line = buffer, *end = buffer + held + count, *newline;
-		for (; (newline = memchr(line, '\n', (size_t)(end - line))); line = newline + 1) {
+		for (; (newline = memchr(line, '\n', (size_t)(end - line)));
+		     line = newline + 1, lines++) {
 			*newline = '\0';
 			if (!overlong)
 				visit(context, line);
@@ -29,6 +30,12 @@ int hw_lines_read(int file, hw_line_visitor *visit, void *context)
 		overlong |= end - line == sizeof buffer;
 		memmove(buffer, line, held);
 	}
+	return -E2BIG;
+}
+
+int hw_lines_read(int file, hw_line_visitor *visit, void *context)
+{
+	return hw_lines_read_some(file, SIZE_MAX, visit, context);
 }
 
 int hw_lines_read_path(const char *path, hw_line_visitor *visit, void *context)

@@ -6,6 +6,8 @@ typedef void hw_line_visitor(void *context, char *line);
 
 /* From the file's start. Lines of over 8 KiB are left out. Returns 0 or a negative errno. */
 int hw_lines_read(int file, hw_line_visitor *visit, void *context);
+/* The same, but gives up with -E2BIG soon after `most` lines. */
+int hw_lines_read_some(int file, size_t most, hw_line_visitor *visit, void *context);
 int hw_lines_read_path(const char *path, hw_line_visitor *visit, void *context);
 
 /* For files of "name value" lines. A list ends with a null name; the name "" takes any line. */

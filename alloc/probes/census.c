@@ -1,5 +1,6 @@
 #include "alloc/probes/census.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -22,6 +23,9 @@
 #define LARGEST_RELOCATED_BYTES (16 << 20)
 /* With this much more than the heap, the host's reservations cost more to count. */
 #define VAST_BYTES (UINT64_C(256) << 20)
+
+/* Listing a mapping takes a microsecond. Each thread may add its stack and guard to these. */
+#define MOST_MAPPINGS 4096
 
 enum term {
 	TERM_STACKS,
@@ -148,12 +152,12 @@ static void count_mapping(void *context, char *line)
 	count_by_owner(census, start, end, is_stack ? TERM_STACKS : TERM_OTHER);
 }
 
-static void count_all(const struct hw_kernel *kernel, struct census *census)
+static void count_all(struct hw_kernel *kernel, size_t most_mappings, struct census *census)
 {
 	uint64_t entry = 0;
 
 	*census = (struct census){ .pagemap = kernel->pagemap,
-				   .counts_heap = counts_heap,
+				   .counts_heap = counts_heap || kernel->crowded,
 				   .range_count = hw_ranges_copy(ranges) };
 	census->failed =
 		!read_entries(kernel->pagemap, (uintptr_t)canary / HW_PAGE_BYTES, &entry, 1);
@@ -161,8 +165,17 @@ static void count_all(const struct hw_kernel *kernel, struct census *census)
 	for (size_t i = 0; i < census->range_count; i++)
 		if (ranges[i].owner == HW_OWNER_HEAP)
 			census->heap_range_bytes += ranges[i].end - ranges[i].start;
-	if (!census->failed && hw_lines_read(kernel->maps, count_mapping, census) != 0)
-		census->failed = true;
+	if (census->failed)
+		return;
+	/* Without the list, only the ranges that we know can be counted. */
+	for (size_t i = 0; kernel->crowded && i < census->range_count; i++)
+		count_by_owner(census, ranges[i].start, ranges[i].end, TERM_OTHER);
+
+	int error = kernel->crowded ? 0
+				    : hw_lines_read_some(kernel->maps, most_mappings, count_mapping,
+							 census);
+	census->failed |= error != 0;
+	kernel->crowded |= error == -E2BIG;
 }
 
 static uint64_t less(uint64_t whole, uint64_t part)
@@ -170,16 +183,21 @@ static uint64_t less(uint64_t whole, uint64_t part)
 	return whole - MIN(part, whole);
 }
 
-bool hw_census_take(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
+bool hw_census_take(struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
 {
 	struct census census;
 
-	count_all(kernel, &census);
-	if (census.counts_heap != counts_heap)
-		count_all(kernel, &census);
+	size_t most_mappings = MOST_MAPPINGS + 3 * gauges[HW_GAUGE_THREAD_COUNT];
+
+	/* A first count may find that it must be done another way. */
+	count_all(kernel, most_mappings, &census);
+	if (census.failed && (counts_heap || kernel->crowded))
+		count_all(kernel, most_mappings, &census);
 	if (census.failed)
 		return false;
 	counts_heap = is_vast(&census);
+	if (kernel->crowded)
+		census.resident_bytes[TERM_STACKS] = gauges[HW_GAUGE_STACKS];
 
 	const uint64_t *resident = census.resident_bytes, *swapped = census.swapped_bytes;
 	gauges[HW_GAUGE_STACKS] = resident[TERM_STACKS];

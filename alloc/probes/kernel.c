@@ -9,8 +9,6 @@
 
 /* Not /proc/self, which loses its figures once the main thread has exited. */
 #define PROC "/proc/thread-self/"
-/* The rollup takes 3 to 12 ms a GiB, which is as long as we will make a host wait. */
-#define LARGEST_ROLLUP_BYTES (UINT64_C(1) << 30)
 
 int hw_kernel_open(struct hw_kernel *kernel)
 {
@@ -49,11 +47,7 @@ void hw_kernel_read_rollup(const struct hw_kernel *kernel, uint64_t gauges[HW_GA
 		{ NULL, NULL },
 	};
 
-	if (gauges[HW_GAUGE_RSS_ANONYMOUS] + gauges[HW_GAUGE_RSS_FILES] +
-		    gauges[HW_GAUGE_RSS_SHARED] >
-	    LARGEST_ROLLUP_BYTES)
-		gauges[HW_GAUGE_PSS] = 0;
-	else
+	if (!kernel->crowded)
 		hw_lines_read(kernel->rollup, hw_lines_take_fields, fields);
 }
 

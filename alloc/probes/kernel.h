@@ -6,6 +6,7 @@
 /* Held open, since a host that drops privileges or changes root can open them no more. */
 struct hw_kernel {
 	int status, maps, pagemap, rollup;
+	bool crowded; /* it has more mappings than we can afford to list */
 };
 
 /* Returns 0, or a negative errno if there is no /proc. */

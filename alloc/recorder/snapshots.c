@@ -17,7 +17,10 @@
 /* Under a second, which is the most that a kill may lose. */
 #define MOST_INTERVAL_NS (800 * HW_MS)
 #define MIB (INT64_C(1) << 20)
-#define FINAL_SURVEY_EFFORT 8
+#define FINAL_SURVEY_EFFORT 4
+#define ROLLUP_NS_PER_MIB 12000
+/* The host's mmap calls wait for it. */
+#define LONGEST_ROLLUP_NS (12 * HW_MS)
 
 enum chore {
 	CHORE_SNAPSHOT,
@@ -166,7 +169,8 @@ static void take_survey(void)
 		.heap = &state.heap,
 		.kernel = outside_bytes - gap_bytes() > 6 * MIB ? &state.kernel : NULL,
 		.source_count = output.source_count,
-		.effort = state.final ? FINAL_SURVEY_EFFORT : 1,
+		.effort =
+			state.final && hw_settings.overhead_percent >= 1 ? FINAL_SURVEY_EFFORT : 1,
 	};
 	hw_survey_write(&job, &journal.encoder);
 	state.survey_waste_bytes = waste_bytes;
@@ -194,7 +198,14 @@ static void read_rollup(void)
 {
 	bool moved = llabs(rss_bytes() - state.rollup_rss_bytes) > state.rollup_rss_bytes / 4;
 
-	if (!starts(CHORE_ROLLUP, moved, widening(2, HW_SECOND, 300 * HW_SECOND)))
+	double affordable_ns =
+		MIN(MAX(state.common_balance_ns,
+			state.balances_ns[CHORE_ROLLUP] + hw_settings.overhead_percent * HW_MS),
+		    LONGEST_ROLLUP_NS);
+
+	/* Its cost is known beforehand, and a large one waits until it has been saved up. */
+	if ((double)rss_bytes() / MIB * ROLLUP_NS_PER_MIB > affordable_ns ||
+	    !starts(CHORE_ROLLUP, moved, widening(2, HW_SECOND, 300 * HW_SECOND)))
 		return;
 	hw_kernel_read_rollup(&state.kernel, state.gauges);
 	state.rollup_rss_bytes = rss_bytes();

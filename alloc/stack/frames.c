@@ -1,7 +1,6 @@
 #include "alloc/stack/frames.h"
 
 #include <signal.h>
-#include <ucontext.h>
 
 #include "alloc/base/lock.h"
 #include "alloc/base/pages.h"
@@ -24,8 +23,8 @@ static __thread bool holds_lock_for_fork;
 /* The lock guards all of this. */
 static hw_lock_t lock;
 static struct {
-	ucontext_t host, side;
-	void *stack;
+
+	char *stack;
 	uintptr_t key;
 	struct dl_find_object object;
 	struct hw_frame *frame;
@@ -96,6 +95,28 @@ static void learn_on_side_stack(void)
 	HW_STORE(lesson.frame->epoch, epoch);
 }
 
+/* swapcontext would do, at three more system calls for each frame. */
+HW_HIDDEN void hw_call_on_stack(void (*function)(void), char *top);
+__asm__(".pushsection .text\n"
+	".globl hw_call_on_stack\n"
+	".hidden hw_call_on_stack\n"
+	".type hw_call_on_stack, @function\n"
+	"hw_call_on_stack:\n"
+	".cfi_startproc\n"
+	"push %rbp\n"
+	".cfi_def_cfa_offset 16\n"
+	".cfi_offset %rbp, -16\n"
+	"mov %rsp, %rbp\n"
+	".cfi_def_cfa_register %rbp\n"
+	"mov %rsi, %rsp\n"
+	"call *%rdi\n"
+	"leave\n"
+	".cfi_def_cfa %rsp, 8\n"
+	"ret\n"
+	".cfi_endproc\n"
+	".size hw_call_on_stack, . - hw_call_on_stack\n"
+	".popsection\n");
+
 struct hw_frame *hw_frames_learn(uintptr_t key)
 {
 	struct dl_find_object object;
@@ -111,13 +132,8 @@ struct hw_frame *hw_frames_learn(uintptr_t key)
 	if (holds_lock_for_fork || hw_lock(&lock)) {
 		lesson.key = key;
 		lesson.object = object;
-		getcontext(&lesson.side);
-		lesson.side.uc_stack =
-			(stack_t){ .ss_sp = lesson.stack, .ss_size = SIDE_STACK_BYTES };
-		lesson.side.uc_link = &lesson.host;
-		makecontext(&lesson.side, learn_on_side_stack, 0);
-		if (swapcontext(&lesson.host, &lesson.side) == 0)
-			frame = lesson.frame;
+		hw_call_on_stack(learn_on_side_stack, lesson.stack + SIDE_STACK_BYTES);
+		frame = lesson.frame;
 		if (!holds_lock_for_fork)
 			hw_unlock(&lock);
 	}

@@ -84,8 +84,7 @@ static int no_dynamic_code(unw_addr_space_t space, unw_word_t *list, void *conte
 
 static bool can_read(struct question *question, uintptr_t address)
 {
-	if (address >= question->tables.start && address < question->tables.end)
-		return true;
+
 	if (address / HW_PAGE_BYTES != question->readable_page && !hw_page_is_readable(address))
 		return false;
 	question->readable_page = address / HW_PAGE_BYTES;
@@ -95,12 +94,15 @@ static bool can_read(struct question *question, uintptr_t address)
 static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
 			 void *context)
 {
+	const struct hw_span *tables = &((struct question *)context)->tables;
+
 	(void)space;
 	if (write)
 		return -UNW_EINVAL;
 	if (address & MADE_UP)
 		*value = address & LOADED ? address | LOADED >> 1 : address | LOADED;
-	else if (can_read(context, address) && can_read(context, address + sizeof *value - 1))
+	else if ((address >= tables->start && address + sizeof *value <= tables->end) ||
+		 (can_read(context, address) && can_read(context, address + sizeof *value - 1)))
 		memcpy(value, hw_pointer(address), sizeof *value);
 	else
 		return -UNW_EINVAL;

@@ -123,6 +123,11 @@ Test(ledger, other_anonymous_in_a_vast_reservation)
 	expect_near(measure("", "", "vast"), "ledger.other_anonymous", 48 * MIB, 2.5 * MIB);
 }
 
+Test(ledger, other_anonymous_in_more_mappings_than_are_listed)
+{
+	expect_near(measure("", "", "crowded"), "ledger.other_anonymous", 48 * MIB, 2.5 * MIB);
+}
+
 Test(ledger, files)
 {
 	double idle = number_at(measure("", "", "nothing"), "ledger.files");

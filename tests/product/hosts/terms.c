@@ -109,6 +109,11 @@ static void make_outside_term(const char *term)
 		memset(start, 1, AMOUNT);
 		/* Pages that are only read are the kernel's zero page, which is not resident. */
 		keep(memchr(start + AMOUNT, 1, AMOUNT) ? NULL : start);
+	} else if (strcmp(term, "crowded") == 0) {
+		char *start = map(2 * AMOUNT, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+
+		for (size_t at = 0; at < 2 * AMOUNT; at += 8192)
+			mprotect(memset(start + at, 1, 4096), 4096, PROT_READ);
 	} else if (strcmp(term, "files") == 0) {
 		int file = open("mapped", O_RDWR | O_CREAT, 0600);
 
