@@ -145,9 +145,7 @@ HW_EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size)
 	hw_door_free(block);
 }
 
-#define ALIAS(name, target)                                                                        \
-	HW_EXPORT __typeof__(target) name                                                          \
-		__attribute__((alias(#target))) /* NOLINT(bugprone-macro-parentheses): a name */
+#define ALIAS(name, target) HW_EXPORT __typeof__(target)(name) __attribute__((alias(#target)))
 #ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmissing-attributes"
 #endif

@@ -1,5 +1,6 @@
 /* Calls that our thread, or our knowledge of the host's code, must keep step with. */
 #include <grp.h>
+#include <linux/sched.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>

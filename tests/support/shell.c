@@ -100,9 +100,12 @@ json_t *json_at(json_t *root, const char *path)
 {
 	while (root && *path) {
 		size_t length = strcspn(path, ".");
+		char key[128];
+
+		snprintf(key, sizeof key, "%.*s", (int)length, path);
 
 		root = json_is_array(root) ? json_array_get(root, strtoul(path, NULL, 10))
-					   : json_object_getn(root, path, length);
+					   : json_object_get(root, key);
 		path += length + (path[length] == '.');
 	}
 	return root;

@@ -91,15 +91,20 @@ static void put(struct hw_page *page, enum hw_style style, const char *text, siz
 	page->column += columns_of(text, bytes);
 }
 
+static void format_safely(char text[LINE_BYTES], const char *format, va_list arguments)
+{
+	vsnprintf(text, LINE_BYTES, format, arguments);
+	hw_text_make_safe(text);
+}
+
 void hw_print(struct hw_page *page, enum hw_style style, const char *format, ...)
 {
 	char text[LINE_BYTES];
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(text, sizeof text, format, arguments);
+	format_safely(text, format, arguments);
 	va_end(arguments);
-	hw_text_make_safe(text);
 	put(page, style, text, strlen(text));
 }
 
@@ -109,9 +114,8 @@ void hw_print_wrapped(struct hw_page *page, int indent, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(text, sizeof text, format, arguments);
+	format_safely(text, format, arguments);
 	va_end(arguments);
-	hw_text_make_safe(text);
 	hw_print_up_to(page, indent);
 	for (const char *word = text; *word;) {
 		size_t spaces = strspn(word, " "), length = spaces + strcspn(word + spaces, " ");

@@ -1,5 +1,7 @@
 #include "tools/views/verdict.h"
 
+#include <stdlib.h>
+
 static void set(json_t *object, const char *name, json_t *value)
 {
 	json_object_set_new(object, name, value);
@@ -60,11 +62,12 @@ static json_t *json_process(const struct hw_recording *recording)
 
 	for (size_t i = 0; i < recording->tag_count; i++) {
 		json_t *tag = hw_json_text(recording->tags[i]);
-		const char *text = json_string_value(tag), *colon = strchr(text, ':');
+		char *copy = hw_format("%s", json_string_value(tag)), *value = copy;
+		const char *key = strsep(&value, ":");
 
-		if (colon)
-			json_object_setn_new(tags, text, (size_t)(colon - text),
-					     json_string(colon + 1));
+		if (value)
+			set(tags, key, json_string(value));
+		free(copy);
 		json_decref(tag);
 	}
 	set(process, "program", hw_json_text(recording->program));

@@ -94,7 +94,8 @@ class Compile(Benchmark):
     def run(self, allocator: Allocator, size: int, directory: Path) -> Sample:
         source = directory / "compiled.ii"
         source.write_text(run(["g++", "-E", str(INPUTS / "compiled.cc")]).stdout if size else "")
-        command = [self.compiler(), "-quiet", "-fpreprocessed", "-O1", str(source)]
+        command = [self.compiler(), "-quiet", "-fpreprocessed", "-O1", str(source),
+                   "-o", str(directory / "compiled.s")]
         return Sample(run_under(allocator, command, directory))
 
 
