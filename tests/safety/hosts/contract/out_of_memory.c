@@ -1,6 +1,7 @@
 /* Under an address-space limit allocation fails cleanly, and works after a free. */
 #include "tests/safety/hosts/host.h"
 
+#include <pthread.h>
 #include <sys/resource.h>
 
 enum {
@@ -17,13 +18,27 @@ static rlim_t mapped_bytes(void)
 	return strtoul(pages, NULL, 10) * (rlim_t)getpagesize();
 }
 
+static pthread_barrier_t exhausted;
+
+/* jemalloc needs memory to set a thread up, and on its own crashes if there is none. */
+static void *allocate_for_the_first_time(void *unused)
+{
+	pthread_barrier_wait(&exhausted);
+	CHECK(!escape(malloc(ROOM_BYTES)) && errno == ENOMEM);
+	free(escape(malloc(100)));
+	return unused;
+}
+
 int main(void)
 {
+	pthread_t latecomer;
 	static void *blocks[4096];
 	struct rlimit limit;
 	size_t count = 0;
 
 	churn(100);
+	CHECK(pthread_barrier_init(&exhausted, NULL, 2) == 0);
+	CHECK(pthread_create(&latecomer, NULL, allocate_for_the_first_time, NULL) == 0);
 	CHECK(getrlimit(RLIMIT_AS, &limit) == 0);
 	limit.rlim_cur = mapped_bytes() + ROOM_BYTES;
 	CHECK(setrlimit(RLIMIT_AS, &limit) == 0);
@@ -33,6 +48,11 @@ int main(void)
 	CHECK(errno == ENOMEM && count > 0);
 	CHECK(!escape(calloc(1, ROOM_BYTES)));
 	CHECK(!escape(aligned_alloc(4096, ROOM_BYTES)));
+	for (size_t size = BLOCK_BYTES / 2; size >= 4096; size /= 2)
+		while (count < COUNT(blocks) && (blocks[count] = escape(malloc(size))))
+			count++;
+	pthread_barrier_wait(&exhausted);
+	CHECK(pthread_join(latecomer, NULL) == 0);
 	/* The recorder must get through some snapshots with no memory to be had. */
 	usleep(200000);
 
