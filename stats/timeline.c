@@ -83,54 +83,65 @@ static int add_moment(struct builder *builder, size_t snapshot)
 	return 0;
 }
 
-/*
- * Between censuses the gap may move, and it could be the heap's doing or not. Each outside term
- * takes the share of the move that it had from one census to the next, or had last.
- */
+static const enum hw_term outside_terms[] = { HW_STACKS, HW_OTHER_ANONYMOUS, HW_PROFILER };
+#define OUTSIDE_TERMS (sizeof outside_terms / sizeof *outside_terms)
+
+/* How the gap moved from one census to the next, and each outside term's share in that. */
+struct drift {
+	double bytes, shares[OUTSIDE_TERMS];
+};
+
+static struct drift drift_between(const struct hw_moment *earlier, const struct hw_moment *later)
+{
+	struct drift drift = { .bytes = (double)(later->census_gap_bytes -
+						 earlier->census_gap_bytes) };
+
+	if (fabs(drift.bytes) < 256 * HW_KIB)
+		return (struct drift){ .bytes = 0 };
+	for (size_t i = 0; i < OUTSIDE_TERMS; i++) {
+		double moved = (double)(later->ledger[outside_terms[i]] -
+					earlier->ledger[outside_terms[i]]);
+
+		drift.shares[i] = fmin(fmax(moved / drift.bytes, 0), 1);
+	}
+	return drift;
+}
+
+/* A move towards the next census is shared out as that one found; any other, as the last did. */
+static void share_out_gap(struct hw_moment *moment, const struct drift *last,
+			  const struct drift *coming)
+{
+	double moved = (double)(moment->gap_bytes - moment->census_gap_bytes);
+	const struct drift *drift = moved * coming->bytes > 0 ? coming : last;
+
+	for (size_t i = 0; i < OUTSIDE_TERMS; i++) {
+		int64_t move =
+			MAX((int64_t)(drift->shares[i] * moved), -moment->ledger[outside_terms[i]]);
+
+		moment->ledger[outside_terms[i]] += move;
+		moment->ledger[HW_UNEXPLAINED] -= move;
+	}
+}
+
+/* Between censuses the gap may move, and it could be the heap's doing or not. */
 static void settle_between_censuses(struct hw_timeline *timeline)
 {
-	static const enum hw_term outside[] = { HW_STACKS, HW_OTHER_ANONYMOUS, HW_PROFILER };
-	double shares[3] = { 0, 0, 0 };
+	struct hw_moment *past = timeline->moments + timeline->count;
+	struct drift last = { .bytes = 0 };
 
-	for (size_t first = 0, next; first < timeline->count; first = next) {
-		const struct hw_moment held = timeline->moments[first];
-
-		for (next = first;
-		     next < timeline->count && timeline->moments[next].census == held.census;)
+	for (struct hw_moment *moment = timeline->moments, *next = moment; moment < past;) {
+		while (next < past && next->census == moment->census)
 			next++;
-		for (size_t term = 0; term < 3 && next < timeline->count; term++) {
-			const struct hw_moment *later = &timeline->moments[next];
-			double moved = (double)(later->census_gap_bytes - held.census_gap_bytes);
 
-			if (fabs(moved) >= 256 * HW_KIB)
-				shares[term] = fmin(fmax((double)(later->ledger[outside[term]] -
-								  held.ledger[outside[term]]) /
-								 moved,
-							 0),
-						    1);
-		}
-		for (struct hw_moment *moment = &timeline->moments[first];
-		     moment < &timeline->moments[next]; moment++) {
-			for (size_t term = 0; term < 3 && moment->census > 0; term++) {
-				int64_t move = (int64_t)(shares[term] *
-							 (double)(moment->gap_bytes -
-								  moment->census_gap_bytes));
-
-				/* It cannot have gone past where the next census found it. */
-				if (next < timeline->count) {
-					int64_t most =
-						timeline->moments[next].ledger[outside[term]] -
-						held.ledger[outside[term]];
-
-					move = MIN(MAX(move, MIN(most, 0)), MAX(most, 0));
-				}
-				move = MAX(move, -moment->ledger[outside[term]]);
-				moment->ledger[outside[term]] += move;
-				moment->ledger[HW_UNEXPLAINED] -= move;
-			}
+		struct drift coming = { .bytes = 0 };
+		if (next < past && moment->census > 0)
+			coming = drift_between(moment, next);
+		for (; moment < next; moment++) {
+			share_out_gap(moment, &last, &coming);
 			hw_ledger_settle(moment->ledger,
 					 moment->has_huge_pages && moment->census > 0);
 		}
+		last = coming.bytes != 0 ? coming : last;
 	}
 }
 
@@ -174,7 +185,8 @@ int hw_timeline_build(struct hw_timeline *timeline, const struct hw_recording *r
 		peak_bytes = (double)gauges[HW_GAUGE_RSS_PEAK];
 	}
 	hw_replay_free(&builder.replay);
-	settle_between_censuses(timeline);
+	if (!error)
+		settle_between_censuses(timeline);
 	return error;
 }
 

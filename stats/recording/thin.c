@@ -88,7 +88,7 @@ static void take_rows(struct hw_thin *thin, struct hw_record record)
 		if (held && row.id < capacity)
 			hold_row(&held[row.id], table, &row);
 		else if (thin->copying)
-			hw_encode_row(&thin->encoder, table, row.id, row.values);
+			hw_encode_row(&thin->encoder, (enum hw_table)table, row.id, row.values);
 	}
 }
 

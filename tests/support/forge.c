@@ -82,7 +82,10 @@ void forge_snapshot(struct forge *forge, double seconds)
 	gauges[HW_GAUGE_RSS_FILES] = FILE_BYTES;
 	if (gauges[HW_GAUGE_RSS_ANONYMOUS] + FILE_BYTES > gauges[HW_GAUGE_RSS_PEAK])
 		gauges[HW_GAUGE_RSS_PEAK] = gauges[HW_GAUGE_RSS_ANONYMOUS] + FILE_BYTES;
-	gauges[HW_GAUGE_CENSUS_COUNT]++;
+	if (forge->skips_census)
+		gauges[HW_GAUGE_OTHER_ANONYMOUS] = forge->written_gauges[HW_GAUGE_OTHER_ANONYMOUS];
+	else
+		gauges[HW_GAUGE_CENSUS_COUNT]++;
 	for (enum hw_gauge gauge = 0; gauge < HW_GAUGES; gauge++)
 		if (gauges[gauge] != forge->written_gauges[gauge])
 			hw_encode_row(&forge->encoder, HW_TABLE_GAUGES, gauge, &gauges[gauge]);

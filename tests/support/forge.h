@@ -19,6 +19,7 @@ struct forge {
 	uint64_t blocks[HW_CLASSES], written_blocks[HW_CLASSES];
 	/* Set any that the heap does not decide, such as the cgroup's. */
 	uint64_t gauges[HW_GAUGES], written_gauges[HW_GAUGES];
+	bool skips_census; /* so that other anonymous memory shows only in RSS */
 	struct hw_encoder encoder;
 };
 

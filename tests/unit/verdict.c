@@ -89,3 +89,19 @@ Test(verdict, a_leak_at_the_rate_that_healthy_rules_out_is_found)
 	cr_expect_eq(verdict->cause, HW_LEAK);
 	cr_expect_leq(verdict->least_leak_bytes_per_second, 0.1501 * MIB);
 }
+
+Test(verdict, growth_outside_the_heap_since_the_last_census_is_explained_before_a_tear_down)
+{
+	uint64_t *gauges = forge.gauges;
+
+	for (uint64_t step = 0; step <= 50; step++) {
+		gauges[HW_GAUGE_OTHER_ANONYMOUS] = step < 50 ? step << 20 : 0;
+		forge.skips_census = step > 40 && step < 50;
+		forge_snapshot(&forge, (double)step / 10);
+	}
+	forge_end(&forge);
+	study = study_open(file.bytes, file.count, 0);
+	cr_expect_eq(study->verdict.cause, HW_NON_HEAP);
+	cr_expect_eq(study->verdict.end->ledger[HW_OTHER_ANONYMOUS], 49 << 20);
+	cr_expect_eq(study->verdict.end->ledger[HW_UNEXPLAINED], 0);
+}
