@@ -9,7 +9,7 @@
 
 /* clang declares these only under -fsized-deallocation. */
 void operator delete(void *, size_t) noexcept;
-void operator delete[](void *, size_t) noexcept;
+void operator delete[](void *, size_t) noexcept; // NOLINT(cert-dcl54-cpp): declared, not replaced
 
 /* With a header in front, a block that bypasses either replacement is not a valid one. */
 constexpr size_t header_bytes = 16;
