@@ -11,6 +11,7 @@ lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 check_LTLIBRARIES =
 TESTS =
+BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = bootstrap
 dist_man_MANS = docs/heapwhy.1
@@ -25,6 +26,19 @@ include tests/Makefile.am
 include tests/safety/Makefile.am
 include bench/accuracy/Makefile.am
 include bench/overhead/Makefile.am
+
+# Each of these has one feature: its sources, tests, benchmarks and manual.
+include alloc/node/Makefile.am
+include alloc/mappings/Makefile.am
+include alloc/scan/Makefile.am
+include tools/diff/Makefile.am
+include tools/tune/Makefile.am
+include tools/report/Makefile.am
+include tools/top/Makefile.am
+include tools/fleet/Makefile.am
+include tools/serve/Makefile.am
+include tools/export/Makefile.am
+include packaging/Makefile.am
 
 .PHONY: format lint
 format:

@@ -1,6 +1,7 @@
 bin_PROGRAMS += heapwhy
 heapwhy_CPPFLAGS = $(AM_CPPFLAGS) $(TOOLS_CFLAGS) -DLIBDIR='"$(libdir)"'
 heapwhy_LDADD = stats/libanalysis.la $(TOOLS_LIBS) -liberty
+nodist_heapwhy_SOURCES =
 heapwhy_SOURCES = \
 	tools/analysis.c \
 	tools/analysis.h \

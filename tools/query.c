@@ -107,22 +107,25 @@ static void take_option(struct hw_query *query, const struct hw_command *command
 	}
 }
 
-void hw_query_parse(struct hw_query *query, const struct hw_command *command, int argc, char **argv,
-		    const struct hw_own_option *own)
+void hw_query_parse_many(struct hw_query *query, const struct hw_command *command, int argc,
+			 char **argv, const struct hw_own_option *own)
 {
 	enum {
 		COMMON = sizeof common / sizeof *common,
 		MOST_OWN = 8
 	};
 	struct option options[COMMON + MOST_OWN + 1] = { 0 };
-	int option;
+	int option, output = 0;
 
 	*query = (struct hw_query){ .path = NULL };
 	memcpy(options, common, sizeof common);
-	for (int i = 0; own[i].name; i++)
+	for (int i = 0; own[i].name; i++) {
 		options[COMMON + i] =
 			(struct option){ own[i].name, own[i].takes_value, NULL, FIRST_OWN + i };
-	while ((option = getopt_long(argc, argv, ":h", options, NULL)) != -1) {
+		output = strcmp(own[i].name, "output") == 0 ? FIRST_OWN + i : output;
+	}
+	while ((option = getopt_long(argc, argv, output ? ":ho:" : ":h", options, NULL)) != -1) {
+		option = option == 'o' ? output : option;
 		if (option < FIRST_OWN) {
 			take_option(query, command, option, argv);
 			continue;
@@ -133,10 +136,18 @@ void hw_query_parse(struct hw_query *query, const struct hw_command *command, in
 
 	if (optind == argc)
 		hw_die("%s needs a recording: heapwhy %s FILE", command->name, command->name);
-	if (argc - optind > 1)
-		hw_die("%s reads one recording, but was also given \"%s\"", command->name,
-		       argv[optind + 1]);
 	query->path = argv[optind];
+	query->paths = argv + optind;
+	query->path_count = (size_t)(argc - optind);
+}
+
+void hw_query_parse(struct hw_query *query, const struct hw_command *command, int argc, char **argv,
+		    const struct hw_own_option *own)
+{
+	hw_query_parse_many(query, command, argc, argv, own);
+	if (query->path_count > 1)
+		hw_die("%s reads one recording, but was also given \"%s\"", command->name,
+		       query->paths[1]);
 }
 
 double hw_query_seconds(const char *option, const char *text, double length_seconds)

@@ -14,14 +14,19 @@ struct hw_patterns {
 };
 
 struct hw_query {
-	const char *path;
+	const char *path; /* the first of the paths */
+	char **paths;
+	size_t path_count;
 	bool json;
 	const char *from, *to; /* NULL for the recording's own ends */
 	struct hw_patterns focus, skip;
 	const char *debug_directories[HW_MAX_REPEATS + 1]; /* ends with NULL */
 };
 
-/* A command's own option. Its value is left as typed; one that takes none is left as "". */
+/*
+ * A command's own option. Its value is left as typed; one that takes none is left as "". One that
+ * is named "output" is also -o.
+ */
 struct hw_own_option {
 	const char *name;
 	bool takes_value;
@@ -32,6 +37,9 @@ struct hw_own_option {
  */
 void hw_query_parse(struct hw_query *query, const struct hw_command *command, int argc, char **argv,
 		    const struct hw_own_option *own);
+/* The same, for a command that reads one recording or more. */
+void hw_query_parse_many(struct hw_query *query, const struct hw_command *command, int argc,
+			 char **argv, const struct hw_own_option *own);
 bool hw_patterns_match(const struct hw_patterns *patterns, const char *text);
 /* A point in a recording of this length, from the value of --from or --to. Dies if it is no time.
  */
