@@ -1,0 +1,1 @@
+EXTRA_DIST += package.json package-lock.json
