@@ -38,6 +38,8 @@ alloc_libinternal_la_SOURCES = \
 	alloc/recorder/credentials.h \
 	alloc/recorder/journal.c \
 	alloc/recorder/journal.h \
+	alloc/recorder/notices.c \
+	alloc/recorder/notices.h \
 	alloc/recorder/output.c \
 	alloc/recorder/output.h \
 	alloc/recorder/role.c \
@@ -48,6 +50,10 @@ alloc_libinternal_la_SOURCES = \
 	alloc/recorder/thread.h \
 	alloc/sampling/budget.c \
 	alloc/sampling/budget.h \
+	alloc/sampling/labels.c \
+	alloc/sampling/labels.h \
+	alloc/sampling/lifetimes.c \
+	alloc/sampling/lifetimes.h \
 	alloc/sampling/live.c \
 	alloc/sampling/live.h \
 	alloc/sampling/poisson.h \
@@ -59,6 +65,8 @@ alloc_libinternal_la_SOURCES = \
 	alloc/stack/frames.h \
 	alloc/stack/modules.c \
 	alloc/stack/modules.h \
+	alloc/stack/named.c \
+	alloc/stack/named.h \
 	alloc/stack/readable.h \
 	alloc/stack/rules.c \
 	alloc/stack/rules.h \
@@ -68,6 +76,7 @@ alloc_libinternal_la_SOURCES = \
 lib_LTLIBRARIES += libheapwhy.la
 libheapwhy_la_CFLAGS = $(ALLOC_CFLAGS)
 libheapwhy_la_SOURCES = \
+	alloc/entry/api.c \
 	alloc/entry/doors.h \
 	alloc/entry/glibc_extras.c \
 	alloc/entry/jemalloc_api.c \

@@ -4,6 +4,8 @@ stats_libencoding_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 stats_libencoding_la_SOURCES = \
 	stats/recording/encoder.c \
 	stats/recording/encoder.h \
+	stats/recording/ledger.c \
+	stats/recording/ledger.h \
 	stats/recording/quantity.c \
 	stats/recording/quantity.h \
 	stats/recording/settings.c \
@@ -26,8 +28,6 @@ stats_libanalysis_la_SOURCES = \
 	stats/bins.h \
 	stats/estimate.c \
 	stats/estimate.h \
-	stats/ledger.c \
-	stats/ledger.h \
 	stats/pinning.c \
 	stats/pinning.h \
 	stats/profile.c \
@@ -53,7 +53,10 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/live.c \
 	stats/verdict/live_words.c \
 	stats/verdict/non_heap.c \
+	stats/verdict/outside.h \
+	stats/verdict/retention.h \
 	stats/verdict/rules.h \
+	stats/verdict/script.h \
 	stats/verdict/trend.c \
 	stats/verdict/trend.h \
 	stats/verdict/verdict.c \

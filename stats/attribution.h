@@ -3,16 +3,6 @@
 #pragma once
 #include "stats/timeline.h"
 
-/* What a function's name and signature say about it. */
-enum hw_nature {
-	HW_NATURE_UNKNOWN,    /* there is no debug information */
-	HW_NATURE_WRAPPER,    /* a well-known one, or the user said so */
-	HW_NATURE_RAW_MEMORY, /* takes a size and returns untyped memory, or is named as if it did
-			       */
-	HW_NATURE_BUILDER,    /* returns a pointer, whose size its caller may have chosen */
-	HW_NATURE_USER,       /* does not hand memory of its caller's choosing back */
-};
-
 /* One function's part in a frame. With inlining, a frame has several. */
 struct hw_call {
 	const char *function, *file; /* NULL where no symbol covers the address */

@@ -33,7 +33,7 @@ size_t hw_bins_build(const struct hw_profile *profile, struct hw_bin bins[HW_CLA
 			.size = (double)hw_class_bytes(size_class),
 			.live_blocks = (double)profile->end.bins[size_class][HW_BIN_BLOCKS],
 			.slabs = (double)profile->end.bins[size_class][HW_BIN_SLABS],
-			.waste_bytes = hw_ledger_class_waste(&profile->end, size_class),
+			.waste_bytes = hw_ledger_class_waste(HW_FIGURES(&profile->end), size_class),
 		};
 
 		bin.live_bytes = bin.live_blocks * bin.size;

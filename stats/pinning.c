@@ -37,7 +37,8 @@ void hw_pinning_assign(struct hw_profile *profile)
 		 */
 		double plausible =
 			2 * hw_interval_of(charged[size_class], variance[size_class]).high;
-		double scale = fmin(hw_ledger_class_waste(&profile->end, size_class), plausible) /
+		double scale = fmin(hw_ledger_class_waste(HW_FIGURES(&profile->end), size_class),
+				    plausible) /
 			       charged[size_class];
 		source->pinned_bytes *= scale;
 		source->pinned_variance *= scale * scale;

@@ -219,6 +219,9 @@ static void add_totals(struct hw_profile *profile, double sign)
 		const uint64_t *counts = profile->end.counts[id];
 		struct hw_source_profile *source = &profile->sources[id];
 
+		for (unsigned lifetime = 0; lifetime < HW_LIFETIMES; lifetime++)
+			source->lifetime_bytes[lifetime] +=
+				sign * (double)profile->end.lifetimes[id][lifetime];
 		source->frees += sign * (double)counts[HW_COUNT_FREES];
 		source->allocations += sign * ((double)counts[HW_COUNT_FREES] +
 					       (double)counts[HW_COUNT_LIVE_BLOCKS]);
@@ -319,9 +322,7 @@ static void replay_window(struct builder *builder)
 		uint64_t usage = gauges[HW_GAUGE_CGROUP_USAGE], pss = gauges[HW_GAUGE_PSS];
 
 		hw_replay_next(&profile->end);
-		double rss = (double)gauges[HW_GAUGE_RSS_ANONYMOUS] +
-			     (double)gauges[HW_GAUGE_RSS_FILES] +
-			     (double)gauges[HW_GAUGE_RSS_SHARED];
+		double rss = (double)hw_rss_of(gauges);
 		if (gauges[HW_GAUGE_CGROUP_USAGE] != usage)
 			profile->rss_at_cgroup_reading = rss;
 		if (gauges[HW_GAUGE_PSS] != pss)
@@ -347,7 +348,17 @@ int hw_profile_build(struct hw_profile *profile, const struct hw_recording *reco
 		     const struct hw_timeline *timeline, size_t moment_count,
 		     const struct hw_attribution *attribution)
 {
+	return hw_profile_build_realms(profile, recording, timeline, moment_count, attribution,
+				       HW_BLOCK_REALMS);
+}
+
+int hw_profile_build_realms(struct hw_profile *profile, const struct hw_recording *recording,
+			    const struct hw_timeline *timeline, size_t moment_count,
+			    const struct hw_attribution *attribution, unsigned realms)
+{
 	*profile = (struct hw_profile){
+		.timeline = timeline,
+		.realms = realms,
 		.recording = recording,
 		.attribution = attribution,
 		.moments = timeline->moments,

@@ -10,7 +10,8 @@
 struct hw_source_profile {
 	double live_bytes, live_blocks, variance;   /* the variance is before calibration */
 	double allocations, allocated_bytes, frees; /* within the window */
-	double warm_bytes;                          /* live when the warm-up ended */
+	double lifetime_bytes[HW_LIFETIMES]; /* of those freed within it; only in proportion */
+	double warm_bytes;                   /* live when the warm-up ended */
 	double peak_bytes, bytes_near_peak_rss;
 	uint32_t surveys_before_change; /* how many there had been when it last changed */
 	double pinned_bytes, pinned_variance, untouched_bytes;
@@ -25,6 +26,8 @@ struct hw_spot_series {
 struct hw_profile {
 	const struct hw_recording *recording;
 	const struct hw_attribution *attribution;
+	const struct hw_timeline *timeline;
+	unsigned realms;                 /* sources in the others count as out of focus */
 	const struct hw_moment *moments; /* the window */
 	size_t moment_count;
 
@@ -52,6 +55,10 @@ struct hw_profile {
 int hw_profile_build(struct hw_profile *profile, const struct hw_recording *recording,
 		     const struct hw_timeline *timeline, size_t moment_count,
 		     const struct hw_attribution *attribution);
+/* The same for other realms than HW_BLOCK_REALMS. */
+int hw_profile_build_realms(struct hw_profile *profile, const struct hw_recording *recording,
+			    const struct hw_timeline *timeline, size_t moment_count,
+			    const struct hw_attribution *attribution, unsigned realms);
 void hw_profile_free(struct hw_profile *profile);
 
 /* An empty series on the profile's points. */
@@ -71,10 +78,18 @@ static inline const struct hw_moment *hw_profile_last(const struct hw_profile *p
 
 static inline uint32_t hw_profile_spot_of(const struct hw_profile *profile, size_t source)
 {
-	return profile->attribution->spot_of_stack[profile->recording->sources[source].stack];
+	const struct hw_recorded_source *recorded = &profile->recording->sources[source];
+
+	return profile->realms >> recorded->realm & 1
+		       ? profile->attribution->spot_of_stack[recorded->stack]
+		       : HW_NOWHERE;
 }
 
 static inline uint32_t hw_profile_site_of(const struct hw_profile *profile, size_t source)
 {
-	return profile->attribution->site_of_stack[profile->recording->sources[source].stack];
+	const struct hw_recorded_source *recorded = &profile->recording->sources[source];
+
+	return profile->realms >> recorded->realm & 1
+		       ? profile->attribution->site_of_stack[recorded->stack]
+		       : HW_NOWHERE;
 }

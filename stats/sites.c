@@ -151,8 +151,11 @@ struct hw_name hw_call_name(const struct hw_recording *recording, const struct h
 		const struct hw_recorded_frame *frame = &recording->frames[call->frame];
 		const struct hw_module_identity *module = &recording->modules[frame->module];
 
-		snprintf(name.text, sizeof name.text, "%.120s+0x%" PRIx64, basename(module->path),
-			 frame->address - module->bias);
+		if (module->named)
+			snprintf(name.text, sizeof name.text, "%s", module->path);
+		else
+			snprintf(name.text, sizeof name.text, "%.120s+0x%" PRIx64,
+				 hw_module_name(module), frame->address - module->bias);
 	}
 	return name;
 }

@@ -14,7 +14,8 @@ struct builder {
 	size_t capacity;
 	struct hw_replay replay;
 	struct hw_class_totals sampled;
-	double allocations, large_freed_bytes;
+	struct hw_flow flow;
+	double large_freed_bytes;
 	uint64_t census;
 	int64_t census_gap_bytes;
 };
@@ -27,26 +28,31 @@ static void count_change(void *context, size_t source, const uint64_t *old, cons
 	double live = (double)new[HW_COUNT_LIVE_BYTES],
 	       allocations = (double)new[HW_COUNT_LIVE_BLOCKS] + (double)new[HW_COUNT_FREES];
 
-	builder->sampled.bytes[size_class] += live - (double)old[HW_COUNT_LIVE_BYTES];
-	builder->sampled.blocks[size_class] +=
-		(double)new[HW_COUNT_LIVE_BLOCKS] - (double)old[HW_COUNT_LIVE_BLOCKS];
-	builder->allocations += allocations - history->allocations;
-	if (!builder->replay.recording->slabs[size_class][HW_SLAB_REGIONS])
-		builder->large_freed_bytes +=
-			(double)new[HW_COUNT_FREED_BYTES] - (double)old[HW_COUNT_FREED_BYTES];
+	struct hw_source_history before = *history;
+	unsigned realm = builder->replay.recording->sources[source].realm;
+
 	*history = (struct hw_source_history){
 		.allocated_bytes = live + (double)new[HW_COUNT_FREED_BYTES],
 		.allocations = allocations,
 		.peak_bytes = MAX(history->peak_bytes, live),
 		.samples = (double)new[HW_COUNT_SAMPLES],
 	};
-}
+	if (HW_BLOCK_REALMS >> realm & 1) {
+		builder->flow.allocations += allocations - before.allocations;
+		builder->flow.allocated_bytes += history->allocated_bytes - before.allocated_bytes;
+		builder->flow.frees += (double)new[HW_COUNT_FREES] - (double)old[HW_COUNT_FREES];
+		builder->flow.freed_bytes +=
+			(double)new[HW_COUNT_FREED_BYTES] - (double)old[HW_COUNT_FREED_BYTES];
+	}
+	if (realm != HW_REALM_HEAP)
+		return;
+	builder->sampled.bytes[size_class] += live - (double)old[HW_COUNT_LIVE_BYTES];
+	builder->sampled.blocks[size_class] +=
+		(double)new[HW_COUNT_LIVE_BLOCKS] - (double)old[HW_COUNT_LIVE_BLOCKS];
 
-static int64_t gap_of(const uint64_t gauges[HW_GAUGES])
-{
-	return hw_bounded(gauges[HW_GAUGE_RSS_ANONYMOUS]) + hw_bounded(gauges[HW_GAUGE_INTERNAL]) -
-	       hw_bounded(gauges[HW_GAUGE_ACTIVE]) - hw_bounded(gauges[HW_GAUGE_DIRTY]) -
-	       hw_bounded(gauges[HW_GAUGE_MUZZY]) - hw_bounded(gauges[HW_GAUGE_METADATA]);
+	if (!builder->replay.recording->slabs[size_class][HW_SLAB_REGIONS])
+		builder->large_freed_bytes +=
+			(double)new[HW_COUNT_FREED_BYTES] - (double)old[HW_COUNT_FREED_BYTES];
 }
 
 static int add_moment(struct builder *builder, size_t snapshot)
@@ -71,15 +77,18 @@ static int add_moment(struct builder *builder, size_t snapshot)
 		.cpu_seconds = ((double)replay->gauges[HW_GAUGE_CPU_US] -
 				(double)replay->gauges[HW_GAUGE_COST_US]) /
 			       1e6,
-		.allocations = builder->allocations,
+		.flow = builder->flow,
+		.operations = (double)replay->gauges[HW_GAUGE_OPERATION_COUNT],
+		.script_bytes = (double)replay->gauges[HW_GAUGE_SCRIPT_USED],
 		.large_freed_bytes = builder->large_freed_bytes,
 		.census = builder->census,
-		.gap_bytes = gap_of(replay->gauges),
+		.gap_bytes = hw_gap_of(replay->gauges),
 		.census_gap_bytes = builder->census_gap_bytes,
 		.has_huge_pages = replay->recording->facts[HW_FACT_HUGE_PAGES] ||
 				  replay->gauges[HW_GAUGE_HUGE],
 	};
-	moment->rss_bytes = hw_ledger_measure(replay, &builder->sampled, moment->ledger);
+	moment->rss_bytes =
+		hw_ledger_measure(HW_FIGURES(replay), &builder->sampled, moment->ledger);
 	return 0;
 }
 
@@ -174,7 +183,7 @@ int hw_timeline_build(struct hw_timeline *timeline, const struct hw_recording *r
 		hw_replay_next(&builder.replay);
 		if (gauges[HW_GAUGE_CENSUS_COUNT] != builder.census) {
 			builder.census = gauges[HW_GAUGE_CENSUS_COUNT];
-			builder.census_gap_bytes = gap_of(gauges);
+			builder.census_gap_bytes = hw_gap_of(gauges);
 		}
 		if (snapshot < first || snapshot >= past ||
 		    (seconds[snapshot] < next_seconds && past - snapshot > LAST_SNAPSHOTS_KEPT &&

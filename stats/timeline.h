@@ -1,14 +1,26 @@
 /* stats/timeline.h: the ledger over a window of a recording. */
 #pragma once
-#include "stats/ledger.h"
+#include "stats/recording/reader.h"
+
+/* Sets of realms, a bit for each: those that blocks are allocated in, and those that are mapped. */
+#define HW_BLOCK_REALMS (1u << HW_REALM_HEAP | 1u << HW_REALM_SCRIPT)
+#define HW_MAPPED_REALMS (((1u << HW_REALMS) - 1) & ~HW_BLOCK_REALMS)
+
+struct hw_flow {
+	double allocations, allocated_bytes, frees, freed_bytes;
+};
 
 struct hw_moment {
 	size_t snapshot;
 	double seconds;
 	int64_t rss_bytes, ledger[HW_TERMS];
-	double peak_rss_bytes;                 /* the kernel's mark, since the process began */
-	double cpu_seconds;                    /* the program's own */
-	double allocations, large_freed_bytes; /* since the process began */
+	double peak_rss_bytes; /* the kernel's mark, since the process began */
+	double cpu_seconds;    /* the program's own */
+	double script_bytes;   /* in use in JavaScript heaps, which are within other_anonymous */
+
+	/* Since the process began. Operations are what the program counted with heapwhy.h. */
+	struct hw_flow flow;
+	double operations, large_freed_bytes;
 
 	/* Whose the pages outside the heap are is known only at a census. */
 	uint64_t census;

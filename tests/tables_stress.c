@@ -36,7 +36,8 @@ static uint32_t source_of(uint32_t stack, unsigned size_class)
 	struct hw_trace trace = { .depth = 3, .frames = { 1 + stack % 7, 1 + stack, 99 } };
 
 	hw_trace_cut(&trace, 3);
-	return hw_sources_find(&trace, size_class);
+	return hw_sources_find(&trace,
+			       (struct hw_source_kind){ .size_class = (uint8_t)size_class });
 }
 
 static void toggle(struct hw_sample *held, uintptr_t address, uint32_t stack)

@@ -25,6 +25,9 @@ heapwhy_SOURCES = \
 	tools/launch/environment.h \
 	tools/launch/executable.c \
 	tools/launch/executable.h \
+	tools/launch/family.h \
+	tools/launch/isolation.h \
+	tools/symbols/keep.h \
 	tools/symbols/nature.c \
 	tools/symbols/nature.h \
 	tools/symbols/object.c \
@@ -33,8 +36,12 @@ heapwhy_SOURCES = \
 	tools/symbols/scopes.h \
 	tools/symbols/symbols.c \
 	tools/symbols/symbols.h \
+	tools/symbols/variables.h \
 	tools/views/json.c \
 	tools/views/json.h \
+	tools/views/outside.h \
+	tools/views/retention.h \
+	tools/views/script.h \
 	tools/views/site_text.c \
 	tools/views/site_text.h \
 	tools/views/text.c \

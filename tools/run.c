@@ -7,11 +7,14 @@
 #include "stats/units.h"
 #include "tools/launch/aftermath.h"
 #include "tools/launch/environment.h"
+#include "tools/launch/family.h"
+#include "tools/launch/isolation.h"
+#include "tools/symbols/keep.h"
 #include "tools/views/text.h"
 #include "tools/views/verdict.h"
 
 struct request {
-	const char *output;
+	const char *output, *isolated;
 	char *configuration;
 	bool quiet;
 	char **argv;
@@ -29,12 +32,16 @@ static struct request parse(const struct hw_command *command, int argc, char **a
 {
 	enum {
 		EXACT = 256,
+		SCAN,
+		ISOLATE,
 		CONFIGURATION,
 		VERSION_OPTION
 	};
 	static const struct option options[] = {
 		{ "output", required_argument, NULL, 'o' },
 		{ "exact", no_argument, NULL, EXACT },
+		{ "scan", no_argument, NULL, SCAN },
+		{ "isolate", required_argument, NULL, ISOLATE },
 		{ "conf", required_argument, NULL, CONFIGURATION },
 		{ "quiet", no_argument, NULL, 'q' },
 		{ "version", no_argument, NULL, VERSION_OPTION },
@@ -48,6 +55,10 @@ static struct request parse(const struct hw_command *command, int argc, char **a
 			request.output = optarg;
 		else if (option == EXACT || option == CONFIGURATION)
 			configure(&request, option == EXACT ? "mode:exact" : optarg);
+		else if (option == SCAN)
+			configure(&request, "scan:true");
+		else if (option == ISOLATE)
+			request.isolated = optarg;
 		else if (option == 'q')
 			request.quiet = true;
 		else if (option == VERSION_OPTION)
@@ -75,14 +86,12 @@ static const char *relative(const char *path)
 }
 
 /* The files that children wrote during this run: the pattern with other pids, or with one added. */
-static void list_children(struct hw_page *page, const char *pattern, const char *own_path,
-			  const struct hw_child *child)
+static char **find_children(const char *pattern, const char *own_path, const struct hw_child *child,
+			    size_t *count)
 {
+	static glob_t found;
 	char wildcard[3 * PATH_MAX], *end = wildcard;
-	const char *first = NULL;
 	bool has_pid = false;
-	size_t count = 0;
-	glob_t found;
 
 	for (const char *at = pattern; *at; at++) {
 		bool is_pid = at[0] == '%' && at[1] == 'p';
@@ -92,28 +101,21 @@ static void list_children(struct hw_page *page, const char *pattern, const char 
 		has_pid |= is_pid;
 	}
 	sprintf(end, has_pid ? "%s" : ".[0-9]*", "");
-	if (glob(wildcard, 0, NULL, &found) != 0)
-		return;
+	*count = 0;
+	glob(wildcard, 0, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		struct stat status;
 
-		if (strcmp(found.gl_pathv[i], own_path) == 0 ||
-		    stat(found.gl_pathv[i], &status) != 0 ||
-		    (double)status.st_mtime + child->seconds + 1 < (double)time(NULL))
-			continue;
-		first = first ?: found.gl_pathv[i];
-		count++;
+		if (strcmp(found.gl_pathv[i], own_path) != 0 &&
+		    stat(found.gl_pathv[i], &status) == 0 &&
+		    (double)status.st_mtime + child->seconds + 1 >= (double)time(NULL))
+			found.gl_pathv[(*count)++] = found.gl_pathv[i];
 	}
-	if (first)
-		hw_print_wrapped(page, 7,
-				 "This verdict leaves out %s child process%s, recorded apart, such "
-				 "as in %s.",
-				 HW_COUNT(count), count == 1 ? "" : "es", relative(first));
-	globfree(&found);
+	return found.gl_pathv;
 }
 
-static void print_verdict(struct hw_analysis *analysis, const char *pattern, const char *path,
-			  const struct hw_child *child)
+static void print_verdict(struct hw_analysis *analysis, const char *path, char *const *children,
+			  size_t child_count)
 {
 	static struct hw_verdict verdict;
 	struct hw_page page = hw_page_on(stderr);
@@ -127,7 +129,13 @@ static void print_verdict(struct hw_analysis *analysis, const char *pattern, con
 	hw_print(&page, HW_BOLD, "File");
 	hw_print_wrapped(&page, 7, "%s, for `heapwhy verdict`, `sites`, `bins` and `timeline`.",
 			 relative(path));
-	list_children(&page, pattern, path, child);
+	if (child_count > 0)
+		hw_print_wrapped(&page, HW_LABEL_COLUMNS,
+				 "This verdict leaves out %s child process%s, recorded apart, such "
+				 "as in %s.",
+				 HW_COUNT(child_count), child_count == 1 ? "" : "es",
+				 relative(*children));
+	hw_family_print(&page, analysis, children, child_count);
 }
 
 /* If there is none, the library has said why. */
@@ -155,6 +163,8 @@ static int run(const struct hw_command *command, int argc, char **argv)
 	char pattern[PATH_MAX], path[PATH_MAX];
 	struct request request = parse(command, argc, argv);
 
+	if (request.isolated)
+		hw_isolation_prepare(request.isolated, *request.argv);
 	hw_environment_prepare(request.configuration ?: "", &settings);
 	free(request.configuration);
 	const char *output = request.output ?: settings.output;
@@ -169,8 +179,14 @@ static int run(const struct hw_command *command, int argc, char **argv)
 	    !find_recording(&analysis.file, path, *request.argv, &child))
 		return child.status;
 	hw_aftermath_note_death(&analysis.file, path, &child);
+	size_t child_count;
+	char **children = find_children(pattern, path, &child, &child_count);
 	if (!request.quiet)
-		print_verdict(&analysis, pattern, path, &child);
+		print_verdict(&analysis, path, children, child_count);
+	hw_isolation_check(&analysis.file.recording);
+	hw_keep_names_after_run(path);
+	for (size_t i = 0; i < child_count; i++)
+		hw_keep_names_after_run(children[i]);
 	return child.status;
 }
 
@@ -180,6 +196,11 @@ const struct hw_command hw_run_command = {
 	.usage = "[OPTION...] -- COMMAND [ARGUMENT...]",
 	.options = "  -o, --output FILE    the recording; by default heapwhy.PROGRAM.PID.hw\n"
 		   "      --exact          count every block, in place of sampling; slower\n"
+		   "      --scan           tell lost memory from held, and what holds it; pauses "
+		   "the program\n"
+		   "      --isolate FUNCTION\n"
+		   "                       give what is allocated under a function an arena of its "
+		   "own\n"
 		   "      --conf K:V,...   settings, as in HEAPWHY_CONF: output, mode, overhead, "
 		   "interval,\n"
 		   "                       max_size, duration and tag.KEY\n"

@@ -29,6 +29,7 @@ struct hw_thread {
 	double interval_bytes; /* the mean that the credit was drawn with; 0 if it was not drawn */
 	uint64_t random;
 	uintptr_t readable_low, readable_high; /* stack pages that are known to be there */
+	uint16_t label;                        /* see alloc/sampling/labels.h */
 	bool started;
 	bool starting; /* jemalloc is setting the thread up */
 	bool busy;     /* in our tables: a signal handler's calls must pass them by */

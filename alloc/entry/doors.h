@@ -11,8 +11,8 @@ HW_INLINE void hw_door_enter_slow(void)
 }
 
 /* The body of a slow path: makes the call, and offers its block to the sampler. */
-#define HW_DOOR_SAMPLE(call, size, aligned)                                                        \
-	(hw_door_enter_slow(), hw_sampler_allocated((call), (size), (aligned), HW_CALLER()))
+#define HW_DOOR_SAMPLE(call, size, door)                                                           \
+	(hw_door_enter_slow(), hw_sampler_allocated((call), (size), (door), HW_CALLER()))
 
 HW_HIDDEN void hw_door_free_slow(void *block);
 

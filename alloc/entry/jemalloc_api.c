@@ -5,7 +5,7 @@
 
 HW_SLOW void *mallocx_slow(size_t size, int flags)
 {
-	return HW_DOOR_SAMPLE(hw_jemalloc()->mallocx(size, flags), size, true);
+	return HW_DOOR_SAMPLE(hw_jemalloc()->mallocx(size, flags), size, HW_DOOR_ALIGNED);
 }
 
 HW_EXPORT void *mallocx(size_t size, int flags)
@@ -22,7 +22,9 @@ HW_EXPORT void *rallocx(void *block, size_t size, int flags)
 
 	if (was_sampled)
 		hw_sampler_settle(&old, moved);
-	return hw_sampler_passes(size) ? moved : HW_DOOR_SAMPLE(moved, size, true);
+	return hw_sampler_passes(size)
+		       ? moved
+		       : HW_DOOR_SAMPLE(moved, size, HW_DOOR_ALIGNED | HW_DOOR_RESIZED);
 }
 
 HW_EXPORT size_t xallocx(void *block, size_t size, size_t extra, int flags)
@@ -37,7 +39,7 @@ HW_EXPORT size_t xallocx(void *block, size_t size, size_t extra, int flags)
 		hw_sampler_freeing(block);
 	size_t granted = after > size ? size + MIN(extra, after - size) : after;
 	if (!hw_sampler_passes(granted))
-		HW_DOOR_SAMPLE(block, granted, true);
+		HW_DOOR_SAMPLE(block, granted, HW_DOOR_ALIGNED | HW_DOOR_RESIZED);
 	return after;
 }
 

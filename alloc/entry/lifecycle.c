@@ -1,5 +1,5 @@
 /* Start, fork and end. */
-#include <config.h>
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -8,17 +8,13 @@
 #include "alloc/base/pages.h"
 #include "alloc/base/ranges.h"
 #include "alloc/base/state.h"
-#include "alloc/heapwhy.h"
+
 #include "alloc/probes/host.h"
+#include "alloc/recorder/notices.h"
 #include "alloc/recorder/role.h"
 #include "alloc/recorder/thread.h"
 #include "alloc/sampling/sampler.h"
 #include "alloc/stack/frames.h"
-
-HW_EXPORT const char *heapwhy_version(void)
-{
-	return PACKAGE_VERSION;
-}
 
 static void after_fork_in_parent(void)
 {
@@ -37,6 +33,7 @@ static void after_fork_in_child(void)
 		hw_pages_after_fork();
 		hw_ranges_after_fork();
 		hw_sampler_after_fork();
+		hw_notices_after_fork();
 		hw_role_after_fork();
 		hw_recorder_start();
 	}

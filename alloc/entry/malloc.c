@@ -8,7 +8,7 @@
 
 HW_SLOW void *malloc_slow(size_t size)
 {
-	return HW_DOOR_SAMPLE(hw_backend.malloc(size), size, false);
+	return HW_DOOR_SAMPLE(hw_backend.malloc(size), size, 0);
 }
 
 HW_EXPORT void *malloc(size_t size)
@@ -29,7 +29,7 @@ HW_EXPORT void free(void *block)
 
 HW_SLOW void *calloc_slow(size_t count, size_t size)
 {
-	return HW_DOOR_SAMPLE(hw_backend.calloc(count, size), count * size, false);
+	return HW_DOOR_SAMPLE(hw_backend.calloc(count, size), count * size, 0);
 }
 
 HW_EXPORT void *calloc(size_t count, size_t size)
@@ -54,7 +54,10 @@ HW_SLOW void *realloc_slow(void *block, size_t size)
 	/* A block that shrinks or grows in place may keep the size that its alignment gave it. */
 	return hw_sampler_passes(size)
 		       ? moved
-		       : hw_sampler_allocated(moved, size, moved == block, HW_CALLER());
+		       : hw_sampler_allocated(moved, size,
+					      (moved == block ? HW_DOOR_ALIGNED : 0) |
+						      (block ? HW_DOOR_RESIZED : 0),
+					      HW_CALLER());
 }
 
 HW_INLINE void *resize(void *block, size_t size)
@@ -90,7 +93,7 @@ HW_INLINE void *allocate_aligned(size_t alignment, size_t size)
 {
 	if (hw_sampler_passes(size))
 		return hw_door_aligned(alignment, size);
-	return HW_DOOR_SAMPLE(hw_door_aligned(alignment, size), size, true);
+	return HW_DOOR_SAMPLE(hw_door_aligned(alignment, size), size, HW_DOOR_ALIGNED);
 }
 
 HW_EXPORT int posix_memalign(void **result, size_t alignment, size_t size)

@@ -64,7 +64,7 @@ HW_SLOW void *insist(size_t size, size_t alignment)
 HW_SLOW void *new_slow(size_t size, size_t alignment)
 {
 	return HW_DOOR_SAMPLE(attempt(size, alignment) ?: insist(size, alignment), size,
-			      alignment != 0);
+			      alignment ? HW_DOOR_ALIGNED : 0);
 }
 
 HW_INLINE void *new_block(size_t size, size_t alignment)
@@ -133,9 +133,9 @@ HW_INLINE void *new_or_null(bool ours, void **cache, const char *name, size_t si
 	void *block = NULL;
 
 	if (ours)
-		block = hw_sampler_passes(size)
-				? attempt(size, alignment)
-				: HW_DOOR_SAMPLE(attempt(size, alignment), size, alignment != 0);
+		block = hw_sampler_passes(size) ? attempt(size, alignment)
+						: HW_DOOR_SAMPLE(attempt(size, alignment), size,
+								 alignment ? HW_DOOR_ALIGNED : 0);
 	return block ?: catching(cache, name, size, alignment);
 }
 

@@ -4,7 +4,7 @@
 
 #include "alloc/base/pages.h"
 #include "alloc/probes/census.h"
-#include "alloc/sampling/sources.h"
+#include "alloc/sampling/lifetimes.h"
 
 /* For each unit of effort. A random part of the samples stands in for all of them. */
 #define MOST_VISITS 12000
@@ -32,6 +32,7 @@ struct survey {
 	const struct hw_survey_job *job;
 	struct tally *tallies;
 	uint32_t now_tick;
+	double cohort_bytes[HW_COHORTS];
 	double visit_chance, probe_interval_bytes, query_chances[HW_CLASSES];
 	size_t query_count;
 	struct query queries[BATCH];
@@ -136,6 +137,9 @@ static void visit(struct survey *survey, unsigned shard, uint32_t slot)
 	double bytes =
 		(double)hw_weight_bytes(sample.weight, MAX(sample.size, 1)) / survey->visit_chance;
 	float age_ticks = (float)MAX((int32_t)(survey->now_tick - sample.birth_tick), 0);
+	double born_ns = (double)survey->job->age_ns - (double)age_ticks * (1 << HW_TICK_SHIFT);
+	survey->cohort_bytes[(size_t)MIN(MAX(born_ns, 0) * HW_COHORTS / (double)survey->job->age_ns,
+					 HW_COHORTS - 1)] += bytes;
 	tally->bytes += (float)bytes;
 	tally->age_byte_ticks += age_ticks * (float)bytes;
 	tally->oldest_ticks = MAX(tally->oldest_ticks, age_ticks);
@@ -143,11 +147,12 @@ static void visit(struct survey *survey, unsigned shard, uint32_t slot)
 	if (survey->job->kernel && sample.size >= LEAST_PROBED_BYTES)
 		probe_pages(survey, &sample, bytes, tally);
 
-	double chance = survey->query_chances[source->size_class];
+	double chance = survey->query_chances[source->kind.size_class];
 	if (chance == 0 || (chance < 1 && hw_uniform(&hw_thread.random) >= chance))
 		return;
 	survey->queries[survey->query_count++] = (struct query){
-		sample, tally, 1 / (chance * survey->visit_chance), shard, source->size_class, slot
+		sample, tally, 1 / (chance * survey->visit_chance), shard, source->kind.size_class,
+		slot
 	};
 	if (survey->query_count == BATCH)
 		answer_queries(survey);
@@ -167,6 +172,19 @@ static void write_tally(struct hw_encoder *encoder, uint32_t source, const struc
 	};
 
 	hw_encode_row(encoder, HW_TABLE_SURVEY, source, row);
+}
+
+static void write_cohorts(const struct survey *survey, struct hw_encoder *encoder)
+{
+	for (unsigned cohort = 0; cohort < HW_COHORTS; cohort++) {
+		const uint64_t row[HW_COHORT_COLUMNS] = {
+			[HW_COHORT_UNTIL_MS] =
+				(uint64_t)(survey->job->age_ns / HW_MS) * (cohort + 1) / HW_COHORTS,
+			[HW_COHORT_BYTES] = (uint64_t)survey->cohort_bytes[cohort],
+		};
+
+		hw_encode_row(encoder, HW_TABLE_COHORTS, cohort, row);
+	}
 }
 
 void hw_survey_write(const struct hw_survey_job *job, struct hw_encoder *encoder)
@@ -196,4 +214,6 @@ void hw_survey_write(const struct hw_survey_job *job, struct hw_encoder *encoder
 		if (survey.tallies[source].bytes > 0)
 			write_tally(encoder, source, &survey.tallies[source]);
 	hw_scratch_close(&scratch);
+	write_cohorts(&survey, encoder);
+	hw_lifetimes_write(encoder);
 }

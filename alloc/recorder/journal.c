@@ -4,6 +4,7 @@
 
 #include "alloc/base/state.h"
 #include "alloc/recorder/role.h"
+#include "alloc/sampling/labels.h"
 #include "alloc/sampling/sources.h"
 #include "alloc/stack/frames.h"
 
@@ -15,6 +16,7 @@ void hw_journal_begin(struct hw_journal *journal, struct hw_output *output,
 	memset(journal, 0, offsetof(struct hw_journal, encoder));
 	journal->output = output;
 	hw_frames_forget_file_numbers();
+	hw_labels_forget_file_numbers();
 	hw_sources_start_afresh();
 
 	hw_encoder_init(encoder, hw_output_append, output);
@@ -30,13 +32,14 @@ void hw_journal_begin(struct hw_journal *journal, struct hw_output *output,
 		hw_encode_text(encoder, HW_TEXT_TAG, hw_settings.tags[i]);
 }
 
-static uint32_t module_index(struct hw_journal *journal, struct hw_module *module)
+uint32_t hw_journal_module(struct hw_journal *journal, struct hw_module *module)
 {
 	if (!module->file_number) {
 		struct hw_module_identity identity = module->identity;
 		struct stat status;
 
-		if (!identity.build_id_bytes && stat(identity.path, &status) == 0) {
+		if (!identity.build_id_bytes && !identity.named &&
+		    stat(identity.path, &status) == 0) {
 			identity.file_bytes = (uint64_t)status.st_size;
 			identity.file_mtime_ns = (uint64_t)(status.st_mtim.tv_sec * HW_SECOND +
 							    status.st_mtim.tv_nsec);
@@ -47,16 +50,18 @@ static uint32_t module_index(struct hw_journal *journal, struct hw_module *modul
 	return module->file_number - 1;
 }
 
-static uint32_t frame_index(struct hw_journal *journal, struct hw_frame *frame)
+uint32_t hw_journal_frame(struct hw_journal *journal, struct hw_frame *frame)
 {
 	if (!frame->file_number) {
 		const uint64_t fields[] = {
-			module_index(journal, frame->module),
-			frame->key & ~HW_FRAME_INTERRUPTED,
-			(frame->key & HW_FRAME_INTERRUPTED) != 0,
+			hw_journal_module(journal, frame->module),
+			frame->key & ~HW_KEY_INTERRUPTED,
+			frame->key & HW_KEY_INTERRUPTED ? HW_FRAME_INTERRUPTION : HW_FRAME_CALL,
 		};
 
 		hw_encode_numbers(&journal->encoder, HW_RECORD_FRAME, fields, 3);
+		if (frame->name)
+			hw_encode_name(&journal->encoder, journal->frame_count, 0, frame->name);
 		frame->file_number = ++journal->frame_count;
 	}
 	return frame->file_number - 1;
@@ -69,11 +74,23 @@ static uint32_t stack_index(struct hw_journal *journal, struct hw_stack *stack)
 
 		fields[0] = stack->truncated;
 		for (unsigned i = 0; i < stack->depth; i++)
-			fields[1 + i] = frame_index(journal, hw_frames_at(stack->frames[i]));
+			fields[1 + i] = hw_journal_frame(journal, hw_frames_at(stack->frames[i]));
 		hw_encode_numbers(&journal->encoder, HW_RECORD_STACK, fields, 1u + stack->depth);
 		stack->file_number = ++journal->stack_count;
 	}
 	return stack->file_number - 1;
+}
+
+static uint32_t label_number(struct hw_journal *journal, uint16_t id)
+{
+	struct hw_label *label = id ? hw_labels_at(id) : NULL;
+
+	if (label && !label->file_number) {
+		hw_encode_fields(&journal->encoder, HW_RECORD_LABEL, NULL, 0,
+				 &(const char *){ label->text }, 1);
+		label->file_number = ++journal->label_count;
+	}
+	return label ? label->file_number : 0;
 }
 
 static void write_counts(void *context, struct hw_source *source)
@@ -82,10 +99,12 @@ static void write_counts(void *context, struct hw_source *source)
 	uint64_t counts[HW_COUNTS];
 
 	if (!source->file_number) {
+		uint32_t label = label_number(journal, source->kind.label);
 		const uint64_t fields[] = { stack_index(journal, hw_sources_stack(source->stack)),
-					    source->size_class };
+					    source->kind.size_class, label, source->kind.realm,
+					    source->kind.resized };
 
-		hw_encode_numbers(&journal->encoder, HW_RECORD_SOURCE, fields, 2);
+		hw_encode_numbers(&journal->encoder, HW_RECORD_SOURCE, fields, 5);
 		source->file_number = ++journal->output->source_count;
 	}
 	hw_sources_take_counts(source, counts);

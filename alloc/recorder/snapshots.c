@@ -10,6 +10,7 @@
 #include "alloc/probes/host.h"
 #include "alloc/probes/survey.h"
 #include "alloc/recorder/journal.h"
+#include "alloc/recorder/notices.h"
 #include "alloc/recorder/role.h"
 #include "alloc/sampling/sampler.h"
 
@@ -49,12 +50,12 @@ static struct {
 	struct hw_kernel kernel;
 	struct hw_heap heap;
 	struct hw_cgroup cgroup;
-	uint64_t gauges[HW_GAUGES];
+	uint64_t facts[HW_FACTS], gauges[HW_GAUGES];
 
 	int64_t age_ns, earned_until_ns, thread_cpu_ns, spent_ns, sampling_spent_ns;
 	double balances_ns[CHORES], common_balance_ns;
 	int64_t done_ns[CHORES];
-	bool final;
+	bool final, whole; /* a whole snapshot has a fresh ledger, and names for its waste */
 
 	/* As they were when each chore was last done. */
 	int64_t census_gap_bytes, survey_waste_bytes, rollup_rss_bytes;
@@ -107,8 +108,7 @@ static bool starts(enum chore chore, bool called_for, int64_t longest_wait_ns)
 {
 	bool due = called_for || state.age_ns - state.done_ns[chore] >= longest_wait_ns;
 
-	/* The last snapshot must have a whole ledger, and names for its waste. */
-	if (!(state.final && chore <= CHORE_SURVEY) && (!due || state.balances_ns[chore] <= 0))
+	if (!(state.whole && chore <= CHORE_SURVEY) && (!due || state.balances_ns[chore] <= 0))
 		return false;
 	pay(CHORE_SNAPSHOT);
 	return true;
@@ -119,20 +119,6 @@ static int64_t gauge(enum hw_gauge which)
 	return (int64_t)state.gauges[which];
 }
 
-static int64_t rss_bytes(void)
-{
-	return gauge(HW_GAUGE_RSS_ANONYMOUS) + gauge(HW_GAUGE_RSS_FILES) +
-	       gauge(HW_GAUGE_RSS_SHARED);
-}
-
-/* Resident anonymous memory, less what jemalloc says it holds. Only a census can tell why it moved.
- */
-static int64_t gap_bytes(void)
-{
-	return gauge(HW_GAUGE_RSS_ANONYMOUS) - gauge(HW_GAUGE_ACTIVE) - gauge(HW_GAUGE_DIRTY) -
-	       gauge(HW_GAUGE_MUZZY) - gauge(HW_GAUGE_METADATA) + gauge(HW_GAUGE_INTERNAL);
-}
-
 static int64_t widening(int64_t divisor, int64_t least_ns, int64_t most_ns)
 {
 	return MAX(least_ns, MIN(state.age_ns / divisor, most_ns));
@@ -140,13 +126,15 @@ static int64_t widening(int64_t divisor, int64_t least_ns, int64_t most_ns)
 
 static void take_census(void)
 {
-	bool drifted =
-		llabs(gap_bytes() - state.census_gap_bytes) > MAX(rss_bytes() / 200, MIB / 2);
+	bool drifted = llabs(hw_gap_of(state.gauges) - state.census_gap_bytes) >
+		       MAX(hw_rss_of(state.gauges) / 200, MIB / 2);
 
 	if (!starts(CHORE_CENSUS, drifted, widening(4, HW_SECOND, 60 * HW_SECOND)))
 		return;
 	hw_census_take(&state.kernel, state.gauges);
-	state.census_gap_bytes = gap_bytes();
+	/* It has counted the pages of each site that maps memory. */
+	hw_journal_counts(&journal);
+	state.census_gap_bytes = hw_gap_of(state.gauges);
 	pay(CHORE_CENSUS);
 }
 
@@ -167,7 +155,8 @@ static void take_survey(void)
 
 	const struct hw_survey_job job = {
 		.heap = &state.heap,
-		.kernel = outside_bytes - gap_bytes() > 6 * MIB ? &state.kernel : NULL,
+		.kernel = outside_bytes - hw_gap_of(state.gauges) > 6 * MIB ? &state.kernel : NULL,
+		.age_ns = state.age_ns,
 		.source_count = output.source_count,
 		.effort =
 			state.final && hw_settings.overhead_percent >= 1 ? FINAL_SURVEY_EFFORT : 1,
@@ -196,7 +185,8 @@ static void read_container(void)
 
 static void read_rollup(void)
 {
-	bool moved = llabs(rss_bytes() - state.rollup_rss_bytes) > state.rollup_rss_bytes / 4;
+	bool moved = llabs(hw_rss_of(state.gauges) - state.rollup_rss_bytes) >
+		     state.rollup_rss_bytes / 4;
 
 	double affordable_ns =
 		MIN(MAX(state.common_balance_ns,
@@ -204,11 +194,11 @@ static void read_rollup(void)
 		    LONGEST_ROLLUP_NS);
 
 	/* Its cost is known beforehand, and a large one waits until it has been saved up. */
-	if ((double)rss_bytes() / MIB * ROLLUP_NS_PER_MIB > affordable_ns ||
+	if ((double)hw_rss_of(state.gauges) / MIB * ROLLUP_NS_PER_MIB > affordable_ns ||
 	    !starts(CHORE_ROLLUP, moved, widening(2, HW_SECOND, 300 * HW_SECOND)))
 		return;
 	hw_kernel_read_rollup(&state.kernel, state.gauges);
-	state.rollup_rss_bytes = rss_bytes();
+	state.rollup_rss_bytes = hw_rss_of(state.gauges);
 	pay(CHORE_ROLLUP);
 }
 
@@ -222,6 +212,7 @@ void hw_snapshots_take(void)
 
 	hw_heap_read(&state.heap, state.gauges);
 	hw_kernel_read_status(&state.kernel, state.gauges);
+	hw_notices_take(&journal.encoder, state.age_ns, state.gauges);
 	state.changes_since_survey += hw_journal_counts(&journal);
 	/* The host waits for the first snapshot, so it has only what is cheap. */
 	if (output.snapshots > 0 || hw_role.is_child) {
@@ -240,10 +231,38 @@ void hw_snapshots_take(void)
 	hw_journal_snapshot(&journal, state.age_ns, state.gauges, &state.heap);
 	if (!state.final && HW_LOAD(hw_tracking)) {
 		hw_output_tend(&output);
-		hw_sampler_bound_tables((uint64_t)MIN(gauge(HW_GAUGE_ACTIVE), rss_bytes()),
-					(uint64_t)rss_bytes());
+		hw_sampler_bound_tables(
+			(uint64_t)MIN(gauge(HW_GAUGE_ACTIVE), hw_rss_of(state.gauges)),
+			(uint64_t)hw_rss_of(state.gauges));
 	}
 	pay(CHORE_SNAPSHOT);
+}
+
+void hw_snapshots_take_asked(bool whole)
+{
+	double balances_ns[CHORES], common_balance_ns = state.common_balance_ns;
+
+	/* The program chose this cost. A debt would only hold up the snapshots that follow. */
+	memcpy(balances_ns, state.balances_ns, sizeof balances_ns);
+	state.whole = whole;
+	hw_snapshots_take();
+	state.whole = false;
+	for (enum chore chore = 0; chore < CHORES; chore++)
+		state.balances_ns[chore] = MAX(state.balances_ns[chore], balances_ns[chore]);
+	state.common_balance_ns = MAX(state.common_balance_ns, common_balance_ns);
+}
+
+int64_t hw_snapshots_ledger(int64_t ledger[HW_TERMS])
+{
+	const struct hw_figures figures = { state.facts, state.gauges,
+					    (const uint64_t(*)[HW_SLAB_COLUMNS])state.heap.slabs,
+					    (const uint64_t(*)[HW_BIN_COLUMNS])state.heap.bins };
+	struct hw_class_totals sampled = { .bytes = { 0 } };
+
+	hw_sources_sum(&sampled);
+	int64_t rss_bytes = hw_ledger_measure(&figures, &sampled, ledger);
+	hw_ledger_settle(ledger, state.facts[HW_FACT_HUGE_PAGES] || gauge(HW_GAUGE_HUGE));
+	return rss_bytes;
 }
 
 int64_t hw_snapshots_next_ns(void)
@@ -296,6 +315,7 @@ bool hw_snapshots_begin(void)
 	}
 	if (!open_kernel() || !hw_output_open(&output))
 		return false;
+	memcpy(state.facts, facts, sizeof facts);
 	hw_journal_begin(&journal, &output, facts, &state.heap);
 	hw_snapshots_take();
 	return HW_LOAD(hw_tracking);
@@ -309,7 +329,7 @@ bool hw_snapshots_resume(void)
 
 void hw_snapshots_end(enum hw_end reason)
 {
-	state.final = true;
+	state.final = state.whole = true;
 	hw_snapshots_take();
 	hw_journal_end(&journal, reason);
 }

@@ -29,7 +29,9 @@ enum request {
 	BEGIN = 1,
 	FINISH = 2,
 	LEAVE = 4,
-	ADOPT_CREDENTIALS = 8
+	ADOPT_CREDENTIALS = 8,
+	SNAPSHOT = 16,
+	WHOLE_SNAPSHOT = 32,
 };
 enum phase {
 	WAITING,
@@ -47,6 +49,7 @@ static struct {
 	uint32_t requests; /* a futex; the thread clears a bit when it has done the deed */
 	enum phase phase;
 	struct hw_credentials credentials;
+	int64_t rss_bytes, ledger[HW_TERMS]; /* of the last whole snapshot that was asked for */
 } recorder;
 
 static void wait_while(uint32_t requests, int64_t deadline_ns)
@@ -122,8 +125,12 @@ static void record(uint32_t requests)
 
 	if (ends && HW_LOAD(hw_tracking))
 		hw_snapshots_end(requests & FINISH ? HW_END_EXIT : HW_END_DURATION);
+	else if (requests & (SNAPSHOT | WHOLE_SNAPSHOT) && HW_LOAD(hw_tracking))
+		hw_snapshots_take_asked(requests & WHOLE_SNAPSHOT);
 	else if (now_ns >= hw_snapshots_next_ns() && HW_LOAD(hw_tracking))
 		hw_snapshots_take();
+	if (requests & WHOLE_SNAPSHOT)
+		recorder.rss_bytes = hw_snapshots_ledger(recorder.ledger);
 	if (ends || !HW_LOAD(hw_tracking)) {
 		wind_up(true);
 		if (!(requests & FINISH))
@@ -254,6 +261,38 @@ void hw_recorder_finish(void)
 		ask(FINISH);
 	hw_say_pending();
 	errno = saved_errno;
+}
+
+bool hw_recorder_is_recording(void)
+{
+	return HW_LOAD(recorder.phase) == RECORDING && is_running_here();
+}
+
+void hw_recorder_snapshot(void)
+{
+	int saved_errno = errno;
+
+	if (hw_recorder_is_recording())
+		ask(SNAPSHOT);
+	errno = saved_errno;
+}
+
+int64_t hw_recorder_whole_snapshot(int64_t ledger[HW_TERMS])
+{
+	int saved_errno = errno;
+	int64_t rss_bytes = -ENODATA;
+
+	if (HW_LOAD(hw_tracking) && is_running_here() && hw_lock(&recorder.control)) {
+		if (!ask(BEGIN | WHOLE_SNAPSHOT)) {
+			rss_bytes = -ETIMEDOUT;
+		} else if (HW_LOAD(hw_tracking)) {
+			memcpy(ledger, recorder.ledger, sizeof recorder.ledger);
+			rss_bytes = recorder.rss_bytes;
+		}
+		hw_unlock(&recorder.control);
+	}
+	errno = saved_errno;
+	return rss_bytes;
 }
 
 bool hw_recorder_step_aside(void)

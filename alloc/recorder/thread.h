@@ -7,6 +7,7 @@
  */
 #pragma once
 #include "alloc/base/base.h"
+#include "stats/recording/ledger.h"
 
 /* In the constructor, and in a child of fork. */
 void hw_recorder_start(void);
@@ -14,6 +15,12 @@ void hw_recorder_start(void);
 void hw_recorder_await_start(void);
 /* The process is ending. Safe in a signal handler. */
 void hw_recorder_finish(void);
+
+/* False too in a child's first moments. */
+bool hw_recorder_is_recording(void);
+/* These return once a snapshot is written. The second returns RSS, or a negative errno. */
+void hw_recorder_snapshot(void);
+int64_t hw_recorder_whole_snapshot(int64_t ledger[HW_TERMS]);
 
 /* Ends the thread, for a call that needs the process to have only one. If true, step back. */
 bool hw_recorder_step_aside(void);

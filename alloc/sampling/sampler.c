@@ -7,6 +7,7 @@
 
 #include "alloc/base/backend.h"
 #include "alloc/base/state.h"
+#include "alloc/sampling/lifetimes.h"
 #include "alloc/stack/frames.h"
 
 #define IDLE_CREDIT_BYTES ((size_t)1 << 40)
@@ -20,12 +21,13 @@ int64_t hw_sampler_origin_ns;
 
 static bool exact;
 static bool configured;
+static int64_t paused_since_ns, paused_before_ns; /* the first is 0 unless it is paused */
 
 static void allow_stacks(uint64_t rss_bytes)
 {
 	/* In the file they take about half of what they do here, and cannot be thinned. */
 	hw_sources_allow(exact ? hw_settings.max_bytes
-			       : MIN(hw_settings.max_bytes / 2, (3 << 19) + rss_bytes / 256));
+			       : MIN(hw_settings.max_bytes / 2, (2 << 20) + rss_bytes / 256));
 }
 
 static const char *configuration_in(char **environment)
@@ -68,9 +70,28 @@ void hw_sampler_after_fork(void)
 	hw_budget_init(&hw_sampler_budget, hw_settings.overhead_percent);
 	hw_sampler_budget.floor_bytes = floor_bytes;
 	hw_sampler_origin_ns = hw_now_ns();
+	paused_before_ns = 0;
 	/* Draw again, or every child would sample the same calls. */
 	hw_thread.credit_bytes = 0;
 	hw_thread.interval_bytes = 0;
+}
+
+void hw_sampler_pause(bool paused)
+{
+	int64_t now_ns = hw_now_ns(), since_ns = 0;
+
+	if (paused)
+		HW_CAS(paused_since_ns, &since_ns, now_ns);
+	else if ((since_ns = HW_SWAP(paused_since_ns, 0)))
+		HW_ADD(paused_before_ns, now_ns - MAX(since_ns, hw_sampler_origin_ns));
+}
+
+int64_t hw_sampler_paused_ns(void)
+{
+	int64_t since_ns = HW_LOAD(paused_since_ns);
+
+	return HW_LOAD(paused_before_ns) +
+	       (since_ns ? hw_now_ns() - MAX(since_ns, hw_sampler_origin_ns) : 0);
 }
 
 static void draw_credit(int64_t now_ns)
@@ -104,17 +125,22 @@ static unsigned class_of(void *block, size_t size, bool aligned)
 	return size_class;
 }
 
-HW_INLINE void record(void *block, size_t size, bool aligned, hw_weight_t weight, int64_t now_ns,
+HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weight, int64_t now_ns,
 		      const struct hw_caller *caller)
 {
 	struct hw_trace trace;
 
 	hw_live_prefetch((uintptr_t)block);
 	hw_walk(caller, &trace);
+	const struct hw_source_kind kind = {
+		.label = hw_thread.label,
+		.size_class = (uint8_t)class_of(block, size, door & HW_DOOR_ALIGNED),
+		.resized = (door & HW_DOOR_RESIZED) != 0,
+	};
 	struct hw_sample sample = {
 		.address = (uintptr_t)block,
 		.size = MIN(size, MAX_SAMPLE_BYTES),
-		.source = hw_sources_find(&trace, class_of(block, size, aligned)),
+		.source = hw_sources_find(&trace, kind),
 		.birth_tick = (uint32_t)(now_ns >> HW_TICK_SHIFT),
 		.weight = weight,
 	};
@@ -126,7 +152,7 @@ HW_INLINE void record(void *block, size_t size, bool aligned, hw_weight_t weight
 	insert(&sample);
 }
 
-static void record_sampled(void *block, size_t size, bool aligned, const struct hw_caller *caller)
+static void record_sampled(void *block, size_t size, unsigned door, const struct hw_caller *caller)
 {
 	int64_t now_ns = hw_now_ns();
 
@@ -139,27 +165,35 @@ static void record_sampled(void *block, size_t size, bool aligned, const struct 
 	}
 	hw_weight_t weight = hw_poisson_weight(size, hw_thread.interval_bytes);
 	draw_credit(now_ns);
-	if (!block)
+	if (!block || HW_LOAD(paused_since_ns))
 		return;
-	record(block, size, aligned, weight, now_ns, caller);
-	hw_budget_charge_sample(&hw_sampler_budget, hw_now_ns() - now_ns);
+	record(block, size, door, weight, now_ns, caller);
+
+	int64_t end_ns = hw_now_ns();
+	hw_lifetimes_note_birth((uintptr_t)block, end_ns);
+	hw_budget_charge_sample(&hw_sampler_budget, end_ns - now_ns);
 }
 
 /* Exact mode is not held to the budget, but reports its cost. Timing every block would add to it.
  */
-static void record_exact(void *block, size_t size, bool aligned, const struct hw_caller *caller)
+static void record_exact(void *block, size_t size, unsigned door, const struct hw_caller *caller)
 {
 	enum {
 		TIMED_ONE_IN = 64
 	};
 
-	if (!block)
+	if (!block || HW_LOAD(paused_since_ns))
 		return;
-	int64_t start_ns = HW_UNLIKELY(++hw_thread.random % TIMED_ONE_IN == 0) ? hw_now_ns() : 0;
-	record(block, size, aligned, HW_WEIGHT_ONE, hw_clock_ns(CLOCK_MONOTONIC_COARSE), caller);
+	int64_t start_ns = HW_UNLIKELY(++hw_thread.random * UINT64_C(0x9e3779b97f4a7c15) <
+				       UINT64_MAX / TIMED_ONE_IN)
+				   ? hw_now_ns()
+				   : 0;
+	record(block, size, door, HW_WEIGHT_ONE, hw_clock_ns(CLOCK_MONOTONIC_COARSE), caller);
 	if (start_ns) {
-		HW_ADD(hw_sampler_budget.spent_ns,
-		       MIN(hw_now_ns() - start_ns, 5000) * TIMED_ONE_IN);
+		int64_t end_ns = hw_now_ns();
+
+		hw_lifetimes_note_birth((uintptr_t)block, end_ns);
+		HW_ADD(hw_sampler_budget.spent_ns, MIN(end_ns - start_ns, 5000) * TIMED_ONE_IN);
 		HW_ADD(hw_sampler_budget.samples, TIMED_ONE_IN);
 	}
 }
@@ -185,7 +219,7 @@ HW_INLINE void leave_tables(void)
 	hw_thread.busy = false;
 }
 
-void *hw_sampler_allocated(void *block, size_t size, bool aligned, const struct hw_caller *caller)
+void *hw_sampler_allocated(void *block, size_t size, unsigned door, const struct hw_caller *caller)
 {
 	if (hw_thread.busy || hw_thread.internal || hw_thread.starting)
 		return block;
@@ -197,9 +231,9 @@ void *hw_sampler_allocated(void *block, size_t size, bool aligned, const struct 
 	if (HW_UNLIKELY(!HW_LOAD(configured) || !HW_LOAD(hw_tracking)))
 		pass_untracked();
 	else if (exact)
-		record_exact(block, size, aligned, caller);
+		record_exact(block, size, door, caller);
 	else
-		record_sampled(block, size, aligned, caller);
+		record_sampled(block, size, door, caller);
 	leave_tables();
 	*error = saved_error;
 	return block;
@@ -219,6 +253,7 @@ bool hw_sampler_lift(void *block, struct hw_sample *sample)
 
 static void count_death(const struct hw_sample *sample)
 {
+	hw_lifetimes_note_death(sample, exact);
 	hw_sources_count_death(sample);
 	if (!exact)
 		hw_budget_note_death(&hw_sampler_budget);

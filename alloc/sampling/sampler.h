@@ -21,8 +21,18 @@ HW_INLINE bool hw_sampler_passes(size_t size)
 void hw_sampler_init(char **environment);
 void hw_sampler_after_fork(void);
 
+/* How a block was asked for. */
+enum hw_door {
+	HW_DOOR_ALIGNED = 1, /* so its size class may not follow from its size */
+	HW_DOOR_RESIZED = 2, /* out of another block */
+};
+
+/* While paused, no new block is sampled, and frees still count. */
+void hw_sampler_pause(bool paused);
+int64_t hw_sampler_paused_ns(void);
+
 /* Call after an allocation that hw_sampler_passes refused, even a failed one. Returns `block`. */
-void *hw_sampler_allocated(void *block, size_t size, bool aligned, const struct hw_caller *caller);
+void *hw_sampler_allocated(void *block, size_t size, unsigned door, const struct hw_caller *caller);
 /* Call before jemalloc may hand the address to another thread. */
 void hw_sampler_freeing(void *block);
 

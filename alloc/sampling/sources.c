@@ -34,6 +34,11 @@ struct hw_source *hw_sources_at(uint32_t id)
 	return hw_pool_at(&sources, source_shape, id);
 }
 
+uint32_t hw_sources_count(void)
+{
+	return HW_LOAD(sources.used);
+}
+
 struct hw_stack *hw_sources_stack(uint32_t id)
 {
 	return hw_pool_at(&stacks, stack_shape, id);
@@ -60,13 +65,20 @@ static uint32_t search_stacks(uint32_t id, const struct hw_trace *trace, uint32_
 	return id;
 }
 
+HW_INLINE uint32_t number_of(struct hw_source_kind kind)
+{
+	return (uint32_t)kind.label << 16 | (uint32_t)kind.realm << 9 |
+	       (uint32_t)kind.resized << 8 | kind.size_class;
+}
+
 HW_INLINE uint32_t search_sources(uint32_t id, const struct hw_trace *trace, uint32_t hash,
-				  unsigned size_class)
+				  struct hw_source_kind kind)
 {
 	while (id) {
 		const struct hw_source *source = hw_sources_at(id);
 
-		if (source->size_class == size_class && is_stack(source->stack, trace, hash))
+		if (number_of(source->kind) == number_of(kind) &&
+		    is_stack(source->stack, trace, hash))
 			break;
 		id = source->next;
 	}
@@ -114,12 +126,12 @@ static uint32_t intern_stack(const struct hw_trace *trace, uint32_t hash)
 	return id;
 }
 
-static uint32_t *source_bucket(uint32_t hash, unsigned size_class)
+static uint32_t *source_bucket(uint32_t hash, struct hw_source_kind kind)
 {
-	return &source_buckets[(hash + size_class) & bucket_mask];
+	return &source_buckets[(hash + kind.size_class + kind.label * 211u) & bucket_mask];
 }
 
-HW_SLOW uint32_t add_source(struct hw_trace *trace, unsigned size_class)
+HW_SLOW uint32_t add_source(struct hw_trace *trace, struct hw_source_kind kind)
 {
 	uint32_t depth = affordable_depth(), hash = hash_of(trace);
 
@@ -129,9 +141,9 @@ HW_SLOW uint32_t add_source(struct hw_trace *trace, unsigned size_class)
 		hash = hash_of(trace);
 	}
 
-	uint32_t *bucket = source_bucket(hash, size_class), head = HW_LOAD(*bucket), id = 0;
+	uint32_t *bucket = source_bucket(hash, kind), head = HW_LOAD(*bucket), id = 0;
 	do {
-		uint32_t found = search_sources(head, trace, hash, size_class);
+		uint32_t found = search_sources(head, trace, hash, kind);
 
 		if (found)
 			return found;
@@ -143,17 +155,17 @@ HW_SLOW uint32_t add_source(struct hw_trace *trace, unsigned size_class)
 		struct hw_source *source = hw_sources_at(id);
 		source->stack = stack;
 		source->next = head;
-		source->size_class = (uint16_t)size_class;
+		source->kind = kind;
 	} while (!HW_CAS(*bucket, &head, id));
 	return id;
 }
 
-uint32_t hw_sources_find(struct hw_trace *trace, unsigned size_class)
+uint32_t hw_sources_find(struct hw_trace *trace, struct hw_source_kind kind)
 {
 	uint32_t hash = hash_of(trace);
 
-	return search_sources(HW_LOAD(*source_bucket(hash, size_class)), trace, hash, size_class)
-		       ?: add_source(trace, size_class);
+	return search_sources(HW_LOAD(*source_bucket(hash, kind)), trace, hash, kind)
+		       ?: add_source(trace, kind);
 }
 
 static void mark_changed(uint32_t id)
@@ -212,6 +224,25 @@ void hw_sources_uncount_birth(const struct hw_sample *sample)
 	mark_changed(sample->source);
 }
 
+static uint64_t fixed_blocks(double blocks)
+{
+	return (uint64_t)(int64_t)(blocks * (1 << HW_WEIGHT_FRACTION_BITS));
+}
+
+void hw_sources_adjust(uint32_t id, const struct hw_source_change *change)
+{
+	struct hw_source *source = hw_sources_at(id);
+
+	HW_ADD(source->allocated_bytes, (uint64_t)change->allocated_bytes);
+	HW_ADD(source->allocated_blocks, fixed_blocks(change->allocated_blocks));
+	HW_ADD(source->freed_bytes, (uint64_t)change->freed_bytes);
+	HW_ADD(source->freed_blocks, fixed_blocks(change->freed_blocks));
+	HW_ADD(source->variance, (uint64_t)(int64_t)(change->variance / VARIANCE_UNIT));
+	HW_STORE(source->samples,
+		 (uint16_t)MIN(HW_LOAD(source->samples) + change->samples, UINT16_MAX));
+	mark_changed(id);
+}
+
 size_t hw_sources_visit_changed(void (*visit)(void *context, struct hw_source *source),
 				void *context)
 {
@@ -260,6 +291,20 @@ void hw_sources_take_counts(struct hw_source *source, uint64_t counts[HW_COUNTS]
 	counts[HW_COUNT_DEVIATION_BYTES] =
 		(uint64_t)sqrt((double)not_below_zero(HW_LOAD(source->variance)) * VARIANCE_UNIT);
 	counts[HW_COUNT_SAMPLES] = HW_LOAD(source->samples);
+}
+
+void hw_sources_sum(struct hw_class_totals *totals)
+{
+	for (uint32_t id = 1; id < HW_LOAD(sources.used); id++) {
+		const struct hw_source *source = hw_sources_at(id);
+
+		if (!source || !source->file_number || source->kind.realm != HW_REALM_HEAP)
+			continue;
+		totals->bytes[source->kind.size_class] += (double)not_below_zero(
+			HW_LOAD(source->allocated_bytes) - HW_LOAD(source->freed_bytes));
+		totals->blocks[source->kind.size_class] += (double)whole_blocks(not_below_zero(
+			HW_LOAD(source->allocated_blocks) - HW_LOAD(source->freed_blocks)));
+	}
 }
 
 void hw_sources_start_afresh(void)

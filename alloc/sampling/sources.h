@@ -5,6 +5,7 @@
 #pragma once
 #include "alloc/sampling/live.h"
 #include "alloc/stack/walk.h"
+#include "stats/recording/ledger.h"
 
 struct hw_stack {
 	uint32_t next, hash;
@@ -14,21 +15,43 @@ struct hw_stack {
 	uint32_t frames[];
 };
 
-/* One stack allocating in one size class. Blocks are in hw_weight_fixed's units. */
+/* What tells one stack's sources apart. Outside the heap the size class is 0. */
+struct hw_source_kind {
+	uint16_t label;
+	uint8_t size_class;
+	uint8_t realm : 4, resized : 1;
+};
+
+/* One stack allocating in one way. Blocks are in hw_weight_fixed's units. */
 struct hw_source {
 	uint64_t allocated_bytes, allocated_blocks, freed_bytes, freed_blocks;
 	uint64_t variance;   /* of the live bytes, in units of 4096 */
 	uint64_t peak_bytes; /* since the counts were last taken */
 	uint32_t stack, next;
 	uint32_t file_number;
-	uint16_t size_class, samples;
+	struct hw_source_kind kind;
+
+	uint64_t lifetime_bytes[HW_LIFETIMES];
+	uint16_t samples;
+	uint8_t last_short_lifetime; /* see alloc/sampling/lifetimes.c */
+	bool lifetimes_changed;
+};
+
+/* For memory that is counted by other means than samples. Any of these may be negative. */
+struct hw_source_change {
+	int64_t allocated_bytes, freed_bytes;
+	double allocated_blocks, freed_blocks;
+	double variance; /* of the live bytes, in bytes squared */
+	unsigned samples;
 };
 
 bool hw_sources_init(bool every_block);
 /* New stacks are cut ever shorter as the table nears this size. */
 void hw_sources_allow(uint64_t bytes);
 /* The source's id, or 0 if there is no room. May shorten the trace. */
-uint32_t hw_sources_find(struct hw_trace *trace, unsigned size_class);
+uint32_t hw_sources_find(struct hw_trace *trace, struct hw_source_kind kind);
+/* Ids below this have been given out, though the latest may not be ready. */
+uint32_t hw_sources_count(void);
 struct hw_source *hw_sources_at(uint32_t id);
 struct hw_stack *hw_sources_stack(uint32_t id);
 
@@ -37,9 +60,13 @@ void hw_sources_count_death(const struct hw_sample *sample);
 /* Takes a birth back, as if the block had not been sampled. */
 void hw_sources_uncount_birth(const struct hw_sample *sample);
 
+void hw_sources_adjust(uint32_t id, const struct hw_source_change *change);
+
 /* The rest is for the recorder alone. */
 size_t hw_sources_visit_changed(void (*visit)(void *context, struct hw_source *source),
 				void *context);
 void hw_sources_take_counts(struct hw_source *source, uint64_t counts[HW_COUNTS]);
+/* What is live in each size class of the heap. */
+void hw_sources_sum(struct hw_class_totals *totals);
 /* For a new recording in a child of fork: nothing is in the file, and all that is live is news. */
 void hw_sources_start_afresh(void);

@@ -46,9 +46,19 @@ struct hw_frame *hw_frames_at(uint32_t id)
 	return hw_pool_at(&pool, shape, id);
 }
 
+struct hw_frame *hw_frames_add(void)
+{
+	uint32_t id = hw_pool_take(&pool, shape, 1);
+
+	if (!id)
+		return NULL;
+	hw_frames_at(id)->id = id;
+	return hw_frames_at(id);
+}
+
 static uintptr_t return_address_of(uintptr_t key)
 {
-	return key & HW_FRAME_INTERRUPTED ? (key & ~HW_FRAME_INTERRUPTED) + 1 : key;
+	return key & HW_KEY_INTERRUPTED ? (key & ~HW_KEY_INTERRUPTED) + 1 : key;
 }
 
 static struct hw_frame *find_or_add(uintptr_t key, struct hw_module *module)
@@ -59,14 +69,13 @@ static struct hw_frame *find_or_add(uintptr_t key, struct hw_module *module)
 		if (frame->key == key && frame->module == module)
 			return frame;
 
-	uint32_t id = hw_pool_take(&pool, shape, 1);
-	if (!id)
+	frame = hw_frames_add();
+	if (!frame)
 		return NULL;
-	frame = hw_frames_at(id);
 	*frame = (struct hw_frame){
 		.key = key,
 		.usual_caller = &hw_frames_none,
-		.id = module->ours ? 0 : id,
+		.id = module->ours ? 0 : frame->id,
 		.next = *bucket,
 		.module = module,
 	};
@@ -147,10 +156,8 @@ void hw_frames_forget_file_numbers(void)
 		struct hw_frame *frame = hw_frames_at(id);
 
 		if (frame && frame->file_number)
-			frame->file_number = 0;
+			frame->file_number = frame->module->file_number = 0;
 	}
-	for (struct hw_module *module = hw_modules_newest(); module; module = module->older)
-		module->file_number = 0;
 }
 
 void hw_frames_change_begin(void)

@@ -10,7 +10,7 @@
 
 #define HW_FRAME_BUCKET_BITS 14
 /* In a key: a signal interrupted the code here, so the address is not a call's. */
-#define HW_FRAME_INTERRUPTED (UINT64_C(1) << 63)
+#define HW_KEY_INTERRUPTED (UINT64_C(1) << 63)
 
 struct hw_frame {
 	uintptr_t key;
@@ -20,7 +20,8 @@ struct hw_frame {
 	uint32_t id; /* 0 for the library's own frames, which stacks leave out */
 	struct hw_frame *next;
 	struct hw_module *module;
-	uint32_t file_number; /* the recorder's: its index in the recording, plus one */
+	const struct hw_frame_name *name; /* for one that is no address in an object file */
+	uint32_t file_number;             /* the recorder's: its index in the recording, plus one */
 };
 
 extern HW_HIDDEN uint32_t hw_frames_epoch;
@@ -46,6 +47,8 @@ static inline struct hw_frame *hw_frames_find(uintptr_t key, uint32_t epoch)
 	return hw_frames_learn(key);
 }
 
+/* A zeroed frame with its id, in no bucket. NULL if there is no room. */
+struct hw_frame *hw_frames_add(void);
 struct hw_frame *hw_frames_at(uint32_t id);
 void hw_frames_forget_file_numbers(void);
 

@@ -149,8 +149,3 @@ struct hw_module *hw_modules_intern(const struct dl_find_object *object)
 	}
 	return module;
 }
-
-struct hw_module *hw_modules_newest(void)
-{
-	return HW_LOAD(newest);
-}

@@ -18,4 +18,3 @@ struct hw_module {
 /* For an object that the calling thread is running in. NULL past the limit. One caller at a time.
  */
 struct hw_module *hw_modules_intern(const struct dl_find_object *object);
-struct hw_module *hw_modules_newest(void);

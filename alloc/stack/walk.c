@@ -59,7 +59,7 @@ HW_SLOW bool step_with_care(struct hw_rule rule, struct hw_caller *at)
 	if (!peek(registers + 8 * REG_RIP, &at->ip) || !peek(registers + 8 * REG_RBP, &at->bp) ||
 	    !peek(registers + 8 * REG_RSP, &at->sp))
 		return false;
-	at->ip |= HW_FRAME_INTERRUPTED;
+	at->ip |= HW_KEY_INTERRUPTED;
 	return true;
 }
 

@@ -10,9 +10,14 @@
 unsigned hw_table_columns(enum hw_table table)
 {
 	static const unsigned columns[HW_TABLES] = {
-		[HW_TABLE_FACTS] = 1,          [HW_TABLE_SLABS] = HW_SLAB_COLUMNS,
-		[HW_TABLE_GAUGES] = 1,         [HW_TABLE_BINS] = HW_BIN_COLUMNS,
-		[HW_TABLE_COUNTS] = HW_COUNTS, [HW_TABLE_SURVEY] = HW_SURVEY_COLUMNS,
+		[HW_TABLE_FACTS] = 1,
+		[HW_TABLE_SLABS] = HW_SLAB_COLUMNS,
+		[HW_TABLE_GAUGES] = 1,
+		[HW_TABLE_BINS] = HW_BIN_COLUMNS,
+		[HW_TABLE_COUNTS] = HW_COUNTS,
+		[HW_TABLE_SURVEY] = HW_SURVEY_COLUMNS,
+		[HW_TABLE_LIFETIMES] = HW_LIFETIMES,
+		[HW_TABLE_COHORTS] = HW_COHORT_COLUMNS,
 	};
 	return columns[table];
 }
@@ -104,35 +109,57 @@ void hw_encode_file_header(struct hw_encoder *encoder)
 	put_raw(encoder, &version, sizeof version);
 }
 
+static size_t length_of(const char *text)
+{
+	return text ? strnlen(text, HW_MAX_NAME_BYTES) : 0;
+}
+
+void hw_encode_fields(struct hw_encoder *encoder, enum hw_record_kind kind, const uint64_t *numbers,
+		      size_t count, const char *const *texts, size_t text_count)
+{
+	size_t most_bytes = (count + text_count) * HW_MAX_NUMBER_BYTES;
+
+	for (size_t i = 0; i < text_count; i++)
+		most_bytes += length_of(texts[i]);
+	begin(encoder, kind, most_bytes);
+	for (size_t i = 0; i < count; i++)
+		put_number(encoder, numbers[i]);
+	for (size_t i = 0; i < text_count; i++)
+		put_bytes(encoder, texts[i] ?: "", length_of(texts[i]));
+	seal(encoder);
+}
+
 void hw_encode_numbers(struct hw_encoder *encoder, enum hw_record_kind kind,
 		       const uint64_t *numbers, size_t count)
 {
-	begin(encoder, kind, count * HW_MAX_NUMBER_BYTES);
-	for (size_t i = 0; i < count; i++)
-		put_number(encoder, numbers[i]);
-	seal(encoder);
+	hw_encode_fields(encoder, kind, numbers, count, NULL, 0);
+}
+
+void hw_encode_name(struct hw_encoder *encoder, uint32_t frame, unsigned place,
+		    const struct hw_frame_name *name)
+{
+	const uint64_t numbers[] = { frame, place, name->nature, name->line };
+	const char *const texts[] = { name->function, name->file, name->home };
+
+	hw_encode_fields(encoder, HW_RECORD_NAME, numbers, 4, texts, 3);
 }
 
 void hw_encode_text(struct hw_encoder *encoder, enum hw_text_key key, const char *text)
 {
-	size_t length = strnlen(text, PATH_MAX);
-
-	begin(encoder, HW_RECORD_TEXT, length + 2 * HW_MAX_NUMBER_BYTES);
-	put_number(encoder, key);
-	put_bytes(encoder, text, length);
-	seal(encoder);
+	hw_encode_fields(encoder, HW_RECORD_TEXT, &(uint64_t){ key }, 1, &text, 1);
 }
 
 void hw_encode_module(struct hw_encoder *encoder, const struct hw_module_identity *module)
 {
 	size_t length = strnlen(module->path, PATH_MAX);
 
-	begin(encoder, HW_RECORD_MODULE, length + HW_MAX_BUILD_ID_BYTES + 5 * HW_MAX_NUMBER_BYTES);
+	begin(encoder, HW_RECORD_MODULE, length + HW_MAX_BUILD_ID_BYTES + 6 * HW_MAX_NUMBER_BYTES);
 	put_number(encoder, module->bias);
 	put_number(encoder, module->file_bytes);
 	put_number(encoder, module->file_mtime_ns);
 	put_bytes(encoder, module->build_id, module->build_id_bytes);
 	put_bytes(encoder, module->path, length);
+	put_number(encoder, module->named);
 	seal(encoder);
 }
 

@@ -8,7 +8,7 @@
 
 #define HW_MAGIC "HEAPWHY\n"
 #define HW_MAGIC_BYTES 8
-#define HW_FORMAT_VERSION 1
+#define HW_FORMAT_VERSION 2
 #define HW_FILE_HEADER_BYTES 12
 #define HW_RECORD_HEADER_BYTES 9
 
@@ -21,17 +21,53 @@
 #define HW_MAX_BUILD_ID_BYTES 64
 #define HW_MAX_TAGS 32
 #define HW_MAX_COLUMNS 8
+#define HW_MAX_LABELS 4096
+#define HW_MAX_MARKS 65536
+#define HW_MAX_INLINED 64
+#define HW_MAX_NAME_BYTES 4096
 
 enum hw_record_kind {
 	HW_RECORD_TEXT = 1, /* hw_text_key, then the text */
-	HW_RECORD_MODULE,   /* bias, file size, mtime, build ID, path */
-	HW_RECORD_FRAME,    /* module, address, whether a signal interrupted it */
+	HW_RECORD_MODULE,   /* bias, file size, mtime, build ID, path, whether it is only a name */
+	HW_RECORD_FRAME,    /* module, address, hw_frame_kind */
 	HW_RECORD_STACK,    /* whether it was cut short, then frames, innermost first */
-	HW_RECORD_SOURCE,   /* stack, size class */
+	HW_RECORD_SOURCE,   /* stack, size class, label, hw_realm, whether realloc made it */
 	HW_RECORD_ROWS,     /* hw_table, columns, then rows that replace earlier ones */
 	HW_RECORD_SURVEY,   /* empties HW_TABLE_SURVEY */
 	HW_RECORD_SNAPSHOT, /* microseconds; the rows so far describe this moment */
 	HW_RECORD_END,      /* hw_end */
+	HW_RECORD_NAME,  /* frame, place among its calls, hw_nature, line, function, file, home */
+	HW_RECORD_LABEL, /* its text; they are numbered from 1 */
+	HW_RECORD_MARK,  /* microseconds, its name */
+	HW_RECORD_SCAN,  /* see stats/recording/scan.h */
+};
+
+enum hw_frame_kind {
+	HW_FRAME_CALL,            /* the address is of a call's return */
+	HW_FRAME_INTERRUPTION,    /* of an instruction that a signal interrupted */
+	HW_FRAME_VARIABLE,        /* within a global variable */
+	HW_FRAME_THREAD_VARIABLE, /* the module's bias plus an offset in its thread-local block */
+};
+
+/* Where a source's memory is. Outside the heap its size class is 0. */
+enum hw_realm {
+	HW_REALM_HEAP,
+	HW_REALM_SCRIPT, /* objects in a JavaScript heap */
+	/* For these, live bytes are resident bytes, and blocks are mappings or threads. */
+	HW_REALM_ANONYMOUS,
+	HW_REALM_STACK,
+	HW_REALM_FILE,
+	HW_REALM_SHARED,
+	HW_REALMS
+};
+
+/* What a function's name and signature say about it. */
+enum hw_nature {
+	HW_NATURE_UNKNOWN,    /* there is no debug information */
+	HW_NATURE_WRAPPER,    /* a well-known one, or the user said so */
+	HW_NATURE_RAW_MEMORY, /* takes a size and returns untyped memory, or is named so */
+	HW_NATURE_BUILDER,    /* returns a pointer, whose size its caller may have chosen */
+	HW_NATURE_USER,       /* does not hand memory of its caller's choosing back */
 };
 
 enum hw_text_key {
@@ -39,6 +75,7 @@ enum hw_text_key {
 	HW_TEXT_JEMALLOC_VERSION,
 	HW_TEXT_TAG, /* KEY:VALUE */
 	HW_TEXT_OOM_COUNTER_PATH,
+	HW_TEXT_ISOLATED, /* the function that `isolate` named */
 };
 
 enum hw_end {
@@ -47,12 +84,14 @@ enum hw_end {
 };
 
 enum hw_table {
-	HW_TABLE_FACTS,  /* by hw_fact */
-	HW_TABLE_SLABS,  /* by size class: regions in a slab, bytes in a slab */
-	HW_TABLE_GAUGES, /* by hw_gauge */
-	HW_TABLE_BINS,   /* by size class: blocks in use, slabs */
-	HW_TABLE_COUNTS, /* by source: hw_count */
-	HW_TABLE_SURVEY, /* by source: hw_survey_column */
+	HW_TABLE_FACTS,     /* by hw_fact */
+	HW_TABLE_SLABS,     /* by size class: regions in a slab, bytes in a slab */
+	HW_TABLE_GAUGES,    /* by hw_gauge */
+	HW_TABLE_BINS,      /* by size class: blocks in use, slabs */
+	HW_TABLE_COUNTS,    /* by source: hw_count */
+	HW_TABLE_SURVEY,    /* by source: hw_survey_column */
+	HW_TABLE_LIFETIMES, /* by source: freed bytes, by hw_lifetime_of */
+	HW_TABLE_COHORTS,   /* by stretch of the run: hw_cohort_column */
 	HW_TABLES
 };
 
@@ -125,6 +164,30 @@ enum hw_gauge {
 	HW_GAUGE_CGROUP_ANONYMOUS,
 	HW_GAUGE_CGROUP_KERNEL,
 	HW_GAUGE_CGROUP_OOM_KILL_COUNT,
+	HW_GAUGE_PRIVATE_DIRTY, /* this and the next are read with the PSS */
+	HW_GAUGE_SHARED_DIRTY,
+	HW_GAUGE_OPERATION_COUNT,
+	HW_GAUGE_PAUSED_US,
+	HW_GAUGE_ISOLATED_COUNT, /* of allocations sent to the arena of `isolate` */
+	/* Summed over the process's JavaScript heaps. Counts and times are since the start. */
+	HW_GAUGE_SCRIPT_HEAP_COUNT,
+	HW_GAUGE_SCRIPT_RESIDENT,
+	HW_GAUGE_SCRIPT_USED,
+	HW_GAUGE_SCRIPT_LIMIT,
+	HW_GAUGE_SCRIPT_NEW_SPACE,
+	HW_GAUGE_SCRIPT_OLD_SPACE,
+	HW_GAUGE_SCRIPT_CODE_SPACE,
+	HW_GAUGE_SCRIPT_LARGE_SPACE,
+	HW_GAUGE_SCRIPT_EXTERNAL,
+	HW_GAUGE_SCRIPT_ALLOCATED,
+	HW_GAUGE_SCRIPT_RETAINED, /* in use after the last full collection */
+	HW_GAUGE_SCRIPT_MINOR_COUNT,
+	HW_GAUGE_SCRIPT_MAJOR_COUNT,
+	HW_GAUGE_SCRIPT_MINOR_PAUSE_US,
+	HW_GAUGE_SCRIPT_MAJOR_PAUSE_US,
+	HW_GAUGE_SCRIPT_LONGEST_PAUSE_US,
+	HW_GAUGE_SCRIPT_MEAN_DELAY_US, /* of the event loop, lately */
+	HW_GAUGE_SCRIPT_LONGEST_DELAY_US,
 	HW_GAUGES
 };
 
@@ -158,6 +221,33 @@ enum hw_survey_column {
 	HW_SURVEY_OLDEST_AGE_MS,
 	HW_SURVEY_UNTOUCHED_BYTES,
 	HW_SURVEY_COLUMNS
+};
+
+/* Only their proportions count: a lifetime may go unnoted. */
+#define HW_LIFETIMES 7
+
+/* Under 10 us, 1 ms, 100 ms, 1 s, 10 s and 100 s; and longer. */
+static const int64_t hw_lifetime_bounds_ns[HW_LIFETIMES - 1] = { 10000,       1000000,
+								 100000000,   1000000000,
+								 10000000000, 100000000000 };
+
+static inline unsigned hw_lifetime_of(int64_t ns)
+{
+	unsigned lifetime = 0;
+
+	while (lifetime < HW_LIFETIMES - 1 && ns >= hw_lifetime_bounds_ns[lifetime])
+		lifetime++;
+	return lifetime;
+}
+
+/* A cohort is the live blocks that were allocated in one stretch of the run, at the latest survey.
+ */
+#define HW_COHORTS 96
+
+enum hw_cohort_column {
+	HW_COHORT_UNTIL_MS, /* it begins where the one before ends */
+	HW_COHORT_BYTES,
+	HW_COHORT_COLUMNS
 };
 
 /* Size classes: multiples of 8 up to 64, then four to a doubling. jemalloc's are among them. */

@@ -26,6 +26,12 @@ static char *copy_text(struct hw_cursor text)
 	return strndup((const char *)text.at, hw_cursor_left(&text));
 }
 
+/* A field that earlier versions lack. */
+static uint64_t added_number(struct hw_cursor *payload)
+{
+	return hw_cursor_left(payload) > 0 ? hw_cursor_number(payload) : 0;
+}
+
 static int read_text(struct hw_recording *recording, struct hw_cursor *payload)
 {
 	uint64_t key = hw_cursor_number(payload);
@@ -40,6 +46,8 @@ static int read_text(struct hw_recording *recording, struct hw_cursor *payload)
 		slot = &recording->jemalloc_version;
 	else if (key == HW_TEXT_OOM_COUNTER_PATH)
 		slot = &recording->oom_counter_path;
+	else if (key == HW_TEXT_ISOLATED)
+		slot = &recording->isolated;
 	else if (key == HW_TEXT_TAG && recording->tag_count < HW_MAX_TAGS)
 		slot = &recording->tags[recording->tag_count++];
 	else
@@ -57,6 +65,7 @@ static int read_module(struct hw_recording *recording, struct hw_cursor *payload
 	module.file_mtime_ns = hw_cursor_number(payload);
 	struct hw_cursor build_id = hw_cursor_bytes(payload);
 	struct hw_cursor path = hw_cursor_bytes(payload);
+	module.named = added_number(payload);
 	module.build_id_bytes = hw_cursor_left(&build_id);
 	if (payload->bad || module.build_id_bytes > HW_MAX_BUILD_ID_BYTES)
 		return -EBADMSG;
@@ -72,9 +81,10 @@ static int read_module(struct hw_recording *recording, struct hw_cursor *payload
 static int read_frame(struct hw_recording *recording, struct hw_cursor *payload)
 {
 	uint64_t module = hw_cursor_number(payload);
-	struct hw_recorded_frame frame = { hw_cursor_number(payload), (uint32_t)module, false };
+	struct hw_recorded_frame frame = { .address = hw_cursor_number(payload),
+					   .module = (uint32_t)module };
 
-	frame.interrupted = hw_cursor_number(payload);
+	frame.kind = (uint8_t)hw_cursor_number(payload);
 	if (payload->bad || module >= recording->module_count)
 		return -EBADMSG;
 	return APPEND(recording->frames, recording->frame_count, frame);
@@ -104,11 +114,72 @@ static int read_source(struct hw_recording *recording, struct hw_cursor *payload
 {
 	uint64_t stack = hw_cursor_number(payload);
 	uint64_t size_class = hw_cursor_number(payload);
-	struct hw_recorded_source source = { (uint32_t)stack, (uint32_t)size_class };
+	uint64_t label = added_number(payload);
+	uint64_t realm = added_number(payload);
+	struct hw_recorded_source source = {
+		(uint32_t)stack, realm == HW_REALM_HEAP ? (uint32_t)size_class : 0, (uint16_t)label,
+		(uint8_t)(realm < HW_REALMS ? realm : HW_REALMS), added_number(payload)
+	};
 
-	if (payload->bad || stack >= recording->stack_count || size_class >= HW_CLASSES)
+	if (payload->bad || stack >= recording->stack_count || size_class >= HW_CLASSES ||
+	    label > recording->label_count)
 		return -EBADMSG;
 	return APPEND(recording->sources, recording->source_count, source);
+}
+
+/* Leaves NULL for an empty text. */
+static int take_text(struct hw_cursor *payload, const char **text)
+{
+	struct hw_cursor bytes = hw_cursor_bytes(payload);
+
+	*text = hw_cursor_left(&bytes) > 0 ? copy_text(bytes) : NULL;
+	return *text || hw_cursor_left(&bytes) == 0 ? 0 : -ENOMEM;
+}
+
+static int read_name(struct hw_recording *recording, struct hw_cursor *payload)
+{
+	uint64_t index = hw_cursor_number(payload);
+	uint64_t place = hw_cursor_number(payload);
+	uint64_t nature = hw_cursor_number(payload);
+	struct hw_frame_name blank = { .line = (uint32_t)hw_cursor_number(payload) & INT32_MAX,
+				       .nature = nature <= HW_NATURE_USER ? (enum hw_nature)nature
+									  : HW_NATURE_UNKNOWN };
+
+	if (payload->bad || index >= recording->frame_count || place >= HW_MAX_INLINED)
+		return -EBADMSG;
+
+	struct hw_recorded_frame *frame = &recording->frames[index];
+	if (place > 0 &&
+	    (place != frame->name_count || frame->first_name + place != recording->name_count))
+		return -EBADMSG;
+	if (APPEND(recording->names, recording->name_count, blank))
+		return -ENOMEM;
+
+	struct hw_frame_name *name = &recording->names[recording->name_count - 1];
+	frame->first_name = (uint32_t)(recording->name_count - 1 - place);
+	frame->name_count = (uint8_t)(place + 1);
+	return take_text(payload, &name->function) ?: take_text(payload, &name->file) ?: take_text(payload, &name->home);
+}
+
+static int read_label(struct hw_recording *recording, struct hw_cursor *payload)
+{
+	char *text = copy_text(hw_cursor_bytes(payload));
+
+	if (text && APPEND(recording->labels, recording->label_count, text) == 0)
+		return 0;
+	free(text);
+	return -ENOMEM;
+}
+
+static int read_mark(struct hw_recording *recording, struct hw_cursor *payload)
+{
+	struct hw_mark mark = { .seconds = (double)hw_cursor_number(payload) / 1e6 };
+
+	mark.name = copy_text(hw_cursor_bytes(payload));
+	if (mark.name && APPEND(recording->marks, recording->mark_count, mark) == 0)
+		return 0;
+	free(mark.name);
+	return -ENOMEM;
 }
 
 /* The tables that change with time are left to the replay. */
@@ -156,6 +227,12 @@ static int read_record(struct hw_recording *recording, struct hw_record *record)
 		return 0;
 	case HW_RECORD_SNAPSHOT:
 		return read_snapshot(recording, payload);
+	case HW_RECORD_NAME:
+		return read_name(recording, payload);
+	case HW_RECORD_LABEL:
+		return read_label(recording, payload);
+	case HW_RECORD_MARK:
+		return read_mark(recording, payload);
 	case HW_RECORD_END:
 		recording->ending = hw_cursor_number(payload) == HW_END_DURATION ? HW_ENDED_DURATION
 										 : HW_ENDED_EXIT;
@@ -175,6 +252,12 @@ static int check_counts(struct hw_recording *recording)
 		recording->exceeded = "4,194,304 frames, stacks or sources";
 	if (recording->snapshot_count > HW_MAX_SNAPSHOTS)
 		recording->exceeded = "4,194,304 snapshots";
+	if (recording->name_count > 4 * (size_t)HW_MAX_DEFINITIONS)
+		recording->exceeded = "16,777,216 names";
+	if (recording->label_count > HW_MAX_LABELS)
+		recording->exceeded = "4,096 labels";
+	if (recording->mark_count > HW_MAX_MARKS)
+		recording->exceeded = "65,536 marks";
 	return recording->exceeded ? -E2BIG : 0;
 }
 
@@ -208,6 +291,19 @@ void hw_recording_free(struct hw_recording *recording)
 		free(recording->tags[i]);
 	for (size_t i = 0; i < recording->module_count; i++)
 		free((char *)recording->modules[i].path);
+	for (size_t i = 0; i < recording->name_count; i++) {
+		free((char *)recording->names[i].function);
+		free((char *)recording->names[i].file);
+		free((char *)recording->names[i].home);
+	}
+	for (size_t i = 0; i < recording->label_count; i++)
+		free(recording->labels[i]);
+	for (size_t i = 0; i < recording->mark_count; i++)
+		free(recording->marks[i].name);
+	free(recording->names);
+	free(recording->labels);
+	free(recording->marks);
+	free(recording->isolated);
 	free(recording->program);
 	free(recording->jemalloc_version);
 	free(recording->oom_counter_path);

@@ -6,11 +6,14 @@
  */
 #pragma once
 #include "stats/recording/encoder.h"
+#include "stats/recording/ledger.h"
 
 struct hw_recorded_frame {
 	uint64_t address;
 	uint32_t module;
-	bool interrupted; /* the address is of an instruction to resume, not of a call's return */
+	uint32_t first_name; /* in names */
+	uint8_t name_count;  /* 0 unless the recording keeps its names */
+	uint8_t kind;        /* hw_frame_kind */
 };
 
 struct hw_recorded_stack {
@@ -21,6 +24,14 @@ struct hw_recorded_stack {
 
 struct hw_recorded_source {
 	uint32_t stack, size_class;
+	uint16_t label; /* 0 for none */
+	uint8_t realm;
+	bool resized; /* realloc made its blocks out of others */
+};
+
+struct hw_mark {
+	double seconds;
+	char *name;
 };
 
 enum hw_ending {
@@ -39,7 +50,7 @@ struct hw_recording {
 
 	uint64_t facts[HW_FACTS];
 	uint64_t slabs[HW_CLASSES][HW_SLAB_COLUMNS];
-	char *program, *jemalloc_version, *oom_counter_path; /* may be NULL */
+	char *program, *jemalloc_version, *oom_counter_path, *isolated; /* may be NULL */
 	char *tags[HW_MAX_TAGS];
 
 	struct hw_module_identity *modules;
@@ -50,6 +61,10 @@ struct hw_recording {
 	size_t tag_count, module_count, frame_count, stack_count, stack_frame_count, source_count;
 	double *snapshot_seconds;
 	size_t snapshot_count;
+	struct hw_frame_name *names;
+	char **labels; /* label N is at N - 1 */
+	struct hw_mark *marks;
+	size_t name_count, label_count, mark_count;
 };
 
 /*
@@ -58,6 +73,18 @@ struct hw_recording {
  */
 int hw_recording_parse(struct hw_recording *recording, const uint8_t *bytes, size_t count);
 void hw_recording_free(struct hw_recording *recording);
+
+/* An object file's base name, or a script's, package's or mapping's whole one. */
+static inline const char *hw_module_name(const struct hw_module_identity *module)
+{
+	return module->named ? module->path : basename(module->path);
+}
+
+/* NULL for none. */
+static inline const char *hw_recording_label(const struct hw_recording *recording, unsigned label)
+{
+	return label ? recording->labels[label - 1] : NULL;
+}
 
 /* The tables as they stood at a snapshot. */
 struct hw_replay {
@@ -68,6 +95,8 @@ struct hw_replay {
 	uint64_t bins[HW_CLASSES][HW_BIN_COLUMNS];
 	uint64_t (*counts)[HW_COUNTS];
 	uint64_t (*survey)[HW_SURVEY_COLUMNS]; /* read it through hw_replay_survey */
+	uint64_t (*lifetimes)[HW_LIFETIMES];
+	uint64_t cohorts[HW_COHORTS][HW_COHORT_COLUMNS];
 	uint32_t *survey_of_row, survey_count;
 	double survey_seconds;
 
@@ -82,3 +111,9 @@ void hw_replay_next(struct hw_replay *replay);
 /* A source's row in the latest survey; zeros if it has none. */
 const uint64_t *hw_replay_survey(const struct hw_replay *replay, size_t source);
 void hw_replay_free(struct hw_replay *replay);
+
+/* What the ledger is worked out from, for the length of the statement. */
+#define HW_FIGURES(replay)                                                                         \
+	(&(const struct hw_figures){ (replay)->recording->facts, (replay)->gauges,                 \
+				     (replay)->recording->slabs,                                   \
+				     (const uint64_t(*)[HW_BIN_COLUMNS])(replay)->bins })

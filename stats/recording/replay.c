@@ -11,15 +11,19 @@ int hw_replay_begin(struct hw_replay *replay, const struct hw_recording *recordi
 			   recording->bytes + recording->whole_bytes, false },
 		.counts = calloc(recording->source_count + 1, sizeof *replay->counts),
 		.survey = calloc(recording->source_count + 1, sizeof *replay->survey),
+		.lifetimes = calloc(recording->source_count + 1, sizeof *replay->lifetimes),
 		.survey_of_row = calloc(recording->source_count + 1, sizeof *replay->survey_of_row),
 	};
-	return replay->counts && replay->survey && replay->survey_of_row ? 0 : -ENOMEM;
+	return replay->counts && replay->survey && replay->lifetimes && replay->survey_of_row
+		       ? 0
+		       : -ENOMEM;
 }
 
 void hw_replay_free(struct hw_replay *replay)
 {
 	free(replay->counts);
 	free(replay->survey);
+	free(replay->lifetimes);
 	free(replay->survey_of_row);
 }
 
@@ -43,6 +47,10 @@ static void apply_rows(struct hw_replay *replay, struct hw_cursor *payload)
 		} else if (table == HW_TABLE_SURVEY && row.id < sources) {
 			memcpy(replay->survey[row.id], row.values, sizeof *replay->survey);
 			replay->survey_of_row[row.id] = replay->survey_count;
+		} else if (table == HW_TABLE_LIFETIMES && row.id < sources) {
+			memcpy(replay->lifetimes[row.id], row.values, sizeof *replay->lifetimes);
+		} else if (table == HW_TABLE_COHORTS && row.id < HW_COHORTS) {
+			memcpy(replay->cohorts[row.id], row.values, sizeof *replay->cohorts);
 		}
 	}
 }

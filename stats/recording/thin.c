@@ -7,11 +7,12 @@
 /* A span keeps three of eight snapshots at most, so one pass frees over half of the file. */
 #define SNAPSHOTS_PER_SPAN 8
 
-_Static_assert(HW_COUNTS < HW_MAX_COLUMNS, "a row must fit hw_thin_row");
+_Static_assert(HW_COUNTS < HW_MAX_COLUMNS && HW_LIFETIMES < HW_MAX_COLUMNS,
+	       "a row must fit hw_thin_row");
 
 size_t hw_thin_memory_bytes(size_t source_capacity)
 {
-	return sizeof(struct hw_thin) + 2 * source_capacity * sizeof(struct hw_thin_row);
+	return sizeof(struct hw_thin) + 3 * source_capacity * sizeof(struct hw_thin_row);
 }
 
 static int write_counted(void *context, const uint8_t *bytes, size_t count)
@@ -43,9 +44,10 @@ struct hw_thin *hw_thin_begin(void *memory, const struct hw_thin_job *job)
 /* Where a table's rows wait for the next snapshot that is kept. NULL if they do not wait. */
 static struct hw_thin_row *held_rows(struct hw_thin *thin, uint64_t table, size_t *count)
 {
-	*count = table == HW_TABLE_GAUGES ? HW_GAUGES
-		 : table == HW_TABLE_BINS ? HW_CLASSES
-					  : thin->source_capacity;
+	*count = table == HW_TABLE_GAUGES    ? HW_GAUGES
+		 : table == HW_TABLE_BINS    ? HW_CLASSES
+		 : table == HW_TABLE_COHORTS ? HW_COHORTS
+					     : thin->source_capacity;
 	switch (table) {
 	case HW_TABLE_GAUGES:
 		return thin->gauges;
@@ -55,6 +57,10 @@ static struct hw_thin_row *held_rows(struct hw_thin *thin, uint64_t table, size_
 		return thin->sources;
 	case HW_TABLE_SURVEY:
 		return thin->sources + thin->source_capacity;
+	case HW_TABLE_LIFETIMES:
+		return thin->sources + 2 * thin->source_capacity;
+	case HW_TABLE_COHORTS:
+		return thin->cohorts;
 	default:
 		return NULL;
 	}
@@ -143,15 +149,20 @@ static bool keeps_next_snapshot(struct hw_thin *thin)
 	uint32_t snapshot = thin->snapshot++;
 	const struct hw_thin_span *span = &thin->spans[thin->span];
 
+	/* A window may begin or end at a mark. Too many would leave nothing to thin. */
+	bool marked = thin->mark_pending && thin->marks_kept++ < thin->span_count / 2;
+
+	thin->mark_pending = false;
 	if (thin->span == thin->span_count)
 		return true;
 	thin->span += snapshot == span->last;
-	return snapshot == 0 || snapshot == span->last || snapshot == span->highest ||
+	return marked || snapshot == 0 || snapshot == span->last || snapshot == span->highest ||
 	       snapshot == span->lowest;
 }
 
 static void copy_record(struct hw_thin *thin, const struct hw_record *record)
 {
+	thin->mark_pending |= record->kind == HW_RECORD_MARK;
 	if (record->kind == HW_RECORD_SURVEY) {
 		for (size_t id = 0; id < thin->source_capacity; id++)
 			thin->sources[thin->source_capacity + id].pending = false;

@@ -29,10 +29,11 @@ struct hw_thin {
 	uint32_t snapshot, span, span_count;
 	struct hw_thin_span spans[HW_THIN_MAX_SPANS + 128];
 
-	bool survey_pending;
+	bool survey_pending, mark_pending;
+	uint32_t marks_kept;
 	size_t source_capacity;
-	struct hw_thin_row gauges[HW_GAUGES], bins[HW_CLASSES];
-	struct hw_thin_row *sources; /* the counts, then the survey */
+	struct hw_thin_row gauges[HW_GAUGES], bins[HW_CLASSES], cohorts[HW_COHORTS];
+	struct hw_thin_row *sources; /* the counts, the survey, then the lifetimes */
 
 	uint64_t snapshots_kept, bytes_written;
 	int output;

@@ -246,7 +246,8 @@ void hw_rule_allocator(struct hw_inquiry *inquiry)
 		[HUGE_PAGES] = { "the unused parts of huge pages", 1u << HW_HUGE_PAGES },
 		[METADATA] = { "jemalloc's metadata", 1u << HW_METADATA },
 	};
-	const struct rounding rounding = { inquiry, hw_ledger_pad_bytes(&inquiry->profile->end) };
+	const struct rounding rounding = { inquiry, hw_ledger_pad_bytes(
+							    HW_FIGURES(&inquiry->profile->end)) };
 	struct parts parts = { .pad_bytes = 0 };
 	double total = 0;
 

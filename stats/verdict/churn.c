@@ -49,8 +49,8 @@ void hw_rule_churn(struct hw_inquiry *inquiry)
 	}
 	/* A child's counts begin with its parent's. */
 	if (profile->recording->facts[HW_FACT_FORKED] && profile->moments->snapshot == 0) {
-		double own = 1 - profile->moments->allocations /
-					 fmax(hw_profile_last(profile)->allocations, 1);
+		double own = 1 - profile->moments->flow.allocations /
+					 fmax(hw_profile_last(profile)->flow.allocations, 1);
 
 		cost *= own;
 		blocks *= own;

@@ -35,12 +35,14 @@ static void tell_classes(const struct hw_inquiry *inquiry, struct hw_finding *fi
 	unsigned worst = 0, wasteful = 0;
 
 	for (unsigned size_class = 1; size_class < HW_CLASSES; size_class++) {
-		wasteful += hw_ledger_class_waste(end, size_class) > finding->bytes / 25;
-		if (hw_ledger_class_waste(end, size_class) > hw_ledger_class_waste(end, worst))
+		wasteful +=
+			hw_ledger_class_waste(HW_FIGURES(end), size_class) > finding->bytes / 25;
+		if (hw_ledger_class_waste(HW_FIGURES(end), size_class) >
+		    hw_ledger_class_waste(HW_FIGURES(end), worst))
 			worst = size_class;
 	}
 
-	double waste = hw_ledger_class_waste(end, worst),
+	double waste = hw_ledger_class_waste(HW_FIGURES(end), worst),
 	       used = (double)end->bins[worst][HW_BIN_BLOCKS] * (double)hw_class_bytes(worst);
 	hw_line(&finding->evidence,
 		"The %s slabs of the %.0f-byte class are %.0f%% full, and waste %s.",

@@ -84,8 +84,8 @@ static void tell_manner(const struct hw_inquiry *inquiry, struct hw_finding *fin
 static void tell_idle(const struct hw_inquiry *inquiry, struct hw_finding *finding)
 {
 	const struct hw_profile *profile = inquiry->profile;
-	double usual = (hw_profile_last(profile)->allocations -
-			profile->points[profile->warm_point]->allocations) /
+	double usual = (hw_profile_last(profile)->flow.allocations -
+			profile->points[profile->warm_point]->flow.allocations) /
 		       inquiry->seconds;
 	double longest = 0, change = 0;
 
@@ -95,7 +95,7 @@ static void tell_idle(const struct hw_inquiry *inquiry, struct hw_finding *findi
 				       *now = profile->points[point],
 				       *start = profile->points[since];
 
-		if (now->allocations - before->allocations >
+		if (now->flow.allocations - before->flow.allocations >
 			    usual * (now->seconds - before->seconds) / 20 ||
 		    (double)(now->ledger[HW_LIVE] - start->ledger[HW_LIVE]) >
 			    finding->bytes / 100) {

@@ -93,8 +93,9 @@ static void measure_sampling(const struct hw_inquiry *inquiry)
 		fmax(fmax((double)gauges[HW_GAUGE_CPU_US], 1e6 * verdict->end->seconds), 1);
 	verdict->samples = (double)gauges[HW_GAUGE_SAMPLE_COUNT];
 	for (size_t source = 0; source < profile->recording->source_count; source++)
-		allocated += (double)profile->end.counts[source][HW_COUNT_LIVE_BYTES] +
-			     (double)profile->end.counts[source][HW_COUNT_FREED_BYTES];
+		if (profile->recording->sources[source].realm == HW_REALM_HEAP)
+			allocated += (double)profile->end.counts[source][HW_COUNT_LIVE_BYTES] +
+				     (double)profile->end.counts[source][HW_COUNT_FREED_BYTES];
 	verdict->mean_interval_bytes = allocated / fmax(verdict->samples, 1);
 
 	/* A leak must stand four standard errors clear, which takes 16 samples; or show in the
@@ -230,6 +231,7 @@ int hw_verdict_reach(struct hw_verdict *verdict, const struct hw_profile *profil
 
 	measure_sampling(&inquiry);
 	hw_measure_peak(&inquiry);
+	hw_measure_outside(&inquiry);
 	verdict->holder_count =
 		hw_sites_top(profile, &(struct hw_ranking){ weigh_live, NULL, false },
 			     verdict->holders, sizeof verdict->holders / sizeof *verdict->holders);
@@ -243,9 +245,11 @@ int hw_verdict_reach(struct hw_verdict *verdict, const struct hw_profile *profil
 		hw_rule_allocator(&inquiry);
 		hw_rule_non_heap(&inquiry);
 		hw_rule_workload(&inquiry);
+		hw_rule_script(&inquiry);
 		hw_rule_churn(&inquiry);
 		conclude(&inquiry);
 	}
+	hw_rule_retention(&inquiry);
 	hw_measure_limit(&inquiry, limit_bytes);
 	add_notes(&inquiry);
 	free(inquiry.claims);

@@ -1,6 +1,9 @@
 /* stats/verdict/verdict.h: why the process's memory is what it is, at the end of a window. */
 #pragma once
 #include "stats/sites.h"
+#include "stats/verdict/outside.h"
+#include "stats/verdict/retention.h"
+#include "stats/verdict/script.h"
 #include "stats/verdict/trend.h"
 
 enum hw_cause {
@@ -85,6 +88,9 @@ struct hw_verdict {
 	struct hw_peak peak;
 	struct hw_container container;
 	struct hw_limit limit;
+	struct hw_outside outside;
+	struct hw_retention retention;
+	struct hw_script script;
 };
 
 /* `limit_bytes` replaces the cgroup's, unless it is 0. Returns 0 or -ENOMEM. */

@@ -7,7 +7,7 @@
 #pragma once
 #include <elfutils/libdwfl.h>
 
-#define HW_MAX_INLINED 64
+#include "stats/recording/format.h"
 
 struct hw_scope {
 	Dwarf_Die function;

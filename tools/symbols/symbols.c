@@ -9,11 +9,13 @@
 #include "tools/symbols/nature.h"
 #include "tools/symbols/object.h"
 #include "tools/symbols/scopes.h"
+#include "tools/symbols/variables.h"
 
 struct module {
 	struct hw_object object;
 	struct hw_scopes *scopes;
 	size_t number;
+	bool opened;
 };
 
 struct frame {
@@ -81,13 +83,20 @@ static struct module *module_of(struct hw_symbols *symbols, uint32_t index)
 	struct module *module =
 		intern(symbols->module_index, hw_format("%s %s", id, identity->path),
 		       sizeof *module, &added);
-	if (added) {
+	if (added)
 		module->number = index;
-		hw_object_open(&module->object, identity, symbols->query->debug_directories);
-		module->scopes =
-			module->object.module ? hw_scopes_open(module->object.module) : NULL;
-	}
 	return symbols->modules[index] = module;
+}
+
+static void open_module(const struct hw_symbols *symbols, struct module *module)
+{
+	const struct hw_module_identity *identity = &symbols->recording->modules[module->number];
+
+	if (module->opened || identity->named)
+		return;
+	module->opened = true;
+	hw_object_open(&module->object, identity, symbols->query->debug_directories);
+	module->scopes = module->object.module ? hw_scopes_open(module->object.module) : NULL;
 }
 
 /* Without parameters, and without what the compiler adds to a copy: .cold, .part.0, @VERSION. */
@@ -125,33 +134,29 @@ static char *name_of(Dwarf_Die *entry, const char *symbol)
 }
 
 /* Functions of one name are one, unless they are private to different files. */
-static void identify(struct hw_symbols *symbols, const struct module *module, Dwarf_Die *entry,
-		     const char *symbol, uint64_t address, struct hw_call *call)
+static void identify(struct hw_symbols *symbols, const struct module *module,
+		     const struct hw_frame_name *name, uint64_t address, struct hw_call *call)
 {
-	const char *module_name = basename(symbols->recording->modules[module->number].path);
-	char *name = name_of(entry, symbol);
-	const char *home = entry && !dwarf_hasattr_integrate(entry, DW_AT_external)
-				   ? dwarf_decl_file(entry)
-				   : NULL;
-	char *key = name ? hw_format("%zu %s %s", module->number, home ? basename(home) : "", name)
-			 : hw_format("%zu+%" PRIx64, module->number, address);
+	const char *module_name = hw_module_name(&symbols->recording->modules[module->number]);
+	char *key = name->function ? hw_format("%zu %s %s", module->number, name->home ?: "",
+					       name->function)
+				   : hw_format("%zu+%" PRIx64, module->number, address);
 	bool added;
 	struct function *function = intern(symbols->function_index, key, sizeof *function, &added);
 
 	if (added) {
-		const struct hw_patterns *skip = &symbols->query->skip;
-		bool skipped = hw_patterns_match(skip, name ?: module_name);
+		bool skipped =
+			hw_patterns_match(&symbols->query->skip, name->function ?: module_name);
 
-		function->name = name;
+		function->name = name->function ? hw_format("%s", name->function) : NULL;
 		function->id = (uint32_t)json_object_size(symbols->function_index) - 1;
-		function->nature = skipped ? HW_NATURE_WRAPPER
-					   : hw_nature_of(name, call->file, module_name, entry);
-	} else {
-		free(name);
+		function->nature = skipped ? HW_NATURE_WRAPPER : name->nature;
 	}
 	call->function = function->name;
 	call->function_id = function->id;
 	call->nature = function->nature;
+	call->file = name->file;
+	call->line = name->file ? (int)name->line : 0;
 }
 
 /* As the compiler was given it, where that was relative to its working directory. */
@@ -165,28 +170,65 @@ static const char *file_of(const struct hw_scope *scope)
 	return scope->file;
 }
 
+/* From the module's file. Returns how many calls there are; the caller frees each function. */
+static size_t look_up(struct hw_symbols *symbols, struct module *module, enum hw_frame_kind kind,
+		      uint64_t address, struct hw_frame_name names[HW_MAX_INLINED])
+{
+	const char *module_name = hw_module_name(&symbols->recording->modules[module->number]);
+	struct hw_scope scopes[HW_MAX_INLINED];
+
+	open_module(symbols, module);
+	if (kind >= HW_FRAME_VARIABLE) {
+		*names = (struct hw_frame_name){ .function = hw_variable_at(
+							 &module->object, address,
+							 kind == HW_FRAME_THREAD_VARIABLE),
+						 .nature = HW_NATURE_USER };
+		return 1;
+	}
+
+	size_t count = module->scopes ? hw_scopes_at(module->scopes, address, scopes) : 0;
+	for (size_t i = 0; i < (count ?: 1); i++) {
+		Dwarf_Die *entry = count ? &scopes[i].function : NULL;
+		const char *home = entry && !dwarf_hasattr_integrate(entry, DW_AT_external)
+					   ? dwarf_decl_file(entry)
+					   : NULL;
+
+		names[i] = (struct hw_frame_name){
+			.function = name_of(entry,
+					    i + 1 >= count
+						    ? hw_object_symbol_at(&module->object, address)
+						    : NULL),
+			.file = count ? file_of(&scopes[i]) : NULL,
+			.home = home ? basename(home) : NULL,
+			.line = count ? (uint32_t)scopes[i].line : 0,
+		};
+		names[i].nature =
+			hw_nature_of(names[i].function, names[i].file, module_name, entry);
+	}
+	return count ?: 1;
+}
+
 static void resolve(struct hw_symbols *symbols, uint32_t index)
 {
-	const struct hw_recorded_frame *recorded = &symbols->recording->frames[index];
+	const struct hw_recording *recording = symbols->recording;
+	const struct hw_recorded_frame *recorded = &recording->frames[index];
 	struct module *module = module_of(symbols, recorded->module);
 	struct frame *frame = &symbols->frames[index];
-	struct hw_scope scopes[HW_MAX_INLINED];
+	struct hw_frame_name found[HW_MAX_INLINED];
+	const struct hw_frame_name *names =
+		recorded->name_count ? &recording->names[recorded->first_name] : found;
 	/* A return address may be the first of the next line, or of the next function. */
-	uint64_t address = recorded->address - symbols->recording->modules[recorded->module].bias -
-			   !recorded->interrupted;
-	size_t count = module->scopes ? hw_scopes_at(module->scopes, address, scopes) : 0;
-	const char *symbol = hw_object_symbol_at(&module->object, address);
+	uint64_t address = recorded->address - recording->modules[recorded->module].bias -
+			   (recorded->kind == HW_FRAME_CALL);
 
-	frame->count = (uint8_t)(count ?: 1);
+	frame->count = recorded->name_count
+			       ?: (uint8_t)look_up(symbols, module, recorded->kind, address, found);
 	frame->calls = hw_need(calloc(frame->count, sizeof *frame->calls));
 	for (size_t i = 0; i < frame->count; i++) {
-		struct hw_call *call = &frame->calls[i];
-
-		call->frame = index;
-		call->file = count ? file_of(&scopes[i]) : NULL;
-		call->line = call->file ? scopes[i].line : 0;
-		identify(symbols, module, count ? &scopes[i].function : NULL,
-			 i + 1 == frame->count ? symbol : NULL, address, call);
+		frame->calls[i].frame = index;
+		identify(symbols, module, &names[i], address, &frame->calls[i]);
+		if (names == found)
+			free((char *)found[i].function);
 	}
 }
 
@@ -215,8 +257,8 @@ static bool in_focus(void *context, uint32_t index)
 	frame->focus_known = true;
 	frame->in_focus = hw_patterns_match(
 		focus,
-		basename(symbols->recording->modules[symbols->recording->frames[index].module]
-				 .path));
+		hw_module_name(
+			&symbols->recording->modules[symbols->recording->frames[index].module]));
 	for (size_t i = hw_symbols_calls(symbols, index, &calls); i-- > 0;)
 		frame->in_focus |= hw_patterns_match(focus, calls[i].function) ||
 				   hw_patterns_match(focus, calls[i].file);

@@ -63,7 +63,7 @@ static json_t *json_call(const struct hw_recording *recording, const struct hw_c
 	return json_pack("{so so so so sI ss?}", "function", hw_json_text(call->function), "file",
 			 hw_json_text(call->file), "line",
 			 call->line > 0 ? json_integer(call->line) : json_null(), "module",
-			 hw_json_text(basename(module->path)), "offset",
+			 hw_json_text(hw_module_name(module)), "offset",
 			 (json_int_t)(frame->address - module->bias), "build_id", *id ? id : NULL);
 }
 

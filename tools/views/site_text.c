@@ -20,8 +20,9 @@ static void print_place(struct hw_page *page, const struct hw_recording *recordi
 		hw_print(page, HW_CYAN, "  %s:%d",
 			 whole_path ? call->file : end_of_path(call->file), call->line);
 	else if (call->function)
-		hw_print(page, HW_CYAN, "  %s",
-			 basename(recording->modules[recording->frames[call->frame].module].path));
+		hw_print(
+			page, HW_CYAN, "  %s",
+			hw_module_name(&recording->modules[recording->frames[call->frame].module]));
 }
 
 /* Calls `visit` on each call of a stack, innermost first, until it returns false. */

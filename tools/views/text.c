@@ -188,3 +188,9 @@ void hw_print_chart_row(struct hw_page *page, const double *heights, const doubl
 		end--;
 	put(page, HW_CYAN, line, (size_t)(end - line));
 }
+
+void hw_print_label(struct hw_page *page, const char *label)
+{
+	hw_print(page, HW_BOLD, "%s", label);
+	hw_print_up_to(page, HW_LABEL_COLUMNS);
+}

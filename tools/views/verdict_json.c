@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+#include "tools/views/outside.h"
+#include "tools/views/retention.h"
+#include "tools/views/script.h"
+
 static void set(json_t *object, const char *name, json_t *value)
 {
 	json_object_set_new(object, name, value);
@@ -130,5 +134,8 @@ json_t *hw_json_verdict(const struct hw_analysis *analysis, const struct hw_verd
 		      "samples", hw_json_whole(verdict->samples), "mean_interval_bytes",
 		      hw_json_whole(verdict->mean_interval_bytes)));
 	set(object, "process", json_process(recording));
+	hw_json_add_outside(object, analysis, verdict);
+	hw_json_add_retention(object, analysis, verdict);
+	hw_json_add_script(object, analysis, verdict);
 	return object;
 }

@@ -3,6 +3,9 @@
 #include <sys/param.h>
 
 #include "stats/units.h"
+#include "tools/views/outside.h"
+#include "tools/views/retention.h"
+#include "tools/views/script.h"
 #include "tools/views/site_text.h"
 #include "tools/views/verdict.h"
 
@@ -12,7 +15,6 @@
 #define MOST_CHART_COLUMNS 40
 #define LEAST_ROWS 5
 #define TOP_SITES 3
-#define INDENT 7
 
 static enum hw_style style_of(enum hw_cause cause)
 {
@@ -139,18 +141,12 @@ static void print_process(struct hw_page *page, const struct hw_analysis *analys
 								 : "at exit");
 }
 
-static void print_label(struct hw_page *page, const char *label)
-{
-	hw_print(page, HW_BOLD, "%s", label);
-	hw_print_up_to(page, INDENT);
-}
-
 static void print_lines(struct hw_page *page, const char *label, const struct hw_lines *lines,
 			size_t most)
 {
 	for (size_t i = 0; i < MIN(lines->count, most); i++) {
-		print_label(page, i == 0 ? label : "");
-		hw_print_wrapped(page, INDENT, "%s", lines->text[i]);
+		hw_print_label(page, i == 0 ? label : "");
+		hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s", lines->text[i]);
 	}
 }
 
@@ -158,7 +154,7 @@ static void print_sites(struct hw_page *page, const struct hw_analysis *analysis
 			const struct hw_site *sites, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		print_label(page, i == 0 ? label : "");
+		hw_print_label(page, i == 0 ? label : "");
 		hw_print(page, HW_PLAIN, "%-9s ", HW_BYTES(sites[i].weight));
 		hw_print_site(page, analysis, &sites[i]);
 	}
@@ -186,8 +182,8 @@ static void print_limit(struct hw_page *page, const struct hw_verdict *verdict)
 			 HW_BYTES(container->page_cache_bytes), HW_BYTES(container->kernel_bytes),
 			 HW_BYTES(container->other_bytes));
 	if (*room || *usage) {
-		print_label(page, "Limit");
-		hw_print_wrapped(page, INDENT, "%s%s", room, usage);
+		hw_print_label(page, "Limit");
+		hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s%s", room, usage);
 	}
 }
 
@@ -199,12 +195,14 @@ static void print_findings(struct hw_page *page, const struct hw_analysis *analy
 
 	print_sites(page, analysis, first->cause == HW_CHURN ? "Flow" : "Where", first->sites,
 		    MIN(first->site_count, TOP_SITES));
+	hw_print_retention(page, analysis, verdict);
 	print_lines(page, "Why", &first->evidence, alone ? HW_MAX_LINES : 3);
 	print_lines(page, "Next", &first->advice, alone ? HW_MAX_LINES : 1);
 	for (const struct hw_finding *finding = first + 1; finding < first + verdict->finding_count;
 	     finding++) {
-		print_label(page, "Also");
-		print_headline(page, finding->cause, finding->confidence, finding->summary, INDENT);
+		hw_print_label(page, "Also");
+		print_headline(page, finding->cause, finding->confidence, finding->summary,
+			       HW_LABEL_COLUMNS);
 		print_sites(page, analysis, "", finding->sites, MIN(finding->site_count, 1));
 		print_lines(page, "", &finding->advice, 1);
 	}
@@ -227,10 +225,13 @@ void hw_print_verdict(FILE *out, const struct hw_analysis *analysis,
 		print_findings(&page, analysis, verdict);
 	} else {
 		print_sites(&page, analysis, "Holds", verdict->holders, verdict->holder_count);
+		hw_print_retention(&page, analysis, verdict);
 		print_lines(&page, "Next", &verdict->advice, HW_MAX_LINES);
 	}
+	hw_print_outside(&page, analysis, verdict);
+	hw_print_script(&page, analysis, verdict);
 	if (peak->notable && peak->site_count > 0 && verdict->shape != HW_SPIKE) {
-		print_label(&page, "Peak");
+		hw_print_label(&page, "Peak");
 		hw_print(&page, HW_PLAIN, "%s at %s, with %s from ", HW_BYTES(peak->rss_bytes),
 			 HW_SECONDS(peak->seconds), HW_BYTES(peak->sites->weight));
 		hw_print_site(&page, analysis, peak->sites);
@@ -238,10 +239,10 @@ void hw_print_verdict(FILE *out, const struct hw_analysis *analysis,
 	print_limit(&page, verdict);
 	print_lines(&page, "Note", &verdict->notes, HW_MAX_LINES);
 	if (verdict->end->rss_bytes > 0) {
-		print_label(&page, "Cost");
-		hw_print_wrapped(&page, INDENT, "%.2f%% of CPU time and %s, for %s samples.",
-				 verdict->overhead_percent,
-				 HW_BYTES(verdict->end->ledger[HW_PROFILER]),
-				 HW_COUNT(verdict->samples));
+		hw_print_label(&page, "Cost");
+		hw_print_wrapped(
+			&page, HW_LABEL_COLUMNS, "%.2f%% of CPU time and %s, for %s samples.",
+			verdict->overhead_percent, HW_BYTES(verdict->end->ledger[HW_PROFILER]),
+			HW_COUNT(verdict->samples));
 	}
 }

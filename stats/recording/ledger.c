@@ -1,6 +1,7 @@
-#include "stats/ledger.h"
+#include "stats/recording/ledger.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 const char *const hw_term_names[HW_TERMS] = {
@@ -9,29 +10,30 @@ const char *const hw_term_names[HW_TERMS] = {
 	"stacks", "other_anonymous", "files",      "profiler",     "unexplained",
 };
 
-static double class_in_use(const struct hw_replay *replay, unsigned size_class)
+static double class_in_use(const struct hw_figures *figures, unsigned size_class)
 {
-	return (double)replay->bins[size_class][HW_BIN_BLOCKS] * (double)hw_class_bytes(size_class);
+	return (double)figures->bins[size_class][HW_BIN_BLOCKS] *
+	       (double)hw_class_bytes(size_class);
 }
 
-double hw_ledger_class_waste(const struct hw_replay *replay, unsigned size_class)
+double hw_ledger_class_waste(const struct hw_figures *figures, unsigned size_class)
 {
-	double slab_bytes = (double)replay->bins[size_class][HW_BIN_SLABS] *
-			    (double)replay->recording->slabs[size_class][HW_SLAB_BYTES];
+	double slab_bytes = (double)figures->bins[size_class][HW_BIN_SLABS] *
+			    (double)figures->slabs[size_class][HW_SLAB_BYTES];
 
-	return fmax(slab_bytes - class_in_use(replay, size_class), 0);
+	return fmax(slab_bytes - class_in_use(figures, size_class), 0);
 }
 
-double hw_ledger_pad_bytes(const struct hw_replay *replay)
+double hw_ledger_pad_bytes(const struct hw_figures *figures)
 {
-	double rest = (double)replay->gauges[HW_GAUGE_ACTIVE], large_blocks = 0;
-	double page = (double)replay->recording->facts[HW_FACT_PAGE_BYTES];
+	double rest = (double)figures->gauges[HW_GAUGE_ACTIVE], large_blocks = 0;
+	double page = (double)figures->facts[HW_FACT_PAGE_BYTES];
 
 	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
-		rest -= class_in_use(replay, size_class) +
-			hw_ledger_class_waste(replay, size_class);
-		if (!replay->recording->slabs[size_class][HW_SLAB_REGIONS])
-			large_blocks += (double)replay->bins[size_class][HW_BIN_BLOCKS];
+		rest -= class_in_use(figures, size_class) +
+			hw_ledger_class_waste(figures, size_class);
+		if (!figures->slabs[size_class][HW_SLAB_REGIONS])
+			large_blocks += (double)figures->bins[size_class][HW_BIN_BLOCKS];
 	}
 	return rest > large_blocks * page / 2 ? page : 0;
 }
@@ -41,21 +43,21 @@ static int64_t whole_bytes(double bytes)
 	return (int64_t)fmin(fmax(bytes, 0), 0x1p52);
 }
 
-static void measure_heap(const struct hw_replay *replay, const struct hw_class_totals *sampled,
+static void measure_heap(const struct hw_figures *figures, const struct hw_class_totals *sampled,
 			 int64_t ledger[HW_TERMS])
 {
 	double in_use = 0, waste = 0, rounding = 0, large_blocks = 0, cached_large_blocks = 0;
-	double not_the_programs = (double)replay->gauges[HW_GAUGE_THREAD_CACHE] +
-				  (double)replay->gauges[HW_GAUGE_INTERNAL];
+	double not_the_programs = (double)figures->gauges[HW_GAUGE_THREAD_CACHE] +
+				  (double)figures->gauges[HW_GAUGE_INTERNAL];
 
 	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
-		double blocks = (double)replay->bins[size_class][HW_BIN_BLOCKS],
+		double blocks = (double)figures->bins[size_class][HW_BIN_BLOCKS],
 		       size = (double)hw_class_bytes(size_class);
 
 		if (blocks == 0)
 			continue;
 		in_use += blocks * size;
-		waste += hw_ledger_class_waste(replay, size_class);
+		waste += hw_ledger_class_waste(figures, size_class);
 
 		/* jemalloc's count is exact, but includes cached blocks, which no one asked a size
 		 * for. */
@@ -66,16 +68,16 @@ static void measure_heap(const struct hw_replay *replay, const struct hw_class_t
 			rounding += held * fmax(size - sampled->bytes[size_class] /
 								sampled->blocks[size_class],
 						0);
-		if (replay->recording->slabs[size_class][HW_SLAB_REGIONS])
+		if (figures->slabs[size_class][HW_SLAB_REGIONS])
 			continue;
 		large_blocks += blocks;
-		if (size <= (double)replay->recording->facts[HW_FACT_TCACHE_MAX_BYTES])
+		if (size <= (double)figures->facts[HW_FACT_TCACHE_MAX_BYTES])
 			cached_large_blocks += blocks - held;
 	}
 
-	double pads = fmin((double)replay->gauges[HW_GAUGE_ACTIVE] - in_use - waste,
-			   large_blocks * (double)replay->recording->facts[HW_FACT_PAGE_BYTES]);
-	double cached = (double)replay->gauges[HW_GAUGE_THREAD_CACHE];
+	double pads = fmin((double)figures->gauges[HW_GAUGE_ACTIVE] - in_use - waste,
+			   large_blocks * (double)figures->facts[HW_FACT_PAGE_BYTES]);
+	double cached = (double)figures->gauges[HW_GAUGE_THREAD_CACHE];
 	double cached_pads = fmin(pads * cached_large_blocks / fmax(large_blocks, 1), cached / 4);
 	double usable = fmax(in_use - not_the_programs, 0);
 	ledger[HW_LIVE] = whole_bytes(usable - rounding);
@@ -85,15 +87,15 @@ static void measure_heap(const struct hw_replay *replay, const struct hw_class_t
 	ledger[HW_SLAB_WASTE] = whole_bytes(waste);
 }
 
-int64_t hw_ledger_measure(const struct hw_replay *replay, const struct hw_class_totals *sampled,
+int64_t hw_ledger_measure(const struct hw_figures *figures, const struct hw_class_totals *sampled,
 			  int64_t ledger[HW_TERMS])
 {
 	int64_t gauges[HW_GAUGES];
 
 	for (enum hw_gauge gauge = 0; gauge < HW_GAUGES; gauge++)
-		gauges[gauge] = hw_bounded(replay->gauges[gauge]);
+		gauges[gauge] = hw_bounded(figures->gauges[gauge]);
 	memset(ledger, 0, HW_TERMS * sizeof *ledger);
-	measure_heap(replay, sampled, ledger);
+	measure_heap(figures, sampled, ledger);
 
 	ledger[HW_DIRTY] = gauges[HW_GAUGE_DIRTY];
 	ledger[HW_MUZZY] = gauges[HW_GAUGE_MUZZY];
@@ -104,7 +106,7 @@ int64_t hw_ledger_measure(const struct hw_replay *replay, const struct hw_class_
 	ledger[HW_FILES] = gauges[HW_GAUGE_RSS_FILES] + gauges[HW_GAUGE_RSS_SHARED];
 	ledger[HW_PROFILER] = gauges[HW_GAUGE_PROFILER];
 
-	int64_t rss = gauges[HW_GAUGE_RSS_ANONYMOUS] + ledger[HW_FILES], rest = rss;
+	int64_t rss = hw_rss_of(figures->gauges), rest = rss;
 	for (enum hw_term term = 0; term < HW_UNEXPLAINED; term++)
 		rest -= ledger[term];
 	ledger[HW_UNEXPLAINED] = rest;

@@ -1,0 +1,75 @@
+#include "alloc/sampling/lifetimes.h"
+
+#include <sys/param.h>
+
+#define NURSERY_BITS 9
+#define TIME_BITS 40
+#define TIME_MASK ((UINT64_C(1) << TIME_BITS) - 1)
+/* Past this, the ticks are good enough. */
+#define YOUNG_TICKS 3
+
+/* The latest births: part of the address's hash, and the low bits of the time. */
+static uint64_t nursery[1 << NURSERY_BITS];
+
+static uint64_t *cot_of(uintptr_t address, uint64_t *tag)
+{
+	uint64_t hash = address * UINT64_C(0x9e3779b97f4a7c15);
+
+	*tag = hash << NURSERY_BITS & ~TIME_MASK;
+	return &nursery[hash >> (64 - NURSERY_BITS)];
+}
+
+void hw_lifetimes_note_birth(uintptr_t address, int64_t now_ns)
+{
+	uint64_t tag, *cot = cot_of(address, &tag);
+
+	HW_STORE(*cot, tag | ((uint64_t)now_ns & TIME_MASK));
+}
+
+void hw_lifetimes_add(uint32_t id, uint64_t bytes, unsigned lifetime)
+{
+	struct hw_source *source = hw_sources_at(id);
+
+	/* Only proportions are read, so an update that a race loses is not worth a locked add. */
+	HW_STORE(source->lifetime_bytes[lifetime],
+		 HW_LOAD(source->lifetime_bytes[lifetime]) + bytes);
+	HW_STORE(source->lifetimes_changed, true);
+}
+
+void hw_lifetimes_note_death(const struct hw_sample *sample, bool every_block)
+{
+	struct hw_source *source = hw_sources_at(sample->source);
+	uint64_t tag, *cot = cot_of(sample->address, &tag), birth = HW_LOAD(*cot);
+	bool noted = birth && (birth & ~TIME_MASK) == tag;
+	int64_t now_ns =
+		hw_clock_ns(every_block && !noted ? CLOCK_MONOTONIC_COARSE : CLOCK_MONOTONIC);
+	int64_t ticks = MAX((int32_t)((uint32_t)(now_ns >> HW_TICK_SHIFT) - sample->birth_tick), 0);
+	unsigned lifetime = hw_lifetime_of(ticks << HW_TICK_SHIFT);
+
+	if (noted)
+		HW_STORE(*cot, 0);
+	if (ticks < YOUNG_TICKS && noted) {
+		lifetime = hw_lifetime_of((int64_t)(((uint64_t)now_ns - birth) & TIME_MASK));
+		HW_STORE(source->last_short_lifetime, (uint8_t)(lifetime + 1));
+	} else if (ticks == 0) {
+		/* It was not timed, so it is taken to be like the last of its kind that was. */
+		lifetime = (HW_LOAD(source->last_short_lifetime) ?: 2) - 1u;
+	}
+	hw_lifetimes_add(sample->source, hw_weight_bytes(sample->weight, MAX(sample->size, 1)),
+			 lifetime);
+}
+
+void hw_lifetimes_write(struct hw_encoder *encoder)
+{
+	for (uint32_t id = 1; id < hw_sources_count(); id++) {
+		struct hw_source *source = hw_sources_at(id);
+		uint64_t row[HW_LIFETIMES];
+
+		if (!source || !source->file_number || !HW_LOAD(source->lifetimes_changed))
+			continue;
+		HW_STORE(source->lifetimes_changed, false);
+		for (unsigned lifetime = 0; lifetime < HW_LIFETIMES; lifetime++)
+			row[lifetime] = HW_LOAD(source->lifetime_bytes[lifetime]);
+		hw_encode_row(encoder, HW_TABLE_LIFETIMES, source->file_number - 1, row);
+	}
+}
