@@ -1,0 +1,223 @@
+#include "stats/report/history.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define STRETCHES ((HW_HISTORY_POINTS - 2) / 2)
+/* A rate is taken over at least this share of the window, since two points may all but touch. */
+#define RATE_SPAN_SHARE 0.02
+
+const char *const hw_track_names[HW_TRACKS] = {
+	[HW_TRACK_HEAP_BYTES] = "heap_bytes",
+	[HW_TRACK_NON_HEAP_BYTES] = "non_heap_bytes",
+	[HW_TRACK_VIRTUAL_BYTES] = "virtual_bytes",
+	[HW_TRACK_CONTAINER_BYTES] = "container_bytes",
+	[HW_TRACK_OOM_KILLS] = "oom_kills",
+	[HW_TRACK_SCRIPT_RESIDENT_BYTES] = "script_resident_bytes",
+	[HW_TRACK_SCRIPT_USED_BYTES] = "script_used_bytes",
+	[HW_TRACK_SCRIPT_RETAINED_BYTES] = "script_retained_bytes",
+	[HW_TRACK_LOOP_DELAY_SECONDS] = "loop_delay_seconds",
+	[HW_TRACK_ALLOCATED_BYTES_PER_SECOND] = "allocated_bytes_per_second",
+	[HW_TRACK_OPERATIONS_PER_SECOND] = "operations_per_second",
+	[HW_TRACK_MINOR_PAUSE_SHARE] = "minor_pause_share",
+	[HW_TRACK_MAJOR_PAUSE_SHARE] = "major_pause_share",
+};
+
+struct builder {
+	struct hw_history *history;
+	const struct hw_profile *profile;
+	struct hw_replay replay;
+	uint32_t *curve_of_site; /* plus one; 0 for a site that gets none */
+	double rss_at_cgroup_reading;
+};
+
+static void choose_moments(struct hw_history *history, const struct hw_profile *profile)
+{
+	const struct hw_moment *first = profile->moments, *last = hw_profile_last(profile),
+			       *moment = first + 1;
+	double step = (last->seconds - first->seconds) / (int)STRETCHES;
+
+	history->moments[history->count++] = first;
+	for (; profile->moment_count <= HW_HISTORY_POINTS && moment < last; moment++)
+		history->moments[history->count++] = moment;
+	for (int stretch = 1; moment < last; stretch++) {
+		double until = stretch < STRETCHES ? first->seconds + stretch * step : INFINITY;
+		const struct hw_moment *least = moment, *most = moment;
+
+		if (moment->seconds > until)
+			continue;
+		for (; moment < last && !(moment->seconds > until); moment++) {
+			least = moment->rss_bytes < least->rss_bytes ? moment : least;
+			most = moment->rss_bytes >= most->rss_bytes ? moment : most;
+		}
+		history->moments[history->count++] = least < most ? least : most;
+		if (least != most)
+			history->moments[history->count++] = least < most ? most : least;
+	}
+	if (last > first)
+		history->moments[history->count++] = last;
+}
+
+static double sum_terms(const struct hw_moment *moment, enum hw_term first, enum hw_term last)
+{
+	double bytes = 0;
+
+	for (enum hw_term term = first; term <= last; term++)
+		bytes += (double)moment->ledger[term];
+	return bytes;
+}
+
+static void take_gauges(const struct builder *builder, size_t point)
+{
+	const struct hw_moment *moment = builder->history->moments[point];
+	const uint64_t *gauges = builder->replay.gauges;
+	hw_curve *tracks = builder->history->tracks;
+	/* The cgroup is read less often than RSS is, so it is brought up to date by RSS. */
+	double usage = fmax((double)gauges[HW_GAUGE_CGROUP_USAGE] + (double)moment->rss_bytes -
+				    builder->rss_at_cgroup_reading,
+			    0);
+	bool contained = gauges[HW_GAUGE_CGROUP_USAGE] > 0;
+
+	tracks[HW_TRACK_HEAP_BYTES][point] = sum_terms(moment, HW_LIVE, HW_HUGE_PAGES);
+	tracks[HW_TRACK_NON_HEAP_BYTES][point] = sum_terms(moment, HW_STACKS, HW_FILES);
+	tracks[HW_TRACK_VIRTUAL_BYTES][point] = (double)gauges[HW_GAUGE_VIRTUAL];
+	tracks[HW_TRACK_CONTAINER_BYTES][point] = contained ? usage : NAN;
+	tracks[HW_TRACK_OOM_KILLS][point] =
+		contained ? (double)gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] : NAN;
+	tracks[HW_TRACK_OPERATIONS_PER_SECOND][point] =
+		hw_profile_last(builder->profile)->operations > 0 ? moment->operations : NAN;
+}
+
+static void take_script_gauges(const struct builder *builder, size_t point)
+{
+	const uint64_t *gauges = builder->replay.gauges;
+	const struct {
+		enum hw_track track;
+		enum hw_gauge gauge;
+		double unit;
+		bool may_be_zero; /* otherwise zero is what stands there until the first reading */
+	} readings[] = {
+		{ HW_TRACK_SCRIPT_RESIDENT_BYTES, HW_GAUGE_SCRIPT_RESIDENT, 1, false },
+		{ HW_TRACK_SCRIPT_USED_BYTES, HW_GAUGE_SCRIPT_USED, 1, false },
+		{ HW_TRACK_SCRIPT_RETAINED_BYTES, HW_GAUGE_SCRIPT_RETAINED, 1, false },
+		{ HW_TRACK_LOOP_DELAY_SECONDS, HW_GAUGE_SCRIPT_MEAN_DELAY_US, 1e-6, true },
+		{ HW_TRACK_MINOR_PAUSE_SHARE, HW_GAUGE_SCRIPT_MINOR_PAUSE_US, 1e-6, true },
+		{ HW_TRACK_MAJOR_PAUSE_SHARE, HW_GAUGE_SCRIPT_MAJOR_PAUSE_US, 1e-6, true },
+	};
+
+	for (size_t i = 0; i < sizeof readings / sizeof *readings; i++) {
+		uint64_t value = gauges[readings[i].gauge];
+		bool known = value > 0 || (readings[i].may_be_zero && gauges[HW_GAUGE_SCRIPT_USED] > 0);
+
+		builder->history->tracks[readings[i].track][point] =
+			known ? (double)value * readings[i].unit : NAN;
+	}
+}
+
+static void take_classes(const struct builder *builder, size_t point)
+{
+	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
+		double in_use = (double)builder->replay.bins[size_class][HW_BIN_BLOCKS] *
+				(double)hw_class_bytes(size_class);
+		double held = in_use + hw_ledger_class_waste(HW_FIGURES(&builder->replay), size_class);
+
+		builder->history->class_utilization[size_class][point] =
+			held > 0 ? in_use / held : NAN;
+	}
+}
+
+static void take_sources(const struct builder *builder, size_t point)
+{
+	const struct hw_profile *profile = builder->profile;
+	struct hw_calibration calibration;
+	double allocated_bytes = 0;
+
+	hw_calibrate(&calibration, &builder->replay);
+	for (size_t i = 0; i < profile->source_count; i++) {
+		uint32_t source = profile->sources_in_order[i],
+			 curve = builder->curve_of_site[hw_profile_site_of(profile, source)];
+		const uint64_t *counts = builder->replay.counts[source];
+
+		allocated_bytes +=
+			(double)counts[HW_COUNT_LIVE_BYTES] + (double)counts[HW_COUNT_FREED_BYTES];
+		if (curve)
+			builder->history->site_live_bytes[curve - 1][point] += hw_calibrated_bytes(
+				&calibration, profile->recording->sources[source].size_class,
+				counts);
+	}
+	builder->history->tracks[HW_TRACK_ALLOCATED_BYTES_PER_SECOND][point] = allocated_bytes;
+}
+
+static void replay_window(struct builder *builder)
+{
+	const struct hw_history *history = builder->history;
+	const uint64_t *gauges = builder->replay.gauges;
+
+	for (size_t snapshot = 0, point = 0; point < history->count; snapshot++) {
+		uint64_t usage = gauges[HW_GAUGE_CGROUP_USAGE];
+
+		hw_replay_next(&builder->replay);
+		if (gauges[HW_GAUGE_CGROUP_USAGE] != usage)
+			builder->rss_at_cgroup_reading = (double)hw_rss_of(gauges);
+		if (snapshot != history->moments[point]->snapshot)
+			continue;
+		take_gauges(builder, point);
+		take_script_gauges(builder, point);
+		take_classes(builder, point);
+		take_sources(builder, point++);
+	}
+}
+
+/* From the end backwards, so that the totals that are still needed are still there. */
+static void turn_into_rate(const struct hw_history *history, double *totals)
+{
+	const struct hw_moment *const *moments = history->moments;
+	double span = RATE_SPAN_SHARE * (moments[history->count - 1]->seconds - moments[0]->seconds);
+
+	for (size_t point = history->count - 1; point > 0; point--) {
+		size_t earlier = point - 1;
+
+		while (earlier > 0 && moments[point]->seconds - moments[earlier]->seconds < span)
+			earlier--;
+		double seconds = moments[point]->seconds - moments[earlier]->seconds,
+		       change = totals[point] - totals[earlier];
+		totals[point] = seconds < span || seconds <= 0 ? NAN
+				: change < 0                   ? 0
+							       : change / seconds;
+	}
+	totals[0] = NAN;
+}
+
+int hw_history_build(struct hw_history *history, const struct hw_profile *profile,
+		     const struct hw_site *sites, size_t site_count)
+{
+	struct builder builder = {
+		.history = history,
+		.profile = profile,
+		.curve_of_site = calloc(profile->attribution->site_count + 1, sizeof(uint32_t)),
+	};
+	int error = hw_replay_begin(&builder.replay, profile->recording);
+
+	history->count = 0;
+	history->site_live_bytes = calloc(site_count + 1, sizeof(hw_curve));
+	if (!builder.curve_of_site || !history->site_live_bytes)
+		error = -ENOMEM;
+	if (!error) {
+		for (uint32_t i = 0; i < site_count; i++)
+			builder.curve_of_site[profile->attribution->site_of_stack[sites[i].stack]] =
+				i + 1;
+		choose_moments(history, profile);
+		replay_window(&builder);
+		for (enum hw_track track = HW_TRACK_FIRST_RATE; track < HW_TRACKS; track++)
+			turn_into_rate(history, history->tracks[track]);
+	}
+	hw_replay_free(&builder.replay);
+	free(builder.curve_of_site);
+	return error;
+}
+
+void hw_history_free(struct hw_history *history)
+{
+	free(history->site_live_bytes);
+}

@@ -1,0 +1,44 @@
+/* stats/report/history.h: a window's figures over time, at few enough moments to draw. */
+#pragma once
+#include "stats/sites.h"
+
+#define HW_HISTORY_POINTS 400
+
+/* NAN stands where a figure was not measured. */
+enum hw_track {
+	HW_TRACK_HEAP_BYTES, /* the resident part of all that jemalloc holds */
+	HW_TRACK_NON_HEAP_BYTES,
+	HW_TRACK_VIRTUAL_BYTES,
+	HW_TRACK_CONTAINER_BYTES,
+	HW_TRACK_OOM_KILLS,
+	HW_TRACK_SCRIPT_RESIDENT_BYTES,
+	HW_TRACK_SCRIPT_USED_BYTES,
+	HW_TRACK_SCRIPT_RETAINED_BYTES,
+	HW_TRACK_LOOP_DELAY_SECONDS,
+	/* The rest are totals at first, and are then turned into rates. */
+	HW_TRACK_FIRST_RATE,
+	HW_TRACK_ALLOCATED_BYTES_PER_SECOND = HW_TRACK_FIRST_RATE,
+	HW_TRACK_OPERATIONS_PER_SECOND,
+	HW_TRACK_MINOR_PAUSE_SHARE,
+	HW_TRACK_MAJOR_PAUSE_SHARE,
+	HW_TRACKS
+};
+
+/* As they stand in JSON. */
+extern const char *const hw_track_names[HW_TRACKS];
+
+typedef double hw_curve[HW_HISTORY_POINTS];
+
+struct hw_history {
+	size_t count;
+	/* The window's two ends, and the least and most RSS of each stretch of time between them. */
+	const struct hw_moment *moments[HW_HISTORY_POINTS];
+	hw_curve tracks[HW_TRACKS];
+	hw_curve class_utilization[HW_CLASSES]; /* NAN while a class is not in use */
+	hw_curve *site_live_bytes;              /* for each site that was asked for */
+};
+
+/* Returns 0 or -ENOMEM. Call hw_history_free either way. */
+int hw_history_build(struct hw_history *history, const struct hw_profile *profile,
+		     const struct hw_site *sites, size_t site_count);
+void hw_history_free(struct hw_history *history);

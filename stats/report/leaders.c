@@ -1,0 +1,84 @@
+#include "stats/report/leaders.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#define FIGURES 6
+
+_Static_assert(HW_MOST_LEADERS >= HW_HEALTHY * HW_FINDING_SITES, "every finding's sites fit");
+
+struct ranked {
+	double figure;
+	uint32_t site;
+};
+
+static int compare_ranked(const void *a, const void *b)
+{
+	const struct ranked *one = a, *other = b;
+
+	if (one->figure != other->figure)
+		return one->figure < other->figure ? 1 : -1;
+	return (one->site > other->site) - (one->site < other->site);
+}
+
+static uint32_t id_of(const struct hw_profile *profile, const struct hw_site *site)
+{
+	return profile->attribution->site_of_stack[site->stack];
+}
+
+/* Fills in FIGURES rankings of `count` sites, one after the other. */
+static void rank(const struct hw_profile *profile, const struct hw_site *sites, size_t count,
+		 struct ranked *rankings)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct hw_site *site = &sites[i];
+		const double figures[FIGURES] = { site->live_bytes,      site->growth_bytes,
+						  site->pinned_bytes,    site->peak_bytes,
+						  site->allocated_bytes, site->allocations };
+
+		for (size_t figure = 0; figure < FIGURES; figure++)
+			rankings[figure * count + i] =
+				(struct ranked){ figures[figure], id_of(profile, site) };
+	}
+	for (size_t figure = 0; figure < FIGURES; figure++)
+		qsort(rankings + figure * count, count, sizeof *rankings, compare_ranked);
+}
+
+static void choose(bool *chosen, uint32_t site, size_t *room)
+{
+	if (*room == 0 || chosen[site])
+		return;
+	chosen[site] = true;
+	--*room;
+}
+
+int hw_leaders_choose(struct hw_leaders *leaders, const struct hw_profile *profile,
+		      const struct hw_verdict *verdict)
+{
+	size_t most = profile->attribution->site_count + 1, room = HW_MOST_LEADERS;
+	struct hw_site *sites = calloc(most, sizeof *sites);
+	struct ranked *rankings = calloc(most, FIGURES * sizeof *rankings);
+	bool *chosen = calloc(most, sizeof *chosen);
+	int error = sites && rankings && chosen ? 0 : -ENOMEM;
+
+	if (!error) {
+		size_t count = hw_sites_all(profile, HW_BY_LIVE, sites);
+
+		for (size_t i = 0; i < verdict->finding_count; i++)
+			for (size_t j = 0; j < verdict->findings[i].site_count; j++)
+				choose(chosen, id_of(profile, &verdict->findings[i].sites[j]), &room);
+		rank(profile, sites, count, rankings);
+		for (size_t i = 0; i < FIGURES * count; i++)
+			choose(chosen, rankings[i % FIGURES * count + i / FIGURES].site, &room);
+
+		leaders->count = 0;
+		leaders->count_of_all = count;
+		for (size_t i = 0; i < count; i++)
+			if (chosen[id_of(profile, &sites[i])])
+				leaders->sites[leaders->count++] = sites[i];
+	}
+	free(sites);
+	free(rankings);
+	free(chosen);
+	return error;
+}

@@ -1,0 +1,172 @@
+// The page's data, as far as it reads them. docs/report.md has the fields.
+
+type Figure = number | null | undefined;
+type Curve = (number | null)[];
+
+interface Frame {
+	function: string | null;
+	file: string | null;
+	line: number | null;
+	module: string | null;
+	offset: number | null;
+	inlined?: boolean;
+}
+
+interface Site extends Frame {
+	/** Indexes into the document's frames, innermost first. */
+	stack: number[];
+	stack_truncated: boolean;
+	live_bytes: number;
+	live_bytes_low: number;
+	live_bytes_high: number;
+	live_blocks: number;
+	growth_bytes: number;
+	peak_bytes: number;
+	pinned_bytes: number;
+	allocations: number;
+	allocated_bytes: number;
+	frees: number;
+	mean_age_seconds: number | null;
+	oldest_age_seconds: number | null;
+}
+
+interface WeighedSite extends Site {
+	bytes: number;
+	bytes_low: number;
+	bytes_high: number;
+}
+
+interface ChartedSite extends Site {
+	curve: number[];
+}
+
+interface Finding {
+	class: string;
+	shape: string;
+	confidence: string;
+	bytes: number;
+	bytes_per_second: number;
+	summary: string;
+	evidence: string[];
+	advice: string[];
+	sites: WeighedSite[];
+}
+
+interface Limit {
+	bytes: number;
+	headroom_bytes: number;
+	seconds_left: number | null;
+}
+
+interface Verdict {
+	verdict: string;
+	confidence: string;
+	shape: string;
+	summary: string;
+	seconds: number;
+	from_seconds: number;
+	teardown_seconds: number;
+	ended: "exit" | "running" | "cut";
+	rss_bytes: number;
+	peak_rss_bytes: number;
+	overhead_percent: number;
+	least_leak_bytes_per_second: number | null;
+	ledger: Record<string, number>;
+	findings: Finding[];
+	evidence: string[];
+	advice: string[];
+	notes: string[];
+	limit: Limit | null;
+	container: Record<"usage_bytes" | "page_cache_bytes" | "kernel_bytes" | "other_processes_bytes" | "oom_kills", number> | null;
+	sampling: { mode: string; samples: number };
+	process: {
+		program: string | null;
+		pid: number;
+		started_unix_seconds: number;
+		normally_on_jemalloc: boolean;
+		jemalloc_version: string | null;
+		kill_signal: number | null;
+		tags: Record<string, string>;
+	};
+}
+
+interface Chronicle {
+	seconds: number[];
+	rss_bytes: number[];
+	ledger: Record<string, number[]>;
+	heap_bytes: Curve;
+	non_heap_bytes: Curve;
+	virtual_bytes: Curve;
+	container_bytes: Curve | null;
+	allocated_bytes_per_second: Curve | null;
+	operations_per_second: Curve | null;
+}
+
+interface Bin {
+	size: number;
+	live_bytes: number;
+	slabs: number;
+	utilization: number;
+	waste_bytes: number;
+	sites: WeighedSite[];
+	curve: Curve;
+}
+
+type FlameWeight = "live_bytes" | "growth_bytes" | "pinned_bytes" | "allocated_bytes";
+
+interface FlameNode extends Record<FlameWeight, number> {
+	name: string;
+	parent: number | null;
+	site: boolean;
+}
+
+interface Recording {
+	name: string;
+	verdict: Verdict;
+	history: Chronicle;
+	marks: { seconds: number; name: string }[];
+	kills: { seconds: number; name: string }[];
+	site_count: number;
+	ranked_by: string;
+	sites: ChartedSite[];
+	flame: FlameNode[];
+	bins: Bin[];
+	risks: string[];
+	window_command: string;
+	reproduce: { purpose: string; command: string }[];
+}
+
+type Spread = { low: number; high: number } | null | undefined;
+type TrialField = "rss_bytes" | "peak_rss_bytes" | "cpu_seconds" | "load_seconds";
+
+interface Trial extends Record<TrialField, Figure> {
+	name: string;
+	malloc_conf: string;
+	reason: string;
+	status: string;
+	problem: string | null;
+	runs: number;
+	metrics?: Record<string, Figure>;
+	spread?: Record<TrialField, Spread> & { metrics?: Record<string, Spread> };
+}
+
+interface Tuning {
+	name: string;
+	program?: string;
+	summary: string;
+	advice: string[];
+	notes: string[];
+	native?: Trial;
+	baseline?: Trial;
+	reference?: Trial;
+	best: Trial | null;
+	trials: Trial[];
+}
+
+interface Documented {
+	generator: string;
+	terms: Record<string, string>;
+	frames: Frame[];
+	recordings: Recording[];
+	tunings: Tuning[];
+}

@@ -1,0 +1,135 @@
+// The pieces that pages are made of. Strings only ever become text nodes and attribute values.
+
+/** @param {Child} child @returns {(Node | string)[]} */
+function nodesOf(child) {
+	if (Array.isArray(child))
+		return child.flatMap(nodesOf);
+	if (child instanceof Node)
+		return [child];
+	return child ? [String(child)] : [];
+}
+
+/**
+ * Children that are false, null, 0 or empty are left out, and so are attributes that are false.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes | string} attributes or its class
+ * @param {...Child} children
+ */
+function element(tag, attributes = {}, ...children) {
+	const made = document.createElement(tag);
+
+	for (const [name, value] of Object.entries(typeof attributes === "string" ? { class: attributes } : attributes)) {
+		if (typeof value === "function")
+			made.addEventListener(name.slice("on".length), value);
+		else if (value !== false && value != null)
+			made.setAttribute(name, String(value));
+	}
+	made.append(...nodesOf(children));
+	return made;
+}
+
+/** @param {Element} parent @param {...Child} children */
+function fill(parent, ...children) {
+	parent.replaceChildren(...nodesOf(children));
+}
+
+/** @param {string} id */
+function byId(id) {
+	return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** Sets what stands between backticks as code. @param {string} text @returns {Child} */
+function prose(text) {
+	return String(text).split(/`([^`]+)`/).map((part, i) => (i % 2 ? element("code", {}, part) : part));
+}
+
+/** @param {string[]} sentences @param {"ul" | "ol"} tag */
+function sentenceList(sentences, tag = "ul") {
+	return sentences.length > 0 &&
+		element(tag, "sentences", sentences.map(text => element("li", {}, prose(text))));
+}
+
+/** @param {...Child} children */
+function note(...children) {
+	return element("p", "note", children);
+}
+
+/** @param {string} id @param {string} title @param {...Child} children */
+function section(id, title, ...children) {
+	return element("section", { id, "aria-labelledby": `${id}-title`, "data-title": title },
+		element("h2", { id: `${id}-title` }, title), children);
+}
+
+/** @param {string} title @param {...Child} children */
+function card(title, ...children) {
+	return element("div", "card", title && element("h3", {}, title), children);
+}
+
+/** @param {string} name @param {Child} value @param {Child} detail @param {boolean} alarming */
+function tile(name, value, detail = "", alarming = false) {
+	return element("div", { class: alarming ? "tile alarming" : "tile", "data-figure": name },
+		element("dt", {}, name), element("dd", "value", value), element("dd", "detail", detail));
+}
+
+/** @param {[string, Child][]} pairs those without a value are left out */
+function facts(pairs) {
+	return element("dl", "facts", pairs.map(([name, value]) =>
+		value && [element("dt", {}, name), element("dd", {}, value)]));
+}
+
+/** @param {string} cause */
+function badge(cause) {
+	return element("span", { class: "badge", "data-cause": cause }, cause);
+}
+
+/** @param {number} share from 0 to 1 @param {string} colour a CSS variable's name */
+function bar(share, colour = "--live") {
+	const filled = element("span");
+
+	filled.style.width = `${100 * Math.min(Math.max(share || 0, 0), 1)}%`;
+	filled.style.background = `var(${colour})`;
+	return element("span", { class: "bar", "aria-hidden": "true" }, filled);
+}
+
+/** @param {string} text */
+function command(text) {
+	const code = element("code", {}, text);
+	const copy = element("button", { type: "button", "aria-label": `Copy ${text}`, onclick() {
+		getSelection()?.selectAllChildren(code);
+		// Where the clipboard is closed to the page, the selection is left for Ctrl-C.
+		navigator.clipboard?.writeText(text).then(() => fill(copy, "Copied"), () => {});
+	} }, "Copy");
+
+	return element("div", "command", code, copy);
+}
+
+/**
+ * Buttons of which one is pressed.
+ * @param {string} label @param {string[]} names @param {number} chosen
+ * @param {(index: number) => void} choose
+ */
+function switcher(label, names, chosen, choose) {
+	/** @type {HTMLElement[]} */
+	const buttons = names.map((name, index) =>
+		element("button", { type: "button", "aria-pressed": String(index === chosen), onclick() {
+			buttons.forEach((button, i) => button.setAttribute("aria-pressed", String(i === index)));
+			choose(index);
+		} }, name));
+
+	return element("div", { class: "switcher", role: "group", "aria-label": label }, buttons);
+}
+
+/** @param {string} label @param {(text: string) => void} search gets the text in lower case */
+function searchBox(label, search) {
+	const box = element("input", { type: "search", placeholder: label, "aria-label": label,
+		oninput: () => search(box.value.trim().toLowerCase()) });
+
+	return box;
+}
+
+/** @param {Frame} frame */
+function placeOf(frame) {
+	return element("span", "site", element("span", "function", frameName(frame)), " ",
+		element("span", "place", framePlace(frame)));
+}

@@ -1,0 +1,86 @@
+// Quantities in words, as stats/units.c has them.
+
+const NOTHING = "–";
+const DECIMALS = [0, 1].map(digits => new Intl.NumberFormat("en", {
+	minimumFractionDigits: digits,
+	maximumFractionDigits: digits,
+	roundingMode: "halfEven",
+	useGrouping: false,
+}));
+
+/** @param {number} value */
+function threeFigures(value) {
+	return DECIMALS[Math.abs(value) < 99.95 ? 1 : 0].format(value);
+}
+
+/** @param {(value: number) => string} words @returns {Words} */
+function orNothing(words) {
+	return value => (typeof value === "number" && Number.isFinite(value) ? words(value) : NOTHING);
+}
+
+const bytes = orNothing(value => {
+	const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
+	let unit = 0;
+
+	for (; Math.abs(value) >= 1023.5 && unit < 5; unit++)
+		value /= 1024;
+	return `${unit ? threeFigures(value) : Math.round(value)} ${units[unit]}`;
+});
+
+const duration = orNothing(seconds => {
+	if (Math.abs(seconds) < 0.9995)
+		return `${Math.round(seconds * 1000)} ms`;
+	if (Math.abs(seconds) < 120)
+		return `${threeFigures(seconds)} s`;
+	if (Math.abs(seconds) < 7200)
+		return `${threeFigures(seconds / 60)} min`;
+	return Math.abs(seconds) < 172800 ? `${threeFigures(seconds / 3600)} h`
+		: `${threeFigures(seconds / 86400)} days`;
+});
+
+const count = orNothing(value => {
+	if (Math.abs(value) < 9999.5)
+		return String(Math.round(value));
+	if (Math.abs(value) < 999500)
+		return `${threeFigures(value / 1e3)}k`;
+	return Math.abs(value) < 9.995e8 ? `${threeFigures(value / 1e6)}M` : `${threeFigures(value / 1e9)}G`;
+});
+
+/** Per second, minute, hour or day: whichever gives a figure worth reading. */
+const rate = orNothing(bytesPerSecond => {
+	/** @type {[number, string][]} */
+	const spans = [[1, "s"], [60, "min"], [3600, "h"], [86400, "day"]];
+	const [seconds, name] = spans.find(([span]) => Math.abs(bytesPerSecond) * span >= 102400) ?? spans[3];
+
+	return `${bytes(bytesPerSecond * seconds)}/${name}`;
+});
+
+const bytesPerSecond = orNothing(value => `${bytes(value)}/s`);
+/** For a figure of any size and no known unit. */
+const plain = orNothing(value => (Math.abs(value) < 100 ? String(Number(value.toPrecision(3))) : count(value)));
+const perSecond = orNothing(value => `${plain(value)}/s`);
+const percent = orNothing(share => `${share && Math.abs(share) < 0.0995 ? (100 * share).toFixed(1) : Math.round(100 * share)}%`);
+
+/** @param {Words} words */
+function signed(words) {
+	return orNothing(value => (value > 0 ? "+" : "") + words(value));
+}
+
+/** @param {Frame} frame */
+function frameName(frame) {
+	if (frame.function)
+		return frame.function;
+	return frame.module === null ? "code with no stack" : `${frame.module}+0x${(frame.offset ?? 0).toString(16)}`;
+}
+
+/** @param {Frame} frame */
+function framePlace(frame) {
+	if (frame.file)
+		return frame.line ? `${frame.file}:${frame.line}` : frame.file;
+	return frame.function ? frame.module ?? "" : "";
+}
+
+/** The same for each mention of one site. @param {Frame} frame */
+function siteKey(frame) {
+	return JSON.stringify([frameName(frame), frame.module, frame.file]);
+}

@@ -1,0 +1,73 @@
+// Puts the page together, and keeps it fitted to the theme, the window and the printer.
+
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+/** @type {boolean | undefined} The reader's choice, over the system's. */
+let choseDark;
+
+function applyTheme() {
+	const { classList, dataset } = document.documentElement;
+
+	dataset.theme = (choseDark ?? prefersDark.matches) && !classList.contains("printing") ? "dark" : "light";
+	refreshDrawings();
+}
+
+/** @param {boolean} printing */
+function fitToPaper(printing) {
+	document.documentElement.classList.toggle("printing", printing);
+	applyTheme();
+}
+
+function themeButton() {
+	return element("button", { type: "button", "aria-label": "Switch between light and dark", title: "Light or dark", onclick() {
+		choseDark = document.documentElement.dataset.theme !== "dark";
+		applyTheme();
+	} }, "◐");
+}
+
+/** @param {Documented} report @param {number} chosen */
+function recordingChooser(report, chosen) {
+	const list = element("select", { id: "recording", "aria-label": "Recording", onchange() {
+		showReport(report, list.selectedIndex);
+		byId("recording").focus();
+	} }, report.recordings.map(({ name, verdict }, index) =>
+		element("option", { selected: index === chosen }, `${name}: ${verdict.verdict}`)));
+
+	return report.recordings.length > 1 && list;
+}
+
+/** @param {Documented} report @param {Recording} recording @returns {View} */
+function viewOf(report, recording) {
+	return {
+		report,
+		recording,
+		span: new Timespan(recording.history.seconds),
+		sitesByKey: new Map(recording.sites.toReversed().map(site => [siteKey(site), site])),
+		showSite() {},
+	};
+}
+
+/** @param {Documented} report @param {number} chosen the recording that all but the comparison is of */
+function showReport(report, chosen) {
+	const view = report.recordings.length > 0 && viewOf(report, report.recordings[chosen]);
+	const main = byId("main");
+
+	fill(main,
+		view ? [verdictSection(view), memorySection(view), sourcesSection(view), fragmentationSection(view)]
+			: element("h1", {}, "Allocator settings, by experiment"),
+		comparisonSection(report),
+		view && nextSection(view));
+	fill(byId("contents"), [...main.querySelectorAll("section")].map(({ id, dataset }) =>
+		element("a", { href: `#${id}` }, dataset.title)));
+	fill(byId("controls"), view && windowChip(view.span), recordingChooser(report, chosen), themeButton());
+	fill(byId("colophon"), `Made by ${report.generator}. This page fetches nothing.`);
+	if (view)
+		document.title = `${view.recording.verdict.process.program ?? view.recording.name}: ${view.recording.verdict.verdict} · heapwhy`;
+	applyTheme();
+}
+
+showReport(JSON.parse(byId("data").textContent ?? ""), 0);
+new ResizeObserver(() => requestAnimationFrame(refreshDrawings)).observe(byId("main"));
+prefersDark.addEventListener("change", applyTheme);
+matchMedia("print").addEventListener("change", event => fitToPaper(event.matches));
+addEventListener("beforeprint", () => fitToPaper(true));
+addEventListener("afterprint", () => fitToPaper(false));

@@ -1,0 +1,106 @@
+// The verdict, its figures, and each finding with its evidence.
+
+/** @type {Record<string, string>} */
+const SHAPE_MEANINGS = {
+	level: "no rise to speak of",
+	growing: "rising at the end",
+	plateau: "rose, then levelled off",
+	steps: "rises in steps",
+	waves: "rises and falls",
+	sawtooth: "slow rises, sudden falls",
+	spike: "one rise and fall",
+};
+
+/** @type {Record<string, string>} */
+const CONFIDENCE_MEANINGS = {
+	high: "every test was met",
+	medium: "the rule holds, with a gap",
+	low: "another reading is possible",
+};
+
+const FINDING_SITES_SHOWN = 5;
+
+/** @param {Recording} recording */
+function describeRun({ name, verdict }) {
+	const { process } = verdict;
+	const ending = process.kill_signal ? "killed"
+		: { exit: "exited", running: "still running", cut: "cut off" }[verdict.ended];
+
+	return element("p", "run",
+		element("strong", {}, process.program ?? "Unknown program"),
+		[name, `pid ${process.pid}`, `${duration(verdict.seconds)} studied`, ending,
+			...Object.entries(process.tags).map(([key, value]) => `${key}: ${value}`)]
+			.map(text => element("span", {}, text)));
+}
+
+/** @param {Recording} recording */
+function killTile({ verdict, kills }) {
+	const last = kills.at(-1);
+	const counted = verdict.container?.oom_kills ?? 0;
+
+	if (last)
+		return tile("Kills", String(kills.length), `${last.name} at ${duration(last.seconds)}`, true);
+	return tile("Kills", "none", counted ? `its cgroup has counted ${counted} at other times` : "in this window");
+}
+
+/** @param {Recording} recording */
+function verdictTiles(recording) {
+	const { verdict } = recording;
+	const { limit } = verdict;
+	const [first] = verdict.findings;
+	const growth = first && first.class !== "churn" ? first.bytes_per_second : 0;
+	const reached = limit !== null && limit.headroom_bytes <= 0;
+
+	return element("dl", "tiles",
+		tile("Confidence", verdict.confidence, CONFIDENCE_MEANINGS[verdict.confidence]),
+		tile("Shape", verdict.shape, SHAPE_MEANINGS[verdict.shape]),
+		tile("Growth", growth ? signed(rate)(growth) : verdict.verdict === "inconclusive" ? "unknown" : "none",
+			growth ? `of the ${first.class} finding`
+				: verdict.least_leak_bytes_per_second !== null && `a leak under ${rate(verdict.least_leak_bytes_per_second)} is not seen`),
+		tile("RSS", bytes(verdict.rss_bytes), `peak ${bytes(verdict.peak_rss_bytes)}`),
+		tile("Limit", limit ? bytes(limit.bytes) : "none", limit
+			? reached ? "already reached" : `${bytes(limit.headroom_bytes)} of headroom`
+			: "or not known", reached),
+		tile("Time left", duration(limit?.seconds_left),
+			!limit ? "needs a limit" : limit.seconds_left === null ? "not growing towards it" : "at this rate",
+			limit?.seconds_left != null),
+		killTile(recording));
+}
+
+/** @param {View} view @param {Finding} finding */
+function culprits(view, finding) {
+	const sites = finding.sites.slice(0, FINDING_SITES_SHOWN);
+
+	return sites.length > 0 && element("div", {}, element("h4", {}, "Where"),
+		element("ol", "culprits", sites.map(site => element("li", {},
+			siteLink(view, site),
+			element("span", { class: "amount", title: `95% range: ${bytes(site.bytes_low)} to ${bytes(site.bytes_high)}` },
+				bytes(site.bytes)),
+			bar(site.bytes / Math.max(finding.bytes, sites[0].bytes)),
+			callersOf(view, site)))));
+}
+
+/** @param {View} view @param {Finding} finding @param {number} index */
+function findingCard(view, finding, index) {
+	return element("article", "card finding",
+		element("h3", {}, badge(finding.class), element("span", "amount", bytes(finding.bytes)),
+			element("span", "aside", `${finding.shape}, ${finding.confidence} confidence`)),
+		index > 0 && element("p", {}, prose(finding.summary)),
+		element("div", "halves",
+			element("div", {}, element("h4", {}, "Why"), sentenceList(finding.evidence)),
+			culprits(view, finding)));
+}
+
+/** @param {View} view */
+function verdictSection(view) {
+	const { verdict } = view.recording;
+
+	return element("section", { id: "verdict", "data-title": "Verdict", "aria-label": "Verdict" },
+		describeRun(view.recording),
+		element("h1", {}, badge(verdict.verdict), " ", element("span", {}, prose(verdict.summary))),
+		verdictTiles(view.recording),
+		verdict.findings.map((finding, index) => findingCard(view, finding, index)),
+		verdict.verdict === "healthy" && card("Why", sentenceList(verdict.evidence)),
+		verdict.verdict === "inconclusive" && card("What to do", sentenceList(verdict.advice)),
+		verdict.notes.map(text => note(prose(text))));
+}
