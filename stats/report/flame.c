@@ -13,7 +13,8 @@ const char *const hw_flame_weight_names[HW_FLAME_WEIGHTS] = { "live_bytes", "gro
 /* Goes down one stack, from its outermost call. */
 struct walker {
 	uint32_t stack, frames_left;
-	const struct hw_call *frame_calls, *call; /* `call` is NULL before the start and at the end */
+	const struct hw_call *frame_calls,
+		*call; /* `call` is NULL before the start and at the end */
 	double bytes[HW_FLAME_WEIGHTS];
 };
 
@@ -99,17 +100,23 @@ static void add_node(const struct builder *builder, uint32_t parent, struct bran
 	const struct hw_call **site_calls = builder->profile->attribution->call_of_stack;
 	struct hw_flame *flame = builder->flame;
 	struct hw_flame_node *node = &flame->nodes[flame->count];
+	double own_bytes[HW_FLAME_WEIGHTS] = { 0 };
 
 	*node = (struct hw_flame_node){ .call = branch.walkers->call, .parent = parent };
 	for (const struct walker *walker = branch.walkers; walker < branch.walkers + branch.count;
 	     walker++) {
-		node->is_site |= walker->call && walker->call == site_calls[walker->stack];
-		for (enum hw_flame_weight weight = 0; weight < HW_FLAME_WEIGHTS; weight++)
+		bool at_site = walker->call && walker->call == site_calls[walker->stack];
+
+		for (enum hw_flame_weight weight = 0; weight < HW_FLAME_WEIGHTS; weight++) {
 			node->bytes[weight] += walker->bytes[weight];
+			own_bytes[weight] += at_site ? walker->bytes[weight] : 0;
+		}
 	}
-	for (enum hw_flame_weight weight = 0; weight < HW_FLAME_WEIGHTS; weight++)
-		branch.share =
-			fmax(branch.share, node->bytes[weight] / fmax(flame->nodes->bytes[weight], 1));
+	for (enum hw_flame_weight weight = 0; weight < HW_FLAME_WEIGHTS; weight++) {
+		node->is_site |= own_bytes[weight] > node->bytes[weight] / 2;
+		branch.share = fmax(branch.share,
+				    node->bytes[weight] / fmax(flame->nodes->bytes[weight], 1));
+	}
 	if (flame->count == 0 || branch.share >= LEAST_SHARE)
 		builder->branches[flame->count++] = branch;
 }

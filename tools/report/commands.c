@@ -1,6 +1,8 @@
 /* The commands that a reader of a report can paste into a shell. */
+#include <math.h>
 #include <stdlib.h>
 
+#include "stats/units.h"
 #include "tools/report/document.h"
 
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=%@:,./"
@@ -69,7 +71,9 @@ static json_t *verdict_command(const struct hw_query *query, const struct hw_lim
 	struct line line;
 	FILE *out = begin(&line, "heapwhy verdict");
 
-	if (!limit->from_cgroup)
+	if (!limit->from_cgroup && fmod(limit->bytes, HW_MIB) == 0)
+		fprintf(out, " --limit %.0fM", limit->bytes / HW_MIB);
+	else if (!limit->from_cgroup)
 		fprintf(out, " --limit %.0f", limit->bytes);
 	add_filters(out, query);
 	add_path(out, query->path);

@@ -17,8 +17,8 @@ struct hw_words hw_share_in_words(double share)
 	struct hw_words words = { "-" };
 
 	if (isfinite(share))
-		snprintf(words.text, sizeof words.text, "%.*f%%", share != 0 && fabs(share) < 0.0995,
-			 100 * share);
+		snprintf(words.text, sizeof words.text, "%.*f%%",
+			 share != 0 && fabs(share) < 0.0995, 100 * share);
 	return words;
 }
 
@@ -46,7 +46,8 @@ static void write_spark(FILE *out, json_t *history, json_t *curve)
 {
 	static const char *const bars[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
 	json_t *seconds = json_object_get(history, "seconds");
-	double start = point_of(seconds, 0), step = (last_of(seconds) - start) / SPARK_CELLS, top = 0;
+	double start = point_of(seconds, 0), step = (last_of(seconds) - start) / SPARK_CELLS,
+	       top = 0;
 	size_t count = json_array_size(curve), point = 0;
 
 	for (size_t i = 0; i < count; i++)
@@ -56,7 +57,8 @@ static void write_spark(FILE *out, json_t *history, json_t *curve)
 		double most = fabs(point_of(curve, point - (point > 0)));
 
 		for (size_t first = point;
-		     point < count && (cell == SPARK_CELLS || point_of(seconds, point) <= start + cell * step);
+		     point < count &&
+		     (cell == SPARK_CELLS || point_of(seconds, point) <= start + cell * step);
 		     point++)
 			most = fmax(point > first ? most : 0, fabs(point_of(curve, point)));
 		fputs(bars[top > 0 ? lround(7 * most / top) : 0], out);
@@ -105,7 +107,8 @@ static void write_memory(FILE *out, json_t *recording, json_t *meanings)
 	fputs("| Term of RSS | Over time | At the end | Share | Meaning |\n"
 	      "| --- | --- | --: | --: | --- |\n",
 	      out);
-	json_object_foreach(json_object_get(history, "ledger"), term, curve) {
+	json_object_foreach(json_object_get(history, "ledger"), term, curve)
+	{
 		if (last_of(curve) == 0)
 			continue;
 		fprintf(out, "| %s", term);
@@ -117,7 +120,8 @@ static void write_memory(FILE *out, json_t *recording, json_t *meanings)
 	for (size_t i = 0; i < MIN(json_array_size(marks), MARKS_SHOWN); i++) {
 		fputs(i ? ", " : " Marks: ", out);
 		hw_markdown_name(out, hw_text_in(json_array_get(marks, i), "name"));
-		fprintf(out, " at %s", HW_SECONDS(hw_number_in(json_array_get(marks, i), "seconds")));
+		fprintf(out, " at %s",
+			HW_SECONDS(hw_number_in(json_array_get(marks, i), "seconds")));
 	}
 	fputs(json_array_size(marks) > MARKS_SHOWN ? ", and more.\n\n"
 	      : json_array_size(marks)             ? ".\n\n"
@@ -170,7 +174,7 @@ static void write_fragmentation(FILE *out, json_t *recording)
 	       *ledger = json_object_get(json_object_get(recording, "verdict"), "ledger");
 
 	fprintf(out,
-		"## Fragmentation\n\n%s is free room in slabs that live blocks keep resident.\n\n",
+		"## Fragmentation\n\nSlabs that have a live block also have %s of free room.\n\n",
 		HW_BYTES_IN(ledger, "slab_waste"));
 	if (json_array_size(bins) == 0)
 		return;
@@ -182,7 +186,8 @@ static void write_fragmentation(FILE *out, json_t *recording)
 		       *site = json_array_get(json_object_get(bin, "sites"), 0);
 
 		fprintf(out, "| %.0f B", hw_number_in(bin, "size"));
-		write_spark(out, json_object_get(recording, "history"), json_object_get(bin, "curve"));
+		write_spark(out, json_object_get(recording, "history"),
+			    json_object_get(bin, "curve"));
 		fprintf(out, " | %s | %s | %s | ", HW_SHARE(hw_number_in(bin, "utilization")),
 			HW_BYTES_IN(bin, "waste_bytes"), HW_BYTES_IN(bin, "live_bytes"));
 		if (hw_number_in(site, "pinned_bytes") > 0)
@@ -203,13 +208,15 @@ static void write_next_steps(FILE *out, json_t *recording)
 	fputs("## Next steps\n\n### What to do\n\n", out);
 	if (json_array_size(findings) == 0)
 		hw_markdown_list(out, "1. ", json_object_get(verdict, "advice"));
-	json_array_foreach(findings, index, each) {
+	json_array_foreach(findings, index, each)
+	{
 		if (json_array_size(findings) > 1)
 			fprintf(out, "For the %s finding:\n\n", hw_text_in(each, "class"));
 		hw_markdown_list(out, "1. ", json_object_get(each, "advice"));
 	}
 	fputs("### How to reproduce it\n\n", out);
-	json_array_foreach(json_object_get(recording, "reproduce"), index, each) {
+	json_array_foreach(json_object_get(recording, "reproduce"), index, each)
+	{
 		fprintf(out, "%s\n\n", hw_text_in(each, "purpose"));
 		hw_markdown_command(out, hw_text_in(each, "command"));
 	}

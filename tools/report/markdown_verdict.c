@@ -26,16 +26,16 @@ static void write_limit(FILE *out, json_t *limit)
 
 static void write_figures(FILE *out, json_t *recording, json_t *verdict)
 {
-	json_t *first = json_array_get(json_object_get(verdict, "findings"), 0),
-	       *kills = json_object_get(recording, "kills"), *value;
-	double growth = hw_number_in(first, "bytes_per_second");
+	json_t *kills = json_object_get(recording, "kills"), *value;
 	const char *key;
 	size_t index;
 
 	fputs("- **Recording:** ", out);
 	hw_markdown_name(out, hw_text_in(recording, "name"));
 	fprintf(out, ", %s studied", HW_SECONDS(hw_number_in(verdict, "seconds")));
-	json_object_foreach(json_object_get(json_object_get(verdict, "process"), "tags"), key, value) {
+	json_object_foreach(json_object_get(json_object_get(verdict, "process"), "tags"), key,
+			    value)
+	{
 		fputs(", ", out);
 		hw_markdown_name(out, key);
 		fputs(": ", out);
@@ -43,8 +43,12 @@ static void write_figures(FILE *out, json_t *recording, json_t *verdict)
 	}
 	fprintf(out, "\n- **Confidence:** %s\n- **Shape:** %s", hw_text_in(verdict, "confidence"),
 		hw_text_in(verdict, "shape"));
-	if (growth != 0 && strcmp(hw_text_in(first, "class"), "churn") != 0)
-		fprintf(out, ", %s", hw_signed_words(growth, hw_rate_in_words).text);
+	json_array_foreach(json_object_get(verdict, "findings"), index,
+			   value) if (hw_number_in(value, "bytes_per_second") > 0 &&
+				      strcmp(hw_text_in(value, "class"), "churn") != 0)
+		fprintf(out, "\n- **Growth:** +%s, of the %s finding",
+			HW_RATE(hw_number_in(value, "bytes_per_second")),
+			hw_text_in(value, "class"));
 	fprintf(out, "\n- **RSS:** %s, peak %s\n", HW_BYTES_IN(verdict, "rss_bytes"),
 		HW_BYTES_IN(verdict, "peak_rss_bytes"));
 	write_limit(out, json_object_get(verdict, "limit"));
@@ -65,7 +69,8 @@ static void write_stack(FILE *out, json_t *stack)
 	for (size_t i = 0; i < MIN(depth, FRAMES_SHOWN); i++) {
 		fprintf(out, "%zu. ", i + 1);
 		hw_markdown_frame(out, json_array_get(stack, i));
-		fputs(i + 1 == FRAMES_SHOWN && depth > FRAMES_SHOWN ? ", and further callers\n" : "\n",
+		fputs(i + 1 == FRAMES_SHOWN && depth > FRAMES_SHOWN ? ", and further callers\n"
+								    : "\n",
 		      out);
 	}
 	putc('\n', out);
@@ -114,6 +119,5 @@ void hw_markdown_verdict(FILE *out, json_t *recording)
 	hw_markdown_list(out, "> - ", json_object_get(verdict, "notes"));
 	if (strcmp(hw_text_in(verdict, "verdict"), "healthy") == 0)
 		hw_markdown_list(out, "* ", json_object_get(verdict, "evidence"));
-	json_array_foreach(findings, index, finding)
-		write_finding(out, finding, index == 0);
+	json_array_foreach(findings, index, finding) write_finding(out, finding, index == 0);
 }

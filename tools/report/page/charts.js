@@ -57,7 +57,7 @@ function plotOptions(span, options, width) {
 		cursor: cursorOf(span, options),
 		axes: axesOf(options),
 		scales: {
-			x: { time: false, range: () => [span.from, Math.max(span.to, span.from + 0.001)] },
+			x: { time: false, range: () => [span.from < span.to / 500 ? 0 : span.from, Math.max(span.to, span.from + 0.001)] },
 			y: { range: (_plot, least, most) => [1.05 * Math.min(least ?? 0, 0), Math.max(1.05 * (most ?? 0), top) || 1] },
 		},
 		series: [{}, ...lines.map(line => ({ points: { show: span.seconds.length === 1 }, ...line.style }))],

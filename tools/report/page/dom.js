@@ -39,9 +39,21 @@ function byId(id) {
 	return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
+/** Sets every second part of a split text apart. @param {string[]} parts @param {(part: string) => Child} matched @param {(part: string) => Child} rest */
+function alternate(parts, matched, rest = part => part) {
+	return parts.map((part, index) => (index % 2 ? matched(part) : rest(part)));
+}
+
+/** So that no line ends at a hyphen or before a unit. @param {string} text @param {RegExp} words */
+function unbroken(text, words) {
+	return alternate(text.split(words), word => element("span", "unbroken", word));
+}
+
 /** Sets what stands between backticks as code. @param {string} text @returns {Child} */
 function prose(text) {
-	return String(text).split(/`([^`]+)`/).map((part, i) => (i % 2 ? element("code", {}, part) : part));
+	return alternate(String(text).split(/`([^`]+)`/),
+		code => element("code", {}, unbroken(code, /(\S+)/)),
+		words => unbroken(words, /(\d[\d.]* (?:[KMGT]iB|B|m?s|min|h)\b(?:\/\w+)?)/));
 }
 
 /** @param {string[]} sentences @param {"ul" | "ol"} tag */
@@ -94,7 +106,7 @@ function bar(share, colour = "--live") {
 
 /** @param {string} text */
 function command(text) {
-	const code = element("code", {}, text);
+	const code = element("code", {}, unbroken(text, /(\S+)/));
 	const copy = element("button", { type: "button", "aria-label": `Copy ${text}`, onclick() {
 		getSelection()?.selectAllChildren(code);
 		// Where the clipboard is closed to the page, the selection is left for Ctrl-C.

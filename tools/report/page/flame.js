@@ -8,17 +8,38 @@ const FLAME_WEIGHTS = [
 	{ name: "Allocated", field: "allocated_bytes", meaning: "asked for in all, freed or not" },
 ];
 const FLAME_ROW_PIXELS = 20;
+/** A call that takes this share of its caller's bytes continues a straight run. */
+const STRAIGHT_SHARE = 0.98;
+const SHORTEST_FOLD = 4;
 
 /** @param {FlameNode[]} nodes parents first @param {FlameWeight} field */
 function flameTree(nodes, field) {
 	/** @type {FlameTree[]} */
-	const trees = nodes.map(node => ({ name: node.name, site: node.site, value: node[field], children: [] }));
+	const trees = nodes.map(node => ({ name: node.name, names: [node.name], site: node.site, value: node[field], children: [] }));
 
 	nodes.forEach(({ parent }, index) => {
 		if (parent !== null && trees[index].value > 0)
 			trees[parent].children.push(trees[index]);
 	});
 	return trees[0];
+}
+
+/** Makes one frame of each straight run of calls, so that the branches come into view. @param {FlameTree} tree @returns {FlameTree} */
+function foldRuns(tree) {
+	const run = [tree];
+
+	for (let next; !tree.site && (next = run[run.length - 1].children.find(child => child.value >= STRAIGHT_SHARE * tree.value && !child.site));)
+		run.push(next);
+	// Its last call stays, since that is where it branches.
+	const folded = run.length > SHORTEST_FOLD ? run.slice(0, -1) : [tree];
+	const names = folded.map(each => each.name);
+
+	return {
+		...tree,
+		names,
+		name: folded.length > 1 ? `${names[0]} … ${names[names.length - 1]} (${names.length} frames)` : tree.name,
+		children: folded.flatMap(each => each.children).filter(child => !folded.includes(child)).map(foldRuns),
+	};
 }
 
 /** @param {FlameFrame} frame @param {string} key @returns {FlameFrame | null | undefined} */
@@ -39,6 +60,7 @@ class Flame {
 		this.nodes = nodes;
 		this.weight = FLAME_WEIGHTS[weight];
 		this.term = "";
+		this.folding = true;
 		this.status = element("p", { class: "note status", role: "status" });
 		this.host = element("div", { class: "flame", tabindex: "0", role: "application",
 			"aria-label": "Flame graph. The arrows move between frames, Enter zooms in, and Escape zooms out.",
@@ -74,10 +96,11 @@ class Flame {
 			.sort((one, other) => other.data.value - one.data.value)
 			.setLabelHandler(frame => this.describe(frame))
 			.setDetailsHandler(text => this.say(text))
-			.setSearchMatch((frame, term) => term !== "" && frame.data.name.toLowerCase().includes(term))
+			.setSearchMatch((frame, term) => term !== "" && frame.data.names.some(name => name.toLowerCase().includes(term)))
 			.setSearchHandler(found => this.say(this.term ? this.describeMatches(found) : null))
 			.setColorMapper(frame => `var(${frame.highlight ? "--flame-match" : frame.data.site ? "--flame-site" : "--flame"})`);
-		d3.select(this.host).datum(flameTree(this.nodes, this.weight.field)).call(this.chart);
+		const tree = flameTree(this.nodes, this.weight.field);
+		d3.select(this.host).datum(this.folding ? { ...tree, children: tree.children.map(foldRuns) } : tree).call(this.chart);
 		if (this.term)
 			this.chart.search(this.term);
 	}
@@ -127,7 +150,11 @@ function flameCard({ recording }) {
 				flame.weight = FLAME_WEIGHTS[index];
 				flame.draw();
 			}),
+			element("label", "option", element("input", { type: "checkbox", checked: true, onchange() {
+				flame.folding = !flame.folding;
+				flame.draw();
+			} }), " Fold straight runs"),
 			searchBox("Highlight functions", term => flame.search(term))),
 		flame.status, flame.host,
-		note("Callers are above what they call, and sites are the darker frames. Click a frame to zoom. A selected window does not narrow this graph."));
+		note("Callers are above what they call, and sites are the stronger-coloured frames. Click a frame to zoom. A selected window does not narrow this graph."));
 }

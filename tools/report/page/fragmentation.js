@@ -43,11 +43,11 @@ function fragmentationSection(view) {
 	const { recording, span } = view;
 	const { bins, verdict } = recording;
 	const waste = verdict.ledger.slab_waste;
-	const found = verdict.findings.some(finding => finding.class === "fragmentation");
+	const finding = verdict.findings.find(each => each.class === "fragmentation");
 
 	return section("fragmentation", "Fragmentation",
-		element("p", "lead", `${bytes(waste)} is free room in slabs that live blocks keep resident`,
-			verdict.rss_bytes > 0 && `: ${percent(waste / verdict.rss_bytes)} of RSS`, found ? "." : ". That is not a finding."),
+		element("p", "lead", `Slabs that have a live block also have ${bytes(waste)} of free room. `,
+			finding ? `${bytes(finding.bytes)} of it is certainly resident.` : "That is not a finding."),
 		bins.length > 0 && card("Utilization of the classes with most waste",
 			lineChart(span, { label: "Utilization by size class over time", height: 190, words: percent, top: 1.05,
 				annotate: plot => drawEvents(plot, recording, false) },

@@ -116,7 +116,8 @@ function ledgerCard(view) {
 
 	return card("",
 		element("div", "with-legend", element("div", {}, chart, workloadChart(view)), ledger.table),
-		note(notable.map(term => [element("b", {}, term), `: ${report.terms[term]}. `]),
+		note(notable.map(term => [element("b", {}, term), ` ${report.terms[term]}. `]),
+			TERMS_BELOW_ZERO.some(term => end[term] < -0.02 * rss) && "The stack passes the RSS line by what lies below zero. ",
 			limit && !limitInRange && `The limit, ${bytes(limit.bytes)}, is far above the chart. `,
 			recording.verdict.teardown_seconds > 0 && `The last ${duration(recording.verdict.teardown_seconds)}, a tear-down, are left out.`),
 		windowPanel(view));

@@ -68,6 +68,8 @@ interface TrialFigure {
 
 interface FlameTree {
 	name: string;
+	/** Of the calls that are folded into it. */
+	names: string[];
 	site: boolean;
 	value: number;
 	children: FlameTree[];

@@ -47,16 +47,17 @@ function killTile({ verdict, kills }) {
 function verdictTiles(recording) {
 	const { verdict } = recording;
 	const { limit } = verdict;
-	const [first] = verdict.findings;
-	const growth = first && first.class !== "churn" ? first.bytes_per_second : 0;
+	// Churn's rate is of what passes through, not of growth.
+	const [fastest] = verdict.findings.filter(finding => finding.class !== "churn" && finding.bytes_per_second > 0)
+		.sort((one, other) => other.bytes_per_second - one.bytes_per_second);
 	const reached = limit !== null && limit.headroom_bytes <= 0;
 
 	return element("dl", "tiles",
 		tile("Confidence", verdict.confidence, CONFIDENCE_MEANINGS[verdict.confidence]),
 		tile("Shape", verdict.shape, SHAPE_MEANINGS[verdict.shape]),
-		tile("Growth", growth ? signed(rate)(growth) : verdict.verdict === "inconclusive" ? "unknown" : "none",
-			growth ? `of the ${first.class} finding`
-				: verdict.least_leak_bytes_per_second !== null && `a leak under ${rate(verdict.least_leak_bytes_per_second)} is not seen`),
+		fastest ? tile("Growth", signed(rate)(fastest.bytes_per_second), `of the ${fastest.class} finding`)
+			: verdict.least_leak_bytes_per_second === null ? tile("Growth", "unknown")
+				: tile("Growth", "none seen", `above ${rate(verdict.least_leak_bytes_per_second)}`),
 		tile("RSS", bytes(verdict.rss_bytes), `peak ${bytes(verdict.peak_rss_bytes)}`),
 		tile("Limit", limit ? bytes(limit.bytes) : "none", limit
 			? reached ? "already reached" : `${bytes(limit.headroom_bytes)} of headroom`
@@ -87,7 +88,8 @@ function findingCard(view, finding, index) {
 			element("span", "aside", `${finding.shape}, ${finding.confidence} confidence`)),
 		index > 0 && element("p", {}, prose(finding.summary)),
 		element("div", "halves",
-			element("div", {}, element("h4", {}, "Why"), sentenceList(finding.evidence)),
+			element("div", {}, element("h4", {}, "Why"), sentenceList(finding.evidence),
+				finding.advice.length > 0 && [element("h4", {}, "First step"), element("p", "step", prose(finding.advice[0]))]),
 			culprits(view, finding)));
 }
 
