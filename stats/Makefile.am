@@ -26,6 +26,12 @@ stats_libanalysis_la_SOURCES = \
 	stats/attribution.h \
 	stats/bins.c \
 	stats/bins.h \
+	stats/churn/churn.c \
+	stats/churn/churn.h \
+	stats/churn/pattern.c \
+	stats/churn/pattern.h \
+	stats/churn/sawtooth.c \
+	stats/churn/sawtooth.h \
 	stats/estimate.c \
 	stats/estimate.h \
 	stats/pinning.c \
@@ -36,6 +42,8 @@ stats_libanalysis_la_SOURCES = \
 	stats/series.h \
 	stats/sites.c \
 	stats/sites.h \
+	stats/stretch.c \
+	stats/stretch.h \
 	stats/timeline.c \
 	stats/timeline.h \
 	stats/units.c \
@@ -55,6 +63,7 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/non_heap.c \
 	stats/verdict/outside.h \
 	stats/verdict/retention.h \
+	stats/verdict/operations.c \
 	stats/verdict/rules.h \
 	stats/verdict/script.h \
 	stats/verdict/trend.c \

@@ -223,6 +223,7 @@ static void add_totals(struct hw_profile *profile, double sign)
 			source->lifetime_bytes[lifetime] +=
 				sign * (double)profile->end.lifetimes[id][lifetime];
 		source->frees += sign * (double)counts[HW_COUNT_FREES];
+		source->freed_bytes += sign * (double)counts[HW_COUNT_FREED_BYTES];
 		source->allocations += sign * ((double)counts[HW_COUNT_FREES] +
 					       (double)counts[HW_COUNT_LIVE_BLOCKS]);
 		source->allocated_bytes += sign * ((double)counts[HW_COUNT_FREED_BYTES] +
@@ -234,7 +235,9 @@ static void open_window(struct builder *builder)
 {
 	struct hw_profile *profile = builder->profile;
 
-	if (builder->snapshot > 0)
+	/* A forked child's counts begin with its parent's. */
+	if (builder->snapshot > 0 ||
+	    (profile->recording->facts[HW_FACT_FORKED] && profile->moment_count > 1))
 		add_totals(profile, -1);
 	for (size_t site = 0; site < profile->attribution->site_count; site++)
 		profile->site_peak_bytes[site] = builder->meters[site].live_bytes;

@@ -8,8 +8,8 @@
 #define HW_MAX_SPOT_SERIES 1024
 
 struct hw_source_profile {
-	double live_bytes, live_blocks, variance;   /* the variance is before calibration */
-	double allocations, allocated_bytes, frees; /* within the window */
+	double live_bytes, live_blocks, variance; /* the variance is before calibration */
+	double allocations, allocated_bytes, frees, freed_bytes; /* within the window */
 	double lifetime_bytes[HW_LIFETIMES]; /* of those freed within it; only in proportion */
 	double warm_bytes;                   /* live when the warm-up ended */
 	double peak_bytes, bytes_near_peak_rss;
@@ -74,6 +74,11 @@ void hw_profile_class_series(const struct hw_profile *profile, unsigned size_cla
 static inline const struct hw_moment *hw_profile_last(const struct hw_profile *profile)
 {
 	return &profile->moments[profile->moment_count - 1];
+}
+
+static inline double hw_profile_seconds(const struct hw_profile *profile)
+{
+	return hw_profile_last(profile)->seconds - profile->moments->seconds;
 }
 
 static inline uint32_t hw_profile_spot_of(const struct hw_profile *profile, size_t source)

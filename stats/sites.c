@@ -22,21 +22,18 @@ static void add_source(struct hw_site *site, const struct hw_source_profile *sou
 	site->oldest_age_seconds = MAX(site->oldest_age_seconds, source->oldest_age_seconds);
 }
 
-/* Sums the site whose sources begin at `first`, and returns where the next site's begin. */
-static size_t sum_site(const struct hw_profile *profile, const struct hw_ranking *ranking,
-		       bool every_source, size_t first, struct hw_site *site)
+static void sum_sources(const struct hw_profile *profile, const struct hw_ranking *ranking,
+			bool every_source, const uint32_t *sources, size_t count,
+			struct hw_site *site)
 {
-	uint32_t id = hw_profile_site_of(profile, profile->sources_in_order[first]);
+	uint32_t id = hw_profile_site_of(profile, *sources);
 	double heaviest = -INFINITY, variance = 0, class_variance = 0, pinned_variance = 0,
 	       aged_bytes = 0;
 	unsigned size_class = 0;
-	size_t past = first;
 
 	*site = (struct hw_site){ 0 };
-	for (; past < profile->source_count &&
-	       hw_profile_site_of(profile, profile->sources_in_order[past]) == id;
-	     past++) {
-		uint32_t index = profile->sources_in_order[past];
+	for (size_t i = 0; i < count; i++) {
+		uint32_t index = sources[i];
 		const struct hw_source_profile *source = &profile->sources[index];
 		const struct hw_recorded_source *recorded = &profile->recording->sources[index];
 		double weight = ranking->weigh(profile, index, ranking->context);
@@ -74,6 +71,25 @@ static size_t sum_site(const struct hw_profile *profile, const struct hw_ranking
 		ranking->weighs_pinning
 			? pinned_variance
 			: variance * fmin(site->weight / fmax(site->live_bytes, 1), 1));
+}
+
+void hw_site_of_sources(const struct hw_profile *profile, const struct hw_ranking *ranking,
+			const uint32_t *sources, size_t count, struct hw_site *site)
+{
+	sum_sources(profile, ranking, true, sources, count, site);
+}
+
+/* Sums the site whose sources begin at `first`, and returns where the next site's begin. */
+static size_t sum_site(const struct hw_profile *profile, const struct hw_ranking *ranking,
+		       bool every_source, size_t first, struct hw_site *site)
+{
+	const uint32_t *order = profile->sources_in_order;
+	size_t past = first + 1;
+
+	while (past < profile->source_count && hw_profile_site_of(profile, order[past]) ==
+						       hw_profile_site_of(profile, order[first]))
+		past++;
+	sum_sources(profile, ranking, every_source, order + first, past - first, site);
 	return past;
 }
 

@@ -25,6 +25,10 @@ struct hw_ranking {
 size_t hw_sites_top(const struct hw_profile *profile, const struct hw_ranking *ranking,
 		    struct hw_site *sites, size_t most);
 
+/* The sum of some of one site's sources; at least one. */
+void hw_site_of_sources(const struct hw_profile *profile, const struct hw_ranking *ranking,
+			const uint32_t *sources, size_t count, struct hw_site *site);
+
 enum hw_site_order {
 	HW_BY_LIVE,
 	HW_BY_GROWTH,

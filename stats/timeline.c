@@ -11,7 +11,7 @@
 
 struct builder {
 	struct hw_timeline *timeline;
-	size_t capacity;
+	size_t capacity, marks_past;
 	struct hw_replay replay;
 	struct hw_class_totals sampled;
 	struct hw_flow flow;
@@ -69,6 +69,10 @@ static int add_moment(struct builder *builder, size_t snapshot)
 		timeline->moments = grown;
 	}
 
+	while (builder->marks_past < replay->recording->mark_count &&
+	       replay->recording->marks[builder->marks_past].seconds <= replay->seconds)
+		builder->marks_past++;
+
 	struct hw_moment *moment = &timeline->moments[timeline->count++];
 	*moment = (struct hw_moment){
 		.snapshot = snapshot,
@@ -78,6 +82,7 @@ static int add_moment(struct builder *builder, size_t snapshot)
 				(double)replay->gauges[HW_GAUGE_COST_US]) /
 			       1e6,
 		.flow = builder->flow,
+		.marks_past = builder->marks_past,
 		.operations = (double)replay->gauges[HW_GAUGE_OPERATION_COUNT],
 		.script_bytes = (double)replay->gauges[HW_GAUGE_SCRIPT_USED],
 		.large_freed_bytes = builder->large_freed_bytes,
@@ -169,6 +174,9 @@ int hw_timeline_build(struct hw_timeline *timeline, const struct hw_recording *r
 		past--;
 	if (first == past)
 		return -ERANGE;
+	while (timeline->first_mark < recording->mark_count &&
+	       recording->marks[timeline->first_mark].seconds < from_seconds)
+		timeline->first_mark++;
 
 	int error = hw_replay_begin(&builder.replay, recording)
 			    ?: timeline->histories ? 0
@@ -190,6 +198,8 @@ int hw_timeline_build(struct hw_timeline *timeline, const struct hw_recording *r
 		     (double)gauges[HW_GAUGE_RSS_PEAK] <= 1.01 * peak_bytes))
 			continue;
 		error = add_moment(&builder, snapshot);
+		if (snapshot + 1 == past)
+			memcpy(timeline->cohorts, builder.replay.cohorts, sizeof timeline->cohorts);
 		next_seconds = seconds[snapshot] + spacing;
 		peak_bytes = (double)gauges[HW_GAUGE_RSS_PEAK];
 	}

@@ -21,6 +21,7 @@ struct hw_moment {
 	/* Since the process began. Operations are what the program counted with heapwhy.h. */
 	struct hw_flow flow;
 	double operations, large_freed_bytes;
+	size_t marks_past; /* how many marks there have been */
 
 	/* Whose the pages outside the heap are is known only at a census. */
 	uint64_t census;
@@ -38,6 +39,8 @@ struct hw_timeline {
 	struct hw_moment *moments;
 	size_t count;
 	struct hw_source_history *histories;
+	size_t first_mark;
+	uint64_t cohorts[HW_COHORTS][HW_COHORT_COLUMNS]; /* as last surveyed in the window */
 };
 
 /*

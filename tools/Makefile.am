@@ -6,6 +6,7 @@ heapwhy_SOURCES = \
 	tools/analysis.c \
 	tools/analysis.h \
 	tools/bins.c \
+	tools/churn.c \
 	tools/cli.c \
 	tools/cli.h \
 	tools/main.c \
@@ -17,6 +18,7 @@ heapwhy_SOURCES = \
 	tools/sites.c \
 	tools/timeline.c \
 	tools/verdict.c \
+	tools/window.c \
 	tools/launch/aftermath.c \
 	tools/launch/aftermath.h \
 	tools/launch/child.c \
@@ -37,6 +39,8 @@ heapwhy_SOURCES = \
 	tools/symbols/symbols.c \
 	tools/symbols/symbols.h \
 	tools/symbols/variables.h \
+	tools/views/churn.c \
+	tools/views/churn.h \
 	tools/views/json.c \
 	tools/views/json.h \
 	tools/views/outside.h \

@@ -35,11 +35,9 @@ void hw_analysis_build_timeline(struct hw_analysis *analysis, size_t most)
 	const struct hw_query *query = analysis->query;
 	const struct hw_recording *recording = &analysis->file.recording;
 	double length = recording->snapshot_seconds[recording->snapshot_count - 1];
-	double from = query->from ? hw_query_seconds("--from", query->from, length) : 0;
-	double to = query->to ? hw_query_seconds("--to", query->to, length) : length;
+	double from, to;
 
-	if (query->from && query->to && from > to)
-		hw_die("--from %s comes after --to %s", query->from, query->to);
+	hw_query_window(query, recording, &from, &to);
 	int error = hw_timeline_build(&analysis->timeline, recording, from, to, most);
 	if (error == -ERANGE)
 		hw_die("%s has no snapshot from %s to %s; it is %s long", query->path,

@@ -9,16 +9,6 @@
 #define USUAL_ROWS 20
 #define BAR_CELLS 8
 
-static json_t *json_bin(const struct hw_analysis *analysis, const struct hw_bin *bin)
-{
-	return json_pack("{so so so so so so so}", "size", hw_json_whole(bin->size), "live_bytes",
-			 hw_json_whole(bin->live_bytes), "live_blocks",
-			 hw_json_whole(bin->live_blocks), "slabs", hw_json_whole(bin->slabs),
-			 "utilization", hw_json_real(bin->utilization, 4), "waste_bytes",
-			 hw_json_whole(bin->waste_bytes), "sites",
-			 hw_json_weighed_sites(analysis, bin->sites, bin->site_count));
-}
-
 static void print_table(const struct hw_analysis *analysis, const struct hw_bin *bins, size_t count)
 {
 	struct hw_page page = hw_page_on(stdout);
@@ -58,7 +48,7 @@ static int run(const struct hw_command *command, int argc, char **argv)
 	if (query.json) {
 		hw_json_list_begin("bins");
 		for (size_t i = 0; i < MIN(count, most); i++)
-			hw_json_list_add(json_bin(&analysis, &bins[i]), i);
+			hw_json_list_add(hw_json_bin(&analysis, &bins[i]), i);
 		hw_json_list_end();
 	} else {
 		print_table(&analysis, bins, MIN(count, most));

@@ -6,8 +6,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "stats/recording/quantity.h"
-
 enum {
 	JSON = 256,
 	FROM,
@@ -32,7 +30,7 @@ static const struct option common[] = {
 
 static const char common_help[] =
 	"      --json           print JSON\n"
-	"      --from TIME      start there: 90s, 5m, 50%, or -30s for 30 s before the end\n"
+	"      --from TIME      start there: a mark, 90s, 5m, 50%, or -30s from the end\n"
 	"      --to TIME        end there\n"
 	"      --focus REGEX    only stacks with a function, file or module that matches\n"
 	"      --skip REGEX     look past matching functions too, as allocation wrappers\n"
@@ -44,6 +42,7 @@ static void add_pattern(struct hw_patterns *patterns, const char *option, const 
 
 	if (patterns->count == HW_MAX_REPEATS)
 		hw_die("%s may be given at most %d times", option, HW_MAX_REPEATS);
+	patterns->text[patterns->count] = text;
 	regex_t *pattern = &patterns->list[patterns->count++];
 	int error = regcomp(pattern, text, REG_EXTENDED | REG_NOSUB);
 	if (error) {
@@ -148,22 +147,6 @@ void hw_query_parse(struct hw_query *query, const struct hw_command *command, in
 	if (query->path_count > 1)
 		hw_die("%s reads one recording, but was also given \"%s\"", command->name,
 		       query->paths[1]);
-}
-
-double hw_query_seconds(const char *option, const char *text, double length_seconds)
-{
-	bool from_end = *text == '-';
-	double value;
-
-	if (strcasecmp(text, "start") == 0 || strcasecmp(text, "end") == 0)
-		return strcasecmp(text, "end") == 0 ? length_seconds : 0;
-	if (strchr(text, '%') && hw_parse_percent(text + from_end, &value) == 0)
-		value = value / 100 * length_seconds;
-	else if (hw_parse_seconds(text + from_end, &value) != 0)
-		hw_die("%s: \"%s\" is no time, such as 90s, 5m or 50%%, and the recording has no "
-		       "such mark",
-		       option, text);
-	return from_end ? length_seconds - value : value;
 }
 
 size_t hw_query_count(const char *text)

@@ -4,12 +4,14 @@
 #include <regex.h>
 #include <stdbool.h>
 
+#include "stats/recording/reader.h"
 #include "tools/cli.h"
 
 #define HW_MAX_REPEATS 16
 
 struct hw_patterns {
 	regex_t list[HW_MAX_REPEATS];
+	const char *text[HW_MAX_REPEATS]; /* as typed */
 	size_t count;
 };
 
@@ -41,8 +43,8 @@ void hw_query_parse(struct hw_query *query, const struct hw_command *command, in
 void hw_query_parse_many(struct hw_query *query, const struct hw_command *command, int argc,
 			 char **argv, const struct hw_own_option *own);
 bool hw_patterns_match(const struct hw_patterns *patterns, const char *text);
-/* A point in a recording of this length, from the value of --from or --to. Dies if it is no time.
- */
-double hw_query_seconds(const char *option, const char *text, double length_seconds);
+/* The window that --from and --to give. Dies if either is neither a mark nor a time. */
+void hw_query_window(const struct hw_query *query, const struct hw_recording *recording,
+		     double *from_seconds, double *to_seconds);
 /* The value of --top. */
 size_t hw_query_count(const char *text);

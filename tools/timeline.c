@@ -1,75 +1,143 @@
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
+#include "stats/stretch.h"
 #include "stats/units.h"
 #include "tools/views/json.h"
 #include "tools/views/text.h"
 
 #define ROWS 20
 #define BAR_CELLS 16
+#define MARKS_BETWEEN_ROWS 3
 
-static void print_json(const struct hw_timeline *timeline)
+static void print_json(const struct hw_recording *recording, const struct hw_timeline *timeline)
 {
 	hw_json_list_begin("snapshots");
-	for (size_t i = 0; i < timeline->count; i++) {
-		const struct hw_moment *moment = &timeline->moments[i];
-
-		hw_json_list_add(json_pack("{so sI so}", "seconds",
-					   hw_json_real(moment->seconds, 6), "rss_bytes",
-					   (json_int_t)moment->rss_bytes, "ledger",
-					   hw_json_ledger(moment->ledger)),
-				 i);
-	}
-	hw_json_list_end();
+	for (size_t i = 0; i < timeline->count; i++)
+		hw_json_list_add(hw_json_moment(recording, timeline, i), i);
+	hw_json_list_end_with("marks", hw_json_marks(recording, timeline));
 }
 
-static void print_csv(const struct hw_timeline *timeline)
+/* Some spreadsheets also split at a semicolon, so no part of the cell may begin as a formula. */
+static void print_csv_marks(const struct hw_mark *first, const struct hw_mark *past)
+{
+	bool at_start = true;
+
+	for (const struct hw_mark *mark = first; mark < past; mark++) {
+		char *name = hw_format("%s", mark->name);
+
+		hw_text_make_safe(name);
+		fputs(mark == first ? "\"" : " | ", stdout);
+		for (const char *at = name; *at; at++) {
+			if (at_start && strchr("=+-@", *at))
+				putchar('\'');
+			if (*at == '"')
+				putchar('"');
+			putchar(*at);
+			at_start = strchr(",;", *at) || (at_start && strchr(" \"", *at));
+		}
+		free(name);
+	}
+	if (first < past)
+		putchar('"');
+}
+
+static void print_csv_number(double value, int decimals)
+{
+	if (!isnan(value))
+		printf("%.*f", decimals, value);
+	putchar(',');
+}
+
+static void print_csv(const struct hw_recording *recording, const struct hw_timeline *timeline)
 {
 	fputs("seconds,rss_bytes", stdout);
 	for (enum hw_term term = 0; term < HW_TERMS; term++)
 		printf(",%s", hw_term_names[term]);
-	for (const struct hw_moment *moment = timeline->moments;
-	     moment < timeline->moments + timeline->count; moment++) {
-		printf("\n%.6f,%" PRId64, moment->seconds, moment->rss_bytes);
+	puts(",allocated_bytes_per_second,freed_bytes_per_second,allocations_per_second,frees_per_"
+	     "second,operations_per_second,surviving_bytes,marks");
+	for (size_t i = 0; i < timeline->count; i++) {
+		const struct hw_moment *moment = &timeline->moments[i];
+		struct hw_stretch stretch =
+			hw_stretch_between(timeline, i ? moment - 1 : NULL, moment);
+
+		printf("%.6f,%" PRId64 ",", moment->seconds, moment->rss_bytes);
 		for (enum hw_term term = 0; term < HW_TERMS; term++)
-			printf(",%" PRId64, moment->ledger[term]);
+			printf("%" PRId64 ",", moment->ledger[term]);
+		print_csv_number(stretch.rates.allocated_bytes, 0);
+		print_csv_number(stretch.rates.freed_bytes, 0);
+		print_csv_number(stretch.rates.allocations, 0);
+		print_csv_number(stretch.rates.frees, 0);
+		print_csv_number(stretch.operations_per_second, 3);
+		print_csv_number(stretch.surviving_bytes, 0);
+		if (stretch.first_mark < moment->marks_past)
+			print_csv_marks(recording->marks + stretch.first_mark,
+					recording->marks + moment->marks_past);
+		putchar('\n');
 	}
-	putchar('\n');
 }
 
-static void print_row(struct hw_page *page, const struct hw_moment *moment, double most_bytes)
+struct table {
+	struct hw_page page;
+	const struct hw_recording *recording;
+	const struct hw_timeline *timeline;
+	const struct hw_moment *above; /* the last row printed */
+	double most_bytes;
+};
+
+static void print_marks(struct table *table, size_t first, size_t past)
 {
+	for (size_t i = first; i < MIN(past, first + MARKS_BETWEEN_ROWS); i++) {
+		hw_print(&table->page, HW_YELLOW, "%7s  mark: %s",
+			 HW_SECONDS(table->recording->marks[i].seconds),
+			 table->recording->marks[i].name);
+		if (i + 1 < past && i + 1 == first + MARKS_BETWEEN_ROWS)
+			hw_print(&table->page, HW_FAINT, ", and %zu more", past - i - 1);
+		hw_print_newline(&table->page);
+	}
+}
+
+static void print_row(struct table *table, const struct hw_moment *moment)
+{
+	struct hw_page *page = &table->page;
+	struct hw_stretch stretch = hw_stretch_between(table->timeline, table->above, moment);
 	const int64_t *ledger = moment->ledger;
 	int64_t outside = ledger[HW_STACKS] + ledger[HW_OTHER_ANONYMOUS] + ledger[HW_FILES],
 		dirty = ledger[HW_DIRTY] + ledger[HW_MUZZY];
 
-	hw_print(page, HW_PLAIN, "%9s %9s %10s %9s %9s %10s ", HW_SECONDS(moment->seconds),
+	print_marks(table, stretch.first_mark, moment->marks_past);
+	hw_print(page, HW_PLAIN, "%7s %8s %10s %8s %8s %9s ", HW_SECONDS(moment->seconds),
 		 HW_BYTES(ledger[HW_LIVE]), HW_BYTES(ledger[HW_SLAB_WASTE]), HW_BYTES(dirty),
 		 HW_BYTES(outside),
 		 HW_BYTES(moment->rss_bytes - ledger[HW_LIVE] - ledger[HW_SLAB_WASTE] - dirty -
 			  outside));
-	hw_print(page, HW_BOLD, "%9s ", HW_BYTES(moment->rss_bytes));
-	hw_print_bar(page, HW_CYAN, (double)moment->rss_bytes / most_bytes,
+	hw_print(page, HW_BOLD, "%8s ", HW_BYTES(moment->rss_bytes));
+	hw_print(page, HW_PLAIN, "%8s %8s %8s ", HW_BYTES(stretch.rates.allocated_bytes),
+		 HW_BYTES(stretch.rates.freed_bytes),
+		 isnan(stretch.surviving_bytes) ? "-" : HW_BYTES(stretch.surviving_bytes));
+	hw_print_bar(page, HW_CYAN, (double)moment->rss_bytes / table->most_bytes,
 		     MAX(MIN(page->width - page->column - 1, BAR_CELLS), 4));
 	hw_print_newline(page);
+	table->above = moment;
 }
 
 /* The first snapshot, the last, and the highest of each stretch of time between them. */
-static void print_table(const struct hw_timeline *timeline)
+static void print_table(const struct hw_recording *recording, const struct hw_timeline *timeline)
 {
 	const struct hw_moment *first = timeline->moments, *last = first + timeline->count - 1,
 			       *moment;
-	struct hw_page page = hw_page_on(stdout);
-	double most_bytes = 1,
-	       step = timeline->count > ROWS ? (last->seconds - first->seconds) / (ROWS - 2) : 0;
+	struct table table = { hw_page_on(stdout), recording, timeline, NULL, 1 };
+	double step = timeline->count > ROWS ? (last->seconds - first->seconds) / (ROWS - 2) : 0;
 
 	for (moment = first; moment <= last; moment++)
-		most_bytes = fmax(most_bytes, (double)moment->rss_bytes);
-	hw_print(&page, HW_BOLD, "%9s %9s %10s %9s %9s %10s %9s", "time", "live", "slab_waste",
-		 "dirty", "non-heap", "the rest", "RSS");
-	hw_print_newline(&page);
-	print_row(&page, first, most_bytes);
+		table.most_bytes = fmax(table.most_bytes, (double)moment->rss_bytes);
+	hw_print(&table.page, HW_BOLD, "%7s %8s %10s %8s %8s %9s %8s %8s %8s %8s", "time", "live",
+		 "slab_waste", "dirty", "non-heap", "the rest", "RSS", "alloc/s", "freed/s",
+		 "survives");
+	hw_print_newline(&table.page);
+	print_row(&table, first);
 	moment = first + 1;
 	for (int row = 1; moment < last; row++) {
 		const struct hw_moment *highest = NULL;
@@ -80,10 +148,14 @@ static void print_table(const struct hw_timeline *timeline)
 			highest = !highest || moment->rss_bytes >= highest->rss_bytes ? moment
 										      : highest;
 		if (highest)
-			print_row(&page, highest, most_bytes);
+			print_row(&table, highest);
 	}
 	if (last > first)
-		print_row(&page, last, most_bytes);
+		print_row(&table, last);
+	hw_print(&table.page, HW_FAINT,
+		 "survives: of what was allocated since the row above, what is still live at the "
+		 "end.");
+	hw_print_newline(&table.page);
 }
 
 static int run(const struct hw_command *command, int argc, char **argv)
@@ -102,13 +174,15 @@ static int run(const struct hw_command *command, int argc, char **argv)
 
 	hw_analysis_read(&analysis, &query);
 	hw_analysis_build_timeline(&analysis, SIZE_MAX);
-	(csv ? print_csv : query.json ? print_json : print_table)(&analysis.timeline);
+	(csv          ? print_csv
+	 : query.json ? print_json
+		      : print_table)(&analysis.file.recording, &analysis.timeline);
 	return hw_finish_output(0);
 }
 
 const struct hw_command hw_timeline_command = {
 	.name = "timeline",
-	.summary = "Show RSS over time, by the ledger's terms",
+	.summary = "Show RSS over time, by the ledger's terms, with allocation rates and marks",
 	.usage = "[OPTION...] FILE",
 	.options = "      --csv            print every snapshot as CSV\n",
 	.run = run,

@@ -1,7 +1,9 @@
 /* Churn: no memory finding, but short-lived blocks at a rate that costs real CPU time. */
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
+#include "stats/churn/churn.h"
 #include "stats/verdict/rules.h"
 
 /* An allocation and its free, with the cache misses that they bring in a real program. */
@@ -9,16 +11,12 @@
 #define UNCACHED_PAIR_SECONDS 250e-9
 #define LEAST_SHARE_OF_A_CORE 0.025
 #define LEAST_SHARE_OF_THE_PROCESS 0.05
-#define SHORT_LIFE_SECONDS 1.0
 
 static double short_lived_blocks(const struct hw_profile *profile, size_t id)
 {
-	const struct hw_source_profile *source = &profile->sources[id];
-	double seconds = hw_profile_last(profile)->seconds - profile->moments->seconds;
-
-	/* Little's law: the mean life is the number alive over the rate of deaths. */
-	return source->live_blocks * seconds < SHORT_LIFE_SECONDS * source->frees ? source->frees
-										  : 0;
+	return profile->recording->sources[id].realm == HW_REALM_HEAP
+		       ? profile->sources[id].frees * hw_short_lived_share(profile, id)
+		       : 0;
 }
 
 static double cost_seconds(const struct hw_profile *profile, size_t id)
@@ -33,7 +31,31 @@ static double cost_seconds(const struct hw_profile *profile, size_t id)
 static double weigh_short_lived(const struct hw_profile *profile, size_t id, const void *context)
 {
 	(void)context;
-	return short_lived_blocks(profile, id) > 0 ? profile->sources[id].allocated_bytes : 0;
+	return short_lived_blocks(profile, id) > 0
+		       ? profile->sources[id].freed_bytes * hw_short_lived_share(profile, id)
+		       : 0;
+}
+
+static void advise(const struct hw_inquiry *inquiry, struct hw_finding *finding)
+{
+	struct hw_churn churn;
+
+	if (hw_churn_build(&churn, inquiry->profile, inquiry->verdict->end, HW_GROUP_BY_FUNCTION,
+			   HW_FINDING_SITES) == 0) {
+		for (size_t i = 0; i < churn.group_count && finding->advice.count < 2; i++)
+			if (churn.groups[i].pattern != HW_PATTERN_SURVIVES &&
+			    (finding->advice.count == 0 || churn.groups[i].share >= 0.2))
+				hw_line(&finding->advice, "%s", churn.groups[i].advice);
+		if (churn.sawtooth.drops > 0) {
+			finding->shape = HW_SAWTOOTH;
+			hw_line(&finding->evidence, "Live memory climbs by %s and drops, every %s.",
+				HW_BYTES(churn.sawtooth.amplitude_bytes),
+				HW_SECONDS(churn.sawtooth.period_seconds));
+		}
+	}
+	hw_line(&finding->advice,
+		"`heapwhy churn` shows the rates and lifetimes, by line, module or label.");
+	free(churn.groups);
 }
 
 void hw_rule_churn(struct hw_inquiry *inquiry)
@@ -47,15 +69,6 @@ void hw_rule_churn(struct hw_inquiry *inquiry)
 		blocks += short_lived_blocks(profile, profile->sources_in_order[i]);
 		bytes += weigh_short_lived(profile, profile->sources_in_order[i], NULL);
 	}
-	/* A child's counts begin with its parent's. */
-	if (profile->recording->facts[HW_FACT_FORKED] && profile->moments->snapshot == 0) {
-		double own = 1 - profile->moments->flow.allocations /
-					 fmax(hw_profile_last(profile)->flow.allocations, 1);
-
-		cost *= own;
-		blocks *= own;
-		bytes *= own;
-	}
 	if (inquiry->verdict->finding_count > 0 ||
 	    cost < LEAST_SHARE_OF_A_CORE * inquiry->seconds ||
 	    cost < LEAST_SHARE_OF_THE_PROCESS * cpu_seconds)
@@ -66,6 +79,7 @@ void hw_rule_churn(struct hw_inquiry *inquiry)
 	finding->confidence =
 		cost > 3 * LEAST_SHARE_OF_THE_PROCESS * cpu_seconds ? HW_HIGH : HW_MEDIUM;
 	finding->bytes_per_second = bytes / inquiry->seconds;
+	finding->cpu_seconds = fmin(cost, cpu_seconds);
 	hw_finding_rank_sites(inquiry, finding,
 			      &(struct hw_ranking){ weigh_short_lived, NULL, false });
 	snprintf(finding->summary, sizeof finding->summary,
@@ -75,13 +89,12 @@ void hw_rule_churn(struct hw_inquiry *inquiry)
 	hw_line(&finding->evidence, "%s passes through blocks that live less than a second.",
 		HW_RATE(finding->bytes_per_second));
 	hw_line(&finding->evidence,
-		"Allocating and freeing them takes roughly %.0f%% of the process's %s of CPU time.",
-		100 * fmin(cost / fmax(cpu_seconds, 1e-9), 1), HW_SECONDS(cpu_seconds));
+		"Allocating and freeing them takes roughly %s, %.0f%% of the process's %s of CPU "
+		"time.",
+		HW_SECONDS(finding->cpu_seconds),
+		100 * finding->cpu_seconds / fmax(cpu_seconds, 1e-9), HW_SECONDS(cpu_seconds));
 	hw_line(&finding->evidence, "%s rules out a leak faster than %s.",
 		HW_SECONDS(inquiry->seconds),
 		HW_RATE(inquiry->verdict->least_leak_bytes_per_second));
-	hw_line(&finding->advice,
-		"Have %s reuse a buffer or take its blocks from a pool, in place of allocating "
-		"each time.",
-		HW_CULPRIT(inquiry, finding));
+	advise(inquiry, finding);
 }

@@ -49,9 +49,38 @@ struct hw_finding *hw_finding_of(const struct hw_inquiry *inquiry, enum hw_cause
 	return NULL;
 }
 
+static void rank_labels(const struct hw_profile *profile, struct hw_finding *finding,
+			const struct hw_ranking *ranking)
+{
+	const struct hw_recording *recording = profile->recording;
+	double weights[HW_MAX_LABELS + 1] = { 0 }, total = 0;
+
+	for (size_t i = 0; i < profile->source_count; i++) {
+		uint32_t source = profile->sources_in_order[i];
+		double weight = fmax(ranking->weigh(profile, source, ranking->context), 0);
+
+		weights[recording->sources[source].label] += weight;
+		total += weight;
+	}
+	for (finding->label_count = 0; finding->label_count < HW_FINDING_LABELS;) {
+		unsigned heaviest = 1;
+
+		for (unsigned label = 2; label <= recording->label_count; label++)
+			heaviest = weights[label] > weights[heaviest] ? label : heaviest;
+		if (weights[heaviest] <= total / 100)
+			return;
+		finding->labels[finding->label_count++] =
+			(struct hw_label_part){ hw_recording_label(recording, heaviest),
+						weights[heaviest] / total };
+		weights[heaviest] = 0;
+	}
+}
+
 void hw_finding_rank_sites(const struct hw_inquiry *inquiry, struct hw_finding *finding,
 			   const struct hw_ranking *ranking)
 {
+	if (inquiry->profile->recording->label_count > 0)
+		rank_labels(inquiry->profile, finding, ranking);
 	finding->site_count =
 		hw_sites_top(inquiry->profile, ranking, finding->sites, HW_FINDING_SITES);
 	/* A site with a hundredth of the first one's part is a distraction. */

@@ -20,6 +20,7 @@ struct hw_inquiry {
 	struct hw_trend motion;    /* of the live bytes */
 	struct hw_trend swing;     /* of those that are in no leak or cache */
 	double unsettled_bytes;    /* a rise too late to judge */
+	bool follows_load;         /* a rise has been put down to the rate of operations */
 	double moving_dirty_bytes; /* dirty pages that follow the live heap */
 };
 
@@ -27,6 +28,7 @@ struct hw_inquiry {
 int hw_rule_live_bytes(struct hw_inquiry *inquiry);
 void hw_rule_class_leak(struct hw_inquiry *inquiry);
 void hw_rule_filling(struct hw_inquiry *inquiry);
+void hw_rule_rising_load(struct hw_inquiry *inquiry);
 void hw_rule_fragmentation(struct hw_inquiry *inquiry);
 void hw_rule_allocator(struct hw_inquiry *inquiry);
 void hw_rule_non_heap(struct hw_inquiry *inquiry);
@@ -37,6 +39,8 @@ void hw_explain_leak(const struct hw_inquiry *inquiry, struct hw_finding *findin
 		     const struct hw_trend *trend);
 void hw_explain_cache(const struct hw_inquiry *inquiry, struct hw_finding *finding,
 		      const struct hw_trend *trend);
+
+void hw_tell_per_operation(const struct hw_inquiry *inquiry, struct hw_finding *finding);
 
 /* The figures that stand beside the ledger. The limit's needs the findings. */
 void hw_measure_peak(struct hw_inquiry *inquiry);

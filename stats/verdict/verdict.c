@@ -125,6 +125,15 @@ static void credit_moving_dirty_pages(const struct hw_inquiry *inquiry)
 			HW_BYTES(inquiry->moving_dirty_bytes));
 }
 
+/* From what the program said of itself, through heapwhy.h. */
+static void tell_in_its_terms(const struct hw_inquiry *inquiry, struct hw_finding *finding)
+{
+	hw_tell_per_operation(inquiry, finding);
+	if (finding->label_count > 0)
+		hw_line(&finding->evidence, "%.0f%% of it comes from work labelled \"%s\".",
+			100 * finding->labels->share, finding->labels->name);
+}
+
 static void conclude(const struct hw_inquiry *inquiry)
 {
 	struct hw_verdict *verdict = inquiry->verdict;
@@ -136,6 +145,8 @@ static void conclude(const struct hw_inquiry *inquiry)
 	double late_rss_rise = inquiry->rss_bytes - (double)middle->rss_bytes;
 	char reason[HW_LINE_BYTES];
 
+	for (size_t i = 0; i < verdict->finding_count; i++)
+		tell_in_its_terms(inquiry, &verdict->findings[i]);
 	credit_moving_dirty_pages(inquiry);
 	qsort(verdict->findings, verdict->finding_count, sizeof *verdict->findings,
 	      compare_findings);
@@ -183,7 +194,9 @@ static void conclude(const struct hw_inquiry *inquiry)
 
 static void add_notes(const struct hw_inquiry *inquiry)
 {
-	const uint64_t *facts = inquiry->profile->recording->facts;
+	const uint64_t *facts = inquiry->profile->recording->facts,
+		       *gauges = inquiry->profile->end.gauges;
+	const char *isolated = inquiry->profile->recording->isolated;
 	struct hw_verdict *verdict = inquiry->verdict;
 
 	if (verdict->limit.bytes > 0 && verdict->peak.notable &&
@@ -195,6 +208,16 @@ static void add_notes(const struct hw_inquiry *inquiry)
 	else if (verdict->container.oom_kills > 0)
 		hw_line(&verdict->notes, "Its cgroup has counted %.0f OOM kill%s.",
 			verdict->container.oom_kills, verdict->container.oom_kills > 1 ? "s" : "");
+	if (gauges[HW_GAUGE_PAUSED_US] > 0)
+		hw_line(&verdict->notes,
+			"The program paused sampling for %s. What it allocated then is in the "
+			"ledger, but at no site.",
+			HW_SECONDS((double)gauges[HW_GAUGE_PAUSED_US] / 1e6));
+	if (isolated)
+		hw_line(&verdict->notes,
+			"%s blocks from %.200s went to an arena of their own. "
+			"heapwhy_isolate_begin() and _end() do that for good.",
+			HW_COUNT(gauges[HW_GAUGE_ISOLATED_COUNT]), isolated);
 	if (!facts[HW_FACT_NATIVE_JEMALLOC] && !facts[HW_FACT_BYPASSED])
 		hw_line(&verdict->notes, "This program normally runs on glibc's allocator, not "
 					 "jemalloc: its waste there may differ.");
@@ -228,6 +251,7 @@ int hw_verdict_reach(struct hw_verdict *verdict, const struct hw_profile *profil
 	verdict->cause = HW_HEALTHY;
 	verdict->end = end;
 	verdict->from_seconds = profile->moments->seconds;
+	verdict->operations = end->operations - profile->moments->operations;
 
 	measure_sampling(&inquiry);
 	hw_measure_peak(&inquiry);
@@ -241,10 +265,12 @@ int hw_verdict_reach(struct hw_verdict *verdict, const struct hw_profile *profil
 	if (can_judge(&inquiry) && (error = hw_rule_live_bytes(&inquiry)) == 0) {
 		hw_rule_class_leak(&inquiry);
 		hw_rule_filling(&inquiry);
+		hw_rule_rising_load(&inquiry);
 		hw_rule_fragmentation(&inquiry);
 		hw_rule_allocator(&inquiry);
 		hw_rule_non_heap(&inquiry);
-		hw_rule_workload(&inquiry);
+		if (!inquiry.follows_load)
+			hw_rule_workload(&inquiry);
 		hw_rule_script(&inquiry);
 		hw_rule_churn(&inquiry);
 		conclude(&inquiry);

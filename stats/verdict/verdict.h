@@ -24,13 +24,20 @@ extern const char *const hw_shape_names[HW_SHAPES];
 extern const char *const hw_confidence_names[HW_HIGH + 1];
 
 #define HW_FINDING_SITES 10
-#define HW_MAX_LINES 8
+#define HW_MAX_LINES 12
 #define HW_LINE_BYTES 640
 
 /* Sentences. They may quote names from the recording, which views must treat as such. */
 struct hw_lines {
 	size_t count;
 	char text[HW_MAX_LINES][HW_LINE_BYTES];
+};
+
+#define HW_FINDING_LABELS 5
+
+struct hw_label_part {
+	const char *name;
+	double share; /* of the finding */
 };
 
 struct hw_finding {
@@ -40,6 +47,10 @@ struct hw_finding {
 	bool growing;
 	double bytes, bytes_per_second;
 	double resident_bytes_per_second; /* what it is sure to add to RSS */
+	double bytes_per_operation; /* 0 unless it grows or flows, and operations were counted */
+	double cpu_seconds;         /* that churn costs; 0 if it was not estimated */
+	struct hw_label_part labels[HW_FINDING_LABELS]; /* largest first */
+	size_t label_count;
 	char summary[HW_LINE_BYTES];
 	struct hw_lines evidence, advice;
 	struct hw_site sites[HW_FINDING_SITES]; /* a site's weight is its part in the finding */
@@ -81,7 +92,7 @@ struct hw_verdict {
 	size_t finding_count;
 
 	const struct hw_moment *end;
-	double from_seconds;
+	double from_seconds, operations;
 	double virtual_bytes, pss_bytes; /* PSS is 0 if it was not read */
 	double overhead_percent, samples, mean_interval_bytes;
 	double least_leak_bytes_per_second; /* a slower leak would have gone unseen */

@@ -18,14 +18,14 @@ static void expect_refusal(const char *arguments, int status, const char *words)
 
 Test(command, bad_input_gets_one_line_that_names_the_cause)
 {
-	sh_ok("echo 'some other file' >text; touch empty; printf 'HEAPWHY\\n\\2\\0\\0\\0' >newer; "
+	sh_ok("echo 'some other file' >text; touch empty; printf 'HEAPWHY\\n\\77\\0\\0\\0' >newer; "
 	      "head -c 12 " FIXTURE " >huge; truncate -s 2G huge; head -c 40 " FIXTURE " >stub");
 	expect_refusal("verdict missing.hw", 2, "missing.hw: No such file");
 	expect_refusal("sites text", 2, "not a heapwhy recording");
 	expect_refusal("bins empty", 2, "empty");
 	expect_refusal("bins /dev/zero", 2, "not a heapwhy recording");
 	expect_refusal("timeline .", 2, "Is a directory");
-	expect_refusal("verdict newer", 2, "newer format version 2");
+	expect_refusal("verdict newer", 2, "newer format version 63");
 	expect_refusal("verdict huge", 2, "1 GiB");
 	expect_refusal("verdict stub", 2, "before its first snapshot");
 	expect_refusal("run -- no-such-command", 127, "no-such-command: command not found");

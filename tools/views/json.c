@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "stats/stretch.h"
 #include "tools/symbols/object.h"
 #include "tools/views/text.h"
 
@@ -138,6 +139,52 @@ json_t *hw_json_weighed_sites(const struct hw_analysis *analysis, const struct h
 	return list;
 }
 
+json_t *hw_json_bin(const struct hw_analysis *analysis, const struct hw_bin *bin)
+{
+	return json_pack("{so so so so so so so}", "size", hw_json_whole(bin->size), "live_bytes",
+			 hw_json_whole(bin->live_bytes), "live_blocks",
+			 hw_json_whole(bin->live_blocks), "slabs", hw_json_whole(bin->slabs),
+			 "utilization", hw_json_real(bin->utilization, 4), "waste_bytes",
+			 hw_json_whole(bin->waste_bytes), "sites",
+			 hw_json_weighed_sites(analysis, bin->sites, bin->site_count));
+}
+
+json_t *hw_json_marks(const struct hw_recording *recording, const struct hw_timeline *timeline)
+{
+	json_t *list = json_array();
+
+	for (size_t i = timeline->first_mark; i < timeline->moments[timeline->count - 1].marks_past;
+	     i++)
+		json_array_append_new(list,
+				      json_pack("{so so}", "seconds",
+						hw_json_real(recording->marks[i].seconds, 6),
+						"name", hw_json_text(recording->marks[i].name)));
+	return list;
+}
+
+json_t *hw_json_moment(const struct hw_recording *recording, const struct hw_timeline *timeline,
+		       size_t index)
+{
+	const struct hw_moment *moment = &timeline->moments[index];
+	struct hw_stretch stretch = hw_stretch_between(timeline, index ? moment - 1 : NULL, moment);
+	json_t *marks = json_array();
+
+	for (size_t i = stretch.first_mark; i < moment->marks_past; i++)
+		json_array_append_new(marks, hw_json_text(recording->marks[i].name));
+	return json_pack("{so sI so so so so so so so so}", "seconds",
+			 hw_json_real(moment->seconds, 6), "rss_bytes",
+			 (json_int_t)moment->rss_bytes, "ledger", hw_json_ledger(moment->ledger),
+			 "allocated_bytes_per_second", hw_json_whole(stretch.rates.allocated_bytes),
+			 "freed_bytes_per_second", hw_json_whole(stretch.rates.freed_bytes),
+			 "allocations_per_second", hw_json_whole(stretch.rates.allocations),
+			 "frees_per_second", hw_json_whole(stretch.rates.frees),
+			 "operations_per_second", hw_json_real(stretch.operations_per_second, 3),
+			 "surviving_bytes",
+			 isnan(stretch.surviving_bytes) ? json_null()
+							: hw_json_whole(stretch.surviving_bytes),
+			 "marks", marks);
+}
+
 /* JSON lets DEL stand in a string, but it is a control character on a terminal. */
 static void dump(json_t *value, size_t flags)
 {
@@ -167,6 +214,13 @@ void hw_json_list_add(json_t *element, size_t index)
 {
 	fputs(index ? ",\n" : "\n", stdout);
 	dump(element, FLAGS);
+}
+
+void hw_json_list_end_with(const char *name, json_t *value)
+{
+	printf("\n], \"%s\": ", name);
+	dump(value, FLAGS);
+	puts("}");
 }
 
 void hw_json_list_end(void)

@@ -2,7 +2,7 @@
 #pragma once
 #include <jansson.h>
 
-#include "stats/sites.h"
+#include "stats/bins.h"
 #include "tools/analysis.h"
 
 /* null for NULL. Bytes that are not UTF-8 become U+FFFD. */
@@ -17,6 +17,13 @@ json_t *hw_json_site(const struct hw_analysis *analysis, const struct hw_site *s
 json_t *hw_json_weighed_sites(const struct hw_analysis *analysis, const struct hw_site *sites,
 			      size_t count);
 
+json_t *hw_json_bin(const struct hw_analysis *analysis, const struct hw_bin *bin);
+/* A row of the timeline, with the rates since the row before. */
+json_t *hw_json_moment(const struct hw_recording *recording, const struct hw_timeline *timeline,
+		       size_t index);
+/* Those within the timeline. */
+json_t *hw_json_marks(const struct hw_recording *recording, const struct hw_timeline *timeline);
+
 /* Prints a value and releases it. */
 void hw_json_print(json_t *value);
 
@@ -25,5 +32,6 @@ void hw_json_print(json_t *value);
 void hw_json_list_begin(const char *name);
 void hw_json_list_add(json_t *element, size_t index);
 void hw_json_list_end(void);
+void hw_json_list_end_with(const char *name, json_t *value);
 
 #define HW_JSON_FORMAT 1

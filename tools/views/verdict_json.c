@@ -20,6 +20,22 @@ static json_t *json_lines(const struct hw_lines *lines)
 	return list;
 }
 
+static json_t *json_labels(const struct hw_finding *finding)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < finding->label_count; i++)
+		json_array_append_new(
+			list, json_pack("{so so}", "name", hw_json_text(finding->labels[i].name),
+					"share", hw_json_real(finding->labels[i].share, 4)));
+	return list;
+}
+
+static json_t *json_if_known(double figure)
+{
+	return figure > 0 ? hw_json_real(figure, 3) : json_null();
+}
+
 static json_t *json_finding(const struct hw_analysis *analysis, const struct hw_finding *finding)
 {
 	json_t *object = json_pack("{ss ss ss}", "class", hw_cause_names[finding->cause], "shape",
@@ -28,6 +44,10 @@ static json_t *json_finding(const struct hw_analysis *analysis, const struct hw_
 
 	set(object, "bytes", hw_json_whole(finding->bytes));
 	set(object, "bytes_per_second", hw_json_real(finding->bytes_per_second, 3));
+	set(object, "bytes_per_operation", json_if_known(finding->bytes_per_operation));
+	set(object, "labels", json_labels(finding));
+	if (finding->cause == HW_CHURN)
+		set(object, "cpu_seconds", json_if_known(finding->cpu_seconds));
 	if (finding->cause == HW_LEAK)
 		set(object, "reachable", json_null());
 	set(object, "summary", hw_json_text(finding->summary));
@@ -108,6 +128,9 @@ json_t *hw_json_verdict(const struct hw_analysis *analysis, const struct hw_verd
 	set(object, "ended", json_string(hw_recording_file_ending(&analysis->file)));
 	set(object, "stopped",
 	    recording->ending == HW_ENDED_DURATION ? json_string("duration") : json_null());
+	set(object, "operations",
+	    verdict->operations > 0 ? hw_json_whole(verdict->operations) : json_null());
+	set(object, "marks", hw_json_marks(recording, &analysis->timeline));
 	set(object, "rss_bytes", json_integer(verdict->end->rss_bytes));
 	set(object, "peak_rss_bytes", hw_json_whole(verdict->peak.rss_bytes));
 	set(object, "virtual_bytes", hw_json_whole(verdict->virtual_bytes));

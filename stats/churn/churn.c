@@ -1,0 +1,358 @@
+#include "stats/churn/churn.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "stats/churn/pattern.h"
+
+const char *const hw_grouping_names[HW_GROUPINGS] = { "site", "function", "file", "module",
+						      "label" };
+
+/* A group's sources stand together in `order`, by spot. */
+struct run {
+	size_t first, past;
+	double allocated_bytes;
+};
+
+struct member {
+	struct hw_churn_group *group; /* NULL unless its group is described */
+	double held_bytes, mean_live_blocks;
+};
+
+struct work {
+	struct hw_churn *churn;
+	const struct hw_profile *profile;
+	uint32_t *order;
+	struct run *runs;
+	struct member *members; /* by source */
+	size_t rate_point;
+	bool in_window;
+};
+
+static double sum_of(const double *values, size_t count)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += values[i];
+	return sum;
+}
+
+/* Lifetimes are written less often than counts, so a short window may have to do with the run's. */
+static double lifetime_shares(const struct hw_profile *profile, size_t source,
+			      double shares[HW_LIFETIMES])
+{
+	const double *within = profile->sources[source].lifetime_bytes;
+	bool has_own = sum_of(within, HW_LIFETIMES) > 0;
+
+	for (size_t i = 0; i < HW_LIFETIMES; i++)
+		shares[i] =
+			has_own ? fmax(within[i], 0) : (double)profile->end.lifetimes[source][i];
+
+	double total = sum_of(shares, HW_LIFETIMES);
+	for (size_t i = 0; i < HW_LIFETIMES; i++)
+		shares[i] /= fmax(total, 1);
+	return total;
+}
+
+double hw_short_lived_share(const struct hw_profile *profile, size_t id)
+{
+	const struct hw_source_profile *source = &profile->sources[id];
+	double shares[HW_LIFETIMES];
+
+	if (lifetime_shares(profile, id, shares) > 0)
+		return sum_of(shares, HW_SHORT_LIFETIMES);
+	/* Little's law: the mean life is the number alive over the rate of deaths. */
+	return source->live_blocks * hw_profile_seconds(profile) < source->frees;
+}
+
+/* For the groupings that go by a text. */
+static const char *text_of(const struct work *work, uint32_t source)
+{
+	const struct hw_recording *recording = work->profile->recording;
+	const struct hw_call *call =
+		work->profile->attribution->call_of_stack[recording->sources[source].stack];
+
+	if (work->churn->grouping == HW_GROUP_BY_LABEL)
+		return hw_recording_label(recording, recording->sources[source].label)
+			       ?: "(no label)";
+	if (!call)
+		return "(no stack)";
+	if (work->churn->grouping == HW_GROUP_BY_FILE && call->file)
+		return call->file;
+	return hw_module_name(&recording->modules[recording->frames[call->frame].module]);
+}
+
+static int compare_numbers(uint32_t one, uint32_t other)
+{
+	return (one > other) - (one < other);
+}
+
+static int compare_spots(const struct work *work, uint32_t one, uint32_t other)
+{
+	return compare_numbers(hw_profile_spot_of(work->profile, one),
+			       hw_profile_spot_of(work->profile, other));
+}
+
+static int compare_groups(const struct work *work, uint32_t one, uint32_t other)
+{
+	if (work->churn->grouping == HW_GROUP_BY_SITE)
+		return compare_spots(work, one, other);
+	if (work->churn->grouping == HW_GROUP_BY_FUNCTION)
+		return compare_numbers(hw_profile_site_of(work->profile, one),
+				       hw_profile_site_of(work->profile, other));
+	return strcmp(text_of(work, one), text_of(work, other));
+}
+
+static int compare_sources(const void *a, const void *b, void *work)
+{
+	uint32_t one = *(const uint32_t *)a, other = *(const uint32_t *)b;
+
+	return compare_groups(work, one, other) ?: compare_spots(work, one, other);
+}
+
+static int compare_runs(const void *a, const void *b)
+{
+	const struct run *one = a, *other = b;
+
+	return (one->allocated_bytes < other->allocated_bytes) -
+	       (one->allocated_bytes > other->allocated_bytes);
+}
+
+/* The run from `first` of sources that compare equal. */
+static struct run run_from(const struct work *work, size_t first, size_t past,
+			   int (*compare)(const struct work *, uint32_t, uint32_t))
+{
+	struct run run = { first, first, 0 };
+
+	while (run.past < past && compare(work, work->order[first], work->order[run.past]) == 0)
+		run.allocated_bytes +=
+			work->profile->sources[work->order[run.past++]].allocated_bytes;
+	return run;
+}
+
+static void find_groups(struct work *work)
+{
+	const struct hw_profile *profile = work->profile;
+	struct hw_churn *churn = work->churn;
+	size_t count = 0;
+
+	for (size_t i = 0; i < profile->source_count; i++)
+		if (profile->sources[profile->sources_in_order[i]].allocated_bytes >= 1)
+			work->order[count++] = profile->sources_in_order[i];
+	qsort_r(work->order, count, sizeof *work->order, compare_sources, work);
+	for (size_t next = 0; next < count; churn->all_group_count++) {
+		work->runs[churn->all_group_count] = run_from(work, next, count, compare_groups);
+		churn->allocated_bytes += work->runs[churn->all_group_count].allocated_bytes;
+		next = work->runs[churn->all_group_count].past;
+	}
+	qsort(work->runs, churn->all_group_count, sizeof *work->runs, compare_runs);
+}
+
+static void count_allocated(void *context, size_t source, const uint64_t *old, const uint64_t *new)
+{
+	struct work *work = context;
+	struct hw_churn_group *group = work->members[source].group;
+
+	if (group && work->in_window)
+		group->bytes_per_second[work->rate_point] +=
+			(double)new[HW_COUNT_LIVE_BYTES] + (double)new[HW_COUNT_FREED_BYTES] -
+			(double)old[HW_COUNT_LIVE_BYTES] - (double)old[HW_COUNT_FREED_BYTES];
+}
+
+static void end_stretch(struct work *work, const struct hw_replay *replay, double seconds)
+{
+	struct hw_churn *churn = work->churn;
+
+	for (size_t i = 0; i < churn->group_count; i++) {
+		double *rate = &churn->groups[i].bytes_per_second[work->rate_point];
+
+		*rate = fmax(*rate, 0) / seconds;
+	}
+	for (size_t id = 0; id < replay->recording->source_count; id++)
+		work->members[id].mean_live_blocks +=
+			(double)replay->counts[id][HW_COUNT_LIVE_BLOCKS] /
+			(double)churn->rate_count;
+	churn->rate_seconds[work->rate_point++] = replay->seconds;
+}
+
+static int follow_rates(struct work *work, const struct hw_moment *held)
+{
+	const struct hw_profile *profile = work->profile;
+	size_t steps = profile->point_count - 1, count = MIN(steps, HW_RATE_POINTS);
+	const struct hw_moment *start = profile->moments;
+	struct hw_replay replay;
+	int error = hw_replay_begin(&replay, profile->recording);
+
+	work->churn->rate_count = count;
+	replay.on_counts = count_allocated;
+	replay.context = work;
+	for (size_t snapshot = 0; !error && work->rate_point < count; snapshot++) {
+		const struct hw_moment *end =
+			profile->points[(work->rate_point + 1) * steps / count];
+
+		work->in_window = snapshot > profile->moments->snapshot;
+		hw_replay_next(&replay);
+		for (size_t id = 0;
+		     snapshot == held->snapshot && id < profile->recording->source_count; id++)
+			work->members[id].held_bytes =
+				(double)replay.counts[id][HW_COUNT_LIVE_BYTES];
+		if (snapshot == end->snapshot) {
+			end_stretch(work, &replay, end->seconds - start->seconds);
+			start = end;
+		}
+	}
+	hw_replay_free(&replay);
+	return error;
+}
+
+static double short_lived_bytes(const struct work *work, uint32_t id)
+{
+	const struct hw_source_profile *source = &work->profile->sources[id];
+	/* What a tear-down frees had survived, however young it was. */
+	double torn_down = fmax(work->members[id].held_bytes - source->live_bytes, 0);
+
+	return fmax(fmin(fmin(source->freed_bytes * hw_short_lived_share(work->profile, id),
+			      source->freed_bytes - torn_down),
+			 source->allocated_bytes),
+		    0);
+}
+
+static void add_to_habit(const struct work *work, uint32_t id, struct hw_habit *habit)
+{
+	const struct hw_recorded_source *recorded = &work->profile->recording->sources[id];
+	const struct hw_source_profile *source = &work->profile->sources[id];
+	double shares[HW_LIFETIMES], least_life_seconds = 0;
+
+	lifetime_shares(work->profile, id, shares);
+	for (size_t i = 1; i < HW_SHORT_LIFETIMES; i++)
+		least_life_seconds += shares[i] * (double)hw_lifetime_bounds_ns[i - 1] / 1e9;
+	habit->allocated_bytes += source->allocated_bytes;
+	habit->allocations += source->allocations;
+	habit->short_lived_bytes += short_lived_bytes(work, id);
+	habit->resized_bytes += recorded->resized ? source->allocated_bytes : 0;
+	habit->script_bytes += recorded->realm == HW_REALM_SCRIPT ? source->allocated_bytes : 0;
+	habit->class_allocations[recorded->size_class] += source->allocations;
+	/* Sparse samples are rarely alive at a snapshot, but their lifetimes set a floor. */
+	habit->mean_live_blocks += fmax(work->members[id].mean_live_blocks,
+					least_life_seconds * source->frees / work->churn->seconds);
+}
+
+static double weigh_allocated(const struct hw_profile *profile, size_t source, const void *context)
+{
+	(void)context;
+	return profile->sources[source].allocated_bytes;
+}
+
+static void describe_heaviest_line(const struct work *work, const struct run *whole,
+				   struct hw_churn_group *group)
+{
+	const struct hw_profile *profile = work->profile;
+	struct hw_habit habit = {
+		.threads = fmax((double)profile->end.gauges[HW_GAUGE_THREAD_COUNT] - 1, 1)
+	};
+	struct run heaviest = { 0, 0, 0 };
+
+	for (size_t next = whole->first; next < whole->past;) {
+		struct run line = run_from(work, next, whole->past, compare_spots);
+
+		heaviest = line.allocated_bytes > heaviest.allocated_bytes ? line : heaviest;
+		next = line.past;
+	}
+	for (size_t i = heaviest.first; i < heaviest.past; i++)
+		add_to_habit(work, work->order[i], &habit);
+	hw_site_of_sources(profile, &(struct hw_ranking){ weigh_allocated, NULL, false },
+			   work->order + heaviest.first, heaviest.past - heaviest.first,
+			   &group->site);
+	group->pattern = hw_pattern_of(&habit);
+	hw_pattern_advise(group->advice, sizeof group->advice, group->pattern, &habit,
+			  hw_call_name(profile->recording, group->site.call).text);
+}
+
+static void name_group(const struct work *work, uint32_t source, struct hw_churn_group *group)
+{
+	const struct hw_call *call = group->site.call;
+	struct hw_name function = hw_call_name(work->profile->recording, call);
+	enum hw_churn_grouping grouping = work->churn->grouping;
+
+	if (grouping == HW_GROUP_BY_SITE && call && call->line > 0)
+		snprintf(group->name, sizeof group->name, "%s (%.180s:%d)", function.text,
+			 call->file, call->line);
+	else
+		snprintf(group->name, sizeof group->name, "%s",
+			 grouping <= HW_GROUP_BY_FUNCTION ? function.text : text_of(work, source));
+}
+
+static void describe(const struct work *work, const struct run *run, struct hw_churn_group *group)
+{
+	for (size_t i = run->first; i < run->past; i++) {
+		const struct hw_source_profile *source = &work->profile->sources[work->order[i]];
+		double shares[HW_LIFETIMES];
+
+		lifetime_shares(work->profile, work->order[i], shares);
+		for (size_t lifetime = 0; lifetime < HW_LIFETIMES; lifetime++)
+			group->lifetime_bytes[lifetime] += shares[lifetime] * source->freed_bytes;
+		group->allocations += source->allocations;
+		group->short_lived_bytes += short_lived_bytes(work, work->order[i]);
+	}
+	group->allocated_bytes = run->allocated_bytes;
+	group->surviving_bytes = group->allocated_bytes - group->short_lived_bytes;
+	group->share = group->allocated_bytes / work->churn->allocated_bytes;
+	describe_heaviest_line(work, run, group);
+	name_group(work, work->order[run->first], group);
+}
+
+static int describe_groups(struct work *work, const struct hw_moment *held, size_t most)
+{
+	struct hw_churn *churn = work->churn;
+
+	churn->groups = calloc(MIN(churn->all_group_count, most) + 1, sizeof *churn->groups);
+	if (!churn->groups)
+		return -ENOMEM;
+	churn->group_count = MIN(churn->all_group_count, most);
+	for (size_t group = 0; group < churn->group_count; group++)
+		for (size_t i = work->runs[group].first; i < work->runs[group].past; i++)
+			work->members[work->order[i]].group = &churn->groups[group];
+
+	int error = follow_rates(work, held);
+	for (size_t group = 0; group < churn->all_group_count && !error; group++) {
+		for (size_t i = work->runs[group].first; i < work->runs[group].past; i++) {
+			churn->allocations += work->profile->sources[work->order[i]].allocations;
+			churn->short_lived_bytes += short_lived_bytes(work, work->order[i]);
+		}
+		if (group < churn->group_count)
+			describe(work, &work->runs[group], &churn->groups[group]);
+	}
+	return error;
+}
+
+int hw_churn_build(struct hw_churn *churn, const struct hw_profile *profile,
+		   const struct hw_moment *held, enum hw_churn_grouping grouping, size_t most)
+{
+	struct work work = {
+		.churn = churn,
+		.profile = profile,
+		.order = calloc(profile->source_count + 1, sizeof *work.order),
+		.runs = calloc(profile->source_count + 1, sizeof *work.runs),
+		.members = calloc(profile->recording->source_count + 1, sizeof *work.members),
+	};
+	int error = work.order && work.runs && work.members ? 0 : -ENOMEM;
+
+	*churn = (struct hw_churn){
+		.grouping = grouping,
+		.seconds = fmax(hw_profile_seconds(profile), 1e-6),
+		.operations = hw_profile_last(profile)->operations - profile->moments->operations,
+	};
+	if (!error) {
+		find_groups(&work);
+		error = describe_groups(&work, held, most)
+				?: hw_sawtooth_find(&churn->sawtooth, profile);
+	}
+	free(work.order);
+	free(work.runs);
+	free(work.members);
+	return error;
+}

@@ -1,0 +1,121 @@
+#include "stats/churn/pattern.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "stats/units.h"
+
+#define FEW_BLOCKS_A_THREAD 4
+
+const char *const hw_pattern_names[HW_PATTERNS] = {
+	"survives", "growing-buffer", "one-at-a-time", "one-size", "many-sizes", "script-objects"
+};
+
+static double bytes_in(const struct hw_habit *habit, unsigned size_class)
+{
+	return habit->class_allocations[size_class] * (double)hw_class_bytes(size_class);
+}
+
+static unsigned heaviest_class(const struct hw_habit *habit)
+{
+	unsigned heaviest = 0;
+
+	for (unsigned size_class = 1; size_class < HW_CLASSES; size_class++)
+		heaviest = bytes_in(habit, size_class) > bytes_in(habit, heaviest) ? size_class
+										   : heaviest;
+	return heaviest;
+}
+
+/* The size that nine tenths of the bytes fit in. */
+static double ample_bytes(const struct hw_habit *habit)
+{
+	double total = 0, above = 0;
+	unsigned size_class = HW_CLASSES - 1;
+
+	for (unsigned i = 0; i < HW_CLASSES; i++)
+		total += bytes_in(habit, i);
+	while (size_class > 1 && (above += bytes_in(habit, size_class)) <= total / 10)
+		size_class--;
+	return (double)hw_class_bytes(size_class);
+}
+
+/* A vector grows without realloc: it passes once through each of a few sizes, far apart. */
+static bool climbs_by_copying(const struct hw_habit *habit)
+{
+	unsigned top = heaviest_class(habit), last = top, rungs = 1;
+
+	for (unsigned size_class = top; size_class-- > 1 && last - size_class <= 4;) {
+		double ratio =
+			habit->class_allocations[size_class] / habit->class_allocations[last];
+
+		if (ratio < 0.1)
+			continue;
+		if (ratio < 0.5 || ratio > 3 || last - size_class < 2)
+			break;
+		rungs++;
+		last = size_class;
+	}
+	return rungs >= 5;
+}
+
+enum hw_churn_pattern hw_pattern_of(const struct hw_habit *habit)
+{
+	if (habit->short_lived_bytes < habit->allocated_bytes / 3)
+		return HW_PATTERN_SURVIVES;
+	if (habit->script_bytes > habit->allocated_bytes / 2)
+		return HW_PATTERN_SCRIPT_OBJECTS;
+	if (habit->resized_bytes > habit->allocated_bytes / 2 || climbs_by_copying(habit))
+		return HW_PATTERN_GROWING_BUFFER;
+	if (habit->mean_live_blocks <= FEW_BLOCKS_A_THREAD * habit->threads)
+		return HW_PATTERN_ONE_AT_A_TIME;
+	return habit->class_allocations[heaviest_class(habit)] > 0.8 * habit->allocations
+		       ? HW_PATTERN_ONE_SIZE
+		       : HW_PATTERN_MANY_SIZES;
+}
+
+void hw_pattern_advise(char *advice, size_t size, enum hw_churn_pattern pattern,
+		       const struct hw_habit *habit, const char *name)
+{
+	switch (pattern) {
+	case HW_PATTERN_GROWING_BUFFER:
+		snprintf(advice, size,
+			 "%s grows its blocks step by step%s, copying as it goes. Reserve the "
+			 "final size ahead, about %s, or keep the grown buffer for the next use.",
+			 name,
+			 habit->resized_bytes > habit->allocated_bytes / 2 ? " in a realloc chain"
+									   : "",
+			 HW_BYTES(ample_bytes(habit)));
+		break;
+	case HW_PATTERN_ONE_AT_A_TIME:
+		snprintf(advice, size,
+			 "%s has few blocks alive at a time. Have it reuse one buffer of about %s "
+			 "for each thread, in place of allocating each time.",
+			 name, HW_BYTES(ample_bytes(habit)));
+		break;
+	case HW_PATTERN_ONE_SIZE:
+		snprintf(advice, size,
+			 "%s keeps about %s blocks of one size, %s, alive at a time. Take them "
+			 "from a pool, such as a free list of that size.",
+			 name, HW_COUNT(habit->mean_live_blocks),
+			 HW_BYTES(habit->allocated_bytes / habit->allocations));
+		break;
+	case HW_PATTERN_MANY_SIZES:
+		snprintf(
+			advice, size,
+			"%s keeps about %s blocks of many sizes alive at a time. Carve those that "
+			"die together out of one region, and reset it after each request or batch.",
+			name, HW_COUNT(habit->mean_live_blocks));
+		break;
+	case HW_PATTERN_SCRIPT_OBJECTS:
+		snprintf(advice, size,
+			 "%s makes objects that are collected at once. Reuse objects and arrays "
+			 "from one call to the next, or keep numbers in typed arrays.",
+			 name);
+		break;
+	default:
+		snprintf(advice, size,
+			 "Most of what %s allocates outlives a second, so it is no churn. `heapwhy "
+			 "verdict` says whether it piles up.",
+			 name);
+	}
+}

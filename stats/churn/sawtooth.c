@@ -1,0 +1,185 @@
+#include "stats/churn/sawtooth.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "stats/units.h"
+
+#define LEAST_DROPS 3
+#define LEAST_AMPLITUDE_BYTES HW_MIB
+#define LEAST_POINTS_A_TOOTH 3
+
+struct drop {
+	size_t peak, trough;
+};
+
+struct search {
+	const double *seconds, *bytes;
+	size_t count, drop_count;
+	struct drop *drops;
+	double *values; /* room for a median */
+};
+
+/* A turn counts once the series has moved `reach` the other way. */
+static void find_drops(struct search *search, double reach)
+{
+	const double *y = search->bytes;
+	size_t peak = 0;
+
+	search->drop_count = 0;
+	for (size_t i = 1; i < search->count; i++) {
+		if (y[i] > y[peak] - reach / 20 && y[i] >= y[i - 1] - reach / 20)
+			peak = i;
+		if (y[peak] - y[i] < reach)
+			continue;
+		while (i + 1 < search->count && y[i] - y[i + 1] > reach / 5)
+			i++;
+		search->drops[search->drop_count++] = (struct drop){ peak, i };
+		peak = i;
+	}
+}
+
+static double time_of(const struct search *search, size_t drop)
+{
+	return (search->seconds[search->drops[drop].peak] +
+		search->seconds[search->drops[drop].trough]) /
+	       2;
+}
+
+static double depth_of(const struct search *search, size_t drop)
+{
+	return search->bytes[search->drops[drop].peak] - search->bytes[search->drops[drop].trough];
+}
+
+/* The tooth that ends in this drop took longer to climb than to fall, and hardly faltered. */
+static bool is_tooth(const struct search *search, size_t drop)
+{
+	size_t start = search->drops[drop - 1].trough;
+	const struct drop *end = &search->drops[drop];
+	const double *y = search->bytes;
+	double faltering = 0, greatest_step = 0, rise = y[end->peak] - y[start];
+
+	for (size_t i = start; i < end->peak; i++) {
+		faltering += fmax(y[i] - y[i + 1], 0);
+		greatest_step = fmax(greatest_step, y[i + 1] - y[i]);
+	}
+	return end->trough - start >= LEAST_POINTS_A_TOOTH &&
+	       end->peak - start >= 1.5 * (double)(end->trough - end->peak) &&
+	       rise > depth_of(search, drop) / 2 && faltering < rise / 2 &&
+	       greatest_step < 0.75 * rise;
+}
+
+static bool judge_drops(const struct search *search, struct hw_sawtooth *sawtooth)
+{
+	size_t gaps = search->drop_count - 1, teeth = 0, points = 0;
+	double seconds = 0, deepest = 0;
+
+	for (size_t i = 0; i < gaps; i++)
+		search->values[i] = time_of(search, i + 1) - time_of(search, i);
+
+	double usual = hw_median(search->values, gaps);
+	for (size_t i = 1; i <= gaps; i++) {
+		double gap = time_of(search, i) - time_of(search, i - 1);
+
+		if (fabs(gap - usual) > 0.4 * usual || !is_tooth(search, i))
+			continue;
+		seconds += gap;
+		points += search->drops[i].trough - search->drops[i - 1].trough;
+		deepest = fmax(deepest, depth_of(search, i));
+		search->values[teeth++] = depth_of(search, i);
+	}
+	if (teeth < LEAST_DROPS - 1 || (double)teeth < 0.7 * (double)gaps ||
+	    seconds < 0.3 * (search->seconds[search->count - 1] - search->seconds[0]))
+		return false;
+
+	/* Snapshots miss the very top and bottom, by one step of the climb between them. */
+	double depth = hw_median(search->values, teeth),
+	       step = depth / ((double)points / (double)teeth - 1);
+	*sawtooth = (struct hw_sawtooth){ (unsigned)search->drop_count, seconds / (double)teeth,
+					  fmin(depth + step, deepest + 0.75 * step) };
+	return true;
+}
+
+int hw_sawtooth_in(struct hw_sawtooth *sawtooth, const double *seconds, const double *bytes,
+		   size_t count)
+{
+	struct search search = { seconds,
+				 bytes,
+				 count,
+				 0,
+				 calloc(count, sizeof *search.drops),
+				 calloc(count, sizeof *search.values) };
+	int error = search.drops && search.values ? 0 : -ENOMEM;
+	double highest = bytes[0], reach = 0;
+
+	*sawtooth = (struct hw_sawtooth){ .drops = 0 };
+	for (size_t i = 1; i < count; i++) {
+		highest = fmax(highest, bytes[i]);
+		reach = fmax(reach, highest - bytes[i]);
+	}
+	/* The greatest fall may be a spike or a tear-down, with the teeth far smaller. */
+	while (!error && (reach /= 2) >= fmax(LEAST_AMPLITUDE_BYTES / 2, highest / 500)) {
+		find_drops(&search, reach);
+		if (search.drop_count >= LEAST_DROPS && judge_drops(&search, sawtooth))
+			break;
+	}
+	free(search.drops);
+	free(search.values);
+	return error;
+}
+
+/*
+ * Teeth that come faster than snapshots can look like slow ones. Slow ones are made of blocks that
+ * live for a good part of the period, or of JavaScript objects that wait for one collection.
+ */
+static bool is_illusion(const struct hw_sawtooth *sawtooth, const struct hw_profile *profile)
+{
+	const uint64_t *gauges = profile->end.gauges;
+	double periods = profile->end.seconds / sawtooth->period_seconds, noted = 0, lasting = 0;
+	double full = (double)gauges[HW_GAUGE_SCRIPT_MAJOR_COUNT],
+	       all = full + (double)gauges[HW_GAUGE_SCRIPT_MINOR_COUNT];
+	unsigned least = hw_lifetime_of((int64_t)fmin(sawtooth->period_seconds / 2 * 1e9, 1e18));
+
+	if (fabs(full - periods) < 0.4 * periods || fabs(all - periods) < 0.4 * periods)
+		return false;
+	for (size_t source = 0; source < profile->recording->source_count; source++) {
+		for (unsigned lifetime = 0; lifetime < HW_LIFETIMES; lifetime++) {
+			double bytes = (double)profile->end.lifetimes[source][lifetime];
+
+			noted += bytes;
+			lasting += lifetime >= least && profile->recording->sources[source].realm ==
+								HW_REALM_HEAP
+					   ? bytes
+					   : 0;
+		}
+	}
+	return noted > 0 && lasting < sawtooth->amplitude_bytes * sawtooth->drops / 8;
+}
+
+int hw_sawtooth_find(struct hw_sawtooth *sawtooth, const struct hw_profile *profile)
+{
+	bool focused = profile->attribution->focused;
+	size_t count = focused ? profile->point_count : profile->moment_count;
+	double *seconds = calloc(2 * count, sizeof *seconds);
+
+	if (!seconds)
+		return -ENOMEM;
+
+	double *bytes = seconds + count;
+	for (size_t i = 0; i < count; i++) {
+		const struct hw_moment *moment =
+			focused ? profile->points[i] : &profile->moments[i];
+
+		seconds[i] = moment->seconds;
+		bytes[i] = focused ? 0 : (double)moment->ledger[HW_LIVE] + moment->script_bytes;
+		for (size_t spot = 0; focused && spot < profile->spot_count; spot++)
+			bytes[i] += profile->spots[spot].series.bytes[i];
+	}
+
+	int error = hw_sawtooth_in(sawtooth, seconds, bytes, count);
+	if (sawtooth->drops > 0 && is_illusion(sawtooth, profile))
+		*sawtooth = (struct hw_sawtooth){ .drops = 0 };
+	free(seconds);
+	return error;
+}

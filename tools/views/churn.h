@@ -1,0 +1,9 @@
+/* tools/views/churn.h: churn, for a person and for a program. The analysis has its profile. */
+#pragma once
+#include "stats/churn/churn.h"
+#include "tools/views/json.h"
+
+void hw_print_churn(const struct hw_analysis *analysis, enum hw_churn_grouping grouping,
+		    size_t most);
+json_t *hw_json_churn(const struct hw_analysis *analysis, enum hw_churn_grouping grouping,
+		      size_t most);

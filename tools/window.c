@@ -1,0 +1,91 @@
+/* --from and --to: marks and times, as people type them. */
+#include <stdlib.h>
+
+#include "stats/recording/quantity.h"
+#include "tools/query.h"
+
+#define LISTED_BYTES 200
+
+/* The nth mark of this name from a time on. Another case will do if none is spelt the same. */
+static const struct hw_mark *find_mark(const struct hw_recording *recording, const char *name,
+				       size_t length, double least_seconds, long nth)
+{
+	for (int exact = 1; exact >= 0; exact--) {
+		long left = nth;
+
+		for (size_t i = 0; i < recording->mark_count; i++) {
+			const struct hw_mark *mark = &recording->marks[i];
+
+			if ((exact ? strncmp : strncasecmp)(mark->name, name, length) == 0 &&
+			    !mark->name[length] && mark->seconds > least_seconds && --left == 0)
+				return mark;
+		}
+	}
+	return NULL;
+}
+
+/* NAME is the first such mark after the window's start, and NAME#2 the second in the recording. */
+static const struct hw_mark *mark_typed(const struct hw_recording *recording, const char *text,
+					double after_seconds)
+{
+	const char *number = strrchr(text, '#');
+	const struct hw_mark *mark = find_mark(recording, text, strlen(text), after_seconds, 1)
+					     ?: find_mark(recording, text, strlen(text), -1, 1);
+	char *end;
+
+	if (mark || !number)
+		return mark;
+	long nth = strtol(number + 1, &end, 10);
+	return *end || nth < 1 ? NULL
+			       : find_mark(recording, text, (size_t)(number - text), -1, nth);
+}
+
+static void die_of_unknown(const struct hw_recording *recording, const char *option,
+			   const char *text)
+{
+	char *list = hw_format("%s", "");
+
+	for (size_t i = 0; i < recording->mark_count && strlen(list) < LISTED_BYTES; i++) {
+		const char *name = recording->marks[i].name;
+
+		if (find_mark(recording, name, strlen(name), -1, 1) == &recording->marks[i]) {
+			char *longer = hw_format("%s%s%s", list, *list ? ", " : "; it has ", name);
+
+			free(list);
+			list = longer;
+		}
+	}
+	hw_die("%s: \"%s\" is no time, such as 90s, 5m or 50%%, and the recording has no such "
+	       "mark%s",
+	       option, text, list);
+}
+
+static double seconds_typed(const struct hw_recording *recording, const char *option,
+			    const char *text, double after_seconds)
+{
+	double length_seconds = recording->snapshot_seconds[recording->snapshot_count - 1],
+	       value = 0;
+	const struct hw_mark *mark = mark_typed(recording, text, after_seconds);
+	bool from_end = *text == '-';
+
+	if (mark)
+		return mark->seconds;
+	if (strcasecmp(text, "start") == 0 || strcasecmp(text, "end") == 0)
+		return strcasecmp(text, "end") == 0 ? length_seconds : 0;
+	if (strchr(text, '%') && hw_parse_percent(text + from_end, &value) == 0)
+		value = value / 100 * length_seconds;
+	else if (hw_parse_seconds(text + from_end, &value) != 0)
+		die_of_unknown(recording, option, text);
+	return from_end ? length_seconds - value : value;
+}
+
+void hw_query_window(const struct hw_query *query, const struct hw_recording *recording,
+		     double *from_seconds, double *to_seconds)
+{
+	*from_seconds = query->from ? seconds_typed(recording, "--from", query->from, -1) : 0;
+	*to_seconds = query->to ? seconds_typed(recording, "--to", query->to,
+						query->from ? *from_seconds : -1)
+				: recording->snapshot_seconds[recording->snapshot_count - 1];
+	if (query->from && query->to && *from_seconds > *to_seconds)
+		hw_die("--from %s comes after --to %s", query->from, query->to);
+}
