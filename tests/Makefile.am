@@ -25,6 +25,7 @@ tests_unit_unit_SOURCES = \
 	tests/unit/ranges.c \
 	tests/unit/recording.c \
 	tests/unit/sampling.c \
+	tests/unit/sawtooth.c \
 	tests/unit/settings.c \
 	tests/unit/trend.c \
 	tests/unit/verdict.c
@@ -40,6 +41,8 @@ tests_product_product_CFLAGS = $(TEST_CFLAGS)
 tests_product_product_LDADD = $(TEST_LIBS)
 EXTRA_tests_product_product_DEPENDENCIES = bench/accuracy/scenarios
 tests_product_product_SOURCES = \
+	tests/product/api.c \
+	tests/product/churn.c \
 	tests/product/command.c \
 	tests/product/harness.c \
 	tests/product/harness.h \
@@ -50,11 +53,14 @@ tests_product_product_SOURCES = \
 	tests/product/verdicts.c
 
 EXTRA_DIST += \
+	tests/product/hosts/churning.c \
+	tests/product/hosts/clock.h \
 	tests/product/hosts/counted.c \
 	tests/product/hosts/doors.cc \
 	tests/product/hosts/frames.c \
 	tests/product/hosts/holders.c \
 	tests/product/hosts/host.h \
+	tests/product/hosts/instrumented.c \
 	tests/product/hosts/names.cc \
 	tests/product/hosts/plain.c \
 	tests/product/hosts/terms.c \

@@ -34,7 +34,7 @@ void expect_text(json_t *root, const char *path, const char *expected)
 
 void expect_near(json_t *root, const char *path, double expected, double tolerance)
 {
-	cr_expect_leq(fabs(number_at(root, path) - expected), tolerance, "%s is %.0f, not %.0f",
+	cr_expect_leq(fabs(number_at(root, path) - expected), tolerance, "%s is %.10g, not %.10g",
 		      path, number_at(root, path), expected);
 }
 
