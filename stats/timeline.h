@@ -16,7 +16,10 @@ struct hw_moment {
 	int64_t rss_bytes, ledger[HW_TERMS];
 	double peak_rss_bytes; /* the kernel's mark, since the process began */
 	double cpu_seconds;    /* the program's own */
-	double script_bytes;   /* in use in JavaScript heaps, which are within other_anonymous */
+	double private_bytes,
+		shared_bytes; /* anonymous: its own, and shared with a relative by fork */
+	double script_resident_bytes;
+	double script_bytes; /* in use in JavaScript heaps, which are within other_anonymous */
 
 	/* Since the process began. Operations are what the program counted with heapwhy.h. */
 	struct hw_flow flow;

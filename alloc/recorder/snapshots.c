@@ -58,7 +58,7 @@ static struct {
 	bool final, whole; /* a whole snapshot has a fresh ledger, and names for its waste */
 
 	/* As they were when each chore was last done. */
-	int64_t census_gap_bytes, survey_waste_bytes, rollup_rss_bytes;
+	int64_t census_gap_bytes, census_file_bytes, survey_waste_bytes, rollup_rss_bytes;
 	size_t changes_since_survey;
 } state;
 
@@ -126,8 +126,11 @@ static int64_t widening(int64_t divisor, int64_t least_ns, int64_t most_ns)
 
 static void take_census(void)
 {
-	bool drifted = llabs(hw_gap_of(state.gauges) - state.census_gap_bytes) >
-		       MAX(hw_rss_of(state.gauges) / 200, MIB / 2);
+	int64_t file_bytes = gauge(HW_GAUGE_RSS_FILES) + gauge(HW_GAUGE_RSS_SHARED);
+	bool drifted = llabs(file_bytes - state.census_file_bytes) >
+			       MAX(hw_rss_of(state.gauges) / 50, 2 * MIB) ||
+		       llabs(hw_gap_of(state.gauges) - state.census_gap_bytes) >
+			       MAX(hw_rss_of(state.gauges) / 200, MIB / 2);
 
 	if (!starts(CHORE_CENSUS, drifted, widening(4, HW_SECOND, 60 * HW_SECOND)))
 		return;
@@ -135,6 +138,7 @@ static void take_census(void)
 	/* It has counted the pages of each site that maps memory. */
 	hw_journal_counts(&journal);
 	state.census_gap_bytes = hw_gap_of(state.gauges);
+	state.census_file_bytes = file_bytes;
 	pay(CHORE_CENSUS);
 }
 

@@ -98,7 +98,7 @@ HW_INLINE uint64_t digest_with(uint64_t digest, uint32_t frame)
 	return (digest << 7 | digest >> 57) + frame * UINT64_C(0x9e3779b97f4a7c15);
 }
 
-void hw_walk(const struct hw_caller *caller, struct hw_trace *trace)
+HW_INLINE void walk(const struct hw_caller *caller, struct hw_trace *trace, uint32_t most)
 {
 	struct hw_caller at = *caller;
 	uint32_t epoch = HW_LOAD(hw_frames_epoch), depth = 0;
@@ -109,7 +109,7 @@ void hw_walk(const struct hw_caller *caller, struct hw_trace *trace)
 		admit(at.sp - 8);
 	for (uintptr_t top = readable_top(at.sp); frame;) {
 		if (frame->id) {
-			if (HW_UNLIKELY(depth == HW_MAX_DEPTH))
+			if (HW_UNLIKELY(depth == most))
 				break;
 			trace->frames[depth++] = frame->id;
 			digest = digest_with(digest, frame->id);
@@ -131,6 +131,16 @@ void hw_walk(const struct hw_caller *caller, struct hw_trace *trace)
 	trace->digest = digest;
 	trace->depth = depth;
 	trace->truncated = frame && frame->rule.kind != HW_RULE_END;
+}
+
+void hw_walk(const struct hw_caller *caller, struct hw_trace *trace)
+{
+	walk(caller, trace, HW_MAX_DEPTH);
+}
+
+void hw_walk_innermost(const struct hw_caller *caller, struct hw_trace *trace)
+{
+	walk(caller, trace, HW_INNERMOST_DEPTH);
 }
 
 void hw_trace_cut(struct hw_trace *trace, uint32_t depth)

@@ -22,5 +22,8 @@ struct hw_trace {
 };
 
 void hw_walk(const struct hw_caller *caller, struct hw_trace *trace);
+/* Stops after so many frames, for calls that are too frequent to afford more. */
+#define HW_INNERMOST_DEPTH 4
+void hw_walk_innermost(const struct hw_caller *caller, struct hw_trace *trace);
 /* Keeps the innermost frames. */
 void hw_trace_cut(struct hw_trace *trace, uint32_t depth);

@@ -21,22 +21,37 @@ struct search {
 	double *values; /* room for a median */
 };
 
+/* A lull at the top or the bottom is no part of the drop. */
+static struct drop without_lulls(const double *y, struct drop drop)
+{
+	double top = y[drop.peak], bottom = y[drop.trough], slack = (top - bottom) / 16;
+	struct drop steep = { drop.peak, drop.peak };
+
+	while (y[steep.trough] > bottom + slack) {
+		steep.peak = y[steep.trough] >= top - slack ? steep.trough : steep.peak;
+		steep.trough++;
+	}
+	return steep;
+}
+
 /* A turn counts once the series has moved `reach` the other way. */
 static void find_drops(struct search *search, double reach)
 {
 	const double *y = search->bytes;
-	size_t peak = 0;
+	struct drop drop = { 0, 0 };
 
 	search->drop_count = 0;
-	for (size_t i = 1; i < search->count; i++) {
-		if (y[i] > y[peak] - reach / 20 && y[i] >= y[i - 1] - reach / 20)
-			peak = i;
-		if (y[peak] - y[i] < reach)
-			continue;
-		while (i + 1 < search->count && y[i] - y[i + 1] > reach / 5)
-			i++;
-		search->drops[search->drop_count++] = (struct drop){ peak, i };
-		peak = i;
+	for (size_t i = 1; i <= search->count; i++) {
+		bool falling = y[drop.peak] - y[drop.trough] >= reach;
+
+		if (falling && (i == search->count || y[i] - y[drop.trough] >= reach)) {
+			search->drops[search->drop_count++] = without_lulls(y, drop);
+			drop = (struct drop){ i, i };
+		} else if (i < search->count && y[i] >= y[drop.peak] && !falling) {
+			drop = (struct drop){ i, i };
+		} else if (i < search->count && y[i] < y[drop.trough]) {
+			drop.trough = i;
+		}
 	}
 }
 
@@ -65,7 +80,7 @@ static bool is_tooth(const struct search *search, size_t drop)
 		greatest_step = fmax(greatest_step, y[i + 1] - y[i]);
 	}
 	return end->trough - start >= LEAST_POINTS_A_TOOTH &&
-	       end->peak - start >= 1.5 * (double)(end->trough - end->peak) &&
+	       end->peak - start >= 2 * (end->trough - end->peak) &&
 	       rise > depth_of(search, drop) / 2 && faltering < rise / 2 &&
 	       greatest_step < 0.75 * rise;
 }

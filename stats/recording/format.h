@@ -164,8 +164,8 @@ enum hw_gauge {
 	HW_GAUGE_CGROUP_ANONYMOUS,
 	HW_GAUGE_CGROUP_KERNEL,
 	HW_GAUGE_CGROUP_OOM_KILL_COUNT,
-	HW_GAUGE_PRIVATE_DIRTY, /* this and the next are read with the PSS */
-	HW_GAUGE_SHARED_DIRTY,
+	HW_GAUGE_PRIVATE_DIRTY, /* at a census: anonymous pages that are the process's alone */
+	HW_GAUGE_SHARED_DIRTY,  /* and those that it shares with a relative by fork */
 	HW_GAUGE_OPERATION_COUNT,
 	HW_GAUGE_PAUSED_US,
 	HW_GAUGE_ISOLATED_COUNT, /* of allocations sent to the arena of `isolate` */
