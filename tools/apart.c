@@ -16,7 +16,6 @@
 
 #include "tools/cli.h"
 
-#define SPEAKER "heapwhy: "
 #define LIFELINE 3 /* the child holds this end of a pipe until it ends */
 
 static bool fail(struct hw_apart *apart, const char *what, const char *reason)
@@ -61,7 +60,12 @@ bool hw_apart_start(struct hw_apart *apart, hw_apart_job *job, void *context,
 		    unsigned limit_seconds)
 {
 	int ends[2] = { -1, -1 };
+	struct sigaction on_child;
 
+	/* If it was left ignored, there would be no status to wait for. */
+	sigaction(SIGCHLD, NULL, &on_child);
+	if (on_child.sa_handler == SIG_IGN)
+		signal(SIGCHLD, SIG_DFL);
 	/* Files and not pipes, so that the child never waits for a caller that is busy. */
 	*apart = (struct hw_apart){ .output = memfd_create("output", MFD_CLOEXEC) };
 	apart->errors = memfd_create("errors", MFD_CLOEXEC);
@@ -110,8 +114,8 @@ static void take_line(char *line, size_t size, int errors, bool last)
 	char *text = read_whole(errors, &count);
 
 	for (char *rest = text, *next; (next = strsep(&rest, "\n")) && (last || !*line);)
-		if (strncmp(next, SPEAKER, strlen(SPEAKER)) == 0)
-			snprintf(line, size, "%s", next + strlen(SPEAKER));
+		if (strncmp(next, HW_SPEAKER, strlen(HW_SPEAKER)) == 0)
+			snprintf(line, size, "%s", next + strlen(HW_SPEAKER));
 	free(text);
 }
 

@@ -11,6 +11,8 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+#define HW_SPEAKER "heapwhy: " /* how hw_warn and hw_die begin a line */
+
 /* `out` is the child's standard output. Of the caller's descriptors, it has only standard input. */
 typedef void hw_apart_job(FILE *out, void *context);
 

@@ -205,3 +205,10 @@ void hw_listing_free(struct hw_listing *listing)
 	free(listing->files);
 	*listing = (struct hw_listing){ .count = 0 };
 }
+
+const char *hw_listed_problem(const struct hw_listed *file)
+{
+	if (file->error)
+		return strerror(file->error);
+	return S_ISREG(file->status.st_mode) ? NULL : "it is not a regular file";
+}

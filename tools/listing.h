@@ -24,3 +24,5 @@ struct hw_listing {
  */
 struct hw_listing hw_list_recordings(char *const *arguments, size_t count);
 void hw_listing_free(struct hw_listing *listing);
+/* Why it cannot be read more than once, as far as its status tells; or NULL. */
+const char *hw_listed_problem(const struct hw_listed *file);

@@ -1,0 +1,23 @@
+heapwhy_SOURCES += \
+	tools/export/dictionary.c \
+	tools/export/dictionary.h \
+	tools/export/export.c \
+	tools/export/folded.c \
+	tools/export/labels.c \
+	tools/export/labels.h \
+	tools/export/metrics.c \
+	tools/export/metrics.h \
+	tools/export/pprof.c \
+	tools/export/pprof.h \
+	tools/export/samples.c \
+	tools/export/samples.h
+
+PPROF_GENERATED = tools/export/profile.pb-c.c tools/export/profile.pb-c.h
+nodist_heapwhy_SOURCES += $(PPROF_GENERATED)
+BUILT_SOURCES += $(PPROF_GENERATED)
+CLEANFILES += $(PPROF_GENERATED)
+EXTRA_DIST += tools/export/profile.proto
+
+tools/export/profile.pb-c.c: tools/export/profile.proto
+	$(AM_V_GEN)protoc-c -I$(srcdir) --c_out=. $(srcdir)/tools/export/profile.proto
+tools/export/profile.pb-c.h: tools/export/profile.pb-c.c ;

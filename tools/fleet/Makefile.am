@@ -1,5 +1,26 @@
+stats_libanalysis_la_SOURCES += \
+	stats/fleet/culprit.c \
+	stats/fleet/differences.c \
+	stats/fleet/fleet.c \
+	stats/fleet/fleet.h \
+	stats/fleet/groups.c \
+	stats/fleet/instances.c \
+	stats/fleet/process.c \
+	stats/fleet/process.h \
+	stats/fleet/steps.h
+
 heapwhy_SOURCES += \
 	tools/apart.c \
 	tools/apart.h \
 	tools/listing.c \
-	tools/listing.h
+	tools/listing.h \
+	tools/fleet/batches.c \
+	tools/fleet/batches.h \
+	tools/fleet/fleet.c \
+	tools/fleet/json.c \
+	tools/fleet/measure.c \
+	tools/fleet/roll.c \
+	tools/fleet/roll.h \
+	tools/fleet/sentences.c \
+	tools/fleet/text.c \
+	tools/fleet/views.h

@@ -1,0 +1,13 @@
+heapwhy_SOURCES += \
+	tools/serve/address.c \
+	tools/serve/address.h \
+	tools/serve/catalogue.c \
+	tools/serve/catalogue.h \
+	tools/serve/http.c \
+	tools/serve/http.h \
+	tools/serve/index.c \
+	tools/serve/routes.c \
+	tools/serve/routes.h \
+	tools/serve/serve.c
+
+include monitoring/Makefile.am

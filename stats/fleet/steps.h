@@ -1,0 +1,15 @@
+/* stats/fleet/steps.h: the steps of a comparison, in order. A result is 0 or -ENOMEM. */
+#pragma once
+#include "stats/fleet/fleet.h"
+
+/* Makes the instances, with their ages, and gives each process its instance and offset. */
+int hw_fleet_find_instances(struct hw_fleet *fleet);
+/* Sums each instance's readings. */
+void hw_fleet_total_instances(struct hw_fleet *fleet);
+int hw_fleet_summarise_groups(struct hw_fleet *fleet);
+int hw_fleet_find_differences(struct hw_fleet *fleet);
+/* Fills in the term and the site. */
+void hw_difference_explain(struct hw_difference *difference);
+
+/* -1, 0 or 1, for qsort. */
+#define HW_ORDER(one, other) (((one) > (other)) - ((one) < (other)))
