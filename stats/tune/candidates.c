@@ -1,0 +1,70 @@
+/* The settings that are worth a trial, given what the ledger shows. */
+#include <math.h>
+#include <stdio.h>
+
+#include "stats/tune/experiment.h"
+#include "stats/units.h"
+
+/* Under the saving that a winner needs, since two small parts may add up to it. */
+#define LEAST_SHARE 0.03
+#define LEAST_BYTES (1.5 * HW_MIB)
+#define MANY_ARENAS 8
+
+/* Returns whether the part is large enough. Where there is no ledger, anything may be. */
+static bool propose(struct hw_experiment *experiment, enum hw_family family, double bytes,
+		    const char *part, const char *const *settings)
+{
+	const struct hw_tune_evidence *evidence = &experiment->evidence;
+	char reason[160] = "there is no ledger to choose by";
+
+	if (evidence->known && bytes < fmax(LEAST_SHARE * evidence->rss_bytes, LEAST_BYTES))
+		return false;
+	if (evidence->known)
+		snprintf(reason, sizeof reason, "%s of %s", HW_BYTES(bytes), part);
+	for (; *settings; settings++)
+		hw_experiment_add(experiment, family, *settings, reason);
+	return true;
+}
+
+/* Gentlest first, since the first of equals wins. */
+static void propose_decay(struct hw_experiment *experiment)
+{
+	static const char *const dirty[] = { "background_thread:true",
+					     "background_thread:true,dirty_decay_ms:1000",
+					     "dirty_decay_ms:0", NULL };
+	static const char *const muzzy[] = {
+		"background_thread:true,muzzy_decay_ms:0",
+		"background_thread:true,dirty_decay_ms:1000,muzzy_decay_ms:0",
+		"dirty_decay_ms:0,muzzy_decay_ms:0", NULL
+	};
+	const struct hw_tune_evidence *evidence = &experiment->evidence;
+
+	if (!propose(experiment, HW_FAMILY_DECAY, evidence->freed_page_bytes,
+		     "freed pages that were not given back",
+		     evidence->has_muzzy_pages ? muzzy : dirty))
+		hw_experiment_add(experiment, HW_FAMILY_DECAY, "dirty_decay_ms:0",
+				  "a check on the ledger, which shows few freed pages");
+}
+
+void hw_experiment_propose(struct hw_experiment *experiment)
+{
+	static const char *const arenas[] = { "narenas:4", "narenas:1", NULL };
+	static const char *const caches[] = { "tcache_max:1024,tcache_nslots_small_max:20",
+					      "tcache:false", NULL };
+	static const char *const pad[] = { "cache_oblivious:false", NULL };
+	static const char *const huge_pages[] = { "thp:never,metadata_thp:disabled", NULL };
+	const struct hw_tune_evidence *evidence = &experiment->evidence;
+
+	propose_decay(experiment);
+	if (!evidence->known || evidence->arenas > 1)
+		propose(experiment, HW_FAMILY_ARENAS,
+			evidence->freed_page_bytes + evidence->slab_waste_bytes +
+				evidence->metadata_bytes,
+			"waste and metadata, spread over several arenas",
+			arenas + (evidence->arenas <= MANY_ARENAS));
+	propose(experiment, HW_FAMILY_THREAD_CACHE, evidence->thread_cache_bytes,
+		"freed blocks in thread caches", caches);
+	propose(experiment, HW_FAMILY_PAD, evidence->pad_bytes, "pad pages on large blocks", pad);
+	propose(experiment, HW_FAMILY_HUGE_PAGES, evidence->huge_page_bytes,
+		"unused parts of huge pages", huge_pages);
+}

@@ -1,0 +1,144 @@
+#include "stats/tune/choice.h"
+
+#include <math.h>
+
+#include "stats/units.h"
+
+#define LEAST_SHARE 0.05
+#define LEAST_BYTES (2 * HW_MIB)
+/* Beside a leak, a smaller saving only puts off the kill by a little. */
+#define LEAST_SHARE_BESIDE_LEAK 0.25
+/* A trial is costly if it is worse by this share in time, throughput or latency. */
+#define COSTLY_SHARE 0.1
+/* CPU time under this share of the run is too little to weigh against memory. */
+#define IDLE_SHARE 0.02
+/* Of the largest saving: what a cheaper trial must reach, and what counts as equal to it. */
+#define CHEAPER_SHARE 0.67
+#define EQUAL_SHARE 0.95
+
+static double of_reference(const struct hw_experiment *experiment, enum hw_trial_figure figure)
+{
+	return hw_trial_spread(experiment->reference, figure).median;
+}
+
+double hw_tune_saving(const struct hw_experiment *experiment, const struct hw_trial *trial,
+		      enum hw_trial_figure figure)
+{
+	return of_reference(experiment, figure) - hw_trial_spread(trial, figure).median;
+}
+
+static double least_change(const struct hw_experiment *experiment, enum hw_trial_figure figure)
+{
+	return fmax(LEAST_SHARE * of_reference(experiment, figure), LEAST_BYTES);
+}
+
+double hw_tune_least_saving(const struct hw_experiment *experiment, enum hw_trial_figure figure)
+{
+	const struct hw_tune_evidence *evidence = &experiment->evidence;
+
+	if (!evidence->leaks)
+		return least_change(experiment, figure);
+	/* A setting that slows a program makes it leak less in the same time, and saves nothing. */
+	if (hw_tune_evidence_waste_bytes(evidence) < LEAST_SHARE_BESIDE_LEAK * evidence->rss_bytes)
+		return INFINITY;
+	return fmax(LEAST_SHARE_BESIDE_LEAK * of_reference(experiment, figure), LEAST_BYTES);
+}
+
+bool hw_tune_differs(const struct hw_trial *one, const struct hw_trial *other,
+		     enum hw_trial_figure figure)
+{
+	struct hw_trial_gap gap = hw_trial_gap((struct hw_trial_runs){ one, 0 },
+					       (struct hw_trial_runs){ other, 0 }, figure);
+
+	return fabs(gap.size) > gap.margin;
+}
+
+/* A few runs seldom prove a cost, so it is enough that they do not overlap with the reference's. */
+static bool is_worse(const struct hw_experiment *experiment, const struct hw_trial *trial,
+		     enum hw_trial_figure figure, int sign, double least)
+{
+	struct hw_trial_spread own = hw_trial_spread(trial, figure),
+			       usual = hw_trial_spread(experiment->reference, figure);
+
+	return sign * (own.median - usual.median) >
+		       fmax(COSTLY_SHARE * fabs(usual.median), least) &&
+	       (own.low > usual.high || own.high < usual.low ||
+		hw_tune_differs(trial, experiment->reference, figure));
+}
+
+static bool is_costly(const struct hw_experiment *experiment, const struct hw_trial *trial)
+{
+	bool costly = is_worse(experiment, trial, HW_CPU_TIME, 1,
+			       IDLE_SHARE * of_reference(experiment, HW_CLOCK_TIME)) ||
+		      is_worse(experiment, trial, HW_LOAD_TIME, 1, 0);
+
+	for (unsigned i = 0; i < experiment->metric_count; i++)
+		costly |= is_worse(experiment, trial, HW_FIRST_METRIC + i,
+				   experiment->metrics[i].worse, 0);
+	return costly;
+}
+
+struct field {
+	const struct hw_experiment *experiment;
+	enum hw_family family;
+	enum hw_trial_figure goal;
+	bool only_cheap;
+};
+
+/* -INFINITY for a trial that is not in the field. */
+static double merit(const struct field *field, const struct hw_trial *trial)
+{
+	const struct hw_experiment *experiment = field->experiment;
+	enum hw_trial_figure other = field->goal == HW_STEADY_RSS ? HW_PEAK_RSS : HW_STEADY_RSS;
+	double saving = hw_tune_saving(experiment, trial, field->goal);
+	bool belongs = field->family == HW_FAMILY_CONTROL
+			       ? saving >= hw_tune_least_saving(experiment, field->goal)
+			       : trial->family == field->family && !isnan(saving);
+
+	if (!belongs || trial->status != HW_TRIAL_OK || trial->refuted ||
+	    trial == experiment->native || trial == experiment->reference ||
+	    is_worse(experiment, trial, other, 1, LEAST_BYTES) ||
+	    (field->only_cheap && is_costly(experiment, trial)))
+		return -INFINITY;
+	return saving;
+}
+
+static double highest_merit(const struct field *field)
+{
+	double highest = -INFINITY;
+
+	for (size_t i = 0; i < field->experiment->trial_count; i++)
+		highest = fmax(highest, merit(field, &field->experiment->trials[i]));
+	return highest;
+}
+
+static const struct hw_trial *favourite_of(struct field field)
+{
+	const struct hw_experiment *experiment = field.experiment;
+	double highest = highest_merit(&field);
+
+	if (isinf(highest))
+		return NULL;
+	field.only_cheap = true;
+	field.only_cheap = highest_merit(&field) >= CHEAPER_SHARE * highest;
+	highest = highest_merit(&field);
+
+	/* The baseline comes last, since it drops settings that the user may need. */
+	double enough = highest - (1 - EQUAL_SHARE) * fabs(highest);
+	for (const struct hw_trial *trial = experiment->reference;
+	     trial < experiment->trials + experiment->trial_count; trial++)
+		if (merit(&field, trial) >= enough)
+			return trial;
+	return experiment->baseline;
+}
+
+const struct hw_trial *hw_tune_favourite(const struct hw_experiment *experiment,
+					 enum hw_family family, enum hw_trial_figure *goal)
+{
+	const struct hw_trial *favourite =
+		favourite_of((struct field){ experiment, family, *goal = HW_STEADY_RSS, false });
+
+	return favourite
+		       ?: favourite_of(
+				  (struct field){ experiment, family, *goal = HW_PEAK_RSS, false });
+}

@@ -1,0 +1,23 @@
+/* stats/tune/evidence.h: what one recorded run says that a setting could save. */
+#pragma once
+#include "stats/verdict/verdict.h"
+
+/* Holds no pointer, so that it can be passed between processes. */
+struct hw_tune_evidence {
+	bool known;
+	double rss_bytes, live_bytes;
+	/* Resident, at the end. Freed pages are those at the peak of RSS, if they were more. */
+	double freed_page_bytes, thread_cache_bytes, metadata_bytes, slab_waste_bytes, pad_bytes,
+		huge_page_bytes;
+	bool has_muzzy_pages;
+	double arenas;         /* that threads can have used */
+	double teardown_share; /* of the run's time */
+	enum hw_cause cause;
+	bool leaks; /* the first finding is growth that no setting stops */
+	bool normally_on_jemalloc, has_own_malloc;
+};
+
+void hw_tune_evidence_gather(struct hw_tune_evidence *evidence, const struct hw_profile *profile,
+			     const struct hw_verdict *verdict, double teardown_seconds);
+/* The most that any setting could save. */
+double hw_tune_evidence_waste_bytes(const struct hw_tune_evidence *evidence);
