@@ -1,0 +1,29 @@
+stats_libanalysis_la_SOURCES += \
+	stats/diff/diff.c \
+	stats/diff/diff.h \
+	stats/diff/gate.c \
+	stats/diff/gate.h \
+	stats/diff/level.c \
+	stats/diff/level.h \
+	stats/diff/match.c \
+	stats/diff/match.h \
+	stats/diff/notes.c \
+	stats/diff/outcome.c \
+	stats/diff/outcome.h \
+	stats/diff/pace.c \
+	stats/diff/pace.h \
+	stats/diff/shift.c \
+	stats/diff/shift.h \
+	stats/diff/sites.c \
+	stats/diff/sites.h
+
+heapwhy_SOURCES += \
+	tools/diff/bounds.c \
+	tools/diff/bounds.h \
+	tools/diff/command.c \
+	tools/diff/comparison.c \
+	tools/diff/comparison.h \
+	tools/diff/json.c \
+	tools/diff/text.c
+
+dist_doc_DATA += docs/diff.md

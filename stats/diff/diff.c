@@ -1,0 +1,205 @@
+#include "stats/diff/diff.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "stats/diff/level.h"
+#include "stats/diff/outcome.h"
+#include "stats/diff/sites.h"
+#include "stats/units.h"
+
+#define RATE_SHARE 0.1
+#define CPU_SHARE 0.15
+#define LEAST_CPU_SECONDS 0.05
+#define ALLOCATIONS_SHARE 0.05
+/* Thread caches hold blocks that jemalloc counts as in use, and which those are is chance. */
+#define LEAST_CLASS_BYTES (128 * HW_KIB)
+
+const char *const hw_basis_names[HW_BASES] = { "operations", "whole_runs", "age" };
+const char *const hw_outcome_names[HW_OUTCOMES] = { "gone",  "smaller", "moved",       "unchanged",
+						    "worse", "new",     "inconclusive" };
+
+const char *hw_measure_name(unsigned measure)
+{
+	static const char *const others[] = { "rss", "peak", "growth", "cpu", "allocations" };
+
+	return measure < HW_TERMS ? hw_term_names[measure] : others[measure - HW_TERMS];
+}
+
+/* The most RSS so far, at each point. */
+static void peak_series(const struct hw_profile *profile, struct hw_series *series)
+{
+	const struct hw_moment *first = profile->moments, *moment = first;
+	double older_mark = first->snapshot ? first->peak_rss_bytes : 0, peak = 0;
+
+	hw_profile_series(profile, series);
+	for (size_t point = 0; point < series->count; point++) {
+		for (; moment <= profile->points[point]; moment++)
+			peak = fmax(fmax(peak, (double)moment->rss_bytes),
+				    moment->peak_rss_bytes > older_mark ? moment->peak_rss_bytes
+									: 0);
+		series->bytes[point] = peak;
+	}
+}
+
+static struct hw_change compare_peaks(const struct hw_pace *pace, const struct hw_change *rss)
+{
+	struct hw_series series[HW_SIDES];
+
+	for (enum hw_side side = 0; side < HW_SIDES; side++)
+		peak_series(pace->sides[side].profile, &series[side]);
+	struct hw_change peak = hw_level_compare(
+		pace, series, (struct hw_leeway){ .bytes = HW_MIB, .share = 0.03 });
+	peak.error = fmax(peak.error, rss->error);
+	return peak;
+}
+
+static void compare_totals(struct hw_diff *diff, const struct hw_pace *pace)
+{
+	struct hw_change *cpu = &diff->measures[HW_MEASURE_CPU],
+			 *allocations = &diff->measures[HW_MEASURE_ALLOCATIONS];
+	struct hw_series times[HW_SIDES], counts[HW_SIDES];
+	double sampling = 0;
+
+	for (enum hw_side side = 0; side < HW_SIDES; side++) {
+		const struct hw_profile *profile = diff->runs[side].profile;
+
+		hw_profile_series(profile, &times[side]);
+		hw_profile_series(profile, &counts[side]);
+		for (size_t point = 0; point < profile->point_count; point++) {
+			times[side].bytes[point] = fmax(profile->points[point]->cpu_seconds, 0);
+			counts[side].bytes[point] = profile->points[point]->flow.allocations;
+		}
+	}
+	*cpu = hw_pace_compare_totals(pace, times);
+	cpu->error = LEAST_CPU_SECONDS + (CPU_SHARE + hw_pace_doubt(pace, hw_change_fair(cpu))) *
+						 fmin(cpu->fair[HW_BEFORE], cpu->fair[HW_AFTER]);
+	*allocations = hw_pace_compare_totals(pace, counts);
+	/* One sample of the smallest blocks stands for many, so counts err more than bytes. */
+	for (enum hw_side side = 0; side < HW_SIDES; side++)
+		if (!diff->runs[side].profile->recording->facts[HW_FACT_EXACT])
+			sampling += allocations->fair[side] *
+				    diff->runs[side].verdict->mean_interval_bytes / 16;
+	allocations->error =
+		100 + 3 * sqrt(sampling) +
+		(ALLOCATIONS_SHARE + hw_pace_doubt(pace, hw_change_fair(allocations))) *
+			fmin(allocations->fair[HW_BEFORE], allocations->fair[HW_AFTER]);
+}
+
+static double growth_of(const struct hw_verdict *verdict)
+{
+	double rate = 0;
+
+	for (size_t i = 0; i < verdict->finding_count; i++)
+		rate += verdict->findings[i].growing ? verdict->findings[i].bytes_per_second : 0;
+	return rate;
+}
+
+/* A run that ended early looks as if it would never stop, where a longer one shows that it does. */
+static bool differ_only_in_length(const struct hw_diff *diff, enum hw_side level)
+{
+	const struct hw_verdict *verdict = diff->runs[level].verdict;
+	bool levelled = false;
+
+	for (size_t i = 0; i < verdict->finding_count; i++)
+		levelled |= verdict->findings[i].shape == HW_PLATEAU ||
+			    verdict->findings[i].shape == HW_STEPS;
+	return levelled && hw_change_sure(&diff->measures[HW_MEASURE_RSS]) == 0;
+}
+
+static void compare_growth(struct hw_diff *diff, const struct hw_pace *pace)
+{
+	struct hw_change *growth = &diff->measures[HW_MEASURE_GROWTH];
+	const struct hw_pace_side *paces = pace->sides;
+	double unseen = 0;
+
+	for (enum hw_side side = 0; side < HW_SIDES; side++) {
+		const struct hw_verdict *verdict = diff->runs[side].verdict;
+		double scale =
+			paces[HW_BEFORE].progress_per_second / paces[side].progress_per_second;
+
+		growth->measured[side] = growth_of(verdict);
+		growth->fair[side] = growth->measured[side] * scale;
+		unseen = fmax(unseen, verdict->least_leak_bytes_per_second * scale *
+					      (growth->measured[side] > 0 ? 0.5 : 1));
+	}
+
+	double change = hw_change_fair(growth);
+	enum hw_side slower = change > 0 ? HW_BEFORE : HW_AFTER;
+	growth->error = unseen + RATE_SHARE * growth->fair[slower] +
+			(paces[HW_BEFORE].unsteadiness + paces[HW_AFTER].unsteadiness) *
+				growth->fair[slower] +
+			hw_pace_doubt(pace, change) * growth->fair[!slower];
+	if (diff->runs[slower].verdict->cause == HW_INCONCLUSIVE ||
+	    (growth->fair[slower] == 0 && differ_only_in_length(diff, slower)))
+		growth->error = fmax(growth->error, fabs(change));
+}
+
+static int compare_class_changes(const void *a, const void *b)
+{
+	const struct hw_class_change *one = a, *other = b;
+
+	return hw_change_order(&one->live, &one->waste, &other->live, &other->waste);
+}
+
+static void compare_classes(struct hw_diff *diff, const struct hw_pace *pace)
+{
+	for (unsigned size_class = 1; size_class < HW_CLASSES; size_class++) {
+		struct hw_class_change *change = &diff->classes[diff->class_count];
+		struct hw_series series[HW_SIDES];
+		double waste[HW_SIDES], held = 0;
+
+		for (enum hw_side side = 0; side < HW_SIDES; side++) {
+			const struct hw_profile *profile = diff->runs[side].profile;
+
+			hw_profile_class_series(profile, size_class, &series[side]);
+			waste[side] = hw_ledger_class_waste(HW_FIGURES(&profile->end), size_class);
+			held += series[side].bytes[series[side].count - 1] + waste[side];
+		}
+		if (held == 0)
+			continue;
+		change->size = (double)hw_class_bytes(size_class);
+		change->live = hw_level_compare(
+			pace, series,
+			(struct hw_leeway){ .bytes = LEAST_CLASS_BYTES, .share = 0.02 });
+		change->waste = hw_level_compare_part(&diff->measures[HW_SLAB_WASTE], waste);
+		change->waste.error += LEAST_CLASS_BYTES;
+		diff->class_count++;
+	}
+	qsort(diff->classes, diff->class_count, sizeof *diff->classes, compare_class_changes);
+}
+
+int hw_diff_build(struct hw_diff *diff, const struct hw_diff_run runs[HW_SIDES])
+{
+	struct hw_change *measures = diff->measures;
+	struct hw_pace pace;
+
+	*diff = (struct hw_diff){ .runs = { runs[HW_BEFORE], runs[HW_AFTER] } };
+	hw_pace_measure(&pace, runs);
+	diff->basis = pace.basis;
+	memcpy(diff->operations, pace.operations, sizeof diff->operations);
+	if (pace.basis == HW_BASIS_OPERATIONS)
+		diff->operations_per_second = pace.sides[HW_BEFORE].progress_per_second;
+
+	for (enum hw_term term = 0; term < HW_TERMS; term++)
+		measures[term] = hw_level_compare_terms(&pace, 1u << term);
+	measures[HW_MEASURE_RSS] = hw_level_compare_terms(&pace, (1u << HW_TERMS) - 1);
+	measures[HW_MEASURE_PEAK] = compare_peaks(&pace, &measures[HW_MEASURE_RSS]);
+	compare_totals(diff, &pace);
+	compare_growth(diff, &pace);
+	compare_classes(diff, &pace);
+
+	int error = hw_diff_compare_sites(diff, &pace);
+	if (!error) {
+		hw_diff_judge(diff, &pace);
+		hw_diff_add_notes(diff, &pace);
+	}
+	return error;
+}
+
+void hw_diff_free(struct hw_diff *diff)
+{
+	free(diff->sites);
+	free(diff->site_lists[HW_BEFORE]);
+	free(diff->site_lists[HW_AFTER]);
+}

@@ -1,0 +1,231 @@
+#include "stats/diff/pace.h"
+
+#include <math.h>
+
+/* Beyond this factor, a difference in speed is not the machine's doing. */
+#define MOST_SPEED_NOISE 1.5
+#define LEAST_DOUBT 0.05
+#define SAME_COUNT_SHARE 0.05
+#define LEAST_FREES 1000
+#define LEAST_COUNTER_STEPS 4
+#define BRIEF_SECONDS 1.0
+
+static const struct hw_moment *warm_of(const struct hw_profile *profile)
+{
+	return profile->points[profile->warm_point];
+}
+
+static bool is_growing(const struct hw_verdict *verdict)
+{
+	bool growing = false;
+
+	for (size_t i = 0; i < verdict->finding_count; i++)
+		growing |= verdict->findings[i].growing;
+	return growing;
+}
+
+/* Leaves out a wait at the end, in which nothing was allocated and nothing more touched. */
+static double active_seconds_of(const struct hw_profile *profile)
+{
+	const struct hw_moment *warm = warm_of(profile), *last = hw_profile_last(profile);
+	double allocations = last->flow.allocations - warm->flow.allocations;
+	double rise = fmax((double)(last->rss_bytes - warm->rss_bytes), 0);
+
+	for (size_t point = profile->warm_point + 1; point < profile->point_count; point++) {
+		const struct hw_moment *moment = profile->points[point];
+
+		if (last->flow.allocations - moment->flow.allocations <= 0.005 * allocations &&
+		    (double)(last->rss_bytes - moment->rss_bytes) <= 0.005 * rise)
+			return moment->seconds;
+	}
+	return last->seconds;
+}
+
+/* A program may count all of its work at once, on its way out. */
+static double operations_of(const struct hw_profile *profile)
+{
+	double operations = hw_profile_last(profile)->operations;
+
+	return operations > 0 ? operations
+			      : profile->timeline->moments[profile->timeline->count - 1].operations;
+}
+
+/* Frees stand for the load where most blocks are freed. Unlike allocations, a leak adds none. */
+static double load_frees(const struct hw_profile *profile)
+{
+	const struct hw_flow *warm = &warm_of(profile)->flow,
+			     *last = &hw_profile_last(profile)->flow;
+	double frees = last->frees - warm->frees;
+
+	return frees >= fmax(LEAST_FREES, (last->allocations - warm->allocations) / 2) ? frees : 0;
+}
+
+/* As a logarithm, so that it is the same either way round. */
+static double gap_between(double one, double other)
+{
+	return one > 0 && other > 0 ? fabs(log(one / other)) : INFINITY;
+}
+
+static bool ran_to_exit(const struct hw_profile *profile)
+{
+	const struct hw_timeline *timeline = profile->timeline;
+
+	return profile->recording->ending == HW_ENDED_EXIT &&
+	       timeline->moments[timeline->count - 1].snapshot + 1 ==
+		       profile->recording->snapshot_count;
+}
+
+static bool did_same_work(const struct hw_profile *before, const struct hw_profile *after)
+{
+	const struct hw_moment *one = hw_profile_last(before), *other = hw_profile_last(after);
+	double length_gap = gap_between(one->seconds, other->seconds);
+
+	if (!ran_to_exit(before) || !ran_to_exit(after))
+		return false;
+	if (fmax(one->seconds, other->seconds) < BRIEF_SECONDS)
+		return true;
+	/* The totals alone would agree wherever start-up makes most of the blocks. */
+	return gap_between(one->flow.allocations, other->flow.allocations) < SAME_COUNT_SHARE &&
+	       gap_between(one->flow.allocations - warm_of(before)->flow.allocations,
+			   other->flow.allocations - warm_of(after)->flow.allocations) <
+		       SAME_COUNT_SHARE + length_gap / 4 &&
+	       (length_gap < log(MOST_SPEED_NOISE) ||
+		(load_frees(before) > 0 && load_frees(after) > 0));
+}
+
+/* Whether the counter moved often enough to say when the work was done. */
+static bool counts_as_it_goes(const struct hw_profile *profile)
+{
+	unsigned steps = 0;
+
+	for (size_t point = 1; point < profile->point_count; point++)
+		steps +=
+			profile->points[point]->operations > profile->points[point - 1]->operations;
+	return steps >= LEAST_COUNTER_STEPS;
+}
+
+/* The `y` at which a rising `x` first reaches `at`. Before the first point, it goes by the chord.
+ */
+static double follow(const double *x, const double *y, size_t count, double at)
+{
+	size_t past = 0;
+
+	while (past < count && x[past] < at)
+		past++;
+	if (past == count)
+		return y[count - 1];
+
+	size_t from = past ? past - 1 : 0, to = past ?: count - 1;
+	return x[to] > x[from] ? y[from] + (y[to] - y[from]) * (at - x[from]) / (x[to] - x[from])
+			       : y[from];
+}
+
+static void measure_progress(struct hw_pace_side *side, enum hw_basis basis, double operations)
+{
+	const struct hw_profile *profile = side->profile;
+	const double *seconds = profile->point_seconds;
+	bool counted = basis == HW_BASIS_OPERATIONS && counts_as_it_goes(profile);
+	double whole = basis == HW_BASIS_AGE ? side->active_seconds : operations ?: 1;
+	size_t active = 0;
+
+	side->progress_per_second = whole / fmax(side->active_seconds, 1e-6);
+	for (size_t point = 0; point < profile->point_count; point++) {
+		side->progress[point] =
+			counted ? profile->points[point]->operations
+				: fmin(seconds[point] * side->progress_per_second, whole);
+		active += seconds[point] <= side->active_seconds;
+	}
+	if (!counted || active < profile->warm_point + 4)
+		return;
+
+	size_t warm = profile->warm_point, late = (warm + active) / 2;
+	double steady = hw_robust_slope(seconds + warm, side->progress + warm, active - warm);
+	double lately = hw_robust_slope(seconds + late, side->progress + late, active - late);
+	if (steady > 0) {
+		side->progress_per_second = steady;
+		side->unsteadiness = fmin(fabs(lately / steady - 1), MOST_SPEED_NOISE - 1);
+	}
+}
+
+static double frees_per_second(const struct hw_pace_side *side)
+{
+	return load_frees(side->profile) /
+	       fmax(side->active_seconds - warm_of(side->profile)->seconds, 1e-6);
+}
+
+static double extent_of(const struct hw_pace_side *side)
+{
+	return side->progress[side->profile->point_count - 1];
+}
+
+void hw_pace_measure(struct hw_pace *pace, const struct hw_diff_run runs[HW_SIDES])
+{
+	struct hw_pace_side *before = &pace->sides[HW_BEFORE], *after = &pace->sides[HW_AFTER];
+
+	*pace = (struct hw_pace){ .grows = is_growing(runs[HW_BEFORE].verdict) ||
+					   is_growing(runs[HW_AFTER].verdict) };
+	for (enum hw_side side = 0; side < HW_SIDES; side++) {
+		const struct hw_profile *profile = runs[side].profile;
+
+		pace->operations[side] = operations_of(profile);
+		pace->sides[side].profile = profile;
+		pace->sides[side].active_seconds = is_growing(runs[side].verdict)
+							   ? active_seconds_of(profile)
+							   : hw_profile_last(profile)->seconds;
+	}
+	bool counted = pace->operations[HW_BEFORE] > 0 && pace->operations[HW_AFTER] > 0;
+	pace->basis = counted                                          ? HW_BASIS_OPERATIONS
+		      : did_same_work(before->profile, after->profile) ? HW_BASIS_WHOLE_RUNS
+								       : HW_BASIS_AGE;
+	for (enum hw_side side = 0; side < HW_SIDES; side++)
+		measure_progress(&pace->sides[side], pace->basis,
+				 counted ? pace->operations[side] : 0);
+
+	double common = fmin(extent_of(before), extent_of(after));
+	for (struct hw_pace_side *side = before; side <= after; side++)
+		side->equal_seconds = extent_of(side) > 1.01 * common
+					      ? follow(side->progress, side->profile->point_seconds,
+						       side->profile->point_count, common)
+					      : hw_profile_last(side->profile)->seconds;
+	pace->busyness = frees_per_second(before) > 0 && frees_per_second(after) > 0
+				 ? frees_per_second(after) / frees_per_second(before)
+				 : 1;
+}
+
+double hw_pace_doubt(const struct hw_pace *pace, double change)
+{
+	double factor = change > 0 ? pace->busyness : 1 / pace->busyness;
+
+	if (pace->basis != HW_BASIS_AGE)
+		return 0;
+	return LEAST_DOUBT + (factor > 1 && factor < MOST_SPEED_NOISE ? 1 - 1 / factor : 0);
+}
+
+double hw_pace_value_at(const struct hw_series *series, double seconds)
+{
+	return follow(series->seconds, series->bytes, series->count, seconds);
+}
+
+struct hw_change hw_pace_compare_totals(const struct hw_pace *pace,
+					const struct hw_series series[HW_SIDES])
+{
+	struct hw_change change = { .error = 0 };
+	double spans[HW_SIDES];
+
+	for (enum hw_side side = 0; side < HW_SIDES; side++)
+		spans[side] = extent_of(&pace->sides[side]) - pace->sides[side].progress[0];
+	for (enum hw_side side = 0; side < HW_SIDES; side++) {
+		const struct hw_pace_side *run = &pace->sides[side];
+		const struct hw_series *total = &series[side];
+
+		change.measured[side] = total->bytes[total->count - 1];
+		change.fair[side] = hw_pace_value_at(total, run->equal_seconds);
+		if (run->profile->moments->snapshot == 0)
+			continue;
+		/* Windows that begin later may share no stretch of work, so their rates count. */
+		change.measured[side] -= total->bytes[0];
+		change.fair[side] = change.measured[side] *
+				    (spans[side] > 0 ? fmin(spans[!side] / spans[side], 1) : 1);
+	}
+	return change;
+}
