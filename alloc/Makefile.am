@@ -22,6 +22,10 @@ alloc_libinternal_la_SOURCES = \
 	alloc/base/ranges.h \
 	alloc/base/state.c \
 	alloc/base/state.h \
+	alloc/isolation/chosen.c \
+	alloc/isolation/chosen.h \
+	alloc/isolation/isolation.c \
+	alloc/isolation/isolation.h \
 	alloc/probes/census.c \
 	alloc/probes/census.h \
 	alloc/probes/cgroup.c \

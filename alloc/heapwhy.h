@@ -53,7 +53,8 @@ HEAPWHY_API void heapwhy_count_operations(uint64_t count);
 /* Each returns once a snapshot with every measurement is in the recording. */
 HEAPWHY_API int heapwhy_snapshot(void);
 HEAPWHY_API int heapwhy_read_ledger(struct heapwhy_ledger *ledger);
-/* Finds which blocks are lost and what holds the others, pausing every thread. Needs `scan`. */
+/* Finds which blocks are lost and what holds the others, pausing every thread. -ENOTSUP without
+ * `scan`. */
 HEAPWHY_API int heapwhy_scan(void);
 
 /* Between these, no thread's allocations are sampled. Frees and the ledger are still followed. */

@@ -4,6 +4,7 @@ stats_libencoding_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 stats_libencoding_la_SOURCES = \
 	stats/recording/encoder.c \
 	stats/recording/encoder.h \
+	stats/recording/isolation.h \
 	stats/recording/ledger.c \
 	stats/recording/ledger.h \
 	stats/recording/quantity.c \

@@ -46,6 +46,7 @@ tests_product_product_SOURCES = \
 	tests/product/command.c \
 	tests/product/harness.c \
 	tests/product/harness.h \
+	tests/product/isolate.c \
 	tests/product/ledger.c \
 	tests/product/redis.c \
 	tests/product/sites.c \
@@ -63,6 +64,7 @@ EXTRA_DIST += \
 	tests/product/hosts/instrumented.c \
 	tests/product/hosts/names.cc \
 	tests/product/hosts/plain.c \
+	tests/product/hosts/survivors.cc \
 	tests/product/hosts/terms.c \
 	tests/product/hosts/wrappers.c \
 	tests/fixtures/version-1.hw \

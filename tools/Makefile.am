@@ -28,7 +28,11 @@ heapwhy_SOURCES = \
 	tools/launch/executable.c \
 	tools/launch/executable.h \
 	tools/launch/family.h \
+	tools/launch/isolation.c \
 	tools/launch/isolation.h \
+	tools/symbols/extent.c \
+	tools/symbols/extent.h \
+	tools/symbols/function_name.h \
 	tools/symbols/keep.h \
 	tools/symbols/nature.c \
 	tools/symbols/nature.h \

@@ -164,7 +164,7 @@ static int run(const struct hw_command *command, int argc, char **argv)
 	struct request request = parse(command, argc, argv);
 
 	if (request.isolated)
-		hw_isolation_prepare(request.isolated, *request.argv);
+		hw_isolation_prepare(request.isolated, request.argv);
 	hw_environment_prepare(request.configuration ?: "", &settings);
 	free(request.configuration);
 	const char *output = request.output ?: settings.output;

@@ -26,6 +26,7 @@ struct hw_backend {
 	int (*mallctlbymib)(const size_t *, size_t, void *, size_t *, void *, size_t);
 	void (*stats_print)(void (*)(void *, const char *), void *, const char *);
 
+	int added_flags; /* for every mallocx: MALLOCX_ZERO while scanning */
 	uintptr_t code_start, code_end;
 	bool precedes_us; /* the program's calls reach jemalloc without passing through us */
 	bool bound;

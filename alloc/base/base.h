@@ -33,6 +33,7 @@ struct hw_thread {
 	bool started;
 	bool starting; /* jemalloc is setting the thread up */
 	bool busy;     /* in our tables: a signal handler's calls must pass them by */
+	bool resizing; /* its block is out of the live table, so a scan must not stop it here */
 	bool internal; /* what it allocates now is ours, not the host's */
 	bool starting_unwinder;
 	bool daemonising;

@@ -5,6 +5,7 @@
 
 #include "alloc/base/state.h"
 #include "alloc/heapwhy.h"
+#include "alloc/isolation/isolation.h"
 #include "alloc/recorder/notices.h"
 #include "alloc/recorder/thread.h"
 #include "alloc/sampling/labels.h"
@@ -90,4 +91,14 @@ HW_EXPORT void heapwhy_pause(void)
 HW_EXPORT void heapwhy_resume(void)
 {
 	hw_sampler_pause(false);
+}
+
+HW_EXPORT void heapwhy_isolate_begin(void)
+{
+	hw_isolation_begin();
+}
+
+HW_EXPORT void heapwhy_isolate_end(void)
+{
+	hw_isolation_end();
 }

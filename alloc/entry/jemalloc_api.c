@@ -3,13 +3,22 @@
 
 #include "alloc/entry/doors.h"
 
+/* jemalloc's header gives the arena the bits from 20 up. One that the program chose is respected.
+ */
+static unsigned door_of(int flags)
+{
+	return HW_DOOR_ALIGNED |
+	       ((unsigned)flags >= (unsigned)MALLOCX_ARENA(0) ? HW_DOOR_PLACED : 0);
+}
+
 HW_SLOW void *mallocx_slow(size_t size, int flags)
 {
-	return HW_DOOR_SAMPLE(hw_jemalloc()->mallocx(size, flags), size, HW_DOOR_ALIGNED);
+	return HW_DOOR_SAMPLE(hw_jemalloc()->mallocx(size, flags), size, door_of(flags));
 }
 
 HW_EXPORT void *mallocx(size_t size, int flags)
 {
+	flags |= hw_backend.added_flags;
 	return hw_sampler_passes(size) ? hw_jemalloc()->mallocx(size, flags)
 				       : mallocx_slow(size, flags);
 }
@@ -17,14 +26,17 @@ HW_EXPORT void *mallocx(size_t size, int flags)
 HW_EXPORT void *rallocx(void *block, size_t size, int flags)
 {
 	struct hw_sample old;
+
+	hw_door_set_resizing(true);
 	bool was_sampled = hw_live_may_hold(block) && hw_sampler_lift(block, &old);
-	void *moved = hw_jemalloc()->rallocx(block, size, flags);
+	void *moved = hw_jemalloc()->rallocx(block, size, flags | hw_backend.added_flags);
 
 	if (was_sampled)
 		hw_sampler_settle(&old, moved);
-	return hw_sampler_passes(size)
-		       ? moved
-		       : HW_DOOR_SAMPLE(moved, size, HW_DOOR_ALIGNED | HW_DOOR_RESIZED);
+	if (!hw_sampler_passes(size))
+		moved = HW_DOOR_SAMPLE(moved, size, door_of(flags) | HW_DOOR_RESIZED);
+	hw_door_set_resizing(false);
+	return moved;
 }
 
 HW_EXPORT size_t xallocx(void *block, size_t size, size_t extra, int flags)
@@ -35,11 +47,13 @@ HW_EXPORT size_t xallocx(void *block, size_t size, size_t extra, int flags)
 	/* The block stays where it is and stays the caller's, so it can be settled afterwards. */
 	if (after == before)
 		return after;
+	hw_door_set_resizing(true);
 	if (hw_live_may_hold(block))
 		hw_sampler_freeing(block);
 	size_t granted = after > size ? size + MIN(extra, after - size) : after;
 	if (!hw_sampler_passes(granted))
-		HW_DOOR_SAMPLE(block, granted, HW_DOOR_ALIGNED | HW_DOOR_RESIZED);
+		HW_DOOR_SAMPLE(block, granted, HW_DOOR_ALIGNED | HW_DOOR_PLACED | HW_DOOR_RESIZED);
+	hw_door_set_resizing(false);
 	return after;
 }
 

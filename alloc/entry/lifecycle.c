@@ -9,6 +9,7 @@
 #include "alloc/base/ranges.h"
 #include "alloc/base/state.h"
 
+#include "alloc/isolation/isolation.h"
 #include "alloc/probes/host.h"
 #include "alloc/recorder/notices.h"
 #include "alloc/recorder/role.h"
@@ -63,6 +64,8 @@ static void start_recording(void)
 	hw_recorder_await_start();
 	if (problem)
 		hw_stop("not recording: %s", problem);
+	else
+		hw_isolation_start();
 }
 
 __attribute__((constructor)) static void start(int argc, char **argv, char **environment)

@@ -45,6 +45,7 @@ HW_SLOW void *realloc_slow(void *block, size_t size)
 	bool only_frees = block && size == 0;
 
 	hw_door_enter_slow();
+	hw_door_set_resizing(true);
 	bool was_sampled = hw_live_may_hold(block) && hw_sampler_lift(block, &old);
 	void *moved = hw_backend.realloc(block, size);
 	if (was_sampled)
@@ -52,12 +53,13 @@ HW_SLOW void *realloc_slow(void *block, size_t size)
 	if (!moved && !only_frees)
 		errno = ENOMEM;
 	/* A block that shrinks or grows in place may keep the size that its alignment gave it. */
-	return hw_sampler_passes(size)
-		       ? moved
-		       : hw_sampler_allocated(moved, size,
-					      (moved == block ? HW_DOOR_ALIGNED : 0) |
-						      (block ? HW_DOOR_RESIZED : 0),
-					      HW_CALLER());
+	if (!hw_sampler_passes(size))
+		moved = hw_door_leave_slow(moved, size,
+					   (moved == block ? HW_DOOR_ALIGNED | HW_DOOR_PLACED : 0) |
+						   (block ? HW_DOOR_RESIZED : 0),
+					   HW_CALLER());
+	hw_door_set_resizing(false);
+	return moved;
 }
 
 HW_INLINE void *resize(void *block, size_t size)
@@ -81,8 +83,8 @@ HW_EXPORT void *reallocarray(void *block, size_t count, size_t size)
 
 void *hw_door_aligned(size_t alignment, size_t size)
 {
-	void *block =
-		hw_jemalloc()->mallocx(MAX(size, 1), MALLOCX_LG_ALIGN(__builtin_ctzl(alignment)));
+	void *block = hw_jemalloc()->mallocx(
+		MAX(size, 1), MALLOCX_LG_ALIGN(__builtin_ctzl(alignment)) | hw_backend.added_flags);
 
 	if (!block)
 		errno = ENOMEM;

@@ -23,6 +23,9 @@ static struct mark {
 } marks[WAITING_MARKS];
 static uint64_t marks_made, marks_taken, mark_bytes;
 
+static const char *isolated;
+static bool isolated_is_written;
+
 void hw_notices_count_operations(uint64_t count)
 {
 	HW_ADD(operations[(uintptr_t)&hw_thread * UINT64_C(0x9e3779b97f4a7c15) >>
@@ -52,8 +55,14 @@ bool hw_notices_mark(const char *name, bool awaited)
 	return true;
 }
 
+void hw_notices_name_isolated(const char *function)
+{
+	HW_STORE(isolated, function);
+}
+
 void hw_notices_after_fork(void)
 {
+	isolated_is_written = false;
 	for (; marks_taken < marks_made; marks_taken++)
 		marks[marks_taken % WAITING_MARKS].ready = false;
 	marks_made = marks_taken = mark_bytes = 0;
@@ -79,6 +88,8 @@ static void write_marks(struct hw_encoder *encoder, int64_t age_ns)
 
 void hw_notices_take(struct hw_encoder *encoder, int64_t age_ns, uint64_t gauges[HW_GAUGES])
 {
+	if (HW_LOAD(isolated) && !HW_SWAP(isolated_is_written, true))
+		hw_encode_text(encoder, HW_TEXT_ISOLATED, isolated);
 	write_marks(encoder, age_ns);
 	for (enum hw_gauge gauge = HW_GAUGE_OPERATION_COUNT; gauge < HW_GAUGES; gauge++)
 		gauges[gauge] = HW_LOAD(hw_noticed_gauges[gauge]);

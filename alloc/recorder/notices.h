@@ -13,6 +13,8 @@ void hw_notices_count_operations(uint64_t count);
  * False if the recording has no room for more marks.
  */
 bool hw_notices_mark(const char *name, bool awaited);
+/* The text must last. */
+void hw_notices_name_isolated(const char *function);
 void hw_notices_after_fork(void);
 
 /* For the recorder, just before it writes the snapshot of this age. */

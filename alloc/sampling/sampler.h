@@ -25,6 +25,7 @@ void hw_sampler_after_fork(void);
 enum hw_door {
 	HW_DOOR_ALIGNED = 1, /* so its size class may not follow from its size */
 	HW_DOOR_RESIZED = 2, /* out of another block */
+	HW_DOOR_PLACED = 4,  /* it must stay where it is */
 };
 
 /* While paused, no new block is sampled, and frees still count. */

@@ -280,7 +280,7 @@ static void name_group(const struct work *work, uint32_t source, struct hw_churn
 
 	if (grouping == HW_GROUP_BY_SITE && call && call->line > 0)
 		snprintf(group->name, sizeof group->name, "%s (%.180s:%d)", function.text,
-			 call->file, call->line);
+			 basename(call->file), call->line);
 	else
 		snprintf(group->name, sizeof group->name, "%s",
 			 grouping <= HW_GROUP_BY_FUNCTION ? function.text : text_of(work, source));

@@ -81,8 +81,8 @@ static bool is_tooth(const struct search *search, size_t drop)
 	}
 	return end->trough - start >= LEAST_POINTS_A_TOOTH &&
 	       end->peak - start >= 2 * (end->trough - end->peak) &&
-	       rise > depth_of(search, drop) / 2 && faltering < rise / 2 &&
-	       greatest_step < 0.75 * rise;
+	       rise > fmin(depth_of(search, drop), depth_of(search, drop - 1)) / 2 &&
+	       faltering < rise / 2 && greatest_step < 0.75 * rise;
 }
 
 static bool judge_drops(const struct search *search, struct hw_sawtooth *sawtooth)
@@ -101,8 +101,11 @@ static bool judge_drops(const struct search *search, struct hw_sawtooth *sawtoot
 			continue;
 		seconds += gap;
 		points += search->drops[i].trough - search->drops[i - 1].trough;
-		deepest = fmax(deepest, depth_of(search, i));
-		search->values[teeth++] = depth_of(search, i);
+		/* A drop far deeper than the one before ran on into something else. */
+		search->values[teeth] = depth_of(search, i) > 2 * depth_of(search, i - 1)
+						? depth_of(search, i - 1)
+						: depth_of(search, i);
+		deepest = fmax(deepest, search->values[teeth++]);
 	}
 	if (teeth < LEAST_DROPS - 1 || (double)teeth < 0.7 * (double)gaps ||
 	    seconds < 0.3 * (search->seconds[search->count - 1] - search->seconds[0]))

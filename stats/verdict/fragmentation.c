@@ -55,6 +55,46 @@ static void tell_classes(const struct hw_inquiry *inquiry, struct hw_finding *fi
 			wasteful);
 }
 
+/* In single quotes unless it is plain, since a name may hold anything. */
+static void quote_for_shell(char *quoted, size_t size, const char *word)
+{
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_:@/.+-";
+	const char *quote = word[strspn(word, plain)] ? "'" : "";
+	char *end = stpcpy(quoted, quote);
+
+	for (; *word && end + 6 < quoted + size; word++)
+		end = *word == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, word, 1);
+	stpcpy(end, quote);
+}
+
+static void advise_isolating(const struct hw_recording *recording, struct hw_finding *finding)
+{
+	const struct hw_call *call = finding->sites[0].call;
+	char target[HW_LINE_BYTES / 2], quoted[HW_LINE_BYTES - 160];
+
+	if (!call || !call->function)
+		return;
+	if (recording->isolated && strstr(call->function, recording->isolated)) {
+		hw_line(&finding->evidence, "They already have an arena of their own, so it is "
+					    "their own short-lived siblings that leave the gaps.");
+		return;
+	}
+
+	const struct hw_module_identity *module =
+		&recording->modules[recording->frames[call->frame].module];
+	bool in_library = strstr(hw_module_name(module), ".so");
+	if (module->named ||
+	    (size_t)snprintf(target, sizeof target, "%s%s%s", call->function, in_library ? "@" : "",
+			     in_library ? module->path : "") >= sizeof target)
+		return;
+	quote_for_shell(quoted, sizeof quoted, target);
+	hw_line(&finding->advice,
+		"To see what an arena of their own would save, with no rebuild: `heapwhy run -o "
+		"isolated.hw --isolate %s -- COMMAND`, then `heapwhy diff`.",
+		quoted);
+}
+
 static void tell_culprit(const struct hw_inquiry *inquiry, struct hw_finding *finding)
 {
 	const struct hw_site *site = &finding->sites[0];
@@ -72,9 +112,11 @@ static void tell_culprit(const struct hw_inquiry *inquiry, struct hw_finding *fi
 	else
 		hw_line(&finding->advice,
 			"Keep the long-lived blocks of %s apart from short-lived ones: take them "
-			"from a pool, or from an arena of their own (mallctl \"arenas.create\", "
-			"then mallocx with MALLOCX_ARENA and MALLOCX_TCACHE_NONE).",
+			"from a pool, or from an arena of their own, by putting "
+			"heapwhy_isolate_begin() and heapwhy_isolate_end() around their "
+			"allocation.",
 			name.text);
+	advise_isolating(inquiry->profile->recording, finding);
 }
 
 void hw_rule_fragmentation(struct hw_inquiry *inquiry)

@@ -213,7 +213,7 @@ static void add_notes(const struct hw_inquiry *inquiry)
 			"The program paused sampling for %s. What it allocated then is in the "
 			"ledger, but at no site.",
 			HW_SECONDS((double)gauges[HW_GAUGE_PAUSED_US] / 1e6));
-	if (isolated)
+	if (isolated && gauges[HW_GAUGE_ISOLATED_COUNT] > 0)
 		hw_line(&verdict->notes,
 			"%s blocks from %.200s went to an arena of their own. "
 			"heapwhy_isolate_begin() and _end() do that for good.",

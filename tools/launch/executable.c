@@ -14,7 +14,7 @@
 /* The kernel follows no more scripts than this. */
 #define MOST_SCRIPTS 4
 
-static char *find_on_path(const char *program)
+char *hw_executable_find(const char *program)
 {
 	char *directories = hw_format("%s", getenv("PATH") ?: "/bin:/usr/bin"), *found = NULL;
 
@@ -85,7 +85,7 @@ static enum hw_bypass judge(const char *path, int scripts)
 
 enum hw_bypass hw_executable_bypass(const char *program)
 {
-	char *path = find_on_path(program);
+	char *path = hw_executable_find(program);
 	enum hw_bypass bypass = judge(path, 0);
 
 	free(path);

@@ -2,5 +2,7 @@
 #pragma once
 #include "stats/recording/format.h"
 
-/* Finds the program as execvp does, and follows a script to its interpreter. */
+/* As execvp does, or else a copy of the name. The caller frees it. */
+char *hw_executable_find(const char *program);
+/* Finds the program, and follows a script to its interpreter. */
 enum hw_bypass hw_executable_bypass(const char *program);

@@ -2,12 +2,7 @@
 #pragma once
 #include "tools/recording_file.h"
 
-static inline void hw_isolation_prepare(const char *function, const char *program)
-{
-	(void)function, (void)program;
-}
-
-static inline void hw_isolation_check(const struct hw_recording *recording)
-{
-	(void)recording;
-}
+/* Tells the library, through our environment, where the function is. Dies if it is nowhere. */
+void hw_isolation_prepare(const char *typed, char *const *command);
+/* Warns if the function was there, but nothing was allocated under it. */
+void hw_isolation_check(const struct hw_recording *recording);

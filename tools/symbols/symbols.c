@@ -6,6 +6,7 @@
 #include <libiberty/demangle.h>
 #include <stdlib.h>
 
+#include "tools/symbols/function_name.h"
 #include "tools/symbols/nature.h"
 #include "tools/symbols/object.h"
 #include "tools/symbols/scopes.h"
@@ -121,7 +122,7 @@ static const char *linkage_name(Dwarf_Die *entry)
 	return name && *name ? name : NULL;
 }
 
-static char *name_of(Dwarf_Die *entry, const char *symbol)
+char *hw_function_name(Dwarf_Die *entry, const char *symbol)
 {
 	const char *linkage = entry ? linkage_name(entry) : NULL;
 
@@ -194,10 +195,10 @@ static size_t look_up(struct hw_symbols *symbols, struct module *module, enum hw
 					   : NULL;
 
 		names[i] = (struct hw_frame_name){
-			.function = name_of(entry,
-					    i + 1 >= count
-						    ? hw_object_symbol_at(&module->object, address)
-						    : NULL),
+			.function = hw_function_name(
+				entry, i + 1 >= count
+					       ? hw_object_symbol_at(&module->object, address)
+					       : NULL),
 			.file = count ? file_of(&scopes[i]) : NULL,
 			.home = home ? basename(home) : NULL,
 			.line = count ? (uint32_t)scopes[i].line : 0,
