@@ -27,6 +27,12 @@ double hw_tune_saving(const struct hw_experiment *experiment, const struct hw_tr
 	return of_reference(experiment, figure) - hw_trial_spread(trial, figure).median;
 }
 
+double hw_tune_sure_saving(const struct hw_experiment *experiment, const struct hw_trial *trial,
+			   enum hw_trial_figure figure)
+{
+	return of_reference(experiment, figure) - hw_trial_spread(trial, figure).high;
+}
+
 static double least_change(const struct hw_experiment *experiment, enum hw_trial_figure figure)
 {
 	return fmax(LEAST_SHARE * of_reference(experiment, figure), LEAST_BYTES);
@@ -100,7 +106,8 @@ static double merit(const struct field *field, const struct hw_trial *trial)
 	    is_worse(experiment, trial, other, 1, LEAST_BYTES) ||
 	    (field->only_cheap && is_costly(experiment, trial)))
 		return -INFINITY;
-	return saving;
+	/* It is the worst run that gets killed, and a background thread does not always wake. */
+	return hw_tune_sure_saving(experiment, trial, field->goal);
 }
 
 static double highest_merit(const struct field *field)

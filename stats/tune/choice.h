@@ -5,6 +5,9 @@
 /* The reference's median less the trial's. */
 double hw_tune_saving(const struct hw_experiment *experiment, const struct hw_trial *trial,
 		      enum hw_trial_figure figure);
+/* The same, in the trial's worst run. */
+double hw_tune_sure_saving(const struct hw_experiment *experiment, const struct hw_trial *trial,
+			   enum hw_trial_figure figure);
 /* The least saving of steady or peak RSS that is worth a setting. */
 double hw_tune_least_saving(const struct hw_experiment *experiment, enum hw_trial_figure figure);
 /* Whether two trials differ in a figure by more than the noise. */

@@ -11,6 +11,8 @@
 	snprintf((conclusion)->summary, sizeof(conclusion)->summary, __VA_ARGS__)
 /* jemalloc's default for dirty_decay_ms. */
 #define DECAY_SECONDS 10
+#define NOTABLE_RISE 1.1
+#define NOTABLE_BYTES (4 * HW_MIB)
 
 static double median(const struct hw_trial *trial, enum hw_trial_figure figure)
 {
@@ -86,6 +88,27 @@ static void tell_tradeoff(struct hw_lines *lines, const struct hw_experiment *ex
 	tell_alternative(lines, experiment);
 }
 
+/* The reference is jemalloc, so these costs of moving to it show nowhere else. */
+static void tell_cost_of_moving(struct hw_lines *advice, const struct hw_experiment *experiment,
+				const struct hw_trial *trial)
+{
+	static const char *const names[] = {
+		[HW_PEAK_RSS] = "peak RSS", [HW_CPU_TIME] = "CPU time"
+	};
+
+	for (enum hw_trial_figure figure = HW_PEAK_RSS; figure <= HW_CPU_TIME; figure++) {
+		double before = median(experiment->native, figure), after = median(trial, figure);
+
+		if (after > NOTABLE_RISE * before &&
+		    (figure == HW_PEAK_RSS ? after - before > NOTABLE_BYTES
+					   : hw_tune_differs(trial, experiment->native, figure)))
+			hw_line(advice,
+				"Leaving the program's own allocator raises its %s, from %s to %s.",
+				names[figure], hw_trial_figure_in_words(figure, before).text,
+				hw_trial_figure_in_words(figure, after).text);
+	}
+}
+
 static void tell_use(struct hw_lines *advice, const struct hw_experiment *experiment,
 		     const char *jemalloc)
 {
@@ -98,11 +121,12 @@ static void tell_use(struct hw_lines *advice, const struct hw_experiment *experi
 				"environment and restart it.");
 		return;
 	}
-	if (median(native, goal) - median(best, goal) < hw_tune_least_saving(experiment, goal))
+	if (median(native, goal) < NOTABLE_RISE * median(best, goal))
 		hw_line(advice,
 			"On its own allocator, the program's %s is %s, so moving it to jemalloc "
-			"gains nothing here.",
+			"gains little or nothing here.",
 			memory_name(goal), HW_BYTES(median(native, goal)));
+	tell_cost_of_moving(advice, experiment, best);
 	hw_line(advice,
 		"The line works only on jemalloc: set it beside LD_PRELOAD=%s, or link the "
 		"program with -ljemalloc.",
@@ -149,14 +173,15 @@ static void tell_no_winner(struct hw_tune_conclusion *conclusion,
 	else if (evidence->live_bytes > evidence->rss_bytes / 2)
 		hw_line(&conclusion->advice, "Most of the RSS is blocks that the program has not "
 					     "freed. `heapwhy run` shows where they come from.");
-	if (evidence->leaks || evidence->normally_on_jemalloc)
+	if (evidence->leaks || evidence->normally_on_jemalloc ||
+	    !uses_less(experiment, reference, native, HW_STEADY_RSS))
 		return;
-	if (uses_less(experiment, reference, native, HW_STEADY_RSS))
-		hw_line(&conclusion->advice,
-			"jemalloc itself does help: steady RSS is %s, against %s on the program's "
-			"own allocator. Set LD_PRELOAD=%s, or link with -ljemalloc.",
-			HW_BYTES(median(reference, HW_STEADY_RSS)),
-			HW_BYTES(median(native, HW_STEADY_RSS)), jemalloc);
+	hw_line(&conclusion->advice,
+		"jemalloc itself does help: steady RSS is %s, against %s on the program's "
+		"own allocator. Set LD_PRELOAD=%s, or link with -ljemalloc.",
+		HW_BYTES(median(reference, HW_STEADY_RSS)), HW_BYTES(median(native, HW_STEADY_RSS)),
+		jemalloc);
+	tell_cost_of_moving(&conclusion->advice, experiment, reference);
 }
 
 static void tell_interruption(struct hw_tune_conclusion *conclusion,

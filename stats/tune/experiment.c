@@ -7,7 +7,7 @@
 
 #define LEAST_FRESH_RUNS 3
 /* Each finalist is another chance to be fooled. */
-#define MOST_FINALISTS 2
+#define MOST_FINALISTS 3
 
 static struct hw_trial *add_trial(struct hw_experiment *experiment, const char *name,
 				  const struct hw_conf *conf, const char *reason)
@@ -110,6 +110,18 @@ static void begin_confirming(struct hw_experiment *experiment)
 	want_fresh_runs(experiment);
 }
 
+/* Whether a fresh run lost half of its saving, and another trial now looks better. */
+static bool is_overtaken(const struct hw_experiment *experiment)
+{
+	const struct hw_trial *finalist = experiment->finalist;
+	enum hw_trial_figure goal;
+	const struct hw_trial *favourite = hw_tune_favourite(experiment, HW_FAMILY_CONTROL, &goal);
+
+	return favourite && favourite != finalist && experiment->finalist_count < MOST_FINALISTS &&
+	       hw_tune_sure_saving(experiment, finalist, experiment->goal) <
+		       hw_tune_saving(experiment, finalist, experiment->goal) / 2;
+}
+
 static void judge_finalist(struct hw_experiment *experiment)
 {
 	struct hw_trial *finalist = experiment->finalist;
@@ -118,7 +130,7 @@ static void judge_finalist(struct hw_experiment *experiment)
 					experiment->first_fresh_of_reference },
 		(struct hw_trial_runs){ finalist, experiment->first_fresh_of_finalist },
 		experiment->goal);
-	bool large = finalist->status == HW_TRIAL_OK &&
+	bool large = finalist->status == HW_TRIAL_OK && !is_overtaken(experiment) &&
 		     saving.size >= hw_tune_least_saving(experiment, experiment->goal);
 
 	if (large && saving.size > saving.margin) {

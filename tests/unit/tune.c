@@ -126,6 +126,27 @@ Test(tune, a_setting_that_crashes_once_gives_way_to_the_next)
 	cr_expect_str_eq(conclude(saves_but_crashes_later), "narenas:1");
 }
 
+static void thread_sometimes_sleeps(const char *conf, struct hw_trial_run *run)
+{
+	bool purges = strstr(conf, "ms:0") || (*conf && erand48(seed) < 0.6);
+
+	run->figures[HW_STEADY_RSS] /= purges ? 8 : 1;
+}
+
+Test(tune, settings_that_often_fail_to_purge_do_not_hide_one_that_always_does)
+{
+	int steady = 0;
+
+	for (int i = 0; i < 100; i++) {
+		begin(3, "");
+		hw_experiment_propose(&experiment);
+		const char *winner = conclude(thread_sometimes_sleeps);
+		cr_assert_str_neq(winner, "none");
+		steady += strstr(winner, "ms:0") != NULL;
+	}
+	cr_expect_geq(steady, 80);
+}
+
 static void needs_both(const char *conf, struct hw_trial_run *run)
 {
 	run->figures[HW_STEADY_RSS] /= strstr(conf, "tcache:false") && strstr(conf, "ms:0") ? 4 : 1;
