@@ -30,8 +30,8 @@ static int read_all(int descriptor, uint8_t **bytes, size_t *count)
 		if (got <= 0)
 			return got < 0 ? errno : 0;
 		*count += (size_t)got;
-		if (*count >= HW_FILE_HEADER_BYTES &&
-		    hw_wire_version(*bytes, *count) != HW_FORMAT_VERSION)
+		uint32_t version = hw_wire_version(*bytes, *count);
+		if (*count >= HW_FILE_HEADER_BYTES && (version == 0 || version > HW_FORMAT_VERSION))
 			return 0;
 		if (*count > HW_MAX_FILE_BYTES || (uint64_t)status.st_size > HW_MAX_FILE_BYTES)
 			return EFBIG;

@@ -27,3 +27,15 @@ heapwhy_SOURCES += \
 	tools/diff/text.c
 
 dist_doc_DATA += docs/diff.md
+
+# Kept names, by which sites still match once the old binary is gone.
+heapwhy_SOURCES += \
+	tools/names.c \
+	tools/symbols/append.c \
+	tools/symbols/append.h \
+	tools/symbols/build.c \
+	tools/symbols/build.h \
+	tools/symbols/function_name.c \
+	tools/symbols/intern.h \
+	tools/symbols/keep.c \
+	tools/symbols/keep_run.c

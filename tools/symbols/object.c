@@ -152,7 +152,11 @@ void hw_object_open(struct hw_object *object, const struct hw_module_identity *i
 	find_file(object, identity, directories);
 	if (object->module)
 		index_symbols(object);
-	else if (strchr(identity->path, '/'))
+}
+
+void hw_object_warn_missing(const struct hw_module_identity *identity)
+{
+	if (strchr(identity->path, '/'))
 		hw_warn("warning: %s %s, so its frames have no names; point --debug-dir at the "
 			"recorded build",
 			identity->path,

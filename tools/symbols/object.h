@@ -16,10 +16,11 @@ struct hw_object {
 	size_t symbol_count;
 };
 
-/* `directories` ends with NULL. Warns if the file at the recorded path is gone, or another build.
- */
+/* `directories` ends with NULL. */
 void hw_object_open(struct hw_object *object, const struct hw_module_identity *identity,
 		    const char *const *directories);
+/* For a module that was not found: says whether its file is gone, or is another build. */
+void hw_object_warn_missing(const struct hw_module_identity *identity);
 /* The symbol that covers an address in the file, or NULL: never merely the nearest. */
 const char *hw_object_symbol_at(const struct hw_object *object, uint64_t address);
 /* In hexadecimal. */

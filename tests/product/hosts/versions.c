@@ -1,67 +1,67 @@
 /*
- * A service that runs for SECONDS, or until it is killed: versions SECONDS LEAKED_MIB_PER_SECOND
- * [WORKERS]. Its workers share a table of 48 MiB, and each holds 8 MiB more.
+ * One service in several versions, for `diff`. It serves REQUESTS requests, PER_TICK in each 10 ms:
+ *   host REQUESTS PER_TICK LEAKED_BYTES
+ * -DKEEPER=name renames the function that leaks, and -DCOUNTS counts the requests.
  */
-#include <sys/wait.h>
-#include <time.h>
-
 #include "tests/product/hosts/host.h"
 
-#define SESSION_BYTES 4096
+#include <time.h>
 
-static double now_seconds(void)
+#define HEAPWHY_OPTIONAL
+#include "alloc/heapwhy.h"
+
+#ifndef KEEPER
+#define KEEPER remember_request
+#endif
+
+#ifdef SHIFTED
+#line 500
+#endif
+
+APART static void load_settings(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+	for (int i = 0; i < 4000; i++)
+		FILLED(1000);
 }
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): the blocks stay live to be counted
-APART static void table_new(size_t bytes)
+APART static void KEEPER(size_t bytes)
 {
-	FILLED(bytes);
+	if (bytes > 0)
+		FILLED(bytes);
 }
 
-APART static void session_new(void)
+APART static void serve(size_t leaked_bytes)
 {
-	FILLED(SESSION_BYTES);
+	for (int i = 0; i < 3; i++)
+		free(FILLED(300));
+	KEEPER(leaked_bytes);
+#ifdef COUNTS
+	heapwhy_count_operations(1);
+#endif
 }
-// NOLINTEND(clang-analyzer-unix.Malloc)
 
-/* By the clock, so that the rate is the same on a busy machine. */
-static void serve(double seconds, double leaked_bytes_per_second)
+/* By the clock, so that a busy machine does not change the rate. */
+static void await_tick(struct timespec *due)
 {
-	double start = now_seconds();
-	size_t leaked = 0;
-
-	while (now_seconds() - start < seconds) {
-		for (; (double)leaked < (now_seconds() - start) * leaked_bytes_per_second;
-		     leaked += SESSION_BYTES)
-			session_new();
-		free(FILLED(1000));
-		usleep(5000);
-	}
+	due->tv_nsec += 10000000;
+	due->tv_sec += due->tv_nsec / 1000000000;
+	due->tv_nsec %= 1000000000;
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, due, NULL);
 }
 
 int main(int argc, char **argv)
 {
-	if (argc < 3)
-		return 2;
+	struct timespec due;
 
-	double seconds = strtod(argv[1], NULL), rate = strtod(argv[2], NULL) * MIB;
-	long workers = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
-	table_new(workers ? 48 * MIB : 8 * MIB);
-	for (long i = 0; i < workers; i++) {
-		if (fork() == 0) {
-			table_new(8 * MIB);
-			serve(seconds, rate);
-			return 0;
-		}
+	if (argc != 4)
+		return 2;
+	long requests = strtol(argv[1], NULL, 10), per_tick = strtol(argv[2], NULL, 10);
+	load_settings();
+	clock_gettime(CLOCK_MONOTONIC, &due);
+	for (long request = 1; request <= requests; request++) {
+		serve(strtoul(argv[3], NULL, 10));
+		if (request % per_tick == 0)
+			await_tick(&due);
 	}
-	if (!workers)
-		serve(seconds, rate);
-	while (wait(NULL) > 0)
-		;
 	return 0;
 }

@@ -1,0 +1,149 @@
+#include "tools/symbols/build.h"
+
+#include <dwarf.h>
+#include <inttypes.h>
+
+#include "tools/symbols/function_name.h"
+#include "tools/symbols/intern.h"
+#include "tools/symbols/nature.h"
+#include "tools/symbols/object.h"
+#include "tools/symbols/scopes.h"
+#include "tools/symbols/variables.h"
+
+struct hw_build {
+	struct hw_module_identity identity; /* a copy, since it outlives the recording */
+	const char *const *directories;
+	bool opened, warned;
+	struct hw_object object;
+	struct hw_scopes *scopes;
+	json_t *answers; /* by address */
+	struct hw_frame_name nameless;
+};
+
+struct hw_build *hw_build_of(const struct hw_module_identity *identity,
+			     const char *const *directories)
+{
+	static json_t *builds;
+	char id[2 * HW_MAX_BUILD_ID_BYTES + 1];
+	bool added;
+
+	builds = builds ?: hw_need(json_object());
+	hw_build_id_text(identity, id);
+	char *key = hw_format("%d %s %" PRIu64 " %" PRIu64 " %s", identity->named, id,
+			      *id ? 0 : identity->file_bytes, *id ? 0 : identity->file_mtime_ns,
+			      identity->path);
+	struct hw_build *build = hw_intern(builds, key, sizeof *build, &added);
+	if (added) {
+		build->identity = *identity;
+		build->identity.path = hw_format("%s", identity->path);
+		build->nameless.nature = hw_nature_of(NULL, NULL, hw_module_name(identity), NULL);
+	}
+	build->directories = directories;
+	return build;
+}
+
+static bool find(struct hw_build *build)
+{
+	if (!build->opened && !build->identity.named) {
+		hw_object_open(&build->object, &build->identity, build->directories);
+		build->scopes = build->object.module ? hw_scopes_open(build->object.module) : NULL;
+		build->answers = hw_need(json_object());
+	}
+	build->opened = true;
+	return build->object.module;
+}
+
+void hw_build_warn_once(struct hw_build *build)
+{
+	if (!build->warned && !build->identity.named)
+		hw_object_warn_missing(&build->identity);
+	build->warned = true;
+}
+
+/* As the compiler was given it, where that was relative to its working directory. */
+static const char *file_of(const struct hw_scope *scope)
+{
+	size_t length = scope->directory ? strlen(scope->directory) : 0;
+
+	if (scope->file && length > 1 && strncmp(scope->file, scope->directory, length) == 0 &&
+	    scope->file[length] == '/' && strncmp(scope->file, "/rustc/", 7) != 0)
+		return scope->file + length + 1;
+	return scope->file;
+}
+
+static struct hw_frame_name name_call(struct hw_build *build, struct hw_scope *scope,
+				      const char *symbol)
+{
+	Dwarf_Die *entry = scope ? &scope->function : NULL;
+	const char *home = entry && !dwarf_hasattr_integrate(entry, DW_AT_external)
+				   ? dwarf_decl_file(entry)
+				   : NULL;
+	char *function = hw_function_name(entry, symbol);
+
+	/* As long as a recording can keep, so that keeping it changes nothing. */
+	if (function && strlen(function) > HW_MAX_NAME_BYTES)
+		function[HW_MAX_NAME_BYTES] = '\0';
+
+	struct hw_frame_name name = { .function = function,
+				      .file = scope ? file_of(scope) : NULL,
+				      .home = home ? basename(home) : NULL,
+				      .line = scope ? (uint32_t)scope->line : 0 };
+	name.nature = hw_nature_of(function, name.file, hw_module_name(&build->identity), entry);
+	return name;
+}
+
+static struct hw_frame_names look_up(struct hw_build *build, enum hw_frame_kind kind,
+				     uint64_t address)
+{
+	struct hw_scope scopes[HW_MAX_INLINED];
+	bool is_code = kind < HW_FRAME_VARIABLE;
+	size_t count = is_code && build->scopes ? hw_scopes_at(build->scopes, address, scopes) : 0;
+	struct hw_frame_name *calls = hw_need(calloc(count ?: 1, sizeof *calls));
+
+	if (!is_code)
+		*calls = (struct hw_frame_name){ .function = hw_variable_at(
+							 &build->object, address,
+							 kind == HW_FRAME_THREAD_VARIABLE),
+						 .nature = HW_NATURE_USER };
+	for (size_t i = 0; is_code && i < (count ?: 1); i++)
+		calls[i] = name_call(build, count ? &scopes[i] : NULL,
+				     i + 1 >= count ? hw_object_symbol_at(&build->object, address)
+						    : NULL);
+	return (struct hw_frame_names){ calls, (uint8_t)(count ?: 1), HW_NAMES_FOUND };
+}
+
+/* A line is worth more than a function, and that more than nothing. A variable has no line. */
+static int worth_of(const struct hw_frame_name *name, enum hw_frame_kind kind)
+{
+	if (name->file || (name->function && kind >= HW_FRAME_VARIABLE))
+		return 2;
+	return name->function != NULL;
+}
+
+struct hw_frame_names hw_build_names(struct hw_build *build, const struct hw_recording *recording,
+				     uint32_t frame)
+{
+	static const struct hw_frame_name unknown_variable = { .nature = HW_NATURE_USER };
+	const struct hw_recorded_frame *recorded = &recording->frames[frame];
+	struct hw_frame_names best = { recorded->kind >= HW_FRAME_VARIABLE ? &unknown_variable
+									   : &build->nameless,
+				       1, HW_NAMES_MISSING };
+	int worth = -1;
+	bool added;
+
+	if (recorded->name_count) {
+		best = (struct hw_frame_names){ &recording->names[recorded->first_name],
+						recorded->name_count, HW_NAMES_KEPT };
+		worth = worth_of(best.calls, recorded->kind);
+	}
+	if (worth == 2 || !find(build))
+		return best;
+
+	uint64_t address = hw_frame_address(recording, frame);
+	struct hw_frame_names *found =
+		hw_intern(build->answers, hw_format("%d %" PRIx64, recorded->kind, address),
+			  sizeof *found, &added);
+	if (added)
+		*found = look_up(build, recorded->kind, address);
+	return worth_of(found->calls, recorded->kind) > worth ? *found : best;
+}

@@ -1,0 +1,23 @@
+/* tools/symbols/intern.h: a JSON object as a hash table, from a text to a record. */
+#pragma once
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "tools/cli.h"
+
+/* The zeroed record for a key, which it frees. `added` tells that the key is new. */
+static inline void *hw_intern(json_t *index, char *key, size_t bytes, bool *added)
+{
+	void *record = (void *)(intptr_t)json_integer_value(json_object_get(index, key));
+
+	*added = !record;
+	if (*added) {
+		record = hw_need(calloc(1, bytes));
+		if (json_object_set_new_nocheck(index, key, json_integer((intptr_t)record)) != 0)
+			hw_die("out of memory");
+	}
+	free(key);
+	return record;
+}
