@@ -24,3 +24,10 @@ heapwhy_SOURCES += \
 	tools/fleet/sentences.c \
 	tools/fleet/text.c \
 	tools/fleet/views.h
+
+tests_unit_unit_SOURCES += tests/unit/fleet.c
+tests_product_product_SOURCES += \
+	tests/product/fleet.c \
+	tests/product/instances.c \
+	tests/product/instances.h
+EXTRA_DIST += tests/product/hosts/versions.c

@@ -10,4 +10,6 @@ heapwhy_SOURCES += \
 	tools/serve/routes.h \
 	tools/serve/serve.c
 
+tests_product_product_SOURCES += tests/product/serve.c
+
 include monitoring/Makefile.am
