@@ -10,6 +10,9 @@
 /* A median's standard error is this much more than a mean's. */
 #define MEDIAN_PENALTY 1.253
 #define SURE_COUNT 3
+/* From this many, the groups themselves show how much is usual. */
+#define CROWD_COUNT 8
+#define QUARTILE_DEVIATIONS 0.674
 
 static const struct {
 	double least_share; /* of the higher: less is not worth a word, however certain */
@@ -43,25 +46,32 @@ static double error_of(const struct hw_spread *spread, const struct hw_spread *o
 	return MEDIAN_PENALTY * deviation / sqrt((double)spread->count);
 }
 
-/* The bar rises for few instances, whose spread is ill known, and for many groups to pick from. */
+/* Among many groups, some stray far by chance. */
+static double errors_among(size_t groups)
+{
+	return 2 + sqrt(2 * log((double)groups));
+}
+
+/* The bar rises for few instances, whose spread is ill known. */
 static bool is_beyond_noise(const struct hw_spread *higher, const struct hw_spread *lower,
 			    size_t groups)
 {
 	double freedom = (double)(higher->count + lower->count) - 2;
-	double errors = (2 + sqrt(2 * log((double)groups))) * (1 + 3 / fmax(freedom, 1));
+	double errors = errors_among(groups) * (1 + 3 / fmax(freedom, 1));
 
 	return freedom >= 2 &&
 	       higher->median - lower->median >
 		       errors * hypot(error_of(higher, lower), error_of(lower, higher));
 }
 
-static bool judge(struct hw_difference *difference, size_t groups)
+static bool judge(struct hw_difference *difference, size_t groups, double usual_ratio)
 {
 	enum hw_aspect aspect = difference->aspect;
 	const struct hw_group *higher = hw_difference_higher(difference),
 			      *lower = hw_difference_lower(difference);
 	const struct hw_spread *high = &higher->spreads[aspect], *low = &lower->spreads[aspect];
-	bool is_plain = high->low > bounds[aspect].plain_ratio * fmax(low->high, 0);
+	bool is_plain =
+		high->low > fmax(bounds[aspect].plain_ratio, usual_ratio) * fmax(low->high, 0);
 	bool is_of_kind = aspect == HW_ASPECT_GROWTH && lower->growing_count == 0;
 	bool is_significant = is_beyond_noise(high, low, groups);
 
@@ -82,11 +92,26 @@ static int compare_medians(const void *a, const void *b, void *aspect)
 		       ?: HW_ORDER(one->id, other->id);
 }
 
+/* How far groups stray from the middle, going by the half in which no outlier is sought. */
+static double usual_ratio_of(const struct hw_group **ranked, size_t count, enum hw_aspect aspect,
+			     bool lower)
+{
+	const struct hw_group *below = ranked[lower ? count / 2 : (count - 1) / 4],
+			      *above =
+				      ranked[lower ? count - 1 - (count - 1) / 4 : (count - 2) / 2];
+
+	if (count < CROWD_COUNT || (aspect == HW_ASPECT_GROWTH && !below->grows))
+		return 1;
+	return pow(above->spreads[aspect].median / fmax(below->spreads[aspect].median, 1),
+		   errors_among(count) / QUARTILE_DEVIATIONS);
+}
+
 /* The rest are stood for by the group in their middle; of two there, by the farther. */
 static void find_outliers(struct hw_fleet *fleet, const struct hw_group **ranked, size_t count,
 			  enum hw_aspect aspect, bool lower)
 {
 	size_t middle = (count - 2) / 2;
+	double usual_ratio = usual_ratio_of(ranked, count, aspect, lower);
 
 	for (size_t step = 0; step + middle + 1 < count; step++) {
 		struct hw_difference difference = {
@@ -96,7 +121,7 @@ static void find_outliers(struct hw_fleet *fleet, const struct hw_group **ranked
 			.is_lower = lower,
 		};
 
-		if (judge(&difference, count))
+		if (judge(&difference, count, usual_ratio))
 			fleet->differences[fleet->difference_count++] = difference;
 	}
 }

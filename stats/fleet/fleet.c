@@ -138,7 +138,7 @@ int hw_fleet_plan(struct hw_fleet *fleet)
 int hw_fleet_compare(struct hw_fleet *fleet)
 {
 	hw_fleet_total_instances(fleet);
-	return hw_fleet_summarise_groups(fleet) ?: hw_fleet_find_differences(fleet);
+	return hw_fleet_total_pss(fleet) ?: hw_fleet_summarise_groups(fleet) ?: hw_fleet_find_differences(fleet);
 }
 
 void hw_fleet_free(struct hw_fleet *fleet)

@@ -12,9 +12,10 @@
 struct hw_instance {
 	size_t root; /* its first process */
 	uint32_t group;
-	double seconds;   /* its age */
-	bool is_of_age;   /* it has reached the age of the comparison */
-	size_t processes; /* those in its reading, of which it has none if this is 0 */
+	double seconds;         /* its age */
+	bool is_of_age;         /* it has reached the age of the comparison */
+	size_t processes;       /* those in its reading, of which it has none if this is 0 */
+	size_t estimated_count; /* of those, how many had no usable PSS */
 	/* Of several processes, `pss_bytes` is the total of PSS and `rss_bytes` that of RSS. */
 	struct hw_reading reading;
 };

@@ -94,6 +94,9 @@ static void join_families(struct hw_fleet *fleet, struct kin *index)
 		const struct hw_process *root = root_of(fleet, index, &processes[i]);
 
 		processes[i].instance = root->instance;
+		if (root != &processes[i])
+			processes[i].has_relatives = processes[root - processes].has_relatives =
+				true;
 		processes[i].offset_seconds = fmax(seconds_between(root, &processes[i]), 0);
 	}
 }
@@ -211,7 +214,7 @@ static void add_reading(struct hw_instance *instance, const struct hw_reading *r
 		total->finding_bytes = reading->finding_bytes;
 	}
 	total->rss_bytes += reading->rss_bytes;
-	total->pss_bytes += reading->pss_bytes > 0 ? reading->pss_bytes : reading->rss_bytes;
+
 	total->bytes_per_second += reading->bytes_per_second;
 	total->least_bytes_per_second += reading->least_bytes_per_second;
 	total->unlisted_bytes += reading->unlisted_bytes;

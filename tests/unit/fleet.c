@@ -57,6 +57,7 @@ static struct hw_process *add_worker(const struct hw_process *parent, double sta
 	worker->start_unix_seconds = floor(start_seconds);
 	worker->start_uptime_seconds = start_seconds;
 	worker->reading.pss_bytes = 30 * MIB;
+	worker->reading.pss_seconds = seconds;
 	return worker;
 }
 
@@ -204,6 +205,7 @@ Test(fleet, a_server_is_the_workers_that_were_alive_together)
 
 	add_worker(master, 0.5, 599.2);
 	master->reading.pss_bytes = 20 * MIB;
+	master->reading.pss_seconds = 590;
 	compare();
 
 	cr_assert_eq(fleet.instance_count, 1);
@@ -213,6 +215,32 @@ Test(fleet, a_server_is_the_workers_that_were_alive_together)
 	cr_expect_eq(hw_instance_bytes(fleet.instances), 80 * MIB);
 	cr_expect_eq(fleet.groups->cause, HW_LEAK);
 	cr_expect_eq(fleet.groups->spreads[HW_ASPECT_GROWTH].median, 2 * MIB);
+}
+
+Test(fleet, a_masters_pss_from_before_it_forked_is_not_believed)
+{
+	struct hw_process *master = add(0, 600, 0, SESSION);
+
+	master->reading.pss_bytes = 100 * MIB;
+	for (int i = 0; i < 3; i++)
+		add_worker(master, 1, 599);
+	compare();
+	cr_expect_eq(hw_instance_bytes(fleet.instances), 120 * MIB);
+	cr_expect_eq(fleet.instances->estimated_count, 1);
+}
+
+Test(fleet, workers_too_large_for_pss_are_totalled_by_their_census)
+{
+	struct hw_process *master = add(0, 600, 0, SESSION);
+
+	for (int i = 0; i < 3; i++) {
+		struct hw_reading *reading = &add_worker(master, 1, 599)->reading;
+
+		reading->pss_bytes = 0;
+		reading->census_shared_bytes = 80 * MIB;
+	}
+	compare();
+	cr_expect_eq(hw_instance_bytes(fleet.instances), (80 + 4 * 20) * MIB);
 }
 
 Test(fleet, a_pid_alone_makes_no_family)

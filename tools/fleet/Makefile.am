@@ -7,6 +7,7 @@ stats_libanalysis_la_SOURCES += \
 	stats/fleet/instances.c \
 	stats/fleet/process.c \
 	stats/fleet/process.h \
+	stats/fleet/sharing.c \
 	stats/fleet/steps.h
 
 heapwhy_SOURCES += \
@@ -31,3 +32,7 @@ tests_product_product_SOURCES += \
 	tests/product/instances.c \
 	tests/product/instances.h
 EXTRA_DIST += tests/product/hosts/versions.c
+
+dist_doc_DATA += docs/fleet.md
+
+include bench/fleet/Makefile.am

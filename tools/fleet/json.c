@@ -112,6 +112,7 @@ static json_t *json_server(const struct hw_roll *roll, const struct hw_instance 
 	set(object, "group", json_name(roll, instance->group));
 	set(object, "processes", hw_json_whole((double)instance->processes));
 	set(object, "pss_bytes", hw_json_whole(instance->reading.pss_bytes));
+	set(object, "estimated_processes", hw_json_whole((double)instance->estimated_count));
 	set(object, "summed_rss_bytes", hw_json_whole(instance->reading.rss_bytes));
 	return object;
 }

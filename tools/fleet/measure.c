@@ -68,6 +68,8 @@ static void measure(FILE *out, void *item, void *context)
 	if (hw_verdict_reach(&verdict, &analysis.profile, 0) != 0)
 		hw_die("out of memory");
 	hw_reading_take(&reading, calls, &analysis.profile, &verdict);
+	if (process->has_relatives && hw_reading_date_pss(&reading, &analysis.profile) != 0)
+		hw_die("out of memory");
 
 	json_t *sites = json_array();
 	for (size_t i = 0; i < reading.share_count; i++)

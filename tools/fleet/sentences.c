@@ -78,7 +78,7 @@ static void say_growth_difference(FILE *out, const struct hw_roll *roll,
 		if (!difference->has_site || sides[i] != hw_difference_higher(difference))
 			continue;
 		if (hw_difference_lower(difference)->grows)
-			fprintf(out, ", with %s more", HW_RATE(difference->site_amount));
+			fprintf(out, ", of which an extra %s", HW_RATE(difference->site_amount));
 		say_place(out, roll, difference->place);
 	}
 }

@@ -128,10 +128,12 @@ static void print_servers(struct hw_page *page, const struct hw_roll *roll)
 
 		if (instance->processes > 1 && count++ < MOST_SERVERS)
 			hw_print_wrapped(page, 0,
-					 "%s (%s) is %zu processes: %s by PSS, where their RSS "
+					 "%s (%s) is %zu processes: %s%s by PSS, where their RSS "
 					 "adds up to %s.",
 					 roll->programs.texts[root->program], root->path,
-					 instance->processes, HW_BYTES(instance->reading.pss_bytes),
+					 instance->processes,
+					 instance->estimated_count ? "about " : "",
+					 HW_BYTES(instance->reading.pss_bytes),
 					 HW_BYTES(instance->reading.rss_bytes));
 	}
 	if (count > MOST_SERVERS)

@@ -1,0 +1,6 @@
+EXTRA_DIST += bench/fleet/thousand
+
+# BENCH_FLAGS is the number of recordings.
+.PHONY: bench-fleet
+bench-fleet: all-am
+	@HEAPWHY='$(abs_top_builddir)/heapwhy' $(srcdir)/bench/fleet/thousand $(BENCH_FLAGS)
