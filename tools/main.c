@@ -5,15 +5,15 @@
 
 #include "tools/cli.h"
 
-extern const struct hw_command __attribute__((weak)) hw_churn_command, hw_diff_command,
-	hw_tune_command, hw_report_command, hw_top_command, hw_export_command, hw_serve_command,
-	hw_fleet_command, hw_names_command;
+extern const struct hw_command __attribute__((weak)) hw_mappings_command, hw_churn_command,
+	hw_diff_command, hw_tune_command, hw_report_command, hw_top_command, hw_export_command,
+	hw_serve_command, hw_fleet_command, hw_names_command;
 
 static const struct hw_command *const commands[] = {
-	&hw_run_command,      &hw_verdict_command, &hw_sites_command,  &hw_bins_command,
-	&hw_timeline_command, &hw_churn_command,   &hw_diff_command,   &hw_tune_command,
-	&hw_report_command,   &hw_top_command,     &hw_export_command, &hw_serve_command,
-	&hw_fleet_command,    &hw_names_command,
+	&hw_run_command,      &hw_verdict_command,  &hw_sites_command, &hw_bins_command,
+	&hw_mappings_command, &hw_timeline_command, &hw_churn_command, &hw_diff_command,
+	&hw_tune_command,     &hw_report_command,   &hw_top_command,   &hw_export_command,
+	&hw_serve_command,    &hw_fleet_command,    &hw_names_command,
 };
 #define COMMANDS (sizeof commands / sizeof(void *))
 

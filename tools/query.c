@@ -59,7 +59,7 @@ bool hw_patterns_match(const struct hw_patterns *patterns, const char *text)
 	return false;
 }
 
-static void add_debug_directory(struct hw_query *query, const char *path)
+void hw_query_add_debug_directory(struct hw_query *query, const char *path)
 {
 	struct stat status;
 	size_t count = 0;
@@ -95,7 +95,7 @@ static void take_option(struct hw_query *query, const struct hw_command *command
 		add_pattern(&query->skip, "--skip", optarg);
 		break;
 	case DEBUG_DIRECTORY:
-		add_debug_directory(query, optarg ?: "");
+		hw_query_add_debug_directory(query, optarg ?: "");
 		break;
 	case VERSION_OPTION:
 		hw_print_version();

@@ -42,6 +42,8 @@ void hw_query_parse(struct hw_query *query, const struct hw_command *command, in
 /* The same, for a command that reads one recording or more. */
 void hw_query_parse_many(struct hw_query *query, const struct hw_command *command, int argc,
 			 char **argv, const struct hw_own_option *own);
+/* Dies if it is no directory. */
+void hw_query_add_debug_directory(struct hw_query *query, const char *path);
 bool hw_patterns_match(const struct hw_patterns *patterns, const char *text);
 /* The window that --from and --to give. Dies if either is neither a mark nor a time. */
 void hw_query_window(const struct hw_query *query, const struct hw_recording *recording,

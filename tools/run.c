@@ -184,9 +184,7 @@ static int run(const struct hw_command *command, int argc, char **argv)
 	if (!request.quiet)
 		print_verdict(&analysis, path, children, child_count);
 	hw_isolation_check(&analysis.file.recording);
-	hw_keep_names_after_run(path);
-	for (size_t i = 0; i < child_count; i++)
-		hw_keep_names_after_run(children[i]);
+	hw_keep_names_of_run(path, children, child_count, settings.max_bytes, request.quiet);
 	return child.status;
 }
 

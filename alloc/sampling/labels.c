@@ -21,10 +21,11 @@ struct hw_label *hw_labels_at(uint16_t id)
 static uint16_t add(const char *text, size_t length)
 {
 	uint32_t id = HW_LOAD(pool.used) < OVERFLOW_ID ? hw_pool_take(&pool, shape, 1) : 0;
+	struct hw_label *label = id > 0 && id < OVERFLOW_ID ? hw_labels_at((uint16_t)id) : NULL;
 
-	if (!id || id >= OVERFLOW_ID)
+	if (!label)
 		return OVERFLOW_ID;
-	memcpy(hw_labels_at((uint16_t)id)->text, text, length);
+	memcpy(label->text, text, length);
 	return (uint16_t)id;
 }
 
@@ -43,7 +44,8 @@ uint16_t hw_labels_intern(const char *text)
 			if (added == OVERFLOW_ID || HW_CAS(slots[slot % SLOTS], &id, added))
 				return added;
 		}
-		if (strncmp(hw_labels_at(id)->text, text, HW_LABEL_BYTES - 1) == 0)
+		const struct hw_label *label = hw_labels_at(id);
+		if (label && strncmp(label->text, text, HW_LABEL_BYTES - 1) == 0)
 			return id;
 	}
 }

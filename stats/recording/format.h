@@ -188,6 +188,8 @@ enum hw_gauge {
 	HW_GAUGE_SCRIPT_LONGEST_PAUSE_US,
 	HW_GAUGE_SCRIPT_MEAN_DELAY_US, /* of the event loop, lately */
 	HW_GAUGE_SCRIPT_LONGEST_DELAY_US,
+	HW_GAUGE_SCRIPT_PROMPTED_COUNT, /* of the major collections, those that the agent asked for
+					 */
 	HW_GAUGES
 };
 

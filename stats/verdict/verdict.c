@@ -255,6 +255,7 @@ int hw_verdict_reach(struct hw_verdict *verdict, const struct hw_profile *profil
 
 	measure_sampling(&inquiry);
 	hw_measure_peak(&inquiry);
+	hw_measure_script(&inquiry);
 	hw_measure_outside(&inquiry);
 	verdict->holder_count =
 		hw_sites_top(profile, &(struct hw_ranking){ weigh_live, NULL, false },

@@ -27,8 +27,3 @@ bool hw_keep_names(struct hw_kept *kept, const char *path, const char *const *di
  */
 void hw_keep_names_of_run(const char *path, char *const *children, size_t child_count,
 			  uint64_t max_bytes, bool quiet);
-
-static inline void hw_keep_names_after_run(const char *path)
-{
-	(void)path;
-}
