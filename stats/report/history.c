@@ -14,6 +14,7 @@ const char *const hw_track_names[HW_TRACKS] = {
 	[HW_TRACK_VIRTUAL_BYTES] = "virtual_bytes",
 	[HW_TRACK_CONTAINER_BYTES] = "container_bytes",
 	[HW_TRACK_OOM_KILLS] = "oom_kills",
+	[HW_TRACK_SURVIVING_BYTES] = "surviving_bytes",
 	[HW_TRACK_SCRIPT_RESIDENT_BYTES] = "script_resident_bytes",
 	[HW_TRACK_SCRIPT_USED_BYTES] = "script_used_bytes",
 	[HW_TRACK_SCRIPT_RETAINED_BYTES] = "script_retained_bytes",
@@ -169,6 +170,24 @@ static void replay_window(struct builder *builder)
 	}
 }
 
+/* A cohort's blocks are taken to be spread evenly over its stretch of the run. */
+static double survivors_born_by(const struct hw_replay *end, double seconds)
+{
+	double bytes = 0, start = 0;
+
+	for (size_t cohort = 0; cohort < HW_COHORTS; cohort++) {
+		double until = (double)end->cohorts[cohort][HW_COHORT_UNTIL_MS] / 1e3;
+
+		if (until <= start)
+			continue;
+		bytes += (double)end->cohorts[cohort][HW_COHORT_BYTES] *
+			 fmin(fmax((seconds - start) / (until - start), 0), 1);
+		start = until;
+	}
+	/* Cohorts are surveyed now and then, and nothing is known of what came after. */
+	return start > 0 && seconds <= end->survey_seconds ? bytes : NAN;
+}
+
 /* From the end backwards, so that the totals that are still needed are still there. */
 static void turn_into_rate(const struct hw_history *history, double *totals)
 {
@@ -209,6 +228,9 @@ int hw_history_build(struct hw_history *history, const struct hw_profile *profil
 				i + 1;
 		choose_moments(history, profile);
 		replay_window(&builder);
+		for (size_t point = 0; point < history->count; point++)
+			history->tracks[HW_TRACK_SURVIVING_BYTES][point] =
+				survivors_born_by(&builder.replay, history->moments[point]->seconds);
 		for (enum hw_track track = HW_TRACK_FIRST_RATE; track < HW_TRACKS; track++)
 			turn_into_rate(history, history->tracks[track]);
 	}

@@ -5,6 +5,7 @@ heapwhy_SOURCES += \
 	tools/report/html.c \
 	tools/report/markdown.c \
 	tools/report/markdown.h \
+	tools/report/markdown_churn.c \
 	tools/report/markdown_comparison.c \
 	tools/report/markdown_text.c \
 	tools/report/markdown_text.h \
@@ -55,6 +56,8 @@ report_page = \
 	tools/report/page/sources.js \
 	tools/report/page/flame.js \
 	tools/report/page/fragmentation.js \
+	tools/report/page/churn.js \
+	tools/report/page/collections.js \
 	tools/report/page/comparison.js \
 	tools/report/page/tuning.js \
 	tools/report/page/next.js \
@@ -77,3 +80,11 @@ EXTRA_DIST += \
 	tools/report/page/page.d.ts \
 	tools/report/page/tsconfig.json \
 	tsconfig.json
+
+tests_product_product_SOURCES += tests/product/report.c
+TESTS += tests/report/run
+EXTRA_DIST += \
+	tests/product/hosts/reported.c \
+	tests/report/page.mjs \
+	tests/report/run \
+	tests/report/support.mjs

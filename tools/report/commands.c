@@ -61,6 +61,10 @@ static void add_path(FILE *out, const char *path)
 
 static void add_filters(FILE *out, const struct hw_query *query)
 {
+	for (size_t i = 0; i < query->focus.count; i++)
+		add_option(out, "--focus", query->focus.text[i]);
+	for (size_t i = 0; i < query->skip.count; i++)
+		add_option(out, "--skip", query->skip.text[i]);
 	for (const char *const *directory = query->debug_directories; *directory; directory++)
 		add_option(out, "--debug-dir", *directory);
 }

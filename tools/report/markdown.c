@@ -234,6 +234,7 @@ void hw_report_write_markdown(FILE *out, json_t *document)
 		if (json_array_size(json_object_get(recording, "sites")) > 0)
 			write_sources(out, recording);
 		write_fragmentation(out, recording);
+		hw_markdown_churn(out, recording);
 	} else {
 		fputs("# Allocator settings, by experiment\n\n", out);
 	}

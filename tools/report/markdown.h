@@ -4,6 +4,7 @@
 #include "tools/report/markdown_text.h"
 
 void hw_markdown_verdict(FILE *out, json_t *recording);
+void hw_markdown_churn(FILE *out, json_t *recording);
 /* Writes nothing for one recording alone. */
 void hw_markdown_comparison(FILE *out, json_t *document);
 

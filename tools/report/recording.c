@@ -9,8 +9,10 @@
 #include "stats/report/leaders.h"
 #include "stats/report/risk.h"
 #include "tools/report/document.h"
+#include "tools/views/churn.h"
 
 #define MOST_BINS 24
+#define MOST_CHURN_GROUPS 20
 #define MOST_KILLS 20
 #define MOST_MARKS 200
 
@@ -141,16 +143,6 @@ static json_t *json_sites(const struct hw_analysis *analysis, const struct hw_le
 	return list;
 }
 
-static json_t *json_bin(const struct hw_analysis *analysis, const struct hw_bin *bin)
-{
-	return json_pack("{so so so so so so so}", "size", hw_json_whole(bin->size), "live_bytes",
-			 hw_json_whole(bin->live_bytes), "live_blocks",
-			 hw_json_whole(bin->live_blocks), "slabs", hw_json_whole(bin->slabs),
-			 "utilization", hw_json_real(bin->utilization, 4), "waste_bytes",
-			 hw_json_whole(bin->waste_bytes), "sites",
-			 hw_json_weighed_sites(analysis, bin->sites, bin->site_count));
-}
-
 static json_t *json_bins(const struct hw_analysis *analysis, const struct hw_history *history)
 {
 	static struct hw_bin bins[HW_CLASSES];
@@ -161,7 +153,7 @@ static json_t *json_bins(const struct hw_analysis *analysis, const struct hw_his
 	for (const struct hw_bin *bin = bins; bin < bins + MIN(count, MOST_BINS); bin++) {
 		if (bin->waste_bytes == 0)
 			continue;
-		json_t *object = json_bin(analysis, bin);
+		json_t *object = hw_json_bin(analysis, bin);
 		set(object, "curve",
 		    json_curve(history, history->class_utilization[bin->size_class], 4));
 		json_array_append_new(list, object);
@@ -196,6 +188,18 @@ static json_t *json_flame(const struct hw_analysis *analysis)
 	return list;
 }
 
+static json_t *json_churn(const struct hw_analysis *analysis)
+{
+	static const enum hw_churn_grouping groupings[] = { HW_GROUP_BY_MODULE, HW_GROUP_BY_FILE,
+							    HW_GROUP_BY_SITE, HW_GROUP_BY_LABEL };
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < sizeof groupings / sizeof *groupings; i++)
+		if (groupings[i] != HW_GROUP_BY_LABEL || analysis->file.recording.label_count > 0)
+			json_array_append_new(list, hw_json_churn(analysis, groupings[i], MOST_CHURN_GROUPS));
+	return list;
+}
+
 static json_t *json_risks(const struct hw_analysis *analysis, const struct hw_verdict *verdict)
 {
 	struct hw_lines risks;
@@ -225,6 +229,7 @@ json_t *hw_report_recording(const struct hw_analysis *analysis, const struct hw_
 	set(object, "sites", json_sites(analysis, &leaders, &history));
 	set(object, "flame", json_flame(analysis));
 	set(object, "bins", json_bins(analysis, &history));
+	set(object, "churn", json_churn(analysis));
 	set(object, "risks", json_risks(analysis, verdict));
 	hw_report_add_commands(object, analysis, verdict);
 	hw_history_free(&history);

@@ -46,6 +46,7 @@ interface Finding {
 	confidence: string;
 	bytes: number;
 	bytes_per_second: number;
+	bytes_per_operation: number | null;
 	summary: string;
 	evidence: string[];
 	advice: string[];
@@ -100,6 +101,13 @@ interface Chronicle {
 	container_bytes: Curve | null;
 	allocated_bytes_per_second: Curve | null;
 	operations_per_second: Curve | null;
+	surviving_bytes: Curve | null;
+	script_resident_bytes: Curve | null;
+	script_used_bytes: Curve | null;
+	script_retained_bytes: Curve | null;
+	loop_delay_seconds: Curve | null;
+	minor_pause_share: Curve | null;
+	major_pause_share: Curve | null;
 }
 
 interface Bin {
@@ -110,6 +118,30 @@ interface Bin {
 	waste_bytes: number;
 	sites: WeighedSite[];
 	curve: Curve;
+}
+
+interface ChurnRates {
+	bytes_per_second: number;
+	allocations_per_second: number;
+	short_lived_share: number;
+}
+
+interface ChurnGroup extends ChurnRates {
+	name: string;
+	share: number;
+	allocated_bytes: number;
+	surviving_bytes: number;
+	lifetimes: { under_seconds: number | null; bytes: number }[];
+	rates: number[];
+	advice: string;
+	site: Site;
+}
+
+interface Churn extends ChurnRates {
+	group: string;
+	sawtooth: { period_seconds: number; amplitude_bytes: number } | null;
+	rate_seconds: number[];
+	groups: ChurnGroup[];
 }
 
 type FlameWeight = "live_bytes" | "growth_bytes" | "pinned_bytes" | "allocated_bytes";
@@ -131,6 +163,7 @@ interface Recording {
 	sites: ChartedSite[];
 	flame: FlameNode[];
 	bins: Bin[];
+	churn: Churn[];
 	risks: string[];
 	window_command: string;
 	reproduce: { purpose: string; command: string }[];

@@ -28,6 +28,8 @@ const bytes = orNothing(value => {
 });
 
 const duration = orNothing(seconds => {
+	if (Math.abs(seconds) < 0.00995)
+		return `${Number((seconds * 1000).toPrecision(2))} ms`;
 	if (Math.abs(seconds) < 0.9995)
 		return `${Math.round(seconds * 1000)} ms`;
 	if (Math.abs(seconds) < 120)
@@ -64,6 +66,11 @@ const percent = orNothing(share => `${share && Math.abs(share) < 0.0995 ? (100 *
 /** @param {Words} words */
 function signed(words) {
 	return orNothing(value => (value > 0 ? "+" : "") + words(value));
+}
+
+/** @param {string} word */
+function capitalised(word) {
+	return word.charAt(0).toUpperCase() + word.slice(1);
 }
 
 /** @param {Frame} frame */

@@ -52,7 +52,7 @@ function showReport(report, chosen) {
 	const main = byId("main");
 
 	fill(main,
-		view ? [verdictSection(view), memorySection(view), sourcesSection(view), fragmentationSection(view)]
+		view ? [verdictSection(view), memorySection(view), sourcesSection(view), fragmentationSection(view), churnSection(view)]
 			: element("h1", {}, "Allocator settings, by experiment"),
 		comparisonSection(report),
 		view && nextSection(view));

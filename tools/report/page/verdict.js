@@ -55,7 +55,8 @@ function verdictTiles(recording) {
 	return element("dl", "tiles",
 		tile("Confidence", verdict.confidence, CONFIDENCE_MEANINGS[verdict.confidence]),
 		tile("Shape", verdict.shape, SHAPE_MEANINGS[verdict.shape]),
-		fastest ? tile("Growth", signed(rate)(fastest.bytes_per_second), `of the ${fastest.class} finding`)
+		fastest ? tile("Growth", signed(rate)(fastest.bytes_per_second), fastest.bytes_per_operation
+			? `${bytes(fastest.bytes_per_operation)} per operation` : `of the ${fastest.class} finding`)
 			: verdict.least_leak_bytes_per_second === null ? tile("Growth", "unknown")
 				: tile("Growth", "none seen", `above ${rate(verdict.least_leak_bytes_per_second)}`),
 		tile("RSS", bytes(verdict.rss_bytes), `peak ${bytes(verdict.peak_rss_bytes)}`),

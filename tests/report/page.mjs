@@ -1,0 +1,207 @@
+// The page, as a reader uses it. Its figures are held against the other commands' JSON.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+
+import {
+	MARKUP, assertShows, cell, cleanUp, drag, figure, json, pixelsOf, quantityIn, rowsOf, sh, siteNames, startBrowser, withPage,
+} from "./support.mjs";
+
+let verdict, history;
+
+before(async () => {
+	await sh(`cc -O2 -g -fno-optimize-sibling-calls -DHEAPWHY_OPTIONAL -I"$SOURCE" "$SOURCE"/tests/product/hosts/reported.c -o host
+		objcopy --strip-debug --redefine-sym journal_append='${MARKUP}' host 'odd<b>host'`);
+	await Promise.all([
+		startBrowser(),
+		sh(`heapwhy run --quiet --conf 'tag.build:${MARKUP}' -o app.hw -- ./host`),
+		sh("heapwhy run --quiet -o fixed.hw -- ./host fixed"),
+		sh("heapwhy run --quiet -o '<i>odd.hw' -- './odd<b>host'"),
+	]);
+	await sh("heapwhy report --limit 200M -o app.html app.hw");
+	verdict = await json("heapwhy verdict --json --limit 200M app.hw");
+	({ history } = (await json("heapwhy report --json app.hw")).recordings[0]);
+});
+after(cleanUp);
+
+test("the verdict and the ledger are the JSON's", () => withPage("app.html", async page => {
+	assert.deepEqual(await page.locator("#contents a").allTextContents(),
+		["Verdict", "Memory over time", "Sources", "Fragmentation", "Churn", "Next steps"]);
+	assert.equal(await page.locator("h1").textContent(), `leak ${verdict.summary.replaceAll("`", "")}`);
+	assert.equal(await figure(page, "Confidence").textContent(), verdict.confidence);
+	assert.equal(await figure(page, "Shape").textContent(), verdict.shape);
+	await assertShows(figure(page, "Growth"), verdict.findings[0].bytes_per_second);
+	await assertShows(figure(page, "RSS"), verdict.rss_bytes);
+	await assertShows(figure(page, "Limit"), 200 * 2 ** 20);
+	await assertShows(figure(page, "Time left"), verdict.limit.seconds_left);
+	await assertShows(figure(page, "Virtual"), verdict.virtual_bytes);
+	await assertShows(figure(page, "Non-heap"), verdict.ledger.stacks + verdict.ledger.other_anonymous + verdict.ledger.files);
+	for (const [term, bytes] of Object.entries(verdict.ledger).filter(([, value]) => value))
+		await assertShows(page.locator(`[data-term="${term}"] td`).first(), bytes);
+	assert.deepEqual(await page.locator(".finding h3 .badge").allTextContents(), verdict.findings.map(finding => finding.class));
+	assert.match(await page.locator("#memory figcaption").textContent(), /operations/);
+	assert.ok(await pixelsOf(page, "--live") > 5000 && await pixelsOf(page, "--slab_waste") > 1000);
+}));
+
+test("sites, size classes and churn are the JSON's", () => withPage("app.html", async page => {
+	const [{ sites }, { bins }, { groups }] = await Promise.all(["sites", "bins", "churn --group module"]
+		.map(command => json(`heapwhy ${command} --json --to ${history.seconds.at(-1) + 5e-7}s app.hw`)));
+
+	for (const name of ["journal_append", "session_new", "parse_request"]) {
+		const site = sites.find(each => each.function === name);
+
+		for (const column of ["Live", "Growth", "Pinned", "Peak", "Allocated"])
+			await assertShows(cell(rowsOf(page, "Sites").filter({ hasText: name }), column), site[`${column.toLowerCase()}_bytes`]);
+	}
+	const worst = rowsOf(page, "Size classes").first();
+	await assertShows(cell(worst, "Class"), 320);
+	await assertShows(cell(worst, "Waste"), bins[0].waste_bytes);
+	await assertShows(cell(worst, "Utilization"), bins[0].utilization);
+	assert.match(await cell(worst, "Pinned by").textContent(), /session_new/);
+	await assertShows(cell(rowsOf(page, "Churn").first(), "Bytes"), groups[0].bytes_per_second);
+	await assertShows(cell(rowsOf(page, "Churn").first(), "Short-lived"), groups[0].short_lived_share);
+}));
+
+test("sites sort, are found by their stacks, and open", () => withPage("app.html", async page => {
+	const sortBy = name => page.locator("#sites thead").getByRole("button", { name }).click();
+
+	assert.equal((await siteNames(page))[0], "journal_append");
+	await sortBy("Pinned");
+	assert.equal((await siteNames(page))[0], "session_new");
+	await sortBy("Allocated");
+	assert.equal((await siteNames(page))[0], "parse_request");
+	await page.keyboard.press("Enter");
+	assert.equal(await page.locator("#sites th[aria-sort]").getAttribute("aria-sort"), "ascending");
+	assert.notEqual((await siteNames(page))[0], "parse_request");
+
+	await page.getByLabel("Search sites").fill("SESSION_");
+	assert.deepEqual(await siteNames(page), ["session_new"]);
+	await page.getByLabel("Search sites").fill("_start");
+	assert.ok((await siteNames(page)).includes("journal_append"));
+	await page.getByLabel("Search sites").fill("(no such");
+	assert.deepEqual(await siteNames(page), []);
+
+	await page.locator(".finding .link").first().click();
+	assert.deepEqual((await page.locator("#sites .stack .function").allTextContents()).slice(0, 2), ["journal_append", "main"]);
+}));
+
+test("a dragged window zooms every chart, ranks the sites anew and gives its command", () => withPage("app.html", async page => {
+	const expiry = verdict.marks[0].seconds / verdict.seconds;
+	const windows = () => page.locator(".chart").evaluateAll(charts =>
+		[...new Set(charts.map(({ dataset }) => `${dataset.from} ${dataset.to}`))]);
+	const [whole] = await windows();
+	const liveBefore = await pixelsOf(page, "--live");
+
+	await drag(page, expiry - 0.12, expiry + 0.12);
+	await page.mouse.move(0, 0);
+	const zoomed = await windows();
+	const [from, to] = zoomed[0].split(" ").map(Number);
+	assert.equal(zoomed.length, 1);
+	assert.ok(from < verdict.marks[0].seconds && verdict.marks[0].seconds < to && to - from < 0.5 * verdict.seconds);
+	assert.notEqual(await pixelsOf(page, "--live"), liveBefore);
+
+	const first = rowsOf(page, "Sites").first();
+	assert.match(await first.textContent(), /session_new/);
+	assert.ok(Math.abs(quantityIn(await cell(first, "In window").textContent()).value / (-300 * 100000 * 15 / 16) - 1) < 0.1);
+
+	const own = await json(`${await page.locator("#window .command code").textContent()} --json`);
+	assert.ok(Math.abs(own.from_seconds - from) < 0.002 && Math.abs(own.seconds - (to - from)) < 0.003);
+	await assertShows(page.locator('[data-term="rss"] td').first(), own.rss_bytes);
+
+	await page.getByRole("button", { name: "Reset" }).click();
+	assert.deepEqual(await windows(), [whole]);
+	assert.equal((await siteNames(page))[0], "journal_append");
+}));
+
+test("the keyboard selects a window and walks the flame graph", () => withPage("app.html", async page => {
+	const chart = page.locator("#memory .chart").first();
+	const from = async () => Number(await chart.getAttribute("data-from"));
+
+	await chart.focus();
+	for (const key of ["Home", "Shift+ArrowRight", "ArrowRight", "["])
+		await page.keyboard.press(key);
+	assert.equal(await from(), history.seconds[11]);
+	await page.keyboard.press("Escape");
+	assert.equal(await page.locator("#window").textContent(), "");
+	await page.getByRole("button", { name: "expire" }).press("Enter");
+	assert.ok(Math.abs(await from() - verdict.marks[0].seconds) < 0.3);
+
+	await page.locator(".flame").focus();
+	for (let depth = 0; depth < 8; depth++)
+		await page.keyboard.press("ArrowDown");
+	assert.match(await page.locator("#flame .status").textContent(), /^journal_append: /);
+}));
+
+test("the flame graph switches between its four weights", () => withPage("app.html", async page => {
+	const widths = () => page.locator(".flame g").evaluateAll(frames =>
+		Object.fromEntries(frames.map(frame => [frame.getAttribute("name"), Number(frame.getAttribute("width"))])));
+
+	for (const [weight, widest] of [["Live", "journal_append"], ["Pinned", "session_new"], ["Allocated", "parse_request"], ["Growth", "journal_append"]]) {
+		await page.locator("#flame").getByRole("button", { name: weight }).click();
+		const frames = await widths();
+		assert.ok(frames[widest] > 0.45 * frames.all, `${weight}: ${JSON.stringify(frames)}`);
+	}
+	await page.getByLabel("Highlight functions").fill("journal_(");
+	assert.match(await page.locator("#flame .status").textContent(), /have 0 B/);
+	await page.getByLabel("Highlight functions").fill("journal_");
+	assert.ok(quantityIn(await page.locator("#flame .status").textContent()).value > 30e6);
+}));
+
+test("markup in a path, mark, label or tag is shown as text", () => withPage("app.html", async page => {
+	await page.locator("#churn").getByRole("button", { name: "Label" }).click();
+	await rowsOf(page, "Sites").filter({ hasText: "hold_under_markup" }).getByRole("button").click();
+	for (const place of [".run", ".window-tools", "#sites .stack", "#churn tbody", "#next"])
+		assert.ok((await page.locator(place).first().textContent()).includes(MARKUP), place);
+	assert.equal(await page.locator("img").count(), 0);
+}));
+
+test("markup in a symbol, program or file name is shown as text", async () => {
+	await sh("heapwhy report -o odd.html '<i>odd.hw'");
+	await withPage("odd.html", async page => {
+		await page.locator('.flame g[name^="</script>"] rect').hover();
+		for (const place of ["h1", "#sites", ".flame", "#flame .status"])
+			assert.ok((await page.locator(place).textContent()).includes(MARKUP), place);
+		assert.match(await page.locator(".run").textContent(), /odd<b>host.*<i>odd\.hw/);
+		assert.equal(await page.locator("img, i").count(), 0);
+	});
+});
+
+test("the page's policy forbids fetching, and it carries its libraries' licences", () => withPage("app.html", async page => {
+	const policy = await page.locator('meta[http-equiv="Content-Security-Policy"]').getAttribute("content");
+
+	assert.match(policy, /^default-src 'none'; script-src 'sha256-[\w+/=]{44}'; /);
+	assert.equal(await page.locator("[src], link, a:not([href^='#'])").count(), 0);
+	assert.match(await page.locator("footer").textContent(), /== d3-flame-graph \d.*Apache License.*== uplot \d.*MIT/s);
+}));
+
+test("dark follows the system, and paper is light", () => withPage("app.html", async page => {
+	const background = () => page.locator(".card").first().evaluate(card => getComputedStyle(card).backgroundColor);
+
+	assert.notEqual(await background(), "rgb(255, 255, 255)");
+	assert.ok(await pixelsOf(page, "--live") > 5000);
+	await page.emulateMedia({ media: "print" });
+	await page.waitForSelector(":root[data-theme=light]");
+	assert.equal(await background(), "rgb(255, 255, 255)");
+	assert.ok(await pixelsOf(page, "--live") > 5000);
+	await page.emulateMedia({ media: "screen" });
+	await page.waitForSelector(":root[data-theme=dark]");
+	await page.getByLabel("Switch between light and dark").click();
+	assert.equal(await background(), "rgb(255, 255, 255)");
+}, { colorScheme: "dark" }));
+
+test("a phone needs no scrolling sideways", () => withPage("app.html", async page => {
+	assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 380);
+}, { viewport: { width: 380, height: 800 } }));
+
+test("without scripts, the findings are there as text", () => withPage("app.html", async page => {
+	assert.match(await page.locator("body").innerText(), /# Memory of `host`: leak\n/);
+}, { javaScriptEnabled: false }));
+
+test("an old recording, a moment's run and one that saw nothing all open", async () => {
+	await sh(`heapwhy report -o old.html "$SOURCE"/tests/fixtures/version-1.hw
+		heapwhy run --quiet -o brief.hw -- true; heapwhy report -o brief.html brief.hw
+		echo 'int main(void) { return 0; }' | cc -static -xc - -o static
+		heapwhy run --quiet -o static.hw -- ./static; heapwhy report -o static.html static.hw`);
+	await withPage("old.html", async page => assert.ok((await siteNames(page)).length > 0));
+	for (const name of ["brief.html", "static.html"])
+		await withPage(name, async page => assert.match(await page.locator("h1").textContent(), /^inconclusive /));
+});

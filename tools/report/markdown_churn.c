@@ -1,0 +1,79 @@
+/* The Markdown report's churn: by module, by lifetime, and a JavaScript heap's collections. */
+#include <math.h>
+#include <sys/param.h>
+
+#include "tools/report/markdown.h"
+
+#define GROUPS_SHOWN 5
+
+static void write_groups(FILE *out, json_t *groups)
+{
+	fputs("| Module | Share | Bytes a second | Blocks a second | Short-lived | Surviving | "
+	      "Busiest line |\n| --- | --: | --: | --: | --: | --: | --- |\n",
+	      out);
+	for (size_t i = 0; i < MIN(json_array_size(groups), GROUPS_SHOWN); i++) {
+		json_t *group = json_array_get(groups, i);
+
+		fputs("| ", out);
+		hw_markdown_name(out, hw_text_in(group, "name"));
+		fprintf(out, " | %s | %s | %s | %s | %s | ", HW_SHARE(hw_number_in(group, "share")),
+			HW_BYTES_IN(group, "bytes_per_second"),
+			HW_COUNT(hw_number_in(group, "allocations_per_second")),
+			HW_SHARE(hw_number_in(group, "short_lived_share")),
+			HW_BYTES_IN(group, "surviving_bytes"));
+		hw_markdown_frame(out, json_object_get(group, "site"));
+		fputs(" |\n", out);
+	}
+	putc('\n', out);
+}
+
+static void write_lifetimes(FILE *out, json_t *group)
+{
+	double allocated = hw_number_in(group, "allocated_bytes");
+	json_t *lifetime;
+	size_t index;
+
+	fputs("Of the bytes from ", out);
+	hw_markdown_name(out, hw_text_in(group, "name"));
+	fputs(", ", out);
+	json_array_foreach(json_object_get(group, "lifetimes"), index, lifetime) {
+		double share = fmin(hw_number_in(lifetime, "bytes") / allocated, 1),
+		       bound = hw_number_in(lifetime, "under_seconds");
+
+		if (share < 0.005)
+			continue;
+		if (bound == 0)
+			fprintf(out, "%s were freed later, ", HW_SHARE(share));
+		else if (bound < 1e-3)
+			fprintf(out, "%s lived under %.0f µs, ", HW_SHARE(share), 1e6 * bound);
+		else
+			fprintf(out, "%s lived under %s, ", HW_SHARE(share), HW_SECONDS(bound));
+	}
+	fprintf(out, "%s are still live.\n\n",
+		HW_SHARE(fmin(hw_number_in(group, "surviving_bytes") / allocated, 1)));
+}
+
+void hw_markdown_churn(FILE *out, json_t *recording)
+{
+	json_t *churn = json_array_get(json_object_get(recording, "churn"), 0),
+	       *groups = json_object_get(churn, "groups"),
+	       *sawtooth = json_object_get(churn, "sawtooth");
+
+	fputs("## Churn\n\n", out);
+	if (json_array_size(groups) == 0) {
+		fputs("Nothing was allocated in this window.\n\n", out);
+		return;
+	}
+	fprintf(out,
+		"%s in %s blocks is allocated each second, and %s of it is freed within a second.",
+		HW_BYTES_IN(churn, "bytes_per_second"),
+		HW_COUNT(hw_number_in(churn, "allocations_per_second")),
+		HW_SHARE(hw_number_in(churn, "short_lived_share")));
+	if (json_is_object(sawtooth))
+		fprintf(out, " Live memory is a sawtooth: it climbs by %s and drops, every %s.",
+			HW_BYTES_IN(sawtooth, "amplitude_bytes"),
+			HW_SECONDS(hw_number_in(sawtooth, "period_seconds")));
+	fputs("\n\n", out);
+	write_groups(out, groups);
+	write_lifetimes(out, json_array_get(groups, 0));
+}

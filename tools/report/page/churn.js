@@ -1,0 +1,102 @@
+// Who allocates how much, how soon it dies, and what survives.
+
+const GROUPS_CHARTED = 5;
+const GROUPS_SHOWN = 6;
+
+/** A group's rates are of stretches of time; this gives each point its stretch's. @param {Timespan} span @param {Churn} churn @param {ChurnGroup} group */
+function rateCurve(span, churn, group) {
+	return span.seconds.map(seconds => group.rates.at(churn.rate_seconds.findIndex(end => end >= seconds)) ?? null);
+}
+
+/** @param {number | null} seconds */
+function lifetimeName(seconds) {
+	if (seconds === null)
+		return "longer";
+	return `under ${seconds < 0.001 ? `${Math.round(1e6 * seconds)} µs` : seconds < 1 ? duration(seconds) : `${seconds} s`}`;
+}
+
+/** @param {ChurnGroup[]} groups */
+function lifetimesOf(groups) {
+	const sum = (/** @type {(group: ChurnGroup) => number} */ of) => groups.reduce((total, group) => total + of(group), 0);
+	const rows = groups[0].lifetimes.map(({ under_seconds: bound }, index) =>
+		({ name: lifetimeName(bound), amount: sum(group => group.lifetimes[index].bytes), colourName: "--slab_waste" }));
+	const allocated = sum(group => group.allocated_bytes);
+
+	if (rows.every(row => row.amount === 0) && sum(group => group.surviving_bytes) < 0.9 * allocated)
+		return note("No lifetimes were noted.");
+	rows.push({ name: "still live", amount: sum(group => group.surviving_bytes), colourName: "--live" });
+	return element("table", { class: "histogram", "aria-label": "Allocated bytes by lifetime" },
+		element("tbody", {}, rows.map(({ name, amount, colourName }) => element("tr", amount ? {} : "zero",
+			element("th", { scope: "row" }, name), element("td", "wide", bar(amount / allocated, colourName)),
+			element("td", "number", bytes(amount)), element("td", "number", percent(Math.min(amount / allocated, 1)))))));
+}
+
+/** @param {View} view @param {ChurnGroup} group */
+function groupDetails(view, group) {
+	return element("div", "halves",
+		element("div", {}, element("h4", {}, "Lifetimes"), lifetimesOf([group])),
+		element("div", {}, element("h4", {}, "Its busiest line"), siteLink(view, group.site), callersOf(view, group.site),
+			element("p", {}, prose(group.advice))));
+}
+
+/** @param {View} view @param {Churn} churn */
+function groupsOf(view, churn) {
+	const { span, recording } = view;
+
+	return [
+		lineChart(span, { label: `Allocation rate by ${churn.group}`, height: 170, words: bytesPerSecond,
+			annotate: plot => drawEvents(plot, recording, false) },
+		churn.groups.filter((group, index) => index < GROUPS_CHARTED && group.share >= churn.groups[0].share / 100)
+			.map(group => ({ name: group.name, curve: rateCurve(span, churn, group) }))),
+		new Table({ label: "Churn", rows: churn.groups, sortedBy: "Share", most: GROUPS_SHOWN, details: group => groupDetails(view, group), columns: [
+			{ name: capitalised(churn.group), kind: "text", key: group => group.name, cell: group => element("span", "site function", group.name) },
+			{ name: "Of all bytes", kind: "curve", cell: group => bar(group.share) },
+			figureColumn("Share", group => group.share, percent),
+			figureColumn("Bytes", group => group.bytes_per_second, bytesPerSecond),
+			figureColumn("Blocks", group => group.allocations_per_second, perSecond),
+			figureColumn("Short-lived", group => group.short_lived_share, percent, "Freed within a second"),
+			figureColumn("Surviving", group => group.surviving_bytes, bytes, "Allocated in the window, and live at its end"),
+		] }).root,
+	];
+}
+
+/** @param {View} view */
+function rateCard(view) {
+	const groupings = view.recording.churn;
+	const groups = element("div", {}, groupsOf(view, groupings[0]));
+
+	return element("div", "card long",
+		element("div", "toolbar", element("h3", {}, "Allocation rate"),
+			switcher("Group by", groupings.map(churn => capitalised(churn.group)), 0, index => {
+				fill(groups, groupsOf(view, groupings[index]));
+				refreshDrawings();
+			})),
+		groups);
+}
+
+/** @param {View} view */
+function survivorsCard({ span, recording }) {
+	const curve = recording.history.surviving_bytes;
+
+	return curve && card("Survivors",
+		lineChart(span, { label: "The blocks that are live at the end, by when they were allocated", height: 140,
+			annotate: plot => drawEvents(plot, recording, false) },
+		[{ name: "Live at the end, and allocated by then", curve, style: areaStyle("--live") }]),
+		note("Of malloc's blocks. A steady climb means that some of every moment's allocations stay."));
+}
+
+/** @param {View} view */
+function churnSection(view) {
+	const [churn] = view.recording.churn;
+	const { sawtooth } = churn;
+
+	return section("churn", "Churn",
+		element("p", "lead", churn.groups.length === 0 ? "Nothing was allocated in this window." : prose(
+			`${bytes(churn.bytes_per_second)} in ${plain(churn.allocations_per_second)} blocks is allocated each second, ` +
+			`and ${percent(churn.short_lived_share)} of it is freed within a second.`),
+		sawtooth && prose(` Live memory is a sawtooth: it climbs by ${bytes(sawtooth.amplitude_bytes)} and drops, ` +
+			`every ${duration(sawtooth.period_seconds)}.`)),
+		churn.groups.length > 0 && [rateCard(view),
+			element("div", "halves cards", card("Lifetimes, by bytes allocated", lifetimesOf(churn.groups)), survivorsCard(view))],
+		collectionsCard(view));
+}

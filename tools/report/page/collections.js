@@ -1,0 +1,22 @@
+// A JavaScript heap: its size, its collections, and what they cost the event loop.
+
+/** @param {[string, Curve | null][]} named */
+function measured(named) {
+	return named.flatMap(([name, curve]) => (curve ? [{ name, curve }] : []));
+}
+
+/** @param {View} view */
+function collectionsCard({ span, recording }) {
+	const { history } = recording;
+	/** @param {string} label @param {Words} words @param {number} height @param {[string, Curve | null][]} named */
+	const chart = (label, words, height, named) => measured(named).length > 0 && element("div", {}, element("h4", {}, label),
+		lineChart(span, { label, words, height, annotate: plot => drawEvents(plot, recording, false) }, measured(named)));
+
+	return history.script_used_bytes && element("div", { class: "card", id: "collections" },
+		element("h3", {}, "JavaScript heap and its collections"),
+		chart("Heap", bytes, 170, [["In use", history.script_used_bytes],
+			["Kept by the last full collection", history.script_retained_bytes], ["Resident", history.script_resident_bytes]]),
+		element("div", "halves",
+			chart("Share of time in pauses", percent, 120, [["Minor", history.minor_pause_share], ["Major", history.major_pause_share]]),
+			chart("Event-loop delay", duration, 120, [["Mean", history.loop_delay_seconds]])));
+}
