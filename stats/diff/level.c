@@ -5,6 +5,11 @@
 #include "stats/units.h"
 
 #define DEVIATIONS 3
+/* jemalloc counts 2 MiB, mostly untouched, for each GiB of addresses that chance makes it straddle.
+ */
+#define TREE_BYTES (4 * HW_MIB)
+/* What these gain by such doubts, one of the others loses. */
+#define OFFSETTING_TERMS (1u << HW_METADATA | 1u << HW_UNTOUCHED | 1u << HW_UNEXPLAINED)
 #define DECAYING_TERMS (1u << HW_DIRTY | 1u << HW_MUZZY)
 #define STEPPING_TERMS                                                                             \
 	(1u << HW_LIVE | 1u << HW_ROUNDING | 1u << HW_UNTOUCHED | 1u << HW_STACKS |                \
@@ -12,13 +17,20 @@
 
 /* Timing decides what is purged or cached, and the page cache how much of a file is mapped. */
 static const struct hw_leeway term_leeways[HW_TERMS] = {
-	[HW_LIVE] = { 128 * HW_KIB, 0.01 },       [HW_ROUNDING] = { 128 * HW_KIB, 0.05 },
-	[HW_SLAB_WASTE] = { 256 * HW_KIB, 0.05 }, [HW_THREAD_CACHE] = { 256 * HW_KIB, 0.25 },
-	[HW_DIRTY] = { 512 * HW_KIB, 0.2 },       [HW_MUZZY] = { 512 * HW_KIB, 0.2 },
-	[HW_METADATA] = { 256 * HW_KIB, 0.05 },   [HW_UNTOUCHED] = { 512 * HW_KIB, 0.1 },
-	[HW_SWAPPED] = { 512 * HW_KIB, 0.2 },     [HW_HUGE_PAGES] = { 4 * HW_MIB, 0.2 },
-	[HW_STACKS] = { 128 * HW_KIB, 0.05 },     [HW_OTHER_ANONYMOUS] = { 256 * HW_KIB, 0.03 },
-	[HW_FILES] = { 512 * HW_KIB, 0.05 },      [HW_PROFILER] = { 512 * HW_KIB, 0.25 },
+	[HW_LIVE] = { 128 * HW_KIB, 0.01 },
+	[HW_ROUNDING] = { 128 * HW_KIB, 0.05 },
+	[HW_SLAB_WASTE] = { 256 * HW_KIB, 0.05 },
+	[HW_THREAD_CACHE] = { 256 * HW_KIB, 0.25 },
+	[HW_DIRTY] = { 512 * HW_KIB, 0.2 },
+	[HW_MUZZY] = { 512 * HW_KIB, 0.2 },
+	[HW_METADATA] = { 256 * HW_KIB + TREE_BYTES, 0.05 },
+	[HW_UNTOUCHED] = { 512 * HW_KIB + TREE_BYTES, 0.1 },
+	[HW_SWAPPED] = { 512 * HW_KIB, 0.2 },
+	[HW_HUGE_PAGES] = { 4 * HW_MIB, 0.2 },
+	[HW_STACKS] = { 128 * HW_KIB, 0.05 },
+	[HW_OTHER_ANONYMOUS] = { 256 * HW_KIB, 0.03 },
+	[HW_FILES] = { 512 * HW_KIB, 0.05 },
+	[HW_PROFILER] = { 512 * HW_KIB, 0.25 },
 	[HW_UNEXPLAINED] = { 2 * HW_MIB, 0.25 },
 };
 
@@ -159,16 +171,14 @@ struct hw_change hw_level_compare_terms(const struct hw_pace *pace, unsigned ter
 				    .smooth = !(terms & STEPPING_TERMS) };
 	const int64_t *before = hw_profile_last(pace->sides[HW_BEFORE].profile)->ledger,
 		      *after = hw_profile_last(pace->sides[HW_AFTER].profile)->ledger;
-	/* In their sum, what one term gains by such doubts another loses. */
-	unsigned independent =
-		terms & (terms - 1) ? ~(1u << HW_UNEXPLAINED | 1u << HW_UNTOUCHED) : ~0u;
+	unsigned doubtful = terms == (1u << HW_TERMS) - 1 ? terms & ~OFFSETTING_TERMS : terms;
 	struct hw_series series[HW_SIDES];
 
 	for (enum hw_term term = 0; term < HW_TERMS; term++) {
 		double lesser = fmin(fabs((double)before[term]), fabs((double)after[term]));
 		bool absent = before[term] == 0 && after[term] == 0 && terms != 1u << term;
 
-		if ((terms & independent) >> term & 1 && !absent)
+		if (doubtful >> term & 1 && !absent)
 			leeway.bytes =
 				hypot(leeway.bytes,
 				      term_leeways[term].bytes + term_leeways[term].share * lesser);

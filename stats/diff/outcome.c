@@ -326,12 +326,13 @@ void hw_diff_judge(struct hw_diff *diff, const struct hw_pace *pace)
 	if (!arrival || (diff->outcome == HW_OUTCOME_MOVED && !arrival->growing) ||
 	    (grew && arrival->growing))
 		return;
-	/* A new problem matters more than an old one that stayed, and a new leak more than any. */
-	if (!problem || diff->outcome == HW_OUTCOME_UNCHANGED || arrival->growing) {
+	/* A new problem heads the answer if it grows, or has eaten what the fix saved. */
+	if (!problem || arrival->growing ||
+	    (diff->outcome != HW_OUTCOME_WORSE &&
+	     hw_change_sure(&diff->measures[HW_MEASURE_RSS]) >= 0)) {
 		diff->outcome = HW_OUTCOME_NEW;
 		diff->problem = arrival->cause;
 	}
-	say(diff, "%s a new problem, %s %s. %s", problem ? " There is also" : "There is",
-	    hw_cause_names[arrival->cause], culprit_of(diff, HW_AFTER, arrival).text,
-	    arrival->summary);
+	say(diff, "%s a new problem (%s): %s", problem ? " But there is" : "There is",
+	    hw_cause_names[arrival->cause], arrival->summary);
 }

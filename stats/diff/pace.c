@@ -4,7 +4,9 @@
 
 /* Beyond this factor, a difference in speed is not the machine's doing. */
 #define MOST_SPEED_NOISE 1.5
-#define LEAST_DOUBT 0.05
+#define LEAST_DOUBT 0.03
+/* One run's start-up may take this much longer than another's. */
+#define START_JITTER_SECONDS 0.25
 #define SAME_COUNT_SHARE 0.05
 #define LEAST_FREES 1000
 #define LEAST_COUNTER_STEPS 4
@@ -130,12 +132,17 @@ static void measure_progress(struct hw_pace_side *side, enum hw_basis basis, dou
 
 	side->progress_per_second = whole / fmax(side->active_seconds, 1e-6);
 	for (size_t point = 0; point < profile->point_count; point++) {
-		side->progress[point] =
-			counted ? profile->points[point]->operations
-				: fmin(seconds[point] * side->progress_per_second, whole);
+		const struct hw_moment *moment = profile->points[point];
+
+		side->progress[point] = fmin(seconds[point] * side->progress_per_second, whole);
+		if (counted)
+			side->progress[point] = moment->operations;
+		else if (basis == HW_BASIS_WHOLE_RUNS)
+			side->progress[point] = (moment->flow.allocations + 1) /
+						(hw_profile_last(profile)->flow.allocations + 1);
 		active += seconds[point] <= side->active_seconds;
 	}
-	if (!counted || active < profile->warm_point + 4)
+	if (basis == HW_BASIS_AGE || active < profile->warm_point + 4)
 		return;
 
 	size_t warm = profile->warm_point, late = (warm + active) / 2;
@@ -195,10 +202,13 @@ void hw_pace_measure(struct hw_pace *pace, const struct hw_diff_run runs[HW_SIDE
 double hw_pace_doubt(const struct hw_pace *pace, double change)
 {
 	double factor = change > 0 ? pace->busyness : 1 / pace->busyness;
+	double age =
+		fmin(pace->sides[HW_BEFORE].equal_seconds, pace->sides[HW_AFTER].equal_seconds);
 
 	if (pace->basis != HW_BASIS_AGE)
 		return 0;
-	return LEAST_DOUBT + (factor > 1 && factor < MOST_SPEED_NOISE ? 1 - 1 / factor : 0);
+	return LEAST_DOUBT + fmin(START_JITTER_SECONDS / age, MOST_SPEED_NOISE - 1) +
+	       (factor > 1 && factor < MOST_SPEED_NOISE ? 1 - 1 / factor : 0);
 }
 
 double hw_pace_value_at(const struct hw_series *series, double seconds)

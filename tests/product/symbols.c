@@ -4,11 +4,12 @@
 
 SUITE(symbols);
 
+/* Preloaded, so that the recording keeps no names and each reader must find them. */
 static void record_names(const char *flags, const char *then)
 {
 	build_host("names.cc", flags);
 	sh_ok("%s", then);
-	verdict_of("--exact", "./host");
+	sh_ok("LD_PRELOAD=\"$LIBHEAPWHY\" HEAPWHY_CONF=output:app.hw,mode:exact ./host");
 }
 
 static void expect_line(json_t *frame, const char *marker)

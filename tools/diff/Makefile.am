@@ -39,3 +39,7 @@ heapwhy_SOURCES += \
 	tools/symbols/intern.h \
 	tools/symbols/keep.c \
 	tools/symbols/keep_run.c
+
+tests_unit_unit_SOURCES += tests/unit/diff.c
+tests_product_product_SOURCES += tests/product/diff.c tests/product/names.c
+EXTRA_DIST += tests/product/hosts/survivors.c tests/product/hosts/versions.c

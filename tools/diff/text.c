@@ -84,7 +84,8 @@ static void print_row(struct hw_page *page, const char *name, unsigned measure,
 	else if (fair != 0 && percent < 1000)
 		hw_print(page, HW_PLAIN, "  %+.0f%%", percent);
 	/* Say so where the change is not the difference of the two figures beside it. */
-	if (fabs(fair - hw_change_measured(change)) > 0.05 * fabs(hw_change_measured(change)))
+	if (fabs(fair - hw_change_measured(change)) >
+	    fmax(0.05 * fabs(hw_change_measured(change)), change->error / 100))
 		hw_print(page, HW_FAINT, " *");
 	hw_print_newline(page);
 }
