@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -11,18 +10,6 @@ struct request {
 	const char *output;
 	bool quiet;
 };
-
-static void add_directory(struct hw_query *query, size_t count, const char *path)
-{
-	struct stat status;
-
-	if (count == HW_MAX_REPEATS)
-		hw_die("--debug-dir may be given at most %d times", HW_MAX_REPEATS);
-	errno = ENOTDIR;
-	if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
-		hw_die("--debug-dir: %s: %s", path, strerror(errno));
-	query->debug_directories[count] = hw_need(realpath(path, NULL));
-}
 
 static void parse(struct request *request, const struct hw_command *command, int argc, char **argv)
 {
@@ -39,13 +26,12 @@ static void parse(struct request *request, const struct hw_command *command, int
 		{ 0 },
 	};
 	struct hw_query *query = &request->query;
-	size_t directories = 0;
 
 	for (int option; (option = getopt_long(argc, argv, ":o:qh", options, NULL)) != -1;) {
 		if (option == 'o')
 			request->output = optarg;
 		else if (option == DEBUG_DIRECTORY)
-			add_directory(query, directories++, optarg ?: "");
+			hw_query_add_debug_directory(query, optarg ?: "");
 		else if (option == 'q')
 			request->quiet = true;
 		else if (option == VERSION_OPTION)
