@@ -35,6 +35,8 @@ stats_libanalysis_la_SOURCES = \
 	stats/churn/sawtooth.h \
 	stats/estimate.c \
 	stats/estimate.h \
+	stats/peaks.c \
+	stats/peaks.h \
 	stats/pinning.c \
 	stats/pinning.h \
 	stats/profile.c \

@@ -5,22 +5,15 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "stats/peaks.h"
 #include "stats/pinning.h"
 
 #define WARM_UP_SHARE 0.1
 
-/* A site's bytes as the replay goes by. */
-struct site_meter {
-	double live_bytes, excess_bytes, largest_source_bytes;
-	bool changed;
-};
-
 struct builder {
 	struct hw_profile *profile;
-	size_t snapshot;
-	struct site_meter *meters;
-	uint32_t *changed_sites, *series_of_spot;
-	size_t changed_count;
+	struct hw_peaks peaks;
+	uint32_t *series_of_spot;
 };
 
 void hw_profile_series(const struct hw_profile *profile, struct hw_series *series)
@@ -72,21 +65,6 @@ static void choose_points(struct hw_profile *profile)
 						       1)
 				  : 0;
 	}
-}
-
-static void find_peak(struct hw_profile *profile)
-{
-	const struct hw_moment *first = profile->moments, *last = hw_profile_last(profile);
-	/* The kernel's mark counts only if it was set within the window. */
-	bool marked = first->snapshot == 0 || last->peak_rss_bytes > first->peak_rss_bytes;
-
-	profile->peak_rss_bytes = marked ? last->peak_rss_bytes : 0;
-	for (const struct hw_moment *moment = first; moment <= last; moment++)
-		profile->peak_rss_bytes = fmax(profile->peak_rss_bytes, (double)moment->rss_bytes);
-	for (profile->peak_moment = first; profile->peak_moment < last; profile->peak_moment++)
-		if (fmax(marked ? profile->peak_moment->peak_rss_bytes : 0,
-			 (double)profile->peak_moment->rss_bytes) >= 0.97 * profile->peak_rss_bytes)
-			break;
 }
 
 static int compare_sources(const void *a, const void *b, void *context)
@@ -147,71 +125,6 @@ static int choose_spots(struct builder *builder, const struct hw_source_history 
 	return error;
 }
 
-static bool is_near_peak(const struct builder *builder)
-{
-	size_t peak = builder->profile->peak_moment->snapshot;
-
-	return builder->snapshot + 1 >= peak && builder->snapshot <= peak + 1;
-}
-
-/* One short-lived sample stands for many blocks that were never alive together, and is no peak. */
-static double real_excess(const struct hw_profile *profile, const uint64_t *counts)
-{
-	double excess = (double)counts[HW_COUNT_PEAK_EXCESS_BYTES];
-	double blocks = (double)counts[HW_COUNT_LIVE_BLOCKS] + (double)counts[HW_COUNT_FREES];
-	double bytes = (double)counts[HW_COUNT_LIVE_BYTES] + (double)counts[HW_COUNT_FREED_BYTES];
-	double samples = (double)counts[HW_COUNT_SAMPLES];
-
-	return profile->recording->facts[HW_FACT_EXACT] || blocks < 2 * samples ||
-			       excess * samples > 16 * bytes
-		       ? excess
-		       : 0;
-}
-
-static void meter_change(void *context, size_t id, const uint64_t *old, const uint64_t *new)
-{
-	struct builder *builder = context;
-	struct hw_profile *profile = builder->profile;
-	struct hw_source_profile *source = &profile->sources[id];
-	uint32_t site = hw_profile_site_of(profile, id);
-	double excess = real_excess(profile, new), peak = (double)new[HW_COUNT_LIVE_BYTES] + excess;
-
-	source->surveys_before_change = profile->end.survey_count;
-	if (site == HW_NOWHERE)
-		return;
-
-	struct site_meter *meter = &builder->meters[site];
-	meter->live_bytes += (double)new[HW_COUNT_LIVE_BYTES] - (double)old[HW_COUNT_LIVE_BYTES];
-	if (builder->snapshot < profile->moments->snapshot)
-		return;
-	source->peak_bytes = MAX(source->peak_bytes, peak);
-	if (is_near_peak(builder))
-		source->bytes_near_peak_rss = MAX(source->bytes_near_peak_rss,
-						  MAX(peak, (double)old[HW_COUNT_LIVE_BYTES]));
-
-	/* A buffer that grows passes through large classes one by one, so their peaks do not add.
-	 */
-	if (profile->recording->slabs[profile->recording->sources[id].size_class][HW_SLAB_REGIONS])
-		meter->excess_bytes += excess;
-	meter->largest_source_bytes = MAX(meter->largest_source_bytes, peak);
-	if (!meter->changed)
-		builder->changed_sites[builder->changed_count++] = site;
-	meter->changed = true;
-}
-
-static void note_site_peaks(struct builder *builder)
-{
-	for (; builder->changed_count > 0; builder->changed_count--) {
-		uint32_t site = builder->changed_sites[builder->changed_count - 1];
-		struct site_meter *meter = &builder->meters[site];
-		double *peak = &builder->profile->site_peak_bytes[site];
-
-		*peak = MAX(*peak, MAX(meter->live_bytes + meter->excess_bytes,
-				       meter->largest_source_bytes));
-		*meter = (struct site_meter){ .live_bytes = meter->live_bytes };
-	}
-}
-
 /* Adds the totals so far times `sign`: taken away at the window's start, and added at its end. */
 static void add_totals(struct hw_profile *profile, double sign)
 {
@@ -229,18 +142,6 @@ static void add_totals(struct hw_profile *profile, double sign)
 		source->allocated_bytes += sign * ((double)counts[HW_COUNT_FREED_BYTES] +
 						   (double)counts[HW_COUNT_LIVE_BYTES]);
 	}
-}
-
-static void open_window(struct builder *builder)
-{
-	struct hw_profile *profile = builder->profile;
-
-	/* A forked child's counts begin with its parent's. */
-	if (builder->snapshot > 0 ||
-	    (profile->recording->facts[HW_FACT_FORKED] && profile->moment_count > 1))
-		add_totals(profile, -1);
-	for (size_t site = 0; site < profile->attribution->site_count; site++)
-		profile->site_peak_bytes[site] = builder->meters[site].live_bytes;
 }
 
 static void take_point(struct builder *builder, size_t point)
@@ -319,9 +220,9 @@ static void replay_window(struct builder *builder)
 	const uint64_t *gauges = profile->end.gauges;
 	size_t point = 0;
 
-	profile->end.on_counts = meter_change;
-	profile->end.context = builder;
-	for (; point < profile->point_count; builder->snapshot++) {
+	profile->end.on_counts = hw_peaks_note_change;
+	profile->end.context = &builder->peaks;
+	for (size_t snapshot = 0; point < profile->point_count; snapshot++) {
 		uint64_t usage = gauges[HW_GAUGE_CGROUP_USAGE], pss = gauges[HW_GAUGE_PSS];
 
 		hw_replay_next(&profile->end);
@@ -330,16 +231,13 @@ static void replay_window(struct builder *builder)
 			profile->rss_at_cgroup_reading = rss;
 		if (gauges[HW_GAUGE_PSS] != pss)
 			profile->rss_at_pss_reading = rss;
-		if (builder->snapshot == profile->moments->snapshot)
-			open_window(builder);
-		note_site_peaks(builder);
-		for (size_t id = 0; builder->snapshot == profile->peak_moment->snapshot &&
-				    id < profile->recording->source_count;
-		     id++)
-			profile->sources[id].bytes_near_peak_rss =
-				MAX(profile->sources[id].bytes_near_peak_rss,
-				    (double)profile->end.counts[id][HW_COUNT_LIVE_BYTES]);
-		if (builder->snapshot == profile->points[point]->snapshot)
+		/* A run's totals start from nothing, but a forked child's from its parent's. */
+		if (snapshot == profile->moments->snapshot &&
+		    (snapshot > 0 ||
+		     (profile->recording->facts[HW_FACT_FORKED] && profile->moment_count > 1)))
+			add_totals(profile, -1);
+		hw_peaks_end_snapshot(&builder->peaks);
+		if (snapshot == profile->points[point]->snapshot)
 			take_point(builder, point++);
 	}
 	profile->end.on_counts = NULL;
@@ -372,22 +270,18 @@ int hw_profile_build_realms(struct hw_profile *profile, const struct hw_recordin
 	};
 	struct builder builder = {
 		.profile = profile,
-		.meters = calloc(attribution->site_count + 1, sizeof *builder.meters),
-		.changed_sites = calloc(attribution->site_count + 1, sizeof(uint32_t)),
 		.series_of_spot = calloc(attribution->spot_count + 1, sizeof(uint32_t)),
 	};
 	int error = hw_replay_begin(&profile->end, recording);
 
 	if (!profile->sources || !profile->sources_in_order || !profile->site_peak_bytes ||
-	    !builder.meters || !builder.changed_sites || !builder.series_of_spot)
+	    !builder.series_of_spot)
 		error = -ENOMEM;
 	choose_points(profile);
-	find_peak(profile);
-	error = error ?: choose_spots(&builder, timeline->histories);
+	error = error ?: hw_peaks_begin(&builder.peaks, profile) ?: choose_spots(&builder, timeline->histories);
 	if (!error)
 		replay_window(&builder);
-	free(builder.meters);
-	free(builder.changed_sites);
+	hw_peaks_free(&builder.peaks);
 	free(builder.series_of_spot);
 	return error;
 }
