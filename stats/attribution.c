@@ -265,6 +265,7 @@ int hw_attribute(struct hw_attribution *attribution, const struct hw_recording *
 		.site_of_stack = calloc(stacks, sizeof(uint32_t)),
 		.spot_of_stack = calloc(stacks, sizeof(uint32_t)),
 		.focused = namer->in_focus != NULL,
+		.namer = *namer,
 	};
 	int found = work.places && work.paths && work.callers && attribution->call_of_stack &&
 				    attribution->site_of_stack && attribution->spot_of_stack

@@ -28,6 +28,7 @@ struct hw_attribution {
 	uint32_t *site_of_stack, *spot_of_stack; /* HW_NOWHERE if it is out of focus */
 	size_t site_count, spot_count;
 	bool focused;
+	struct hw_namer namer; /* that it was made with, whose context must outlive it */
 };
 
 /* Returns 0 or -ENOMEM. Call hw_attribution_free either way. */
