@@ -154,6 +154,15 @@ static void tell_winner(struct hw_tune_conclusion *conclusion,
 					     "setting stops. `heapwhy run` shows where.");
 }
 
+static bool some_proposal_went_wrong(const struct hw_experiment *experiment)
+{
+	for (size_t i = 0; i < experiment->trial_count; i++)
+		if (experiment->trials[i].status > HW_TRIAL_REJECTED &&
+		    experiment->trials[i].family != HW_FAMILY_USER)
+			return true;
+	return false;
+}
+
 static void tell_no_winner(struct hw_tune_conclusion *conclusion,
 			   const struct hw_experiment *experiment, const char *jemalloc)
 {
@@ -162,7 +171,10 @@ static void tell_no_winner(struct hw_tune_conclusion *conclusion,
 	bool names_cause =
 		evidence->known && evidence->cause < HW_CHURN && evidence->cause != HW_ALLOCATOR;
 
-	SUMMARY(conclusion, "Tuning will not help: %s.",
+	SUMMARY(conclusion, "Tuning will not help%s: %s.",
+		some_proposal_went_wrong(experiment)
+			? ", as far as the runs that ended well can tell"
+			: "",
 		evidence->leaks ? "memory grows with no bound in sight, and no setting stops that"
 				: "no setting saved enough memory to matter, beyond the noise");
 	if (names_cause)
@@ -204,6 +216,7 @@ static void tell_limits(struct hw_lines *notes, const struct hw_experiment *expe
 	const struct hw_tune_evidence *evidence = &experiment->evidence;
 	double seconds = fmin(median(experiment->reference, HW_CLOCK_TIME),
 			      median(experiment->reference, HW_LOAD_TIME));
+	const struct hw_trial *refuted = NULL;
 
 	if (evidence->has_own_malloc)
 		hw_line(notes,
@@ -212,8 +225,9 @@ static void tell_limits(struct hw_lines *notes, const struct hw_experiment *expe
 	if (seconds < 0.1)
 		hw_line(notes, "A run takes only %s, which is too short for a steady RSS.",
 			HW_SECONDS(seconds));
-	else if (experiment->best && experiment->evidence.freed_page_bytes > 0 &&
-		 seconds < DECAY_SECONDS && strstr(experiment->best->name.text, "decay_ms"))
+	else if (experiment->best && experiment->best->family == HW_FAMILY_DECAY &&
+		 seconds < DECAY_SECONDS && strstr(experiment->best->name.text, "dirty_decay_ms") &&
+		 !strstr(experiment->reference->conf.text, "decay_ms"))
 		hw_line(notes,
 			"A run takes %s, and jemalloc's usual decay takes %d s. With longer lulls, "
 			"background_thread:true alone may be enough.",
@@ -221,12 +235,18 @@ static void tell_limits(struct hw_lines *notes, const struct hw_experiment *expe
 	for (size_t i = 0; i < experiment->trial_count; i++) {
 		const struct hw_trial *trial = &experiment->trials[i];
 
-		if (trial->refuted && trial->status == HW_TRIAL_OK)
-			hw_line(notes,
-				"%s looked good at first, but fresh runs did not bear that "
-				"out. A larger --runs can tell smaller savings from noise.",
-				title_of(experiment, trial));
+		if (trial->family == HW_FAMILY_PAD && trial->status == HW_TRIAL_REJECTED &&
+		    evidence->known)
+			hw_line(notes, "The ledger shows %s. From jemalloc 5.3.1, %s drops them.",
+				trial->reason, trial->name.text);
+		if (!refuted && trial->refuted && trial->status == HW_TRIAL_OK)
+			refuted = trial;
 	}
+	if (refuted)
+		hw_line(notes,
+			"%s looked good at first, but fresh runs did not bear that out. A larger "
+			"--runs can tell smaller savings from noise.",
+			title_of(experiment, refuted));
 }
 
 void hw_tune_conclude(struct hw_tune_conclusion *conclusion, const struct hw_experiment *experiment,

@@ -25,13 +25,12 @@ void hw_experiment_begin(struct hw_experiment *experiment, size_t runs,
 			 const struct hw_conf *current_conf)
 {
 	experiment->runs = runs;
-	experiment->native =
-		add_trial(experiment, "native", current_conf, "the program as it runs today");
+	experiment->native = add_trial(experiment, "native", current_conf, "as it runs today");
 	experiment->reference = experiment->baseline =
 		add_trial(experiment, "baseline", &(struct hw_conf){ "" }, "jemalloc's defaults");
 	if (*current_conf->text)
-		experiment->reference = add_trial(experiment, "current", current_conf,
-						  "jemalloc with your MALLOC_CONF");
+		experiment->reference =
+			add_trial(experiment, "current", current_conf, "your MALLOC_CONF");
 }
 
 struct hw_trial *hw_experiment_add(struct hw_experiment *experiment, enum hw_family family,

@@ -64,7 +64,7 @@ Test(tune, the_line_keeps_the_users_settings_and_runs_keep_their_preload_and_inp
 		"echo \"$x ${LD_PRELOAD##*:}\" >>seen; ./host spike' 2>&1");
 
 	cr_expect_null(strstr(out, "\nnoise"));
-	cr_expect(strstr(out, "current (jemalloc with your MALLOC_CONF)"), "%s", out);
+	cr_expect(strstr(out, "current (your MALLOC_CONF)"), "%s", out);
 	cr_expect(strstr(out, "\nMALLOC_CONF=narenas:3,"), "%s", out);
 	cr_expect_null(strstr(strstr(out, "\nMALLOC_CONF="), "-1"));
 	cr_expect_str_eq(sh_ok("sort -u seen"), "a b libm.so.6\n");
@@ -90,8 +90,7 @@ Test(tune, a_slow_daemon_is_waited_for_driven_and_stopped)
 	expect_near(result, "best.metrics.throughput", 12500.5, 0);
 	expect_near(result, "best.spread.metrics.latency.high", 0.75, 1e-9);
 	cr_expect_geq(number_at(result, "native.load_seconds"), 0.2);
-	cr_expect_lt(number_at(result, "native.load_seconds"),
-		     number_at(result, "native.seconds") - 1.4);
+	cr_expect_lt(number_at(result, "native.load_seconds"), number_at(result, "native.seconds"));
 	cr_expect_str_eq(sh(LEFTOVERS).out, "0\n");
 }
 

@@ -14,12 +14,16 @@
 #include "tools/tune/server.h"
 
 #define SERVER_HINT_SECONDS 5
+#define STARVED_SHARE 0.25
+#define STARVED_SECONDS 0.1
+#define MOST_STARVED_RUNS 2
 
 struct run {
 	struct hw_runner *runner;
 	const struct hw_run_setup *setup;
 	struct hw_trial_run *result;
-	bool repeat; /* it taught us how to run the program, and does not count */
+	bool repeat;  /* it taught us how to run the program, and does not count */
+	bool starved; /* a busy machine kept us from reading its last quarter */
 };
 
 /* The first thing that went wrong is the cause of the rest. */
@@ -128,8 +132,12 @@ static void close_window(struct run *run, double share)
 	const struct hw_watch *watch = &run->runner->watch;
 	double now = hw_clock_seconds(), end = now - watch->window_began;
 
-	if (watch->reading_count && !hw_job_lives(&watch->program))
-		end = fmin(end, watch->readings[watch->reading_count - 1].seconds);
+	double last = watch->reading_count ? watch->readings[watch->reading_count - 1].seconds : 0;
+
+	/* A server may be told by its load to end, well before the load does. */
+	if (run->runner->request->load && !hw_job_lives(&watch->program))
+		end = last;
+	run->starved = end - last > fmax(STARVED_SHARE * end, STARVED_SECONDS);
 	run->result->figures[HW_STEADY_RSS] =
 		hw_steady_rss(watch->readings, watch->reading_count, share * end);
 	run->result->figures[HW_CLOCK_TIME] = now - watch->began;
@@ -245,10 +253,11 @@ bool hw_runner_run(struct hw_runner *runner, const struct hw_run_setup *setup,
 		   struct hw_trial_run *result)
 {
 	struct hw_watch *watch = &runner->watch;
+	int starved_runs = 0;
 	struct run run;
 
 	do {
-		run = (struct run){ runner, setup, result, false };
+		run = (struct run){ .runner = runner, .setup = setup, .result = result };
 		*result = (struct hw_trial_run){ .status = HW_TRIAL_OK };
 		for (int figure = 0; figure < HW_TRIAL_FIGURES; figure++)
 			result->figures[figure] = NAN;
@@ -256,6 +265,8 @@ bool hw_runner_run(struct hw_runner *runner, const struct hw_run_setup *setup,
 		if (result->status == HW_TRIAL_OK && !watch->interruption && !watch->suspended)
 			measure(&run);
 		exit_unless_started(runner);
+		run.repeat |= run.starved && result->status == HW_TRIAL_OK &&
+			      starved_runs++ < MOST_STARVED_RUNS;
 	} while ((run.repeat || watch->suspended) && !watch->interruption);
 	return !watch->interruption;
 }

@@ -7,7 +7,7 @@
 #include "tools/tune/views.h"
 
 #define INDENT 7
-#define CELL_COLUMNS 16
+#define CELL_COLUMNS 15
 #define PLAIN_IN_A_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/"
 
 struct column {

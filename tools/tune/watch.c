@@ -14,8 +14,9 @@
 #define LEAST_PAUSE_SECONDS 0.005
 #define MOST_PAUSE_SECONDS 0.25
 #define READINGS_PER_AGE 100
-/* Reading may take a fiftieth of a core. */
+/* Reading takes a fiftieth of a core, unless that would leave the last quarter too few readings. */
 #define PAUSE_PER_COST 50
+#define LEAST_READINGS_PER_AGE 20
 #define STEP_SECONDS 0.05
 #define GRACE_SECONDS 10
 #define HURRIED_GRACE_SECONDS 1
@@ -70,7 +71,7 @@ static void take_reading(struct hw_watch *watch)
 	watch->next_reading =
 		hw_clock_seconds() +
 		fmax(fmin(fmax(age / READINGS_PER_AGE, LEAST_PAUSE_SECONDS), MOST_PAUSE_SECONDS),
-		     PAUSE_PER_COST * cost);
+		     fmin(PAUSE_PER_COST * cost, age / LEAST_READINGS_PER_AGE));
 	if (bytes == 0)
 		return;
 	if (watch->reading_count == watch->reading_capacity)
