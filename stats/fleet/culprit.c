@@ -90,4 +90,14 @@ void hw_difference_explain(struct hw_difference *difference)
 		}
 	}
 	find_site(difference, higher, lower);
+
+	/* Terms and sites count a block in each worker that shares it, and a size counts it once.
+	 */
+	if (difference->aspect == HW_ASPECT_SIZE && higher->shared_bytes > lower->shared_bytes) {
+		double gap = higher->spreads[HW_ASPECT_SIZE].median -
+			     lower->spreads[HW_ASPECT_SIZE].median;
+
+		difference->term_bytes = MIN(difference->term_bytes, gap);
+		difference->site_amount = MIN(difference->site_amount, gap);
+	}
 }

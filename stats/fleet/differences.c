@@ -143,14 +143,17 @@ int hw_fleet_find_differences(struct hw_fleet *fleet)
 
 	fleet->differences =
 		calloc(HW_ASPECTS * fleet->group_count + 1, sizeof *fleet->differences);
-	int error = ranked && fleet->differences ? 0 : -ENOMEM;
-	for (size_t i = 0; i < fleet->group_count && !error; i++)
+	if (!ranked || !fleet->differences) {
+		free(ranked);
+		return -ENOMEM;
+	}
+	for (size_t i = 0; i < fleet->group_count; i++)
 		if (fleet->groups[i].is_of_age && fleet->groups[i].cause != HW_INCONCLUSIVE)
 			ranked[fleet->compared_count++] = &fleet->groups[i];
 	for (enum hw_aspect aspect = 0; aspect < HW_ASPECTS && fleet->compared_count > 1; aspect++)
 		compare_aspect(fleet, ranked, fleet->compared_count, aspect);
-	for (size_t i = 0; i < fleet->difference_count && !error; i++)
+	for (size_t i = 0; i < fleet->difference_count; i++)
 		hw_difference_explain(&fleet->differences[i]);
 	free(ranked);
-	return error;
+	return 0;
 }

@@ -5,8 +5,12 @@
 
 #include "stats/fleet/steps.h"
 
-/* A start is recorded in whole seconds, and a last snapshot may be a second old. */
+/* Unix time is recorded in whole seconds. */
+#define CLOCK_STEP_SECONDS 1.0
+/* That, and a last snapshot that may be a second old. */
 #define CLOCK_SLACK_SECONDS 2.0
+/* A start-up script has children of its own before it becomes the program. */
+#define LONGEST_SCRIPT_SECONDS 600
 #define MOST_GENERATIONS 64
 #define ENDING_SHARE 0.1
 
@@ -41,7 +45,7 @@ static double seconds_between(const struct hw_process *parent, const struct hw_p
 	double coarse = child->start_unix_seconds - parent->start_unix_seconds;
 	double fine = child->start_uptime_seconds - parent->start_uptime_seconds;
 
-	return fabs(fine - coarse) <= CLOCK_SLACK_SECONDS ? fine : coarse;
+	return fabs(fine - coarse) <= CLOCK_STEP_SECONDS ? fine : coarse;
 }
 
 static const struct hw_process *parent_of(const struct hw_fleet *fleet, const struct kin *index,
@@ -57,7 +61,10 @@ static const struct hw_process *parent_of(const struct hw_fleet *fleet, const st
 		return NULL;
 	const struct hw_process *parent = &fleet->processes[found->process];
 	double offset = seconds_between(parent, child);
-	return offset >= 0 && offset <= parent->seconds + CLOCK_SLACK_SECONDS ? parent : NULL;
+	bool overlaps = child->start_uptime_seconds >= parent->start_uptime_seconds &&
+			offset >= -LONGEST_SCRIPT_SECONDS &&
+			offset <= parent->seconds + CLOCK_SLACK_SECONDS;
+	return overlaps ? parent : NULL;
 }
 
 static const struct hw_process *root_of(const struct hw_fleet *fleet, const struct kin *index,
@@ -97,7 +104,7 @@ static void join_families(struct hw_fleet *fleet, struct kin *index)
 		if (root != &processes[i])
 			processes[i].has_relatives = processes[root - processes].has_relatives =
 				true;
-		processes[i].offset_seconds = fmax(seconds_between(root, &processes[i]), 0);
+		processes[i].offset_seconds = seconds_between(root, &processes[i]);
 	}
 }
 

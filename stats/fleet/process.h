@@ -46,18 +46,18 @@ struct hw_process {
 	/* The caller's numbers, which are equal where the texts are. */
 	uint32_t group, tags, directory;
 	uint32_t stem; /* the path less its ".PID", if it has one; or else the path */
-	bool named_as_child;
 
 	uint64_t pid, parent_pid;
 	double start_unix_seconds, start_uptime_seconds;
 	double seconds; /* its length, less any tear-down */
+	bool named_as_child;
 
 	/* From hw_fleet_plan. */
-	size_t instance;
-	double offset_seconds; /* its instance's age when it started */
 	bool has_relatives;
-	bool wanted;          /* it was alive at the age at which its instance is measured */
-	double until_seconds; /* its own age then */
+	bool wanted; /* it was alive at the age at which its instance is measured */
+	size_t instance;
+	double offset_seconds; /* its instance's age when it started; it may be negative */
+	double until_seconds;  /* its own age then */
 
 	bool has_reading;
 	struct hw_reading reading;

@@ -7,7 +7,7 @@ SUITE(fleet);
 
 Test(fleet, the_version_that_leaks_is_named_with_its_site)
 {
-	build_host("versions.c", "");
+	build_host("sessions.c", "");
 	json_t *fleet = sh_json(
 		"mkdir d; cp host app-2.2; cp host app-2.3; for i in 1 2 3; do "
 		"\"$HEAPWHY\" run -q -o d/old$i.hw --conf tag.version:v2.2 -- ./app-2.2 3 0 & "
@@ -23,12 +23,12 @@ Test(fleet, the_version_that_leaks_is_named_with_its_site)
 	/* Both programs hold 8 MiB at table_new, which is one site though their names differ. */
 	expect_text(fleet, "differences.1.site.function", "session_new");
 	expect_mention(fleet, "summary", "v2.2 is level");
-	cr_expect(strstr(sh_ok(FLEET "--by version d/*"), "/s at session_new (versions.c:"));
+	cr_expect(strstr(sh_ok(FLEET "--by version d/*"), "/s at session_new (sessions.c:"));
 }
 
 Test(fleet, workers_are_totalled_by_pss)
 {
-	build_host("versions.c", "");
+	build_host("sessions.c", "");
 	json_t *fleet = sh_json("\"$HEAPWHY\" run -q -o app.hw -- ./host 3 0 3; " FLEET
 				"--json --by program app.hw");
 

@@ -79,7 +79,7 @@ static void start_host(const char *name, const char *version, int leaked_mib_per
 
 Test(serve, recordings_are_followed_as_they_appear_grow_end_and_go)
 {
-	build_host("versions.c", "");
+	build_host("sessions.c", "");
 	sh_ok("mkdir d");
 	serve("d");
 	await_metric("state=\"active\"} 0");
@@ -136,7 +136,7 @@ static void expect_each_panel_works(void)
 
 Test(serve, a_query_by_version_in_prometheus_finds_the_leaking_one)
 {
-	build_host("versions.c", "");
+	build_host("sessions.c", "");
 	sh_ok("mkdir d");
 	serve("--limit 2G d");
 	start_prometheus();

@@ -243,6 +243,18 @@ Test(fleet, workers_too_large_for_pss_are_totalled_by_their_census)
 	cr_expect_eq(hw_instance_bytes(fleet.instances), (80 + 4 * 20) * MIB);
 }
 
+Test(fleet, a_start_up_script_and_its_children_are_no_part_of_the_age)
+{
+	struct hw_process *master = add(0, 600, 0, SESSION);
+	struct hw_process *helper = add_worker(master, 2, 5), *worker = add_worker(master, 31, 599);
+
+	master->start_unix_seconds = 30;
+	compare();
+	cr_assert_eq(fleet.instance_count, 1);
+	cr_expect(master->wanted && worker->wanted && !helper->wanted);
+	cr_expect_eq(worker->offset_seconds, 1);
+}
+
 Test(fleet, a_pid_alone_makes_no_family)
 {
 	struct hw_process *master = add(0, 600, 0, SESSION);

@@ -31,7 +31,7 @@ tests_product_product_SOURCES += \
 	tests/product/fleet.c \
 	tests/product/instances.c \
 	tests/product/instances.h
-EXTRA_DIST += tests/product/hosts/versions.c
+EXTRA_DIST += tests/product/hosts/sessions.c
 
 dist_doc_DATA += docs/fleet.md
 

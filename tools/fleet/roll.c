@@ -15,6 +15,7 @@
 
 struct description {
 	uint64_t facts[HW_FACTS];
+	double opening_seconds; /* its age when the facts were written */
 	double first_seconds, seconds;
 	char program[256];
 	size_t tag_count;
@@ -43,7 +44,8 @@ static void describe(FILE *out, void *item, void *context)
 	if (recording->ending == HW_ENDED_EXIT &&
 	    timeline->moments[count - 1].snapshot + 1 == recording->snapshot_count)
 		count = hw_timeline_before_teardown(timeline);
-	struct description description = { .first_seconds = timeline->moments[0].seconds,
+	struct description description = { .opening_seconds = recording->snapshot_seconds[0],
+					   .first_seconds = timeline->moments[0].seconds,
 					   .seconds = timeline->moments[count - 1].seconds,
 					   .tag_count = recording->tag_count };
 	memcpy(description.facts, recording->facts, sizeof description.facts);
@@ -126,7 +128,8 @@ static void take_description(struct hw_outcome *outcome, void *item, void *conte
 				 : 0,
 		.pid = description.facts[HW_FACT_PID],
 		.parent_pid = description.facts[HW_FACT_PARENT_PID],
-		.start_unix_seconds = (double)description.facts[HW_FACT_START_UNIX_SECONDS],
+		.start_unix_seconds = (double)description.facts[HW_FACT_START_UNIX_SECONDS] -
+				      description.opening_seconds,
 		.start_uptime_seconds = (double)description.facts[HW_FACT_START_TICKS] /
 					(double)sysconf(_SC_CLK_TCK),
 		.seconds = description.seconds,

@@ -1,12 +1,11 @@
 /* What a comparison found, in words. Both views show these. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "stats/units.h"
 #include "tools/fleet/views.h"
 #include "tools/views/json.h"
-
-#define NAME(roll, group) (hw_group_name(roll, (group)->id).text)
 
 static struct hw_words round_age(double seconds)
 {
@@ -44,7 +43,12 @@ struct hw_group_name hw_group_name(const struct hw_roll *roll, uint32_t id)
 
 static void say_name(FILE *out, const struct hw_roll *roll, const struct hw_group *group)
 {
-	fprintf(out, roll->tag ? "%s" : "the group aged %s", NAME(roll, group));
+	struct hw_group_name name = hw_group_name(roll, group->id);
+
+	/* A bare 2.3 would read as a quantity. */
+	if (!roll->tag || !isalpha((unsigned char)*name.text))
+		fprintf(out, "%s ", roll->tag ?: "the group aged");
+	fputs(name.text, out);
 }
 
 static void say_place(FILE *out, const struct hw_roll *roll, uint32_t number)

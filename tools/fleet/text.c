@@ -54,9 +54,10 @@ static void print_row(struct hw_page *page, const struct hw_roll *roll,
 	hw_print_up_to(page, name_columns);
 	hw_print(page, HW_PLAIN, " %10zu %10s %10s %14s  ", group->instance_count,
 		 HW_SECONDS(group->median_seconds), HW_BYTES(group->spreads[HW_ASPECT_SIZE].median),
-		 growth->count == 0                                     ? "unknown"
-		 : fabs(growth->median) > group->least_bytes_per_second ? HW_RATE(growth->median)
-									: "level");
+		 growth->count == 0 ? "unknown"
+		 : group->grows || fabs(growth->median) > group->least_bytes_per_second
+			 ? HW_RATE(growth->median)
+			 : "level");
 	print_verdicts(page, group);
 	if (!group->is_of_age)
 		hw_print(page, HW_FAINT, " (too young to compare)");

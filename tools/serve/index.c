@@ -16,6 +16,7 @@ static const char opening[] =
 	"th, td { border-bottom: 1px solid #8884; padding: .5rem .7rem; text-align: left;"
 	" vertical-align: top }\n"
 	"td:first-child { overflow-wrap: anywhere; min-width: 10rem }\n"
+	"td div { white-space: nowrap }\n"
 	".number { text-align: right; white-space: nowrap }\n"
 	"small { display: block; opacity: .75 }\n"
 	".leak { color: #d8342c } .healthy { color: #23863f }\n"
