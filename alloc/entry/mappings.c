@@ -1,17 +1,32 @@
-/* Learns jemalloc's address ranges from its own calls. Extent hooks would change what it touches.
+/*
+ * Learns who maps what. jemalloc's ranges come from its own calls, since extent hooks would change
+ * what it touches.
  */
 #include <errno.h>
 #include <link.h>
+#include <pthread.h>
+#include <stdarg.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "alloc/base/backend.h"
 #include "alloc/base/ranges.h"
+#include "alloc/base/state.h"
 #include "alloc/entry/next.h"
+#include "alloc/mappings/calls.h"
 
 HW_DECLARE_NEXT(mmap)
+HW_DECLARE_NEXT(mremap)
 HW_DECLARE_NEXT(munmap)
 HW_DECLARE_NEXT(madvise)
+HW_DECLARE_NEXT(sbrk)
+
+/* Early, so that a child is mended before its recorder starts. */
+__attribute__((constructor(101))) static void follow_forks(void)
+{
+	pthread_atfork(NULL, NULL, hw_owners_after_fork);
+}
 
 static bool is_jemalloc(void *code)
 {
@@ -25,16 +40,51 @@ static bool is_jemalloc(void *code)
 	       strstr(object.dlfo_link_map->l_name, "libjemalloc");
 }
 
+/* A signal handler that maps meanwhile must not wait for the lock that this thread holds. */
+static void assign(const void *start, size_t bytes, enum hw_owner owner)
+{
+	bool was_busy = hw_thread.busy;
+
+	hw_thread.busy = true;
+	hw_ranges_assign(start, bytes, owner);
+	hw_thread.busy = was_busy;
+}
+
+static uintptr_t page_above(const void *start, size_t bytes)
+{
+	return ((uintptr_t)start + bytes + HW_PAGE_BYTES - 1) & ~(HW_PAGE_BYTES - 1);
+}
+
+static void note_mapped(const void *start, size_t bytes, enum hw_realm realm,
+			const struct hw_caller *caller)
+{
+	struct hw_owned owned = { .start = page_above(start, 0), .end = page_above(start, bytes) };
+
+	hw_calls_note(&owned, realm, caller);
+}
+
+static void note_unmapped(const void *start, size_t bytes, uint64_t ticket)
+{
+	if (HW_LOAD(hw_tracking))
+		hw_owners_remove(page_above(start, 0), page_above(start, bytes), ticket);
+}
+
 HW_EXPORT void *mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset)
 {
 	void *start = next_mmap()(address, bytes, protection, flags, file, offset);
 
-	if (!is_jemalloc(__builtin_return_address(0)))
+	if (!is_jemalloc(__builtin_return_address(0))) {
+		if (start != MAP_FAILED)
+			note_mapped(start, bytes,
+				    flags & (MAP_STACK | MAP_GROWSDOWN) ? HW_REALM_STACK
+									: HW_REALM_ANONYMOUS,
+				    HW_CALLER());
 		return start;
+	}
 	if (start == MAP_FAILED && hw_backend_spend_reserve(bytes))
 		start = next_mmap()(address, bytes, protection, flags, file, offset);
 	if (start != MAP_FAILED)
-		hw_ranges_assign(start, bytes, HW_OWNER_HEAP);
+		assign(start, bytes, HW_OWNER_HEAP);
 	return start;
 }
 
@@ -42,9 +92,53 @@ HW_EXPORT void *mmap64(void *, size_t, int, int, int, off_t) __attribute__((alia
 
 HW_EXPORT int munmap(void *address, size_t bytes)
 {
-	if (is_jemalloc(__builtin_return_address(0)))
-		hw_ranges_assign(address, bytes, HW_OWNER_HOST);
-	return next_munmap()(address, bytes);
+	if (is_jemalloc(__builtin_return_address(0))) {
+		assign(address, bytes, HW_OWNER_HOST);
+		return next_munmap()(address, bytes);
+	}
+
+	uint64_t ticket = hw_owners_ticket();
+	int result = next_munmap()(address, bytes);
+	if (result == 0)
+		note_unmapped(address, bytes, ticket);
+	return result;
+}
+
+/* As with realloc, the whole of the result belongs to this call. */
+HW_EXPORT void *mremap(void *address, size_t old_bytes, size_t bytes, int flags, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, flags);
+	void *wanted = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(arguments, void *) : NULL;
+	va_end(arguments);
+
+	uint64_t ticket = hw_owners_ticket();
+	void *start = next_mremap()(address, old_bytes, bytes, flags, wanted);
+	if (start == MAP_FAILED)
+		return start;
+	if (!(flags & MREMAP_DONTUNMAP))
+		note_unmapped(address, old_bytes, ticket);
+	note_mapped(start, bytes, HW_REALM_ANONYMOUS, HW_CALLER());
+	return start;
+}
+
+/* A page belongs to the call that first reaches into it. */
+HW_EXPORT void *sbrk(intptr_t bytes)
+{
+	uint64_t ticket = hw_owners_ticket();
+	char *start = next_sbrk()(bytes);
+
+	if ((intptr_t)start == -1 || bytes == 0)
+		return start;
+	if (bytes < 0)
+		note_unmapped(start + bytes, -(size_t)bytes, ticket);
+	else if (!is_jemalloc(__builtin_return_address(0)))
+		note_mapped(start, (size_t)bytes, HW_REALM_ANONYMOUS, HW_CALLER());
+	else
+		assign(hw_pointer(page_above(start, 0)),
+		       page_above(start, (size_t)bytes) - page_above(start, 0), HW_OWNER_HEAP);
+	return start;
 }
 
 /* free must keep errno, and jemalloc's purge fails on locked memory. Mending it here costs free

@@ -1,0 +1,41 @@
+# Memory outside the heap, by owner.
+alloc_libinternal_la_SOURCES += \
+	alloc/mappings/areas.c \
+	alloc/mappings/areas.h \
+	alloc/mappings/calls.c \
+	alloc/mappings/calls.h \
+	alloc/mappings/charge.c \
+	alloc/mappings/charge.h \
+	alloc/mappings/names.c \
+	alloc/mappings/names.h \
+	alloc/mappings/owners.c \
+	alloc/mappings/owners.h \
+	alloc/mappings/pagemap.c \
+	alloc/mappings/pagemap.h \
+	alloc/mappings/table.c \
+	alloc/mappings/table.h \
+	alloc/mappings/tally.c \
+	alloc/mappings/tally.h \
+	alloc/mappings/threads.c \
+	alloc/mappings/threads.h
+libheapwhy_la_SOURCES += alloc/entry/threads.c
+
+stats_libanalysis_la_SOURCES += \
+	stats/recording/mapping_names.h \
+	stats/verdict/non_heap.h \
+	stats/verdict/non_heap_sites.c \
+	stats/verdict/non_heap_words.c \
+	stats/verdict/outside.c \
+	stats/verdict/outside_copying.c \
+	stats/verdict/outside_runtimes.c
+
+heapwhy_SOURCES += \
+	tools/launch/family.c \
+	tools/mappings.c \
+	tools/views/outside.c
+
+tests_unit_unit_SOURCES += tests/unit/mappings.c
+tests_product_product_SOURCES += tests/product/mappings.c
+EXTRA_DIST += tests/product/hosts/map_storm.c tests/product/hosts/mapper.c
+
+dist_doc_DATA += docs/non-heap.md

@@ -8,6 +8,7 @@ OVERHEAD_EXECUTABLES = \
 	bench/overhead/programs/hot_pair \
 	bench/overhead/programs/many_stacks \
 	bench/overhead/programs/many_threads \
+	bench/overhead/programs/map_loop \
 	bench/overhead/programs/mixed_sizes \
 	bench/overhead/programs/random_frees \
 	bench/overhead/programs/realloc_growth \

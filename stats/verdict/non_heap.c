@@ -1,45 +1,50 @@
 /* Non-heap: memory that never passed through malloc. */
-#include <math.h>
-#include <stdio.h>
+#include "stats/verdict/non_heap.h"
 
-#include "stats/verdict/rules.h"
+#include <math.h>
+#include <stdlib.h>
 
 #define GROWN_SHARE 0.15
 
 static const struct kind {
 	enum hw_term term;
-	const char *name, *advice;
+	const char *name;
 	/* Every program has code and stacks, and pages more of them in as it runs. */
 	double least_growth_bytes, least_level_bytes;
 } kinds[] = {
-	{ HW_OTHER_ANONYMOUS, "anonymous memory outside malloc",
-	  "Look for direct calls to mmap or sbrk, large static arrays, or a runtime's own heap. "
-	  "Use "
-	  "that runtime's profiler, or have it call malloc (for Python, PYTHONMALLOC=malloc).",
-	  3 * HW_MIB, 32 * HW_MIB },
-	{ HW_STACKS, "thread stacks",
-	  "Bound the number of threads, join or detach those that end, and move large buffers and "
-	  "deep "
-	  "recursion off their stacks.",
-	  3 * HW_MIB, 24 * HW_MIB },
-	{ HW_FILES, "mapped files and shared memory",
-	  "Unmap files and shared segments that are done with, or call madvise(MADV_DONTNEED) on "
-	  "them. "
-	  "`pmap -x PID` names them.",
-	  12 * HW_MIB, 64 * HW_MIB },
+	{ HW_OTHER_ANONYMOUS, "anonymous memory outside malloc", 3 * HW_MIB, 32 * HW_MIB },
+	{ HW_STACKS, "thread stacks", 3 * HW_MIB, 24 * HW_MIB },
+	{ HW_FILES, "mapped files and shared memory", 12 * HW_MIB, 64 * HW_MIB },
 };
 
 #define KINDS (sizeof kinds / sizeof *kinds)
 
-/* Returns the bytes of this kind that are a finding. */
-static double judge(const struct hw_inquiry *inquiry, const struct kind *kind,
-		    struct hw_trend *trend)
+/* A JavaScript heap has findings of its own. */
+static void leave_out_script(const struct hw_inquiry *inquiry, struct hw_outside_part *part,
+			     struct hw_series *series)
 {
-	double bytes = (double)inquiry->ledger[kind->term];
-	struct hw_series series;
+	const struct hw_profile *profile = inquiry->profile;
+	double last_bytes = hw_profile_last(profile)->script_resident_bytes;
 
-	hw_profile_term_series(inquiry->profile, 1u << kind->term, &series);
-	hw_trend_of(&series, fmax(kind->least_growth_bytes, hw_least_leak_bytes(inquiry)), trend);
+	part->script_bytes = fmin(last_bytes, part->now_bytes);
+	part->now_bytes -= part->script_bytes;
+	for (size_t point = 0; part->script_bytes > 0 && point < series->count; point++) {
+		double growth = last_bytes - profile->points[point]->script_resident_bytes;
+
+		series->bytes[point] =
+			fmax(series->bytes[point] - fmax(part->script_bytes - growth, 0), 0);
+		part->script_growth_bytes =
+			point == series->warm ? growth : part->script_growth_bytes;
+	}
+}
+
+/* The bytes of a part that are a finding. */
+static double bytes_found(const struct hw_inquiry *inquiry, const struct kind *kind,
+			  const struct hw_outside_part *part)
+{
+	const struct hw_trend *trend = &part->trend;
+	double bytes = part->now_bytes;
+
 	if (trend->floor == HW_FLOOR_RISING)
 		return fmin(trend->growth_bytes, bytes);
 	if (bytes >= kind->least_level_bytes && hw_is_material(inquiry, bytes, 0.4))
@@ -52,76 +57,99 @@ static double judge(const struct hw_inquiry *inquiry, const struct kind *kind,
 		       : 0;
 }
 
-static void tell(const struct hw_inquiry *inquiry, struct hw_finding *finding,
-		 const struct kind *kind, const struct hw_trend *trend)
+static void judge(const struct hw_inquiry *inquiry, const struct kind *kind,
+		  struct hw_outside_part *part)
 {
-	const uint64_t *gauges = inquiry->profile->end.gauges;
-	double now = (double)inquiry->ledger[kind->term];
+	struct hw_series series;
 
-	if (trend->floor == HW_FLOOR_RISING)
-		hw_line(&finding->evidence,
-			"There is %s of %s, growing by %s with no bound seen in %s.", HW_BYTES(now),
-			kind->name, HW_RATE(trend->bytes_per_second), HW_SECONDS(inquiry->seconds));
-	else if (trend->floor != HW_FLOOR_LEVEL)
-		hw_line(&finding->evidence,
-			"There is %s of %s. It grew by %s, and last rose %s ago.", HW_BYTES(now),
-			kind->name, HW_BYTES(trend->growth_bytes), HW_SECONDS(trend->flat_seconds));
-	else
-		hw_line(&finding->evidence, "There is %s of %s, and it %s.", HW_BYTES(now),
-			kind->name, trend->falls ? "rises and falls" : "is level");
-	if (kind->term == HW_STACKS)
-		hw_line(&finding->evidence, "The process has %.0f threads running.",
-			(double)gauges[HW_GAUGE_THREAD_COUNT]);
-	if (kind->term == HW_FILES)
-		hw_line(&finding->evidence,
-			"%s is files, whose clean pages the kernel can reclaim; %s is shared "
-			"memory, which it cannot.",
-			HW_BYTES(gauges[HW_GAUGE_RSS_FILES]),
-			HW_BYTES(gauges[HW_GAUGE_RSS_SHARED]));
-	hw_line(&finding->advice, "%s", kind->advice);
+	*part = (struct hw_outside_part){ .term = kind->term,
+					  .name = kind->name,
+					  .now_bytes = (double)inquiry->ledger[kind->term] };
+	hw_profile_term_series(inquiry->profile, 1u << kind->term, &series);
+	if (kind->term == HW_OTHER_ANONYMOUS)
+		leave_out_script(inquiry, part, &series);
+	hw_trend_of(&series, fmax(kind->least_growth_bytes, hw_least_leak_bytes(inquiry)),
+		    &part->trend);
+	part->bytes = bytes_found(inquiry, kind, part);
+}
+
+/* A parent's pages also become its own when its workers copy them, which costs it nothing. */
+static double judge_copying(const struct hw_inquiry *inquiry)
+{
+	struct hw_outside *outside = &inquiry->verdict->outside;
+	const struct hw_copying *copying = &outside->copying;
+
+	outside->copying_is_finding = inquiry->profile->recording->facts[HW_FACT_FORKED] &&
+				      copying->notable &&
+				      copying->trend.floor != HW_FLOOR_UNSETTLED &&
+				      hw_is_material(inquiry, copying->copied_bytes, GROWN_SHARE);
+	return outside->copying_is_finding ? copying->copied_bytes : 0;
+}
+
+static void take_shape(struct hw_finding *finding, const struct hw_trend *lead)
+{
+	finding->shape = lead->floor == HW_FLOOR_PAUSED || lead->floor == HW_FLOOR_UNSETTLED
+				 ? HW_GROWING
+				 : lead->shape;
+	finding->confidence = lead->floor == HW_FLOOR_LEVEL ? HW_MEDIUM : lead->confidence;
+}
+
+static void add_parts(const struct hw_inquiry *inquiry, struct hw_finding *finding,
+		      struct hw_outside_part parts[KINDS], size_t largest)
+{
+	size_t count;
+	struct hw_mapping *mappings = hw_mappings_list(inquiry->profile, false, &count);
+
+	for (size_t turn = 0; turn < KINDS; turn++) {
+		struct hw_outside_part *part = &parts[(largest + turn) % KINDS];
+
+		if (part->bytes == 0)
+			continue;
+		hw_non_heap_blame(inquiry, finding, part, mappings, count);
+		hw_non_heap_tell(inquiry, finding, part);
+		if (part->trend.floor == HW_FLOOR_RISING || part->trend.floor == HW_FLOOR_PAUSED) {
+			finding->shape = HW_GROWING;
+			finding->bytes_per_second += part->trend.bytes_per_second;
+		}
+	}
+	free(mappings);
+	finding->resident_bytes_per_second = finding->bytes_per_second;
 }
 
 void hw_rule_non_heap(struct hw_inquiry *inquiry)
 {
-	struct hw_trend trends[KINDS];
-	double bytes[KINDS], total = 0;
+	const struct hw_copying *copying = &inquiry->verdict->outside.copying;
+	struct hw_outside_part parts[KINDS];
+	double copied_bytes = judge_copying(inquiry), total = copied_bytes;
 	size_t largest = 0;
 
 	for (size_t i = 0; i < KINDS; i++) {
-		bytes[i] = judge(inquiry, &kinds[i], &trends[i]);
-		total += bytes[i];
-		largest = bytes[i] > bytes[largest] ? i : largest;
+		judge(inquiry, &kinds[i], &parts[i]);
+		total += parts[i].bytes;
+		if (kinds[i].term == HW_STACKS && parts[i].bytes == 0)
+			hw_non_heap_note_ended(inquiry);
+		largest = parts[i].bytes > parts[largest].bytes ? i : largest;
 	}
 	if (total == 0)
 		return;
 
 	struct hw_finding *finding = hw_finding_add(inquiry, HW_NON_HEAP, total);
-	const struct hw_trend *lead = &trends[largest];
-	finding->shape = lead->floor == HW_FLOOR_PAUSED || lead->floor == HW_FLOOR_UNSETTLED
-				 ? HW_GROWING
-				 : lead->shape;
-	finding->confidence = lead->floor == HW_FLOOR_LEVEL ? HW_MEDIUM : lead->confidence;
-	for (size_t turn = 0; turn < KINDS; turn++) {
-		size_t i = (largest + turn) % KINDS;
-
-		if (bytes[i] == 0)
-			continue;
-		tell(inquiry, finding, &kinds[i], &trends[i]);
-		if (trends[i].floor == HW_FLOOR_RISING || trends[i].floor == HW_FLOOR_PAUSED) {
-			finding->shape = HW_GROWING;
-			finding->bytes_per_second += trends[i].bytes_per_second;
-		}
-	}
+	bool copying_leads = copied_bytes > parts[largest].bytes;
+	take_shape(finding, copying_leads ? &copying->trend : &parts[largest].trend);
+	if (copying_leads)
+		hw_non_heap_tell_copying(copying, finding);
+	add_parts(inquiry, finding, parts, largest);
+	if (copied_bytes > 0 && !copying_leads)
+		hw_non_heap_tell_copying(copying, finding);
 	finding->growing = finding->shape == HW_GROWING;
-	finding->resident_bytes_per_second = finding->bytes_per_second;
 	hw_line(&finding->evidence, "Live blocks from malloc come to %s.",
 		HW_BYTES(inquiry->ledger[HW_LIVE]));
-	if (finding->bytes_per_second > 0)
-		snprintf(finding->summary, sizeof finding->summary,
-			 "Memory outside the heap grows by %s, and is mostly %s.",
-			 HW_RATE(finding->bytes_per_second), kinds[largest].name);
-	else
-		snprintf(finding->summary, sizeof finding->summary, "%s, %.0f%% of RSS, is %s.",
-			 HW_BYTES(bytes[largest]), 100 * bytes[largest] / inquiry->rss_bytes,
-			 kinds[largest].name);
+	if (!copying_leads) {
+		hw_non_heap_sum_up(inquiry, finding, &parts[largest]);
+		return;
+	}
+	/* It is sampled, and a relative that lets go of a page looks the same. */
+	finding->confidence = finding->confidence == HW_HIGH ? HW_MEDIUM : finding->confidence;
+	finding->bytes_per_second += finding->growing ? copying->trend.bytes_per_second : 0;
+	hw_non_heap_sum_up_copying(copying, finding);
 }

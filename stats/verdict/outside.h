@@ -1,14 +1,72 @@
 /* stats/verdict/outside.h: whose the memory outside the heap is. */
 #pragma once
 #include "stats/sites.h"
+#include "stats/verdict/trend.h"
+
+#define HW_OUTSIDE_MAPPINGS 32
+
+/* A language's runtime that keeps a heap of its own. It chooses words, and never the verdict. */
+struct hw_runtime {
+	const char *name, *advice;
+	bool is_v8;
+};
+
+/* The mappings of one kind that share an owner and a name. Bytes are resident, at the last census.
+ */
+struct hw_mapping {
+	enum hw_realm realm;
+	const char *name;   /* a path, or something in brackets; NULL if there is none */
+	const char *path;   /* the name, if it is a path */
+	uint64_t address;   /* within a mapping that has neither owner nor path; else 0 */
+	bool owned;         /* if not, the site's call only repeats the name */
+	bool ended;         /* the stacks of threads that ended and were never joined */
+	const char *module; /* that called mmap, if it is owned */
+	const struct hw_runtime *runtime; /* NULL for none */
+	struct hw_site site;              /* its blocks are mappings or threads */
+	double late_growth_bytes;         /* in the second half of the window */
+};
+
+/* Pages that a process shared by fork, and has since come to have for itself. */
+struct hw_copying {
+	bool known; /* it shared pages with a relative at the window's end */
+	bool notable;
+	double private_bytes, shared_bytes;
+	double copied_bytes, seconds;
+	struct hw_trend trend;
+};
 
 struct hw_outside {
-	bool known;
+	struct hw_mapping mappings[HW_OUTSIDE_MAPPINGS]; /* largest first */
+	size_t mapping_count;
+	size_t notable_count; /* the first of them, which are large enough to be worth a line */
+	struct hw_copying copying;
+	bool copying_is_finding;
 };
+
+/* A forking server's processes together, at the end. */
+struct hw_workers {
+	size_t workers;
+	double private_bytes; /* summed */
+	double shared_bytes;  /* counted once */
+	double copied_bytes, seconds;
+	bool notable;
+};
+
+/* "anonymous", "stack", "file" or "shared". */
+const char *hw_mapping_kind(const struct hw_mapping *mapping);
+/* The term of the ledger that it is part of. */
+enum hw_term hw_mapping_term(const struct hw_mapping *mapping);
+/*
+ * All that are in focus, largest first; NULL if there is no memory. The caller frees it. Unless
+ * `by_name`, a site's mappings in one term are together, under the name of the largest.
+ */
+struct hw_mapping *hw_mappings_list(const struct hw_profile *profile, bool by_name, size_t *count);
+const struct hw_runtime *hw_runtime_of(const char *module, const char *function, uint64_t address);
+
+void hw_copying_of(const struct hw_moment *moments, size_t count, struct hw_copying *copying);
+/* Add the workers first, then the parent. */
+void hw_workers_add(struct hw_workers *family, const struct hw_copying *copying, bool is_worker);
 
 struct hw_inquiry;
 
-static inline void hw_measure_outside(struct hw_inquiry *inquiry)
-{
-	(void)inquiry;
-}
+void hw_measure_outside(struct hw_inquiry *inquiry);

@@ -3,8 +3,6 @@
 #include "tools/analysis.h"
 #include "tools/views/text.h"
 
-static inline void hw_family_print(struct hw_page *page, const struct hw_analysis *parent,
-				   char *const *child_paths, size_t count)
-{
-	(void)page, (void)parent, (void)child_paths, (void)count;
-}
+/* Prints nothing unless copy-on-write matters. The parent's profile must have been built. */
+void hw_family_print(struct hw_page *page, const struct hw_analysis *parent,
+		     char *const *child_paths, size_t count);

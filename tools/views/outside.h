@@ -1,16 +1,15 @@
-/* tools/views/outside.h: whose the memory outside the heap is, in a verdict. */
+/* tools/views/outside.h: whose the memory outside the heap is. */
 #pragma once
 #include "tools/views/text.h"
 #include "tools/views/verdict.h"
 
-static inline void hw_json_add_outside(json_t *object, const struct hw_analysis *analysis,
-				       const struct hw_verdict *verdict)
-{
-	(void)object, (void)analysis, (void)verdict;
-}
+json_t *hw_json_mapping(const struct hw_analysis *analysis, const struct hw_mapping *mapping);
+/* Its name and its owner, from the page's column on. Ends the line. */
+void hw_print_mapping(struct hw_page *page, const struct hw_analysis *analysis,
+		      const struct hw_mapping *mapping);
 
-static inline void hw_print_outside(struct hw_page *page, const struct hw_analysis *analysis,
-				    const struct hw_verdict *verdict)
-{
-	(void)page, (void)analysis, (void)verdict;
-}
+void hw_json_add_outside(json_t *object, const struct hw_analysis *analysis,
+			 const struct hw_verdict *verdict);
+/* What matters, and no finding has said. */
+void hw_print_outside(struct hw_page *page, const struct hw_analysis *analysis,
+		      const struct hw_verdict *verdict);

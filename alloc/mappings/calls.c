@@ -1,0 +1,79 @@
+#include "alloc/mappings/calls.h"
+
+#include <errno.h>
+#include <sys/param.h>
+
+#include "alloc/base/state.h"
+#include "alloc/sampling/sampler.h"
+
+/* At overhead:1, which makes them about 0.05% of a core. */
+#define WALKS_PER_SECOND 1000
+#define SAVED_WALKS 2048
+/* Once they are spent, the clock is read for one call in this many. */
+#define CALLS_PER_LOOK 64
+/* A longer walk was preempted. */
+#define LONGEST_WALK_NS 300000
+
+/* Threads race on these, which at worst wins or loses a few walks. */
+static int64_t walks_left = SAVED_WALKS, granted_ns;
+
+static bool may_walk_whole_stack(void)
+{
+	int64_t left = HW_LOAD(walks_left);
+
+	if (left < 0 && left % CALLS_PER_LOOK == 0) {
+		int64_t now_ns = hw_now_ns();
+		double earned = (double)(now_ns - HW_LOAD(granted_ns)) / HW_SECOND *
+				WALKS_PER_SECOND * hw_settings.overhead_percent;
+
+		if (earned >= 1) {
+			left = HW_LOAD(granted_ns) ? (int64_t)MIN(earned, SAVED_WALKS) : 0;
+			HW_STORE(granted_ns, now_ns);
+		}
+	}
+	HW_STORE(walks_left, left - 1);
+	return left > 0 || hw_settings.mode == HW_MODE_EXACT;
+}
+
+/* It is part of the stated overhead, but not paid for by sampling the heap more thinly. */
+HW_SLOW void walk_whole_stack(const struct hw_caller *caller, struct hw_trace *trace)
+{
+	int64_t start_ns = hw_now_ns();
+
+	hw_walk(caller, trace);
+
+	int64_t cost_ns = hw_now_ns() - start_ns;
+	HW_ADD(hw_sampler_budget.granted_ns, MIN(cost_ns, LONGEST_WALK_NS));
+	HW_ADD(hw_sampler_budget.spent_ns, MIN(cost_ns, LONGEST_WALK_NS));
+}
+
+static uint32_t source_of(enum hw_realm realm, const struct hw_caller *caller)
+{
+	int saved_errno = errno;
+	struct hw_trace trace;
+
+	hw_thread.busy = true;
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	/* Beside starting a thread, a walk costs nothing. */
+	if (realm == HW_REALM_STACK || may_walk_whole_stack())
+		walk_whole_stack(caller, &trace);
+	else
+		hw_walk_innermost(caller, &trace);
+
+	uint32_t source = hw_sources_find(&trace, (struct hw_source_kind){ .realm = realm });
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	hw_thread.busy = false;
+	errno = saved_errno;
+	return source;
+}
+
+void hw_calls_note(struct hw_owned *owned, enum hw_realm realm, const struct hw_caller *caller)
+{
+	if (!HW_LOAD(hw_tracking) || owned->start >= owned->end)
+		return;
+	owned->source = hw_thread.busy || hw_thread.internal ? 0 : source_of(realm, caller);
+	if (owned->source)
+		hw_owners_add(owned);
+	else
+		hw_owners_remove(owned->start, owned->end, UINT64_MAX);
+}

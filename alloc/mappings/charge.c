@@ -1,0 +1,202 @@
+#include "alloc/mappings/charge.h"
+
+#include <link.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "alloc/mappings/names.h"
+#include "alloc/mappings/tally.h"
+#include "alloc/mappings/threads.h"
+#include "alloc/probes/host.h"
+#include "alloc/sampling/sources.h"
+
+/* Anonymous memory with no owner is pooled below this. */
+#define LEAST_NAMED_BYTES (256 << 10)
+/* glibc gives back the stack of a thread that ends, all but the top and its thread-local data. */
+#define ENDED_STACK_BYTES (32 * HW_PAGE_BYTES)
+
+/* A range with one owner, or none. */
+struct piece {
+	const struct hw_area *area;
+	uintptr_t start, end;
+	uint32_t owner;
+	bool is_stack, is_first; /* of its mapping's pieces */
+	const char *name;        /* for its anonymous pages */
+};
+
+void hw_charge_begin(struct hw_charge *charge)
+{
+	unsigned file_realms = 1u << HW_REALM_FILE | 1u << HW_REALM_SHARED;
+
+	charge->ticket = hw_owners_ticket();
+	hw_tally_begin(charge->counts_files ? ~0u : ~file_realms, charge->lists_mappings);
+}
+
+void hw_charge_hole(struct hw_charge *charge, uintptr_t start, uintptr_t end)
+{
+	const struct hw_owned *owned = start < end ? hw_owners_above(&charge->owners, start) : NULL;
+
+	if (owned && owned->start < end)
+		hw_owners_remove(start, end, charge->ticket);
+}
+
+static void add(const struct piece *piece, uint32_t source, uint64_t bytes, uint64_t unread_bytes,
+		bool is_named)
+{
+	hw_tally_add(&(struct hw_tally){ .source = source,
+					 .mappings = piece->is_first,
+					 .bytes = bytes,
+					 .unread_bytes = unread_bytes,
+					 .needs_list = !piece->owner && is_named });
+}
+
+static void charge_anonymous(struct hw_charge *charge, const struct piece *piece,
+			     const struct hw_residence *found)
+{
+	enum hw_realm realm = piece->is_stack ? HW_REALM_STACK : HW_REALM_ANONYMOUS;
+	struct hw_residence *total = piece->is_stack ? &charge->stacks : &charge->other;
+	uint64_t bytes = found->anonymous_bytes;
+	bool pooled = !piece->owner && bytes < LEAST_NAMED_BYTES && !found->unread_bytes;
+
+	total->anonymous_bytes += bytes;
+	total->swapped_bytes += found->swapped_bytes;
+	charge->unowned_stack_bytes += piece->is_stack && !piece->owner ? bytes : 0;
+	if (!bytes && (pooled || piece->area->is_file))
+		return;
+	add(piece,
+	    pooled || piece->owner || piece->name
+		    ? hw_names_source(piece->owner, realm, pooled ? NULL : piece->name)
+		    : hw_names_source_at(piece->start, piece->end, realm),
+	    bytes, found->unread_bytes, !pooled);
+}
+
+static void charge_file(const struct hw_charge *charge, const struct piece *piece,
+			const struct hw_residence *found)
+{
+	const uint64_t *gauges = charge->gauges;
+	const char *path = hw_area_path(piece->area);
+	bool shared = charge->lists_mappings
+			      ? gauges[HW_GAUGE_RSS_SHARED] && hw_area_is_shared_memory(piece->area)
+			      : gauges[HW_GAUGE_RSS_SHARED] > gauges[HW_GAUGE_RSS_FILES];
+	enum hw_realm realm = shared ? HW_REALM_SHARED : HW_REALM_FILE;
+
+	add(piece,
+	    piece->owner || path ? hw_names_source(piece->owner, realm, path)
+				 : hw_names_source_at(piece->start, piece->end, realm),
+	    found->file_bytes, found->unread_bytes, true);
+}
+
+static void charge_piece(struct hw_charge *charge, const struct piece *piece)
+{
+	const struct hw_area *area = piece->area;
+	bool may_have_files = charge->counts_files && (area->is_file || !charge->lists_mappings);
+
+	if (!area->has_anonymous && !may_have_files)
+		return;
+
+	struct hw_residence found =
+		area->has_anonymous && !charge->estimates && !piece->is_stack
+			? hw_pagemap_count(&charge->pagemap, piece->start, piece->end)
+			: hw_pagemap_estimate(&charge->pagemap, piece->start, piece->end);
+	if (area->has_anonymous && (found.anonymous_bytes || !found.file_bytes))
+		charge_anonymous(charge, piece, &found);
+	if (may_have_files && (found.file_bytes || (area->is_file && found.unread_bytes)))
+		charge_file(charge, piece, &found);
+}
+
+/* A module's zeroed variables follow its file, and the kernel may merge them with a neighbour. */
+static uintptr_t end_of_variables(const struct hw_charge *charge, const struct piece *piece)
+{
+	struct dl_find_object object;
+
+	if (piece->area->is_file || piece->start != charge->last_file_end ||
+	    _dl_find_object(hw_pointer(piece->start), &object) != 0)
+		return piece->start;
+	return MIN(roundup((uintptr_t)object.dlfo_map_end, HW_PAGE_BYTES), piece->end);
+}
+
+static void charge_unowned(struct hw_charge *charge, struct piece *piece)
+{
+	struct piece variables = *piece;
+
+	variables.end = piece->start = end_of_variables(charge, piece);
+	variables.name = charge->last_path;
+	if (variables.start < variables.end)
+		charge_piece(charge, &variables);
+	piece->name = hw_area_path(piece->area);
+	piece->is_stack = piece->area->looks_like_stack;
+	if (piece->start < piece->end && charge->lists_mappings)
+		charge_piece(charge, piece);
+}
+
+static void charge_owned(struct hw_charge *charge, struct piece *piece,
+			 const struct hw_owned *owned)
+{
+	enum hw_stack_state state = owned->thread_depth ? hw_threads_state(owned) : HW_STACK_IN_USE;
+	uintptr_t kept_bytes =
+		ENDED_STACK_BYTES + hw_host.thread_local_bytes / HW_PAGE_BYTES * HW_PAGE_BYTES;
+
+	if (state == HW_STACK_GONE) {
+		hw_owners_remove(owned->start, owned->end, owned->ticket + 1);
+		charge_unowned(charge, piece);
+		return;
+	}
+	piece->owner = owned->source;
+	piece->is_stack = hw_sources_at(owned->source)->kind.realm == HW_REALM_STACK;
+	piece->is_first = charge->last_owned != owned->start;
+	piece->name = state == HW_STACK_ENDED ? HW_MAPPING_ENDED
+		      : piece->area->is_file  ? hw_area_path(piece->area)
+					      : NULL;
+	if (state == HW_STACK_ENDED && !owned->is_hosts_stack && owned->end > kept_bytes)
+		piece->start = MIN(MAX(piece->start, owned->end - kept_bytes), piece->end);
+	charge->last_owned = owned->start;
+	charge_piece(charge, piece);
+}
+
+void hw_charge_area(struct hw_charge *charge, const struct hw_area *area, uintptr_t start,
+		    uintptr_t end)
+{
+	while (start < end && !charge->pagemap.failed) {
+		const struct hw_owned *owned = hw_owners_above(&charge->owners, start);
+		bool inside = owned && owned->start <= start;
+		uintptr_t stop = owned ? MIN(end, inside ? owned->end : owned->start) : end;
+		struct piece piece = {
+			.area = area, .start = start, .end = stop, .is_first = true
+		};
+
+		if (inside)
+			charge_owned(charge, &piece, owned);
+		else
+			charge_unowned(charge, &piece);
+		start = stop;
+	}
+	if (area->is_file && area->writable && area->has_anonymous) {
+		charge->last_file_end = area->end;
+		snprintf(charge->last_path, sizeof charge->last_path, "%s", area->name);
+	}
+}
+
+void hw_charge_unlisted(struct hw_charge *charge, uintptr_t start, uintptr_t end)
+{
+	static const struct hw_area unknown = { .name = "", .has_anonymous = true };
+
+	hw_charge_area(charge, &unknown, start, end);
+}
+
+void hw_charge_commit(struct hw_charge *charge)
+{
+	const uint64_t *gauges = charge->gauges;
+
+	hw_names_forget_unmet();
+	if (charge->owners.failed)
+		return;
+	hw_tally_settle(HW_REALM_ANONYMOUS, gauges[HW_GAUGE_OTHER_ANONYMOUS],
+			charge->lists_mappings);
+	hw_tally_settle(HW_REALM_STACK, gauges[HW_GAUGE_STACKS], charge->lists_mappings);
+	if (charge->counts_files) {
+		hw_tally_settle(HW_REALM_FILE, gauges[HW_GAUGE_RSS_FILES], charge->lists_mappings);
+		hw_tally_settle(HW_REALM_SHARED, gauges[HW_GAUGE_RSS_SHARED],
+				charge->lists_mappings);
+	}
+	hw_tally_commit();
+}

@@ -1,0 +1,154 @@
+#include "alloc/mappings/pagemap.h"
+
+#include <sys/param.h>
+#include <unistd.h>
+
+/* Bits of an entry: Documentation/admin-guide/mm/pagemap.rst. */
+#define PRESENT (UINT64_C(1) << 63)
+#define SWAPPED (UINT64_C(1) << 62)
+#define FILE_OR_SHARED (UINT64_C(1) << 61)
+#define EXCLUSIVE (UINT64_C(1) << 56)
+
+#define WINDOW_PAGES 1024
+#define WINDOW_BYTES (WINDOW_PAGES * HW_PAGE_BYTES)
+/* Mappings come in clusters, and a read costs more than a few more entries do. */
+#define LEAST_READ_PAGES 32
+
+/* A stride is this part of the stretch that has looked alike so far. */
+#define STRIDE_DIVISOR 8
+/* Past this many in one census, strides double and never go back. */
+#define CAREFUL_READS 2048
+
+#define SPOT_PAGES UINT64_C(16)
+#define LEAST_CELL_PAGES 64
+#define MOST_SPOTS 384
+
+static uint64_t window[WINDOW_PAGES];
+
+/* Written once and never again, so it stays shared for as long as a relative lives. */
+static _Alignas(HW_PAGE_BYTES) volatile char canary[HW_PAGE_BYTES];
+
+__attribute__((constructor)) static void touch_canary(void)
+{
+	canary[0] = 1;
+}
+
+static bool read_window(struct hw_pagemap *pagemap, uintptr_t page, size_t count)
+{
+	pagemap->window_start = page;
+	pagemap->window_end = page + count;
+	pagemap->reads++;
+	pagemap->failed = pagemap->failed || pread(pagemap->file, window, count * sizeof *window,
+						   (off_t)(page * sizeof *window)) !=
+						     (ssize_t)(count * sizeof *window);
+	return !pagemap->failed;
+}
+
+struct hw_pagemap hw_pagemap_begin(int file)
+{
+	struct hw_pagemap pagemap = { .file = file };
+
+	pagemap.shares_pages = read_window(&pagemap, (uintptr_t)canary / HW_PAGE_BYTES, 1) &&
+			       !(*window & EXCLUSIVE);
+	return pagemap;
+}
+
+/* Reading past the last address would fail. */
+static size_t pages_to_read(uintptr_t page, uintptr_t past)
+{
+	const uintptr_t top = (UINT64_C(1) << 47) / HW_PAGE_BYTES - 1;
+
+	return MIN(MAX(past - page, page + LEAST_READ_PAGES < top ? LEAST_READ_PAGES : 1),
+		   WINDOW_PAGES);
+}
+
+struct hw_residence hw_pagemap_count(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end)
+{
+	/* The kernel's zero page is present but not resident, and looks like any shared page. */
+	uint64_t resident = pagemap->shares_pages ? PRESENT : PRESENT | EXCLUSIVE;
+	uint64_t anonymous = 0, swapped = 0, file = 0;
+
+	for (uintptr_t page = start / HW_PAGE_BYTES, past = end / HW_PAGE_BYTES; page < past;) {
+		if ((page < pagemap->window_start || page >= pagemap->window_end) &&
+		    !read_window(pagemap, page, pages_to_read(page, past)))
+			break;
+		for (uintptr_t stop = MIN(past, pagemap->window_end); page < stop; page++) {
+			uint64_t entry = window[page - pagemap->window_start];
+
+			if (!(entry & (PRESENT | SWAPPED)))
+				continue;
+			anonymous += (entry & (resident | FILE_OR_SHARED)) == resident;
+			swapped += (entry & (SWAPPED | FILE_OR_SHARED)) == SWAPPED;
+			file += (entry & (PRESENT | FILE_OR_SHARED)) == (PRESENT | FILE_OR_SHARED);
+		}
+	}
+	return (struct hw_residence){ anonymous * HW_PAGE_BYTES, swapped * HW_PAGE_BYTES,
+				      file * HW_PAGE_BYTES, 0 };
+}
+
+/* 0 for an empty window, 2 for a full one, and 1 between. */
+static int fullness(const struct hw_residence *seen, uintptr_t bytes)
+{
+	uint64_t resident_bytes = seen->anonymous_bytes + seen->file_bytes;
+
+	return (resident_bytes > 0) + (resident_bytes == bytes);
+}
+
+struct hw_residence hw_pagemap_estimate(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end)
+{
+	struct hw_residence total = { 0, 0, 0, 0 };
+	uintptr_t alike_from = start, change = 0, skipped = 0; /* the last is in windows */
+	int usual = 0;
+
+	for (uintptr_t at = start; at < end && !pagemap->failed;) {
+		uintptr_t stop = MIN(at + WINDOW_BYTES, end);
+		struct hw_residence seen = hw_pagemap_count(pagemap, at, stop);
+		bool careful = pagemap->reads < CAREFUL_READS;
+
+		if (careful && fullness(&seen, stop - at) != usual) {
+			/* It changed somewhere within the last stride, which is taken again. */
+			change = MAX(change, at);
+			alike_from = at -= skipped * WINDOW_BYTES;
+			if (skipped) {
+				skipped = 0;
+				continue;
+			}
+			usual = fullness(&seen, stop - at);
+		}
+		total.anonymous_bytes += seen.anonymous_bytes * (1 + skipped);
+		total.swapped_bytes += seen.swapped_bytes * (1 + skipped);
+		total.file_bytes += seen.file_bytes * (1 + skipped);
+		total.unread_bytes += skipped * WINDOW_BYTES;
+
+		uintptr_t room = change >= stop ? change - stop
+						: MAX(end - stop, WINDOW_BYTES) - WINDOW_BYTES;
+		skipped = MIN((stop - alike_from) / (careful ? STRIDE_DIVISOR : 1), room) /
+			  WINDOW_BYTES;
+		at = stop + skipped * WINDOW_BYTES;
+	}
+	return total;
+}
+
+void hw_pagemap_add_sharing(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end,
+			    uint64_t rss_bytes, struct hw_sharing *sharing)
+{
+	uintptr_t first = start / HW_PAGE_BYTES, past = end / HW_PAGE_BYTES;
+	uint64_t cell_pages = LEAST_CELL_PAGES;
+
+	while (cell_pages * MOST_SPOTS < MAX(rss_bytes / HW_PAGE_BYTES, past - first))
+		cell_pages *= 2;
+
+	uint64_t spots_in_cell = cell_pages / SPOT_PAGES, weight = spots_in_cell * HW_PAGE_BYTES;
+	for (uint64_t cell = first / cell_pages; cell * cell_pages < past; cell++) {
+		uint64_t choice = (cell * UINT64_C(0x9e3779b97f4a7c15) >> 32) * spots_in_cell >> 32;
+		uint64_t spot = cell * cell_pages + choice * SPOT_PAGES;
+		uint64_t from = MAX(spot, first), to = MIN(spot + SPOT_PAGES, past);
+
+		if (from >= to || !read_window(pagemap, from, to - from))
+			continue;
+		for (uint64_t page = 0; page < to - from; page++)
+			if ((window[page] & (PRESENT | FILE_OR_SHARED)) == PRESENT)
+				*(window[page] & EXCLUSIVE ? &sharing->private_bytes
+							   : &sharing->shared_bytes) += weight;
+	}
+}

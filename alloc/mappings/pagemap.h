@@ -1,0 +1,33 @@
+/* alloc/mappings/pagemap.h: counts the resident pages in a range. For the recorder's thread alone.
+ */
+#pragma once
+#include "alloc/base/base.h"
+
+struct hw_pagemap {
+	int file;
+	bool failed;
+	bool shares_pages; /* with a relative by fork */
+	size_t reads;
+	uintptr_t window_start, window_end; /* the pages that were read last */
+};
+
+struct hw_residence {
+	uint64_t anonymous_bytes, swapped_bytes;
+	uint64_t file_bytes;   /* or shared memory */
+	uint64_t unread_bytes; /* of addresses, whose part in the others is an estimate */
+};
+
+/* Anonymous pages. */
+struct hw_sharing {
+	uint64_t private_bytes, shared_bytes;
+};
+
+/* For one census, since it keeps what it has read. */
+struct hw_pagemap hw_pagemap_begin(int file);
+struct hw_residence hw_pagemap_count(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end);
+/* The same for up to 32 MiB. Beyond that, it strides ever faster over a stretch that looks alike.
+ */
+struct hw_residence hw_pagemap_estimate(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end);
+/* Adds a range's part, from spots that stay the same while the process's anonymous RSS does. */
+void hw_pagemap_add_sharing(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end,
+			    uint64_t rss_bytes, struct hw_sharing *sharing);

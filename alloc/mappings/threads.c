@@ -1,0 +1,87 @@
+#include "alloc/mappings/threads.h"
+
+#include <dlfcn.h>
+#include <linux/futex.h>
+#include <sys/param.h>
+
+#include "alloc/stack/readable.h"
+
+#define DESCRIPTOR_ALIGNMENT 64
+
+/* A descriptor's flags, as debuggers read them. A join or a detach then adds 0x20 to an EXITING. */
+#define CANCEL_MODES 4 /* the two lowest bits */
+#define CANCELLED 0x0c
+#define EXITING 0x10
+
+static uint32_t flags_offset;
+
+void hw_threads_init(void)
+{
+	/* Bits, count and offset. */
+	const uint32_t *field = dlsym(RTLD_DEFAULT, "_thread_db_pthread_cancelhandling");
+
+	flags_offset = field && field[0] == 32 ? field[2] : 0;
+}
+
+/* The new thread may already have freed the place where its pthread_t was put. */
+static uintptr_t descriptor_at(const pthread_t *thread)
+{
+	int saved_errno = errno;
+	uintptr_t descriptor = hw_page_is_readable((uintptr_t)thread) ? *thread : 0;
+
+	errno = saved_errno;
+	return descriptor % DESCRIPTOR_ALIGNMENT == 0 ? descriptor : 0;
+}
+
+struct hw_stack_plan hw_threads_plan(const pthread_attr_t *attributes)
+{
+	struct hw_stack_plan plan = { .bytes = 0 };
+	pthread_attr_t defaults;
+	size_t given_bytes = 0;
+	void *given = NULL;
+
+	pthread_attr_init(&defaults);
+	pthread_attr_getstacksize(attributes ?: &defaults, &plan.bytes);
+	pthread_attr_getstack(attributes ?: &defaults, &given, &given_bytes);
+	pthread_attr_destroy(&defaults);
+	plan.is_hosts = (uintptr_t)given + given_bytes != 0;
+	return plan;
+}
+
+/* pthread_getattr_np would allocate, and would crash on a detached thread that has ended. */
+struct hw_owned hw_threads_stack(const pthread_t *thread, const struct hw_stack_plan *plan)
+{
+	uintptr_t descriptor = descriptor_at(thread), end = roundup(descriptor + 1, HW_PAGE_BYTES);
+	size_t bytes = plan->bytes - plan->bytes % HW_PAGE_BYTES;
+
+	if (descriptor <= bytes)
+		return (struct hw_owned){ .start = 0 };
+	return (struct hw_owned){ .start = end - bytes,
+				  .end = end,
+				  .thread_depth = (uint16_t)(end - descriptor),
+				  .is_hosts_stack = plan->is_hosts };
+}
+
+/* A wait that is already over compares the word, and fails with EFAULT where a load would crash. */
+static bool word_is(uintptr_t address, uint32_t value)
+{
+	const struct timespec long_ago = { 0, 0 };
+
+	return syscall(SYS_futex, address, FUTEX_WAIT_BITSET_PRIVATE, value, &long_ago, NULL,
+		       FUTEX_BITSET_MATCH_ANY) != 0 &&
+	       errno == ETIMEDOUT;
+}
+
+enum hw_stack_state hw_threads_state(const struct hw_owned *stack)
+{
+	uintptr_t descriptor = stack->end - stack->thread_depth;
+
+	/* The ABI has it begin with its own address. */
+	if (!word_is(descriptor, (uint32_t)descriptor))
+		return HW_STACK_GONE;
+	for (uint32_t mode = 0; flags_offset && mode < CANCEL_MODES; mode++)
+		if (word_is(descriptor + flags_offset, EXITING | mode) ||
+		    word_is(descriptor + flags_offset, EXITING | CANCELLED | mode))
+			return HW_STACK_ENDED;
+	return HW_STACK_IN_USE;
+}

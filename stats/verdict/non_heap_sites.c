@@ -1,0 +1,130 @@
+/* Which sites a non-heap finding is the doing of. */
+#include <math.h>
+#include <sys/param.h>
+
+#include "stats/verdict/non_heap.h"
+
+/* The last census may be older than the last snapshot, but not by more than this. */
+#define MOST_SCALE 2
+
+/* The first of these that accounts for a fair part of the finding is the one used. */
+enum measure {
+	LASTING_GROWTH, /* so that a site that has levelled off does not hide one that has not */
+	GROWTH,
+	RESIDENCE
+};
+
+static double measure_of(const struct hw_outside_part *part, const struct hw_mapping *mapping,
+			 enum measure measure)
+{
+	const double measures[] = {
+		[LASTING_GROWTH] = fmin(mapping->site.growth_bytes, 3 * mapping->late_growth_bytes),
+		[GROWTH] = mapping->site.growth_bytes,
+		[RESIDENCE] = mapping->site.live_bytes,
+	};
+
+	return hw_mapping_term(mapping) == part->term ? fmax(measures[measure], 0) : 0;
+}
+
+struct weighing {
+	enum measure measure;
+	double total_bytes;
+	double script_share; /* of what V8 mapped, the part that its JavaScript heaps explain */
+};
+
+static bool is_v8s(const struct hw_mapping *mapping)
+{
+	return mapping->runtime && mapping->runtime->is_v8;
+}
+
+static struct weighing weigh(const struct hw_outside_part *part, const struct hw_mapping *mappings,
+			     size_t count, enum measure measure)
+{
+	double total = 0, v8s = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		total += measure_of(part, &mappings[i], measure);
+		v8s += is_v8s(&mappings[i]) ? measure_of(part, &mappings[i], measure) : 0;
+	}
+
+	double script = measure == RESIDENCE ? part->script_bytes : part->script_growth_bytes;
+	script = fmin(fmax(script, 0), v8s);
+	return (struct weighing){ measure, total - script, script / fmax(v8s, 1) };
+}
+
+/* What the term has gained since the census that its sources are from. */
+static double uncounted_bytes(const struct hw_inquiry *inquiry, enum hw_term term)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	double bytes = (double)inquiry->ledger[term];
+
+	for (size_t id = 0; id < profile->recording->source_count; id++) {
+		const struct hw_mapping mapping = { .realm =
+							    profile->recording->sources[id].realm };
+
+		if (HW_MAPPED_REALMS >> mapping.realm & 1 && hw_mapping_term(&mapping) == term)
+			bytes -= (double)profile->end.counts[id][HW_COUNT_LIVE_BYTES];
+	}
+	return fmax(bytes, 0);
+}
+
+static void rank(const struct hw_attribution *attribution, struct hw_finding *finding,
+		 struct hw_site site)
+{
+	size_t place = 0;
+
+	/* One function may map both files and anonymous memory. */
+	while (place < finding->site_count &&
+	       attribution->site_of_stack[finding->sites[place].stack] !=
+		       attribution->site_of_stack[site.stack])
+		place++;
+	if (place < finding->site_count) {
+		double weight = site.weight;
+
+		site = finding->sites[place];
+		site.weight += weight;
+	} else if (place < HW_FINDING_SITES) {
+		finding->site_count++;
+	} else if (finding->sites[--place].weight >= site.weight) {
+		return;
+	}
+	for (; place > 0 && finding->sites[place - 1].weight < site.weight; place--)
+		finding->sites[place] = finding->sites[place - 1];
+	site.weight_range = hw_interval_of(site.weight, 0);
+	finding->sites[place] = site;
+}
+
+void hw_non_heap_blame(const struct hw_inquiry *inquiry, struct hw_finding *finding,
+		       struct hw_outside_part *part, const struct hw_mapping *mappings,
+		       size_t count)
+{
+	const struct hw_attribution *attribution = inquiry->profile->attribution;
+	enum measure first = part->trend.floor == HW_FLOOR_RISING ? LASTING_GROWTH
+			     : part->bytes < part->now_bytes      ? GROWTH
+								  : RESIDENCE;
+	struct weighing weighing = weigh(part, mappings, count, first);
+
+	/* The sites that are out of focus may have the rest. */
+	while (!attribution->focused && weighing.measure < RESIDENCE &&
+	       weighing.total_bytes < part->bytes / 4)
+		weighing = weigh(part, mappings, count, weighing.measure + 1);
+
+	double claimed_bytes =
+		fmin(part->bytes, weighing.total_bytes + uncounted_bytes(inquiry, part->term));
+	double scale = fmin(claimed_bytes / fmax(weighing.total_bytes, 1), MOST_SCALE);
+	for (const struct hw_mapping *mapping = mappings; mapping < mappings + count; mapping++) {
+		struct hw_site site = mapping->site;
+
+		site.weight = scale * measure_of(part, mapping, weighing.measure) *
+			      (is_v8s(mapping) ? 1 - weighing.script_share : 1);
+		/* A site with a hundredth of the finding is a distraction. */
+		if (site.weight < fmax(finding->bytes / 100, 1))
+			continue;
+		rank(attribution, finding, site);
+		if (site.weight > part->owner.site.weight) {
+			part->owner = *mapping;
+			part->owner.site = site;
+		}
+	}
+	part->has_owner = part->owner.site.weight >= part->bytes / 10;
+}

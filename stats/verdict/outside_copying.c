@@ -1,0 +1,100 @@
+/* Copy-on-write: a shared page becomes a private one, which costs a page and leaves RSS as it was.
+ */
+#include <math.h>
+
+#include "stats/verdict/rules.h"
+
+#define LEAST_BYTES (6 * HW_MIB)
+#define LEAST_SHARE 0.1
+/* Relatives may end a little sooner than the process does. */
+#define GRACE_SHARE 0.15
+
+static double anonymous_bytes(const struct hw_moment *moment)
+{
+	return (double)(moment->rss_bytes - moment->ledger[HW_FILES]);
+}
+
+/* Neither a shared page that was given back nor a new private one is a copy. */
+static double copied_between(const struct hw_moment *earlier, const struct hw_moment *later)
+{
+	double added = fmax(anonymous_bytes(later) - anonymous_bytes(earlier), 0);
+
+	return fmax(fmin(earlier->shared_bytes - later->shared_bytes,
+			 later->private_bytes - earlier->private_bytes - added),
+		    0);
+}
+
+/* Between censuses the figures are stale. */
+static const struct hw_moment *census_of(const struct hw_moment *first,
+					 const struct hw_moment *moment)
+{
+	while (moment > first && moment[-1].census == moment->census)
+		moment--;
+	return moment;
+}
+
+/* On an even grid, with straight lines from one census to the next. */
+static void follow(const struct hw_moment *from, const struct hw_moment *to, struct hw_trend *trend)
+{
+	double seconds[HW_MAX_POINTS];
+	struct hw_series series = { .count = HW_MAX_POINTS / 2, .seconds = seconds };
+	const struct hw_moment *before = from, *after = from;
+
+	for (size_t point = 0; point < series.count; point++) {
+		seconds[point] = from->seconds + (to->seconds - from->seconds) * (double)point /
+							 (double)(series.count - 1);
+		while (after < to && after->seconds <= seconds[point])
+			for (before = after; after < to && after->census == before->census;)
+				after++;
+
+		double low = copied_between(from, before), high = copied_between(from, after);
+		series.bytes[point] = low + (high - low) * (seconds[point] - before->seconds) /
+						    fmax(after->seconds - before->seconds, 1e-6);
+	}
+	hw_trend_of_climb(&series, LEAST_BYTES / 2, trend);
+}
+
+void hw_copying_of(const struct hw_moment *moments, size_t count, struct hw_copying *copying)
+{
+	const struct hw_moment *end = &moments[count - 1], *last = end;
+
+	*copying = (struct hw_copying){ .known = false };
+	while (last > moments && last->shared_bytes == 0)
+		last--;
+	if (last->shared_bytes == 0 ||
+	    end->seconds - last->seconds > GRACE_SHARE * (end->seconds - moments->seconds))
+		return;
+	last = census_of(moments, last);
+
+	/* Each fork shares everything afresh. */
+	const struct hw_moment *most = last;
+	for (const struct hw_moment *at = last; at > moments && at[-1].shared_bytes > 0; at--)
+		if (at[-1].shared_bytes >= most->shared_bytes)
+			most = at - 1;
+	*copying = (struct hw_copying){ .known = true,
+					.private_bytes = last->private_bytes,
+					.shared_bytes = last->shared_bytes,
+					.copied_bytes = copied_between(most, last),
+					.seconds = last->seconds - most->seconds };
+	copying->notable =
+		copying->copied_bytes >= fmax(LEAST_BYTES, LEAST_SHARE * (double)end->rss_bytes);
+	if (copying->notable)
+		follow(most, last, &copying->trend);
+}
+
+void hw_workers_add(struct hw_workers *family, const struct hw_copying *copying, bool is_worker)
+{
+	if (!copying->known)
+		return;
+	family->workers += is_worker;
+	family->private_bytes += copying->private_bytes;
+	family->shared_bytes = fmax(family->shared_bytes, is_worker ? copying->shared_bytes : 0);
+	/* A page that every worker has copied is left to the parent alone, and that is no copy. */
+	family->copied_bytes = is_worker ? family->copied_bytes + copying->copied_bytes
+					 : fmax(family->copied_bytes, copying->copied_bytes);
+	family->seconds = fmax(family->seconds, copying->seconds);
+	family->notable =
+		family->workers > 0 &&
+		family->copied_bytes >= fmax(LEAST_BYTES, LEAST_SHARE * (family->private_bytes +
+									 family->shared_bytes));
+}

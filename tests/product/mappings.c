@@ -1,0 +1,221 @@
+/* Each kind of memory outside the heap, against a program that takes a known amount of it. */
+#include <stdio.h>
+
+#include "tests/product/harness.h"
+
+#define TAKEN (48 * MIB)
+
+SUITE(mappings);
+
+static json_t *record(const char *kind)
+{
+	char command[64];
+
+	build_host("mapper.c", "");
+	snprintf(command, sizeof command, "./host %s 1.5", kind);
+	json_t *verdict = verdict_of("", command);
+	expect_ledger_adds_up(verdict);
+	return verdict;
+}
+
+/* The verdict on a host that grows by one kind, with its largest row checked. */
+static json_t *expect_growth(const char *scenario, const char *kind, const char *function)
+{
+	json_t *verdict = record(scenario);
+
+	expect_text(verdict, "verdict", "non-heap");
+	expect_text(verdict, "mappings.0.kind", kind);
+	cr_expect_gt(number_at(verdict, "mappings.0.growth_bytes"),
+		     number_at(verdict, "mappings.0.resident_bytes") / 2);
+	if (function) {
+		expect_text(verdict, "findings.0.sites.0.function", function);
+		expect_text(verdict, "mappings.0.owner.function", function);
+	} else {
+		cr_expect(json_is_null(json_at(verdict, "mappings.0.owner")));
+	}
+	return verdict;
+}
+
+static double bytes_from(json_t *verdict, const char *function)
+{
+	double bytes = 0;
+	size_t index;
+	json_t *row;
+
+	json_array_foreach(json_at(verdict, "mappings"), index, row)
+	{
+		const char *owner = json_string_value(json_at(row, "owner.function"));
+
+		bytes += owner && strcmp(owner, function) == 0 ? number_at(row, "resident_bytes")
+							       : 0;
+	}
+	return bytes;
+}
+
+Test(mappings, a_site_is_charged_what_is_resident_and_not_what_it_reserved)
+{
+	json_t *verdict = expect_growth("mappings", "anonymous", "lose_mapping");
+
+	expect_near(verdict, "mappings.0.resident_bytes", TAKEN, 0);
+	expect_near(verdict, "mappings.0.count", 96, 0);
+	cr_expect_eq(json_array_size(json_at(verdict, "findings.0.sites")), 1);
+	cr_expect_null(site_named(sh_json("\"$HEAPWHY\" sites --json app.hw"), "lose_mapping"));
+
+	json_t *listed = sh_json("\"$HEAPWHY\" mappings --json --focus lose_ app.hw");
+	cr_expect_eq(json_array_size(json_at(listed, "mappings")), 1);
+	expect_near(listed, "mappings.0.resident_bytes", TAKEN, 0);
+	cr_expect(strstr(sh_ok("\"$HEAPWHY\" mappings app.hw"), "96  anonymous  lose_mapping"));
+}
+
+Test(mappings, a_leak_in_a_tight_loop_is_told_from_its_wrappers_other_caller)
+{
+	json_t *verdict = expect_growth("loop", "anonymous", "keep_pages");
+
+	expect_near(verdict, "mappings.0.resident_bytes", TAKEN, 0.5 * MIB);
+	cr_expect_leq(bytes_from(verdict, "borrow_pages"), 0.1 * MIB);
+}
+
+Test(mappings, more_mappings_than_are_listed_keep_their_owner)
+{
+	expect_near(expect_growth("crowded", "anonymous", "lose_pages"),
+		    "mappings.0.resident_bytes", TAKEN, 0.5 * MIB);
+}
+
+Test(mappings, a_small_part_of_a_vast_reservation_is_found)
+{
+	expect_near(expect_growth("vast", "anonymous", "reserve_heap"), "mappings.0.resident_bytes",
+		    TAKEN, MIB);
+}
+
+Test(mappings, sbrk_has_its_caller)
+{
+	expect_near(expect_growth("break", "anonymous", "move_break"), "mappings.0.resident_bytes",
+		    TAKEN, 0.1 * MIB);
+}
+
+Test(mappings, partial_unmaps_moves_and_fixed_mappings_are_followed)
+{
+	json_t *verdict = record("cuts");
+
+	cr_expect_eq(bytes_from(verdict, "map_first"), 19 * MIB);
+	cr_expect_eq(bytes_from(verdict, "map_over"), 3 * MIB);
+	cr_expect_float_eq(bytes_from(verdict, "move_and_grow"), 5 * MIB, 0);
+	expect_near(verdict, "mappings.1.resident_bytes", 7 * MIB, 0);
+	cr_expect(json_is_null(json_at(verdict, "mappings.1.owner")));
+}
+
+Test(mappings, raw_system_calls_are_listed_by_address)
+{
+	json_t *verdict = expect_growth("raw", "anonymous", NULL);
+
+	expect_mention(verdict, "mappings.0.address", "0x7");
+	expect_mention(verdict, "findings.0.sites.0.module", "[anon 0x7");
+	cr_expect_gt(number_at(verdict, "mappings.0.resident_bytes"), TAKEN / 2);
+}
+
+Test(mappings, static_variables_are_named_by_their_module)
+{
+	json_t *verdict = expect_growth("static", "anonymous", NULL);
+
+	expect_mention(verdict, "mappings.0.path", "/host");
+	expect_near(verdict, "mappings.0.resident_bytes", TAKEN, 0.1 * MIB);
+}
+
+Test(mappings, a_file_is_named_by_path)
+{
+	json_t *verdict = record("file");
+	bool in_memory = strstr(sh_ok("stat -f -c %%T ."), "tmpfs");
+
+	expect_text(verdict, "mappings.0.kind", in_memory ? "shared" : "file");
+	expect_text(verdict, "findings.0.sites.0.function", "read_archive");
+	expect_mention(verdict, "mappings.0.path", "/an archive.bin");
+	expect_mention(verdict, "findings.0.evidence", "/an archive.bin");
+	expect_near(verdict, "mappings.0.resident_bytes", TAKEN, 0.2 * MIB);
+}
+
+Test(mappings, shared_memory_is_told_from_files)
+{
+	json_t *verdict = expect_growth("shared", "shared", "share_frame");
+
+	expect_mention(verdict, "mappings.0.path", "memfd:frame");
+	expect_near(verdict, "mappings.0.resident_bytes", TAKEN, 0.2 * MIB);
+}
+
+Test(mappings, stacks_name_the_function_that_creates_the_threads)
+{
+	json_t *verdict = expect_growth("threads", "stack", "start_session");
+
+	expect_near(verdict, "mappings.0.count", 96, 0);
+	expect_near(verdict, "mappings.0.resident_bytes", TAKEN, 6 * MIB);
+	cr_expect(json_is_false(json_at(verdict, "mappings.0.ended")));
+}
+
+Test(mappings, threads_that_were_never_joined_are_told_from_those_that_were)
+{
+	json_t *verdict = expect_growth("ended", "stack", "run_and_forget");
+
+	cr_expect(json_is_true(json_at(verdict, "mappings.0.ended")));
+	expect_near(verdict, "mappings.0.count", 2400, 100);
+	expect_mention(verdict, "findings.0.evidence", "never joined");
+	cr_expect_lt(bytes_from(verdict, "run_and_tidy"), 0.2 * MIB);
+}
+
+Test(mappings, pythons_own_heap_is_named_by_module_with_its_next_step)
+{
+	json_t *verdict = verdict_of("", "/usr/bin/python3 -S -c 'import time\n"
+					 "kept = []\n"
+					 "for step in range(75):\n"
+					 "    kept.append([str(n) * 40 for n in range(2000)])\n"
+					 "    time.sleep(0.02)\n"
+					 "import os; os._exit(0)'");
+
+	expect_text(verdict, "verdict", "non-heap");
+	expect_mention(verdict, "findings.0.sites.0.module", "python3");
+	expect_text(verdict, "mappings.0.runtime", "CPython");
+	expect_mention(verdict, "findings.0.advice", "PYTHONMALLOC=malloc");
+}
+
+static char *fork_workers(const char *kind, json_t **worker)
+{
+	build_host("mapper.c", "");
+
+	char *said =
+		sh_ok("\"$HEAPWHY\" run -o app.hw -- ./host %s 1.5 2>&1 | tr -s ' \\n' ' '", kind);
+	*worker = sh_json("\"$HEAPWHY\" verdict --json $(ls app.hw.[0-9]* | head -1)");
+	return said;
+}
+
+Test(mappings, copy_on_write_is_reported_for_each_worker_and_for_all)
+{
+	json_t *worker;
+	const char *said = fork_workers("writers", &worker), *words = "Copy-on-write added ";
+
+	cr_assert(strstr(said, words) && strstr(said, "across 3 workers"), "%s", said);
+	cr_expect_float_eq(strtod(strstr(said, words) + strlen(words), NULL), 3 * 48, 20);
+	expect_text(worker, "verdict", "non-heap");
+	expect_mention(worker, "summary", "Copy-on-write");
+	expect_near(worker, "copy_on_write.copied_bytes", TAKEN, 8 * MIB);
+	expect_near(worker, "copy_on_write.shared_bytes", 16 * MIB, 4 * MIB);
+}
+
+Test(mappings, workers_that_only_read_have_copied_nothing)
+{
+	json_t *worker;
+
+	cr_expect_null(strstr(fork_workers("readers", &worker), "Copy-on-write"));
+	expect_text(worker, "verdict", "healthy");
+	expect_near(worker, "copy_on_write.copied_bytes", 0, MIB);
+	expect_near(worker, "copy_on_write.shared_bytes", 64 * MIB, 3 * MIB);
+}
+
+Test(mappings, handlers_threads_and_forks_may_all_map_at_once)
+{
+	build_host("map_storm.c", "");
+	for (int exact = 0; exact < 2; exact++) {
+		json_t *verdict = verdict_of(exact ? "--exact" : "", "./host");
+
+		expect_text(verdict, "ended", "exit");
+		cr_expect_eq(bytes_from(verdict, "keep_last"), 8 * MIB);
+		cr_expect_eq(bytes_from(verdict, "map_and_unmap"), 0);
+	}
+}
