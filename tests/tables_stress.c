@@ -104,7 +104,7 @@ static void *record(void *latest)
 		for (unsigned shard = 0; shard < HW_LIVE_SHARDS; shard++)
 			for (uint32_t slot = 0; slot < hw_live_slots(shard); slot += 7)
 				CHECK(!hw_live_peek(shard, slot, &sample) ||
-				      hw_sources_at(sample.source)->size_class <= 3);
+				      hw_sources_at(sample.source)->kind.size_class <= 3);
 		hw_live_sift(keep_all, NULL);
 		hw_live_shrink();
 	}
