@@ -258,6 +258,7 @@ void hw_rule_allocator(struct hw_inquiry *inquiry)
 		return;
 
 	enum part largest = largest_part(&parts);
+	bool tunable = total > parts.bytes[ROUNDING];
 	struct hw_finding *finding = hw_finding_add(inquiry, HW_ALLOCATOR, total);
 	hw_finding_follow_terms(inquiry, finding, kinds[largest].terms);
 	finding->confidence = total > 0.3 * inquiry->rss_bytes ? HW_HIGH : HW_MEDIUM;
@@ -271,4 +272,7 @@ void hw_rule_allocator(struct hw_inquiry *inquiry)
 		tell_part(inquiry, finding, &parts, largest);
 		parts.bytes[largest] = 0;
 	}
+	if (tunable)
+		hw_line(&finding->advice, "`heapwhy tune -- COMMAND` tries such settings, and "
+					  "measures what each saves and costs.");
 }

@@ -50,7 +50,7 @@ json_t *hw_json_ledger(const int64_t ledger[HW_TERMS])
 	return object;
 }
 
-static json_t *json_call(const struct hw_recording *recording, const struct hw_call *call)
+json_t *hw_json_call(const struct hw_recording *recording, const struct hw_call *call)
 {
 	char id[2 * HW_MAX_BUILD_ID_BYTES + 1];
 
@@ -79,7 +79,7 @@ static json_t *json_stack(const struct hw_analysis *analysis, const struct hw_re
 			analysis->symbols, recording->stack_frames[stack->first + depth], &calls);
 
 		for (size_t i = 0; i < count; i++) {
-			json_t *call = json_call(recording, &calls[i]);
+			json_t *call = hw_json_call(recording, &calls[i]);
 
 			json_object_set_new(call, "inlined", json_boolean(i + 1 < count));
 			json_array_append_new(list, call);
@@ -96,7 +96,7 @@ static json_t *json_age(const struct hw_site *site, double seconds)
 json_t *hw_json_site(const struct hw_analysis *analysis, const struct hw_site *site)
 {
 	const struct hw_recorded_stack *stack = &analysis->file.recording.stacks[site->stack];
-	json_t *object = json_call(&analysis->file.recording, site->call);
+	json_t *object = hw_json_call(&analysis->file.recording, site->call);
 	const struct {
 		const char *name;
 		json_t *value;

@@ -11,6 +11,8 @@ json_t *hw_json_whole(double value);
 /* With so many decimals. */
 json_t *hw_json_real(double value, int decimals);
 json_t *hw_json_ledger(const int64_t ledger[HW_TERMS]);
+/* Its function, file, line, module, offset and build ID; all null for NULL. */
+json_t *hw_json_call(const struct hw_recording *recording, const struct hw_call *call);
 /* Its place, stack and counts. */
 json_t *hw_json_site(const struct hw_analysis *analysis, const struct hw_site *site);
 /* The same, each with its weight as `bytes`. */
