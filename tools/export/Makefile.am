@@ -21,6 +21,8 @@ EXTRA_DIST += tools/export/profile.proto
 tools/export/profile.pb-c.c: tools/export/profile.proto
 	$(AM_V_GEN)protoc-c -I$(srcdir) --c_out=. $(srcdir)/tools/export/profile.proto
 tools/export/profile.pb-c.h: tools/export/profile.pb-c.c ;
+# BUILT_SOURCES does nothing for a target such as `make bench`.
+$(heapwhy_OBJECTS): | tools/export/profile.pb-c.h
 
 tests_product_product_SOURCES += tests/product/export.c
 EXTRA_DIST += tests/product/hosts/labelled.c
