@@ -52,13 +52,11 @@ struct hw_process {
 	double seconds; /* its length, less any tear-down */
 	bool named_as_child;
 
-	/* From hw_fleet_plan. */
-	bool has_relatives;
+	/* From hw_fleet_plan, but for the reading, which is the caller's. */
+	bool has_relatives, has_reading;
 	bool wanted; /* it was alive at the age at which its instance is measured */
 	size_t instance;
 	double offset_seconds; /* its instance's age when it started; it may be negative */
-	double until_seconds;  /* its own age then */
-
-	bool has_reading;
+	double until_seconds;  /* its own age when it is measured */
 	struct hw_reading reading;
 };
