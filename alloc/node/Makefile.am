@@ -1,1 +1,33 @@
+alloc_libinternal_la_SOURCES += \
+	alloc/node/inlining.c \
+	alloc/node/inlining.h \
+	alloc/node/names.c \
+	alloc/node/names.h \
+	alloc/node/pace.c \
+	alloc/node/pace.h
+libheapwhy_la_SOURCES += \
+	alloc/node/addon.c \
+	alloc/node/buffers.c \
+	alloc/node/buffers.h \
+	alloc/node/calls.c \
+	alloc/node/calls.h \
+	alloc/node/engine.c \
+	alloc/node/engine.h \
+	alloc/node/gauges.c \
+	alloc/node/gauges.h \
+	alloc/node/heaps.c \
+	alloc/node/heaps.h \
+	alloc/node/objects.c \
+	alloc/node/objects.h \
+	alloc/node/options.c \
+	alloc/node/samplers.c \
+	alloc/node/samplers.h
+
+# The library looks for the agent beside itself, in the build tree too.
+nodeagentdir = $(libdir)/heapwhy-node
+dist_nodeagent_DATA = alloc/node/agent.cjs
+EXTRA_libheapwhy_la_DEPENDENCIES += .libs/heapwhy-node/agent.cjs
+.libs/heapwhy-node/agent.cjs: $(srcdir)/alloc/node/agent.cjs
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp -f $(srcdir)/alloc/node/agent.cjs $@
+
 dist_doc_DATA += docs/node.md

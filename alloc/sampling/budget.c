@@ -59,6 +59,12 @@ void hw_budget_charge_sample(struct hw_budget *budget, int64_t measured_ns)
 	}
 }
 
+void hw_budget_charge_aside(struct hw_budget *budget, int64_t cost_ns)
+{
+	HW_ADD(budget->granted_ns, cost_ns);
+	HW_ADD(budget->spent_ns, cost_ns);
+}
+
 void hw_budget_note_death(struct hw_budget *budget)
 {
 	HW_ADD(budget->deaths, 1);

@@ -18,6 +18,7 @@
 
 struct hw_budget hw_sampler_budget;
 int64_t hw_sampler_origin_ns;
+const struct hw_runtime *hw_sampler_runtime;
 
 static bool exact;
 static bool configured;
@@ -125,6 +126,25 @@ static unsigned class_of(void *block, size_t size, bool aligned)
 	return size_class;
 }
 
+HW_INLINE void enter_tables(void)
+{
+	hw_thread.busy = true;
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+HW_INLINE void leave_tables(void)
+{
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	hw_thread.busy = false;
+}
+
+HW_SLOW void rename_in_runtime(struct hw_trace *trace, size_t size)
+{
+	leave_tables();
+	hw_sampler_runtime->rename(trace, size);
+	enter_tables();
+}
+
 HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weight, int64_t now_ns,
 		      const struct hw_caller *caller)
 {
@@ -132,6 +152,8 @@ HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weigh
 
 	hw_live_prefetch((uintptr_t)block);
 	hw_walk(caller, &trace);
+	if (HW_UNLIKELY(HW_LOAD(hw_sampler_runtime)) && !door)
+		rename_in_runtime(&trace, size);
 	const struct hw_source_kind kind = {
 		.label = hw_thread.label,
 		.size_class = (uint8_t)class_of(block, size, door & HW_DOOR_ALIGNED),
@@ -205,18 +227,6 @@ HW_SLOW void pass_untracked(void)
 		return;
 	hw_say_pending();
 	hw_thread.credit_bytes = IDLE_CREDIT_BYTES;
-}
-
-HW_INLINE void enter_tables(void)
-{
-	hw_thread.busy = true;
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-}
-
-HW_INLINE void leave_tables(void)
-{
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	hw_thread.busy = false;
 }
 
 void *hw_sampler_allocated(void *block, size_t size, unsigned door, const struct hw_caller *caller)
@@ -304,4 +314,6 @@ void hw_sampler_bound_tables(uint64_t heap_bytes, uint64_t rss_bytes)
 	if (!exact && hw_live_count() > MOST_SAMPLES)
 		hw_live_sift(survives_thinning, &least_bytes);
 	hw_live_shrink();
+	if (HW_LOAD(hw_sampler_runtime))
+		hw_sampler_runtime->after_snapshot();
 }

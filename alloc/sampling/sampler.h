@@ -8,6 +8,16 @@ extern HW_HIDDEN struct hw_budget hw_sampler_budget;
 /* When this process's recording began, on the monotonic clock. */
 extern HW_HIDDEN int64_t hw_sampler_origin_ns;
 
+/* A language's runtime, whose own frames say more than the native ones. */
+struct hw_runtime {
+	/* May replace a sampled block's stack, and may allocate and free meanwhile. */
+	void (*rename)(struct hw_trace *trace, size_t size);
+	void (*after_snapshot)(void); /* on the recorder's thread */
+};
+
+/* NULL in most programs. */
+extern HW_HIDDEN const struct hw_runtime *hw_sampler_runtime;
+
 /* The fast path. New threads and exact mode have no credit, so one branch catches them too. */
 HW_INLINE bool hw_sampler_passes(size_t size)
 {
@@ -41,5 +51,5 @@ void hw_sampler_freeing(void *block);
 bool hw_sampler_lift(void *block, struct hw_sample *sample);
 void hw_sampler_settle(const struct hw_sample *sample, bool freed);
 
-/* From the recorder: keeps the tables' memory in proportion to the heap. */
+/* From the recorder, after each snapshot: keeps the tables' memory in proportion to the heap. */
 void hw_sampler_bound_tables(uint64_t heap_bytes, uint64_t rss_bytes);

@@ -1,0 +1,32 @@
+// Hands this thread's JavaScript heap to libheapwhy, which does the rest. Node.js loads it through
+// --require in the main thread and in each worker. Without the library it does nothing.
+"use strict";
+
+// With RTLD_NOLOAD, dlopen finds the library only if it is already in the process.
+const RTLD_LAZY = 1;
+const RTLD_NOLOAD = 4;
+
+/**
+ * @typedef {object} Library
+ * @property {(script: string, probe: (bytes: number) => unknown) => number} attach
+ *     Returns the milliseconds between ticks, or 0 if there is nothing to record.
+ * @property {() => boolean} tick False once recording has ended.
+ */
+
+function attach() {
+	const addon = { exports: /** @type {Library} */ ({}) };
+
+	process.dlopen(addon, "libheapwhy.so.0", RTLD_LAZY | RTLD_NOLOAD);
+	const library = addon.exports;
+	const tickMs = library.attach(process.argv[1] ?? "", (bytes) => new ArrayBuffer(bytes));
+	if (tickMs > 0) {
+		const timer = setInterval(() => library.tick() || timer.close(), tickMs).unref();
+	}
+}
+
+try {
+	attach();
+} catch {
+	// A child may inherit NODE_OPTIONS without the library, or be run with --no-addons.
+}
+delete require.cache[__filename];

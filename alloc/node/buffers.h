@@ -1,0 +1,15 @@
+/*
+ * alloc/node/buffers.h: gives the blocks behind ArrayBuffers the JavaScript stack that made them.
+ *
+ * Asking V8 for a stack may start a collection, so it is done only under V8's
+ * BackingStore::Allocate, which may start one itself. The block is sampled and counted once, like
+ * any other from malloc.
+ */
+#pragma once
+#include "alloc/node/engine.h"
+#include "alloc/stack/walk.h"
+
+/* Learns what such a stack looks like. `make` is JavaScript that makes an ArrayBuffer of a size. */
+void hw_buffers_init(napi_env env, napi_value make);
+/* Takes each sampled block's native stack, and may replace it. */
+void hw_buffers_rename(struct hw_trace *trace, size_t size);

@@ -1,0 +1,149 @@
+#include "alloc/node/calls.h"
+
+#include <stdlib.h>
+
+#include "alloc/node/names.h"
+#include "alloc/node/samplers.h"
+
+struct hw_call_node {
+	const struct v8_node *node;
+	struct hw_call_node *caller; /* NULL for an outermost call */
+	uint32_t frame;              /* 0 until a sample needs it */
+};
+
+static const struct v8_node *const *children_of(const struct v8_node *node, size_t *count)
+{
+	*count = (size_t)(node->children.end - node->children.begin) / sizeof(void *);
+	return (const struct v8_node *const *)node->children.begin;
+}
+
+/* This and the next go no deeper than a sampled stack. */
+static size_t count_nodes(const struct v8_node *node) /* NOLINT(misc-no-recursion) */
+{
+	size_t count, total = 1;
+	const struct v8_node *const *children = children_of(node, &count);
+
+	for (size_t i = 0; i < count; i++)
+		total += count_nodes(children[i]);
+	return total;
+}
+
+static struct hw_call_node *slot_of(const struct hw_calls *calls, uint32_t id)
+{
+	uint32_t slot = (uint32_t)(id * UINT64_C(0x9e3779b97f4a7c15) >> 32) & calls->node_mask;
+
+	while (calls->nodes[slot].node && calls->nodes[slot].node->id != id)
+		slot = (slot + 1) & calls->node_mask;
+	return &calls->nodes[slot];
+}
+
+static void index_callees(struct hw_calls *calls,
+			  const struct v8_node *node, /* NOLINT(misc-no-recursion) */
+			  struct hw_call_node *caller)
+{
+	size_t count;
+	const struct v8_node *const *children = children_of(node, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		struct hw_call_node *slot = slot_of(calls, children[i]->id);
+
+		*slot = (struct hw_call_node){ .node = children[i], .caller = caller };
+		index_callees(calls, children[i], slot);
+	}
+}
+
+static int compare_births(const void *a, const void *b)
+{
+	uint64_t one = (*(const struct v8_sample *const *)a)->ordinal,
+		 other = (*(const struct v8_sample *const *)b)->ordinal;
+
+	return (one > other) - (one < other);
+}
+
+bool hw_calls_open(struct hw_calls *calls, napi_env env, struct v8_profile *profile)
+{
+	const struct v8_node *root = profile->methods->root(profile);
+	const struct v8_vector *samples = profile->methods->samples(profile);
+	size_t slots = (size_t)4 << (63 - __builtin_clzll(count_nodes(root)));
+
+	calls->env = env;
+	calls->profile = profile;
+	calls->node_mask = (uint32_t)slots - 1;
+	calls->sample_count = (size_t)(samples->end - samples->begin) / sizeof(struct v8_sample);
+	calls->nodes = hw_scratch_open(&calls->node_room, slots * sizeof *calls->nodes);
+	calls->samples = hw_scratch_open(&calls->sample_room, calls->sample_count * sizeof(void *));
+	if (!calls->nodes || !calls->samples)
+		return false;
+
+	index_callees(calls, root, NULL);
+	for (size_t i = 0; i < calls->sample_count; i++)
+		calls->samples[i] = (const struct v8_sample *)samples->begin + i;
+	qsort(calls->samples, calls->sample_count, sizeof(void *), compare_births);
+	return true;
+}
+
+/* As in `function f(items) { return items.map(item => ...) }`, where f is what a person looks for.
+ */
+static bool is_callback_of_its_author(const struct hw_call_node *call)
+{
+	const struct hw_call_node *author = call->caller;
+
+	while (author && author->node->script_id == 0)
+		author = author->caller;
+	return author && author != call->caller && author->frame &&
+	       author->node->script_id == call->node->script_id &&
+	       author->node->start_position < call->node->start_position &&
+	       hw_script_answers_for_callbacks(author->frame);
+}
+
+/* Its callers have their frames. */
+static uint32_t frame_of(struct hw_calls *calls, const struct hw_call_node *call)
+{
+	const struct v8_node *node = call->node;
+	struct hw_known_function *known =
+		&calls->known[((unsigned)node->script_id * 7919 + (unsigned)node->start_position) %
+			      HW_KNOWN_FUNCTIONS];
+	char function[256], script[1024];
+
+	if (node->script_id && known->script_id == node->script_id &&
+	    known->start_position == node->start_position)
+		return known->frame;
+
+	hw_engine_text(calls->env, node->name, function, sizeof function);
+	hw_engine_text(calls->env, node->script_name, script, sizeof script);
+	uint32_t frame = hw_script_frame(&(struct hw_script_call){
+		.function = function,
+		.script = script,
+		.line = (uint32_t)node->line,
+		.top_level = node->start_position == 0,
+		.charged_to_caller = !*function && is_callback_of_its_author(call),
+	});
+	if (node->script_id)
+		*known = (struct hw_known_function){ node->script_id, node->start_position, frame };
+	return frame;
+}
+
+void hw_calls_trace(struct hw_calls *calls, const struct v8_sample *sample, struct hw_trace *trace)
+{
+	struct hw_call_node *path[HW_SCRIPT_DEPTH + 1];
+	uint32_t depth = 0;
+
+	for (struct hw_call_node *call = slot_of(calls, sample->node_id);
+	     call && call->node && depth <= HW_SCRIPT_DEPTH; call = call->caller)
+		path[depth++] = call;
+	for (uint32_t i = depth; i-- > 0;)
+		path[i]->frame = path[i]->frame ?: frame_of(calls, path[i]);
+
+	trace->depth = 0;
+	trace->truncated = depth >= HW_SCRIPT_DEPTH;
+	for (uint32_t i = 0; i < depth; i++)
+		if (path[i]->frame)
+			trace->frames[trace->depth++] = path[i]->frame;
+}
+
+void hw_calls_close(struct hw_calls *calls)
+{
+	calls->profile->methods->release(calls->profile);
+	hw_scratch_close(&calls->node_room);
+	hw_scratch_close(&calls->sample_room);
+}

@@ -1,0 +1,132 @@
+/*
+ * alloc/node/engine.h: the part of N-API and of V8's public C++ interface that the agent uses.
+ *
+ * The references are weak, so the library loads into any program and needs no header of Node's.
+ * A mangled name fixes a function's parameters but not the layout of a structure, so nothing here
+ * may be called unless hw_engine_is_known. A v8::Local is one pointer, and is also a napi_value.
+ */
+#pragma once
+#include "alloc/base/base.h"
+
+#define HW_WEAK __attribute__((weak, visibility("default")))
+#define HW_V8(name) __asm__(name) HW_WEAK
+
+typedef struct napi_env *napi_env;
+typedef struct napi_value *napi_value;
+typedef struct napi_call *napi_call;
+typedef napi_value napi_callback(napi_env env, napi_call call);
+
+/* Each returns 0 for success. */
+HW_WEAK int napi_add_env_cleanup_hook(napi_env env, void (*hook)(void *), void *context);
+HW_WEAK int napi_call_function(napi_env env, napi_value self, napi_value function, size_t count,
+			       const napi_value *arguments, napi_value *result);
+HW_WEAK int napi_close_handle_scope(napi_env env, void *scope);
+HW_WEAK int napi_create_arraybuffer(napi_env env, size_t bytes, void **data, napi_value *result);
+HW_WEAK int napi_create_function(napi_env env, const char *name, size_t length,
+				 napi_callback *callback, void *data, napi_value *result);
+HW_WEAK int napi_create_uint32(napi_env env, uint32_t value, napi_value *result);
+HW_WEAK int napi_get_boolean(napi_env env, bool value, napi_value *result);
+HW_WEAK int napi_get_cb_info(napi_env env, napi_call call, size_t *count, napi_value *arguments,
+			     napi_value *self, void **data);
+HW_WEAK int napi_get_value_string_utf8(napi_env env, napi_value value, char *text, size_t capacity,
+				       size_t *length);
+HW_WEAK int napi_open_handle_scope(napi_env env, void **scope);
+HW_WEAK int napi_set_named_property(napi_env env, napi_value object, const char *name,
+				    napi_value value);
+
+struct v8_isolate;
+
+/* These two have room for the fields that later versions add at the end. */
+struct v8_heap_statistics {
+	size_t total, executable, physical, available, used, limit, malloced, external, later[32];
+};
+
+struct v8_space_statistics {
+	const char *name;
+	size_t size, used, available, physical, later[8];
+};
+
+struct v8_vector {
+	char *begin, *end, *capacity;
+};
+
+/* v8::AllocationProfile: a tree of calls, and the samples that belong to its nodes. */
+struct v8_node {
+	napi_value name, script_name;
+	int script_id, start_position, line, column; /* of the function's start */
+	uint32_t id;
+	struct v8_vector children;
+};
+
+struct v8_sample {
+	uint32_t node_id;
+	size_t size;
+	unsigned count;
+	uint64_t ordinal;
+};
+
+struct v8_profile {
+	const struct v8_profile_methods {
+		const struct v8_node *(*root)(struct v8_profile *);
+		const struct v8_vector *(*samples)(struct v8_profile *);
+		void (*destroy)(struct v8_profile *), (*release)(struct v8_profile *);
+	} * methods;
+};
+
+struct v8_location {
+	int line, column; /* from 0 */
+};
+
+enum {
+	V8_SAMPLING_FORCES_COLLECTION = 1,
+	V8_SAMPLING_KEEPS_COLLECTED = 2 | 4,
+	V8_COLLECTION_MINOR = 1 | 2,
+	V8_COLLECTION_MAJOR = 4,
+	/* Lines and names, whatever context each frame is in. */
+	V8_TRACE_OPTIONS = 1 | 4 | 8 | 256,
+};
+
+typedef void v8_interrupt(struct v8_isolate *isolate, void *context);
+typedef void v8_collection_hook(struct v8_isolate *isolate, int type, int flags, void *context);
+#define V8_HOOK "EPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEPvES4_"
+
+const char *v8_version(void) HW_V8("_ZN2v82V810GetVersionEv");
+struct v8_isolate *v8_current_isolate(void) HW_V8("_ZN2v87Isolate10GetCurrentEv");
+/* The one call that another thread may make. */
+void v8_request_interrupt(struct v8_isolate *, v8_interrupt *, void *context)
+	HW_V8("_ZN2v87Isolate16RequestInterruptEPFvPS0_PvES2_");
+void v8_add_prologue(struct v8_isolate *, v8_collection_hook *, void *context, int types)
+	HW_V8("_ZN2v87Isolate21AddGCPrologueCallback" V8_HOOK "S2_");
+void v8_add_epilogue(struct v8_isolate *, v8_collection_hook *, void *context, int types)
+	HW_V8("_ZN2v87Isolate21AddGCEpilogueCallback" V8_HOOK "S2_");
+void v8_remove_prologue(struct v8_isolate *, v8_collection_hook *, void *context)
+	HW_V8("_ZN2v87Isolate24RemoveGCPrologueCallback" V8_HOOK);
+void v8_remove_epilogue(struct v8_isolate *, v8_collection_hook *, void *context)
+	HW_V8("_ZN2v87Isolate24RemoveGCEpilogueCallback" V8_HOOK);
+void v8_heap_statistics(struct v8_isolate *, struct v8_heap_statistics *)
+	HW_V8("_ZN2v87Isolate17GetHeapStatisticsEPNS_14HeapStatisticsE");
+/* False past the last space. */
+bool v8_space_statistics(struct v8_isolate *, struct v8_space_statistics *, size_t index)
+	HW_V8("_ZN2v87Isolate22GetHeapSpaceStatisticsEPNS_19HeapSpaceStatisticsEm");
+
+void *v8_profiler(struct v8_isolate *) HW_V8("_ZN2v87Isolate15GetHeapProfilerEv");
+bool v8_start_sampling(void *profiler, uint64_t interval_bytes, int depth, int flags)
+	HW_V8("_ZN2v812HeapProfiler25StartSamplingHeapProfilerEmiNS0_13SamplingFlagsE");
+void v8_stop_sampling(void *profiler) HW_V8("_ZN2v812HeapProfiler24StopSamplingHeapProfilerEv");
+struct v8_profile *v8_take_profile(void *profiler)
+	HW_V8("_ZN2v812HeapProfiler20GetAllocationProfileEv");
+
+napi_value v8_current_trace(struct v8_isolate *, int depth, int options)
+	HW_V8("_ZN2v810StackTrace17CurrentStackTraceEPNS_7IsolateEiNS0_17StackTraceOptionsE");
+int v8_trace_depth(napi_value trace) HW_V8("_ZNK2v810StackTrace13GetFrameCountEv");
+napi_value v8_trace_frame(napi_value trace, struct v8_isolate *, unsigned index)
+	HW_V8("_ZNK2v810StackTrace8GetFrameEPNS_7IsolateEj");
+napi_value v8_frame_function(napi_value frame) HW_V8("_ZNK2v810StackFrame15GetFunctionNameEv");
+napi_value v8_frame_script(napi_value frame) HW_V8("_ZNK2v810StackFrame13GetScriptNameEv");
+struct v8_location v8_frame_location(napi_value frame) HW_V8("_ZNK2v810StackFrame11GetLocationEv");
+
+bool hw_engine_is_node(void);
+/* Whether it is a version whose layouts are those above, and has every function. */
+bool hw_engine_is_known(void);
+/* Copies a string, which may be null, cutting it to fit. */
+const char *hw_engine_text(napi_env env, napi_value string, char *text, size_t capacity);

@@ -1,0 +1,148 @@
+#include "alloc/node/names.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "alloc/stack/frames.h"
+
+#define PATH_BYTES 1024
+#define ANONYMOUS "(anonymous)"
+#define TOP_LEVEL "(top level)"
+#define BUILT_IN "(built-in)"
+#define PACKAGES "/node_modules/"
+
+static char roots[2][PATH_BYTES];
+
+void hw_script_names_init(const char *main_script)
+{
+	const char *slash = strrchr(main_script, '/');
+
+	snprintf(roots[0], sizeof roots[0], "%.*s", slash ? (int)(slash - main_script) : 0,
+		 main_script);
+	if (!getcwd(roots[1], sizeof roots[1]))
+		*roots[1] = '\0';
+}
+
+static bool begins(const char *text, const char *start)
+{
+	return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* An ES module is known by its URL. */
+static const char *path_of(const char *script, char path[PATH_BYTES])
+{
+	size_t length = 0;
+
+	if (!begins(script, "file://"))
+		return script;
+	for (const char *at = script + 7; *at && !strchr("?#", *at) && length < PATH_BYTES - 1;
+	     at++) {
+		bool escaped = *at == '%' && isxdigit((unsigned char)at[1]) &&
+			       isxdigit((unsigned char)at[2]);
+
+		path[length++] =
+			(char)(escaped ? strtol((char[]){ at[1], at[2], 0 }, NULL, 16) : *at);
+		at += escaped ? 2 : 0;
+	}
+	path[length] = '\0';
+	return path;
+}
+
+/* The innermost package that the file is in, with its scope. */
+static const char *package_of(const char *path, char package[NAME_MAX])
+{
+	const char *name = NULL;
+
+	for (const char *at = path; (at = strstr(at, PACKAGES)); at++)
+		name = at + strlen(PACKAGES);
+	if (!name)
+		return NULL;
+
+	size_t length = strcspn(name, "/");
+	if (*name == '@' && name[length])
+		length += 1 + strcspn(name + length + 1, "/");
+	snprintf(package, NAME_MAX, "%.*s", (int)length, name);
+	return package;
+}
+
+static const char *from_root(const char *path)
+{
+	for (size_t i = 0; i < sizeof roots / sizeof *roots; i++)
+		if (*roots[i] && begins(path, roots[i]) && path[strlen(roots[i])] == '/')
+			return path + strlen(roots[i]) + 1;
+	return path;
+}
+
+uint32_t hw_script_remark(const char *remark)
+{
+	return hw_named_frame(BUILT_IN, &(struct hw_frame_name){ .function = remark,
+								 .nature = HW_NATURE_WRAPPER });
+}
+
+uint32_t hw_script_frame(const struct hw_script_call *call)
+{
+	char decoded[PATH_BYTES], package[NAME_MAX], home[PATH_BYTES + 16];
+
+	if (!*call->script)
+		return hw_script_remark(*call->function ? call->function : ANONYMOUS);
+
+	const char *path = path_of(call->script, decoded);
+	bool is_nodes = begins(path, "node:");
+	/* Only its line tells one anonymous function from the next. */
+	snprintf(home, sizeof home, "%s:%u", path, *call->function ? 0 : call->line);
+	const struct hw_frame_name name = {
+		.function = *call->function   ? call->function
+			    : call->top_level ? TOP_LEVEL
+					      : ANONYMOUS,
+		.file = path,
+		.home = home,
+		.line = call->line,
+		.nature = is_nodes || call->charged_to_caller ? HW_NATURE_WRAPPER : HW_NATURE_USER,
+	};
+	return hw_named_frame(is_nodes ? "node" : package_of(path, package) ?: from_root(path), &name);
+}
+
+static const struct hw_frame_name *name_of(uint32_t frame)
+{
+	return hw_frames_at(frame)->name;
+}
+
+bool hw_script_is_built_in(uint32_t frame)
+{
+	return !*name_of(frame)->file;
+}
+
+bool hw_script_answers_for_callbacks(uint32_t frame)
+{
+	const struct hw_frame_name *name = name_of(frame);
+
+	return name->nature == HW_NATURE_WRAPPER ||
+	       (strcmp(name->function, ANONYMOUS) != 0 && strcmp(name->function, TOP_LEVEL) != 0);
+}
+
+static bool says_little(uint32_t frame)
+{
+	const char *file = name_of(frame)->file;
+
+	return !*file || strcmp(file, "node:buffer") == 0 ||
+	       strcmp(file, "node:internal/buffer") == 0;
+}
+
+void hw_script_trace_seal(struct hw_trace *trace)
+{
+	uint32_t wrappers = 0, dropped = 0;
+
+	while (wrappers < trace->depth &&
+	       name_of(trace->frames[wrappers])->nature == HW_NATURE_WRAPPER)
+		wrappers++;
+	/* Its innermost frame will be its site. */
+	while (wrappers == trace->depth && dropped + 1 < trace->depth &&
+	       says_little(trace->frames[dropped]))
+		dropped++;
+	trace->depth -= dropped;
+	memmove(trace->frames, trace->frames + dropped, trace->depth * sizeof *trace->frames);
+	hw_trace_seal(trace);
+}

@@ -1,0 +1,252 @@
+#include "alloc/node/objects.h"
+
+#include <sys/param.h>
+
+#include "alloc/node/names.h"
+#include "alloc/sampling/lifetimes.h"
+
+/* A sample, with the bytes that it stands for. */
+struct hw_object {
+	uint64_t ordinal;
+	int64_t born_ns, bytes;
+	uint32_t source, size;
+};
+
+bool hw_objects_open(struct hw_objects *objects, napi_env env, double interval_bytes)
+{
+	if (!hw_script_sampler_open(&objects->flow_sampler, v8_current_isolate()) ||
+	    !hw_script_sampler_open(&objects->collecting_sampler, v8_current_isolate()) ||
+	    !hw_script_sampler_open(&objects->survivor_sampler, v8_current_isolate()))
+		return false;
+	objects->env = env;
+	objects->read_ns = hw_now_ns();
+	hw_script_sampler_start(&objects->flow_sampler, interval_bytes,
+				V8_SAMPLING_KEEPS_COLLECTED);
+	hw_script_sampler_start(&objects->survivor_sampler, interval_bytes, 0);
+	return true;
+}
+
+/* Its source is 0 if there is no room for one. */
+static struct hw_object object_of(struct hw_objects *objects, struct hw_inlining *inlining,
+				  const struct v8_sample *sample, double interval_bytes,
+				  size_t *frames)
+{
+	struct hw_trace trace;
+
+	hw_calls_trace(&objects->calls, sample, &trace);
+	*frames += trace.depth;
+	hw_inlining_restore(inlining, &trace, sample->size);
+	hw_script_trace_seal(&trace);
+	return (struct hw_object){
+		.ordinal = sample->ordinal,
+		.born_ns = objects->flow_born_ns,
+		.bytes = (int64_t)hw_weight_bytes(hw_poisson_weight(sample->size, interval_bytes),
+						  sample->size),
+		.source = hw_sources_find(&trace,
+					  (struct hw_source_kind){ .realm = HW_REALM_SCRIPT }),
+		.size = (uint32_t)MIN(sample->size, UINT32_MAX),
+	};
+}
+
+static double blocks_of(const struct hw_object *object)
+{
+	return (double)object->bytes / object->size;
+}
+
+static double variance_of(const struct hw_object *object)
+{
+	return (double)object->bytes * (double)(object->bytes - object->size);
+}
+
+static void count_survivor(struct hw_objects *objects, const struct hw_object *object)
+{
+	struct hw_owed *owed = &objects->owed[object->source % HW_OWED_SOURCES];
+
+	hw_sources_adjust(object->source,
+			  &(struct hw_source_change){ .allocated_bytes = object->bytes,
+						      .allocated_blocks = blocks_of(object),
+						      .variance = variance_of(object),
+						      .samples = 1 });
+	*owed = (struct hw_owed){
+		object->source, object->bytes + (owed->source == object->source ? owed->bytes : 0)
+	};
+	objects->live_bytes += object->bytes;
+}
+
+static void count_death(struct hw_objects *objects, const struct hw_object *object)
+{
+	hw_sources_adjust(object->source,
+			  &(struct hw_source_change){ .freed_bytes = object->bytes,
+						      .freed_blocks = blocks_of(object),
+						      .variance = -variance_of(object) });
+	hw_lifetimes_add(object->source, (uint64_t)object->bytes,
+			 hw_lifetime_of(objects->read_ns - object->born_ns));
+	objects->live_bytes -= object->bytes;
+}
+
+static void count_flow(struct hw_objects *objects)
+{
+	for (size_t i = 0; i < objects->flow_count; i++) {
+		struct hw_object *object = &objects->flow[i];
+		struct hw_owed *owed = &objects->owed[object->source % HW_OWED_SOURCES];
+		int64_t counted =
+			owed->source == object->source ? MIN(owed->bytes, object->bytes) : 0;
+
+		owed->bytes -= counted;
+		object->bytes -= counted;
+		if (object->bytes == 0 || !object->source)
+			continue;
+		hw_sources_adjust(object->source,
+				  &(struct hw_source_change){ .allocated_bytes = object->bytes,
+							      .freed_bytes = object->bytes,
+							      .allocated_blocks = blocks_of(object),
+							      .freed_blocks = blocks_of(object),
+							      .samples = 1 });
+		hw_lifetimes_add(object->source, (uint64_t)object->bytes,
+				 hw_lifetime_of(objects->flow_lifetime_ns));
+	}
+	objects->flow_count = 0;
+}
+
+/* Merges the profile with the survivors so far. Both are in order of birth. */
+static void follow_survivors(struct hw_objects *objects, struct hw_object *kept)
+{
+	const struct hw_calls *calls = &objects->calls;
+	size_t old = 0, count = 0, frames = 0;
+	uint64_t latest = objects->seen_ordinal;
+
+	for (size_t i = 0; i < calls->sample_count; i++) {
+		const struct v8_sample *sample = calls->samples[i];
+
+		while (old < objects->survivor_count &&
+		       objects->survivors[old].ordinal < sample->ordinal)
+			count_death(objects, &objects->survivors[old++]);
+		if (sample->ordinal > objects->seen_ordinal) {
+			latest = sample->ordinal;
+		} else if (sample->ordinal > objects->counted_ordinal) {
+			kept[count] = object_of(objects, &objects->survivor_inlining, sample,
+						objects->seen_interval_bytes, &frames);
+			if (kept[count].source)
+				count_survivor(objects, &kept[count++]);
+		} else if (old < objects->survivor_count &&
+			   objects->survivors[old].ordinal == sample->ordinal) {
+			kept[count++] = objects->survivors[old++];
+		}
+	}
+	while (old < objects->survivor_count)
+		count_death(objects, &objects->survivors[old++]);
+	objects->survivors = kept;
+	objects->survivor_count = count;
+	objects->counted_ordinal = objects->seen_ordinal;
+	objects->seen_ordinal = latest;
+	objects->seen_interval_bytes = (double)objects->survivor_sampler.interval_bytes;
+}
+
+static void read_survivors(struct hw_objects *objects)
+{
+	struct hw_calls *calls = &objects->calls;
+	struct hw_scratch *rooms = objects->survivor_rooms;
+	bool second = objects->survivors == rooms[0].start;
+
+	if (hw_calls_open(calls, objects->env,
+			  hw_script_sampler_read(&objects->survivor_sampler))) {
+		struct hw_object *kept =
+			hw_scratch_open(&rooms[second], calls->sample_count * sizeof *kept);
+
+		if (kept)
+			follow_survivors(objects, kept);
+	}
+	hw_calls_close(calls);
+}
+
+static struct hw_reading take_flow(struct hw_objects *objects, struct v8_profile *profile)
+{
+	struct hw_calls *calls = &objects->calls;
+	struct hw_reading reading = { .samples = 0 };
+
+	objects->flow = hw_calls_open(calls, objects->env, profile)
+				? hw_scratch_open(&objects->flow_room,
+						  calls->sample_count * sizeof *objects->flow)
+				: NULL;
+	for (; objects->flow && reading.samples < calls->sample_count; reading.samples++) {
+		objects->flow[reading.samples] =
+			object_of(objects, &objects->flow_inlining, calls->samples[reading.samples],
+				  (double)objects->flow_sampler.interval_bytes, &reading.frames);
+		reading.allocated_bytes += (double)objects->flow[reading.samples].bytes;
+	}
+	objects->flow_count = reading.samples;
+	hw_calls_close(calls);
+	return reading;
+}
+
+struct hw_reading hw_objects_read(struct hw_objects *objects, uint64_t collections)
+{
+	struct hw_reading reading = { .samples = 0 };
+	int64_t passed_ns = hw_now_ns() - objects->read_ns;
+	void *scope;
+
+	if (napi_open_handle_scope(objects->env, &scope) != 0) {
+		hw_script_sampler_stop(&objects->flow_sampler);
+		return reading;
+	}
+	struct v8_profile *flow = hw_script_sampler_read(&objects->flow_sampler);
+	hw_script_sampler_stop(&objects->flow_sampler);
+	objects->read_ns += passed_ns;
+	read_survivors(objects);
+	count_flow(objects);
+
+	/* An object is known to be dead only at a collection, half a cycle away on average. */
+	objects->flow_born_ns = objects->read_ns - passed_ns / 2;
+	objects->flow_lifetime_ns = passed_ns / (int64_t)MAX(2 * collections, 1);
+	reading = take_flow(objects, flow);
+	napi_close_handle_scope(objects->env, scope);
+	return reading;
+}
+
+void hw_objects_resume(struct hw_objects *objects, double flow_interval_bytes,
+		       double survivor_interval_bytes)
+{
+	hw_script_sampler_start(&objects->flow_sampler, flow_interval_bytes,
+				V8_SAMPLING_KEEPS_COLLECTED);
+	hw_script_sampler_retune(&objects->survivor_sampler, survivor_interval_bytes);
+}
+
+bool hw_objects_are_pending(const struct hw_objects *objects)
+{
+	return objects->flow_count > 0 || objects->seen_ordinal > objects->counted_ordinal;
+}
+
+void hw_objects_collect(struct hw_objects *objects)
+{
+	void *scope;
+
+	if (napi_open_handle_scope(objects->env, &scope) != 0)
+		return;
+	/* V8's other ways to ask for one also shrink the heap, and so change how the app runs. */
+	hw_script_sampler_start(&objects->collecting_sampler, INT32_MAX,
+				V8_SAMPLING_FORCES_COLLECTION);
+	struct v8_profile *profile = hw_script_sampler_read(&objects->collecting_sampler);
+	profile->methods->release(profile);
+	hw_script_sampler_stop(&objects->collecting_sampler);
+	napi_close_handle_scope(objects->env, scope);
+}
+
+void hw_objects_close(struct hw_objects *objects, bool freed)
+{
+	void *scope;
+
+	/* The last reading's survivors get no other. */
+	if (napi_open_handle_scope(objects->env, &scope) == 0) {
+		read_survivors(objects);
+		napi_close_handle_scope(objects->env, scope);
+	}
+	count_flow(objects);
+	hw_script_sampler_stop(&objects->survivor_sampler);
+	for (size_t i = 0; freed && i < objects->survivor_count; i++)
+		count_death(objects, &objects->survivors[i]);
+
+	objects->survivor_count = 0;
+	objects->counted_ordinal = objects->seen_ordinal = 0;
+	objects->live_bytes = 0;
+	memset(objects->calls.known, 0, sizeof objects->calls.known);
+}

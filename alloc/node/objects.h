@@ -1,0 +1,61 @@
+/*
+ * alloc/node/objects.h: counts one isolate's objects for their sources.
+ *
+ * One sampler keeps collected objects, and so gives the flow; it starts afresh at each reading, and
+ * so stays small. The other forgets them and is never restarted, and so gives the survivors. An
+ * object is live from the second reading that meets it, which leaves out a busy nursery's garbage.
+ * The rest of the flow counts as allocated and freed.
+ */
+#pragma once
+#include "alloc/node/calls.h"
+#include "alloc/node/inlining.h"
+#include "alloc/node/samplers.h"
+
+#define HW_OWED_SOURCES 1024
+
+/* Zeroed at first. */
+struct hw_objects {
+	napi_env env;
+	struct hw_script_sampler flow_sampler, survivor_sampler, collecting_sampler;
+	struct hw_calls calls;
+	/* Survivors may be another callee's than the flow is. */
+	struct hw_inlining flow_inlining, survivor_inlining;
+
+	/* The latest reading's flow, which waits until its survivors are known. */
+	struct hw_scratch flow_room;
+	struct hw_object *flow;
+	size_t flow_count;
+	int64_t read_ns, flow_born_ns, flow_lifetime_ns;
+	/* Bytes counted as survivors, which the flow must not count again. */
+	struct hw_owed {
+		uint32_t source;
+		int64_t bytes;
+	} owed[HW_OWED_SOURCES];
+
+	struct hw_scratch survivor_rooms[2];
+	struct hw_object *survivors; /* in order of birth */
+	size_t survivor_count;
+	uint64_t counted_ordinal, seen_ordinal;
+	double seen_interval_bytes; /* of the samples between those two */
+	int64_t live_bytes;
+};
+
+/* What V8 did between two readings. */
+struct hw_reading {
+	double allocated_bytes;
+	size_t samples, frames; /* of the flow */
+};
+
+bool hw_objects_open(struct hw_objects *objects, napi_env env, double interval_bytes);
+/* `collections` is how many there have been since the last reading. */
+struct hw_reading hw_objects_read(struct hw_objects *objects, uint64_t collections);
+/* One of these two follows each reading. */
+void hw_objects_resume(struct hw_objects *objects, double flow_interval_bytes,
+		       double survivor_interval_bytes);
+/* With `freed`, the heap is going while the process goes on. It may then be opened again. */
+void hw_objects_close(struct hw_objects *objects, bool freed);
+
+/* Whether some of what has been read is not counted yet. */
+bool hw_objects_are_pending(const struct hw_objects *objects);
+/* Has V8 make an ordinary full collection. */
+void hw_objects_collect(struct hw_objects *objects);

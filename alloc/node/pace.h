@@ -1,0 +1,43 @@
+/*
+ * alloc/node/pace.h: keeps the work on one JavaScript heap within its share of `overhead`.
+ * Times are arguments, counted from the heap's start.
+ *
+ * Each kind of work has an account, which opens with an advance and earns a share of the time.
+ */
+#pragma once
+#include "alloc/base/base.h"
+
+#define HW_LEAST_SCRIPT_INTERVAL_BYTES 32768.0
+
+enum hw_script_work {
+	HW_WORK_SAMPLING,
+	HW_WORK_READING,
+	HW_WORK_COLLECTING,
+	HW_WORKS
+};
+
+struct hw_pace {
+	double scale, balances_ns[HW_WORKS];
+	int64_t age_ns, read_ns, collected_ns;
+	double bytes_per_ns, sample_ns; /* lately */
+	double reading_ns, collecting_ns_per_byte;
+};
+
+void hw_pace_init(struct hw_pace *pace, double overhead_percent);
+/* The calls below take this as the present. */
+void hw_pace_advance(struct hw_pace *pace, int64_t age_ns);
+void hw_pace_charge(struct hw_pace *pace, enum hw_script_work work, double cost_ns);
+
+/* With `collected`, a full collection has just shown which objects are alive. */
+bool hw_pace_allows_reading(const struct hw_pace *pace, bool collected);
+/* Whether so many samples call for a reading at once, to widen the interval. */
+bool hw_pace_is_flooded(const struct hw_pace *pace, double samples);
+/* V8's sampling cannot be timed, so it is charged by its samples and frames. Returns that cost. */
+double hw_pace_note_reading(struct hw_pace *pace, double allocated_bytes, double samples,
+			    double frames, double cost_ns);
+double hw_pace_interval(const struct hw_pace *pace);
+
+/* Whether to ask for a full collection, to tell how much of a heap's growth is garbage. */
+bool hw_pace_wants_collection(const struct hw_pace *pace, double used_bytes, double growth_bytes);
+/* `cost_ns` is 0 for one that V8 made of its own accord. */
+void hw_pace_note_collection(struct hw_pace *pace, double used_bytes, double cost_ns);
