@@ -9,6 +9,7 @@
 #include "tools/launch/environment.h"
 #include "tools/launch/family.h"
 #include "tools/launch/isolation.h"
+#include "tools/launch/principal.h"
 #include "tools/symbols/keep.h"
 #include "tools/views/text.h"
 #include "tools/views/verdict.h"
@@ -138,6 +139,29 @@ static void print_verdict(struct hw_analysis *analysis, const char *path, char *
 	hw_family_print(&page, analysis, children, child_count);
 }
 
+/* A launcher's own verdict would say nothing, so that of the program it ran takes its place. */
+static void report(struct hw_analysis *analysis, const char *path, char *const *children,
+		   size_t child_count)
+{
+	static struct hw_analysis launched;
+	const struct hw_recording *recording = &analysis->file.recording;
+	struct hw_principal principal;
+
+	launched.query = analysis->query;
+	if (!hw_principal_find(&principal, recording, children, child_count) ||
+	    !hw_recording_file_read(&launched.file, principal.path)) {
+		print_verdict(analysis, path, children, child_count);
+		return;
+	}
+	print_verdict(&launched, principal.path, principal.children, principal.child_count);
+
+	struct hw_page page = hw_page_on(stderr);
+	hw_print_label(&page, "");
+	hw_print_wrapped(&page, HW_LABEL_COLUMNS,
+			 "%s is the recording of %s, which only launched it.", relative(path),
+			 recording->program ?: "the command");
+}
+
 /* If there is none, the library has said why. */
 static bool find_recording(struct hw_recording_file *file, char path[PATH_MAX], const char *program,
 			   const struct hw_child *child)
@@ -182,7 +206,7 @@ static int run(const struct hw_command *command, int argc, char **argv)
 	size_t child_count;
 	char **children = find_children(pattern, path, &child, &child_count);
 	if (!request.quiet)
-		print_verdict(&analysis, path, children, child_count);
+		report(&analysis, path, children, child_count);
 	hw_isolation_check(&analysis.file.recording);
 	hw_keep_names_of_run(path, children, child_count, settings.max_bytes, request.quiet);
 	return child.status;

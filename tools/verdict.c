@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "stats/recording/quantity.h"
+#include "tools/launch/principal.h"
 
 static unsigned parse_classes(const char *list)
 {
@@ -38,6 +39,7 @@ static int run(const struct hw_command *command, int argc, char **argv)
 		hw_die("no stack matches --focus");
 	if (hw_verdict_reach(&verdict, &analysis.profile, limit_bytes) != 0)
 		hw_die("out of memory");
+	hw_principal_note(&analysis, &verdict);
 	if (query.json)
 		hw_json_print(hw_json_verdict(&analysis, &verdict));
 	else

@@ -31,3 +31,14 @@ EXTRA_libheapwhy_la_DEPENDENCIES += .libs/heapwhy-node/agent.cjs
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp -f $(srcdir)/alloc/node/agent.cjs $@
 
 dist_doc_DATA += docs/node.md
+
+stats_libanalysis_la_SOURCES += \
+	stats/recording/remarks.h \
+	stats/verdict/script.c \
+	stats/verdict/script_heaps.c \
+	stats/verdict/script_pools.c \
+	stats/verdict/script_sweep.c
+heapwhy_SOURCES += \
+	tools/launch/principal.c \
+	tools/launch/principal.h \
+	tools/views/script.c

@@ -82,7 +82,7 @@ static void take_script_stack(napi_env env, struct hw_trace *trace)
 			frame_of(env, v8_trace_frame(stack, isolate, (unsigned)i));
 		trace->depth += trace->frames[trace->depth] != 0;
 	}
-	hw_script_trace_seal(trace);
+	hw_script_trace_seal(trace, false);
 }
 
 void hw_buffers_rename(struct hw_trace *trace, size_t size)

@@ -64,12 +64,13 @@ bool hw_calls_open(struct hw_calls *calls, napi_env env, struct v8_profile *prof
 {
 	const struct v8_node *root = profile->methods->root(profile);
 	const struct v8_vector *samples = profile->methods->samples(profile);
+	size_t sample_bytes = hw_engine_sample_bytes();
 	size_t slots = (size_t)4 << (63 - __builtin_clzll(count_nodes(root)));
 
 	calls->env = env;
 	calls->profile = profile;
 	calls->node_mask = (uint32_t)slots - 1;
-	calls->sample_count = (size_t)(samples->end - samples->begin) / sizeof(struct v8_sample);
+	calls->sample_count = (size_t)(samples->end - samples->begin) / sample_bytes;
 	calls->nodes = hw_scratch_open(&calls->node_room, slots * sizeof *calls->nodes);
 	calls->samples = hw_scratch_open(&calls->sample_room, calls->sample_count * sizeof(void *));
 	if (!calls->nodes || !calls->samples)
@@ -77,7 +78,7 @@ bool hw_calls_open(struct hw_calls *calls, napi_env env, struct v8_profile *prof
 
 	index_callees(calls, root, NULL);
 	for (size_t i = 0; i < calls->sample_count; i++)
-		calls->samples[i] = (const struct v8_sample *)samples->begin + i;
+		calls->samples[i] = (const struct v8_sample *)(samples->begin + i * sample_bytes);
 	qsort(calls->samples, calls->sample_count, sizeof(void *), compare_births);
 	return true;
 }

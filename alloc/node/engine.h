@@ -128,5 +128,7 @@ struct v8_location v8_frame_location(napi_value frame) HW_V8("_ZNK2v810StackFram
 bool hw_engine_is_node(void);
 /* Whether it is a version whose layouts are those above, and has every function. */
 bool hw_engine_is_known(void);
+/* From one element of a profile's samples to the next. */
+size_t hw_engine_sample_bytes(void);
 /* Copies a string, which may be null, cutting it to fit. */
 const char *hw_engine_text(napi_env env, napi_value string, char *text, size_t capacity);

@@ -4,6 +4,7 @@
 
 #include "alloc/node/names.h"
 #include "alloc/sampling/poisson.h"
+#include "stats/recording/remarks.h"
 
 #define LEAST_SIGHTINGS 2
 /* A callee has gone once it has missed this many of the sightings that were due. */
@@ -148,7 +149,7 @@ void hw_inlining_restore(struct hw_inlining *inlining, struct hw_trace *trace, s
 	for (uint32_t i = own; i < trace->depth && count <= HW_INLINED_DEPTH; i++)
 		calls[count++] = trace->frames[i];
 
-	uint32_t remark = maker ? hw_script_remark("(inlined)") : 0;
+	uint32_t remark = maker ? hw_script_remark(HW_REMARK_INLINED) : 0;
 	if (remark)
 		insert(trace, own, maker, remark);
 	for (uint32_t caller = restored + 1; caller < count; caller++)

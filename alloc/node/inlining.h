@@ -36,5 +36,5 @@ struct hw_inlining {
 	struct hw_inlining_history histories[HW_INLINING_HISTORIES];
 };
 
-/* Takes every sample, in order of birth. A frame named "(inlined)" follows those that it adds. */
+/* Takes every sample, in order of birth. HW_REMARK_INLINED follows those that it adds. */
 void hw_inlining_restore(struct hw_inlining *inlining, struct hw_trace *trace, size_t object_bytes);

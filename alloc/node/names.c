@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "alloc/stack/frames.h"
+#include "stats/recording/remarks.h"
 
 #define PATH_BYTES 1024
 #define ANONYMOUS "(anonymous)"
@@ -123,26 +124,45 @@ bool hw_script_answers_for_callbacks(uint32_t frame)
 	       (strcmp(name->function, ANONYMOUS) != 0 && strcmp(name->function, TOP_LEVEL) != 0);
 }
 
-static bool says_little(uint32_t frame)
+static bool is_buffers_own(uint32_t frame)
 {
 	const char *file = name_of(frame)->file;
 
-	return !*file || strcmp(file, "node:buffer") == 0 ||
-	       strcmp(file, "node:internal/buffer") == 0;
+	return strcmp(file, "node:buffer") == 0 || strcmp(file, "node:internal/buffer") == 0;
 }
 
-void hw_script_trace_seal(struct hw_trace *trace)
+/* Of a trace whose first `count` frames are built-ins or Buffer's own. 0 if there is none. */
+static uint32_t remark_on(const struct hw_trace *trace, uint32_t count, bool in_script_heap)
 {
-	uint32_t wrappers = 0, dropped = 0;
+	for (uint32_t i = 0; i < count; i++) {
+		if (!is_buffers_own(trace->frames[i]))
+			continue;
+		if (in_script_heap)
+			return hw_script_remark(HW_REMARK_BUFFER);
+		if (strcmp(name_of(trace->frames[i])->function, "createPool") == 0)
+			return hw_script_remark(HW_REMARK_POOL);
+	}
+	return 0;
+}
 
-	while (wrappers < trace->depth &&
-	       name_of(trace->frames[wrappers])->nature == HW_NATURE_WRAPPER)
+void hw_script_trace_seal(struct hw_trace *trace, bool in_script_heap)
+{
+	uint32_t *frames = trace->frames, plumbing = 0, wrappers = 0;
+
+	while (plumbing + 1 < trace->depth &&
+	       (hw_script_is_built_in(frames[plumbing]) || is_buffers_own(frames[plumbing])))
+		plumbing++;
+	while (wrappers < trace->depth && name_of(frames[wrappers])->nature == HW_NATURE_WRAPPER)
 		wrappers++;
-	/* Its innermost frame will be its site. */
-	while (wrappers == trace->depth && dropped + 1 < trace->depth &&
-	       says_little(trace->frames[dropped]))
-		dropped++;
-	trace->depth -= dropped;
-	memmove(trace->frames, trace->frames + dropped, trace->depth * sizeof *trace->frames);
+
+	uint32_t remark = remark_on(trace, plumbing, in_script_heap);
+	if (wrappers == trace->depth) {
+		/* Its innermost frame will be its site. */
+		trace->depth -= plumbing;
+		memmove(frames, frames + plumbing, trace->depth * sizeof *frames);
+	} else if (remark) {
+		memmove(frames + 1, frames, trace->depth++ * sizeof *frames);
+		*frames = remark;
+	}
 	hw_trace_seal(trace);
 }

@@ -20,5 +20,6 @@ uint32_t hw_script_remark(const char *remark);
 bool hw_script_is_built_in(uint32_t frame);
 /* Whether an anonymous function that it passes to a built-in is best known by its name. */
 bool hw_script_answers_for_callbacks(uint32_t frame);
-/* Seals a trace. One with none of the app's code loses the calls that would say least. */
-void hw_script_trace_seal(struct hw_trace *trace);
+/* Seals a trace, with any remark on Buffers. One with none of the app's code loses the calls that
+ * would say least. */
+void hw_script_trace_seal(struct hw_trace *trace, bool in_script_heap);

@@ -36,7 +36,7 @@ static struct hw_object object_of(struct hw_objects *objects, struct hw_inlining
 	hw_calls_trace(&objects->calls, sample, &trace);
 	*frames += trace.depth;
 	hw_inlining_restore(inlining, &trace, sample->size);
-	hw_script_trace_seal(&trace);
+	hw_script_trace_seal(&trace, true);
 	return (struct hw_object){
 		.ordinal = sample->ordinal,
 		.born_ns = objects->flow_born_ns,

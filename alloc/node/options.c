@@ -63,7 +63,7 @@ static const char *obstacle(char **argv, const char *options, const char *agent)
 	for (; argv && *argv; argv++)
 		forbidden |= **argv == '-' && forbids_agent(*argv);
 	if (!hw_engine_is_known())
-		return "this version of Node.js is not among those supported, 20 to 24";
+		return "this version of Node.js is not among those supported, 20 to 26";
 	if (forbidden)
 		return "Node.js is told to load only what it was given";
 	return access(agent, R_OK) == 0 ? NULL : AGENT " cannot be read beside libheapwhy.so";

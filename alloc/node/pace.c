@@ -116,7 +116,7 @@ bool hw_pace_wants_collection(const struct hw_pace *pace, double used_bytes, dou
 	/* At these gaps, the last 30% of any run has had one. */
 	return pace->age_ns - pace->collected_ns >= MAX(HW_SECOND, pace->collected_ns * 2 / 5) &&
 	       growth_bytes >= MAX(LEAST_GROWTH_BYTES, used_bytes / 10) &&
-	       cost_ns <= LONGEST_COLLECTION_NS &&
+	       cost_ns <= pace->scale * LONGEST_COLLECTION_NS &&
 	       cost_ns / 2 <= pace->balances_ns[HW_WORK_COLLECTING];
 }
 

@@ -155,11 +155,13 @@ static struct hw_finding *add_finding(struct hw_inquiry *inquiry, enum hw_cause 
 	finding->confidence = group->lead.confidence;
 	finding->growing = cause == HW_LEAK;
 	finding->bytes_per_second = group->bytes_per_second;
+	if (inquiry->verdict->script.known)
+		hw_script_follow_pools(inquiry, finding);
 	hw_finding_rank_claimed(inquiry, finding, growth_of);
 	return finding;
 }
 
-static void total_series(const struct hw_profile *profile, struct hw_series *total)
+static void measured_series(const struct hw_profile *profile, struct hw_series *total)
 {
 	hw_profile_term_series(profile, profile->attribution->focused ? 0 : 1u << HW_LIVE, total);
 	for (size_t i = 0; i < profile->spot_count; i++) {
@@ -173,6 +175,17 @@ static void total_series(const struct hw_profile *profile, struct hw_series *tot
 	}
 }
 
+/* Returns the rise that may yet turn out to be garbage. */
+static double total_series(const struct hw_inquiry *inquiry, struct hw_series *total)
+{
+	const struct hw_script *script = &inquiry->verdict->script;
+
+	measured_series(inquiry->profile, total);
+	return script->known && !inquiry->profile->attribution->focused
+		       ? hw_script_sweep_total(script, total)
+		       : 0;
+}
+
 /*
  * The total without the spots that leak or swing, in which a thinly spread trend can show; and if
  * asked, without any that has a trend of its own.
@@ -181,9 +194,9 @@ static void calm_series(const struct hw_inquiry *inquiry, const struct hw_trend 
 			bool only_trendless, struct hw_series *calm)
 {
 	const struct hw_profile *profile = inquiry->profile;
-	bool whole = !profile->attribution->focused;
+	bool whole = !profile->attribution->focused && !inquiry->verdict->script.known;
 
-	total_series(profile, calm);
+	total_series(inquiry, calm);
 	for (size_t i = 0; i < profile->spot_count; i++) {
 		bool swings = trends[i].falls > 1 && trends[i].floor == HW_FLOOR_LEVEL;
 		bool stopped = trends[i].floor == HW_FLOOR_SETTLED ||
@@ -203,7 +216,7 @@ static void calm_series(const struct hw_inquiry *inquiry, const struct hw_trend 
 static void find_leak(struct hw_inquiry *inquiry, const struct hw_trend *trends, struct group *leak)
 {
 	const struct hw_profile *profile = inquiry->profile;
-	double least_bytes = hw_least_leak_bytes(inquiry);
+	double least_bytes = hw_least_growth_bytes(inquiry);
 	struct hw_series calm;
 	struct hw_trend spread;
 
@@ -267,7 +280,7 @@ static void find_cache(struct hw_inquiry *inquiry, const struct hw_trend *trends
 		cache->bytes = 0;
 		return;
 	}
-	judge(profile, &calm, hw_least_leak_bytes(inquiry), &spread);
+	judge(profile, &calm, hw_least_growth_bytes(inquiry), &spread);
 	if (spread.floor == HW_FLOOR_SETTLED && spread.growth_bytes > 1.5 * cache->bytes &&
 	    spread.flat_seconds <= 0.87 * calm.seconds[last]) {
 		*cache = (struct group){ .series = calm,
@@ -313,7 +326,7 @@ static void report(struct hw_inquiry *inquiry, const struct group *leak, const s
 	release_spots(inquiry, HW_CACHE);
 }
 
-int hw_rule_live_bytes(struct hw_inquiry *inquiry)
+static int judge_spots(struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	struct hw_trend *trends = calloc(profile->spot_count + 1, sizeof *trends);
@@ -324,17 +337,20 @@ int hw_rule_live_bytes(struct hw_inquiry *inquiry)
 		return -ENOMEM;
 	for (size_t i = 0; i < profile->spot_count; i++)
 		judge(profile, &profile->spots[i].series,
-		      hw_least_leak_bytes(inquiry) / SPOT_DIVISOR, &trends[i]);
+		      hw_least_growth_bytes(inquiry) / SPOT_DIVISOR, &trends[i]);
 	find_leak(inquiry, trends, &leak);
 	find_cache(inquiry, trends, &cache);
 	report(inquiry, &leak, &cache);
 
-	total_series(profile, &rest);
-	hw_trend_of(&rest, hw_least_leak_bytes(inquiry), &inquiry->motion);
+	measured_series(profile, &rest);
+	hw_trend_of(&rest, hw_least_growth_bytes(inquiry), &inquiry->motion);
+	inquiry->verdict->script.unproven_bytes = total_series(inquiry, &rest);
+	inquiry->unsettled_bytes =
+		fmax(inquiry->unsettled_bytes, inquiry->verdict->script.unproven_bytes);
 	hw_series_add(&rest, &leak.series, -1);
 	if (hw_finding_of(inquiry, HW_CACHE))
 		hw_series_add(&rest, &cache.series, -1);
-	hw_trend_of(&rest, hw_least_leak_bytes(inquiry), &inquiry->swing);
+	hw_trend_of(&rest, hw_least_growth_bytes(inquiry), &inquiry->swing);
 	for (size_t i = 0; i < profile->spot_count; i++)
 		if (trends[i].falls > 0 &&
 		    inquiry->claims[profile->spots[i].spot].cause == HW_HEALTHY)
@@ -342,4 +358,20 @@ int hw_rule_live_bytes(struct hw_inquiry *inquiry)
 				   trends[i].swing_bytes);
 	free(trends);
 	return 0;
+}
+
+int hw_rule_live_bytes(struct hw_inquiry *inquiry)
+{
+	if (!inquiry->verdict->script.known)
+		return judge_spots(inquiry);
+
+	const struct hw_profile *measured = inquiry->profile;
+	struct hw_profile swept = *measured;
+
+	swept.spots = hw_script_sweep_spots(inquiry);
+	inquiry->profile = &swept;
+	int error = swept.spots ? judge_spots(inquiry) : -ENOMEM;
+	inquiry->profile = measured;
+	free(swept.spots);
+	return error;
 }

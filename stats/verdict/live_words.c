@@ -80,6 +80,11 @@ static void tell_manner(const struct hw_inquiry *inquiry, struct hw_finding *fin
 			name.text);
 }
 
+static double live_in(const struct hw_moment *moment)
+{
+	return (double)moment->ledger[HW_LIVE] + moment->script_bytes;
+}
+
 /* Whether the process had a lull, and what became of the bytes in it. */
 static void tell_idle(const struct hw_inquiry *inquiry, struct hw_finding *finding)
 {
@@ -97,12 +102,11 @@ static void tell_idle(const struct hw_inquiry *inquiry, struct hw_finding *findi
 
 		if (now->flow.allocations - before->flow.allocations >
 			    usual * (now->seconds - before->seconds) / 20 ||
-		    (double)(now->ledger[HW_LIVE] - start->ledger[HW_LIVE]) >
-			    finding->bytes / 100) {
+		    live_in(now) - live_in(start) > finding->bytes / 100) {
 			since = point;
 		} else if (now->seconds - start->seconds > longest) {
 			longest = now->seconds - start->seconds;
-			change = (double)(now->ledger[HW_LIVE] - start->ledger[HW_LIVE]);
+			change = live_in(now) - live_in(start);
 		}
 	}
 	if (longest < 0.08 * inquiry->seconds)
@@ -135,7 +139,10 @@ void hw_explain_leak(const struct hw_inquiry *inquiry, struct hw_finding *findin
 			trend->falls >= 3 ? "The floor beneath its swings" : "It",
 			HW_BYTES(finding->bytes), HW_RATE(finding->bytes_per_second),
 			HW_SECONDS(inquiry->seconds));
-	if (finding->site_count)
+	if (finding->site_count &&
+	    hw_call_is_script(inquiry->profile->recording, finding->sites[0].call))
+		hw_script_tell_leak(inquiry, finding);
+	else if (finding->site_count)
 		tell_manner(inquiry, finding);
 	else
 		hw_line(&finding->advice,

@@ -1,26 +1,54 @@
 /* stats/verdict/script.h: the JavaScript heaps and their collections. */
 #pragma once
 #include "stats/sites.h"
+#include "stats/verdict/trend.h"
 
 struct hw_script {
 	bool known;
+	/* At the window's end. Retained bytes are 0 before the first full collection. */
+	double heaps, used_bytes, resident_bytes, limit_bytes, retained_bytes, external_bytes;
+	double new_bytes, old_bytes, code_bytes, large_bytes;
+	double longest_pause_seconds, longest_delay_seconds; /* since the start */
+
+	/* Within the window. */
+	double bytes_per_second, minor_count, major_count, prompted_count;
+	double minor_pause_seconds, major_pause_seconds, pause_share, mean_delay_seconds;
+	double external_rise_bytes;
+	double unproven_seconds; /* since the last full collection */
+	double unproven_bytes;   /* a rise that none has tested */
+
+	/* By the profile's points. */
+	bool collected[HW_MAX_POINTS]; /* in full, since the point before */
+	double heap_bytes[HW_MAX_POINTS];
 };
 
 struct hw_inquiry;
+struct hw_finding;
 
-static inline void hw_measure_script(struct hw_inquiry *inquiry)
-{
-	(void)inquiry;
-}
-
+void hw_measure_script(struct hw_inquiry *inquiry);
 /* The anonymous memory that is V8's, for which the rules about live bytes answer. */
-static inline double hw_script_explained_bytes(const struct hw_inquiry *inquiry)
-{
-	(void)inquiry;
-	return 0;
-}
+double hw_script_explained_bytes(const struct hw_inquiry *inquiry);
+/* Churn, and what the other findings owe to collections. */
+void hw_rule_script(struct hw_inquiry *inquiry);
 
-static inline void hw_rule_script(struct hw_inquiry *inquiry)
-{
-	(void)inquiry;
-}
+/* The least growth that counts as a leak, which is more where V8 is warming up. */
+double hw_least_growth_bytes(const struct hw_inquiry *inquiry);
+
+/* Whether a call is JavaScript's. It may be NULL. */
+bool hw_call_is_script(const struct hw_recording *recording, const struct hw_call *call);
+
+/*
+ * Takes the garbage out of a series: of each rise, it keeps the share that the next full collection
+ * left. The rise since the last keeps the share that went before it. If nothing went before, it is
+ * kept only if `trusted`, and otherwise returned.
+ */
+double hw_script_sweep(const struct hw_script *script, struct hw_series *series, bool trusted);
+/* A copy of the profile's spots, each swept. NULL if there is no memory. */
+struct hw_spot_series *hw_script_sweep_spots(const struct hw_inquiry *inquiry);
+/* Sweeps the series of malloc's live bytes, and adds the JavaScript heaps'. Returns as above. */
+double hw_script_sweep_total(const struct hw_script *script, struct hw_series *total);
+
+/* A small Buffer keeps a whole pool alive. Moves the claims on pools to the Buffers that stayed. */
+void hw_script_follow_pools(struct hw_inquiry *inquiry, struct hw_finding *finding);
+/* The evidence and advice for a leak whose first site is JavaScript. */
+void hw_script_tell_leak(const struct hw_inquiry *inquiry, struct hw_finding *finding);

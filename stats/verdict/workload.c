@@ -78,6 +78,9 @@ static double spike_bytes(const struct hw_inquiry *inquiry)
 		return 0;
 	for (size_t i = 0; i < peak->site_count; i++)
 		gone += peak->sites[i].weight - peak->sites[i].live_bytes;
+	/* Garbage that waited for a collection was no load. */
+	if (inquiry->verdict->script.known)
+		gone = fmin(gone, 2 * inquiry->swing.swing_bytes);
 	return fmin(gone, peak->rss_bytes - fmin(before, inquiry->rss_bytes));
 }
 

@@ -1,0 +1,177 @@
+/* JavaScript's churn, and what the other findings owe to its collections. */
+#include <math.h>
+#include <stdio.h>
+
+#include "stats/churn/churn.h"
+#include "stats/verdict/rules.h"
+
+/* Making objects and filling them in, apart from collecting them: 5 GB a second. */
+#define MAKING_SECONDS_PER_BYTE 0.2e-9
+#define LEAST_BYTES_PER_SECOND (20 * HW_MIB)
+#define LEAST_SHARE_OF_A_CORE 0.025
+#define LEAST_SHARE_OF_THE_PROCESS 0.05
+/* Shares of the window. */
+#define SURE_UNPROVEN_SHARE 0.35
+#define DOUBTFUL_UNPROVEN_SHARE 0.7
+
+static bool is_scripts(const struct hw_inquiry *inquiry, const struct hw_finding *finding)
+{
+	return finding && finding->site_count > 0 &&
+	       hw_call_is_script(inquiry->profile->recording, finding->sites[0].call);
+}
+
+void hw_script_tell_leak(const struct hw_inquiry *inquiry, struct hw_finding *finding)
+{
+	const struct hw_script *script = &inquiry->verdict->script;
+	const struct hw_site *site = &finding->sites[0];
+	struct hw_name name = hw_culprit_name(inquiry, finding);
+	bool in_heap = script->external_rise_bytes < finding->bytes / 2;
+
+	hw_line(&finding->evidence,
+		"%s made %s %s that are still there. They outlasted full collections, so something "
+		"still refers to them.",
+		name.text, HW_COUNT(site->live_blocks), in_heap ? "objects" : "Buffers");
+	if (in_heap && script->heaps == 1 && finding->bytes_per_second > 0)
+		hw_line(&finding->evidence,
+			"V8 aborts at its heap limit of %s, which is %s away at this rate.",
+			HW_BYTES(script->limit_bytes),
+			HW_SECONDS(fmax(script->limit_bytes - script->used_bytes, 0) /
+				   finding->bytes_per_second));
+	hw_line(&finding->advice,
+		"Find what keeps the %s that %s makes: a Map, an array, a closure, a listener or a "
+		"timer. Remove entries that are done with, or give it a bound and evict.",
+		in_heap ? "objects" : "Buffers", name.text);
+}
+
+/* Growth since the last full collection is only presumed to be like the growth before it. */
+static void weigh_proof(const struct hw_inquiry *inquiry, struct hw_finding *finding)
+{
+	const struct hw_script *script = &inquiry->verdict->script;
+	double share = script->unproven_seconds / inquiry->seconds;
+
+	if (!is_scripts(inquiry, finding) || share <= SURE_UNPROVEN_SHARE)
+		return;
+	if (share > DOUBTFUL_UNPROVEN_SHARE || finding->confidence == HW_HIGH)
+		finding->confidence = share > DOUBTFUL_UNPROVEN_SHARE ? HW_LOW : HW_MEDIUM;
+	hw_line(&finding->evidence,
+		"The last %s had no full collection, so some of the growth in that time may be "
+		"garbage.",
+		HW_SECONDS(script->unproven_seconds));
+}
+
+static double weigh_short_lived(const struct hw_profile *profile, size_t id, const void *context)
+{
+	const struct hw_recorded_source *source = &profile->recording->sources[id];
+
+	(void)context;
+	return hw_call_is_script(profile->recording,
+				 profile->attribution->call_of_stack[source->stack])
+		       ? profile->sources[id].freed_bytes * hw_short_lived_share(profile, id)
+		       : 0;
+}
+
+static void explain_churn(const struct hw_inquiry *inquiry, struct hw_finding *finding,
+			  double cpu_seconds)
+{
+	const struct hw_script *script = &inquiry->verdict->script;
+	double pause_seconds = script->minor_pause_seconds + script->major_pause_seconds;
+	struct hw_name name = hw_culprit_name(inquiry, finding);
+
+	snprintf(finding->summary, sizeof finding->summary,
+		 "No growth stands out, but %s of short-lived JavaScript objects, led by %s, keeps "
+		 "the "
+		 "garbage collector busy.",
+		 HW_RATE(finding->bytes_per_second), name.text);
+	hw_line(&finding->evidence,
+		"%s makes %.0f%% of them, and they are collected within a second.", name.text,
+		100 * finding->sites[0].weight / finding->bytes);
+	hw_line(&finding->evidence,
+		"Collecting garbage paused the program for %s, %.1f%% of the time, in %s "
+		"collections.",
+		HW_SECONDS(pause_seconds), 100 * script->pause_share,
+		HW_COUNT(script->minor_count + script->major_count));
+	hw_line(&finding->evidence,
+		"Making and collecting them takes roughly %s, %.0f%% of the process's %s of CPU "
+		"time.",
+		HW_SECONDS(finding->cpu_seconds),
+		100 * finding->cpu_seconds / fmax(cpu_seconds, 1e-9), HW_SECONDS(cpu_seconds));
+	hw_line(&finding->evidence, "%s rules out a leak faster than %s.",
+		HW_SECONDS(inquiry->seconds),
+		HW_RATE(inquiry->verdict->least_leak_bytes_per_second));
+	hw_line(&finding->advice,
+		"Have %s reuse objects, arrays and Buffers from one call to the next, or keep its "
+		"numbers in typed arrays.",
+		name.text);
+	if (script->major_pause_seconds > script->minor_pause_seconds || script->pause_share > 0.1)
+		hw_line(&finding->advice, "Smaller batches, or a larger --max-semi-space-size, let "
+					  "more of them die young, which costs the least.");
+	hw_line(&finding->advice,
+		"`heapwhy churn` shows the rates and lifetimes, by function, file or package.");
+}
+
+/* Swings of objects that are gone within a second are the churn itself, and no load's doing. */
+static bool leaves_room_for_churn(const struct hw_inquiry *inquiry, double bytes_per_second)
+{
+	const struct hw_verdict *verdict = inquiry->verdict;
+	const struct hw_finding *first = verdict->findings;
+
+	return verdict->finding_count == 0 ||
+	       (verdict->finding_count == 1 && first->cause == HW_WORKLOAD &&
+		is_scripts(inquiry, first) && inquiry->swing.swing_bytes < bytes_per_second);
+}
+
+static void find_churn(struct hw_inquiry *inquiry)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	const struct hw_script *script = &inquiry->verdict->script;
+	double cpu_seconds = hw_profile_last(profile)->cpu_seconds - profile->moments->cpu_seconds;
+	double bytes = 0;
+
+	for (size_t i = 0; i < profile->source_count; i++)
+		bytes += weigh_short_lived(profile, profile->sources_in_order[i], NULL);
+
+	/* On a busy machine, a pause is longer than the CPU time that it takes. */
+	double pause_seconds = (script->minor_pause_seconds + script->major_pause_seconds);
+	double cost = fmin(bytes * MAKING_SECONDS_PER_BYTE + fmin(pause_seconds, cpu_seconds / 2),
+			   cpu_seconds);
+	if (bytes < LEAST_BYTES_PER_SECOND * inquiry->seconds ||
+	    cost < LEAST_SHARE_OF_A_CORE * inquiry->seconds ||
+	    cost < LEAST_SHARE_OF_THE_PROCESS * cpu_seconds ||
+	    !leaves_room_for_churn(inquiry, bytes / inquiry->seconds))
+		return;
+
+	memset(inquiry->verdict->findings, 0, sizeof *inquiry->verdict->findings);
+	inquiry->verdict->finding_count = 0;
+
+	struct hw_finding *finding = hw_finding_add(inquiry, HW_CHURN, bytes);
+	finding->shape = HW_SAWTOOTH;
+	finding->confidence =
+		cost > 3 * LEAST_SHARE_OF_THE_PROCESS * cpu_seconds ? HW_HIGH : HW_MEDIUM;
+	finding->bytes_per_second = bytes / inquiry->seconds;
+	finding->cpu_seconds = cost;
+	hw_finding_rank_sites(inquiry, finding,
+			      &(struct hw_ranking){ weigh_short_lived, NULL, false });
+	explain_churn(inquiry, finding, cpu_seconds);
+}
+
+void hw_rule_script(struct hw_inquiry *inquiry)
+{
+	struct hw_verdict *verdict = inquiry->verdict;
+	const struct hw_script *script = &verdict->script;
+	double least_bytes = hw_least_growth_bytes(inquiry);
+
+	if (!script->known)
+		return;
+	verdict->least_leak_bytes_per_second =
+		fmax(verdict->least_leak_bytes_per_second,
+		     fmax(1.5 * least_bytes, script->unproven_bytes) / inquiry->seconds);
+	weigh_proof(inquiry, hw_finding_of(inquiry, HW_LEAK));
+	find_churn(inquiry);
+	if (script->unproven_bytes > least_bytes && !hw_finding_of(inquiry, HW_LEAK))
+		hw_line(&verdict->notes,
+			"JavaScript holds %s more than it did, and no full collection has shown "
+			"whether "
+			"that is garbage. Record for longer, or raise `overhead` so that heapwhy "
+			"may ask for one.",
+			HW_BYTES(script->unproven_bytes));
+}

@@ -1,0 +1,109 @@
+/*
+ * Node.js cuts small Buffers from shared pools. A pool is charged to the call that happened to need
+ * a new one, but stays for as long as any Buffer in it does. Their objects show whose those are.
+ */
+#include <math.h>
+#include <stdlib.h>
+
+#include "stats/recording/remarks.h"
+#include "stats/verdict/rules.h"
+
+static bool begins_with(const struct hw_recording *recording, uint32_t stack, const char *remark)
+{
+	const struct hw_recorded_stack *recorded = &recording->stacks[stack];
+	const struct hw_recorded_frame *frame =
+		recorded->depth ? &recording->frames[recording->stack_frames[recorded->first]]
+				: NULL;
+	const char *function =
+		frame && frame->name_count ? recording->names[frame->first_name].function : NULL;
+
+	return function && strcmp(function, remark) == 0;
+}
+
+/* Sets `bytes`, by spot, to how much those that make Buffer objects have grown. Returns the sum. */
+static double find_keepers(const struct hw_profile *profile, double *bytes)
+{
+	double total = 0;
+
+	for (size_t i = 0; i < profile->source_count; i++) {
+		uint32_t id = profile->sources_in_order[i];
+
+		if (begins_with(profile->recording, profile->recording->sources[id].stack,
+				HW_REMARK_BUFFER))
+			bytes[hw_profile_spot_of(profile, id)] += fmax(
+				profile->sources[id].live_bytes - profile->sources[id].warm_bytes,
+				0);
+	}
+	/* Only what the swept series bears out. */
+	for (size_t i = 0; i < profile->spot_count; i++) {
+		const struct hw_series *series = &profile->spots[i].series;
+		double *grown = &bytes[profile->spots[i].spot];
+
+		*grown = fmin(
+			*grown,
+			fmax(series->bytes[series->count - 1] - series->bytes[series->warm], 0));
+		total += *grown;
+	}
+	return total;
+}
+
+/* With `release`, those spots are claimed no more. */
+static double claimed_pool_bytes(struct hw_inquiry *inquiry, enum hw_cause cause, bool release)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	uint32_t counted = HW_NOWHERE;
+	double bytes = 0;
+
+	for (size_t i = 0; i < profile->source_count; i++) {
+		uint32_t id = profile->sources_in_order[i], spot = hw_profile_spot_of(profile, id);
+
+		if (spot == counted || inquiry->claims[spot].cause != cause ||
+		    !begins_with(profile->recording, profile->recording->sources[id].stack,
+				 HW_REMARK_POOL))
+			continue;
+		bytes += inquiry->claims[spot].bytes;
+		counted = spot;
+		if (release)
+			inquiry->claims[spot] = (struct hw_claim){ .cause = HW_HEALTHY };
+	}
+	return bytes;
+}
+
+void hw_script_follow_pools(struct hw_inquiry *inquiry, struct hw_finding *finding)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	double pool_bytes = claimed_pool_bytes(inquiry, finding->cause, false);
+	double *kept = pool_bytes > finding->bytes / 4
+			       ? calloc(profile->attribution->spot_count + 1, sizeof *kept)
+			       : NULL;
+
+	if (!kept)
+		return;
+
+	double kept_bytes = find_keepers(profile, kept);
+	claimed_pool_bytes(inquiry, finding->cause, kept_bytes > 0);
+	for (size_t i = 0; i < profile->spot_count; i++) {
+		uint32_t spot = profile->spots[i].spot;
+		struct hw_claim *claim = &inquiry->claims[spot];
+
+		if (kept[spot] > 0)
+			*claim = (struct hw_claim){
+				.cause = finding->cause,
+				.bytes = (claim->cause == finding->cause ? claim->bytes : 0) +
+					 pool_bytes * kept[spot] / kept_bytes,
+			};
+	}
+	free(kept);
+	if (kept_bytes == 0)
+		finding->confidence = HW_LOW;
+	hw_line(&finding->evidence,
+		"%s of it is the pools that small Buffers share. One Buffer keeps its whole pool "
+		"alive, %s.",
+		HW_BYTES(pool_bytes),
+		kept_bytes > 0
+			? "so they are charged to the code whose Buffers stayed"
+			: "and may be other code's than the one named, which only began the pool");
+	hw_line(&finding->advice,
+		"Copy a small Buffer that must last into Buffer.allocUnsafeSlow(), "
+		"which takes no pool, or keep it as a string.");
+}

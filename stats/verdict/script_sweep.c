@@ -1,0 +1,120 @@
+/*
+ * Until a full collection, garbage and a leak look the same. That holds for malloc's blocks too,
+ * where an object owns them. So in Node.js the rules judge series from which garbage is taken out.
+ */
+#include <math.h>
+#include <stdlib.h>
+
+#include "stats/verdict/rules.h"
+
+/* How much of the window, at least, shows what share of the last rise will survive. */
+#define TELLING_SHARE 0.1
+
+/* The points from one full collection to the next. */
+struct cycle {
+	size_t first, past;
+	double rise_bytes, kept_bytes;
+};
+
+static size_t find_cycles(const struct hw_script *script, const struct hw_series *series,
+			  struct cycle *cycles)
+{
+	size_t count = 0;
+
+	for (size_t point = series->warm; point < series->count; point++) {
+		if (count == 0 || script->collected[point])
+			cycles[count++] = (struct cycle){ .first = point };
+		cycles[count - 1].past = point + 1;
+	}
+	return count;
+}
+
+static void scale_rise(struct hw_series *series, const struct cycle *cycle, double share)
+{
+	double *y = series->bytes;
+
+	for (size_t point = cycle->first + 1; point < cycle->past; point++)
+		y[point] = y[cycle->first] + share * (y[point] - y[cycle->first]);
+}
+
+/* Negative if nothing rose before the last cycle. */
+static double latest_share(const struct hw_series *series, const struct cycle *cycles, size_t last)
+{
+	const double *t = series->seconds;
+	double rise = 0, kept = 0, least_seconds = TELLING_SHARE * (t[series->count - 1] - t[0]);
+
+	for (size_t i = last; i-- > 0;) {
+		rise += cycles[i].rise_bytes;
+		kept += cycles[i].kept_bytes;
+		if (rise > 0 && t[cycles[last].first] - t[cycles[i].first] >= least_seconds)
+			break;
+	}
+	return rise > 0 && rise >= cycles[last].rise_bytes / 20 ? fmin(fmax(kept / rise, 0), 1)
+								: -1;
+}
+
+double hw_script_sweep(const struct hw_script *script, struct hw_series *series, bool trusted)
+{
+	struct cycle cycles[HW_MAX_POINTS];
+	size_t count = find_cycles(script, series, cycles);
+	double *y = series->bytes;
+
+	if (count == 0)
+		return 0;
+	/* What a minor collection freed was garbage too. */
+	for (struct cycle *cycle = cycles; cycle < cycles + count; cycle++) {
+		for (size_t point = cycle->past - 1; point-- > cycle->first;)
+			y[point] = fmin(y[point], y[point + 1]);
+		cycle->rise_bytes = y[cycle->past - 1] - y[cycle->first];
+	}
+	for (struct cycle *cycle = cycles; cycle + 1 < cycles + count; cycle++) {
+		cycle->kept_bytes = y[cycle->past] - y[cycle->first];
+		cycle->rise_bytes = fmax(cycle->rise_bytes, cycle->kept_bytes);
+		if (cycle->kept_bytes < cycle->rise_bytes)
+			scale_rise(series, cycle,
+				   fmax(cycle->kept_bytes, 0) / fmax(cycle->rise_bytes, 1));
+	}
+
+	double share = latest_share(series, cycles, count - 1);
+	scale_rise(series, &cycles[count - 1], share >= 0 ? share : trusted);
+	return share >= 0 || trusted ? 0 : cycles[count - 1].rise_bytes;
+}
+
+struct hw_spot_series *hw_script_sweep_spots(const struct hw_inquiry *inquiry)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	const struct hw_attribution *attribution = profile->attribution;
+	struct hw_spot_series *spots = calloc(profile->spot_count + 1, sizeof *spots);
+	bool *is_script = calloc(attribution->spot_count + 1, sizeof *is_script);
+
+	if (!spots || !is_script) {
+		free(spots);
+		free(is_script);
+		return NULL;
+	}
+	for (size_t stack = 0; stack < profile->recording->stack_count; stack++)
+		if (attribution->spot_of_stack[stack] != HW_NOWHERE)
+			is_script[attribution->spot_of_stack[stack]] = hw_call_is_script(
+				profile->recording, attribution->call_of_stack[stack]);
+	for (size_t i = 0; i < profile->spot_count; i++) {
+		spots[i] = profile->spots[i];
+		hw_script_sweep(&inquiry->verdict->script, &spots[i].series,
+				!is_script[spots[i].spot]);
+	}
+	free(is_script);
+	return spots;
+}
+
+double hw_script_sweep_total(const struct hw_script *script, struct hw_series *total)
+{
+	struct hw_series heaps = { .count = total->count,
+				   .warm = total->warm,
+				   .seconds = total->seconds };
+
+	memcpy(heaps.bytes, script->heap_bytes, sizeof heaps.bytes);
+	double unproven_bytes =
+		hw_script_sweep(script, &heaps, false) +
+		hw_script_sweep(script, total, script->external_rise_bytes < HW_MIB);
+	hw_series_add(total, &heaps, 1);
+	return unproven_bytes;
+}
