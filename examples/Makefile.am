@@ -2,3 +2,16 @@
 noinst_PROGRAMS = examples/leaking examples/fragmenting
 examples_leaking_CFLAGS = $(AM_CFLAGS) -g
 examples_fragmenting_CFLAGS = $(AM_CFLAGS) -g
+
+# packaging/check-examples builds and runs these from an installation.
+nobase_dist_doc_DATA = \
+	examples/ci-gate.sh \
+	examples/fragmenting.c \
+	examples/leaking.c \
+	examples/linking/CMakeLists.txt \
+	examples/linking/Makefile \
+	examples/linking/app.c \
+	examples/linking/meson.build \
+	examples/rust/Cargo.toml \
+	examples/rust/build.rs \
+	examples/rust/src/main.rs
