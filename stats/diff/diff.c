@@ -45,11 +45,18 @@ static void peak_series(const struct hw_profile *profile, struct hw_series *seri
 static struct hw_change compare_peaks(const struct hw_pace *pace, const struct hw_change *rss)
 {
 	struct hw_series series[HW_SIDES];
+	double dirty_bytes = INFINITY;
 
-	for (enum hw_side side = 0; side < HW_SIDES; side++)
-		peak_series(pace->sides[side].profile, &series[side]);
+	for (enum hw_side side = 0; side < HW_SIDES; side++) {
+		const struct hw_profile *profile = pace->sides[side].profile;
+
+		peak_series(profile, &series[side]);
+		dirty_bytes = fmin(dirty_bytes, (double)profile->peak_moment->ledger[HW_DIRTY]);
+	}
+	/* How many dirty pages a peak carries depends on when they were last purged. */
 	struct hw_change peak = hw_level_compare(
-		pace, series, (struct hw_leeway){ .bytes = HW_MIB, .share = 0.03 });
+		pace, series,
+		(struct hw_leeway){ .bytes = HW_MIB + dirty_bytes / 2, .share = 0.04 });
 	peak.error = fmax(peak.error, rss->error);
 	return peak;
 }
@@ -161,7 +168,7 @@ static void compare_classes(struct hw_diff *diff, const struct hw_pace *pace)
 		change->size = (double)hw_class_bytes(size_class);
 		change->live = hw_level_compare(
 			pace, series,
-			(struct hw_leeway){ .bytes = LEAST_CLASS_BYTES, .share = 0.02 });
+			(struct hw_leeway){ .bytes = LEAST_CLASS_BYTES, .share = 0.05 });
 		change->waste = hw_level_compare_part(&diff->measures[HW_SLAB_WASTE], waste);
 		change->waste.error += LEAST_CLASS_BYTES;
 		diff->class_count++;

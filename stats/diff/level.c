@@ -17,12 +17,12 @@
 
 /* Timing decides what is purged or cached, and the page cache how much of a file is mapped. */
 static const struct hw_leeway term_leeways[HW_TERMS] = {
-	[HW_LIVE] = { 128 * HW_KIB, 0.01 },
+	[HW_LIVE] = { 128 * HW_KIB, 0.02 },
 	[HW_ROUNDING] = { 128 * HW_KIB, 0.05 },
 	[HW_SLAB_WASTE] = { 256 * HW_KIB, 0.05 },
 	[HW_THREAD_CACHE] = { 256 * HW_KIB, 0.25 },
-	[HW_DIRTY] = { 512 * HW_KIB, 0.2 },
-	[HW_MUZZY] = { 512 * HW_KIB, 0.2 },
+	[HW_DIRTY] = { 1.5 * HW_MIB, 0.25 },
+	[HW_MUZZY] = { 1.5 * HW_MIB, 0.25 },
 	[HW_METADATA] = { 256 * HW_KIB + TREE_BYTES, 0.05 },
 	[HW_UNTOUCHED] = { 512 * HW_KIB + TREE_BYTES, 0.1 },
 	[HW_SWAPPED] = { 512 * HW_KIB, 0.2 },

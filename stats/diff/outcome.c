@@ -10,6 +10,8 @@
 #include "stats/units.h"
 
 #define GONE_SHARE 0.7
+/* A smaller change in a problem is not worth a word, however sure. */
+#define LEAST_SHARE 0.05
 #define ALLOCATOR_TERMS                                                                            \
 	(1u << HW_DIRTY | 1u << HW_MUZZY | 1u << HW_THREAD_CACHE | 1u << HW_ROUNDING |             \
 	 1u << HW_METADATA | 1u << HW_HUGE_PAGES)
@@ -207,6 +209,16 @@ static void say_effect_on_rss(struct hw_diff *diff, double drop)
 		    "does so while the program is idle.");
 }
 
+static double notable_change(const struct hw_change *change, double size)
+{
+	return fabs(hw_change_sure(change)) > LEAST_SHARE * size ? hw_change_sure(change) : 0;
+}
+
+static const char *sameness_of(const struct hw_change *change)
+{
+	return hw_change_sure(change) == 0 ? "unchanged, within sampling error" : "much the same";
+}
+
 static void judge_level(struct hw_diff *diff, const struct hw_pace *pace,
 			const struct hw_finding *problem)
 {
@@ -217,7 +229,7 @@ static void judge_level(struct hw_diff *diff, const struct hw_pace *pace,
 	/* Live and outside memory have a baseline, which is no part of the problem. */
 	bool whole = cause == HW_FRAGMENTATION || cause == HW_CHURN || problem->bytes <= 0;
 	double size = whole ? level.fair[HW_BEFORE] : fmin(problem->bytes, level.fair[HW_BEFORE]);
-	double change = hw_change_sure(&level);
+	double change = notable_change(&level, size);
 	struct hw_shift shift =
 		hw_shift_of(diff, cause, (double[]){ size, fmax(size + change, 0) });
 
@@ -230,8 +242,8 @@ static void judge_level(struct hw_diff *diff, const struct hw_pace *pace,
 		say_moved(diff, problem_names[cause], &shift, before.text, after.text);
 	} else if (change == 0) {
 		diff->outcome = HW_OUTCOME_UNCHANGED;
-		say(diff, "Nothing changed beyond sampling error: %s was %s, and is %s.",
-		    yardsticks[cause].name, before.text, after.text);
+		say(diff, "The %s is %s: %s was %s, and is %s.", problem_names[cause],
+		    sameness_of(&level), yardsticks[cause].name, before.text, after.text);
 	} else {
 		bool gone = diff->removed_share >= GONE_SHARE &&
 			    !finding_in(diff->runs[HW_AFTER].verdict, cause);
@@ -271,16 +283,16 @@ static const struct hw_finding *new_finding(const struct hw_diff *diff, const st
 static void judge_rss(struct hw_diff *diff)
 {
 	const struct hw_change *rss = &diff->measures[HW_MEASURE_RSS];
-	double change = hw_change_sure(rss);
+	double change = notable_change(rss, rss->fair[HW_BEFORE]);
 
 	diff->removed_share = -change / fmax(rss->fair[HW_BEFORE], 1);
 	diff->outcome = change > 0   ? HW_OUTCOME_WORSE
 			: change < 0 ? HW_OUTCOME_SMALLER
 				     : HW_OUTCOME_UNCHANGED;
-	say(diff, "RSS %s: it was %s, and is %s.",
-	    change > 0   ? "is larger"
-	    : change < 0 ? "is smaller"
-			 : "is unchanged, within sampling error",
+	say(diff, "RSS is %s: it was %s, and is %s.",
+	    change > 0   ? "larger"
+	    : change < 0 ? "smaller"
+			 : sameness_of(rss),
 	    HW_BYTES(rss->fair[HW_BEFORE]), HW_BYTES(rss->fair[HW_AFTER]));
 }
 

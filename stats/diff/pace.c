@@ -7,7 +7,9 @@
 #define LEAST_DOUBT 0.03
 /* One run's start-up may take this much longer than another's. */
 #define START_JITTER_SECONDS 0.25
+#define MOST_LENGTH_NOISE 1.7
 #define SAME_COUNT_SHARE 0.05
+#define SAME_RSS_SHARE 0.01
 #define LEAST_FREES 1000
 #define LEAST_COUNTER_STEPS 4
 #define BRIEF_SECONDS 1.0
@@ -77,22 +79,32 @@ static bool ran_to_exit(const struct hw_profile *profile)
 		       profile->recording->snapshot_count;
 }
 
+static bool allocated_alike(const struct hw_profile *before, const struct hw_profile *after)
+{
+	return gap_between(hw_profile_last(before)->flow.allocations,
+			   hw_profile_last(after)->flow.allocations) < SAME_COUNT_SHARE;
+}
+
 static bool did_same_work(const struct hw_profile *before, const struct hw_profile *after)
 {
 	const struct hw_moment *one = hw_profile_last(before), *other = hw_profile_last(after);
 	double length_gap = gap_between(one->seconds, other->seconds);
+	bool like_length = length_gap < log(MOST_LENGTH_NOISE);
 
 	if (!ran_to_exit(before) || !ran_to_exit(after))
 		return false;
 	if (fmax(one->seconds, other->seconds) < BRIEF_SECONDS)
 		return true;
+	/* Runs that gained the very same memory in different times are one job at two speeds. */
+	if (like_length && one->rss_bytes - warm_of(before)->rss_bytes > one->rss_bytes / 4 &&
+	    gap_between((double)one->rss_bytes, (double)other->rss_bytes) < SAME_RSS_SHARE)
+		return true;
 	/* The totals alone would agree wherever start-up makes most of the blocks. */
-	return gap_between(one->flow.allocations, other->flow.allocations) < SAME_COUNT_SHARE &&
+	return allocated_alike(before, after) &&
 	       gap_between(one->flow.allocations - warm_of(before)->flow.allocations,
 			   other->flow.allocations - warm_of(after)->flow.allocations) <
 		       SAME_COUNT_SHARE + length_gap / 4 &&
-	       (length_gap < log(MOST_SPEED_NOISE) ||
-		(load_frees(before) > 0 && load_frees(after) > 0));
+	       (like_length || (load_frees(before) > 0 && load_frees(after) > 0));
 }
 
 /* Whether the counter moved often enough to say when the work was done. */
@@ -122,7 +134,8 @@ static double follow(const double *x, const double *y, size_t count, double at)
 			       : y[from];
 }
 
-static void measure_progress(struct hw_pace_side *side, enum hw_basis basis, double operations)
+static void measure_progress(struct hw_pace_side *side, enum hw_basis basis, double operations,
+			     bool by_allocations)
 {
 	const struct hw_profile *profile = side->profile;
 	const double *seconds = profile->point_seconds;
@@ -137,7 +150,7 @@ static void measure_progress(struct hw_pace_side *side, enum hw_basis basis, dou
 		side->progress[point] = fmin(seconds[point] * side->progress_per_second, whole);
 		if (counted)
 			side->progress[point] = moment->operations;
-		else if (basis == HW_BASIS_WHOLE_RUNS)
+		else if (by_allocations)
 			side->progress[point] = (moment->flow.allocations + 1) /
 						(hw_profile_last(profile)->flow.allocations + 1);
 		active += seconds[point] <= side->active_seconds;
@@ -186,7 +199,9 @@ void hw_pace_measure(struct hw_pace *pace, const struct hw_diff_run runs[HW_SIDE
 								       : HW_BASIS_AGE;
 	for (enum hw_side side = 0; side < HW_SIDES; side++)
 		measure_progress(&pace->sides[side], pace->basis,
-				 counted ? pace->operations[side] : 0);
+				 counted ? pace->operations[side] : 0,
+				 pace->basis == HW_BASIS_WHOLE_RUNS &&
+					 allocated_alike(before->profile, after->profile));
 
 	double common = fmin(extent_of(before), extent_of(after));
 	for (struct hw_pace_side *side = before; side <= after; side++)

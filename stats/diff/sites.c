@@ -110,7 +110,7 @@ static void compare_site(const struct hw_diff *diff, const struct hw_pace *pace,
 			site_series(&indexes[side], change->sites[side], &series[side]);
 		change->live = hw_level_compare(
 			pace, series,
-			(struct hw_leeway){ .bytes = LEAST_SITE_BYTES, .share = 0.01 });
+			(struct hw_leeway){ .bytes = LEAST_SITE_BYTES, .share = 0.03 });
 	}
 	change->live.error += fmax(WIDENING * live_error, unseen);
 	change->pinned = hw_level_compare_part(&diff->measures[HW_SLAB_WASTE], pinned);

@@ -17,6 +17,7 @@ struct plan {
 	double outside_per_second;    /* anonymous memory */
 	double operations_per_second; /* 0: no counter */
 	double frees_per_second, cpu_share;
+	bool exits;
 };
 
 static struct byte_buffer files[HW_SIDES];
@@ -61,7 +62,7 @@ static void play(const struct plan *plan, struct byte_buffer *file)
 		forge.gauges[HW_GAUGE_CPU_US] = (uint64_t)(1e6 * plan->cpu_share * now);
 		forge_snapshot(&forge, now);
 	}
-	cr_assert_eq(hw_encoder_flush(&forge.encoder), 0);
+	cr_assert_eq(plan->exits ? forge_end(&forge) : hw_encoder_flush(&forge.encoder), 0);
 }
 
 static size_t calls_of(void *calls, uint32_t frame, const struct hw_call **found)
@@ -218,9 +219,9 @@ Test(diff, a_percentage_of_a_small_term_does_not_trip_but_an_amount_does)
 {
 	compare(PLAN(10, .dirty = 0.04), PLAN(10, .dirty = 0.3));
 	cr_expect_eq(ruling(HW_DIRTY, HW_BOUND_PERCENT, 10), HW_GATE_WITHIN_ERROR);
-	compare(PLAN(10, .dirty = 0.04), PLAN(10, .dirty = 0.9));
-	cr_expect_eq(ruling(HW_DIRTY, HW_BOUND_PERCENT, 10), HW_GATE_TOO_SMALL);
-	cr_expect_eq(ruling(HW_DIRTY, HW_BOUND_AMOUNT, MIB / 2), HW_GATE_TRIPPED);
+	compare(PLAN(10, .outside_per_second = 0.004), PLAN(10, .outside_per_second = 0.09));
+	cr_expect_eq(ruling(HW_OTHER_ANONYMOUS, HW_BOUND_PERCENT, 10), HW_GATE_TOO_SMALL);
+	cr_expect_eq(ruling(HW_OTHER_ANONYMOUS, HW_BOUND_AMOUNT, MIB / 2), HW_GATE_TRIPPED);
 	compare(PLAN(10), PLAN(10, .dirty = 3));
 	cr_expect(trips(HW_DIRTY));
 }
@@ -231,4 +232,13 @@ Test(diff, a_larger_baseline_is_worse_whatever_the_lengths)
 	expect_outcome(HW_OUTCOME_WORSE);
 	cr_expect(trips(HW_MEASURE_RSS));
 	cr_expect_eq(ruling(HW_MEASURE_RSS, HW_BOUND_AMOUNT, 5 * MIB), HW_GATE_BELOW);
+}
+
+Test(diff, one_job_at_two_speeds_is_no_change)
+{
+	compare(PLAN(15, .leaks = { 4 }, .exits = true), PLAN(10, .leaks = { 6 }, .exits = true));
+	expect_no_change();
+	cr_expect_eq(diff.basis, HW_BASIS_WHOLE_RUNS);
+	compare(PLAN(20, .leaks = { 3 }, .exits = true), PLAN(10, .leaks = { 6 }, .exits = true));
+	expect_outcome(HW_OUTCOME_WORSE);
 }
