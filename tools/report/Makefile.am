@@ -55,6 +55,7 @@ report_page = \
 	tools/report/page/window.js \
 	tools/report/page/sources.js \
 	tools/report/page/flame.js \
+	tools/report/page/mappings.js \
 	tools/report/page/fragmentation.js \
 	tools/report/page/churn.js \
 	tools/report/page/collections.js \

@@ -3,7 +3,9 @@
 #include <config.h>
 #include <stdlib.h>
 
-#include "stats/units.h"
+#include "tools/diff/comparison.h"
+
+#define MOST_CHANGED_SITES 20
 
 static const char *const term_meanings[HW_TERMS] = {
 	[HW_LIVE] = "What the program asked for and still holds",
@@ -51,6 +53,15 @@ static void study(struct subject *subject, const struct hw_query *query, const c
 		hw_die("out of memory");
 }
 
+static json_t *json_comparison(const struct subject *before, const struct subject *after)
+{
+	static struct hw_comparison comparison;
+
+	hw_comparison_build(&comparison, &before->analysis, &before->verdict, &after->analysis,
+			    &after->verdict);
+	return hw_json_diff(&comparison, MOST_CHANGED_SITES);
+}
+
 static const char *path_at(const struct hw_query *query, size_t index)
 {
 	return query->path_count > 1 ? query->paths[index] : query->path;
@@ -87,6 +98,8 @@ json_t *hw_report_document(const struct hw_query *query, double limit_bytes)
 			sites_in_focus += subject->analysis.attribution.site_count;
 			part = hw_report_recording(&subject->analysis, &subject->verdict);
 			json_array_append_new(recordings, part);
+			if (subject > subjects)
+				json_array_append_new(comparisons, json_comparison(subjects, subject));
 			subject++;
 		}
 		json_object_set_new(part, "name", json_name(query, path));

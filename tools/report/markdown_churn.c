@@ -53,11 +53,32 @@ static void write_lifetimes(FILE *out, json_t *group)
 		HW_SHARE(fmin(hw_number_in(group, "surviving_bytes") / allocated, 1)));
 }
 
+static void write_collections(FILE *out, json_t *script)
+{
+	json_t *collections = json_object_get(script, "collections"),
+	       *pauses = json_object_get(script, "pauses"),
+	       *delay = json_object_get(script, "event_loop_delay");
+
+	fprintf(out, "- **JavaScript heap:** %s in use, of %s allowed\n",
+		HW_BYTES_IN(script, "used_bytes"), HW_BYTES_IN(script, "limit_bytes"));
+	fprintf(out, "- **Collections:** %s minor and %s major, of which heapwhy asked for %s\n",
+		HW_COUNT(hw_number_in(collections, "minor")), HW_COUNT(hw_number_in(collections, "major")),
+		HW_COUNT(hw_number_in(collections, "prompted")));
+	fprintf(out, "- **Paused:** %s of the time; the longest pause was %s\n",
+		HW_SHARE(hw_number_in(pauses, "share")), HW_SECONDS(hw_number_in(pauses, "longest_seconds")));
+	if (json_is_number(json_object_get(delay, "mean_seconds")))
+		fprintf(out, "- **Event-loop delay:** %.2f ms on average; the longest was %s\n",
+			1e3 * hw_number_in(delay, "mean_seconds"),
+			HW_SECONDS(hw_number_in(delay, "longest_seconds")));
+	putc('\n', out);
+}
+
 void hw_markdown_churn(FILE *out, json_t *recording)
 {
 	json_t *churn = json_array_get(json_object_get(recording, "churn"), 0),
 	       *groups = json_object_get(churn, "groups"),
-	       *sawtooth = json_object_get(churn, "sawtooth");
+	       *sawtooth = json_object_get(churn, "sawtooth"),
+	       *script = json_object_get(json_object_get(recording, "verdict"), "javascript");
 
 	fputs("## Churn\n\n", out);
 	if (json_array_size(groups) == 0) {
@@ -76,4 +97,6 @@ void hw_markdown_churn(FILE *out, json_t *recording)
 	fputs("\n\n", out);
 	write_groups(out, groups);
 	write_lifetimes(out, json_array_get(groups, 0));
+	if (json_is_object(script))
+		write_collections(out, script);
 }

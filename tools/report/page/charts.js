@@ -130,7 +130,7 @@ function sparkline(span, label, curve, colourName = "--live", top = 0) {
 }
 
 /**
- * A chart with a legend above it that shows each line's value at the cursor.
+ * A chart with a legend above it that shows each line's value at the cursor, or else its last.
  * @param {Timespan} span
  * @param {Omit<ChartOptions, "lines">} options
  * @param {{ name: string, curve: Curve, style?: uPlot.Series }[]} named
@@ -138,7 +138,8 @@ function sparkline(span, label, curve, colourName = "--live", top = 0) {
 function lineChart(span, options, named) {
 	const lines = named.map((line, index) => ({ style: lineStyle(index), ...line, value: element("b") }));
 	const onPoint = (/** @type {number} */ point) =>
-		lines.forEach(line => fill(line.value, (options.words ?? bytes)(line.curve[point])));
+		lines.forEach(line => fill(line.value, (options.words ?? bytes)(
+			point === span.last ? line.curve.slice(0, point + 1).findLast(value => value !== null) : line.curve[point])));
 
 	return element("figure", {},
 		element("figcaption", "legend", lines.map(line =>

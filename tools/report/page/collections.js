@@ -5,6 +5,16 @@ function measured(named) {
 	return named.flatMap(([name, curve]) => (curve ? [{ name, curve }] : []));
 }
 
+/** @param {Script} script */
+function scriptTiles({ collections, pauses, event_loop_delay: delay, ...heap }) {
+	return element("dl", "tiles",
+		tile("Heap in use", bytes(heap.used_bytes), `of ${bytes(heap.limit_bytes)} allowed; ${bytes(heap.external_bytes)} more in Buffers and the like`),
+		tile("Collections", `${count(collections.minor)} minor, ${count(collections.major)} major`,
+			collections.prompted > 0 && `heapwhy asked for ${collections.prompted} of the major ones`),
+		tile("Paused", percent(pauses.share), `${duration(pauses.minor_seconds + pauses.major_seconds)} in all; the longest ${duration(pauses.longest_seconds)}`),
+		tile("Event-loop delay", duration(delay.mean_seconds), `on average; the longest ${duration(delay.longest_seconds)}`));
+}
+
 /** @param {View} view */
 function collectionsCard({ span, recording }) {
 	const { history } = recording;
@@ -14,6 +24,7 @@ function collectionsCard({ span, recording }) {
 
 	return history.script_used_bytes && element("div", { class: "card", id: "collections" },
 		element("h3", {}, "JavaScript heap and its collections"),
+		recording.verdict.javascript && scriptTiles(recording.verdict.javascript),
 		chart("Heap", bytes, 170, [["In use", history.script_used_bytes],
 			["Kept by the last full collection", history.script_retained_bytes], ["Resident", history.script_resident_bytes]]),
 		element("div", "halves",

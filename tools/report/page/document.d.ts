@@ -59,6 +59,26 @@ interface Limit {
 	seconds_left: number | null;
 }
 
+interface Script {
+	used_bytes: number;
+	limit_bytes: number;
+	external_bytes: number;
+	collections: Record<"minor" | "major" | "prompted", number>;
+	pauses: Record<"minor_seconds" | "major_seconds" | "share" | "longest_seconds", number>;
+	event_loop_delay: Record<"mean_seconds" | "longest_seconds", Figure>;
+}
+
+interface Mapping {
+	kind: string;
+	name: string | null;
+	owner: Site | null;
+	resident_bytes: number;
+	growth_bytes: number;
+	count: number;
+	ended: boolean;
+	runtime: string | null;
+}
+
 interface Verdict {
 	verdict: string;
 	confidence: string;
@@ -78,6 +98,10 @@ interface Verdict {
 	advice: string[];
 	notes: string[];
 	limit: Limit | null;
+	operations: number | null;
+	javascript: Script | null;
+	mappings: Mapping[];
+	copy_on_write: Record<"copied_bytes" | "seconds" | "shared_bytes", number> | null;
 	container: Record<"usage_bytes" | "page_cache_bytes" | "kernel_bytes" | "other_processes_bytes" | "oom_kills", number> | null;
 	sampling: { mode: string; samples: number };
 	process: {
@@ -169,6 +193,21 @@ interface Recording {
 	reproduce: { purpose: string; command: string }[];
 }
 
+interface Change extends Record<"before" | "after" | "change" | "fair_before" | "fair_after" | "fair_change", number> {
+	significant: boolean;
+}
+
+interface Comparison {
+	outcome: string;
+	summary: string;
+	method: string;
+	notes: string[];
+	before: Verdict;
+	after: Verdict;
+	measures: Record<string, Change>;
+	sites: (Frame & Record<"live" | "pinned", Change>)[];
+}
+
 type Spread = { low: number; high: number } | null | undefined;
 type TrialField = "rss_bytes" | "peak_rss_bytes" | "cpu_seconds" | "load_seconds";
 
@@ -201,5 +240,7 @@ interface Documented {
 	terms: Record<string, string>;
 	frames: Frame[];
 	recordings: Recording[];
+	/** Of each later recording with the first. */
+	comparisons: Comparison[];
 	tunings: Tuning[];
 }

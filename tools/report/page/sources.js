@@ -118,5 +118,6 @@ function sitesCard(view) {
 function sourcesSection(view) {
 	return section("sources", "Sources", view.recording.sites.length === 0
 		? card("", note("No allocation was recorded in this window."))
-		: [sitesCard(view), flameCard(view)]);
+		: [sitesCard(view), flameCard(view)],
+	mappingsCard(view));
 }

@@ -101,6 +101,7 @@ function verdictSection(view) {
 	return element("section", { id: "verdict", "data-title": "Verdict", "aria-label": "Verdict" },
 		describeRun(view.recording),
 		element("h1", {}, badge(verdict.verdict), " ", element("span", {}, prose(verdict.summary))),
+		outcomeLines(view.report),
 		verdictTiles(view.recording),
 		verdict.findings.map((finding, index) => findingCard(view, finding, index)),
 		verdict.verdict === "healthy" && card("Why", sentenceList(verdict.evidence)),
