@@ -77,18 +77,20 @@ function comparisonCard(report, comparison, index) {
 		comparison.notes.map(text => note(prose(text))));
 }
 
-/** A run's RSS on a grid that the runs share: the most since the grid's point before. @param {Chronicle} history @param {number[]} grid */
+/** A run's RSS on a grid that the runs share: the most since the grid's point before, if there is any. @param {Chronicle} history @param {number[]} grid */
 function onGrid({ seconds, rss_bytes: rss }, grid) {
 	let past = 0;
 
-	return grid.map((time, index) => {
+	return grid.map(time => {
 		const first = past;
 
 		while (seconds[past] <= time)
 			past++;
 		if (past > first)
 			return Math.max(...rss.slice(first, past));
-		return index > 0 && past < seconds.length ? rss[past - 1] ?? null : null;
+		if (past === 0 || past === seconds.length)
+			return null;
+		return rss[past - 1] + (rss[past] - rss[past - 1]) * (time - seconds[past - 1]) / (seconds[past] - seconds[past - 1]);
 	});
 }
 

@@ -1,7 +1,7 @@
 // How full each size class's slabs are, and whose blocks keep them resident.
 
 const CLASSES_CHARTED = 5;
-const CLASSES_SHOWN = 6;
+const LEAST_CLASSES_SHOWN = 3;
 
 /** @param {Bin} bin */
 function className(bin) {
@@ -43,6 +43,7 @@ function fragmentationSection(view) {
 	const { recording, span } = view;
 	const { bins, verdict } = recording;
 	const waste = verdict.ledger.slab_waste;
+	const notable = bins.filter((bin, index) => index < CLASSES_CHARTED && bin.waste_bytes >= bins[0].waste_bytes / 100);
 	const finding = verdict.findings.find(each => each.class === "fragmentation");
 
 	return section("fragmentation", "Fragmentation",
@@ -51,8 +52,7 @@ function fragmentationSection(view) {
 		bins.length > 0 && card("Utilization of the classes with most waste",
 			lineChart(span, { label: "Utilization by size class over time", height: 190, words: percent, top: 1.05,
 				annotate: plot => drawEvents(plot, recording, false) },
-			bins.filter((bin, index) => index < CLASSES_CHARTED && bin.waste_bytes >= waste / 200)
-				.map(bin => ({ name: className(bin), curve: bin.curve }))),
+			notable.map(bin => ({ name: className(bin), curve: bin.curve }))),
 			new Table({ label: "Size classes", rows: bins, columns: binColumns(view), sortedBy: "Waste",
-				most: CLASSES_SHOWN, details: bin => binDetails(view, bin) }).root));
+				most: Math.max(notable.length, LEAST_CLASSES_SHOWN), details: bin => binDetails(view, bin) }).root));
 }

@@ -62,9 +62,10 @@ function showReport(report, chosen) {
 	fill(byId("colophon"), `Made by ${report.generator}. This page fetches nothing.`);
 	if (view)
 		document.title = `${view.recording.verdict.process.program ?? view.recording.name}: ${view.recording.verdict.verdict} · heapwhy`;
-	applyTheme();
+	refreshDrawings();
 }
 
+applyTheme();
 showReport(JSON.parse(byId("data").textContent ?? ""), 0);
 new ResizeObserver(() => requestAnimationFrame(refreshDrawings)).observe(byId("main"));
 prefersDark.addEventListener("change", applyTheme);

@@ -100,16 +100,16 @@ function ledgerCard(view) {
 	const chart = timeChart(span, {
 		label: `RSS over time, stacked by the ledger's terms. It ends at ${bytes(rss)}.`,
 		height: 290,
-		top: limitInRange ? 1.06 * limit.bytes : 0,
+		top: limitInRange ? (recording.marks.length > 0 ? 1.15 : 1.06) * limit.bytes : 0,
 		// The outermost first, so that each band covers the inner part of the one before.
 		lines: [...bands.toReversed().map(({ term, outer }) => ({ curve: outer, style: { fill: () => termFill(term), width: 0 } })),
 			{ curve: history.rss_bytes, style: rssStyle() }],
 		onPoint: ledger.show,
 		annotate(plot) {
 			labelBands(plot, span, bands);
-			drawEvents(plot, recording, true);
 			if (limitInRange)
 				drawLimit(plot, limit);
+			drawEvents(plot, recording, true);
 		},
 	});
 	const notable = bands.map(band => band.term).filter(term => Math.abs(end[term]) >= 0.05 * rss);

@@ -31,9 +31,16 @@ const TEXTURE_LINES = {
 
 const LINE_DASHES = [[], [8, 4], [2, 3], [10, 3, 2, 3], [4, 4], [14, 4]];
 
+/** @type {Map<string, string>} Asking makes the browser work out the styles of all that is new. */
+const knownColours = new Map();
+
 /** @param {string} name of a CSS variable */
 function colour(name) {
-	return getComputedStyle(document.documentElement).getPropertyValue(name).trim();
+	const key = `${document.documentElement.dataset.theme} ${name}`;
+	const value = knownColours.get(key) ?? getComputedStyle(document.documentElement).getPropertyValue(name).trim();
+
+	knownColours.set(key, value);
+	return value;
 }
 
 /** @param {HTMLCanvasElement} canvas */

@@ -20,9 +20,11 @@ function depthOfSite(frames, site) {
 /** @param {View} view @param {Site} site */
 function callersOf(view, site) {
 	const frames = framesOf(view, site);
-	const callers = frames.slice(depthOfSite(frames, site) + 1).filter(frame => frame.function).slice(0, CALLERS_SHOWN);
+	const callers = frames.slice(depthOfSite(frames, site) + 1).flatMap(frame => frame.function ?? []);
+	// What calls main says nothing about the program.
+	const shown = site.function === "main" ? [] : callers.slice(0, Math.min(callers.indexOf("main") + 1 || Infinity, CALLERS_SHOWN));
 
-	return callers.length > 0 && element("span", "callers", callers.map(frame => `← ${frame.function}`).join(" "));
+	return shown.length > 0 && element("span", "callers", shown.map(name => `← ${name}`).join(" "));
 }
 
 /** Leads to the site's row, if it has one. @param {View} view @param {Frame} site */
@@ -72,8 +74,8 @@ function siteColumns({ recording, span }) {
 			cell: site => [placeOf(site), findingsAt(recording, site).map(finding => badge(finding.class))] },
 		{ name: "Over time", kind: "curve", help: "Live bytes, each site on its own scale",
 			cell: site => sparkline(span, `Live bytes of ${frameName(site)}`, site.curve) },
-		{ ...figureColumn(IN_WINDOW, site => span.change(site.curve), signed(bytes), "The change in live bytes within the selected window"),
-			hidden: () => span.isWhole },
+		{ ...figureColumn(IN_WINDOW, site => span.change(site.curve), signed(bytes), "The change in live bytes within the selected window; sorts by its size"),
+			key: site => Math.abs(span.change(site.curve)), hidden: () => span.isWhole },
 		figureColumn("Live", site => site.live_bytes, bytes, "Held at the end"),
 		figureColumn("Growth", site => site.growth_bytes, signed(bytes), "The change in live bytes since the warm-up"),
 		figureColumn("Pinned", site => site.pinned_bytes, bytes, "Free room in slabs that its blocks keep resident"),
@@ -96,8 +98,7 @@ function sitesCard(view) {
 
 	span.listeners.add(() => {
 		table.sortedBy = span.isWhole ? usualSort : IN_WINDOW;
-		// When memory fell, the reader wants to know who let go of it.
-		table.descending = span.isWhole || recording.sites.reduce((sum, site) => sum + span.change(site.curve), 0) >= 0;
+		table.descending = true;
 		table.render();
 	});
 	view.showSite = site => {

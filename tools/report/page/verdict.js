@@ -14,8 +14,8 @@ const SHAPE_MEANINGS = {
 /** @type {Record<string, string>} */
 const CONFIDENCE_MEANINGS = {
 	high: "every test was met",
-	medium: "the rule holds, with a gap",
-	low: "another reading is possible",
+	medium: "most tests were met",
+	low: "it may be otherwise",
 };
 
 const FINDING_SITES_SHOWN = 5;
@@ -89,9 +89,9 @@ function findingCard(view, finding, index) {
 			element("span", "aside", `${finding.shape}, ${finding.confidence} confidence`)),
 		index > 0 && element("p", {}, prose(finding.summary)),
 		element("div", "halves",
-			element("div", {}, element("h4", {}, "Why"), sentenceList(finding.evidence),
-				finding.advice.length > 0 && [element("h4", {}, "First step"), element("p", "step", prose(finding.advice[0]))]),
-			culprits(view, finding)));
+			element("div", {}, element("h4", {}, "Why"), sentenceList(finding.evidence)),
+			culprits(view, finding)),
+		index === 0 && finding.advice.length > 0 && element("p", "step", element("b", {}, "First step. "), prose(finding.advice[0])));
 }
 
 /** @param {View} view */
