@@ -82,7 +82,7 @@ static void take_gauges(const struct builder *builder, size_t point)
 
 	tracks[HW_TRACK_HEAP_BYTES][point] = sum_terms(moment, HW_LIVE, HW_HUGE_PAGES);
 	tracks[HW_TRACK_NON_HEAP_BYTES][point] = sum_terms(moment, HW_STACKS, HW_FILES);
-	tracks[HW_TRACK_VIRTUAL_BYTES][point] = (double)gauges[HW_GAUGE_VIRTUAL];
+	tracks[HW_TRACK_VIRTUAL_BYTES][point] = (double)gauges[HW_GAUGE_VIRTUAL] ?: NAN;
 	tracks[HW_TRACK_CONTAINER_BYTES][point] = contained ? usage : NAN;
 	tracks[HW_TRACK_OOM_KILLS][point] =
 		contained ? (double)gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] : NAN;

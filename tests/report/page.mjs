@@ -6,7 +6,7 @@ import {
 	MARKUP, assertShows, cell, cleanUp, drag, figure, json, pixelsOf, quantityIn, rowsOf, sh, siteNames, startBrowser, withPage,
 } from "./support.mjs";
 
-let verdict, history;
+let verdict, history, tuned;
 
 before(async () => {
 	await sh(`cc -O2 -g -fno-optimize-sibling-calls -DHEAPWHY_OPTIONAL -I"$SOURCE" "$SOURCE"/tests/product/hosts/reported.c -o host
@@ -17,11 +17,16 @@ before(async () => {
 		sh("heapwhy run --quiet -o fixed.hw -- ./host fixed"),
 		sh("heapwhy run --quiet -o '<i>odd.hw' -- './odd<b>host'"),
 	]);
+	// It takes some seconds, most of them asleep, so it runs beside the first tests.
+	tuned = sh(`cc -O2 "$SOURCE"/tests/product/hosts/tunable.c -o tunable
+		heapwhy tune --json --quiet --runs 1 --try no_such_key:1 --load './tunable ask' \
+			--throughput '[0-9,.]+ requests' --latency 'p99 ([^ ]+)' -- ./tunable serve 50 >tune.json`);
+	tuned.catch(() => {});
 	await sh("heapwhy report --limit 200M -o app.html app.hw");
 	verdict = await json("heapwhy verdict --json --limit 200M app.hw");
 	({ history } = (await json("heapwhy report --json app.hw")).recordings[0]);
 });
-after(cleanUp);
+after(() => Promise.allSettled([tuned]).then(cleanUp));
 
 test("the verdict and the ledger are the JSON's", () => withPage("app.html", async page => {
 	assert.deepEqual(await page.locator("#contents a").allTextContents(),
@@ -182,6 +187,12 @@ test("dark follows the system, and paper is light", () => withPage("app.html", a
 	await page.waitForSelector(":root[data-theme=light]");
 	assert.equal(await background(), "rgb(255, 255, 255)");
 	assert.ok(await pixelsOf(page, "--live") > 5000);
+	assert.ok(await page.evaluate(() => {
+		dispatchEvent(new Event("afterprint"));
+		dispatchEvent(new Event("beforeprint"));
+		return document.querySelector(".flame rect").getBoundingClientRect().width > 500 &&
+			document.querySelector(".flame div").textContent === "all";
+	}), "the flame graph is whole as soon as printing begins");
 	await page.emulateMedia({ media: "screen" });
 	await page.waitForSelector(":root[data-theme=dark]");
 	await page.getByLabel("Switch between light and dark").click();
@@ -204,4 +215,46 @@ test("an old recording, a moment's run and one that saw nothing all open", async
 	await withPage("old.html", async page => assert.ok((await siteNames(page)).length > 0));
 	for (const name of ["brief.html", "static.html"])
 		await withPage(name, async page => assert.match(await page.locator("h1").textContent(), /^inconclusive /));
+});
+
+test("later recordings are compared with the first as diff has it, and each can be chosen", async () => {
+	const diff = await json("heapwhy diff --json app.hw fixed.hw");
+
+	await sh("mkdir again; cp app.hw again; heapwhy report -o three.html app.hw fixed.hw again/app.hw");
+	await withPage("three.html", async page => {
+		assert.deepEqual(await page.locator(".comparison h3").allTextContents(),
+			["goneapp.hw → fixed.hw", "unchangedapp.hw → again/app.hw"]);
+		for (const [name, measure] of [["RSS", "rss"], ["Peak RSS", "peak"], ["CPU time", "cpu"]])
+			for (const side of ["before", "after"])
+				await assertShows(page.locator(`.comparison [data-figure="${name}"] .${side}`).first(), diff.measures[measure][side]);
+		assert.equal(await page.locator('[data-figure="Throughput"]').count(), 2);
+		const site = rowsOf(page, "Sites that changed").first();
+		assert.match(await site.textContent(), /journal_append/);
+		await assertShows(cell(site, "Change"), diff.sites[0].live.fair_change);
+
+		await page.getByLabel("Recording", { exact: true }).selectOption({ index: 1 });
+		assert.match(await page.locator("h1").textContent(), /^fragmentation /);
+		await assertShows(figure(page, "RSS"), diff.after.rss_bytes);
+	});
+	assert.match(await sh("heapwhy report --format md app.hw fixed.hw"),
+		/### From `app.hw` to `fixed.hw`: gone\n.*\| CPU time \|.*\| Throughput \|.*\| `journal_append` .*\| -4\d.\d MiB/s);
+});
+
+test("a result of tune gives memory, CPU time, latency and throughput, with or without a recording", async () => {
+	await tuned;
+	const { native, best, trials } = await json("cat tune.json");
+
+	await sh("heapwhy report -o tune.html tune.json; heapwhy report -o both.html tune.json app.hw");
+	for (const name of ["tune.html", "both.html"])
+		await withPage(name, async page => {
+			await assertShows(figure(page, "Steady RSS").locator(".before"), native.rss_bytes);
+			await assertShows(figure(page, "Steady RSS").locator(".after"), best.rss_bytes);
+			await assertShows(figure(page, "CPU time").locator(".after"), best.cpu_seconds);
+			assert.equal(await figure(page, "throughput").textContent(), "12.5k → 12.5k");
+			assert.equal(await figure(page, "latency").textContent(), "0.75 → 0.75");
+			assert.equal(await rowsOf(page, "Trials").count(), trials.length);
+			assert.match(await rowsOf(page, "Trials").filter({ hasText: "no_such_key" }).textContent(), /rejected/);
+			assert.equal(await page.locator(".tuning .command code").textContent(), `MALLOC_CONF=${best.malloc_conf}`);
+		});
+	assert.ok((await sh("heapwhy report --format md tune.json")).includes(`\nMALLOC_CONF=${best.malloc_conf}\n`));
 });

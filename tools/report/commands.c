@@ -28,19 +28,25 @@ static json_t *finish(struct line *line)
 	return text;
 }
 
-static void add_word(FILE *out, const char *word)
+static void add_quoted(FILE *out, const char *word)
 {
 	if (*word && !word[strspn(word, PLAIN_CHARACTERS)]) {
-		fprintf(out, " %s", word);
+		fputs(word, out);
 		return;
 	}
-	fputs(" '", out);
+	fputc('\'', out);
 	for (; *word; word++)
 		if (*word == '\'')
 			fputs("'\\''", out);
 		else
 			fputc(*word, out);
 	fputc('\'', out);
+}
+
+static void add_word(FILE *out, const char *word)
+{
+	fputc(' ', out);
+	add_quoted(out, word);
 }
 
 static void add_option(FILE *out, const char *option, const char *value)
@@ -93,6 +99,7 @@ static json_t *run_command(const struct hw_recording *recording, const char *out
 
 	if (recording->facts[HW_FACT_EXACT])
 		add_word(out, "--exact");
+	add_option(out, "--isolate", recording->isolated);
 	for (size_t i = 0; i < recording->tag_count; i++) {
 		char *setting = hw_format("tag.%s", recording->tags[i]);
 
@@ -134,4 +141,12 @@ void hw_report_add_commands(json_t *recording, const struct hw_analysis *analysi
 			  "command", run_command(&analysis->file.recording, later), "purpose",
 			  "After a change, compare the two runs.", "command",
 			  compare_command(query, later)));
+}
+
+json_t *hw_report_settings_line(const char *malloc_conf)
+{
+	struct line line;
+
+	add_quoted(begin(&line, "MALLOC_CONF="), malloc_conf);
+	return finish(&line);
 }

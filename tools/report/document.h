@@ -12,6 +12,8 @@ json_t *hw_report_recording(const struct hw_analysis *analysis, const struct hw_
 /* Adds the commands that repeat a recording's run and its analysis. */
 void hw_report_add_commands(json_t *recording, const struct hw_analysis *analysis,
 			    const struct hw_verdict *verdict);
+/* For a shell. */
+json_t *hw_report_settings_line(const char *malloc_conf);
 /* What `heapwhy tune --json` wrote, or NULL for a file that is not JSON. Dies if it is other JSON. */
 json_t *hw_report_read_tuning(const char *path);
 

@@ -1,5 +1,6 @@
 /* The Markdown report's churn: by module, by lifetime, and a JavaScript heap's collections. */
 #include <math.h>
+#include <stdbool.h>
 #include <sys/param.h>
 
 #include "tools/report/markdown.h"
@@ -30,27 +31,27 @@ static void write_groups(FILE *out, json_t *groups)
 static void write_lifetimes(FILE *out, json_t *group)
 {
 	double allocated = hw_number_in(group, "allocated_bytes");
+	bool listed = false;
 	json_t *lifetime;
 	size_t index;
 
-	fputs("Of the bytes from ", out);
-	hw_markdown_name(out, hw_text_in(group, "name"));
-	fputs(", ", out);
-	json_array_foreach(json_object_get(group, "lifetimes"), index, lifetime) {
+	json_array_foreach(json_object_get(group, "lifetimes"), index, lifetime)
+	{
 		double share = fmin(hw_number_in(lifetime, "bytes") / allocated, 1),
 		       bound = hw_number_in(lifetime, "under_seconds");
 
 		if (share < 0.005)
 			continue;
+		fputs(listed ? ", " : "Lifetimes in the first of these, by bytes allocated: ", out);
+		listed = true;
 		if (bound == 0)
-			fprintf(out, "%s were freed later, ", HW_SHARE(share));
+			fprintf(out, "%s longer", HW_SHARE(share));
 		else if (bound < 1e-3)
-			fprintf(out, "%s lived under %.0f µs, ", HW_SHARE(share), 1e6 * bound);
+			fprintf(out, "%s under %.0f µs", HW_SHARE(share), 1e6 * bound);
 		else
-			fprintf(out, "%s lived under %s, ", HW_SHARE(share), HW_SECONDS(bound));
+			fprintf(out, "%s under %s", HW_SHARE(share), HW_SECONDS(bound));
 	}
-	fprintf(out, "%s are still live.\n\n",
-		HW_SHARE(fmin(hw_number_in(group, "surviving_bytes") / allocated, 1)));
+	fputs(listed ? ". The rest was not seen freed.\n\n" : "", out);
 }
 
 static void write_collections(FILE *out, json_t *script)
@@ -62,10 +63,12 @@ static void write_collections(FILE *out, json_t *script)
 	fprintf(out, "- **JavaScript heap:** %s in use, of %s allowed\n",
 		HW_BYTES_IN(script, "used_bytes"), HW_BYTES_IN(script, "limit_bytes"));
 	fprintf(out, "- **Collections:** %s minor and %s major, of which heapwhy asked for %s\n",
-		HW_COUNT(hw_number_in(collections, "minor")), HW_COUNT(hw_number_in(collections, "major")),
+		HW_COUNT(hw_number_in(collections, "minor")),
+		HW_COUNT(hw_number_in(collections, "major")),
 		HW_COUNT(hw_number_in(collections, "prompted")));
 	fprintf(out, "- **Paused:** %s of the time; the longest pause was %s\n",
-		HW_SHARE(hw_number_in(pauses, "share")), HW_SECONDS(hw_number_in(pauses, "longest_seconds")));
+		HW_SHARE(hw_number_in(pauses, "share")),
+		HW_SECONDS(hw_number_in(pauses, "longest_seconds")));
 	if (json_is_number(json_object_get(delay, "mean_seconds")))
 		fprintf(out, "- **Event-loop delay:** %.2f ms on average; the longest was %s\n",
 			1e3 * hw_number_in(delay, "mean_seconds"),

@@ -43,15 +43,17 @@ static void write_trial(FILE *out, json_t *trial, json_t *metrics, json_t *best)
 		hw_markdown_name(out, hw_text_in(trial, "status"));
 	}
 	for (size_t i = 0; i < TRIAL_FIGURES; i++)
-		write_figure(out, json_object_get(trial, trial_figures[i].field), trial_figures[i].words);
-	json_object_foreach(metrics, name, unused)
-		write_figure(out, json_object_get(json_object_get(trial, "metrics"), name), plain_words);
+		write_figure(out, json_object_get(trial, trial_figures[i].field),
+			     trial_figures[i].words);
+	json_object_foreach(metrics, name, unused) write_figure(
+		out, json_object_get(json_object_get(trial, "metrics"), name), plain_words);
 	fputs(" |\n", out);
 }
 
 static void write_tuning(FILE *out, json_t *tuning)
 {
-	json_t *trials = json_object_get(tuning, "trials"), *metrics = json_object(), *each;
+	json_t *trials = json_object_get(tuning, "trials"), *best = json_object_get(tuning, "best"),
+	       *metrics = json_object(), *each;
 	const char *name;
 	size_t index;
 
@@ -64,7 +66,8 @@ static void write_tuning(FILE *out, json_t *tuning)
 	fputs("\n\n| Setting", out);
 	for (size_t i = 0; i < TRIAL_FIGURES; i++)
 		fprintf(out, " | %s", trial_figures[i].title);
-	json_object_foreach(metrics, name, each) {
+	json_object_foreach(metrics, name, each)
+	{
 		fputs(" | ", out);
 		hw_markdown_name(out, name);
 	}
@@ -72,9 +75,10 @@ static void write_tuning(FILE *out, json_t *tuning)
 	for (size_t i = 0; i < TRIAL_FIGURES + json_object_size(metrics); i++)
 		fputs(" --: |", out);
 	putc('\n', out);
-	json_array_foreach(trials, index, each)
-		write_trial(out, each, metrics, json_object_get(tuning, "best"));
+	json_array_foreach(trials, index, each) write_trial(out, each, metrics, best);
 	putc('\n', out);
+	if (json_is_object(best))
+		hw_markdown_command(out, hw_text_in(tuning, "line_to_paste"));
 	hw_markdown_list(out, "- ", json_object_get(tuning, "advice"));
 	hw_markdown_list(out, "> - ", json_object_get(tuning, "notes"));
 	json_decref(metrics);
@@ -82,7 +86,8 @@ static void write_tuning(FILE *out, json_t *tuning)
 
 static void write_change(FILE *out, json_t *change, struct hw_words (*words)(double))
 {
-	double fair = hw_number_in(change, "fair_change"), measured = hw_number_in(change, "change");
+	double fair = hw_number_in(change, "fair_change"),
+	       measured = hw_number_in(change, "change");
 
 	write_figure(out, json_object_get(change, "before"), words);
 	write_figure(out, json_object_get(change, "after"), words);
@@ -95,7 +100,8 @@ static void write_change(FILE *out, json_t *change, struct hw_words (*words)(dou
 
 static struct hw_words growth_words(double bytes_per_second)
 {
-	return bytes_per_second == 0 ? (struct hw_words){ "none" } : hw_rate_in_words(bytes_per_second);
+	return bytes_per_second == 0 ? (struct hw_words){ "none" }
+				     : hw_rate_in_words(bytes_per_second);
 }
 
 static void write_measures(FILE *out, json_t *comparison, json_t *terms)
@@ -111,7 +117,8 @@ static void write_measures(FILE *out, json_t *comparison, json_t *terms)
 		fprintf(out, "| %s", figures[i].title);
 		write_change(out, json_object_get(measures, figures[i].field), figures[i].words);
 	}
-	json_object_foreach(terms, term, unused) {
+	json_object_foreach(terms, term, unused)
+	{
 		if (!json_is_true(json_object_get(json_object_get(measures, term), "significant")))
 			continue;
 		fprintf(out, "| %s", term);
@@ -126,17 +133,18 @@ static void write_service(FILE *out, json_t *before, json_t *after)
 	double rates[2], delays[2];
 
 	for (size_t i = 0; i < 2; i++) {
-		rates[i] = hw_number_in(verdicts[i], "operations") / hw_number_in(verdicts[i], "seconds");
-		delays[i] = hw_number_in(
-			json_object_get(json_object_get(verdicts[i], "javascript"), "event_loop_delay"),
-			"mean_seconds");
+		rates[i] = hw_number_in(verdicts[i], "operations") /
+			   hw_number_in(verdicts[i], "seconds");
+		delays[i] = hw_number_in(json_object_get(json_object_get(verdicts[i], "javascript"),
+							 "event_loop_delay"),
+					 "mean_seconds");
 	}
 	if (isnormal(rates[0]) && isnormal(rates[1]))
 		fprintf(out, "| Throughput | %s/s | %s/s | %+.0f%% |\n", plain_words(rates[0]).text,
 			plain_words(rates[1]).text, 100 * (rates[1] / rates[0] - 1));
 	if (delays[0] > 0 && delays[1] > 0)
-		fprintf(out, "| Event-loop delay | %.2f ms | %.2f ms | %+.0f%% |\n", 1e3 * delays[0],
-			1e3 * delays[1], 100 * (delays[1] / delays[0] - 1));
+		fprintf(out, "| Event-loop delay | %.2f ms | %.2f ms | %+.0f%% |\n",
+			1e3 * delays[0], 1e3 * delays[1], 100 * (delays[1] / delays[0] - 1));
 }
 
 static void write_changed_sites(FILE *out, json_t *sites)
@@ -144,7 +152,8 @@ static void write_changed_sites(FILE *out, json_t *sites)
 	static const char *const fields[] = { "live", "pinned" };
 
 	for (size_t i = 0; i < 2 * MIN(json_array_size(sites), SITES_SHOWN); i++) {
-		json_t *site = json_array_get(sites, i / 2), *change = json_object_get(site, fields[i % 2]);
+		json_t *site = json_array_get(sites, i / 2),
+		       *change = json_object_get(site, fields[i % 2]);
 
 		if (!json_is_true(json_object_get(change, "significant")))
 			continue;
@@ -167,7 +176,9 @@ static void write_comparison(FILE *out, json_t *document, json_t *comparison, si
 	hw_markdown_name(out, hw_text_in(json_array_get(recordings, later), "name"));
 	fprintf(out, ": %s\n\n", hw_text_in(comparison, "outcome"));
 	hw_markdown_sentence(out, hw_text_in(comparison, "summary"));
-	fprintf(out, "\n\n| | Before | After | Change |\n| --- | --: | --: | --: |\n| Verdict | %s | %s | |\n",
+	fprintf(out,
+		"\n\n| | Before | After | Change |\n| --- | --: | --: | --: |\n| Verdict | %s | %s "
+		"| |\n",
 		hw_text_in(before, "verdict"), hw_text_in(after, "verdict"));
 	write_measures(out, comparison, json_object_get(document, "terms"));
 	write_service(out, before, after);
@@ -188,6 +199,5 @@ void hw_markdown_comparison(FILE *out, json_t *document)
 		fputs("## Before and after\n\n", out);
 	json_array_foreach(comparisons, index, each)
 		write_comparison(out, document, each, index + 1);
-	json_array_foreach(tunings, index, each)
-		write_tuning(out, each);
+	json_array_foreach(tunings, index, each) write_tuning(out, each);
 }

@@ -47,5 +47,10 @@ json_t *hw_report_read_tuning(const char *path)
 		hw_die("cannot read %s: it is neither a recording nor what `heapwhy tune --json` "
 		       "prints",
 		       path);
+
+	const char *best = json_string_value(json_object_get(json_object_get(tuning, "best"), "malloc_conf"));
+	if (!best)
+		json_object_set_new(tuning, "best", json_null());
+	json_object_set_new(tuning, "line_to_paste", best ? hw_report_settings_line(best) : json_null());
 	return tuning;
 }

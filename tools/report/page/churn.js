@@ -2,6 +2,7 @@
 
 const GROUPS_CHARTED = 5;
 const GROUPS_SHOWN = 6;
+const SHORT_LIVED_SECONDS = 1;
 
 /** A group's rates are of stretches of time; this gives each point its stretch's. @param {Timespan} span @param {Churn} churn @param {ChurnGroup} group */
 function rateCurve(span, churn, group) {
@@ -21,10 +22,14 @@ function lifetimesOf(groups) {
 	const rows = groups[0].lifetimes.map(({ under_seconds: bound }, index) =>
 		({ name: lifetimeName(bound), amount: sum(group => group.lifetimes[index].bytes), colourName: "--slab_waste" }));
 	const allocated = sum(group => group.allocated_bytes);
+	const timed = rows.reduce((total, row) => total + row.amount, 0);
+	const timedShort = sum(group => group.lifetimes.reduce((total, { under_seconds: bound, bytes: amount }) =>
+		total + (bound !== null && bound <= SHORT_LIVED_SECONDS ? amount : 0), 0));
+	const untimed = Math.max(sum(group => group.short_lived_bytes) - timedShort, 0);
 
-	if (rows.every(row => row.amount === 0) && sum(group => group.surviving_bytes) < 0.9 * allocated)
-		return note("No lifetimes were noted.");
-	rows.push({ name: "still live", amount: sum(group => group.surviving_bytes), colourName: "--live" });
+	if (untimed > allocated / 200)
+		rows.unshift({ name: "short, not timed", amount: untimed, colourName: "--slab_waste" });
+	rows.push({ name: "not seen freed", amount: Math.max(allocated - timed - untimed, 0), colourName: "--live" });
 	return element("table", { class: "histogram", "aria-label": "Allocated bytes by lifetime" },
 		element("tbody", {}, rows.map(({ name, amount, colourName }) => element("tr", amount ? {} : "zero",
 			element("th", { scope: "row" }, name), element("td", "wide", bar(amount / allocated, colourName)),
@@ -55,7 +60,7 @@ function groupsOf(view, churn) {
 			figureColumn("Bytes", group => group.bytes_per_second, bytesPerSecond),
 			figureColumn("Blocks", group => group.allocations_per_second, perSecond),
 			figureColumn("Short-lived", group => group.short_lived_share, percent, "Freed within a second"),
-			figureColumn("Surviving", group => group.surviving_bytes, bytes, "Allocated in the window, and live at its end"),
+			figureColumn("Surviving", group => group.surviving_bytes, bytes, "Allocated in the window, and not freed within a second"),
 		] }).root,
 	];
 }

@@ -154,6 +154,7 @@ interface ChurnGroup extends ChurnRates {
 	name: string;
 	share: number;
 	allocated_bytes: number;
+	short_lived_bytes: number;
 	surviving_bytes: number;
 	lifetimes: { under_seconds: number | null; bytes: number }[];
 	rates: number[];
@@ -232,6 +233,7 @@ interface Tuning {
 	baseline?: Trial;
 	reference?: Trial;
 	best: Trial | null;
+	line_to_paste: string;
 	trials: Trial[];
 }
 

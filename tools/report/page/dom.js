@@ -53,7 +53,7 @@ function unbroken(text, words) {
 function prose(text) {
 	return alternate(String(text).split(/`([^`]+)`/),
 		code => element("code", {}, unbroken(code, /(\S+)/)),
-		words => unbroken(words, /(\d[\d.]* (?:[KMGT]iB|B|m?s|min|h)\b(?:\/\w+)?)/));
+		words => unbroken(words, /(\(?\d[\d.]* (?:[KMGT]iB|B|m?s|min|h)\b[\w/.,:;)]*)/));
 }
 
 /** @param {string[]} sentences @param {"ul" | "ol"} tag */

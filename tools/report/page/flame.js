@@ -103,6 +103,8 @@ class Flame {
 		d3.select(this.host).datum(this.folding ? { ...tree, children: tree.children.map(foldRuns) } : tree).call(this.chart);
 		if (this.term)
 			this.chart.search(this.term);
+		// Widths and labels are set by transitions, and a printer does not wait for the next frame.
+		d3.timerFlush();
 	}
 
 	/** @param {FlameFrame[]} found */

@@ -112,4 +112,4 @@ interface FlameSelection {
 }
 
 declare const flamegraph: { default(): FlameChart };
-declare const d3: { select(host: Element): FlameSelection };
+declare const d3: { select(host: Element): FlameSelection; timerFlush(): void };

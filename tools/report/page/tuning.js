@@ -18,8 +18,10 @@ function trialFigures(trials) {
 /** @param {Trial} trial @param {TrialFigure} figure */
 function withSpread(trial, { of, spreadOf, words }) {
 	const spread = spreadOf(trial);
+	const [low, high] = [words(spread?.low), words(spread?.high)];
+	const unit = / \S+$/.exec(high)?.[0] ?? "";
 
-	return [words(of(trial)), spread && element("span", "spread", `${words(spread.low)} to ${words(spread.high)}`)];
+	return [words(of(trial)), low !== high && element("span", "spread", `${unit && low.endsWith(unit) ? low.slice(0, -unit.length) : low}–${high}`)];
 }
 
 /** @param {Tuning} tuning @param {TrialFigure[]} figures */
@@ -49,8 +51,11 @@ function tuningCard(tuning) {
 		best && before && [
 			element("dl", "tiles", figures.map(figure => changeTile(figure.name, figure.of(before), figure.of(best), figure.words))),
 			note(`From ${before.name} to ${best.name}, as the median of the runs.`),
+			command(tuning.line_to_paste),
 		],
 		trialsTable(tuning, figures),
+		note("Under each median is the range of its runs. ",
+			trials.some(trial => Object.keys(trial.metrics ?? {}).length > 0) && "Of the load's own figures, a time with a unit is in milliseconds."),
 		sentenceList(tuning.advice),
 		tuning.notes.map(text => note(prose(text))));
 }
