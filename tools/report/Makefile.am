@@ -89,3 +89,4 @@ EXTRA_DIST += \
 	tests/report/page.mjs \
 	tests/report/run \
 	tests/report/support.mjs
+dist_doc_DATA += docs/report.md docs/report.png

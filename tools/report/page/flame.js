@@ -104,6 +104,8 @@ class Flame {
 		if (this.term)
 			this.chart.search(this.term);
 		// Widths and labels are set by transitions, and a printer does not wait for the next frame.
+		// One flush starts them, and the other ends them.
+		d3.timerFlush();
 		d3.timerFlush();
 	}
 

@@ -1,6 +1,6 @@
 // Memory outside the heap, by who mapped it.
 
-const MAPPINGS_SHOWN = 6;
+const MAPPINGS_SHOWN = 4;
 
 /** @param {Mapping} mapping */
 function mappingName({ owner, name, runtime, ended }) {
@@ -10,12 +10,13 @@ function mappingName({ owner, name, runtime, ended }) {
 
 /** @param {View} view */
 function mappingsCard(view) {
-	const { mappings = [], copy_on_write: copies, verdict } = view.recording.verdict;
+	const { mappings, copy_on_write: copies, findings } = view.recording.verdict;
+	const finding = findings.find(each => each.class === "non-heap");
 
 	return mappings.length > 0 && element("div", { class: "card long", id: "mappings" },
 		element("h3", {}, "Outside the heap"),
-		new Table({ label: "Mappings", rows: mappings, most: MAPPINGS_SHOWN,
-			sortedBy: verdict === "non-heap" && mappings.some(mapping => mapping.growth_bytes > mappings[0].resident_bytes / 4) ? "Growth" : "Resident",
+		new Table({ label: "Mappings", rows: mappings, most: finding ? 2 * MAPPINGS_SHOWN : MAPPINGS_SHOWN,
+			sortedBy: finding?.bytes_per_second ? "Growth" : "Resident",
 			details: ({ owner }) => (owner ? stackOf(view, owner) : note("No call was seen to map this.")),
 			columns: [
 				{ name: "Owner or name", kind: "text", cell: mappingName },

@@ -117,8 +117,8 @@ function sitesCard(view) {
 
 /** @param {View} view */
 function sourcesSection(view) {
-	return section("sources", "Sources", view.recording.sites.length === 0
-		? card("", note("No allocation was recorded in this window."))
-		: [sitesCard(view), flameCard(view)],
-	mappingsCard(view));
+	const { sites, verdict } = view.recording;
+	const heap = sites.length === 0 ? card("", note("No allocation was recorded in this window.")) : [sitesCard(view), flameCard(view)];
+
+	return section("sources", "Sources", verdict.verdict === "non-heap" ? [mappingsCard(view), heap] : [heap, mappingsCard(view)]);
 }
