@@ -62,7 +62,7 @@ static void doubt_coverage(struct hw_lines *risks, const struct hw_profile *prof
 		hw_line(risks,
 			"Sites' figures are estimates from %s samples, one for each %s allocated "
 			"on average. A site that holds less than that may be missing; `heapwhy run "
-			"--exact` counts every block.",
+			"--exact` counts every block from malloc.",
 			HW_COUNT(verdict->samples), HW_BYTES(verdict->mean_interval_bytes));
 }
 

@@ -14,6 +14,7 @@ before(async () => {
 	await Promise.all([
 		startBrowser(),
 		sh(`heapwhy run --quiet --conf 'tag.build:${MARKUP}' -o app.hw -- ./host`),
+		sh('heapwhy run --quiet -o node.hw -- node "$SOURCE"/tests/report/churning.js'),
 		sh("heapwhy run --quiet -o fixed.hw -- ./host fixed"),
 		sh("heapwhy run --quiet -o '<i>odd.hw' -- './odd<b>host'"),
 	]);
@@ -257,4 +258,23 @@ test("a result of tune gives memory, CPU time, latency and throughput, with or w
 			assert.equal(await page.locator(".tuning .command code").textContent(), `MALLOC_CONF=${best.malloc_conf}`);
 		});
 	assert.ok((await sh("heapwhy report --format md tune.json")).includes(`\nMALLOC_CONF=${best.malloc_conf}\n`));
+});
+
+test("Node.js gets its scripts' churn, its collections and its heap's mappings", async () => {
+	const { javascript, mappings } = await json("heapwhy verdict --json node.hw");
+
+	await sh("heapwhy report -o node.html node.hw");
+	await withPage("node.html", async page => {
+		assert.equal(await cell(rowsOf(page, "Churn").first(), "Module").textContent(), "churning.js");
+		assert.ok(javascript.collections.minor > 0);
+		assert.equal(await figure(page, "Collections").textContent(), `${javascript.collections.minor} minor, ${javascript.collections.major} major`);
+		await assertShows(figure(page, "Heap in use"), javascript.used_bytes);
+		await assertShows(figure(page, "JavaScript heap"), javascript.resident_bytes);
+		await assertShows(figure(page, "Paused"), javascript.pauses.share);
+		assert.equal(await page.locator("#collections canvas:not(.swatch)").count(), 3);
+		for (const column of ["Resident", "Growth"])
+			await page.locator("#mappings thead").getByRole("button", { name: column }).click();
+		await assertShows(cell(rowsOf(page, "Mappings").first(), "Growth"), Math.max(...mappings.map(each => each.growth_bytes)));
+	});
+	assert.match(await sh("heapwhy report --format md node.hw"), /`processData` in .*\*\*Collections:\*\* \d+ minor/s);
 });

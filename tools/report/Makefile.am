@@ -86,6 +86,7 @@ tests_product_product_SOURCES += tests/product/report.c
 TESTS += tests/report/run
 EXTRA_DIST += \
 	tests/product/hosts/reported.c \
+	tests/report/churning.js \
 	tests/report/page.mjs \
 	tests/report/run \
 	tests/report/support.mjs

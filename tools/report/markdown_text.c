@@ -8,6 +8,8 @@
 #include "tools/cli.h"
 #include "tools/views/text.h"
 
+#define LONGEST_NAME 160
+
 static char *safe_copy(const char *text)
 {
 	char *copy = hw_format("%s", text ?: "");
@@ -108,7 +110,10 @@ void hw_markdown_frame(FILE *out, json_t *frame)
 					: hw_format("%s+0x%llx", module,
 						    json_integer_value(json_object_get(frame, "offset")));
 	if (*function) {
-		hw_markdown_name(out, function);
+		char *name = hw_format("%.*s%s", LONGEST_NAME, function, strlen(function) > LONGEST_NAME ? "..." : "");
+
+		hw_markdown_name(out, name);
+		free(name);
 		fputs(" in ", out);
 	}
 	hw_markdown_name(out, place);

@@ -54,7 +54,7 @@ function groupsOf(view, churn) {
 		churn.groups.filter((group, index) => index < GROUPS_CHARTED && group.share >= churn.groups[0].share / 100)
 			.map(group => ({ name: group.name, curve: rateCurve(span, churn, group) }))),
 		new Table({ label: "Churn", rows: churn.groups, sortedBy: "Share", most: GROUPS_SHOWN, details: group => groupDetails(view, group), columns: [
-			{ name: capitalised(churn.group), kind: "text", key: group => group.name, cell: group => element("span", "site function", group.name) },
+			{ name: capitalised(churn.group), kind: "text", key: group => group.name, cell: group => element("span", { class: "site function", title: group.name }, shortened(group.name)) },
 			{ name: "Of all bytes", kind: "curve", cell: group => bar(group.share) },
 			figureColumn("Share", group => group.share, percent),
 			figureColumn("Bytes", group => group.bytes_per_second, bytesPerSecond),

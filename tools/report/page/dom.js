@@ -142,6 +142,8 @@ function searchBox(label, search) {
 
 /** @param {Frame} frame */
 function placeOf(frame) {
-	return element("span", "site", element("span", "function", frameName(frame)), " ",
+	const name = frameName(frame);
+
+	return element("span", "site", element("span", { class: "function", title: name !== shortened(name) && name }, shortened(name)), " ",
 		element("span", "place", framePlace(frame)));
 }

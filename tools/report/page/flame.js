@@ -92,7 +92,7 @@ class Flame {
 		if (this.total === 0)
 			return;
 		this.chart = flamegraph.default().width(this.host.clientWidth).cellHeight(FLAME_ROW_PIXELS).inverted(true)
-			.minFrameSize(1).transitionDuration(0).resetHeightOnZoom(true)
+			.minFrameSize(2).transitionDuration(0).resetHeightOnZoom(true)
 			.sort((one, other) => other.data.value - one.data.value)
 			.setLabelHandler(frame => this.describe(frame))
 			.setDetailsHandler(text => this.say(text))
@@ -103,10 +103,16 @@ class Flame {
 		d3.select(this.host).datum(this.folding ? { ...tree, children: tree.children.map(foldRuns) } : tree).call(this.chart);
 		if (this.term)
 			this.chart.search(this.term);
-		// Widths and labels are set by transitions, and a printer does not wait for the next frame.
-		// One flush starts them, and the other ends them.
-		d3.timerFlush();
-		d3.timerFlush();
+		this.finishDrawing();
+	}
+
+	/** The library animates widths and labels into place, and a printer does not wait for that. */
+	finishDrawing() {
+		d3.select(this.host).selectAll("*").interrupt();
+		for (const frame of this.host.querySelectorAll("g")) {
+			frame.querySelector("rect")?.setAttribute("width", frame.getAttribute("width") ?? "0");
+			frame.querySelector("div")?.replaceChildren(frame.getAttribute("name") ?? "");
+		}
 	}
 
 	/** @param {FlameFrame[]} found */

@@ -1,6 +1,7 @@
 // Quantities in words, as stats/units.c has them.
 
 const NOTHING = "–";
+const LONGEST_NAME = 110;
 const DECIMALS = [0, 1].map(digits => new Intl.NumberFormat("en", {
 	minimumFractionDigits: digits,
 	maximumFractionDigits: digits,
@@ -80,6 +81,21 @@ function frameName(frame) {
 	return frame.module === null ? "code with no stack" : `${frame.module}+0x${(frame.offset ?? 0).toString(16)}`;
 }
 
+/** C++ names run to pages, so a long one loses its template arguments, and then its end. @param {string} name */
+function shortened(name) {
+	let depth = 0, short = "";
+
+	if (name.length <= LONGEST_NAME)
+		return name;
+	for (const character of name) {
+		depth -= Number(character === ">" && depth > 0);
+		if (depth === 0)
+			short += character === "<" ? "<…" : character;
+		depth += Number(character === "<");
+	}
+	return short.length <= LONGEST_NAME ? short : `${short.slice(0, LONGEST_NAME - 1)}…`;
+}
+
 /** @param {Frame} frame */
 function framePlace(frame) {
 	if (frame.file)
@@ -87,7 +103,7 @@ function framePlace(frame) {
 	return frame.function ? frame.module ?? "" : "";
 }
 
-/** The same for each mention of one site. @param {Frame} frame */
+/** The same for each mention of one site, but also for namesakes in one file. @param {Frame} frame */
 function siteKey(frame) {
 	return JSON.stringify([frameName(frame), frame.module, frame.file]);
 }

@@ -48,7 +48,7 @@ function fragmentationSection(view) {
 
 	return section("fragmentation", "Fragmentation",
 		element("p", "lead", `Slabs that have a live block also have ${bytes(waste)} of free room. `,
-			finding ? `${bytes(finding.bytes)} of it is certainly resident.` : "That is not a finding."),
+			finding ? `${bytes(finding.bytes)} of it is certainly resident.` : "The verdict does not count that as a cause."),
 		bins.length > 0 && card("Utilization of the classes with most waste",
 			lineChart(span, { label: "Utilization by size class over time", height: 190, words: percent, top: 1.05,
 				annotate: plot => drawEvents(plot, recording, false) },

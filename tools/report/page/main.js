@@ -37,11 +37,15 @@ function recordingChooser(report, chosen) {
 
 /** @param {Documented} report @param {Recording} recording @returns {View} */
 function viewOf(report, recording) {
+	const sitesByKey = new Map();
+
+	for (const site of recording.sites)
+		sitesByKey.set(siteKey(site), [...sitesByKey.get(siteKey(site)) ?? [], site]);
 	return {
 		report,
 		recording,
 		span: new Timespan(recording.history.seconds),
-		sitesByKey: new Map(recording.sites.toReversed().map(site => [siteKey(site), site])),
+		sitesByKey,
 		showSite() {},
 	};
 }

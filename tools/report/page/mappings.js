@@ -14,7 +14,7 @@ function mappingsCard(view) {
 	const finding = findings.find(each => each.class === "non-heap");
 
 	return mappings.length > 0 && element("div", { class: "card long", id: "mappings" },
-		element("h3", {}, "Outside the heap"),
+		element("h3", {}, "Outside malloc's heap"),
 		new Table({ label: "Mappings", rows: mappings, most: finding ? 2 * MAPPINGS_SHOWN : MAPPINGS_SHOWN,
 			sortedBy: finding?.bytes_per_second ? "Growth" : "Resident",
 			details: ({ owner }) => (owner ? stackOf(view, owner) : note("No call was seen to map this.")),

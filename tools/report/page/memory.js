@@ -147,6 +147,7 @@ function memorySection(view) {
 			gauge(span, "Virtual", history.virtual_bytes, "addresses, used or not", "--faint"),
 			gauge(span, "Heap", history.heap_bytes, "resident, in jemalloc", "--live"),
 			gauge(span, "Non-heap", history.non_heap_bytes, "stacks, mappings, files", "--other_anonymous"),
+			history.script_resident_bytes && gauge(span, "JavaScript heap", history.script_resident_bytes, "in other_anonymous", "--other_anonymous"),
 			gauge(span, "Container", history.container_bytes, "the whole cgroup", "--faint")),
 		container && note(`At the end, the container's ${bytes(container.usage_bytes)} include ${bytes(container.page_cache_bytes)} `,
 			`of page cache, ${bytes(container.kernel_bytes)} of kernel memory and ${bytes(container.other_processes_bytes)} of other processes.`));

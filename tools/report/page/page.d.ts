@@ -13,7 +13,7 @@ interface View {
 	report: Documented;
 	recording: Recording;
 	span: Timespan;
-	sitesByKey: Map<string, ChartedSite>;
+	sitesByKey: Map<string, ChartedSite[]>;
 	showSite(site: ChartedSite): void;
 }
 
@@ -108,8 +108,9 @@ interface FlameSelection {
 	datum(tree: FlameTree): this;
 	call(chart: FlameChart): this;
 	selectAll(selector: string): this;
+	interrupt(): this;
 	classed(name: string, has: (frame: FlameFrame) => boolean): this;
 }
 
 declare const flamegraph: { default(): FlameChart };
-declare const d3: { select(host: Element): FlameSelection; timerFlush(): void };
+declare const d3: { select(host: Element): FlameSelection };

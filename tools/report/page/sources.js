@@ -24,12 +24,19 @@ function callersOf(view, site) {
 	// What calls main says nothing about the program.
 	const shown = site.function === "main" ? [] : callers.slice(0, Math.min(callers.indexOf("main") + 1 || Infinity, CALLERS_SHOWN));
 
-	return shown.length > 0 && element("span", "callers", shown.map(name => `← ${name}`).join(" "));
+	return shown.length > 0 && element("span", "callers", shown.map(name => `← ${shortened(name)}`).join(" "));
+}
+
+/** The row that a finding or a table means. Anonymous functions differ only in their lines. @param {View} view @param {Frame} site */
+function rowOf(view, site) {
+	const rows = view.sitesByKey.get(siteKey(site)) ?? [];
+
+	return rows.length === 1 && site.function !== "(anonymous)" ? rows[0] : rows.find(row => row.line === site.line);
 }
 
 /** Leads to the site's row, if it has one. @param {View} view @param {Frame} site */
 function siteLink(view, site) {
-	const row = view.sitesByKey.get(siteKey(site));
+	const row = rowOf(view, site);
 
 	return row ? element("button", { type: "button", class: "link", onclick: () => view.showSite(row) }, placeOf(site)) : placeOf(site);
 }
@@ -45,9 +52,9 @@ function stackOf(view, site) {
 		site.stack_truncated && element("li", "wrapper", "… deeper frames were not recorded"));
 }
 
-/** @param {Recording} recording @param {Site} site */
-function findingsAt({ verdict }, site) {
-	return verdict.findings.filter(finding => finding.sites.some(other => siteKey(other) === siteKey(site)));
+/** @param {View} view @param {Site} site */
+function findingsAt(view, site) {
+	return view.recording.verdict.findings.filter(finding => finding.sites.some(other => rowOf(view, other) === site));
 }
 
 /** @param {View} view @param {ChartedSite} site */
@@ -63,15 +70,18 @@ function siteDetails(view, site) {
 				["Age", site.mean_age_seconds !== null && `${duration(site.mean_age_seconds)} on average, ${duration(site.oldest_age_seconds)} at most`],
 				["Calls", `${count(site.allocations)} allocations, ${count(site.frees)} frees`],
 				["Module", site.module],
+				["Whole name", site.function && shortened(site.function) !== site.function && element("code", {}, site.function)],
 			])),
 		element("div", {}, element("h4", {}, "Heaviest stack, innermost first"), stackOf(view, site)));
 }
 
 /** @param {View} view @returns {Column<ChartedSite>[]} */
-function siteColumns({ recording, span }) {
+function siteColumns(view) {
+	const { span } = view;
+
 	return [
 		{ name: "Site", kind: "text", key: frameName,
-			cell: site => [placeOf(site), findingsAt(recording, site).map(finding => badge(finding.class))] },
+			cell: site => [placeOf(site), findingsAt(view, site).map(finding => badge(finding.class))] },
 		{ name: "Over time", kind: "curve", help: "Live bytes, each site on its own scale",
 			cell: site => sparkline(span, `Live bytes of ${frameName(site)}`, site.curve) },
 		{ ...figureColumn(IN_WINDOW, site => span.change(site.curve), signed(bytes), "The change in live bytes within the selected window; sorts by its size"),

@@ -7,7 +7,7 @@ const SHAPE_MEANINGS = {
 	plateau: "rose, then levelled off",
 	steps: "rises in steps",
 	waves: "rises and falls",
-	sawtooth: "slow rises, sudden falls",
+	sawtooth: "climbs, then drops",
 	spike: "one rise and fall",
 };
 

@@ -1,0 +1,11 @@
+// Makes short-lived objects for a few seconds.
+"use strict";
+
+const items = Array.from({ length: 20000 }, (_, index) => index);
+
+function processData() {
+	return items.map(id => ({ id, tags: [id, id + 1] }));
+}
+
+const timer = setInterval(() => (globalThis.latest = processData()), 20);
+setTimeout(() => clearInterval(timer), 2500);
