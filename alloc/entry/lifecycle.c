@@ -15,6 +15,7 @@
 #include "alloc/recorder/role.h"
 #include "alloc/recorder/thread.h"
 #include "alloc/sampling/sampler.h"
+#include "alloc/scan/scan.h"
 #include "alloc/stack/frames.h"
 
 static void after_fork_in_parent(void)
@@ -28,6 +29,7 @@ static void after_fork_in_child(void)
 {
 	int saved_errno = errno;
 
+	hw_scan_after_fork();
 	hw_frames_after_fork(true);
 	hw_say_forget_pending();
 	if (HW_LOAD(hw_tracking)) {
@@ -39,6 +41,16 @@ static void after_fork_in_child(void)
 		hw_recorder_start();
 	}
 	errno = saved_errno;
+}
+
+/*
+ * It runs after every destructor, and straight from exit. The loader's frames, beneath which a
+ * destructor runs, are full of stale pointers.
+ */
+static void end_with_scan(int status, void *unused)
+{
+	(void)status, (void)unused;
+	hw_recorder_finish();
 }
 
 static void start_recording(void)
@@ -55,6 +67,10 @@ static void start_recording(void)
 		       "-lheapwhy before -ljemalloc");
 	pthread_atfork(hw_frames_before_fork, after_fork_in_parent, after_fork_in_child);
 	at_quick_exit(hw_recorder_finish);
+	if (hw_settings.scan) {
+		hw_scan_prepare();
+		on_exit(end_with_scan, NULL);
+	}
 
 	/* The recorder opens its file while we load libunwind. */
 	hw_recorder_start();
@@ -85,5 +101,6 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 
 __attribute__((destructor)) static void end(void)
 {
-	hw_recorder_finish();
+	if (!hw_settings.scan)
+		hw_recorder_finish();
 }

@@ -7,6 +7,7 @@
 
 #include "alloc/entry/next.h"
 #include "alloc/recorder/thread.h"
+#include "alloc/scan/scan.h"
 #include "alloc/stack/frames.h"
 
 HW_DECLARE_NEXT(dlclose)
@@ -18,9 +19,11 @@ HW_DECLARE_NEXT(chroot)
 
 HW_EXPORT int dlclose(void *handle)
 {
+	hw_scan_unload_begin();
 	hw_frames_change_begin();
 	int result = next_dlclose()(handle);
 	hw_frames_change_end();
+	hw_scan_unload_end();
 	return result;
 }
 

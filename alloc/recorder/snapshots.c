@@ -13,6 +13,7 @@
 #include "alloc/recorder/notices.h"
 #include "alloc/recorder/role.h"
 #include "alloc/sampling/sampler.h"
+#include "alloc/scan/scan.h"
 
 #define LEAST_INTERVAL_NS (45 * HW_MS)
 /* Under a second, which is the most that a kill may lose. */
@@ -60,6 +61,8 @@ static struct {
 	/* As they were when each chore was last done. */
 	int64_t census_gap_bytes, census_file_bytes, survey_waste_bytes, rollup_rss_bytes;
 	size_t changes_since_survey;
+	/* The kernel's peak of RSS after the last scan, and the peak without any scan's memory. */
+	uint64_t scanned_peak_bytes, own_peak_bytes;
 } state;
 
 static struct hw_output output;
@@ -206,7 +209,17 @@ static void read_rollup(void)
 	pay(CHORE_ROLLUP);
 }
 
-void hw_snapshots_take(void)
+static void read_status(void)
+{
+	uint64_t *peak_bytes = &state.gauges[HW_GAUGE_RSS_PEAK];
+
+	hw_kernel_read_status(&state.kernel, state.gauges);
+	if (*peak_bytes <= state.scanned_peak_bytes)
+		*peak_bytes = MAX(state.own_peak_bytes, (uint64_t)hw_rss_of(state.gauges));
+	state.own_peak_bytes = *peak_bytes;
+}
+
+static void take_snapshot(void)
 {
 	int64_t process_cpu_ns = hw_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
@@ -215,7 +228,7 @@ void hw_snapshots_take(void)
 	hw_budget_settle(&hw_sampler_budget, state.age_ns, process_cpu_ns);
 
 	hw_heap_read(&state.heap, state.gauges);
-	hw_kernel_read_status(&state.kernel, state.gauges);
+	read_status();
 	hw_notices_take(&journal.encoder, state.age_ns, state.gauges);
 	state.changes_since_survey += hw_journal_counts(&journal);
 	/* The host waits for the first snapshot, so it has only what is cheap. */
@@ -242,6 +255,28 @@ void hw_snapshots_take(void)
 	pay(CHORE_SNAPSHOT);
 }
 
+enum hw_scan_outcome hw_snapshots_scan(enum hw_scan_occasion occasion)
+{
+	enum hw_scan_outcome outcome =
+		hw_scan_take(&journal, &state.kernel, occasion, state.age_ns, state.gauges);
+	int64_t cpu_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	uint64_t gauges[HW_GAUGES] = { 0 };
+
+	hw_kernel_read_status(&state.kernel, gauges);
+	state.scanned_peak_bytes = gauges[HW_GAUGE_RSS_PEAK];
+	/* It counts as a cost, but leaves no debt. */
+	state.spent_ns += cpu_ns - state.thread_cpu_ns;
+	state.thread_cpu_ns = cpu_ns;
+	return outcome;
+}
+
+void hw_snapshots_take_scheduled(void)
+{
+	take_snapshot();
+	if (hw_settings.scan && HW_LOAD(hw_tracking) && hw_scan_is_due(state.age_ns, state.gauges))
+		hw_snapshots_scan(HW_SCAN_ON_SCHEDULE);
+}
+
 void hw_snapshots_take_asked(bool whole)
 {
 	double balances_ns[CHORES], common_balance_ns = state.common_balance_ns;
@@ -249,7 +284,7 @@ void hw_snapshots_take_asked(bool whole)
 	/* The program chose this cost. A debt would only hold up the snapshots that follow. */
 	memcpy(balances_ns, state.balances_ns, sizeof balances_ns);
 	state.whole = whole;
-	hw_snapshots_take();
+	take_snapshot();
 	state.whole = false;
 	for (enum chore chore = 0; chore < CHORES; chore++)
 		state.balances_ns[chore] = MAX(state.balances_ns[chore], balances_ns[chore]);
@@ -319,22 +354,28 @@ bool hw_snapshots_begin(void)
 	}
 	if (!open_kernel() || !hw_output_open(&output))
 		return false;
+	if (hw_settings.scan)
+		hw_scan_open(true);
 	memcpy(state.facts, facts, sizeof facts);
 	hw_journal_begin(&journal, &output, facts, &state.heap);
-	hw_snapshots_take();
+	take_snapshot();
 	return HW_LOAD(hw_tracking);
 }
 
 bool hw_snapshots_resume(void)
 {
 	state.thread_cpu_ns = 0;
+	if (hw_settings.scan)
+		hw_scan_open(false);
 	return open_kernel() && hw_output_reopen(&output);
 }
 
 void hw_snapshots_end(enum hw_end reason)
 {
 	state.final = state.whole = true;
-	hw_snapshots_take();
+	take_snapshot();
+	if (hw_settings.scan && HW_LOAD(hw_tracking))
+		hw_snapshots_scan(reason == HW_END_EXIT ? HW_SCAN_AT_EXIT : HW_SCAN_ON_SCHEDULE);
 	hw_journal_end(&journal, reason);
 }
 

@@ -7,6 +7,7 @@
 #pragma once
 #include "alloc/base/base.h"
 #include "stats/recording/ledger.h"
+#include "stats/recording/scan.h"
 
 /* Opens the recording and takes its first snapshot. False if recording has stopped. */
 bool hw_snapshots_begin(void);
@@ -14,11 +15,14 @@ bool hw_snapshots_begin(void);
 bool hw_snapshots_resume(void);
 /* On the monotonic clock. */
 int64_t hw_snapshots_next_ns(void);
-void hw_snapshots_take(void);
+/* With a scan, if one is due. */
+void hw_snapshots_take_scheduled(void);
 /* One that the program asked for, outside the budget. A whole one has a fresh census and survey. */
 void hw_snapshots_take_asked(bool whole);
 /* Of the snapshot just taken. Returns RSS. */
 int64_t hw_snapshots_ledger(int64_t ledger[HW_TERMS]);
+/* Just after a snapshot, and outside the budget. */
+enum hw_scan_outcome hw_snapshots_scan(enum hw_scan_occasion occasion);
 /* Takes a last snapshot, with every measurement, and marks the end. */
 void hw_snapshots_end(enum hw_end reason);
 void hw_snapshots_leave(void);

@@ -19,6 +19,8 @@
 #include "alloc/recorder/role.h"
 #include "alloc/recorder/snapshots.h"
 #include "alloc/sampling/sampler.h"
+#include "alloc/scan/halt.h"
+#include "alloc/scan/scan.h"
 
 #define STACK_BYTES (256 << 10)
 #define FIRST_MOMENTS_NS (250 * HW_MS)
@@ -32,6 +34,7 @@ enum request {
 	ADOPT_CREDENTIALS = 8,
 	SNAPSHOT = 16,
 	WHOLE_SNAPSHOT = 32,
+	SCAN = 64,
 };
 enum phase {
 	WAITING,
@@ -50,6 +53,7 @@ static struct {
 	enum phase phase;
 	struct hw_credentials credentials;
 	int64_t rss_bytes, ledger[HW_TERMS]; /* of the last whole snapshot that was asked for */
+	enum hw_scan_outcome scan_outcome;
 } recorder;
 
 static void wait_while(uint32_t requests, int64_t deadline_ns)
@@ -73,12 +77,16 @@ static void answer(uint32_t requests)
 
 static bool await_answer(uint32_t asked)
 {
-	int64_t deadline_ns = hw_now_ns() + PATIENCE_NS;
-	uint32_t requests;
+	int64_t start_ns = hw_now_ns();
 
-	while ((requests = HW_LOAD(recorder.requests)) & asked && hw_now_ns() < deadline_ns)
+	for (;;) {
+		uint32_t requests = HW_LOAD(recorder.requests);
+		int64_t deadline_ns = MAX(start_ns, hw_scan_busy_until_ns()) + PATIENCE_NS;
+
+		if (!(requests & asked) || hw_now_ns() >= deadline_ns)
+			return !(requests & asked);
 		wait_while(requests, deadline_ns);
-	return !(requests & asked);
+	}
 }
 
 static bool ask(uint32_t requests)
@@ -125,12 +133,16 @@ static void record(uint32_t requests)
 
 	if (ends && HW_LOAD(hw_tracking))
 		hw_snapshots_end(requests & FINISH ? HW_END_EXIT : HW_END_DURATION);
-	else if (requests & (SNAPSHOT | WHOLE_SNAPSHOT) && HW_LOAD(hw_tracking))
+	else if (requests & (SNAPSHOT | WHOLE_SNAPSHOT | SCAN) && HW_LOAD(hw_tracking))
 		hw_snapshots_take_asked(requests & WHOLE_SNAPSHOT);
 	else if (now_ns >= hw_snapshots_next_ns() && HW_LOAD(hw_tracking))
-		hw_snapshots_take();
+		hw_snapshots_take_scheduled();
 	if (requests & WHOLE_SNAPSHOT)
 		recorder.rss_bytes = hw_snapshots_ledger(recorder.ledger);
+	if (requests & SCAN)
+		recorder.scan_outcome = !ends && HW_LOAD(hw_tracking)
+						? hw_snapshots_scan(HW_SCAN_ON_REQUEST)
+						: HW_SCAN_NO_ROOM;
 	if (ends || !HW_LOAD(hw_tracking)) {
 		wind_up(true);
 		if (!(requests & FINISH))
@@ -249,18 +261,57 @@ static bool is_running_here(void)
 	return HW_LOAD(recorder.running) && recorder.pid == getpid();
 }
 
-void hw_recorder_finish(void)
+static int finish(void)
 {
 	int saved_errno = errno;
 	enum phase phase = WAITING;
 
-	if (recorder.pid != getpid())
-		return;
 	if (HW_LOAD(recorder.running) && !HW_CAS(recorder.phase, &phase, DONE) &&
 	    phase == RECORDING)
 		ask(FINISH);
 	hw_say_pending();
 	errno = saved_errno;
+	return 0;
+}
+
+/* A signal handler may have interrupted a change to the tables, and no scan may see that. */
+static int call_for_scan(int (*work)(void))
+{
+	return hw_thread.busy || hw_thread.resizing ? work() : hw_halt_aside(work);
+}
+
+void hw_recorder_finish(void)
+{
+	if (recorder.pid == getpid())
+		call_for_scan(finish);
+}
+
+static int request_scan(void)
+{
+	static const int errors[HW_SCAN_OUTCOMES] = {
+		[HW_SCAN_THREAD_UNSEEN] = -EAGAIN, [HW_SCAN_BLOCKS_UNSEEN] = -EAGAIN,
+		[HW_SCAN_NOT_STOPPED] = -EAGAIN,   [HW_SCAN_TOO_LONG] = -ETIMEDOUT,
+		[HW_SCAN_NO_MEMORY] = -ENOMEM,     [HW_SCAN_NO_ACCESS] = -EACCES,
+		[HW_SCAN_NO_ROOM] = -ENOSPC,
+	};
+	int saved_errno = errno, error = -ENODATA;
+
+	if (hw_lock(&recorder.control)) {
+		if (!ask(BEGIN | SCAN))
+			error = -ETIMEDOUT;
+		else if (HW_LOAD(hw_tracking))
+			error = errors[recorder.scan_outcome];
+		hw_unlock(&recorder.control);
+	}
+	errno = saved_errno;
+	return error;
+}
+
+int hw_recorder_scan(void)
+{
+	if (!HW_LOAD(hw_tracking) || !is_running_here())
+		return -ENODATA;
+	return hw_settings.scan ? call_for_scan(request_scan) : -ENOTSUP;
 }
 
 bool hw_recorder_is_recording(void)

@@ -22,6 +22,9 @@ bool hw_recorder_is_recording(void);
 void hw_recorder_snapshot(void);
 int64_t hw_recorder_whole_snapshot(int64_t ledger[HW_TERMS]);
 
+/* Returns once a scan is written: 0 if it was complete, or a negative errno. */
+int hw_recorder_scan(void);
+
 /* Ends the thread, for a call that needs the process to have only one. If true, step back. */
 bool hw_recorder_step_aside(void);
 void hw_recorder_step_back(void);

@@ -34,6 +34,7 @@ struct shard {
 };
 
 _Alignas(HW_PAGE_BYTES) uint64_t hw_live_filter[HW_FILTER_WORDS];
+void (*hw_live_checkpoint)(void);
 static struct shard shards[HW_LIVE_SHARDS];
 static bool filter_is_full, expects_stale;
 /* Samples that share a filter bit must share a chain, to know when to clear it. */
@@ -194,6 +195,14 @@ HW_INLINE bool take_out(struct shard *shard, uintptr_t address, struct hw_sample
 	return true;
 }
 
+HW_INLINE void pass_checkpoint(void)
+{
+	void (*checkpoint)(void) = HW_LOAD(hw_live_checkpoint);
+
+	if (HW_UNLIKELY(checkpoint))
+		checkpoint();
+}
+
 void hw_live_expect_stale(void)
 {
 	if (!HW_LOAD(expects_stale))
@@ -236,6 +245,7 @@ bool hw_live_insert(const struct hw_sample *sample, struct hw_sample *stale)
 			set_filter_bit(sample->address, true);
 	}
 	hw_unlock(&shard->lock);
+	pass_checkpoint();
 	return has_room;
 }
 
@@ -261,6 +271,7 @@ bool hw_live_remove(uintptr_t address, struct hw_sample *sample)
 {
 	struct shard *shard = shard_of(address);
 
+	pass_checkpoint();
 	if ((!filter_is_full && is_absent(shard, address)) || !hw_lock(&shard->lock))
 		return false;
 	bool found = shard->table && take_out(shard, address, sample);

@@ -23,6 +23,9 @@ struct hw_sample {
 
 extern HW_HIDDEN uint64_t hw_live_filter[HW_FILTER_WORDS];
 
+/* If it is set, a thread calls it before a removal and after an insertion, holding no lock. */
+extern HW_HIDDEN void (*hw_live_checkpoint)(void);
+
 /* The high bits keep page-aligned blocks from crowding onto the same few bits. */
 HW_INLINE uintptr_t hw_live_key(uintptr_t address)
 {

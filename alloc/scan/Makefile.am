@@ -1,0 +1,40 @@
+# Lost or held: see docs/scan.md.
+alloc_libinternal_la_SOURCES += \
+	alloc/scan/blocks.c \
+	alloc/scan/blocks.h \
+	alloc/scan/halt.c \
+	alloc/scan/halt.h \
+	alloc/scan/leave.c \
+	alloc/scan/leave.h \
+	alloc/scan/mark.c \
+	alloc/scan/mark.h \
+	alloc/scan/restart.c \
+	alloc/scan/restart.h \
+	alloc/scan/roots.c \
+	alloc/scan/roots.h \
+	alloc/scan/scan.c \
+	alloc/scan/scan.h \
+	alloc/scan/summary.c \
+	alloc/scan/summary.h \
+	alloc/scan/threads.c \
+	alloc/scan/threads.h \
+	alloc/scan/work.c \
+	alloc/scan/work.h \
+	alloc/scan/world.c \
+	alloc/scan/world.h \
+	alloc/scan/writer.c \
+	alloc/scan/writer.h
+libheapwhy_la_SOURCES += alloc/scan/entry.c
+stats_libencoding_la_SOURCES += stats/recording/scan.h
+stats_libanalysis_la_SOURCES += \
+	stats/scan/retainers.c \
+	stats/scan/retainers.h \
+	stats/scan/scans.c \
+	stats/scan/scans.h \
+	stats/scan/words.c \
+	stats/verdict/retention.c \
+	stats/verdict/retention_words.c
+heapwhy_SOURCES += \
+	tools/symbols/variables.c \
+	tools/views/retention_json.c \
+	tools/views/retention_text.c

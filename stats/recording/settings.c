@@ -61,6 +61,22 @@ static const char *set_mode(struct hw_settings *settings, const char *value)
 	return "the modes are sampled, exact and off";
 }
 
+static const char *set_switch(bool *setting, const char *value)
+{
+	static const char *const words[][2] = { { "false", "true" },      { "0", "1" },
+						{ "no", "yes" },          { "n", "y" },
+						{ "off", "on" },          { "disable", "enable" },
+						{ "disabled", "enabled" } };
+
+	for (size_t i = 0; i < 2 * sizeof words / sizeof *words; i++) {
+		if (strcasecmp(value, words[i / 2][i % 2]) == 0) {
+			*setting = i % 2;
+			return NULL;
+		}
+	}
+	return "expected true or false";
+}
+
 /* Returns NULL, or why the entry is no good. */
 static const char *set(struct hw_settings *settings, const char *key, const char *value)
 {
@@ -70,6 +86,8 @@ static const char *set(struct hw_settings *settings, const char *key, const char
 		return set_tag(settings, key + 4, value);
 	if (strcasecmp(key, "mode") == 0)
 		return set_mode(settings, value);
+	if (strcasecmp(key, "scan") == 0)
+		return set_switch(&settings->scan, value);
 	if (strcasecmp(key, "output") == 0) {
 		if (!*value)
 			return "the path is empty";
@@ -92,7 +110,8 @@ static const char *set(struct hw_settings *settings, const char *key, const char
 			return "expected a size from 64KiB to 1GiB";
 		settings->max_bytes = (uint64_t)number;
 	} else {
-		return "the keys are output, mode, overhead, interval, max_size, duration and "
+		return "the keys are output, mode, overhead, interval, max_size, duration, scan "
+		       "and "
 		       "tag.KEY";
 	}
 	return NULL;
@@ -126,6 +145,7 @@ void hw_settings_parse(struct hw_settings *settings, const char *text)
 
 	/* Field by field, so that the host pays for no page that stays empty. */
 	settings->mode = HW_MODE_SAMPLED;
+	settings->scan = false;
 	settings->overhead_percent = 1;
 	settings->interval_seconds = settings->duration_seconds = 0;
 	settings->max_bytes = 64 << 20;
@@ -139,6 +159,10 @@ void hw_settings_parse(struct hw_settings *settings, const char *text)
 		parse_entry(settings, text, comma);
 		text = comma + (comma < end);
 	}
+	/* A scan needs every block. */
+	settings->scan &= settings->mode != HW_MODE_OFF;
+	if (settings->scan)
+		settings->mode = HW_MODE_EXACT;
 }
 
 /* Appends `text`; with `literal`, so that no `%` in it is a placeholder. */

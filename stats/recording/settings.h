@@ -1,6 +1,7 @@
 /* stats/recording/settings.h: HEAPWHY_CONF, parsed. Allocates nothing. */
 #pragma once
 #include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,6 +19,7 @@ enum hw_mode {
 
 struct hw_settings {
 	enum hw_mode mode;
+	bool scan; /* it makes the mode exact, and is false if that is off */
 	double overhead_percent;
 	double interval_seconds; /* 0: widens with the run's age */
 	double duration_seconds; /* 0: none */

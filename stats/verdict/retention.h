@@ -1,14 +1,45 @@
 /* stats/verdict/retention.h: whether leaked memory is lost or held, and by what. */
 #pragma once
-#include "stats/sites.h"
+#include "stats/scan/retainers.h"
+
+#define HW_RETENTION_SITES 10
+
+/* One scan, of the whole process. */
+struct hw_scan_findings {
+	bool known;
+	struct hw_scan scan;
+	struct hw_retainers retainers;
+	/* Empty unless the scan was complete. A site's weight is all that it has lost. */
+	struct hw_site lost_sites[HW_RETENTION_SITES];
+	struct hw_amount lost_fates[HW_RETENTION_SITES][HW_FATES];
+	size_t lost_site_count;
+};
+
+/* What became of the growth of a leak, or of one of its sites. */
+struct hw_holding {
+	bool known, reachable; /* the second goes by the larger part */
+	double lost_bytes, held_bytes;
+	struct hw_retainers retainers;
+};
 
 struct hw_retention {
-	bool known;
+	bool known;                                         /* a scan was at least tried */
+	double count, pause_seconds, longest_pause_seconds; /* with those of a tear-down */
+	struct hw_scan_findings latest; /* in the window; one with figures, if any has */
+	struct hw_scan_findings at_exit;
+	enum hw_scan_outcome last_outcome;
+
+	struct hw_holding leak, leak_sites[HW_RETENTION_SITES];
+	struct hw_scan_findings judge; /* the scan that they rest on */
 };
 
 struct hw_inquiry;
+struct hw_finding;
 
-static inline void hw_rule_retention(struct hw_inquiry *inquiry)
-{
-	(void)inquiry;
-}
+void hw_rule_retention(struct hw_inquiry *inquiry);
+/* Its words, once the figures are in. `leak` may be NULL. */
+void hw_explain_retention(const struct hw_inquiry *inquiry, struct hw_finding *leak);
+
+extern const char *const hw_scan_outcome_names[HW_SCAN_OUTCOMES];
+/* Why a scan was not complete, as a clause. NULL if it was. */
+extern const char *const hw_scan_outcome_reasons[HW_SCAN_OUTCOMES];

@@ -3,9 +3,4 @@
 #include "tools/symbols/object.h"
 
 /* The caller frees it. NULL if no symbol covers the address, or the object was not found. */
-static inline char *hw_variable_at(const struct hw_object *object, uint64_t address,
-				   bool thread_local)
-{
-	(void)object, (void)address, (void)thread_local;
-	return NULL;
-}
+char *hw_variable_at(const struct hw_object *object, uint64_t address, bool thread_local);

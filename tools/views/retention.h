@@ -3,14 +3,8 @@
 #include "tools/views/text.h"
 #include "tools/views/verdict.h"
 
-static inline void hw_json_add_retention(json_t *object, const struct hw_analysis *analysis,
-					 const struct hw_verdict *verdict)
-{
-	(void)object, (void)analysis, (void)verdict;
-}
-
-static inline void hw_print_retention(struct hw_page *page, const struct hw_analysis *analysis,
-				      const struct hw_verdict *verdict)
-{
-	(void)page, (void)analysis, (void)verdict;
-}
+/* To the verdict's whole object. */
+void hw_json_add_retention(json_t *object, const struct hw_analysis *analysis,
+			   const struct hw_verdict *verdict);
+void hw_print_retention(struct hw_page *page, const struct hw_analysis *analysis,
+			const struct hw_verdict *verdict);

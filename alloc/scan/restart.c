@@ -1,0 +1,218 @@
+#include "alloc/scan/restart.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "alloc/scan/halt.h"
+#include "alloc/scan/leave.h"
+
+#define SYSCALL_BYTES 2
+#define MOVE_TO_EAX 0xb8
+#define SET_UP_BYTES 32
+
+__thread bool hw_restart_is_callers;
+
+enum remedy {
+	LEAVE_INTERRUPTED,
+	CALL_AGAIN,
+	CONTINUE_CALL, /* the kernel has kept its deadline, for restart_syscall */
+	TELL_CALLER,
+};
+
+enum interruption {
+	NO_HANDLER,
+	RESTARTING_HANDLER,
+	INTERRUPTING_HANDLER
+};
+
+bool hw_restart_would_cut(const struct hw_system_call *call)
+{
+	switch (call->number) {
+	case SYS_write:
+	case SYS_sendto:
+		return call->arguments[2] > PIPE_BUF;
+	case SYS_writev:
+	case SYS_sendmsg:
+	case SYS_sendmmsg:
+	case SYS_sendfile:
+		return true;
+	case SYS_recvfrom:
+		return call->arguments[3] & MSG_WAITALL;
+	case SYS_recvmsg:
+		return call->arguments[2] & MSG_WAITALL;
+	default:
+		return false;
+	}
+}
+
+static bool is_syscall_instruction(greg_t address)
+{
+	return memcmp(hw_pointer((uintptr_t)address), "\x0f\x05", SYSCALL_BYTES) == 0;
+}
+
+/* The instruction leaves the address after it in rcx. */
+static bool has_returned(const greg_t *registers)
+{
+	return registers[REG_RCX] == registers[REG_RIP] &&
+	       is_syscall_instruction(registers[REG_RIP] - SYSCALL_BYTES);
+}
+
+static bool was_wound_back(const greg_t *registers)
+{
+	return registers[REG_RCX] == registers[REG_RIP] + SYSCALL_BYTES &&
+	       is_syscall_instruction(registers[REG_RIP]);
+}
+
+bool hw_restart_was_in_call(const ucontext_t *context)
+{
+	return has_returned(context->uc_mcontext.gregs) ||
+	       was_wound_back(context->uc_mcontext.gregs);
+}
+
+/* For a thread that was not yet in the call when we looked: libc loads the number just before. */
+static long number_in_code(uintptr_t instruction)
+{
+	const uint8_t *at = hw_pointer(instruction);
+	size_t reach = MIN(instruction % HW_PAGE_BYTES, SET_UP_BYTES);
+
+	for (size_t back = 1; back <= reach && !is_syscall_instruction((greg_t)(at - back));
+	     back++) {
+		const uint8_t *code = at - back;
+
+		if (back >= 5 && code[0] == MOVE_TO_EAX && code[2] <= 1 && !code[3] && !code[4])
+			return code[1] | code[2] << 8;
+	}
+	return -1;
+}
+
+static long number_of(const greg_t *registers, const struct hw_system_call *seen)
+{
+	static const int argument_registers[] = {
+		REG_RDI, REG_RSI, REG_RDX, REG_R10, REG_R8, REG_R9
+	};
+	bool same = seen->number >= 0 && seen->pc == (uint64_t)registers[REG_RIP] &&
+		    seen->sp == (uint64_t)registers[REG_RSP];
+
+	for (size_t i = 0; i < 6; i++)
+		same &= seen->arguments[i] == (uint64_t)registers[argument_registers[i]];
+	return same ? seen->number : number_in_code((uintptr_t)registers[REG_RIP] - SYSCALL_BYTES);
+}
+
+static bool is_transfer(long number)
+{
+	static const long transfers[] = { SYS_read,     SYS_readv,    SYS_write,   SYS_writev,
+					  SYS_recvfrom, SYS_recvmsg,  SYS_sendto,  SYS_sendmsg,
+					  SYS_recvmmsg, SYS_sendmmsg, SYS_connect, SYS_accept,
+					  SYS_accept4 };
+
+	for (size_t i = 0; i < sizeof transfers / sizeof *transfers; i++)
+		if (number == transfers[i])
+			return true;
+	return false;
+}
+
+static enum remedy remedy_for(long number, const greg_t *registers)
+{
+	switch (number) {
+	case SYS_restart_syscall:
+	case SYS_nanosleep:
+	case SYS_poll:
+		return CONTINUE_CALL;
+	case SYS_clock_nanosleep:
+		return registers[REG_RSI] & TIMER_ABSTIME ? CALL_AGAIN : CONTINUE_CALL;
+	case SYS_futex:
+		return (registers[REG_RSI] & FUTEX_CMD_MASK) == FUTEX_WAIT ? CONTINUE_CALL
+									   : CALL_AGAIN;
+	case SYS_epoll_wait:
+	case SYS_epoll_pwait:
+		return (int)registers[REG_R10] <= 0 ? CALL_AGAIN : TELL_CALLER;
+	case SYS_rt_sigtimedwait:
+		return registers[REG_RDX] ? TELL_CALLER : CALL_AGAIN;
+	/* The first three have written the time left into their arguments. */
+	case SYS_select:
+	case SYS_pselect6:
+	case SYS_ppoll:
+	case SYS_pause:
+	case SYS_rt_sigsuspend:
+	case SYS_msgrcv:
+	case SYS_msgsnd:
+	case SYS_semop:
+	case SYS_semtimedop:
+		return CALL_AGAIN;
+	default:
+		/* On a socket with a timeout. Late is better than failed. */
+		return is_transfer(number) ? CALL_AGAIN : LEAVE_INTERRUPTED;
+	}
+}
+
+/* Of the calls that SA_RESTART restarts, those that the host's own signal may be meant to end. */
+static bool can_be_interrupted(const greg_t *registers)
+{
+	long number = registers[REG_RAX], operation = registers[REG_RSI] & FUTEX_CMD_MASK;
+
+	return is_transfer(number) || number == SYS_wait4 || number == SYS_waitid ||
+	       number == SYS_flock || number == SYS_fcntl || number == SYS_openat ||
+	       (number == SYS_futex && (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET));
+}
+
+/* What the signals that came during the pause would have done to the call. */
+static enum interruption pending_interruption(const ucontext_t *context)
+{
+	enum interruption worst = NO_HANDLER;
+	uint64_t pending = 0, blocked;
+
+	memcpy(&blocked, &context->uc_sigmask, sizeof blocked);
+	syscall(SYS_rt_sigpending, &pending, sizeof pending);
+	for (pending &= ~(blocked | HW_HALT_SIGNAL_BIT); pending; pending &= pending - 1) {
+		struct hw_signal_action action = { 0 };
+
+		syscall(SYS_rt_sigaction, __builtin_ctzll(pending) + 1, NULL, &action,
+			sizeof action.mask);
+		if ((uintptr_t)action.handler > (uintptr_t)SIG_IGN)
+			worst = MAX(worst, action.flags & SA_RESTART ? RESTARTING_HANDLER
+								     : INTERRUPTING_HANDLER);
+	}
+	return worst;
+}
+
+static void wind_back(ucontext_t *context, const struct hw_system_call *seen)
+{
+	greg_t *registers = context->uc_mcontext.gregs;
+	long number = number_of(registers, seen);
+	enum remedy remedy = remedy_for(number, registers);
+
+	hw_restart_is_callers = remedy == TELL_CALLER;
+	if (remedy != CALL_AGAIN && remedy != CONTINUE_CALL)
+		return;
+	registers[REG_RAX] = remedy == CONTINUE_CALL && hw_leave_is_possible(context)
+				     ? SYS_restart_syscall
+				     : number;
+	registers[REG_RIP] -= SYSCALL_BYTES;
+}
+
+void hw_restart(ucontext_t *context, const struct hw_system_call *seen)
+{
+	greg_t *registers = context->uc_mcontext.gregs;
+	int saved_errno = errno;
+
+	if (registers[REG_RAX] == -EINTR && has_returned(registers)) {
+		if (pending_interruption(context) == NO_HANDLER)
+			wind_back(context, seen);
+	} else if (was_wound_back(registers) && can_be_interrupted(registers) &&
+		   pending_interruption(context) == INTERRUPTING_HANDLER) {
+		registers[REG_RAX] = -EINTR;
+		registers[REG_RIP] += SYSCALL_BYTES;
+	}
+	errno = saved_errno;
+
+	bool continues = (registers[REG_RAX] == SYS_restart_syscall && was_wound_back(registers)) ||
+			 hw_leave_was_under_way(context);
+	if (continues && hw_leave_is_possible(context))
+		hw_leave(context);
+}

@@ -1,0 +1,273 @@
+#include "alloc/scan/scan.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/param.h>
+
+#include "alloc/base/backend.h"
+#include "alloc/base/lock.h"
+#include "alloc/base/state.h"
+#include "alloc/sampling/sampler.h"
+#include "alloc/scan/threads.h"
+#include "alloc/scan/writer.h"
+
+#define LONGEST_PAUSE_NS (HW_SCAN_LONGEST_PAUSE_SECONDS * HW_SECOND)
+#define LEAST_INTERVAL_NS (250 * HW_MS)
+/* The host runs for at least this many times as long as a scan took, before the next. */
+#define REST_FACTOR 9
+#define LEAST_GROWTH_BYTES (16 << 20)
+/* Each try to stop the threads waits twice as long as the last. */
+#define FIRST_PATIENCE_NS (30 * HW_MS)
+#define LAST_PATIENCE_NS (500 * HW_MS)
+#define MOST_BLOCKS 100000000
+#define WORK_BYTES_A_BLOCK 32
+#define WORK_BYTES (4 << 20)
+/* Thinning keeps every scan, so together they get a part of max_size, and each a part of the rest.
+ */
+#define FILE_DIVISOR 4
+#define SCAN_DIVISOR 16
+#define LEAST_SCAN_BYTES 384
+
+static struct {
+	struct hw_work work;
+	struct hw_world world;
+	int64_t due_ns, rested_ns; /* ages */
+	uint64_t most_active_bytes, written_bytes;
+	size_t too_many_blocks;
+	bool out_of_room;
+} state;
+
+static int64_t busy_until_ns;
+static bool scanning;
+static int unloading;
+static bool inherited_a_pause;
+
+static void *zeroed_malloc(size_t size)
+{
+	return hw_backend.calloc(1, size);
+}
+
+static void *(*plain_realloc)(void *, size_t);
+
+static void *zeroed_realloc(void *block, size_t size)
+{
+	if (!block)
+		return zeroed_malloc(size);
+	if (!size)
+		return plain_realloc(block, 0);
+
+	void *moved = hw_backend.rallocx(block, size, MALLOCX_ZERO);
+	if (!moved)
+		errno = ENOMEM;
+	return moved;
+}
+
+void hw_scan_prepare(void)
+{
+	hw_threads_inspect();
+	/* What a block's last owner left in it would keep lost blocks alive. */
+	plain_realloc = hw_backend.realloc;
+	hw_backend.malloc = zeroed_malloc;
+	hw_backend.realloc = zeroed_realloc;
+	hw_backend.added_flags = MALLOCX_ZERO;
+}
+
+void hw_scan_after_fork(void)
+{
+	hw_halt_end();
+	scanning = false;
+	unloading = 0;
+	busy_until_ns = 0;
+	inherited_a_pause |= hw_sampler_paused_ns() > 0;
+}
+
+void hw_scan_unload_begin(void)
+{
+	while (HW_ADD(unloading, 1), __atomic_load_n(&scanning, __ATOMIC_SEQ_CST)) {
+		HW_ADD(unloading, -1);
+		hw_sleep_ns(HW_MS);
+	}
+}
+
+void hw_scan_unload_end(void)
+{
+	/* A child that was forked within dlclose has forgotten it. */
+	if (HW_ADD(unloading, -1) < 0)
+		HW_ADD(unloading, 1);
+}
+
+static bool exclude_unloading(void)
+{
+	for (int64_t waited_ns = 0; waited_ns < LAST_PATIENCE_NS; waited_ns += HW_MS) {
+		(void)HW_SWAP(scanning, true);
+		if (__atomic_load_n(&unloading, __ATOMIC_SEQ_CST) <= 0)
+			return true;
+		HW_STORE(scanning, false);
+		hw_sleep_ns(HW_MS);
+	}
+	return false;
+}
+
+int64_t hw_scan_busy_until_ns(void)
+{
+	return HW_LOAD(busy_until_ns);
+}
+
+void hw_scan_open(bool afresh)
+{
+	if (afresh) {
+		memset(&state, 0, sizeof state);
+		state.due_ns = LEAST_INTERVAL_NS;
+		state.too_many_blocks = MOST_BLOCKS;
+	}
+	/* Now, since a host that drops privileges or changes root can open them no more. */
+	state.work.memory = open("/proc/thread-self/mem", O_RDONLY | O_CLOEXEC);
+	state.world.tasks = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+bool hw_scan_is_due(int64_t age_ns, const uint64_t gauges[HW_GAUGES])
+{
+	bool has_grown =
+		gauges[HW_GAUGE_ACTIVE] > state.most_active_bytes * 3 / 2 + LEAST_GROWTH_BYTES;
+
+	return !state.out_of_room && age_ns >= MAX(state.rested_ns, LEAST_INTERVAL_NS) &&
+	       (age_ns >= state.due_ns || has_grown);
+}
+
+/* A scan must not be what brings on the kill. */
+static bool fits_in_cgroup(size_t blocks, const uint64_t gauges[HW_GAUGES])
+{
+	uint64_t usage = gauges[HW_GAUGE_CGROUP_USAGE];
+	uint64_t used = MAX(usage - MIN(usage, gauges[HW_GAUGE_CGROUP_CACHE]),
+			    gauges[HW_GAUGE_RSS_ANONYMOUS]);
+
+	return !gauges[HW_GAUGE_CGROUP_LIMIT] ||
+	       used + blocks * WORK_BYTES_A_BLOCK + WORK_BYTES < gauges[HW_GAUGE_CGROUP_LIMIT];
+}
+
+static int mark_while_stopped(struct hw_blocks *blocks, struct hw_marks *marks, int64_t patience_ns,
+			      uint64_t row[HW_SCAN_COLUMNS])
+{
+	struct hw_work *work = &state.work;
+	struct hw_range *ranges = hw_work_take(work, HW_MAX_RANGES, sizeof *ranges);
+	struct hw_roots roots;
+
+	if (!ranges)
+		return -ENOMEM;
+
+	/* Beforehand, because a stopped thread may hold their lock. */
+	size_t range_count = hw_ranges_copy(ranges);
+	int64_t start_ns = hw_now_ns();
+	int error = hw_world_stop(&state.world, patience_ns)
+			    ?: hw_blocks_index(blocks, work)
+			    ?: hw_marks_open(marks, work, blocks)
+			    ?: hw_roots_find(&roots, work, blocks, &state.world, ranges, range_count)
+			    ?: hw_mark(marks, work, blocks, &roots, &state.world);
+	/* If recording has stopped, the table has missed some frees. */
+	error = error ?: HW_LOAD(hw_tracking) ? 0 : -ECANCELED;
+	row[HW_SCAN_PAUSE_US] += (uint64_t)(hw_now_ns() - start_ns) / 1000;
+	hw_world_resume();
+	row[HW_SCAN_THREADS] = state.world.halted_count + state.world.spared_count;
+	return error;
+}
+
+static enum hw_scan_outcome outcome_of(int error)
+{
+	switch (error) {
+	case 0:
+		return state.world.spared_count                          ? HW_SCAN_THREAD_UNSEEN
+		       : inherited_a_pause || hw_sampler_paused_ns() > 0 ? HW_SCAN_BLOCKS_UNSEEN
+									 : HW_SCAN_COMPLETE;
+	case -EAGAIN:
+	case -E2BIG:
+	case -ENOTSUP:
+		return HW_SCAN_NOT_STOPPED;
+	case -ETIMEDOUT:
+		return HW_SCAN_TOO_LONG;
+	case -ENOMEM:
+		return HW_SCAN_NO_MEMORY;
+	default:
+		return HW_SCAN_NO_ACCESS;
+	}
+}
+
+static enum hw_scan_outcome scan(struct hw_journal *journal, uint64_t most_bytes,
+				 uint64_t row[HW_SCAN_COLUMNS])
+{
+	struct hw_blocks blocks;
+	struct hw_marks marks;
+	struct hw_summary summary;
+	int error = -EAGAIN;
+
+	if (!exclude_unloading())
+		return HW_SCAN_NOT_STOPPED;
+	state.work.deadline_ns = hw_now_ns() + LONGEST_PAUSE_NS;
+	for (int64_t patience_ns = FIRST_PATIENCE_NS;
+	     error == -EAGAIN && patience_ns <= LAST_PATIENCE_NS; patience_ns *= 2) {
+		/* The threads of the last try must get out of its way. */
+		if (patience_ns > FIRST_PATIENCE_NS)
+			hw_sleep_ns(patience_ns / 8);
+		hw_work_release(&state.work);
+		error = mark_while_stopped(&blocks, &marks, patience_ns, row);
+	}
+	error = error ?: hw_summarise(&summary, &state.work, &blocks, &marks);
+	if (!error) {
+		hw_scan_write_details(journal, &summary, most_bytes);
+		memcpy(row + HW_SCAN_TOTALS, summary.totals, sizeof summary.totals);
+	}
+	HW_STORE(scanning, false);
+	hw_work_release(&state.work);
+	return outcome_of(error);
+}
+
+static enum hw_scan_outcome scan_if_possible(struct hw_journal *journal,
+					     const uint64_t gauges[HW_GAUGES],
+					     uint64_t row[HW_SCAN_COLUMNS])
+{
+	uint64_t allowed_bytes = hw_settings.max_bytes / FILE_DIVISOR;
+	uint64_t left_bytes = allowed_bytes - MIN(state.written_bytes, allowed_bytes);
+	bool is_last = row[HW_SCAN_OCCASION] == HW_SCAN_AT_EXIT;
+	uint64_t most_bytes = is_last ? left_bytes : left_bytes / SCAN_DIVISOR;
+	size_t blocks = hw_live_count();
+
+	state.out_of_room = most_bytes < LEAST_SCAN_BYTES;
+	if (state.out_of_room)
+		return HW_SCAN_NO_ROOM;
+	if (state.work.memory < 0 || state.work.pagemap < 0 || state.world.tasks < 0)
+		return HW_SCAN_NO_ACCESS;
+	if (blocks >= state.too_many_blocks)
+		return HW_SCAN_TOO_LONG;
+	if (!fits_in_cgroup(blocks, gauges))
+		return HW_SCAN_NO_MEMORY;
+
+	enum hw_scan_outcome outcome = scan(journal, most_bytes, row);
+	if (outcome == HW_SCAN_TOO_LONG)
+		state.too_many_blocks = blocks * 3 / 4;
+	return outcome;
+}
+
+enum hw_scan_outcome hw_scan_take(struct hw_journal *journal, const struct hw_kernel *kernel,
+				  enum hw_scan_occasion occasion, int64_t age_ns,
+				  const uint64_t gauges[HW_GAUGES])
+{
+	uint64_t row[HW_SCAN_COLUMNS] = {
+		[HW_SCAN_AGE_US] = (uint64_t)age_ns / 1000, [HW_SCAN_OCCASION] = occasion
+	};
+	uint64_t file_bytes = journal->output->bytes;
+
+	if (state.out_of_room && occasion != HW_SCAN_AT_EXIT)
+		return HW_SCAN_NO_ROOM;
+	HW_STORE(busy_until_ns, hw_now_ns() + 2 * LONGEST_PAUSE_NS);
+	state.work.maps = kernel->maps;
+	state.work.pagemap = kernel->pagemap;
+	row[HW_SCAN_OUTCOME] = scan_if_possible(journal, gauges, row);
+	hw_scan_write_summary(journal, row);
+	HW_STORE(busy_until_ns, hw_now_ns());
+
+	int64_t end_ns = hw_now_ns() - hw_sampler_origin_ns;
+	state.written_bytes += journal->output->bytes - file_bytes;
+	state.due_ns = end_ns + MAX(end_ns / 4, LEAST_INTERVAL_NS);
+	state.rested_ns = end_ns + REST_FACTOR * (int64_t)row[HW_SCAN_PAUSE_US] * 1000;
+	state.most_active_bytes = MAX(state.most_active_bytes, gauges[HW_GAUGE_ACTIVE]);
+	return (enum hw_scan_outcome)row[HW_SCAN_OUTCOME];
+}

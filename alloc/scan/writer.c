@@ -1,0 +1,196 @@
+#include "alloc/scan/writer.h"
+
+#include <link.h>
+#include <sys/param.h>
+
+#include "alloc/sampling/sources.h"
+#include "alloc/scan/threads.h"
+#include "alloc/stack/frames.h"
+
+#define MOST_SOURCES 4096
+#define MOST_LINKS 1024
+/* In the file, at the most that is usual. A link may bring a frame with it. */
+#define SOURCE_BYTES 20
+#define LINK_BYTES 32
+#define BATCH_NUMBERS 1024
+
+struct batch {
+	struct hw_encoder *encoder;
+	size_t count;
+	uint64_t numbers[BATCH_NUMBERS]; /* the part, the columns, then rows */
+};
+
+/* Picks the heaviest of many without sorting them: offer every weight, and then ask of each. */
+struct podium {
+	uint32_t places[HW_CLASSES];
+};
+
+static void flush(struct batch *batch)
+{
+	if (batch->count > 2)
+		hw_encode_numbers(batch->encoder, HW_RECORD_SCAN, batch->numbers, batch->count);
+	batch->count = 2;
+}
+
+static void add_row(struct batch *batch, const uint64_t *row)
+{
+	size_t columns = batch->numbers[1];
+
+	if (batch->count + columns > BATCH_NUMBERS)
+		flush(batch);
+	memcpy(batch->numbers + batch->count, row, columns * sizeof *row);
+	batch->count += columns;
+}
+
+static void offer(struct podium *podium, uint64_t weight)
+{
+	podium->places[hw_class_of(weight)] += weight > 0;
+}
+
+static void keep_heaviest(struct podium *podium, uint32_t most)
+{
+	for (unsigned rank = HW_CLASSES; rank-- > 0;) {
+		podium->places[rank] = MIN(podium->places[rank], most);
+		most -= podium->places[rank];
+	}
+}
+
+static bool wins(struct podium *podium, uint64_t weight)
+{
+	uint32_t *places = &podium->places[hw_class_of(weight)];
+
+	return *places && (*places)--;
+}
+
+static uint64_t index_of_source(uint32_t id)
+{
+	return hw_sources_at(id)->file_number - UINT64_C(1);
+}
+
+/* A lost byte is of more interest than a held one. */
+static uint64_t weight_of(const struct hw_source_fates *source)
+{
+	const struct hw_tally *fates = source->fates;
+
+	return fates[HW_REACHABLE].bytes + fates[HW_REACHABLE].blocks +
+	       64 * (fates[HW_LOST].bytes + fates[HW_LOST].blocks +
+		     fates[HW_INDIRECTLY_LOST].bytes + fates[HW_INDIRECTLY_LOST].blocks);
+}
+
+static void write_sources(struct hw_journal *journal, const struct hw_summary *summary,
+			  uint32_t most)
+{
+	struct batch batch = { &journal->encoder, 2, { HW_SCAN_SOURCES, HW_SCAN_SOURCE_COLUMNS } };
+	struct podium podium = { { 0 } };
+
+	for (uint32_t id = 1; id < summary->source_count; id++)
+		offer(&podium, weight_of(&summary->sources[id]));
+	keep_heaviest(&podium, most);
+	for (uint32_t id = 1; id < summary->source_count; id++) {
+		uint64_t row[HW_SCAN_SOURCE_COLUMNS];
+
+		if (!wins(&podium, weight_of(&summary->sources[id])))
+			continue;
+		row[0] = index_of_source(id);
+		memcpy(row + 1, summary->sources[id].fates, sizeof summary->sources[id].fates);
+		add_row(&batch, row);
+	}
+	flush(&batch);
+}
+
+/* The links with the most bytes, those that lead to the most, and a way to each from its root. */
+static void choose_links(struct hw_summary *summary, uint32_t most)
+{
+	struct hw_link *links = summary->links, *past = links + summary->link_count;
+	struct podium own = { { 0 } }, retained = { { 0 } };
+
+	for (const struct hw_link *link = links + 1; link < past; link++) {
+		offer(&own, link->tally.bytes);
+		offer(&retained, link->retained_bytes);
+	}
+	keep_heaviest(&own, most / 2);
+	keep_heaviest(&retained, most / 4);
+	for (struct hw_link *link = links + 1; link < past; link++) {
+		bool is_heavy = wins(&own, link->tally.bytes);
+
+		if (!wins(&retained, link->retained_bytes) && !is_heavy)
+			continue;
+		for (struct hw_link *step = link; step > links && !step->chosen && most > 0;
+		     step = &links[step->via], most--)
+			step->chosen = true;
+	}
+}
+
+/* Defines a frame for the root, and returns its index plus one; or 0. */
+static uint32_t define_variable(struct hw_journal *journal, struct hw_seed seed)
+{
+	const struct hw_thread_variables *variables =
+		seed.root == HW_ROOT_THREAD_LOCAL ? hw_threads_variables_at(seed.place) : NULL;
+	struct dl_find_object object;
+
+	if ((seed.root != HW_ROOT_GLOBAL && !variables) ||
+	    _dl_find_object(hw_pointer(variables ? variables->object : seed.place), &object) != 0)
+		return 0;
+
+	/* Modules are known through their frames, so each gets one, at an address that is no code.
+	 */
+	struct hw_frame *anchor =
+		hw_frames_find((uintptr_t)object.dlfo_link_map->l_ld + 1, HW_LOAD(hw_frames_epoch));
+	if (!anchor)
+		return 0;
+	hw_journal_frame(journal, anchor);
+
+	const uint64_t fields[] = {
+		hw_journal_module(journal, anchor->module),
+		variables ? anchor->module->identity.bias + variables->depth_bytes - seed.place
+			  : seed.place,
+		variables ? HW_FRAME_THREAD_VARIABLE : HW_FRAME_VARIABLE,
+	};
+	hw_encode_numbers(&journal->encoder, HW_RECORD_FRAME, fields, 3);
+	return ++journal->frame_count;
+}
+
+static void write_links(struct hw_journal *journal, struct hw_summary *summary)
+{
+	struct batch batch = { &journal->encoder, 2, { HW_SCAN_LINKS, HW_LINK_COLUMNS } };
+
+	for (const struct hw_link *link = summary->links + 1;
+	     link < summary->links + summary->link_count; link++) {
+		struct hw_group *group = &summary->groups[link->group];
+
+		if (!link->chosen)
+			continue;
+		if (!group->named)
+			group->variable = define_variable(journal, group->seed);
+		group->named = true;
+		add_row(&batch,
+			(const uint64_t[HW_LINK_COLUMNS]){
+				[HW_LINK_ROOT] = group->seed.root,
+				[HW_LINK_VARIABLE] = group->variable,
+				[HW_LINK_FROM] = link->from ? index_of_source(link->from) + 1 : 0,
+				[HW_LINK_TO] = index_of_source(link->to),
+				[HW_LINK_BYTES] = link->tally.bytes,
+				[HW_LINK_BLOCKS] = link->tally.blocks,
+			});
+	}
+	flush(&batch);
+}
+
+void hw_scan_write_details(struct hw_journal *journal, struct hw_summary *summary,
+			   uint64_t most_bytes)
+{
+	/* Some sources are newer than the last snapshot. */
+	hw_journal_counts(journal);
+	write_sources(journal, summary, (uint32_t)MIN(most_bytes / 2 / SOURCE_BYTES, MOST_SOURCES));
+	choose_links(summary, (uint32_t)MIN(most_bytes / 2 / LINK_BYTES, MOST_LINKS));
+	write_links(journal, summary);
+}
+
+void hw_scan_write_summary(struct hw_journal *journal, const uint64_t row[HW_SCAN_COLUMNS])
+{
+	struct batch batch = { &journal->encoder, 2, { HW_SCAN_SUMMARY, HW_SCAN_COLUMNS } };
+
+	add_row(&batch, row);
+	flush(&batch);
+	hw_encoder_flush(&journal->encoder);
+}

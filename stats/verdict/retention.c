@@ -1,0 +1,336 @@
+/* Chooses the scans that speak for the window, and divides a leak into the lost and the held. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "stats/verdict/rules.h"
+
+_Static_assert(HW_RETENTION_SITES == HW_FINDING_SITES, "a holding for each site");
+
+/* Scans are looked at from the latest back, and older ones have seen little of a leak. */
+#define MOST_CANDIDATES 16
+/* Shares of a leak's growth that a scan must have seen: to be preferred, and to count at all. */
+#define FAIR_SHARE 0.25
+#define LEAST_SHARE 0.03
+/* A scan that was not complete counts only if it reached nearly everything. */
+#define MOST_DOUBTFUL_SHARE 0.1
+
+struct window {
+	struct hw_scan *first, *past;
+};
+
+struct leak {
+	const struct hw_inquiry *inquiry;
+	const struct hw_finding *finding;
+	bool claimed[HW_FINDING_SITES]; /* some of the site's calls leak, and not the others */
+	double baseline_bytes[HW_FINDING_SITES];
+};
+
+/* A scan's figures for a leak's sites. */
+struct sight {
+	const struct leak *leak;
+	const struct hw_scan *scan;
+	struct hw_amount fates[HW_FINDING_SITES][HW_FATES];
+};
+
+/* `count` if the source is of none of them. */
+static size_t place_among(const struct hw_profile *profile, const struct hw_site *sites,
+			  size_t count, size_t source)
+{
+	uint32_t site = hw_profile_site_of(profile, source);
+	size_t place = 0;
+
+	while (place < count && profile->attribution->site_of_stack[sites[place].stack] != site)
+		place++;
+	return place;
+}
+
+static bool is_claimed(const struct hw_inquiry *inquiry, size_t source)
+{
+	return inquiry->claims[hw_profile_spot_of(inquiry->profile, source)].cause == HW_LEAK;
+}
+
+static size_t place_in_leak(const struct leak *leak, size_t source)
+{
+	size_t count = leak->finding->site_count,
+	       place = place_among(leak->inquiry->profile, leak->finding->sites, count, source);
+
+	return place < count && leak->claimed[place] && !is_claimed(leak->inquiry, source) ? count
+											   : place;
+}
+
+static void measure_leak(struct leak *leak)
+{
+	const struct hw_profile *profile = leak->inquiry->profile;
+	const struct hw_finding *finding = leak->finding;
+
+	for (size_t i = 0; i < profile->source_count; i++) {
+		uint32_t source = profile->sources_in_order[i];
+		size_t place = place_among(profile, finding->sites, finding->site_count, source);
+
+		if (place < finding->site_count)
+			leak->claimed[place] |= is_claimed(leak->inquiry, source);
+	}
+	for (size_t i = 0; i < profile->source_count; i++) {
+		uint32_t source = profile->sources_in_order[i];
+		size_t place = place_in_leak(leak, source);
+
+		if (place < finding->site_count)
+			leak->baseline_bytes[place] += profile->sources[source].live_bytes;
+	}
+	for (size_t place = 0; place < finding->site_count; place++)
+		leak->baseline_bytes[place] =
+			fmax(leak->baseline_bytes[place] - finding->sites[place].weight, 0);
+}
+
+static void take_leaking_source(void *context, const uint64_t *row)
+{
+	struct sight *sight = context;
+	size_t place = place_in_leak(sight->leak, row[0]);
+
+	if (place < sight->leak->finding->site_count)
+		hw_fates_add(sight->fates[place], row + 1);
+}
+
+static struct sight sight_of(const struct leak *leak, const struct hw_scan *scan)
+{
+	struct sight sight = { .leak = leak, .scan = scan };
+
+	if (scan)
+		hw_scan_visit(leak->inquiry->profile->recording, scan, HW_SCAN_SOURCES,
+			      take_leaking_source, &sight);
+	return sight;
+}
+
+static double growth_seen(const struct sight *sight, size_t place)
+{
+	const struct hw_amount *fates = sight->fates[place];
+
+	return fmax(fates[HW_REACHABLE].bytes + hw_unreached_bytes(fates) -
+			    sight->leak->baseline_bytes[place],
+		    0);
+}
+
+/* By exit, main's variables are gone and a tear-down may have begun, so an earlier scan is better.
+ */
+static int merit_of(const struct sight *sight)
+{
+	const struct hw_finding *finding = sight->leak->finding;
+	double seen = 0, unreached = 0, whole = 0;
+
+	for (size_t place = 0; place < finding->site_count; place++) {
+		seen += growth_seen(sight, place);
+		unreached += hw_unreached_bytes(sight->fates[place]);
+		whole += finding->sites[place].weight;
+	}
+	if (seen <= LEAST_SHARE * whole ||
+	    (sight->scan->outcome != HW_SCAN_COMPLETE && unreached > MOST_DOUBTFUL_SHARE * seen))
+		return 0;
+	return seen < FAIR_SHARE * whole ? 1 : sight->scan->occasion == HW_SCAN_AT_EXIT ? 2 : 3;
+}
+
+static struct sight best_sight(const struct leak *leak, struct window window)
+{
+	struct sight best = sight_of(leak, NULL);
+	int best_merit = 0, tried = 0;
+
+	for (const struct hw_scan *scan = window.past;
+	     scan > window.first && best_merit < 3 && tried < MOST_CANDIDATES;) {
+		if (!hw_scan_has_figures(--scan))
+			continue;
+
+		struct sight sight = sight_of(leak, scan);
+		int merit = merit_of(&sight);
+		tried++;
+		if (merit > best_merit) {
+			best = sight;
+			best_merit = merit;
+		}
+	}
+	return best;
+}
+
+/* What was there before the growth, lost or held, says nothing about it. */
+static void divide_site(struct hw_holding *holding, const struct sight *early,
+			const struct sight *late, size_t place)
+{
+	const struct hw_amount *before = early->fates[place], *after = late->fates[place];
+	double weight = late->leak->finding->sites[place].weight;
+	double lost = fmax(hw_unreached_bytes(after) - hw_unreached_bytes(before), 0),
+	       held = fmax(after[HW_REACHABLE].bytes - before[HW_REACHABLE].bytes, 0);
+
+	if (!early->scan || lost + held < FAIR_SHARE / 2 * weight) {
+		lost = fmin(hw_unreached_bytes(after), growth_seen(late, place));
+		held = growth_seen(late, place) - lost;
+	}
+	if (late->scan->outcome != HW_SCAN_COMPLETE) {
+		held = lost > MOST_DOUBTFUL_SHARE * (lost + held) ? 0 : held;
+		lost = 0;
+	}
+	if (lost + held <= LEAST_SHARE * weight)
+		return;
+	holding->known = true;
+	holding->reachable = held >= lost;
+	holding->lost_bytes = weight * lost / (lost + held);
+	holding->held_bytes = weight - holding->lost_bytes;
+}
+
+/* The last few blocks of a lost leak are always still in some variable. */
+static void find_holders(struct hw_holding *holding, struct hw_links *links,
+			 const struct hw_site *sites, size_t count)
+{
+	if (!holding->known || !links)
+		return;
+	hw_retainers_find(&holding->retainers, links, sites, count);
+	if (holding->held_bytes < holding->lost_bytes / 20)
+		holding->retainers.count = 0;
+	if (holding->lost_bytes < holding->held_bytes / 20)
+		holding->retainers.lost.step_count = 0;
+}
+
+struct losses {
+	const struct hw_profile *profile;
+	struct hw_scan_findings *findings;
+	double *bytes; /* by source */
+};
+
+static void take_loss(void *context, const uint64_t *row)
+{
+	struct hw_amount fates[HW_FATES] = { { 0, 0 } };
+
+	hw_fates_add(fates, row + 1);
+	((struct losses *)context)->bytes[row[0]] += hw_unreached_bytes(fates);
+}
+
+static double weigh_loss(const struct hw_profile *profile, size_t source, const void *bytes)
+{
+	(void)profile;
+	return ((const double *)bytes)[source];
+}
+
+static void take_fates(void *context, const uint64_t *row)
+{
+	const struct losses *losses = context;
+	struct hw_scan_findings *findings = losses->findings;
+	size_t place = place_among(losses->profile, findings->lost_sites, findings->lost_site_count,
+				   row[0]);
+
+	if (place < findings->lost_site_count)
+		hw_fates_add(findings->lost_fates[place], row + 1);
+}
+
+static void study_scan(struct hw_scan_findings *findings, const struct hw_profile *profile,
+		       const struct hw_scan *scan)
+{
+	struct losses losses = { profile, findings,
+				 calloc(profile->recording->source_count + 1, sizeof(double)) };
+	struct hw_links *links = hw_links_read(profile, scan);
+
+	findings->known = true;
+	findings->scan = *scan;
+	if (links)
+		hw_retainers_find(&findings->retainers, links, NULL, 0);
+	if (losses.bytes && scan->outcome == HW_SCAN_COMPLETE) {
+		hw_scan_visit(profile->recording, scan, HW_SCAN_SOURCES, take_loss, &losses);
+		findings->lost_site_count = hw_sites_top(
+			profile, &(struct hw_ranking){ weigh_loss, losses.bytes, false },
+			findings->lost_sites, HW_RETENTION_SITES);
+		hw_scan_visit(profile->recording, scan, HW_SCAN_SOURCES, take_fates, &losses);
+	}
+	free(losses.bytes);
+	free(links);
+}
+
+static void judge_leak(const struct hw_inquiry *inquiry, const struct hw_finding *finding,
+		       struct window window)
+{
+	struct hw_retention *retention = &inquiry->verdict->retention;
+	struct hw_holding *whole = &retention->leak;
+	struct leak leak = { .inquiry = inquiry, .finding = finding };
+	const struct hw_scan *first = window.first;
+
+	measure_leak(&leak);
+	struct sight late = best_sight(&leak, window);
+	if (!late.scan)
+		return;
+	/* The first after the warm-up, or the last before it. */
+	for (const struct hw_scan *scan = first; scan < late.scan; scan++)
+		if (scan->outcome == HW_SCAN_COMPLETE &&
+		    (first->outcome != HW_SCAN_COMPLETE ||
+		     first->seconds <
+			     inquiry->profile->point_seconds[inquiry->profile->warm_point]))
+			first = scan;
+
+	struct sight early = sight_of(
+		&leak, first < late.scan && first->outcome == HW_SCAN_COMPLETE ? first : NULL);
+	struct hw_links *links = hw_links_read(inquiry->profile, late.scan);
+	for (size_t place = 0; place < finding->site_count; place++) {
+		struct hw_holding *site = &retention->leak_sites[place];
+
+		divide_site(site, &early, &late, place);
+		find_holders(site, links, &finding->sites[place], 1);
+		whole->lost_bytes += site->lost_bytes;
+		whole->held_bytes += site->held_bytes;
+	}
+	whole->known = whole->lost_bytes + whole->held_bytes > finding->bytes / 2;
+	whole->reachable = whole->held_bytes >= whole->lost_bytes;
+	find_holders(whole, links, finding->sites, finding->site_count);
+	study_scan(&retention->judge, inquiry->profile, late.scan);
+	free(links);
+}
+
+/* A scan has its snapshot's time, to the microsecond. */
+static struct window window_of(struct hw_scan *scans, size_t count, double from, double to)
+{
+	struct window window = { scans, scans + count };
+
+	while (window.first < window.past && window.first->seconds < from - 1e-7)
+		window.first++;
+	while (window.first < window.past && window.past[-1].seconds > to + 1e-7)
+		window.past--;
+	return window;
+}
+
+static const struct hw_scan *latest_in(struct window window)
+{
+	for (const struct hw_scan *scan = window.past; scan > window.first;)
+		if (hw_scan_has_figures(--scan))
+			return scan;
+	return window.first < window.past ? window.past - 1 : NULL;
+}
+
+void hw_rule_retention(struct hw_inquiry *inquiry)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	struct hw_retention *retention = &inquiry->verdict->retention;
+	struct hw_finding *leak = hw_finding_of(inquiry, HW_LEAK);
+	size_t count;
+	struct hw_scan *scans = hw_scans_read(profile->recording, &count);
+
+	if (!scans)
+		return;
+
+	/* The second goes on through the tear-down. */
+	struct window window = window_of(scans, count, profile->moments->seconds,
+					 hw_profile_last(profile)->seconds),
+		      whole = window_of(
+			      scans, count, profile->moments->seconds,
+			      profile->timeline->moments[profile->timeline->count - 1].seconds);
+	const struct hw_scan *latest = latest_in(window) ?: latest_in(whole);
+	for (const struct hw_scan *scan = whole.first; scan < whole.past; scan++) {
+		retention->count++;
+		retention->pause_seconds += scan->pause_seconds;
+		retention->longest_pause_seconds =
+			fmax(retention->longest_pause_seconds, scan->pause_seconds);
+	}
+	retention->known = latest;
+	if (latest) {
+		retention->last_outcome = whole.past[-1].outcome;
+		study_scan(&retention->latest, profile, latest);
+		if (whole.past[-1].occasion == HW_SCAN_AT_EXIT)
+			study_scan(&retention->at_exit, profile, whole.past - 1);
+		if (leak)
+			judge_leak(inquiry, leak, window);
+	}
+	hw_explain_retention(inquiry, leak);
+	free(scans);
+}

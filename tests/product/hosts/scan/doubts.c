@@ -1,0 +1,98 @@
+/* doubts CASE: prints what heapwhy_scan returns where a scan is hard or impossible. */
+#include "tests/product/hosts/scan/scanned.h"
+
+#include <signal.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+static int pipe_ends[2];
+
+SITE void lose_one(void)
+{
+	NODE(1000, NULL);
+}
+
+static void *write_much(void *unused)
+{
+	static char bytes[MIB];
+
+	CHECK(write(pipe_ends[1], bytes, sizeof bytes) == sizeof bytes);
+	return unused;
+}
+
+static int scan_beside_writer(void)
+{
+	char bytes[4096];
+
+	CHECK(pipe(pipe_ends) == 0);
+	pthread_t writer = start_thread(write_much, NULL);
+	ssize_t count = read(pipe_ends[0], bytes, 1);
+	usleep(100000);
+	int result = heapwhy_scan();
+	while (count < (ssize_t)MIB)
+		count += read(pipe_ends[0], bytes, sizeof bytes);
+	pthread_join(writer, NULL);
+	return result;
+}
+
+static void block_every_signal(int how)
+{
+	syscall(SYS_rt_sigprocmask, how, &(uint64_t){ UINT64_MAX }, NULL, sizeof(uint64_t));
+}
+
+static void *scan(void *unused)
+{
+	heapwhy_scan();
+	return unused;
+}
+
+/* The scan's signal is still pending when the new program starts. */
+static void exec_while_asked(char *program)
+{
+	uint64_t pending = 0;
+
+	start_thread(scan, NULL);
+	block_every_signal(SIG_BLOCK);
+	while (!pending)
+		syscall(SYS_rt_sigpending, &pending, sizeof pending);
+	execl(program, program, "unblock", (char *)NULL);
+}
+
+static int scan_in_child(void)
+{
+	int status;
+
+	CHECK(heapwhy_scan() == 0);
+	if (fork() == 0)
+		exit(-heapwhy_scan());
+	wait(&status);
+	return -WEXITSTATUS(status);
+}
+
+int main(int argc, char **argv)
+{
+	int result = 0;
+
+	CHECK(argc == 2);
+	lose_one();
+	lose_one();
+	if (strcmp(argv[1], "paused") == 0) {
+		heapwhy_pause();
+		usleep(1000);
+		heapwhy_resume();
+	}
+	if (strcmp(argv[1], "exec") == 0)
+		exec_while_asked(argv[0]);
+	if (strcmp(argv[1], "unblock") == 0)
+		block_every_signal(SIG_UNBLOCK);
+	while (strcmp(argv[1], "endless") == 0 && result == 0)
+		result = heapwhy_scan();
+	result = strcmp(argv[1], "writer") == 0  ? scan_beside_writer()
+		 : strcmp(argv[1], "child") == 0 ? scan_in_child()
+						 : heapwhy_scan();
+	printf("%s\n", result ? strerrorname_np(-result) : "complete");
+	fflush(stdout);
+	if (strcmp(argv[1], "writer") == 0)
+		raise(SIGKILL);
+	return 0;
+}

@@ -1,0 +1,151 @@
+/* Threads wait in every way while scans come thick and fast. None may notice. */
+#include "tests/product/hosts/scan/scanned.h"
+
+#include <fenv.h>
+#include <linux/futex.h>
+#include <poll.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#define WAIT_MS 400
+#define WAIT (&(struct timespec){ 0, WAIT_MS * 1000000L })
+/* A wait that began anew at each scan would never end. */
+#define PATIENCE_SECONDS 30
+
+enum {
+	SLEEP,
+	SLEEP_UNTIL,
+	POLL,
+	PPOLL,
+	SELECT,
+	EPOLL,
+	EPOLL_MASKED,
+	SIGNAL_WAIT,
+	FUTEX,
+	SEMAPHORE,
+	TIMED_WAYS,
+	PAUSE = TIMED_WAYS,
+	SUSPEND,
+	READ,
+	ENDLESS_EPOLL,
+	WAYS
+};
+
+static int finished, pipe_ends[2];
+
+static bool wait_by(long way)
+{
+	struct epoll_event event;
+	struct timespec until;
+	sigset_t some;
+	sem_t semaphore;
+	int word = 0;
+
+	sigemptyset(&some);
+	sigaddset(&some, SIGUSR2);
+	sem_init(&semaphore, 0, 0);
+	clock_gettime(CLOCK_MONOTONIC, &until);
+	until.tv_sec++;
+	switch (way) {
+	case SLEEP:
+		return usleep(WAIT_MS * 1000) == 0;
+	case SLEEP_UNTIL:
+		return clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == 0;
+	case POLL:
+		return poll(NULL, 0, WAIT_MS) == 0;
+	case PPOLL:
+		return ppoll(NULL, 0, WAIT, &some) == 0;
+	case SELECT:
+		return select(0, NULL, NULL, NULL, &(struct timeval){ 0, WAIT_MS * 1000L }) == 0;
+	case EPOLL:
+		return epoll_wait(epoll_create1(0), &event, 1, WAIT_MS) == 0;
+	case EPOLL_MASKED:
+		return epoll_pwait(epoll_create1(0), &event, 1, WAIT_MS, &some) == 0;
+	case SIGNAL_WAIT:
+		return sigtimedwait(&some, NULL, WAIT) < 0 && errno == EAGAIN;
+	case FUTEX:
+		return syscall(SYS_futex, &word, FUTEX_WAIT, 0, WAIT) < 0 && errno == ETIMEDOUT;
+	case SEMAPHORE:
+		return sem_clockwait(&semaphore, CLOCK_MONOTONIC, &until) < 0 && errno == ETIMEDOUT;
+	case PAUSE:
+		return !pause();
+	case SUSPEND:
+		return !sigsuspend(&some);
+	case READ:
+		return read(pipe_ends[0], &word, 1) > 1;
+	default:
+		return epoll_wait(epoll_create1(0), &event, 1, -1) > 1;
+	}
+}
+
+static void *run(void *way)
+{
+	double start = now_seconds();
+	sigset_t mask;
+
+	sigfillset(&mask);
+	sigdelset(&mask, SIGWINCH);
+	pthread_sigmask(SIG_SETMASK, &mask, NULL);
+	fesetround(FE_UPWARD);
+	if (!wait_by((long)way) || now_seconds() - start < WAIT_MS / 1e3) {
+		fprintf(stderr, "wait %ld ended after %.3f s: %m\n", (long)way,
+			now_seconds() - start);
+		abort();
+	}
+	pthread_sigmask(SIG_SETMASK, NULL, &mask);
+	CHECK(sigismember(&mask, SIGTERM) && !sigismember(&mask, SIGWINCH));
+	volatile double three = 3;
+	CHECK(fegetround() == FE_UPWARD && 1 / three > 0.3333333333333333);
+	__atomic_add_fetch(&finished, 1, __ATOMIC_SEQ_CST);
+	return NULL;
+}
+
+static void do_nothing(int number)
+{
+	(void)number;
+}
+
+/* The program's own signals must still end these, even those that come during a pause. */
+static void *await_signals(void *unused)
+{
+	char byte;
+
+	for (int round = 0; round < 10; round++) {
+		struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGUSR1 };
+		timer_t timer;
+
+		event._sigev_un._tid = gettid();
+		CHECK(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
+		timer_settime(timer, 0, &(struct itimerspec){ { 1, 0 }, { 0, 30000000 } }, NULL);
+		CHECK((round % 2 ? pause() : read(pipe_ends[0], &byte, 1)) < 0 && errno == EINTR);
+		timer_delete(timer);
+	}
+	__atomic_add_fetch(&finished, 1, __ATOMIC_SEQ_CST);
+	return unused;
+}
+
+int main(void)
+{
+	double start = now_seconds();
+	int scans = 0;
+
+	CHECK(pipe(pipe_ends) == 0);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = do_nothing }, NULL);
+	for (long way = 0; way < WAYS; way++)
+		start_thread(run, (void *)way);
+	start_thread(await_signals, NULL);
+	usleep(WAIT_MS * 1000 / 8);
+	while (__atomic_load_n(&finished, __ATOMIC_SEQ_CST) < TIMED_WAYS + 1) {
+		errno = EDOM;
+		scans += heapwhy_scan() == 0;
+		CHECK(errno == EDOM && now_seconds() - start < PATIENCE_SECONDS);
+	}
+	CHECK(scans > 0 && waitpid(-1, NULL, WNOHANG | __WALL) < 0);
+	/* glibc's own use of the signal still works. */
+	CHECK(setgid(getgid()) == 0);
+	return 0;
+}

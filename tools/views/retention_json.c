@@ -1,0 +1,137 @@
+#include "tools/views/retention.h"
+
+static const char *const root_names[HW_ROOTS] = { "global", "thread-local", "mapping",
+						  "stack",  "stack",        "none" };
+static const char *const occasion_names[HW_SCAN_OCCASIONS] = { "schedule", "request", "exit" };
+static const char *const fate_names[HW_FATES][2] = {
+	{ "reachable_bytes", "reachable_blocks" },
+	{ "lost_bytes", "lost_blocks" },
+	{ "indirectly_lost_bytes", "indirectly_lost_blocks" },
+};
+
+static void set(json_t *object, const char *name, json_t *value)
+{
+	json_object_set_new(object, name, value);
+}
+
+static json_t *whole_if(bool known, double value)
+{
+	return known ? hw_json_whole(value) : json_null();
+}
+
+static json_t *json_chain(const struct hw_recording *recording, const struct hw_retainer *retainer)
+{
+	json_t *chain = json_array();
+
+	for (const struct hw_step *step = retainer->steps;
+	     step < retainer->steps + retainer->step_count; step++) {
+		json_t *object = hw_json_call(recording, step->call);
+
+		set(object, "bytes", hw_json_whole(step->amount.bytes));
+		set(object, "blocks", hw_json_whole(step->amount.blocks));
+		set(object, "direct", json_boolean(step->direct));
+		json_array_append_new(chain, object);
+	}
+	return chain;
+}
+
+static json_t *json_retainers(const struct hw_recording *recording,
+			      const struct hw_retainers *retainers)
+{
+	json_t *list = json_array();
+
+	for (const struct hw_retainer *retainer = retainers->all;
+	     retainer < retainers->all + retainers->count; retainer++) {
+		json_t *variable = hw_json_call(recording, retainer->variable);
+
+		json_array_append_new(
+			list,
+			json_pack("{ss sO sO sO so so so so so}", "root",
+				  root_names[retainer->root], "variable",
+				  json_object_get(variable, "function"), "module",
+				  json_object_get(variable, "module"), "offset",
+				  json_object_get(variable, "offset"), "summary",
+				  hw_json_text(hw_retainer_in_words(recording, retainer, "→").text),
+				  "bytes", hw_json_whole(retainer->held.bytes), "blocks",
+				  hw_json_whole(retainer->held.blocks), "retained_bytes",
+				  hw_json_whole(retainer->retained_bytes), "chain",
+				  json_chain(recording, retainer)));
+		json_decref(variable);
+	}
+	return list;
+}
+
+static void add_holding(json_t *object, const struct hw_recording *recording,
+			const struct hw_holding *holding)
+{
+	set(object, "reachable", holding->known ? json_boolean(holding->reachable) : json_null());
+	set(object, "lost_bytes", whole_if(holding->known, holding->lost_bytes));
+	set(object, "held_bytes", whole_if(holding->known, holding->held_bytes));
+	set(object, "retainers", json_retainers(recording, &holding->retainers));
+	set(object, "lost_chain", json_chain(recording, &holding->retainers.lost));
+}
+
+static void add_fates(json_t *object, const struct hw_scan *scan,
+		      const struct hw_amount fates[HW_FATES])
+{
+	for (enum hw_fate fate = 0; fate < HW_FATES; fate++) {
+		bool known = fate == HW_REACHABLE ? hw_scan_has_figures(scan)
+						  : scan->outcome == HW_SCAN_COMPLETE;
+
+		set(object, fate_names[fate][0], whole_if(known, fates[fate].bytes));
+		set(object, fate_names[fate][1], whole_if(known, fates[fate].blocks));
+	}
+}
+
+static json_t *json_scan(const struct hw_analysis *analysis,
+			 const struct hw_scan_findings *findings)
+{
+	const struct hw_scan *scan = &findings->scan;
+
+	if (!findings->known)
+		return json_null();
+
+	json_t *object = json_pack(
+		"{so ss ss ss? so so}", "seconds", hw_json_real(scan->seconds, 3), "occasion",
+		occasion_names[scan->occasion], "outcome", hw_scan_outcome_names[scan->outcome],
+		"problem", hw_scan_outcome_reasons[scan->outcome], "pause_seconds",
+		hw_json_real(scan->pause_seconds, 6), "threads", hw_json_whole(scan->threads));
+	json_t *sites =
+		hw_json_weighed_sites(analysis, findings->lost_sites, findings->lost_site_count);
+	add_fates(object, scan, scan->totals);
+	for (size_t i = 0; i < findings->lost_site_count; i++)
+		add_fates(json_array_get(sites, i), scan, findings->lost_fates[i]);
+	set(object, "retainers", json_retainers(&analysis->file.recording, &findings->retainers));
+	set(object, "lost_sites", sites);
+	return object;
+}
+
+void hw_json_add_retention(json_t *object, const struct hw_analysis *analysis,
+			   const struct hw_verdict *verdict)
+{
+	const struct hw_recording *recording = &analysis->file.recording;
+	const struct hw_retention *retention = &verdict->retention;
+	json_t *scan = json_scan(analysis, &retention->latest);
+
+	for (size_t i = 0; i < verdict->finding_count; i++) {
+		json_t *finding = json_array_get(json_object_get(object, "findings"), i);
+
+		if (verdict->findings[i].cause != HW_LEAK)
+			continue;
+		add_holding(finding, recording, &retention->leak);
+		set(finding, "scan_seconds",
+		    retention->leak.known ? hw_json_real(retention->judge.scan.seconds, 3)
+					  : json_null());
+		for (size_t place = 0; place < verdict->findings[i].site_count; place++)
+			add_holding(json_array_get(json_object_get(finding, "sites"), place),
+				    recording, &retention->leak_sites[place]);
+	}
+	if (retention->known) {
+		set(scan, "count", hw_json_whole(retention->count));
+		set(scan, "total_pause_seconds", hw_json_real(retention->pause_seconds, 6));
+		set(scan, "longest_pause_seconds",
+		    hw_json_real(retention->longest_pause_seconds, 6));
+		set(scan, "at_exit", json_scan(analysis, &retention->at_exit));
+	}
+	set(object, "scan", scan);
+}
