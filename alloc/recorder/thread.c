@@ -54,6 +54,7 @@ static struct {
 	struct hw_credentials credentials;
 	int64_t rss_bytes, ledger[HW_TERMS]; /* of the last whole snapshot that was asked for */
 	enum hw_scan_outcome scan_outcome;
+	int64_t finish_age_ns; /* when the process began to end */
 } recorder;
 
 static void wait_while(uint32_t requests, int64_t deadline_ns)
@@ -131,6 +132,9 @@ static void record(uint32_t requests)
 	int64_t now_ns = hw_now_ns();
 	bool ends = requests & FINISH || now_ns >= end_of_duration_ns();
 
+	/* Waiting for a scan to be written is no part of the run. */
+	if (requests & FINISH && hw_settings.scan)
+		HW_STORE(hw_sampler_origin_ns, now_ns - recorder.finish_age_ns);
 	if (ends && HW_LOAD(hw_tracking))
 		hw_snapshots_end(requests & FINISH ? HW_END_EXIT : HW_END_DURATION);
 	else if (requests & (SNAPSHOT | WHOLE_SNAPSHOT | SCAN) && HW_LOAD(hw_tracking))
@@ -266,6 +270,7 @@ static int finish(void)
 	int saved_errno = errno;
 	enum phase phase = WAITING;
 
+	HW_STORE(recorder.finish_age_ns, hw_now_ns() - HW_LOAD(hw_sampler_origin_ns));
 	if (HW_LOAD(recorder.running) && !HW_CAS(recorder.phase, &phase, DONE) &&
 	    phase == RECORDING)
 		ask(FINISH);

@@ -16,8 +16,8 @@ alloc_libinternal_la_SOURCES += \
 	alloc/scan/scan.h \
 	alloc/scan/summary.c \
 	alloc/scan/summary.h \
-	alloc/scan/threads.c \
-	alloc/scan/threads.h \
+	alloc/scan/glibc.c \
+	alloc/scan/glibc.h \
 	alloc/scan/work.c \
 	alloc/scan/work.h \
 	alloc/scan/world.c \
@@ -38,3 +38,17 @@ heapwhy_SOURCES += \
 	tools/symbols/variables.c \
 	tools/views/retention_json.c \
 	tools/views/retention_text.c
+
+tests_product_product_SOURCES += tests/product/scan.c tests/product/scan_safety.c
+EXTRA_DIST += \
+	tests/product/hosts/scan/doubts.c \
+	tests/product/hosts/scan/graph.c \
+	tests/product/hosts/scan/growth.c \
+	tests/product/hosts/scan/names.cc \
+	tests/product/hosts/scan/scanned.h \
+	tests/product/hosts/scan/turmoil.c \
+	tests/product/hosts/scan/waits.c
+
+OVERHEAD_EXECUTABLES += bench/overhead/programs/linked_blocks
+EXTRA_DIST += bench/overhead/harness/probes/scan.py
+dist_doc_DATA += docs/scan.md

@@ -26,6 +26,9 @@ static struct hw_signal_action glibcs;
 static uint32_t pause_count, pause_number; /* the second is a futex, and 0 between pauses */
 static int pausing_pid;
 static __thread uintptr_t aside_sp;
+static __thread struct hw_halt_slot
+	*owed_slot; /* it was put off, and halts at its next checkpoint */
+static __thread uint32_t owed_number;
 
 static uintptr_t token(uint32_t number, unsigned state)
 {
@@ -63,10 +66,13 @@ static void halt(struct hw_halt_slot *slot, uint32_t number, const ucontext_t *c
 		.context = aside_sp ? NULL : context,
 	};
 
-	if (!aside_sp && is_in_allocator(context))
+	if (!aside_sp && is_in_allocator(context)) {
+		owed_slot = slot;
+		HW_STORE(owed_number, number);
 		HW_CAS(slot->answer, &asked, token(number, PUT_OFF));
-	else if (HW_CAS(slot->answer, &asked, (uintptr_t)&halted))
+	} else if (HW_CAS(slot->answer, &asked, (uintptr_t)&halted)) {
 		wait_out(number);
+	}
 }
 
 static void on_signal(int number, siginfo_t *info, void *context)
@@ -115,13 +121,21 @@ __asm__(".pushsection .text\n"
 	".size hw_halt_aside, . - hw_halt_aside\n"
 	".popsection\n");
 
-static int wait_for_signal(void)
+static int halt_at_checkpoint(void)
 {
+	const struct hw_halted halted = { .thread_pointer = (uintptr_t)__builtin_thread_pointer(),
+					  .sp = aside_sp };
+	uint32_t number = HW_LOAD(pause_number);
+	uintptr_t put_off = token(number, PUT_OFF);
 	int saved_errno = errno;
+
+	/* Any other thread answers when the signal comes. */
+	if (number && HW_LOAD(owed_number) == number)
+		HW_CAS(owed_slot->answer, &put_off, (uintptr_t)&halted);
 
 	/* A child may have been forked as the pause began. */
 	if (getpid() == HW_LOAD(pausing_pid))
-		wait_out(HW_LOAD(pause_number));
+		wait_out(number);
 	errno = saved_errno;
 	return 0;
 }
@@ -129,7 +143,7 @@ static int wait_for_signal(void)
 /* A thread that does little but allocate would seldom be caught outside the allocator. */
 static void at_checkpoint(void)
 {
-	hw_halt_aside(wait_for_signal);
+	hw_halt_aside(halt_at_checkpoint);
 }
 
 /* glibc installs its handler when the first thread is created, and so before ours ran. */
@@ -171,7 +185,11 @@ int hw_halt_ask(struct hw_halt_slot *slot)
 
 	info.si_value.sival_ptr =
 		hw_pointer((uintptr_t)pause_number * HW_MOST_THREADS + (uintptr_t)(slot - slots));
-	HW_STORE(slot->answer, token(pause_number, ASKED));
+	/* It may have just halted by itself. */
+	uintptr_t answer = HW_LOAD(slot->answer);
+	if ((answer && !(answer & (ASKED | PUT_OFF))) ||
+	    !HW_CAS(slot->answer, &answer, token(pause_number, ASKED)))
+		return 0;
 	return syscall(SYS_rt_tgsigqueueinfo, pausing_pid, slot->tid, HW_HALT_SIGNAL, &info)
 		       ? -errno
 		       : 0;

@@ -33,6 +33,7 @@ struct hw_halted {
 struct hw_halt_slot {
 	int tid;
 	bool ended, spared;
+	bool stuck; /* asleep in the allocator, perhaps for a lock that a halted thread has */
 	struct hw_system_call call;
 	uintptr_t answer; /* read it through the functions below */
 };

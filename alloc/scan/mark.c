@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "alloc/scan/glibc.h"
 #include "alloc/scan/leave.h"
-#include "alloc/scan/threads.h"
 
 /* Runtimes keep tags in a pointer's highest bits. */
 #define POINTER_MASK ((UINT64_C(1) << 48) - 1)
@@ -35,7 +35,7 @@ static bool is_hosts(const struct marker *marker, uintptr_t place)
 {
 	if (marker->area->root == HW_ROOT_THREAD_LOCAL) {
 		const struct hw_thread_variables *variables =
-			hw_threads_variables_at(marker->area->thread_pointer - place);
+			hw_glibc_variables_at(marker->area->thread_pointer - place);
 
 		return !variables || !variables->ignored;
 	}

@@ -9,7 +9,7 @@
 
 #include "alloc/base/backend.h"
 #include "alloc/base/lines.h"
-#include "alloc/scan/threads.h"
+#include "alloc/scan/glibc.h"
 
 #define MOST_AREAS ((size_t)1 << 19)
 #define MOST_HOLES (HW_MAX_RANGES + HW_WORK_PIECES + 2 + 3 * HW_MOST_THREADS)
@@ -77,8 +77,8 @@ static bool runs_within(const struct hw_halted *thread, uintptr_t start, uintptr
 static void add_thread(struct search *search, const struct hw_halt_slot *slot,
 		       const struct hw_halted *thread)
 {
-	struct hw_range storage = hw_threads_storage(thread->thread_pointer),
-			stack = hw_threads_stack(search->work, thread->thread_pointer);
+	struct hw_range storage = hw_glibc_storage(thread->thread_pointer),
+			stack = hw_glibc_stack(search->work, thread->thread_pointer);
 
 	add_hole(search, storage.start, storage.end);
 	add_area(search, (struct hw_area){ storage.start, storage.end, thread->thread_pointer,
@@ -97,7 +97,7 @@ static void add_thread(struct search *search, const struct hw_halt_slot *slot,
 static void add_ended_thread(void *context, uintptr_t thread_pointer, size_t kept_bytes)
 {
 	struct search *search = context;
-	struct hw_range stack = hw_threads_stack(search->work, thread_pointer);
+	struct hw_range stack = hw_glibc_stack(search->work, thread_pointer);
 
 	if (!stack.start)
 		return;
@@ -236,7 +236,7 @@ int hw_roots_find(struct hw_roots *roots, struct hw_work *work, struct hw_blocks
 	     slot < world->slots + world->slot_count; slot++)
 		if (hw_halt_answer(slot))
 			add_thread(&search, slot, hw_halt_answer(slot));
-	hw_threads_visit_ended(work, add_ended_thread, &search);
+	hw_glibc_visit_ended(work, add_ended_thread, &search);
 	add_own_libraries(&search, ranges, range_count);
 
 	sort_holes(search.holes, search.hole_count);

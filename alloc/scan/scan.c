@@ -8,7 +8,7 @@
 #include "alloc/base/lock.h"
 #include "alloc/base/state.h"
 #include "alloc/sampling/sampler.h"
-#include "alloc/scan/threads.h"
+#include "alloc/scan/glibc.h"
 #include "alloc/scan/writer.h"
 
 #define LONGEST_PAUSE_NS (HW_SCAN_LONGEST_PAUSE_SECONDS * HW_SECOND)
@@ -16,9 +16,8 @@
 /* The host runs for at least this many times as long as a scan took, before the next. */
 #define REST_FACTOR 9
 #define LEAST_GROWTH_BYTES (16 << 20)
-/* Each try to stop the threads waits twice as long as the last. */
-#define FIRST_PATIENCE_NS (30 * HW_MS)
-#define LAST_PATIENCE_NS (500 * HW_MS)
+/* For the threads to stop, in all tries together. */
+#define PATIENCE_NS (2 * HW_SECOND)
 #define MOST_BLOCKS 100000000
 #define WORK_BYTES_A_BLOCK 32
 #define WORK_BYTES (4 << 20)
@@ -64,7 +63,7 @@ static void *zeroed_realloc(void *block, size_t size)
 
 void hw_scan_prepare(void)
 {
-	hw_threads_inspect();
+	hw_glibc_inspect();
 	/* What a block's last owner left in it would keep lost blocks alive. */
 	plain_realloc = hw_backend.realloc;
 	hw_backend.malloc = zeroed_malloc;
@@ -98,7 +97,7 @@ void hw_scan_unload_end(void)
 
 static bool exclude_unloading(void)
 {
-	for (int64_t waited_ns = 0; waited_ns < LAST_PATIENCE_NS; waited_ns += HW_MS) {
+	for (int64_t waited_ns = 0; waited_ns < PATIENCE_NS; waited_ns += HW_MS) {
 		(void)HW_SWAP(scanning, true);
 		if (__atomic_load_n(&unloading, __ATOMIC_SEQ_CST) <= 0)
 			return true;
@@ -145,7 +144,7 @@ static bool fits_in_cgroup(size_t blocks, const uint64_t gauges[HW_GAUGES])
 	       used + blocks * WORK_BYTES_A_BLOCK + WORK_BYTES < gauges[HW_GAUGE_CGROUP_LIMIT];
 }
 
-static int mark_while_stopped(struct hw_blocks *blocks, struct hw_marks *marks, int64_t patience_ns,
+static int mark_while_stopped(struct hw_blocks *blocks, struct hw_marks *marks, int64_t stop_by_ns,
 			      uint64_t row[HW_SCAN_COLUMNS])
 {
 	struct hw_work *work = &state.work;
@@ -158,14 +157,17 @@ static int mark_while_stopped(struct hw_blocks *blocks, struct hw_marks *marks, 
 	/* Beforehand, because a stopped thread may hold their lock. */
 	size_t range_count = hw_ranges_copy(ranges);
 	int64_t start_ns = hw_now_ns();
-	int error = hw_world_stop(&state.world, patience_ns)
+	int error = hw_world_stop(&state.world, stop_by_ns)
 			    ?: hw_blocks_index(blocks, work)
 			    ?: hw_marks_open(marks, work, blocks)
 			    ?: hw_roots_find(&roots, work, blocks, &state.world, ranges, range_count)
 			    ?: hw_mark(marks, work, blocks, &roots, &state.world);
 	/* If recording has stopped, the table has missed some frees. */
 	error = error ?: HW_LOAD(hw_tracking) ? 0 : -ECANCELED;
-	row[HW_SCAN_PAUSE_US] += (uint64_t)(hw_now_ns() - start_ns) / 1000;
+	int64_t pause_ns = hw_now_ns() - start_ns;
+	row[HW_SCAN_PAUSE_US] += (uint64_t)pause_ns / 1000;
+	/* The recording's clock stood still too, or the pause would look like a plateau. */
+	HW_ADD(hw_sampler_origin_ns, pause_ns);
 	hw_world_resume();
 	row[HW_SCAN_THREADS] = state.world.halted_count + state.world.spared_count;
 	return error;
@@ -201,14 +203,14 @@ static enum hw_scan_outcome scan(struct hw_journal *journal, uint64_t most_bytes
 
 	if (!exclude_unloading())
 		return HW_SCAN_NOT_STOPPED;
-	state.work.deadline_ns = hw_now_ns() + LONGEST_PAUSE_NS;
-	for (int64_t patience_ns = FIRST_PATIENCE_NS;
-	     error == -EAGAIN && patience_ns <= LAST_PATIENCE_NS; patience_ns *= 2) {
-		/* The threads of the last try must get out of its way. */
-		if (patience_ns > FIRST_PATIENCE_NS)
-			hw_sleep_ns(patience_ns / 8);
+	int64_t start_ns = hw_now_ns();
+	state.work.deadline_ns = start_ns + LONGEST_PAUSE_NS;
+	for (int64_t tries = 0; error == -EAGAIN && hw_now_ns() < start_ns + PATIENCE_NS; tries++) {
+		/* The threads of the last try must get out of each other's way. */
+		if (tries > 0)
+			hw_sleep_ns(tries * HW_MS);
 		hw_work_release(&state.work);
-		error = mark_while_stopped(&blocks, &marks, patience_ns, row);
+		error = mark_while_stopped(&blocks, &marks, start_ns + PATIENCE_NS, row);
 	}
 	error = error ?: hw_summarise(&summary, &state.work, &blocks, &marks);
 	if (!error) {

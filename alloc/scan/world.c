@@ -15,6 +15,7 @@
 /* A thread that is spared may well move on within this. */
 #define GRACE_NS (10 * HW_MS)
 #define LONGEST_NAP_NS HW_MS
+#define MOST_STUCK_ROUNDS 16
 
 struct status {
 	char state;
@@ -78,6 +79,7 @@ static void approach(const struct hw_world *world, struct hw_halt_slot *slot)
 	read_task_file(world, slot->tid, "syscall", take_call, &slot->call);
 	/* The kernel's workers for io_uring are listed too, and run none of the host's code. */
 	slot->ended |= slot->call.number >= 0 && !slot->call.sp && !slot->call.pc;
+	slot->stuck = status.state == 'S' && hw_halt_was_put_off(slot);
 	/* One that is awake with every signal blocked is starting, ending or in our handler. */
 	slot->spared = !slot->ended && status.state == 'S' &&
 		       (status.blocked & HW_HALT_SIGNAL_BIT || hw_restart_would_cut(&slot->call));
@@ -133,7 +135,7 @@ static size_t follow_up(struct hw_world *world, bool is_late)
 {
 	size_t awaited = 0;
 
-	world->halted_count = world->spared_count = 0;
+	world->halted_count = world->spared_count = world->stuck_count = 0;
 	for (struct hw_halt_slot *slot = world->slots; slot < world->slots + world->slot_count;
 	     slot++) {
 		if (slot->ended)
@@ -143,25 +145,32 @@ static size_t follow_up(struct hw_world *world, bool is_late)
 		else if (is_late && !hw_halt_answer(slot))
 			slot->ended = has_ended(world, slot->tid, &(struct status){ 0 });
 
-		bool halted = hw_halt_answer(slot);
+		bool halted = hw_halt_answer(slot),
+		     is_awaited = !halted && !slot->spared && !slot->ended;
 		world->halted_count += halted;
-		world->spared_count += slot->spared;
-		awaited += !halted && !slot->spared && !slot->ended;
+		world->spared_count += slot->spared && !halted;
+		world->stuck_count += slot->stuck && is_awaited;
+		awaited += is_awaited;
 	}
 	return awaited;
 }
 
-int hw_world_stop(struct hw_world *world, int64_t patience_ns)
+int hw_world_stop(struct hw_world *world, int64_t deadline_ns)
 {
 	int64_t start_ns = hw_now_ns();
+	unsigned stuck_rounds = 0;
 
 	*world = (struct hw_world){ .tasks = world->tasks, .slots = hw_halt_begin() };
 	if (!world->slots)
 		return -ENOTSUP;
-	for (int64_t waited_ns = 0; waited_ns < patience_ns; waited_ns = hw_now_ns() - start_ns) {
+	for (int64_t waited_ns = 0; start_ns + waited_ns < deadline_ns;
+	     waited_ns = hw_now_ns() - start_ns) {
 		size_t awaited = follow_up(world, waited_ns > LONGEST_NAP_NS);
 		int added = awaited ? 0 : approach_new_threads(world);
 
+		stuck_rounds = awaited && awaited == world->stuck_count ? stuck_rounds + 1 : 0;
+		if (stuck_rounds == MOST_STUCK_ROUNDS)
+			break;
 		if (added < 0 && added != -EAGAIN)
 			return added;
 		if (!awaited && !added && (!world->spared_count || waited_ns >= GRACE_NS))

@@ -11,8 +11,9 @@ struct hw_world {
 	size_t slot_count;
 	size_t halted_count;
 	size_t spared_count; /* asleep where a signal would do harm, or cannot reach */
+	size_t stuck_count;
 };
 
 /* Returns 0; -EAGAIN if it is worth trying again; or another negative errno. Resume either way. */
-int hw_world_stop(struct hw_world *world, int64_t patience_ns);
+int hw_world_stop(struct hw_world *world, int64_t deadline_ns);
 void hw_world_resume(void);

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "alloc/sampling/sources.h"
-#include "alloc/scan/threads.h"
+#include "alloc/scan/glibc.h"
 #include "alloc/stack/frames.h"
 
 #define MOST_SOURCES 4096
@@ -125,7 +125,7 @@ static void choose_links(struct hw_summary *summary, uint32_t most)
 static uint32_t define_variable(struct hw_journal *journal, struct hw_seed seed)
 {
 	const struct hw_thread_variables *variables =
-		seed.root == HW_ROOT_THREAD_LOCAL ? hw_threads_variables_at(seed.place) : NULL;
+		seed.root == HW_ROOT_THREAD_LOCAL ? hw_glibc_variables_at(seed.place) : NULL;
 	struct dl_find_object object;
 
 	if ((seed.root != HW_ROOT_GLOBAL && !variables) ||

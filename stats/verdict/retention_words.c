@@ -36,6 +36,16 @@ static size_t trim(struct hw_lines *lines, size_t most)
 	return lines->count = lines->count < most ? lines->count : most;
 }
 
+static struct hw_words part_in_words(double bytes, double other_bytes)
+{
+	struct hw_words words = { "All" };
+	double percent = 100 * bytes / (bytes + other_bytes);
+
+	if (percent < 99.5)
+		snprintf(words.text, sizeof words.text, "%.0f%%", percent);
+	return words;
+}
+
 static void extend_summary(const struct hw_inquiry *inquiry, struct hw_finding *leak, bool is_lost,
 			   bool is_held)
 {
@@ -47,9 +57,8 @@ static void extend_summary(const struct hw_inquiry *inquiry, struct hw_finding *
 
 	if (is_lost && is_held)
 		snprintf(leak->summary + length, room,
-			 " %.0f%% of it is lost, and the rest is held by %s.",
-			 100 * holding->lost_bytes / (holding->lost_bytes + holding->held_bytes),
-			 root.text);
+			 " %s of it is lost, and the rest is held by %s.",
+			 part_in_words(holding->lost_bytes, holding->held_bytes).text, root.text);
 	else if (is_lost)
 		snprintf(leak->summary + length, room, " It is lost.");
 	else
@@ -70,7 +79,8 @@ static void explain_lost(const struct hw_inquiry *inquiry, struct hw_finding *le
 	hw_line(&leak->evidence,
 		"%s of it is lost: in a scan at %s, no pointer from a variable or a stack led to "
 		"it.",
-		HW_BYTES(retention->leak.lost_bytes), HW_SECONDS(retention->judge.scan.seconds));
+		part_in_words(retention->leak.lost_bytes, retention->leak.held_bytes).text,
+		HW_SECONDS(retention->judge.scan.seconds));
 	if (way->step_count > 1)
 		hw_line(&leak->advice,
 			"Free the blocks from %s, and what they point to, before the last pointer "
@@ -93,7 +103,8 @@ static void explain_held(const struct hw_inquiry *inquiry, struct hw_finding *le
 
 	hw_line(&leak->evidence,
 		"%s of it is held: in a scan at %s, the program could still reach it.",
-		HW_BYTES(retention->leak.held_bytes), HW_SECONDS(retention->judge.scan.seconds));
+		part_in_words(retention->leak.held_bytes, retention->leak.lost_bytes).text,
+		HW_SECONDS(retention->judge.scan.seconds));
 	if (retainers->count)
 		hw_line(&leak->advice,
 			"Bound what %s keeps: remove and free the blocks from %s once they are "
@@ -117,6 +128,35 @@ static void explain_unknown(const struct hw_inquiry *inquiry, struct hw_finding 
 		reason ?: "no scan saw enough of it");
 }
 
+/* Losses that make no leak are still mistakes. */
+static void explain_small_loss(const struct hw_inquiry *inquiry)
+{
+	struct hw_verdict *verdict = inquiry->verdict;
+	const struct hw_scan_findings *findings = verdict->retention.latest.lost_site_count
+							  ? &verdict->retention.latest
+							  : &verdict->retention.at_exit;
+	const struct hw_retainer *way = &findings->retainers.lost;
+
+	if (findings->lost_site_count && verdict->cause == HW_HEALTHY)
+		hw_line(&verdict->advice,
+			"The %s that is lost did not grow enough to be a leak in this run. To mend "
+			"it, free the blocks from %s.",
+			HW_BYTES(hw_unreached_bytes(findings->scan.totals)),
+			hw_call_name(inquiry->profile->recording,
+				     way->step_count ? way->steps->call
+						     : findings->lost_sites->call)
+				.text);
+}
+
+/* With nothing freed, the first advice was to find out what the scan has now told. */
+static void drop_first_advice(struct hw_finding *leak)
+{
+	if (leak->advice.count < 2 || leak->sites->frees >= LEAST_PART * leak->sites->allocations)
+		return;
+	bring_forward(&leak->advice, 1);
+	leak->advice.count--;
+}
+
 void hw_explain_retention(const struct hw_inquiry *inquiry, struct hw_finding *leak)
 {
 	const struct hw_holding *holding = &inquiry->verdict->retention.leak;
@@ -124,13 +164,16 @@ void hw_explain_retention(const struct hw_inquiry *inquiry, struct hw_finding *l
 	bool is_lost = holding->lost_bytes > least_bytes,
 	     is_held = holding->held_bytes > least_bytes;
 
-	if (!leak)
+	if (!leak) {
+		explain_small_loss(inquiry);
 		return;
+	}
 	if (!holding->known) {
 		explain_unknown(inquiry, leak);
 		return;
 	}
 
+	drop_first_advice(leak);
 	/* What is lost is no cache, queue or buffer, as the advice so far allows that it may be. */
 	size_t evidence_count = trim(&leak->evidence, HW_MAX_LINES - 2),
 	       advice_count = trim(&leak->advice, is_held ? HW_MAX_LINES - 2 : 0);

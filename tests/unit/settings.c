@@ -90,3 +90,22 @@ Test(settings, an_output_becomes_an_absolute_path)
 	cr_expect_str_eq(output_path("/tmp"), "/tmp/heapwhy.50%p.42.hw");
 	cr_expect_str_eq(output_path("~/a.hw"), "/home/%p/a.hw");
 }
+
+Test(settings, scan_makes_the_mode_exact_unless_it_is_off)
+{
+	const char *const on[] = { "scan:true", "scan:1", "Scan = YES", "scan:on,mode:sampled" };
+	const char *const off[] = { "", "scan:false", "scan:1,scan:0", "scan:no",
+				    "scan:1,mode:off" };
+
+	for (size_t i = 0; i < sizeof on / sizeof *on; i++) {
+		hw_settings_parse(&settings, on[i]);
+		cr_expect(settings.scan && settings.mode == HW_MODE_EXACT, "%s", on[i]);
+	}
+	for (size_t i = 0; i < sizeof off / sizeof *off; i++) {
+		hw_settings_parse(&settings, off[i]);
+		cr_expect(!settings.scan && settings.mode != HW_MODE_EXACT && !*settings.problem,
+			  "%s", off[i]);
+	}
+	hw_settings_parse(&settings, "scan:maybe");
+	cr_expect(!settings.scan && strstr(settings.problem, "true or false"));
+}

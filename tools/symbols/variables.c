@@ -18,9 +18,12 @@ static char *plain_name(const char *symbol)
 			*dot = '\0';
 
 	char *demangled = cplus_demangle(name, DMGL_AUTO | DMGL_ANSI);
-	if (demangled)
-		free(name);
-	return demangled ?: name;
+	if (!demangled)
+		return name;
+	free(name);
+	for (char *tag, *end; (tag = strstr(demangled, "[abi:")) && (end = strchr(tag, ']'));)
+		memmove(tag, end + 1, strlen(end));
+	return demangled;
 }
 
 /* A verdict names few variables, so the table is searched and not indexed. */

@@ -45,7 +45,7 @@ static void print_totals(struct hw_page *page, const char *label, const struct h
 	char indirect[80] = "";
 
 	if (totals[HW_INDIRECTLY_LOST].blocks > 0)
-		snprintf(indirect, sizeof indirect, " (%s only through others)",
+		snprintf(indirect, sizeof indirect, " (%s of it indirectly)",
 			 HW_BYTES(totals[HW_INDIRECTLY_LOST].bytes));
 	hw_print_label(page, label);
 	if (!hw_scan_has_figures(scan))
@@ -82,7 +82,8 @@ void hw_print_retention(struct hw_page *page, const struct hw_analysis *analysis
 	else
 		print_retainers(page, &analysis->file.recording, &shown->retainers,
 				(double)verdict->end->rss_bytes / 50);
-	print_lost_sites(page, analysis, shown->lost_site_count ? shown : at_exit);
+	print_lost_sites(page, analysis,
+			 shown->lost_site_count || retention->leak.known ? shown : at_exit);
 	print_totals(page, "Scan", &shown->scan);
 	if (at_exit->known && shown->scan.occasion != HW_SCAN_AT_EXIT)
 		print_totals(page, "", &at_exit->scan);

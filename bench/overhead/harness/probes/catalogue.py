@@ -9,7 +9,7 @@ from .. import progress
 from ..allocators import EXACT, SAMPLED, Allocator
 from ..processes import MeasurementError
 from ..targets import GIB, MIB, Row, not_measured
-from . import budget, memory, reader, startup
+from . import budget, memory, reader, scan, startup
 
 IDLE = "idle"
 
@@ -39,5 +39,6 @@ def foreground_probes(runs: int, order: random.Random) -> list[Probe]:
         Probe("startup", SAMPLED, partial(startup.start_up, order)),
         *(Probe(f"budget_{host}", SAMPLED, partial(budget.within_budget, host))
           for host in budget.HOSTS),
+        Probe("scan", EXACT, scan.scan_cost),
         Probe("verdict", SAMPLED, partial(reader.verdict_cost, runs)),
     ]

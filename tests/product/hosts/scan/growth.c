@@ -7,6 +7,7 @@
 #define SECONDS 2.0
 #define BLOCKS 60000
 #define BYTES 400
+#define BODY_BYTES 384
 
 static struct {
 	struct node **slots;
@@ -35,7 +36,7 @@ SITE struct node *event_new(struct node *next)
 
 SITE struct node *body_new(void)
 {
-	return NODE(BYTES, NULL);
+ return NODE(BODY_BYTES, NULL);
 }
 
 SITE void request_new(void)
@@ -51,14 +52,6 @@ static void add_session(void)
 	if (sessions.count == sessions.capacity)
 		table_grow();
 	current = sessions.slots[sessions.count++] = session_new();
-}
-
-static void add_cycle(void)
-{
-	struct node *first = event_new(NULL);
-
-	first->next = event_new(first);
-	keep(first);
 }
 
 static void keep_pace(size_t step)
@@ -90,8 +83,7 @@ static void take_step(const char *manner, size_t step)
 		mapped[step] = session_new();
 	else if (strcmp(manner, "lost") == 0)
 		request_new();
-	else if (strcmp(manner, "cycles") == 0)
-		add_cycle();
+
 	else if (strcmp(manner, "mixed") == 0)
 		step % 4 ? add_session() : (void)body_new();
 	else if (strcmp(manner, "few") == 0 && step % 6000 == 0)

@@ -135,6 +135,8 @@ int main(void)
 
 	CHECK(pipe(pipe_ends) == 0);
 	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = do_nothing }, NULL);
+	/* glibc's own use of the signal still works. */
+	CHECK(heapwhy_scan() == 0 && setgid(getgid()) == 0);
 	for (long way = 0; way < WAYS; way++)
 		start_thread(run, (void *)way);
 	start_thread(await_signals, NULL);
@@ -145,7 +147,6 @@ int main(void)
 		CHECK(errno == EDOM && now_seconds() - start < PATIENCE_SECONDS);
 	}
 	CHECK(scans > 0 && waitpid(-1, NULL, WNOHANG | __WALL) < 0);
-	/* glibc's own use of the signal still works. */
-	CHECK(setgid(getgid()) == 0);
+
 	return 0;
 }

@@ -1,4 +1,4 @@
-#include "alloc/scan/threads.h"
+#include "alloc/scan/glibc.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -48,7 +48,7 @@ static int note_variables(struct dl_phdr_info *object, size_t size, void *unused
 	return 0;
 }
 
-void hw_threads_inspect(void)
+void hw_glibc_inspect(void)
 {
 	/* A field is described by its bits, its count and its offset. */
 	const uint32_t *bytes = dlsym(RTLD_DEFAULT, "_thread_db_sizeof_pthread"),
@@ -71,7 +71,7 @@ void hw_threads_inspect(void)
 	glibc.cached_list = *loader + user[2] + 2 * sizeof(uintptr_t);
 }
 
-const struct hw_thread_variables *hw_threads_variables_at(size_t depth_bytes)
+const struct hw_thread_variables *hw_glibc_variables_at(size_t depth_bytes)
 {
 	for (size_t i = 0; i < object_count; i++)
 		if (objects[i].depth_bytes - depth_bytes < objects[i].bytes)
@@ -79,7 +79,7 @@ const struct hw_thread_variables *hw_threads_variables_at(size_t depth_bytes)
 	return NULL;
 }
 
-struct hw_range hw_threads_storage(uintptr_t thread_pointer)
+struct hw_range hw_glibc_storage(uintptr_t thread_pointer)
 {
 	return (struct hw_range){ .start = thread_pointer -
 					   roundup(deepest_bytes, sizeof(uintptr_t)),
@@ -87,7 +87,7 @@ struct hw_range hw_threads_storage(uintptr_t thread_pointer)
 }
 
 /* The control block is at the top of the stack, and has the stack's start and size side by side. */
-struct hw_range hw_threads_stack(const struct hw_work *work, uintptr_t thread_pointer)
+struct hw_range hw_glibc_stack(const struct hw_work *work, uintptr_t thread_pointer)
 {
 	uintptr_t words[MOST_CONTROL_WORDS], top = thread_pointer + glibc.control_bytes;
 
@@ -123,7 +123,7 @@ static void visit_list(const struct hw_work *work, uintptr_t head, size_t kept_b
 	}
 }
 
-void hw_threads_visit_ended(const struct hw_work *work, hw_ended_visitor *visit, void *context)
+void hw_glibc_visit_ended(const struct hw_work *work, hw_ended_visitor *visit, void *context)
 {
 	/* One that awaits a join has its result there, and one about to start has its argument. */
 	visit_list(work, glibc.used_list, glibc.control_bytes, visit, context);

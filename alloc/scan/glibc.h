@@ -1,5 +1,5 @@
 /*
- * alloc/scan/threads.h: where glibc keeps a thread's stack and variables. All that is read of its
+ * alloc/scan/glibc.h: where glibc keeps a thread's stack and variables. All that is read of its
  * structures is checked, and what is not understood is left to be scanned whole.
  */
 #pragma once
@@ -13,15 +13,15 @@ struct hw_thread_variables {
 };
 
 /* Once, before main. */
-void hw_threads_inspect(void);
+void hw_glibc_inspect(void);
 
 /* NULL for a depth in no object that was there at the start. */
-const struct hw_thread_variables *hw_threads_variables_at(size_t depth_bytes);
+const struct hw_thread_variables *hw_glibc_variables_at(size_t depth_bytes);
 /* Those variables, and the control block that follows them. */
-struct hw_range hw_threads_storage(uintptr_t thread_pointer);
+struct hw_range hw_glibc_storage(uintptr_t thread_pointer);
 /* The whole of its stack, with that storage. Empty for the main thread. */
-struct hw_range hw_threads_stack(const struct hw_work *work, uintptr_t thread_pointer);
+struct hw_range hw_glibc_stack(const struct hw_work *work, uintptr_t thread_pointer);
 
 /* `kept_bytes` from the thread pointer on are all that is still in use. */
 typedef void hw_ended_visitor(void *context, uintptr_t thread_pointer, size_t kept_bytes);
-void hw_threads_visit_ended(const struct hw_work *work, hw_ended_visitor *visit, void *context);
+void hw_glibc_visit_ended(const struct hw_work *work, hw_ended_visitor *visit, void *context);
