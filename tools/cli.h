@@ -1,5 +1,6 @@
 /* tools/cli.h: what every subcommand shares: its entry in the table, and how it fails. */
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
 
 #define HW_EXIT_GATE 1
@@ -8,6 +9,7 @@
 struct hw_command {
 	const char *name, *summary, *usage;
 	const char *options; /* for --help */
+	bool has_no_json;
 	int (*run)(const struct hw_command *command, int argc, char **argv);
 };
 

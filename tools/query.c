@@ -29,7 +29,6 @@ static const struct option common[] = {
 };
 
 static const char common_help[] =
-	"      --json           print JSON\n"
 	"      --from TIME      start there: a mark, 90s, 5m, 50%, or -30s from the end\n"
 	"      --to TIME        end there\n"
 	"      --focus REGEX    only stacks with a function, file or module that matches\n"
@@ -100,7 +99,11 @@ static void take_option(struct hw_query *query, const struct hw_command *command
 	case VERSION_OPTION:
 		hw_print_version();
 	case 'h':
-		hw_print_help(command, common_help);
+		hw_print_help(
+			command,
+			hw_format("%s%s",
+				  command->has_no_json ? "" : "      --json           print JSON\n",
+				  common_help));
 	default:
 		hw_die_of_option(command, option, argv);
 	}

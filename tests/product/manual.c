@@ -1,4 +1,4 @@
-/* The completions and the manual page of the API keep up with the product. */
+/* The completions, the manual pages and the tutorial keep up with the product. */
 #include "tests/product/harness.h"
 
 SUITE(manual);
@@ -78,4 +78,29 @@ Test(manual, the_page_of_the_api_has_every_call_and_formats_cleanly)
 	cr_expect_str_empty(missing, "%s", missing);
 	if (sh("command -v man").status == 0)
 		cr_expect_str_empty(sh("man --warnings -l \"$SOURCE\"/docs/heapwhy.3").err);
+}
+
+Test(manual, the_page_of_the_command_has_every_command_and_option)
+{
+	char *missing = sh_ok("page=$(sed 's/\\\\-/-/g' \"$SOURCE\"/docs/heapwhy.1); for command "
+			      "in $(\"$HEAPWHY\" --help | sed -n 's/^  \\([a-z]*\\) .*/\\1/p'); do "
+			      "for word in \".SS $command\" $(\"$HEAPWHY\" help $command | grep -E "
+			      "'^ {2,6}-' | grep -oE -- '--[a-z-]+' | tr '\\n' ' '); do "
+			      "[[ $page == *\"$word\"* ]] || echo $command $word; done; done");
+
+	cr_expect_str_empty(missing, "%s", missing);
+}
+
+Test(manual, the_tutorial_runs_as_written)
+{
+	char *output = sh_ok(
+		"cp \"$SOURCE\"/examples/fragmenting.c app.c; sed -e "
+		"\"s,^libdir=.*,libdir=$BUILD/.libs,\" -e "
+		"\"s,^includedir=.*,includedir=$SOURCE/alloc,\" \"$BUILD\"/heapwhy.pc >heapwhy.pc; "
+		"sed -n '/^```sh$/,/^```$/{/^```/!p}' \"$SOURCE\"/docs/tutorial.md >steps; "
+		"PKG_CONFIG_PATH=$PWD PATH=$BUILD:$PATH bash -e steps 2>&1");
+
+	cr_expect(strstr(output, "--isolate session_new -- COMMAND"), "%s", output);
+	cr_expect(strstr(output, "\ngone: "), "%s", output);
+	sh_ok("test -s fixed.html");
 }

@@ -130,5 +130,6 @@ const struct hw_command hw_export_command = {
 		   "                       blocks, allocated, allocations or pinned\n"
 		   "      --wrappers       keep the allocation wrappers below each "
 		   "site\n" HW_METRICS_OPTIONS,
+	.has_no_json = true,
 	.run = run,
 };

@@ -66,5 +66,6 @@ const struct hw_command hw_serve_command = {
 		   "                       127.0.0.1:9747 by default; port 0 is any free "
 		   "one\n" HW_METRICS_OPTIONS "      --max-recordings N\n"
 		   "                       serve the N that were written last; 200 by default\n",
+	.has_no_json = true,
 	.run = run,
 };

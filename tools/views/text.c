@@ -120,6 +120,10 @@ void hw_print_wrapped(struct hw_page *page, int indent, const char *format, ...)
 	for (const char *word = text; *word;) {
 		size_t spaces = strspn(word, " "), length = spaces + strcspn(word + spaces, " ");
 
+		/* A command stays on one line, so that it can be pasted. */
+		const char *closing = word[spaces] == '`' ? strchr(word + spaces + 1, '`') : NULL;
+		if (closing)
+			length = (size_t)(closing - word) + strcspn(closing, " ");
 		/* A number stays with its unit. */
 		if (length > 0 && word[length - 1] >= '0' && word[length - 1] <= '9' &&
 		    word[length])
