@@ -102,16 +102,17 @@ static double growth_of(const struct hw_verdict *verdict)
 	return rate;
 }
 
-/* A run that ended early looks as if it would never stop, where a longer one shows that it does. */
-static bool differ_only_in_length(const struct hw_diff *diff, enum hw_side level)
+/*
+ * One verdict may find growth where the other finds a plateau, as when the first run was too short
+ * to reach it. A difference in rate that ought to show in memory, and does not, is no difference.
+ */
+static bool is_belied(const struct hw_diff *diff, const struct hw_pace *pace, double change)
 {
-	const struct hw_verdict *verdict = diff->runs[level].verdict;
-	bool levelled = false;
+	const struct hw_change *rss = &diff->measures[HW_MEASURE_RSS];
+	double expected_bytes = fabs(change) * pace->sides[HW_BEFORE].equal_seconds;
 
-	for (size_t i = 0; i < verdict->finding_count; i++)
-		levelled |= verdict->findings[i].shape == HW_PLATEAU ||
-			    verdict->findings[i].shape == HW_STEPS;
-	return levelled && hw_change_sure(&diff->measures[HW_MEASURE_RSS]) == 0;
+	return expected_bytes > 2 * rss->error && hw_change_sure(rss) == 0 &&
+	       hw_change_sure(&diff->measures[HW_LIVE]) == 0;
 }
 
 static void compare_growth(struct hw_diff *diff, const struct hw_pace *pace)
@@ -137,8 +138,7 @@ static void compare_growth(struct hw_diff *diff, const struct hw_pace *pace)
 			(paces[HW_BEFORE].unsteadiness + paces[HW_AFTER].unsteadiness) *
 				growth->fair[slower] +
 			hw_pace_doubt(pace, change) * growth->fair[!slower];
-	if (diff->runs[slower].verdict->cause == HW_INCONCLUSIVE ||
-	    (growth->fair[slower] == 0 && differ_only_in_length(diff, slower)))
+	if (diff->runs[slower].verdict->cause == HW_INCONCLUSIVE || is_belied(diff, pace, change))
 		growth->error = fmax(growth->error, fabs(change));
 }
 

@@ -5,6 +5,8 @@
 #include "stats/units.h"
 
 #define DEVIATIONS 3
+/* How much garbage a JavaScript heap carries depends on when it was last collected. */
+#define SCRIPT_HEAP_SHARE 0.2
 /* jemalloc counts 2 MiB, mostly untouched, for each GiB of addresses that chance makes it straddle.
  */
 #define TREE_BYTES (4 * HW_MIB)
@@ -44,21 +46,40 @@ static double end_of(const struct hw_series *series)
 	return series->bytes[series->count - 1];
 }
 
+static double greatest_fall_since(const struct hw_series *series, double seconds)
+{
+	double highest = -INFINITY, fall = 0;
+
+	for (size_t point = hw_series_point_at(series, seconds); point < series->count; point++) {
+		highest = fmax(highest, series->bytes[point]);
+		fall = fmax(fall, highest - series->bytes[point]);
+	}
+	return fall;
+}
+
 /* Zeros unless it rises and falls right up to the end, where a snapshot catches it anywhere. */
 static struct hw_trend swing_of(const struct hw_series *series, double least_bytes)
 {
+	double end = series->seconds[series->count - 1];
 	struct hw_trend trend;
-	double highest = -INFINITY, late_fall = 0, end = series->seconds[series->count - 1];
 
 	hw_trend_of(series, least_bytes, &trend);
-	for (size_t point =
-		     hw_series_point_at(series, end - fmax(0.2 * end, 1.5 * trend.period_seconds));
-	     point < series->count; point++) {
-		highest = fmax(highest, series->bytes[point]);
-		late_fall = fmax(late_fall, highest - series->bytes[point]);
-	}
+	double late_fall =
+		greatest_fall_since(series, end - fmax(0.2 * end, 1.5 * trend.period_seconds));
 	return trend.falls > 1 && late_fall > trend.swing_bytes / 4 ? trend
 								    : (struct hw_trend){ 0 };
+}
+
+/* One run may show too few of the other's swings for them to be recognised. NULL if it has none. */
+static const struct hw_trend *swing_in(const struct hw_series *series, const struct hw_trend *own,
+				       const struct hw_trend *other)
+{
+	double fall = greatest_fall_since(series, series->seconds[series->count - 1] / 2);
+	double rise = end_of(series) - series->bytes[series->count / 2];
+
+	if (own->falls)
+		return own;
+	return other->falls && fall > fmax(other->swing_bytes, rise) / 4 ? other : NULL;
 }
 
 static struct reading read_average(const struct hw_series *series, const struct hw_trend *swing,
@@ -138,15 +159,15 @@ struct hw_change hw_level_compare(const struct hw_pace *pace,
 {
 	const struct hw_trend swings[HW_SIDES] = { swing_of(&series[HW_BEFORE], leeway.bytes),
 						   swing_of(&series[HW_AFTER], leeway.bytes) };
-	bool averaged = swings[HW_BEFORE].falls || swings[HW_AFTER].falls;
 	struct reading readings[HW_SIDES];
 	struct hw_change change;
 	double variance = 0, grown = 0;
 
 	for (enum hw_side side = 0; side < HW_SIDES; side++) {
 		change.measured[side] = end_of(&series[side]);
-		readings[side] = read_level(pace, side, &series[side],
-					    averaged ? &swings[side] : NULL, leeway);
+		readings[side] =
+			read_level(pace, side, &series[side],
+				   swing_in(&series[side], &swings[side], &swings[!side]), leeway);
 	}
 	/* Each is given the benefit of the doubt: the end of its range that is nearer the other. */
 	for (enum hw_side side = 0; side < HW_SIDES; side++) {
@@ -183,6 +204,10 @@ struct hw_change hw_level_compare_terms(const struct hw_pace *pace, unsigned ter
 				hypot(leeway.bytes,
 				      term_leeways[term].bytes + term_leeways[term].share * lesser);
 	}
+	if (terms & 1u << HW_OTHER_ANONYMOUS &&
+	    hw_profile_last(pace->sides[HW_BEFORE].profile)->script_bytes > 0)
+		leeway.bytes += SCRIPT_HEAP_SHARE * fmin((double)before[HW_OTHER_ANONYMOUS],
+							 (double)after[HW_OTHER_ANONYMOUS]);
 	for (enum hw_side side = 0; side < HW_SIDES; side++)
 		hw_profile_term_series(pace->sides[side].profile, terms, &series[side]);
 	return hw_level_compare(pace, series, leeway);

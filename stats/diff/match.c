@@ -166,20 +166,25 @@ static void try_likeness(struct entry *one, struct entry *other)
 	}
 }
 
+static size_t find_leftovers(struct entry *entries, size_t count, struct entry **leftovers)
+{
+	size_t found = 0;
+
+	for (size_t i = 0; i < count && found < MOST_LEFTOVERS; i++)
+		if (!entries[i].match && entries[i].identity)
+			leftovers[found++] = &entries[i];
+	return found;
+}
+
 static void match_by_likeness(struct entry *entries, const size_t counts[HW_SIDES])
 {
-	struct entry *leftovers[HW_SIDES][MOST_LEFTOVERS];
-	size_t found[HW_SIDES] = { 0, 0 };
+	struct entry *before[MOST_LEFTOVERS], *after[MOST_LEFTOVERS];
+	size_t before_count = find_leftovers(entries, counts[HW_BEFORE], before);
+	size_t after_count = find_leftovers(entries + counts[HW_BEFORE], counts[HW_AFTER], after);
 
-	for (struct entry *entry = entries; entry < entries + counts[0] + counts[1]; entry++)
-		if (!entry->match && entry->site->call && found[entry->side] < MOST_LEFTOVERS)
-			leftovers[entry->side][found[entry->side]++] = entry;
-	for (size_t i = 0; i < found[HW_BEFORE]; i++) {
-		struct entry *one = leftovers[HW_BEFORE][i];
-
-		for (size_t j = 0; j < found[HW_AFTER] && !one->match && !one->twin; j++)
-			try_likeness(one, leftovers[HW_AFTER][j]);
-	}
+	for (size_t i = 0; i < before_count; i++)
+		for (size_t j = 0; j < after_count && !before[i]->match && !before[i]->twin; j++)
+			try_likeness(before[i], after[j]);
 }
 
 static long list_pairs(const struct entry *entries, size_t count, struct hw_site_change *pairs)

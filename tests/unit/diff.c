@@ -31,8 +31,8 @@ static void release(void)
 		if (studies[side])
 			study_free(studies[side]);
 		free(files[side].bytes);
-		files[side] = (struct byte_buffer){ .bytes = NULL };
 	}
+	memset(files, 0, sizeof files);
 }
 
 TestSuite(diff, .fini = release);

@@ -10,6 +10,9 @@ stats_libanalysis_la_SOURCES += \
 	stats/diff/notes.c \
 	stats/diff/outcome.c \
 	stats/diff/outcome.h \
+	stats/diff/outcome_growth.c \
+	stats/diff/wording.c \
+	stats/diff/wording.h \
 	stats/diff/pace.c \
 	stats/diff/pace.h \
 	stats/diff/shift.c \

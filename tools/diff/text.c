@@ -23,7 +23,7 @@ static struct hw_words difference_of(unsigned measure, double value)
 {
 	struct hw_words words = { "0" };
 
-	if (value != 0)
+	if (fabs(value) >= (measure == HW_MEASURE_CPU ? 0.0005 : 0.5))
 		snprintf(words.text, sizeof words.text, "%c%.30s", value < 0 ? '-' : '+',
 			 amount_of(measure, fabs(value)).text);
 	return words;
@@ -82,7 +82,8 @@ static void print_row(struct hw_page *page, const char *name, unsigned measure,
 	if (hw_change_sure(change) == 0 && fair != 0)
 		hw_print(page, HW_FAINT, "  within sampling error");
 	else if (fair != 0 && percent < 1000)
-		hw_print(page, HW_PLAIN, "  %+.0f%%", percent);
+		hw_print(page, HW_PLAIN, "  %+.0f%%",
+			 percent > -100 ? fmax(percent, -99) : percent);
 	/* Say so where the change is not the difference of the two figures beside it. */
 	if (fabs(fair - hw_change_measured(change)) >
 	    fmax(0.05 * fabs(hw_change_measured(change)), change->error / 100))

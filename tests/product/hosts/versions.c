@@ -26,8 +26,9 @@ APART static void load_settings(void)
 
 APART static void KEEPER(size_t bytes)
 {
-	if (bytes > 0)
-		FILLED(bytes);
+	static void *volatile latest;
+
+	latest = bytes > 0 ? FILLED(bytes) : latest;
 }
 
 APART static void serve(size_t leaked_bytes)
