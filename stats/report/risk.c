@@ -49,6 +49,9 @@ static void doubt_coverage(struct hw_lines *risks, const struct hw_profile *prof
 {
 	double unexplained = fabs((double)verdict->end->ledger[HW_UNEXPLAINED]);
 
+	if (verdict->cause == HW_LEAK && !verdict->retention.leak.known)
+		hw_line(risks,
+			"No scan has settled whether the leaked memory is lost or still held.");
 	if (profile->attribution->focused)
 		hw_line(risks, "Only stacks that match --focus were judged. The others may grow.");
 	if (profile->recording->damaged)

@@ -170,8 +170,8 @@ Test(report, markdown_has_the_findings_in_order_and_names_stay_text)
 		"<h2>Memory over time</h2>",
 		"<code>expire</code> at ",
 		"<h2>Sources</h2>",
-		"<td><code>hold_under_markup</code> in <code>&lt;/script&gt;&lt;img src=x "
-		"onerror=alert(1)&gt;|`*b*`.c:3</code></td>",
+		"<td><code>hold_under_markup</code> in <code>",
+		"&lt;/script&gt;&lt;img src=x onerror=alert(1)&gt;|`*b*`.c:3</code></td>",
 		"<h2>Fragmentation</h2>",
 		"<td><code>session_new</code>",
 		"<h2>Churn</h2>",

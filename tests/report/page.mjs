@@ -15,6 +15,7 @@ before(async () => {
 		startBrowser(),
 		sh(`heapwhy run --quiet --conf 'tag.build:${MARKUP}' -o app.hw -- ./host`),
 		sh('heapwhy run --quiet -o node.hw -- node "$SOURCE"/tests/report/churning.js'),
+		sh("heapwhy run --quiet --scan -o scanned.hw -- ./host"),
 		sh("heapwhy run --quiet -o fixed.hw -- ./host fixed"),
 		sh("heapwhy run --quiet -o '<i>odd.hw' -- './odd<b>host'"),
 	]);
@@ -277,4 +278,18 @@ test("Node.js gets its scripts' churn, its collections and its heap's mappings",
 		await assertShows(cell(rowsOf(page, "Mappings").first(), "Growth"), Math.max(...mappings.map(each => each.growth_bytes)));
 	});
 	assert.match(await sh("heapwhy report --format md node.hw"), /`processData` in .*\*\*Collections:\*\* \d+ minor/s);
+});
+
+test("a scanned leak has its retainers, in the finding and at its site", async () => {
+	const [{ retainers }] = (await json("heapwhy verdict --json scanned.hw")).findings;
+
+	await sh("heapwhy report -o scanned.html scanned.hw");
+	await withPage("scanned.html", async page => {
+		assert.match(await page.locator(".finding .chain").first().textContent(), /^global journal.*journal_append/);
+		await assertShows(page.locator(".finding .chain .root .callers").first(), retainers[0].bytes);
+		await page.locator(".finding .chain .link").first().click();
+		assert.match(await page.locator("#sites .chain").first().textContent(), /^global journal/);
+		assert.match(await page.locator("#next").textContent(), /heapwhy run --scan/);
+	});
+	assert.match(await sh("heapwhy report --format md scanned.hw"), /Held by:\n\n1\. .*journal.*journal_append/);
 });

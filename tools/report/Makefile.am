@@ -54,6 +54,7 @@ report_page = \
 	tools/report/page/memory.js \
 	tools/report/page/window.js \
 	tools/report/page/sources.js \
+	tools/report/page/retainers.js \
 	tools/report/page/flame.js \
 	tools/report/page/mappings.js \
 	tools/report/page/fragmentation.js \
@@ -91,3 +92,8 @@ EXTRA_DIST += \
 	tests/report/run \
 	tests/report/support.mjs
 dist_doc_DATA += docs/report.md docs/report.png
+
+EXTRA_DIST += bench/report/open.mjs
+.PHONY: bench-report
+bench-report: heapwhy bench/overhead/generate
+	CHROMIUM=$${CHROMIUM:-$$(command -v chromium)} node $(srcdir)/bench/report/open.mjs ./heapwhy bench/overhead/generate

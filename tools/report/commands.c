@@ -92,13 +92,13 @@ static json_t *verdict_command(const struct hw_query *query, const struct hw_lim
 	return finish(&line);
 }
 
-static json_t *run_command(const struct hw_recording *recording, const char *output)
+static json_t *run_command(const struct hw_recording *recording, bool scanned, const char *output)
 {
 	struct line line;
 	FILE *out = begin(&line, "heapwhy run");
 
-	if (recording->facts[HW_FACT_EXACT])
-		add_word(out, "--exact");
+	if (scanned || recording->facts[HW_FACT_EXACT])
+		add_word(out, scanned ? "--scan" : "--exact");
 	add_option(out, "--isolate", recording->isolated);
 	for (size_t i = 0; i < recording->tag_count; i++) {
 		char *setting = hw_format("tag.%s", recording->tags[i]);
@@ -138,8 +138,9 @@ void hw_report_add_commands(json_t *recording, const struct hw_analysis *analysi
 			  verdict_command(query, &verdict->limit, true), "purpose",
 			  "Record again, under the same load. A recording keeps no arguments, "
 			  "environment or load, so add your own.",
-			  "command", run_command(&analysis->file.recording, later), "purpose",
-			  "After a change, compare the two runs.", "command",
+			  "command",
+			  run_command(&analysis->file.recording, verdict->retention.known, later),
+			  "purpose", "After a change, compare the two runs.", "command",
 			  compare_command(query, later)));
 }
 

@@ -76,6 +76,26 @@ static void write_stack(FILE *out, json_t *stack)
 	putc('\n', out);
 }
 
+static void write_retainers(FILE *out, json_t *finding)
+{
+	json_t *retainers = json_object_get(finding, "retainers"),
+	       *lost = json_object_get(finding, "lost_chain"), *each;
+	size_t index;
+
+	json_array_foreach(retainers, index, each)
+	{
+		fprintf(out, "%s1. %s: ", index ? "" : "Held by:\n\n", HW_BYTES_IN(each, "bytes"));
+		hw_markdown_sentence(out, hw_text_in(each, "summary"));
+		fputs(index + 1 < json_array_size(retainers) ? "\n" : "\n\n", out);
+	}
+	json_array_foreach(lost, index, each)
+	{
+		fputs(index ? " → " : "Lost, and nothing points to the first of these: ", out);
+		hw_markdown_frame(out, each);
+		fputs(index + 1 < json_array_size(lost) ? "" : "\n\n", out);
+	}
+}
+
 static void write_finding(FILE *out, json_t *finding, bool is_first)
 {
 	json_t *sites = json_object_get(finding, "sites");
@@ -100,6 +120,7 @@ static void write_finding(FILE *out, json_t *finding, bool is_first)
 			HW_BYTES_IN(site, "bytes_low"), HW_BYTES_IN(site, "bytes_high"));
 	}
 	putc('\n', out);
+	write_retainers(out, finding);
 	write_stack(out, json_object_get(json_array_get(sites, 0), "stack"));
 }
 

@@ -9,7 +9,7 @@
 #define TICKS 100
 #define MARKUP "</script><img src=x onerror=alert(1)>"
 
-static void *sessions[SESSIONS];
+static void *sessions[SESSIONS], *volatile journal, *volatile held;
 
 static APART void session_new(size_t index)
 {
@@ -23,7 +23,10 @@ static APART void parse_request(void)
 
 static APART void journal_append(void)
 {
-	FILLED(1000);
+	void **entry = FILLED(1000);
+
+	*entry = journal;
+	journal = entry;
 }
 
 static void hold_under_markup(void);
@@ -58,5 +61,5 @@ int main(int argc, char **argv)
 #line 1 "</script><img src=x onerror=alert(1)>|`*b*`.c"
 static APART void hold_under_markup(void)
 {
-	FILLED(2 * MIB);
+	held = FILLED(2 * MIB);
 }

@@ -30,7 +30,29 @@ interface Site extends Frame {
 	oldest_age_seconds: number | null;
 }
 
-interface WeighedSite extends Site {
+interface Step extends Frame {
+	bytes: number;
+	blocks: number;
+	direct?: boolean;
+}
+
+interface Retainer {
+	root: string;
+	variable: string | null;
+	module: string | null;
+	offset: number | null;
+	bytes: number;
+	chain: Step[];
+}
+
+/** Only a leak and its sites have these. */
+interface Holding {
+	reachable?: boolean | null;
+	retainers?: Retainer[] | null;
+	lost_chain?: Step[] | null;
+}
+
+interface WeighedSite extends Site, Holding {
 	bytes: number;
 	bytes_low: number;
 	bytes_high: number;
@@ -40,7 +62,7 @@ interface ChartedSite extends Site {
 	curve: number[];
 }
 
-interface Finding {
+interface Finding extends Holding {
 	class: string;
 	shape: string;
 	confidence: string;
@@ -101,6 +123,7 @@ interface Verdict {
 	operations: number | null;
 	javascript: Script | null;
 	mappings: Mapping[];
+	scan: { count: number; total_pause_seconds: number; retainers: Retainer[] } | null;
 	copy_on_write: Record<"copied_bytes" | "seconds" | "shared_bytes", number> | null;
 	container: Record<"usage_bytes" | "page_cache_bytes" | "kernel_bytes" | "other_processes_bytes" | "oom_kills", number> | null;
 	sampling: { mode: string; samples: number };

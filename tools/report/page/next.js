@@ -7,7 +7,7 @@ function adviceOf({ findings, advice }) {
 }
 
 /** @param {Verdict} verdict */
-function runFacts({ process, sampling, overhead_percent: overhead, ledger, from_seconds: from, seconds }) {
+function runFacts({ process, sampling, scan, overhead_percent: overhead, ledger, from_seconds: from, seconds }) {
 	const started = new Date(1000 * process.started_unix_seconds).toJSON();
 
 	return facts([
@@ -16,6 +16,7 @@ function runFacts({ process, sampling, overhead_percent: overhead, ledger, from_
 		["Allocator", process.jemalloc_version && `jemalloc ${process.jemalloc_version.split("-")[0]}${
 			process.normally_on_jemalloc ? "" : ", in place of the program's own"}`],
 		["Sampling", sampling.mode === "exact" ? "every block" : `${count(sampling.samples)} samples`],
+		["Scans", scan && `${scan.count}, which paused it for ${duration(scan.total_pause_seconds)} in all`],
 		["Cost", `${overhead.toFixed(2)}% of CPU time and ${bytes(ledger.profiler)}`],
 	]);
 }

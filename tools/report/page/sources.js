@@ -72,7 +72,8 @@ function siteDetails(view, site) {
 				["Module", site.module],
 				["Whole name", site.function && shortened(site.function) !== site.function && element("code", {}, site.function)],
 			])),
-		element("div", {}, element("h4", {}, "Heaviest stack, innermost first"), stackOf(view, site)));
+		element("div", {}, element("h4", {}, "Heaviest stack, innermost first"), stackOf(view, site),
+			retainersOf(view, holdingOf(view, site))));
 }
 
 /** @param {View} view @returns {Column<ChartedSite>[]} */

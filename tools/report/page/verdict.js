@@ -86,11 +86,13 @@ function culprits(view, finding) {
 function findingCard(view, finding, index) {
 	return element("article", "card finding",
 		element("h3", {}, badge(finding.class), element("span", "amount", bytes(finding.bytes)),
-			element("span", "aside", `${finding.shape}, ${finding.confidence} confidence`)),
+			element("span", "aside", `${finding.shape}, ${finding.confidence} confidence`,
+				typeof finding.reachable === "boolean" && (finding.reachable ? ", still held" : ", lost"))),
 		index > 0 && element("p", {}, prose(finding.summary)),
 		element("div", "halves",
 			element("div", {}, element("h4", {}, "Why"), sentenceList(finding.evidence)),
 			culprits(view, finding)),
+		retainersOf(view, finding),
 		index === 0 && finding.advice.length > 0 && element("p", "step", element("b", {}, "First step. "), prose(finding.advice[0])));
 }
 
