@@ -113,7 +113,7 @@ static void add_node(const struct builder *builder, uint32_t parent, struct bran
 		}
 	}
 	for (enum hw_flame_weight weight = 0; weight < HW_FLAME_WEIGHTS; weight++) {
-		node->is_site |= own_bytes[weight] > node->bytes[weight] / 2;
+		node->is_site |= own_bytes[weight] > node->bytes[weight] / 10;
 		branch.share = fmax(branch.share,
 				    node->bytes[weight] / fmax(flame->nodes->bytes[weight], 1));
 	}

@@ -16,9 +16,9 @@ enum hw_flame_weight {
 extern const char *const hw_flame_weight_names[HW_FLAME_WEIGHTS];
 
 struct hw_flame_node {
-	const struct hw_call *call;     /* NULL for the root */
-	uint32_t parent;                /* which comes before it */
-	bool is_site;                   /* of most of what passes through it, by some weight */
+	const struct hw_call *call; /* NULL for the root */
+	uint32_t parent;            /* which comes before it */
+	bool is_site; /* of a tenth or more of what passes through it, by some weight */
 	double bytes[HW_FLAME_WEIGHTS]; /* with all that it calls, also what got no node */
 };
 

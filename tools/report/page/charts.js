@@ -185,25 +185,26 @@ function chartRule({ ctx: pen }, [fromX, fromY, toX, toY], colourName) {
 	pen.restore();
 }
 
-/** Labels take the first free row of three. @param {uPlot} plot @param {Recording} recording @param {boolean} labelled */
+/** A mark's label takes the first free row of three at the top, and a kill's the bottom. @param {uPlot} plot @param {Recording} recording @param {boolean} labelled */
 function drawEvents(plot, { marks, kills }, labelled) {
 	const { left, top, width, height } = plot.bbox;
 	const rowEnds = [0, 0, 0];
+	/** @param {Happening[]} events */
+	const placed = events => events.map(({ name, seconds }) => ({ name, x: plot.valToPos(seconds, "x", true) }))
+		.filter(({ x }) => x >= left - 1 && x <= left + width + 1);
 
-	for (const event of [...marks, ...kills].sort((one, other) => one.seconds - other.seconds)) {
-		const x = plot.valToPos(event.seconds, "x", true);
-		const colourName = kills.includes(event) ? "--bad" : "--faint";
-		const free = rowEnds.findIndex(end => end < x);
-		const row = kills.includes(event) ? rowEnds.length : free;
+	for (const { x } of placed(marks))
+		chartRule(plot, [x, top, x, top + height], "--faint");
+	for (const { x } of placed(kills))
+		chartRule(plot, [x, top, x, top + height], "--bad");
+	if (!labelled)
+		return;
+	for (const { name, x } of placed(marks)) {
+		const row = rowEnds.findIndex(end => end < x);
 
-		if (x < left - 1 || x > left + width + 1)
-			continue;
-		chartRule(plot, [x, top, x, top + height], colourName);
-		if (labelled && row >= 0) {
-			const end = chartLabel(plot, event.name, x + 2, top + (9 + 17 * row) * devicePixelRatio,
-				kills.includes(event) ? "--bad" : "--text");
-			if (row === free)
-				rowEnds[row] = end;
-		}
+		if (row >= 0)
+			rowEnds[row] = chartLabel(plot, name, x + 2, top + (9 + 17 * row) * devicePixelRatio);
 	}
+	for (const { name, x } of placed(kills))
+		chartLabel(plot, name, x + 2, top + height - 18 * devicePixelRatio, "--bad");
 }

@@ -200,12 +200,17 @@ interface FlameNode extends Record<FlameWeight, number> {
 	site: boolean;
 }
 
+interface Happening {
+	seconds: number;
+	name: string;
+}
+
 interface Recording {
 	name: string;
 	verdict: Verdict;
 	history: Chronicle;
-	marks: { seconds: number; name: string }[];
-	kills: { seconds: number; name: string }[];
+	marks: Happening[];
+	kills: Happening[];
 	site_count: number;
 	ranked_by: string;
 	sites: ChartedSite[];
