@@ -14,6 +14,7 @@
 #define LEAST_NAMED_BYTES (256 << 10)
 /* glibc gives back the stack of a thread that ends, all but the top and its thread-local data. */
 #define ENDED_STACK_BYTES (32 * HW_PAGE_BYTES)
+#define LARGEST_COUNTED_STACK_BYTES (64 << 20)
 
 /* A range with one owner, or none. */
 struct piece {
@@ -29,7 +30,8 @@ void hw_charge_begin(struct hw_charge *charge)
 	unsigned file_realms = 1u << HW_REALM_FILE | 1u << HW_REALM_SHARED;
 
 	charge->ticket = hw_owners_ticket();
-	hw_tally_begin(charge->counts_files ? ~0u : ~file_realms, charge->lists_mappings);
+	if (charge->charges_sources)
+		hw_tally_begin(charge->counts_files ? ~0u : ~file_realms, charge->lists_mappings);
 }
 
 void hw_charge_hole(struct hw_charge *charge, uintptr_t start, uintptr_t end)
@@ -61,7 +63,7 @@ static void charge_anonymous(struct hw_charge *charge, const struct piece *piece
 	total->anonymous_bytes += bytes;
 	total->swapped_bytes += found->swapped_bytes;
 	charge->unowned_stack_bytes += piece->is_stack && !piece->owner ? bytes : 0;
-	if (!bytes && (pooled || piece->area->is_file))
+	if (!charge->charges_sources || (!bytes && (pooled || piece->area->is_file)))
 		return;
 	add(piece,
 	    pooled || piece->owner || piece->name
@@ -86,6 +88,20 @@ static void charge_file(const struct hw_charge *charge, const struct piece *piec
 	    found->file_bytes, found->unread_bytes, true);
 }
 
+/* What the ledger sums is counted page by page. */
+static struct hw_residence measure(struct hw_charge *charge, const struct piece *piece)
+{
+	const uint64_t *gauges = charge->gauges;
+
+	if (piece->is_stack ? piece->end - piece->start <= LARGEST_COUNTED_STACK_BYTES
+			    : piece->area->has_anonymous && !charge->estimates)
+		return hw_pagemap_count(&charge->pagemap, piece->start, piece->end);
+	return hw_pagemap_estimate(&charge->pagemap, piece->start, piece->end,
+				   piece->area->is_file ? gauges[HW_GAUGE_RSS_FILES] +
+								  gauges[HW_GAUGE_RSS_SHARED]
+							: gauges[HW_GAUGE_OTHER_ANONYMOUS]);
+}
+
 static void charge_piece(struct hw_charge *charge, const struct piece *piece)
 {
 	const struct hw_area *area = piece->area;
@@ -94,10 +110,7 @@ static void charge_piece(struct hw_charge *charge, const struct piece *piece)
 	if (!area->has_anonymous && !may_have_files)
 		return;
 
-	struct hw_residence found =
-		area->has_anonymous && !charge->estimates && !piece->is_stack
-			? hw_pagemap_count(&charge->pagemap, piece->start, piece->end)
-			: hw_pagemap_estimate(&charge->pagemap, piece->start, piece->end);
+	struct hw_residence found = measure(charge, piece);
 	if (area->has_anonymous && (found.anonymous_bytes || !found.file_bytes))
 		charge_anonymous(charge, piece, &found);
 	if (may_have_files && (found.file_bytes || (area->is_file && found.unread_bytes)))
@@ -132,11 +145,13 @@ static void charge_unowned(struct hw_charge *charge, struct piece *piece)
 static void charge_owned(struct hw_charge *charge, struct piece *piece,
 			 const struct hw_owned *owned)
 {
-	enum hw_stack_state state = owned->thread_depth ? hw_threads_state(owned) : HW_STACK_IN_USE;
+	const struct hw_area *area = piece->area;
+	bool ended = owned->thread_depth && hw_threads_has_ended(owned);
+	bool is_in_place = ended || (area->looks_like_stack && area->start == owned->start);
 	uintptr_t kept_bytes =
 		ENDED_STACK_BYTES + hw_host.thread_local_bytes / HW_PAGE_BYTES * HW_PAGE_BYTES;
 
-	if (state == HW_STACK_GONE) {
+	if (owned->thread_depth && !is_in_place && hw_threads_is_gone(owned)) {
 		hw_owners_remove(owned->start, owned->end, owned->ticket + 1);
 		charge_unowned(charge, piece);
 		return;
@@ -144,10 +159,8 @@ static void charge_owned(struct hw_charge *charge, struct piece *piece,
 	piece->owner = owned->source;
 	piece->is_stack = hw_sources_at(owned->source)->kind.realm == HW_REALM_STACK;
 	piece->is_first = charge->last_owned != owned->start;
-	piece->name = state == HW_STACK_ENDED ? HW_MAPPING_ENDED
-		      : piece->area->is_file  ? hw_area_path(piece->area)
-					      : NULL;
-	if (state == HW_STACK_ENDED && !owned->is_hosts_stack && owned->end > kept_bytes)
+	piece->name = ended ? HW_MAPPING_ENDED : area->is_file ? hw_area_path(area) : NULL;
+	if (ended && !owned->is_hosts_stack && owned->end > kept_bytes)
 		piece->start = MIN(MAX(piece->start, owned->end - kept_bytes), piece->end);
 	charge->last_owned = owned->start;
 	charge_piece(charge, piece);
@@ -188,7 +201,7 @@ void hw_charge_commit(struct hw_charge *charge)
 	const uint64_t *gauges = charge->gauges;
 
 	hw_names_forget_unmet();
-	if (charge->owners.failed)
+	if (!charge->charges_sources || charge->owners.failed)
 		return;
 	hw_tally_settle(HW_REALM_ANONYMOUS, gauges[HW_GAUGE_OTHER_ANONYMOUS],
 			charge->lists_mappings);

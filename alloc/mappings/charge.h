@@ -10,6 +10,7 @@
 struct hw_charge {
 	struct hw_pagemap pagemap;
 	const uint64_t *gauges;
+	bool charges_sources; /* if not, it only sums, and counts no files */
 	bool lists_mappings, counts_files;
 	bool estimates; /* other anonymous memory, whose total is then known by other means */
 

@@ -10,14 +10,19 @@
 #define EXCLUSIVE (UINT64_C(1) << 56)
 
 #define WINDOW_PAGES 1024
-#define WINDOW_BYTES (WINDOW_PAGES * HW_PAGE_BYTES)
 /* Mappings come in clusters, and a read costs more than a few more entries do. */
 #define LEAST_READ_PAGES 32
 
-/* A stride is this part of the stretch that has looked alike so far. */
+/* An estimate reads a step, and strides over some more: about this much in all, of what is
+ * resident. */
+#define STEP_BYTES (64 * HW_PAGE_BYTES)
+#define READ_BYTES (32 << 20)
+#define MOST_STEPS_SKIPPED 14
+/* A stride is at least this part of the stretch that has looked alike so far. */
 #define STRIDE_DIVISOR 8
+#define EMPTY_STRIDE_DIVISOR 2
 /* Past this many in one census, strides double and never go back. */
-#define CAREFUL_READS 2048
+#define CAREFUL_READS 4096
 
 #define SPOT_PAGES UINT64_C(16)
 #define LEAST_CELL_PAGES 64
@@ -86,7 +91,7 @@ struct hw_residence hw_pagemap_count(struct hw_pagemap *pagemap, uintptr_t start
 				      file * HW_PAGE_BYTES, 0 };
 }
 
-/* 0 for an empty window, 2 for a full one, and 1 between. */
+/* 0 for an empty step, 2 for a full one, and 1 between. */
 static int fullness(const struct hw_residence *seen, uintptr_t bytes)
 {
 	uint64_t resident_bytes = seen->anonymous_bytes + seen->file_bytes;
@@ -94,37 +99,45 @@ static int fullness(const struct hw_residence *seen, uintptr_t bytes)
 	return (resident_bytes > 0) + (resident_bytes == bytes);
 }
 
-struct hw_residence hw_pagemap_estimate(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end)
+struct hw_residence hw_pagemap_estimate(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end,
+					uint64_t kind_bytes)
 {
+	/* Even, so that the steps read do not fall in with a power of two. */
+	const uintptr_t least_skipped = MIN(kind_bytes / READ_BYTES, MOST_STEPS_SKIPPED) / 2 * 2;
 	struct hw_residence total = { 0, 0, 0, 0 };
-	uintptr_t alike_from = start, change = 0, skipped = 0; /* the last is in windows */
+	uintptr_t alike_from = start, change = 0, skipped = 0; /* the last is in steps */
 	int usual = 0;
 
 	for (uintptr_t at = start; at < end && !pagemap->failed;) {
-		uintptr_t stop = MIN(at + WINDOW_BYTES, end);
+		uintptr_t stop = MIN(at + STEP_BYTES, end);
 		struct hw_residence seen = hw_pagemap_count(pagemap, at, stop);
 		bool careful = pagemap->reads < CAREFUL_READS;
 
 		if (careful && fullness(&seen, stop - at) != usual) {
-			/* It changed somewhere within the last stride, which is taken again. */
-			change = MAX(change, at);
-			alike_from = at -= skipped * WINDOW_BYTES;
-			if (skipped) {
+			/* It changed somewhere within the last stride. A long one is taken again.
+			 */
+			if (skipped > least_skipped) {
+				change = MAX(change, at);
+				alike_from = at -= skipped * STEP_BYTES;
 				skipped = 0;
 				continue;
 			}
+			alike_from = at;
 			usual = fullness(&seen, stop - at);
 		}
 		total.anonymous_bytes += seen.anonymous_bytes * (1 + skipped);
 		total.swapped_bytes += seen.swapped_bytes * (1 + skipped);
 		total.file_bytes += seen.file_bytes * (1 + skipped);
-		total.unread_bytes += skipped * WINDOW_BYTES;
+		total.unread_bytes += skipped * STEP_BYTES;
 
-		uintptr_t room = change >= stop ? change - stop
-						: MAX(end - stop, WINDOW_BYTES) - WINDOW_BYTES;
-		skipped = MIN((stop - alike_from) / (careful ? STRIDE_DIVISOR : 1), room) /
-			  WINDOW_BYTES;
-		at = stop + skipped * WINDOW_BYTES;
+		uintptr_t stride = (stop - alike_from) / (!careful ? 1
+							  : usual  ? STRIDE_DIVISOR
+								   : EMPTY_STRIDE_DIVISOR);
+		uintptr_t rest = MAX(end - stop, STEP_BYTES) - STEP_BYTES;
+		stride = change >= stop ? MIN(stride, change - stop)
+					: MAX(stride, least_skipped * STEP_BYTES);
+		skipped = MIN(stride, rest) / STEP_BYTES;
+		at = stop + skipped * STEP_BYTES;
 	}
 	return total;
 }

@@ -25,9 +25,12 @@ struct hw_sharing {
 /* For one census, since it keeps what it has read. */
 struct hw_pagemap hw_pagemap_begin(int file);
 struct hw_residence hw_pagemap_count(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end);
-/* The same for up to 32 MiB. Beyond that, it strides ever faster over a stretch that looks alike.
+/*
+ * Strides ever faster over a stretch that looks alike, and goes back to find where it changed.
+ * `kind_bytes` is all that is resident in this range and its like: the more, the less is read.
  */
-struct hw_residence hw_pagemap_estimate(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end);
+struct hw_residence hw_pagemap_estimate(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end,
+					uint64_t kind_bytes);
 /* Adds a range's part, from spots that stay the same while the process's anonymous RSS does. */
 void hw_pagemap_add_sharing(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end,
 			    uint64_t rss_bytes, struct hw_sharing *sharing);

@@ -13,14 +13,20 @@
 #define CANCELLED 0x0c
 #define EXITING 0x10
 
-static uint32_t flags_offset;
+static uint32_t flags_offset, id_offset;
+
+/* glibc describes a field to debuggers by its bits, count and offset. 0 if it does not. */
+static uint32_t offset_of(const char *name)
+{
+	const uint32_t *field = dlsym(RTLD_DEFAULT, name);
+
+	return field && field[0] == 32 ? field[2] : 0;
+}
 
 void hw_threads_init(void)
 {
-	/* Bits, count and offset. */
-	const uint32_t *field = dlsym(RTLD_DEFAULT, "_thread_db_pthread_cancelhandling");
-
-	flags_offset = field && field[0] == 32 ? field[2] : 0;
+	flags_offset = offset_of("_thread_db_pthread_cancelhandling");
+	id_offset = offset_of("_thread_db_pthread_tid");
 }
 
 /* The new thread may already have freed the place where its pthread_t was put. */
@@ -72,16 +78,24 @@ static bool word_is(uintptr_t address, uint32_t value)
 	       errno == ETIMEDOUT;
 }
 
-enum hw_stack_state hw_threads_state(const struct hw_owned *stack)
+bool hw_threads_is_gone(const struct hw_owned *stack)
 {
 	uintptr_t descriptor = stack->end - stack->thread_depth;
 
 	/* The ABI has it begin with its own address. */
-	if (!word_is(descriptor, (uint32_t)descriptor))
-		return HW_STACK_GONE;
-	for (uint32_t mode = 0; flags_offset && mode < CANCEL_MODES; mode++)
+	return !word_is(descriptor, (uint32_t)descriptor);
+}
+
+bool hw_threads_has_ended(const struct hw_owned *stack)
+{
+	uintptr_t descriptor = stack->end - stack->thread_depth;
+
+	/* The kernel clears the id when the thread ends. */
+	if (!flags_offset || !id_offset || !word_is(descriptor + id_offset, 0))
+		return false;
+	for (uint32_t mode = 0; mode < CANCEL_MODES; mode++)
 		if (word_is(descriptor + flags_offset, EXITING | mode) ||
 		    word_is(descriptor + flags_offset, EXITING | CANCELLED | mode))
-			return HW_STACK_ENDED;
-	return HW_STACK_IN_USE;
+			return true;
+	return false;
 }

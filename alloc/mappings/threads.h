@@ -8,12 +8,6 @@
 
 #include "alloc/mappings/table.h"
 
-enum hw_stack_state {
-	HW_STACK_GONE,   /* something else is at its address */
-	HW_STACK_IN_USE, /* or kept by glibc for the next thread */
-	HW_STACK_ENDED,  /* and neither joined nor detached */
-};
-
 struct hw_stack_plan {
 	size_t bytes;
 	bool is_hosts;
@@ -25,5 +19,8 @@ void hw_threads_init(void);
 struct hw_stack_plan hw_threads_plan(const pthread_attr_t *attributes);
 /* Where a new thread's stack is; an empty range if that cannot be told. Keeps errno. */
 struct hw_owned hw_threads_stack(const pthread_t *thread, const struct hw_stack_plan *plan);
-/* Safe at any time, since only the kernel reads the descriptor. */
-enum hw_stack_state hw_threads_state(const struct hw_owned *stack);
+
+/* These two are safe at any time, since only the kernel reads the descriptor. */
+bool hw_threads_is_gone(const struct hw_owned *stack);
+/* And was neither joined nor detached. */
+bool hw_threads_has_ended(const struct hw_owned *stack);

@@ -7,6 +7,7 @@
 #include "alloc/base/lines.h"
 #include "alloc/base/ranges.h"
 #include "alloc/mappings/charge.h"
+#include "alloc/sampling/sampler.h"
 
 /* With this much more than the heap, the host's reservations cost more to count. */
 #define VAST_BYTES (UINT64_C(256) << 20)
@@ -15,8 +16,11 @@
 #define TOP_ADDRESS ((UINT64_C(1) << 47) - HW_PAGE_BYTES)
 
 /* Files are counted again when their total has moved this much, and now and then besides. */
-#define FILE_DRIFT_BYTES (128 << 10)
+#define FILE_DRIFT_BYTES (512 << 10)
 #define CENSUSES_PER_FILE_COUNT 8
+/* Naming its mappings would add a tenth to the cost of a process that ends at once. */
+#define BRIEF_NS (30 * HW_MS)
+#define SMALL_BYTES (12 << 20)
 
 struct census {
 	struct hw_charge host;
@@ -117,19 +121,31 @@ static uint64_t files_of(const uint64_t gauges[HW_GAUGES])
 	return gauges[HW_GAUGE_RSS_FILES] + gauges[HW_GAUGE_RSS_SHARED];
 }
 
+static bool is_brief_and_small(const uint64_t gauges[HW_GAUGES])
+{
+	return hw_now_ns() - hw_sampler_origin_ns < BRIEF_NS && hw_rss_of(gauges) < SMALL_BYTES &&
+	       gauges[HW_GAUGE_CENSUS_COUNT] == 0;
+}
+
+static bool files_are_due(const uint64_t gauges[HW_GAUGES])
+{
+	return gauges[HW_GAUGE_CENSUS_COUNT] % CENSUSES_PER_FILE_COUNT == 0 ||
+	       llabs((int64_t)(files_of(gauges) - file_bytes)) > FILE_DRIFT_BYTES;
+}
+
 static bool count_all(struct hw_kernel *kernel, const uint64_t gauges[HW_GAUGES],
 		      struct census *census)
 {
+	bool charges_sources = !is_brief_and_small(gauges);
+
 	*census = (struct census){
 		.counts_heap = counts_heap || kernel->crowded,
 		.range_count = hw_ranges_copy(ranges),
 		.host = { .pagemap = hw_pagemap_begin(kernel->pagemap),
 			  .gauges = gauges,
+			  .charges_sources = charges_sources,
 			  .lists_mappings = !kernel->crowded,
-			  .counts_files =
-				  gauges[HW_GAUGE_CENSUS_COUNT] % CENSUSES_PER_FILE_COUNT == 0 ||
-				  llabs((int64_t)(files_of(gauges) - file_bytes)) >
-					  FILE_DRIFT_BYTES,
+			  .counts_files = charges_sources && files_are_due(gauges),
 			  .estimates = counts_heap || kernel->crowded },
 	};
 	if (census->host.pagemap.failed)

@@ -26,13 +26,13 @@ static void leave_out_script(const struct hw_inquiry *inquiry, struct hw_outside
 	const struct hw_profile *profile = inquiry->profile;
 	double last_bytes = hw_profile_last(profile)->script_resident_bytes;
 
-	part->script_bytes = fmin(last_bytes, part->now_bytes);
+	part->script_bytes = hw_script_explained_bytes(inquiry);
 	part->now_bytes -= part->script_bytes;
 	for (size_t point = 0; part->script_bytes > 0 && point < series->count; point++) {
-		double growth = last_bytes - profile->points[point]->script_resident_bytes;
+		double then_bytes = profile->points[point]->script_resident_bytes;
+		double growth = fmin(last_bytes - then_bytes, part->script_bytes);
 
-		series->bytes[point] =
-			fmax(series->bytes[point] - fmax(part->script_bytes - growth, 0), 0);
+		series->bytes[point] = fmax(series->bytes[point] - part->script_bytes + growth, 0);
 		part->script_growth_bytes =
 			point == series->warm ? growth : part->script_growth_bytes;
 	}
@@ -128,6 +128,8 @@ void hw_rule_non_heap(struct hw_inquiry *inquiry)
 		total += parts[i].bytes;
 		if (kinds[i].term == HW_STACKS && parts[i].bytes == 0)
 			hw_non_heap_note_ended(inquiry);
+		else if (kinds[i].term == HW_STACKS)
+			hw_non_heap_absorb_threads_leak(inquiry, &parts[i]);
 		largest = parts[i].bytes > parts[largest].bytes ? i : largest;
 	}
 	if (total == 0)

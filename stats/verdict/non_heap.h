@@ -18,6 +18,10 @@ void hw_non_heap_blame(const struct hw_inquiry *inquiry, struct hw_finding *find
 		       struct hw_outside_part *part, const struct hw_mapping *mappings,
 		       size_t count);
 
+/* Takes over a leak that is only what glibc allocates for each of the part's threads. */
+void hw_non_heap_absorb_threads_leak(struct hw_inquiry *inquiry,
+				     const struct hw_outside_part *part);
+
 void hw_non_heap_tell(const struct hw_inquiry *inquiry, struct hw_finding *finding,
 		      const struct hw_outside_part *part);
 /* For threads that were never joined, whose stacks are too few yet to be a finding. */

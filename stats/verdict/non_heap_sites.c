@@ -117,6 +117,11 @@ void hw_non_heap_blame(const struct hw_inquiry *inquiry, struct hw_finding *find
 
 		site.weight = scale * measure_of(part, mapping, weighing.measure) *
 			      (is_v8s(mapping) ? 1 - weighing.script_share : 1);
+		/* It is taken to have had its share of what came after the last census. */
+		site.live_bytes +=
+			fmax(site.weight - measure_of(part, mapping, weighing.measure), 0);
+		site.live_range = hw_interval_of(site.live_bytes, 0);
+		site.peak_bytes = fmax(site.peak_bytes, site.live_bytes);
 		/* A site with a hundredth of the finding is a distraction. */
 		if (site.weight < fmax(finding->bytes / 100, 1))
 			continue;
@@ -127,4 +132,34 @@ void hw_non_heap_blame(const struct hw_inquiry *inquiry, struct hw_finding *find
 		}
 	}
 	part->has_owner = part->owner.site.weight >= part->bytes / 10;
+}
+
+/* The loader allocates a table of each new thread's thread-local blocks. */
+static bool is_loaders(const struct hw_recording *recording, const struct hw_site *site)
+{
+	const struct hw_recorded_stack *stack = &recording->stacks[site->stack];
+	const char prefix[] = "ld-linux";
+
+	if (stack->depth == 0)
+		return false;
+
+	uint32_t module = recording->frames[recording->stack_frames[stack->first]].module;
+	return strncmp(hw_module_name(&recording->modules[module]), prefix, sizeof prefix - 1) == 0;
+}
+
+void hw_non_heap_absorb_threads_leak(struct hw_inquiry *inquiry, const struct hw_outside_part *part)
+{
+	struct hw_verdict *verdict = inquiry->verdict;
+	struct hw_finding *leak = hw_finding_of(inquiry, HW_LEAK);
+
+	if (!leak || leak->site_count == 0 || leak->bytes > part->bytes / 4)
+		return;
+	for (size_t i = 0; i < leak->site_count; i++)
+		if (!is_loaders(inquiry->profile->recording, &leak->sites[i]))
+			return;
+	*leak = verdict->findings[--verdict->finding_count];
+	memset(&verdict->findings[verdict->finding_count], 0, sizeof *leak);
+	for (size_t spot = 0; spot < inquiry->profile->attribution->spot_count; spot++)
+		if (inquiry->claims[spot].cause == HW_LEAK)
+			inquiry->claims[spot].cause = HW_NON_HEAP;
 }

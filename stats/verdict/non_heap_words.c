@@ -95,8 +95,7 @@ static void tell_anonymous(const struct hw_inquiry *inquiry, struct hw_finding *
 				OWNER(inquiry, part));
 	}
 	if (part->has_owner && owner->runtime)
-		hw_line(&finding->advice, "This is the heap of %s. %s", owner->runtime->name,
-			owner->runtime->advice);
+		hw_line(&finding->advice, "%s", owner->runtime->advice);
 }
 
 /* The largest, or NULL. */

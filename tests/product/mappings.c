@@ -157,6 +157,7 @@ Test(mappings, threads_that_were_never_joined_are_told_from_those_that_were)
 	cr_expect(json_is_true(json_at(verdict, "mappings.0.ended")));
 	expect_near(verdict, "mappings.0.count", 2400, 100);
 	expect_mention(verdict, "findings.0.evidence", "never joined");
+	cr_expect_eq(json_array_size(json_at(verdict, "findings")), 1);
 	cr_expect_lt(bytes_from(verdict, "run_and_tidy"), 0.2 * MIB);
 }
 
