@@ -62,9 +62,13 @@ static void offer(napi_env env, napi_value exports, const char *name, napi_callb
 
 HW_EXPORT napi_value napi_register_module_v1(napi_env env, napi_value exports)
 {
-	if (hw_engine_is_known()) {
-		offer(env, exports, "attach", attach);
-		offer(env, exports, "tick", tick);
-	}
+	napi_value exact;
+
+	if (!hw_engine_is_known() ||
+	    napi_get_boolean(env, hw_settings.mode == HW_MODE_EXACT, &exact) != 0)
+		return exports;
+	offer(env, exports, "attach", attach);
+	offer(env, exports, "tick", tick);
+	napi_set_named_property(env, exports, "exact", exact);
 	return exports;
 }

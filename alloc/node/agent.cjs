@@ -10,6 +10,7 @@ const RTLD_NOLOAD = 4;
  * @typedef {object} Library
  * @property {(script: string, probe: (bytes: number) => unknown) => number} attach
  *     Returns the milliseconds between ticks, or 0 if there is nothing to record.
+ * @property {boolean} exact Whether the mode is `exact`.
  * @property {() => boolean} tick False once recording has ended.
  */
 
@@ -19,9 +20,11 @@ function attach() {
 	process.dlopen(addon, "libheapwhy.so.0", RTLD_LAZY | RTLD_NOLOAD);
 	const library = addon.exports;
 	const tickMs = library.attach(process.argv[1] ?? "", (bytes) => new ArrayBuffer(bytes));
-	if (tickMs > 0) {
-		const timer = setInterval(() => library.tick() || timer.close(), tickMs).unref();
-	}
+	if (tickMs === 0) return;
+
+	const timer = setInterval(() => library.tick() || timer.close(), tickMs).unref();
+	// Slower, but then no stack has to be inferred.
+	if (library.exact) require("node:v8").setFlagsFromString("--no-turbo-inlining --no-maglev-inlining");
 }
 
 try {

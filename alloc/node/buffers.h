@@ -9,6 +9,20 @@
 #include "alloc/node/engine.h"
 #include "alloc/stack/walk.h"
 
+#define HW_BUFFER_DEPTH 10
+#define HW_BUFFER_STACKS 256
+
+/* One heap's latest stacks, which spare V8 the work of naming them again. */
+struct hw_buffer_stacks {
+	napi_env env;
+	bool asking;    /* V8 allocates as it answers */
+	uint64_t epoch; /* must move whenever code may have */
+	struct hw_buffer_stack {
+		uint64_t key;
+		uint32_t depth, frames[HW_BUFFER_DEPTH];
+	} known[HW_BUFFER_STACKS];
+};
+
 /* Learns what such a stack looks like. `make` is JavaScript that makes an ArrayBuffer of a size. */
 void hw_buffers_init(napi_env env, napi_value make);
 /* Takes each sampled block's native stack, and may replace it. */

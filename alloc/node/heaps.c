@@ -37,6 +37,7 @@ struct heap {
 	struct v8_isolate *isolate;
 	struct watch watch;
 	struct hw_objects objects;
+	struct hw_buffer_stacks buffer_stacks;
 };
 
 static struct heap *heaps[MOST_HEAPS];
@@ -90,6 +91,7 @@ static void after_collection(struct v8_isolate *isolate, int type, int flags, vo
 	if (full) {
 		hw_script_gauges_measure(&watch->gauges, isolate);
 		watch->full_collections++;
+		heap->buffer_stacks.epoch = (uint64_t)now_ns;
 		watch->retained_bytes = now[HW_GAUGE_SCRIPT_USED];
 		hw_pace_note_collection(&watch->pace, (double)watch->retained_bytes, 0);
 	}
@@ -225,6 +227,8 @@ static void attend(struct heap *heap, bool ticked)
 	int64_t now_ns = hw_now_ns();
 
 	note_delay(watch, now_ns, ticked);
+	if (ticked)
+		hw_objects_note_turn(&heap->objects);
 	if (watch->visiting || (ticked && now_ns - watch->visited_ns < LEAST_VISIT_GAP_NS))
 		return;
 	watch->visiting = hw_thread.internal = true;
@@ -312,6 +316,8 @@ bool hw_heaps_attach(napi_env env)
 		return false;
 	}
 	own = heap;
+	heap->buffer_stacks.env = env;
+	heap->buffer_stacks.epoch = (uint64_t)now_ns;
 	HW_STORE(owner, getpid());
 	heap->watch = (struct watch){ .is_main = gettid() == getpid(),
 				      .start_ns = now_ns,
@@ -329,14 +335,9 @@ bool hw_heaps_attach(napi_env env)
 	return true;
 }
 
-napi_env hw_heaps_env(void)
+struct hw_buffer_stacks *hw_heaps_buffer_stacks(void)
 {
-	return own && !own->watch.visiting ? own->objects.env : NULL;
-}
-
-uint64_t hw_heaps_collections(void)
-{
-	return own->watch.collections;
+	return own && !own->watch.visiting ? &own->buffer_stacks : NULL;
 }
 
 void hw_heaps_interrupt(void)

@@ -5,7 +5,7 @@
  * interrupt the running code, so a loop that never yields has a timeline too.
  */
 #pragma once
-#include "alloc/node/engine.h"
+#include "alloc/node/buffers.h"
 
 #define HW_TICK_MS 100
 
@@ -14,9 +14,7 @@ bool hw_heaps_attach(napi_env env);
 /* False once it is watched no more. */
 bool hw_heaps_tick(void);
 /* NULL unless it is watched, and we are not in the middle of that. */
-napi_env hw_heaps_env(void);
-/* Moves whenever objects may have. */
-uint64_t hw_heaps_collections(void);
+struct hw_buffer_stacks *hw_heaps_buffer_stacks(void);
 
 /* For the recorder, after each snapshot. */
 void hw_heaps_interrupt(void);

@@ -9,6 +9,10 @@
 #define LEAST_SIGHTINGS 2
 /* A callee has gone once it has missed this many of the sightings that were due. */
 #define MISSED_SIGHTINGS 8
+#define LEAST_CALLS 3
+#define LEAST_TURNS 6
+#define LEAST_STREAK 8
+#define ANY_KIND 0
 #define MOST_CREDIT 64
 /* If one that had gone comes back, its code may only have been deoptimised. */
 #define LONGEST_COUNTED_RUN 32
@@ -20,14 +24,27 @@ static struct hw_callee *end_of(struct hw_inlining_history *history)
 	return history->callees + HW_INLINED_CALLEES;
 }
 
+static uint64_t key_of(uint32_t function, uint32_t kind)
+{
+	return (uint64_t)function << 32 | kind;
+}
+
+static size_t place_of(uint64_t key)
+{
+	return (key * UINT64_C(0x9e3779b97f4a7c15) >> 44) % HW_INLINING_HISTORIES;
+}
+
+static uint32_t outermost(const struct hw_path *path)
+{
+	return path->depth ? path->frames[path->depth - 1] : 0;
+}
+
 /* NULL if a busier history has its place. */
 static struct hw_inlining_history *history_of(struct hw_inlining *inlining, uint32_t function,
 					      uint32_t kind)
 {
-	uint64_t key = (uint64_t)function << 32 | kind;
-	struct hw_inlining_history *history =
-		&inlining->histories[(key * UINT64_C(0x9e3779b97f4a7c15) >> 44) %
-				     HW_INLINING_HISTORIES];
+	uint64_t key = key_of(function, kind);
+	struct hw_inlining_history *history = &inlining->histories[place_of(key)];
 
 	if (history->key != key && history->credit > 0) {
 		history->credit--;
@@ -54,21 +71,19 @@ static struct hw_callee *callee_of(struct hw_inlining_history *history, const ui
 	struct hw_callee *least = history->callees;
 
 	for (struct hw_callee *callee = history->callees; callee < end_of(history); callee++) {
-		if (callee->depth == depth &&
-		    memcmp(callee->frames, frames, depth * sizeof *frames) == 0)
+		if (callee->path.depth == depth &&
+		    memcmp(callee->path.frames, frames, depth * sizeof *frames) == 0)
 			return callee;
 		least = callee->weight < least->weight ? callee : least;
 	}
-	*least = (struct hw_callee){ .depth = depth, .direct_between = history->direct_pending };
-	memcpy(least->frames, frames, depth * sizeof *frames);
+	*least = (struct hw_callee){ .path.depth = depth,
+				     .direct_between = history->direct_pending };
+	memcpy(least->path.frames, frames, depth * sizeof *frames);
 	return least;
 }
 
-static void note_sighting(struct hw_inlining_history *history, const uint32_t *frames,
-			  uint32_t depth)
+static void note_sighting(struct hw_inlining_history *history, struct hw_callee *seen)
 {
-	struct hw_callee *seen = callee_of(history, frames, depth);
-
 	for (struct hw_callee *callee = history->callees; callee < end_of(history); callee++)
 		callee->rivals_since += callee != seen && callee->direct_since == 0 &&
 					callee->rivals_since < INT16_MAX;
@@ -86,37 +101,138 @@ static void note_sighting(struct hw_inlining_history *history, const uint32_t *f
 	history->direct_pending = 0;
 }
 
-/* Whose a sample in the function itself is. NULL for its own. */
-static const struct hw_callee *choose_maker(struct hw_inlining_history *history, uint64_t *random)
+static void note_direct(struct hw_inlining_history *history, uint64_t serial)
 {
-	const struct hw_callee *maker = NULL;
-	double total = 0;
+	bool explained = false;
 
 	for (struct hw_callee *callee = history->callees; callee < end_of(history); callee++) {
 		callee->direct_since += callee->direct_since < INT32_MAX;
-		total += was_inlined(callee) ? callee->weight : 0;
+		explained |= was_inlined(callee);
 	}
-	if (total == 0) {
-		history->direct_pending += history->direct_pending < INT32_MAX;
+	history->direct_serial = history->direct_serial ?: serial;
+	history->direct_pending = explained ? 0 : MIN(history->direct_pending + 1, INT32_MAX);
+}
+
+/* With `gone_by`, only those that had vanished by then, after many calls. */
+static bool is_candidate(const struct hw_callee *callee, uint64_t gone_by)
+{
+	return was_inlined(callee) &&
+	       (!gone_by || (callee->seen_serial < gone_by && callee->calls >= LEAST_CALLS));
+}
+
+/* Whether several functions have vanished, and not all were seen to take turns. */
+static bool is_ambiguous(struct hw_inlining_history *history, uint64_t gone_by)
+{
+	uint32_t function = 0;
+	bool several = false, took_turns = true;
+
+	for (struct hw_callee *callee = history->callees; callee < end_of(history); callee++) {
+		if (!is_candidate(callee, gone_by))
+			continue;
+		several |= function && function != outermost(&callee->path);
+		function = outermost(&callee->path);
+		took_turns &= callee->calls >= MIN(LEAST_TURNS, callee->sightings / 2);
+	}
+	return several && !took_turns;
+}
+
+/* Whose a sample in the function itself is. NULL for its own. */
+static const struct hw_callee *choose_maker(struct hw_inlining_history *history, uint64_t gone_by,
+					    uint64_t *random)
+{
+	const struct hw_callee *maker = NULL;
+	double total = gone_by ? 0 : history->own_weight;
+
+	if (is_ambiguous(history, gone_by))
 		return NULL;
-	}
-	history->direct_pending = 0;
-	total += history->own_weight;
+	for (struct hw_callee *callee = history->callees; callee < end_of(history); callee++)
+		total += is_candidate(callee, gone_by) ? callee->weight : 0;
 
 	/* Each weight grows by its share, and so keeps pace with callees that are still seen. */
 	double draw = hw_uniform(random) * total;
 	for (struct hw_callee *callee = history->callees; callee < end_of(history); callee++) {
-		if (!was_inlined(callee))
+		if (!is_candidate(callee, gone_by))
 			continue;
 		maker = draw >= 0 && draw < callee->weight ? callee : maker;
 		draw -= callee->weight;
 		callee->weight += callee->weight / total;
 	}
-	history->own_weight += history->own_weight / total;
+	history->own_weight += gone_by || draw >= total ? 0 : history->own_weight / MAX(total, 1);
 	return maker;
 }
 
-static void insert(struct hw_trace *trace, uint32_t place, const struct hw_callee *callee,
+static const struct hw_callee *weigh_histories(struct hw_inlining *inlining,
+					       struct hw_inlining_history *history,
+					       struct hw_inlining_history *any)
+{
+	note_direct(history, inlining->serial);
+
+	const struct hw_callee *maker = choose_maker(history, 0, &inlining->random);
+	if (!any)
+		return maker;
+	note_direct(any, inlining->serial);
+	if (!maker)
+		return is_ambiguous(history, 0)
+			       ? NULL
+			       : choose_maker(any, history->direct_serial, &inlining->random);
+	/* A size that matches shows that it was inlined, however its calls were spaced. */
+	for (struct hw_callee *callee = any->callees; callee < end_of(any); callee++)
+		if (outermost(&callee->path) == outermost(&maker->path))
+			callee->calls = MAX(callee->calls, LEAST_CALLS);
+	return maker;
+}
+
+/* Empty if the function made the object itself. */
+static struct hw_path find_maker(struct hw_inlining *inlining, const struct hw_inlining *advisor,
+				 uint32_t function, uint32_t kind)
+{
+	uint64_t key = key_of(function, kind);
+	struct hw_inlining_history *any = history_of(inlining, function, ANY_KIND),
+				   *history = history_of(inlining, function, kind);
+	const struct hw_inlining_history *advice =
+		advisor ? &advisor->histories[place_of(key)] : NULL;
+	/* The two may be rivals for one place. */
+	const struct hw_callee *maker =
+		history ? weigh_histories(inlining, history, any == history ? NULL : any) : NULL;
+	struct hw_path path = maker ? maker->path : (struct hw_path){ .depth = 0 };
+
+	if (history) {
+		bool same = outermost(&path) == outermost(&history->latest);
+
+		history->streak = same ? MIN(history->streak + 1, LEAST_STREAK) : 0;
+		history->latest = path;
+	}
+	return !maker && advice && advice->key == key && advice->streak == LEAST_STREAK
+		       ? advice->latest
+		       : path;
+}
+
+static bool was_under_way(const struct hw_trace *previous, uint32_t callee, uint32_t caller)
+{
+	for (uint32_t i = 1; i < previous->depth; i++)
+		if (previous->frames[i - 1] == callee && previous->frames[i] == caller)
+			return true;
+	return false;
+}
+
+/* calls[depth] has been seen to allocate by way of the calls before it. */
+static void learn(struct hw_inlining *inlining, const uint32_t *calls, uint32_t depth,
+		  uint32_t kind)
+{
+	struct hw_inlining_history *history = history_of(inlining, calls[depth], kind);
+
+	if (!history)
+		return;
+
+	struct hw_callee *callee = callee_of(history, calls, depth);
+	callee->came_back |= was_inlined(callee);
+	callee->seen_serial = callee->came_back ? callee->seen_serial : inlining->serial;
+	note_sighting(history, callee);
+	callee->calls += callee->calls < LEAST_TURNS &&
+			 !was_under_way(&inlining->previous, calls[depth - 1], calls[depth]);
+}
+
+static void insert(struct hw_trace *trace, uint32_t place, const struct hw_path *callee,
 		   uint32_t remark)
 {
 	uint32_t *at = trace->frames + place;
@@ -127,7 +243,13 @@ static void insert(struct hw_trace *trace, uint32_t place, const struct hw_calle
 	trace->depth += callee->depth + 1;
 }
 
-void hw_inlining_restore(struct hw_inlining *inlining, struct hw_trace *trace, size_t object_bytes)
+void hw_inlining_note_return(struct hw_inlining *inlining)
+{
+	inlining->previous.depth = 0;
+}
+
+void hw_inlining_restore(struct hw_inlining *inlining, const struct hw_inlining *advisor,
+			 struct hw_trace *trace, size_t object_bytes)
 {
 	uint32_t own = 0, calls[HW_INLINED_DEPTH + 1], count = 0;
 
@@ -135,26 +257,26 @@ void hw_inlining_restore(struct hw_inlining *inlining, struct hw_trace *trace, s
 		own++;
 	if (own == trace->depth)
 		return;
+	inlining->serial++;
 
 	/* What a built-in allocates, such as a Map's table, changes its size as it grows. */
 	uint32_t by_size =
 		object_bytes <= 512 ? (uint32_t)object_bytes : 512 + hw_class_of(object_bytes);
-	const uint32_t kinds[] = { by_size, own ? 1024 + trace->frames[own - 1] : by_size };
-	struct hw_inlining_history *history = history_of(inlining, trace->frames[own], kinds[1]);
-	const struct hw_callee *maker = history ? choose_maker(history, &inlining->random) : NULL;
+	const uint32_t kinds[] = { ANY_KIND, by_size,
+				   own ? 1024 + trace->frames[own - 1] : by_size };
+	const struct hw_path maker = find_maker(inlining, advisor, trace->frames[own], kinds[2]);
 
-	for (; maker && count < maker->depth; count++)
-		calls[count] = maker->frames[count];
-	uint32_t restored = count;
+	for (; count < maker.depth; count++)
+		calls[count] = maker.frames[count];
 	for (uint32_t i = own; i < trace->depth && count <= HW_INLINED_DEPTH; i++)
 		calls[count++] = trace->frames[i];
 
-	uint32_t remark = maker ? hw_script_remark(HW_REMARK_INLINED) : 0;
+	uint32_t remark = maker.depth ? hw_script_remark(HW_REMARK_INLINED) : 0;
 	if (remark)
-		insert(trace, own, maker, remark);
-	for (uint32_t caller = restored + 1; caller < count; caller++)
-		for (unsigned i = 0; i < (own ? 2u : 1u) && !hw_script_is_built_in(calls[caller]);
+		insert(trace, own, &maker, remark);
+	for (uint32_t caller = maker.depth + 1; caller < count; caller++)
+		for (unsigned i = 0; i < (own ? 3u : 2u) && !hw_script_is_built_in(calls[caller]);
 		     i++)
-			if ((history = history_of(inlining, calls[caller], kinds[i])))
-				note_sighting(history, calls, caller);
+			learn(inlining, calls, caller, kinds[i]);
+	inlining->previous = *trace;
 }

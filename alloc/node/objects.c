@@ -35,7 +35,9 @@ static struct hw_object object_of(struct hw_objects *objects, struct hw_inlining
 
 	hw_calls_trace(&objects->calls, sample, &trace);
 	*frames += trace.depth;
-	hw_inlining_restore(inlining, &trace, sample->size);
+	hw_inlining_restore(inlining,
+			    inlining == &objects->flow_inlining ? NULL : &objects->flow_inlining,
+			    &trace, sample->size);
 	hw_script_trace_seal(&trace, true);
 	return (struct hw_object){
 		.ordinal = sample->ordinal,
@@ -201,6 +203,12 @@ struct hw_reading hw_objects_read(struct hw_objects *objects, uint64_t collectio
 	reading = take_flow(objects, flow);
 	napi_close_handle_scope(objects->env, scope);
 	return reading;
+}
+
+void hw_objects_note_turn(struct hw_objects *objects)
+{
+	hw_inlining_note_return(&objects->flow_inlining);
+	hw_inlining_note_return(&objects->survivor_inlining);
 }
 
 void hw_objects_resume(struct hw_objects *objects, double flow_interval_bytes,

@@ -49,6 +49,8 @@ struct hw_reading {
 bool hw_objects_open(struct hw_objects *objects, napi_env env, double interval_bytes);
 /* `collections` is how many there have been since the last reading. */
 struct hw_reading hw_objects_read(struct hw_objects *objects, uint64_t collections);
+/* The event loop has turned since the last reading. */
+void hw_objects_note_turn(struct hw_objects *objects);
 /* One of these two follows each reading. */
 void hw_objects_resume(struct hw_objects *objects, double flow_interval_bytes,
 		       double survivor_interval_bytes);

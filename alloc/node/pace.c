@@ -11,8 +11,8 @@ static const struct {
 	double share;
 	int64_t advance_ns;
 } allowances[HW_WORKS] = {
-	[HW_WORK_SAMPLING] = { 0.002, 10 * HW_MS },
-	[HW_WORK_READING] = { 0.0015, 15 * HW_MS },
+	[HW_WORK_SAMPLING] = { 0.0015, 6 * HW_MS },
+	[HW_WORK_READING] = { 0.0012, 10 * HW_MS },
 	[HW_WORK_COLLECTING] = { 0.001, 120 * HW_MS },
 };
 

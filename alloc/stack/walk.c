@@ -129,6 +129,7 @@ HW_INLINE void walk(const struct hw_caller *caller, struct hw_trace *trace, uint
 		frame = next;
 	}
 	trace->digest = digest;
+	trace->last_bp = at.bp;
 	trace->depth = depth;
 	trace->truncated = frame && frame->rule.kind != HW_RULE_END;
 }
@@ -141,6 +142,11 @@ void hw_walk(const struct hw_caller *caller, struct hw_trace *trace)
 void hw_walk_innermost(const struct hw_caller *caller, struct hw_trace *trace)
 {
 	walk(caller, trace, HW_INNERMOST_DEPTH);
+}
+
+bool hw_walk_peek(uintptr_t address, uintptr_t *value)
+{
+	return peek(address, value);
 }
 
 void hw_trace_cut(struct hw_trace *trace, uint32_t depth)

@@ -18,6 +18,7 @@ struct hw_trace {
 	uint64_t digest; /* of the frames */
 	uint32_t depth;
 	bool truncated;
+	uintptr_t last_bp; /* where the walk ended, from which generated code may be followed */
 	uint32_t frames[HW_MAX_DEPTH]; /* ids, innermost first */
 };
 
@@ -25,5 +26,7 @@ void hw_walk(const struct hw_caller *caller, struct hw_trace *trace);
 /* Stops after so many frames, for calls that are too frequent to afford more. */
 #define HW_INNERMOST_DEPTH 4
 void hw_walk_innermost(const struct hw_caller *caller, struct hw_trace *trace);
+/* Reads a word of the calling thread's stack. False if there is none there. */
+bool hw_walk_peek(uintptr_t address, uintptr_t *value);
 /* Keeps the innermost frames. */
 void hw_trace_cut(struct hw_trace *trace, uint32_t depth);

@@ -10,6 +10,7 @@
 #define LEAST_BYTES_PER_SECOND (20 * HW_MIB)
 #define LEAST_SHARE_OF_A_CORE 0.025
 #define LEAST_SHARE_OF_THE_PROCESS 0.05
+#define IN_FLIGHT_SECONDS 0.5
 /* Shares of the window. */
 #define SURE_UNPROVEN_SHARE 0.35
 #define DOUBTFUL_UNPROVEN_SHARE 0.7
@@ -109,15 +110,19 @@ static void explain_churn(const struct hw_inquiry *inquiry, struct hw_finding *f
 		"`heapwhy churn` shows the rates and lifetimes, by function, file or package.");
 }
 
-/* Swings of objects that are gone within a second are the churn itself, and no load's doing. */
-static bool leaves_room_for_churn(const struct hw_inquiry *inquiry, double bytes_per_second)
+/* What a function has in flight, of objects that die within moments, is the churn itself. */
+static bool leaves_room_for_churn(const struct hw_inquiry *inquiry)
 {
 	const struct hw_verdict *verdict = inquiry->verdict;
-	const struct hw_finding *first = verdict->findings;
 
-	return verdict->finding_count == 0 ||
-	       (verdict->finding_count == 1 && first->cause == HW_WORKLOAD &&
-		is_scripts(inquiry, first) && inquiry->swing.swing_bytes < bytes_per_second);
+	for (const struct hw_finding *finding = verdict->findings;
+	     finding < verdict->findings + verdict->finding_count; finding++)
+		if ((finding->cause != HW_WORKLOAD && finding->cause != HW_CACHE) ||
+		    !is_scripts(inquiry, finding) ||
+		    finding->sites[0].allocated_bytes / inquiry->seconds * IN_FLIGHT_SECONDS <
+			    finding->bytes)
+			return false;
+	return true;
 }
 
 static void find_churn(struct hw_inquiry *inquiry)
@@ -136,11 +141,10 @@ static void find_churn(struct hw_inquiry *inquiry)
 			   cpu_seconds);
 	if (bytes < LEAST_BYTES_PER_SECOND * inquiry->seconds ||
 	    cost < LEAST_SHARE_OF_A_CORE * inquiry->seconds ||
-	    cost < LEAST_SHARE_OF_THE_PROCESS * cpu_seconds ||
-	    !leaves_room_for_churn(inquiry, bytes / inquiry->seconds))
+	    cost < LEAST_SHARE_OF_THE_PROCESS * cpu_seconds || !leaves_room_for_churn(inquiry))
 		return;
 
-	memset(inquiry->verdict->findings, 0, sizeof *inquiry->verdict->findings);
+	memset(inquiry->verdict->findings, 0, sizeof inquiry->verdict->findings);
 	inquiry->verdict->finding_count = 0;
 
 	struct hw_finding *finding = hw_finding_add(inquiry, HW_CHURN, bytes);

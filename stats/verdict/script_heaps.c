@@ -4,8 +4,8 @@
 #include "stats/verdict/rules.h"
 
 /* Pages that V8 keeps for reuse or for its collector, and leaves out of its own figure. */
-#define UNCOUNTED_BYTES (8 * HW_MIB)
-#define UNCOUNTED_SHARE 0.1
+#define UNCOUNTED_BYTES (12 * HW_MIB)
+#define UNCOUNTED_SHARE 0.15
 /* Bytecode, feedback and machine code, which V8 goes on making long after the start. */
 #define WARM_UP_BYTES (3 * HW_MIB)
 
@@ -100,12 +100,17 @@ void hw_measure_script(struct hw_inquiry *inquiry)
 
 double hw_script_explained_bytes(const struct hw_inquiry *inquiry)
 {
+	const struct hw_profile *profile = inquiry->profile;
 	const struct hw_script *script = &inquiry->verdict->script;
+	double resident_bytes = 0;
 
-	return script->known ? fmin(script->resident_bytes * (1 + UNCOUNTED_SHARE) +
-					    script->heaps * UNCOUNTED_BYTES,
-				    (double)inquiry->ledger[HW_OTHER_ANONYMOUS])
-			     : 0;
+	/* The census and V8's figure are of different moments, between which the heap may shrink.
+	 */
+	for (size_t point = profile->point_count * 3 / 4; point < profile->point_count; point++)
+		resident_bytes =
+			fmax(resident_bytes, profile->points[point]->script_resident_bytes);
+	return fmin(resident_bytes * (1 + UNCOUNTED_SHARE) + script->heaps * UNCOUNTED_BYTES,
+		    (double)inquiry->ledger[HW_OTHER_ANONYMOUS]);
 }
 
 double hw_least_growth_bytes(const struct hw_inquiry *inquiry)
