@@ -91,11 +91,12 @@ static void write_change(FILE *out, json_t *change, struct hw_words (*words)(dou
 
 	write_figure(out, json_object_get(change, "before"), words);
 	write_figure(out, json_object_get(change, "after"), words);
-	if (json_is_true(json_object_get(change, "significant")))
-		fprintf(out, " | %s%s |\n", hw_signed_words(fair, words).text,
-			fabs(fair - measured) > 0.05 * fabs(measured) ? " (adjusted)" : "");
-	else
-		HW_MARKDOWN_CELLS(out, fair == 0 ? "none" : "within sampling error");
+	fprintf(out, " | %s%s |\n",
+		json_is_true(json_object_get(change, "significant"))
+			? hw_signed_words(fair, words).text
+		: fair == 0 ? "none"
+			    : "within sampling error",
+		fabs(fair - measured) > 0.05 * fabs(measured) ? " (adjusted)" : "");
 }
 
 static struct hw_words growth_words(double bytes_per_second)

@@ -116,8 +116,11 @@ static void write_finding(FILE *out, json_t *finding, bool is_first)
 
 		fputs("| ", out);
 		hw_markdown_frame(out, site);
-		fprintf(out, " | %s | %s to %s |\n", HW_BYTES_IN(site, "bytes"),
-			HW_BYTES_IN(site, "bytes_low"), HW_BYTES_IN(site, "bytes_high"));
+		if (hw_number_in(site, "bytes_low") == hw_number_in(site, "bytes_high"))
+			HW_MARKDOWN_CELLS(out, HW_BYTES_IN(site, "bytes"), "-");
+		else
+			fprintf(out, " | %s | %s to %s |\n", HW_BYTES_IN(site, "bytes"),
+				HW_BYTES_IN(site, "bytes_low"), HW_BYTES_IN(site, "bytes_high"));
 	}
 	putc('\n', out);
 	write_retainers(out, finding);

@@ -20,13 +20,13 @@ function wasAdjusted(change) {
 
 /** @param {Change} change @param {Words} words */
 function judge(change, words) {
-	if (change.fair_change === 0)
-		return "no change";
+	const mark = wasAdjusted(change) ? " *" : "";
+
 	if (!change.significant)
-		return "within sampling error";
+		return (change.fair_change === 0 ? "no change" : "within sampling error") + mark;
 	const relative = change.fair_change < 10 * Math.abs(change.fair_before) && relativeChange(change.fair_before, change.fair_after);
 
-	return `${signed(words)(change.fair_change)}${relative ? `, ${relative}` : ""}${wasAdjusted(change) ? " *" : ""}`;
+	return `${signed(words)(change.fair_change)}${relative ? `, ${relative}` : ""}${mark}`;
 }
 
 /** @param {Comparison} comparison */
