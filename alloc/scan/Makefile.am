@@ -39,6 +39,7 @@ heapwhy_SOURCES += \
 	tools/views/retention_json.c \
 	tools/views/retention_text.c
 
+tests_unit_unit_SOURCES += tests/unit/scan.c
 tests_product_product_SOURCES += tests/product/scan.c tests/product/scan_safety.c
 EXTRA_DIST += \
 	tests/product/hosts/scan/doubts.c \

@@ -96,6 +96,8 @@ int hw_blocks_index(struct hw_blocks *blocks, struct hw_work *work)
 	if (chunks > UINT16_MAX || !blocks->all || !blocks->ends || !blocks->readable)
 		return -ENOMEM;
 
+	hw_work_prefer_huge_pages(blocks->all, blocks->count * sizeof *blocks->all);
+
 	/* A counting sort by page, in which each page's start moves up to its end. */
 	visit_live(blocks, count_in_page);
 	uint32_t start = 0;

@@ -8,8 +8,8 @@
 #include "alloc/scan/glibc.h"
 #include "alloc/scan/leave.h"
 
-/* Runtimes keep tags in a pointer's highest bits. */
 #define POINTER_MASK ((UINT64_C(1) << 48) - 1)
+#define LOW_TAG_BYTES 8
 #define READ_BYTES (8 * HW_PAGE_BYTES)
 #define PREFETCHED_BLOCKS 8
 #define PIECES_BETWEEN_CLOCKS 4096
@@ -24,6 +24,17 @@ struct marker {
 	const struct hw_block *leader; /* the lost block that is being followed */
 	bool late;
 };
+
+/* Runtimes keep tags in a pointer's highest bits. So does random data, but seldom at a start. */
+HW_INLINE struct hw_block *target_of(const struct marker *marker, uint64_t word)
+{
+	struct hw_block *block = hw_blocks_find(marker->blocks, word & POINTER_MASK);
+
+	return block && (word <= POINTER_MASK ||
+			 (word & POINTER_MASK) - block->address < LOW_TAG_BYTES)
+		       ? block
+		       : NULL;
+}
 
 HW_INLINE void meet(struct marker *marker, struct hw_block *block, uint32_t holder)
 {
@@ -52,7 +63,7 @@ static void take_roots(struct marker *marker, const void *words, size_t bytes, u
 		uint64_t word;
 
 		memcpy(&word, (const char *)words + at, sizeof word);
-		struct hw_block *block = hw_blocks_find(marker->blocks, word & POINTER_MASK);
+		struct hw_block *block = target_of(marker, word);
 		if (!block || block->holder || !is_hosts(marker, place + at))
 			continue;
 		marker->marks->seeds[marker->seed_count] = (struct hw_seed){
@@ -132,7 +143,7 @@ HW_INLINE void follow_words(struct marker *marker, uint32_t holder, const uint64
 			    const uint64_t *past)
 {
 	for (; word < past; word++) {
-		struct hw_block *block = hw_blocks_find(marker->blocks, *word & POINTER_MASK);
+		struct hw_block *block = target_of(marker, *word);
 
 		if (block && !block->holder)
 			meet(marker, block, holder);

@@ -11,7 +11,9 @@
 #include "alloc/scan/glibc.h"
 #include "alloc/scan/writer.h"
 
-#define LONGEST_PAUSE_NS (HW_SCAN_LONGEST_PAUSE_SECONDS * HW_SECOND)
+#define LONGEST_PAUSE_NS (10 * HW_SECOND)
+/* At exit, or when the program has asked for it. */
+#define LONGEST_AWAITED_PAUSE_NS (30 * HW_SECOND)
 #define LEAST_INTERVAL_NS (250 * HW_MS)
 /* The host runs for at least this many times as long as a scan took, before the next. */
 #define REST_FACTOR 9
@@ -204,7 +206,9 @@ static enum hw_scan_outcome scan(struct hw_journal *journal, uint64_t most_bytes
 	if (!exclude_unloading())
 		return HW_SCAN_NOT_STOPPED;
 	int64_t start_ns = hw_now_ns();
-	state.work.deadline_ns = start_ns + LONGEST_PAUSE_NS;
+	state.work.deadline_ns = start_ns + (row[HW_SCAN_OCCASION] == HW_SCAN_ON_SCHEDULE
+						     ? LONGEST_PAUSE_NS
+						     : LONGEST_AWAITED_PAUSE_NS);
 	for (int64_t tries = 0; error == -EAGAIN && hw_now_ns() < start_ns + PATIENCE_NS; tries++) {
 		/* The threads of the last try must get out of each other's way. */
 		if (tries > 0)
@@ -237,14 +241,15 @@ static enum hw_scan_outcome scan_if_possible(struct hw_journal *journal,
 		return HW_SCAN_NO_ROOM;
 	if (state.work.memory < 0 || state.work.pagemap < 0 || state.world.tasks < 0)
 		return HW_SCAN_NO_ACCESS;
-	if (blocks >= state.too_many_blocks)
+	if (blocks >=
+	    (row[HW_SCAN_OCCASION] == HW_SCAN_ON_SCHEDULE ? state.too_many_blocks : MOST_BLOCKS))
 		return HW_SCAN_TOO_LONG;
 	if (!fits_in_cgroup(blocks, gauges))
 		return HW_SCAN_NO_MEMORY;
 
 	enum hw_scan_outcome outcome = scan(journal, most_bytes, row);
 	if (outcome == HW_SCAN_TOO_LONG)
-		state.too_many_blocks = blocks * 3 / 4;
+		state.too_many_blocks = MIN(state.too_many_blocks, blocks * 3 / 4);
 	return outcome;
 }
 
@@ -259,7 +264,7 @@ enum hw_scan_outcome hw_scan_take(struct hw_journal *journal, const struct hw_ke
 
 	if (state.out_of_room && occasion != HW_SCAN_AT_EXIT)
 		return HW_SCAN_NO_ROOM;
-	HW_STORE(busy_until_ns, hw_now_ns() + 2 * LONGEST_PAUSE_NS);
+	HW_STORE(busy_until_ns, hw_now_ns() + 2 * LONGEST_AWAITED_PAUSE_NS);
 	state.work.maps = kernel->maps;
 	state.work.pagemap = kernel->pagemap;
 	row[HW_SCAN_OUTCOME] = scan_if_possible(journal, gauges, row);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/param.h>
 
+#include "alloc/mappings/owners.h"
 #include "alloc/sampling/sources.h"
 
 #define MOST_LINKS (UINT32_C(1) << 19)
@@ -10,11 +11,13 @@
 #define SINGLE_SEEDS 16
 /* Later ones are grouped, up to this fraction of what the earlier ones retain. */
 #define GROUP_DIVISOR 8
+#define PREFETCHED_BLOCKS 16
 
 struct summer {
 	struct hw_summary *summary;
 	uint32_t *slots, slot_mask; /* a hash table of links */
 	uint32_t most_links;
+	struct hw_owners_reader owners;
 };
 
 static void add(struct hw_tally *tally, const struct hw_block *block)
@@ -37,9 +40,20 @@ static void weigh(const struct hw_blocks *blocks, const struct hw_marks *marks)
 		const struct hw_block *block = &blocks->all[marks->order[place]];
 		struct hw_block *holder = holder_of(blocks, block);
 
+		if (place >= PREFETCHED_BLOCKS)
+			__builtin_prefetch(&blocks->all[marks->order[place - PREFETCHED_BLOCKS]]);
 		if (holder)
 			holder->scratch += block->scratch;
 	}
+}
+
+/* Seeds in mappings come in order of address. */
+static uint32_t mapper_of(struct summer *summer, struct hw_seed seed)
+{
+	const struct hw_owned *owned =
+		seed.root == HW_ROOT_MAPPING ? hw_owners_above(&summer->owners, seed.place) : NULL;
+
+	return owned && owned->start <= seed.place ? owned->source : 0;
 }
 
 /*
@@ -51,17 +65,19 @@ static uint32_t group_of(struct summer *summer, const struct hw_block *block, st
 	struct hw_summary *summary = summer->summary;
 	struct hw_source_fates *source = &summary->sources[block->source];
 	const struct hw_group *last = &summary->groups[source->group];
+	uint32_t mapper = mapper_of(summer, seed);
 	bool has_names = seed.root == HW_ROOT_GLOBAL || seed.root == HW_ROOT_THREAD_LOCAL;
 	bool is_slight =
 		source->seed_count++ >= SINGLE_SEEDS &&
 		last->retained_bytes + block->scratch <= source->seeded_bytes / GROUP_DIVISOR;
 
-	if (last->seed.root != seed.root ||
+	if (last->seed.root != seed.root || last->mapper != mapper ||
 	    (has_names && last->seed.place != seed.place && !is_slight)) {
 		if (summary->group_count == summer->most_links)
 			return 0;
 		source->group = summary->group_count++;
-		summary->groups[source->group].seed = seed;
+		summary->groups[source->group] =
+			(struct hw_group){ .seed = seed, .mapper = mapper };
 	}
 	summary->groups[source->group].retained_bytes += block->scratch;
 	source->seeded_bytes += block->scratch;
@@ -118,6 +134,8 @@ static void take_block(struct summer *summer, const struct hw_blocks *blocks,
 			: link_like(summer, (struct hw_link){ .from = holder ? holder->source : 0,
 							      .to = block->source });
 
+	if (place + PREFETCHED_BLOCKS < blocks->count)
+		__builtin_prefetch(&blocks->all[marks->order[place + PREFETCHED_BLOCKS]]);
 	add(&summary->totals[fate], block);
 	add(&summary->sources[block->source].fates[fate], block);
 	add(&summary->links[link].tally, block);

@@ -13,6 +13,7 @@ struct hw_tally {
 struct hw_group {
 	struct hw_seed seed; /* the first */
 	uint64_t retained_bytes;
+	uint32_t mapper;   /* the source of its mapping, or 0 */
 	uint32_t variable; /* the writer's */
 	bool named;
 };

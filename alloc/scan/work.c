@@ -13,6 +13,7 @@
 #define FILE_OR_SHARED (UINT64_C(1) << 61)
 #define GUARD (UINT64_C(1) << 58)
 #define WINDOW_PAGES 2048
+#define LEAST_HUGE_BYTES (16 << 20)
 
 void *hw_work_take(struct hw_work *work, size_t count, size_t unit_bytes)
 {
@@ -28,6 +29,12 @@ void *hw_work_take(struct hw_work *work, size_t count, size_t unit_bytes)
 	work->pieces[work->piece_count++] =
 		(struct hw_range){ .start = (uintptr_t)start, .end = (uintptr_t)start + bytes };
 	return start;
+}
+
+void hw_work_prefer_huge_pages(void *start, size_t bytes)
+{
+	if (bytes >= LEAST_HUGE_BYTES)
+		syscall(SYS_madvise, start, bytes, MADV_HUGEPAGE);
 }
 
 void hw_work_release(struct hw_work *work)

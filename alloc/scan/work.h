@@ -16,6 +16,8 @@ struct hw_work {
 
 /* Zeroed, and resident only where it is used. NULL if there is none. */
 void *hw_work_take(struct hw_work *work, size_t count, size_t unit_bytes);
+/* For a large piece that will be filled and then read at random. */
+void hw_work_prefer_huge_pages(void *start, size_t bytes);
 void hw_work_release(struct hw_work *work);
 
 bool hw_work_read(const struct hw_work *work, uintptr_t address, void *to, size_t bytes);

@@ -15,11 +15,12 @@
 /* A thread that is spared may well move on within this. */
 #define GRACE_NS (10 * HW_MS)
 #define LONGEST_NAP_NS HW_MS
+#define LONGEST_BLOCKED_NS (100 * HW_MS)
 #define MOST_STUCK_ROUNDS 16
 
 struct status {
 	char state;
-	uint64_t blocked;
+	uint64_t blocked, pending;
 };
 
 static int read_task_file(const struct hw_world *world, int tid, const char *name,
@@ -45,6 +46,8 @@ static void take_status(void *context, char *line)
 		status->state = line[7];
 	else if (strncmp(line, "SigBlk:\t", 8) == 0)
 		status->blocked = strtoull(line + 8, NULL, 16);
+	else if (strncmp(line, "SigPnd:\t", 8) == 0)
+		status->pending = strtoull(line + 8, NULL, 16);
 }
 
 /* "NUMBER ARGUMENT... SP PC", or "-1 SP PC", or "running". */
@@ -70,6 +73,11 @@ static bool has_ended(const struct hw_world *world, int tid, struct status *stat
 	return error == -ENOENT || error == -ESRCH || status->state == 'Z' || status->state == 'X';
 }
 
+static bool holds_signal_back(const struct status *status)
+{
+	return status->blocked & status->pending & HW_HALT_SIGNAL_BIT;
+}
+
 static void approach(const struct hw_world *world, struct hw_halt_slot *slot)
 {
 	struct status status = { 0 };
@@ -80,9 +88,11 @@ static void approach(const struct hw_world *world, struct hw_halt_slot *slot)
 	/* The kernel's workers for io_uring are listed too, and run none of the host's code. */
 	slot->ended |= slot->call.number >= 0 && !slot->call.sp && !slot->call.pc;
 	slot->stuck = status.state == 'S' && hw_halt_was_put_off(slot);
-	/* One that is awake with every signal blocked is starting, ending or in our handler. */
-	slot->spared = !slot->ended && status.state == 'S' &&
-		       (status.blocked & HW_HALT_SIGNAL_BIT || hw_restart_would_cut(&slot->call));
+	/* One that is awake with every signal blocked is likely starting, ending or in our handler.
+	 */
+	bool sleeps_undisturbed = status.state == 'S' && (status.blocked & HW_HALT_SIGNAL_BIT ||
+							  hw_restart_would_cut(&slot->call));
+	slot->spared = !slot->ended && (sleeps_undisturbed || holds_signal_back(&status));
 	if (slot->ended || slot->spared)
 		return;
 
@@ -130,8 +140,16 @@ static int approach_new_threads(struct hw_world *world)
 	return saw_self ? (int)(world->slot_count - known_count) : -EAGAIN;
 }
 
+static void look_again(const struct hw_world *world, struct hw_halt_slot *slot, int64_t waited_ns)
+{
+	struct status status = { 0 };
+
+	slot->ended = has_ended(world, slot->tid, &status);
+	slot->spared = !slot->ended && waited_ns > LONGEST_BLOCKED_NS && holds_signal_back(&status);
+}
+
 /* Counts the threads, and returns how many have yet to answer. */
-static size_t follow_up(struct hw_world *world, bool is_late)
+static size_t follow_up(struct hw_world *world, int64_t waited_ns)
 {
 	size_t awaited = 0;
 
@@ -142,8 +160,8 @@ static size_t follow_up(struct hw_world *world, bool is_late)
 			continue;
 		if (slot->spared || hw_halt_was_put_off(slot))
 			approach(world, slot);
-		else if (is_late && !hw_halt_answer(slot))
-			slot->ended = has_ended(world, slot->tid, &(struct status){ 0 });
+		else if (waited_ns > LONGEST_NAP_NS && !hw_halt_answer(slot))
+			look_again(world, slot, waited_ns);
 
 		bool halted = hw_halt_answer(slot),
 		     is_awaited = !halted && !slot->spared && !slot->ended;
@@ -165,7 +183,7 @@ int hw_world_stop(struct hw_world *world, int64_t deadline_ns)
 		return -ENOTSUP;
 	for (int64_t waited_ns = 0; start_ns + waited_ns < deadline_ns;
 	     waited_ns = hw_now_ns() - start_ns) {
-		size_t awaited = follow_up(world, waited_ns > LONGEST_NAP_NS);
+		size_t awaited = follow_up(world, waited_ns);
 		int added = awaited ? 0 : approach_new_threads(world);
 
 		stuck_rounds = awaited && awaited == world->stuck_count ? stuck_rounds + 1 : 0;

@@ -62,9 +62,10 @@ static bool wins(struct podium *podium, uint64_t weight)
 	return *places && (*places)--;
 }
 
-static uint64_t index_of_source(uint32_t id)
+/* Its index in the recording plus one, or 0. */
+static uint64_t number_of_source(uint32_t id)
 {
-	return hw_sources_at(id)->file_number - UINT64_C(1);
+	return id ? hw_sources_at(id)->file_number : 0;
 }
 
 /* A lost byte is of more interest than a held one. */
@@ -91,7 +92,7 @@ static void write_sources(struct hw_journal *journal, const struct hw_summary *s
 
 		if (!wins(&podium, weight_of(&summary->sources[id])))
 			continue;
-		row[0] = index_of_source(id);
+		row[0] = number_of_source(id) - 1;
 		memcpy(row + 1, summary->sources[id].fates, sizeof summary->sources[id].fates);
 		add_row(&batch, row);
 	}
@@ -163,15 +164,15 @@ static void write_links(struct hw_journal *journal, struct hw_summary *summary)
 		if (!group->named)
 			group->variable = define_variable(journal, group->seed);
 		group->named = true;
-		add_row(&batch,
-			(const uint64_t[HW_LINK_COLUMNS]){
-				[HW_LINK_ROOT] = group->seed.root,
-				[HW_LINK_VARIABLE] = group->variable,
-				[HW_LINK_FROM] = link->from ? index_of_source(link->from) + 1 : 0,
-				[HW_LINK_TO] = index_of_source(link->to),
-				[HW_LINK_BYTES] = link->tally.bytes,
-				[HW_LINK_BLOCKS] = link->tally.blocks,
-			});
+		add_row(&batch, (const uint64_t[HW_LINK_COLUMNS]){
+					[HW_LINK_ROOT] = group->seed.root,
+					[HW_LINK_VARIABLE] = group->variable,
+					[HW_LINK_FROM] = number_of_source(link->from),
+					[HW_LINK_TO] = number_of_source(link->to) - 1,
+					[HW_LINK_BYTES] = link->tally.bytes,
+					[HW_LINK_BLOCKS] = link->tally.blocks,
+					[HW_LINK_MAPPER] = number_of_source(group->mapper),
+				});
 	}
 	flush(&batch);
 }

@@ -55,8 +55,6 @@ enum hw_scan_outcome {
 	HW_SCAN_OUTCOMES
 };
 
-#define HW_SCAN_LONGEST_PAUSE_SECONDS 10
-
 /* Each block is counted in one link: the last step of its shortest path from a root. */
 enum hw_link_column {
 	HW_LINK_ROOT,     /* hw_root */
@@ -65,6 +63,7 @@ enum hw_link_column {
 	HW_LINK_TO,       /* a source */
 	HW_LINK_BYTES,
 	HW_LINK_BLOCKS,
+	HW_LINK_MAPPER, /* the source of a root that is a mapping plus one, or 0 */
 	HW_LINK_COLUMNS
 };
 

@@ -10,7 +10,7 @@
 struct link {
 	uint64_t root_key; /* the same for every part of one variable */
 	enum hw_root root;
-	const struct hw_call *variable, *call;
+	const struct hw_call *name, *call;
 	uint32_t from, to;
 	struct hw_amount amount;
 	bool tried, visited;
@@ -56,12 +56,17 @@ static void take_link(void *context, const uint64_t *row)
 	if (row[HW_LINK_VARIABLE] && link.root <= HW_ROOT_THREAD_LOCAL) {
 		uint32_t frame = (uint32_t)row[HW_LINK_VARIABLE] - 1;
 
-		attribution->namer.calls_of(attribution->namer.context, frame, &link.variable);
+		attribution->namer.calls_of(attribution->namer.context, frame, &link.name);
 		/* Without symbols, a module's variables cannot be told apart. */
 		link.root_key |=
-			link.variable->function
-				? UINT64_C(1) << 32 | link.variable->function_id
+			link.name->function
+				? UINT64_C(1) << 32 | link.name->function_id
 				: UINT64_C(2) << 32 | profile->recording->frames[frame].module;
+	}
+	if (row[HW_LINK_MAPPER] && link.root == HW_ROOT_MAPPING) {
+		link.name = attribution->call_of_stack
+				    [profile->recording->sources[row[HW_LINK_MAPPER] - 1].stack];
+		link.root_key |= link.name ? UINT64_C(1) << 32 | link.name->function_id : 0;
 	}
 	links->all[links->count++] = link;
 }
@@ -173,7 +178,7 @@ static void find_chain(struct hw_retainer *retainer, struct span root, uint32_t 
 		retainer->steps[retainer->step_count++].direct = false;
 		return;
 	}
-	retainer->variable = path[length - 1]->variable;
+	retainer->name = path[length - 1]->name;
 	/* A long one keeps its two ends. */
 	for (size_t depth = 0; depth < length; depth++) {
 		bool skips = retainer->step_count == HW_CHAIN_STEPS / 2 && length > HW_CHAIN_STEPS;
@@ -199,8 +204,7 @@ static uint32_t sum_root(struct hw_retainer *retainer, struct span root,
 	double site_bytes = 0, most_bytes = -1;
 	uint32_t heaviest = HW_NOWHERE;
 
-	*retainer =
-		(struct hw_retainer){ .root = root.first->root, .variable = root.first->variable };
+	*retainer = (struct hw_retainer){ .root = root.first->root, .name = root.first->name };
 	for (const struct link *link = root.first; link < root.past; link++) {
 		retainer->retained_bytes += link->amount.bytes;
 		if (!is_target(targets, link->to))

@@ -102,6 +102,7 @@ static bool is_in_range(const struct hw_recording *recording, enum hw_scan_part 
 		return row[0] < recording->source_count;
 	return row[HW_LINK_ROOT] < HW_ROOTS && row[HW_LINK_VARIABLE] <= recording->frame_count &&
 	       row[HW_LINK_FROM] <= recording->source_count &&
+	       row[HW_LINK_MAPPER] <= recording->source_count &&
 	       row[HW_LINK_TO] < recording->source_count;
 }
 

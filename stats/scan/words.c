@@ -15,18 +15,21 @@ struct hw_name hw_root_name(const struct hw_recording *recording,
 		[HW_ROOT_STACK] = "a thread's stack",
 		[HW_ROOT_NONE] = "nothing",
 	};
-	const struct hw_call *variable = retainer->variable;
+	const struct hw_call *call = retainer->name;
 	const char *kind = retainer->root == HW_ROOT_GLOBAL ? "global" : "thread-local";
 	struct hw_name name;
 
-	if (!variable)
+	if (!call)
 		snprintf(name.text, sizeof name.text, "%s", unnamed[retainer->root]);
-	else if (variable->function)
+	else if (retainer->root == HW_ROOT_MAPPING)
+		snprintf(name.text, sizeof name.text, "a mapping from %.160s",
+			 hw_call_name(recording, call).text);
+	else if (call->function)
 		snprintf(name.text, sizeof name.text, "%s `%.160s`", kind,
-			 hw_call_name(recording, variable).text);
+			 hw_call_name(recording, call).text);
 	else
 		snprintf(name.text, sizeof name.text, "a %s at %.160s", kind,
-			 hw_call_name(recording, variable).text);
+			 hw_call_name(recording, call).text);
 	return name;
 }
 

@@ -306,8 +306,10 @@ void hw_rule_retention(struct hw_inquiry *inquiry)
 	size_t count;
 	struct hw_scan *scans = hw_scans_read(profile->recording, &count);
 
-	if (!scans)
+	if (!scans) {
+		hw_suggest_scan(inquiry, leak);
 		return;
+	}
 
 	/* The second goes on through the tear-down. */
 	struct window window = window_of(scans, count, profile->moments->seconds,

@@ -40,6 +40,9 @@ void hw_rule_retention(struct hw_inquiry *inquiry);
 /* Its words, once the figures are in. `leak` may be NULL. */
 void hw_explain_retention(const struct hw_inquiry *inquiry, struct hw_finding *leak);
 
+/* For a recording with no scan. */
+void hw_suggest_scan(const struct hw_inquiry *inquiry, struct hw_finding *leak);
+
 extern const char *const hw_scan_outcome_names[HW_SCAN_OUTCOMES];
 /* Why a scan was not complete, as a clause. NULL if it was. */
 extern const char *const hw_scan_outcome_reasons[HW_SCAN_OUTCOMES];

@@ -15,7 +15,7 @@ const char *const hw_scan_outcome_reasons[HW_SCAN_OUTCOMES] = {
 	[HW_SCAN_THREAD_UNSEEN] = "a thread was in a call that it is not safe to interrupt",
 	[HW_SCAN_BLOCKS_UNSEEN] = "blocks were allocated during heapwhy_pause",
 	[HW_SCAN_NOT_STOPPED] = "the threads could not all be stopped",
-	[HW_SCAN_TOO_LONG] = "it would have paused the program for more than 10 s",
+	[HW_SCAN_TOO_LONG] = "its pause would have passed 10 s, or 30 s at exit or on request",
 	[HW_SCAN_NO_MEMORY] = "there was too little memory left for it, at 32 bytes a block",
 	[HW_SCAN_NO_ACCESS] = "the process may not read its own memory through /proc",
 	[HW_SCAN_NO_ROOM] = "scans have filled their quarter of max_size",
@@ -186,4 +186,20 @@ void hw_explain_retention(const struct hw_inquiry *inquiry, struct hw_finding *l
 		explain_held(inquiry, leak);
 	bring_forward(&leak->evidence, evidence_count);
 	bring_forward(&leak->advice, advice_count);
+}
+
+void hw_suggest_scan(const struct hw_inquiry *inquiry, struct hw_finding *leak)
+{
+	const struct hw_recording *recording = inquiry->profile->recording;
+
+	/* A collected heap loses nothing. */
+	for (size_t source = 0; leak && leak->site_count && source < recording->source_count;
+	     source++) {
+		if (recording->sources[source].stack == leak->sites->stack &&
+		    recording->sources[source].realm == HW_REALM_HEAP) {
+			hw_line(&leak->advice,
+				"`heapwhy run --scan` tells whether it is lost, or what holds it.");
+			return;
+		}
+	}
 }

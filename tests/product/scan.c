@@ -70,7 +70,8 @@ Test(scan, a_list_is_one_step)
 
 Test(scan, the_programs_own_mapping_holds)
 {
-	held_by("mapping", "mapping", NULL);
+	expect_text(held_by("mapping", "mapping", NULL), "findings.0.retainers.0.mapped_by",
+		    "index_map");
 }
 
 Test(scan, a_local_variable_holds_until_its_function_returns)
@@ -163,7 +164,11 @@ Test(scan, variables_have_their_source_names_and_rank_by_bytes)
 	expect_text(retainers, "2.variable", "shop::buffer");
 	expect_near(retainers, "2.retained_bytes", 2000000, 0);
 
-	sh_ok("strip host");
+	sh_ok("mv host moved");
+	expect_text(sh_json("\"$HEAPWHY\" verdict --json app.hw"), "scan.retainers.2.variable",
+		    "shop::buffer");
+
+	sh_ok("strip moved -o host");
 	retainers = json_at(verdict_of("--scan", "./host"), "scan.retainers");
 	cr_expect(json_is_null(json_at(retainers, "0.variable")));
 	expect_mention(retainers, "0.summary", "a global at host+0x");

@@ -55,6 +55,7 @@ Test(scan_safety, a_scan_in_doubt_calls_nothing_lost)
 	json_t *scan = scan_in("writer", "--scan", "EAGAIN\n");
 	expect_text(scan, "outcome", "thread_unseen");
 	cr_expect(json_is_null(json_at(scan, "lost_bytes")) && !json_at(scan, "lost_sites.0"));
+	expect_text(scan_in("deaf", "--scan", "EAGAIN\n"), "outcome", "thread_unseen");
 	expect_text(scan_in("paused", "--scan", "EAGAIN\n"), "outcome", "blocks_unseen");
 	cr_expect(json_is_null(scan_in("plain", "--exact", "EOPNOTSUPP\n")));
 }

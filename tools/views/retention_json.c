@@ -42,21 +42,23 @@ static json_t *json_retainers(const struct hw_recording *recording,
 
 	for (const struct hw_retainer *retainer = retainers->all;
 	     retainer < retainers->all + retainers->count; retainer++) {
-		json_t *variable = hw_json_call(recording, retainer->variable);
+		json_t *place = hw_json_call(recording, retainer->name),
+		       *name = json_object_get(place, "function");
+		bool is_mapping = retainer->root == HW_ROOT_MAPPING;
 
 		json_array_append_new(
 			list,
-			json_pack("{ss sO sO sO so so so so so}", "root",
-				  root_names[retainer->root], "variable",
-				  json_object_get(variable, "function"), "module",
-				  json_object_get(variable, "module"), "offset",
-				  json_object_get(variable, "offset"), "summary",
+			json_pack("{ss sO? sO? sO sO so so so so so}", "root",
+				  root_names[retainer->root], "variable", is_mapping ? NULL : name,
+				  "mapped_by", is_mapping ? name : NULL, "module",
+				  json_object_get(place, "module"), "offset",
+				  json_object_get(place, "offset"), "summary",
 				  hw_json_text(hw_retainer_in_words(recording, retainer, "→").text),
 				  "bytes", hw_json_whole(retainer->held.bytes), "blocks",
 				  hw_json_whole(retainer->held.blocks), "retained_bytes",
 				  hw_json_whole(retainer->retained_bytes), "chain",
 				  json_chain(recording, retainer)));
-		json_decref(variable);
+		json_decref(place);
 	}
 	return list;
 }

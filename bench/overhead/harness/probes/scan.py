@@ -26,8 +26,8 @@ def measure(shape: int, name: str) -> list[Row]:
     scan = scans and scans["at_exit"]
     if not scan or scan["outcome"] != "complete":
         raise MeasurementError(f"the scan of {name} failed: {scan and scan['problem']}")
-    # A register may still hold one of the lost.
-    if scan[f"{SHAPES[name]}_blocks"] < BLOCKS - 10:
+    # By chance, a few of the words in the blocks are addresses of others.
+    if scan[f"{SHAPES[name]}_blocks"] < 0.999 * BLOCKS:
         raise MeasurementError(f"the scan of {name} did not find its blocks {SHAPES[name]}")
     # The recording's clock leaves out the pauses and the last scan, so the rest is that scan.
     recorded_seconds = verdict["seconds"] + verdict["teardown_seconds"]

@@ -40,6 +40,14 @@ static void block_every_signal(int how)
 	syscall(SYS_rt_sigprocmask, how, &(uint64_t){ UINT64_MAX }, NULL, sizeof(uint64_t));
 }
 
+static void *spin_deaf(void *started)
+{
+	block_every_signal(SIG_BLOCK);
+	for (;;)
+		*(volatile bool *)started = true;
+	return NULL;
+}
+
 static void *scan(void *unused)
 {
 	heapwhy_scan();
@@ -71,6 +79,7 @@ static int scan_in_child(void)
 
 int main(int argc, char **argv)
 {
+	static volatile bool started;
 	int result = 0;
 
 	CHECK(argc == 2);
@@ -81,6 +90,9 @@ int main(int argc, char **argv)
 		usleep(1000);
 		heapwhy_resume();
 	}
+	if (strcmp(argv[1], "deaf") == 0)
+		for (start_thread(spin_deaf, (void *)&started); !started;)
+			usleep(1000);
 	if (strcmp(argv[1], "exec") == 0)
 		exec_while_asked(argv[0]);
 	if (strcmp(argv[1], "unblock") == 0)

@@ -24,6 +24,12 @@ SITE void table_grow(void)
 	sessions.slots = keep(realloc(sessions.slots, sessions.capacity * sizeof(void *)));
 }
 
+SITE void index_map(void)
+{
+	mapped = mmap(NULL, BLOCKS * sizeof(void *), PROT_READ | PROT_WRITE,
+		      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
 SITE struct node *session_new(void)
 {
 	return NODE(BYTES, NULL);
@@ -36,7 +42,7 @@ SITE struct node *event_new(struct node *next)
 
 SITE struct node *body_new(void)
 {
- return NODE(BODY_BYTES, NULL);
+	return NODE(BODY_BYTES, NULL);
 }
 
 SITE void request_new(void)
@@ -108,8 +114,7 @@ int main(int argc, char **argv)
 {
 	CHECK(argc == 2);
 	start_seconds = now_seconds();
-	mapped = mmap(NULL, BLOCKS * sizeof(void *), PROT_READ | PROT_WRITE,
-		      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	index_map();
 	start_thread(churn, NULL);
 	start_thread(churn, NULL);
 	if (strcmp(argv[1], "local") == 0)

@@ -1,0 +1,168 @@
+/* What a verdict makes of scans that a test can dictate, and of ones that make no sense. */
+#include <criterion/criterion.h>
+
+#include "tests/support/forge.h"
+#include "tests/support/study.h"
+
+#define MIB (UINT64_C(1) << 20)
+#define SITES 12
+#define ROW(...) (uint64_t[]){ __VA_ARGS__ }, sizeof((uint64_t[]){ __VA_ARGS__ }) / sizeof(uint64_t)
+
+static struct forge forge;
+static struct forge_site sites[SITES];
+static struct byte_buffer file;
+static struct study *study;
+
+static void release(void)
+{
+	study_free(study);
+	free(file.bytes);
+}
+
+TestSuite(retention, .fini = release);
+
+static void put(const uint64_t *numbers, size_t count)
+{
+	hw_encode_numbers(&forge.encoder, HW_RECORD_SCAN, numbers, count);
+}
+
+/* Of site 0. */
+static void put_scan(uint64_t second, enum hw_scan_outcome outcome, uint64_t held, uint64_t lost)
+{
+	put(ROW(HW_SCAN_SOURCES, HW_SCAN_SOURCE_COLUMNS, 0, held, 1, lost, 1, 0, 0));
+	put(ROW(HW_SCAN_SUMMARY, HW_SCAN_COLUMNS, second * 1000000, HW_SCAN_ON_SCHEDULE, outcome, 1,
+		1, held, 1, lost, 1, 0, 0));
+}
+
+/* Sites are counted from 1 in `from`, where 0 is a thread's stack. */
+static void put_link(uint64_t from, uint64_t to, uint64_t bytes)
+{
+	put(ROW(HW_SCAN_LINKS, HW_LINK_COLUMNS, HW_ROOT_STACK, 0, from, to, bytes, 1, 0));
+}
+
+/* For 10 s, site 0 grows from 100 MiB by 4 MiB a second. `scan` is called each second. */
+static const struct hw_retention *judge(void (*scan)(uint64_t second))
+{
+	forge_begin(&forge, sites, append_to_buffer, &file);
+	for (size_t site = 0; site < SITES; site++)
+		forge_add_site(&forge, 64);
+	for (uint64_t step = 0; step <= 100; step++) {
+		forge_hold(&forge, 0, (double)MIB * (100 + 0.4 * (double)step), 0);
+		forge_snapshot(&forge, (double)step / 10);
+		if (step > 0 && step % 10 == 0)
+			scan(step / 10);
+	}
+	hw_encoder_flush(&forge.encoder);
+	study = study_open(file.bytes, file.count, 0);
+	cr_assert_eq(study->verdict.cause, HW_LEAK);
+	return &study->verdict.retention;
+}
+
+static void lose_growth(uint64_t second)
+{
+	put_scan(second, HW_SCAN_COMPLETE, 100 * MIB, 4 * second * MIB);
+}
+
+Test(retention, a_held_baseline_does_not_hide_lost_growth)
+{
+	const struct hw_retention *retention = judge(lose_growth);
+
+	cr_expect(retention->leak.known && !retention->leak.reachable);
+	cr_expect_eq(retention->leak.held_bytes, 0);
+}
+
+static void hold_growth(uint64_t second)
+{
+	put_scan(second, HW_SCAN_COMPLETE, 4 * second * MIB, 100 * MIB);
+}
+
+Test(retention, a_lost_baseline_does_not_hide_held_growth)
+{
+	const struct hw_retention *retention = judge(hold_growth);
+
+	cr_expect(retention->leak.known && retention->leak.reachable);
+	cr_expect_eq(retention->leak.lost_bytes, 0);
+}
+
+static void doubt_growth(uint64_t second)
+{
+	put_scan(second, HW_SCAN_THREAD_UNSEEN, 100 * MIB, 4 * second * MIB);
+}
+
+Test(retention, what_a_doubtful_scan_did_not_reach_is_not_lost)
+{
+	cr_expect(!judge(doubt_growth)->leak.known);
+	cr_expect_eq(study->verdict.retention.latest.lost_site_count, 0);
+}
+
+static void reach_all_then_fail(uint64_t second)
+{
+	put_scan(second, second < 6 ? HW_SCAN_THREAD_UNSEEN : HW_SCAN_NO_MEMORY,
+		 second < 6 ? (100 + 4 * second) * MIB : 0, 0);
+}
+
+Test(retention, what_a_doubtful_scan_reached_is_held)
+{
+	const struct hw_retention *retention = judge(reach_all_then_fail);
+
+	cr_expect(retention->leak.known && retention->leak.reachable);
+	cr_expect_eq(retention->judge.scan.seconds, 5);
+}
+
+/* The root holds one block of site 0 itself, and the rest through a long way; site 11 loops back.
+ */
+static void hold_through_chain(uint64_t second)
+{
+	put_link(0, 0, 64);
+	put_link(0, 1, 64);
+	for (uint64_t site = 1; site < 10; site++)
+		put_link(site + 1, site + 1, 64);
+	put_link(11, 0, MIB);
+	put_link(1, 11, MIB);
+	put_link(12, 0, 2 * MIB);
+	put_link(1, 0, 100 * MIB);
+	hold_growth(second);
+}
+
+Test(retention, a_chain_takes_the_heavy_way_past_loops_and_keeps_its_ends)
+{
+	const struct hw_retainer *retainer = judge(hold_through_chain)->leak.retainers.all;
+	const size_t expected[HW_CHAIN_STEPS] = { 1, 2, 3, 4, 8, 9, 10, 0 };
+
+	cr_assert_eq(retainer->step_count, HW_CHAIN_STEPS);
+	for (size_t i = 0; i < HW_CHAIN_STEPS; i++) {
+		cr_expect_eq(study->recording.frames[retainer->steps[i].call->frame].address,
+			     FORGE_OFFSET(expected[i]));
+		cr_expect_eq(retainer->steps[i].direct, i != HW_CHAIN_STEPS / 2);
+	}
+}
+
+static uint64_t random_below(uint64_t bound)
+{
+	static uint64_t state;
+
+	state = state * 6364136223846793005U + 1442695040888963407U;
+	return (state >> 33) % bound;
+}
+
+static void put_nonsense(uint64_t second)
+{
+	for (int record = 0; record < 300; record++) {
+		uint64_t numbers[200] = { record % 50 ? 1 + random_below(3) : 0, random_below(20) };
+
+		for (size_t i = 2; i < 200; i++)
+			numbers[i] = random_below(30) ? random_below(SITES + 3)
+						      : UINT64_MAX - random_below(2);
+		put(numbers, random_below(200));
+	}
+	hold_growth(second);
+}
+
+Test(retention, nonsense_is_passed_over)
+{
+	const struct hw_retention *retention = judge(put_nonsense);
+
+	cr_expect_eq(retention->latest.scan.seconds, 10);
+	for (size_t i = 0; i < retention->latest.retainers.count; i++)
+		cr_expect_lt(retention->latest.retainers.all[i].root, HW_ROOT_NONE);
+}
