@@ -109,7 +109,8 @@ static void take_script_gauges(const struct builder *builder, size_t point)
 
 	for (size_t i = 0; i < sizeof readings / sizeof *readings; i++) {
 		uint64_t value = gauges[readings[i].gauge];
-		bool known = value > 0 || (readings[i].may_be_zero && gauges[HW_GAUGE_SCRIPT_USED] > 0);
+		bool known =
+			value > 0 || (readings[i].may_be_zero && gauges[HW_GAUGE_SCRIPT_USED] > 0);
 
 		builder->history->tracks[readings[i].track][point] =
 			known ? (double)value * readings[i].unit : NAN;
@@ -121,7 +122,8 @@ static void take_classes(const struct builder *builder, size_t point)
 	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
 		double in_use = (double)builder->replay.bins[size_class][HW_BIN_BLOCKS] *
 				(double)hw_class_bytes(size_class);
-		double held = in_use + hw_ledger_class_waste(HW_FIGURES(&builder->replay), size_class);
+		double held =
+			in_use + hw_ledger_class_waste(HW_FIGURES(&builder->replay), size_class);
 
 		builder->history->class_utilization[size_class][point] =
 			held > 0 ? in_use / held : NAN;
@@ -192,7 +194,8 @@ static double survivors_born_by(const struct hw_replay *end, double seconds)
 static void turn_into_rate(const struct hw_history *history, double *totals)
 {
 	const struct hw_moment *const *moments = history->moments;
-	double span = RATE_SPAN_SHARE * (moments[history->count - 1]->seconds - moments[0]->seconds);
+	double span =
+		RATE_SPAN_SHARE * (moments[history->count - 1]->seconds - moments[0]->seconds);
 
 	for (size_t point = history->count - 1; point > 0; point--) {
 		size_t earlier = point - 1;
@@ -229,8 +232,8 @@ int hw_history_build(struct hw_history *history, const struct hw_profile *profil
 		choose_moments(history, profile);
 		replay_window(&builder);
 		for (size_t point = 0; point < history->count; point++)
-			history->tracks[HW_TRACK_SURVIVING_BYTES][point] =
-				survivors_born_by(&builder.replay, history->moments[point]->seconds);
+			history->tracks[HW_TRACK_SURVIVING_BYTES][point] = survivors_born_by(
+				&builder.replay, history->moments[point]->seconds);
 		for (enum hw_track track = HW_TRACK_FIRST_RATE; track < HW_TRACKS; track++)
 			turn_into_rate(history, history->tracks[track]);
 	}

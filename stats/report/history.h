@@ -11,7 +11,8 @@ enum hw_track {
 	HW_TRACK_VIRTUAL_BYTES,
 	HW_TRACK_CONTAINER_BYTES,
 	HW_TRACK_OOM_KILLS,
-	HW_TRACK_SURVIVING_BYTES, /* of the blocks that are live at the end, those allocated by then */
+	HW_TRACK_SURVIVING_BYTES, /* of the blocks that are live at the end, those allocated by then
+				   */
 	HW_TRACK_SCRIPT_RESIDENT_BYTES,
 	HW_TRACK_SCRIPT_USED_BYTES,
 	HW_TRACK_SCRIPT_RETAINED_BYTES,
@@ -32,7 +33,8 @@ typedef double hw_curve[HW_HISTORY_POINTS];
 
 struct hw_history {
 	size_t count;
-	/* The window's two ends, and the least and most RSS of each stretch of time between them. */
+	/* The window's two ends, and the least and most RSS of each stretch of time between them.
+	 */
 	const struct hw_moment *moments[HW_HISTORY_POINTS];
 	hw_curve tracks[HW_TRACKS];
 	hw_curve class_utilization[HW_CLASSES]; /* NAN while a class is not in use */

@@ -66,7 +66,8 @@ int hw_leaders_choose(struct hw_leaders *leaders, const struct hw_profile *profi
 
 		for (size_t i = 0; i < verdict->finding_count; i++)
 			for (size_t j = 0; j < verdict->findings[i].site_count; j++)
-				choose(chosen, id_of(profile, &verdict->findings[i].sites[j]), &room);
+				choose(chosen, id_of(profile, &verdict->findings[i].sites[j]),
+				       &room);
 		rank(profile, sites, count, rankings);
 		for (size_t i = 0; i < FIGURES * count; i++)
 			choose(chosen, rankings[i % FIGURES * count + i / FIGURES].site, &room);

@@ -99,7 +99,8 @@ json_t *hw_report_document(const struct hw_query *query, double limit_bytes)
 			part = hw_report_recording(&subject->analysis, &subject->verdict);
 			json_array_append_new(recordings, part);
 			if (subject > subjects)
-				json_array_append_new(comparisons, json_comparison(subjects, subject));
+				json_array_append_new(comparisons,
+						      json_comparison(subjects, subject));
 			subject++;
 		}
 		json_object_set_new(part, "name", json_name(query, path));

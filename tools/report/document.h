@@ -14,7 +14,8 @@ void hw_report_add_commands(json_t *recording, const struct hw_analysis *analysi
 			    const struct hw_verdict *verdict);
 /* For a shell. */
 json_t *hw_report_settings_line(const char *malloc_conf);
-/* What `heapwhy tune --json` wrote, or NULL for a file that is not JSON. Dies if it is other JSON. */
+/* What `heapwhy tune --json` wrote, or NULL for a file that is not JSON. Dies if it is other JSON.
+ */
 json_t *hw_report_read_tuning(const char *path);
 
 void hw_report_write_page(FILE *out, json_t *document);

@@ -31,13 +31,10 @@ static void number_stacks(const struct frames *frames, json_t *value)
 	const char *key;
 	size_t index;
 
-	json_array_foreach(stack, index, element)
-		if (json_is_object(element))
-			json_array_set(stack, index, number_frame(frames, element));
-	json_object_foreach(value, key, element)
-		number_stacks(frames, element);
-	json_array_foreach(value, index, element)
-		number_stacks(frames, element);
+	json_array_foreach(stack, index, element) if (json_is_object(element))
+		json_array_set(stack, index, number_frame(frames, element));
+	json_object_foreach(value, key, element) number_stacks(frames, element);
+	json_array_foreach(value, index, element) number_stacks(frames, element);
 }
 
 /* Writes the page up to a placeholder, and returns what follows that. */

@@ -174,7 +174,8 @@ static void write_mappings(FILE *out, json_t *mappings)
 		return;
 	fputs("| Outside the heap | Kind | Resident | Growth |\n| --- | --- | --: | --: |\n", out);
 	for (size_t i = 0; i < MIN(json_array_size(mappings), ROWS_SHOWN); i++) {
-		json_t *mapping = json_array_get(mappings, i), *owner = json_object_get(mapping, "owner");
+		json_t *mapping = json_array_get(mappings, i),
+		       *owner = json_object_get(mapping, "owner");
 
 		fputs("| ", out);
 		if (*hw_text_in(mapping, "name"))
@@ -183,7 +184,8 @@ static void write_mappings(FILE *out, json_t *mappings)
 			fputs(*hw_text_in(mapping, "name") ? " from " : "", out);
 			hw_markdown_frame(out, owner);
 		}
-		HW_MARKDOWN_CELLS(out, hw_text_in(mapping, "kind"), HW_BYTES_IN(mapping, "resident_bytes"),
+		HW_MARKDOWN_CELLS(out, hw_text_in(mapping, "kind"),
+				  HW_BYTES_IN(mapping, "resident_bytes"),
 				  HW_CHANGE(hw_number_in(mapping, "growth_bytes")));
 	}
 	putc('\n', out);
@@ -254,7 +256,8 @@ void hw_report_write_markdown(FILE *out, json_t *document)
 		write_memory(out, recording, json_object_get(document, "terms"));
 		if (json_array_size(json_object_get(recording, "sites")) > 0)
 			write_sources(out, recording);
-		write_mappings(out, json_object_get(json_object_get(recording, "verdict"), "mappings"));
+		write_mappings(out,
+			       json_object_get(json_object_get(recording, "verdict"), "mappings"));
 		write_fragmentation(out, recording);
 		hw_markdown_churn(out, recording);
 	} else {

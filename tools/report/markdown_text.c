@@ -49,8 +49,10 @@ void hw_markdown_sentence(FILE *out, const char *text)
 	for (const char *at = copy; *at; at++) {
 		const char *closing = *at == '`' ? strchr(at + 1, '`') : NULL;
 
-		/* A backtick next to another would make a longer fence, which this one cannot end. */
-		if (closing && closing > at + 1 && closing[1] != '`' && (at == copy || at[-1] != '`')) {
+		/* A backtick next to another would make a longer fence, which this one cannot end.
+		 */
+		if (closing && closing > at + 1 && closing[1] != '`' &&
+		    (at == copy || at[-1] != '`')) {
 			fwrite(at, 1, (size_t)(closing - at) + 1, out);
 			at = closing;
 		} else {
@@ -110,7 +112,8 @@ void hw_markdown_frame(FILE *out, json_t *frame)
 					: hw_format("%s+0x%llx", module,
 						    json_integer_value(json_object_get(frame, "offset")));
 	if (*function) {
-		char *name = hw_format("%.*s%s", LONGEST_NAME, function, strlen(function) > LONGEST_NAME ? "..." : "");
+		char *name = hw_format("%.*s%s", LONGEST_NAME, function,
+				       strlen(function) > LONGEST_NAME ? "..." : "");
 
 		hw_markdown_name(out, name);
 		free(name);

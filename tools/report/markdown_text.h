@@ -15,8 +15,8 @@ void hw_markdown_command(FILE *out, const char *command);
 /* Ends a row of a table with `count` cells, which are the project's own words and figures. */
 void hw_markdown_cells(FILE *out, const char *const *cells, size_t count);
 
-#define HW_MARKDOWN_CELLS(out, ...)                                    \
-	hw_markdown_cells(out, (const char *const[]){ __VA_ARGS__ }, \
+#define HW_MARKDOWN_CELLS(out, ...)                                                                \
+	hw_markdown_cells(out, (const char *const[]){ __VA_ARGS__ },                               \
 			  sizeof((const char *const[]){ __VA_ARGS__ }) / sizeof(char *))
 
 /* 0 and "" for what is missing or null. */

@@ -56,7 +56,8 @@ static int replace(const char *path, mode_t mode, const char *bytes, size_t coun
 	char *draft = hw_format("%.*s.heapwhy-XXXXXX", (int)(name - path), path);
 	sigset_t all, before;
 
-	/* Ctrl-C waits, so that it leaves no draft; and a file too large is an error like another. */
+	/* Ctrl-C waits, so that it leaves no draft; and a file too large is an error like another.
+	 */
 	signal(SIGXFSZ, SIG_IGN);
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);

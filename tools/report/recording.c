@@ -196,7 +196,8 @@ static json_t *json_churn(const struct hw_analysis *analysis)
 
 	for (size_t i = 0; i < sizeof groupings / sizeof *groupings; i++)
 		if (groupings[i] != HW_GROUP_BY_LABEL || analysis->file.recording.label_count > 0)
-			json_array_append_new(list, hw_json_churn(analysis, groupings[i], MOST_CHURN_GROUPS));
+			json_array_append_new(
+				list, hw_json_churn(analysis, groupings[i], MOST_CHURN_GROUPS));
 	return list;
 }
 

@@ -59,9 +59,10 @@ static int run(const struct hw_command *command, int argc, char **argv)
 		hw_die("report needs a file to write: heapwhy report -o OUT.html %s", query.path);
 	output = output ?: "-";
 	hw_output_check(output, &query);
-	enum format format = query.json     ? JSON
-			     : named_format ? hw_choose("--format", named_format, spellings, SPELLINGS) % FORMATS
-					    : format_of_name(output);
+	enum format format =
+		query.json     ? JSON
+		: named_format ? hw_choose("--format", named_format, spellings, SPELLINGS) % FORMATS
+			       : format_of_name(output);
 
 	FILE *out = hw_need(open_memstream(&bytes, &count));
 	writers[format](out, hw_report_document(&query, limit_bytes));
