@@ -22,6 +22,7 @@ static bool start(napi_env env, napi_value script, napi_value make_buffer)
 		return hw_heaps_attach(env);
 	hw_script_names_init(hw_engine_text(env, script, path, sizeof path));
 	HW_STORE(hw_sampler_runtime, &runtime);
+	hw_budget_halve(&hw_sampler_budget, hw_now_ns() - hw_sampler_origin_ns);
 	hw_buffers_init(env, make_buffer);
 	if (hw_heaps_attach(env))
 		return true;

@@ -5,10 +5,12 @@
 #include "alloc/node/names.h"
 #include "alloc/node/samplers.h"
 
+#define NEAR_LINES 40
+
 struct hw_call_node {
 	const struct v8_node *node;
 	struct hw_call_node *caller; /* NULL for an outermost call */
-	uint32_t frame;              /* 0 until a sample needs it */
+	uint32_t frame, author;      /* 0 until a sample needs them */
 };
 
 static const struct v8_node *const *children_of(const struct v8_node *node, size_t *count)
@@ -60,7 +62,7 @@ static int compare_births(const void *a, const void *b)
 	return (one > other) - (one < other);
 }
 
-bool hw_calls_open(struct hw_calls *calls, napi_env env, struct v8_profile *profile)
+bool hw_calls_open(struct hw_calls *calls, napi_env env, struct v8_profile *profile, int depth)
 {
 	const struct v8_node *root = profile->methods->root(profile);
 	const struct v8_vector *samples = profile->methods->samples(profile);
@@ -68,6 +70,7 @@ bool hw_calls_open(struct hw_calls *calls, napi_env env, struct v8_profile *prof
 	size_t slots = (size_t)4 << (63 - __builtin_clzll(count_nodes(root)));
 
 	calls->env = env;
+	calls->depth = (uint32_t)depth;
 	calls->profile = profile;
 	calls->node_mask = (uint32_t)slots - 1;
 	calls->sample_count = (size_t)(samples->end - samples->begin) / sample_bytes;
@@ -83,22 +86,35 @@ bool hw_calls_open(struct hw_calls *calls, napi_env env, struct v8_profile *prof
 	return true;
 }
 
-/* As in `function f(items) { return items.map(item => ...) }`, where f is what a person looks for.
- */
-static bool is_callback_of_its_author(const struct hw_call_node *call)
+static bool lies_between(const struct v8_node *node, int position, const struct v8_node *later)
 {
+	return node->script_id == later->script_id && node->start_position > position &&
+	       node->start_position < later->start_position;
+}
+
+/*
+ * As in `function f(items) { return items.map(item => ...) }`, where f is what a person looks for.
+ * V8 does not say where f ends, so the callback must be near, with no other caller in between.
+ */
+static uint32_t author_of(const struct hw_call_node *call)
+{
+	const struct v8_node *node = call->node;
 	const struct hw_call_node *author = call->caller;
 
 	while (author && author->node->script_id == 0)
 		author = author->caller;
-	return author && author != call->caller && author->frame &&
-	       author->node->script_id == call->node->script_id &&
-	       author->node->start_position < call->node->start_position &&
-	       hw_script_answers_for_callbacks(author->frame);
+	if (!author || author == call->caller || !author->frame ||
+	    !hw_script_answers_for_callbacks(author->frame) ||
+	    !lies_between(author->node, 0, node) || node->line - author->node->line > NEAR_LINES)
+		return 0;
+	for (const struct hw_call_node *outer = author; (outer = outer->caller);)
+		if (lies_between(outer->node, author->node->start_position, node))
+			return 0;
+	return author->frame;
 }
 
 /* Its callers have their frames. */
-static uint32_t frame_of(struct hw_calls *calls, const struct hw_call_node *call)
+static void identify(struct hw_calls *calls, struct hw_call_node *call)
 {
 	const struct v8_node *node = call->node;
 	struct hw_known_function *known =
@@ -107,39 +123,50 @@ static uint32_t frame_of(struct hw_calls *calls, const struct hw_call_node *call
 	char function[256], script[1024];
 
 	if (node->script_id && known->script_id == node->script_id &&
-	    known->start_position == node->start_position)
-		return known->frame;
-
+	    known->start_position == node->start_position) {
+		call->frame = known->frame;
+		call->author = known->author;
+		return;
+	}
 	hw_engine_text(calls->env, node->name, function, sizeof function);
 	hw_engine_text(calls->env, node->script_name, script, sizeof script);
-	uint32_t frame = hw_script_frame(&(struct hw_script_call){
+	call->author = *function ? 0 : author_of(call);
+	call->frame = hw_script_frame(&(struct hw_script_call){
 		.function = function,
 		.script = script,
 		.line = (uint32_t)node->line,
 		.top_level = node->start_position == 0,
-		.charged_to_caller = !*function && is_callback_of_its_author(call),
+		.charged_to_caller = call->author != 0,
 	});
 	if (node->script_id)
-		*known = (struct hw_known_function){ node->script_id, node->start_position, frame };
-	return frame;
+		*known = (struct hw_known_function){ node->script_id, node->start_position,
+						     call->frame, call->author };
 }
 
 void hw_calls_trace(struct hw_calls *calls, const struct v8_sample *sample, struct hw_trace *trace)
 {
 	struct hw_call_node *path[HW_SCRIPT_DEPTH + 1];
-	uint32_t depth = 0;
+	uint32_t depth = 0, author = 0;
 
 	for (struct hw_call_node *call = slot_of(calls, sample->node_id);
 	     call && call->node && depth <= HW_SCRIPT_DEPTH; call = call->caller)
 		path[depth++] = call;
 	for (uint32_t i = depth; i-- > 0;)
-		path[i]->frame = path[i]->frame ?: frame_of(calls, path[i]);
+		if (!path[i]->frame)
+			identify(calls, path[i]);
 
 	trace->depth = 0;
-	trace->truncated = depth >= HW_SCRIPT_DEPTH;
-	for (uint32_t i = 0; i < depth; i++)
+	trace->truncated = depth >= calls->depth;
+	for (uint32_t i = 0; i < depth; i++) {
+		if (path[i]->node->script_id) {
+			/* A callback's author may have been inlined while the callback was not. */
+			if (author && author != path[i]->frame)
+				trace->frames[trace->depth++] = author;
+			author = path[i]->author;
+		}
 		if (path[i]->frame)
 			trace->frames[trace->depth++] = path[i]->frame;
+	}
 }
 
 void hw_calls_close(struct hw_calls *calls)

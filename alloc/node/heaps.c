@@ -11,8 +11,6 @@
 #include "alloc/sampling/sampler.h"
 
 #define MOST_HEAPS 256
-/* The survivors' interval rises so that a heap needs about this many samples. */
-#define USUAL_SURVIVORS 4096
 #define LEAST_VISIT_GAP_NS (20 * HW_MS)
 /* A call and its statistics, which reading the CPU clock would add much to. */
 #define VISIT_NS 15000
@@ -20,6 +18,7 @@
 /* All of it starts from zero with each isolate. */
 struct watch {
 	bool is_main, visiting, prompting;
+	bool grew; /* between the last two full collections */
 	int64_t start_ns, visited_ns, tick_due_ns, pause_start_ns;
 	double mean_delay_ns;
 	struct hw_pace pace;
@@ -67,8 +66,7 @@ static bool is_flooded(const struct heap *heap)
 	uint64_t bytes =
 		(watch->collections - watch->collections_when_read) * watch->gauges.nursery_bytes;
 
-	return hw_pace_is_flooded(
-		&watch->pace, (double)bytes / (double)heap->objects.flow_sampler.interval_bytes);
+	return hw_pace_is_flooded(&watch->pace, (double)bytes);
 }
 
 /* A reading allocates, so it waits for a safer place than this. */
@@ -92,6 +90,8 @@ static void after_collection(struct v8_isolate *isolate, int type, int flags, vo
 		hw_script_gauges_measure(&watch->gauges, isolate);
 		watch->full_collections++;
 		heap->buffer_stacks.epoch = (uint64_t)now_ns;
+		watch->grew = now[HW_GAUGE_SCRIPT_USED] >
+			      watch->retained_bytes + HW_LEAST_SCRIPT_GROWTH_BYTES;
 		watch->retained_bytes = now[HW_GAUGE_SCRIPT_USED];
 		hw_pace_note_collection(&watch->pace, (double)watch->retained_bytes, 0);
 	}
@@ -156,9 +156,9 @@ static void read_objects(struct heap *heap)
 	struct hw_reading reading =
 		hw_objects_read(&heap->objects, watch->collections - watch->collections_when_read);
 	int64_t cost_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
-	double sampling_ns =
-		hw_pace_note_reading(&watch->pace, reading.allocated_bytes, (double)reading.samples,
-				     (double)reading.frames, (double)cost_ns);
+	double sampling_ns = hw_pace_note_reading(
+		&watch->pace, reading.allocated_bytes,
+		(double)reading.frames / (double)MAX(reading.samples, 1), (double)cost_ns);
 
 	hw_budget_charge_aside(&hw_sampler_budget, cost_ns + (int64_t)sampling_ns);
 	now[HW_GAUGE_SCRIPT_ALLOCATED] += (uint64_t)reading.allocated_bytes;
@@ -168,10 +168,13 @@ static void read_objects(struct heap *heap)
 
 static void resume(struct heap *heap)
 {
-	double interval_bytes = hw_pace_interval(&heap->watch.pace);
+	struct hw_pace *pace = &heap->watch.pace;
 
-	hw_objects_resume(&heap->objects, interval_bytes,
-			  MAX(interval_bytes, (double)heap->objects.live_bytes / USUAL_SURVIVORS));
+	hw_pace_choose_intervals(pace, (double)heap->objects.live_bytes,
+				 heap->watch.grew ||
+					 unproven_bytes(heap) > HW_LEAST_SCRIPT_GROWTH_BYTES);
+	hw_objects_resume(&heap->objects, pace->intervals.flow_bytes,
+			  pace->intervals.survivor_bytes);
 }
 
 static bool has_news(const struct heap *heap)

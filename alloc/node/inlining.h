@@ -13,7 +13,7 @@
 #pragma once
 #include "alloc/stack/walk.h"
 
-#define HW_INLINED_DEPTH 5
+#define HW_INLINED_DEPTH 7
 #define HW_INLINED_CALLEES 4
 #define HW_INLINING_HISTORIES 2048
 

@@ -5,11 +5,17 @@
 #include "alloc/node/names.h"
 #include "alloc/sampling/lifetimes.h"
 
+/* In a torrent of objects, more samples are worth more than deeper ones. */
+#define TORRENT_INTERVAL_BYTES (1 << 20)
+#define TORRENT_DEPTH 8
+/* The two samplers' stacks may differ in depth, so they are matched by their innermost frames. */
+#define MATCHED_DEPTH 4
+
 /* A sample, with the bytes that it stands for. */
 struct hw_object {
 	uint64_t ordinal;
 	int64_t born_ns, bytes;
-	uint32_t source, size;
+	uint32_t source, size, place;
 };
 
 bool hw_objects_open(struct hw_objects *objects, napi_env env, double interval_bytes)
@@ -20,9 +26,9 @@ bool hw_objects_open(struct hw_objects *objects, napi_env env, double interval_b
 		return false;
 	objects->env = env;
 	objects->read_ns = hw_now_ns();
-	hw_script_sampler_start(&objects->flow_sampler, interval_bytes,
+	hw_script_sampler_start(&objects->flow_sampler, interval_bytes, HW_SCRIPT_DEPTH,
 				V8_SAMPLING_KEEPS_COLLECTED);
-	hw_script_sampler_start(&objects->survivor_sampler, interval_bytes, 0);
+	hw_script_sampler_start(&objects->survivor_sampler, interval_bytes, HW_SCRIPT_DEPTH, 0);
 	return true;
 }
 
@@ -39,7 +45,8 @@ static struct hw_object object_of(struct hw_objects *objects, struct hw_inlining
 			    inlining == &objects->flow_inlining ? NULL : &objects->flow_inlining,
 			    &trace, sample->size);
 	hw_script_trace_seal(&trace, true);
-	return (struct hw_object){
+
+	struct hw_object object = {
 		.ordinal = sample->ordinal,
 		.born_ns = objects->flow_born_ns,
 		.bytes = (int64_t)hw_weight_bytes(hw_poisson_weight(sample->size, interval_bytes),
@@ -48,6 +55,9 @@ static struct hw_object object_of(struct hw_objects *objects, struct hw_inlining
 					  (struct hw_source_kind){ .realm = HW_REALM_SCRIPT }),
 		.size = (uint32_t)MIN(sample->size, UINT32_MAX),
 	};
+	hw_trace_cut(&trace, MIN(trace.depth, MATCHED_DEPTH));
+	object.place = (uint32_t)(trace.digest >> 32);
+	return object;
 }
 
 static double blocks_of(const struct hw_object *object)
@@ -62,7 +72,7 @@ static double variance_of(const struct hw_object *object)
 
 static void count_survivor(struct hw_objects *objects, const struct hw_object *object)
 {
-	struct hw_owed *owed = &objects->owed[object->source % HW_OWED_SOURCES];
+	struct hw_owed *owed = &objects->owed[object->place % HW_OWED_PLACES];
 
 	hw_sources_adjust(object->source,
 			  &(struct hw_source_change){ .allocated_bytes = object->bytes,
@@ -70,7 +80,7 @@ static void count_survivor(struct hw_objects *objects, const struct hw_object *o
 						      .variance = variance_of(object),
 						      .samples = 1 });
 	*owed = (struct hw_owed){
-		object->source, object->bytes + (owed->source == object->source ? owed->bytes : 0)
+		object->place, object->bytes + (owed->place == object->place ? owed->bytes : 0)
 	};
 	objects->live_bytes += object->bytes;
 }
@@ -90,9 +100,9 @@ static void count_flow(struct hw_objects *objects)
 {
 	for (size_t i = 0; i < objects->flow_count; i++) {
 		struct hw_object *object = &objects->flow[i];
-		struct hw_owed *owed = &objects->owed[object->source % HW_OWED_SOURCES];
+		struct hw_owed *owed = &objects->owed[object->place % HW_OWED_PLACES];
 		int64_t counted =
-			owed->source == object->source ? MIN(owed->bytes, object->bytes) : 0;
+			owed->place == object->place ? MIN(owed->bytes, object->bytes) : 0;
 
 		owed->bytes -= counted;
 		object->bytes -= counted;
@@ -150,8 +160,8 @@ static void read_survivors(struct hw_objects *objects)
 	struct hw_scratch *rooms = objects->survivor_rooms;
 	bool second = objects->survivors == rooms[0].start;
 
-	if (hw_calls_open(calls, objects->env,
-			  hw_script_sampler_read(&objects->survivor_sampler))) {
+	if (hw_calls_open(calls, objects->env, hw_script_sampler_read(&objects->survivor_sampler),
+			  HW_SCRIPT_DEPTH)) {
 		struct hw_object *kept =
 			hw_scratch_open(&rooms[second], calls->sample_count * sizeof *kept);
 
@@ -166,7 +176,7 @@ static struct hw_reading take_flow(struct hw_objects *objects, struct v8_profile
 	struct hw_calls *calls = &objects->calls;
 	struct hw_reading reading = { .samples = 0 };
 
-	objects->flow = hw_calls_open(calls, objects->env, profile)
+	objects->flow = hw_calls_open(calls, objects->env, profile, objects->flow_sampler.depth)
 				? hw_scratch_open(&objects->flow_room,
 						  calls->sample_count * sizeof *objects->flow)
 				: NULL;
@@ -215,6 +225,8 @@ void hw_objects_resume(struct hw_objects *objects, double flow_interval_bytes,
 		       double survivor_interval_bytes)
 {
 	hw_script_sampler_start(&objects->flow_sampler, flow_interval_bytes,
+				flow_interval_bytes < TORRENT_INTERVAL_BYTES ? HW_SCRIPT_DEPTH
+									     : TORRENT_DEPTH,
 				V8_SAMPLING_KEEPS_COLLECTED);
 	hw_script_sampler_retune(&objects->survivor_sampler, survivor_interval_bytes);
 }
@@ -231,7 +243,7 @@ void hw_objects_collect(struct hw_objects *objects)
 	if (napi_open_handle_scope(objects->env, &scope) != 0)
 		return;
 	/* V8's other ways to ask for one also shrink the heap, and so change how the app runs. */
-	hw_script_sampler_start(&objects->collecting_sampler, INT32_MAX,
+	hw_script_sampler_start(&objects->collecting_sampler, INT32_MAX, 1,
 				V8_SAMPLING_FORCES_COLLECTION);
 	struct v8_profile *profile = hw_script_sampler_read(&objects->collecting_sampler);
 	profile->methods->release(profile);

@@ -11,7 +11,7 @@
 #include "alloc/node/inlining.h"
 #include "alloc/node/samplers.h"
 
-#define HW_OWED_SOURCES 1024
+#define HW_OWED_PLACES 1024
 
 /* Zeroed at first. */
 struct hw_objects {
@@ -28,9 +28,9 @@ struct hw_objects {
 	int64_t read_ns, flow_born_ns, flow_lifetime_ns;
 	/* Bytes counted as survivors, which the flow must not count again. */
 	struct hw_owed {
-		uint32_t source;
+		uint32_t place;
 		int64_t bytes;
-	} owed[HW_OWED_SOURCES];
+	} owed[HW_OWED_PLACES];
 
 	struct hw_scratch survivor_rooms[2];
 	struct hw_object *survivors; /* in order of birth */

@@ -11,27 +11,30 @@ static const struct {
 	double share;
 	int64_t advance_ns;
 } allowances[HW_WORKS] = {
-	[HW_WORK_SAMPLING] = { 0.0015, 6 * HW_MS },
-	[HW_WORK_READING] = { 0.0012, 10 * HW_MS },
+	[HW_WORK_SAMPLING] = { 0.0033, 6 * HW_MS },
+	[HW_WORK_READING] = { 0.001, 10 * HW_MS },
 	[HW_WORK_COLLECTING] = { 0.001, 120 * HW_MS },
 };
 
-/* Measured on Node.js 20, for each of the two samplers. */
-#define SAMPLE_NS 700.0
-#define FRAME_NS 250.0
-#define SAMPLERS 2
+/* Measured on Node.js 20. The further apart samples are, the colder the caches that they meet. */
+#define SAMPLE_NS 900.0
+#define FRAME_NS 200.0
+#define COLDEST_FACTOR 5
+#define HALF_COLD_BYTES MIB
+/* The survivors' interval rises so that a heap needs about this many samples. */
+#define USUAL_SURVIVORS 4096
 /* Savings are spent, and a burst is forgotten, over about this long. */
 #define HORIZON_NS (2.0 * HW_SECOND)
 
 #define LEAST_READING_GAP_NS (80 * HW_MS)
-#define LEAST_GROWTH_BYTES (1.5 * MIB)
 #define LONGEST_COLLECTION_NS (60 * HW_MS)
 
 void hw_pace_init(struct hw_pace *pace, double overhead_percent)
 {
 	*pace = (struct hw_pace){
 		.scale = overhead_percent,
-		.sample_ns = SAMPLERS * (SAMPLE_NS + 8 * FRAME_NS),
+		.frames_per_sample = 8,
+		.intervals = { HW_LEAST_SCRIPT_INTERVAL_BYTES, HW_LEAST_SCRIPT_INTERVAL_BYTES },
 		.collecting_ns_per_byte = 1,
 	};
 	for (enum hw_script_work work = 0; work < HW_WORKS; work++)
@@ -71,42 +74,60 @@ bool hw_pace_allows_reading(const struct hw_pace *pace, bool collected)
 	       (double)gap_ns * affordable_share(pace, HW_WORK_READING) >= pace->reading_ns;
 }
 
-bool hw_pace_is_flooded(const struct hw_pace *pace, double samples)
+static double sampling_ns_per_byte(const struct hw_pace *pace)
 {
-	double cost_ns = samples * pace->sample_ns;
+	double per_byte = 1 / pace->intervals.flow_bytes + 1 / pace->intervals.survivor_bytes;
+	double coldness = 1 + (COLDEST_FACTOR - 1) / (1 + HALF_COLD_BYTES * per_byte);
+
+	return per_byte * coldness * (SAMPLE_NS + FRAME_NS * pace->frames_per_sample);
+}
+
+bool hw_pace_is_flooded(const struct hw_pace *pace, double allocated_bytes)
+{
+	double cost_ns = allocated_bytes * sampling_ns_per_byte(pace);
 
 	return cost_ns > MAX(pace->scale * 2 * HW_MS, 2 * pace->reading_ns) &&
 	       cost_ns > 3 * affordable_share(pace, HW_WORK_SAMPLING) *
 				 (double)(pace->age_ns - pace->read_ns);
 }
 
-double hw_pace_note_reading(struct hw_pace *pace, double allocated_bytes, double samples,
-			    double frames, double cost_ns)
+double hw_pace_note_reading(struct hw_pace *pace, double allocated_bytes, double frames_per_sample,
+			    double cost_ns)
 {
 	double gap_ns = (double)MAX(pace->age_ns - pace->read_ns, HW_MS);
-	double sampling_ns = SAMPLERS * (SAMPLE_NS * samples + FRAME_NS * frames);
 	double rate = allocated_bytes / gap_ns;
 
 	/* It follows a rise at once, and a fall slowly. */
 	pace->bytes_per_ns =
 		rate + MAX(pace->bytes_per_ns - rate, 0) * exp(-4 * gap_ns / HORIZON_NS);
-	if (samples > 0)
-		pace->sample_ns = sampling_ns / samples;
+	if (frames_per_sample > 0)
+		pace->frames_per_sample = frames_per_sample;
 	pace->read_ns = pace->age_ns;
 	/* The first readings of any code cost more, since its names are new. */
 	pace->reading_ns =
 		pace->reading_ns > 0 ? MIN(cost_ns, 1.5 * pace->reading_ns) : cost_ns / 4;
+
+	double sampling_ns = allocated_bytes * sampling_ns_per_byte(pace);
 	hw_pace_charge(pace, HW_WORK_SAMPLING, sampling_ns);
 	hw_pace_charge(pace, HW_WORK_READING, cost_ns);
 	return sampling_ns;
 }
 
-double hw_pace_interval(const struct hw_pace *pace)
+void hw_pace_choose_intervals(struct hw_pace *pace, double live_bytes, bool growing)
 {
-	double bytes =
-		pace->bytes_per_ns * pace->sample_ns / affordable_share(pace, HW_WORK_SAMPLING);
+	double share = affordable_share(pace, HW_WORK_SAMPLING),
+	       bytes = HW_LEAST_SCRIPT_INTERVAL_BYTES / 4;
 
-	return MAX(HW_LEAST_SCRIPT_INTERVAL_BYTES, MIN(bytes, MOST_INTERVAL_BYTES));
+	/* The narrowest that can be afforded. */
+	do {
+		bytes *= 1.2;
+		pace->intervals = (struct hw_script_intervals){
+			MAX(growing ? 2 * bytes : bytes, HW_LEAST_SCRIPT_INTERVAL_BYTES),
+			MAX(growing ? bytes : 3 * bytes,
+			    MAX(live_bytes / USUAL_SURVIVORS, HW_LEAST_SCRIPT_INTERVAL_BYTES)),
+		};
+	} while (pace->bytes_per_ns * sampling_ns_per_byte(pace) > share &&
+		 bytes < MOST_INTERVAL_BYTES);
 }
 
 bool hw_pace_wants_collection(const struct hw_pace *pace, double used_bytes, double growth_bytes)
@@ -115,7 +136,7 @@ bool hw_pace_wants_collection(const struct hw_pace *pace, double used_bytes, dou
 
 	/* At these gaps, the last 30% of any run has had one. */
 	return pace->age_ns - pace->collected_ns >= MAX(HW_SECOND, pace->collected_ns * 2 / 5) &&
-	       growth_bytes >= MAX(LEAST_GROWTH_BYTES, used_bytes / 10) &&
+	       growth_bytes >= MAX(HW_LEAST_SCRIPT_GROWTH_BYTES, used_bytes / 10) &&
 	       cost_ns <= pace->scale * LONGEST_COLLECTION_NS &&
 	       cost_ns / 2 <= pace->balances_ns[HW_WORK_COLLECTING];
 }

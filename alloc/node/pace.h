@@ -8,6 +8,7 @@
 #include "alloc/base/base.h"
 
 #define HW_LEAST_SCRIPT_INTERVAL_BYTES 32768.0
+#define HW_LEAST_SCRIPT_GROWTH_BYTES (3 << 19)
 
 enum hw_script_work {
 	HW_WORK_SAMPLING,
@@ -16,10 +17,15 @@ enum hw_script_work {
 	HW_WORKS
 };
 
+struct hw_script_intervals {
+	double flow_bytes, survivor_bytes;
+};
+
 struct hw_pace {
 	double scale, balances_ns[HW_WORKS];
 	int64_t age_ns, read_ns, collected_ns;
-	double bytes_per_ns, sample_ns; /* lately */
+	double bytes_per_ns, frames_per_sample; /* lately */
+	struct hw_script_intervals intervals;
 	double reading_ns, collecting_ns_per_byte;
 };
 
@@ -30,12 +36,14 @@ void hw_pace_charge(struct hw_pace *pace, enum hw_script_work work, double cost_
 
 /* With `collected`, a full collection has just shown which objects are alive. */
 bool hw_pace_allows_reading(const struct hw_pace *pace, bool collected);
-/* Whether so many samples call for a reading at once, to widen the interval. */
-bool hw_pace_is_flooded(const struct hw_pace *pace, double samples);
-/* V8's sampling cannot be timed, so it is charged by its samples and frames. Returns that cost. */
-double hw_pace_note_reading(struct hw_pace *pace, double allocated_bytes, double samples,
-			    double frames, double cost_ns);
-double hw_pace_interval(const struct hw_pace *pace);
+/* Whether so much allocation since the last reading calls for one at once, to widen the intervals.
+ */
+bool hw_pace_is_flooded(const struct hw_pace *pace, double allocated_bytes);
+/* V8's sampling cannot be timed, so its cost is worked out from the bytes, and returned. */
+double hw_pace_note_reading(struct hw_pace *pace, double allocated_bytes, double frames_per_sample,
+			    double cost_ns);
+/* Sets the intervals. Survivors get most of the samples in a heap that is `growing`. */
+void hw_pace_choose_intervals(struct hw_pace *pace, double live_bytes, bool growing);
 
 /* Whether to ask for a full collection, to tell how much of a heap's growth is garbage. */
 bool hw_pace_wants_collection(const struct hw_pace *pace, double used_bytes, double growth_bytes);

@@ -81,12 +81,14 @@ static uint64_t odd(double interval_bytes)
 	return (uint64_t)interval_bytes | 1;
 }
 
-void hw_script_sampler_start(struct hw_script_sampler *sampler, double interval_bytes, int flags)
+void hw_script_sampler_start(struct hw_script_sampler *sampler, double interval_bytes, int depth,
+			     int flags)
 {
 	sampler->interval_bytes = odd(interval_bytes);
 	sampler->interval_words = 0;
+	sampler->depth = depth;
 	change_places(sampler);
-	v8_start_sampling(sampler->profiler, sampler->interval_bytes, HW_SCRIPT_DEPTH, flags);
+	v8_start_sampling(sampler->profiler, sampler->interval_bytes, depth, flags);
 	change_places(sampler);
 
 	const uint64_t *words = sampler->engine_sampler;

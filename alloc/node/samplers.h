@@ -10,18 +10,20 @@
 #pragma once
 #include "alloc/node/engine.h"
 
-#define HW_SCRIPT_DEPTH 16
+#define HW_SCRIPT_DEPTH 14
 
 struct hw_script_sampler {
 	void *profiler;
 	void *engine_sampler, *names; /* the names outlive a stop, and suit any isolate */
 	uint64_t interval_bytes;
+	int depth;
 	uint64_t interval_words; /* a bit for each */
 };
 
 /* False if V8 is not built as expected, or the process was started with a sampler running. */
 bool hw_script_sampler_open(struct hw_script_sampler *sampler, struct v8_isolate *isolate);
-void hw_script_sampler_start(struct hw_script_sampler *sampler, double interval_bytes, int flags);
+void hw_script_sampler_start(struct hw_script_sampler *sampler, double interval_bytes, int depth,
+			     int flags);
 /* It keeps its samples. */
 void hw_script_sampler_retune(struct hw_script_sampler *sampler, double interval_bytes);
 /* Needs a handle scope. The caller releases the profile, which outlives a stop. */

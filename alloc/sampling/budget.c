@@ -59,6 +59,14 @@ void hw_budget_charge_sample(struct hw_budget *budget, int64_t measured_ns)
 	}
 }
 
+void hw_budget_halve(struct hw_budget *budget, int64_t age_ns)
+{
+	double half = budget->share / 2;
+
+	HW_ADD(budget->granted_ns, (int64_t)(half * (double)age_ns));
+	budget->share = half;
+}
+
 void hw_budget_charge_aside(struct hw_budget *budget, int64_t cost_ns)
 {
 	HW_ADD(budget->granted_ns, cost_ns);

@@ -8,6 +8,10 @@
 #include "stats/recording/remarks.h"
 #include "stats/verdict/rules.h"
 
+/* A Buffer's object is about a hundred bytes, so this is several to each pool. */
+#define FILLED_OBJECT_SHARE 0.05
+#define SOLE_MAKER_SHARE 0.95
+
 static bool begins_with(const struct hw_recording *recording, uint32_t stack, const char *remark)
 {
 	const struct hw_recorded_stack *recorded = &recording->stacks[stack];
@@ -47,12 +51,16 @@ static double find_keepers(const struct hw_profile *profile, double *bytes)
 	return total;
 }
 
+struct pools {
+	double bytes, largest_spot_bytes;
+};
+
 /* With `release`, those spots are claimed no more. */
-static double claimed_pool_bytes(struct hw_inquiry *inquiry, enum hw_cause cause, bool release)
+static struct pools claimed_pools(struct hw_inquiry *inquiry, enum hw_cause cause, bool release)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	uint32_t counted = HW_NOWHERE;
-	double bytes = 0;
+	struct pools pools = { .bytes = 0 };
 
 	for (size_t i = 0; i < profile->source_count; i++) {
 		uint32_t id = profile->sources_in_order[i], spot = hw_profile_spot_of(profile, id);
@@ -61,19 +69,37 @@ static double claimed_pool_bytes(struct hw_inquiry *inquiry, enum hw_cause cause
 		    !begins_with(profile->recording, profile->recording->sources[id].stack,
 				 HW_REMARK_POOL))
 			continue;
-		bytes += inquiry->claims[spot].bytes;
+		pools.bytes += inquiry->claims[spot].bytes;
+		pools.largest_spot_bytes =
+			fmax(pools.largest_spot_bytes, inquiry->claims[spot].bytes);
 		counted = spot;
 		if (release)
 			inquiry->claims[spot] = (struct hw_claim){ .cause = HW_HEALTHY };
 	}
-	return bytes;
+	return pools;
+}
+
+static void share_out(struct hw_inquiry *inquiry, enum hw_cause cause, const double *kept,
+		      double scale)
+{
+	for (size_t i = 0; i < inquiry->profile->spot_count; i++) {
+		uint32_t spot = inquiry->profile->spots[i].spot;
+		struct hw_claim *claim = &inquiry->claims[spot];
+
+		if (kept[spot] > 0)
+			*claim = (struct hw_claim){
+				.cause = cause,
+				.bytes = (claim->cause == cause ? claim->bytes : 0) +
+					 scale * kept[spot],
+			};
+	}
 }
 
 void hw_script_follow_pools(struct hw_inquiry *inquiry, struct hw_finding *finding)
 {
 	const struct hw_profile *profile = inquiry->profile;
-	double pool_bytes = claimed_pool_bytes(inquiry, finding->cause, false);
-	double *kept = pool_bytes > finding->bytes / 4
+	struct pools pools = claimed_pools(inquiry, finding->cause, false);
+	double *kept = pools.bytes > finding->bytes / 4
 			       ? calloc(profile->attribution->spot_count + 1, sizeof *kept)
 			       : NULL;
 
@@ -81,25 +107,23 @@ void hw_script_follow_pools(struct hw_inquiry *inquiry, struct hw_finding *findi
 		return;
 
 	double kept_bytes = find_keepers(profile, kept);
-	claimed_pool_bytes(inquiry, finding->cause, kept_bytes > 0);
-	for (size_t i = 0; i < profile->spot_count; i++) {
-		uint32_t spot = profile->spots[i].spot;
-		struct hw_claim *claim = &inquiry->claims[spot];
-
-		if (kept[spot] > 0)
-			*claim = (struct hw_claim){
-				.cause = finding->cause,
-				.bytes = (claim->cause == finding->cause ? claim->bytes : 0) +
-					 pool_bytes * kept[spot] / kept_bytes,
-			};
+	/* Pools that one call begins, and that are full of kept Buffers, are rightly charged
+	 * already. */
+	bool filled = kept_bytes > FILLED_OBJECT_SHARE * pools.bytes &&
+		      pools.largest_spot_bytes > SOLE_MAKER_SHARE * pools.bytes;
+	if (kept_bytes > 0 && !filled) {
+		claimed_pools(inquiry, finding->cause, true);
+		share_out(inquiry, finding->cause, kept, pools.bytes / kept_bytes);
 	}
 	free(kept);
+	if (filled)
+		return;
 	if (kept_bytes == 0)
 		finding->confidence = HW_LOW;
 	hw_line(&finding->evidence,
 		"%s of it is the pools that small Buffers share. One Buffer keeps its whole pool "
 		"alive, %s.",
-		HW_BYTES(pool_bytes),
+		HW_BYTES(pools.bytes),
 		kept_bytes > 0
 			? "so they are charged to the code whose Buffers stayed"
 			: "and may be other code's than the one named, which only began the pool");

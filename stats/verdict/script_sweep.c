@@ -29,6 +29,21 @@ static size_t find_cycles(const struct hw_script *script, const struct hw_series
 	return count;
 }
 
+/* What a minor collection freed was garbage too. Snapshots miss the bottom of such teeth. */
+static void level_teeth(struct hw_series *series, struct cycle *cycle)
+{
+	double *y = series->bytes, tooth_bytes = 0;
+
+	for (size_t point = cycle->past - 1; point-- > cycle->first;) {
+		tooth_bytes = fmax(tooth_bytes, y[point] - y[point + 1]);
+		y[point] = fmin(y[point], y[point + 1]);
+	}
+	for (size_t point = cycle->first; point < cycle->past; point++)
+		series->variance[point] +=
+			pow(tooth_bytes / (double)(cycle->past - cycle->first + 1), 2);
+	cycle->rise_bytes = y[cycle->past - 1] - y[cycle->first];
+}
+
 static void scale_rise(struct hw_series *series, const struct cycle *cycle, double share)
 {
 	double *y = series->bytes;
@@ -61,12 +76,8 @@ double hw_script_sweep(const struct hw_script *script, struct hw_series *series,
 
 	if (count == 0)
 		return 0;
-	/* What a minor collection freed was garbage too. */
-	for (struct cycle *cycle = cycles; cycle < cycles + count; cycle++) {
-		for (size_t point = cycle->past - 1; point-- > cycle->first;)
-			y[point] = fmin(y[point], y[point + 1]);
-		cycle->rise_bytes = y[cycle->past - 1] - y[cycle->first];
-	}
+	for (struct cycle *cycle = cycles; cycle < cycles + count; cycle++)
+		level_teeth(series, cycle);
 	for (struct cycle *cycle = cycles; cycle + 1 < cycles + count; cycle++) {
 		cycle->kept_bytes = y[cycle->past] - y[cycle->first];
 		cycle->rise_bytes = fmax(cycle->rise_bytes, cycle->kept_bytes);
