@@ -6,6 +6,7 @@
 #include "stats/diff/level.h"
 #include "stats/diff/outcome.h"
 #include "stats/diff/sites.h"
+#include "stats/diff/wrappers.h"
 #include "stats/units.h"
 
 #define RATE_SHARE 0.1
@@ -207,6 +208,8 @@ int hw_diff_build(struct hw_diff *diff, const struct hw_diff_run runs[HW_SIDES])
 void hw_diff_free(struct hw_diff *diff)
 {
 	free(diff->sites);
-	free(diff->site_lists[HW_BEFORE]);
-	free(diff->site_lists[HW_AFTER]);
+	for (enum hw_side side = 0; side < HW_SIDES; side++) {
+		free(diff->site_lists[side]);
+		hw_agreed_profile_free(diff->agreed[side]);
+	}
 }

@@ -12,7 +12,6 @@ enum hw_side {
 struct hw_diff_run {
 	const struct hw_profile *profile;
 	const struct hw_verdict *verdict;
-	struct hw_namer namer;
 };
 
 /* What makes two runs comparable. */
@@ -106,6 +105,8 @@ struct hw_diff {
 	size_t class_count, site_count;
 
 	struct hw_site *site_lists[HW_SIDES]; /* what `sites` points into */
+	struct hw_agreed_profile
+		*agreed[HW_SIDES]; /* what they are of, if not the runs' own profiles */
 };
 
 /* What the runs point to must outlive the diff. Returns 0 or -ENOMEM; free it either way. */

@@ -103,18 +103,12 @@ static size_t match_by(unsigned key, struct entry **entries, size_t count)
 	return left;
 }
 
-/* What a site's heaviest stack has on either side of it. */
-struct surroundings {
-	bool wraps; /* the function asked about is among the wrappers */
-	const char *caller;
-};
-
-static struct surroundings surroundings_of(const struct entry *entry, const char *function)
+/* In its heaviest stack. "" if unknown. */
+static const char *caller_of(const struct entry *entry)
 {
 	const struct hw_recording *recording = entry->run->profile->recording;
 	const struct hw_recorded_stack *stack = &recording->stacks[entry->site->stack];
-	const struct hw_namer *namer = &entry->run->namer;
-	struct surroundings found = { false, "" };
+	const struct hw_namer *namer = &entry->run->profile->attribution->namer;
 	bool past_site = false;
 
 	for (size_t depth = 0; depth < stack->depth; depth++) {
@@ -124,12 +118,11 @@ static struct surroundings surroundings_of(const struct entry *entry, const char
 
 		for (const struct hw_call *call = calls; call < calls + count; call++) {
 			if (past_site)
-				return (struct surroundings){ found.wraps, call->function ?: "" };
+				return call->function ?: "";
 			past_site = call == entry->site->call;
-			found.wraps |= call->function && strcmp(call->function, function) == 0;
 		}
 	}
-	return found;
+	return "";
 }
 
 static bool have_like_blocks(const struct hw_site *one, const struct hw_site *other)
@@ -151,16 +144,12 @@ static bool are_of_one_build(const struct entry *one, const struct entry *other)
 
 static void try_likeness(struct entry *one, struct entry *other)
 {
-	if (other->match || other->twin || !have_like_blocks(one->site, other->site))
+	if (other->match || other->twin || are_of_one_build(one, other) ||
+	    !have_like_blocks(one->site, other->site))
 		return;
-
-	struct surroundings first = surroundings_of(one, other->function),
-			    second = surroundings_of(other, one->function);
-	bool rebuilt = !are_of_one_build(one, other);
-	/* One run may take a function for a wrapper where the other does not, or lack its name. */
-	if (first.wraps || second.wraps || (rebuilt && !(*one->function && *other->function))) {
+	if (!*one->function || !*other->function) {
 		join(one, other);
-	} else if (rebuilt && strcmp(first.caller, second.caller) == 0) {
+	} else if (strcmp(caller_of(one), caller_of(other)) == 0) {
 		one->twin = other;
 		other->twin = one;
 	}

@@ -188,7 +188,8 @@ static bool can_judge(struct hw_diff *diff)
 
 		if (verdict->cause != HW_INCONCLUSIVE)
 			continue;
-		if (hw_diff_run_was_recorded(&diff->runs[HW_BEFORE]) &&
+		if (diff->runs[!side].verdict->cause == HW_INCONCLUSIVE &&
+		    hw_diff_run_was_recorded(&diff->runs[HW_BEFORE]) &&
 		    hw_diff_run_was_recorded(&diff->runs[HW_AFTER])) {
 			judge_rss(diff);
 			hw_outcome_say(diff, " ");

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "stats/units.h"
+
 /* Beyond this factor, a difference in speed is not the machine's doing. */
 #define MOST_SPEED_NOISE 1.5
 #define LEAST_DOUBT 0.03
@@ -19,10 +21,20 @@ static const struct hw_moment *warm_of(const struct hw_profile *profile)
 	return profile->points[profile->warm_point];
 }
 
-static bool is_growing(const struct hw_verdict *verdict)
+static bool is_growing(const struct hw_diff_run *run)
 {
-	bool growing = false;
+	const struct hw_verdict *verdict = run->verdict;
+	struct hw_trend trend = { .floor = HW_FLOOR_LEVEL };
+	struct hw_series live;
 
+	/* A verdict on some of the stacks says nothing of the others, which are in the ledger too.
+	 */
+	if (run->profile->attribution->focused) {
+		hw_profile_term_series(run->profile, 1u << HW_LIVE, &live);
+		hw_trend_of(&live, HW_MIB, &trend);
+	}
+
+	bool growing = trend.floor == HW_FLOOR_RISING;
 	for (size_t i = 0; i < verdict->finding_count; i++)
 		growing |= verdict->findings[i].growing;
 	return growing;
@@ -182,14 +194,14 @@ void hw_pace_measure(struct hw_pace *pace, const struct hw_diff_run runs[HW_SIDE
 {
 	struct hw_pace_side *before = &pace->sides[HW_BEFORE], *after = &pace->sides[HW_AFTER];
 
-	*pace = (struct hw_pace){ .grows = is_growing(runs[HW_BEFORE].verdict) ||
-					   is_growing(runs[HW_AFTER].verdict) };
+	*pace = (struct hw_pace){ .grows = is_growing(&runs[HW_BEFORE]) ||
+					   is_growing(&runs[HW_AFTER]) };
 	for (enum hw_side side = 0; side < HW_SIDES; side++) {
 		const struct hw_profile *profile = runs[side].profile;
 
 		pace->operations[side] = operations_of(profile);
 		pace->sides[side].profile = profile;
-		pace->sides[side].active_seconds = is_growing(runs[side].verdict)
+		pace->sides[side].active_seconds = is_growing(&runs[side])
 							   ? active_seconds_of(profile)
 							   : hw_profile_last(profile)->seconds;
 	}

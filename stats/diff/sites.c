@@ -6,6 +6,7 @@
 
 #include "stats/diff/level.h"
 #include "stats/diff/match.h"
+#include "stats/diff/wrappers.h"
 #include "stats/units.h"
 
 #define LEAST_SITE_BYTES (16 * HW_KIB)
@@ -21,6 +22,11 @@ struct index {
 		bool has_series;
 	} * details; /* by site */
 };
+
+static const struct hw_profile *profile_of(const struct hw_diff *diff, enum hw_side side)
+{
+	return diff->agreed[side] ? &diff->agreed[side]->profile : diff->runs[side].profile;
+}
 
 static uint32_t id_of(const struct hw_profile *profile, const struct hw_site *site)
 {
@@ -129,8 +135,11 @@ static int pair_sites(struct hw_diff *diff)
 	size_t counts[HW_SIDES];
 
 	for (enum hw_side side = 0; side < HW_SIDES; side++) {
-		const struct hw_profile *profile = diff->runs[side].profile;
+		if (hw_agreed_profile_build(&diff->agreed[side], &diff->runs[side],
+					    &diff->runs[!side]) != 0)
+			return -ENOMEM;
 
+		const struct hw_profile *profile = profile_of(diff, side);
 		diff->site_lists[side] =
 			calloc(profile->attribution->site_count + 1, sizeof(struct hw_site));
 		if (!diff->site_lists[side])
@@ -151,7 +160,7 @@ int hw_diff_compare_sites(struct hw_diff *diff, const struct hw_pace *pace)
 	int error = pair_sites(diff);
 
 	for (enum hw_side side = 0; side < HW_SIDES && !error; side++)
-		error = build_index(&indexes[side], diff->runs[side].profile);
+		error = build_index(&indexes[side], profile_of(diff, side));
 	if (!error) {
 		for (size_t i = 0; i < diff->site_count; i++)
 			compare_site(diff, pace, indexes, &diff->sites[i]);
@@ -165,7 +174,7 @@ int hw_diff_compare_sites(struct hw_diff *diff, const struct hw_pace *pace)
 const struct hw_site_change *hw_diff_site(const struct hw_diff *diff, enum hw_side side,
 					  const struct hw_site *site)
 {
-	const struct hw_profile *profile = diff->runs[side].profile;
+	const struct hw_profile *profile = profile_of(diff, side);
 
 	for (const struct hw_site_change *change = diff->sites;
 	     change < diff->sites + diff->site_count; change++)

@@ -5,7 +5,8 @@ SUITE(diff);
 
 #define DIFF "\"$HEAPWHY\" diff "
 #define FIXTURE "\"$SOURCE\"/tests/fixtures/version-1.hw "
-#define EVERY_GATE "--fail-above rss=10%%,peak=10%%,growth=10%%,cpu=10%%,live=10%%,slab_waste=10%%,"  \
+#define EVERY_GATE                                                                                 \
+	"--fail-above rss=10%%,peak=10%%,growth=10%%,cpu=10%%,live=10%%,slab_waste=10%%,"          \
 	"dirty=10%%,metadata=10%%,thread_cache=10%%,stacks=10%%,files=10%%,unexplained=10%% "
 /* `record NAME COMMAND...` records into NAME.hw, in the background. */
 #define RECORD "record() { \"$HEAPWHY\" run -q -o \"$1.hw\" -- \"${@:2}\" & }; "
@@ -14,7 +15,8 @@ static json_t *expect_outcome(const char *files, const char *outcome, const char
 {
 	json_t *diff = sh_json(DIFF "--json %s", files);
 
-	cr_expect_str_eq(text_at(diff, "outcome"), outcome, "%s: %s", files, sh_ok(DIFF "%s", files));
+	cr_expect_str_eq(text_at(diff, "outcome"), outcome, "%s: %s", files,
+			 sh_ok(DIFF "%s", files));
 	expect_mention(diff, "summary", words);
 	return diff;
 }
@@ -44,7 +46,8 @@ Test(diff, a_leak_is_followed_across_builds_whose_binaries_are_gone)
 	diff = expect_outcome("old.hw renamed.hw", "moved", "renamed");
 	expect_text(site_named(diff, "log_request"), "other_name", "remember_request");
 
-	struct outcome gate = sh(DIFF "--fail-above 'Peak RSS = +10 %%, slab-waste:50MB' half.hw old.hw");
+	struct outcome gate =
+		sh(DIFF "--fail-above 'Peak RSS = +10 %%, slab-waste:50MB' half.hw old.hw");
 	cr_expect(gate.status == 1 && !*gate.err && strstr(gate.out, "FAIL   peak") &&
 			  strstr(gate.out, "Pass   slab_waste"),
 		  "%s%s", gate.out, gate.err);
@@ -59,8 +62,10 @@ Test(diff, two_runs_of_one_program_pass_the_gate_whatever_their_length_and_load)
 		     "record longer ./host 18000 50 2000; record busy ./counting 14000 50 2000; "
 		     "record calm ./counting 7000 25 2000; wait");
 	sh_ok("for pair in one,again again,one one,longer longer,one calm,busy busy,calm; do " DIFF
-	      EVERY_GATE "${pair%%,*}.hw ${pair#*,}.hw >&2 || exit; done");
+		      EVERY_GATE "${pair%%,*}.hw ${pair#*,}.hw >&2 || exit; done");
 	expect_outcome("one.hw longer.hw", "unchanged", "within sampling error");
+
+	sh_ok(DIFF EVERY_GATE "--focus load_settings one.hw longer.hw >&2");
 
 	json_t *diff = expect_outcome("busy.hw calm.hw", "unchanged", "per operation");
 	expect_near(diff, "operations.growth_bytes_before", 2000, 200);
@@ -82,6 +87,18 @@ Test(diff, slab_waste_that_became_dirty_pages_has_only_moved)
 	cr_expect_eq(sh(DIFF "--fail-above slab_waste=10%% purged.hw mixed.hw").status, 1);
 }
 
+Test(diff, a_wrapper_that_only_one_run_reveals_is_passed_over_in_both)
+{
+	build_host("revealed.c", "");
+	sh_ok(RECORD "record one ./host; record both ./host both; wait");
+	cr_assert(site_named(sh_json("\"$HEAPWHY\" sites --json one.hw"), "new_buffer"));
+	json_t *diff = sh_json(DIFF "--json one.hw both.hw");
+
+	cr_expect_null(site_named(diff, "new_buffer"));
+	expect_near(site_named(diff, "load_index"), "live_bytes", 0, MIB / 4);
+	expect_text(diff, "sites.0.function", "load_images");
+}
+
 static double allowed_by(const char *limit)
 {
 	return number_at(sh_json(DIFF "--json --fail-above '%s' " FIXTURE FIXTURE, limit),
@@ -101,7 +118,8 @@ Test(diff, limits_are_read_as_people_type_them)
 
 static void expect_refusal(const char *arguments, const char *words)
 {
-	struct outcome outcome = sh(DIFF "%s 2> >(grep -v warning: >&2); status=$?; wait $!; exit $status", arguments);
+	struct outcome outcome =
+		sh(DIFF "%s 2>said; status=$?; grep -v warning: said >&2; exit $status", arguments);
 
 	cr_expect(outcome.status == 2 && !*outcome.out && count_lines(outcome.err) == 1 &&
 			  strstr(outcome.err, words),

@@ -65,12 +65,6 @@ static void play(const struct plan *plan, struct byte_buffer *file)
 	cr_assert_eq(plan->exits ? forge_end(&forge) : hw_encoder_flush(&forge.encoder), 0);
 }
 
-static size_t calls_of(void *calls, uint32_t frame, const struct hw_call **found)
-{
-	*found = (struct hw_call *)calls + frame;
-	return 1;
-}
-
 static void compare(struct plan before, struct plan after)
 {
 	struct hw_diff_run runs[HW_SIDES];
@@ -82,9 +76,7 @@ static void compare(struct plan before, struct plan after)
 			study_open(files[side].bytes, files[side].count, 0);
 
 		cr_assert(study);
-		runs[side] = (struct hw_diff_run){ &study->profile,
-						   &study->verdict,
-						   { calls_of, NULL, study->calls } };
+		runs[side] = (struct hw_diff_run){ &study->profile, &study->verdict };
 	}
 	cr_assert_eq(hw_diff_build(&diff, runs), 0);
 }

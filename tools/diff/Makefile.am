@@ -13,6 +13,8 @@ stats_libanalysis_la_SOURCES += \
 	stats/diff/outcome_growth.c \
 	stats/diff/wording.c \
 	stats/diff/wording.h \
+	stats/diff/wrappers.c \
+	stats/diff/wrappers.h \
 	stats/diff/pace.c \
 	stats/diff/pace.h \
 	stats/diff/shift.c \
@@ -45,4 +47,4 @@ heapwhy_SOURCES += \
 
 tests_unit_unit_SOURCES += tests/unit/diff.c
 tests_product_product_SOURCES += tests/product/diff.c tests/product/names.c
-EXTRA_DIST += tests/product/hosts/survivors.c tests/product/hosts/versions.c
+EXTRA_DIST += tests/product/hosts/revealed.c tests/product/hosts/survivors.c tests/product/hosts/versions.c

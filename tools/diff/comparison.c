@@ -5,8 +5,8 @@ void hw_comparison_build(struct hw_comparison *comparison, const struct hw_analy
 			 const struct hw_verdict *after_verdict)
 {
 	const struct hw_diff_run runs[HW_SIDES] = {
-		{ &before->profile, before_verdict, hw_symbols_namer(before->symbols) },
-		{ &after->profile, after_verdict, hw_symbols_namer(after->symbols) },
+		{ &before->profile, before_verdict },
+		{ &after->profile, after_verdict },
 	};
 
 	*comparison = (struct hw_comparison){ .analyses = { before, after } };
