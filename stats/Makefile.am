@@ -27,6 +27,8 @@ stats_libanalysis_la_SOURCES = \
 	stats/attribution.h \
 	stats/bins.c \
 	stats/bins.h \
+	stats/churn/activity.c \
+	stats/churn/activity.h \
 	stats/churn/churn.c \
 	stats/churn/churn.h \
 	stats/churn/pattern.c \

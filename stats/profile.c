@@ -196,8 +196,15 @@ static void close_window(struct hw_profile *profile)
 			&profile->calibration, profile->recording->sources[id].size_class, counts);
 		source->live_blocks = (double)counts[HW_COUNT_LIVE_BLOCKS] *
 				      (sampled_bytes > 0 ? source->live_bytes / sampled_bytes : 1);
-		source->allocations += source->live_blocks - (double)counts[HW_COUNT_LIVE_BLOCKS];
-		source->allocated_bytes += source->live_bytes - sampled_bytes;
+		/* The correction is to all that is live, so it belongs only to a window that has it
+		 * all. */
+		if (source->allocated_bytes >= sampled_bytes) {
+			source->allocations +=
+				source->live_blocks - (double)counts[HW_COUNT_LIVE_BLOCKS];
+			source->allocated_bytes += source->live_bytes - sampled_bytes;
+		}
+		source->allocations = fmax(source->allocations, 0);
+		source->allocated_bytes = fmax(source->allocated_bytes, 0);
 		source->variance = hw_sampling_variance(counts);
 		source->peak_bytes = fmax(source->peak_bytes, source->live_bytes);
 		source->untouched_bytes =

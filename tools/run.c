@@ -207,7 +207,7 @@ static int run(const struct hw_command *command, int argc, char **argv)
 	char **children = find_children(pattern, path, &child, &child_count);
 	if (!request.quiet)
 		report(&analysis, path, children, child_count);
-	hw_isolation_check(&analysis.file.recording);
+	hw_isolation_check(&analysis.file.recording, children, child_count);
 	hw_keep_names_of_run(path, children, child_count, settings.max_bytes, request.quiet);
 	return child.status;
 }

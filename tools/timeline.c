@@ -87,11 +87,21 @@ struct table {
 	double most_bytes;
 };
 
+/* Rows of a short run are less than a tenth of a second apart. */
+static struct hw_words time_of(double seconds)
+{
+	struct hw_words words = hw_seconds_in_words(seconds);
+
+	if (seconds < 10)
+		snprintf(words.text, sizeof words.text, "%.3f s", seconds);
+	return words;
+}
+
 static void print_marks(struct table *table, size_t first, size_t past)
 {
 	for (size_t i = first; i < MIN(past, first + MARKS_BETWEEN_ROWS); i++) {
 		hw_print(&table->page, HW_YELLOW, "%7s  mark: %s",
-			 HW_SECONDS(table->recording->marks[i].seconds),
+			 time_of(table->recording->marks[i].seconds).text,
 			 table->recording->marks[i].name);
 		if (i + 1 < past && i + 1 == first + MARKS_BETWEEN_ROWS)
 			hw_print(&table->page, HW_FAINT, ", and %zu more", past - i - 1);
@@ -108,7 +118,7 @@ static void print_row(struct table *table, const struct hw_moment *moment)
 		dirty = ledger[HW_DIRTY] + ledger[HW_MUZZY];
 
 	print_marks(table, stretch.first_mark, moment->marks_past);
-	hw_print(page, HW_PLAIN, "%7s %8s %10s %8s %8s %9s ", HW_SECONDS(moment->seconds),
+	hw_print(page, HW_PLAIN, "%7s %8s %10s %8s %8s %9s ", time_of(moment->seconds).text,
 		 HW_BYTES(ledger[HW_LIVE]), HW_BYTES(ledger[HW_SLAB_WASTE]), HW_BYTES(dirty),
 		 HW_BYTES(outside),
 		 HW_BYTES(moment->rss_bytes - ledger[HW_LIVE] - ledger[HW_SLAB_WASTE] - dirty -

@@ -1,11 +1,13 @@
 #include "stats/churn/churn.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "stats/churn/activity.h"
 #include "stats/churn/pattern.h"
 
 const char *const hw_grouping_names[HW_GROUPINGS] = { "site", "function", "file", "module",
@@ -17,19 +19,12 @@ struct run {
 	double allocated_bytes;
 };
 
-struct member {
-	struct hw_churn_group *group; /* NULL unless its group is described */
-	double held_bytes, mean_live_blocks;
-};
-
 struct work {
 	struct hw_churn *churn;
 	const struct hw_profile *profile;
 	uint32_t *order;
 	struct run *runs;
-	struct member *members; /* by source */
-	size_t rate_point;
-	bool in_window;
+	struct hw_activity *members; /* by source */
 };
 
 static double sum_of(const double *values, size_t count)
@@ -152,71 +147,19 @@ static void find_groups(struct work *work)
 	qsort(work->runs, churn->all_group_count, sizeof *work->runs, compare_runs);
 }
 
-static void count_allocated(void *context, size_t source, const uint64_t *old, const uint64_t *new)
-{
-	struct work *work = context;
-	struct hw_churn_group *group = work->members[source].group;
-
-	if (group && work->in_window)
-		group->bytes_per_second[work->rate_point] +=
-			(double)new[HW_COUNT_LIVE_BYTES] + (double)new[HW_COUNT_FREED_BYTES] -
-			(double)old[HW_COUNT_LIVE_BYTES] - (double)old[HW_COUNT_FREED_BYTES];
-}
-
-static void end_stretch(struct work *work, const struct hw_replay *replay, double seconds)
-{
-	struct hw_churn *churn = work->churn;
-
-	for (size_t i = 0; i < churn->group_count; i++) {
-		double *rate = &churn->groups[i].bytes_per_second[work->rate_point];
-
-		*rate = fmax(*rate, 0) / seconds;
-	}
-	for (size_t id = 0; id < replay->recording->source_count; id++)
-		work->members[id].mean_live_blocks +=
-			(double)replay->counts[id][HW_COUNT_LIVE_BLOCKS] /
-			(double)churn->rate_count;
-	churn->rate_seconds[work->rate_point++] = replay->seconds;
-}
-
-static int follow_rates(struct work *work, const struct hw_moment *held)
-{
-	const struct hw_profile *profile = work->profile;
-	size_t steps = profile->point_count - 1, count = MIN(steps, HW_RATE_POINTS);
-	const struct hw_moment *start = profile->moments;
-	struct hw_replay replay;
-	int error = hw_replay_begin(&replay, profile->recording);
-
-	work->churn->rate_count = count;
-	replay.on_counts = count_allocated;
-	replay.context = work;
-	for (size_t snapshot = 0; !error && work->rate_point < count; snapshot++) {
-		const struct hw_moment *end =
-			profile->points[(work->rate_point + 1) * steps / count];
-
-		work->in_window = snapshot > profile->moments->snapshot;
-		hw_replay_next(&replay);
-		for (size_t id = 0;
-		     snapshot == held->snapshot && id < profile->recording->source_count; id++)
-			work->members[id].held_bytes =
-				(double)replay.counts[id][HW_COUNT_LIVE_BYTES];
-		if (snapshot == end->snapshot) {
-			end_stretch(work, &replay, end->seconds - start->seconds);
-			start = end;
-		}
-	}
-	hw_replay_free(&replay);
-	return error;
-}
-
 static double short_lived_bytes(const struct work *work, uint32_t id)
 {
 	const struct hw_source_profile *source = &work->profile->sources[id];
+	double share = hw_short_lived_share(work->profile, id);
 	/* What a tear-down frees had survived, however young it was. */
 	double torn_down = fmax(work->members[id].held_bytes - source->live_bytes, 0);
+	double freed = fmin(source->freed_bytes * share, source->freed_bytes - torn_down);
+	/* Where blocks turn over and none is old, those still alive will go the way of the others.
+	 */
+	bool turns_over = source->oldest_age_seconds < 1.2 &&
+			  source->freed_bytes - torn_down > source->live_bytes;
 
-	return fmax(fmin(fmin(source->freed_bytes * hw_short_lived_share(work->profile, id),
-			      source->freed_bytes - torn_down),
+	return fmax(fmin(freed + (turns_over ? share * source->live_bytes : 0),
 			 source->allocated_bytes),
 		    0);
 }
@@ -233,12 +176,15 @@ static void add_to_habit(const struct work *work, uint32_t id, struct hw_habit *
 	habit->allocated_bytes += source->allocated_bytes;
 	habit->allocations += source->allocations;
 	habit->short_lived_bytes += short_lived_bytes(work, id);
+	habit->fleeting_bytes += shares[0] * source->freed_bytes;
 	habit->resized_bytes += recorded->resized ? source->allocated_bytes : 0;
 	habit->script_bytes += recorded->realm == HW_REALM_SCRIPT ? source->allocated_bytes : 0;
 	habit->class_allocations[recorded->size_class] += source->allocations;
 	/* Sparse samples are rarely alive at a snapshot, but their lifetimes set a floor. */
-	habit->mean_live_blocks += fmax(work->members[id].mean_live_blocks,
-					least_life_seconds * source->frees / work->churn->seconds);
+	habit->mean_live_blocks +=
+		fmax(work->members[id].mean_live_blocks,
+		     least_life_seconds * work->members[id].busy_bytes_per_second * source->frees /
+			     source->allocated_bytes);
 }
 
 static double weigh_allocated(const struct hw_profile *profile, size_t source, const void *context)
@@ -277,10 +223,17 @@ static void name_group(const struct work *work, uint32_t source, struct hw_churn
 	const struct hw_call *call = group->site.call;
 	struct hw_name function = hw_call_name(work->profile->recording, call);
 	enum hw_churn_grouping grouping = work->churn->grouping;
+	const struct hw_recorded_frame *frame =
+		call ? &work->profile->recording->frames[call->frame] : NULL;
+	const struct hw_module_identity *module =
+		call ? &work->profile->recording->modules[frame->module] : NULL;
 
 	if (grouping == HW_GROUP_BY_SITE && call && call->line > 0)
 		snprintf(group->name, sizeof group->name, "%s (%.180s:%d)", function.text,
 			 basename(call->file), call->line);
+	else if (grouping == HW_GROUP_BY_SITE && call && call->function && !module->named)
+		snprintf(group->name, sizeof group->name, "%s (%.160s+0x%" PRIx64 ")",
+			 function.text, hw_module_name(module), frame->address - module->bias);
 	else
 		snprintf(group->name, sizeof group->name, "%s",
 			 grouping <= HW_GROUP_BY_FUNCTION ? function.text : text_of(work, source));
@@ -317,7 +270,7 @@ static int describe_groups(struct work *work, const struct hw_moment *held, size
 		for (size_t i = work->runs[group].first; i < work->runs[group].past; i++)
 			work->members[work->order[i]].group = &churn->groups[group];
 
-	int error = follow_rates(work, held);
+	int error = hw_activity_follow(work->members, churn, work->profile, held);
 	for (size_t group = 0; group < churn->all_group_count && !error; group++) {
 		for (size_t i = work->runs[group].first; i < work->runs[group].past; i++) {
 			churn->allocations += work->profile->sources[work->order[i]].allocations;

@@ -55,7 +55,7 @@ static bool climbs_by_copying(const struct hw_habit *habit)
 		rungs++;
 		last = size_class;
 	}
-	return rungs >= 5;
+	return rungs >= 4;
 }
 
 enum hw_churn_pattern hw_pattern_of(const struct hw_habit *habit)
@@ -66,7 +66,9 @@ enum hw_churn_pattern hw_pattern_of(const struct hw_habit *habit)
 		return HW_PATTERN_SCRIPT_OBJECTS;
 	if (habit->resized_bytes > habit->allocated_bytes / 2 || climbs_by_copying(habit))
 		return HW_PATTERN_GROWING_BUFFER;
-	if (habit->mean_live_blocks <= FEW_BLOCKS_A_THREAD * habit->threads)
+	/* A thread is often preempted in the sampler, which makes such blocks look many. */
+	if (habit->fleeting_bytes > 0.9 * habit->short_lived_bytes ||
+	    habit->mean_live_blocks <= FEW_BLOCKS_A_THREAD * habit->threads)
 		return HW_PATTERN_ONE_AT_A_TIME;
 	return habit->class_allocations[heaviest_class(habit)] > 0.8 * habit->allocations
 		       ? HW_PATTERN_ONE_SIZE
@@ -88,8 +90,8 @@ void hw_pattern_advise(char *advice, size_t size, enum hw_churn_pattern pattern,
 		break;
 	case HW_PATTERN_ONE_AT_A_TIME:
 		snprintf(advice, size,
-			 "%s has few blocks alive at a time. Have it reuse one buffer of about %s "
-			 "for each thread, in place of allocating each time.",
+			 "%s frees its blocks almost at once. Have it reuse one buffer of about %s "
+			 "for each thread, or a small pool if it needs several at a time.",
 			 name, HW_BYTES(ample_bytes(habit)));
 		break;
 	case HW_PATTERN_ONE_SIZE:
@@ -114,7 +116,7 @@ void hw_pattern_advise(char *advice, size_t size, enum hw_churn_pattern pattern,
 		break;
 	default:
 		snprintf(advice, size,
-			 "Most of what %s allocates outlives a second, so it is no churn. `heapwhy "
+			 "Most of what %s allocates stays alive, so it is no churn. `heapwhy "
 			 "verdict` says whether it piles up.",
 			 name);
 	}

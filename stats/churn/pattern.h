@@ -5,6 +5,7 @@
 /* What the line's sources come to, in a window. */
 struct hw_habit {
 	double allocated_bytes, allocations, short_lived_bytes, resized_bytes, script_bytes;
+	double fleeting_bytes; /* of the shortest lifetime */
 	double mean_live_blocks, threads;
 	double class_allocations[HW_CLASSES];
 };

@@ -6,9 +6,12 @@
 
 #include "stats/units.h"
 
-#define LEAST_DROPS 3
+#define LEAST_DROPS 2
+/* A single tooth has no other to bear it out, so it must be seen in detail. */
+#define LEAST_POINTS_IN_ALL 12
 #define LEAST_AMPLITUDE_BYTES HW_MIB
 #define LEAST_POINTS_A_TOOTH 3
+#define LULL_DIVISOR 16
 
 struct drop {
 	size_t peak, trough;
@@ -24,7 +27,7 @@ struct search {
 /* A lull at the top or the bottom is no part of the drop. */
 static struct drop without_lulls(const double *y, struct drop drop)
 {
-	double top = y[drop.peak], bottom = y[drop.trough], slack = (top - bottom) / 16;
+	double top = y[drop.peak], bottom = y[drop.trough], slack = (top - bottom) / LULL_DIVISOR;
 	struct drop steep = { drop.peak, drop.peak };
 
 	while (y[steep.trough] > bottom + slack) {
@@ -67,7 +70,7 @@ static double depth_of(const struct search *search, size_t drop)
 	return search->bytes[search->drops[drop].peak] - search->bytes[search->drops[drop].trough];
 }
 
-/* The tooth that ends in this drop took longer to climb than to fall, and hardly faltered. */
+/* The tooth that ends in this drop climbed little by little, and hardly faltered. */
 static bool is_tooth(const struct search *search, size_t drop)
 {
 	size_t start = search->drops[drop - 1].trough;
@@ -80,14 +83,29 @@ static bool is_tooth(const struct search *search, size_t drop)
 		greatest_step = fmax(greatest_step, y[i + 1] - y[i]);
 	}
 	return end->trough - start >= LEAST_POINTS_A_TOOTH &&
-	       end->peak - start >= 2 * (end->trough - end->peak) &&
+	       end->peak - start > end->trough - end->peak &&
 	       rise > fmin(depth_of(search, drop), depth_of(search, drop - 1)) / 2 &&
 	       faltering < rise / 2 && greatest_step < 0.75 * rise;
 }
 
+/* Without the lulls at either end, as a drop is measured. */
+static size_t climbing_points(const struct search *search, size_t drop)
+{
+	size_t start = search->drops[drop - 1].trough, end = search->drops[drop].peak;
+	double bottom = search->bytes[start], top = search->bytes[end],
+	       slack = (top - bottom) / LULL_DIVISOR;
+
+	while (start + 1 < end && search->bytes[start + 1] <= bottom + slack)
+		start++;
+	while (start + 1 < end && search->bytes[end - 1] >= top - slack)
+		end--;
+	return end - start;
+}
+
 static bool judge_drops(const struct search *search, struct hw_sawtooth *sawtooth)
 {
-	size_t gaps = search->drop_count - 1, teeth = 0, points = 0;
+	size_t gaps = search->drop_count - 1, teeth = 0, unseen = 0, points = 0, falling_points = 0,
+	       rising_points = 0;
 	double seconds = 0, deepest = 0;
 
 	for (size_t i = 0; i < gaps; i++)
@@ -96,10 +114,18 @@ static bool judge_drops(const struct search *search, struct hw_sawtooth *sawtoot
 	double usual = hw_median(search->values, gaps);
 	for (size_t i = 1; i <= gaps; i++) {
 		double gap = time_of(search, i) - time_of(search, i - 1);
+		bool on_time = fabs(gap - usual) <= 0.4 * usual;
 
-		if (fabs(gap - usual) > 0.4 * usual || !is_tooth(search, i))
+		/* One that came on time, between snapshots too sparse to show it, is no flaw. */
+		if (!on_time || !is_tooth(search, i)) {
+			unseen +=
+				on_time && search->drops[i].trough - search->drops[i - 1].trough <=
+						   LEAST_POINTS_A_TOOTH;
 			continue;
+		}
 		seconds += gap;
+		rising_points += climbing_points(search, i);
+		falling_points += search->drops[i].trough - search->drops[i].peak;
 		points += search->drops[i].trough - search->drops[i - 1].trough;
 		/* A drop far deeper than the one before ran on into something else. */
 		search->values[teeth] = depth_of(search, i) > 2 * depth_of(search, i - 1)
@@ -107,8 +133,11 @@ static bool judge_drops(const struct search *search, struct hw_sawtooth *sawtoot
 						: depth_of(search, i);
 		deepest = fmax(deepest, search->values[teeth++]);
 	}
-	if (teeth < LEAST_DROPS - 1 || (double)teeth < 0.7 * (double)gaps ||
-	    seconds < 0.3 * (search->seconds[search->count - 1] - search->seconds[0]))
+	if (points < LEAST_POINTS_IN_ALL ||
+	    (double)rising_points < (teeth > 1 ? 1.6 : 4) * (double)falling_points ||
+	    (teeth == 1 && fabs(depth_of(search, 0) - deepest) > deepest / 4) ||
+	    (double)teeth < 0.7 * (double)(gaps - unseen) || unseen > 2 * teeth ||
+	    seconds < 0.25 * (search->seconds[search->count - 1] - search->seconds[0]))
 		return false;
 
 	/* Snapshots miss the very top and bottom, by one step of the climb between them. */
@@ -162,12 +191,15 @@ static bool is_illusion(const struct hw_sawtooth *sawtooth, const struct hw_prof
 	if (fabs(full - periods) < 0.4 * periods || fabs(all - periods) < 0.4 * periods)
 		return false;
 	for (size_t source = 0; source < profile->recording->source_count; source++) {
+		const struct hw_recorded_source *recorded = &profile->recording->sources[source];
+
 		for (unsigned lifetime = 0; lifetime < HW_LIFETIMES; lifetime++) {
 			double bytes = (double)profile->end.lifetimes[source][lifetime];
 
 			noted += bytes;
-			lasting += lifetime >= least && profile->recording->sources[source].realm ==
-								HW_REALM_HEAP
+			/* A buffer that realloc grows lives on in the next block. */
+			lasting += (lifetime >= least || recorded->resized) &&
+						   recorded->realm == HW_REALM_HEAP
 					   ? bytes
 					   : 0;
 		}
@@ -196,6 +228,13 @@ int hw_sawtooth_find(struct hw_sawtooth *sawtooth, const struct hw_profile *prof
 	}
 
 	int error = hw_sawtooth_in(sawtooth, seconds, bytes, count);
+	/* jemalloc counts a buffer twice while realloc copies it. The samples count it once. */
+	if (!error && !focused && sawtooth->drops == 0) {
+		for (size_t i = 0; i < count; i++)
+			bytes[i] = profile->moments[i].flow.allocated_bytes -
+				   profile->moments[i].flow.freed_bytes;
+		error = hw_sawtooth_in(sawtooth, seconds, bytes, count);
+	}
 	if (sawtooth->drops > 0 && is_illusion(sawtooth, profile))
 		*sawtooth = (struct hw_sawtooth){ .drops = 0 };
 	free(seconds);

@@ -78,6 +78,7 @@ static void judge(const struct hw_profile *profile, const struct hw_series *seri
 		judge_pause(profile, series, trend);
 	else if (trend->floor == HW_FLOOR_RISING && trend->doubles)
 		judge_doubling(profile, series, trend);
+	hw_judge_by_operations(profile, series, least_bytes, trend);
 }
 
 static void join(struct group *group, const struct hw_series *series, const struct hw_trend *trend,

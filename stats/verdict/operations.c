@@ -7,6 +7,8 @@
 /* A fit must leave this much less unexplained than its rival, to be preferred. */
 #define CLEARLY_BETTER 4
 
+#define LEAST_OPERATIONS 50
+
 struct fit {
 	double slope, unexplained;
 };
@@ -29,6 +31,56 @@ static struct fit fit_to(const struct hw_series *series, const double *x)
 	/* No fit counts as better than sampling noise allows. */
 	return xx > 0 && yy > 0 ? (struct fit){ xy / xx, fmax(1 - xy * xy / xx / yy, 0.002) }
 				: (struct fit){ 0, 1 };
+}
+
+/* The series as it would have been, had the same operations come at an even rate. */
+static void even_out(const struct hw_profile *profile, const struct hw_series *series,
+		     struct hw_series *even)
+{
+	const struct hw_moment *const *points = profile->points;
+	size_t last = series->count - 1, after = 1;
+
+	*even = *series;
+	for (size_t i = 0; i <= last; i++) {
+		double due = points[0]->operations +
+			     (points[last]->operations - points[0]->operations) *
+				     (series->seconds[i] - series->seconds[0]) /
+				     (series->seconds[last] - series->seconds[0]);
+
+		while (after < last && points[after]->operations < due)
+			after++;
+
+		double way = fmin(
+			fmax((due - points[after - 1]->operations) /
+				     fmax(points[after]->operations - points[after - 1]->operations,
+					  1),
+			     0),
+			1);
+		even->bytes[i] = series->bytes[after - 1] +
+				 way * (series->bytes[after] - series->bytes[after - 1]);
+		even->variance[i] = series->variance[after];
+		even->freed_bytes[i] = series->freed_bytes[after];
+	}
+}
+
+void hw_judge_by_operations(const struct hw_profile *profile, const struct hw_series *series,
+			    double least_bytes, struct hw_trend *trend)
+{
+	size_t last = series->count - 1;
+	struct hw_series even;
+	struct hw_trend by_work;
+
+	if (trend->floor == HW_FLOOR_LEVEL ||
+	    (trend->floor == HW_FLOOR_RISING && trend->confidence == HW_HIGH) ||
+	    profile->points[last]->operations - profile->points[0]->operations < LEAST_OPERATIONS)
+		return;
+	even_out(profile, series, &even);
+	hw_trend_of(&even, least_bytes, &by_work);
+	/* What came back once the work stopped was in flight, and no leak. */
+	if (by_work.floor == HW_FLOOR_RISING && by_work.confidence > HW_LOW &&
+	    series->bytes[last] > even.bytes[last] - by_work.rising_bytes / 10 &&
+	    (trend->floor != HW_FLOOR_RISING || by_work.confidence > trend->confidence))
+		*trend = by_work;
 }
 
 static void leak_series(const struct hw_inquiry *inquiry, struct hw_series *series)

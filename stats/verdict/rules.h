@@ -40,6 +40,9 @@ void hw_explain_leak(const struct hw_inquiry *inquiry, struct hw_finding *findin
 void hw_explain_cache(const struct hw_inquiry *inquiry, struct hw_finding *finding,
 		      const struct hw_trend *trend);
 
+/* Growth that slowed or stopped only as the operations did is still rising. */
+void hw_judge_by_operations(const struct hw_profile *profile, const struct hw_series *series,
+			    double least_bytes, struct hw_trend *trend);
 void hw_tell_per_operation(const struct hw_inquiry *inquiry, struct hw_finding *finding);
 
 /* The figures that stand beside the ledger. The limit's needs the findings. */

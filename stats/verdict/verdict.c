@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "stats/churn/sawtooth.h"
 #include "stats/verdict/rules.h"
 
 #define LEAST_SECONDS 1.0
@@ -134,6 +135,18 @@ static void tell_in_its_terms(const struct hw_inquiry *inquiry, struct hw_findin
 			100 * finding->labels->share, finding->labels->name);
 }
 
+/* The trends see at most 192 points, in which teeth may pass for waves. */
+static void look_for_teeth(const struct hw_inquiry *inquiry)
+{
+	struct hw_finding *workload = hw_finding_of(inquiry, HW_WORKLOAD);
+	struct hw_sawtooth sawtooth;
+
+	if (workload && workload->shape == HW_WAVES &&
+	    hw_sawtooth_find(&sawtooth, inquiry->profile) == 0 &&
+	    sawtooth.amplitude_bytes > inquiry->swing.swing_bytes / 2)
+		workload->shape = HW_SAWTOOTH;
+}
+
 static void conclude(const struct hw_inquiry *inquiry)
 {
 	struct hw_verdict *verdict = inquiry->verdict;
@@ -148,6 +161,7 @@ static void conclude(const struct hw_inquiry *inquiry)
 	for (size_t i = 0; i < verdict->finding_count; i++)
 		tell_in_its_terms(inquiry, &verdict->findings[i]);
 	credit_moving_dirty_pages(inquiry);
+	look_for_teeth(inquiry);
 	qsort(verdict->findings, verdict->finding_count, sizeof *verdict->findings,
 	      compare_findings);
 	for (struct hw_finding *finding = verdict->findings;

@@ -30,6 +30,14 @@ Test(api, a_leak_is_told_per_operation_and_by_label)
 	expect_near(churn, "groups.1.share", 1000.0 / 2824, 0.04);
 }
 
+Test(api, a_leak_that_stops_only_when_the_load_does_is_no_cache)
+{
+	json_t *verdict = record("", "./host stops");
+
+	expect_text(verdict, "verdict", "leak");
+	expect_near(verdict, "findings.0.bytes_per_operation", 412, 40);
+}
+
 Test(api, a_leak_on_a_timer_is_not_put_down_to_operations)
 {
 	json_t *verdict = record("", "./host timer");

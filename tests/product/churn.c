@@ -92,6 +92,12 @@ Test(churn, a_sawtooth_has_its_period_and_amplitude)
 	expect_near(churn, "sawtooth.amplitude_bytes", 16 * MIB, 3 * MIB);
 }
 
+Test(churn, one_buffer_that_realloc_grows_is_a_sawtooth_too)
+{
+	record("", "./host buffer");
+	expect_near(churn_by("site"), "sawtooth.period_seconds", 0.7, 0.1);
+}
+
 Test(churn, teeth_faster_than_the_snapshots_get_no_false_period)
 {
 	record("--conf interval:45ms", "./host sawtooth 0.041");

@@ -36,6 +36,14 @@ Test(isolate, a_name_is_taken_as_people_type_it_and_found_behind_a_launcher)
 	expect_near(site_of("store::open_session"), "live_blocks", 5000, 0);
 }
 
+Test(isolate, what_a_child_isolates_counts)
+{
+	build_host("survivors.cc", HEADER);
+	cr_expect_str_empty(
+		sh("\"$HEAPWHY\" run -q -o app.hw --isolate open_session -- timeout 60 ./host")
+			.err);
+}
+
 Test(isolate, a_function_in_a_library_is_found)
 {
 	build_host("survivors.cc", HEADER "-DLIBRARY -shared -fPIC && mv host libstore.so");

@@ -1,5 +1,6 @@
 #include "tools/launch/isolation.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -124,6 +125,8 @@ void hw_isolation_prepare(const char *typed, char *const *command)
 	drop_parameters(choice.function);
 	if (!*choice.function)
 		hw_die("--isolate needs the name of a function");
+	if (file && access(file, R_OK) != 0)
+		hw_die("--isolate: %s: %s", file, strerror(errno));
 	if (file) {
 		search_file(&choice, file);
 	} else {
@@ -143,19 +146,34 @@ void hw_isolation_prepare(const char *typed, char *const *command)
 	free(value);
 }
 
-void hw_isolation_check(const struct hw_recording *recording)
+static bool isolated_any(const struct hw_recording *recording)
 {
 	struct hw_replay replay;
+	int error = hw_replay_begin(&replay, recording);
 
-	if (!recording->isolated)
-		return;
-	if (hw_replay_begin(&replay, recording) == 0) {
-		for (size_t i = 0; i < recording->snapshot_count; i++)
-			hw_replay_next(&replay);
-		if (replay.gauges[HW_GAUGE_ISOLATED_COUNT] == 0)
-			hw_warn("warning: --isolate changed nothing in %s, where no small block "
-				"was allocated under %s",
-				recording->program ?: "the program", recording->isolated);
-	}
+	for (size_t i = 0;
+	     i < recording->snapshot_count && !error && replay.gauges[HW_GAUGE_ISOLATED_COUNT] == 0;
+	     i++)
+		hw_replay_next(&replay);
 	hw_replay_free(&replay);
+	return replay.gauges[HW_GAUGE_ISOLATED_COUNT] > 0;
+}
+
+void hw_isolation_check(const struct hw_recording *recording, char *const *children,
+			size_t child_count)
+{
+	bool any = !recording->isolated || isolated_any(recording);
+
+	for (size_t i = 0; i < child_count && !any; i++) {
+		struct hw_recording_file child;
+
+		any = hw_recording_file_read(&child, children[i]) && isolated_any(&child.recording);
+		free((void *)child.recording.bytes);
+		hw_recording_free(&child.recording);
+	}
+	if (!any)
+		hw_warn("warning: --isolate changed nothing: %s was on no small block's stack. One "
+			"that ends in `return malloc(...)` leaves it, unless built with "
+			"-fno-optimize-sibling-calls",
+			recording->isolated);
 }

@@ -61,7 +61,9 @@ static bool may_match(const struct search *search, Dwarf_Die *entry)
 {
 	const char *name = dwarf_diename(entry);
 
-	return name && memmem(search->function, strlen(search->function), name, strcspn(name, "<"));
+	/* A closure has another name in the symbol than here. */
+	return name && (*name == '{' || memmem(search->function, strlen(search->function), name,
+					       strcspn(name, "<")));
 }
 
 static void visit_entries(const struct search *search, Dwarf_Die *parent, int depth)

@@ -159,6 +159,16 @@ void hw_print_churn(const struct hw_analysis *analysis, enum hw_churn_grouping g
 	struct hw_churn churn = churn_of(analysis, grouping, most);
 	struct hw_page page = hw_page_on(stdout);
 
+	if (churn.group_count == 0) {
+		hw_print_wrapped(&page, 0, "No allocation was sampled in these %s%s.",
+				 HW_SECONDS(churn.seconds),
+				 analysis->attribution.focused ? " whose stack matches --focus"
+				 : analysis->profile.end.gauges[HW_GAUGE_PAUSED_US]
+					 ? "; the program had paused sampling"
+					 : "");
+		free(churn.groups);
+		return;
+	}
 	hw_print_wrapped(&page, 0,
 			 "%s in %s blocks was allocated each second for %s; %.0f%% of it was "
 			 "short-lived, freed within a second.",
@@ -174,10 +184,8 @@ void hw_print_churn(const struct hw_analysis *analysis, enum hw_churn_grouping g
 				 "Live memory is a sawtooth: it climbs by %s and drops, every %s.",
 				 HW_BYTES(churn.sawtooth.amplitude_bytes),
 				 HW_SECONDS(churn.sawtooth.period_seconds));
-	if (churn.group_count > 0) {
-		hw_print_newline(&page);
-		print_table(&page, &churn);
-	}
+	hw_print_newline(&page);
+	print_table(&page, &churn);
 	for (size_t i = 0; i < MIN(churn.group_count, DETAILED_GROUPS); i++)
 		if (i == 0 || churn.groups[i].share >= LEAST_DETAILED_SHARE)
 			print_details(&page, analysis, &churn.groups[i]);

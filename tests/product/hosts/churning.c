@@ -93,11 +93,29 @@ static APART void fill_batches(double period_seconds)
 	}
 }
 
+static APART void grow_one_buffer(void)
+{
+	char *buffer = NULL;
+
+	for (size_t held = 0; seconds() < 3; usleep(2000)) {
+		size_t due = (size_t)(seconds() / 0.7 * 32 * MIB) % (32 * MIB) + 1;
+
+		if (due < held) {
+			free(buffer);
+			buffer = NULL;
+		}
+		buffer = keep(realloc(buffer, held = due));
+	}
+	free(buffer);
+}
+
 int main(int argc, char **argv)
 {
 	seconds();
 	if (argc == 3)
 		fill_batches(strtod(argv[2], NULL));
+	else if (strcmp(argv[1], "buffer") == 0)
+		grow_one_buffer();
 	else if (strcmp(argv[1], "modules") == 0)
 		two_modules();
 	else

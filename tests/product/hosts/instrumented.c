@@ -27,6 +27,13 @@ static void leak_by_request(void)
 	}
 }
 
+static void leak_until_the_load_stops(void)
+{
+	for (long done = 0; seconds() < 3; usleep(2000))
+		for (; done < 40000 && (double)done < 30000 * seconds(); done++)
+			handle(NULL, 412);
+}
+
 static APART void leak_by_timer(void)
 {
 	for (long done = 0, ticks = 0; seconds() < 3; usleep(2000)) {
@@ -119,6 +126,8 @@ int main(int argc, char **argv)
 
 	if (strcmp(what, "requests") == 0)
 		leak_by_request();
+	else if (strcmp(what, "stops") == 0)
+		leak_until_the_load_stops();
 	else if (strcmp(what, "timer") == 0)
 		leak_by_timer();
 	else if (strcmp(what, "load") == 0)
