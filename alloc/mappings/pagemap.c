@@ -99,12 +99,24 @@ static int fullness(const struct hw_residence *seen, uintptr_t bytes)
 	return (resident_bytes > 0) + (resident_bytes == bytes);
 }
 
+/* The steps skipped are taken to be half like the one before them, and half like the one after. */
+static void add_step(struct hw_residence *total, const struct hw_residence *last,
+		     const struct hw_residence *seen, uintptr_t skipped)
+{
+	total->anonymous_bytes += seen->anonymous_bytes +
+				  (last->anonymous_bytes + seen->anonymous_bytes) * skipped / 2;
+	total->swapped_bytes +=
+		seen->swapped_bytes + (last->swapped_bytes + seen->swapped_bytes) * skipped / 2;
+	total->file_bytes += seen->file_bytes + (last->file_bytes + seen->file_bytes) * skipped / 2;
+	total->unread_bytes += skipped * STEP_BYTES;
+}
+
 struct hw_residence hw_pagemap_estimate(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end,
 					uint64_t kind_bytes)
 {
 	/* Even, so that the steps read do not fall in with a power of two. */
 	const uintptr_t least_skipped = MIN(kind_bytes / READ_BYTES, MOST_STEPS_SKIPPED) / 2 * 2;
-	struct hw_residence total = { 0, 0, 0, 0 };
+	struct hw_residence total = { 0, 0, 0, 0 }, last = total;
 	uintptr_t alike_from = start, change = 0, skipped = 0; /* the last is in steps */
 	int usual = 0;
 
@@ -125,10 +137,8 @@ struct hw_residence hw_pagemap_estimate(struct hw_pagemap *pagemap, uintptr_t st
 			alike_from = at;
 			usual = fullness(&seen, stop - at);
 		}
-		total.anonymous_bytes += seen.anonymous_bytes * (1 + skipped);
-		total.swapped_bytes += seen.swapped_bytes * (1 + skipped);
-		total.file_bytes += seen.file_bytes * (1 + skipped);
-		total.unread_bytes += skipped * STEP_BYTES;
+		add_step(&total, &last, &seen, skipped);
+		last = seen;
 
 		uintptr_t stride = (stop - alike_from) / (!careful ? 1
 							  : usual  ? STRIDE_DIVISOR

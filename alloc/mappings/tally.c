@@ -1,5 +1,6 @@
 #include "alloc/mappings/tally.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "alloc/base/pages.h"
@@ -29,14 +30,24 @@ static enum hw_realm realm_of(const struct hw_tally *tally)
 	return hw_sources_at(tally->source)->kind.realm;
 }
 
+static struct hw_tally last_committed(uint32_t id)
+{
+	const struct hw_source *source = hw_sources_at(id);
+	int64_t blocks =
+		(int64_t)(HW_LOAD(source->allocated_blocks) - HW_LOAD(source->freed_blocks));
+
+	return (struct hw_tally){ .source = id,
+				  .mappings = (uint32_t)(MAX(blocks, 0) >> HW_WEIGHT_FRACTION_BITS),
+				  .bytes = source->allocated_bytes - source->freed_bytes,
+				  .needs_list = true };
+}
+
 /* What a source has to gain or lose to match its tally. */
 static struct hw_source_change change_to(const struct hw_tally *tally)
 {
-	const struct hw_source *source = hw_sources_at(tally->source);
-	int64_t bytes = (int64_t)(tally->bytes - source->allocated_bytes + source->freed_bytes);
-	int64_t held = (int64_t)(HW_LOAD(source->allocated_blocks) - HW_LOAD(source->freed_blocks));
-	double blocks = MAX(tally->mappings, tally->bytes > 0) -
-			(double)held / (1 << HW_WEIGHT_FRACTION_BITS);
+	struct hw_tally last = last_committed(tally->source);
+	int64_t bytes = (int64_t)(tally->bytes - last.bytes);
+	double blocks = (double)MAX(tally->mappings, tally->bytes > 0) - last.mappings;
 
 	return (struct hw_source_change){ .allocated_bytes = MAX(bytes, 0),
 					  .freed_bytes = MAX(-bytes, 0),
@@ -62,8 +73,11 @@ void hw_tally_begin(unsigned realms, bool lists_mappings)
 		struct hw_tally tally = sheet->list[i];
 		uint16_t *slot = slot_of(tally.source);
 
-		if (realms >> realm_of(&tally) & 1 && (lists_mappings || !tally.needs_list))
-			tally = (struct hw_tally){ .source = tally.source };
+		if (realms >> realm_of(&tally) & 1)
+			tally = (struct hw_tally){ .source = tally.source,
+						   .needs_list = tally.needs_list };
+		if (tally.needs_list && !lists_mappings)
+			tally = last_committed(tally.source);
 
 		struct hw_source_change change = change_to(&tally);
 		if (*slot || (!tally.bytes && !is_a_change(&change)))
@@ -93,10 +107,18 @@ void hw_tally_add(const struct hw_tally *part)
 	tally->needs_list = part->needs_list;
 }
 
+static void scale_guesses(enum hw_realm realm, double scale)
+{
+	for (struct hw_tally *tally = sheet->list; tally < sheet->list + sheet->count; tally++)
+		if (tally->unread_bytes && realm_of(tally) == realm)
+			tally->bytes =
+				(uint64_t)((double)tally->bytes * scale) & ~(HW_PAGE_BYTES - 1);
+}
+
 void hw_tally_settle(enum hw_realm realm, uint64_t total_bytes, bool lists_mappings)
 {
 	struct hw_tally *least_read = NULL;
-	uint64_t unread_bytes = 0;
+	uint64_t unread_bytes = 0, guessed_bytes = 0;
 	int64_t lack_bytes = (int64_t)total_bytes;
 
 	for (size_t i = 0; sheet && i < sheet->count; i++) {
@@ -106,13 +128,16 @@ void hw_tally_settle(enum hw_realm realm, uint64_t total_bytes, bool lists_mappi
 			continue;
 		lack_bytes -= (int64_t)tally->bytes;
 		unread_bytes += tally->unread_bytes;
+		guessed_bytes += tally->unread_bytes ? tally->bytes : 0;
 		if (!least_read || tally->unread_bytes > least_read->unread_bytes)
 			least_read = tally;
 	}
 	if (lists_mappings && unread_bytes == 0)
 		return;
-	/* If nearly all that went unread is one source's, so is the error. */
-	if (lists_mappings && least_read->unread_bytes >= unread_bytes / 10 * 9)
+	/* A small error is in the guesses. A large one is memory that they strode over. */
+	if (lists_mappings && (uint64_t)llabs(lack_bytes) < guessed_bytes / 4)
+		scale_guesses(realm, 1 + (double)lack_bytes / (double)guessed_bytes);
+	else if (lists_mappings && least_read->unread_bytes >= unread_bytes / 10 * 9)
 		least_read->bytes = (uint64_t)MAX((int64_t)least_read->bytes + lack_bytes, 0);
 	else if (lack_bytes > 0)
 		hw_tally_add(&(struct hw_tally){ .source = hw_names_source(0, realm, NULL),

@@ -52,6 +52,14 @@ static struct weighing weigh(const struct hw_outside_part *part, const struct hw
 	return (struct weighing){ measure, total - script, script / fmax(v8s, 1) };
 }
 
+static double expected_bytes(const struct hw_inquiry *inquiry, const struct hw_outside_part *part,
+			     enum measure measure)
+{
+	return measure == LASTING_GROWTH
+		       ? fmin(part->bytes, part->trend.bytes_per_second * inquiry->seconds)
+		       : part->bytes;
+}
+
 /* What the term has gained since the census that its sources are from. */
 static double uncounted_bytes(const struct hw_inquiry *inquiry, enum hw_term term)
 {
@@ -106,7 +114,7 @@ void hw_non_heap_blame(const struct hw_inquiry *inquiry, struct hw_finding *find
 
 	/* The sites that are out of focus may have the rest. */
 	while (!attribution->focused && weighing.measure < RESIDENCE &&
-	       weighing.total_bytes < part->bytes / 4)
+	       weighing.total_bytes < expected_bytes(inquiry, part, weighing.measure) / 4)
 		weighing = weigh(part, mappings, count, weighing.measure + 1);
 
 	double claimed_bytes =
@@ -117,11 +125,6 @@ void hw_non_heap_blame(const struct hw_inquiry *inquiry, struct hw_finding *find
 
 		site.weight = scale * measure_of(part, mapping, weighing.measure) *
 			      (is_v8s(mapping) ? 1 - weighing.script_share : 1);
-		/* It is taken to have had its share of what came after the last census. */
-		site.live_bytes +=
-			fmax(site.weight - measure_of(part, mapping, weighing.measure), 0);
-		site.live_range = hw_interval_of(site.live_bytes, 0);
-		site.peak_bytes = fmax(site.peak_bytes, site.live_bytes);
 		/* A site with a hundredth of the finding is a distraction. */
 		if (site.weight < fmax(finding->bytes / 100, 1))
 			continue;

@@ -65,6 +65,26 @@ static void tell_unowned(struct hw_finding *finding, const struct hw_outside_par
 			"own: `strace -f -k -e trace=%%memory` shows their stacks.");
 }
 
+static void advise_on_mapper(struct hw_finding *finding, const struct hw_outside_part *part,
+			     const char *owner)
+{
+	if (part->trend.floor == HW_FLOOR_LEVEL && part->trend.falls > 0)
+		hw_line(&finding->advice,
+			"What %s maps is given back. To lower the peak, bound how much of it is in "
+			"use at once.",
+			owner);
+	else if (part->owner.site.live_blocks > 1)
+		hw_line(&finding->advice,
+			"Check that what %s maps is unmapped, at its full length. If it is an "
+			"allocator, have it call malloc, so that its callers are named.",
+			owner);
+	else
+		hw_line(&finding->advice,
+			"Bound what goes into the mapping from %s, or give its pages back with "
+			"madvise(MADV_DONTNEED).",
+			owner);
+}
+
 static void tell_anonymous(const struct hw_inquiry *inquiry, struct hw_finding *finding,
 			   const struct hw_outside_part *part)
 {
@@ -82,17 +102,12 @@ static void tell_anonymous(const struct hw_inquiry *inquiry, struct hw_finding *
 			"Each page written in a MAP_PRIVATE file is copied. Write "
 			"less of it, or map it with MAP_SHARED.");
 	} else {
-		hw_line(&finding->evidence, "%s is resident in %s mapping%s made by %s, in %.100s.",
+		hw_line(&finding->evidence,
+			"The last count found %s in %s mapping%s made by %s, in %.100s.",
 			HW_BYTES(owner->site.live_bytes), HW_COUNT(count), plural(count),
 			OWNER(inquiry, part), owner->module);
 		if (!owner->runtime)
-			hw_line(&finding->advice,
-				count > 1 ? "Check that all that %s maps is unmapped, at its full "
-					    "length. If it is an allocator, have it call malloc, "
-					    "so that its callers are named."
-					  : "The mapping from %s is being filled. Bound what goes "
-					    "into it, or give pages back with MADV_DONTNEED.",
-				OWNER(inquiry, part));
+			advise_on_mapper(finding, part, OWNER(inquiry, part));
 	}
 	if (part->has_owner && owner->runtime)
 		hw_line(&finding->advice, "%s", owner->runtime->advice);
@@ -141,7 +156,7 @@ static void tell_stacks(const struct hw_inquiry *inquiry, struct hw_finding *fin
 			hw_call_name(inquiry->profile->recording, ended->site.call).text);
 	}
 	if (is_owned(part) && !part->owner.ended)
-		hw_line(&finding->evidence, "%s is in %s stack%s from %s.",
+		hw_line(&finding->evidence, "The last count found %s in %s stack%s from %s.",
 			HW_BYTES(part->owner.site.live_bytes),
 			HW_COUNT(part->owner.site.live_blocks),
 			plural(part->owner.site.live_blocks), OWNER(inquiry, part));
@@ -163,7 +178,8 @@ static void tell_files(const struct hw_inquiry *inquiry, struct hw_finding *find
 	const char *name = owner->name ?: shared ? "anonymous shared memory" : "files";
 
 	if (is_owned(part))
-		hw_line(&finding->evidence, "%s is resident in %s mapping%s made by %s, %s %.300s.",
+		hw_line(&finding->evidence,
+			"The last count found %s in %s mapping%s made by %s, %s %.300s.",
 			HW_BYTES(owner->site.live_bytes), HW_COUNT(count), plural(count),
 			OWNER(inquiry, part), count > 1 && owner->name ? "among them" : "of", name);
 	else if (part->has_owner)
@@ -176,7 +192,8 @@ static void tell_files(const struct hw_inquiry *inquiry, struct hw_finding *find
 	hw_line(&finding->advice, "%s",
 		shared ? "Unmap shared memory that is done with, and close or unlink it: it counts "
 			 "against the limit until every use of it is gone."
-		       : "Clean pages of files are dropped before a process is killed, so this "
+		       : "Pages of files are written back and dropped before a process is killed, "
+			 "so this "
 			 "may be harmless. Unmap what is done with, or call "
 			 "madvise(MADV_DONTNEED) on it.");
 }

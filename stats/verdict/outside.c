@@ -82,17 +82,27 @@ static size_t counted_snapshot(const struct hw_profile *profile, size_t point)
 	return profile->points[point]->snapshot;
 }
 
+/* The first census past half way to the last; or, if that is the last, the moment before it. */
+static size_t middle_snapshot(const struct hw_profile *profile)
+{
+	const struct hw_moment *first = profile->moments, *last = hw_profile_last(profile);
+
+	while (last > first && last[-1].census == last->census)
+		last--;
+
+	const struct hw_moment *middle = first;
+	while (middle + 1 < last && (middle->seconds < (first->seconds + last->seconds) / 2 ||
+				     (middle > first && middle[-1].census == middle->census)))
+		middle++;
+	return middle->snapshot;
+}
+
 /* One for each listed source, with what it held earlier taken off its growth. */
 static int take_earlier(const struct hw_profile *profile, struct hw_mapping *mappings)
 {
-	struct hw_series series;
-	struct hw_replay replay;
-
-	hw_profile_series(profile, &series);
-	double middle_seconds = (*series.seconds + series.seconds[series.count - 1]) / 2;
 	size_t warm = counted_snapshot(profile, profile->warm_point);
-	size_t middle =
-		MAX(counted_snapshot(profile, hw_series_point_at(&series, middle_seconds)), warm);
+	size_t middle = MAX(middle_snapshot(profile), warm);
+	struct hw_replay replay;
 	int error = hw_replay_begin(&replay, profile->recording);
 
 	for (size_t snapshot = 0; snapshot <= middle && !error; snapshot++) {

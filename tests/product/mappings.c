@@ -67,6 +67,16 @@ Test(mappings, a_site_is_charged_what_is_resident_and_not_what_it_reserved)
 	cr_expect(strstr(sh_ok("\"$HEAPWHY\" mappings app.hw"), "96  anonymous  lose_mapping"));
 }
 
+Test(mappings, a_site_that_still_grows_comes_before_a_larger_one_that_has_stopped)
+{
+	build_host("mapper.c", "");
+
+	json_t *verdict = verdict_of("--conf overhead:5", "./host beside 3");
+	expect_text(verdict, "mappings.0.owner.function", "warm_cache");
+	expect_text(verdict, "findings.0.sites.0.function", "lose_mapping");
+	cr_expect_float_eq(bytes_from(verdict, "lose_mapping"), TAKEN, 3 * MIB);
+}
+
 Test(mappings, a_leak_in_a_tight_loop_is_told_from_its_wrappers_other_caller)
 {
 	json_t *verdict = expect_growth("loop", "anonymous", "keep_pages");

@@ -67,16 +67,20 @@ static void *unmap_own_handle(void *handle)
 	return NULL;
 }
 
+__attribute__((noreturn)) static void live_briefly(void)
+{
+	for (int i = 0; i < 400; i++)
+		map_and_unmap();
+	_exit(0);
+}
+
 static void make_relatives(bool borrows_memory)
 {
-	pid_t child = borrows_memory ? vfork() : fork(); // NOLINT(*vfork): the hazard under test
 	int status;
+	pid_t child = borrows_memory ? vfork() : fork(); // NOLINT(*fork): the hazard under test
 
-	if (child == 0) {
-		for (int i = 0; i < 400; i++)
-			map_and_unmap(); // NOLINT(*Vfork): the same
-		_exit(0);
-	}
+	if (child == 0)
+		live_briefly(); // NOLINT(*Vfork): the same
 	require(waitpid(child, &status, 0) == child && status == 0);
 
 	pthread_t *handle = MAP(PAGE);

@@ -17,7 +17,7 @@
 #define READ_WRITE (PROT_READ | PROT_WRITE)
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
 #define MAP(bytes, protection, flags, file) mapped(mmap(NULL, bytes, protection, flags, file, 0))
-#define SITE static __attribute__((noipa))
+#define SITE APART static
 
 static char table[STEPS * STEP], *region;
 
@@ -228,6 +228,18 @@ static void cut_up(size_t step)
 	       7 * MIB);
 }
 
+SITE void warm_cache(void)
+{
+	filled(MAP(4 * STEP, READ_WRITE, ANONYMOUS, -1), 4 * STEP);
+}
+
+static void lose_beside_cache(size_t step)
+{
+	if (step < STEPS / 3)
+		warm_cache();
+	lose_mapping(step);
+}
+
 static void write_inherited(size_t step)
 {
 	filled(region + step * STEP, STEP);
@@ -243,21 +255,14 @@ static const struct kind {
 	void (*step)(size_t step);
 	int workers;
 } kinds[] = {
-	{ "mappings", lose_mapping, 0 },
-	{ "crowded", lose_pages, 0 },
-	{ "loop", lose_in_tight_loop, 0 },
-	{ "vast", reserve_heap, 0 },
-	{ "break", move_break, 0 },
-	{ "raw", map_raw, 0 },
-	{ "static", fill_table, 0 },
-	{ "file", read_archive, 0 },
-	{ "shared", share_frame, 0 },
-	{ "threads", start_session, 0 },
-	{ "ended", forget_threads, 0 },
-	{ "cuts", cut_up, 0 },
-	{ "writers", write_inherited, 3 },
-	{ "readers", read_inherited, 2 },
-	{ NULL, NULL, 0 },
+	{ "mappings", lose_mapping, 0 },    { "crowded", lose_pages, 0 },
+	{ "loop", lose_in_tight_loop, 0 },  { "vast", reserve_heap, 0 },
+	{ "break", move_break, 0 },         { "raw", map_raw, 0 },
+	{ "static", fill_table, 0 },        { "file", read_archive, 0 },
+	{ "shared", share_frame, 0 },       { "threads", start_session, 0 },
+	{ "ended", forget_threads, 0 },     { "cuts", cut_up, 0 },
+	{ "writers", write_inherited, 3 },  { "readers", read_inherited, 2 },
+	{ "beside", lose_beside_cache, 0 }, { NULL, NULL, 0 },
 };
 
 static void play(const struct kind *kind, double seconds)
