@@ -27,6 +27,8 @@ alloc_libinternal_la_SOURCES += \
 libheapwhy_la_SOURCES += alloc/scan/entry.c
 stats_libencoding_la_SOURCES += stats/recording/scan.h
 stats_libanalysis_la_SOURCES += \
+	stats/scan/findings.c \
+	stats/scan/findings.h \
 	stats/scan/retainers.c \
 	stats/scan/retainers.h \
 	stats/scan/scans.c \

@@ -50,12 +50,32 @@ HW_INLINE uintptr_t hw_block_end(const struct hw_block *block)
 	return block->address + hw_class_bytes(block->size_class);
 }
 
+/* 0 for one that is not near any block. */
+HW_INLINE size_t hw_blocks_page_of_word(const struct hw_blocks *blocks, uintptr_t word)
+{
+	return word - blocks->low < blocks->high - blocks->low ? hw_blocks_page(blocks, word) : 0;
+}
+
+/* A page's blocks are of one size, so this is seldom far from the block at an address. */
+HW_INLINE size_t hw_blocks_guess(const struct hw_blocks *blocks, size_t page, uintptr_t address)
+{
+	size_t first = blocks->ends[page - 1];
+
+	return first + (blocks->ends[page] - first) * (address % HW_PAGE_BYTES) / HW_PAGE_BYTES;
+}
+
+HW_INLINE void hw_blocks_prefetch(const struct hw_blocks *blocks, uintptr_t address)
+{
+	size_t page = hw_blocks_page_of_word(blocks, address);
+
+	if (page)
+		__builtin_prefetch(&blocks->all[hw_blocks_guess(blocks, page, address)]);
+}
+
 /* NULL if it is in none. */
 HW_INLINE struct hw_block *hw_blocks_find(const struct hw_blocks *blocks, uintptr_t address)
 {
-	size_t page = address - blocks->low < blocks->high - blocks->low
-			      ? hw_blocks_page(blocks, address)
-			      : 0;
+	size_t page = hw_blocks_page_of_word(blocks, address);
 
 	if (!page)
 		return NULL;
@@ -63,9 +83,9 @@ HW_INLINE struct hw_block *hw_blocks_find(const struct hw_blocks *blocks, uintpt
 	/* In a list, the block is read next. Its two misses of the cache may as well overlap. */
 	__builtin_prefetch(hw_pointer(address));
 	__builtin_prefetch(hw_pointer(address + HW_CACHE_LINE_BYTES));
-	/* A page's blocks are of one size, so this guess is seldom far out. */
+
 	size_t first = blocks->ends[page - 1], end = blocks->ends[page];
-	size_t past = first + (end - first) * (address % HW_PAGE_BYTES) / HW_PAGE_BYTES;
+	size_t past = hw_blocks_guess(blocks, page, address);
 	while (past < end && blocks->all[past].address <= address)
 		past++;
 	while (past > first && blocks->all[past - 1].address > address)

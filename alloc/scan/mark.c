@@ -12,6 +12,7 @@
 #define LOW_TAG_BYTES 8
 #define READ_BYTES (8 * HW_PAGE_BYTES)
 #define PREFETCHED_BLOCKS 8
+#define PREFETCHED_WORDS 16
 #define PIECES_BETWEEN_CLOCKS 4096
 #define XSAVE_HEADER_OFFSET 512
 
@@ -143,6 +144,9 @@ HW_INLINE void follow_words(struct marker *marker, uint32_t holder, const uint64
 			    const uint64_t *past)
 {
 	for (; word < past; word++) {
+		if (past - word > PREFETCHED_WORDS)
+			hw_blocks_prefetch(marker->blocks, word[PREFETCHED_WORDS]);
+
 		struct hw_block *block = target_of(marker, *word);
 
 		if (block && !block->holder)
@@ -150,6 +154,19 @@ HW_INLINE void follow_words(struct marker *marker, uint32_t holder, const uint64
 		else if (block && block->holder == HW_HOLDER_NONE && block != marker->leader)
 			block->holder = holder;
 	}
+}
+
+HW_INLINE void prefetch_ahead(const struct marker *marker)
+{
+	const uint32_t *next = marker->marks->order + marker->followed_count;
+
+	if (marker->met_count - marker->followed_count <= 2 * PREFETCHED_BLOCKS)
+		return;
+
+	const struct hw_block *soon = &marker->blocks->all[next[PREFETCHED_BLOCKS]];
+	__builtin_prefetch(&marker->blocks->all[next[2 * PREFETCHED_BLOCKS]]);
+	__builtin_prefetch(hw_pointer(soon->address));
+	__builtin_prefetch(hw_pointer(hw_block_end(soon) - 1));
 }
 
 /* Follows the blocks that have been met, and those that they lead to. */
@@ -162,10 +179,7 @@ static void follow(struct marker *marker)
 		uint32_t index = order[marker->followed_count++];
 		uintptr_t at = blocks->all[index].address, end = hw_block_end(&blocks->all[index]);
 
-		if (marker->followed_count + PREFETCHED_BLOCKS < marker->met_count)
-			__builtin_prefetch(hw_pointer(
-				blocks->all[order[marker->followed_count + PREFETCHED_BLOCKS]]
-					.address));
+		prefetch_ahead(marker);
 		for (uintptr_t stop; at < end && !marker->late; at = stop) {
 			stop = MIN(end, (at | (HW_PAGE_BYTES - 1)) + 1);
 			if (blocks->readable[hw_blocks_page(blocks, at)])

@@ -26,9 +26,9 @@ static void add(struct hw_tally *tally, const struct hw_block *block)
 	tally->blocks++;
 }
 
-static struct hw_block *holder_of(const struct hw_blocks *blocks, const struct hw_block *block)
+static bool has_holder(const struct hw_block *block)
 {
-	return block->holder < HW_HOLDER_SEED ? &blocks->all[block->holder - 1] : NULL;
+	return block->holder < HW_HOLDER_SEED;
 }
 
 /* Leaves in each reachable block the bytes of all whose path goes through it. */
@@ -38,12 +38,11 @@ static void weigh(const struct hw_blocks *blocks, const struct hw_marks *marks)
 		block->scratch = block->size;
 	for (uint32_t place = marks->reachable_count; place-- > 0;) {
 		const struct hw_block *block = &blocks->all[marks->order[place]];
-		struct hw_block *holder = holder_of(blocks, block);
 
 		if (place >= PREFETCHED_BLOCKS)
 			__builtin_prefetch(&blocks->all[marks->order[place - PREFETCHED_BLOCKS]]);
-		if (holder)
-			holder->scratch += block->scratch;
+		if (has_holder(block))
+			blocks->all[block->holder - 1].scratch += block->scratch;
 	}
 }
 
@@ -124,7 +123,7 @@ static void take_block(struct summer *summer, const struct hw_blocks *blocks,
 {
 	struct hw_summary *summary = summer->summary;
 	struct hw_block *block = &blocks->all[marks->order[place]],
-			*holder = holder_of(blocks, block);
+			*holder = has_holder(block) ? &blocks->all[block->holder - 1] : NULL;
 	enum hw_fate fate = place < marks->reachable_count ? HW_REACHABLE
 			    : holder                       ? HW_INDIRECTLY_LOST
 							   : HW_LOST;

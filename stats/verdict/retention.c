@@ -32,18 +32,6 @@ struct sight {
 	struct hw_amount fates[HW_FINDING_SITES][HW_FATES];
 };
 
-/* `count` if the source is of none of them. */
-static size_t place_among(const struct hw_profile *profile, const struct hw_site *sites,
-			  size_t count, size_t source)
-{
-	uint32_t site = hw_profile_site_of(profile, source);
-	size_t place = 0;
-
-	while (place < count && profile->attribution->site_of_stack[sites[place].stack] != site)
-		place++;
-	return place;
-}
-
 static bool is_claimed(const struct hw_inquiry *inquiry, size_t source)
 {
 	return inquiry->claims[hw_profile_spot_of(inquiry->profile, source)].cause == HW_LEAK;
@@ -52,7 +40,7 @@ static bool is_claimed(const struct hw_inquiry *inquiry, size_t source)
 static size_t place_in_leak(const struct leak *leak, size_t source)
 {
 	size_t count = leak->finding->site_count,
-	       place = place_among(leak->inquiry->profile, leak->finding->sites, count, source);
+	       place = hw_place_among(leak->inquiry->profile, leak->finding->sites, count, source);
 
 	return place < count && leak->claimed[place] && !is_claimed(leak->inquiry, source) ? count
 											   : place;
@@ -65,7 +53,7 @@ static void measure_leak(struct leak *leak)
 
 	for (size_t i = 0; i < profile->source_count; i++) {
 		uint32_t source = profile->sources_in_order[i];
-		size_t place = place_among(profile, finding->sites, finding->site_count, source);
+		size_t place = hw_place_among(profile, finding->sites, finding->site_count, source);
 
 		if (place < finding->site_count)
 			leak->claimed[place] |= is_claimed(leak->inquiry, source);
@@ -187,59 +175,6 @@ static void find_holders(struct hw_holding *holding, struct hw_links *links,
 		holding->retainers.lost.step_count = 0;
 }
 
-struct losses {
-	const struct hw_profile *profile;
-	struct hw_scan_findings *findings;
-	double *bytes; /* by source */
-};
-
-static void take_loss(void *context, const uint64_t *row)
-{
-	struct hw_amount fates[HW_FATES] = { { 0, 0 } };
-
-	hw_fates_add(fates, row + 1);
-	((struct losses *)context)->bytes[row[0]] += hw_unreached_bytes(fates);
-}
-
-static double weigh_loss(const struct hw_profile *profile, size_t source, const void *bytes)
-{
-	(void)profile;
-	return ((const double *)bytes)[source];
-}
-
-static void take_fates(void *context, const uint64_t *row)
-{
-	const struct losses *losses = context;
-	struct hw_scan_findings *findings = losses->findings;
-	size_t place = place_among(losses->profile, findings->lost_sites, findings->lost_site_count,
-				   row[0]);
-
-	if (place < findings->lost_site_count)
-		hw_fates_add(findings->lost_fates[place], row + 1);
-}
-
-static void study_scan(struct hw_scan_findings *findings, const struct hw_profile *profile,
-		       const struct hw_scan *scan)
-{
-	struct losses losses = { profile, findings,
-				 calloc(profile->recording->source_count + 1, sizeof(double)) };
-	struct hw_links *links = hw_links_read(profile, scan);
-
-	findings->known = true;
-	findings->scan = *scan;
-	if (links)
-		hw_retainers_find(&findings->retainers, links, NULL, 0);
-	if (losses.bytes && scan->outcome == HW_SCAN_COMPLETE) {
-		hw_scan_visit(profile->recording, scan, HW_SCAN_SOURCES, take_loss, &losses);
-		findings->lost_site_count = hw_sites_top(
-			profile, &(struct hw_ranking){ weigh_loss, losses.bytes, false },
-			findings->lost_sites, HW_RETENTION_SITES);
-		hw_scan_visit(profile->recording, scan, HW_SCAN_SOURCES, take_fates, &losses);
-	}
-	free(losses.bytes);
-	free(links);
-}
-
 static void judge_leak(const struct hw_inquiry *inquiry, const struct hw_finding *finding,
 		       struct window window)
 {
@@ -274,7 +209,7 @@ static void judge_leak(const struct hw_inquiry *inquiry, const struct hw_finding
 	whole->known = whole->lost_bytes + whole->held_bytes > finding->bytes / 2;
 	whole->reachable = whole->held_bytes >= whole->lost_bytes;
 	find_holders(whole, links, finding->sites, finding->site_count);
-	study_scan(&retention->judge, inquiry->profile, late.scan);
+	hw_scan_study(&retention->judge, inquiry->profile, late.scan);
 	free(links);
 }
 
@@ -327,9 +262,9 @@ void hw_rule_retention(struct hw_inquiry *inquiry)
 	retention->known = latest;
 	if (latest) {
 		retention->last_outcome = whole.past[-1].outcome;
-		study_scan(&retention->latest, profile, latest);
+		hw_scan_study(&retention->latest, profile, latest);
 		if (whole.past[-1].occasion == HW_SCAN_AT_EXIT)
-			study_scan(&retention->at_exit, profile, whole.past - 1);
+			hw_scan_study(&retention->at_exit, profile, whole.past - 1);
 		if (leak)
 			judge_leak(inquiry, leak, window);
 	}

@@ -1,19 +1,8 @@
 /* stats/verdict/retention.h: whether leaked memory is lost or held, and by what. */
 #pragma once
-#include "stats/scan/retainers.h"
+#include "stats/scan/findings.h"
 
 #define HW_RETENTION_SITES 10
-
-/* One scan, of the whole process. */
-struct hw_scan_findings {
-	bool known;
-	struct hw_scan scan;
-	struct hw_retainers retainers;
-	/* Empty unless the scan was complete. A site's weight is all that it has lost. */
-	struct hw_site lost_sites[HW_RETENTION_SITES];
-	struct hw_amount lost_fates[HW_RETENTION_SITES][HW_FATES];
-	size_t lost_site_count;
-};
 
 /* What became of the growth of a leak, or of one of its sites. */
 struct hw_holding {

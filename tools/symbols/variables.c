@@ -22,7 +22,7 @@ static char *plain_name(const char *symbol)
 		return name;
 	free(name);
 	for (char *tag, *end; (tag = strstr(demangled, "[abi:")) && (end = strchr(tag, ']'));)
-		memmove(tag, end + 1, strlen(end));
+		memmove(tag, end + 1, strlen(end + 1) + 1);
 	return demangled;
 }
 

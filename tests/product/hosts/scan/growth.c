@@ -79,7 +79,8 @@ SITE void grow_local_list(void)
 
 static void take_step(const char *manner, size_t step)
 {
-	if (strcmp(manner, "table") == 0 || strcmp(manner, "killed") == 0)
+	if (strcmp(manner, "table") == 0 || strcmp(manner, "killed") == 0 ||
+	    (strcmp(manner, "mixed") == 0 && step % 4))
 		add_session();
 	else if (strcmp(manner, "array") == 0)
 		by_id[step] = session_new();
@@ -87,13 +88,11 @@ static void take_step(const char *manner, size_t step)
 		history = event_new(history);
 	else if (strcmp(manner, "mapping") == 0)
 		mapped[step] = session_new();
-	else if (strcmp(manner, "lost") == 0)
+	else if (strcmp(manner, "lost") == 0 || (strcmp(manner, "few") == 0 && step % 6000 == 0))
 		request_new();
 
 	else if (strcmp(manner, "mixed") == 0)
-		step % 4 ? add_session() : (void)body_new();
-	else if (strcmp(manner, "few") == 0 && step % 6000 == 0)
-		request_new();
+		body_new();
 }
 
 static void *churn(void *unused)

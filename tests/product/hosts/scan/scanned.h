@@ -41,11 +41,21 @@ static inline pthread_t start_thread(void *(*run)(void *), void *argument)
 	return thread;
 }
 
+/* These hosts lose blocks on purpose, which the analyser is not to find. */
+static inline void *disown(void *block)
+{
+#ifdef __clang_analyzer__
+	extern void take_over(void *);
+	take_over(block);
+#endif
+	return keep(block);
+}
+
 /* In a macro, so that the block's site is the function that says it. */
 #define NODE(bytes, after)                                                                         \
 	({                                                                                         \
 		struct node *made = (struct node *)keep(malloc(bytes));                            \
 		made->next = (after);                                                              \
 		made->child = NULL;                                                                \
-		(struct node *)keep(made);                                                         \
+		(struct node *)disown(made);                                                       \
 	})
