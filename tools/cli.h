@@ -14,7 +14,9 @@ struct hw_command {
 };
 
 extern const struct hw_command hw_run_command, hw_verdict_command, hw_sites_command,
-	hw_bins_command, hw_timeline_command;
+	hw_bins_command, hw_mappings_command, hw_timeline_command, hw_churn_command, hw_top_command,
+	hw_diff_command, hw_tune_command, hw_report_command, hw_export_command, hw_serve_command,
+	hw_fleet_command, hw_names_command;
 
 /* One line on standard error. Whatever it quotes is made safe for a terminal. */
 void hw_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));

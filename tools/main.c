@@ -5,26 +5,19 @@
 
 #include "tools/cli.h"
 
-extern const struct hw_command __attribute__((weak)) hw_mappings_command, hw_churn_command,
-	hw_diff_command, hw_tune_command, hw_report_command, hw_top_command, hw_export_command,
-	hw_serve_command, hw_fleet_command, hw_names_command;
-
 static const struct hw_command *const commands[] = {
-	&hw_run_command,      &hw_verdict_command,  &hw_sites_command, &hw_bins_command,
-	&hw_mappings_command, &hw_timeline_command, &hw_churn_command, &hw_diff_command,
-	&hw_tune_command,     &hw_report_command,   &hw_top_command,   &hw_export_command,
-	&hw_serve_command,    &hw_fleet_command,    &hw_names_command,
+	&hw_run_command,      &hw_verdict_command,  &hw_sites_command,  &hw_bins_command,
+	&hw_mappings_command, &hw_timeline_command, &hw_churn_command,  &hw_top_command,
+	&hw_diff_command,     &hw_tune_command,     &hw_report_command, &hw_export_command,
+	&hw_serve_command,    &hw_fleet_command,    &hw_names_command,  NULL,
 };
-#define COMMANDS (sizeof commands / sizeof(void *))
 
 static int print_overview(void)
 {
 	puts("Usage: heapwhy COMMAND [OPTION...]\n\nSays why a process's memory "
 	     "grows.\n\nCommands:");
-	for (const struct hw_command *const *command = commands; command < commands + COMMANDS;
-	     command++)
-		if (*command)
-			printf("  %-9s %s\n", (*command)->name, (*command)->summary);
+	for (const struct hw_command *const *command = commands; *command; command++)
+		printf("  %-9s %s\n", (*command)->name, (*command)->summary);
 	puts("\nStart with:  heapwhy run -o app.hw -- ./app\n"
 	     "`heapwhy COMMAND --help` lists a command's options; `heapwhy --version` gives the "
 	     "version.");
@@ -48,9 +41,8 @@ int main(int argc, char **argv)
 		word = argv[2];
 		argv[2] = "--help";
 	}
-	for (const struct hw_command *const *command = commands; command < commands + COMMANDS;
-	     command++)
-		if (*command && strcmp(word, (*command)->name) == 0)
+	for (const struct hw_command *const *command = commands; *command; command++)
+		if (strcmp(word, (*command)->name) == 0)
 			return (*command)->run(*command, argc - 1, argv + 1);
 	if (strstr(word, ".hw") && access(word, F_OK) == 0)
 		hw_die("\"%s\" is no command; try `heapwhy verdict %s`", word, word);

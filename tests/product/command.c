@@ -54,7 +54,10 @@ Test(command, bad_usage_gets_one_line_that_names_the_cause)
 
 Test(command, every_command_has_help_and_a_version)
 {
-	const char *const commands[] = { "", "run", "verdict", "sites", "bins", "timeline" };
+	const char *const commands[] = { "",       "run",      "verdict",  "sites",
+					 "bins",   "mappings", "timeline", "churn",
+					 "top",    "diff",     "tune",     "report",
+					 "export", "serve",    "fleet",    "names" };
 
 	for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
 		cr_expect(strstr(sh_ok("\"$HEAPWHY\" %s --help", commands[i]), "Usage: heapwhy"));
