@@ -12,6 +12,8 @@
 #define RATE_SHARE 0.1
 #define CPU_SHARE 0.15
 #define LEAST_CPU_SECONDS 0.05
+#define BUSY_SHARE 0.1
+#define CPU_SPEED_NOISE 1.25
 #define ALLOCATIONS_SHARE 0.05
 /* Thread caches hold blocks that jemalloc counts as in use, and which those are is chance. */
 #define LEAST_CLASS_BYTES (128 * HW_KIB)
@@ -62,6 +64,18 @@ static struct hw_change compare_peaks(const struct hw_pace *pace, const struct h
 	return peak;
 }
 
+/* A program that runs flat out for a set time allocates as much as the machine lets it. */
+static double starvation_doubt(const struct hw_pace *pace, const struct hw_change *cpu,
+			       enum hw_side busier)
+{
+	for (enum hw_side side = 0; side < HW_SIDES; side++)
+		if (pace->basis != HW_BASIS_AGE ||
+		    cpu->measured[side] <
+			    BUSY_SHARE * hw_profile_seconds(pace->sides[side].profile))
+			return 0;
+	return 1 - 1 / fmin(CPU_SPEED_NOISE * fmax(cpu->fair[busier] / cpu->fair[!busier], 1), 2);
+}
+
 static void compare_totals(struct hw_diff *diff, const struct hw_pace *pace)
 {
 	struct hw_change *cpu = &diff->measures[HW_MEASURE_CPU],
@@ -92,14 +106,21 @@ static void compare_totals(struct hw_diff *diff, const struct hw_pace *pace)
 		100 + 3 * sqrt(sampling) +
 		(ALLOCATIONS_SHARE + hw_pace_doubt(pace, hw_change_fair(allocations))) *
 			fmin(allocations->fair[HW_BEFORE], allocations->fair[HW_AFTER]);
+
+	enum hw_side busier = hw_change_fair(allocations) > 0 ? HW_AFTER : HW_BEFORE;
+	allocations->error += starvation_doubt(pace, cpu, busier) * allocations->fair[busier];
 }
 
-static double growth_of(const struct hw_verdict *verdict)
+/* In bytes per second, or per operation. */
+static double growth_of(const struct hw_verdict *verdict, bool per_operation)
 {
 	double rate = 0;
 
-	for (size_t i = 0; i < verdict->finding_count; i++)
-		rate += verdict->findings[i].growing ? verdict->findings[i].bytes_per_second : 0;
+	for (const struct hw_finding *finding = verdict->findings;
+	     finding < verdict->findings + verdict->finding_count; finding++)
+		if (finding->growing)
+			rate += per_operation ? finding->bytes_per_operation
+					      : finding->bytes_per_second;
 	return rate;
 }
 
@@ -127,8 +148,11 @@ static void compare_growth(struct hw_diff *diff, const struct hw_pace *pace)
 		double scale =
 			paces[HW_BEFORE].progress_per_second / paces[side].progress_per_second;
 
-		growth->measured[side] = growth_of(verdict);
-		growth->fair[side] = growth->measured[side] * scale;
+		growth->measured[side] = growth_of(verdict, false);
+		growth->fair[side] =
+			pace->basis == HW_BASIS_OPERATIONS && verdict->operations > 0
+				? growth_of(verdict, true) * diff->operations_per_second
+				: growth->measured[side] * scale;
 		unseen = fmax(unseen, verdict->least_leak_bytes_per_second * scale *
 					      (growth->measured[side] > 0 ? 0.5 : 1));
 	}

@@ -183,6 +183,10 @@ struct hw_change hw_level_compare(const struct hw_pace *pace,
 		sqrt(variance) + leeway.bytes +
 		leeway.share * fmin(fabs(change.fair[HW_BEFORE]), fabs(change.fair[HW_AFTER])) +
 		hw_pace_doubt(pace, hw_change_fair(&change)) * grown;
+	/* With no counter to go by, it takes more to overrule what was plainly measured. */
+	if (pace->basis != HW_BASIS_OPERATIONS &&
+	    copysign(1, hw_change_fair(&change)) * hw_change_measured(&change) < change.error / 2)
+		change.error *= 2;
 	return change;
 }
 

@@ -103,12 +103,11 @@ static size_t match_by(unsigned key, struct entry **entries, size_t count)
 	return left;
 }
 
-/* In its heaviest stack. "" if unknown. */
-static const char *caller_of(const struct entry *entry)
+const char *hw_site_caller(const struct hw_diff_run *run, const struct hw_site *site)
 {
-	const struct hw_recording *recording = entry->run->profile->recording;
-	const struct hw_recorded_stack *stack = &recording->stacks[entry->site->stack];
-	const struct hw_namer *namer = &entry->run->profile->attribution->namer;
+	const struct hw_recording *recording = run->profile->recording;
+	const struct hw_recorded_stack *stack = &recording->stacks[site->stack];
+	const struct hw_namer *namer = &run->profile->attribution->namer;
 	bool past_site = false;
 
 	for (size_t depth = 0; depth < stack->depth; depth++) {
@@ -119,7 +118,7 @@ static const char *caller_of(const struct entry *entry)
 		for (const struct hw_call *call = calls; call < calls + count; call++) {
 			if (past_site)
 				return call->function ?: "";
-			past_site = call == entry->site->call;
+			past_site = call == site->call;
 		}
 	}
 	return "";
@@ -149,7 +148,7 @@ static void try_likeness(struct entry *one, struct entry *other)
 		return;
 	if (!*one->function || !*other->function) {
 		join(one, other);
-	} else if (strcmp(caller_of(one), caller_of(other)) == 0) {
+	} else if (strcmp(hw_site_caller(one->run, one->site), hw_site_caller(other->run, other->site)) == 0) {
 		one->twin = other;
 		other->twin = one;
 	}

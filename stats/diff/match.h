@@ -9,3 +9,5 @@
  */
 long hw_match_sites(const struct hw_diff_run runs[HW_SIDES], struct hw_site *const lists[HW_SIDES],
 		    const size_t counts[HW_SIDES], struct hw_site_change *pairs);
+/* The function that calls a site, in its heaviest stack. "" if it is unknown. */
+const char *hw_site_caller(const struct hw_diff_run *run, const struct hw_site *site);

@@ -6,6 +6,7 @@
 #include "stats/verdict/rules.h"
 
 #define NOTABLE_LOAD_FACTOR 1.25
+#define NOTABLE_SPEED_FACTOR 1.5
 
 static const char *const ordinals[HW_SIDES] = { "first", "second" };
 
@@ -38,9 +39,17 @@ static void note_load(struct hw_diff *diff, const struct hw_pace *pace)
 							fmax(allocations->fair[HW_BEFORE], 1);
 
 	for (enum hw_side side = 0; side < HW_SIDES && !counted; side++)
-		if (diff->operations[side] > 0)
+		if (diff->operations[side] > 0 && diff->operations[!side] == 0)
 			hw_line(&diff->notes, "Only the %s run counted its operations.",
 				ordinals[side]);
+	double speed = pace->sides[HW_BEFORE].equal_seconds / pace->sides[HW_AFTER].equal_seconds;
+	if (diff->basis == HW_BASIS_WHOLE_RUNS && pace->grows &&
+	    (speed > NOTABLE_SPEED_FACTOR || speed < 1 / NOTABLE_SPEED_FACTOR))
+		hw_line(&diff->notes,
+			"The second run went at %.2g times the first one's speed. If it did other "
+			"work, compare at one age with --to, or count the work with "
+			"heapwhy_count_operations.",
+			speed);
 	if (diff->basis == HW_BASIS_WHOLE_RUNS ||
 	    (factor < NOTABLE_LOAD_FACTOR && factor > 1 / NOTABLE_LOAD_FACTOR))
 		return;
@@ -57,15 +66,53 @@ static void note_load(struct hw_diff *diff, const struct hw_pace *pace)
 			factor);
 }
 
+static bool has_nameless_culprit(const struct hw_verdict *verdict)
+{
+	const struct hw_finding *first = verdict->findings;
+
+	return verdict->finding_count > 0 && first->site_count > 0 && first->sites->call &&
+	       !first->sites->call->function;
+}
+
+/* As far as the modules of their main sites tell. */
+static bool are_of_one_build(const struct hw_diff *diff)
+{
+	const struct hw_module_identity *modules[HW_SIDES];
+
+	for (enum hw_side side = 0; side < HW_SIDES; side++) {
+		const struct hw_recording *recording = diff->runs[side].profile->recording;
+		const struct hw_verdict *verdict = diff->runs[side].verdict;
+
+		if (!has_nameless_culprit(verdict))
+			return false;
+		modules[side] =
+			&recording->modules[recording->frames[verdict->findings->sites->call->frame]
+						    .module];
+	}
+	return memcmp(modules[0]->build_id, modules[1]->build_id, HW_MAX_BUILD_ID_BYTES) == 0;
+}
+
 static void note_run(struct hw_diff *diff, enum hw_side side)
 {
 	const struct hw_recording *recording = diff->runs[side].profile->recording;
+	const struct hw_change *waste = &diff->measures[HW_SLAB_WASTE];
 
-	if (recording->isolated)
+	if (recording->isolated && side == HW_AFTER)
+		hw_line(&diff->notes, "The second run isolated %s. %s", recording->isolated,
+			hw_change_sure(waste) < -waste->fair[HW_BEFORE] / 4
+				? "heapwhy_isolate_begin and heapwhy_isolate_end do that for good, "
+				  "without the CPU time that --isolate spends on stacks."
+				: "That saved little slab waste. If short-lived blocks are also "
+				  "allocated under it, isolate a function that makes only the "
+				  "long-lived ones.");
+	else if (recording->isolated)
+		hw_line(&diff->notes, "The first run isolated %s.", recording->isolated);
+	if (has_nameless_culprit(diff->runs[side].verdict) &&
+	    diff->runs[!side].verdict->finding_count > 0 && !are_of_one_build(diff))
 		hw_line(&diff->notes,
-			"The %s run isolated %s. heapwhy_isolate_begin and heapwhy_isolate_end do "
-			"that for good, without the CPU time that --isolate spends on stacks.",
-			ordinals[side], recording->isolated);
+			"The %s run's main site has no name, so sites cannot be matched for sure "
+			"across builds. Point --debug-dir at its debug file.",
+			ordinals[side]);
 	if (recording->facts[HW_FACT_KILLED_BY_OOM])
 		hw_line(&diff->notes, "The kernel's OOM killer ended the %s run.", ordinals[side]);
 }

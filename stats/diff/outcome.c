@@ -98,7 +98,8 @@ static double notable_change(const struct hw_change *change, double size)
 
 static const char *sameness_of(const struct hw_change *change)
 {
-	return hw_change_sure(change) == 0 ? "unchanged, within sampling error" : "much the same";
+	return hw_change_sure(change) == 0 ? "unchanged, within sampling error and noise"
+					   : "much the same";
 }
 
 /* Returns whether it has said where the memory went. */
@@ -221,8 +222,14 @@ void hw_diff_judge(struct hw_diff *diff, const struct hw_pace *pace)
 		told = judge_level(diff, pace, problem);
 	else if (!arrival)
 		judge_rss(diff);
-	if (!arrival || (told && !arrival->growing) || (grew && arrival->growing))
+	if (!arrival || (told && !arrival->growing) ||
+	    (grew && (arrival->growing || arrival->cause == HW_CACHE)))
 		return;
+	if (problem && problem->cause == HW_CACHE && arrival->cause == HW_LEAK &&
+	    diff->outcome == HW_OUTCOME_WORSE) {
+		hw_outcome_say(diff, " And it no longer levels off: %s", arrival->summary);
+		return;
+	}
 	/* A new problem heads the answer if it grows, or has eaten what the fix saved. */
 	if (!problem || arrival->growing ||
 	    (diff->outcome != HW_OUTCOME_WORSE &&

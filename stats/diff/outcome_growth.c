@@ -31,6 +31,7 @@ static void judge_stopped_growth(struct hw_diff *diff, const struct hw_finding *
 {
 	const struct hw_verdict *after = diff->runs[HW_AFTER].verdict;
 	const struct hw_change *growth = &diff->measures[HW_MEASURE_GROWTH];
+	const struct hw_change *rss = &diff->measures[HW_MEASURE_RSS];
 	const struct hw_finding *bound = hw_finding_in(after, HW_CACHE);
 
 	if (hw_change_sure(growth) < 0) {
@@ -43,13 +44,14 @@ static void judge_stopped_growth(struct hw_diff *diff, const struct hw_finding *
 		else
 			hw_outcome_say(diff, "nothing grows faster than %s.",
 				       HW_RATE(after->least_leak_bytes_per_second));
+		if (hw_change_sure(rss) > 0)
+			hw_outcome_say(diff, " RSS is larger all the same: %s, up from %s.", HW_BYTES(rss->fair[HW_AFTER]), HW_BYTES(rss->fair[HW_BEFORE]));
 	} else if (after->finding_count > 0 &&
-		   hw_change_sure(&diff->measures[HW_MEASURE_RSS]) == 0) {
+		   hw_change_sure(rss) == 0) {
 		diff->outcome = HW_OUTCOME_UNCHANGED;
 		hw_outcome_say(
 			diff,
-			"Memory is the same as far as both runs go, within sampling error. The "
-			"second shows that it levels off.");
+			"Memory is the same after the same work, within sampling error, although it had stopped growing by the end of the second run.");
 	} else {
 		diff->outcome = HW_OUTCOME_INCONCLUSIVE;
 		hw_outcome_say(diff,

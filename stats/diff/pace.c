@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "stats/diff/wording.h"
 #include "stats/units.h"
 
 /* Beyond this factor, a difference in speed is not the machine's doing. */
@@ -38,6 +39,14 @@ static bool is_growing(const struct hw_diff_run *run)
 	for (size_t i = 0; i < verdict->finding_count; i++)
 		growing |= verdict->findings[i].growing;
 	return growing;
+}
+
+/* The verdict can tell so only where the rate of operations varied. */
+static bool leaks_by_the_clock(const struct hw_verdict *verdict)
+{
+	const struct hw_finding *leak = hw_finding_in(verdict, HW_LEAK);
+
+	return leak && verdict->operations > 0 && leak->bytes_per_operation == 0;
 }
 
 /* Leaves out a wait at the end, in which nothing was allocated and nothing more touched. */
@@ -101,22 +110,21 @@ static bool did_same_work(const struct hw_profile *before, const struct hw_profi
 {
 	const struct hw_moment *one = hw_profile_last(before), *other = hw_profile_last(after);
 	double length_gap = gap_between(one->seconds, other->seconds);
-	bool like_length = length_gap < log(MOST_LENGTH_NOISE);
 
 	if (!ran_to_exit(before) || !ran_to_exit(after))
 		return false;
 	if (fmax(one->seconds, other->seconds) < BRIEF_SECONDS)
 		return true;
 	/* Runs that gained the very same memory in different times are one job at two speeds. */
-	if (like_length && one->rss_bytes - warm_of(before)->rss_bytes > one->rss_bytes / 4 &&
+	if (length_gap < log(MOST_LENGTH_NOISE) &&
+	    one->rss_bytes - warm_of(before)->rss_bytes > one->rss_bytes / 4 &&
 	    gap_between((double)one->rss_bytes, (double)other->rss_bytes) < SAME_RSS_SHARE)
 		return true;
 	/* The totals alone would agree wherever start-up makes most of the blocks. */
 	return allocated_alike(before, after) &&
 	       gap_between(one->flow.allocations - warm_of(before)->flow.allocations,
 			   other->flow.allocations - warm_of(after)->flow.allocations) <
-		       SAME_COUNT_SHARE + length_gap / 4 &&
-	       (like_length || (load_frees(before) > 0 && load_frees(after) > 0));
+		       SAME_COUNT_SHARE + length_gap / 4;
 }
 
 /* Whether the counter moved often enough to say when the work was done. */
@@ -175,7 +183,8 @@ static void measure_progress(struct hw_pace_side *side, enum hw_basis basis, dou
 	double lately = hw_robust_slope(seconds + late, side->progress + late, active - late);
 	if (steady > 0) {
 		side->progress_per_second = steady;
-		side->unsteadiness = fmin(fabs(lately / steady - 1), MOST_SPEED_NOISE - 1);
+		side->unsteadiness =
+			counted ? 0 : fmin(fabs(lately / steady - 1), MOST_SPEED_NOISE - 1);
 	}
 }
 
@@ -205,7 +214,9 @@ void hw_pace_measure(struct hw_pace *pace, const struct hw_diff_run runs[HW_SIDE
 							   ? active_seconds_of(profile)
 							   : hw_profile_last(profile)->seconds;
 	}
-	bool counted = pace->operations[HW_BEFORE] > 0 && pace->operations[HW_AFTER] > 0;
+	bool counted = pace->operations[HW_BEFORE] > 0 && pace->operations[HW_AFTER] > 0 &&
+		       !leaks_by_the_clock(runs[HW_BEFORE].verdict) &&
+		       !leaks_by_the_clock(runs[HW_AFTER].verdict);
 	pace->basis = counted                                          ? HW_BASIS_OPERATIONS
 		      : did_same_work(before->profile, after->profile) ? HW_BASIS_WHOLE_RUNS
 								       : HW_BASIS_AGE;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "stats/diff/match.h"
 #include "stats/diff/sites.h"
 
 #define MOST_PARTS (HW_HEALTHY * HW_FINDING_SITES)
@@ -66,8 +67,8 @@ static bool may_be_one_place(const struct part *one, const struct part *other)
 		return false;
 	if (!one->place.site || !other->place.site)
 		return true;
-	if (one->change && other->change)
-		return one->change == other->change;
+	if (one->change && one->change == other->change)
+		return true;
 
 	const struct hw_call *call = one->place.site->call, *other_call = other->place.site->call;
 	return !call || !other_call || !call->function || !other_call->function ||
@@ -79,10 +80,21 @@ static const struct part *greatest_of(const struct parts *parts, double *sum)
 	const struct part *greatest = NULL;
 
 	for (const struct part *part = parts->list; part < parts->list + parts->count; part++) {
-		*sum += part->amount;
+		/* A verdict may name another site for the same bytes. Then neither's figures move.
+		 */
+		if (!part->change || part->place.finding->cause == HW_CHURN ||
+		    hw_change_sure(&part->change->live) != 0 ||
+		    hw_change_sure(&part->change->pinned) != 0)
+			*sum += part->amount;
 		greatest = !greatest || part->amount > greatest->amount ? part : greatest;
 	}
 	return greatest;
+}
+
+/* A tail call, or inlining without debug information, gives a function's blocks to its caller. */
+static bool is_caller(const struct hw_diff_run *run, const struct hw_site *site, const struct hw_site *other)
+{
+	return site && other && other->call && other->call->function && strcmp(hw_site_caller(run, site), other->call->function) == 0;
 }
 
 struct hw_shift hw_shift_of(const struct hw_diff *diff, enum hw_cause cause,
@@ -108,6 +120,7 @@ struct hw_shift hw_shift_of(const struct hw_diff *diff, enum hw_cause cause,
 	shift.to = to ? to->place : shift.to;
 	shift.renamed = from && to && from->change && to->change && from->change->twin &&
 			from->change->twin == to->change->sites[HW_AFTER];
+	shift.inlined = is_caller(&diff->runs[HW_AFTER], shift.to.site, shift.from.site) || is_caller(&diff->runs[HW_BEFORE], shift.from.site, shift.to.site);
 	return shift;
 }
 

@@ -26,9 +26,10 @@ Test(diff, a_leak_is_followed_across_builds_whose_binaries_are_gone)
 	build_host("versions.c", "-o old");
 	build_host("versions.c", "-O1 -DSHIFTED -o shifted");
 	build_host("versions.c", "-DKEEPER=log_request -o renamed");
+	build_host("versions.c", "-O1 -s -o stripped");
 	sh_ok(RECORD "record old ./old 12000 50 2000; record half ./shifted 12000 50 1000; "
 		     "record fixed ./shifted 12000 50 0; record renamed ./renamed 12000 50 2000; "
-		     "wait; rm old shifted renamed");
+		     "record stripped ./stripped 12000 50 2000; wait; rm old shifted renamed");
 
 	json_t *diff = expect_outcome("old.hw half.hw", "smaller", "remember_request");
 	expect_near(diff, "removed_share", 0.5, 0.12);
@@ -45,6 +46,9 @@ Test(diff, a_leak_is_followed_across_builds_whose_binaries_are_gone)
 	expect_outcome("fixed.hw old.hw", "new", "remember_request");
 	diff = expect_outcome("old.hw renamed.hw", "moved", "renamed");
 	expect_text(site_named(diff, "log_request"), "other_name", "remember_request");
+
+	expect_mention(expect_outcome("old.hw stripped.hw", "unchanged", "remember_request"),
+		       "notes", "cannot be matched");
 
 	struct outcome gate =
 		sh(DIFF "--fail-above 'Peak RSS = +10 %%, slab-waste:50MB' half.hw old.hw");
@@ -76,7 +80,9 @@ Test(diff, slab_waste_that_became_dirty_pages_has_only_moved)
 {
 	build_host("survivors.c", "");
 	sh_ok(RECORD "record mixed ./host; MALLOC_CONF=dirty_decay_ms:-1 record kept ./host apart; "
-		     "MALLOC_CONF=dirty_decay_ms:0 record purged ./host apart; wait");
+		     "MALLOC_CONF=dirty_decay_ms:0 record purged ./host apart; "
+		     "\"$HEAPWHY\" run -q --isolate main -o all.hw -- ./host; wait");
+	expect_mention(sh_json(DIFF "--json mixed.hw all.hw"), "notes", "saved little");
 	expect_outcome("mixed.hw kept.hw", "moved", "dirty pages");
 
 	json_t *diff = expect_outcome("mixed.hw purged.hw", "gone", "of the slab waste is gone");

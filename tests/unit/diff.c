@@ -17,7 +17,7 @@ struct plan {
 	double outside_per_second;    /* anonymous memory */
 	double operations_per_second; /* 0: no counter */
 	double frees_per_second, cpu_share;
-	bool exits;
+	bool exits, speeds_up;
 };
 
 static struct byte_buffer files[HW_SIDES];
@@ -46,7 +46,9 @@ static void play(const struct plan *plan, struct byte_buffer *file)
 	for (uint64_t bytes = 64; bytes <= 512; bytes *= 2)
 		forge_add_site(&forge, bytes);
 	for (int step = 0; step <= plan->seconds * 20; step++) {
-		double now = step / 20.0, leaked = fmin(now, plan->leak_until_seconds ?: now);
+		double now = step / 20.0,
+		       work = plan->speeds_up ? now * (0.5 + now / plan->seconds / 2) : now;
+		double leaked = fmin(work, plan->leak_until_seconds ?: work);
 
 		forge_hold(&forge, 0, MIB * plan->leaks[0] * leaked, 0);
 		forge_hold(&forge, 1, MIB * plan->leaks[1] * leaked, 0);
@@ -58,7 +60,7 @@ static void play(const struct plan *plan, struct byte_buffer *file)
 		forge.gauges[HW_GAUGE_OTHER_ANONYMOUS] =
 			(uint64_t)(MIB * plan->outside_per_second * now);
 		forge.gauges[HW_GAUGE_OPERATION_COUNT] =
-			(uint64_t)(plan->operations_per_second * now);
+			(uint64_t)(plan->operations_per_second * work);
 		forge.gauges[HW_GAUGE_CPU_US] = (uint64_t)(1e6 * plan->cpu_share * now);
 		forge_snapshot(&forge, now);
 	}
@@ -165,6 +167,8 @@ Test(diff, a_leak_is_gone_smaller_or_moved)
 	compare(PLAN(10, .leaks = { 5 }), PLAN(10));
 	expect_outcome(HW_OUTCOME_GONE);
 	cr_expect_eq(diff.removed_share, 1);
+	compare(PLAN(10, .leaks = { 5 }), PLAN(10, .level = 90));
+	cr_expect(strstr(diff.summary, "RSS is larger"), "%s", diff.summary);
 	compare(PLAN(10, .leaks = { 6, 4 }), PLAN(10, .leaks = { 0, 4 }));
 	expect_outcome(HW_OUTCOME_SMALLER);
 	cr_expect_float_eq(diff.removed_share, 0.6, 0.02);
@@ -226,11 +230,35 @@ Test(diff, a_larger_baseline_is_worse_whatever_the_lengths)
 	cr_expect_eq(ruling(HW_MEASURE_RSS, HW_BOUND_AMOUNT, 5 * MIB), HW_GATE_BELOW);
 }
 
-Test(diff, one_job_at_two_speeds_is_no_change)
+Test(diff, one_job_is_compared_whole_at_any_speed)
 {
-	compare(PLAN(15, .leaks = { 4 }, .exits = true), PLAN(10, .leaks = { 6 }, .exits = true));
+	compare(PLAN(30, .leaks = { 2 }, .exits = true), PLAN(10, .leaks = { 6 }, .exits = true));
 	expect_no_change();
 	cr_expect_eq(diff.basis, HW_BASIS_WHOLE_RUNS);
-	compare(PLAN(20, .leaks = { 3 }, .exits = true), PLAN(10, .leaks = { 6 }, .exits = true));
+
+	/* As many blocks, of twice the size, and more slowly. */
+	compare(PLAN(10, .leaks = { 6 }, .exits = true),
+		PLAN(30, .leaks = { 0, 4 }, .exits = true));
 	expect_outcome(HW_OUTCOME_WORSE);
+	cr_expect(trips(HW_MEASURE_RSS) && trips(HW_MEASURE_PEAK) && trips(HW_MEASURE_GROWTH));
+}
+
+Test(diff, a_busy_loop_that_got_less_of_the_machine_has_not_changed)
+{
+	compare(PLAN(5, .frees_per_second = 5e6, .cpu_share = 0.65),
+		PLAN(5, .frees_per_second = 8e6, .cpu_share = 0.9));
+	cr_expect_not(trips(HW_MEASURE_ALLOCATIONS));
+	expect_outcome(HW_OUTCOME_UNCHANGED);
+	compare(PLAN(5, .frees_per_second = 2e6, .cpu_share = 0.9),
+		PLAN(5, .frees_per_second = 8e6, .cpu_share = 0.9));
+	cr_expect(trips(HW_MEASURE_ALLOCATIONS));
+}
+
+Test(diff, growth_per_operation_holds_under_a_rising_load)
+{
+	compare(PLAN(10, .leaks = { 4 }, .operations_per_second = 1e4),
+		PLAN(10, .leaks = { 4 }, .operations_per_second = 1e4, .speeds_up = true));
+	cr_expect_float_eq(diff.measures[HW_MEASURE_GROWTH].fair[HW_AFTER] /
+				   diff.operations_per_second,
+			   4 * MIB / 1e4, 5);
 }

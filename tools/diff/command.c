@@ -37,7 +37,7 @@ static bool check_gates(struct hw_comparison *comparison)
 		if (gate->bound.kind == HW_BOUND_PER_OPERATION &&
 		    diff->basis != HW_BASIS_OPERATIONS)
 			hw_die("--fail-above: a limit per operation needs both runs to call "
-			       "heapwhy_count_operations");
+			       "heapwhy_count_operations, and no leak that follows the clock");
 		*gate = hw_gate_check(diff, gate->bound);
 		tripped |= gate->ruling == HW_GATE_TRIPPED;
 		if (gate->ruling == HW_GATE_UNKNOWN)

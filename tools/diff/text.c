@@ -58,36 +58,56 @@ static void print_run(struct hw_page *page, const struct hw_comparison *comparis
 			 verdict->summary);
 }
 
+static bool is_adjusted(const struct hw_change *change, enum hw_side side)
+{
+	return fabs(change->fair[side] - change->measured[side]) >
+	       0.02 * fabs(change->measured[side]);
+}
+
 static void print_figures(struct hw_page *page, const char *name, unsigned measure,
 			  const struct hw_change *change)
 {
 	double sure = hw_change_sure(change);
 
-	hw_print(page, HW_PLAIN, "%-*s%*s%*s", NAME_COLUMNS, name, FIGURE_COLUMNS,
-		 amount_of(measure, change->measured[HW_BEFORE]).text, FIGURE_COLUMNS,
-		 amount_of(measure, change->measured[HW_AFTER]).text);
+	hw_print(page, HW_PLAIN, "%-*s ", NAME_COLUMNS, name);
+	for (enum hw_side side = 0; side < HW_SIDES; side++)
+		hw_print(page, HW_PLAIN, "%*s%c", FIGURE_COLUMNS - 1,
+			 amount_of(measure, change->fair[side]).text,
+			 is_adjusted(change, side) ? '*' : ' ');
 	hw_print(page,
 		 sure > 0   ? HW_RED
 		 : sure < 0 ? HW_GREEN
 			    : HW_FAINT,
-		 "%*s", FIGURE_COLUMNS + 1, difference_of(measure, hw_change_fair(change)).text);
+		 "%*s", FIGURE_COLUMNS, difference_of(measure, hw_change_fair(change)).text);
+}
+
+/* The others are counted, and differ between runs only by chance. */
+static const char *error_name(unsigned measure)
+{
+	return measure == HW_LIVE || measure == HW_ROUNDING || measure == HW_MEASURE_GROWTH ||
+			       measure == HW_MEASURE_ALLOCATIONS
+		       ? "sampling error"
+		       : "noise";
 }
 
 static void print_row(struct hw_page *page, const char *name, unsigned measure,
 		      const struct hw_change *change)
 {
 	double fair = hw_change_fair(change), percent = 100 * fair / fabs(change->fair[HW_BEFORE]);
+	const char *lead = "  * measured ";
 
 	print_figures(page, name, measure, change);
 	if (hw_change_sure(change) == 0 && fair != 0)
-		hw_print(page, HW_FAINT, "  within sampling error");
+		hw_print(page, HW_FAINT, "  within %s", error_name(measure));
 	else if (fair != 0 && percent < 1000)
 		hw_print(page, HW_PLAIN, "  %+.0f%%",
 			 percent > -100 ? fmax(percent, -99) : percent);
-	/* Say so where the change is not the difference of the two figures beside it. */
-	if (fabs(fair - hw_change_measured(change)) >
-	    fmax(0.05 * fabs(hw_change_measured(change)), change->error / 100))
-		hw_print(page, HW_FAINT, " *");
+	for (enum hw_side side = 0; side < HW_SIDES && measure >= HW_TERMS; side++)
+		if (is_adjusted(change, side)) {
+			hw_print(page, HW_FAINT, "%s%s", lead,
+				 amount_of(measure, change->measured[side]).text);
+			lead = ", ";
+		}
 	hw_print_newline(page);
 }
 
@@ -178,7 +198,7 @@ static void print_gate(struct hw_page *page, const struct hw_gate *gate)
 {
 	static const char *const reasons[HW_RULINGS] = {
 		[HW_GATE_BELOW] = "",
-		[HW_GATE_WITHIN_ERROR] = ", but that is within sampling error",
+		[HW_GATE_WITHIN_ERROR] = ", but that is within sampling error and noise",
 		[HW_GATE_TOO_SMALL] = ", but that is too little to count",
 		[HW_GATE_UNKNOWN] = ", but a run without a verdict has no known growth",
 		[HW_GATE_TRIPPED] = "",
@@ -215,14 +235,13 @@ void hw_print_diff(FILE *out, const struct hw_comparison *comparison, size_t mos
 	     sites = print_sites(&page, comparison, most_sites);
 	hw_print_newline(&page);
 	hw_print_label(&page, "Basis");
-	hw_print_wrapped(
-		&page, HW_LABEL_COLUMNS,
-		"%s A change marked * is of figures adjusted for that, or averaged over swings.%s",
-		diff->method,
-		sites && classes ? ""
-		: sites          ? " No size class changed beyond sampling error."
-		: classes        ? " No site changed beyond sampling error."
-				 : " No site or size class changed beyond sampling error.");
+	hw_print_wrapped(&page, HW_LABEL_COLUMNS,
+			 "%s A figure marked * is adjusted for that, or averaged over swings.%s",
+			 diff->method,
+			 sites && classes ? ""
+			 : sites          ? " No size class changed beyond sampling error."
+			 : classes        ? " No site changed beyond sampling error."
+				   : " No site or size class changed beyond sampling error.");
 	for (size_t i = 0; i < diff->notes.count; i++) {
 		hw_print_label(&page, i == 0 ? "Note" : "");
 		hw_print_wrapped(&page, HW_LABEL_COLUMNS, "%s", diff->notes.text[i]);
