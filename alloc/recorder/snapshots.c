@@ -38,11 +38,12 @@ static const struct {
 	double share;
 	int64_t opening_ns;
 } allowances[CHORES] = {
-	[CHORE_SNAPSHOT] = { 0.0018, 2 * HW_MS }, [CHORE_CENSUS] = { 0.0006, HW_MS },
+	[CHORE_SNAPSHOT] = { 0.0018, 2 * HW_MS }, [CHORE_CENSUS] = { 0.0018, HW_MS },
 	[CHORE_SURVEY] = { 0.0006, HW_MS },       [CHORE_CONTAINER] = { 0.0001, HW_MS / 10 },
 	[CHORE_ROLLUP] = { 0.0001, HW_MS / 10 },
 };
 #define OVERDRAFT_NS (8 * HW_MS)
+#define CENSUS_PACE_SHARE 0.003
 #define TOTAL_SHARE 0.0075
 /* An account holds at most its opening balance and this much time's earnings. */
 #define SAVINGS_NS (5 * HW_SECOND)
@@ -60,6 +61,7 @@ static struct {
 
 	/* As they were when each chore was last done. */
 	int64_t census_gap_bytes, census_file_bytes, survey_waste_bytes, rollup_rss_bytes;
+	int64_t census_cost_ns;
 	size_t changes_since_survey;
 	/* The kernel's peak of RSS after the last scan, and the peak without any scan's memory. */
 	uint64_t scanned_peak_bytes, own_peak_bytes;
@@ -135,14 +137,21 @@ static void take_census(void)
 		       llabs(hw_gap_of(state.gauges) - state.census_gap_bytes) >
 			       MAX(hw_rss_of(state.gauges) / 200, MIB / 2);
 
-	if (!starts(CHORE_CENSUS, drifted, widening(4, HW_SECOND, 60 * HW_SECOND)))
+	/* In a burst they would run up a debt, and then none would come for seconds. */
+	bool rested = (double)(state.age_ns - state.done_ns[CHORE_CENSUS]) * CENSUS_PACE_SHARE *
+			      hw_settings.overhead_percent >=
+		      (double)state.census_cost_ns;
+
+	if (!starts(CHORE_CENSUS, drifted && rested, widening(4, HW_SECOND, 60 * HW_SECOND)))
 		return;
 	hw_census_take(&state.kernel, state.gauges);
 	/* It has counted the pages of each site that maps memory. */
 	hw_journal_counts(&journal);
 	state.census_gap_bytes = hw_gap_of(state.gauges);
 	state.census_file_bytes = file_bytes;
+	int64_t spent_before_ns = state.spent_ns;
 	pay(CHORE_CENSUS);
+	state.census_cost_ns = state.spent_ns - spent_before_ns;
 }
 
 static void take_survey(void)
