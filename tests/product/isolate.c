@@ -25,7 +25,8 @@ Test(isolate, the_advised_command_removes_the_waste_and_diff_says_so)
 		     -0.8 * number_at(before, "ledger.slab_waste"));
 	cr_expect_str_neq(text_at(diff, "after.verdict"), "fragmentation");
 	expect_mention(diff, "after.notes", "arena of their own");
-	expect_mention(diff, "summary", "gone");
+	expect_mention(diff, "summary", "% of the slab waste is gone");
+	cr_expect_geq(number_at(diff, "removed_share"), 0.8);
 }
 
 Test(isolate, a_name_is_taken_as_people_type_it_and_found_behind_a_launcher)

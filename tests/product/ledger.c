@@ -1,6 +1,8 @@
 /* Each term, against a program that makes a known amount of it. */
 #include <stdio.h>
 
+#include <math.h>
+
 #include "tests/product/harness.h"
 
 SUITE(ledger);
@@ -32,8 +34,13 @@ Test(ledger, live)
 Test(ledger, metadata)
 {
 	double idle = number_at(measure("", "", "nothing"), "ledger.metadata");
+	double added = number_at(measure("", "", "live"), "ledger.metadata") - idle;
 
-	expect_near(measure("", "", "live"), "ledger.metadata", idle + 1.5 * MIB, 0.3 * MIB);
+	/* Either heap may straddle a gigabyte of addresses, for which jemalloc adds 2 MiB of tree.
+	 */
+	cr_expect_float_eq(fmod(added + 2 * MIB, 2 * MIB), 1.5 * MIB, 0.3 * MIB, "it added %.0f",
+			   added);
+	cr_expect_lt(added, 4 * MIB);
 }
 
 Test(ledger, rounding)
