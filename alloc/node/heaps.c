@@ -173,8 +173,7 @@ static void resume(struct heap *heap)
 	hw_pace_choose_intervals(pace, (double)heap->objects.live_bytes,
 				 heap->watch.grew ||
 					 unproven_bytes(heap) > HW_LEAST_SCRIPT_GROWTH_BYTES);
-	hw_objects_resume(&heap->objects, pace->intervals.flow_bytes,
-			  pace->intervals.survivor_bytes);
+	hw_objects_resume(&heap->objects, &pace->intervals);
 }
 
 static bool has_news(const struct heap *heap)
@@ -184,7 +183,7 @@ static bool has_news(const struct heap *heap)
 	return watch->collections != watch->collections_when_read ||
 	       hw_objects_are_pending(&heap->objects) ||
 	       watch->gauges.now[HW_GAUGE_SCRIPT_USED] >
-		       watch->used_when_read + 2 * heap->objects.flow_sampler.interval_bytes;
+		       watch->used_when_read + 2 * heap->objects.survivor_sampler.interval_bytes;
 }
 
 static void look(struct heap *heap, int64_t now_ns)
@@ -314,7 +313,12 @@ bool hw_heaps_attach(napi_env env)
 
 	if (!heap)
 		return false;
-	if (!hw_objects_open(&heap->objects, env, HW_LEAST_SCRIPT_INTERVAL_BYTES)) {
+	heap->watch = (struct watch){ .is_main = gettid() == getpid(),
+				      .start_ns = now_ns,
+				      .tick_due_ns = now_ns + HW_TICK_MS * HW_MS };
+	forget_least(&heap->watch);
+	hw_pace_init(&heap->watch.pace, hw_settings.overhead_percent);
+	if (!hw_objects_open(&heap->objects, env, &heap->watch.pace.intervals)) {
 		HW_STORE(heap->taken, false);
 		return false;
 	}
@@ -322,11 +326,6 @@ bool hw_heaps_attach(napi_env env)
 	heap->buffer_stacks.env = env;
 	heap->buffer_stacks.epoch = (uint64_t)now_ns;
 	HW_STORE(owner, getpid());
-	heap->watch = (struct watch){ .is_main = gettid() == getpid(),
-				      .start_ns = now_ns,
-				      .tick_due_ns = now_ns + HW_TICK_MS * HW_MS };
-	forget_least(&heap->watch);
-	hw_pace_init(&heap->watch.pace, hw_settings.overhead_percent);
 	hw_script_gauges_measure(&heap->watch.gauges, isolate);
 	hw_script_gauges_publish(&heap->watch.gauges);
 	v8_add_prologue(isolate, before_collection, heap,

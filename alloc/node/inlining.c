@@ -10,9 +10,10 @@
 /* A callee has gone once it has missed this many of the sightings that were due. */
 #define MISSED_SIGHTINGS 8
 #define LEAST_CALLS 3
-#define LEAST_TURNS 6
+#define TELLING_SIGHTINGS 12
 #define LEAST_STREAK 8
 #define ANY_KIND 0
+#define WAYS 4
 #define MOST_CREDIT 64
 /* If one that had gone comes back, its code may only have been deoptimised. */
 #define LONGEST_COUNTED_RUN 32
@@ -29,9 +30,19 @@ static uint64_t key_of(uint32_t function, uint32_t kind)
 	return (uint64_t)function << 32 | kind;
 }
 
-static size_t place_of(uint64_t key)
+/* Where the key is, or else the least used of the places where it may be. */
+static size_t place_of(const struct hw_inlining *inlining, uint64_t key)
 {
-	return (key * UINT64_C(0x9e3779b97f4a7c15) >> 44) % HW_INLINING_HISTORIES;
+	const struct hw_inlining_history *histories = inlining->histories;
+	size_t first = (key * UINT64_C(0x9e3779b97f4a7c15) >> 44) % (HW_INLINING_HISTORIES - WAYS),
+	       least = first;
+
+	for (size_t place = first; place < first + WAYS; place++) {
+		if (histories[place].key == key)
+			return place;
+		least = histories[place].credit < histories[least].credit ? place : least;
+	}
+	return least;
 }
 
 static uint32_t outermost(const struct hw_path *path)
@@ -39,12 +50,12 @@ static uint32_t outermost(const struct hw_path *path)
 	return path->depth ? path->frames[path->depth - 1] : 0;
 }
 
-/* NULL if a busier history has its place. */
+/* NULL if busier histories have its places. */
 static struct hw_inlining_history *history_of(struct hw_inlining *inlining, uint32_t function,
 					      uint32_t kind)
 {
 	uint64_t key = key_of(function, kind);
-	struct hw_inlining_history *history = &inlining->histories[place_of(key)];
+	struct hw_inlining_history *history = &inlining->histories[place_of(inlining, key)];
 
 	if (history->key != key && history->credit > 0) {
 		history->credit--;
@@ -121,19 +132,28 @@ static bool is_candidate(const struct hw_callee *callee, uint64_t gone_by)
 }
 
 /* Whether several functions have vanished, and not all were seen to take turns. */
-static bool is_ambiguous(struct hw_inlining_history *history, uint64_t gone_by)
+static bool is_ambiguous(struct hw_inlining_history *any)
 {
 	uint32_t function = 0;
 	bool several = false, took_turns = true;
 
-	for (struct hw_callee *callee = history->callees; callee < end_of(history); callee++) {
-		if (!is_candidate(callee, gone_by))
+	for (struct hw_callee *callee = any->callees; callee < end_of(any); callee++) {
+		if (!was_inlined(callee))
 			continue;
 		several |= function && function != outermost(&callee->path);
 		function = outermost(&callee->path);
-		took_turns &= callee->calls >= MIN(LEAST_TURNS, callee->sightings / 2);
+		took_turns &= callee->calls >= MIN(LEAST_CALLS, callee->sightings / 2);
 	}
 	return several && !took_turns;
+}
+
+static double weight_of_candidates(struct hw_inlining_history *history, uint64_t gone_by)
+{
+	double total = 0;
+
+	for (struct hw_callee *callee = history->callees; callee < end_of(history); callee++)
+		total += is_candidate(callee, gone_by) ? callee->weight : 0;
+	return total;
 }
 
 /* Whose a sample in the function itself is. NULL for its own. */
@@ -141,44 +161,63 @@ static const struct hw_callee *choose_maker(struct hw_inlining_history *history,
 					    uint64_t *random)
 {
 	const struct hw_callee *maker = NULL;
-	double total = gone_by ? 0 : history->own_weight;
-
-	if (is_ambiguous(history, gone_by))
-		return NULL;
-	for (struct hw_callee *callee = history->callees; callee < end_of(history); callee++)
-		total += is_candidate(callee, gone_by) ? callee->weight : 0;
-
-	/* Each weight grows by its share, and so keeps pace with callees that are still seen. */
+	double total = weight_of_candidates(history, gone_by) + (gone_by ? 0 : history->own_weight);
 	double draw = hw_uniform(random) * total;
+
 	for (struct hw_callee *callee = history->callees; callee < end_of(history); callee++) {
 		if (!is_candidate(callee, gone_by))
 			continue;
 		maker = draw >= 0 && draw < callee->weight ? callee : maker;
 		draw -= callee->weight;
-		callee->weight += callee->weight / total;
 	}
-	history->own_weight += gone_by || draw >= total ? 0 : history->own_weight / MAX(total, 1);
 	return maker;
+}
+
+/* Each weight grows by its share, and so keeps pace with the callees that are still seen. */
+static void keep_pace(struct hw_inlining_history *history)
+{
+	double candidates = weight_of_candidates(history, 0),
+	       total = candidates + history->own_weight;
+
+	if (candidates == 0)
+		return;
+	for (struct hw_callee *callee = history->callees; callee < end_of(history); callee++)
+		callee->weight += was_inlined(callee) ? callee->weight / total : 0;
+	history->own_weight += history->own_weight / total;
+}
+
+static void credit_calls(struct hw_inlining_history *any, uint32_t function, uint32_t calls)
+{
+	for (struct hw_callee *callee = any->callees; callee < end_of(any); callee++)
+		if (outermost(&callee->path) == function)
+			callee->calls = MAX(callee->calls, MIN(calls, LEAST_CALLS));
 }
 
 static const struct hw_callee *weigh_histories(struct hw_inlining *inlining,
 					       struct hw_inlining_history *history,
 					       struct hw_inlining_history *any)
 {
+	double sightings = 0;
+
 	note_direct(history, inlining->serial);
+	note_direct(any, inlining->serial);
+	keep_pace(history);
+	keep_pace(any);
+	if (is_ambiguous(any))
+		return NULL;
+	for (struct hw_callee *callee = history->callees; callee < end_of(history); callee++)
+		sightings += was_inlined(callee) ? callee->sightings : 0;
+	if (sightings == 0)
+		return choose_maker(any, history->direct_serial, &inlining->random);
 
 	const struct hw_callee *maker = choose_maker(history, 0, &inlining->random);
-	if (!any)
-		return maker;
-	note_direct(any, inlining->serial);
 	if (!maker)
-		return is_ambiguous(history, 0)
-			       ? NULL
-			       : choose_maker(any, history->direct_serial, &inlining->random);
+		return NULL;
 	/* A size that matches shows that it was inlined, however its calls were spaced. */
-	for (struct hw_callee *callee = any->callees; callee < end_of(any); callee++)
-		if (outermost(&callee->path) == outermost(&maker->path))
-			callee->calls = MAX(callee->calls, LEAST_CALLS);
+	credit_calls(any, outermost(&maker->path), LEAST_CALLS);
+	/* A size that was seldom seen says little about the shares. */
+	if (hw_uniform(&inlining->random) < 1 / (1 + pow(sightings / TELLING_SIGHTINGS, 2)))
+		return choose_maker(any, UINT64_MAX, &inlining->random) ?: maker;
 	return maker;
 }
 
@@ -190,10 +229,9 @@ static struct hw_path find_maker(struct hw_inlining *inlining, const struct hw_i
 	struct hw_inlining_history *any = history_of(inlining, function, ANY_KIND),
 				   *history = history_of(inlining, function, kind);
 	const struct hw_inlining_history *advice =
-		advisor ? &advisor->histories[place_of(key)] : NULL;
-	/* The two may be rivals for one place. */
+		advisor ? &advisor->histories[place_of(advisor, key)] : NULL;
 	const struct hw_callee *maker =
-		history ? weigh_histories(inlining, history, any == history ? NULL : any) : NULL;
+		history && any ? weigh_histories(inlining, history, any) : NULL;
 	struct hw_path path = maker ? maker->path : (struct hw_path){ .depth = 0 };
 
 	if (history) {
@@ -228,8 +266,8 @@ static void learn(struct hw_inlining *inlining, const uint32_t *calls, uint32_t 
 	callee->came_back |= was_inlined(callee);
 	callee->seen_serial = callee->came_back ? callee->seen_serial : inlining->serial;
 	note_sighting(history, callee);
-	callee->calls += callee->calls < LEAST_TURNS &&
-			 !was_under_way(&inlining->previous, calls[depth - 1], calls[depth]);
+	if (kind == ANY_KIND && !was_under_way(&inlining->previous, calls[depth - 1], calls[depth]))
+		credit_calls(history, calls[depth - 1], callee->calls + 1);
 }
 
 static void insert(struct hw_trace *trace, uint32_t place, const struct hw_path *callee,

@@ -14,8 +14,8 @@
 #include "alloc/stack/walk.h"
 
 #define HW_INLINED_DEPTH 7
-#define HW_INLINED_CALLEES 4
-#define HW_INLINING_HISTORIES 2048
+#define HW_INLINED_CALLEES 6
+#define HW_INLINING_HISTORIES 1024
 
 /* Innermost first. The last is the function that the caller calls. */
 struct hw_path {

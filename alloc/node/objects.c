@@ -18,7 +18,8 @@ struct hw_object {
 	uint32_t source, size, place;
 };
 
-bool hw_objects_open(struct hw_objects *objects, napi_env env, double interval_bytes)
+bool hw_objects_open(struct hw_objects *objects, napi_env env,
+		     const struct hw_script_intervals *intervals)
 {
 	if (!hw_script_sampler_open(&objects->flow_sampler, v8_current_isolate()) ||
 	    !hw_script_sampler_open(&objects->collecting_sampler, v8_current_isolate()) ||
@@ -26,9 +27,10 @@ bool hw_objects_open(struct hw_objects *objects, napi_env env, double interval_b
 		return false;
 	objects->env = env;
 	objects->read_ns = hw_now_ns();
-	hw_script_sampler_start(&objects->flow_sampler, interval_bytes, HW_SCRIPT_DEPTH,
+	hw_script_sampler_start(&objects->flow_sampler, intervals->flow_bytes, HW_SCRIPT_DEPTH,
 				V8_SAMPLING_KEEPS_COLLECTED);
-	hw_script_sampler_start(&objects->survivor_sampler, interval_bytes, HW_SCRIPT_DEPTH, 0);
+	hw_script_sampler_start(&objects->survivor_sampler, intervals->survivor_bytes,
+				HW_SCRIPT_DEPTH, 0);
 	return true;
 }
 
@@ -221,14 +223,13 @@ void hw_objects_note_turn(struct hw_objects *objects)
 	hw_inlining_note_return(&objects->survivor_inlining);
 }
 
-void hw_objects_resume(struct hw_objects *objects, double flow_interval_bytes,
-		       double survivor_interval_bytes)
+void hw_objects_resume(struct hw_objects *objects, const struct hw_script_intervals *intervals)
 {
-	hw_script_sampler_start(&objects->flow_sampler, flow_interval_bytes,
-				flow_interval_bytes < TORRENT_INTERVAL_BYTES ? HW_SCRIPT_DEPTH
-									     : TORRENT_DEPTH,
+	hw_script_sampler_start(&objects->flow_sampler, intervals->flow_bytes,
+				intervals->flow_bytes < TORRENT_INTERVAL_BYTES ? HW_SCRIPT_DEPTH
+									       : TORRENT_DEPTH,
 				V8_SAMPLING_KEEPS_COLLECTED);
-	hw_script_sampler_retune(&objects->survivor_sampler, survivor_interval_bytes);
+	hw_script_sampler_retune(&objects->survivor_sampler, intervals->survivor_bytes);
 }
 
 bool hw_objects_are_pending(const struct hw_objects *objects)

@@ -9,6 +9,7 @@
 #pragma once
 #include "alloc/node/calls.h"
 #include "alloc/node/inlining.h"
+#include "alloc/node/pace.h"
 #include "alloc/node/samplers.h"
 
 #define HW_OWED_PLACES 1024
@@ -46,14 +47,14 @@ struct hw_reading {
 	size_t samples, frames; /* of the flow */
 };
 
-bool hw_objects_open(struct hw_objects *objects, napi_env env, double interval_bytes);
+bool hw_objects_open(struct hw_objects *objects, napi_env env,
+		     const struct hw_script_intervals *intervals);
 /* `collections` is how many there have been since the last reading. */
 struct hw_reading hw_objects_read(struct hw_objects *objects, uint64_t collections);
 /* The event loop has turned since the last reading. */
 void hw_objects_note_turn(struct hw_objects *objects);
 /* One of these two follows each reading. */
-void hw_objects_resume(struct hw_objects *objects, double flow_interval_bytes,
-		       double survivor_interval_bytes);
+void hw_objects_resume(struct hw_objects *objects, const struct hw_script_intervals *intervals);
 /* With `freed`, the heap is going while the process goes on. It may then be opened again. */
 void hw_objects_close(struct hw_objects *objects, bool freed);
 

@@ -4,6 +4,9 @@
 #include <sys/param.h>
 
 #define MIB 1048576.0
+/* Dense enough to meet small functions before V8 inlines them. */
+#define LEAST_FLOW_BYTES 12288.0
+#define LEAST_SURVIVOR_BYTES 32768.0
 #define MOST_INTERVAL_BYTES (64 * MIB)
 
 /* At overhead:1. An account never holds more than it opened with. */
@@ -34,7 +37,7 @@ void hw_pace_init(struct hw_pace *pace, double overhead_percent)
 	*pace = (struct hw_pace){
 		.scale = overhead_percent,
 		.frames_per_sample = 8,
-		.intervals = { HW_LEAST_SCRIPT_INTERVAL_BYTES, HW_LEAST_SCRIPT_INTERVAL_BYTES },
+		.intervals = { LEAST_FLOW_BYTES, LEAST_SURVIVOR_BYTES },
 		.collecting_ns_per_byte = 1,
 	};
 	for (enum hw_script_work work = 0; work < HW_WORKS; work++)
@@ -86,7 +89,7 @@ bool hw_pace_is_flooded(const struct hw_pace *pace, double allocated_bytes)
 {
 	double cost_ns = allocated_bytes * sampling_ns_per_byte(pace);
 
-	return cost_ns > MAX(pace->scale * 2 * HW_MS, 2 * pace->reading_ns) &&
+	return cost_ns > MAX(pace->scale * 3 * HW_MS, 2 * pace->reading_ns) &&
 	       cost_ns > 3 * affordable_share(pace, HW_WORK_SAMPLING) *
 				 (double)(pace->age_ns - pace->read_ns);
 }
@@ -115,16 +118,15 @@ double hw_pace_note_reading(struct hw_pace *pace, double allocated_bytes, double
 
 void hw_pace_choose_intervals(struct hw_pace *pace, double live_bytes, bool growing)
 {
-	double share = affordable_share(pace, HW_WORK_SAMPLING),
-	       bytes = HW_LEAST_SCRIPT_INTERVAL_BYTES / 4;
+	double share = affordable_share(pace, HW_WORK_SAMPLING), bytes = LEAST_FLOW_BYTES / 4;
 
 	/* The narrowest that can be afforded. */
 	do {
 		bytes *= 1.2;
 		pace->intervals = (struct hw_script_intervals){
-			MAX(growing ? 2 * bytes : bytes, HW_LEAST_SCRIPT_INTERVAL_BYTES),
+			MAX(growing ? 2 * bytes : bytes, LEAST_FLOW_BYTES),
 			MAX(growing ? bytes : 3 * bytes,
-			    MAX(live_bytes / USUAL_SURVIVORS, HW_LEAST_SCRIPT_INTERVAL_BYTES)),
+			    MAX(live_bytes / USUAL_SURVIVORS, LEAST_SURVIVOR_BYTES)),
 		};
 	} while (pace->bytes_per_ns * sampling_ns_per_byte(pace) > share &&
 		 bytes < MOST_INTERVAL_BYTES);

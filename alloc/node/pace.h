@@ -7,7 +7,6 @@
 #pragma once
 #include "alloc/base/base.h"
 
-#define HW_LEAST_SCRIPT_INTERVAL_BYTES 32768.0
 #define HW_LEAST_SCRIPT_GROWTH_BYTES (3 << 19)
 
 enum hw_script_work {
