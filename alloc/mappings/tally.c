@@ -121,7 +121,9 @@ void hw_tally_settle(enum hw_realm realm, uint64_t total_bytes, bool lists_mappi
 	uint64_t unread_bytes = 0, guessed_bytes = 0;
 	int64_t lack_bytes = (int64_t)total_bytes;
 
-	for (size_t i = 0; sheet && i < sheet->count; i++) {
+	if (!sheet)
+		return;
+	for (size_t i = 0; i < sheet->count; i++) {
 		struct hw_tally *tally = &sheet->list[i];
 
 		if (realm_of(tally) != realm)
