@@ -42,3 +42,19 @@ heapwhy_SOURCES += \
 	tools/launch/principal.c \
 	tools/launch/principal.h \
 	tools/views/script.c
+
+tests_unit_unit_SOURCES += tests/node/unit.c
+tests_product_product_SOURCES += tests/node/product.c
+EXTRA_DIST += \
+	bench/accuracy/driver/flow.py \
+	bench/accuracy/driver/node.py \
+	bench/accuracy/node/churning.js \
+	bench/accuracy/node/clock.js \
+	bench/accuracy/node/holding.js \
+	bench/accuracy/node/parser.js \
+	bench/accuracy/node/renderer.js \
+	bench/accuracy/node/run.js \
+	bench/overhead/inputs/records.js \
+	tests/node/hoards.mjs \
+	tests/node/inspects.js \
+	tests/node/workers.js

@@ -28,8 +28,12 @@ function attach() {
 }
 
 try {
-	attach();
+	// A child may inherit NODE_OPTIONS without the library. dlopen alone cannot be asked: if the
+	// file is there and is not loaded, it fails with no message, and that crashes Node.js.
+	const mappings = require("node:fs").readFileSync("/proc/self/maps", "utf8");
+
+	if (mappings.includes("/libheapwhy.so")) attach();
 } catch {
-	// A child may inherit NODE_OPTIONS without the library, or be run with --no-addons.
+	// As under --no-addons. The app must run all the same.
 }
 delete require.cache[__filename];

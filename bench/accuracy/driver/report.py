@@ -20,6 +20,7 @@ def describe_miss(outcome: Outcome) -> str:
     label = "FALSE LEAK" if outcome.false_leak else "MISS"
     lines = [f"{label} {outcome.case.name}: expected {expected}; got {got}"]
     lines += [f"    {_describe_finding(finding)}" for finding in outcome.findings]
+    lines += [f"    {error}" for error in outcome.flow_errors]
     return "\n".join(lines)
 
 
@@ -39,6 +40,7 @@ def summary(score: Score, skipped: int) -> str:
     return "\n".join([
         f"right class    {_describe_share(score.classes)}",
         f"right culprit  {_describe_share(score.culprits)}",
+        f"right flow     {_describe_share(score.flows)}",
         f"false leaks    {score.false_leaks}, "
         f"{score.confident_false_leaks} of high confidence (target 0)",
         f"tolerated      {score.tolerated} counted right with the second of two allowed classes",

@@ -8,6 +8,7 @@ from .verdict import Finding, Verdict
 
 CLASS_TARGET_PERCENT = 98
 CULPRIT_TARGET_PERCENT = 95
+FLOW_TARGET_PERCENT = 95
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Outcome:
     case: Case
     verdict: Verdict | None
     error: str = ""
+    flow_errors: tuple[str, ...] = ()
 
     @property
     def findings(self) -> list[Finding]:
@@ -55,7 +57,8 @@ class Outcome:
 
     @property
     def missed(self) -> bool:
-        return not self.class_right or bool(self.missed_culprits) or self.false_leak
+        wrong_details = bool(self.missed_culprits or self.flow_errors)
+        return not self.class_right or wrong_details or self.false_leak
 
     def _finding_for(self, cause: Cause) -> Finding | None:
         return next((each for each in self.findings if each.class_name == cause.class_name), None)
@@ -84,22 +87,27 @@ class Share:
 class Score:
     classes: Share
     culprits: Share
+    flows: Share
     tolerated: int
     false_leaks: int
     confident_false_leaks: int
 
     @property
     def targets_met(self) -> bool:
-        return self.classes.met and self.culprits.met and self.confident_false_leaks == 0
+        shares = (self.classes, self.culprits, self.flows)
+        return all(share.met for share in shares) and self.confident_false_leaks == 0
 
 
 def score(outcomes: Sequence[Outcome]) -> Score:
     right_classes = sum(outcome.class_right for outcome in outcomes)
     culprits = sum(len(outcome.causes_with_culprit) for outcome in outcomes)
     missed_culprits = sum(len(outcome.missed_culprits) for outcome in outcomes)
+    flows = [outcome for outcome in outcomes if outcome.case.truth.flow]
+    right_flows = sum(not outcome.error and not outcome.flow_errors for outcome in flows)
     return Score(
         classes=Share(right_classes, len(outcomes), CLASS_TARGET_PERCENT),
         culprits=Share(culprits - missed_culprits, culprits, CULPRIT_TARGET_PERCENT),
+        flows=Share(right_flows, len(flows), FLOW_TARGET_PERCENT),
         tolerated=sum(outcome.tolerated for outcome in outcomes),
         false_leaks=sum(outcome.false_leak for outcome in outcomes),
         confident_false_leaks=sum(outcome.confident_false_leak for outcome in outcomes),

@@ -6,9 +6,18 @@ import subprocess
 from pathlib import Path
 
 from .stage import Scenario, Stage
-from .truth import Cause, Truth
+from .truth import Cause, Flow, Truth
 
 _PROGRAMS = ("scenarios", "static-binary", "own-allocator")
+# See synthetic/churn.c.
+_FLOWS = {
+    "churn-seventy-thirty": Flow(shares={"parse_header": 0.7, "render_field": 0.3}),
+    "sawtooth-slow": Flow(period_seconds=0.9),
+    "sawtooth-fast": Flow(period_seconds=0.4),
+    "healthy-steady": Flow(steady=True),
+    "healthy-turnover": Flow(steady=True),
+    "churn-sliding-window": Flow(steady=True),
+}
 
 
 def synthetic_scenarios(directory: Path) -> list[Scenario]:
@@ -31,5 +40,6 @@ def _scenario(program: str, row: dict[str, str]) -> Scenario:
 
     verdict = Cause(row["class"], row["culprit"] or None)
     lesser = Cause(row["lesser_class"], row["lesser_culprit"] or None)
-    truth = Truth(verdict, lesser if lesser.class_name else None, row["tolerated"] or None)
+    tolerated = row["tolerated"] or None
+    truth = Truth(verdict, lesser if lesser.class_name else None, tolerated, _FLOWS.get(name))
     return Scenario(name, truth, play)

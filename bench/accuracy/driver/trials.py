@@ -6,6 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from .flow import flow_errors
+from .node import NODE_SCENARIOS
 from .options import Options
 from .real import REAL_SCENARIOS
 from .score import Outcome
@@ -18,7 +20,7 @@ Trial = Callable[[], Outcome]
 
 
 def fresh_trials(options: Options, directory: Path) -> list[Trial]:
-    scenarios = [*synthetic_scenarios(options.programs), *REAL_SCENARIOS]
+    scenarios = [*synthetic_scenarios(options.programs), *REAL_SCENARIOS, *NODE_SCENARIOS]
     trials: list[Trial] = []
     for seed in options.seeds or [1]:
         chosen = [scenario for scenario in scenarios if options.only.search(scenario.name)]
@@ -56,6 +58,7 @@ def _record_and_judge(heapwhy: str, scenario: Scenario, case: Case) -> Outcome:
 
 def _judge(heapwhy: str, case: Case) -> Outcome:
     try:
-        return Outcome(case, ask_verdict(heapwhy, case.recording))
+        errors = flow_errors(heapwhy, case.recording, case.truth.flow) if case.truth.flow else []
+        return Outcome(case, ask_verdict(heapwhy, case.recording), flow_errors=tuple(errors))
     except Failed as error:
         return Outcome(case, None, str(error))

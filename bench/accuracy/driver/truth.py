@@ -1,7 +1,7 @@
 """What a scenario is known to do, and how that is stored beside its recording."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 CLASSES = (
@@ -20,11 +20,25 @@ class Cause:
 
 
 @dataclass(frozen=True)
+class Flow:
+    """What `heapwhy churn --group GROUP` must say."""
+
+    group: str = "function"
+    # By name, each to within so many percentage points.
+    shares: dict[str, float] = field(default_factory=dict)
+    points: int = 3
+    period_seconds: float | None = None
+    # It has no sawtooth.
+    steady: bool = False
+
+
+@dataclass(frozen=True)
 class Truth:
     verdict: Cause
     lesser: Cause | None = None
     # Another verdict that the definitions of the classes allow.
     tolerated: str | None = None
+    flow: Flow | None = None
 
     @property
     def causes(self) -> list[Cause]:
@@ -64,5 +78,6 @@ def load_cases(directory: Path) -> list[Case]:
 def _load_case(path: Path) -> Case:
     fields = json.loads(path.read_text())
     lesser = Cause(**fields["lesser"]) if fields["lesser"] else None
-    truth = Truth(Cause(**fields["verdict"]), lesser, fields["tolerated"])
+    flow = Flow(**fields["flow"]) if fields.get("flow") else None
+    truth = Truth(Cause(**fields["verdict"]), lesser, fields["tolerated"], flow)
     return Case(fields["scenario"], fields["seed"], truth, path.parent)

@@ -26,19 +26,26 @@ class Verdict:
     findings: list[Finding]
 
 
-def ask_verdict(heapwhy: str, recording: Path) -> Verdict:
-    command = [heapwhy, "verdict", "--json", str(recording)]
+def ask(command: list[str]) -> Any:
+    """Runs one of heapwhy's commands for its JSON."""
     try:
         reply = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
     except subprocess.TimeoutExpired as error:
-        raise Failed(f"no verdict after {TIMEOUT_SECONDS} s") from error
+        raise Failed(f"no {command[1]} after {TIMEOUT_SECONDS} s") from error
     if reply.returncode != 0:
-        raise Failed(f"verdict exited with status {reply.returncode}: {reply.stderr.strip()}")
+        raise Failed(f"{command[1]} exited with status {reply.returncode}: {reply.stderr.strip()}")
     try:
-        fields = json.loads(reply.stdout)
+        return json.loads(reply.stdout)
+    except ValueError as error:
+        raise Failed(f"{command[1]} printed bad JSON: {error!r}") from error
+
+
+def ask_verdict(heapwhy: str, recording: Path) -> Verdict:
+    fields = ask([heapwhy, "verdict", "--json", str(recording)])
+    try:
         findings = [_finding(finding) for finding in fields["findings"]]
         return Verdict(fields["verdict"], fields["confidence"], findings)
-    except (ValueError, KeyError, TypeError) as error:
+    except (KeyError, TypeError) as error:
         raise Failed(f"verdict printed bad JSON: {error!r}") from error
 
 

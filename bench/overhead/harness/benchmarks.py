@@ -49,6 +49,13 @@ class Small(Benchmark):
         return Sample(run_under(allocator, program(self.name, max(size, 1)), directory))
 
 
+class Mapper(Small):
+    """It calls mmap and not malloc, so a tracer has nothing to see."""
+
+    def applies(self, allocator: Allocator) -> bool:
+        return not allocator.traces and super().applies(allocator)
+
+
 class Redis(Benchmark):
     def applies(self, allocator: Allocator) -> bool:
         # Upstream builds bundle a private jemalloc, and then import no malloc_usable_size.
@@ -79,6 +86,18 @@ class Python(Benchmark):
         command = [self.EXECUTABLE, "-B", "-S", str(INPUTS / "documents.py"), str(size)]
         environment = {"PYTHONMALLOC": "malloc", "PYTHONHASHSEED": "0"}
         return Sample(run_under(allocator, command, directory, environment))
+
+
+class Node(Benchmark):
+    """Its objects are in V8's heap, so what this shows is the cost of the agent."""
+
+    def applies(self, allocator: Allocator) -> bool:
+        return (not allocator.traces
+                and bindings.applies(allocator, find_executable("node"), "malloc"))
+
+    def run(self, allocator: Allocator, size: int, directory: Path) -> Sample:
+        command = ["node", str(INPUTS / "records.js"), str(size)]
+        return Sample(run_under(allocator, command, directory))
 
 
 class Compile(Benchmark):
@@ -115,4 +134,6 @@ SMALL = (
 REDIS = Redis("redis", 400_000, 80_000)
 REAL = (REDIS, Sqlite("sqlite", 150_000, 40_000), Python("python", 40_000, 8_000),
         Compile("compile", 1, 1))
-BENCHMARKS: tuple[Benchmark, ...] = (*SMALL, *REAL)
+MAPPER = Mapper("map_loop", 150_000, 150_000)
+NODE = Node("node", 60_000, 60_000)
+BENCHMARKS: tuple[Benchmark, ...] = (*SMALL, MAPPER, *REAL, NODE)

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from .allocators import ALLOCATORS, JEMALLOC, SAMPLED, Allocator
-from .benchmarks import BENCHMARKS, SMALL, Benchmark
+from .benchmarks import BENCHMARKS, Benchmark, Small
 from .probes.catalogue import IDLE, Probe, foreground_probes
 
 
@@ -43,7 +43,7 @@ def allocator_list(text: str) -> list[Allocator]:
 
 
 def group_of(benchmark: Benchmark) -> str:
-    return "small" if benchmark in SMALL else "apps"
+    return "small" if isinstance(benchmark, Small) else "apps"
 
 
 def make_parser() -> argparse.ArgumentParser:

@@ -5,7 +5,7 @@ from statistics import geometric_mean
 
 from .allocators import (EXACT, HEAPTRACK, OFF, PROFILER, PROFILER_INTERVAL_BYTES, SAMPLED,
                          Allocator)
-from .benchmarks import REAL, REDIS, SMALL, Benchmark
+from .benchmarks import MAPPER, NODE, REAL, REDIS, SMALL, Benchmark
 from .spread import Spread
 from .targets import KIB, Row, at_most, each_at_most
 from .timing import Timings
@@ -31,8 +31,11 @@ def timing_targets(results: Sequence[Timings], allocators: Sequence[Allocator]) 
         *real_programs_together(results),
         *each_at_most("sampled, real programs: CPU time",
                       each(REAL, {SAMPLED}, lambda t: t.ratio(SAMPLED)), 1.02, "×", 3),
+        *each_at_most("sampled, with the agent in Node.js: CPU time",
+                      each([NODE], {SAMPLED}, lambda t: t.ratio(SAMPLED)), 1.02, "×", 3),
         *each_at_most("sampled, small programs: CPU time",
-                      each(SMALL, {SAMPLED}, lambda t: t.ratio(SAMPLED)), 1.12, "×", 3),
+                      each([*SMALL, MAPPER], {SAMPLED}, lambda t: t.ratio(SAMPLED)),
+                      1.12, "×", 3),
         *each_at_most("sampled, small programs: against jemalloc's profiler",
                       each(SMALL, {SAMPLED, PROFILER}, lambda t: t.ratio(SAMPLED, PROFILER)),
                       1, "×", 3),

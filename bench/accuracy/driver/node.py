@@ -1,0 +1,48 @@
+"""Scenarios on Node.js. Their programs are in bench/accuracy/node."""
+
+import signal
+from pathlib import Path
+
+from .stage import Scenario, Stage
+from .truth import Cause, Flow, Truth
+
+_PROGRAM = Path(__file__).resolve().parent.parent / "node" / "run.js"
+_SEVENTY_THIRTY = Flow("module", {"parser.js": 0.7, "renderer.js": 0.3}, points=7)
+
+
+def _scenario(name: str, truth: Truth, fatal_signal: signal.Signals | None = None) -> Scenario:
+    def play(stage: Stage) -> None:
+        seconds, scale = stage.random.uniform(5, 8), stage.random.uniform(0.7, 1.4)
+        command = ["node", str(_PROGRAM), name, f"{seconds:.2f}", f"{scale:.2f}"]
+        with stage.launch(command, fatal_signal=fatal_signal):
+            pass
+
+    return Scenario(f"node-{name}", truth, play)
+
+
+_MAP_LEAK = Truth(Cause("leak", "rememberSession"))
+_BUFFER_LEAK = Truth(Cause("leak", "keepUpload"))
+_CHURN = Truth(Cause("churn", "processData"))
+_TWO_MODULES = Truth(Cause("churn", "parseRequest"), flow=_SEVENTY_THIRTY)
+_HEALTHY = Truth(Cause("healthy"))
+
+NODE_SCENARIOS = [
+    _scenario("growing-map", _MAP_LEAK),
+    _scenario("growing-map-in-a-busy-server", _MAP_LEAK),
+    _scenario("growing-map-without-yielding", _MAP_LEAK),
+    _scenario("growing-map-in-a-worker", _MAP_LEAK, signal.SIGKILL),
+    _scenario("kept-buffers", _BUFFER_LEAK),
+    _scenario("kept-buffers-among-others", _BUFFER_LEAK),
+    _scenario("kept-small-buffers", _BUFFER_LEAK),
+    _scenario("kept-small-buffers-among-others", _BUFFER_LEAK),
+    _scenario("bounded-map", Truth(Cause("cache", "rememberSession"))),
+    _scenario("old-garbage", _HEALTHY),
+    _scenario("passing-buffers", _HEALTHY),
+    _scenario("idle-server", Truth(Cause("healthy"), flow=Flow(steady=True))),
+    _scenario("light-server", _HEALTHY),
+    _scenario("hot-loop", _CHURN),
+    _scenario("hot-loop-of-large-batches", _CHURN),
+    _scenario("hot-loop-that-yields", _CHURN),
+    _scenario("two-modules", _TWO_MODULES),
+    _scenario("two-inlined-modules", _TWO_MODULES),
+]

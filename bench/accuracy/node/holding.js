@@ -1,0 +1,100 @@
+// Heaps that grow, fill or swing, and some that only seem to.
+"use strict";
+
+const { seconds, scale, progress, pace } = require("./clock.js");
+
+const sessions = new Map();
+/** @type {unknown[]} */
+const held = [];
+
+/** @param {number} id */
+function rememberSession(id) {
+	sessions.set(id, { id, name: `user ${id}`, history: new Array(40).fill(id) });
+}
+
+/** @param {number} id */
+function renderReply(id) {
+	return JSON.stringify(Array.from({ length: 20 }, (_, row) => ({ id, row }))).length;
+}
+
+/** @param {number} bytes */
+function keepUpload(bytes) {
+	held.push(Buffer.allocUnsafe(bytes).fill(1));
+}
+
+/** @param {number} bytes */
+function encodeFrame(bytes) {
+	return Buffer.allocUnsafe(bytes).fill(2).length;
+}
+
+/** @param {number} capacity */
+function cacheOf(capacity) {
+	return (/** @type {number} */ id) => {
+		rememberSession(id);
+		sessions.delete(id - Math.round(capacity * scale));
+	};
+}
+
+module.exports = {
+	"growing-map": () => pace(10_000, rememberSession),
+
+	"growing-map-in-a-busy-server": () =>
+		pace(10_000, (id) => {
+			rememberSession(id);
+			renderReply(id);
+			renderReply(id + 1);
+		}),
+
+	"growing-map-without-yielding"() {
+		const never = new Int32Array(new SharedArrayBuffer(4));
+
+		for (let id = 0; progress() < 1; Atomics.wait(never, 0, 0, 5))
+			while (id < progress() * seconds * 10_000 * scale) rememberSession(id++);
+	},
+
+	"growing-map-in-a-worker"() {
+		const { Worker } = require("node:worker_threads");
+
+		new Worker(process.argv[1], { argv: ["growing-map", 2 * seconds, scale] }).unref();
+		setTimeout(() => process.kill(process.pid, "SIGKILL"), 1000 * seconds);
+	},
+
+	"kept-buffers": () => pace(100, () => keepUpload(65_536)),
+
+	"kept-buffers-among-others": () =>
+		pace(100, () => {
+			keepUpload(65_536);
+			for (let i = 0; i < 20; i++) encodeFrame(65_536);
+		}),
+
+	"kept-small-buffers": () => pace(20_000, () => keepUpload(300)),
+
+	"kept-small-buffers-among-others": () =>
+		pace(2_000, () => {
+			keepUpload(100);
+			for (let i = 0; i < 10; i++) encodeFrame(400);
+		}),
+
+	"bounded-map": () => pace(25_000, cacheOf(25_000 * 0.35 * seconds)),
+
+	// Every object lives long enough to be promoted, and waits there for a full collection.
+	"old-garbage": () => pace(15_000, cacheOf(15_000 * 0.05 * seconds)),
+
+	"passing-buffers": () => pace(100, () => encodeFrame(65_536)),
+
+	"idle-server"() {
+		const server = require("node:http").createServer((_, reply) => reply.end());
+
+		server.listen("server.sock");
+		setTimeout(() => server.close(), 1000 * seconds);
+	},
+
+	"light-server"() {
+		const http = require("node:http");
+		const server = http.createServer((_, reply) => reply.end(String(renderReply(1))));
+		const agent = new http.Agent({ keepAlive: true, maxSockets: 4 });
+
+		server.listen("server.sock").unref();
+		pace(200, () => http.get({ socketPath: "server.sock", agent }, (reply) => reply.resume()));
+	},
+};

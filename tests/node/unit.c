@@ -1,0 +1,144 @@
+/* The agent's reasoning, and the verdict's, without Node.js. */
+#include <criterion/criterion.h>
+
+#include "alloc/base/state.h"
+#include "alloc/node/inlining.h"
+#include "alloc/node/names.h"
+#include "alloc/node/pace.h"
+#include "stats/verdict/script.h"
+
+#define MIB 1048576.0
+
+static struct hw_inlining inlining;
+
+static uint32_t frame_named(const char *function)
+{
+	hw_settings.max_bytes = 1 << 26;
+	return hw_script_frame(
+		&(struct hw_script_call){ .function = function, .script = "/app.js", .line = 1 });
+}
+
+/* A sample in `function`, called by main; or in main itself. Returns whose it is taken to be. */
+static uint32_t sample(const char *function, size_t bytes)
+{
+	struct hw_trace trace = { .depth = 0 };
+
+	if (function)
+		trace.frames[trace.depth++] = frame_named(function);
+	trace.frames[trace.depth++] = frame_named("main");
+	hw_inlining_restore(&inlining, NULL, &trace, bytes);
+	return trace.frames[0];
+}
+
+static double share_of(const char *function, size_t bytes)
+{
+	int count = 0;
+
+	for (int i = 0; i < 2000; i++)
+		count += sample(NULL, bytes) == frame_named(function);
+	return count / 2000.0;
+}
+
+static void see(const char *function, size_t bytes, int times)
+{
+	for (int i = 0; i < times; i++)
+		sample(function, bytes);
+}
+
+Test(inlining, callees_that_took_turns_keep_their_shares)
+{
+	see("set_up", 40, 300);
+	for (int turn = 0; turn < 20; turn++) {
+		see("parse", 40, 7);
+		see("render", 40, 3);
+	}
+	cr_expect_float_eq(share_of("parse", 40), 0.7, 0.04);
+	cr_expect_eq(share_of("set_up", 40), 0);
+}
+
+Test(inlining, a_set_up_is_not_blamed_for_the_loop_that_follows_it)
+{
+	see("set_up", 40, 300);
+	cr_expect_eq(share_of("main", 56), 1);
+}
+
+Test(inlining, callees_seen_once_each_leave_the_objects_with_their_caller)
+{
+	see("parse", 40, 12);
+	see("render", 40, 12);
+	cr_expect_gt(share_of("main", 40), 0.99);
+}
+
+Test(inlining, a_caller_keeps_the_objects_that_it_always_made)
+{
+	for (int turn = 0; turn < 100; turn++) {
+		see("parse", 40, 2);
+		see(NULL, 72, 1);
+	}
+	cr_expect_gt(share_of("parse", 40), 0.99);
+	cr_expect_eq(share_of("main", 72), 1);
+	cr_expect_gt(share_of("parse", 120), 0.99, "merged objects have a new size");
+}
+
+Test(pace, sampling_and_reading_settle_within_their_share_at_any_rate)
+{
+	for (double bytes_per_ns = 0.001; bytes_per_ns < 5;
+	     bytes_per_ns *= 4) { /* NOLINT(cert-flp30-c) */
+		struct hw_pace pace;
+		double cost_ns = 0;
+
+		hw_pace_init(&pace, 1);
+		for (int64_t age_ns = 0; age_ns < 100 * HW_SECOND; age_ns += 5 * HW_MS) {
+			double bytes = bytes_per_ns * (double)(age_ns - pace.read_ns);
+
+			hw_pace_advance(&pace, age_ns);
+			if (!hw_pace_is_flooded(&pace, bytes) &&
+			    !hw_pace_allows_reading(&pace, false))
+				continue;
+			cost_ns += 2e6 + hw_pace_note_reading(&pace, bytes, 10, 2e6);
+			hw_pace_choose_intervals(&pace, 0, false);
+		}
+		cr_expect_lt(cost_ns / 100e9, 0.0048, "at %g GB/s", bytes_per_ns);
+		cr_expect_gt(cost_ns / 100e9, 0.001, "at %g GB/s", bytes_per_ns);
+	}
+}
+
+Test(pace, a_collection_is_asked_for_only_in_a_small_heap_that_has_grown)
+{
+	struct hw_pace pace;
+
+	hw_pace_init(&pace, 1);
+	hw_pace_advance(&pace, 2 * HW_SECOND);
+	cr_expect(hw_pace_wants_collection(&pace, 20 * MIB, 10 * MIB));
+	cr_expect_not(hw_pace_wants_collection(&pace, 20 * MIB, MIB));
+	cr_expect_not(hw_pace_wants_collection(&pace, 500 * MIB, 200 * MIB));
+}
+
+/* 100 points that rise by 1 MiB each, of which `kept` outlasts the collection at every 20th. */
+static double swept_rise(double kept, bool collects, double *unproven_bytes)
+{
+	static struct hw_script script;
+	static double seconds[100];
+	struct hw_series series = { .count = 100, .seconds = seconds };
+
+	for (size_t point = 0; point < series.count; point++) {
+		seconds[point] = (double)point;
+		script.collected[point] = collects && point > 0 && point % 20 == 0;
+		series.bytes[point] =
+			MIB * (kept * (double)point + (1 - kept) * (double)(point % 20));
+	}
+	*unproven_bytes = hw_script_sweep(&script, &series, false);
+	return (series.bytes[99] - series.bytes[0]) / MIB;
+}
+
+Test(sweep, a_rise_counts_as_far_as_full_collections_bear_it_out)
+{
+	double unproven_bytes;
+
+	cr_expect_float_eq(swept_rise(1, true, &unproven_bytes), 99, 1);
+	cr_expect_float_eq(swept_rise(0.3, true, &unproven_bytes), 30, 1);
+	cr_expect_float_eq(swept_rise(0, true, &unproven_bytes), 0, 0.1);
+	cr_expect_eq(unproven_bytes, 0);
+	cr_expect_eq(swept_rise(1, false, &unproven_bytes), 0);
+	cr_expect_float_eq(unproven_bytes, 99 * MIB, 1);
+}
