@@ -141,6 +141,9 @@ void hw_output_leave(struct hw_output *output)
 	hw_scratch_close(&output->scratch);
 }
 
+/* A file that is full with no more than these has no room for detail at its ends. */
+#define FEW_SNAPSHOTS 48
+
 static int begin_thinning(struct hw_output *output)
 {
 	void *memory =
@@ -158,7 +161,8 @@ static int begin_thinning(struct hw_output *output)
 	lock(copy);
 	output->thin = hw_thin_begin(
 		memory, &(struct hw_thin_job){ output->file, copy, output->bytes, output->snapshots,
-					       output->last_us, output->source_count });
+					       output->last_us, output->source_count,
+					       output->snapshots < FEW_SNAPSHOTS });
 	output->bytes_at_last_slice = output->bytes;
 	return 0;
 }

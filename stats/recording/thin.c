@@ -35,6 +35,7 @@ struct hw_thin *hw_thin_begin(void *memory, const struct hw_thin_job *job)
 	thin->last_us = job->last_us;
 	thin->width_us = job->last_us / spans + 1;
 	thin->source_capacity = job->source_capacity;
+	thin->evenly = job->evenly;
 	thin->sources = (struct hw_thin_row *)(thin + 1);
 	hw_encoder_init(&thin->encoder, write_counted, thin);
 	hw_encode_file_header(&thin->encoder);
@@ -126,7 +127,9 @@ static void plan_snapshot(struct hw_thin *thin, uint64_t now_us)
 	    thin->span_count < sizeof thin->spans / sizeof *thin->spans) {
 		uint64_t left_us = thin->last_us > now_us ? thin->last_us - now_us : 0;
 
-		thin->span_end_us = now_us + MIN(thin->width_us, MIN(now_us, left_us / 2));
+		thin->span_end_us =
+			now_us + (thin->evenly ? thin->width_us
+					       : MIN(thin->width_us, MIN(now_us, left_us / 2)));
 		thin->span_count++;
 		thin->most_rss = 0;
 		thin->least_heap = UINT64_MAX;

@@ -22,6 +22,7 @@ struct hw_thin_span {
 struct hw_thin {
 	int input;
 	uint64_t offset, planned_bytes;
+	bool evenly;
 	bool copying; /* false during the first pass, which chooses the snapshots */
 
 	uint64_t last_us, width_us, span_end_us;
@@ -45,6 +46,8 @@ struct hw_thin_job {
 	int input, output;
 	uint64_t bytes, snapshots, last_us; /* of the input as it stands */
 	size_t source_capacity;             /* rows of later sources are copied as they are */
+	bool evenly; /* no narrow spans at the ends, which keep some twenty snapshots however few
+			there are */
 };
 
 /* How much zeroed memory hw_thin_begin needs. */
