@@ -4,7 +4,6 @@
 #include "stats/recording/format.h"
 
 #define HW_ADDRESS_BITS 47
-#define HW_CACHE_LINE_BYTES 64
 #define HW_CHUNK_SHIFT 28
 #define HW_CHUNK_PAGES (((uintptr_t)1 << HW_CHUNK_SHIFT) / HW_PAGE_BYTES)
 
@@ -79,10 +78,6 @@ HW_INLINE struct hw_block *hw_blocks_find(const struct hw_blocks *blocks, uintpt
 
 	if (!page)
 		return NULL;
-
-	/* In a list, the block is read next. Its two misses of the cache may as well overlap. */
-	__builtin_prefetch(hw_pointer(address));
-	__builtin_prefetch(hw_pointer(address + HW_CACHE_LINE_BYTES));
 
 	size_t first = blocks->ends[page - 1], end = blocks->ends[page];
 	size_t past = hw_blocks_guess(blocks, page, address);

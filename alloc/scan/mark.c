@@ -11,6 +11,9 @@
 #define POINTER_MASK ((UINT64_C(1) << 48) - 1)
 #define LOW_TAG_BYTES 8
 #define READ_BYTES (8 * HW_PAGE_BYTES)
+#define CACHE_LINE_BYTES 64
+/* A level with this fraction of all blocks repays a pass over the sieve. */
+#define WIDE_LEVEL_DIVISOR 256
 #define PREFETCHED_BLOCKS 8
 #define PREFETCHED_WORDS 16
 #define PIECES_BETWEEN_CLOCKS 4096
@@ -146,6 +149,13 @@ HW_INLINE void follow_words(struct marker *marker, uint32_t holder, const uint64
 	for (; word < past; word++) {
 		if (past - word > PREFETCHED_WORDS)
 			hw_blocks_prefetch(marker->blocks, word[PREFETCHED_WORDS]);
+		/* In a list, the block is read next. Its two misses of the cache may as well
+		 * overlap. */
+		if (marker->met_count == marker->followed_count &&
+		    hw_blocks_page_of_word(marker->blocks, *word)) {
+			__builtin_prefetch(hw_pointer(*word));
+			__builtin_prefetch(hw_pointer(*word + CACHE_LINE_BYTES));
+		}
 
 		struct hw_block *block = target_of(marker, *word);
 
@@ -169,13 +179,33 @@ HW_INLINE void prefetch_ahead(const struct marker *marker)
 	__builtin_prefetch(hw_pointer(hw_block_end(soon) - 1));
 }
 
+/* Reading a hash table's entries in order of address spares a walk of the page tables for each. */
+static void sort_level(const struct marker *marker)
+{
+	uint32_t *next = marker->marks->order + marker->followed_count;
+	uint64_t *sieve = marker->marks->sieve;
+
+	for (const uint32_t *at = next; at < marker->marks->order + marker->met_count; at++)
+		sieve[*at / 64] |= UINT64_C(1) << *at % 64;
+	for (uint32_t word = 0; word <= marker->blocks->count / 64; word++)
+		for (; sieve[word]; sieve[word] &= sieve[word] - 1)
+			*next++ = word * 64 + (uint32_t)__builtin_ctzll(sieve[word]);
+}
+
 /* Follows the blocks that have been met, and those that they lead to. */
 static void follow(struct marker *marker)
 {
 	const struct hw_blocks *blocks = marker->blocks;
 	const uint32_t *order = marker->marks->order;
 
-	while (marker->followed_count < marker->met_count && !marker->late) {
+	/* The first level stays in the order of its seeds. */
+	for (uint32_t level_end = marker->met_count;
+	     marker->followed_count < marker->met_count && !marker->late;) {
+		if (marker->followed_count == level_end) {
+			level_end = marker->met_count;
+			if (level_end - marker->followed_count > blocks->count / WIDE_LEVEL_DIVISOR)
+				sort_level(marker);
+		}
 		uint32_t index = order[marker->followed_count++];
 		uintptr_t at = blocks->all[index].address, end = hw_block_end(&blocks->all[index]);
 
@@ -209,9 +239,10 @@ int hw_marks_open(struct hw_marks *marks, struct hw_work *work, const struct hw_
 {
 	*marks =
 		(struct hw_marks){ .order = hw_work_take(work, blocks->count, sizeof *marks->order),
-				   .seeds = hw_work_take(work, blocks->count,
-							 sizeof *marks->seeds) };
-	return marks->order && marks->seeds ? 0 : -ENOMEM;
+				   .seeds = hw_work_take(work, blocks->count, sizeof *marks->seeds),
+				   .sieve = hw_work_take(work, blocks->count / 64 + 1,
+							 sizeof *marks->sieve) };
+	return marks->order && marks->seeds && marks->sieve ? 0 : -ENOMEM;
 }
 
 int hw_mark(struct hw_marks *marks, const struct hw_work *work, const struct hw_blocks *blocks,

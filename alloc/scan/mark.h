@@ -19,6 +19,7 @@ struct hw_marks {
 	uint32_t *order; /* of all blocks as they were met: the reachable, then the lost */
 	uint32_t reachable_count;
 	struct hw_seed *seeds;
+	uint64_t *sieve; /* a bit for each block, to sort them with */
 };
 
 /* Before the roots are found. Returns 0 or -ENOMEM. */
