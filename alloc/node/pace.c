@@ -12,11 +12,11 @@
 /* At overhead:1. An account never holds more than it opened with. */
 static const struct {
 	double share;
-	int64_t advance_ns;
+	int64_t advance_ns, horizon_ns; /* savings are spread over the second */
 } allowances[HW_WORKS] = {
-	[HW_WORK_SAMPLING] = { 0.0033, 6 * HW_MS },
-	[HW_WORK_READING] = { 0.001, 10 * HW_MS },
-	[HW_WORK_COLLECTING] = { 0.001, 120 * HW_MS },
+	[HW_WORK_SAMPLING] = { 0.003, 6 * HW_MS, 2 * HW_SECOND },
+	[HW_WORK_READING] = { 0.0015, 30 * HW_MS, 6 * HW_SECOND },
+	[HW_WORK_COLLECTING] = { 0.001, 120 * HW_MS, 0 },
 };
 
 /* Measured on Node.js 20. The further apart samples are, the colder the caches that they meet. */
@@ -26,10 +26,9 @@ static const struct {
 #define HALF_COLD_BYTES MIB
 /* The survivors' interval rises so that a heap needs about this many samples. */
 #define USUAL_SURVIVORS 4096
-/* Savings are spent, and a burst is forgotten, over about this long. */
-#define HORIZON_NS (2.0 * HW_SECOND)
+#define BURST_MEMORY_NS (0.5 * HW_SECOND)
 
-#define LEAST_READING_GAP_NS (80 * HW_MS)
+#define LEAST_READING_GAP_NS (140 * HW_MS)
 #define LONGEST_COLLECTION_NS (60 * HW_MS)
 
 void hw_pace_init(struct hw_pace *pace, double overhead_percent)
@@ -63,7 +62,8 @@ static double affordable_share(const struct hw_pace *pace, enum hw_script_work w
 {
 	double share = pace->scale * allowances[work].share;
 
-	return MAX(share + pace->balances_ns[work] / HORIZON_NS, share / 4);
+	return MAX(share + pace->balances_ns[work] / (double)allowances[work].horizon_ns,
+		   share / 4);
 }
 
 bool hw_pace_allows_reading(const struct hw_pace *pace, bool collected)
@@ -102,7 +102,7 @@ double hw_pace_note_reading(struct hw_pace *pace, double allocated_bytes, double
 
 	/* It follows a rise at once, and a fall slowly. */
 	pace->bytes_per_ns =
-		rate + MAX(pace->bytes_per_ns - rate, 0) * exp(-4 * gap_ns / HORIZON_NS);
+		rate + MAX(pace->bytes_per_ns - rate, 0) * exp(-gap_ns / BURST_MEMORY_NS);
 	if (frames_per_sample > 0)
 		pace->frames_per_sample = frames_per_sample;
 	pace->read_ns = pace->age_ns;

@@ -19,6 +19,7 @@ struct hw_script {
 
 	/* By the profile's points. */
 	bool collected[HW_MAX_POINTS]; /* in full, since the point before */
+	bool read[HW_MAX_POINTS];      /* the objects' sources, which change only then */
 	double heap_bytes[HW_MAX_POINTS];
 };
 

@@ -47,7 +47,7 @@ static void replay_points(const struct hw_profile *profile, struct hw_replay *re
 			  uint64_t start[HW_GAUGES], struct hw_script *script)
 {
 	const uint64_t *gauges = replay->gauges;
-	uint64_t collections = 0;
+	uint64_t collections = 0, allocated_bytes = 0;
 	double collected_seconds = profile->point_seconds[0], external_bytes = INFINITY;
 
 	for (size_t snapshot = 0, point = 0; point < profile->point_count; snapshot++) {
@@ -68,6 +68,9 @@ static void replay_points(const struct hw_profile *profile, struct hw_replay *re
 			external_bytes =
 				fmin(external_bytes, (double)gauges[HW_GAUGE_SCRIPT_EXTERNAL]);
 		script->collected[point] = collected;
+		script->read[point] =
+			collected || gauges[HW_GAUGE_SCRIPT_ALLOCATED] != allocated_bytes;
+		allocated_bytes = gauges[HW_GAUGE_SCRIPT_ALLOCATED];
 		/* The bytes retained are of one moment only for one heap. */
 		script->heap_bytes[point++] =
 			(double)gauges[collected && gauges[HW_GAUGE_SCRIPT_HEAP_COUNT] == 1

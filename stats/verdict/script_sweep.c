@@ -9,6 +9,8 @@
 
 /* How much of the window, at least, shows what share of the last rise will survive. */
 #define TELLING_SHARE 0.1
+/* And how much shows a spot's part in the latest growth. */
+#define RECENT_SHARE 0.3
 
 /* The points from one full collection to the next. */
 struct cycle {
@@ -91,28 +93,79 @@ double hw_script_sweep(const struct hw_script *script, struct hw_series *series,
 	return share >= 0 || trusted ? 0 : cycles[count - 1].rise_bytes;
 }
 
+/* Takes an empty series. */
+static double sweep_heaps(const struct hw_script *script, struct hw_series *heaps)
+{
+	memcpy(heaps->bytes, script->heap_bytes, sizeof heaps->bytes);
+	return hw_script_sweep(script, heaps, false);
+}
+
+static double share_of_rise(const struct hw_series *part, const struct hw_series *whole,
+			    size_t from, size_t to)
+{
+	double rise = whole->bytes[to] - whole->bytes[from];
+
+	return rise > 0 ? fmax(part->bytes[to] - part->bytes[from], 0) / rise : 0;
+}
+
+/* Readings may be seconds apart. Between them, and since the last, a spot rises as the heaps do. */
+static void fill_in(const struct hw_script *script, const struct hw_series *heaps,
+		    struct hw_series *series)
+{
+	const double *t = series->seconds, *whole = heaps->bytes;
+	double *y = series->bytes;
+
+	for (size_t from = series->warm, to; from + 1 < series->count; from = to) {
+		for (to = from + 1; to < series->count && !script->read[to] && y[to] == y[from];)
+			to++;
+
+		bool last = to == series->count;
+		size_t before =
+			hw_series_point_at(series, t[from] - RECENT_SHARE * (t[from] - t[0]));
+		double share = last ? fmin(share_of_rise(series, heaps, before, from), 1)
+				    : share_of_rise(series, heaps, from, to);
+		for (size_t point = from + 1; point < to; point++)
+			y[point] = fmin(y[from] + share * fmax(whole[point] - whole[from], 0),
+					last ? INFINITY : fmax(y[to], y[from]));
+	}
+}
+
+enum holding {
+	HOLDS_BUFFERS = 1,
+	HOLDS_OBJECTS = 2
+};
+
 struct hw_spot_series *hw_script_sweep_spots(const struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
-	const struct hw_attribution *attribution = profile->attribution;
+	const struct hw_script *script = &inquiry->verdict->script;
 	struct hw_spot_series *spots = calloc(profile->spot_count + 1, sizeof *spots);
-	bool *is_script = calloc(attribution->spot_count + 1, sizeof *is_script);
+	uint8_t *holdings = calloc(profile->attribution->spot_count + 1, sizeof *holdings);
+	struct hw_series heaps;
 
-	if (!spots || !is_script) {
+	if (!spots || !holdings) {
 		free(spots);
-		free(is_script);
+		free(holdings);
 		return NULL;
 	}
-	for (size_t stack = 0; stack < profile->recording->stack_count; stack++)
-		if (attribution->spot_of_stack[stack] != HW_NOWHERE)
-			is_script[attribution->spot_of_stack[stack]] = hw_call_is_script(
-				profile->recording, attribution->call_of_stack[stack]);
+	for (size_t i = 0; i < profile->source_count; i++) {
+		uint32_t id = profile->sources_in_order[i];
+		const struct hw_recorded_source *source = &profile->recording->sources[id];
+
+		if (hw_call_is_script(profile->recording,
+				      profile->attribution->call_of_stack[source->stack]))
+			holdings[hw_profile_spot_of(profile, id)] |=
+				source->realm == HW_REALM_SCRIPT ? HOLDS_OBJECTS : HOLDS_BUFFERS;
+	}
+	hw_profile_series(profile, &heaps);
+	sweep_heaps(script, &heaps);
 	for (size_t i = 0; i < profile->spot_count; i++) {
 		spots[i] = profile->spots[i];
-		hw_script_sweep(&inquiry->verdict->script, &spots[i].series,
-				!is_script[spots[i].spot]);
+		hw_script_sweep(script, &spots[i].series, !holdings[spots[i].spot]);
+		if (holdings[spots[i].spot] == HOLDS_OBJECTS)
+			fill_in(script, &heaps, &spots[i].series);
 	}
-	free(is_script);
+	free(holdings);
 	return spots;
 }
 
@@ -121,11 +174,10 @@ double hw_script_sweep_total(const struct hw_script *script, struct hw_series *t
 	struct hw_series heaps = { .count = total->count,
 				   .warm = total->warm,
 				   .seconds = total->seconds };
-
-	memcpy(heaps.bytes, script->heap_bytes, sizeof heaps.bytes);
 	double unproven_bytes =
-		hw_script_sweep(script, &heaps, false) +
+		sweep_heaps(script, &heaps) +
 		hw_script_sweep(script, total, script->external_rise_bytes < HW_MIB);
+
 	hw_series_add(total, &heaps, 1);
 	return unproven_bytes;
 }
