@@ -11,6 +11,9 @@
 #include "alloc/sampling/sampler.h"
 
 #define MOST_HEAPS 256
+#define BUSY_GAP_NS (700 * HW_MS)
+/* Exact mode cannot meet every object, but is not held to the budget. */
+#define EXACT_OVERHEAD_PERCENT 25
 #define LEAST_VISIT_GAP_NS (20 * HW_MS)
 /* A call and its statistics, which reading the CPU clock would add much to. */
 #define VISIT_NS 15000
@@ -20,6 +23,8 @@ struct watch {
 	bool is_main, visiting, prompting;
 	bool grew; /* between the last two full collections */
 	int64_t start_ns, visited_ns, tick_due_ns, pause_start_ns;
+	int64_t collected_ns, collection_gap_ns;
+	bool just_collected; /* and a visit has been asked for */
 	double mean_delay_ns;
 	struct hw_pace pace;
 	struct hw_script_gauges gauges;
@@ -90,12 +95,17 @@ static void after_collection(struct v8_isolate *isolate, int type, int flags, vo
 		hw_script_gauges_measure(&watch->gauges, isolate);
 		watch->full_collections++;
 		heap->buffer_stacks.epoch = (uint64_t)now_ns;
-		watch->grew = now[HW_GAUGE_SCRIPT_USED] >
-			      watch->retained_bytes + HW_LEAST_SCRIPT_GROWTH_BYTES;
+		watch->grew = watch->retained_bytes &&
+			      now[HW_GAUGE_SCRIPT_USED] >
+				      watch->retained_bytes + HW_LEAST_SCRIPT_GROWTH_BYTES;
 		watch->retained_bytes = now[HW_GAUGE_SCRIPT_USED];
 		hw_pace_note_collection(&watch->pace, (double)watch->retained_bytes, 0);
 	}
-	if (full || is_flooded(heap))
+	watch->collection_gap_ns = now_ns - watch->collected_ns;
+	watch->collected_ns = now_ns;
+	watch->just_collected =
+		full || is_flooded(heap) || hw_pace_allows_reading(&watch->pace, false);
+	if (watch->just_collected)
 		request_visit(heap);
 }
 
@@ -169,10 +179,13 @@ static void read_objects(struct heap *heap)
 static void resume(struct heap *heap)
 {
 	struct hw_pace *pace = &heap->watch.pace;
+	bool may_grow = heap->watch.full_collections < 2 &&
+			unproven_bytes(heap) > HW_LEAST_SCRIPT_GROWTH_BYTES;
 
+	if (heap->watch.grew)
+		hw_pace_note_growth(pace);
 	hw_pace_choose_intervals(pace, (double)heap->objects.live_bytes,
-				 heap->watch.grew ||
-					 unproven_bytes(heap) > HW_LEAST_SCRIPT_GROWTH_BYTES);
+				 heap->watch.grew || may_grow);
 	hw_objects_resume(&heap->objects, &pace->intervals);
 }
 
@@ -181,9 +194,17 @@ static bool has_news(const struct heap *heap)
 	const struct watch *watch = &heap->watch;
 
 	return watch->collections != watch->collections_when_read ||
-	       hw_objects_are_pending(&heap->objects) ||
+
 	       watch->gauges.now[HW_GAUGE_SCRIPT_USED] >
 		       watch->used_when_read + 2 * heap->objects.survivor_sampler.interval_bytes;
+}
+
+/* A busy nursery is mostly garbage, which a reading just after a collection does not take as live.
+ */
+static bool awaits_collection(const struct watch *watch, int64_t now_ns)
+{
+	return !watch->just_collected && watch->collection_gap_ns < BUSY_GAP_NS &&
+	       now_ns - watch->collected_ns < 2 * watch->collection_gap_ns;
 }
 
 static void look(struct heap *heap, int64_t now_ns)
@@ -196,13 +217,14 @@ static void look(struct heap *heap, int64_t now_ns)
 	if (hw_pace_wants_collection(&watch->pace, (double)now[HW_GAUGE_SCRIPT_USED],
 				     unproven_bytes(heap)))
 		prompt_collection(heap);
-	if (is_flooded(heap) ||
-	    (has_news(heap) &&
-	     hw_pace_allows_reading(&watch->pace,
-				    now[HW_GAUGE_SCRIPT_MAJOR_COUNT] != watch->full_collections))) {
+
+	bool swept = now[HW_GAUGE_SCRIPT_MAJOR_COUNT] != watch->full_collections;
+	if (is_flooded(heap) || (has_news(heap) && !awaits_collection(watch, now_ns) &&
+				 hw_pace_allows_reading(&watch->pace, swept))) {
 		read_objects(heap);
 		resume(heap);
 	}
+	watch->just_collected = false;
 }
 
 /* The timer's lateness is the event loop's delay. One that is still to fire is late already. */
@@ -317,7 +339,9 @@ bool hw_heaps_attach(napi_env env)
 				      .start_ns = now_ns,
 				      .tick_due_ns = now_ns + HW_TICK_MS * HW_MS };
 	forget_least(&heap->watch);
-	hw_pace_init(&heap->watch.pace, hw_settings.overhead_percent);
+	hw_pace_init(&heap->watch.pace, hw_settings.mode == HW_MODE_EXACT
+						? EXACT_OVERHEAD_PERCENT
+						: hw_settings.overhead_percent);
 	if (!hw_objects_open(&heap->objects, env, &heap->watch.pace.intervals)) {
 		HW_STORE(heap->taken, false);
 		return false;

@@ -10,6 +10,7 @@
 #define TORRENT_DEPTH 8
 /* The two samplers' stacks may differ in depth, so they are matched by their innermost frames. */
 #define MATCHED_DEPTH 4
+#define LARGE_OBJECT_BYTES (128 << 10)
 
 /* A sample, with the bytes that it stands for. */
 struct hw_object {
@@ -26,6 +27,7 @@ bool hw_objects_open(struct hw_objects *objects, napi_env env,
 	    !hw_script_sampler_open(&objects->survivor_sampler, v8_current_isolate()))
 		return false;
 	objects->env = env;
+	objects->drawn_bytes[0] = objects->drawn_bytes[1] = (uint64_t)intervals->survivor_bytes;
 	objects->read_ns = hw_now_ns();
 	hw_script_sampler_start(&objects->flow_sampler, intervals->flow_bytes, HW_SCRIPT_DEPTH,
 				V8_SAMPLING_KEEPS_COLLECTED);
@@ -50,7 +52,7 @@ static struct hw_object object_of(struct hw_objects *objects, struct hw_inlining
 
 	struct hw_object object = {
 		.ordinal = sample->ordinal,
-		.born_ns = objects->flow_born_ns,
+		.born_ns = objects->born_ns,
 		.bytes = (int64_t)hw_weight_bytes(hw_poisson_weight(sample->size, interval_bytes),
 						  sample->size),
 		.source = hw_sources_find(&trace,
@@ -98,74 +100,74 @@ static void count_death(struct hw_objects *objects, const struct hw_object *obje
 	objects->live_bytes -= object->bytes;
 }
 
-static void count_flow(struct hw_objects *objects)
+static void count_garbage(struct hw_objects *objects, struct hw_object *object, int64_t lifetime_ns)
 {
-	for (size_t i = 0; i < objects->flow_count; i++) {
-		struct hw_object *object = &objects->flow[i];
-		struct hw_owed *owed = &objects->owed[object->place % HW_OWED_PLACES];
-		int64_t counted =
-			owed->place == object->place ? MIN(owed->bytes, object->bytes) : 0;
+	struct hw_owed *owed = &objects->owed[object->place % HW_OWED_PLACES];
+	int64_t counted = owed->place == object->place ? MIN(owed->bytes, object->bytes) : 0;
 
-		owed->bytes -= counted;
-		object->bytes -= counted;
-		if (object->bytes == 0 || !object->source)
-			continue;
-		hw_sources_adjust(object->source,
-				  &(struct hw_source_change){ .allocated_bytes = object->bytes,
-							      .freed_bytes = object->bytes,
-							      .allocated_blocks = blocks_of(object),
-							      .freed_blocks = blocks_of(object),
-							      .samples = 1 });
-		hw_lifetimes_add(object->source, (uint64_t)object->bytes,
-				 hw_lifetime_of(objects->flow_lifetime_ns));
-	}
-	objects->flow_count = 0;
+	owed->bytes -= counted;
+	object->bytes -= counted;
+	if (object->bytes == 0 || !object->source)
+		return;
+	hw_sources_adjust(object->source,
+			  &(struct hw_source_change){ .allocated_bytes = object->bytes,
+						      .freed_bytes = object->bytes,
+						      .allocated_blocks = blocks_of(object),
+						      .freed_blocks = blocks_of(object),
+						      .samples = 1 });
+	hw_lifetimes_add(object->source, (uint64_t)object->bytes, hw_lifetime_of(lifetime_ns));
+}
+
+/*
+ * Each of V8's spaces draws the gap to its next sample when it takes one. In a space that fills
+ * slowly that was long ago, and a sample that came early must not be given a later, wider interval.
+ */
+static double interval_of(struct hw_objects *objects, const struct v8_sample *sample)
+{
+	uint64_t *drawn_bytes = &objects->drawn_bytes[sample->size > LARGE_OBJECT_BYTES],
+		 bytes = MIN(*drawn_bytes, objects->survivor_sampler.interval_bytes);
+
+	*drawn_bytes = objects->survivor_sampler.interval_bytes;
+	return (double)bytes;
 }
 
 /* Merges the profile with the survivors so far. Both are in order of birth. */
 static void follow_survivors(struct hw_objects *objects, struct hw_object *kept)
 {
 	const struct hw_calls *calls = &objects->calls;
-	size_t old = 0, count = 0, frames = 0;
-	uint64_t latest = objects->seen_ordinal;
+	struct hw_object *old = objects->survivors, *past = old + objects->survivor_count;
+	size_t count = 0, frames = 0;
 
 	for (size_t i = 0; i < calls->sample_count; i++) {
 		const struct v8_sample *sample = calls->samples[i];
 
-		while (old < objects->survivor_count &&
-		       objects->survivors[old].ordinal < sample->ordinal)
-			count_death(objects, &objects->survivors[old++]);
-		if (sample->ordinal > objects->seen_ordinal) {
-			latest = sample->ordinal;
+		while (old < past && old->ordinal < sample->ordinal)
+			count_death(objects, old++);
+		if (old < past && old->ordinal == sample->ordinal) {
+			kept[count++] = *old++;
 		} else if (sample->ordinal > objects->counted_ordinal) {
+			objects->counted_ordinal = sample->ordinal;
 			kept[count] = object_of(objects, &objects->survivor_inlining, sample,
-						objects->seen_interval_bytes, &frames);
+						interval_of(objects, sample), &frames);
 			if (kept[count].source)
 				count_survivor(objects, &kept[count++]);
-		} else if (old < objects->survivor_count &&
-			   objects->survivors[old].ordinal == sample->ordinal) {
-			kept[count++] = objects->survivors[old++];
 		}
 	}
-	while (old < objects->survivor_count)
-		count_death(objects, &objects->survivors[old++]);
+	while (old < past)
+		count_death(objects, old++);
 	objects->survivors = kept;
 	objects->survivor_count = count;
-	objects->counted_ordinal = objects->seen_ordinal;
-	objects->seen_ordinal = latest;
-	objects->seen_interval_bytes = (double)objects->survivor_sampler.interval_bytes;
 }
 
 static void read_survivors(struct hw_objects *objects)
 {
 	struct hw_calls *calls = &objects->calls;
 	struct hw_scratch *rooms = objects->survivor_rooms;
-	bool second = objects->survivors == rooms[0].start;
+	struct hw_scratch *spare = &rooms[objects->survivors == rooms[0].start];
 
 	if (hw_calls_open(calls, objects->env, hw_script_sampler_read(&objects->survivor_sampler),
 			  HW_SCRIPT_DEPTH)) {
-		struct hw_object *kept =
-			hw_scratch_open(&rooms[second], calls->sample_count * sizeof *kept);
+		struct hw_object *kept = hw_scratch_open(spare, calls->sample_count * sizeof *kept);
 
 		if (kept)
 			follow_survivors(objects, kept);
@@ -173,24 +175,24 @@ static void read_survivors(struct hw_objects *objects)
 	hw_calls_close(calls);
 }
 
-static struct hw_reading take_flow(struct hw_objects *objects, struct v8_profile *profile)
+/* Stops the flow's sampler. Returns as many objects as the reading has samples. */
+static struct hw_object *read_flow(struct hw_objects *objects, struct hw_reading *reading)
 {
+	struct hw_script_sampler *sampler = &objects->flow_sampler;
 	struct hw_calls *calls = &objects->calls;
-	struct hw_reading reading = { .samples = 0 };
+	struct hw_object *flow = NULL;
 
-	objects->flow = hw_calls_open(calls, objects->env, profile, objects->flow_sampler.depth)
-				? hw_scratch_open(&objects->flow_room,
-						  calls->sample_count * sizeof *objects->flow)
-				: NULL;
-	for (; objects->flow && reading.samples < calls->sample_count; reading.samples++) {
-		objects->flow[reading.samples] =
-			object_of(objects, &objects->flow_inlining, calls->samples[reading.samples],
-				  (double)objects->flow_sampler.interval_bytes, &reading.frames);
-		reading.allocated_bytes += (double)objects->flow[reading.samples].bytes;
+	if (hw_calls_open(calls, objects->env, hw_script_sampler_read(sampler), sampler->depth))
+		flow = hw_scratch_open(&objects->flow_room, calls->sample_count * sizeof *flow);
+	for (; flow && reading->samples < calls->sample_count; reading->samples++) {
+		flow[reading->samples] = object_of(
+			objects, &objects->flow_inlining, calls->samples[reading->samples],
+			(double)sampler->interval_bytes, &reading->frames);
+		reading->allocated_bytes += (double)flow[reading->samples].bytes;
 	}
-	objects->flow_count = reading.samples;
 	hw_calls_close(calls);
-	return reading;
+	hw_script_sampler_stop(sampler);
+	return flow;
 }
 
 struct hw_reading hw_objects_read(struct hw_objects *objects, uint64_t collections)
@@ -203,17 +205,16 @@ struct hw_reading hw_objects_read(struct hw_objects *objects, uint64_t collectio
 		hw_script_sampler_stop(&objects->flow_sampler);
 		return reading;
 	}
-	struct v8_profile *flow = hw_script_sampler_read(&objects->flow_sampler);
-	hw_script_sampler_stop(&objects->flow_sampler);
+	objects->born_ns = objects->read_ns + passed_ns / 2;
 	objects->read_ns += passed_ns;
-	read_survivors(objects);
-	count_flow(objects);
 
-	/* An object is known to be dead only at a collection, half a cycle away on average. */
-	objects->flow_born_ns = objects->read_ns - passed_ns / 2;
-	objects->flow_lifetime_ns = passed_ns / (int64_t)MAX(2 * collections, 1);
-	reading = take_flow(objects, flow);
+	struct hw_object *flow = read_flow(objects, &reading);
+	read_survivors(objects);
 	napi_close_handle_scope(objects->env, scope);
+	/* An object is known to be dead only at a collection, half a cycle away on average. */
+	for (size_t i = 0; i < reading.samples; i++)
+		count_garbage(objects, &flow[i], passed_ns / (int64_t)MAX(2 * collections, 1));
+	hw_scratch_close(&objects->flow_room);
 	return reading;
 }
 
@@ -230,11 +231,6 @@ void hw_objects_resume(struct hw_objects *objects, const struct hw_script_interv
 									       : TORRENT_DEPTH,
 				V8_SAMPLING_KEEPS_COLLECTED);
 	hw_script_sampler_retune(&objects->survivor_sampler, intervals->survivor_bytes);
-}
-
-bool hw_objects_are_pending(const struct hw_objects *objects)
-{
-	return objects->flow_count > 0 || objects->seen_ordinal > objects->counted_ordinal;
 }
 
 void hw_objects_collect(struct hw_objects *objects)
@@ -254,20 +250,12 @@ void hw_objects_collect(struct hw_objects *objects)
 
 void hw_objects_close(struct hw_objects *objects, bool freed)
 {
-	void *scope;
-
-	/* The last reading's survivors get no other. */
-	if (napi_open_handle_scope(objects->env, &scope) == 0) {
-		read_survivors(objects);
-		napi_close_handle_scope(objects->env, scope);
-	}
-	count_flow(objects);
 	hw_script_sampler_stop(&objects->survivor_sampler);
 	for (size_t i = 0; freed && i < objects->survivor_count; i++)
 		count_death(objects, &objects->survivors[i]);
 
 	objects->survivor_count = 0;
-	objects->counted_ordinal = objects->seen_ordinal = 0;
+	objects->counted_ordinal = 0;
 	objects->live_bytes = 0;
 	memset(objects->calls.known, 0, sizeof objects->calls.known);
 }

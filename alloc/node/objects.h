@@ -2,9 +2,8 @@
  * alloc/node/objects.h: counts one isolate's objects for their sources.
  *
  * One sampler keeps collected objects, and so gives the flow; it starts afresh at each reading, and
- * so stays small. The other forgets them and is never restarted, and so gives the survivors. An
- * object is live from the second reading that meets it, which leaves out a busy nursery's garbage.
- * The rest of the flow counts as allocated and freed.
+ * so stays small. The other forgets them and is never restarted, and so gives the survivors, which
+ * count as live. The rest of the flow counts as allocated and freed.
  */
 #pragma once
 #include "alloc/node/calls.h"
@@ -22,11 +21,8 @@ struct hw_objects {
 	/* Survivors may be another callee's than the flow is. */
 	struct hw_inlining flow_inlining, survivor_inlining;
 
-	/* The latest reading's flow, which waits until its survivors are known. */
 	struct hw_scratch flow_room;
-	struct hw_object *flow;
-	size_t flow_count;
-	int64_t read_ns, flow_born_ns, flow_lifetime_ns;
+	int64_t read_ns, born_ns; /* the latest reading, and the mean birth of what was new in it */
 	/* Bytes counted as survivors, which the flow must not count again. */
 	struct hw_owed {
 		uint32_t place;
@@ -36,8 +32,9 @@ struct hw_objects {
 	struct hw_scratch survivor_rooms[2];
 	struct hw_object *survivors; /* in order of birth */
 	size_t survivor_count;
-	uint64_t counted_ordinal, seen_ordinal;
-	double seen_interval_bytes; /* of the samples between those two */
+	uint64_t counted_ordinal;
+	uint64_t drawn_bytes[2]; /* the interval at the last small survivor, and the last large one
+				  */
 	int64_t live_bytes;
 };
 
@@ -58,7 +55,5 @@ void hw_objects_resume(struct hw_objects *objects, const struct hw_script_interv
 /* With `freed`, the heap is going while the process goes on. It may then be opened again. */
 void hw_objects_close(struct hw_objects *objects, bool freed);
 
-/* Whether some of what has been read is not counted yet. */
-bool hw_objects_are_pending(const struct hw_objects *objects);
 /* Has V8 make an ordinary full collection. */
 void hw_objects_collect(struct hw_objects *objects);

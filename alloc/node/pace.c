@@ -9,7 +9,7 @@
 #define LEAST_SURVIVOR_BYTES 32768.0
 #define MOST_INTERVAL_BYTES (64 * MIB)
 
-/* At overhead:1. An account never holds more than it opened with. */
+/* At overhead:1. An account saves no more than it opened with. */
 static const struct {
 	double share;
 	int64_t advance_ns, horizon_ns; /* savings are spread over the second */
@@ -29,6 +29,10 @@ static const struct {
 #define BURST_MEMORY_NS (0.5 * HW_SECOND)
 
 #define LEAST_READING_GAP_NS (140 * HW_MS)
+/* Enough to meet a leak of a few MiB a second among gigabytes of garbage. */
+#define SEARCH_NS (80.0 * HW_MS)
+#define WIDEST_SEARCH_BYTES (8 * MIB)
+#define SURGE_BYTES (20 * MIB)
 #define LONGEST_COLLECTION_NS (60 * HW_MS)
 
 void hw_pace_init(struct hw_pace *pace, double overhead_percent)
@@ -45,11 +49,14 @@ void hw_pace_init(struct hw_pace *pace, double overhead_percent)
 
 void hw_pace_advance(struct hw_pace *pace, int64_t age_ns)
 {
-	for (enum hw_script_work work = 0; work < HW_WORKS; work++)
-		pace->balances_ns[work] =
-			MIN(pace->balances_ns[work] + pace->scale * allowances[work].share *
-							      (double)(age_ns - pace->age_ns),
-			    pace->scale * (double)allowances[work].advance_ns);
+	for (enum hw_script_work work = 0; work < HW_WORKS; work++) {
+		double room_ns =
+			pace->scale * (double)allowances[work].advance_ns - pace->balances_ns[work];
+
+		pace->balances_ns[work] +=
+			MIN(pace->scale * allowances[work].share * (double)(age_ns - pace->age_ns),
+			    MAX(room_ns, 0));
+	}
 	pace->age_ns = age_ns;
 }
 
@@ -73,6 +80,10 @@ bool hw_pace_allows_reading(const struct hw_pace *pace, bool collected)
 	if (gap_ns <
 	    (collected ? 0 : MAX(LEAST_READING_GAP_NS, MIN(pace->age_ns / 100, HW_SECOND))))
 		return false;
+	/* However dear, or there would be no timeline. Their number grows as the age's logarithm.
+	 */
+	if ((double)gap_ns * pace->scale >= (double)MAX(HW_SECOND, pace->age_ns / 8))
+		return true;
 	return (collected && pace->balances_ns[HW_WORK_READING] > pace->reading_ns) ||
 	       (double)gap_ns * affordable_share(pace, HW_WORK_READING) >= pace->reading_ns;
 }
@@ -116,6 +127,14 @@ double hw_pace_note_reading(struct hw_pace *pace, double allocated_bytes, double
 	return sampling_ns;
 }
 
+void hw_pace_note_growth(struct hw_pace *pace)
+{
+	if (pace->searched || pace->intervals.survivor_bytes < MIB)
+		return;
+	pace->searched = true;
+	pace->balances_ns[HW_WORK_SAMPLING] += pace->scale * SEARCH_NS;
+}
+
 void hw_pace_choose_intervals(struct hw_pace *pace, double live_bytes, bool growing)
 {
 	double share = affordable_share(pace, HW_WORK_SAMPLING), bytes = LEAST_FLOW_BYTES / 4;
@@ -125,7 +144,7 @@ void hw_pace_choose_intervals(struct hw_pace *pace, double live_bytes, bool grow
 		bytes *= 1.2;
 		pace->intervals = (struct hw_script_intervals){
 			MAX(growing ? 2 * bytes : bytes, LEAST_FLOW_BYTES),
-			MAX(growing ? bytes : 3 * bytes,
+			MAX(growing ? MIN(bytes, WIDEST_SEARCH_BYTES / pace->scale) : 3 * bytes,
 			    MAX(live_bytes / USUAL_SURVIVORS, LEAST_SURVIVOR_BYTES)),
 		};
 	} while (pace->bytes_per_ns * sampling_ns_per_byte(pace) > share &&
@@ -136,8 +155,12 @@ bool hw_pace_wants_collection(const struct hw_pace *pace, double used_bytes, dou
 {
 	double cost_ns = used_bytes * pace->collecting_ns_per_byte;
 
-	/* At these gaps, the last 30% of any run has had one. */
-	return pace->age_ns - pace->collected_ns >= MAX(HW_SECOND, pace->collected_ns * 2 / 5) &&
+	/* At these gaps, the last 30% of any run has had one. A surge would soon outgrow the limit.
+	 */
+	int64_t gap_ns = MAX(growth_bytes < SURGE_BYTES ? HW_SECOND : HW_SECOND / 3,
+			     pace->collected_ns * 2 / 5);
+
+	return pace->age_ns - pace->collected_ns >= gap_ns &&
 	       growth_bytes >= MAX(HW_LEAST_SCRIPT_GROWTH_BYTES, used_bytes / 10) &&
 	       cost_ns <= pace->scale * LONGEST_COLLECTION_NS &&
 	       cost_ns / 2 <= pace->balances_ns[HW_WORK_COLLECTING];

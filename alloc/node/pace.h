@@ -26,6 +26,7 @@ struct hw_pace {
 	double bytes_per_ns, frames_per_sample; /* lately */
 	struct hw_script_intervals intervals;
 	double reading_ns, collecting_ns_per_byte;
+	bool searched; /* that advance has been given */
 };
 
 void hw_pace_init(struct hw_pace *pace, double overhead_percent);
@@ -41,6 +42,8 @@ bool hw_pace_is_flooded(const struct hw_pace *pace, double allocated_bytes);
 /* V8's sampling cannot be timed, so its cost is worked out from the bytes, and returned. */
 double hw_pace_note_reading(struct hw_pace *pace, double allocated_bytes, double frames_per_sample,
 			    double cost_ns);
+/* Full collections have shown the heap to grow. In a torrent, that earns one more advance. */
+void hw_pace_note_growth(struct hw_pace *pace);
 /* Sets the intervals. Survivors get most of the samples in a heap that is `growing`. */
 void hw_pace_choose_intervals(struct hw_pace *pace, double live_bytes, bool growing);
 

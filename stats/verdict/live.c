@@ -105,6 +105,16 @@ static void release_spots(struct hw_inquiry *inquiry, enum hw_cause cause)
 			claim_spot(inquiry, (uint32_t)spot, HW_HEALTHY, 0);
 }
 
+/* In a torrent of objects a lone sample stands for megabytes, and may be anything. */
+static bool stands_out(const struct hw_inquiry *inquiry, const struct hw_series *series,
+		       double growth)
+{
+	size_t last = series->count - 1;
+
+	return growth > hw_least_growth_bytes(inquiry) / 10 &&
+	       pow(series->bytes[last], 2) > 1.5 * series->variance[last];
+}
+
 /* For a trend that shows only in the total: the spots that grew with it. */
 static void claim_grown_spots(struct hw_inquiry *inquiry, const struct hw_trend *trends,
 			      enum hw_cause cause)
@@ -121,6 +131,8 @@ static void claim_grown_spots(struct hw_inquiry *inquiry, const struct hw_trend 
 			growth -= 2.5 *
 				  hw_series_change_error(series, series->warm, series->count - 1);
 
+		if (inquiry->verdict->script.known && !stands_out(inquiry, series, growth))
+			continue;
 		if (inquiry->claims[profile->spots[i].spot].cause == HW_HEALTHY && growth > 0)
 			claim_spot(inquiry, profile->spots[i].spot, cause, growth);
 	}

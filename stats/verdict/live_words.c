@@ -145,8 +145,9 @@ void hw_explain_leak(const struct hw_inquiry *inquiry, struct hw_finding *findin
 	else if (finding->site_count)
 		tell_manner(inquiry, finding);
 	else
-		hw_line(&finding->advice,
-			"Record again with --exact, which meets every block, to name the code.");
+		hw_line(&finding->advice, "Record again with --exact, which %s, to name the code.",
+			inquiry->verdict->script.known ? "samples JavaScript densely"
+						       : "meets every block");
 	tell_idle(inquiry, finding);
 	if (finding->site_count &&
 	    finding->sites[0].untouched_bytes > finding->sites[0].live_bytes / 4)
