@@ -37,7 +37,8 @@ stats_libanalysis_la_SOURCES += \
 	stats/verdict/script.c \
 	stats/verdict/script_heaps.c \
 	stats/verdict/script_pools.c \
-	stats/verdict/script_sweep.c
+	stats/verdict/script_sweep.c \
+	stats/verdict/script_total.c
 heapwhy_SOURCES += \
 	tools/launch/principal.c \
 	tools/launch/principal.h \

@@ -226,33 +226,6 @@ static void calm_series(const struct hw_inquiry *inquiry, const struct hw_trend 
 		calm->bytes[point] += (double)profile->points[point]->ledger[HW_ROUNDING];
 }
 
-/* Where V8 counts the total exactly, sites that rise without it owe that to chance or to inlining.
- */
-static void settle_unless_total_rises(const struct hw_inquiry *inquiry, struct hw_trend *trends)
-{
-	struct hw_trend *past = trends + inquiry->profile->spot_count;
-	struct hw_series total;
-	double bytes_per_second = 0;
-
-	for (const struct hw_trend *trend = trends; trend < past; trend++)
-		bytes_per_second += trend->floor == HW_FLOOR_RISING ? trend->bytes_per_second : 0;
-	total_series(inquiry, &total);
-
-	size_t last = total.count - 1,
-	       from = hw_series_point_at(&total, total.seconds[last] - 0.45 * inquiry->seconds);
-	if (total.bytes[last] - total.bytes[from] >=
-	    bytes_per_second * (total.seconds[last] - total.seconds[from]) / 4)
-		return;
-	for (struct hw_trend *trend = trends; trend < past; trend++)
-		if (trend->floor == HW_FLOOR_RISING)
-			*trend = (struct hw_trend){ .floor = HW_FLOOR_SETTLED,
-						    .shape = HW_PLATEAU,
-						    .confidence = HW_MEDIUM,
-						    .growth_bytes = trend->growth_bytes,
-						    .flat_seconds = total.seconds[last] -
-								    total.seconds[from] };
-}
-
 static void find_leak(struct hw_inquiry *inquiry, const struct hw_trend *trends, struct group *leak)
 {
 	const struct hw_profile *profile = inquiry->profile;
@@ -378,8 +351,10 @@ static int judge_spots(struct hw_inquiry *inquiry)
 	for (size_t i = 0; i < profile->spot_count; i++)
 		judge(profile, &profile->spots[i].series,
 		      hw_least_growth_bytes(inquiry) / SPOT_DIVISOR, &trends[i]);
-	if (inquiry->verdict->script.known)
-		settle_unless_total_rises(inquiry, trends);
+	if (inquiry->verdict->script.known) {
+		total_series(inquiry, &rest);
+		hw_script_hold_to_total(inquiry, &rest, trends);
+	}
 	find_leak(inquiry, trends, &leak);
 	/* JavaScript's sites lag behind its total, so some of a leak is always left over in that.
 	 */

@@ -49,6 +49,9 @@ struct hw_spot_series *hw_script_sweep_spots(const struct hw_inquiry *inquiry);
 /* Sweeps the series of malloc's live bytes, and adds the JavaScript heaps'. Returns as above. */
 double hw_script_sweep_total(const struct hw_script *script, struct hw_series *total);
 
+/* Corrects the spots' trends where the swept total does not bear them out. */
+void hw_script_hold_to_total(const struct hw_inquiry *inquiry, const struct hw_series *total,
+			     struct hw_trend *trends);
 /* A small Buffer keeps a whole pool alive. Moves the claims on pools to the Buffers that stayed. */
 void hw_script_follow_pools(struct hw_inquiry *inquiry, struct hw_finding *finding);
 /* The evidence and advice for a leak whose first site is JavaScript. */
