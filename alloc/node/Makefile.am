@@ -21,7 +21,9 @@ libheapwhy_la_SOURCES += \
 	alloc/node/objects.h \
 	alloc/node/options.c \
 	alloc/node/samplers.c \
-	alloc/node/samplers.h
+	alloc/node/samplers.h \
+	alloc/node/watch.c \
+	alloc/node/watch.h
 
 # The library looks for the agent beside itself, in the build tree too.
 nodeagentdir = $(libdir)/heapwhy-node

@@ -101,13 +101,13 @@ static uint32_t author_of(const struct hw_call_node *call)
 	const struct v8_node *node = call->node;
 	const struct hw_call_node *author = call->caller;
 
-	while (author && author->node->script_id == 0)
+	while (author && author->node && author->node->script_id == 0)
 		author = author->caller;
-	if (!author || author == call->caller || !author->frame ||
+	if (!author || !author->node || author == call->caller || !author->frame ||
 	    !hw_script_answers_for_callbacks(author->frame) ||
 	    !lies_between(author->node, 0, node) || node->line - author->node->line > NEAR_LINES)
 		return 0;
-	for (const struct hw_call_node *outer = author; (outer = outer->caller);)
+	for (const struct hw_call_node *outer = author->caller; outer; outer = outer->caller)
 		if (lies_between(outer->node, author->node->start_position, node))
 			return 0;
 	return author->frame;

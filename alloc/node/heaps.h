@@ -5,9 +5,7 @@
  * interrupt the running code, so a loop that never yields has a timeline too.
  */
 #pragma once
-#include "alloc/node/buffers.h"
-
-#define HW_TICK_MS 100
+#include "alloc/node/watch.h"
 
 /* These are about the calling thread's heap. False if it cannot be watched. */
 bool hw_heaps_attach(napi_env env);
@@ -16,5 +14,7 @@ bool hw_heaps_tick(void);
 /* NULL unless it is watched, and we are not in the middle of that. */
 struct hw_buffer_stacks *hw_heaps_buffer_stacks(void);
 
+/* Has V8 call hw_watch_attend at its next safe point. */
+void hw_heaps_request_visit(struct hw_script_heap *heap);
 /* For the recorder, after each snapshot. */
 void hw_heaps_interrupt(void);

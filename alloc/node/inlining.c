@@ -289,7 +289,7 @@ void hw_inlining_note_return(struct hw_inlining *inlining)
 void hw_inlining_restore(struct hw_inlining *inlining, const struct hw_inlining *advisor,
 			 struct hw_trace *trace, size_t object_bytes)
 {
-	uint32_t own = 0, calls[HW_INLINED_DEPTH + 1], count = 0;
+	uint32_t own = 0, calls[HW_INLINED_DEPTH + 1] = { 0 }, count = 0;
 
 	while (own < trace->depth && hw_script_is_built_in(trace->frames[own]))
 		own++;

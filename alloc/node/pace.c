@@ -52,10 +52,12 @@ void hw_pace_advance(struct hw_pace *pace, int64_t age_ns)
 	for (enum hw_script_work work = 0; work < HW_WORKS; work++) {
 		double room_ns =
 			pace->scale * (double)allowances[work].advance_ns - pace->balances_ns[work];
+		double earned_ns =
+			pace->scale * allowances[work].share * (double)(age_ns - pace->age_ns);
+		double saved_ns = MIN(earned_ns, MAX(room_ns, 0));
 
-		pace->balances_ns[work] +=
-			MIN(pace->scale * allowances[work].share * (double)(age_ns - pace->age_ns),
-			    MAX(room_ns, 0));
+		pace->balances_ns[work] += saved_ns;
+		pace->unused_ns += work == HW_WORK_SAMPLING ? earned_ns - saved_ns : 0;
 	}
 	pace->age_ns = age_ns;
 }

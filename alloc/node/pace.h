@@ -26,7 +26,9 @@ struct hw_pace {
 	double bytes_per_ns, frames_per_sample; /* lately */
 	struct hw_script_intervals intervals;
 	double reading_ns, collecting_ns_per_byte;
-	bool searched; /* that advance has been given */
+	double unused_ns; /* sampling's earnings that did not fit its account; the caller may take
+			     them */
+	bool searched;    /* that advance has been given */
 };
 
 void hw_pace_init(struct hw_pace *pace, double overhead_percent);

@@ -67,6 +67,11 @@ void hw_budget_halve(struct hw_budget *budget, int64_t age_ns)
 	budget->share = half;
 }
 
+void hw_budget_grant(struct hw_budget *budget, int64_t unused_ns)
+{
+	HW_ADD(budget->granted_ns, unused_ns);
+}
+
 void hw_budget_charge_aside(struct hw_budget *budget, int64_t cost_ns)
 {
 	HW_ADD(budget->granted_ns, cost_ns);

@@ -29,6 +29,7 @@ double hw_budget_interval(struct hw_budget *budget, int64_t age_ns);
 void hw_budget_charge_sample(struct hw_budget *budget, int64_t measured_ns);
 /* Leaves half of the share, from now on, to a runtime that samples its own heap. */
 void hw_budget_halve(struct hw_budget *budget, int64_t age_ns);
+void hw_budget_grant(struct hw_budget *budget, int64_t unused_ns);
 /* For work that has an allowance of its own: it counts in the cost, and leaves the interval be. */
 void hw_budget_charge_aside(struct hw_budget *budget, int64_t cost_ns);
 void hw_budget_note_death(struct hw_budget *budget);

@@ -97,7 +97,12 @@ double hw_script_sweep(const struct hw_script *script, struct hw_series *series,
 static double sweep_heaps(const struct hw_script *script, struct hw_series *heaps)
 {
 	memcpy(heaps->bytes, script->heap_bytes, sizeof heaps->bytes);
-	return hw_script_sweep(script, heaps, false);
+
+	double unproven_bytes = hw_script_sweep(script, heaps, false);
+	/* One heap's bottom is known exactly at each full collection. */
+	if (script->heaps == 1)
+		memset(heaps->variance, 0, sizeof heaps->variance);
+	return unproven_bytes;
 }
 
 static double share_of_rise(const struct hw_series *part, const struct hw_series *whole,
@@ -128,6 +133,15 @@ static void fill_in(const struct hw_script *script, const struct hw_series *heap
 			y[point] = fmin(y[from] + share * fmax(whole[point] - whole[from], 0),
 					last ? INFINITY : fmax(y[to], y[from]));
 	}
+}
+
+/* Then its dips are the estimate's noise, and no garbage. */
+static bool frees_next_to_nothing(const struct hw_series *series)
+{
+	size_t last = series->count - 1;
+
+	return series->freed_bytes[last] - series->freed_bytes[series->warm] <
+	       (series->bytes[last] - series->bytes[series->warm]) / 20;
 }
 
 enum holding {
@@ -161,7 +175,10 @@ struct hw_spot_series *hw_script_sweep_spots(const struct hw_inquiry *inquiry)
 	sweep_heaps(script, &heaps);
 	for (size_t i = 0; i < profile->spot_count; i++) {
 		spots[i] = profile->spots[i];
-		hw_script_sweep(script, &spots[i].series, !holdings[spots[i].spot]);
+		double unproven_bytes =
+			hw_script_sweep(script, &spots[i].series, !holdings[spots[i].spot]);
+		if (unproven_bytes == 0 && frees_next_to_nothing(&profile->spots[i].series))
+			spots[i] = profile->spots[i];
 		if (holdings[spots[i].spot] == HOLDS_OBJECTS)
 			fill_in(script, &heaps, &spots[i].series);
 	}

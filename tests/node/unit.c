@@ -82,10 +82,9 @@ Test(inlining, a_caller_keeps_the_objects_that_it_always_made)
 
 Test(pace, sampling_and_reading_settle_within_their_share_at_any_rate)
 {
-	for (double bytes_per_ns = 0.001; bytes_per_ns < 5;
-	     bytes_per_ns *= 4) { /* NOLINT(cert-flp30-c) */
+	for (int step = 0; step < 7; step++) {
 		struct hw_pace pace;
-		double cost_ns = 0;
+		double cost_ns = 0, bytes_per_ns = 0.001 * (1 << 2 * step);
 
 		hw_pace_init(&pace, 1);
 		for (int64_t age_ns = 0; age_ns < 100 * HW_SECOND; age_ns += 5 * HW_MS) {

@@ -7,7 +7,7 @@ from .stage import Scenario, Stage
 from .truth import Cause, Flow, Truth
 
 _PROGRAM = Path(__file__).resolve().parent.parent / "node" / "run.js"
-_SEVENTY_THIRTY = Flow("module", {"parser.js": 0.7, "renderer.js": 0.3}, points=7)
+_SHARES = {"parser.js": 0.7, "renderer.js": 0.3}
 
 
 def _scenario(name: str, truth: Truth, fatal_signal: signal.Signals | None = None) -> Scenario:
@@ -23,12 +23,15 @@ def _scenario(name: str, truth: Truth, fatal_signal: signal.Signals | None = Non
 _MAP_LEAK = Truth(Cause("leak", "rememberSession"))
 _BUFFER_LEAK = Truth(Cause("leak", "keepUpload"))
 _CHURN = Truth(Cause("churn", "processData"))
-_TWO_MODULES = Truth(Cause("churn", "parseRequest"), flow=_SEVENTY_THIRTY)
+_TWO_MODULES = Truth(Cause("churn", "parseRequest"), flow=Flow("module", _SHARES, points=7))
+# These shares are inferred from the few samples before the inlining.
+_INLINED = Truth(Cause("churn", "parseRequest"), flow=Flow("module", _SHARES, points=15))
 _HEALTHY = Truth(Cause("healthy"))
 
 NODE_SCENARIOS = [
     _scenario("growing-map", _MAP_LEAK),
     _scenario("growing-map-in-a-busy-server", _MAP_LEAK),
+    _scenario("slowly-growing-map-in-a-busy-server", _MAP_LEAK),
     _scenario("growing-map-without-yielding", _MAP_LEAK),
     _scenario("growing-map-in-a-worker", _MAP_LEAK, signal.SIGKILL),
     _scenario("kept-buffers", _BUFFER_LEAK),
@@ -44,5 +47,5 @@ NODE_SCENARIOS = [
     _scenario("hot-loop-of-large-batches", _CHURN),
     _scenario("hot-loop-that-yields", _CHURN),
     _scenario("two-modules", _TWO_MODULES),
-    _scenario("two-inlined-modules", _TWO_MODULES),
+    _scenario("two-inlined-modules", _INLINED),
 ]

@@ -45,6 +45,11 @@ module.exports = {
 			renderReply(id + 1);
 		}),
 
+	"slowly-growing-map-in-a-busy-server"() {
+		pace(2_500, rememberSession);
+		pace(250_000, (id) => (held[id % 100] = new Array(100).fill(id)));
+	},
+
 	"growing-map-without-yielding"() {
 		const never = new Int32Array(new SharedArrayBuffer(4));
 

@@ -134,6 +134,6 @@ SMALL = (
 REDIS = Redis("redis", 400_000, 80_000)
 REAL = (REDIS, Sqlite("sqlite", 150_000, 40_000), Python("python", 40_000, 8_000),
         Compile("compile", 1, 1))
-MAPPER = Mapper("map_loop", 150_000, 150_000)
+MAPPER = Mapper("map_loop", 40_000, 40_000)
 NODE = Node("node", 60_000, 60_000)
 BENCHMARKS: tuple[Benchmark, ...] = (*SMALL, MAPPER, *REAL, NODE)

@@ -1,0 +1,265 @@
+#include "alloc/node/watch.h"
+
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "alloc/base/state.h"
+#include "alloc/node/heaps.h"
+#include "alloc/sampling/sampler.h"
+
+#define BUSY_GAP_NS (700 * HW_MS)
+/* Exact mode cannot meet every object, but is not held to the budget. */
+#define EXACT_OVERHEAD_PERCENT 25
+#define LEAST_VISIT_GAP_NS (20 * HW_MS)
+/* A call and its statistics, which reading the CPU clock would add much to. */
+#define VISIT_NS 15000
+
+static void before_collection(struct v8_isolate *isolate, int type, int flags, void *context)
+{
+	struct hw_watch *watch = &((struct hw_script_heap *)context)->watch;
+
+	(void)isolate, (void)type, (void)flags;
+	watch->collections++;
+	watch->pause_start_ns = hw_now_ns();
+}
+
+static bool is_flooded(const struct hw_script_heap *heap)
+{
+	const struct hw_watch *watch = &heap->watch;
+	uint64_t bytes =
+		(watch->collections - watch->collections_when_read) * watch->gauges.nursery_bytes;
+
+	return hw_pace_is_flooded(&watch->pace, (double)bytes);
+}
+
+/* A reading allocates, so it waits for a safer place than this. */
+static void after_collection(struct v8_isolate *isolate, int type, int flags, void *context)
+{
+	struct hw_script_heap *heap = context;
+	struct hw_watch *watch = &heap->watch;
+	uint64_t *now = watch->gauges.now;
+	int64_t now_ns = hw_now_ns();
+	uint64_t pause_us =
+		watch->prompting ? 0 : (uint64_t)(now_ns - watch->pause_start_ns) / 1000;
+	bool full = type == V8_COLLECTION_MAJOR;
+
+	(void)flags;
+	now[HW_GAUGE_SCRIPT_MINOR_COUNT] += !full;
+	now[full ? HW_GAUGE_SCRIPT_MAJOR_PAUSE_US : HW_GAUGE_SCRIPT_MINOR_PAUSE_US] += pause_us;
+	now[HW_GAUGE_SCRIPT_LONGEST_PAUSE_US] =
+		MAX(now[HW_GAUGE_SCRIPT_LONGEST_PAUSE_US], pause_us);
+	hw_pace_advance(&watch->pace, now_ns - watch->start_ns);
+	if (full) {
+		hw_script_gauges_measure(&watch->gauges, isolate);
+		watch->full_collections++;
+		heap->buffer_stacks.epoch = (uint64_t)now_ns;
+		watch->grew = watch->retained_bytes &&
+			      now[HW_GAUGE_SCRIPT_USED] >
+				      watch->retained_bytes + HW_LEAST_SCRIPT_GROWTH_BYTES;
+		watch->retained_bytes = now[HW_GAUGE_SCRIPT_USED];
+		hw_pace_note_collection(&watch->pace, (double)watch->retained_bytes, 0);
+	}
+	watch->collection_gap_ns = now_ns - watch->collected_ns;
+	watch->collected_ns = now_ns;
+	watch->just_collected =
+		full || is_flooded(heap) || hw_pace_allows_reading(&watch->pace, false);
+	if (watch->just_collected)
+		hw_heaps_request_visit(heap);
+}
+
+static int64_t rise(int64_t *least, int64_t bytes)
+{
+	*least = MIN(*least, bytes);
+	return bytes - *least;
+}
+
+/* How much more there is than after the last full collection, leaving out a busy nursery. */
+static double unproven_bytes(struct hw_script_heap *heap)
+{
+	struct hw_watch *watch = &heap->watch;
+	const uint64_t *now = watch->gauges.now;
+	int64_t old = rise(&watch->least_old_bytes,
+			   (int64_t)(now[HW_GAUGE_SCRIPT_USED] - now[HW_GAUGE_SCRIPT_NEW_SPACE]));
+	int64_t live = rise(&watch->least_live_bytes, heap->objects.live_bytes);
+
+	return (double)(MAX(old, live) +
+			rise(&watch->least_external_bytes, (int64_t)now[HW_GAUGE_SCRIPT_EXTERNAL]));
+}
+
+static void forget_least(struct hw_watch *watch)
+{
+	watch->least_old_bytes = watch->least_live_bytes = watch->least_external_bytes = INT64_MAX;
+}
+
+static void prompt_collection(struct hw_script_heap *heap)
+{
+	struct hw_watch *watch = &heap->watch;
+	double used_bytes = (double)watch->gauges.now[HW_GAUGE_SCRIPT_USED];
+	int64_t own_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID),
+		all_ns = hw_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+
+	watch->prompting = true;
+	hw_objects_collect(&heap->objects);
+	watch->prompting = false;
+	watch->gauges.now[HW_GAUGE_SCRIPT_PROMPTED_COUNT]++;
+
+	/* V8's helper threads share the work, but other threads may have been busy too. */
+	int64_t cost_ns = MIN(hw_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - all_ns,
+			      3 * (hw_clock_ns(CLOCK_THREAD_CPUTIME_ID) - own_ns));
+	hw_pace_note_collection(&watch->pace, used_bytes, (double)cost_ns);
+	hw_budget_charge_aside(&hw_sampler_budget, cost_ns);
+}
+
+static void read_objects(struct hw_script_heap *heap)
+{
+	struct hw_watch *watch = &heap->watch;
+	uint64_t *now = watch->gauges.now;
+	int64_t start_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+
+	if (now[HW_GAUGE_SCRIPT_MAJOR_COUNT] != watch->full_collections)
+		forget_least(watch);
+	now[HW_GAUGE_SCRIPT_MAJOR_COUNT] = watch->full_collections;
+	now[HW_GAUGE_SCRIPT_RETAINED] = watch->retained_bytes;
+
+	struct hw_reading reading =
+		hw_objects_read(&heap->objects, watch->collections - watch->collections_when_read);
+	int64_t cost_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+	double sampling_ns = hw_pace_note_reading(
+		&watch->pace, reading.allocated_bytes,
+		(double)reading.frames / (double)MAX(reading.samples, 1), (double)cost_ns);
+
+	hw_budget_charge_aside(&hw_sampler_budget, cost_ns + (int64_t)sampling_ns);
+	now[HW_GAUGE_SCRIPT_ALLOCATED] += (uint64_t)reading.allocated_bytes;
+	watch->collections_when_read = watch->collections;
+	watch->used_when_read = now[HW_GAUGE_SCRIPT_USED];
+}
+
+static void resume(struct hw_script_heap *heap)
+{
+	struct hw_pace *pace = &heap->watch.pace;
+	bool may_grow = heap->watch.full_collections < 2 &&
+			unproven_bytes(heap) > HW_LEAST_SCRIPT_GROWTH_BYTES;
+
+	if (heap->watch.grew)
+		hw_pace_note_growth(pace);
+	hw_pace_choose_intervals(pace, (double)heap->objects.live_bytes,
+				 heap->watch.grew || may_grow);
+	hw_objects_resume(&heap->objects, &pace->intervals);
+}
+
+static bool has_news(const struct hw_script_heap *heap)
+{
+	const struct hw_watch *watch = &heap->watch;
+
+	return watch->collections != watch->collections_when_read ||
+
+	       watch->gauges.now[HW_GAUGE_SCRIPT_USED] >
+		       watch->used_when_read + 2 * heap->objects.survivor_sampler.interval_bytes;
+}
+
+/* A busy nursery is mostly garbage, which a reading just after a collection does not take as live.
+ */
+static bool awaits_collection(const struct hw_watch *watch, int64_t now_ns)
+{
+	return !watch->just_collected && watch->collection_gap_ns < BUSY_GAP_NS &&
+	       now_ns - watch->collected_ns < 2 * watch->collection_gap_ns;
+}
+
+static void look(struct hw_script_heap *heap, int64_t now_ns)
+{
+	struct hw_watch *watch = &heap->watch;
+	const uint64_t *now = watch->gauges.now;
+
+	hw_pace_advance(&watch->pace, now_ns - watch->start_ns);
+	hw_script_gauges_measure(&watch->gauges, heap->isolate);
+	if (hw_pace_wants_collection(&watch->pace, (double)now[HW_GAUGE_SCRIPT_USED],
+				     unproven_bytes(heap)))
+		prompt_collection(heap);
+
+	bool swept = now[HW_GAUGE_SCRIPT_MAJOR_COUNT] != watch->full_collections;
+	if (is_flooded(heap) || (has_news(heap) && !awaits_collection(watch, now_ns) &&
+				 hw_pace_allows_reading(&watch->pace, swept))) {
+		read_objects(heap);
+		resume(heap);
+	}
+	watch->just_collected = false;
+}
+
+/* The timer's lateness is the event loop's delay. One that is still to fire is late already. */
+static void note_delay(struct hw_watch *watch, int64_t now_ns, bool ticked)
+{
+	uint64_t *now = watch->gauges.now;
+	double late_ns = (double)MAX(now_ns - watch->tick_due_ns, 0);
+
+	if (ticked) {
+		watch->mean_delay_ns += (late_ns - watch->mean_delay_ns) / 8;
+		watch->tick_due_ns = now_ns + HW_TICK_MS * HW_MS;
+	}
+	if (!watch->is_main)
+		return;
+	now[HW_GAUGE_SCRIPT_MEAN_DELAY_US] =
+		(uint64_t)MAX(watch->mean_delay_ns, ticked ? 0 : late_ns) / 1000;
+	now[HW_GAUGE_SCRIPT_LONGEST_DELAY_US] =
+		MAX(now[HW_GAUGE_SCRIPT_LONGEST_DELAY_US], (uint64_t)late_ns / 1000);
+}
+
+void hw_watch_attend(struct hw_script_heap *heap, bool ticked)
+{
+	struct hw_watch *watch = &heap->watch;
+	int64_t now_ns = hw_now_ns();
+
+	note_delay(watch, now_ns, ticked);
+	if (ticked)
+		hw_objects_note_turn(&heap->objects);
+	if (watch->visiting || (ticked && now_ns - watch->visited_ns < LEAST_VISIT_GAP_NS))
+		return;
+	watch->visiting = hw_thread.internal = true;
+	look(heap, now_ns);
+	hw_script_gauges_publish(&watch->gauges);
+	watch->visiting = hw_thread.internal = false;
+	watch->visited_ns = now_ns;
+	/* An app that makes few objects may make many Buffers. */
+	if (watch->is_main)
+		hw_budget_grant(&hw_sampler_budget, (int64_t)watch->pace.unused_ns);
+	watch->pace.unused_ns = 0;
+	hw_budget_charge_aside(&hw_sampler_budget, VISIT_NS);
+}
+
+bool hw_watch_begin(struct hw_script_heap *heap, napi_env env)
+{
+	struct hw_watch *watch = &heap->watch;
+	struct v8_isolate *isolate = v8_current_isolate();
+	int64_t now_ns = hw_now_ns();
+
+	*watch = (struct hw_watch){ .is_main = gettid() == getpid(),
+				    .start_ns = now_ns,
+				    .tick_due_ns = now_ns + HW_TICK_MS * HW_MS };
+	forget_least(watch);
+	hw_pace_init(&watch->pace, hw_settings.mode == HW_MODE_EXACT
+					   ? EXACT_OVERHEAD_PERCENT
+					   : hw_settings.overhead_percent);
+	if (!hw_objects_open(&heap->objects, env, &watch->pace.intervals))
+		return false;
+	heap->buffer_stacks.env = env;
+	heap->buffer_stacks.epoch = (uint64_t)now_ns;
+	hw_script_gauges_measure(&watch->gauges, isolate);
+	hw_script_gauges_publish(&watch->gauges);
+	v8_add_prologue(isolate, before_collection, heap,
+			V8_COLLECTION_MINOR | V8_COLLECTION_MAJOR);
+	v8_add_epilogue(isolate, after_collection, heap, V8_COLLECTION_MINOR | V8_COLLECTION_MAJOR);
+	return true;
+}
+
+void hw_watch_end(struct hw_script_heap *heap)
+{
+	v8_remove_prologue(heap->isolate, before_collection, heap);
+	v8_remove_epilogue(heap->isolate, after_collection, heap);
+	hw_thread.internal = true;
+	read_objects(heap);
+	hw_objects_close(&heap->objects, !heap->watch.is_main);
+	hw_thread.internal = false;
+	if (heap->watch.is_main)
+		hw_script_gauges_publish(&heap->watch.gauges);
+	else
+		hw_script_gauges_withdraw(&heap->watch.gauges);
+}
