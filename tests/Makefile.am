@@ -1,6 +1,8 @@
 # The serial harness, which shows Criterion's own report, reads this and not the AM_ form.
 TESTS_ENVIRONMENT = BUILD='$(abs_top_builddir)' SOURCE='$(abs_top_srcdir)' \
 	HEAPWHY='$(abs_top_builddir)/heapwhy' LIBHEAPWHY='$(abs_top_builddir)/.libs/libheapwhy.so'
+# Most tests sleep through a program's run.
+TESTS_ENVIRONMENT += CRITERION_JOBS=$${CRITERION_JOBS:-$$((2 * $$(nproc)))}
 
 TEST_CFLAGS = -std=gnu11 $(WARNINGS) $(CRITERION_CFLAGS) $(TOOLS_CFLAGS)
 TEST_LIBS = tests/libsupport.la stats/libanalysis.la $(CRITERION_LIBS) $(TOOLS_LIBS) -lm

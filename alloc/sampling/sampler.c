@@ -1,5 +1,6 @@
 #include "alloc/sampling/sampler.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <sys/auxv.h>
 #include <sys/param.h>
@@ -21,7 +22,7 @@ int64_t hw_sampler_origin_ns;
 const struct hw_runtime *hw_sampler_runtime;
 
 static bool exact;
-static bool configured;
+static bool configured, constructed, pool_was_seen;
 static int64_t paused_since_ns, paused_before_ns; /* the first is 0 unless it is paused */
 
 static void allow_stacks(uint64_t rss_bytes)
@@ -45,6 +46,8 @@ void hw_sampler_init(char **environment)
 {
 	static bool claimed;
 
+	if (hw_thread.internal)
+		HW_STORE(constructed, true);
 	if (HW_SWAP(claimed, true))
 		return;
 	hw_say_init();
@@ -229,9 +232,23 @@ HW_SLOW void pass_untracked(void)
 	hw_thread.credit_bytes = IDLE_CREDIT_BYTES;
 }
 
+/*
+ * jemalloc brings the C++ runtime into every program, and with it a pool for exceptions. That block
+ * is not the program's, and would head the sites of a small one.
+ */
+HW_SLOW bool is_runtimes_pool(const struct hw_caller *caller)
+{
+	struct dl_find_object object;
+
+	return _dl_find_object(hw_pointer(caller->ip), &object) == 0 &&
+	       strstr(object.dlfo_link_map->l_name, "/libstdc++.so") &&
+	       !HW_SWAP(pool_was_seen, true);
+}
+
 void *hw_sampler_allocated(void *block, size_t size, unsigned door, const struct hw_caller *caller)
 {
-	if (hw_thread.busy || hw_thread.internal || hw_thread.starting)
+	if (hw_thread.busy || hw_thread.internal || hw_thread.starting ||
+	    (HW_UNLIKELY(!HW_LOAD(constructed)) && is_runtimes_pool(caller)))
 		return block;
 
 	int *error = &errno, saved_error = *error;

@@ -188,7 +188,7 @@ static bool is_illusion(const struct hw_sawtooth *sawtooth, const struct hw_prof
 	       all = full + (double)gauges[HW_GAUGE_SCRIPT_MINOR_COUNT];
 	unsigned least = hw_lifetime_of((int64_t)fmin(sawtooth->period_seconds / 2 * 1e9, 1e18));
 
-	if (fabs(full - periods) < 0.4 * periods || fabs(all - periods) < 0.4 * periods)
+	if ((full > 0.6 * periods && full < 3 * periods) || fabs(all - periods) < 0.4 * periods)
 		return false;
 	for (size_t source = 0; source < profile->recording->source_count; source++) {
 		const struct hw_recorded_source *recorded = &profile->recording->sources[source];

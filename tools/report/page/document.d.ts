@@ -39,6 +39,7 @@ interface Step extends Frame {
 interface Retainer {
 	root: string;
 	variable: string | null;
+	mapped_by: string | null;
 	module: string | null;
 	offset: number | null;
 	bytes: number;

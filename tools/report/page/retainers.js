@@ -9,8 +9,8 @@ function chainOf(view, root, steps) {
 }
 
 /** @param {Retainer} retainer */
-function rootOf({ root, variable, module, offset, bytes: amount }) {
-	const name = variable ?? (module && `${module}+0x${(offset ?? 0).toString(16)}`);
+function rootOf({ root, variable, mapped_by: mapper, module, offset, bytes: amount }) {
+	const name = variable ?? mapper ?? (module && `${module}+0x${(offset ?? 0).toString(16)}`);
 
 	return [root, " ", name && element("span", "function", shortened(name)), element("span", "callers", `holds ${bytes(amount)}`)];
 }
