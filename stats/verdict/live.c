@@ -128,7 +128,7 @@ static void claim_grown_spots(struct hw_inquiry *inquiry, const struct hw_trend 
 
 		/* Where blocks turn over, some growth is the sampler's luck. */
 		if (series->freed_bytes[series->count - 1] > series->freed_bytes[series->warm])
-			growth -= 2.5 *
+			growth -= (inquiry->verdict->script.known ? 1 : 2.5) *
 				  hw_series_change_error(series, series->warm, series->count - 1);
 
 		if (inquiry->verdict->script.known && !stands_out(inquiry, series, growth))
@@ -139,13 +139,19 @@ static void claim_grown_spots(struct hw_inquiry *inquiry, const struct hw_trend 
 }
 
 /* How fast spots that only shrink have been shrinking of late. */
-static double late_shrinking_rate(const struct hw_profile *profile, const struct hw_trend *trends)
+static double late_shrinking_rate(const struct hw_inquiry *inquiry, const struct hw_trend *trends)
 {
+	const struct hw_profile *profile = inquiry->profile;
 	double rate = 0;
 
 	for (size_t i = 0; i < profile->spot_count; i++) {
 		const struct hw_series *series = &profile->spots[i].series;
 
+		/* Sweeping hides the swings of garbage, which frees far more than it holds. */
+		if (inquiry->verdict->script.known &&
+		    series->freed_bytes[series->count - 1] - series->freed_bytes[series->warm] >
+			    3 * series->bytes[series->warm] + 3 * series->bytes[series->count / 2])
+			continue;
 		if (trends[i].floor == HW_FLOOR_LEVEL && trends[i].falls <= 1 &&
 		    series->freed_bytes[series->count - 1] > series->freed_bytes[series->warm])
 			rate -= hw_series_late_slope(series);
@@ -248,7 +254,7 @@ static void find_leak(struct hw_inquiry *inquiry, const struct hw_trend *trends,
 	bool sure = leak->lead.shape == HW_GROWING && leak->lead.falls == 0 &&
 		    leak->lead.confidence >= (hoards ? HW_MEDIUM : HW_HIGH);
 	if (leak->bytes < (sure ? least_bytes / SPOT_DIVISOR : least_bytes) ||
-	    late_shrinking_rate(profile, trends) > 0.6 * leak->bytes_per_second) {
+	    late_shrinking_rate(inquiry, trends) > 0.6 * leak->bytes_per_second) {
 		release_spots(inquiry, HW_LEAK);
 		*leak = (struct group){ .bytes = 0 };
 		hw_profile_series(profile, &leak->series);
@@ -351,10 +357,8 @@ static int judge_spots(struct hw_inquiry *inquiry)
 	for (size_t i = 0; i < profile->spot_count; i++)
 		judge(profile, &profile->spots[i].series,
 		      hw_least_growth_bytes(inquiry) / SPOT_DIVISOR, &trends[i]);
-	if (inquiry->verdict->script.known) {
-		total_series(inquiry, &rest);
-		hw_script_hold_to_total(inquiry, &rest, trends);
-	}
+	if (inquiry->verdict->script.known)
+		hw_script_hold_to_total(inquiry, trends);
 	find_leak(inquiry, trends, &leak);
 	/* JavaScript's sites lag behind its total, so some of a leak is always left over in that.
 	 */

@@ -44,14 +44,23 @@ bool hw_call_is_script(const struct hw_recording *recording, const struct hw_cal
  * kept only if `trusted`, and otherwise returned.
  */
 double hw_script_sweep(const struct hw_script *script, struct hw_series *series, bool trusted);
+/* Fills an empty series with the JavaScript heaps' bytes, swept. Returns as above. */
+double hw_script_sweep_heaps(const struct hw_script *script, struct hw_series *heaps);
+
+enum hw_script_holding {
+	HW_HOLDS_BUFFERS = 1,
+	HW_HOLDS_OBJECTS = 2
+};
+
+/* By spot, what JavaScript allocates there. NULL if there is no memory. */
+uint8_t *hw_script_holdings(const struct hw_profile *profile);
 /* A copy of the profile's spots, each swept. NULL if there is no memory. */
 struct hw_spot_series *hw_script_sweep_spots(const struct hw_inquiry *inquiry);
 /* Sweeps the series of malloc's live bytes, and adds the JavaScript heaps'. Returns as above. */
 double hw_script_sweep_total(const struct hw_script *script, struct hw_series *total);
 
-/* Corrects the spots' trends where the swept total does not bear them out. */
-void hw_script_hold_to_total(const struct hw_inquiry *inquiry, const struct hw_series *total,
-			     struct hw_trend *trends);
+/* Corrects the trends of objects' spots where the heaps' exact size does not bear them out. */
+void hw_script_hold_to_total(const struct hw_inquiry *inquiry, struct hw_trend *trends);
 /* A small Buffer keeps a whole pool alive. Moves the claims on pools to the Buffers that stayed. */
 void hw_script_follow_pools(struct hw_inquiry *inquiry, struct hw_finding *finding);
 /* The evidence and advice for a leak whose first site is JavaScript. */

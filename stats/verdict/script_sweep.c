@@ -11,11 +11,12 @@
 #define TELLING_SHARE 0.1
 /* And how much shows a spot's part in the latest growth. */
 #define RECENT_SHARE 0.3
+#define TORRENT_TURNS 4
 
 /* The points from one full collection to the next. */
 struct cycle {
 	size_t first, past;
-	double rise_bytes, kept_bytes;
+	double rise_bytes, kept_bytes, tooth_bytes;
 };
 
 static size_t find_cycles(const struct hw_script *script, const struct hw_series *series,
@@ -44,6 +45,7 @@ static void level_teeth(struct hw_series *series, struct cycle *cycle)
 		series->variance[point] +=
 			pow(tooth_bytes / (double)(cycle->past - cycle->first + 1), 2);
 	cycle->rise_bytes = y[cycle->past - 1] - y[cycle->first];
+	cycle->tooth_bytes = tooth_bytes;
 }
 
 static void scale_rise(struct hw_series *series, const struct cycle *cycle, double share)
@@ -52,6 +54,37 @@ static void scale_rise(struct hw_series *series, const struct cycle *cycle, doub
 
 	for (size_t point = cycle->first + 1; point < cycle->past; point++)
 		y[point] = y[cycle->first] + share * (y[point] - y[cycle->first]);
+}
+
+/* Under teeth that dwarf it, the shape of a rise cannot be seen, and is taken to be straight. */
+static void straighten(struct hw_series *series, const struct cycle *cycle,
+		       const struct cycle *model)
+{
+	const double *t = series->seconds;
+	double pace = fmax(model->kept_bytes, 0) / fmax(t[model->past] - t[model->first], 1e-6);
+
+	if (cycle->tooth_bytes <= 2 * fabs(model->kept_bytes))
+		return;
+	for (size_t point = cycle->first + 1; point < cycle->past; point++)
+		series->bytes[point] =
+			series->bytes[cycle->first] +
+			fmin(pace * (t[point] - t[cycle->first]), 2 * fmax(model->kept_bytes, 0));
+}
+
+/* The deepest fall of a series whose bytes turn over many times; otherwise 0. */
+static double tooth_of_torrent(const struct hw_series *series)
+{
+	size_t last = series->count - 1;
+	double most_bytes = 0, tooth_bytes = 0;
+
+	for (size_t point = series->warm; point <= last; point++) {
+		most_bytes = fmax(most_bytes, series->bytes[point]);
+		tooth_bytes = fmax(tooth_bytes, most_bytes - series->bytes[point]);
+	}
+	return series->freed_bytes[last] - series->freed_bytes[series->warm] >
+			       TORRENT_TURNS * most_bytes
+		       ? tooth_bytes
+		       : 0;
 }
 
 /* Negative if nothing rose before the last cycle. */
@@ -78,6 +111,12 @@ double hw_script_sweep(const struct hw_script *script, struct hw_series *series,
 
 	if (count == 0)
 		return 0;
+
+	/* Snapshots meet such teeth at any height, and a few bottoms may rise in a row by chance.
+	 */
+	double tooth_bytes = tooth_of_torrent(series);
+	for (size_t point = 0; point < series->count; point++)
+		series->variance[point] += pow(tooth_bytes / 5, 2);
 	for (struct cycle *cycle = cycles; cycle < cycles + count; cycle++)
 		level_teeth(series, cycle);
 	for (struct cycle *cycle = cycles; cycle + 1 < cycles + count; cycle++) {
@@ -86,15 +125,17 @@ double hw_script_sweep(const struct hw_script *script, struct hw_series *series,
 		if (cycle->kept_bytes < cycle->rise_bytes)
 			scale_rise(series, cycle,
 				   fmax(cycle->kept_bytes, 0) / fmax(cycle->rise_bytes, 1));
+		straighten(series, cycle, cycle);
 	}
 
 	double share = latest_share(series, cycles, count - 1);
 	scale_rise(series, &cycles[count - 1], share >= 0 ? share : trusted);
-	return share >= 0 || trusted ? 0 : cycles[count - 1].rise_bytes;
+	if (count > 1)
+		straighten(series, &cycles[count - 1], &cycles[count - 2]);
+	return share >= 0 || trusted ? 0 : fmax(cycles[count - 1].rise_bytes - tooth_bytes, 0);
 }
 
-/* Takes an empty series. */
-static double sweep_heaps(const struct hw_script *script, struct hw_series *heaps)
+double hw_script_sweep_heaps(const struct hw_script *script, struct hw_series *heaps)
 {
 	memcpy(heaps->bytes, script->heap_bytes, sizeof heaps->bytes);
 
@@ -144,17 +185,29 @@ static bool frees_next_to_nothing(const struct hw_series *series)
 	       (series->bytes[last] - series->bytes[series->warm]) / 20;
 }
 
-enum holding {
-	HOLDS_BUFFERS = 1,
-	HOLDS_OBJECTS = 2
-};
+uint8_t *hw_script_holdings(const struct hw_profile *profile)
+{
+	uint8_t *holdings = calloc(profile->attribution->spot_count + 1, sizeof *holdings);
+
+	for (size_t i = 0; holdings && i < profile->source_count; i++) {
+		uint32_t id = profile->sources_in_order[i];
+		const struct hw_recorded_source *source = &profile->recording->sources[id];
+
+		if (hw_call_is_script(profile->recording,
+				      profile->attribution->call_of_stack[source->stack]))
+			holdings[hw_profile_spot_of(profile, id)] |=
+				source->realm == HW_REALM_SCRIPT ? HW_HOLDS_OBJECTS
+								 : HW_HOLDS_BUFFERS;
+	}
+	return holdings;
+}
 
 struct hw_spot_series *hw_script_sweep_spots(const struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	const struct hw_script *script = &inquiry->verdict->script;
 	struct hw_spot_series *spots = calloc(profile->spot_count + 1, sizeof *spots);
-	uint8_t *holdings = calloc(profile->attribution->spot_count + 1, sizeof *holdings);
+	uint8_t *holdings = hw_script_holdings(profile);
 	struct hw_series heaps;
 
 	if (!spots || !holdings) {
@@ -162,24 +215,15 @@ struct hw_spot_series *hw_script_sweep_spots(const struct hw_inquiry *inquiry)
 		free(holdings);
 		return NULL;
 	}
-	for (size_t i = 0; i < profile->source_count; i++) {
-		uint32_t id = profile->sources_in_order[i];
-		const struct hw_recorded_source *source = &profile->recording->sources[id];
-
-		if (hw_call_is_script(profile->recording,
-				      profile->attribution->call_of_stack[source->stack]))
-			holdings[hw_profile_spot_of(profile, id)] |=
-				source->realm == HW_REALM_SCRIPT ? HOLDS_OBJECTS : HOLDS_BUFFERS;
-	}
 	hw_profile_series(profile, &heaps);
-	sweep_heaps(script, &heaps);
+	hw_script_sweep_heaps(script, &heaps);
 	for (size_t i = 0; i < profile->spot_count; i++) {
 		spots[i] = profile->spots[i];
 		double unproven_bytes =
 			hw_script_sweep(script, &spots[i].series, !holdings[spots[i].spot]);
 		if (unproven_bytes == 0 && frees_next_to_nothing(&profile->spots[i].series))
 			spots[i] = profile->spots[i];
-		if (holdings[spots[i].spot] == HOLDS_OBJECTS)
+		if (holdings[spots[i].spot] == HW_HOLDS_OBJECTS)
 			fill_in(script, &heaps, &spots[i].series);
 	}
 	free(holdings);
@@ -192,7 +236,7 @@ double hw_script_sweep_total(const struct hw_script *script, struct hw_series *t
 				   .warm = total->warm,
 				   .seconds = total->seconds };
 	double unproven_bytes =
-		sweep_heaps(script, &heaps) +
+		hw_script_sweep_heaps(script, &heaps) +
 		hw_script_sweep(script, total, script->external_rise_bytes < HW_MIB);
 
 	hw_series_add(total, &heaps, 1);

@@ -1,5 +1,5 @@
 /* V8 counts its heap exactly, while a site's series is sampled, and moves as code is inlined. */
-#include <math.h>
+#include <stdlib.h>
 
 #include "stats/verdict/rules.h"
 
@@ -43,22 +43,31 @@ static void revive(const struct hw_inquiry *inquiry, const struct hw_series *ser
 				    .bytes_per_second = pace };
 }
 
-void hw_script_hold_to_total(const struct hw_inquiry *inquiry, const struct hw_series *total,
-			     struct hw_trend *trends)
+void hw_script_hold_to_total(const struct hw_inquiry *inquiry, struct hw_trend *trends)
 {
 	const struct hw_profile *profile = inquiry->profile;
+	uint8_t *holdings = hw_script_holdings(profile);
 	double bytes_per_second = 0;
+	struct hw_series total;
 
+	if (!holdings)
+		return;
+	hw_profile_series(profile, &total);
+	hw_script_sweep_heaps(&inquiry->verdict->script, &total);
 	for (size_t i = 0; i < profile->spot_count; i++)
-		bytes_per_second +=
-			trends[i].floor == HW_FLOOR_RISING ? trends[i].bytes_per_second : 0;
+		if (holdings[profile->spots[i].spot] == HW_HOLDS_OBJECTS &&
+		    trends[i].floor == HW_FLOOR_RISING)
+			bytes_per_second += trends[i].bytes_per_second;
 
-	bool borne_out = rate_over(total, LATE_SHARE) >= bytes_per_second / 4;
+	bool borne_out = rate_over(&total, LATE_SHARE) >= bytes_per_second / 4;
 	for (size_t i = 0; i < profile->spot_count; i++) {
+		if (holdings[profile->spots[i].spot] != HW_HOLDS_OBJECTS)
+			continue;
 		if (borne_out)
 			revive(inquiry, &profile->spots[i].series,
-			       rate_over(total, LAST_SHARE) - bytes_per_second, &trends[i]);
+			       rate_over(&total, LAST_SHARE) - bytes_per_second, &trends[i]);
 		else if (trends[i].floor == HW_FLOOR_RISING)
 			settle(&trends[i], LATE_SHARE * inquiry->seconds);
 	}
+	free(holdings);
 }

@@ -41,6 +41,7 @@ NODE_SCENARIOS = [
     _scenario("bounded-map", Truth(Cause("cache", "rememberSession"))),
     _scenario("old-garbage", _HEALTHY),
     _scenario("passing-buffers", _HEALTHY),
+    _scenario("many-passing-buffers", Truth(Cause("healthy"), tolerated="churn")),
     _scenario("idle-server", Truth(Cause("healthy"), flow=Flow(steady=True))),
     _scenario("light-server", _HEALTHY),
     _scenario("hot-loop", _CHURN),

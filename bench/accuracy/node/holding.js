@@ -87,6 +87,8 @@ module.exports = {
 
 	"passing-buffers": () => pace(100, () => encodeFrame(65_536)),
 
+	"many-passing-buffers": () => pace(1_500, () => encodeFrame(65_536)),
+
 	"idle-server"() {
 		const server = require("node:http").createServer((_, reply) => reply.end());
 
