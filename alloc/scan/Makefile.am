@@ -2,6 +2,8 @@
 alloc_libinternal_la_SOURCES += \
 	alloc/scan/blocks.c \
 	alloc/scan/blocks.h \
+	alloc/scan/doubt.c \
+	alloc/scan/doubt.h \
 	alloc/scan/halt.c \
 	alloc/scan/halt.h \
 	alloc/scan/leave.c \
@@ -16,6 +18,8 @@ alloc_libinternal_la_SOURCES += \
 	alloc/scan/scan.h \
 	alloc/scan/summary.c \
 	alloc/scan/summary.h \
+	alloc/scan/task.c \
+	alloc/scan/task.h \
 	alloc/scan/glibc.c \
 	alloc/scan/glibc.h \
 	alloc/scan/work.c \

@@ -25,18 +25,22 @@ HW_EXPORT int heapwhy_scan(void)
 struct wait {
 	int64_t start_ns, length_ns, left_ns;
 	int saved_errno;
+	bool is_nested; /* in a handler that interrupted another */
 };
 
 static struct wait begin_wait(int64_t length_ns)
 {
 	HW_STORE(hw_restart_is_callers, false);
-	return (struct wait){ hw_now_ns(), length_ns, length_ns, errno };
+	return (struct wait){ hw_now_ns(), length_ns, length_ns, errno,
+			      HW_SWAP(hw_restart_has_caller, true) };
 }
 
 static bool goes_on(struct wait *wait, int result)
 {
-	if (result >= 0 || errno != EINTR || !HW_SWAP(hw_restart_is_callers, false))
+	if (result >= 0 || errno != EINTR || !HW_SWAP(hw_restart_is_callers, false)) {
+		HW_STORE(hw_restart_has_caller, wait->is_nested);
 		return false;
+	}
 	wait->left_ns = MAX(wait->length_ns - (hw_now_ns() - wait->start_ns), 0);
 	errno = wait->saved_errno;
 	return true;

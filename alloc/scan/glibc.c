@@ -18,7 +18,7 @@ static size_t object_count, deepest_bytes;
 /* From the descriptions that glibc exports for debuggers. Zeros if it has none. */
 static struct {
 	size_t control_bytes, tid_offset, list_offset;
-	uintptr_t used_list, cached_list;
+	uintptr_t used_list, supplied_list, cached_list;
 } glibc;
 
 static int note_variables(struct dl_phdr_info *object, size_t size, void *unused)
@@ -67,6 +67,7 @@ void hw_glibc_inspect(void)
 	glibc.tid_offset = tid[2];
 	glibc.list_offset = list[2];
 	glibc.used_list = *loader + used[2];
+	glibc.supplied_list = *loader + user[2];
 	/* It has no description, and follows the list of stacks that the program supplied. */
 	glibc.cached_list = *loader + user[2] + 2 * sizeof(uintptr_t);
 }
@@ -103,29 +104,49 @@ struct hw_range hw_glibc_stack(const struct hw_work *work, uintptr_t thread_poin
 	return (struct hw_range){ 0 };
 }
 
-static void visit_list(const struct hw_work *work, uintptr_t head, size_t kept_bytes,
-		       hw_ended_visitor *visit, void *context)
-{
-	uintptr_t link = head, header[HEADER_WORDS];
+struct walk {
+	uintptr_t head, link, control;
+	size_t count;
 	int tid;
+};
 
-	for (size_t count = 0; head && count < HW_MOST_THREADS; count++) {
-		if (!hw_work_read(work, link, &link, sizeof link) || link == head)
-			return;
+static struct walk walk_of(uintptr_t head)
+{
+	return (struct walk){ .head = head, .link = head };
+}
 
-		uintptr_t control = link - glibc.list_offset;
-		if (!hw_work_read(work, control, header, sizeof header) || header[0] != control ||
-		    header[2] != control ||
-		    !hw_work_read(work, control + glibc.tid_offset, &tid, sizeof tid))
-			return;
-		if (tid <= 0)
-			visit(context, control, kept_bytes);
-	}
+static bool next_thread(const struct hw_work *work, struct walk *walk)
+{
+	uintptr_t header[HEADER_WORDS];
+
+	if (!walk->head || walk->count++ == HW_MOST_THREADS ||
+	    !hw_work_read(work, walk->link, &walk->link, sizeof walk->link) ||
+	    walk->link == walk->head)
+		return false;
+	walk->control = walk->link - glibc.list_offset;
+	return hw_work_read(work, walk->control, header, sizeof header) &&
+	       header[0] == walk->control && header[2] == walk->control &&
+	       hw_work_read(work, walk->control + glibc.tid_offset, &walk->tid, sizeof walk->tid);
+}
+
+void hw_glibc_visit_running(const struct hw_work *work, hw_running_visitor *visit, void *context)
+{
+	/* The main thread's stack counts as one that the program supplied. */
+	const uintptr_t heads[] = { glibc.supplied_list, glibc.used_list };
+
+	for (size_t i = 0; i < sizeof heads / sizeof *heads; i++)
+		for (struct walk walk = walk_of(heads[i]); next_thread(work, &walk);)
+			if (walk.tid > 0)
+				visit(context, walk.control, walk.tid);
 }
 
 void hw_glibc_visit_ended(const struct hw_work *work, hw_ended_visitor *visit, void *context)
 {
 	/* One that awaits a join has its result there, and one about to start has its argument. */
-	visit_list(work, glibc.used_list, glibc.control_bytes, visit, context);
-	visit_list(work, glibc.cached_list, HEADER_WORDS * sizeof(uintptr_t), visit, context);
+	for (struct walk walk = walk_of(glibc.used_list); next_thread(work, &walk);)
+		if (walk.tid <= 0)
+			visit(context, walk.control, glibc.control_bytes);
+	for (struct walk walk = walk_of(glibc.cached_list); next_thread(work, &walk);)
+		if (walk.tid <= 0)
+			visit(context, walk.control, HEADER_WORDS * sizeof(uintptr_t));
 }

@@ -22,6 +22,9 @@ struct hw_range hw_glibc_storage(uintptr_t thread_pointer);
 /* The whole of its stack, with that storage. Empty for the main thread. */
 struct hw_range hw_glibc_stack(const struct hw_work *work, uintptr_t thread_pointer);
 
+typedef void hw_running_visitor(void *context, uintptr_t thread_pointer, int tid);
+void hw_glibc_visit_running(const struct hw_work *work, hw_running_visitor *visit, void *context);
+
 /* `kept_bytes` from the thread pointer on are all that is still in use. */
 typedef void hw_ended_visitor(void *context, uintptr_t thread_pointer, size_t kept_bytes);
 void hw_glibc_visit_ended(const struct hw_work *work, hw_ended_visitor *visit, void *context);

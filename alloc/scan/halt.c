@@ -10,7 +10,6 @@
 #include "alloc/base/pages.h"
 #include "alloc/sampling/live.h"
 
-#define RED_ZONE_BYTES 128
 /* Tells our signal from any other. */
 #define SENDER_MARK 0x68776879
 
@@ -59,7 +58,7 @@ static void halt(struct hw_halt_slot *slot, uint32_t number, const ucontext_t *c
 		.thread_pointer = (uintptr_t)__builtin_thread_pointer(),
 		.sp = aside_sp
 			      ?: in_call ? sp
-					 : sp - RED_ZONE_BYTES,
+					 : sp - HW_RED_ZONE_BYTES,
 		.on_signal_stack =
 			sp - (uintptr_t)context->uc_stack.ss_sp < context->uc_stack.ss_size,
 		.in_call = in_call,
@@ -86,9 +85,10 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	struct hw_halt_slot *slot = &slots[value % HW_MOST_THREADS];
 	struct hw_system_call call = slot->call;
 	int saved_errno = errno;
+	int64_t start_ns = hw_now_ns();
 	halt(slot, (uint32_t)(value / HW_MOST_THREADS), context);
 	errno = saved_errno;
-	hw_restart(context, &call);
+	hw_restart(context, &call, hw_now_ns() - start_ns);
 }
 
 HW_HIDDEN int hw_halt_run_aside(int (*work)(void), uintptr_t sp);
@@ -200,6 +200,11 @@ const struct hw_halted *hw_halt_answer(const struct hw_halt_slot *slot)
 	uintptr_t answer = HW_LOAD(slot->answer);
 
 	return answer & (ASKED | PUT_OFF) ? NULL : hw_pointer(answer);
+}
+
+const struct hw_halted *hw_halt_view(const struct hw_halt_slot *slot)
+{
+	return slot->watched ? &slot->sleeper : hw_halt_answer(slot);
 }
 
 bool hw_halt_was_put_off(const struct hw_halt_slot *slot)

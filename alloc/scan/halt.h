@@ -12,6 +12,7 @@
 #define HW_HALT_SIGNAL 33
 #define HW_HALT_SIGNAL_BIT (UINT64_C(1) << (HW_HALT_SIGNAL - 1))
 #define HW_MOST_THREADS 32768
+#define HW_RED_ZONE_BYTES 128
 
 /* As the kernel has it. glibc's sigaction refuses our signal. */
 struct hw_signal_action {
@@ -33,7 +34,11 @@ struct hw_halted {
 struct hw_halt_slot {
 	int tid;
 	bool ended, spared;
-	bool stuck; /* asleep in the allocator, perhaps for a lock that a halted thread has */
+	bool stuck;   /* asleep in the allocator, perhaps for a lock that a halted thread has */
+	bool watched; /* spared, but seen from outside as `sleeper` for as long as it sleeps */
+	struct hw_halted sleeper;
+	uint64_t switch_count; /* off a CPU, as of `looked_ns` */
+	int64_t looked_ns;
 	struct hw_system_call call;
 	uintptr_t answer; /* read it through the functions below */
 };
@@ -44,6 +49,8 @@ struct hw_halt_slot *hw_halt_begin(void);
 int hw_halt_ask(struct hw_halt_slot *slot);
 /* NULL until it has halted. */
 const struct hw_halted *hw_halt_answer(const struct hw_halt_slot *slot);
+/* The same, or what is seen of one that is watched. */
+const struct hw_halted *hw_halt_view(const struct hw_halt_slot *slot);
 /* It was in the allocator, and must be asked again. */
 bool hw_halt_was_put_off(const struct hw_halt_slot *slot);
 /* Also for a child of fork. */

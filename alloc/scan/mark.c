@@ -127,7 +127,7 @@ static void take_vectors(struct marker *marker, const ucontext_t *context)
 
 static void take_registers(struct marker *marker, const struct hw_halt_slot *slot)
 {
-	const struct hw_halted *thread = hw_halt_answer(slot);
+	const struct hw_halted *thread = hw_halt_view(slot);
 	const struct hw_area area = { .root = hw_roots_of_thread(slot) };
 
 	if (!thread)
@@ -135,6 +135,8 @@ static void take_registers(struct marker *marker, const struct hw_halt_slot *slo
 	marker->area = &area;
 	/* A coroutine's stack may be a block. */
 	take_roots(marker, &thread->sp, sizeof thread->sp, 0);
+	if (slot->watched)
+		take_roots(marker, slot->call.arguments, sizeof slot->call.arguments, 0);
 	if (thread->context)
 		take_roots(marker, thread->context->uc_mcontext.gregs,
 			   (REG_RIP + 1) * sizeof(greg_t), 0);

@@ -1,11 +1,9 @@
 #include "alloc/scan/restart.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <linux/futex.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,7 +14,7 @@
 #define MOVE_TO_EAX 0xb8
 #define SET_UP_BYTES 32
 
-__thread bool hw_restart_is_callers;
+__thread bool hw_restart_has_caller, hw_restart_is_callers;
 
 enum remedy {
 	LEAVE_INTERRUPTED,
@@ -30,26 +28,6 @@ enum interruption {
 	RESTARTING_HANDLER,
 	INTERRUPTING_HANDLER
 };
-
-bool hw_restart_would_cut(const struct hw_system_call *call)
-{
-	switch (call->number) {
-	case SYS_write:
-	case SYS_sendto:
-		return call->arguments[2] > PIPE_BUF;
-	case SYS_writev:
-	case SYS_sendmsg:
-	case SYS_sendmmsg:
-	case SYS_sendfile:
-		return true;
-	case SYS_recvfrom:
-		return call->arguments[3] & MSG_WAITALL;
-	case SYS_recvmsg:
-		return call->arguments[2] & MSG_WAITALL;
-	default:
-		return false;
-	}
-}
 
 static bool is_syscall_instruction(greg_t address)
 {
@@ -109,7 +87,7 @@ static bool is_transfer(long number)
 	static const long transfers[] = { SYS_read,     SYS_readv,    SYS_write,   SYS_writev,
 					  SYS_recvfrom, SYS_recvmsg,  SYS_sendto,  SYS_sendmsg,
 					  SYS_recvmmsg, SYS_sendmmsg, SYS_connect, SYS_accept,
-					  SYS_accept4 };
+					  SYS_accept4,  SYS_preadv2 };
 
 	for (size_t i = 0; i < sizeof transfers / sizeof *transfers; i++)
 		if (number == transfers[i])
@@ -131,9 +109,8 @@ static enum remedy remedy_for(long number, const greg_t *registers)
 									   : CALL_AGAIN;
 	case SYS_epoll_wait:
 	case SYS_epoll_pwait:
-		return (int)registers[REG_R10] <= 0 ? CALL_AGAIN : TELL_CALLER;
 	case SYS_rt_sigtimedwait:
-		return registers[REG_RDX] ? TELL_CALLER : CALL_AGAIN;
+		return hw_restart_has_caller ? TELL_CALLER : CALL_AGAIN;
 	/* The first three have written the time left into their arguments. */
 	case SYS_select:
 	case SYS_pselect6:
@@ -143,10 +120,13 @@ static enum remedy remedy_for(long number, const greg_t *registers)
 	case SYS_msgrcv:
 	case SYS_msgsnd:
 	case SYS_semop:
+	/* These and a socket's timeout begin anew, so only one that has just begun is signalled. */
 	case SYS_semtimedop:
+	case SYS_epoll_pwait2:
+	case SYS_io_getevents:
+	case SYS_io_uring_enter:
 		return CALL_AGAIN;
 	default:
-		/* On a socket with a timeout. Late is better than failed. */
 		return is_transfer(number) ? CALL_AGAIN : LEAVE_INTERRUPTED;
 	}
 }
@@ -181,7 +161,24 @@ static enum interruption pending_interruption(const ucontext_t *context)
 	return worst;
 }
 
-static void wind_back(ucontext_t *context, const struct hw_system_call *seen)
+/* The time left that select and ppoll wrote back is that before the pause. */
+static void deduct_pause(long number, const greg_t *registers, int64_t paused_ns)
+{
+	int64_t unit_ns = number == SYS_select ? 1000 : 1;
+	struct timespec *left =
+		hw_pointer((uintptr_t)registers[number == SYS_ppoll ? REG_RDX : REG_R8]);
+
+	if ((number != SYS_select && number != SYS_pselect6 && number != SYS_ppoll) || !left ||
+	    left->tv_sec > INT32_MAX)
+		return;
+
+	int64_t left_ns = MAX(left->tv_sec * HW_SECOND + left->tv_nsec * unit_ns - paused_ns, 0);
+	/* The kernel writes there first, since the caller's memory may be read-only. */
+	if (syscall(SYS_clock_gettime, CLOCK_MONOTONIC, left) == 0)
+		*left = (struct timespec){ left_ns / HW_SECOND, left_ns % HW_SECOND / unit_ns };
+}
+
+static void wind_back(ucontext_t *context, const struct hw_system_call *seen, int64_t paused_ns)
 {
 	greg_t *registers = context->uc_mcontext.gregs;
 	long number = number_of(registers, seen);
@@ -190,20 +187,21 @@ static void wind_back(ucontext_t *context, const struct hw_system_call *seen)
 	hw_restart_is_callers = remedy == TELL_CALLER;
 	if (remedy != CALL_AGAIN && remedy != CONTINUE_CALL)
 		return;
+	deduct_pause(number, registers, paused_ns);
 	registers[REG_RAX] = remedy == CONTINUE_CALL && hw_leave_is_possible(context)
 				     ? SYS_restart_syscall
 				     : number;
 	registers[REG_RIP] -= SYSCALL_BYTES;
 }
 
-void hw_restart(ucontext_t *context, const struct hw_system_call *seen)
+void hw_restart(ucontext_t *context, const struct hw_system_call *seen, int64_t paused_ns)
 {
 	greg_t *registers = context->uc_mcontext.gregs;
 	int saved_errno = errno;
 
 	if (registers[REG_RAX] == -EINTR && has_returned(registers)) {
 		if (pending_interruption(context) == NO_HANDLER)
-			wind_back(context, seen);
+			wind_back(context, seen, paused_ns);
 	} else if (was_wound_back(registers) && can_be_interrupted(registers) &&
 		   pending_interruption(context) == INTERRUPTING_HANDLER) {
 		registers[REG_RAX] = -EINTR;

@@ -15,11 +15,11 @@ struct hw_system_call {
 	uint64_t arguments[6], sp, pc;
 };
 
+/* Set within a wrapper that can go on with a wait for the time that is left. */
+extern HW_HIDDEN __thread bool hw_restart_has_caller;
 /* Set when only our signal ended a wait whose time left is known to the caller alone. */
 extern HW_HIDDEN __thread bool hw_restart_is_callers;
 
-/* Whether a signal might make it return with part of its work done, which cannot be hidden. */
-bool hw_restart_would_cut(const struct hw_system_call *call);
 bool hw_restart_was_in_call(const ucontext_t *context);
 /* The last thing that the handler does. Keeps errno, and may leave the handler for it. */
-void hw_restart(ucontext_t *context, const struct hw_system_call *seen);
+void hw_restart(ucontext_t *context, const struct hw_system_call *seen, int64_t paused_ns);

@@ -183,9 +183,9 @@ static void trim_main_stack(const struct hw_world *world, struct hw_area *area)
 	area->root = HW_ROOT_MAIN_STACK;
 	for (const struct hw_halt_slot *slot = world->slots;
 	     slot < world->slots + world->slot_count; slot++)
-		if (runs_within(hw_halt_answer(slot), area->start, area->end) &&
+		if (runs_within(hw_halt_view(slot), area->start, area->end) &&
 		    hw_roots_of_thread(slot) == HW_ROOT_MAIN_STACK)
-			area->start = hw_halt_answer(slot)->sp;
+			area->start = hw_halt_view(slot)->sp;
 }
 
 /* A line is "START-END PERMISSIONS OFFSET DEVICE INODE NAME". */
@@ -234,8 +234,8 @@ int hw_roots_find(struct hw_roots *roots, struct hw_work *work, struct hw_blocks
 	leave_out_library(&search, hw_backend.mallocx);
 	for (const struct hw_halt_slot *slot = world->slots;
 	     slot < world->slots + world->slot_count; slot++)
-		if (hw_halt_answer(slot))
-			add_thread(&search, slot, hw_halt_answer(slot));
+		if (hw_halt_view(slot))
+			add_thread(&search, slot, hw_halt_view(slot));
 	hw_glibc_visit_ended(work, add_ended_thread, &search);
 	add_own_libraries(&search, ranges, range_count);
 

@@ -20,6 +20,11 @@
 #define LEAST_GROWTH_BYTES (16 << 20)
 /* For the threads to stop, in all tries together. */
 #define PATIENCE_NS (2 * HW_SECOND)
+/* A try that a waking thread spoilt is repeated, while the pauses add up to less than this. */
+#define LONGEST_SPOILT_NS (HW_SECOND / 2)
+#define MOST_SPOILT_TRIES 3
+/* /proc does not show them. */
+#define CALLEE_SAVED_REGISTERS 6
 #define MOST_BLOCKS 100000000
 #define WORK_BYTES_A_BLOCK 32
 #define WORK_BYTES (4 << 20)
@@ -36,6 +41,7 @@ static struct {
 	uint64_t most_active_bytes, written_bytes;
 	size_t too_many_blocks;
 	bool out_of_room;
+	bool stirred; /* a watched thread woke during the last try, which left blocks unreached */
 } state;
 
 static int64_t busy_until_ns;
@@ -123,6 +129,7 @@ void hw_scan_open(bool afresh)
 	}
 	/* Now, since a host that drops privileges or changes root can open them no more. */
 	state.work.memory = open("/proc/thread-self/mem", O_RDONLY | O_CLOEXEC);
+	state.world.work = &state.work;
 	state.world.tasks = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
@@ -158,28 +165,41 @@ static int mark_while_stopped(struct hw_blocks *blocks, struct hw_marks *marks, 
 
 	/* Beforehand, because a stopped thread may hold their lock. */
 	size_t range_count = hw_ranges_copy(ranges);
-	int64_t start_ns = hw_now_ns();
-	int error = hw_world_stop(&state.world, stop_by_ns)
+	int64_t start_ns = hw_now_ns(),
+		vigil_ns = state.stirred ? (int64_t)row[HW_SCAN_PAUSE_US] * 1000 : 0;
+	int error = hw_world_stop(&state.world, stop_by_ns, vigil_ns)
 			    ?: hw_blocks_index(blocks, work)
 			    ?: hw_marks_open(marks, work, blocks)
 			    ?: hw_roots_find(&roots, work, blocks, &state.world, ranges, range_count)
 			    ?: hw_mark(marks, work, blocks, &roots, &state.world);
 	/* If recording has stopped, the table has missed some frees. */
 	error = error ?: HW_LOAD(hw_tracking) ? 0 : -ECANCELED;
+	state.stirred = !error && marks->reachable_count < blocks->count &&
+			!hw_world_kept_still(&state.world);
 	int64_t pause_ns = hw_now_ns() - start_ns;
 	row[HW_SCAN_PAUSE_US] += (uint64_t)pause_ns / 1000;
 	/* The recording's clock stood still too, or the pause would look like a plateau. */
 	HW_ADD(hw_sampler_origin_ns, pause_ns);
 	hw_world_resume();
-	row[HW_SCAN_THREADS] = state.world.halted_count + state.world.spared_count;
+	row[HW_SCAN_THREADS] =
+		state.world.halted_count + state.world.watched_count + state.world.spared_count;
 	return error;
 }
 
-static enum hw_scan_outcome outcome_of(int error)
+/* A scan that is in doubt anyway calls nothing lost. */
+static size_t unseen_registers(void)
+{
+	return state.world.spared_count || state.stirred
+		       ? 0
+		       : state.world.watched_count * CALLEE_SAVED_REGISTERS;
+}
+
+static enum hw_scan_outcome outcome_of(int error, bool is_all_in_doubt)
 {
 	switch (error) {
 	case 0:
-		return state.world.spared_count                          ? HW_SCAN_THREAD_UNSEEN
+		return state.world.spared_count || state.stirred || is_all_in_doubt
+			       ? HW_SCAN_THREAD_UNSEEN
 		       : inherited_a_pause || hw_sampler_paused_ns() > 0 ? HW_SCAN_BLOCKS_UNSEEN
 									 : HW_SCAN_COMPLETE;
 	case -EAGAIN:
@@ -200,7 +220,7 @@ static enum hw_scan_outcome scan(struct hw_journal *journal, uint64_t most_bytes
 {
 	struct hw_blocks blocks;
 	struct hw_marks marks;
-	struct hw_summary summary;
+	struct hw_summary summary = { 0 };
 	int error = -EAGAIN;
 
 	if (!exclude_unloading())
@@ -209,21 +229,27 @@ static enum hw_scan_outcome scan(struct hw_journal *journal, uint64_t most_bytes
 	state.work.deadline_ns = start_ns + (row[HW_SCAN_OCCASION] == HW_SCAN_ON_SCHEDULE
 						     ? LONGEST_PAUSE_NS
 						     : LONGEST_AWAITED_PAUSE_NS);
+	state.stirred = false;
 	for (int64_t tries = 0; error == -EAGAIN && hw_now_ns() < start_ns + PATIENCE_NS; tries++) {
 		/* The threads of the last try must get out of each other's way. */
 		if (tries > 0)
 			hw_sleep_ns(tries * HW_MS);
 		hw_work_release(&state.work);
 		error = mark_while_stopped(&blocks, &marks, start_ns + PATIENCE_NS, row);
+		if (state.stirred && !state.world.spared_count && tries + 1 < MOST_SPOILT_TRIES &&
+		    hw_now_ns() < start_ns + LONGEST_SPOILT_NS)
+			error = -EAGAIN;
 	}
-	error = error ?: hw_summarise(&summary, &state.work, &blocks, &marks);
+	error = error ?: hw_summarise(&summary, &state.work, &blocks, &marks, unseen_registers());
 	if (!error) {
 		hw_scan_write_details(journal, &summary, most_bytes);
 		memcpy(row + HW_SCAN_TOTALS, summary.totals, sizeof summary.totals);
+		row[HW_SCAN_DOUBTFUL_BYTES] = summary.doubtful.bytes;
+		row[HW_SCAN_DOUBTFUL_BLOCKS] = summary.doubtful.blocks;
 	}
 	HW_STORE(scanning, false);
 	hw_work_release(&state.work);
-	return outcome_of(error);
+	return outcome_of(error, summary.is_all_in_doubt);
 }
 
 static enum hw_scan_outcome scan_if_possible(struct hw_journal *journal,

@@ -5,6 +5,7 @@
 
 #include "alloc/mappings/owners.h"
 #include "alloc/sampling/sources.h"
+#include "alloc/scan/doubt.h"
 
 #define MOST_LINKS (UINT32_C(1) << 19)
 /* So many root words that point to one source's blocks are told apart, whatever they retain. */
@@ -143,7 +144,7 @@ static void take_block(struct summer *summer, const struct hw_blocks *blocks,
 }
 
 int hw_summarise(struct hw_summary *summary, struct hw_work *work, const struct hw_blocks *blocks,
-		 const struct hw_marks *marks)
+		 const struct hw_marks *marks, size_t unseen_registers)
 {
 	struct summer summer = { .summary = summary, .most_links = 2 };
 	uint32_t source_count = hw_sources_count() + 1;
@@ -164,7 +165,11 @@ int hw_summarise(struct hw_summary *summary, struct hw_work *work, const struct 
 		return -ENOMEM;
 	summary->groups->seed.root = HW_ROOT_NONE;
 	weigh(blocks, marks);
-	for (uint32_t place = 0; place < blocks->count; place++)
+
+	uint32_t sure_count = unseen_registers
+				      ? hw_doubt_set_aside(summary, blocks, marks, unseen_registers)
+				      : blocks->count;
+	for (uint32_t place = 0; place < sure_count; place++)
 		take_block(&summer, blocks, marks, place);
 	return 0;
 }

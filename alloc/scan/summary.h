@@ -30,10 +30,14 @@ struct hw_source_fates {
 	struct hw_tally fates[HW_FATES];
 	uint64_t seeded_bytes; /* retained by those of its blocks that a root points to */
 	uint32_t seed_count, group;
+	uint64_t doubtful_bytes;
+	struct hw_tally heads; /* its directly lost blocks, with the bytes that hang from them */
 };
 
 struct hw_summary {
 	struct hw_tally totals[HW_FATES];
+	struct hw_tally doubtful; /* in no fate: an unseen register may hold them */
+	bool is_all_in_doubt;     /* so that the fates are those of a scan with a thread unseen */
 	struct hw_source_fates *sources;
 	struct hw_group *groups; /* the first is that of the lost */
 	struct hw_link *links;   /* from 1 */
@@ -42,4 +46,4 @@ struct hw_summary {
 
 /* Spoils the blocks' addresses. Returns 0 or -ENOMEM. */
 int hw_summarise(struct hw_summary *summary, struct hw_work *work, const struct hw_blocks *blocks,
-		 const struct hw_marks *marks);
+		 const struct hw_marks *marks, size_t unseen_registers);

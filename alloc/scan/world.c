@@ -2,97 +2,85 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "alloc/base/lines.h"
 #include "alloc/base/lock.h"
+#include "alloc/scan/glibc.h"
+#include "alloc/scan/task.h"
 
 /* A thread that is spared may well move on within this. */
 #define GRACE_NS (10 * HW_MS)
 #define LONGEST_NAP_NS HW_MS
 #define LONGEST_BLOCKED_NS (100 * HW_MS)
+/* A timeout that is no older than this may begin again. */
+#define FRESH_NS (3 * HW_MS)
 #define MOST_STUCK_ROUNDS 16
 
-struct status {
-	char state;
-	uint64_t blocked, pending;
-};
-
-static int read_task_file(const struct hw_world *world, int tid, const char *name,
-			  hw_line_visitor *visit, void *context)
-{
-	char path[32];
-
-	snprintf(path, sizeof path, "%d/%s", tid, name);
-	int file = openat(world->tasks, path, O_RDONLY | O_CLOEXEC);
-	if (file < 0)
-		return -errno;
-	/* One read. A second would sample the thread again. */
-	int error = hw_lines_read_some(file, 0, visit, context);
-	close(file);
-	return error == -E2BIG ? 0 : error;
-}
-
-static void take_status(void *context, char *line)
-{
-	struct status *status = context;
-
-	if (strncmp(line, "State:\t", 7) == 0)
-		status->state = line[7];
-	else if (strncmp(line, "SigBlk:\t", 8) == 0)
-		status->blocked = strtoull(line + 8, NULL, 16);
-	else if (strncmp(line, "SigPnd:\t", 8) == 0)
-		status->pending = strtoull(line + 8, NULL, 16);
-}
-
-/* "NUMBER ARGUMENT... SP PC", or "-1 SP PC", or "running". */
-static void take_call(void *context, char *line)
-{
-	struct hw_system_call *call = context;
-	char *at;
-	long number = strtol(line, &at, 10);
-
-	if (at == line || number < 0)
-		return;
-	for (size_t i = 0; i < 6; i++)
-		call->arguments[i] = strtoull(at, &at, 16);
-	call->sp = strtoull(at, &at, 16);
-	call->pc = strtoull(at, &at, 16);
-	call->number = number;
-}
-
-static bool has_ended(const struct hw_world *world, int tid, struct status *status)
-{
-	int error = read_task_file(world, tid, "status", take_status, status);
-
-	return error == -ENOENT || error == -ESRCH || status->state == 'Z' || status->state == 'X';
-}
-
-static bool holds_signal_back(const struct status *status)
+static bool holds_signal_back(const struct hw_task_status *status)
 {
 	return status->blocked & status->pending & HW_HALT_SIGNAL_BIT;
 }
 
+/* Whether one of our thread-local flags is set in another thread, or cannot be read. */
+static bool may_be_set(const struct hw_world *world, const struct hw_halt_slot *slot,
+		       const void *own)
+{
+	uintptr_t depth = (uintptr_t)__builtin_thread_pointer() - (uintptr_t)own;
+	char value;
+
+	return !hw_work_read(world->work, slot->sleeper.thread_pointer - depth, &value, 1) || value;
+}
+
+static enum hw_harm harm_to(const struct hw_world *world, const struct hw_halt_slot *slot)
+{
+	enum hw_harm harm = hw_task_harm(world->tasks, slot->tid, &slot->call);
+
+	if (harm != HW_RESTARTS_UNLESS_WRAPPED)
+		return harm;
+	return slot->sleeper.thread_pointer && may_be_set(world, slot, &hw_restart_has_caller)
+		       ? HW_HARMLESS
+		       : HW_RESTARTS_TIMEOUT;
+}
+
+/* Whether it is to be left asleep. */
+static bool watch(const struct hw_world *world, struct hw_halt_slot *slot,
+		  const struct hw_task_status *status)
+{
+	enum hw_harm harm = status->state == 'S' ? harm_to(world, slot) : HW_HARMLESS;
+	bool is_fresh = status->switch_count != slot->switch_count &&
+			hw_now_ns() - slot->looked_ns < FRESH_NS;
+
+	if (harm == HW_HARMLESS || (harm == HW_RESTARTS_TIMEOUT && is_fresh))
+		return false;
+	slot->sleeper.sp = slot->call.sp - HW_RED_ZONE_BYTES;
+	slot->watched = slot->sleeper.thread_pointer && !may_be_set(world, slot, &hw_thread.busy) &&
+			!may_be_set(world, slot, &hw_thread.resizing);
+	return true;
+}
+
 static void approach(const struct hw_world *world, struct hw_halt_slot *slot)
 {
-	struct status status = { 0 };
+	struct hw_task_status status;
+	int64_t now_ns = hw_now_ns();
 
-	slot->call.number = -1;
-	slot->ended = has_ended(world, slot->tid, &status);
-	read_task_file(world, slot->tid, "syscall", take_call, &slot->call);
+	slot->ended = hw_task_has_ended(world->tasks, slot->tid, &status);
+	slot->call = hw_task_call(world->tasks, slot->tid);
+	if (status.state == 'R' && slot->call.number >= 0)
+		slot->ended = hw_task_has_ended(world->tasks, slot->tid, &status);
 	/* The kernel's workers for io_uring are listed too, and run none of the host's code. */
 	slot->ended |= slot->call.number >= 0 && !slot->call.sp && !slot->call.pc;
 	slot->stuck = status.state == 'S' && hw_halt_was_put_off(slot);
+	slot->watched = false;
 	/* One that is awake with every signal blocked is likely starting, ending or in our handler.
 	 */
-	bool sleeps_undisturbed = status.state == 'S' && (status.blocked & HW_HALT_SIGNAL_BIT ||
-							  hw_restart_would_cut(&slot->call));
-	slot->spared = !slot->ended && (sleeps_undisturbed || holds_signal_back(&status));
+	slot->spared =
+		!slot->ended && (watch(world, slot, &status) || holds_signal_back(&status) ||
+				 (status.state == 'S' && status.blocked & HW_HALT_SIGNAL_BIT));
+	slot->switch_count = status.switch_count;
+	slot->looked_ns = now_ns;
 	if (slot->ended || slot->spared)
 		return;
 
@@ -108,6 +96,26 @@ static bool is_known(const struct hw_world *world, int tid, size_t *next)
 		if (world->slots[(*next)++ % world->slot_count].tid == tid)
 			return true;
 	return false;
+}
+
+struct roll_call {
+	const struct hw_world *world;
+	size_t last; /* the slot that matched before */
+};
+
+/* glibc lists the newest thread first, and /proc the oldest. */
+static void note_thread_pointer(void *context, uintptr_t thread_pointer, int tid)
+{
+	struct roll_call *call = context;
+	size_t count = call->world->slot_count;
+
+	for (size_t tried = 0; tried < count; tried++) {
+		call->last = (call->last + count - 1) % count;
+		if (call->world->slots[call->last].tid == tid) {
+			call->world->slots[call->last].sleeper.thread_pointer = thread_pointer;
+			return;
+		}
+	}
 }
 
 /* Returns how many there were, or a negative errno. */
@@ -132,19 +140,23 @@ static int approach_new_threads(struct hw_world *world)
 				continue;
 			if (world->slot_count == HW_MOST_THREADS)
 				return -E2BIG;
-			world->slots[world->slot_count] = (struct hw_halt_slot){ .tid = tid };
-			approach(world, &world->slots[world->slot_count++]);
+			world->slots[world->slot_count++] = (struct hw_halt_slot){ .tid = tid };
 		}
 	}
+	if (world->slot_count > known_count)
+		hw_glibc_visit_running(world->work, note_thread_pointer,
+				       &(struct roll_call){ world, 0 });
+	for (size_t i = known_count; i < world->slot_count; i++)
+		approach(world, &world->slots[i]);
 	/* A listing may be cut short by a thread's end, or be of another pid namespace. */
 	return saw_self ? (int)(world->slot_count - known_count) : -EAGAIN;
 }
 
 static void look_again(const struct hw_world *world, struct hw_halt_slot *slot, int64_t waited_ns)
 {
-	struct status status = { 0 };
+	struct hw_task_status status;
 
-	slot->ended = has_ended(world, slot->tid, &status);
+	slot->ended = hw_task_has_ended(world->tasks, slot->tid, &status);
 	slot->spared = !slot->ended && waited_ns > LONGEST_BLOCKED_NS && holds_signal_back(&status);
 }
 
@@ -153,7 +165,7 @@ static size_t follow_up(struct hw_world *world, int64_t waited_ns)
 {
 	size_t awaited = 0;
 
-	world->halted_count = world->spared_count = world->stuck_count = 0;
+	world->halted_count = world->spared_count = world->watched_count = world->stuck_count = 0;
 	for (struct hw_halt_slot *slot = world->slots; slot < world->slots + world->slot_count;
 	     slot++) {
 		if (slot->ended)
@@ -166,19 +178,23 @@ static size_t follow_up(struct hw_world *world, int64_t waited_ns)
 		bool halted = hw_halt_answer(slot),
 		     is_awaited = !halted && !slot->spared && !slot->ended;
 		world->halted_count += halted;
-		world->spared_count += slot->spared && !halted;
+		slot->watched &= !halted;
+		world->watched_count += slot->watched;
+		world->spared_count += slot->spared && !slot->watched && !halted;
 		world->stuck_count += slot->stuck && is_awaited;
 		awaited += is_awaited;
 	}
 	return awaited;
 }
 
-int hw_world_stop(struct hw_world *world, int64_t deadline_ns)
+int hw_world_stop(struct hw_world *world, int64_t deadline_ns, int64_t vigil_ns)
 {
 	int64_t start_ns = hw_now_ns();
 	unsigned stuck_rounds = 0;
 
-	*world = (struct hw_world){ .tasks = world->tasks, .slots = hw_halt_begin() };
+	*world = (struct hw_world){ .tasks = world->tasks,
+				    .work = world->work,
+				    .slots = hw_halt_begin() };
 	if (!world->slots)
 		return -ENOTSUP;
 	for (int64_t waited_ns = 0; start_ns + waited_ns < deadline_ns;
@@ -191,11 +207,30 @@ int hw_world_stop(struct hw_world *world, int64_t deadline_ns)
 			break;
 		if (added < 0 && added != -EAGAIN)
 			return added;
-		if (!awaited && !added && (!world->spared_count || waited_ns >= GRACE_NS))
+		if (!awaited && !added && (!world->spared_count || waited_ns >= GRACE_NS) &&
+		    (!world->watched_count || waited_ns >= vigil_ns))
 			return 0;
 		hw_sleep_ns(MIN(waited_ns / 8 + 10000, LONGEST_NAP_NS));
 	}
 	return -EAGAIN;
+}
+
+bool hw_world_kept_still(const struct hw_world *world)
+{
+	for (const struct hw_halt_slot *slot = world->slots;
+	     slot < world->slots + world->slot_count; slot++) {
+		if (!slot->watched)
+			continue;
+
+		/* The call first: the kernel shows one only once the thread's switch is counted. */
+		struct hw_system_call call = hw_task_call(world->tasks, slot->tid);
+		struct hw_task_status status;
+		if (memcmp(&call, &slot->call, sizeof call) != 0 ||
+		    hw_task_has_ended(world->tasks, slot->tid, &status) ||
+		    status.switch_count != slot->switch_count)
+			return false;
+	}
+	return true;
 }
 
 void hw_world_resume(void)

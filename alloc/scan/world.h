@@ -4,16 +4,24 @@
  */
 #pragma once
 #include "alloc/scan/halt.h"
+#include "alloc/scan/work.h"
 
 struct hw_world {
 	int tasks; /* /proc/self/task, open */
+	const struct hw_work *work;
 	struct hw_halt_slot *slots;
 	size_t slot_count;
 	size_t halted_count;
-	size_t spared_count; /* asleep where a signal would do harm, or cannot reach */
+	size_t watched_count; /* asleep where a signal would do harm */
+	size_t spared_count;  /* neither halted nor watched */
 	size_t stuck_count;
 };
 
-/* Returns 0; -EAGAIN if it is worth trying again; or another negative errno. Resume either way. */
-int hw_world_stop(struct hw_world *world, int64_t deadline_ns);
+/*
+ * Waits up to `vigil_ns` for watched threads to wake, which is when they can be halted. Returns 0;
+ * -EAGAIN if it is worth trying again; or another negative errno. Resume either way.
+ */
+int hw_world_stop(struct hw_world *world, int64_t deadline_ns, int64_t vigil_ns);
+/* Whether every watched thread has slept since. */
+bool hw_world_kept_still(const struct hw_world *world);
 void hw_world_resume(void);

@@ -73,7 +73,7 @@ static uint64_t weight_of(const struct hw_source_fates *source)
 {
 	const struct hw_tally *fates = source->fates;
 
-	return fates[HW_REACHABLE].bytes + fates[HW_REACHABLE].blocks +
+	return fates[HW_REACHABLE].bytes + fates[HW_REACHABLE].blocks + source->doubtful_bytes +
 	       64 * (fates[HW_LOST].bytes + fates[HW_LOST].blocks +
 		     fates[HW_INDIRECTLY_LOST].bytes + fates[HW_INDIRECTLY_LOST].blocks);
 }
@@ -94,6 +94,7 @@ static void write_sources(struct hw_journal *journal, const struct hw_summary *s
 			continue;
 		row[0] = number_of_source(id) - 1;
 		memcpy(row + 1, summary->sources[id].fates, sizeof summary->sources[id].fates);
+		row[HW_SCAN_SOURCE_DOUBTFUL_BYTES] = summary->sources[id].doubtful_bytes;
 		add_row(&batch, row);
 	}
 	flush(&batch);

@@ -10,7 +10,7 @@
 
 enum hw_scan_part {
 	HW_SCAN_SUMMARY, /* one row of hw_scan_column */
-	HW_SCAN_SOURCES, /* a source, then bytes and blocks for each hw_fate */
+	HW_SCAN_SOURCES, /* a source, then bytes and blocks for each hw_fate, then doubtful bytes */
 	HW_SCAN_LINKS,   /* hw_link_column */
 };
 
@@ -22,7 +22,9 @@ enum hw_fate {
 	HW_FATES
 };
 
-#define HW_SCAN_SOURCE_COLUMNS (1 + 2 * HW_FATES)
+/* Doubtful blocks have no fate: a sleeping thread's unseen registers may hold them. */
+#define HW_SCAN_SOURCE_DOUBTFUL_BYTES (1 + 2 * HW_FATES)
+#define HW_SCAN_SOURCE_COLUMNS (HW_SCAN_SOURCE_DOUBTFUL_BYTES + 1)
 
 enum hw_scan_column {
 	HW_SCAN_AGE_US, /* that of the snapshot just before it */
@@ -31,7 +33,9 @@ enum hw_scan_column {
 	HW_SCAN_PAUSE_US,
 	HW_SCAN_THREADS,
 	HW_SCAN_TOTALS, /* bytes and blocks for each hw_fate */
-	HW_SCAN_COLUMNS = HW_SCAN_TOTALS + 2 * HW_FATES
+	HW_SCAN_DOUBTFUL_BYTES = HW_SCAN_TOTALS + 2 * HW_FATES, /* a row may end before this */
+	HW_SCAN_DOUBTFUL_BLOCKS,
+	HW_SCAN_COLUMNS
 };
 
 enum hw_scan_occasion {

@@ -49,7 +49,7 @@ static bool read_summary(struct rows *rows, struct hw_scan *scan)
 {
 	uint64_t row[MOST_COLUMNS];
 
-	if (rows->columns < HW_SCAN_COLUMNS || !next_row(rows, row) ||
+	if (rows->columns < HW_SCAN_DOUBTFUL_BYTES || !next_row(rows, row) ||
 	    row[HW_SCAN_OCCASION] >= HW_SCAN_OCCASIONS || row[HW_SCAN_OUTCOME] >= HW_SCAN_OUTCOMES)
 		return false;
 	*scan = (struct hw_scan){
@@ -58,6 +58,8 @@ static bool read_summary(struct rows *rows, struct hw_scan *scan)
 		.threads = (double)row[HW_SCAN_THREADS],
 		.occasion = (enum hw_scan_occasion)row[HW_SCAN_OCCASION],
 		.outcome = (enum hw_scan_outcome)row[HW_SCAN_OUTCOME],
+		.doubtful = { (double)row[HW_SCAN_DOUBTFUL_BYTES],
+			      (double)row[HW_SCAN_DOUBTFUL_BLOCKS] },
 	};
 	hw_fates_add(scan->totals, row + HW_SCAN_TOTALS);
 	return true;

@@ -12,6 +12,8 @@ struct hw_scan {
 	enum hw_scan_occasion occasion;
 	enum hw_scan_outcome outcome;
 	struct hw_amount totals[HW_FATES];
+	struct hw_amount
+		doubtful; /* in none of those: a sleeping thread's registers may hold them */
 	struct hw_cursor details; /* the stretch of the recording that has its rows */
 };
 

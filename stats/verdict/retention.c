@@ -30,6 +30,7 @@ struct sight {
 	const struct leak *leak;
 	const struct hw_scan *scan;
 	struct hw_amount fates[HW_FINDING_SITES][HW_FATES];
+	double doubtful_bytes[HW_FINDING_SITES];
 };
 
 static bool is_claimed(const struct hw_inquiry *inquiry, size_t source)
@@ -75,8 +76,10 @@ static void take_leaking_source(void *context, const uint64_t *row)
 	struct sight *sight = context;
 	size_t place = place_in_leak(sight->leak, row[0]);
 
-	if (place < sight->leak->finding->site_count)
-		hw_fates_add(sight->fates[place], row + 1);
+	if (place == sight->leak->finding->site_count)
+		return;
+	hw_fates_add(sight->fates[place], row + 1);
+	sight->doubtful_bytes[place] += (double)row[HW_SCAN_SOURCE_DOUBTFUL_BYTES];
 }
 
 static struct sight sight_of(const struct leak *leak, const struct hw_scan *scan)
@@ -154,7 +157,8 @@ static void divide_site(struct hw_holding *holding, const struct sight *early,
 		held = lost > MOST_DOUBTFUL_SHARE * (lost + held) ? 0 : held;
 		lost = 0;
 	}
-	if (lost + held <= LEAST_SHARE * weight)
+	if (lost + held <= LEAST_SHARE * weight ||
+	    late->doubtful_bytes[place] > MOST_DOUBTFUL_SHARE * (lost + held))
 		return;
 	holding->known = true;
 	holding->reachable = held >= lost;

@@ -122,6 +122,8 @@ static void explain_unknown(const struct hw_inquiry *inquiry, struct hw_finding 
 	const char *reason = hw_scan_outcome_reasons[retention->latest.scan.outcome]
 				     ?: hw_scan_outcome_reasons[retention->last_outcome];
 
+	if (!reason && retention->latest.scan.doubtful.blocks > 0)
+		reason = hw_scan_outcome_reasons[HW_SCAN_THREAD_UNSEEN];
 	if (!retention->known)
 		reason = "no scan fell within the window";
 	hw_line(&leak->evidence, "Whether it is lost or held is not known: %s.",

@@ -60,6 +60,17 @@ Test(scan_safety, a_scan_in_doubt_calls_nothing_lost)
 	cr_expect(json_is_null(scan_in("plain", "--exact", "EOPNOTSUPP\n")));
 }
 
+Test(scan_safety, a_sleepers_registers_leave_in_doubt_only_what_they_could_hold)
+{
+	build_host("scan/doubts.c", "");
+	json_t *scan = scan_in("receiver", "--scan", "complete\n");
+
+	expect_near(scan, "lost_blocks", 2000, 2);
+	expect_near(scan, "indirectly_lost_blocks", 0, 0);
+	expect_near(scan, "doubtful_blocks", 3000, 2);
+	cr_expect_eq(json_array_size(json_at(scan, "lost_sites")), 1);
+}
+
 Test(scan_safety, scans_survive_fork_and_exec)
 {
 	build_host("scan/doubts.c", "");

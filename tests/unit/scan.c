@@ -29,9 +29,9 @@ static void put(const uint64_t *numbers, size_t count)
 /* Of site 0. */
 static void put_scan(uint64_t second, enum hw_scan_outcome outcome, uint64_t held, uint64_t lost)
 {
-	put(ROW(HW_SCAN_SOURCES, HW_SCAN_SOURCE_COLUMNS, 0, held, 1, lost, 1, 0, 0));
+	put(ROW(HW_SCAN_SOURCES, HW_SCAN_SOURCE_COLUMNS, 0, held, 1, lost, 1, 0, 0, 0));
 	put(ROW(HW_SCAN_SUMMARY, HW_SCAN_COLUMNS, second * 1000000, HW_SCAN_ON_SCHEDULE, outcome, 1,
-		1, held, 1, lost, 1, 0, 0));
+		1, held, 1, lost, 1, 0, 0, 0, 0));
 }
 
 /* Sites are counted from 1 in `from`, where 0 is a thread's stack. */

@@ -101,6 +101,10 @@ static json_t *json_scan(const struct hw_analysis *analysis,
 	json_t *sites =
 		hw_json_weighed_sites(analysis, findings->lost_sites, findings->lost_site_count);
 	add_fates(object, scan, scan->totals);
+	set(object, "doubtful_bytes",
+	    whole_if(scan->outcome == HW_SCAN_COMPLETE, scan->doubtful.bytes));
+	set(object, "doubtful_blocks",
+	    whole_if(scan->outcome == HW_SCAN_COMPLETE, scan->doubtful.blocks));
 	for (size_t i = 0; i < findings->lost_site_count; i++)
 		add_fates(json_array_get(sites, i), scan, findings->lost_fates[i]);
 	set(object, "retainers", json_retainers(&analysis->file.recording, &findings->retainers));

@@ -42,8 +42,12 @@ static void print_totals(struct hw_page *page, const char *label, const struct h
 				       ? (struct hw_words){ "exit" }
 				       : hw_seconds_in_words(scan->seconds);
 	double lost_blocks = hw_unreached_blocks(totals);
-	char indirect[80] = "";
+	char indirect[80] = "", doubt[120] = "";
 
+	if (scan->doubtful.blocks > 0)
+		snprintf(doubt, sizeof doubt,
+			 " A sleeping thread's registers may hold the other %s.",
+			 HW_BYTES(scan->doubtful.bytes));
 	if (totals[HW_INDIRECTLY_LOST].blocks > 0)
 		snprintf(indirect, sizeof indirect, " (%s of it indirectly)",
 			 HW_BYTES(totals[HW_INDIRECTLY_LOST].bytes));
@@ -62,10 +66,10 @@ static void print_totals(struct hw_page *page, const char *label, const struct h
 				 HW_BYTES(totals[HW_REACHABLE].bytes));
 	else
 		hw_print_wrapped(page, HW_LABEL_COLUMNS,
-				 "At %s, %s was reachable, and %s in %s block%s was lost%s.",
+				 "At %s, %s was reachable, and %s in %s block%s was lost%s.%s",
 				 when.text, HW_BYTES(totals[HW_REACHABLE].bytes),
 				 HW_BYTES(hw_unreached_bytes(totals)), HW_COUNT(lost_blocks),
-				 lost_blocks == 1 ? "" : "s", indirect);
+				 lost_blocks == 1 ? "" : "s", indirect, doubt);
 }
 
 void hw_print_retention(struct hw_page *page, const struct hw_analysis *analysis,

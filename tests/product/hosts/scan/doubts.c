@@ -35,6 +35,52 @@ static int scan_beside_writer(void)
 	return result;
 }
 
+SITE struct node *list_new(void)
+{
+	struct node *head = NULL;
+
+	for (int i = 0; i < 3000; i++)
+		head = NODE(100, head);
+	return head;
+}
+
+static void *volatile handed;
+
+/* Nothing but r12 leads to the list. */
+static void *receive_for_ever(void *socket)
+{
+	char byte;
+
+	__asm__ volatile("xor %%r12d, %%r12d; xchg %%r12, %0\n"
+			 "1: mov %4, %%eax; syscall; jmp 1b"
+			 : "+m"(handed)
+			 : "D"(socket), "S"(&byte), "d"(1L), "i"(SYS_read)
+			 : "rax", "rcx", "r11", "r12", "memory");
+	return NULL;
+}
+
+/* On a thread that ends, so that no stack keeps a stale pointer. */
+static void *hand_over_list(void *unused)
+{
+	handed = list_new();
+	for (int i = 0; i < 2000; i++)
+		lose_one();
+	return unused;
+}
+
+static void start_receiver(long timeout_ms)
+{
+	pthread_t maker = start_thread(hand_over_list, NULL);
+
+	while (!handed)
+		usleep(1000);
+	start_thread(receive_for_ever, (void *)(long)silent_socket(timeout_ms));
+	pthread_join(maker, NULL);
+	while (handed)
+		usleep(1000);
+	usleep(50000);
+}
+
 static void block_every_signal(int how)
 {
 	syscall(SYS_rt_sigprocmask, how, &(uint64_t){ UINT64_MAX }, NULL, sizeof(uint64_t));
@@ -93,6 +139,8 @@ int main(int argc, char **argv)
 	if (strcmp(argv[1], "deaf") == 0)
 		for (start_thread(spin_deaf, (void *)&started); !started;)
 			usleep(1000);
+	if (strcmp(argv[1], "receiver") == 0)
+		start_receiver(60000);
 	if (strcmp(argv[1], "exec") == 0)
 		exec_while_asked(argv[0]);
 	if (strcmp(argv[1], "unblock") == 0)

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/socket.h>
 #include <time.h>
 
 #define HEAPWHY_OPTIONAL
@@ -39,6 +40,16 @@ static inline pthread_t start_thread(void *(*run)(void *), void *argument)
 
 	CHECK(pthread_create(&thread, NULL, run, argument) == 0);
 	return thread;
+}
+
+static inline int silent_socket(long timeout_ms)
+{
+	struct timeval timeout = { timeout_ms / 1000, timeout_ms % 1000 * 1000 };
+	int ends[2];
+
+	CHECK(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 &&
+	      setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) == 0);
+	return ends[0];
 }
 
 /* These hosts lose blocks on purpose, which the analyser is not to find. */

@@ -2,16 +2,20 @@
 #include "tests/product/hosts/scan/scanned.h"
 
 #include <fenv.h>
+#include <linux/aio_abi.h>
 #include <linux/futex.h>
 #include <poll.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
+#include <sys/sem.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
 #define WAIT_MS 400
+/* A socket's timeout is counted in the kernel's ticks. */
+#define TICK_MS 10
 #define WAIT (&(struct timespec){ 0, WAIT_MS * 1000000L })
 /* A wait that began anew at each scan would never end. */
 #define PATIENCE_SECONDS 30
@@ -27,6 +31,12 @@ enum {
 	SIGNAL_WAIT,
 	FUTEX,
 	SEMAPHORE,
+	RECEIVE,
+	READ_SOCKET,
+	SYSTEM_V,
+	EPOLL_PRECISE,
+	EPOLL_RAW,
+	ASYNCHRONOUS,
 	TIMED_WAYS,
 	PAUSE = TIMED_WAYS,
 	SUSPEND,
@@ -36,6 +46,26 @@ enum {
 };
 
 static int finished, pipe_ends[2];
+
+static bool wait_for_system_v(void)
+{
+	int set = semget(IPC_PRIVATE, 1, 0600);
+	bool timed_out =
+		semtimedop(set, &(struct sembuf){ .sem_op = -1 }, 1, WAIT) < 0 && errno == EAGAIN;
+
+	return semctl(set, 0, IPC_RMID) == 0 && timed_out;
+}
+
+/* Where the kernel has it. */
+static bool wait_for_asynchronous_io(void)
+{
+	aio_context_t context = 0;
+	struct io_event event;
+
+	return syscall(SYS_io_setup, 1, &context)
+		       ? usleep(WAIT_MS * 1000) == 0
+		       : syscall(SYS_io_getevents, context, 1, 1, &event, WAIT) == 0;
+}
 
 static bool wait_by(long way)
 {
@@ -71,6 +101,18 @@ static bool wait_by(long way)
 		return syscall(SYS_futex, &word, FUTEX_WAIT, 0, WAIT) < 0 && errno == ETIMEDOUT;
 	case SEMAPHORE:
 		return sem_clockwait(&semaphore, CLOCK_MONOTONIC, &until) < 0 && errno == ETIMEDOUT;
+	case RECEIVE:
+		return recv(silent_socket(WAIT_MS + TICK_MS), &word, 1, 0) < 0 && errno == EAGAIN;
+	case READ_SOCKET:
+		return read(silent_socket(WAIT_MS + TICK_MS), &word, 1) < 0 && errno == EAGAIN;
+	case SYSTEM_V:
+		return wait_for_system_v();
+	case EPOLL_PRECISE:
+		return epoll_pwait2(epoll_create1(0), &event, 1, WAIT, NULL) == 0;
+	case EPOLL_RAW:
+		return syscall(SYS_epoll_wait, epoll_create1(0), &event, 1, WAIT_MS) == 0;
+	case ASYNCHRONOUS:
+		return wait_for_asynchronous_io();
 	case PAUSE:
 		return !pause();
 	case SUSPEND:
