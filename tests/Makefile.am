@@ -70,6 +70,7 @@ EXTRA_DIST += \
 	tests/product/hosts/terms.c \
 	tests/product/hosts/wrappers.c \
 	tests/fixtures/version-1.hw \
+	tests/fixtures/version-2.hw \
 	tests/fuzz/reader.c \
 	tests/fuzz/run \
 	tests/fuzz/settings.c \
