@@ -30,35 +30,38 @@ static void end_stretch(struct hw_activity *sources, const struct hw_replay *rep
 	}
 }
 
-/* Two snapshots may be a moment apart, as at a mark or at exit, and a rate between them is noise. */
-static size_t choose_ends(const struct hw_profile *profile, const struct hw_moment *ends[HW_RATE_POINTS])
+/* Two snapshots may be a moment apart, as at a mark or at exit, and a rate between them is noise.
+ */
+static size_t choose_ends(const struct hw_profile *profile,
+			  const struct hw_moment *ends[HW_RATE_POINTS])
 {
-size_t steps = profile->point_count - 1, most = MIN(steps, HW_RATE_POINTS), count = 0;
-double least_seconds = hw_profile_seconds(profile) / (double)MAX(most, 1) / 2, start = profile->moments->seconds;
+	size_t steps = profile->point_count - 1, most = MIN(steps, HW_RATE_POINTS), count = 0;
+	double least_seconds = hw_profile_seconds(profile) / (double)MAX(most, 1) / 2,
+	       start = profile->moments->seconds;
 
-for (size_t i = 1; i <= most; i++) {
-const struct hw_moment *end = profile->points[i * steps / most];
+	for (size_t i = 1; i <= most; i++) {
+		const struct hw_moment *end = profile->points[i * steps / most];
 
-if (i < most && MIN(end->seconds - start, hw_profile_last(profile)->seconds - end->seconds) < least_seconds)
-continue;
-ends[count++] = end;
-start = end->seconds;
-}
-return count;
+		if (i < most && MIN(end->seconds - start, hw_profile_last(profile)->seconds -
+								  end->seconds) < least_seconds)
+			continue;
+		ends[count++] = end;
+		start = end->seconds;
+	}
+	return count;
 }
 
 int hw_activity_follow(struct hw_activity *sources, struct hw_churn *churn,
 		       const struct hw_profile *profile, const struct hw_moment *held)
 {
 	const struct hw_moment *start = profile->moments, *ends[HW_RATE_POINTS];
-size_t count = choose_ends(profile, ends);
+	size_t count = choose_ends(profile, ends);
 	struct hw_replay replay;
 	int error = hw_replay_begin(&replay, profile->recording);
 
 	replay.context = sources;
 	for (size_t snapshot = 0; !error && churn->rate_count < count; snapshot++) {
-		const struct hw_moment *end =
-			ends[churn->rate_count];
+		const struct hw_moment *end = ends[churn->rate_count];
 
 		replay.on_counts = snapshot > profile->moments->snapshot ? count_allocated : NULL;
 		hw_replay_next(&replay);

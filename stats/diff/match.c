@@ -148,7 +148,8 @@ static void try_likeness(struct entry *one, struct entry *other)
 		return;
 	if (!*one->function || !*other->function) {
 		join(one, other);
-	} else if (strcmp(hw_site_caller(one->run, one->site), hw_site_caller(other->run, other->site)) == 0) {
+	} else if (strcmp(hw_site_caller(one->run, one->site),
+			  hw_site_caller(other->run, other->site)) == 0) {
 		one->twin = other;
 		other->twin = one;
 	}

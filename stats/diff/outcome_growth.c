@@ -45,13 +45,14 @@ static void judge_stopped_growth(struct hw_diff *diff, const struct hw_finding *
 			hw_outcome_say(diff, "nothing grows faster than %s.",
 				       HW_RATE(after->least_leak_bytes_per_second));
 		if (hw_change_sure(rss) > 0)
-			hw_outcome_say(diff, " RSS is larger all the same: %s, up from %s.", HW_BYTES(rss->fair[HW_AFTER]), HW_BYTES(rss->fair[HW_BEFORE]));
-	} else if (after->finding_count > 0 &&
-		   hw_change_sure(rss) == 0) {
+			hw_outcome_say(diff, " RSS is larger all the same: %s, up from %s.",
+				       HW_BYTES(rss->fair[HW_AFTER]),
+				       HW_BYTES(rss->fair[HW_BEFORE]));
+	} else if (after->finding_count > 0 && hw_change_sure(rss) == 0) {
 		diff->outcome = HW_OUTCOME_UNCHANGED;
-		hw_outcome_say(
-			diff,
-			"Memory is the same after the same work, within sampling error, although it had stopped growing by the end of the second run.");
+		hw_outcome_say(diff,
+			       "Memory is the same after the same work, within sampling error, "
+			       "although it had stopped growing by the end of the second run.");
 	} else {
 		diff->outcome = HW_OUTCOME_INCONCLUSIVE;
 		hw_outcome_say(diff,

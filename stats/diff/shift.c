@@ -92,9 +92,11 @@ static const struct part *greatest_of(const struct parts *parts, double *sum)
 }
 
 /* A tail call, or inlining without debug information, gives a function's blocks to its caller. */
-static bool is_caller(const struct hw_diff_run *run, const struct hw_site *site, const struct hw_site *other)
+static bool is_caller(const struct hw_diff_run *run, const struct hw_site *site,
+		      const struct hw_site *other)
 {
-	return site && other && other->call && other->call->function && strcmp(hw_site_caller(run, site), other->call->function) == 0;
+	return site && other && other->call && other->call->function &&
+	       strcmp(hw_site_caller(run, site), other->call->function) == 0;
 }
 
 struct hw_shift hw_shift_of(const struct hw_diff *diff, enum hw_cause cause,
@@ -120,7 +122,8 @@ struct hw_shift hw_shift_of(const struct hw_diff *diff, enum hw_cause cause,
 	shift.to = to ? to->place : shift.to;
 	shift.renamed = from && to && from->change && to->change && from->change->twin &&
 			from->change->twin == to->change->sites[HW_AFTER];
-	shift.inlined = is_caller(&diff->runs[HW_AFTER], shift.to.site, shift.from.site) || is_caller(&diff->runs[HW_BEFORE], shift.from.site, shift.to.site);
+	shift.inlined = is_caller(&diff->runs[HW_AFTER], shift.to.site, shift.from.site) ||
+			is_caller(&diff->runs[HW_BEFORE], shift.from.site, shift.to.site);
 	return shift;
 }
 

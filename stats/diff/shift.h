@@ -12,7 +12,7 @@ struct hw_shift {
 	double left, arrived;     /* summed over the places that lost, and those that gained */
 	struct hw_place from, to; /* the greatest of each; with no finding if there is none */
 	bool renamed;             /* `to` looks like `from` under a new name */
-	bool inlined; /* one of them calls the other */
+	bool inlined;             /* one of them calls the other */
 };
 
 /* Of the findings with this cause, or of all that grow if it is HW_CAUSES. */

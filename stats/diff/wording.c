@@ -34,5 +34,7 @@ void hw_outcome_say_moved(struct hw_diff *diff, const char *what, const struct h
 		diff, "The %s has only moved: it was %s %s, and is now %s, with the new part %s%s.",
 		what, before, hw_place_name(diff, HW_BEFORE, &shift->from).text, after,
 		hw_place_name(diff, HW_AFTER, &shift->to).text,
-		shift->renamed ? ", which may be the same function renamed" : shift->inlined ? ", which may be the same code inlined otherwise" : "");
+		shift->renamed   ? ", which may be the same function renamed"
+		: shift->inlined ? ", which may be the same code inlined otherwise"
+				 : "");
 }

@@ -46,14 +46,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t count)
 	struct study *study = study_open(bytes, count, 0);
 	if (study) {
 		struct hw_site *sites = calloc(study->attribution.site_count + 1, sizeof *sites);
-struct hw_churn churn;
+		struct hw_churn churn;
 
-check_ledgers_sum(&study->timeline);
+		check_ledgers_sum(&study->timeline);
 		hw_sites_all(&study->profile, (enum hw_site_order)(count % HW_SITE_ORDERS), sites);
 		hw_bins_build(&study->profile, bins, HW_CLASSES);
-		hw_churn_build(&churn, &study->profile, hw_profile_last(&study->profile), (enum hw_churn_grouping)(count / HW_SITE_ORDERS % HW_GROUPINGS), 8);
-free(churn.groups);
-free(sites);
+		hw_churn_build(&churn, &study->profile, hw_profile_last(&study->profile),
+			       (enum hw_churn_grouping)(count / HW_SITE_ORDERS % HW_GROUPINGS), 8);
+		free(churn.groups);
+		free(sites);
 		study_free(study);
 	}
 	free(bytes);

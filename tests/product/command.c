@@ -117,20 +117,21 @@ Test(command, a_recording_of_format_version_1_opens_whole)
 
 Test(command, a_recording_of_format_version_2_opens_whole)
 {
-sh_ok("cp \"$SOURCE\"/tests/fixtures/version-2.hw app.hw");
+	sh_ok("cp \"$SOURCE\"/tests/fixtures/version-2.hw app.hw");
 
-json_t *verdict = sh_json("\"$HEAPWHY\" verdict --json app.hw"), *churn = sh_json("\"$HEAPWHY\" churn --json app.hw");
-expect_near(verdict, "rss_bytes", 21692416, 0);
-expect_text(verdict, "findings.0.sites.0.function", "session_new");
-expect_text(verdict, "findings.0.retainers.0.variable", "sessions");
-expect_text(verdict, "findings.0.labels.0.name", "acme");
-expect_near(verdict, "operations", 30000, 0);
-expect_text(verdict, "marks.0.name", "warm");
-expect_text(verdict, "mappings.1.owner.function", "map_table");
-expect_text(churn, "groups.0.name", "format_reply (service.c:8)");
-expect_text(churn, "groups.0.pattern", "growing-buffer");
-cr_expect_gt(number_at(churn, "groups.0.lifetimes.0.bytes"), 25e6);
-cr_expect_str_empty(sh("\"$HEAPWHY\" timeline app.hw").err);
+	json_t *verdict = sh_json("\"$HEAPWHY\" verdict --json app.hw"),
+	       *churn = sh_json("\"$HEAPWHY\" churn --json app.hw");
+	expect_near(verdict, "rss_bytes", 21692416, 0);
+	expect_text(verdict, "findings.0.sites.0.function", "session_new");
+	expect_text(verdict, "findings.0.retainers.0.variable", "sessions");
+	expect_text(verdict, "findings.0.labels.0.name", "acme");
+	expect_near(verdict, "operations", 30000, 0);
+	expect_text(verdict, "marks.0.name", "warm");
+	expect_text(verdict, "mappings.1.owner.function", "map_table");
+	expect_text(churn, "groups.0.name", "format_reply (service.c:8)");
+	expect_text(churn, "groups.0.pattern", "growing-buffer");
+	cr_expect_gt(number_at(churn, "groups.0.lifetimes.0.bytes"), 25e6);
+	cr_expect_str_empty(sh("\"$HEAPWHY\" timeline app.hw").err);
 }
 
 Test(command, a_cut_or_damaged_file_is_read_with_a_warning)

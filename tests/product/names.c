@@ -33,7 +33,8 @@ Test(names, output_is_the_same_once_the_binary_is_overwritten_or_gone)
 	cr_expect_str_eq(sh_ok("cp /bin/true host; " VIEWS), before);
 	cr_expect_str_eq(sh_ok("rm host; " VIEWS), before);
 
-	cr_expect_str_eq(sh_ok("cp app.hw once; " HW "names app.hw 2>&1"), "app.hw: no names to add\n");
+	cr_expect_str_eq(sh_ok("cp app.hw once; " HW "names app.hw 2>&1"),
+			 "app.hw: no names to add\n");
 	sh_ok("cmp once app.hw >&2");
 }
 
@@ -90,9 +91,11 @@ Test(names, a_missing_binary_is_told_once_and_can_be_made_up_for)
 Test(names, a_recording_that_is_being_written_is_only_copied)
 {
 	build_host("versions.c", "");
-	struct outcome names = sh(PRELOAD SERVICE " & trap 'kill $!' EXIT; "
-				  "until " HW "sites app.hw 2>&1 | grep -q remember_request; do sleep 0.05; done; "
-				  HW "names -q -o copy.hw app.hw; " HW "names app.hw");
+	struct outcome names = sh(
+		PRELOAD SERVICE
+		" & trap 'kill $!' EXIT; "
+		"until " HW "sites app.hw 2>&1 | grep -q remember_request; do sleep 0.05; done; " HW
+		"names -q -o copy.hw app.hw; " HW "names app.hw");
 
 	cr_expect(names.status == 2 && strstr(names.err, "still running"), "%s", names.err);
 	cr_expect_str_eq(sh_ok("stat -c %%a copy.hw"), "600\n");
@@ -108,9 +111,10 @@ Test(names, a_partial_record_is_dropped_and_damage_is_left_for_a_copy)
 	sh_ok("mv app.hw cut.hw; printf X | dd of=original bs=1 conv=notrunc "
 	      "seek=$(($(stat -c %%s original) - 1)); cp original app.hw");
 	expect_left_alone(sh(HW "names app.hw"), "damaged");
-	cr_expect_str_eq(sh_ok(HW "names -q -o copy.hw app.hw && rm host && for file in cut copy; do " HW
-			       "sites $file.hw; done | grep -c ' inlined_site'"),
-			 "2\n");
+	cr_expect_str_eq(
+		sh_ok(HW "names -q -o copy.hw app.hw && rm host && for file in cut copy; do " HW
+			 "sites $file.hw; done | grep -c ' inlined_site'"),
+		"2\n");
 }
 
 Test(names, a_write_that_fails_half_way_loses_nothing)
@@ -125,7 +129,8 @@ Test(names, they_never_take_a_recording_past_max_size)
 {
 	sh_ok("for i in $(seq 40); do printf 'void f%%s(void) { keep(malloc(9)); }\\n' "
 	      "$(printf '%%03000d' $i); done >long.h; "
-	      "{ echo '#include \"tests/product/hosts/host.h\"'; cat long.h; echo 'int main(void) {'; "
+	      "{ echo '#include \"tests/product/hosts/host.h\"'; cat long.h; echo 'int main(void) "
+	      "{'; "
 	      "sed -E 's/void (f[0-9]+).*/\\1();/' long.h; echo 'return 7; }'; } | "
 	      "cc -I\"$SOURCE\" -x c - -o host");
 	struct outcome run = sh(HW "run --exact --conf max_size:64K -o app.hw -- ./host");
@@ -141,7 +146,8 @@ Test(names, a_recording_of_the_first_version_is_read_whole_and_stays_one)
 	char *before = sh_ok("dd if=app.hw bs=50 2>/dev/null | " HW "verdict --json -");
 
 	expect_text(json_loads(before, 0, NULL), "ended", "exit");
-	sh_ok(HW "names app.hw && cmp -n $(stat -c %%s \"$SOURCE\"/tests/fixtures/version-1.hw) app.hw "
+	sh_ok(HW "names app.hw && cmp -n $(stat -c %%s \"$SOURCE\"/tests/fixtures/version-1.hw) "
+		 "app.hw "
 		 "\"$SOURCE\"/tests/fixtures/version-1.hw");
 	cr_expect_str_eq(sh_ok(HW "verdict --json app.hw"), before);
 }
