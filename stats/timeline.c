@@ -274,6 +274,53 @@ static bool is_usual_fall(const struct hw_timeline *timeline, const struct hw_mo
 	return fall < held_bytes(top) / 10 && fall < 1.3 * usual;
 }
 
+/* The last moment that is no later than `seconds`, or the first. */
+static const struct hw_moment *moment_by(const struct hw_timeline *timeline, double seconds)
+{
+	const struct hw_moment *at = &timeline->moments[timeline->count - 1];
+
+	while (at > timeline->moments && at->seconds > seconds)
+		at--;
+	return at;
+}
+
+/* In each of the last two eighths before `top`, at a third or more of its pace since warm-up. */
+static bool was_still_growing(const struct hw_timeline *timeline, const struct hw_moment *top)
+{
+	double eighth = (top->seconds - timeline->moments->seconds) / 8;
+	double now = held_bytes(top),
+	       before = held_bytes(moment_by(timeline, top->seconds - eighth)),
+	       earlier = held_bytes(moment_by(timeline, top->seconds - 2 * eighth)),
+	       rise = now - held_bytes(moment_by(timeline, top->seconds - 7 * eighth));
+
+	return rise > now / 10 && fmin(now - before, before - earlier) > rise / 7 / 3;
+}
+
+/* Whether the process ended as soon as the fall from `top` had. */
+static bool exits_at_once(const struct hw_timeline *timeline, const struct hw_moment *top)
+{
+	const struct hw_moment *last = &timeline->moments[timeline->count - 1], *bottom = last;
+	double fall = held_bytes(top) - held_bytes(last);
+
+	while (bottom > top && held_bytes(bottom - 1) - held_bytes(last) < fall / 50)
+		bottom--;
+	return last->seconds - bottom->seconds <=
+	       fmax(0.1, 0.01 * (last->seconds - timeline->moments->seconds));
+}
+
+/*
+ * Deleting most of a heap and leaving its slabs behind is no tear-down, unless it only cuts growth
+ * short on the way out: then the slabs are those of blocks that were lost.
+ */
+static bool is_deletion(const struct hw_timeline *timeline, const struct hw_moment *top)
+{
+	const struct hw_moment *last = &timeline->moments[timeline->count - 1];
+
+	return (double)(last->ledger[HW_SLAB_WASTE] - top->ledger[HW_SLAB_WASTE]) >
+		       fmax(0.4 * (held_bytes(top) - held_bytes(last)), 8 * HW_MIB) &&
+	       !(exits_at_once(timeline, top) && was_still_growing(timeline, top));
+}
+
 size_t hw_timeline_before_teardown(const struct hw_timeline *timeline)
 {
 	const struct hw_moment *first = timeline->moments, *last = first + timeline->count - 1;
@@ -284,9 +331,7 @@ size_t hw_timeline_before_teardown(const struct hw_timeline *timeline)
 	/* Threads that end have their arenas purged, which frees nothing that was held. */
 	const struct hw_moment *purged = top_of_last_fall(timeline, resident_bytes, grace, grace);
 
-	/* Deleting most of a heap and leaving its slabs behind is no tear-down. */
-	if ((double)(last->ledger[HW_SLAB_WASTE] - top->ledger[HW_SLAB_WASTE]) >
-	    fmax(0.4 * (held_bytes(top) - held_bytes(last)), 8 * HW_MIB))
+	if (is_deletion(timeline, top))
 		return timeline->count;
 	if (is_usual_fall(timeline, top))
 		top = last;

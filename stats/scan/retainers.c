@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "stats/verdict/outside.h"
+
 /* Twice what the library writes. The search for a chain may take its square. */
 #define MOST_LINKS 2048
 #define ROOT_ITSELF (HW_NOWHERE - 1)
@@ -11,6 +13,7 @@ struct link {
 	uint64_t root_key; /* the same for every part of one variable */
 	enum hw_root root;
 	const struct hw_call *name, *call;
+	const struct hw_runtime *runtime;
 	uint32_t from, to;
 	struct hw_amount amount;
 	bool tried, visited;
@@ -31,6 +34,17 @@ struct targets {
 	const struct hw_site *sites;
 	size_t count;
 };
+
+static const struct hw_runtime *runtime_of(const struct hw_recording *recording, size_t source,
+					   const struct hw_call *mapper)
+{
+	if (!mapper || recording->sources[source].realm != HW_REALM_ANONYMOUS)
+		return NULL;
+
+	const struct hw_module_identity *module =
+		&recording->modules[recording->frames[mapper->frame].module];
+	return module->named ? NULL : hw_runtime_of(hw_module_name(module), mapper->function, 0);
+}
 
 static void take_link(void *context, const uint64_t *row)
 {
@@ -67,6 +81,7 @@ static void take_link(void *context, const uint64_t *row)
 		link.name = attribution->call_of_stack
 				    [profile->recording->sources[row[HW_LINK_MAPPER] - 1].stack];
 		link.root_key |= link.name ? UINT64_C(1) << 32 | link.name->function_id : 0;
+		link.runtime = runtime_of(profile->recording, row[HW_LINK_MAPPER] - 1, link.name);
 	}
 	links->all[links->count++] = link;
 }
@@ -204,7 +219,9 @@ static uint32_t sum_root(struct hw_retainer *retainer, struct span root,
 	double site_bytes = 0, most_bytes = -1;
 	uint32_t heaviest = HW_NOWHERE;
 
-	*retainer = (struct hw_retainer){ .root = root.first->root, .name = root.first->name };
+	*retainer = (struct hw_retainer){ .root = root.first->root,
+					  .name = root.first->name,
+					  .runtime = root.first->runtime };
 	for (const struct link *link = root.first; link < root.past; link++) {
 		retainer->retained_bytes += link->amount.bytes;
 		if (!is_target(targets, link->to))

@@ -15,9 +15,10 @@ struct hw_step {
 
 struct hw_retainer {
 	enum hw_root root;
-	const struct hw_call *name; /* its variable, or the call that mapped it; or NULL */
-	struct hw_amount held;      /* of the sites that were asked about */
-	double retained_bytes;      /* of every site */
+	const struct hw_call *name;       /* its variable, or the call that mapped it; or NULL */
+	const struct hw_runtime *runtime; /* whose heap the mapping is, or NULL */
+	struct hw_amount held;            /* of the sites that were asked about */
+	double retained_bytes;            /* of every site */
 	struct hw_step steps[HW_CHAIN_STEPS];
 	size_t step_count; /* at least 1; the last is the site of which it holds most */
 };

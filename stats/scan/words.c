@@ -3,6 +3,7 @@
 
 #include "stats/scan/retainers.h"
 #include "stats/units.h"
+#include "stats/verdict/outside.h"
 
 struct hw_name hw_root_name(const struct hw_recording *recording,
 			    const struct hw_retainer *retainer)
@@ -21,6 +22,8 @@ struct hw_name hw_root_name(const struct hw_recording *recording,
 
 	if (!call)
 		snprintf(name.text, sizeof name.text, "%s", unnamed[retainer->root]);
+	else if (retainer->runtime)
+		snprintf(name.text, sizeof name.text, "%s's heap", retainer->runtime->name);
 	else if (retainer->root == HW_ROOT_MAPPING)
 		snprintf(name.text, sizeof name.text, "a mapping from %.160s",
 			 hw_call_name(recording, call).text);

@@ -179,6 +179,51 @@ static void find_holders(struct hw_holding *holding, struct hw_links *links,
 		holding->retainers.lost.step_count = 0;
 }
 
+/* What has passed from held to lost between two scans. */
+static double dropped_bytes(const struct sight *early, const struct sight *late, size_t place)
+{
+	const struct hw_amount *before = early->fates[place], *after = late->fates[place];
+
+	return fmax(fmin(before[HW_REACHABLE].bytes - after[HW_REACHABLE].bytes,
+			 hw_unreached_bytes(after) - hw_unreached_bytes(before)),
+		    0);
+}
+
+/* The variable that let go of the blocks is where to look for the missing free. */
+static void find_former_holders(struct hw_retention *retention, const struct sight *late,
+				struct window window)
+{
+	const struct hw_finding *finding = late->leak->finding;
+	const struct hw_scan *best = NULL;
+	struct hw_site dropped[HW_FINDING_SITES];
+	double most_bytes = FAIR_SHARE * retention->leak.lost_bytes;
+	size_t count = 0;
+
+	for (size_t place = 0; place < finding->site_count; place++)
+		if (retention->leak_sites[place].lost_bytes > 0)
+			dropped[count++] = finding->sites[place];
+	for (const struct hw_scan *scan = late->scan;
+	     count && scan > window.first && late->scan - scan < MOST_CANDIDATES;) {
+		struct sight early = sight_of(late->leak, --scan);
+		double bytes = 0;
+
+		for (size_t place = 0; place < finding->site_count; place++)
+			bytes += dropped_bytes(&early, late, place);
+		if (bytes > most_bytes) {
+			most_bytes = bytes;
+			best = scan;
+		}
+	}
+
+	struct hw_links *links = best ? hw_links_read(late->leak->inquiry->profile, best) : NULL;
+	if (!links)
+		return;
+	retention->former.seconds = best->seconds;
+	retention->former.bytes = most_bytes;
+	hw_retainers_find(&retention->former.retainers, links, dropped, count);
+	free(links);
+}
+
 static void judge_leak(const struct hw_inquiry *inquiry, const struct hw_finding *finding,
 		       struct window window)
 {
@@ -213,6 +258,8 @@ static void judge_leak(const struct hw_inquiry *inquiry, const struct hw_finding
 	whole->known = whole->lost_bytes + whole->held_bytes > finding->bytes / 2;
 	whole->reachable = whole->held_bytes >= whole->lost_bytes;
 	find_holders(whole, links, finding->sites, finding->site_count);
+	if (whole->known)
+		find_former_holders(retention, &late, window);
 	hw_scan_study(&retention->judge, inquiry->profile, late.scan);
 	free(links);
 }

@@ -11,6 +11,12 @@ struct hw_holding {
 	struct hw_retainers retainers;
 };
 
+/* A good part of what a leak has lost, as an earlier scan found it. */
+struct hw_former_holding {
+	double seconds, bytes; /* no bytes if none did */
+	struct hw_retainers retainers;
+};
+
 struct hw_retention {
 	bool known;                                         /* a scan was at least tried */
 	double count, pause_seconds, longest_pause_seconds; /* with those of a tear-down */
@@ -20,6 +26,7 @@ struct hw_retention {
 
 	struct hw_holding leak, leak_sites[HW_RETENTION_SITES];
 	struct hw_scan_findings judge; /* the scan that they rest on */
+	struct hw_former_holding former;
 };
 
 struct hw_inquiry;

@@ -1,6 +1,7 @@
 /* What a scan adds to a leak's summary, evidence and advice. */
 #include <stdio.h>
 
+#include "stats/verdict/outside.h"
 #include "stats/verdict/rules.h"
 
 /* A smaller part of a leak goes unmentioned. */
@@ -46,25 +47,110 @@ static struct hw_words part_in_words(double bytes, double other_bytes)
 	return words;
 }
 
+static struct hw_name holder_name(const struct hw_inquiry *inquiry,
+				  const struct hw_retainers *retainers)
+{
+	return retainers->count ? hw_root_name(inquiry->profile->recording, retainers->all)
+				: (struct hw_name){ "many roots" };
+}
+
+static double part_of(const struct hw_holding *holding, bool lost)
+{
+	return lost ? holding->lost_bytes : holding->held_bytes;
+}
+
+/* The site with most of the lost part, or of the held. */
+static size_t chief_place(const struct hw_retention *retention, const struct hw_finding *leak,
+			  bool lost)
+{
+	size_t chief = 0;
+
+	for (size_t place = 1; place < leak->site_count; place++)
+		if (part_of(&retention->leak_sites[place], lost) >
+		    part_of(&retention->leak_sites[chief], lost))
+			chief = place;
+	return chief;
+}
+
+struct clause {
+	char text[sizeof(struct hw_name) + 32];
+};
+
+/* ", from node_new,"; or nothing, unless the two parts come from different sites. */
+static struct clause origin_of(const struct hw_inquiry *inquiry, const struct hw_finding *leak,
+			       bool lost)
+{
+	const struct hw_retention *retention = &inquiry->verdict->retention;
+	const struct hw_holding *whole = &retention->leak;
+	size_t chief = chief_place(retention, leak, lost);
+	bool is_alone = part_of(&retention->leak_sites[chief], lost) >
+			(1 - LEAST_PART) * part_of(whole, lost);
+	struct clause clause = { "" };
+
+	if (chief != chief_place(retention, leak, !lost) &&
+	    part_of(whole, !lost) > LEAST_PART * (whole->lost_bytes + whole->held_bytes))
+		snprintf(clause.text, sizeof clause.text, ", %sfrom %s,",
+			 is_alone ? "" : "chiefly ",
+			 hw_call_name(inquiry->profile->recording, leak->sites[chief].call).text);
+	return clause;
+}
+
+/* The summary so far puts all of the growth down to the first site. */
+static void admit_other_sites(const struct hw_inquiry *inquiry, struct hw_finding *leak)
+{
+	char culprit[sizeof(struct hw_name) + 8], rest[sizeof leak->summary];
+	int length =
+		snprintf(culprit, sizeof culprit, "from %s ", hw_culprit_name(inquiry, leak).text);
+	char *at = strstr(leak->summary, culprit);
+
+	if (!at)
+		return;
+	snprintf(rest, sizeof rest, "%s", at + length);
+	if (snprintf(at, sizeof leak->summary - (size_t)(at - leak->summary), "from %zu sites %s",
+		     leak->site_count, rest) < 0)
+		*at = '\0';
+}
+
 static void extend_summary(const struct hw_inquiry *inquiry, struct hw_finding *leak, bool is_lost,
 			   bool is_held)
 {
-	const struct hw_holding *holding = &inquiry->verdict->retention.leak;
-	struct hw_name root = holding->retainers.count ? hw_root_name(inquiry->profile->recording,
-								      holding->retainers.all)
-						       : (struct hw_name){ "many roots" };
-	size_t length = strlen(leak->summary), room = sizeof leak->summary - length;
+	const struct hw_retention *retention = &inquiry->verdict->retention;
+	const struct hw_holding *holding = &retention->leak;
+	struct hw_name root = holder_name(inquiry, &holding->retainers);
+	struct clause lost_origin = origin_of(inquiry, leak, true);
 
+	if (is_lost && is_held && *lost_origin.text)
+		admit_other_sites(inquiry, leak);
+
+	size_t length = strlen(leak->summary), room = sizeof leak->summary - length;
 	if (is_lost && is_held)
 		snprintf(leak->summary + length, room,
-			 " %s of it is lost, and the rest is held by %s.",
-			 part_in_words(holding->lost_bytes, holding->held_bytes).text, root.text);
+			 " %s of it%s is lost, and the rest%s is held by %s.",
+			 part_in_words(holding->lost_bytes, holding->held_bytes).text,
+			 lost_origin.text, origin_of(inquiry, leak, false).text, root.text);
+	else if (is_lost && retention->former.retainers.count)
+		snprintf(leak->summary + length, room, " It is lost, but was held by %s earlier.",
+			 holder_name(inquiry, &retention->former.retainers).text);
 	else if (is_lost)
 		snprintf(leak->summary + length, room, " It is lost.");
 	else
 		snprintf(leak->summary + length, room, " It is held by %s.", root.text);
 	if (leak == inquiry->verdict->findings)
 		memcpy(inquiry->verdict->summary, leak->summary, sizeof leak->summary);
+}
+
+static void explain_dropped(const struct hw_inquiry *inquiry, struct hw_finding *leak,
+			    const char *site)
+{
+	const struct hw_former_holding *former = &inquiry->verdict->retention.former;
+	struct hw_name root = holder_name(inquiry, &former->retainers);
+
+	hw_line(&leak->evidence, "In a scan at %s, %s of it was still held, by %s.",
+		HW_SECONDS(former->seconds), HW_BYTES(former->bytes), root.text);
+	hw_line(&leak->advice,
+		"Free the blocks from %s where %s lets go of them, and bound what it keeps until "
+		"then.",
+		site, root.text);
 }
 
 static void explain_lost(const struct hw_inquiry *inquiry, struct hw_finding *leak)
@@ -77,11 +163,13 @@ static void explain_lost(const struct hw_inquiry *inquiry, struct hw_finding *le
 				: hw_culprit_name(inquiry, leak);
 
 	hw_line(&leak->evidence,
-		"%s of it is lost: in a scan at %s, no pointer from a variable or a stack led to "
+		"%s of it%s is lost: in a scan at %s, no pointer from a variable or a stack led to "
 		"it.",
 		part_in_words(retention->leak.lost_bytes, retention->leak.held_bytes).text,
-		HW_SECONDS(retention->judge.scan.seconds));
-	if (way->step_count > 1)
+		origin_of(inquiry, leak, true).text, HW_SECONDS(retention->judge.scan.seconds));
+	if (retention->former.retainers.count)
+		explain_dropped(inquiry, leak, name.text);
+	else if (way->step_count > 1)
 		hw_line(&leak->advice,
 			"Free the blocks from %s, and what they point to, before the last pointer "
 			"to "
@@ -102,10 +190,15 @@ static void explain_held(const struct hw_inquiry *inquiry, struct hw_finding *le
 	const struct hw_retainer *first = retainers->all;
 
 	hw_line(&leak->evidence,
-		"%s of it is held: in a scan at %s, the program could still reach it.",
+		"%s of it%s is held: in a scan at %s, the program could still reach it.",
 		part_in_words(retention->leak.held_bytes, retention->leak.lost_bytes).text,
-		HW_SECONDS(retention->judge.scan.seconds));
-	if (retainers->count)
+		origin_of(inquiry, leak, false).text, HW_SECONDS(retention->judge.scan.seconds));
+	if (retainers->count && first->runtime)
+		hw_line(&leak->advice,
+			"Objects in %s's heap keep the blocks: look for a collection that only "
+			"grows. %s",
+			first->runtime->name, first->runtime->advice);
+	else if (retainers->count)
 		hw_line(&leak->advice,
 			"Bound what %s keeps: remove and free the blocks from %s once they are "
 			"done "
@@ -177,7 +270,7 @@ void hw_explain_retention(const struct hw_inquiry *inquiry, struct hw_finding *l
 
 	drop_first_advice(leak);
 	/* What is lost is no cache, queue or buffer, as the advice so far allows that it may be. */
-	size_t evidence_count = trim(&leak->evidence, HW_MAX_LINES - 2),
+	size_t evidence_count = trim(&leak->evidence, HW_MAX_LINES - 3),
 	       advice_count = trim(&leak->advice, is_held ? HW_MAX_LINES - 2 : 0);
 	extend_summary(inquiry, leak, is_lost, is_held);
 	if (is_held && holding->reachable)

@@ -94,6 +94,7 @@ Test(scan, lost_blocks_lead_to_their_owner)
 	cr_expect_eq(json_array_size(json_at(leak, "advice")), 1);
 }
 
+/* The lost blocks share slabs with the held, so that the tear-down leaves slab waste. */
 Test(scan, a_leak_may_be_part_lost_and_part_held)
 {
 	json_t *leak = json_at(leak_of("mixed"), "findings.0");
@@ -104,8 +105,21 @@ Test(scan, a_leak_may_be_part_lost_and_part_held)
 	cr_expect(json_is_true(json_at(leak, "sites.0.reachable")));
 	expect_text(leak, "sites.1.function", "body_new");
 	cr_expect(json_is_false(json_at(leak, "sites.1.reachable")));
-	expect_mention(leak, "summary", "is lost, and the rest is held by global `sessions`");
+	expect_mention(leak, "summary",
+		       "from body_new, is lost, and the rest, from session_new, is held by global "
+		       "`sessions`");
 	expect_mention(leak, "advice", "Free each block from body_new");
+}
+
+Test(scan, a_runtimes_heap_is_known_by_name)
+{
+	json_t *verdict =
+		verdict_of("--scan", "python3 -c 'import time; all = [(bytearray(200000), "
+				     "time.sleep(0.005)) for _ in range(300)]'");
+
+	expect_text(verdict, "findings.0.retainers.0.runtime", "CPython");
+	expect_mention(verdict, "findings.0.summary", "held by CPython's heap");
+	expect_mention(verdict, "findings.0.advice.0", "tracemalloc");
 }
 
 Test(scan, a_few_lost_blocks_are_told_without_a_leak)
@@ -115,7 +129,7 @@ Test(scan, a_few_lost_blocks_are_told_without_a_leak)
 
 	expect_text(verdict, "verdict", "healthy");
 	expect_near(verdict, "scan.at_exit.lost_bytes", 10 * 32, 0);
-	expect_near(verdict, "scan.at_exit.indirectly_lost_bytes", 10 * 384, 0);
+	expect_near(verdict, "scan.at_exit.indirectly_lost_bytes", 10 * 400, 0);
 	expect_text(verdict, "scan.lost_sites.0.function", "body_new");
 	expect_mention(verdict, "advice", "free the blocks from request_new");
 }

@@ -15,7 +15,8 @@ static struct study *study;
 
 static void release(void)
 {
-	study_free(study);
+	if (study)
+		study_free(study);
 	free(file.bytes);
 }
 
@@ -69,6 +70,7 @@ Test(retention, a_held_baseline_does_not_hide_lost_growth)
 
 	cr_expect(retention->leak.known && !retention->leak.reachable);
 	cr_expect_eq(retention->leak.held_bytes, 0);
+	cr_expect_eq(retention->former.bytes, 0);
 }
 
 static void hold_growth(uint64_t second)
@@ -82,6 +84,26 @@ Test(retention, a_lost_baseline_does_not_hide_held_growth)
 
 	cr_expect(retention->leak.known && retention->leak.reachable);
 	cr_expect_eq(retention->leak.lost_bytes, 0);
+}
+
+static void drop_growth(uint64_t second)
+{
+	uint64_t grown = 4 * second * MIB;
+
+	if (second < 9)
+		put_link(0, 0, grown);
+	put_scan(second, HW_SCAN_COMPLETE, 100 * MIB + (second < 9 ? grown : 0),
+		 second < 9 ? 0 : grown);
+}
+
+Test(retention, what_was_dropped_late_names_its_former_holder)
+{
+	const struct hw_retention *retention = judge(drop_growth);
+
+	cr_expect(retention->leak.known && !retention->leak.reachable);
+	cr_expect_eq(retention->former.seconds, 8);
+	cr_expect_eq(retention->former.bytes, 32 * MIB);
+	cr_expect(strstr(study->verdict.summary, "was held by a thread's stack"));
 }
 
 static void doubt_growth(uint64_t second)
@@ -165,4 +187,30 @@ Test(retention, nonsense_is_passed_over)
 	cr_expect_eq(retention->latest.scan.seconds, 10);
 	for (size_t i = 0; i < retention->latest.retainers.count; i++)
 		cr_expect_lt(retention->latest.retainers.all[i].root, HW_ROOT_NONE);
+}
+
+/* A heap grows to 100 MiB, most of it becomes slab waste at step 100, and the process exits. */
+static bool is_teardown(size_t full_step, size_t last_step)
+{
+	struct hw_moment moments[104] = { { 0 } };
+
+	for (size_t step = 0; step <= last_step; step++) {
+		int64_t bytes =
+			(int64_t)(100 * MIB * (step < full_step ? step : full_step) / full_step);
+
+		moments[step].seconds = (double)step / 10;
+		moments[step].rss_bytes = bytes;
+		moments[step].ledger[HW_LIVE] = step < 100 ? bytes : bytes / 4;
+		moments[step].ledger[HW_SLAB_WASTE] = bytes - moments[step].ledger[HW_LIVE];
+	}
+	return hw_timeline_before_teardown(
+		       &(struct hw_timeline){ .moments = moments, .count = last_step + 1 }) <= 100;
+}
+
+Test(retention, a_deletion_is_a_tear_down_only_if_it_ends_growth_and_exit_follows_at_once)
+{
+	cr_expect(is_teardown(99, 100));
+	cr_expect_not(is_teardown(99, 103));
+	cr_expect_not(is_teardown(20, 100));
+	cr_expect_not(is_teardown(80, 100));
 }

@@ -1,5 +1,7 @@
 #include "tools/views/retention.h"
 
+#include "stats/verdict/outside.h"
+
 static const char *const root_names[HW_ROOTS] = { "global", "thread-local", "mapping",
 						  "stack",  "stack",        "none" };
 static const char *const occasion_names[HW_SCAN_OCCASIONS] = { "schedule", "request", "exit" };
@@ -48,9 +50,10 @@ static json_t *json_retainers(const struct hw_recording *recording,
 
 		json_array_append_new(
 			list,
-			json_pack("{ss sO? sO? sO sO so so so so so}", "root",
+			json_pack("{ss sO? sO? ss? sO sO so so so so so}", "root",
 				  root_names[retainer->root], "variable", is_mapping ? NULL : name,
-				  "mapped_by", is_mapping ? name : NULL, "module",
+				  "mapped_by", is_mapping ? name : NULL, "runtime",
+				  retainer->runtime ? retainer->runtime->name : NULL, "module",
 				  json_object_get(place, "module"), "offset",
 				  json_object_get(place, "offset"), "summary",
 				  hw_json_text(hw_retainer_in_words(recording, retainer, "→").text),
@@ -71,6 +74,16 @@ static void add_holding(json_t *object, const struct hw_recording *recording,
 	set(object, "held_bytes", whole_if(holding->known, holding->held_bytes));
 	set(object, "retainers", json_retainers(recording, &holding->retainers));
 	set(object, "lost_chain", json_chain(recording, &holding->retainers.lost));
+}
+
+static json_t *json_former(const struct hw_recording *recording,
+			   const struct hw_former_holding *former)
+{
+	return former->retainers.count
+		       ? json_pack("{so so so}", "seconds", hw_json_real(former->seconds, 3),
+				   "bytes", hw_json_whole(former->bytes), "retainers",
+				   json_retainers(recording, &former->retainers))
+		       : json_null();
 }
 
 static void add_fates(json_t *object, const struct hw_scan *scan,
@@ -125,6 +138,7 @@ void hw_json_add_retention(json_t *object, const struct hw_analysis *analysis,
 		if (verdict->findings[i].cause != HW_LEAK)
 			continue;
 		add_holding(finding, recording, &retention->leak);
+		set(finding, "formerly_held", json_former(recording, &retention->former));
 		set(finding, "scan_seconds",
 		    retention->leak.known ? hw_json_real(retention->judge.scan.seconds, 3)
 					  : json_null());

@@ -7,7 +7,6 @@
 #define SECONDS 2.0
 #define BLOCKS 60000
 #define BYTES 400
-#define BODY_BYTES 384
 
 static struct {
 	struct node **slots;
@@ -42,7 +41,7 @@ SITE struct node *event_new(struct node *next)
 
 SITE struct node *body_new(void)
 {
-	return NODE(BODY_BYTES, NULL);
+	return NODE(BYTES, NULL);
 }
 
 SITE void request_new(void)
