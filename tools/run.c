@@ -158,8 +158,8 @@ static void report(struct hw_analysis *analysis, const char *path, char *const *
 	struct hw_page page = hw_page_on(stderr);
 	hw_print_label(&page, "");
 	hw_print_wrapped(&page, HW_LABEL_COLUMNS,
-			 "%s is the recording of %s, which only launched it.", relative(path),
-			 recording->program ?: "the command");
+			 "%s is the recording of the command itself, which only launched it.",
+			 relative(path));
 }
 
 /* If there is none, the library has said why. */

@@ -17,6 +17,24 @@ static unsigned parse_classes(const char *list)
 	return classes;
 }
 
+/* A gate on a launcher's recording is meant for the program that it ran. */
+static bool launched_trips(const char *path, unsigned gate)
+{
+	static struct hw_analysis analysis;
+	static struct hw_verdict verdict;
+	static struct hw_query query;
+
+	query.path = path;
+	hw_analysis_read(&analysis, &query);
+	hw_analysis_build_profile(&analysis, true);
+	if (hw_verdict_reach(&verdict, &analysis.profile, 0) != 0)
+		hw_die("out of memory");
+	if (hw_verdict_trips(&verdict, gate))
+		hw_warn("--fail-on trips on %s, whose verdict is %s", path,
+			hw_cause_names[verdict.cause]);
+	return hw_verdict_trips(&verdict, gate);
+}
+
 static int run(const struct hw_command *command, int argc, char **argv)
 {
 	static struct hw_analysis analysis;
@@ -39,12 +57,14 @@ static int run(const struct hw_command *command, int argc, char **argv)
 		hw_die("no stack matches --focus");
 	if (hw_verdict_reach(&verdict, &analysis.profile, limit_bytes) != 0)
 		hw_die("out of memory");
-	hw_principal_note(&analysis, &verdict);
+	const char *launched = hw_principal_note(&analysis, &verdict);
 	if (query.json)
 		hw_json_print(hw_json_verdict(&analysis, &verdict));
 	else
 		hw_print_verdict(stdout, &analysis, &verdict);
-	return hw_finish_output(hw_verdict_trips(&verdict, gate) ? HW_EXIT_GATE : 0);
+	bool trips = hw_verdict_trips(&verdict, gate) ||
+		     (gate && launched && launched_trips(launched, gate));
+	return hw_finish_output(trips ? HW_EXIT_GATE : 0);
 }
 
 const struct hw_command hw_verdict_command = {

@@ -3,8 +3,11 @@
 #include <unistd.h>
 
 #include "alloc/base/state.h"
+#include "alloc/recorder/thread.h"
 
 #define MOST_HEAPS 256
+/* A worker that ends this shortly before the process is part of its tear-down. */
+#define LINGER_NS (400 * HW_MS)
 
 static struct hw_script_heap *heaps[MOST_HEAPS];
 static pid_t owner;
@@ -31,7 +34,17 @@ static void detach(void *context)
 	HW_STORE(heap->isolate, NULL);
 	if (locked)
 		hw_unlock(&heap->lock);
-	HW_STORE(heap->taken, false);
+	HW_STORE(heap->ended_ns, hw_now_ns());
+}
+
+/* Node.js is about to free all that the app held, which is what the recording should end with. */
+static void before_tear_down(void *context)
+{
+	bool is_main = context == own && own->watch.is_main;
+
+	detach(context);
+	if (is_main)
+		hw_recorder_finish();
 }
 
 static void visit(struct v8_isolate *isolate, void *context)
@@ -86,7 +99,7 @@ bool hw_heaps_attach(napi_env env)
 		return false;
 	}
 	own = heap;
-	napi_add_env_cleanup_hook(env, detach, heap);
+	napi_add_env_cleanup_hook(env, before_tear_down, heap);
 	HW_STORE(owner, getpid());
 	HW_STORE(heap->interrupt_requested, false);
 	HW_STORE(heap->isolate, v8_current_isolate());
@@ -105,7 +118,13 @@ void hw_heaps_interrupt(void)
 		return;
 	for (size_t i = 0; i < MOST_HEAPS && HW_LOAD(heaps[i]); i++) {
 		struct hw_script_heap *heap = heaps[i];
+		int64_t ended_ns = HW_LOAD(heap->ended_ns);
 
+		if (ended_ns && hw_now_ns() - ended_ns > LINGER_NS) {
+			hw_watch_forget(heap);
+			HW_STORE(heap->ended_ns, 0);
+			HW_STORE(heap->taken, false);
+		}
 		if (!hw_lock(&heap->lock))
 			return;
 		if (HW_LOAD(heap->isolate))

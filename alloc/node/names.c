@@ -87,6 +87,8 @@ uint32_t hw_script_frame(const struct hw_script_call *call)
 {
 	char decoded[PATH_BYTES], package[NAME_MAX], home[PATH_BYTES + 16];
 
+	if (strstr(call->script, HW_AGENT))
+		return 0;
 	if (!*call->script)
 		return hw_script_remark(*call->function ? call->function : ANONYMOUS);
 

@@ -2,6 +2,9 @@
 #pragma once
 #include "alloc/stack/named.h"
 
+/* From the library's own directory. */
+#define HW_AGENT "heapwhy-node/agent.cjs"
+
 struct hw_script_call {
 	const char *function; /* empty if it has no name */
 	const char *script;   /* a path or a URL; empty for a built-in */
@@ -12,7 +15,8 @@ struct hw_script_call {
 
 /* Scripts in this one's directory, or else in the working one, are named from there. Call once. */
 void hw_script_names_init(const char *main_script);
-/* 0 if there is no room. A function keeps the nature that it was first given. */
+/* 0 for the agent's own, or if there is no room. A function keeps the nature that it was first
+ * given. */
 uint32_t hw_script_frame(const struct hw_script_call *call);
 /* A frame that is no call, but says something about the stack. It is never the site. */
 uint32_t hw_script_remark(const char *remark);

@@ -48,6 +48,8 @@ static struct hw_object object_of(struct hw_objects *objects, struct hw_inlining
 	hw_inlining_restore(inlining,
 			    inlining == &objects->flow_inlining ? NULL : &objects->flow_inlining,
 			    &trace, sample->size);
+	if (trace.depth == 0)
+		return (struct hw_object){ .source = 0 };
 	hw_script_trace_seal(&trace, true);
 
 	struct hw_object object = {
@@ -248,12 +250,15 @@ void hw_objects_collect(struct hw_objects *objects)
 	napi_close_handle_scope(objects->env, scope);
 }
 
-void hw_objects_close(struct hw_objects *objects, bool freed)
+void hw_objects_close(struct hw_objects *objects)
 {
 	hw_script_sampler_stop(&objects->survivor_sampler);
-	for (size_t i = 0; freed && i < objects->survivor_count; i++)
-		count_death(objects, &objects->survivors[i]);
+}
 
+void hw_objects_free(struct hw_objects *objects)
+{
+	for (size_t i = 0; i < objects->survivor_count; i++)
+		count_death(objects, &objects->survivors[i]);
 	objects->survivor_count = 0;
 	objects->counted_ordinal = 0;
 	objects->live_bytes = 0;

@@ -52,8 +52,9 @@ struct hw_reading hw_objects_read(struct hw_objects *objects, uint64_t collectio
 void hw_objects_note_turn(struct hw_objects *objects);
 /* One of these two follows each reading. */
 void hw_objects_resume(struct hw_objects *objects, const struct hw_script_intervals *intervals);
-/* With `freed`, the heap is going while the process goes on. It may then be opened again. */
-void hw_objects_close(struct hw_objects *objects, bool freed);
+void hw_objects_close(struct hw_objects *objects);
+/* After a close, from any thread: counts the survivors as freed. It may then be opened again. */
+void hw_objects_free(struct hw_objects *objects);
 
 /* Has V8 make an ordinary full collection. */
 void hw_objects_collect(struct hw_objects *objects);

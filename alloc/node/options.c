@@ -13,9 +13,9 @@
 
 #include "alloc/base/state.h"
 #include "alloc/node/engine.h"
+#include "alloc/node/names.h"
 #include "alloc/recorder/role.h"
 
-#define AGENT "heapwhy-node/agent.cjs"
 #define VARIABLE "NODE_OPTIONS"
 
 /* Under these, loading a file that the user did not list is an error. */
@@ -34,13 +34,13 @@ static bool forbids_agent(const char *options)
 	return false;
 }
 
-static bool find_agent(char path[PATH_MAX + sizeof AGENT])
+static bool find_agent(char path[PATH_MAX + sizeof HW_AGENT])
 {
 	Dl_info library;
 
 	if (!dladdr(&hw_tracking, &library) || !realpath(library.dli_fname, path))
 		return false;
-	memcpy(basename(path), AGENT, sizeof AGENT);
+	memcpy(basename(path), HW_AGENT, sizeof HW_AGENT);
 	return true;
 }
 
@@ -66,12 +66,12 @@ static const char *obstacle(char **argv, const char *options, const char *agent)
 		return "this version of Node.js is not among those supported, 20 to 26";
 	if (forbidden)
 		return "Node.js is told to load only what it was given";
-	return access(agent, R_OK) == 0 ? NULL : AGENT " cannot be read beside libheapwhy.so";
+	return access(agent, R_OK) == 0 ? NULL : HW_AGENT " cannot be read beside libheapwhy.so";
 }
 
 static void set_options(char **argv)
 {
-	static char agent[PATH_MAX + sizeof AGENT], option[2 * sizeof agent + 16];
+	static char agent[PATH_MAX + sizeof HW_AGENT], option[2 * sizeof agent + 16];
 	const char *options = getenv(VARIABLE) ?: "";
 	char *changed;
 

@@ -256,10 +256,14 @@ void hw_watch_end(struct hw_script_heap *heap)
 	v8_remove_epilogue(heap->isolate, after_collection, heap);
 	hw_thread.internal = true;
 	read_objects(heap);
-	hw_objects_close(&heap->objects, !heap->watch.is_main);
+	hw_objects_close(&heap->objects);
 	hw_thread.internal = false;
-	if (heap->watch.is_main)
-		hw_script_gauges_publish(&heap->watch.gauges);
-	else
-		hw_script_gauges_withdraw(&heap->watch.gauges);
+	hw_script_gauges_measure(&heap->watch.gauges, heap->isolate);
+	hw_script_gauges_publish(&heap->watch.gauges);
+}
+
+void hw_watch_forget(struct hw_script_heap *heap)
+{
+	hw_objects_free(&heap->objects);
+	hw_script_gauges_withdraw(&heap->watch.gauges);
 }

@@ -28,6 +28,7 @@ struct hw_script_heap {
 	bool taken, interrupt_requested;
 	hw_lock_t lock; /* keeps the isolate from going while another thread uses it */
 	struct v8_isolate *isolate;
+	int64_t ended_ns; /* 0 unless it waits to be forgotten */
 	struct hw_watch watch;
 	struct hw_objects objects;
 	struct hw_buffer_stacks buffer_stacks;
@@ -38,3 +39,5 @@ bool hw_watch_begin(struct hw_script_heap *heap, napi_env env);
 /* From the agent's timer, with `ticked`; or from an interrupt. */
 void hw_watch_attend(struct hw_script_heap *heap, bool ticked);
 void hw_watch_end(struct hw_script_heap *heap);
+/* After the end, from any thread: takes the heap out of the recording. */
+void hw_watch_forget(struct hw_script_heap *heap);

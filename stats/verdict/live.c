@@ -6,6 +6,7 @@
 #include "stats/verdict/rules.h"
 
 #define CACHE_SHARE 0.1
+#define SCRIPT_SITE_SHARE 0.05
 /* One spot's part in a leak may be this much smaller than the least leak. */
 #define SPOT_DIVISOR 4
 
@@ -127,11 +128,14 @@ static void claim_grown_spots(struct hw_inquiry *inquiry, const struct hw_trend 
 				trends[i].above_floor_bytes;
 
 		/* Where blocks turn over, some growth is the sampler's luck. */
-		if (series->freed_bytes[series->count - 1] > series->freed_bytes[series->warm])
-			growth -= (inquiry->verdict->script.known ? 1 : 2.5) *
-				  hw_series_change_error(series, series->warm, series->count - 1);
+		double luck =
+			series->freed_bytes[series->count - 1] > series->freed_bytes[series->warm]
+				? hw_series_change_error(series, series->warm, series->count - 1)
+				: 0;
 
-		if (inquiry->verdict->script.known && !stands_out(inquiry, series, growth))
+		if (!inquiry->verdict->script.known)
+			growth -= 2.5 * luck;
+		else if (!stands_out(inquiry, series, growth - luck))
 			continue;
 		if (inquiry->claims[profile->spots[i].spot].cause == HW_HEALTHY && growth > 0)
 			claim_spot(inquiry, profile->spots[i].spot, cause, growth);
@@ -177,6 +181,10 @@ static struct hw_finding *add_finding(struct hw_inquiry *inquiry, enum hw_cause 
 	if (inquiry->verdict->script.known)
 		hw_script_follow_pools(inquiry, finding);
 	hw_finding_rank_claimed(inquiry, finding, growth_of);
+	/* V8 and Node.js grow a little in many places, none of which explains a finding. */
+	while (inquiry->verdict->script.known && finding->site_count > 0 &&
+	       finding->sites[finding->site_count - 1].weight < SCRIPT_SITE_SHARE * finding->bytes)
+		finding->site_count--;
 	return finding;
 }
 

@@ -10,6 +10,9 @@
 #define LEAST_BYTES_PER_SECOND (20 * HW_MIB)
 #define LEAST_SHARE_OF_A_CORE 0.025
 #define LEAST_SHARE_OF_THE_PROCESS 0.05
+/* Samples thin out as the flow grows, so a leak as large as this much of it may go unseen. */
+#define HIDDEN_SECONDS 0.03
+#define MOST_HIDDEN_BYTES (16 * HW_MIB)
 #define IN_FLIGHT_SECONDS 0.5
 /* Shares of the window. */
 #define SURE_UNPROVEN_SHARE 0.35
@@ -29,10 +32,15 @@ void hw_script_tell_leak(const struct hw_inquiry *inquiry, struct hw_finding *fi
 	bool in_heap = script->external_rise_bytes < finding->bytes / 2;
 
 	hw_line(&finding->evidence,
-		"%s made %s %s that are still there. They outlasted full collections, so something "
-		"still refers to them.",
-		name.text, HW_COUNT(site->live_blocks), in_heap ? "objects" : "Buffers");
-	if (in_heap && script->heaps == 1 && finding->bytes_per_second > 0)
+		"%s of the %s that %s made are still there. They outlasted full collections, so "
+		"something still refers to them.",
+		HW_BYTES(site->live_bytes), in_heap ? "objects" : "Buffers", name.text);
+	if (script->at_limit)
+		hw_line(&finding->evidence,
+			"The heap is full, at %s. V8 aborts the process when a collection cannot "
+			"make room.",
+			HW_BYTES(script->retained_bytes));
+	else if (in_heap && script->heaps == 1 && finding->bytes_per_second > 0)
 		hw_line(&finding->evidence,
 			"V8 aborts at its heap limit of %s, which is %s away at this rate.",
 			HW_BYTES(script->limit_bytes),
@@ -163,12 +171,14 @@ void hw_rule_script(struct hw_inquiry *inquiry)
 	struct hw_verdict *verdict = inquiry->verdict;
 	const struct hw_script *script = &verdict->script;
 	double least_bytes = hw_least_growth_bytes(inquiry);
+	double hidden_bytes = fmin(script->bytes_per_second * HIDDEN_SECONDS, MOST_HIDDEN_BYTES);
 
 	if (!script->known)
 		return;
 	verdict->least_leak_bytes_per_second =
 		fmax(verdict->least_leak_bytes_per_second,
-		     fmax(1.5 * least_bytes, script->unproven_bytes) / inquiry->seconds);
+		     fmax(1.5 * fmax(least_bytes, hidden_bytes), script->unproven_bytes) /
+			     inquiry->seconds);
 	weigh_proof(inquiry, hw_finding_of(inquiry, HW_LEAK));
 	find_churn(inquiry);
 	if (script->unproven_bytes > least_bytes && !hw_finding_of(inquiry, HW_LEAK))

@@ -5,6 +5,7 @@
 
 struct hw_script {
 	bool known;
+	bool at_limit; /* the recording was cut, or is still going, with the heap full */
 	/* At the window's end. Retained bytes are 0 before the first full collection. */
 	double heaps, used_bytes, resident_bytes, limit_bytes, retained_bytes, external_bytes;
 	double new_bytes, old_bytes, code_bytes, large_bytes;

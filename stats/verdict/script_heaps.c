@@ -6,6 +6,9 @@
 /* Pages that V8 keeps for reuse or for its collector, and leaves out of its own figure. */
 #define UNCOUNTED_BYTES (12 * HW_MIB)
 #define UNCOUNTED_SHARE 0.15
+/* V8's limit includes the young generation's room, which no retained object can use. */
+#define YOUNG_RESERVE_BYTES (48 * HW_MIB)
+#define FULL_SHARE 0.8
 /* Bytecode, feedback and machine code, which V8 goes on making long after the start. */
 #define WARM_UP_BYTES (3 * HW_MIB)
 
@@ -81,6 +84,14 @@ static void replay_points(const struct hw_profile *profile, struct hw_replay *re
 	script->external_rise_bytes = script->external_bytes - external_bytes;
 }
 
+static bool is_at_limit(const struct hw_profile *profile, const struct hw_script *script)
+{
+	return profile->recording->ending == HW_ENDED_CUT &&
+	       hw_profile_last(profile)->snapshot + 1 == profile->recording->snapshot_count &&
+	       script->retained_bytes > FULL_SHARE * fmax(script->limit_bytes - YOUNG_RESERVE_BYTES,
+							  script->limit_bytes / 3);
+}
+
 void hw_measure_script(struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
@@ -94,6 +105,7 @@ void hw_measure_script(struct hw_inquiry *inquiry)
 	script->known = hw_replay_begin(&replay, profile->recording) == 0;
 	if (script->known) {
 		take_levels(script, profile->end.gauges);
+		script->at_limit = is_at_limit(profile, script);
 		replay_points(profile, &replay, start, script);
 		take_changes(script, start, profile->end.gauges, seconds);
 		script->mean_delay_seconds /= seconds;
@@ -112,6 +124,8 @@ double hw_script_explained_bytes(const struct hw_inquiry *inquiry)
 	for (size_t point = profile->point_count * 3 / 4; point < profile->point_count; point++)
 		resident_bytes =
 			fmax(resident_bytes, profile->points[point]->script_resident_bytes);
+	/* Nor does V8 answer while it copies a large table into one of twice the size. */
+	resident_bytes += 2 * script->large_bytes;
 	return fmin(resident_bytes * (1 + UNCOUNTED_SHARE) + script->heaps * UNCOUNTED_BYTES,
 		    (double)inquiry->ledger[HW_OTHER_ANONYMOUS]);
 }

@@ -9,7 +9,7 @@
 #include "stats/verdict/rules.h"
 
 /* A Buffer's object is about a hundred bytes, so this is several to each pool. */
-#define FILLED_OBJECT_SHARE 0.05
+#define FILLED_OBJECT_SHARE 0.035
 #define SOLE_MAKER_SHARE 0.95
 
 static bool begins_with(const struct hw_recording *recording, uint32_t stack, const char *remark)

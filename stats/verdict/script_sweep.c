@@ -87,6 +87,20 @@ static double tooth_of_torrent(const struct hw_series *series)
 		       : 0;
 }
 
+/* Snapshots meet such teeth at any height, and a few bottoms may rise in a row by chance. */
+static void follow_bottoms(struct hw_series *series, double tooth_bytes)
+{
+	const double *t = series->seconds;
+	double reach_seconds = TELLING_SHARE * (t[series->count - 1] - t[0]);
+
+	for (size_t point = series->count; point-- > 0;) {
+		for (size_t earlier = point;
+		     earlier-- > series->warm && t[point] - t[earlier] <= reach_seconds;)
+			series->bytes[point] = fmin(series->bytes[point], series->bytes[earlier]);
+		series->variance[point] += pow(tooth_bytes / 5, 2);
+	}
+}
+
 /* Negative if nothing rose before the last cycle. */
 static double latest_share(const struct hw_series *series, const struct cycle *cycles, size_t last)
 {
@@ -112,11 +126,9 @@ double hw_script_sweep(const struct hw_script *script, struct hw_series *series,
 	if (count == 0)
 		return 0;
 
-	/* Snapshots meet such teeth at any height, and a few bottoms may rise in a row by chance.
-	 */
 	double tooth_bytes = tooth_of_torrent(series);
-	for (size_t point = 0; point < series->count; point++)
-		series->variance[point] += pow(tooth_bytes / 5, 2);
+	if (tooth_bytes > 0)
+		follow_bottoms(series, tooth_bytes);
 	for (struct cycle *cycle = cycles; cycle < cycles + count; cycle++)
 		level_teeth(series, cycle);
 	for (struct cycle *cycle = cycles; cycle + 1 < cycles + count; cycle++) {

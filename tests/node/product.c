@@ -63,6 +63,7 @@ Test(node, two_packages_get_their_shares_through_a_launcher)
 	cr_expect_float_eq(share_of(churn, "renderer"), 0.3, 0.07);
 	cr_expect_gt(share_of(churn, "@web/parser") + share_of(churn, "renderer"), 0.9);
 	expect_mention(sh_json("\"$HEAPWHY\" verdict --json app.hw"), "notes", path);
+	cr_expect_eq(sh("\"$HEAPWHY\" verdict --fail-on churn app.hw").status, 1);
 	free(path);
 }
 
@@ -95,6 +96,8 @@ Test(node, kept_buffers_are_named_beside_a_larger_flow_of_others)
 	expect_text(verdict, "verdict", "leak");
 	expect_text(verdict, "findings.0.sites.0.function", "keepUpload");
 	expect_near(verdict, "findings.0.sites.0.bytes", 25 * MIB, 10 * MIB);
+	cr_expect_gt(number_at(site_of("keepUpload"), "live_bytes"), 10 * MIB,
+		     "lost in the tear-down");
 	expect_near(site_of("encodeFrame"), "allocated_bytes", 500 * MIB, 150 * MIB);
 	expect_ledger_adds_up(verdict);
 }
@@ -121,7 +124,7 @@ Test(node, a_module_that_v8_aborts_for_its_heap_has_a_verdict)
 	expect_text(verdict, "findings.0.sites.0.function", "hoardRow");
 	expect_text(verdict, "findings.0.sites.0.module", "hoards.mjs");
 	cr_expect_eq(access(text_at(verdict, "findings.0.sites.0.file"), R_OK), 0);
-	expect_mention(verdict, "findings.0.evidence", "heap limit");
+	expect_mention(verdict, "findings.0.evidence", "V8 aborts");
 }
 
 Test(node, workers_end_as_they_would_and_give_their_objects_back)

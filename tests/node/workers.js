@@ -23,6 +23,7 @@ async function main() {
 		const codes = workers.map((worker) => new Promise((done) => worker.on("exit", done)));
 		console.log(end, (await Promise.all(codes)).join());
 	}
+	setTimeout(() => {}, 1200);
 }
 
 if (isMainThread) {

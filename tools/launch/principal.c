@@ -154,7 +154,7 @@ static char *wildcard_for(const char *path, uint64_t pid)
 	return wildcard;
 }
 
-void hw_principal_note(const struct hw_analysis *analysis, struct hw_verdict *verdict)
+const char *hw_principal_note(const struct hw_analysis *analysis, struct hw_verdict *verdict)
 {
 	const struct hw_recording *recording = &analysis->file.recording;
 	const char *path = analysis->query->path;
@@ -173,9 +173,11 @@ void hw_principal_note(const struct hw_analysis *analysis, struct hw_verdict *ve
 		    (uint64_t)status.st_mtime >= recording->facts[HW_FACT_START_UNIX_SECONDS])
 			found.gl_pathv[count++] = found.gl_pathv[i];
 	}
-	if (hw_principal_find(&principal, recording, found.gl_pathv, count))
-		hw_line(&verdict->notes,
-			"This process only launched %.100s and waited for it. That program's "
-			"recording is %s.",
-			principal.program, principal.path);
+	if (!hw_principal_find(&principal, recording, found.gl_pathv, count))
+		return NULL;
+	hw_line(&verdict->notes,
+		"This process only launched another and waited for it. That one, %.100s, is "
+		"recorded in %s.",
+		principal.program, principal.path);
+	return principal.path;
 }

@@ -16,5 +16,8 @@ struct hw_principal {
 /* False unless `owner` is a launcher, and one of these recordings is plainly what it launched. */
 bool hw_principal_find(struct hw_principal *principal, const struct hw_recording *owner,
 		       char *const *paths, size_t count);
-/* If the recording is a launcher's, adds a note that says which one beside it to read. */
-void hw_principal_note(const struct hw_analysis *analysis, struct hw_verdict *verdict);
+/*
+ * If the recording is a launcher's, adds a note that says which one beside it to read, and returns
+ * that one's path. Otherwise NULL.
+ */
+const char *hw_principal_note(const struct hw_analysis *analysis, struct hw_verdict *verdict);

@@ -34,6 +34,8 @@ NODE_SCENARIOS = [
     _scenario("slowly-growing-map-in-a-busy-server", _MAP_LEAK),
     _scenario("growing-map-without-yielding", _MAP_LEAK),
     _scenario("growing-map-in-a-worker", _MAP_LEAK, signal.SIGKILL),
+    # All that it allocates is the table, too seldom for an inlined function to be told.
+    _scenario("growing-map-of-numbers", Truth(Cause("leak"))),
     _scenario("kept-buffers", _BUFFER_LEAK),
     _scenario("kept-buffers-among-others", _BUFFER_LEAK),
     _scenario("kept-small-buffers", _BUFFER_LEAK),

@@ -13,6 +13,11 @@ function rememberSession(id) {
 }
 
 /** @param {number} id */
+function countVisit(id) {
+	sessions.set(id, id);
+}
+
+/** @param {number} id */
 function renderReply(id) {
 	return JSON.stringify(Array.from({ length: 20 }, (_, row) => ({ id, row }))).length;
 }
@@ -63,6 +68,8 @@ module.exports = {
 		new Worker(process.argv[1], { argv: ["growing-map", 2 * seconds, scale] }).unref();
 		setTimeout(() => process.kill(process.pid, "SIGKILL"), 1000 * seconds);
 	},
+
+	"growing-map-of-numbers": () => pace(200_000, countVisit),
 
 	"kept-buffers": () => pace(100, () => keepUpload(65_536)),
 
