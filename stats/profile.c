@@ -221,10 +221,35 @@ static void close_window(struct hw_profile *profile)
 	hw_pinning_assign(profile);
 }
 
+/* What a process shared when its PSS was read. */
+struct pss_reading {
+	double saved_bytes;  /* RSS less PSS */
+	double forked_bytes; /* shared by fork, at the census before */
+};
+
+/* PSS is read seldom. Since then RSS has moved, and a census may have seen a fork or its copies. */
+static double current_pss(const struct pss_reading *reading, const uint64_t *gauges)
+{
+	double rss = (double)hw_rss_of(gauges), saved = reading->saved_bytes;
+	double forked = (double)gauges[HW_GAUGE_SHARED_DIRTY];
+	double files = (double)(gauges[HW_GAUGE_RSS_FILES] + gauges[HW_GAUGE_RSS_SHARED]);
+
+	if (forked != reading->forked_bytes) {
+		/* Relatives bear at least half of a page that they share. */
+		double borne =
+			fmin(fmax(saved / (fmax(reading->forked_bytes, forked) + files), 0.5), 1);
+
+		saved = borne * forked +
+			fmin(fmax(saved - borne * reading->forked_bytes, 0), files);
+	}
+	return fmin(fmax(rss - saved, 0), rss);
+}
+
 static void replay_window(struct builder *builder)
 {
 	struct hw_profile *profile = builder->profile;
 	const uint64_t *gauges = profile->end.gauges;
+	struct pss_reading reading = { 0 };
 	size_t point = 0;
 
 	profile->end.on_counts = hw_peaks_note_change;
@@ -237,7 +262,8 @@ static void replay_window(struct builder *builder)
 		if (gauges[HW_GAUGE_CGROUP_USAGE] != usage)
 			profile->rss_at_cgroup_reading = rss;
 		if (gauges[HW_GAUGE_PSS] != pss)
-			profile->rss_at_pss_reading = rss;
+			reading = (struct pss_reading){ rss - (double)gauges[HW_GAUGE_PSS],
+							(double)gauges[HW_GAUGE_SHARED_DIRTY] };
 		/* A run's totals start from nothing, but a forked child's from its parent's. */
 		if (snapshot == profile->moments->snapshot &&
 		    (snapshot > 0 ||
@@ -249,6 +275,7 @@ static void replay_window(struct builder *builder)
 	}
 	profile->end.on_counts = NULL;
 	profile->end.context = NULL;
+	profile->pss_bytes = gauges[HW_GAUGE_PSS] ? current_pss(&reading, gauges) : 0;
 	close_window(profile);
 }
 

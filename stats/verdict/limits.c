@@ -9,6 +9,34 @@ static double weigh_near_peak(const struct hw_profile *profile, size_t source, c
 	return profile->sources[source].bytes_near_peak_rss;
 }
 
+/* The maker must account for a good part of what has gone since. */
+static void find_maker(const struct hw_inquiry *inquiry, struct hw_peak *peak)
+{
+	const int64_t *then = inquiry->profile->peak_moment->ledger, *now = inquiry->ledger;
+	double least_bytes = (peak->rss_bytes - inquiry->rss_bytes) / 4, freed_bytes = 0;
+
+	for (size_t i = 0; i < peak->site_count; i++)
+		freed_bytes += fmax(peak->sites[i].weight - peak->sites[i].live_bytes, 0);
+	for (enum hw_term term = 0; term < HW_TERMS; term++)
+		if (then[term] > 0 && then[term] - now[term] > then[peak->term] - now[peak->term])
+			peak->term = term;
+
+	double fallen_bytes = (double)(then[peak->term] - now[peak->term]);
+	if (freed_bytes >= fmax(least_bytes, peak->term == HW_LIVE ? 0 : fallen_bytes / 2)) {
+		peak->maker = HW_PEAK_SITE;
+		peak->maker_bytes = peak->sites->weight;
+	} else if (fallen_bytes >= least_bytes) {
+		peak->maker = HW_PEAK_TERM;
+		peak->maker_bytes = (double)then[peak->term];
+		if (hw_mapping_most_fallen(inquiry->profile, peak->term, &peak->mapping) &&
+		    peak->mapping.site.peak_bytes - peak->mapping.site.live_bytes >=
+			    fallen_bytes / 2) {
+			peak->maker = HW_PEAK_MAPPING;
+			peak->maker_bytes = fmin(peak->maker_bytes, peak->mapping.site.peak_bytes);
+		}
+	}
+}
+
 void hw_measure_peak(struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
@@ -36,6 +64,8 @@ void hw_measure_peak(struct hw_inquiry *inquiry)
 			sites[0] = maker;
 		}
 	}
+	if (peak->notable)
+		find_maker(inquiry, peak);
 }
 
 static void measure_container(const struct hw_inquiry *inquiry, struct hw_container *container)

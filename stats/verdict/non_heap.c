@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #define GROWN_SHARE 0.15
+/* Mappings or threads that one owner must add in the window's second half to be piling them up. */
+#define LEAST_PILED 4
 
 static const struct kind {
 	enum hw_term term;
@@ -57,6 +59,40 @@ static double bytes_found(const struct hw_inquiry *inquiry, const struct kind *k
 		       : 0;
 }
 
+static bool piles_up(const struct hw_inquiry *inquiry, const struct hw_outside_part *part)
+{
+	size_t count;
+	struct hw_mapping *mappings = hw_mappings_list(inquiry->profile, false, &count);
+	bool found = false;
+
+	for (const struct hw_mapping *at = mappings; at < mappings + count; at++)
+		found |= at->owned && hw_mapping_term(at) == part->term &&
+			 !(part->script_bytes > 0 && at->runtime && at->runtime->is_v8) &&
+			 at->late_growth_count >= LEAST_PILED &&
+			 fmin(at->site.growth_bytes, 3 * at->late_growth_bytes) >=
+				 hw_least_leak_bytes(inquiry) / 2;
+	free(mappings);
+	return found;
+}
+
+/*
+ * A rise as small as the least leak is a finding if one owner piles up mappings or threads. Any
+ * other may be pages in their first use, and then no leak at its pace has been ruled out.
+ */
+static void judge_small_rise(const struct hw_inquiry *inquiry, const struct hw_series *series,
+			     struct hw_outside_part *part)
+{
+	double *bound = &inquiry->verdict->least_leak_bytes_per_second;
+	struct hw_trend trend;
+
+	hw_trend_of(series, hw_least_leak_bytes(inquiry), &trend);
+	if (trend.floor == HW_FLOOR_RISING && trend.confidence > HW_LOW && piles_up(inquiry, part))
+		part->trend = trend;
+	else if ((trend.floor == HW_FLOOR_RISING || trend.floor == HW_FLOOR_PAUSED) &&
+		 (part->term != HW_FILES || trend.confidence == HW_HIGH)) /* code comes in fits */
+		*bound = fmax(*bound, 1.5 * trend.bytes_per_second);
+}
+
 static void judge(const struct hw_inquiry *inquiry, const struct kind *kind,
 		  struct hw_outside_part *part)
 {
@@ -70,6 +106,8 @@ static void judge(const struct hw_inquiry *inquiry, const struct kind *kind,
 		leave_out_script(inquiry, part, &series);
 	hw_trend_of(&series, fmax(kind->least_growth_bytes, hw_least_leak_bytes(inquiry)),
 		    &part->trend);
+	if (part->trend.floor == HW_FLOOR_LEVEL)
+		judge_small_rise(inquiry, &series, part);
 	part->bytes = bytes_found(inquiry, kind, part);
 }
 

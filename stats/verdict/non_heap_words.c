@@ -68,11 +68,20 @@ static void tell_unowned(struct hw_finding *finding, const struct hw_outside_par
 static void advise_on_mapper(struct hw_finding *finding, const struct hw_outside_part *part,
 			     const char *owner)
 {
-	if (part->trend.floor == HW_FLOOR_LEVEL && part->trend.falls > 0)
+	enum hw_floor floor = part->trend.floor;
+
+	if (floor != HW_FLOOR_RISING && part->trend.falls > 0)
 		hw_line(&finding->advice,
 			"What %s maps is given back. To lower the peak, bound how much of it is in "
 			"use at once.",
 			owner);
+	else if (floor == HW_FLOOR_LEVEL || floor == HW_FLOOR_SETTLED)
+		hw_line(&finding->advice, "What %s maps %s. If it is too much, %s.", owner,
+			floor == HW_FLOOR_LEVEL ? "is not growing" : "has levelled off",
+			part->owner.site.live_blocks > 1
+				? "keep fewer or smaller mappings at once"
+				: "make the mapping smaller, or give its idle pages back with "
+				  "madvise(MADV_DONTNEED)");
 	else if (part->owner.site.live_blocks > 1)
 		hw_line(&finding->advice,
 			"Check that what %s maps is unmapped, at its full length. If it is an "
@@ -208,6 +217,12 @@ void hw_non_heap_tell(const struct hw_inquiry *inquiry, struct hw_finding *findi
 		tell_stacks(inquiry, finding, part);
 	else
 		tell_files(inquiry, finding, part);
+	/* Its figure among the sites is then not its size. */
+	if (part->has_owner && part->trend.floor != HW_FLOOR_LEVEL &&
+	    part->owner.site.weight < 0.98 * part->owner.site.live_bytes)
+		hw_line(&finding->evidence, "Of the %s %s %s, %s counts as growth.",
+			HW_BYTES(part->owner.site.live_bytes), part->owner.owned ? "from" : "in",
+			OWNER(inquiry, part), HW_BYTES(part->owner.site.weight));
 }
 
 void hw_non_heap_tell_copying(const struct hw_copying *copying, struct hw_finding *finding)
@@ -245,6 +260,10 @@ static void describe(const struct hw_inquiry *inquiry, const struct hw_outside_p
 	else if (owner->runtime)
 		snprintf(text, size, "the heap of %s, in %.100s", owner->runtime->name,
 			 owner->module ?: owner->name);
+	else if (part->term == HW_FILES && owner->owned && owner->path)
+		snprintf(text, size, "%s (%s%.160s), from %.100s", kind,
+			 owner->site.live_blocks > 1 ? "such as " : "", owner->path,
+			 OWNER(inquiry, part));
 	else
 		snprintf(text, size, "%s, %s %s", kind, owner->owned ? "from" : "in",
 			 OWNER(inquiry, part));

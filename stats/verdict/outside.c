@@ -97,6 +97,19 @@ static size_t middle_snapshot(const struct hw_profile *profile)
 	return middle->snapshot;
 }
 
+/* The half of the window that late growth stands for, over the time that its censuses are apart. */
+static double late_scale(const struct hw_profile *profile, size_t middle)
+{
+	const struct hw_moment *first = profile->moments, *last = hw_profile_last(profile),
+			       *early = last;
+
+	while (early > first && early->snapshot > middle)
+		early--;
+
+	double seconds = hw_census_of(first, last)->seconds - hw_census_of(first, early)->seconds;
+	return seconds > 0 ? fmax(hw_profile_seconds(profile) / 2 / seconds, 1) : 1;
+}
+
 /* One for each listed source, with what it held earlier taken off its growth. */
 static int take_earlier(const struct hw_profile *profile, struct hw_mapping *mappings)
 {
@@ -111,14 +124,21 @@ static int take_earlier(const struct hw_profile *profile, struct hw_mapping *map
 			continue;
 		for (size_t id = 0, i = 0; id < profile->recording->source_count; id++) {
 			double bytes = (double)replay.counts[id][HW_COUNT_LIVE_BYTES];
+			double blocks = (double)replay.counts[id][HW_COUNT_LIVE_BLOCKS];
 
 			if (!is_listed(profile, id))
 				continue;
 			mappings[i].site.growth_bytes -= snapshot == warm ? bytes : 0;
-			mappings[i++].late_growth_bytes -= snapshot == middle ? bytes : 0;
+			mappings[i].late_growth_bytes -= snapshot == middle ? bytes : 0;
+			mappings[i++].late_growth_count -= snapshot == middle ? blocks : 0;
 		}
 	}
 	hw_replay_free(&replay);
+
+	double scale = late_scale(profile, middle);
+	for (size_t id = 0, i = 0; id < profile->recording->source_count; id++)
+		if (is_listed(profile, id))
+			mappings[i++].late_growth_bytes *= scale;
 	return error;
 }
 
@@ -141,8 +161,28 @@ static struct hw_mapping mapping_of(const struct hw_profile *profile, size_t id)
 		.late_growth_bytes = bytes,
 	};
 
+	mapping.late_growth_count = mapping.site.live_blocks;
 	identify(profile->recording, &mapping);
 	return mapping;
+}
+
+bool hw_mapping_most_fallen(const struct hw_profile *profile, enum hw_term term,
+			    struct hw_mapping *fallen)
+{
+	double most_bytes = 0;
+
+	for (size_t id = 0; id < profile->recording->source_count; id++) {
+		if (!is_listed(profile, id))
+			continue;
+
+		struct hw_mapping mapping = mapping_of(profile, id);
+		double bytes = mapping.site.peak_bytes - mapping.site.live_bytes;
+		if (hw_mapping_term(&mapping) == term && bytes > most_bytes) {
+			most_bytes = bytes;
+			*fallen = mapping;
+		}
+	}
+	return most_bytes > 0;
 }
 
 static int compare_groups(const struct hw_mapping *one, const struct hw_mapping *other,
@@ -181,6 +221,7 @@ static void merge(struct hw_mapping *sum, const struct hw_mapping *part)
 	sum->site.allocated_bytes += part->site.allocated_bytes;
 	sum->site.frees += part->site.frees;
 	sum->late_growth_bytes += part->late_growth_bytes;
+	sum->late_growth_count += part->late_growth_count;
 }
 
 static size_t group(struct hw_mapping *mappings, size_t count, struct grouping *grouping)

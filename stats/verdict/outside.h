@@ -24,6 +24,7 @@ struct hw_mapping {
 	const struct hw_runtime *runtime; /* NULL for none */
 	struct hw_site site;              /* its blocks are mappings or threads */
 	double late_growth_bytes;         /* in the second half of the window */
+	double late_growth_count;
 };
 
 /* Pages that a process shared by fork, and has since come to have for itself. */
@@ -61,8 +62,13 @@ enum hw_term hw_mapping_term(const struct hw_mapping *mapping);
  * `by_name`, a site's mappings in one term are together, under the name of the largest.
  */
 struct hw_mapping *hw_mappings_list(const struct hw_profile *profile, bool by_name, size_t *count);
+/* The one of a term that has fallen furthest from its peak. False if the term has none. */
+bool hw_mapping_most_fallen(const struct hw_profile *profile, enum hw_term term,
+			    struct hw_mapping *fallen);
 const struct hw_runtime *hw_runtime_of(const char *module, const char *function, uint64_t address);
 
+/* The moment of the census that a moment's figures are from. */
+const struct hw_moment *hw_census_of(const struct hw_moment *first, const struct hw_moment *moment);
 void hw_copying_of(const struct hw_moment *moments, size_t count, struct hw_copying *copying);
 /* Add the workers first, then the parent. */
 void hw_workers_add(struct hw_workers *family, const struct hw_copying *copying, bool is_worker);

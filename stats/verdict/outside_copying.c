@@ -24,9 +24,7 @@ static double copied_between(const struct hw_moment *earlier, const struct hw_mo
 		    0);
 }
 
-/* Between censuses the figures are stale. */
-static const struct hw_moment *census_of(const struct hw_moment *first,
-					 const struct hw_moment *moment)
+const struct hw_moment *hw_census_of(const struct hw_moment *first, const struct hw_moment *moment)
 {
 	while (moment > first && moment[-1].census == moment->census)
 		moment--;
@@ -64,7 +62,7 @@ void hw_copying_of(const struct hw_moment *moments, size_t count, struct hw_copy
 	if (last->shared_bytes == 0 ||
 	    end->seconds - last->seconds > GRACE_SHARE * (end->seconds - moments->seconds))
 		return;
-	last = census_of(moments, last);
+	last = hw_census_of(moments, last);
 
 	/* Each fork shares everything afresh. */
 	const struct hw_moment *most = last;

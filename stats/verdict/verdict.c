@@ -30,6 +30,15 @@ static void give_up(struct hw_verdict *verdict, const char *reason, const char *
 	hw_line(&verdict->advice, "%s", next_step);
 }
 
+static bool is_mostly_outside(const struct hw_inquiry *inquiry)
+{
+	const int64_t *ledger = inquiry->ledger;
+	double bytes = (double)(ledger[HW_OTHER_ANONYMOUS] + ledger[HW_STACKS] + ledger[HW_FILES]);
+
+	/* The smallest programs are mostly code, which is not material. */
+	return bytes > inquiry->rss_bytes / 2 && hw_is_material(inquiry, bytes, 0.5);
+}
+
 static bool can_judge(const struct hw_inquiry *inquiry)
 {
 	static const char *const bypasses[][2] = {
@@ -63,8 +72,12 @@ static bool can_judge(const struct hw_inquiry *inquiry)
 		snprintf(reason, sizeof reason, "%s is too short to tell growth from start-up.",
 			 HW_SECONDS(inquiry->seconds));
 		give_up(inquiry->verdict, reason,
-			"Record a longer run, of 5 s or more under load. `heapwhy sites` shows "
-			"what this one allocated.");
+			is_mostly_outside(inquiry)
+				? "Record a longer run, of 5 s or more under load. Most of RSS is "
+				  "outside the heap: `heapwhy mappings` shows whose it is."
+				: "Record a longer run, of 5 s or more under load. `heapwhy sites` "
+				  "shows "
+				  "what this one allocated.");
 	} else if (inquiry->profile->point_count <
 		   inquiry->profile->warm_point + LEAST_SNAPSHOTS - 1) {
 		snprintf(reason, sizeof reason, "%zu snapshots are too few to show a trend.",
@@ -84,11 +97,7 @@ static void measure_sampling(const struct hw_inquiry *inquiry)
 	double allocated = 0;
 
 	verdict->virtual_bytes = (double)gauges[HW_GAUGE_VIRTUAL];
-	if (gauges[HW_GAUGE_PSS])
-		verdict->pss_bytes = fmin(fmax((double)gauges[HW_GAUGE_PSS] + inquiry->rss_bytes -
-						       profile->rss_at_pss_reading,
-					       0),
-					  inquiry->rss_bytes);
+	verdict->pss_bytes = profile->pss_bytes;
 	verdict->overhead_percent =
 		100 * (double)gauges[HW_GAUGE_COST_US] /
 		fmax(fmax((double)gauges[HW_GAUGE_CPU_US], 1e6 * verdict->end->seconds), 1);

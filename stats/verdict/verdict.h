@@ -57,11 +57,23 @@ struct hw_finding {
 	size_t site_count;
 };
 
+/* What a peak that has passed was made of. */
+enum hw_peak_maker {
+	HW_PEAK_UNSEEN,
+	HW_PEAK_SITE, /* the first of its sites */
+	HW_PEAK_MAPPING,
+	HW_PEAK_TERM
+};
+
 struct hw_peak {
 	double rss_bytes, seconds;
 	bool notable; /* well above the RSS at the end */
 	struct hw_site sites[HW_FINDING_SITES];
 	size_t site_count;
+	enum hw_peak_maker maker;
+	double maker_bytes;
+	enum hw_term term;
+	struct hw_mapping mapping;
 };
 
 struct hw_container {

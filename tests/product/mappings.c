@@ -85,6 +85,25 @@ Test(mappings, a_leak_in_a_tight_loop_is_told_from_its_wrappers_other_caller)
 	cr_expect_leq(bytes_from(verdict, "borrow_pages"), 0.1 * MIB);
 }
 
+Test(mappings, a_small_steady_leak_is_found_past_its_wrappers)
+{
+	build_host("mapper.c", "");
+
+	json_t *verdict = verdict_of("--conf overhead:5", "./host tiles 2");
+	expect_text(verdict, "verdict", "non-heap");
+	expect_text(verdict, "findings.0.sites.0.function", "map_tile");
+	cr_expect_gt(number_at(verdict, "findings.0.bytes_per_second"), 0.5 * MIB);
+}
+
+Test(mappings, a_peak_outside_the_heap_names_its_owner)
+{
+	build_host("mapper.c", "");
+
+	const char *said =
+		sh_ok("\"$HEAPWHY\" run --conf overhead:5 -o app.hw -- ./host burst 2 2>&1");
+	cr_expect(strstr(said, "outside the heap, from take_burst"), "%s", said);
+}
+
 Test(mappings, more_mappings_than_are_listed_keep_their_owner)
 {
 	expect_near(expect_growth("crowded", "anonymous", "lose_pages"),
@@ -140,6 +159,7 @@ Test(mappings, a_file_is_named_by_path)
 	expect_text(verdict, "findings.0.sites.0.function", "read_archive");
 	expect_mention(verdict, "mappings.0.path", "/an archive.bin");
 	expect_mention(verdict, "findings.0.evidence", "/an archive.bin");
+	expect_mention(verdict, "summary", "/an archive.bin");
 	expect_near(verdict, "mappings.0.resident_bytes", TAKEN, 0.2 * MIB);
 }
 
@@ -207,6 +227,9 @@ Test(mappings, copy_on_write_is_reported_for_each_worker_and_for_all)
 	expect_mention(worker, "summary", "Copy-on-write");
 	expect_near(worker, "copy_on_write.copied_bytes", TAKEN, 8 * MIB);
 	expect_near(worker, "copy_on_write.shared_bytes", 16 * MIB, 4 * MIB);
+	if (!json_is_null(json_at(worker, "pss_bytes")))
+		expect_near(worker, "pss_bytes", number_at(worker, "rss_bytes") - 14 * MIB,
+			    8 * MIB);
 }
 
 Test(mappings, workers_that_only_read_have_copied_nothing)

@@ -6,6 +6,11 @@
 #include "tools/cli.h"
 
 #define ALLOCATES "(m|c|re|z|zm|zc)alloc|memalign|strn?dup|memdup"
+#define MAPS "mmap(64)?|mremap|sbrk|(pthread|thrd|thread)_create"
+/* Only after a verb that takes memory: `load_config_or_die` is a site like any other. */
+#define OR_DIES                                                                                    \
+	"(" ALLOCATES "|" MAPS "|alloc(ate)?|map|spawn|((create|start|spawn|new)_?)?thread)"       \
+	"(_?(anon(ymous)?|pages?|mem(ory)?))?_?or_?(die|abort|exit|fail|panic)"
 
 enum list {
 	RUNTIME_MODULES,
@@ -32,7 +37,10 @@ static const char *const patterns[LISTS] = {
 		"(" ALLOCATES
 		"|asprintf|new)(0|2|64|_n|0_n|_?array|_usable(_internal)?|raw(nn)?|zero|_)?$"
 		"|^(ngx_(p|pc|pn|c)?alloc(_large|_block)?|ngx_memalign|g_slice_alloc0?|apr_pc?"
-		"alloc|_PyObject_(GC_)?New(Var)?|PyType_GenericAlloc)$",
+		"alloc|_PyObject_(GC_)?New(Var)?|PyType_GenericAlloc)$"
+		"|^_*(x|e|my_?|safe_?|checked_|must_?|try_?|do_|os_|sys_)(" MAPS
+		")(_?anon(ymous)?)?$"
+		"|^_*(" MAPS ")_(checked|safe|wrapper|nofail)$|^xp?thread$|(^|_|::)" OR_DIES "$",
 	[SUGGESTIVE_NAMES] = "alloc|memalign|strn?dup|memdup",
 };
 

@@ -187,6 +187,26 @@ static void print_limit(struct hw_page *page, const struct hw_verdict *verdict)
 	}
 }
 
+static void print_peak(struct hw_page *page, const struct hw_analysis *analysis,
+		       const struct hw_peak *peak)
+{
+	hw_print_label(page, "Peak");
+	hw_print(page, HW_PLAIN, "%s at %s", HW_BYTES(peak->rss_bytes), HW_SECONDS(peak->seconds));
+	if (peak->maker == HW_PEAK_SITE) {
+		hw_print(page, HW_PLAIN, ", with %s from ", HW_BYTES(peak->maker_bytes));
+		hw_print_site(page, analysis, peak->sites);
+	} else if (peak->maker == HW_PEAK_MAPPING) {
+		hw_print(page, HW_PLAIN, ", with %s outside the heap, %s ",
+			 HW_BYTES(peak->maker_bytes), peak->mapping.name ? "in" : "from");
+		hw_print_mapping(page, analysis, &peak->mapping);
+	} else {
+		if (peak->maker == HW_PEAK_TERM)
+			hw_print(page, HW_PLAIN, ", with %s in the ledger's %s",
+				 HW_BYTES(peak->maker_bytes), hw_term_names[peak->term]);
+		hw_print_newline(page);
+	}
+}
+
 static void print_findings(struct hw_page *page, const struct hw_analysis *analysis,
 			   const struct hw_verdict *verdict)
 {
@@ -230,12 +250,8 @@ void hw_print_verdict(FILE *out, const struct hw_analysis *analysis,
 	}
 	hw_print_outside(&page, analysis, verdict);
 	hw_print_script(&page, analysis, verdict);
-	if (peak->notable && peak->site_count > 0 && verdict->shape != HW_SPIKE) {
-		hw_print_label(&page, "Peak");
-		hw_print(&page, HW_PLAIN, "%s at %s, with %s from ", HW_BYTES(peak->rss_bytes),
-			 HW_SECONDS(peak->seconds), HW_BYTES(peak->sites->weight));
-		hw_print_site(&page, analysis, peak->sites);
-	}
+	if (peak->notable && (verdict->shape != HW_SPIKE || verdict->cause != HW_WORKLOAD))
+		print_peak(&page, analysis, peak);
 	print_limit(&page, verdict);
 	print_lines(&page, "Note", &verdict->notes, HW_MAX_LINES);
 	if (verdict->end->rss_bytes > 0) {

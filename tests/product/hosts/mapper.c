@@ -240,6 +240,31 @@ static void lose_beside_cache(size_t step)
 	lose_mapping(step);
 }
 
+SITE void *xmmap(size_t bytes)
+{
+	return MAP(bytes, READ_WRITE, ANONYMOUS, -1);
+}
+
+SITE void *map_or_die(size_t bytes)
+{
+	return keep(xmmap(bytes));
+}
+
+/* 2.25 MiB in all. */
+SITE void map_tile(size_t step)
+{
+	(void)step;
+	filled(map_or_die(6 * PAGE), 6 * PAGE);
+}
+
+SITE void take_burst(size_t step)
+{
+	if (step == STEPS / 4)
+		region = filled(MAP(64 * MIB, READ_WRITE, ANONYMOUS, -1), 64 * MIB);
+	if (step == STEPS * 5 / 8)
+		munmap(region, 64 * MIB);
+}
+
 static void write_inherited(size_t step)
 {
 	filled(region + step * STEP, STEP);
@@ -262,7 +287,8 @@ static const struct kind {
 	{ "shared", share_frame, 0 },       { "threads", start_session, 0 },
 	{ "ended", forget_threads, 0 },     { "cuts", cut_up, 0 },
 	{ "writers", write_inherited, 3 },  { "readers", read_inherited, 2 },
-	{ "beside", lose_beside_cache, 0 }, { NULL, NULL, 0 },
+	{ "beside", lose_beside_cache, 0 }, { "tiles", map_tile, 0 },
+	{ "burst", take_burst, 0 },         { NULL, NULL, 0 },
 };
 
 static void play(const struct kind *kind, double seconds)
