@@ -23,6 +23,8 @@ struct hw_spot_series {
 	struct hw_series series;
 };
 
+struct hw_workers;
+
 struct hw_profile {
 	const struct hw_recording *recording;
 	const struct hw_attribution *attribution;
@@ -50,6 +52,8 @@ struct hw_profile {
 	double *site_peak_bytes;
 	struct hw_spot_series *spots;
 	size_t spot_count;
+
+	const struct hw_workers *workers; /* the caller may add what its children recorded */
 };
 
 /* Of the timeline's first `moment_count` moments. Returns 0 or -ENOMEM; free it either way. */

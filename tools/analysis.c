@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "stats/units.h"
+#include "tools/launch/family.h"
 
 #define PROFILE_MOMENTS 4096
 
@@ -66,4 +67,6 @@ void hw_analysis_build_profile(struct hw_analysis *analysis, bool without_teardo
 	require_memory(hw_profile_build(&analysis->profile, recording, timeline,
 					without_teardown ? count : timeline->count,
 					&analysis->attribution));
+	if (without_teardown)
+		hw_family_read(analysis);
 }

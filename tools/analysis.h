@@ -5,6 +5,7 @@
  */
 #pragma once
 #include "stats/profile.h"
+#include "stats/verdict/outside.h"
 #include "tools/recording_file.h"
 #include "tools/symbols/symbols.h"
 
@@ -15,6 +16,7 @@ struct hw_analysis {
 	struct hw_symbols *symbols;
 	struct hw_attribution attribution;
 	struct hw_profile profile;
+	struct hw_workers workers; /* the profile's */
 	/* If the window ends with one: how long the tear-down took, and the moment before it. */
 	double teardown_seconds;
 	const struct hw_moment *before_teardown;

@@ -9,7 +9,7 @@ double hw_growth_of(const struct hw_verdict *verdict)
 	for (size_t i = 0; i < verdict->finding_count; i++)
 		if (verdict->findings[i].growing)
 			bytes_per_second += verdict->findings[i].bytes_per_second;
-	return bytes_per_second;
+	return fmax(bytes_per_second - verdict->outside.family_bytes_per_second, 0);
 }
 
 /* Growth just too slow for a finding must not pass for none, beside growth just fast enough. */

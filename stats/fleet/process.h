@@ -39,7 +39,8 @@ void hw_reading_take(struct hw_reading *reading, const struct hw_call *calls[HW_
 /* Replays the recording once more. Returns 0 or -ENOMEM. */
 int hw_reading_date_pss(struct hw_reading *reading, const struct hw_profile *profile);
 
-/* The sum of the rates of the findings that are growing. */
+/* The sum of the rates of the findings that are growing, less a family's, so that processes add up.
+ */
 double hw_growth_of(const struct hw_verdict *verdict);
 
 struct hw_process {

@@ -111,12 +111,24 @@ static void judge(const struct hw_inquiry *inquiry, const struct kind *kind,
 	part->bytes = bytes_found(inquiry, kind, part);
 }
 
-/* A parent's pages also become its own when its workers copy them, which costs it nothing. */
-static double judge_copying(const struct hw_inquiry *inquiry)
+/* A worker answers for its own copies, and a parent for its whole family's. */
+static double judge_copying(const struct hw_inquiry *inquiry, struct hw_trend *trend)
 {
 	struct hw_outside *outside = &inquiry->verdict->outside;
 	const struct hw_copying *copying = &outside->copying;
+	const struct hw_workers *family = &outside->family;
 
+	if (family->is_finding) {
+		bool growing = family->bytes_per_second > 0;
+
+		*trend = (struct hw_trend){ .floor = growing ? HW_FLOOR_RISING : HW_FLOOR_SETTLED,
+					    .shape = growing ? HW_GROWING : HW_PLATEAU,
+					    .confidence = HW_MEDIUM,
+					    .bytes_per_second = family->bytes_per_second };
+		outside->copying_is_finding = true;
+		return family->lasting_bytes;
+	}
+	*trend = copying->trend;
 	outside->copying_is_finding = inquiry->profile->recording->facts[HW_FACT_FORKED] &&
 				      copying->notable &&
 				      copying->trend.floor != HW_FLOOR_UNSETTLED &&
@@ -156,9 +168,10 @@ static void add_parts(const struct hw_inquiry *inquiry, struct hw_finding *findi
 
 void hw_rule_non_heap(struct hw_inquiry *inquiry)
 {
-	const struct hw_copying *copying = &inquiry->verdict->outside.copying;
+	struct hw_outside *outside = &inquiry->verdict->outside;
+	struct hw_trend copying;
 	struct hw_outside_part parts[KINDS];
-	double copied_bytes = judge_copying(inquiry), total = copied_bytes;
+	double copied_bytes = judge_copying(inquiry, &copying), total = copied_bytes;
 	size_t largest = 0;
 
 	for (size_t i = 0; i < KINDS; i++) {
@@ -175,12 +188,12 @@ void hw_rule_non_heap(struct hw_inquiry *inquiry)
 
 	struct hw_finding *finding = hw_finding_add(inquiry, HW_NON_HEAP, total);
 	bool copying_leads = copied_bytes > parts[largest].bytes;
-	take_shape(finding, copying_leads ? &copying->trend : &parts[largest].trend);
+	take_shape(finding, copying_leads ? &copying : &parts[largest].trend);
 	if (copying_leads)
-		hw_non_heap_tell_copying(copying, finding);
+		hw_non_heap_tell_copying(outside, finding);
 	add_parts(inquiry, finding, parts, largest);
 	if (copied_bytes > 0 && !copying_leads)
-		hw_non_heap_tell_copying(copying, finding);
+		hw_non_heap_tell_copying(outside, finding);
 	finding->growing = finding->shape == HW_GROWING;
 	hw_line(&finding->evidence, "Live blocks from malloc come to %s.",
 		HW_BYTES(inquiry->ledger[HW_LIVE]));
@@ -190,6 +203,9 @@ void hw_rule_non_heap(struct hw_inquiry *inquiry)
 	}
 	/* It is sampled, and a relative that lets go of a page looks the same. */
 	finding->confidence = finding->confidence == HW_HIGH ? HW_MEDIUM : finding->confidence;
-	finding->bytes_per_second += finding->growing ? copying->trend.bytes_per_second : 0;
-	hw_non_heap_sum_up_copying(copying, finding);
+
+	double rate = finding->growing ? copying.bytes_per_second : 0;
+	finding->bytes_per_second += rate;
+	outside->family_bytes_per_second = outside->family.is_finding ? rate : 0;
+	hw_non_heap_sum_up_copying(outside, finding);
 }

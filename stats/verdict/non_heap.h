@@ -26,7 +26,7 @@ void hw_non_heap_tell(const struct hw_inquiry *inquiry, struct hw_finding *findi
 		      const struct hw_outside_part *part);
 /* For threads that were never joined, whose stacks are too few yet to be a finding. */
 void hw_non_heap_note_ended(const struct hw_inquiry *inquiry);
-void hw_non_heap_tell_copying(const struct hw_copying *copying, struct hw_finding *finding);
+void hw_non_heap_tell_copying(const struct hw_outside *outside, struct hw_finding *finding);
 void hw_non_heap_sum_up(const struct hw_inquiry *inquiry, struct hw_finding *finding,
 			const struct hw_outside_part *part);
-void hw_non_heap_sum_up_copying(const struct hw_copying *copying, struct hw_finding *finding);
+void hw_non_heap_sum_up_copying(const struct hw_outside *outside, struct hw_finding *finding);

@@ -225,25 +225,57 @@ void hw_non_heap_tell(const struct hw_inquiry *inquiry, struct hw_finding *findi
 			OWNER(inquiry, part), HW_BYTES(part->owner.site.weight));
 }
 
-void hw_non_heap_tell_copying(const struct hw_copying *copying, struct hw_finding *finding)
+void hw_non_heap_tell_copying(const struct hw_outside *outside, struct hw_finding *finding)
 {
-	hw_line(&finding->evidence,
-		"Copy-on-write made %s of the pages that it shared by fork its own in %s. %s is "
-		"still shared, and can go the same way.",
-		HW_BYTES(copying->copied_bytes), HW_SECONDS(copying->seconds),
-		HW_BYTES(copying->shared_bytes));
+	const struct hw_copying *copying = &outside->copying;
+	const struct hw_workers *family = &outside->family;
+
+	if (!family->is_finding)
+		hw_line(&finding->evidence,
+			"Copy-on-write made %s of the pages that it shared by fork its own in %s. "
+			"%s is "
+			"still shared, and can go the same way.",
+			HW_BYTES(copying->copied_bytes), HW_SECONDS(copying->seconds),
+			HW_BYTES(copying->shared_bytes));
+	else
+		hw_line(&finding->evidence,
+			"Copy-on-write made %s of copies of pages shared by fork in %s, as the "
+			"parent "
+			"or a "
+			"child wrote to them. %s is still shared, and can go the same way.",
+			HW_BYTES(family->lasting_bytes), HW_SECONDS(family->seconds),
+			HW_BYTES(family->shared_bytes));
+	if (family->is_finding && family->workers > 0)
+		hw_line(&finding->evidence, "Together the processes have %s of private memory.",
+			HW_BYTES(family->private_bytes));
+	else if (family->is_finding)
+		hw_line(&finding->evidence,
+			"This is by the parent's pages alone. Each child may have a copy of its "
+			"own, and one that frees them looks the same.");
 	hw_line(&finding->advice,
-		"Keep what workers write, such as reference counts and the collector's marks, off "
-		"the pages that they inherit (in Python, call gc.freeze() before the fork). Or "
-		"allow for a whole copy in each worker.");
+		"Keep what either side writes after the fork, such as reference counts and the "
+		"collector's marks, off "
+		"the pages that they share (in Python, call gc.freeze() before the fork). Or "
+		"allow for a whole copy in each process.");
 }
 
-void hw_non_heap_sum_up_copying(const struct hw_copying *copying, struct hw_finding *finding)
+void hw_non_heap_sum_up_copying(const struct hw_outside *outside, struct hw_finding *finding)
 {
-	snprintf(finding->summary, sizeof finding->summary,
-		 "Copy-on-write has added %s of private memory to this worker, which its RSS does "
-		 "not show.",
-		 HW_BYTES(copying->copied_bytes));
+	const struct hw_workers *family = &outside->family;
+
+	if (!family->is_finding)
+		snprintf(finding->summary, sizeof finding->summary,
+			 "Copy-on-write has added %s of private memory to this worker, which its "
+			 "RSS does "
+			 "not show.",
+			 HW_BYTES(outside->copying.copied_bytes));
+	else
+		snprintf(finding->summary, sizeof finding->summary,
+			 "Copy-on-write added %s across this process and %s worker%s, which no "
+			 "process's RSS shows.",
+			 HW_BYTES(family->lasting_bytes),
+			 family->workers ? HW_COUNT(family->workers) : "its",
+			 plural((double)family->workers));
 }
 
 static void describe(const struct hw_inquiry *inquiry, const struct hw_outside_part *part,

@@ -286,4 +286,8 @@ void hw_measure_outside(struct hw_inquiry *inquiry)
 	}
 	free(mappings);
 	hw_copying_of(profile->moments, profile->moment_count, &outside->copying);
+	if (profile->workers)
+		outside->family = *profile->workers;
+	if (!profile->recording->facts[HW_FACT_FORKED])
+		hw_workers_add(&outside->family, &outside->copying, false);
 }

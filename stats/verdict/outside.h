@@ -33,15 +33,10 @@ struct hw_copying {
 	bool notable;
 	double private_bytes, shared_bytes;
 	double copied_bytes, seconds;
+	double released_bytes; /* shared pages that it gave back, which its relatives take for
+				  copies */
+	bool gradual;          /* over several censuses, which a relative's exit is not */
 	struct hw_trend trend;
-};
-
-struct hw_outside {
-	struct hw_mapping mappings[HW_OUTSIDE_MAPPINGS]; /* largest first */
-	size_t mapping_count;
-	size_t notable_count; /* the first of them, which are large enough to be worth a line */
-	struct hw_copying copying;
-	bool copying_is_finding;
 };
 
 /* A forking server's processes together, at the end. */
@@ -51,6 +46,23 @@ struct hw_workers {
 	double shared_bytes;  /* counted once */
 	double copied_bytes, seconds;
 	bool notable;
+
+	double lasting_bytes;    /* of the copies, those that have a trend and are no relative's
+				    release */
+	double released_bytes;   /* the most by one worker */
+	double bytes_per_second; /* 0 once the copying has stopped */
+	bool is_finding;         /* in the parent's verdict */
+};
+
+struct hw_outside {
+	struct hw_mapping mappings[HW_OUTSIDE_MAPPINGS]; /* largest first */
+	size_t mapping_count;
+	size_t notable_count; /* the first of them, which are large enough to be worth a line */
+	struct hw_copying copying;
+	bool copying_is_finding;
+	struct hw_workers family;       /* empty for a worker */
+	double family_bytes_per_second; /* of the finding's rate, what workers' verdicts may have
+					   too */
 };
 
 /* "anonymous", "stack", "file" or "shared". */

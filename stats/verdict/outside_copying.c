@@ -6,6 +6,7 @@
 
 #define LEAST_BYTES (6 * HW_MIB)
 #define LEAST_SHARE 0.1
+#define FINDING_SHARE 0.15
 /* Relatives may end a little sooner than the process does. */
 #define GRACE_SHARE 0.15
 
@@ -76,8 +77,42 @@ void hw_copying_of(const struct hw_moment *moments, size_t count, struct hw_copy
 					.seconds = last->seconds - most->seconds };
 	copying->notable =
 		copying->copied_bytes >= fmax(LEAST_BYTES, LEAST_SHARE * (double)end->rss_bytes);
-	if (copying->notable)
+	copying->released_bytes = most->shared_bytes - last->shared_bytes - copying->copied_bytes;
+	copying->gradual = last > most;
+	for (const struct hw_moment *at = most; at < last; at++)
+		copying->gradual &=
+			at[0].shared_bytes - at[1].shared_bytes < 0.9 * copying->copied_bytes;
+	if (copying->copied_bytes >= LEAST_BYTES / 2)
 		follow(most, last, &copying->trend);
+}
+
+static void add_lasting(struct hw_workers *family, const struct hw_copying *copying, bool is_worker)
+{
+	enum hw_floor floor = copying->trend.floor;
+	double bytes =
+		floor == HW_FLOOR_LEVEL || floor == HW_FLOOR_UNSETTLED ? 0 : copying->copied_bytes;
+	double rate = floor == HW_FLOOR_RISING || floor == HW_FLOOR_PAUSED
+			      ? copying->trend.bytes_per_second
+			      : 0;
+
+	if (is_worker) {
+		family->lasting_bytes += bytes;
+		family->bytes_per_second += rate;
+		family->released_bytes = fmax(family->released_bytes, copying->released_bytes);
+		return;
+	}
+	/* With more workers, a page that the parent gives back is still shared among them. */
+	if (family->workers == 1)
+		family->lasting_bytes -= copying->released_bytes;
+	/* And a page that the parent writes is too, so only the parent sees that copy. */
+	if (copying->gradual && bytes - family->released_bytes > family->lasting_bytes) {
+		family->lasting_bytes = bytes - family->released_bytes;
+		family->bytes_per_second = rate;
+	}
+	family->shared_bytes = family->workers ? family->shared_bytes : copying->shared_bytes;
+	family->is_finding =
+		family->lasting_bytes >=
+		fmax(LEAST_BYTES, FINDING_SHARE * (family->private_bytes + family->shared_bytes));
 }
 
 void hw_workers_add(struct hw_workers *family, const struct hw_copying *copying, bool is_worker)
@@ -91,6 +126,7 @@ void hw_workers_add(struct hw_workers *family, const struct hw_copying *copying,
 	family->copied_bytes = is_worker ? family->copied_bytes + copying->copied_bytes
 					 : fmax(family->copied_bytes, copying->copied_bytes);
 	family->seconds = fmax(family->seconds, copying->seconds);
+	add_lasting(family, copying, is_worker);
 	family->notable =
 		family->workers > 0 &&
 		family->copied_bytes >= fmax(LEAST_BYTES, LEAST_SHARE * (family->private_bytes +

@@ -221,8 +221,12 @@ Test(mappings, copy_on_write_is_reported_for_each_worker_and_for_all)
 	json_t *worker;
 	const char *said = fork_workers("writers", &worker), *words = "Copy-on-write added ";
 
-	cr_assert(strstr(said, words) && strstr(said, "across 3 workers"), "%s", said);
+	cr_assert(strstr(said, words) && strstr(said, "this process and 3 workers"), "%s", said);
 	cr_expect_float_eq(strtod(strstr(said, words) + strlen(words), NULL), 3 * 48, 20);
+
+	json_t *parent = sh_json("\"$HEAPWHY\" verdict --json app.hw");
+	expect_text(parent, "verdict", "non-heap");
+	expect_near(parent, "findings.0.bytes", 3 * TAKEN, 20 * MIB);
 	expect_text(worker, "verdict", "non-heap");
 	expect_mention(worker, "summary", "Copy-on-write");
 	expect_near(worker, "copy_on_write.copied_bytes", TAKEN, 8 * MIB);

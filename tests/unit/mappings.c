@@ -112,6 +112,30 @@ Test(mappings, only_pages_that_go_from_shared_to_private_are_copies)
 	cr_expect(!copying_of(0, 0, 40).known);
 }
 
+static struct hw_workers family_of(struct hw_copying parent, struct hw_copying worker, int workers)
+{
+	struct hw_workers family = { .workers = 0 };
+
+	while (workers-- > 0)
+		hw_workers_add(&family, &worker, true);
+	hw_workers_add(&family, &parent, false);
+	return family;
+}
+
+Test(mappings, a_familys_copies_count_whoever_writes_and_pages_given_back_do_not)
+{
+	struct hw_copying copies = copying_of(100, 60, 40), idle = copying_of(100, 100, 0),
+			  frees = copying_of(100, 60, 0);
+
+	cr_expect_float_eq(family_of(copies, copies, 2).lasting_bytes, 80 * MIB, 1);
+	cr_expect_float_eq(family_of(copies, copies, 1).lasting_bytes, 40 * MIB, 1);
+	cr_expect_gt(family_of(copies, idle, 3).bytes_per_second, MIB);
+	cr_expect(family_of(copies, idle, 3).is_finding);
+	cr_expect(family_of(idle, copies, 3).is_finding);
+	cr_expect(!family_of(copies, frees, 1).is_finding);
+	cr_expect(!family_of(frees, copies, 1).is_finding);
+}
+
 Test(mappings, a_runtime_is_known_by_its_whole_module_name)
 {
 	cr_expect_str_eq(hw_runtime_of("libpython3.12.so.1.0", NULL, 0)->name, "CPython");

@@ -1,12 +1,15 @@
 #include "tools/launch/family.h"
 
+#include <glob.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "stats/units.h"
 #include "stats/verdict/outside.h"
 
 #define MOST_WORKERS 1024
+#define MOST_WORKER_BYTES (128 * HW_MIB) /* of their recordings together */
 #define WORKER_MOMENTS 256
 /* Start times are in whole seconds. */
 #define LEAST_GRACE_SECONDS 2
@@ -16,7 +19,14 @@ struct worker {
 	double end_unix_seconds;
 };
 
-static void read_worker(const char *path, struct worker *worker)
+static bool is_child(const uint64_t *facts, const uint64_t *parents)
+{
+	return facts[HW_FACT_PARENT_PID] == parents[HW_FACT_PID] &&
+	       facts[HW_FACT_START_TICKS] >= parents[HW_FACT_START_TICKS];
+}
+
+/* `parent` is NULL if any descendant will do. */
+static void read_worker(const char *path, const struct hw_recording *parent, struct worker *worker)
 {
 	struct hw_recording_file file;
 	struct hw_timeline timeline = { .count = 0 };
@@ -24,6 +34,7 @@ static void read_worker(const char *path, struct worker *worker)
 	if (!hw_recording_file_read(&file, path))
 		return;
 	if (file.recording.facts[HW_FACT_FORKED] &&
+	    (!parent || is_child(file.recording.facts, parent->facts)) &&
 	    hw_timeline_build(&timeline, &file.recording, 0, INFINITY, WORKER_MOMENTS) == 0) {
 		size_t count = file.recording.ending == HW_ENDED_EXIT
 				       ? hw_timeline_before_teardown(&timeline)
@@ -40,16 +51,16 @@ static void read_worker(const char *path, struct worker *worker)
 }
 
 /* Workers that came and went before the end never held their copies at one time. */
-static struct hw_workers gather(const struct hw_profile *parent, char *const *paths, size_t count)
+static struct hw_workers gather(const struct hw_profile *parent, char *const *paths, size_t count,
+				bool children_only)
 {
 	struct worker *workers = hw_need(calloc(count, sizeof *workers));
 	const struct hw_moment *end = hw_profile_last(parent);
 	struct hw_workers family = { .workers = 0 };
-	struct hw_copying copying;
 	double latest_seconds = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		read_worker(paths[i], &workers[i]);
+		read_worker(paths[i], children_only ? parent->recording : NULL, &workers[i]);
 		latest_seconds = fmax(latest_seconds, workers[i].end_unix_seconds);
 	}
 	for (const struct worker *worker = workers; worker < workers + count; worker++)
@@ -57,9 +68,54 @@ static struct hw_workers gather(const struct hw_profile *parent, char *const *pa
 		    fmin(fmax(LEAST_GRACE_SECONDS, end->seconds / 20), 1 + worker->copying.seconds))
 			hw_workers_add(&family, &worker->copying, true);
 	free(workers);
-	hw_copying_of(parent->moments, parent->moment_count, &copying);
-	hw_workers_add(&family, &copying, false);
 	return family;
+}
+
+/* The regular files at PATH.PID. Returns how many, or 0 if they are too much to read. */
+static size_t find_beside(const char *path, glob_t *found)
+{
+	char *wildcard = hw_need(malloc(2 * strlen(path) + sizeof ".[0-9]*")), *end = wildcard;
+	double bytes = 0;
+	size_t count = 0;
+
+	for (; *path; path++)
+		end += sprintf(end, *path == '/' ? "%c" : "\\%c", *path);
+	memcpy(end, ".[0-9]*", sizeof ".[0-9]*");
+	glob(wildcard, GLOB_NOSORT, NULL, found);
+	free(wildcard);
+	for (size_t i = 0; i < found->gl_pathc; i++) {
+		char *name = found->gl_pathv[i];
+		struct stat status;
+
+		if (stat(name, &status) != 0 || !S_ISREG(status.st_mode))
+			continue;
+		bytes += (double)status.st_size;
+		found->gl_pathv[i] = found->gl_pathv[count];
+		found->gl_pathv[count++] = name;
+	}
+	return count <= MOST_WORKERS && bytes <= MOST_WORKER_BYTES ? count : 0;
+}
+
+void hw_family_read(struct hw_analysis *parent)
+{
+	const struct hw_query *query = parent->query;
+	struct hw_profile *profile = &parent->profile;
+	struct hw_copying copying;
+	glob_t found = { .gl_pathc = 0 };
+
+	hw_copying_of(profile->moments, profile->moment_count, &copying);
+	/* The workers' clocks are not the parent's, so a window goes by the parent's pages alone.
+	 */
+	if (!copying.known || profile->recording->facts[HW_FACT_FORKED] || !query->path ||
+	    query->from || query->to)
+		return;
+
+	size_t count = find_beside(query->path, &found);
+	if (count > 0) {
+		parent->workers = gather(profile, found.gl_pathv, count, true);
+		profile->workers = &parent->workers;
+	}
+	globfree(&found);
 }
 
 void hw_family_print(struct hw_page *page, const struct hw_analysis *parent,
@@ -68,7 +124,15 @@ void hw_family_print(struct hw_page *page, const struct hw_analysis *parent,
 	if (count == 0 || count > MOST_WORKERS)
 		return;
 
-	struct hw_workers family = gather(&parent->profile, child_paths, count);
+	struct hw_workers family = parent->workers;
+	struct hw_copying copying;
+	hw_copying_of(parent->profile.moments, parent->profile.moment_count, &copying);
+	hw_workers_add(&family, &copying, false);
+	/* The verdict has said it. */
+	if (family.is_finding && family.workers > 0)
+		return;
+	family = gather(&parent->profile, child_paths, count, false);
+	hw_workers_add(&family, &copying, false);
 	if (!family.notable)
 		return;
 	hw_print_label(page, "Forks");

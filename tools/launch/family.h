@@ -3,6 +3,10 @@
 #include "tools/analysis.h"
 #include "tools/views/text.h"
 
-/* Prints nothing unless copy-on-write matters. The parent's profile must have been built. */
+/* Adds to a parent's profile what the children that share its pages recorded at FILE.PID. */
+void hw_family_read(struct hw_analysis *parent);
+
+/* Prints nothing unless copy-on-write matters, and is not in the verdict. The parent's profile must
+ * have been built. */
 void hw_family_print(struct hw_page *page, const struct hw_analysis *parent,
 		     char *const *child_paths, size_t count);
