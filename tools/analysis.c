@@ -67,6 +67,6 @@ void hw_analysis_build_profile(struct hw_analysis *analysis, bool without_teardo
 	require_memory(hw_profile_build(&analysis->profile, recording, timeline,
 					without_teardown ? count : timeline->count,
 					&analysis->attribution));
-	if (without_teardown)
-		hw_family_read(analysis);
+	if (without_teardown && analysis->query->path)
+		hw_family_read(analysis, analysis->query->path);
 }

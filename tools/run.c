@@ -122,6 +122,7 @@ static void print_verdict(struct hw_analysis *analysis, const char *path, char *
 	struct hw_page page = hw_page_on(stderr);
 
 	hw_analysis_build_profile(analysis, true);
+	hw_family_read(analysis, path);
 	if (hw_verdict_reach(&verdict, &analysis->profile, 0) != 0)
 		return;
 	setvbuf(stderr, NULL, _IOLBF, 0);

@@ -124,7 +124,8 @@ void hw_workers_add(struct hw_workers *family, const struct hw_copying *copying,
 	family->shared_bytes = fmax(family->shared_bytes, is_worker ? copying->shared_bytes : 0);
 	/* A page that every worker has copied is left to the parent alone, and that is no copy. */
 	family->copied_bytes = is_worker ? family->copied_bytes + copying->copied_bytes
-					 : fmax(family->copied_bytes, copying->copied_bytes);
+					 : fmax(family->copied_bytes,
+						copying->copied_bytes - family->released_bytes);
 	family->seconds = fmax(family->seconds, copying->seconds);
 	add_lasting(family, copying, is_worker);
 	family->notable =

@@ -96,7 +96,7 @@ static size_t find_beside(const char *path, glob_t *found)
 	return count <= MOST_WORKERS && bytes <= MOST_WORKER_BYTES ? count : 0;
 }
 
-void hw_family_read(struct hw_analysis *parent)
+void hw_family_read(struct hw_analysis *parent, const char *path)
 {
 	const struct hw_query *query = parent->query;
 	struct hw_profile *profile = &parent->profile;
@@ -106,11 +106,10 @@ void hw_family_read(struct hw_analysis *parent)
 	hw_copying_of(profile->moments, profile->moment_count, &copying);
 	/* The workers' clocks are not the parent's, so a window goes by the parent's pages alone.
 	 */
-	if (!copying.known || profile->recording->facts[HW_FACT_FORKED] || !query->path ||
-	    query->from || query->to)
+	if (!copying.known || profile->recording->facts[HW_FACT_FORKED] || query->from || query->to)
 		return;
 
-	size_t count = find_beside(query->path, &found);
+	size_t count = find_beside(path, &found);
 	if (count > 0) {
 		parent->workers = gather(profile, found.gl_pathv, count, true);
 		profile->workers = &parent->workers;

@@ -3,8 +3,8 @@
 #include "tools/analysis.h"
 #include "tools/views/text.h"
 
-/* Adds to a parent's profile what the children that share its pages recorded at FILE.PID. */
-void hw_family_read(struct hw_analysis *parent);
+/* Adds to a parent's profile what the children that share its pages recorded at PATH.PID. */
+void hw_family_read(struct hw_analysis *parent, const char *path);
 
 /* Prints nothing unless copy-on-write matters, and is not in the verdict. The parent's profile must
  * have been built. */
