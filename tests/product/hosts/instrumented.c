@@ -5,6 +5,7 @@
 #include "tests/product/hosts/clock.h"
 #include "tests/product/hosts/host.h"
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the leaks are the point
 static APART void handle(const char *tenant, size_t kept_bytes)
 {
 	const char *outer = heapwhy_label(tenant);
@@ -138,3 +139,4 @@ int main(int argc, char **argv)
 		phases();
 	return 0;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)

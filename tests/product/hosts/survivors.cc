@@ -5,6 +5,7 @@
 
 #include "tests/product/hosts/host.h"
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the survivors are the point
 namespace store
 {
 
@@ -65,3 +66,4 @@ extern "C" int serve_all()
 	usleep(1200000);
 	return 0;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
