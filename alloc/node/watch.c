@@ -11,8 +11,9 @@
 /* Exact mode cannot meet every object, but is not held to the budget. */
 #define EXACT_OVERHEAD_PERCENT 25
 #define LEAST_VISIT_GAP_NS (20 * HW_MS)
-/* A call and its statistics, which reading the CPU clock would add much to. */
-#define VISIT_NS 15000
+/* Measured: a call and its statistics, and waking the event loop for the timer. */
+#define VISIT_NS 30000
+#define TICK_NS 150000
 
 static void before_collection(struct v8_isolate *isolate, int type, int flags, void *context)
 {
@@ -209,8 +210,10 @@ void hw_watch_attend(struct hw_script_heap *heap, bool ticked)
 	int64_t now_ns = hw_now_ns();
 
 	note_delay(watch, now_ns, ticked);
-	if (ticked)
+	if (ticked) {
 		hw_objects_note_turn(&heap->objects);
+		hw_budget_charge_aside(&hw_sampler_budget, TICK_NS);
+	}
 	if (watch->visiting || (ticked && now_ns - watch->visited_ns < LEAST_VISIT_GAP_NS))
 		return;
 	watch->visiting = hw_thread.internal = true;
