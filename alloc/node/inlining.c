@@ -93,8 +93,21 @@ static struct hw_callee *callee_of(struct hw_inlining_history *history, const ui
 	return least;
 }
 
+/* Turns begin with the same callee and end anywhere, which favours it by half of its first turn. */
+static void discount_first_turn(struct hw_inlining_history *history, uint32_t function)
+{
+	for (struct hw_callee *callee = history->callees; callee < end_of(history); callee++)
+		if (outermost(&callee->path) == function && callee->sightings > 0)
+			return;
+	for (struct hw_callee *callee = history->callees; callee < end_of(history); callee++)
+		if (callee->rivals_since == 0 && callee->most_rivals == 0)
+			callee->weight /= 2;
+}
+
 static void note_sighting(struct hw_inlining_history *history, struct hw_callee *seen)
 {
+	if (seen->sightings == 0)
+		discount_first_turn(history, outermost(&seen->path));
 	for (struct hw_callee *callee = history->callees; callee < end_of(history); callee++)
 		callee->rivals_since += callee != seen && callee->direct_since == 0 &&
 					callee->rivals_since < INT16_MAX;

@@ -34,7 +34,7 @@ void hw_script_tell_leak(const struct hw_inquiry *inquiry, struct hw_finding *fi
 	hw_line(&finding->evidence,
 		"%s of the %s that %s made are still there. They outlasted full collections, so "
 		"something still refers to them.",
-		HW_BYTES(site->live_bytes), in_heap ? "objects" : "Buffers", name.text);
+		HW_BYTES(site->weight), in_heap ? "objects" : "Buffers", name.text);
 	if (script->at_limit)
 		hw_line(&finding->evidence,
 			"The heap is full, at %s. V8 aborts the process when a collection cannot "

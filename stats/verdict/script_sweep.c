@@ -152,9 +152,17 @@ double hw_script_sweep_heaps(const struct hw_script *script, struct hw_series *h
 	memcpy(heaps->bytes, script->heap_bytes, sizeof heaps->bytes);
 
 	double unproven_bytes = hw_script_sweep(script, heaps, false);
-	/* One heap's bottom is known exactly at each full collection. */
-	if (script->heaps == 1)
-		memset(heaps->variance, 0, sizeof heaps->variance);
+	/* One heap's bottom is known at each full collection, but for what was in flight just then.
+	 */
+	double highest = 0, fall = 0;
+	for (size_t point = heaps->warm; point < heaps->count; point++) {
+		highest = script->collected[point] ? fmax(highest, script->heap_bytes[point])
+						   : highest;
+		fall = script->collected[point] ? fmax(fall, highest - script->heap_bytes[point])
+						: fall;
+	}
+	for (size_t point = 0; script->heaps == 1 && point < heaps->count; point++)
+		heaps->variance[point] = pow(fall / 4, 2);
 	return unproven_bytes;
 }
 
