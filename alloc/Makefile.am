@@ -38,6 +38,8 @@ alloc_libinternal_la_SOURCES = \
 	alloc/probes/kernel.h \
 	alloc/probes/survey.c \
 	alloc/probes/survey.h \
+	alloc/recorder/accounts.c \
+	alloc/recorder/accounts.h \
 	alloc/recorder/credentials.c \
 	alloc/recorder/credentials.h \
 	alloc/recorder/journal.c \

@@ -9,6 +9,7 @@
 #include "alloc/probes/cgroup.h"
 #include "alloc/probes/host.h"
 #include "alloc/probes/survey.h"
+#include "alloc/recorder/accounts.h"
 #include "alloc/recorder/journal.h"
 #include "alloc/recorder/notices.h"
 #include "alloc/recorder/role.h"
@@ -19,34 +20,11 @@
 /* Under a second, which is the most that a kill may lose. */
 #define MOST_INTERVAL_NS (800 * HW_MS)
 #define MIB (INT64_C(1) << 20)
+#define CENSUS_PACE_SHARE 0.003
 #define FINAL_SURVEY_EFFORT 4
 #define ROLLUP_NS_PER_MIB 12000
 /* The host's mmap calls wait for it. */
 #define LONGEST_ROLLUP_NS (12 * HW_MS)
-
-enum chore {
-	CHORE_SNAPSHOT,
-	CHORE_CENSUS,
-	CHORE_SURVEY,
-	CHORE_CONTAINER,
-	CHORE_ROLLUP,
-	CHORES
-};
-
-/* At overhead:1. Snapshots also get what the others, and sampling, leave unspent. */
-static const struct {
-	double share;
-	int64_t opening_ns;
-} allowances[CHORES] = {
-	[CHORE_SNAPSHOT] = { 0.0018, 2 * HW_MS }, [CHORE_CENSUS] = { 0.0018, HW_MS },
-	[CHORE_SURVEY] = { 0.0006, HW_MS },       [CHORE_CONTAINER] = { 0.0001, HW_MS / 10 },
-	[CHORE_ROLLUP] = { 0.0001, HW_MS / 10 },
-};
-#define OVERDRAFT_NS (8 * HW_MS)
-#define CENSUS_PACE_SHARE 0.003
-#define TOTAL_SHARE 0.0075
-/* An account holds at most its opening balance and this much time's earnings. */
-#define SAVINGS_NS (5 * HW_SECOND)
 
 static struct {
 	struct hw_kernel kernel;
@@ -54,9 +32,8 @@ static struct {
 	struct hw_cgroup cgroup;
 	uint64_t facts[HW_FACTS], gauges[HW_GAUGES];
 
-	int64_t age_ns, earned_until_ns, thread_cpu_ns, spent_ns, sampling_spent_ns;
-	double balances_ns[CHORES], common_balance_ns;
-	int64_t done_ns[CHORES];
+	struct hw_accounts accounts;
+	int64_t age_ns, done_ns[HW_CHORES];
 	bool final, whole; /* a whole snapshot has a fresh ledger, and names for its waste */
 
 	/* As they were when each chore was last done. */
@@ -70,52 +47,21 @@ static struct {
 static struct hw_output output;
 static struct hw_journal journal;
 
-static void earn(int64_t process_cpu_ns)
+static int64_t pay(enum hw_chore chore)
 {
-	int64_t until_ns = MAX(state.age_ns, process_cpu_ns),
-		sampling_ns = HW_LOAD(hw_sampler_budget.spent_ns);
-	double scale = hw_settings.overhead_percent,
-	       passed_ns = (double)(until_ns - state.earned_until_ns);
-
-	for (enum chore chore = 0; chore < CHORES; chore++) {
-		double most_ns = scale * ((double)allowances[chore].opening_ns +
-					  allowances[chore].share * SAVINGS_NS);
-
-		state.balances_ns[chore] =
-			MIN(state.balances_ns[chore] + scale * allowances[chore].share * passed_ns,
-			    most_ns);
-	}
-	state.common_balance_ns = MIN(state.common_balance_ns + scale * TOTAL_SHARE * passed_ns,
-				      scale * TOTAL_SHARE * SAVINGS_NS);
-	/* Exact mode's sampling is outside the budget. */
-	if (hw_settings.mode != HW_MODE_EXACT)
-		state.common_balance_ns -= (double)(sampling_ns - state.sampling_spent_ns);
-	state.earned_until_ns = until_ns;
-	state.sampling_spent_ns = sampling_ns;
-}
-
-/* Charges a chore with this thread's CPU time since the last charge. */
-static void pay(enum chore chore)
-{
-	int64_t cpu_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID),
-		cost_ns = cpu_ns - state.thread_cpu_ns;
-
-	if (state.common_balance_ns < (double)cost_ns)
-		state.balances_ns[chore] -= (double)cost_ns;
-	state.common_balance_ns -= (double)cost_ns;
-	state.spent_ns += cost_ns;
-	state.thread_cpu_ns = cpu_ns;
 	state.done_ns[chore] = state.age_ns;
+	return hw_accounts_pay(&state.accounts, chore);
 }
 
 /* A chore is due if something has changed that calls for it, or if it has waited this long. */
-static bool starts(enum chore chore, bool called_for, int64_t longest_wait_ns)
+static bool starts(enum hw_chore chore, bool called_for, int64_t longest_wait_ns)
 {
 	bool due = called_for || state.age_ns - state.done_ns[chore] >= longest_wait_ns;
 
-	if (!(state.whole && chore <= CHORE_SURVEY) && (!due || state.balances_ns[chore] <= 0))
+	if (!(state.whole && chore <= HW_CHORE_SURVEY) &&
+	    (!due || state.accounts.balances_ns[chore] <= 0))
 		return false;
-	pay(CHORE_SNAPSHOT);
+	pay(HW_CHORE_SNAPSHOT);
 	return true;
 }
 
@@ -138,20 +84,18 @@ static void take_census(void)
 			       MAX(hw_rss_of(state.gauges) / 200, MIB / 2);
 
 	/* In a burst they would run up a debt, and then none would come for seconds. */
-	bool rested = (double)(state.age_ns - state.done_ns[CHORE_CENSUS]) * CENSUS_PACE_SHARE *
+	bool rested = (double)(state.age_ns - state.done_ns[HW_CHORE_CENSUS]) * CENSUS_PACE_SHARE *
 			      hw_settings.overhead_percent >=
 		      (double)state.census_cost_ns;
 
-	if (!starts(CHORE_CENSUS, drifted && rested, widening(4, HW_SECOND, 60 * HW_SECOND)))
+	if (!starts(HW_CHORE_CENSUS, drifted && rested, widening(4, HW_SECOND, 60 * HW_SECOND)))
 		return;
 	hw_census_take(&state.kernel, state.gauges);
 	/* It has counted the pages of each site that maps memory. */
 	hw_journal_counts(&journal);
 	state.census_gap_bytes = hw_gap_of(state.gauges);
 	state.census_file_bytes = file_bytes;
-	int64_t spent_before_ns = state.spent_ns;
-	pay(CHORE_CENSUS);
-	state.census_cost_ns = state.spent_ns - spent_before_ns;
+	state.census_cost_ns = pay(HW_CHORE_CENSUS);
 }
 
 static void take_survey(void)
@@ -164,7 +108,7 @@ static void take_survey(void)
 		waste_bytes += (int64_t)hw_heap_waste_bytes(&state.heap, size_class);
 	bool moved = llabs(waste_bytes - state.survey_waste_bytes) >
 		     MAX(state.survey_waste_bytes / 8, MIB);
-	if (!starts(CHORE_SURVEY, moved,
+	if (!starts(HW_CHORE_SURVEY, moved,
 		    state.changes_since_survey ? widening(16, 400 * HW_MS, 10 * HW_SECOND)
 					       : INT64_MAX))
 		return;
@@ -180,14 +124,14 @@ static void take_survey(void)
 	hw_survey_write(&job, &journal.encoder);
 	state.survey_waste_bytes = waste_bytes;
 	state.changes_since_survey = 0;
-	pay(CHORE_SURVEY);
+	pay(HW_CHORE_SURVEY);
 }
 
 static void read_container(void)
 {
 	bool first = !state.cgroup.version;
 
-	if (!starts(CHORE_CONTAINER, state.done_ns[CHORE_CONTAINER] == 0,
+	if (!starts(HW_CHORE_CONTAINER, state.done_ns[HW_CHORE_CONTAINER] == 0,
 		    widening(2, HW_SECOND, 15 * HW_SECOND)))
 		return;
 	/* Each time, since a process can be moved and a limit changed. */
@@ -196,7 +140,7 @@ static void read_container(void)
 	if (first && state.cgroup.version)
 		hw_encode_text(&journal.encoder, HW_TEXT_OOM_COUNTER_PATH,
 			       state.cgroup.oom_counter_path);
-	pay(CHORE_CONTAINER);
+	pay(HW_CHORE_CONTAINER);
 }
 
 static void read_rollup(void)
@@ -204,18 +148,18 @@ static void read_rollup(void)
 	bool moved = llabs(hw_rss_of(state.gauges) - state.rollup_rss_bytes) >
 		     state.rollup_rss_bytes / 4;
 
-	double affordable_ns =
-		MIN(MAX(state.common_balance_ns,
-			state.balances_ns[CHORE_ROLLUP] + hw_settings.overhead_percent * HW_MS),
-		    LONGEST_ROLLUP_NS);
+	double affordable_ns = MIN(
+		MAX(state.accounts.common_balance_ns, state.accounts.balances_ns[HW_CHORE_ROLLUP] +
+							      hw_settings.overhead_percent * HW_MS),
+		LONGEST_ROLLUP_NS);
 
 	/* Its cost is known beforehand, and a large one waits until it has been saved up. */
 	if ((double)hw_rss_of(state.gauges) / MIB * ROLLUP_NS_PER_MIB > affordable_ns ||
-	    !starts(CHORE_ROLLUP, moved, widening(2, HW_SECOND, 300 * HW_SECOND)))
+	    !starts(HW_CHORE_ROLLUP, moved, widening(2, HW_SECOND, 300 * HW_SECOND)))
 		return;
 	hw_kernel_read_rollup(&state.kernel, state.gauges);
 	state.rollup_rss_bytes = hw_rss_of(state.gauges);
-	pay(CHORE_ROLLUP);
+	pay(HW_CHORE_ROLLUP);
 }
 
 static void read_status(void)
@@ -233,7 +177,7 @@ static void take_snapshot(void)
 	int64_t process_cpu_ns = hw_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
 	state.age_ns = MAX(hw_now_ns() - hw_sampler_origin_ns, state.age_ns + 1000);
-	earn(process_cpu_ns);
+	hw_accounts_earn(&state.accounts, MAX(state.age_ns, process_cpu_ns));
 	hw_budget_settle(&hw_sampler_budget, state.age_ns, process_cpu_ns);
 
 	hw_heap_read(&state.heap, state.gauges);
@@ -252,7 +196,7 @@ static void take_snapshot(void)
 
 	state.gauges[HW_GAUGE_CPU_US] = (uint64_t)process_cpu_ns / 1000;
 	state.gauges[HW_GAUGE_COST_US] =
-		(uint64_t)(state.spent_ns + state.sampling_spent_ns) / 1000;
+		(uint64_t)(state.accounts.spent_ns + state.accounts.sampling_spent_ns) / 1000;
 	state.gauges[HW_GAUGE_SAMPLE_COUNT] = HW_LOAD(hw_sampler_budget.samples);
 	hw_journal_snapshot(&journal, state.age_ns, state.gauges, &state.heap);
 	if (!state.final && HW_LOAD(hw_tracking)) {
@@ -261,21 +205,21 @@ static void take_snapshot(void)
 			(uint64_t)MIN(gauge(HW_GAUGE_ACTIVE), hw_rss_of(state.gauges)),
 			(uint64_t)hw_rss_of(state.gauges));
 	}
-	pay(CHORE_SNAPSHOT);
+	pay(HW_CHORE_SNAPSHOT);
 }
 
 enum hw_scan_outcome hw_snapshots_scan(enum hw_scan_occasion occasion)
 {
 	enum hw_scan_outcome outcome =
 		hw_scan_take(&journal, &state.kernel, occasion, state.age_ns, state.gauges);
-	int64_t cpu_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	const struct hw_accounts before = state.accounts;
 	uint64_t gauges[HW_GAUGES] = { 0 };
 
 	hw_kernel_read_status(&state.kernel, gauges);
 	state.scanned_peak_bytes = gauges[HW_GAUGE_RSS_PEAK];
 	/* It counts as a cost, but leaves no debt. */
-	state.spent_ns += cpu_ns - state.thread_cpu_ns;
-	state.thread_cpu_ns = cpu_ns;
+	hw_accounts_pay(&state.accounts, HW_CHORE_SNAPSHOT);
+	hw_accounts_forgive(&state.accounts, &before);
 	return outcome;
 }
 
@@ -288,16 +232,13 @@ void hw_snapshots_take_scheduled(void)
 
 void hw_snapshots_take_asked(bool whole)
 {
-	double balances_ns[CHORES], common_balance_ns = state.common_balance_ns;
+	const struct hw_accounts before = state.accounts;
 
-	/* The program chose this cost. A debt would only hold up the snapshots that follow. */
-	memcpy(balances_ns, state.balances_ns, sizeof balances_ns);
 	state.whole = whole;
 	take_snapshot();
 	state.whole = false;
-	for (enum chore chore = 0; chore < CHORES; chore++)
-		state.balances_ns[chore] = MAX(state.balances_ns[chore], balances_ns[chore]);
-	state.common_balance_ns = MAX(state.common_balance_ns, common_balance_ns);
+	/* The program chose this cost. A debt would only hold up the snapshots that follow. */
+	hw_accounts_forgive(&state.accounts, &before);
 }
 
 int64_t hw_snapshots_ledger(int64_t ledger[HW_TERMS])
@@ -315,18 +256,12 @@ int64_t hw_snapshots_ledger(int64_t ledger[HW_TERMS])
 
 int64_t hw_snapshots_next_ns(void)
 {
-	double scale = hw_settings.overhead_percent;
 	int64_t interval_ns = (int64_t)(hw_settings.interval_seconds * HW_SECOND)
 				      ?: widening(110, LEAST_INTERVAL_NS, MOST_INTERVAL_NS);
-	double share = scale * allowances[CHORE_SNAPSHOT].share,
-	       debt_ns = -state.balances_ns[CHORE_SNAPSHOT];
-	/* A debt is paid off over several waits, and only a lasting one makes a kill lose more. */
-	double wait_ns =
-		MIN(debt_ns / share, (double)widening(8, MOST_INTERVAL_NS / 4, MOST_INTERVAL_NS));
+	int64_t wait_ns = hw_accounts_snapshot_wait_ns(
+		&state.accounts, widening(8, MOST_INTERVAL_NS / 4, MOST_INTERVAL_NS));
 
-	if (hw_settings.mode != HW_MODE_EXACT)
-		wait_ns = MAX(wait_ns, (debt_ns - scale * OVERDRAFT_NS) / share);
-	return hw_sampler_origin_ns + state.age_ns + MAX(interval_ns, (int64_t)wait_ns);
+	return hw_sampler_origin_ns + state.age_ns + MAX(interval_ns, wait_ns);
 }
 
 static bool open_kernel(void)
@@ -354,9 +289,7 @@ bool hw_snapshots_begin(void)
 	};
 
 	memset(&state, 0, sizeof state);
-	for (enum chore chore = 0; chore < CHORES; chore++)
-		state.balances_ns[chore] =
-			hw_settings.overhead_percent * (double)allowances[chore].opening_ns;
+	hw_accounts_open(&state.accounts);
 	if (hw_heap_open(&state.heap, facts) != 0) {
 		hw_stop("not recording: this jemalloc was built without statistics");
 		return false;
@@ -373,7 +306,7 @@ bool hw_snapshots_begin(void)
 
 bool hw_snapshots_resume(void)
 {
-	state.thread_cpu_ns = 0;
+	state.accounts.thread_cpu_ns = 0;
 	if (hw_settings.scan)
 		hw_scan_open(false);
 	return open_kernel() && hw_output_reopen(&output);

@@ -1,8 +1,8 @@
 /*
  * alloc/recorder/snapshots.h: what to measure and when, within `overhead`. For the recorder alone.
  *
- * The cheap figures are read at every snapshot. Each costly measurement has an account of its
- * own, so that none can starve the others, and is made when it is both wanted and affordable.
+ * The cheap figures are read at every snapshot. Each costly measurement is made when it is both
+ * wanted and affordable.
  */
 #pragma once
 #include "alloc/base/base.h"
