@@ -15,7 +15,7 @@ struct builder {
 	struct hw_replay replay;
 	struct hw_class_totals sampled;
 	struct hw_flow flow;
-	double large_freed_bytes;
+	double large_freed_bytes, grown_buffer_bytes;
 	uint64_t census;
 	int64_t census_gap_bytes;
 };
@@ -46,6 +46,9 @@ static void count_change(void *context, size_t source, const uint64_t *old, cons
 	}
 	if (realm != HW_REALM_HEAP)
 		return;
+	if (builder->replay.recording->sources[source].resized &&
+	    hw_class_bytes(size_class) >= 1 << 20)
+		builder->grown_buffer_bytes += live - (double)old[HW_COUNT_LIVE_BYTES];
 	builder->sampled.bytes[size_class] += live - (double)old[HW_COUNT_LIVE_BYTES];
 	builder->sampled.blocks[size_class] +=
 		(double)new[HW_COUNT_LIVE_BLOCKS] - (double)old[HW_COUNT_LIVE_BLOCKS];
@@ -89,6 +92,7 @@ static int add_moment(struct builder *builder, size_t snapshot)
 		.script_resident_bytes = (double)replay->gauges[HW_GAUGE_SCRIPT_RESIDENT],
 		.script_bytes = (double)replay->gauges[HW_GAUGE_SCRIPT_USED],
 		.large_freed_bytes = builder->large_freed_bytes,
+		.grown_buffer_bytes = builder->grown_buffer_bytes,
 		.census = builder->census,
 		.gap_bytes = hw_gap_of(replay->gauges),
 		.census_gap_bytes = builder->census_gap_bytes,

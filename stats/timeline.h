@@ -17,7 +17,8 @@ struct hw_moment {
 	double peak_rss_bytes; /* the kernel's mark, since the process began */
 	double cpu_seconds;    /* the program's own */
 	double private_bytes,
-		shared_bytes; /* anonymous: its own, and shared with a relative by fork */
+		shared_bytes;      /* anonymous: its own, and shared with a relative by fork */
+	double grown_buffer_bytes; /* live in blocks of a MiB or more that realloc made */
 	double script_resident_bytes;
 	double script_bytes; /* in use in JavaScript heaps, which are within other_anonymous */
 

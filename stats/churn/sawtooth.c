@@ -221,8 +221,12 @@ int hw_sawtooth_find(struct hw_sawtooth *sawtooth, const struct hw_profile *prof
 		const struct hw_moment *moment =
 			focused ? profile->points[i] : &profile->moments[i];
 
+		/* With its rounding, the heap is jemalloc's own figure, free of sampling noise. */
 		seconds[i] = moment->seconds;
-		bytes[i] = focused ? 0 : (double)moment->ledger[HW_LIVE] + moment->script_bytes;
+		bytes[i] =
+			focused ? 0
+				: (double)(moment->ledger[HW_LIVE] + moment->ledger[HW_ROUNDING]) +
+					  moment->script_bytes;
 		for (size_t spot = 0; focused && spot < profile->spot_count; spot++)
 			bytes[i] += profile->spots[spot].series.bytes[i];
 	}
@@ -231,8 +235,7 @@ int hw_sawtooth_find(struct hw_sawtooth *sawtooth, const struct hw_profile *prof
 	/* jemalloc counts a buffer twice while realloc copies it. The samples count it once. */
 	if (!error && !focused && sawtooth->drops == 0) {
 		for (size_t i = 0; i < count; i++)
-			bytes[i] = profile->moments[i].flow.allocated_bytes -
-				   profile->moments[i].flow.freed_bytes;
+			bytes[i] = profile->moments[i].grown_buffer_bytes;
 		error = hw_sawtooth_in(sawtooth, seconds, bytes, count);
 	}
 	if (sawtooth->drops > 0 && is_illusion(sawtooth, profile))
