@@ -144,6 +144,15 @@ static bool is_candidate(const struct hw_callee *callee, uint64_t gone_by)
 	       (!gone_by || (callee->seen_serial < gone_by && callee->calls >= LEAST_CALLS));
 }
 
+/* A few objects, and then a far busier callee: a set-up, whatever came between. */
+static bool was_overtaken(struct hw_inlining_history *any, const struct hw_callee *callee)
+{
+	for (struct hw_callee *other = any->callees; other < end_of(any); other++)
+		if (other->seen_serial > callee->seen_serial && other->weight > 20 * callee->weight)
+			return true;
+	return false;
+}
+
 /* Whether several functions have vanished, and not all were seen to take turns. */
 static bool is_ambiguous(struct hw_inlining_history *any)
 {
@@ -151,7 +160,7 @@ static bool is_ambiguous(struct hw_inlining_history *any)
 	bool several = false, took_turns = true;
 
 	for (struct hw_callee *callee = any->callees; callee < end_of(any); callee++) {
-		if (!was_inlined(callee))
+		if (!was_inlined(callee) || was_overtaken(any, callee))
 			continue;
 		several |= function && function != outermost(&callee->path);
 		function = outermost(&callee->path);

@@ -4,7 +4,17 @@
 
 #include "tests/product/harness.h"
 
-SUITE(node);
+static void enter_with_node(void)
+{
+	scratch_enter();
+	if (sh("node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'").status !=
+	    0) {
+		scratch_leave();
+		cr_skip_test("Node.js 20 or later is not installed");
+	}
+}
+
+TestSuite(node, .init = enter_with_node, .fini = scratch_leave);
 
 #define PLAY "node \"$SOURCE\"/bench/accuracy/node/run.js "
 #define HOST(file) "\"$SOURCE\"/tests/node/" file

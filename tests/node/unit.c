@@ -62,6 +62,14 @@ Test(inlining, a_set_up_is_not_blamed_for_the_loop_that_follows_it)
 	cr_expect_eq(share_of("main", 56), 1);
 }
 
+Test(inlining, a_small_set_up_casts_no_doubt_on_the_one_busy_callee)
+{
+	see("set_up", 32, 2);
+	see(NULL, 24, 1);
+	see("process", 48, 800);
+	cr_expect_gt(share_of("process", 48), 0.98);
+}
+
 Test(inlining, callees_seen_once_each_leave_the_objects_with_their_caller)
 {
 	see("parse", 40, 12);
