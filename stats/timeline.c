@@ -231,6 +231,11 @@ static double held_bytes(const struct hw_moment *moment)
 			ledger[HW_STACKS] + ledger[HW_OTHER_ANONYMOUS] + ledger[HW_FILES]);
 }
 
+static double held_but_for_files(const struct hw_moment *moment)
+{
+	return held_bytes(moment) - (double)moment->ledger[HW_FILES];
+}
+
 static double resident_bytes(const struct hw_moment *moment)
 {
 	return (double)moment->rss_bytes;
@@ -325,13 +330,27 @@ static bool is_deletion(const struct hw_timeline *timeline, const struct hw_mome
 	       !(exits_at_once(timeline, top) && was_still_growing(timeline, top));
 }
 
+/* The kernel may take back the pages of a program's code at any moment, and that is no fall. */
+static bool let_go_of_files(const struct hw_timeline *timeline, double seconds)
+{
+	const struct hw_moment *last = &timeline->moments[timeline->count - 1];
+	double most = 0;
+
+	for (const struct hw_moment *at = moment_by(timeline, last->seconds - seconds); at < last;
+	     at++)
+		most = fmax(most, (double)at->ledger[HW_FILES]);
+	return most - (double)last->ledger[HW_FILES] > 8 * HW_MIB;
+}
+
 size_t hw_timeline_before_teardown(const struct hw_timeline *timeline)
 {
 	const struct hw_moment *first = timeline->moments, *last = first + timeline->count - 1;
 	double span = last->seconds - first->seconds;
 	double grace = fmin(fmax(0.06 * span, fmin(0.35, 0.12 * span)), 10);
-	const struct hw_moment *top =
-		top_of_last_fall(timeline, held_bytes, grace, fmin(0.35 * span, 600));
+	double longest = fmin(0.35 * span, 600);
+	const struct hw_moment *top = top_of_last_fall(
+		timeline, let_go_of_files(timeline, longest) ? held_bytes : held_but_for_files,
+		grace, longest);
 	/* Threads that end have their arenas purged, which frees nothing that was held. */
 	const struct hw_moment *purged = top_of_last_fall(timeline, resident_bytes, grace, grace);
 

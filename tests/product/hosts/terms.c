@@ -117,8 +117,9 @@ static void make_outside_term(const char *term)
 	} else if (strcmp(term, "files") == 0) {
 		int file = open("mapped", O_RDWR | O_CREAT, 0600);
 
+		/* Locked, where that is allowed, or the kernel might reclaim the pages. */
 		if (ftruncate(file, AMOUNT) == 0)
-			memset(map(AMOUNT, MAP_SHARED, file), 1, AMOUNT);
+			mlock(memset(map(AMOUNT, MAP_SHARED, file), 1, AMOUNT), AMOUNT);
 	}
 }
 

@@ -22,7 +22,8 @@ static void *write_much(void *unused)
 
 static int scan_beside_writer(void)
 {
-	char bytes[4096];
+	/* On the stack, its stale words could hold the lost blocks. */
+	static char bytes[4096];
 
 	CHECK(pipe(pipe_ends) == 0);
 	pthread_t writer = start_thread(write_much, NULL);
