@@ -75,7 +75,8 @@ def print_tracers(results: Sequence[Timings], tracers: Sequence[Allocator]) -> N
         "they cost on a run that does no work. Exact mode's start-up is not taken off.",
         ["benchmark", *(tracer.title for tracer in tracers)] + ["exact / heaptrack"] * compared,
         [[timings.benchmark.name, *(tracing_cell(timings, tracer) for tracer in tracers)]
-         + [cell(exact_share_of_heaptrack(timings), 2, "×")] * compared for timings in results])
+         + [cell(exact_share_of_heaptrack(timings), 2, "×")] * compared for timings in results
+         if any(timings.has(tracer) or timings.failed & {tracer, JEMALLOC} for tracer in tracers)])
 
 
 def print_sampling(results: Sequence[Timings]) -> None:
@@ -84,7 +85,7 @@ def print_sampling(results: Sequence[Timings]) -> None:
         ["benchmark", "samples", "mean interval", "overhead"],
         [[timings.benchmark.name,
           Spread.of(verdict.samples for verdict in timings.verdicts).text(0),
-          cell(sampling_interval_kib(timings), 0, " KiB"),
+          interval.text(0, " KiB") if (interval := sampling_interval_kib(timings)) else "n/a",
           Spread.of(verdict.overhead_percent for verdict in timings.verdicts).text(2, "%")]
          for timings in results if timings.has(SAMPLED)])
 
