@@ -178,11 +178,6 @@ bool hw_apart_run(struct hw_apart *apart, hw_apart_job *job, void *context)
 	return hw_apart_start(apart, job, context, 0) && hw_apart_finish(apart);
 }
 
-json_t *hw_apart_run_json(struct hw_apart *apart, hw_apart_job *job, void *context)
-{
-	return hw_apart_start(apart, job, context, 0) ? hw_apart_finish_json(apart) : NULL;
-}
-
 size_t hw_apart_width(size_t most)
 {
 	cpu_set_t allowed;

@@ -43,7 +43,6 @@ void hw_apart_cancel(struct hw_apart *apart);
 
 /* Starts a job and finishes it. */
 bool hw_apart_run(struct hw_apart *apart, hw_apart_job *job, void *context);
-json_t *hw_apart_run_json(struct hw_apart *apart, hw_apart_job *job, void *context);
 
 /* How many jobs are worth running at once: the processors that we may use, up to `most`. */
 size_t hw_apart_width(size_t most);

@@ -41,6 +41,18 @@ struct hw_thread {
 
 extern HW_HIDDEN __thread struct hw_thread hw_thread;
 
+HW_INLINE void hw_enter_tables(void)
+{
+	hw_thread.busy = true;
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+HW_INLINE void hw_leave_tables(void)
+{
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	hw_thread.busy = false;
+}
+
 static inline int64_t hw_clock_ns(clockid_t clock)
 {
 	struct timespec now = { 0, 0 };

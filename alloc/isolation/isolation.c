@@ -83,13 +83,11 @@ void *hw_isolation_allocated(void *block, size_t size, unsigned door,
 		return block;
 
 	int saved_errno = errno;
-	hw_thread.busy = true;
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	hw_enter_tables();
 	if (block && !(door & HW_DOOR_PLACED) &&
 	    (hw_isolation_depth > 0 || hw_chosen_is_on_stack(caller)))
 		block = move_to_arena(block);
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	hw_thread.busy = false;
+	hw_leave_tables();
 	errno = saved_errno;
 
 	hw_thread.credit_bytes = saved_credit_bytes;

@@ -52,8 +52,7 @@ static uint32_t source_of(enum hw_realm realm, const struct hw_caller *caller)
 	int saved_errno = errno;
 	struct hw_trace trace;
 
-	hw_thread.busy = true;
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	hw_enter_tables();
 	/* Beside starting a thread, a walk costs nothing. */
 	if (realm == HW_REALM_STACK || may_walk_whole_stack())
 		walk_whole_stack(caller, &trace);
@@ -61,8 +60,7 @@ static uint32_t source_of(enum hw_realm realm, const struct hw_caller *caller)
 		hw_walk_innermost(caller, &trace);
 
 	uint32_t source = hw_sources_find(&trace, (struct hw_source_kind){ .realm = realm });
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	hw_thread.busy = false;
+	hw_leave_tables();
 	errno = saved_errno;
 	return source;
 }

@@ -129,23 +129,11 @@ static unsigned class_of(void *block, size_t size, bool aligned)
 	return size_class;
 }
 
-HW_INLINE void enter_tables(void)
-{
-	hw_thread.busy = true;
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-}
-
-HW_INLINE void leave_tables(void)
-{
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	hw_thread.busy = false;
-}
-
 HW_SLOW void rename_in_runtime(struct hw_trace *trace, size_t size)
 {
-	leave_tables();
+	hw_leave_tables();
 	hw_sampler_runtime->rename(trace, size);
-	enter_tables();
+	hw_enter_tables();
 }
 
 HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weight, int64_t now_ns,
@@ -252,7 +240,7 @@ void *hw_sampler_allocated(void *block, size_t size, unsigned door, const struct
 		return block;
 
 	int *error = &errno, saved_error = *error;
-	enter_tables();
+	hw_enter_tables();
 	if (HW_UNLIKELY(!HW_LOAD(configured)) && environ)
 		hw_sampler_init(environ);
 	if (HW_UNLIKELY(!HW_LOAD(configured) || !HW_LOAD(hw_tracking)))
@@ -261,7 +249,7 @@ void *hw_sampler_allocated(void *block, size_t size, unsigned door, const struct
 		record_exact(block, size, door, caller);
 	else
 		record_sampled(block, size, door, caller);
-	leave_tables();
+	hw_leave_tables();
 	*error = saved_error;
 	return block;
 }
@@ -272,9 +260,9 @@ bool hw_sampler_lift(void *block, struct hw_sample *sample)
 		hw_live_expect_stale();
 	if (!block || hw_thread.busy || !HW_LOAD(hw_tracking))
 		return false;
-	enter_tables();
+	hw_enter_tables();
 	bool found = hw_live_remove((uintptr_t)block, sample);
-	leave_tables();
+	hw_leave_tables();
 	return found;
 }
 
@@ -294,9 +282,9 @@ void hw_sampler_settle(const struct hw_sample *sample, bool freed)
 	}
 
 	int saved_errno = errno;
-	enter_tables();
+	hw_enter_tables();
 	insert(sample);
-	leave_tables();
+	hw_leave_tables();
 	errno = saved_errno;
 }
 

@@ -58,6 +58,18 @@ static void advise(const struct hw_inquiry *inquiry, struct hw_finding *finding)
 	free(churn.groups);
 }
 
+void hw_tell_churn_cost(const struct hw_inquiry *inquiry, struct hw_finding *finding,
+			const char *work, double cpu_seconds)
+{
+	hw_line(&finding->evidence,
+		"%s them takes roughly %s, %.0f%% of the process's %s of CPU time.", work,
+		HW_SECONDS(finding->cpu_seconds),
+		100 * finding->cpu_seconds / fmax(cpu_seconds, 1e-9), HW_SECONDS(cpu_seconds));
+	hw_line(&finding->evidence, "%s rules out a leak faster than %s.",
+		HW_SECONDS(inquiry->seconds),
+		HW_RATE(inquiry->verdict->least_leak_bytes_per_second));
+}
+
 void hw_rule_churn(struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
@@ -88,13 +100,6 @@ void hw_rule_churn(struct hw_inquiry *inquiry)
 		 HW_COUNT(blocks / inquiry->seconds), HW_CULPRIT(inquiry, finding));
 	hw_line(&finding->evidence, "%s passes through blocks that live less than a second.",
 		HW_RATE(finding->bytes_per_second));
-	hw_line(&finding->evidence,
-		"Allocating and freeing them takes roughly %s, %.0f%% of the process's %s of CPU "
-		"time.",
-		HW_SECONDS(finding->cpu_seconds),
-		100 * finding->cpu_seconds / fmax(cpu_seconds, 1e-9), HW_SECONDS(cpu_seconds));
-	hw_line(&finding->evidence, "%s rules out a leak faster than %s.",
-		HW_SECONDS(inquiry->seconds),
-		HW_RATE(inquiry->verdict->least_leak_bytes_per_second));
+	hw_tell_churn_cost(inquiry, finding, "Allocating and freeing", cpu_seconds);
 	advise(inquiry, finding);
 }

@@ -43,6 +43,9 @@ void hw_explain_cache(const struct hw_inquiry *inquiry, struct hw_finding *findi
 /* Growth that slowed or stopped only as the operations did is still rising. */
 void hw_judge_by_operations(const struct hw_profile *profile, const struct hw_series *series,
 			    double least_bytes, struct hw_trend *trend);
+/* `work` begins the sentence, as in "Allocating and freeing". The time is the whole process's. */
+void hw_tell_churn_cost(const struct hw_inquiry *inquiry, struct hw_finding *finding,
+			const char *work, double cpu_seconds);
 void hw_tell_per_operation(const struct hw_inquiry *inquiry, struct hw_finding *finding);
 
 /* The figures that stand beside the ledger. The limit's needs the findings. */

@@ -99,14 +99,7 @@ static void explain_churn(const struct hw_inquiry *inquiry, struct hw_finding *f
 		"collections.",
 		HW_SECONDS(pause_seconds), 100 * script->pause_share,
 		HW_COUNT(script->minor_count + script->major_count));
-	hw_line(&finding->evidence,
-		"Making and collecting them takes roughly %s, %.0f%% of the process's %s of CPU "
-		"time.",
-		HW_SECONDS(finding->cpu_seconds),
-		100 * finding->cpu_seconds / fmax(cpu_seconds, 1e-9), HW_SECONDS(cpu_seconds));
-	hw_line(&finding->evidence, "%s rules out a leak faster than %s.",
-		HW_SECONDS(inquiry->seconds),
-		HW_RATE(inquiry->verdict->least_leak_bytes_per_second));
+	hw_tell_churn_cost(inquiry, finding, "Making and collecting", cpu_seconds);
 	hw_line(&finding->advice,
 		"Have %s reuse objects, arrays and Buffers from one call to the next, or keep its "
 		"numbers in typed arrays.",
