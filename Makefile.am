@@ -31,13 +31,13 @@ include bench/overhead/Makefile.am
 include alloc/node/Makefile.am
 include alloc/mappings/Makefile.am
 include alloc/scan/Makefile.am
-include tools/diff/Makefile.am
-include tools/tune/Makefile.am
-include tools/report/Makefile.am
-include tools/top/Makefile.am
-include tools/fleet/Makefile.am
-include tools/serve/Makefile.am
-include tools/export/Makefile.am
+include tools/commands/diff/Makefile.am
+include tools/commands/tune/Makefile.am
+include tools/commands/report/Makefile.am
+include tools/commands/top/Makefile.am
+include tools/commands/fleet/Makefile.am
+include tools/commands/serve/Makefile.am
+include tools/commands/export/Makefile.am
 include packaging/Makefile.am
 
 .PHONY: format lint

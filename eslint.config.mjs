@@ -13,17 +13,17 @@ export default [
 		},
 	},
 	{
-		ignores: ["tools/report/page/**"],
+		ignores: ["tools/views/page/**"],
 		languageOptions: { globals: globals.node },
 	},
 	{
 		files: ["**/*.js"],
-		ignores: ["tools/report/page/**"],
+		ignores: ["tools/views/page/**"],
 		languageOptions: { sourceType: "commonjs" },
 	},
 	{
 		// The page's scripts are joined into one, so tsc, which sees them all, checks their names.
-		files: ["tools/report/page/**/*.js"],
+		files: ["tools/views/page/**/*.js"],
 		languageOptions: { sourceType: "script" },
 		rules: {
 			"no-undef": "off",

@@ -65,8 +65,8 @@ alloc_libinternal_la_SOURCES = \
 	alloc/sampling/poisson.h \
 	alloc/sampling/sampler.c \
 	alloc/sampling/sampler.h \
-	alloc/sampling/sources.c \
-	alloc/sampling/sources.h \
+	alloc/sampling/buckets.c \
+	alloc/sampling/buckets.h \
 	alloc/stack/frames.c \
 	alloc/stack/frames.h \
 	alloc/stack/modules.c \

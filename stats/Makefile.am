@@ -2,20 +2,20 @@
 noinst_LTLIBRARIES += stats/libencoding.la
 stats_libencoding_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 stats_libencoding_la_SOURCES = \
-	stats/recording/encoder.c \
-	stats/recording/encoder.h \
-	stats/recording/isolation.h \
-	stats/recording/ledger.c \
-	stats/recording/ledger.h \
-	stats/recording/quantity.c \
-	stats/recording/quantity.h \
-	stats/recording/settings.c \
-	stats/recording/settings.h \
-	stats/recording/thin.c \
-	stats/recording/thin.h \
-	stats/recording/wire.c \
-	stats/recording/wire.h \
-	stats/recording/format.h
+	stats/format/encoder.c \
+	stats/format/encoder.h \
+	stats/format/isolation.h \
+	stats/format/ledger.c \
+	stats/format/ledger.h \
+	stats/format/quantity.c \
+	stats/format/quantity.h \
+	stats/format/settings.c \
+	stats/format/settings.h \
+	stats/format/thin.c \
+	stats/format/thin.h \
+	stats/format/wire.c \
+	stats/format/wire.h \
+	stats/format/format.h
 
 noinst_LTLIBRARIES += stats/libanalysis.la
 stats_libanalysis_la_LIBADD = stats/libencoding.la -lm

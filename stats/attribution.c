@@ -15,15 +15,15 @@ struct place {
 	uint16_t frame, call;
 };
 
-/* A source, with the calls from its site outwards. */
+/* A bucket, with the calls from its site outwards. */
 struct path {
 	const struct hw_call *calls[MOST_NESTING + 1];
-	uint32_t source;
+	uint32_t bucket;
 };
 
 struct work {
 	const struct hw_recording *recording;
-	const struct hw_source_history *histories;
+	const struct hw_bucket_history *histories;
 	const struct hw_namer *namer;
 	struct place *places;
 	bool *is_wrapper; /* by function */
@@ -51,7 +51,7 @@ static const struct hw_call *take_call(const struct work *work, uint32_t stack, 
 
 static bool is_wrapper(const struct work *work, const struct hw_call *call)
 {
-	return !call || call->nature == HW_NATURE_WRAPPER ||
+	return !call || call->wrapper_hint == HW_HINT_WRAPPER ||
 	       (call->function_id < work->function_capacity && work->is_wrapper[call->function_id]);
 }
 
@@ -82,7 +82,7 @@ static const struct hw_call *pass_wrappers(struct work *work, uint32_t stack)
 		struct place here = next;
 
 		call = take_call(work, stack, &next);
-		if (call && call->nature != HW_NATURE_WRAPPER) {
+		if (call && call->wrapper_hint != HW_HINT_WRAPPER) {
 			best = call;
 			work->places[stack] = here;
 		}
@@ -123,19 +123,19 @@ static size_t collect_paths(struct work *work)
 {
 	size_t count = 0;
 
-	for (uint32_t source = 0; source < work->recording->source_count; source++) {
-		uint32_t stack = work->recording->sources[source].stack;
-		struct path path = { .source = source };
+	for (uint32_t bucket = 0; bucket < work->recording->bucket_count; bucket++) {
+		uint32_t stack = work->recording->buckets[bucket].stack;
+		struct path path = { .bucket = bucket };
 
 		pass_wrappers(work, stack);
 		struct place place = work->places[stack];
 		for (size_t i = 0; i <= MOST_NESTING; i++) {
 			path.calls[i] = take_call(work, stack, &place);
-			if (!path.calls[i] || path.calls[i]->nature == HW_NATURE_USER)
+			if (!path.calls[i] || path.calls[i]->wrapper_hint == HW_HINT_USER)
 				break;
 		}
 		if (path.calls[1] && !is_wrapper(work, path.calls[0]) &&
-		    work->histories[source].allocations > 0)
+		    work->histories[bucket].allocations > 0)
 			work->paths[count++] = path;
 	}
 	qsort(work->paths, count, sizeof *work->paths, compare_paths);
@@ -150,8 +150,8 @@ static size_t profile_callers(struct work *work, const struct path *paths, size_
 
 	for (size_t i = 0; i < count; i++) {
 		const struct hw_call *call = paths[i].calls[level + 1];
-		const struct hw_source_history *history = &work->histories[paths[i].source];
-		unsigned size_class = work->recording->sources[paths[i].source].size_class;
+		const struct hw_bucket_history *history = &work->histories[paths[i].bucket];
+		unsigned size_class = work->recording->buckets[paths[i].bucket].size_class;
 
 		if (!call)
 			continue;
@@ -172,12 +172,12 @@ static size_t profile_callers(struct work *work, const struct path *paths, size_
 }
 
 /* The weakest claim along a chain of calls is the chain's. */
-static enum hw_nature nature_of_chain(const struct path *path, size_t level)
+static enum hw_wrapper_hint wrapper_hint_of_chain(const struct path *path, size_t level)
 {
 	for (size_t i = 0; i < level; i++)
-		if (path->calls[i]->nature != HW_NATURE_RAW_MEMORY)
-			return HW_NATURE_UNKNOWN;
-	return path->calls[level]->nature;
+		if (path->calls[i]->wrapper_hint != HW_HINT_RAW_MEMORY)
+			return HW_HINT_UNKNOWN;
+	return path->calls[level]->wrapper_hint;
 }
 
 /* Returns how many wrappers it found, or -ENOMEM. */
@@ -196,10 +196,11 @@ static int find_wrappers(struct work *work, bool first_round)
 				past++;
 			if (!path->calls[level] || is_wrapper(work, path->calls[0]))
 				continue;
-			enum hw_nature nature = nature_of_chain(path, level);
-			bool innermost = level == 0 && (first_round || nature != HW_NATURE_UNKNOWN);
+			enum hw_wrapper_hint wrapper_hint = wrapper_hint_of_chain(path, level);
+			bool innermost =
+				level == 0 && (first_round || wrapper_hint != HW_HINT_UNKNOWN);
 			if (!hw_behaves_as_wrapper(
-				    nature, innermost, work->callers,
+				    wrapper_hint, innermost, work->callers,
 				    profile_callers(work, path, past - first, level)))
 				continue;
 			for (size_t i = 0; i <= level; i++, found++)
@@ -227,7 +228,8 @@ static void number_sites(struct work *work, struct hw_attribution *attribution)
 	size_t count = 0;
 
 	for (uint32_t stack = 0; stack < work->recording->stack_count; stack++) {
-		attribution->site_of_stack[stack] = attribution->spot_of_stack[stack] = HW_NOWHERE;
+		attribution->site_of_stack[stack] = attribution->call_site_of_stack[stack] =
+			HW_NOWHERE;
 		attribution->call_of_stack[stack] = pass_wrappers(work, stack);
 		if (in_focus(work, stack))
 			paths[count++] =
@@ -239,19 +241,20 @@ static void number_sites(struct work *work, struct hw_attribution *attribution)
 				     *before = i ? paths[i - 1].calls[0] : NULL;
 
 		if (i == 0 || compare_calls(call, before) != 0) {
-			attribution->spot_count++;
+			attribution->call_site_count++;
 			attribution->site_count +=
 				!call || !before || call->function_id != before->function_id;
 		}
-		attribution->site_of_stack[paths[i].source] = (uint32_t)attribution->site_count - 1;
-		attribution->spot_of_stack[paths[i].source] = (uint32_t)attribution->spot_count - 1;
+		attribution->site_of_stack[paths[i].bucket] = (uint32_t)attribution->site_count - 1;
+		attribution->call_site_of_stack[paths[i].bucket] =
+			(uint32_t)attribution->call_site_count - 1;
 	}
 }
 
 int hw_attribute(struct hw_attribution *attribution, const struct hw_recording *recording,
-		 const struct hw_source_history *histories, const struct hw_namer *namer)
+		 const struct hw_bucket_history *histories, const struct hw_namer *namer)
 {
-	size_t stacks = recording->stack_count + 1, most = MAX(stacks, recording->source_count);
+	size_t stacks = recording->stack_count + 1, most = MAX(stacks, recording->bucket_count);
 	struct work work = {
 		.recording = recording,
 		.histories = histories,
@@ -263,12 +266,12 @@ int hw_attribute(struct hw_attribution *attribution, const struct hw_recording *
 	*attribution = (struct hw_attribution){
 		.call_of_stack = calloc(stacks, sizeof(void *)),
 		.site_of_stack = calloc(stacks, sizeof(uint32_t)),
-		.spot_of_stack = calloc(stacks, sizeof(uint32_t)),
+		.call_site_of_stack = calloc(stacks, sizeof(uint32_t)),
 		.focused = namer->in_focus != NULL,
 		.namer = *namer,
 	};
 	int found = work.places && work.paths && work.callers && attribution->call_of_stack &&
-				    attribution->site_of_stack && attribution->spot_of_stack
+				    attribution->site_of_stack && attribution->call_site_of_stack
 			    ? 1
 			    : -ENOMEM;
 
@@ -287,5 +290,5 @@ void hw_attribution_free(struct hw_attribution *attribution)
 {
 	free(attribution->call_of_stack);
 	free(attribution->site_of_stack);
-	free(attribution->spot_of_stack);
+	free(attribution->call_site_of_stack);
 }

@@ -9,7 +9,7 @@ struct hw_call {
 	int line;                    /* 0 if unknown */
 	uint32_t frame;
 	uint32_t function_id; /* from 0 up, the same wherever the function appears */
-	enum hw_nature nature;
+	enum hw_wrapper_hint wrapper_hint;
 };
 
 struct hw_namer {
@@ -22,16 +22,16 @@ struct hw_namer {
 
 #define HW_NOWHERE UINT32_MAX
 
-/* A site is a function. A spot is one call within it. */
+/* A site is a function. A call site is one call within it. */
 struct hw_attribution {
-	const struct hw_call **call_of_stack;    /* NULL for a stack with no frames */
-	uint32_t *site_of_stack, *spot_of_stack; /* HW_NOWHERE if it is out of focus */
-	size_t site_count, spot_count;
+	const struct hw_call **call_of_stack;         /* NULL for a stack with no frames */
+	uint32_t *site_of_stack, *call_site_of_stack; /* HW_NOWHERE if it is out of focus */
+	size_t site_count, call_site_count;
 	bool focused;
 	struct hw_namer namer; /* that it was made with, whose context must outlive it */
 };
 
 /* Returns 0 or -ENOMEM. Call hw_attribution_free either way. */
 int hw_attribute(struct hw_attribution *attribution, const struct hw_recording *recording,
-		 const struct hw_source_history *histories, const struct hw_namer *namer);
+		 const struct hw_bucket_history *histories, const struct hw_namer *namer);
 void hw_attribution_free(struct hw_attribution *attribution);

@@ -5,13 +5,13 @@
 static double weigh_in_class(const struct hw_profile *profile, size_t id, const void *context)
 {
 	const struct hw_bin *bin = context;
-	const struct hw_source_profile *source = &profile->sources[id];
+	const struct hw_bucket_profile *bucket = &profile->buckets[id];
 
-	if (profile->recording->sources[id].size_class != bin->size_class)
+	if (profile->recording->buckets[id].size_class != bin->size_class)
 		return 0;
 	/* The small second term ranks those that pin nothing. */
-	return source->pinned_bytes +
-	       (source->live_bytes > 0 ? 1 + source->live_bytes / (bin->live_bytes + 1) : 0);
+	return bucket->pinned_bytes +
+	       (bucket->live_bytes > 0 ? 1 + bucket->live_bytes / (bin->live_bytes + 1) : 0);
 }
 
 static int compare_bins(const void *a, const void *b)

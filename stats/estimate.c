@@ -15,9 +15,9 @@ void hw_calibrate(struct hw_calibration *calibration, const struct hw_replay *re
 	double cached_bytes = (double)replay->gauges[HW_GAUGE_THREAD_CACHE];
 
 	memset(calibration, 0, sizeof *calibration);
-	for (size_t source = 0; source < recording->source_count; source++) {
-		const uint64_t *counts = replay->counts[source];
-		unsigned size_class = recording->sources[source].size_class;
+	for (size_t bucket = 0; bucket < recording->bucket_count; bucket++) {
+		const uint64_t *counts = replay->counts[bucket];
+		unsigned size_class = recording->buckets[bucket].size_class;
 
 		bytes[size_class] += (double)counts[HW_COUNT_LIVE_BYTES];
 		blocks[size_class] += (double)counts[HW_COUNT_LIVE_BLOCKS];

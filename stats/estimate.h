@@ -2,7 +2,7 @@
  * stats/estimate.h: sharpens the samples' estimates with what jemalloc knows exactly.
  *
  * jemalloc counts the blocks in each size class. The samples' error in that count is shared out
- * among the class's sources in proportion to their variance, which is the best linear correction.
+ * among the class's buckets in proportion to their variance, which is the best linear correction.
  * A site with a class to itself becomes exact, but for the blocks in thread caches.
  */
 #pragma once
@@ -15,10 +15,10 @@ struct hw_calibration {
 };
 
 void hw_calibrate(struct hw_calibration *calibration, const struct hw_replay *replay);
-/* A source's live bytes, given its row of counts. */
+/* A bucket's live bytes, given its row of counts. */
 double hw_calibrated_bytes(const struct hw_calibration *calibration, unsigned size_class,
 			   const uint64_t counts[HW_COUNTS]);
-/* What is left of the variance of a group of sources in one class. */
+/* What is left of the variance of a group of buckets in one class. */
 double hw_calibrated_variance(const struct hw_calibration *calibration, unsigned size_class,
 			      double variance);
 

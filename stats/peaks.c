@@ -7,22 +7,25 @@
 
 /* A site's bytes as the replay goes by. */
 struct hw_site_meter {
-	double live_bytes, excess_bytes, largest_source_bytes;
+	double live_bytes, excess_bytes, largest_bucket_bytes;
 	bool changed;
 };
 
 static void find_peak(struct hw_profile *profile)
 {
-	const struct hw_moment *first = profile->moments, *last = hw_profile_last(profile);
+	const struct hw_snapshot *first = profile->snapshots, *last = hw_profile_last(profile);
 	/* The kernel's mark counts only if it was set within the window. */
-	bool marked = first->snapshot == 0 || last->peak_rss_bytes > first->peak_rss_bytes;
+	bool marked = first->number == 0 || last->peak_rss_bytes > first->peak_rss_bytes;
 
 	profile->peak_rss_bytes = marked ? last->peak_rss_bytes : 0;
-	for (const struct hw_moment *moment = first; moment <= last; moment++)
-		profile->peak_rss_bytes = fmax(profile->peak_rss_bytes, (double)moment->rss_bytes);
-	for (profile->peak_moment = first; profile->peak_moment < last; profile->peak_moment++)
-		if (fmax(marked ? profile->peak_moment->peak_rss_bytes : 0,
-			 (double)profile->peak_moment->rss_bytes) >= 0.97 * profile->peak_rss_bytes)
+	for (const struct hw_snapshot *snapshot = first; snapshot <= last; snapshot++)
+		profile->peak_rss_bytes =
+			fmax(profile->peak_rss_bytes, (double)snapshot->rss_bytes);
+	for (profile->peak_snapshot = first; profile->peak_snapshot < last;
+	     profile->peak_snapshot++)
+		if (fmax(marked ? profile->peak_snapshot->peak_rss_bytes : 0,
+			 (double)profile->peak_snapshot->rss_bytes) >=
+		    0.97 * profile->peak_rss_bytes)
 			break;
 }
 
@@ -45,9 +48,9 @@ void hw_peaks_free(struct hw_peaks *peaks)
 
 static bool is_near_peak(const struct hw_peaks *peaks)
 {
-	size_t peak = peaks->profile->peak_moment->snapshot;
+	size_t peak = peaks->profile->peak_snapshot->number;
 
-	return peaks->snapshot + 1 >= peak && peaks->snapshot <= peak + 1;
+	return peaks->number + 1 >= peak && peaks->number <= peak + 1;
 }
 
 /* One short-lived sample stands for many blocks that were never alive together, and is no peak. */
@@ -68,28 +71,28 @@ void hw_peaks_note_change(void *context, size_t id, const uint64_t *old, const u
 {
 	struct hw_peaks *peaks = context;
 	struct hw_profile *profile = peaks->profile;
-	struct hw_source_profile *source = &profile->sources[id];
+	struct hw_bucket_profile *bucket = &profile->buckets[id];
 	uint32_t site = hw_profile_site_of(profile, id);
 	double excess = real_excess(profile, new), peak = (double)new[HW_COUNT_LIVE_BYTES] + excess;
 
-	source->surveys_before_change = profile->end.survey_count;
+	bucket->surveys_before_change = profile->end.survey_count;
 	if (site == HW_NOWHERE)
 		return;
 
 	struct hw_site_meter *meter = &peaks->meters[site];
 	meter->live_bytes += (double)new[HW_COUNT_LIVE_BYTES] - (double)old[HW_COUNT_LIVE_BYTES];
-	if (peaks->snapshot < profile->moments->snapshot)
+	if (peaks->number < profile->snapshots->number)
 		return;
-	source->peak_bytes = MAX(source->peak_bytes, peak);
+	bucket->peak_bytes = MAX(bucket->peak_bytes, peak);
 	if (is_near_peak(peaks))
-		source->bytes_near_peak_rss = MAX(source->bytes_near_peak_rss,
+		bucket->bytes_near_peak_rss = MAX(bucket->bytes_near_peak_rss,
 						  MAX(peak, (double)old[HW_COUNT_LIVE_BYTES]));
 
 	/* A buffer that grows passes through large classes one by one, so their peaks do not add.
 	 */
-	if (profile->recording->slabs[profile->recording->sources[id].size_class][HW_SLAB_REGIONS])
+	if (profile->recording->slabs[profile->recording->buckets[id].size_class][HW_SLAB_REGIONS])
 		meter->excess_bytes += excess;
-	meter->largest_source_bytes = MAX(meter->largest_source_bytes, peak);
+	meter->largest_bucket_bytes = MAX(meter->largest_bucket_bytes, peak);
 	if (!meter->changed)
 		peaks->changed_sites[peaks->changed_count++] = site;
 	meter->changed = true;
@@ -103,7 +106,7 @@ static void note_site_peaks(struct hw_peaks *peaks)
 		double *peak = &peaks->profile->site_peak_bytes[site];
 
 		*peak = MAX(*peak, MAX(meter->live_bytes + meter->excess_bytes,
-				       meter->largest_source_bytes));
+				       meter->largest_bucket_bytes));
 		*meter = (struct hw_site_meter){ .live_bytes = meter->live_bytes };
 	}
 }
@@ -112,16 +115,16 @@ void hw_peaks_end_snapshot(struct hw_peaks *peaks)
 {
 	struct hw_profile *profile = peaks->profile;
 
-	for (size_t site = 0; peaks->snapshot == profile->moments->snapshot &&
-			      site < profile->attribution->site_count;
+	for (size_t site = 0;
+	     peaks->number == profile->snapshots->number && site < profile->attribution->site_count;
 	     site++)
 		profile->site_peak_bytes[site] = peaks->meters[site].live_bytes;
 	note_site_peaks(peaks);
-	for (size_t id = 0; peaks->snapshot == profile->peak_moment->snapshot &&
-			    id < profile->recording->source_count;
+	for (size_t id = 0; peaks->number == profile->peak_snapshot->number &&
+			    id < profile->recording->bucket_count;
 	     id++)
-		profile->sources[id].bytes_near_peak_rss =
-			MAX(profile->sources[id].bytes_near_peak_rss,
+		profile->buckets[id].bytes_near_peak_rss =
+			MAX(profile->buckets[id].bytes_near_peak_rss,
 			    (double)profile->end.counts[id][HW_COUNT_LIVE_BYTES]);
-	peaks->snapshot++;
+	peaks->number++;
 }

@@ -1,11 +1,11 @@
-/* stats/peaks.h: sets a profile's peaks, of RSS and of each source and site, as its replay goes by.
+/* stats/peaks.h: sets a profile's peaks, of RSS and of each bucket and site, as its replay goes by.
  */
 #pragma once
 #include "stats/profile.h"
 
 struct hw_peaks {
 	struct hw_profile *profile;
-	size_t snapshot;
+	size_t number;
 	struct hw_site_meter *meters;
 	uint32_t *changed_sites;
 	size_t changed_count;

@@ -7,25 +7,25 @@ void hw_pinning_assign(struct hw_profile *profile)
 	const struct hw_recording *recording = profile->recording;
 	double charged[HW_CLASSES] = { 0 }, variance[HW_CLASSES] = { 0 };
 
-	for (size_t id = 0; id < recording->source_count; id++) {
-		struct hw_source_profile *source = &profile->sources[id];
+	for (size_t id = 0; id < recording->bucket_count; id++) {
+		struct hw_bucket_profile *bucket = &profile->buckets[id];
 		const uint64_t *survey = hw_replay_survey(&profile->end, id);
-		unsigned size_class = recording->sources[id].size_class;
+		unsigned size_class = recording->buckets[id].size_class;
 
 		/* The survey may be a little old, and a block that is gone pins nothing. */
-		double most = source->live_blocks *
+		double most = bucket->live_blocks *
 			      fmax((double)recording->slabs[size_class][HW_SLAB_BYTES] -
 					   (double)hw_class_bytes(size_class),
 				   0);
-		source->pinned_bytes = fmin((double)survey[HW_SURVEY_PINNED_BYTES], most);
-		source->pinned_variance =
+		bucket->pinned_bytes = fmin((double)survey[HW_SURVEY_PINNED_BYTES], most);
+		bucket->pinned_variance =
 			pow(fmin((double)survey[HW_SURVEY_PINNED_DEVIATION_BYTES], most), 2);
-		charged[size_class] += source->pinned_bytes;
-		variance[size_class] += source->pinned_variance;
+		charged[size_class] += bucket->pinned_bytes;
+		variance[size_class] += bucket->pinned_variance;
 	}
-	for (size_t id = 0; id < recording->source_count; id++) {
-		struct hw_source_profile *source = &profile->sources[id];
-		unsigned size_class = recording->sources[id].size_class;
+	for (size_t id = 0; id < recording->bucket_count; id++) {
+		struct hw_bucket_profile *bucket = &profile->buckets[id];
+		unsigned size_class = recording->buckets[id].size_class;
 
 		if (charged[size_class] == 0)
 			continue;
@@ -40,7 +40,7 @@ void hw_pinning_assign(struct hw_profile *profile)
 		double scale = fmin(hw_ledger_class_waste(HW_FIGURES(&profile->end), size_class),
 				    plausible) /
 			       charged[size_class];
-		source->pinned_bytes *= scale;
-		source->pinned_variance *= scale * scale;
+		bucket->pinned_bytes *= scale;
+		bucket->pinned_variance *= scale * scale;
 	}
 }

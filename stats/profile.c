@@ -13,7 +13,7 @@
 struct builder {
 	struct hw_profile *profile;
 	struct hw_peaks peaks;
-	uint32_t *series_of_spot;
+	uint32_t *series_of_call_site;
 };
 
 void hw_profile_series(const struct hw_profile *profile, struct hw_series *series)
@@ -45,38 +45,38 @@ void hw_profile_class_series(const struct hw_profile *profile, unsigned size_cla
 
 static void choose_points(struct hw_profile *profile)
 {
-	const struct hw_moment *first = profile->moments, *last = hw_profile_last(profile);
-	double spacing = profile->moment_count > HW_MAX_POINTS
+	const struct hw_snapshot *first = profile->snapshots, *last = hw_profile_last(profile);
+	double spacing = profile->snapshot_count > HW_MAX_POINTS
 				 ? (last->seconds - first->seconds) / (HW_MAX_POINTS - 2)
 				 : 0;
 	double due = first->seconds;
 
-	for (const struct hw_moment *moment = first; moment <= last; moment++) {
-		if (moment < last &&
-		    (moment->seconds < due || profile->point_count == HW_MAX_POINTS - 1))
+	for (const struct hw_snapshot *snapshot = first; snapshot <= last; snapshot++) {
+		if (snapshot < last &&
+		    (snapshot->seconds < due || profile->point_count == HW_MAX_POINTS - 1))
 			continue;
-		profile->warm_point += moment->seconds < WARM_UP_SHARE * last->seconds;
-		profile->points[profile->point_count] = moment;
-		profile->point_seconds[profile->point_count++] = moment->seconds;
+		profile->warm_point += snapshot->seconds < WARM_UP_SHARE * last->seconds;
+		profile->points[profile->point_count] = snapshot;
+		profile->point_seconds[profile->point_count++] = snapshot->seconds;
 		/* On a fixed grid, so that late points do not push the others along. */
 		due = spacing > 0 ? first->seconds +
-					    spacing * (floor((moment->seconds - first->seconds) /
+					    spacing * (floor((snapshot->seconds - first->seconds) /
 							     spacing) +
 						       1)
 				  : 0;
 	}
 }
 
-static int compare_sources(const void *a, const void *b, void *context)
+static int compare_buckets(const void *a, const void *b, void *context)
 {
 	const struct hw_profile *profile = context;
 	uint32_t one = *(const uint32_t *)a, other = *(const uint32_t *)b;
-	int64_t order =
-		(int64_t)hw_profile_spot_of(profile, one) - hw_profile_spot_of(profile, other);
+	int64_t order = (int64_t)hw_profile_call_site_of(profile, one) -
+			hw_profile_call_site_of(profile, other);
 
 	order = order
-			?: (int64_t)profile->recording->sources[one].size_class -
-				   profile->recording->sources[other].size_class;
+			?: (int64_t)profile->recording->buckets[one].size_class -
+				   profile->recording->buckets[other].size_class;
 	return (order > 0) - (order < 0);
 }
 
@@ -88,36 +88,39 @@ static int compare_by_weight(const void *a, const void *b, void *weights)
 	return (one < other) - (one > other);
 }
 
-static int choose_spots(struct builder *builder, const struct hw_source_history *histories)
+static int choose_call_sites(struct builder *builder, const struct hw_bucket_history *histories)
 {
 	struct hw_profile *profile = builder->profile;
-	size_t spots = profile->attribution->spot_count;
-	double *peaks = calloc(spots + 1, sizeof *peaks);
-	uint32_t *ranked = calloc(spots + 1, sizeof *ranked);
+	size_t call_sites = profile->attribution->call_site_count;
+	double *peaks = calloc(call_sites + 1, sizeof *peaks);
+	uint32_t *ranked = calloc(call_sites + 1, sizeof *ranked);
 
-	profile->spots = calloc(MIN(spots, HW_MAX_SPOT_SERIES) + 1, sizeof *profile->spots);
-	int error = peaks && ranked && profile->spots ? 0 : -ENOMEM;
-	for (uint32_t source = 0; source < profile->recording->source_count && !error; source++) {
-		if (hw_profile_spot_of(profile, source) == HW_NOWHERE)
+	profile->call_sites =
+		calloc(MIN(call_sites, HW_MAX_CALL_SITE_SERIES) + 1, sizeof *profile->call_sites);
+	int error = peaks && ranked && profile->call_sites ? 0 : -ENOMEM;
+	for (uint32_t bucket = 0; bucket < profile->recording->bucket_count && !error; bucket++) {
+		if (hw_profile_call_site_of(profile, bucket) == HW_NOWHERE)
 			continue;
-		peaks[hw_profile_spot_of(profile, source)] += histories[source].peak_bytes;
-		profile->sources_in_order[profile->source_count++] = source;
+		peaks[hw_profile_call_site_of(profile, bucket)] += histories[bucket].peak_bytes;
+		profile->buckets_in_order[profile->bucket_count++] = bucket;
 	}
 	if (!error) {
-		qsort_r(profile->sources_in_order, profile->source_count, sizeof(uint32_t),
-			compare_sources, profile);
-		for (uint32_t spot = 0; spot < spots; spot++) {
-			ranked[spot] = spot;
-			builder->series_of_spot[spot] = HW_NOWHERE;
+		qsort_r(profile->buckets_in_order, profile->bucket_count, sizeof(uint32_t),
+			compare_buckets, profile);
+		for (uint32_t call_site = 0; call_site < call_sites; call_site++) {
+			ranked[call_site] = call_site;
+			builder->series_of_call_site[call_site] = HW_NOWHERE;
 		}
-		qsort_r(ranked, spots, sizeof *ranked, compare_by_weight, peaks);
-		for (; profile->spot_count < MIN(spots, HW_MAX_SPOT_SERIES);
-		     profile->spot_count++) {
-			struct hw_spot_series *spot = &profile->spots[profile->spot_count];
+		qsort_r(ranked, call_sites, sizeof *ranked, compare_by_weight, peaks);
+		for (; profile->call_site_count < MIN(call_sites, HW_MAX_CALL_SITE_SERIES);
+		     profile->call_site_count++) {
+			struct hw_call_site_series *call_site =
+				&profile->call_sites[profile->call_site_count];
 
-			spot->spot = ranked[profile->spot_count];
-			builder->series_of_spot[spot->spot] = (uint32_t)profile->spot_count;
-			hw_profile_series(profile, &spot->series);
+			call_site->call_site = ranked[profile->call_site_count];
+			builder->series_of_call_site[call_site->call_site] =
+				(uint32_t)profile->call_site_count;
+			hw_profile_series(profile, &call_site->series);
 		}
 	}
 	free(peaks);
@@ -128,18 +131,18 @@ static int choose_spots(struct builder *builder, const struct hw_source_history 
 /* Adds the totals so far times `sign`: taken away at the window's start, and added at its end. */
 static void add_totals(struct hw_profile *profile, double sign)
 {
-	for (size_t id = 0; id < profile->recording->source_count; id++) {
+	for (size_t id = 0; id < profile->recording->bucket_count; id++) {
 		const uint64_t *counts = profile->end.counts[id];
-		struct hw_source_profile *source = &profile->sources[id];
+		struct hw_bucket_profile *bucket = &profile->buckets[id];
 
 		for (unsigned lifetime = 0; lifetime < HW_LIFETIMES; lifetime++)
-			source->lifetime_bytes[lifetime] +=
+			bucket->lifetime_bytes[lifetime] +=
 				sign * (double)profile->end.lifetimes[id][lifetime];
-		source->frees += sign * (double)counts[HW_COUNT_FREES];
-		source->freed_bytes += sign * (double)counts[HW_COUNT_FREED_BYTES];
-		source->allocations += sign * ((double)counts[HW_COUNT_FREES] +
+		bucket->frees += sign * (double)counts[HW_COUNT_FREES];
+		bucket->freed_bytes += sign * (double)counts[HW_COUNT_FREED_BYTES];
+		bucket->allocations += sign * ((double)counts[HW_COUNT_FREES] +
 					       (double)counts[HW_COUNT_LIVE_BLOCKS]);
-		source->allocated_bytes += sign * ((double)counts[HW_COUNT_FREED_BYTES] +
+		bucket->allocated_bytes += sign * ((double)counts[HW_COUNT_FREED_BYTES] +
 						   (double)counts[HW_COUNT_LIVE_BYTES]);
 	}
 }
@@ -153,27 +156,27 @@ static void take_point(struct builder *builder, size_t point)
 	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++)
 		profile->class_blocks[point][size_class] =
 			(double)profile->end.bins[size_class][HW_BIN_BLOCKS];
-	for (size_t i = 0; i < profile->source_count; i++) {
-		uint32_t id = profile->sources_in_order[i],
-			 slot = builder->series_of_spot[hw_profile_spot_of(profile, id)];
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		uint32_t id = profile->buckets_in_order[i],
+			 slot = builder->series_of_call_site[hw_profile_call_site_of(profile, id)];
 
 		if (slot == HW_NOWHERE && point != profile->warm_point)
 			continue;
 
 		const uint64_t *counts = profile->end.counts[id];
-		unsigned size_class = profile->recording->sources[id].size_class;
+		unsigned size_class = profile->recording->buckets[id].size_class;
 		double bytes = hw_calibrated_bytes(&profile->calibration, size_class, counts);
 		if (point == profile->warm_point)
-			profile->sources[id].warm_bytes = bytes;
+			profile->buckets[id].warm_bytes = bytes;
 		if (slot == HW_NOWHERE)
 			continue;
 
-		struct hw_series *series = &profile->spots[slot].series;
+		struct hw_series *series = &profile->call_sites[slot].series;
 		series->bytes[point] += bytes;
 		series->freed_bytes[point] += (double)counts[HW_COUNT_FREED_BYTES];
 		variance += hw_sampling_variance(counts);
-		if (i + 1 == profile->source_count ||
-		    compare_sources(&id, &profile->sources_in_order[i + 1], profile) != 0) {
+		if (i + 1 == profile->bucket_count ||
+		    compare_buckets(&id, &profile->buckets_in_order[i + 1], profile) != 0) {
 			series->variance[point] +=
 				hw_calibrated_variance(&profile->calibration, size_class, variance);
 			variance = 0;
@@ -186,37 +189,37 @@ static void close_window(struct hw_profile *profile)
 	double survey_age = profile->end.seconds - profile->end.survey_seconds;
 
 	add_totals(profile, 1);
-	for (size_t id = 0; id < profile->recording->source_count; id++) {
+	for (size_t id = 0; id < profile->recording->bucket_count; id++) {
 		const uint64_t *counts = profile->end.counts[id],
 			       *survey = hw_replay_survey(&profile->end, id);
-		struct hw_source_profile *source = &profile->sources[id];
+		struct hw_bucket_profile *bucket = &profile->buckets[id];
 		double sampled_bytes = (double)counts[HW_COUNT_LIVE_BYTES];
 
-		source->live_bytes = hw_calibrated_bytes(
-			&profile->calibration, profile->recording->sources[id].size_class, counts);
-		source->live_blocks = (double)counts[HW_COUNT_LIVE_BLOCKS] *
-				      (sampled_bytes > 0 ? source->live_bytes / sampled_bytes : 1);
+		bucket->live_bytes = hw_calibrated_bytes(
+			&profile->calibration, profile->recording->buckets[id].size_class, counts);
+		bucket->live_blocks = (double)counts[HW_COUNT_LIVE_BLOCKS] *
+				      (sampled_bytes > 0 ? bucket->live_bytes / sampled_bytes : 1);
 		/* The correction is to all that is live, so it belongs only to a window that has it
 		 * all. */
-		if (source->allocated_bytes >= sampled_bytes) {
-			source->allocations +=
-				source->live_blocks - (double)counts[HW_COUNT_LIVE_BLOCKS];
-			source->allocated_bytes += source->live_bytes - sampled_bytes;
+		if (bucket->allocated_bytes >= sampled_bytes) {
+			bucket->allocations +=
+				bucket->live_blocks - (double)counts[HW_COUNT_LIVE_BLOCKS];
+			bucket->allocated_bytes += bucket->live_bytes - sampled_bytes;
 		}
-		source->allocations = fmax(source->allocations, 0);
-		source->allocated_bytes = fmax(source->allocated_bytes, 0);
-		source->variance = hw_sampling_variance(counts);
-		source->peak_bytes = fmax(source->peak_bytes, source->live_bytes);
-		source->untouched_bytes =
-			fmin((double)survey[HW_SURVEY_UNTOUCHED_BYTES], source->live_bytes);
-		source->mean_age_seconds = (double)survey[HW_SURVEY_MEAN_AGE_MS] / 1e3;
-		source->oldest_age_seconds = (double)survey[HW_SURVEY_OLDEST_AGE_MS] / 1e3;
+		bucket->allocations = fmax(bucket->allocations, 0);
+		bucket->allocated_bytes = fmax(bucket->allocated_bytes, 0);
+		bucket->variance = hw_sampling_variance(counts);
+		bucket->peak_bytes = fmax(bucket->peak_bytes, bucket->live_bytes);
+		bucket->untouched_bytes =
+			fmin((double)survey[HW_SURVEY_UNTOUCHED_BYTES], bucket->live_bytes);
+		bucket->mean_age_seconds = (double)survey[HW_SURVEY_MEAN_AGE_MS] / 1e3;
+		bucket->oldest_age_seconds = (double)survey[HW_SURVEY_OLDEST_AGE_MS] / 1e3;
 		/* The blocks have aged since the survey, if they are the same ones. */
-		bool unchanged = source->surveys_before_change < profile->end.survey_count;
-		if (source->oldest_age_seconds > 0 && (unchanged || counts[HW_COUNT_FREES] == 0))
-			source->oldest_age_seconds += survey_age;
-		if (source->oldest_age_seconds > 0 && unchanged)
-			source->mean_age_seconds += survey_age;
+		bool unchanged = bucket->surveys_before_change < profile->end.survey_count;
+		if (bucket->oldest_age_seconds > 0 && (unchanged || counts[HW_COUNT_FREES] == 0))
+			bucket->oldest_age_seconds += survey_age;
+		if (bucket->oldest_age_seconds > 0 && unchanged)
+			bucket->mean_age_seconds += survey_age;
 	}
 	hw_pinning_assign(profile);
 }
@@ -254,7 +257,7 @@ static void replay_window(struct builder *builder)
 
 	profile->end.on_counts = hw_peaks_note_change;
 	profile->end.context = &builder->peaks;
-	for (size_t snapshot = 0; point < profile->point_count; snapshot++) {
+	for (size_t number = 0; point < profile->point_count; number++) {
 		uint64_t usage = gauges[HW_GAUGE_CGROUP_USAGE], pss = gauges[HW_GAUGE_PSS];
 
 		hw_replay_next(&profile->end);
@@ -265,12 +268,12 @@ static void replay_window(struct builder *builder)
 			reading = (struct pss_reading){ rss - (double)gauges[HW_GAUGE_PSS],
 							(double)gauges[HW_GAUGE_SHARED_DIRTY] };
 		/* A run's totals start from nothing, but a forked child's from its parent's. */
-		if (snapshot == profile->moments->snapshot &&
-		    (snapshot > 0 ||
-		     (profile->recording->facts[HW_FACT_FORKED] && profile->moment_count > 1)))
+		if (number == profile->snapshots->number &&
+		    (number > 0 ||
+		     (profile->recording->facts[HW_FACT_FORKED] && profile->snapshot_count > 1)))
 			add_totals(profile, -1);
 		hw_peaks_end_snapshot(&builder->peaks);
-		if (snapshot == profile->points[point]->snapshot)
+		if (number == profile->points[point]->number)
 			take_point(builder, point++);
 	}
 	profile->end.on_counts = NULL;
@@ -280,51 +283,51 @@ static void replay_window(struct builder *builder)
 }
 
 int hw_profile_build(struct hw_profile *profile, const struct hw_recording *recording,
-		     const struct hw_timeline *timeline, size_t moment_count,
+		     const struct hw_timeline *timeline, size_t snapshot_count,
 		     const struct hw_attribution *attribution)
 {
-	return hw_profile_build_realms(profile, recording, timeline, moment_count, attribution,
-				       HW_BLOCK_REALMS);
+	return hw_profile_build_memory_kinds(profile, recording, timeline, snapshot_count,
+					     attribution, HW_BLOCK_KINDS);
 }
 
-int hw_profile_build_realms(struct hw_profile *profile, const struct hw_recording *recording,
-			    const struct hw_timeline *timeline, size_t moment_count,
-			    const struct hw_attribution *attribution, unsigned realms)
+int hw_profile_build_memory_kinds(struct hw_profile *profile, const struct hw_recording *recording,
+				  const struct hw_timeline *timeline, size_t snapshot_count,
+				  const struct hw_attribution *attribution, unsigned memory_kinds)
 {
 	*profile = (struct hw_profile){
 		.timeline = timeline,
-		.realms = realms,
+		.memory_kinds = memory_kinds,
 		.recording = recording,
 		.attribution = attribution,
-		.moments = timeline->moments,
-		.moment_count = moment_count,
-		.sources = calloc(recording->source_count + 1, sizeof *profile->sources),
-		.sources_in_order = calloc(recording->source_count + 1, sizeof(uint32_t)),
+		.snapshots = timeline->snapshots,
+		.snapshot_count = snapshot_count,
+		.buckets = calloc(recording->bucket_count + 1, sizeof *profile->buckets),
+		.buckets_in_order = calloc(recording->bucket_count + 1, sizeof(uint32_t)),
 		.site_peak_bytes = calloc(attribution->site_count + 1, sizeof(double)),
 	};
 	struct builder builder = {
 		.profile = profile,
-		.series_of_spot = calloc(attribution->spot_count + 1, sizeof(uint32_t)),
+		.series_of_call_site = calloc(attribution->call_site_count + 1, sizeof(uint32_t)),
 	};
 	int error = hw_replay_begin(&profile->end, recording);
 
-	if (!profile->sources || !profile->sources_in_order || !profile->site_peak_bytes ||
-	    !builder.series_of_spot)
+	if (!profile->buckets || !profile->buckets_in_order || !profile->site_peak_bytes ||
+	    !builder.series_of_call_site)
 		error = -ENOMEM;
 	choose_points(profile);
-	error = error ?: hw_peaks_begin(&builder.peaks, profile) ?: choose_spots(&builder, timeline->histories);
+	error = error ?: hw_peaks_begin(&builder.peaks, profile) ?: choose_call_sites(&builder, timeline->histories);
 	if (!error)
 		replay_window(&builder);
 	hw_peaks_free(&builder.peaks);
-	free(builder.series_of_spot);
+	free(builder.series_of_call_site);
 	return error;
 }
 
 void hw_profile_free(struct hw_profile *profile)
 {
 	hw_replay_free(&profile->end);
-	free(profile->sources);
-	free(profile->sources_in_order);
+	free(profile->buckets);
+	free(profile->buckets_in_order);
 	free(profile->site_peak_bytes);
-	free(profile->spots);
+	free(profile->call_sites);
 }

@@ -1,13 +1,14 @@
-/* stats/profile.h: what each source, spot and size class did in a window, and holds at its end. */
+/* stats/profile.h: what each bucket, call site and size class did in a window, and holds at its
+ * end. */
 #pragma once
 #include "stats/attribution.h"
 #include "stats/estimate.h"
 #include "stats/series.h"
 
-/* Only the spots that held the most get a series. The others are in the total. */
-#define HW_MAX_SPOT_SERIES 1024
+/* Only the call sites that held the most get a series. The others are in the total. */
+#define HW_MAX_CALL_SITE_SERIES 1024
 
-struct hw_source_profile {
+struct hw_bucket_profile {
 	double live_bytes, live_blocks, variance; /* the variance is before calibration */
 	double allocations, allocated_bytes, frees, freed_bytes; /* within the window */
 	double lifetime_bytes[HW_LIFETIMES]; /* of those freed within it; only in proportion */
@@ -18,8 +19,8 @@ struct hw_source_profile {
 	double mean_age_seconds, oldest_age_seconds; /* 0 if no survey saw it */
 };
 
-struct hw_spot_series {
-	uint32_t spot;
+struct hw_call_site_series {
+	uint32_t call_site;
 	struct hw_series series;
 };
 
@@ -29,12 +30,12 @@ struct hw_profile {
 	const struct hw_recording *recording;
 	const struct hw_attribution *attribution;
 	const struct hw_timeline *timeline;
-	unsigned realms;                 /* sources in the others count as out of focus */
-	const struct hw_moment *moments; /* the window */
-	size_t moment_count;
+	unsigned memory_kinds;               /* buckets in the others count as out of focus */
+	const struct hw_snapshot *snapshots; /* the window */
+	size_t snapshot_count;
 
-	/* The moments that series have points for. */
-	const struct hw_moment *points[HW_MAX_POINTS];
+	/* The snapshots that series have points for. */
+	const struct hw_snapshot *points[HW_MAX_POINTS];
 	double point_seconds[HW_MAX_POINTS];
 	size_t point_count, warm_point;
 	double class_blocks[HW_MAX_POINTS][HW_CLASSES];
@@ -44,26 +45,27 @@ struct hw_profile {
 	double rss_at_cgroup_reading; /* that gauge is read less often */
 	double pss_bytes; /* the last reading, brought up to date; 0 if there was none */
 	double peak_rss_bytes;
-	const struct hw_moment *peak_moment;
+	const struct hw_snapshot *peak_snapshot;
 
-	struct hw_source_profile *sources;
-	uint32_t *sources_in_order; /* those in focus, by spot and then class; so by site too */
-	size_t source_count;
+	struct hw_bucket_profile *buckets;
+	uint32_t
+		*buckets_in_order; /* those in focus, by call site and then class; so by site too */
+	size_t bucket_count;
 	double *site_peak_bytes;
-	struct hw_spot_series *spots;
-	size_t spot_count;
+	struct hw_call_site_series *call_sites;
+	size_t call_site_count;
 
 	const struct hw_workers *workers; /* the caller may add what its children recorded */
 };
 
-/* Of the timeline's first `moment_count` moments. Returns 0 or -ENOMEM; free it either way. */
+/* Of the timeline's first `moment_count` snapshots. Returns 0 or -ENOMEM; free it either way. */
 int hw_profile_build(struct hw_profile *profile, const struct hw_recording *recording,
-		     const struct hw_timeline *timeline, size_t moment_count,
+		     const struct hw_timeline *timeline, size_t snapshot_count,
 		     const struct hw_attribution *attribution);
-/* The same for other realms than HW_BLOCK_REALMS. */
-int hw_profile_build_realms(struct hw_profile *profile, const struct hw_recording *recording,
-			    const struct hw_timeline *timeline, size_t moment_count,
-			    const struct hw_attribution *attribution, unsigned realms);
+/* The same for other memory kinds than HW_BLOCK_KINDS. */
+int hw_profile_build_memory_kinds(struct hw_profile *profile, const struct hw_recording *recording,
+				  const struct hw_timeline *timeline, size_t snapshot_count,
+				  const struct hw_attribution *attribution, unsigned memory_kinds);
 void hw_profile_free(struct hw_profile *profile);
 
 /* An empty series on the profile's points. */
@@ -76,30 +78,30 @@ void hw_profile_term_series(const struct hw_profile *profile, unsigned terms,
 void hw_profile_class_series(const struct hw_profile *profile, unsigned size_class,
 			     struct hw_series *series);
 
-static inline const struct hw_moment *hw_profile_last(const struct hw_profile *profile)
+static inline const struct hw_snapshot *hw_profile_last(const struct hw_profile *profile)
 {
-	return &profile->moments[profile->moment_count - 1];
+	return &profile->snapshots[profile->snapshot_count - 1];
 }
 
 static inline double hw_profile_seconds(const struct hw_profile *profile)
 {
-	return hw_profile_last(profile)->seconds - profile->moments->seconds;
+	return hw_profile_last(profile)->seconds - profile->snapshots->seconds;
 }
 
-static inline uint32_t hw_profile_spot_of(const struct hw_profile *profile, size_t source)
+static inline uint32_t hw_profile_call_site_of(const struct hw_profile *profile, size_t bucket)
 {
-	const struct hw_recorded_source *recorded = &profile->recording->sources[source];
+	const struct hw_recorded_bucket *recorded = &profile->recording->buckets[bucket];
 
-	return profile->realms >> recorded->realm & 1
-		       ? profile->attribution->spot_of_stack[recorded->stack]
+	return profile->memory_kinds >> recorded->memory_kind & 1
+		       ? profile->attribution->call_site_of_stack[recorded->stack]
 		       : HW_NOWHERE;
 }
 
-static inline uint32_t hw_profile_site_of(const struct hw_profile *profile, size_t source)
+static inline uint32_t hw_profile_site_of(const struct hw_profile *profile, size_t bucket)
 {
-	const struct hw_recorded_source *recorded = &profile->recording->sources[source];
+	const struct hw_recorded_bucket *recorded = &profile->recording->buckets[bucket];
 
-	return profile->realms >> recorded->realm & 1
+	return profile->memory_kinds >> recorded->memory_kind & 1
 		       ? profile->attribution->site_of_stack[recorded->stack]
 		       : HW_NOWHERE;
 }

@@ -9,42 +9,42 @@
 const char *const hw_site_order_names[HW_SITE_ORDERS] = { "live", "growth", "pinned", "allocations",
 							  "peak" };
 
-static void add_source(struct hw_site *site, const struct hw_source_profile *source)
+static void add_bucket(struct hw_site *site, const struct hw_bucket_profile *bucket)
 {
-	site->live_bytes += source->live_bytes;
-	site->live_blocks += source->live_blocks;
-	site->growth_bytes += source->live_bytes - source->warm_bytes;
-	site->pinned_bytes += source->pinned_bytes;
-	site->untouched_bytes += source->untouched_bytes;
-	site->allocations += source->allocations;
-	site->allocated_bytes += source->allocated_bytes;
-	site->frees += source->frees;
-	site->oldest_age_seconds = MAX(site->oldest_age_seconds, source->oldest_age_seconds);
+	site->live_bytes += bucket->live_bytes;
+	site->live_blocks += bucket->live_blocks;
+	site->growth_bytes += bucket->live_bytes - bucket->warm_bytes;
+	site->pinned_bytes += bucket->pinned_bytes;
+	site->untouched_bytes += bucket->untouched_bytes;
+	site->allocations += bucket->allocations;
+	site->allocated_bytes += bucket->allocated_bytes;
+	site->frees += bucket->frees;
+	site->oldest_age_seconds = MAX(site->oldest_age_seconds, bucket->oldest_age_seconds);
 }
 
-static void sum_sources(const struct hw_profile *profile, const struct hw_ranking *ranking,
-			bool every_source, const uint32_t *sources, size_t count,
+static void sum_buckets(const struct hw_profile *profile, const struct hw_ranking *ranking,
+			bool every_bucket, const uint32_t *buckets, size_t count,
 			struct hw_site *site)
 {
-	uint32_t id = hw_profile_site_of(profile, *sources);
+	uint32_t id = hw_profile_site_of(profile, *buckets);
 	double heaviest = -INFINITY, variance = 0, class_variance = 0, pinned_variance = 0,
 	       aged_bytes = 0;
 	unsigned size_class = 0;
 
 	*site = (struct hw_site){ 0 };
 	for (size_t i = 0; i < count; i++) {
-		uint32_t index = sources[i];
-		const struct hw_source_profile *source = &profile->sources[index];
-		const struct hw_recorded_source *recorded = &profile->recording->sources[index];
+		uint32_t index = buckets[i];
+		const struct hw_bucket_profile *bucket = &profile->buckets[index];
+		const struct hw_recorded_bucket *recorded = &profile->recording->buckets[index];
 		double weight = ranking->weigh(profile, index, ranking->context);
 
-		if (weight == 0 && !every_source)
+		if (weight == 0 && !every_bucket)
 			continue;
 		site->weight += weight;
-		add_source(site, source);
+		add_bucket(site, bucket);
 		/* Among equals, the stack that allocated most. */
-		if (weight + 1e-9 * source->allocated_bytes > heaviest) {
-			heaviest = weight + 1e-9 * source->allocated_bytes;
+		if (weight + 1e-9 * bucket->allocated_bytes > heaviest) {
+			heaviest = weight + 1e-9 * bucket->allocated_bytes;
 			site->stack = recorded->stack;
 		}
 		if (recorded->size_class != size_class) {
@@ -53,11 +53,11 @@ static void sum_sources(const struct hw_profile *profile, const struct hw_rankin
 			size_class = recorded->size_class;
 			class_variance = 0;
 		}
-		class_variance += source->variance;
-		pinned_variance += source->pinned_variance;
-		if (source->oldest_age_seconds > 0) {
-			aged_bytes += source->live_bytes;
-			site->mean_age_seconds += source->mean_age_seconds * source->live_bytes;
+		class_variance += bucket->variance;
+		pinned_variance += bucket->pinned_variance;
+		if (bucket->oldest_age_seconds > 0) {
+			aged_bytes += bucket->live_bytes;
+			site->mean_age_seconds += bucket->mean_age_seconds * bucket->live_bytes;
 		}
 	}
 	variance += hw_calibrated_variance(&profile->calibration, size_class, class_variance);
@@ -73,23 +73,23 @@ static void sum_sources(const struct hw_profile *profile, const struct hw_rankin
 			: variance * fmin(site->weight / fmax(site->live_bytes, 1), 1));
 }
 
-void hw_site_of_sources(const struct hw_profile *profile, const struct hw_ranking *ranking,
-			const uint32_t *sources, size_t count, struct hw_site *site)
+void hw_site_of_buckets(const struct hw_profile *profile, const struct hw_ranking *ranking,
+			const uint32_t *buckets, size_t count, struct hw_site *site)
 {
-	sum_sources(profile, ranking, true, sources, count, site);
+	sum_buckets(profile, ranking, true, buckets, count, site);
 }
 
-/* Sums the site whose sources begin at `first`, and returns where the next site's begin. */
+/* Sums the site whose buckets begin at `first`, and returns where the next site's begin. */
 static size_t sum_site(const struct hw_profile *profile, const struct hw_ranking *ranking,
-		       bool every_source, size_t first, struct hw_site *site)
+		       bool every_bucket, size_t first, struct hw_site *site)
 {
-	const uint32_t *order = profile->sources_in_order;
+	const uint32_t *order = profile->buckets_in_order;
 	size_t past = first + 1;
 
-	while (past < profile->source_count && hw_profile_site_of(profile, order[past]) ==
+	while (past < profile->bucket_count && hw_profile_site_of(profile, order[past]) ==
 						       hw_profile_site_of(profile, order[first]))
 		past++;
-	sum_sources(profile, ranking, every_source, order + first, past - first, site);
+	sum_buckets(profile, ranking, every_bucket, order + first, past - first, site);
 	return past;
 }
 
@@ -98,7 +98,7 @@ size_t hw_sites_top(const struct hw_profile *profile, const struct hw_ranking *r
 {
 	size_t count = 0;
 
-	for (size_t next = 0; next < profile->source_count;) {
+	for (size_t next = 0; next < profile->bucket_count;) {
 		struct hw_site site;
 		size_t place = count;
 
@@ -116,13 +116,13 @@ size_t hw_sites_top(const struct hw_profile *profile, const struct hw_ranking *r
 
 static double weigh_by_order(const struct hw_profile *profile, size_t id, const void *order)
 {
-	const struct hw_source_profile *source = &profile->sources[id];
+	const struct hw_bucket_profile *bucket = &profile->buckets[id];
 	const double weights[HW_SITE_ORDERS] = {
-		[HW_BY_LIVE] = source->live_bytes,
-		[HW_BY_GROWTH] = source->live_bytes - source->warm_bytes,
-		[HW_BY_PINNED] = source->pinned_bytes,
-		[HW_BY_ALLOCATIONS] = source->allocations,
-		[HW_BY_PEAK] = source->peak_bytes,
+		[HW_BY_LIVE] = bucket->live_bytes,
+		[HW_BY_GROWTH] = bucket->live_bytes - bucket->warm_bytes,
+		[HW_BY_PINNED] = bucket->pinned_bytes,
+		[HW_BY_ALLOCATIONS] = bucket->allocations,
+		[HW_BY_PEAK] = bucket->peak_bytes,
 	};
 
 	return weights[*(const enum hw_site_order *)order];
@@ -144,7 +144,7 @@ size_t hw_sites_all(const struct hw_profile *profile, enum hw_site_order order,
 	const struct hw_ranking ranking = { weigh_by_order, &order, order == HW_BY_PINNED };
 	size_t count = 0;
 
-	for (size_t next = 0; next < profile->source_count;) {
+	for (size_t next = 0; next < profile->bucket_count;) {
 		struct hw_site *site = &sites[count];
 
 		next = sum_site(profile, &ranking, true, next, site);

@@ -1,4 +1,4 @@
-/* stats/sites.h: sources summed by site, and ranked. */
+/* stats/sites.h: buckets summed by site, and ranked. */
 #pragma once
 #include "stats/profile.h"
 
@@ -15,8 +15,8 @@ struct hw_site {
 };
 
 struct hw_ranking {
-	/* A source's weight. Sources that weigh nothing are left out of their site's sums. */
-	double (*weigh)(const struct hw_profile *profile, size_t source, const void *context);
+	/* A bucket's weight. Buckets that weigh nothing are left out of their site's sums. */
+	double (*weigh)(const struct hw_profile *profile, size_t bucket, const void *context);
 	const void *context;
 	bool weighs_pinning; /* so that the range is the pinning's, and not the live bytes' */
 };
@@ -25,9 +25,9 @@ struct hw_ranking {
 size_t hw_sites_top(const struct hw_profile *profile, const struct hw_ranking *ranking,
 		    struct hw_site *sites, size_t most);
 
-/* The sum of some of one site's sources; at least one. */
-void hw_site_of_sources(const struct hw_profile *profile, const struct hw_ranking *ranking,
-			const uint32_t *sources, size_t count, struct hw_site *site);
+/* The sum of some of one site's buckets; at least one. */
+void hw_site_of_buckets(const struct hw_profile *profile, const struct hw_ranking *ranking,
+			const uint32_t *buckets, size_t count, struct hw_site *site);
 
 enum hw_site_order {
 	HW_BY_LIVE,

@@ -22,11 +22,12 @@ static double surviving_bytes(const struct hw_timeline *timeline, double from_ms
 }
 
 struct hw_stretch hw_stretch_between(const struct hw_timeline *timeline,
-				     const struct hw_moment *earlier, const struct hw_moment *later)
+				     const struct hw_snapshot *earlier,
+				     const struct hw_snapshot *later)
 {
 	struct hw_stretch stretch = {
 		.operations_per_second =
-			timeline->moments[timeline->count - 1].operations > 0 ? 0 : NAN,
+			timeline->snapshots[timeline->count - 1].operations > 0 ? 0 : NAN,
 		.surviving_bytes = surviving_bytes(timeline, earlier ? 1e3 * earlier->seconds : -1,
 						   1e3 * later->seconds),
 		.first_mark = earlier ? earlier->marks_past : timeline->first_mark,

@@ -1,4 +1,4 @@
-/* stats/stretch.h: what happened between two moments of a timeline. */
+/* stats/stretch.h: what happened between two snapshots of a timeline. */
 #pragma once
 #include "stats/timeline.h"
 
@@ -13,5 +13,5 @@ struct hw_stretch {
 /* `earlier` is NULL for the first moment, which has no rates, and the survivors of all before it.
  */
 struct hw_stretch hw_stretch_between(const struct hw_timeline *timeline,
-				     const struct hw_moment *earlier,
-				     const struct hw_moment *later);
+				     const struct hw_snapshot *earlier,
+				     const struct hw_snapshot *later);

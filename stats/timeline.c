@@ -20,33 +20,33 @@ struct builder {
 	int64_t census_gap_bytes;
 };
 
-static void count_change(void *context, size_t source, const uint64_t *old, const uint64_t *new)
+static void count_change(void *context, size_t bucket, const uint64_t *old, const uint64_t *new)
 {
 	struct builder *builder = context;
-	struct hw_source_history *history = &builder->timeline->histories[source];
-	unsigned size_class = builder->replay.recording->sources[source].size_class;
+	struct hw_bucket_history *history = &builder->timeline->histories[bucket];
+	unsigned size_class = builder->replay.recording->buckets[bucket].size_class;
 	double live = (double)new[HW_COUNT_LIVE_BYTES],
 	       allocations = (double)new[HW_COUNT_LIVE_BLOCKS] + (double)new[HW_COUNT_FREES];
 
-	struct hw_source_history before = *history;
-	unsigned realm = builder->replay.recording->sources[source].realm;
+	struct hw_bucket_history before = *history;
+	unsigned memory_kind = builder->replay.recording->buckets[bucket].memory_kind;
 
-	*history = (struct hw_source_history){
+	*history = (struct hw_bucket_history){
 		.allocated_bytes = live + (double)new[HW_COUNT_FREED_BYTES],
 		.allocations = allocations,
 		.peak_bytes = MAX(history->peak_bytes, live),
 		.samples = (double)new[HW_COUNT_SAMPLES],
 	};
-	if (HW_BLOCK_REALMS >> realm & 1) {
+	if (HW_BLOCK_KINDS >> memory_kind & 1) {
 		builder->flow.allocations += allocations - before.allocations;
 		builder->flow.allocated_bytes += history->allocated_bytes - before.allocated_bytes;
 		builder->flow.frees += (double)new[HW_COUNT_FREES] - (double)old[HW_COUNT_FREES];
 		builder->flow.freed_bytes +=
 			(double)new[HW_COUNT_FREED_BYTES] - (double)old[HW_COUNT_FREED_BYTES];
 	}
-	if (realm != HW_REALM_HEAP)
+	if (memory_kind != HW_MEMORY_HEAP)
 		return;
-	if (builder->replay.recording->sources[source].resized &&
+	if (builder->replay.recording->buckets[bucket].resized &&
 	    hw_class_bytes(size_class) >= 1 << 20)
 		builder->grown_buffer_bytes += live - (double)old[HW_COUNT_LIVE_BYTES];
 	builder->sampled.bytes[size_class] += live - (double)old[HW_COUNT_LIVE_BYTES];
@@ -58,27 +58,27 @@ static void count_change(void *context, size_t source, const uint64_t *old, cons
 			(double)new[HW_COUNT_FREED_BYTES] - (double)old[HW_COUNT_FREED_BYTES];
 }
 
-static int add_moment(struct builder *builder, size_t snapshot)
+static int add_snapshot(struct builder *builder, size_t number)
 {
 	struct hw_timeline *timeline = builder->timeline;
 	const struct hw_replay *replay = &builder->replay;
 
 	if (timeline->count == builder->capacity) {
 		builder->capacity = 2 * builder->capacity + 64;
-		struct hw_moment *grown =
-			reallocarray(timeline->moments, builder->capacity, sizeof *grown);
+		struct hw_snapshot *grown =
+			reallocarray(timeline->snapshots, builder->capacity, sizeof *grown);
 		if (!grown)
 			return -ENOMEM;
-		timeline->moments = grown;
+		timeline->snapshots = grown;
 	}
 
 	while (builder->marks_past < replay->recording->mark_count &&
 	       replay->recording->marks[builder->marks_past].seconds <= replay->seconds)
 		builder->marks_past++;
 
-	struct hw_moment *moment = &timeline->moments[timeline->count++];
-	*moment = (struct hw_moment){
-		.snapshot = snapshot,
+	struct hw_snapshot *snapshot = &timeline->snapshots[timeline->count++];
+	*snapshot = (struct hw_snapshot){
+		.number = number,
 		.seconds = replay->seconds,
 		.peak_rss_bytes = (double)replay->gauges[HW_GAUGE_RSS_PEAK],
 		.cpu_seconds = ((double)replay->gauges[HW_GAUGE_CPU_US] -
@@ -89,8 +89,8 @@ static int add_moment(struct builder *builder, size_t snapshot)
 		.operations = (double)replay->gauges[HW_GAUGE_OPERATION_COUNT],
 		.private_bytes = (double)replay->gauges[HW_GAUGE_PRIVATE_DIRTY],
 		.shared_bytes = (double)replay->gauges[HW_GAUGE_SHARED_DIRTY],
-		.script_resident_bytes = (double)replay->gauges[HW_GAUGE_SCRIPT_RESIDENT],
-		.script_bytes = (double)replay->gauges[HW_GAUGE_SCRIPT_USED],
+		.managed_resident_bytes = (double)replay->gauges[HW_GAUGE_MANAGED_RESIDENT],
+		.managed_bytes = (double)replay->gauges[HW_GAUGE_MANAGED_USED],
 		.large_freed_bytes = builder->large_freed_bytes,
 		.grown_buffer_bytes = builder->grown_buffer_bytes,
 		.census = builder->census,
@@ -99,8 +99,8 @@ static int add_moment(struct builder *builder, size_t snapshot)
 		.has_huge_pages = replay->recording->facts[HW_FACT_HUGE_PAGES] ||
 				  replay->gauges[HW_GAUGE_HUGE],
 	};
-	moment->rss_bytes =
-		hw_ledger_measure(HW_FIGURES(replay), &builder->sampled, moment->ledger);
+	snapshot->rss_bytes =
+		hw_ledger_measure(HW_FIGURES(replay), &builder->sampled, snapshot->ledger);
 	return 0;
 }
 
@@ -112,7 +112,8 @@ struct drift {
 	double bytes, shares[OUTSIDE_TERMS];
 };
 
-static struct drift drift_between(const struct hw_moment *earlier, const struct hw_moment *later)
+static struct drift drift_between(const struct hw_snapshot *earlier,
+				  const struct hw_snapshot *later)
 {
 	struct drift drift = { .bytes = (double)(later->census_gap_bytes -
 						 earlier->census_gap_bytes) };
@@ -129,38 +130,39 @@ static struct drift drift_between(const struct hw_moment *earlier, const struct 
 }
 
 /* A move towards the next census is shared out as that one found; any other, as the last did. */
-static void share_out_gap(struct hw_moment *moment, const struct drift *last,
+static void share_out_gap(struct hw_snapshot *snapshot, const struct drift *last,
 			  const struct drift *coming)
 {
-	double moved = (double)(moment->gap_bytes - moment->census_gap_bytes);
+	double moved = (double)(snapshot->gap_bytes - snapshot->census_gap_bytes);
 	const struct drift *drift = moved * coming->bytes > 0 ? coming : last;
 
 	for (size_t i = 0; i < OUTSIDE_TERMS; i++) {
-		int64_t move =
-			MAX((int64_t)(drift->shares[i] * moved), -moment->ledger[outside_terms[i]]);
+		int64_t move = MAX((int64_t)(drift->shares[i] * moved),
+				   -snapshot->ledger[outside_terms[i]]);
 
-		moment->ledger[outside_terms[i]] += move;
-		moment->ledger[HW_UNEXPLAINED] -= move;
+		snapshot->ledger[outside_terms[i]] += move;
+		snapshot->ledger[HW_UNEXPLAINED] -= move;
 	}
 }
 
 /* Between censuses the gap may move, and it could be the heap's doing or not. */
 static void settle_between_censuses(struct hw_timeline *timeline)
 {
-	struct hw_moment *past = timeline->moments + timeline->count;
+	struct hw_snapshot *past = timeline->snapshots + timeline->count;
 	struct drift last = { .bytes = 0 };
 
-	for (struct hw_moment *moment = timeline->moments, *next = moment; moment < past;) {
-		while (next < past && next->census == moment->census)
+	for (struct hw_snapshot *snapshot = timeline->snapshots, *next = snapshot;
+	     snapshot < past;) {
+		while (next < past && next->census == snapshot->census)
 			next++;
 
 		struct drift coming = { .bytes = 0 };
-		if (next < past && moment->census > 0)
-			coming = drift_between(moment, next);
-		for (; moment < next; moment++) {
-			share_out_gap(moment, &last, &coming);
-			hw_ledger_settle(moment->ledger,
-					 moment->has_huge_pages && moment->census > 0);
+		if (next < past && snapshot->census > 0)
+			coming = drift_between(snapshot, next);
+		for (; snapshot < next; snapshot++) {
+			share_out_gap(snapshot, &last, &coming);
+			hw_ledger_settle(snapshot->ledger,
+					 snapshot->has_huge_pages && snapshot->census > 0);
 		}
 		last = coming.bytes != 0 ? coming : last;
 	}
@@ -173,7 +175,7 @@ int hw_timeline_build(struct hw_timeline *timeline, const struct hw_recording *r
 	size_t first = 0, past = recording->snapshot_count;
 	struct builder builder = { .timeline = timeline };
 
-	*timeline = (struct hw_timeline){ .histories = calloc(recording->source_count + 1,
+	*timeline = (struct hw_timeline){ .histories = calloc(recording->bucket_count + 1,
 							      sizeof *timeline->histories) };
 	while (first < past && seconds[first] < from_seconds)
 		first++;
@@ -194,20 +196,20 @@ int hw_timeline_build(struct hw_timeline *timeline, const struct hw_recording *r
 	const uint64_t *gauges = builder.replay.gauges;
 	builder.replay.on_counts = count_change;
 	builder.replay.context = &builder;
-	for (size_t snapshot = 0; snapshot < recording->snapshot_count && !error; snapshot++) {
+	for (size_t number = 0; number < recording->snapshot_count && !error; number++) {
 		hw_replay_next(&builder.replay);
 		if (gauges[HW_GAUGE_CENSUS_COUNT] != builder.census) {
 			builder.census = gauges[HW_GAUGE_CENSUS_COUNT];
 			builder.census_gap_bytes = hw_gap_of(gauges);
 		}
-		if (snapshot < first || snapshot >= past ||
-		    (seconds[snapshot] < next_seconds && past - snapshot > LAST_SNAPSHOTS_KEPT &&
+		if (number < first || number >= past ||
+		    (seconds[number] < next_seconds && past - number > LAST_SNAPSHOTS_KEPT &&
 		     (double)gauges[HW_GAUGE_RSS_PEAK] <= 1.01 * peak_bytes))
 			continue;
-		error = add_moment(&builder, snapshot);
-		if (snapshot + 1 == past)
+		error = add_snapshot(&builder, number);
+		if (number + 1 == past)
 			memcpy(timeline->cohorts, builder.replay.cohorts, sizeof timeline->cohorts);
-		next_seconds = seconds[snapshot] + spacing;
+		next_seconds = seconds[number] + spacing;
 		peak_bytes = (double)gauges[HW_GAUGE_RSS_PEAK];
 	}
 	hw_replay_free(&builder.replay);
@@ -218,27 +220,27 @@ int hw_timeline_build(struct hw_timeline *timeline, const struct hw_recording *r
 
 void hw_timeline_free(struct hw_timeline *timeline)
 {
-	free(timeline->moments);
+	free(timeline->snapshots);
 	free(timeline->histories);
 }
 
 /* What the program holds on to, which a tear-down gives back. */
-static double held_bytes(const struct hw_moment *moment)
+static double held_bytes(const struct hw_snapshot *snapshot)
 {
-	const int64_t *ledger = moment->ledger;
+	const int64_t *ledger = snapshot->ledger;
 
 	return (double)(ledger[HW_LIVE] + ledger[HW_ROUNDING] + ledger[HW_THREAD_CACHE] +
 			ledger[HW_STACKS] + ledger[HW_OTHER_ANONYMOUS] + ledger[HW_FILES]);
 }
 
-static double held_but_for_files(const struct hw_moment *moment)
+static double held_but_for_files(const struct hw_snapshot *snapshot)
 {
-	return held_bytes(moment) - (double)moment->ledger[HW_FILES];
+	return held_bytes(snapshot) - (double)snapshot->ledger[HW_FILES];
 }
 
-static double resident_bytes(const struct hw_moment *moment)
+static double resident_bytes(const struct hw_snapshot *snapshot)
 {
-	return (double)moment->rss_bytes;
+	return (double)snapshot->rss_bytes;
 }
 
 static double least_fall(double bytes)
@@ -247,12 +249,12 @@ static double least_fall(double bytes)
 }
 
 /* The top of a fall that ended within `grace` of the last moment, or else the last moment. */
-static const struct hw_moment *top_of_last_fall(const struct hw_timeline *timeline,
-						double (*bytes)(const struct hw_moment *),
-						double grace, double longest)
+static const struct hw_snapshot *top_of_last_fall(const struct hw_timeline *timeline,
+						  double (*bytes)(const struct hw_snapshot *),
+						  double grace, double longest)
 {
-	const struct hw_moment *first = timeline->moments, *last = first + timeline->count - 1,
-			       *top = last;
+	const struct hw_snapshot *first = timeline->snapshots, *last = first + timeline->count - 1,
+				 *top = last;
 
 	while (top > first && last->seconds - top->seconds <= grace &&
 	       bytes(top) - bytes(last) < least_fall(bytes(top)))
@@ -261,7 +263,7 @@ static const struct hw_moment *top_of_last_fall(const struct hw_timeline *timeli
 		return last;
 
 	/* It is followed back across brief stalls. */
-	for (const struct hw_moment *at = top - (top > first);
+	for (const struct hw_snapshot *at = top - (top > first);
 	     at > first && last->seconds - at->seconds <= longest &&
 	     (top - at <= 2 || top->seconds - at->seconds <= grace / 2);
 	     at--)
@@ -271,12 +273,13 @@ static const struct hw_moment *top_of_last_fall(const struct hw_timeline *timeli
 }
 
 /* A small fall, no deeper than those of the last half of the run, is the heap's usual stir. */
-static bool is_usual_fall(const struct hw_timeline *timeline, const struct hw_moment *top)
+static bool is_usual_fall(const struct hw_timeline *timeline, const struct hw_snapshot *top)
 {
-	const struct hw_moment *last = &timeline->moments[timeline->count - 1];
+	const struct hw_snapshot *last = &timeline->snapshots[timeline->count - 1];
 	double fall = held_bytes(top) - held_bytes(last), highest = 0, usual = 0;
 
-	for (const struct hw_moment *at = &timeline->moments[timeline->count / 2]; at < top; at++) {
+	for (const struct hw_snapshot *at = &timeline->snapshots[timeline->count / 2]; at < top;
+	     at++) {
 		highest = fmax(highest, held_bytes(at));
 		usual = fmax(usual, highest - held_bytes(at));
 	}
@@ -284,46 +287,46 @@ static bool is_usual_fall(const struct hw_timeline *timeline, const struct hw_mo
 }
 
 /* The last moment that is no later than `seconds`, or the first. */
-static const struct hw_moment *moment_by(const struct hw_timeline *timeline, double seconds)
+static const struct hw_snapshot *snapshot_by(const struct hw_timeline *timeline, double seconds)
 {
-	const struct hw_moment *at = &timeline->moments[timeline->count - 1];
+	const struct hw_snapshot *at = &timeline->snapshots[timeline->count - 1];
 
-	while (at > timeline->moments && at->seconds > seconds)
+	while (at > timeline->snapshots && at->seconds > seconds)
 		at--;
 	return at;
 }
 
 /* In each of the last two eighths before `top`, at a third or more of its pace since warm-up. */
-static bool was_still_growing(const struct hw_timeline *timeline, const struct hw_moment *top)
+static bool was_still_growing(const struct hw_timeline *timeline, const struct hw_snapshot *top)
 {
-	double eighth = (top->seconds - timeline->moments->seconds) / 8;
+	double eighth = (top->seconds - timeline->snapshots->seconds) / 8;
 	double now = held_bytes(top),
-	       before = held_bytes(moment_by(timeline, top->seconds - eighth)),
-	       earlier = held_bytes(moment_by(timeline, top->seconds - 2 * eighth)),
-	       rise = now - held_bytes(moment_by(timeline, top->seconds - 7 * eighth));
+	       before = held_bytes(snapshot_by(timeline, top->seconds - eighth)),
+	       earlier = held_bytes(snapshot_by(timeline, top->seconds - 2 * eighth)),
+	       rise = now - held_bytes(snapshot_by(timeline, top->seconds - 7 * eighth));
 
 	return rise > now / 10 && fmin(now - before, before - earlier) > rise / 7 / 3;
 }
 
 /* Whether the process ended as soon as the fall from `top` had. */
-static bool exits_at_once(const struct hw_timeline *timeline, const struct hw_moment *top)
+static bool exits_at_once(const struct hw_timeline *timeline, const struct hw_snapshot *top)
 {
-	const struct hw_moment *last = &timeline->moments[timeline->count - 1], *bottom = last;
+	const struct hw_snapshot *last = &timeline->snapshots[timeline->count - 1], *bottom = last;
 	double fall = held_bytes(top) - held_bytes(last);
 
 	while (bottom > top && held_bytes(bottom - 1) - held_bytes(last) < fall / 50)
 		bottom--;
 	return last->seconds - bottom->seconds <=
-	       fmax(0.1, 0.01 * (last->seconds - timeline->moments->seconds));
+	       fmax(0.1, 0.01 * (last->seconds - timeline->snapshots->seconds));
 }
 
 /*
  * Deleting most of a heap and leaving its slabs behind is no tear-down, unless it only cuts growth
  * short on the way out: then the slabs are those of blocks that were lost.
  */
-static bool is_deletion(const struct hw_timeline *timeline, const struct hw_moment *top)
+static bool is_deletion(const struct hw_timeline *timeline, const struct hw_snapshot *top)
 {
-	const struct hw_moment *last = &timeline->moments[timeline->count - 1];
+	const struct hw_snapshot *last = &timeline->snapshots[timeline->count - 1];
 
 	return (double)(last->ledger[HW_SLAB_WASTE] - top->ledger[HW_SLAB_WASTE]) >
 		       fmax(0.4 * (held_bytes(top) - held_bytes(last)), 8 * HW_MIB) &&
@@ -333,26 +336,26 @@ static bool is_deletion(const struct hw_timeline *timeline, const struct hw_mome
 /* The kernel may take back the pages of a program's code at any moment, and that is no fall. */
 static bool let_go_of_files(const struct hw_timeline *timeline, double seconds)
 {
-	const struct hw_moment *last = &timeline->moments[timeline->count - 1];
+	const struct hw_snapshot *last = &timeline->snapshots[timeline->count - 1];
 	double most = 0;
 
-	for (const struct hw_moment *at = moment_by(timeline, last->seconds - seconds); at < last;
-	     at++)
+	for (const struct hw_snapshot *at = snapshot_by(timeline, last->seconds - seconds);
+	     at < last; at++)
 		most = fmax(most, (double)at->ledger[HW_FILES]);
 	return most - (double)last->ledger[HW_FILES] > 8 * HW_MIB;
 }
 
 size_t hw_timeline_before_teardown(const struct hw_timeline *timeline)
 {
-	const struct hw_moment *first = timeline->moments, *last = first + timeline->count - 1;
+	const struct hw_snapshot *first = timeline->snapshots, *last = first + timeline->count - 1;
 	double span = last->seconds - first->seconds;
 	double grace = fmin(fmax(0.06 * span, fmin(0.35, 0.12 * span)), 10);
 	double longest = fmin(0.35 * span, 600);
-	const struct hw_moment *top = top_of_last_fall(
+	const struct hw_snapshot *top = top_of_last_fall(
 		timeline, let_go_of_files(timeline, longest) ? held_bytes : held_but_for_files,
 		grace, longest);
 	/* Threads that end have their arenas purged, which frees nothing that was held. */
-	const struct hw_moment *purged = top_of_last_fall(timeline, resident_bytes, grace, grace);
+	const struct hw_snapshot *purged = top_of_last_fall(timeline, resident_bytes, grace, grace);
 
 	if (is_deletion(timeline, top))
 		return timeline->count;

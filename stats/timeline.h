@@ -2,16 +2,17 @@
 #pragma once
 #include "stats/recording/reader.h"
 
-/* Sets of realms, a bit for each: those that blocks are allocated in, and those that are mapped. */
-#define HW_BLOCK_REALMS (1u << HW_REALM_HEAP | 1u << HW_REALM_SCRIPT)
-#define HW_MAPPED_REALMS (((1u << HW_REALMS) - 1) & ~HW_BLOCK_REALMS)
+/* Sets of memory kinds, a bit for each: those that blocks are allocated in, and those that are
+ * mapped. */
+#define HW_BLOCK_KINDS (1u << HW_MEMORY_HEAP | 1u << HW_MEMORY_MANAGED)
+#define HW_MAPPED_KINDS (((1u << HW_MEMORY_KINDS) - 1) & ~HW_BLOCK_KINDS)
 
 struct hw_flow {
 	double allocations, allocated_bytes, frees, freed_bytes;
 };
 
-struct hw_moment {
-	size_t snapshot;
+struct hw_snapshot {
+	size_t number;
 	double seconds;
 	int64_t rss_bytes, ledger[HW_TERMS];
 	double peak_rss_bytes; /* the kernel's mark, since the process began */
@@ -19,8 +20,8 @@ struct hw_moment {
 	double private_bytes,
 		shared_bytes;      /* anonymous: its own, and shared with a relative by fork */
 	double grown_buffer_bytes; /* live in blocks of a MiB or more that realloc made */
-	double script_resident_bytes;
-	double script_bytes; /* in use in JavaScript heaps, which are within other_anonymous */
+	double managed_resident_bytes;
+	double managed_bytes; /* in use in JavaScript heaps, which are within other_anonymous */
 
 	/* Since the process began. Operations are what the program counted with heapwhy.h. */
 	struct hw_flow flow;
@@ -34,15 +35,15 @@ struct hw_moment {
 	bool has_huge_pages;
 };
 
-/* What a source did in the whole recording, by which wrappers are told from sites. */
-struct hw_source_history {
+/* What a bucket did in the whole recording, by which wrappers are told from sites. */
+struct hw_bucket_history {
 	double allocated_bytes, allocations, peak_bytes, samples;
 };
 
 struct hw_timeline {
-	struct hw_moment *moments;
+	struct hw_snapshot *snapshots;
 	size_t count;
-	struct hw_source_history *histories;
+	struct hw_bucket_history *histories;
 	size_t first_mark;
 	uint64_t cohorts[HW_COHORTS][HW_COHORT_COLUMNS]; /* as last surveyed in the window */
 };
@@ -56,5 +57,5 @@ int hw_timeline_build(struct hw_timeline *timeline, const struct hw_recording *r
 		      double from_seconds, double to_seconds, size_t most);
 void hw_timeline_free(struct hw_timeline *timeline);
 
-/* How many moments come before the tear-down, for a process that exited just after the last. */
+/* How many snapshots come before the tear-down, for a process that exited just after the last. */
 size_t hw_timeline_before_teardown(const struct hw_timeline *timeline);

@@ -38,7 +38,7 @@ static bool fates_differ(const struct hw_caller_profile *one, const struct hw_ca
 	       fabs(kept - other_kept) > 0.6;
 }
 
-bool hw_behaves_as_wrapper(enum hw_nature nature, bool innermost,
+bool hw_behaves_as_wrapper(enum hw_wrapper_hint wrapper_hint, bool innermost,
 			   const struct hw_caller_profile *callers, size_t count)
 {
 	const struct hw_caller_profile *main = callers;
@@ -51,7 +51,8 @@ bool hw_behaves_as_wrapper(enum hw_nature nature, bool innermost,
 
 		if (other == main)
 			continue;
-		if ((nature == HW_NATURE_RAW_MEMORY && elsewhere) || sizes_differ(main, other) ||
+		if ((wrapper_hint == HW_HINT_RAW_MEMORY && elsewhere) ||
+		    sizes_differ(main, other) ||
 		    (innermost && elsewhere && fates_differ(main, other)))
 			return true;
 	}

@@ -6,7 +6,7 @@
 struct hw_caller_profile {
 	uint32_t function_id;
 	unsigned least_class, most_class;
-	struct hw_source_history total;
+	struct hw_bucket_history total;
 };
 
 /*
@@ -14,5 +14,5 @@ struct hw_caller_profile {
  * that must be seen depends on what its signature allows. `innermost` tells that it calls the
  * allocator itself, or through well-known wrappers only.
  */
-bool hw_behaves_as_wrapper(enum hw_nature nature, bool innermost,
+bool hw_behaves_as_wrapper(enum hw_wrapper_hint wrapper_hint, bool innermost,
 			   const struct hw_caller_profile *callers, size_t count);

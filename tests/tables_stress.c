@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "alloc/base/state.h"
-#include "alloc/sampling/sources.h"
+#include "alloc/sampling/buckets.h"
 
 #define THREADS 4
 #define BLOCKS 20000
@@ -31,13 +31,13 @@ static void fail(const char *condition)
 	_Exit(1);
 }
 
-static uint32_t source_of(uint32_t stack, unsigned size_class)
+static uint32_t bucket_of(uint32_t stack, unsigned size_class)
 {
 	struct hw_trace trace = { .depth = 3, .frames = { 1 + stack % 7, 1 + stack, 99 } };
 
 	hw_trace_cut(&trace, 3);
-	return hw_sources_find(&trace,
-			       (struct hw_source_kind){ .size_class = (uint8_t)size_class });
+	return hw_buckets_find(&trace,
+			       (struct hw_bucket_kind){ .size_class = (uint8_t)size_class });
 }
 
 static void toggle(struct hw_sample *held, uintptr_t address, uint32_t stack)
@@ -47,16 +47,16 @@ static void toggle(struct hw_sample *held, uintptr_t address, uint32_t stack)
 	CHECK(!held->address || hw_live_may_hold(hw_pointer(address)));
 	CHECK(hw_live_remove(address, &found) == (held->address != 0));
 	if (held->address) {
-		CHECK(found.size == held->size && found.source == held->source &&
+		CHECK(found.size == held->size && found.bucket == held->bucket &&
 		      found.birth_tick == stack);
-		hw_sources_count_death(&found);
+		hw_buckets_count_death(&found);
 		held->address = 0;
 		return;
 	}
 	*held = (struct hw_sample){ address, 8 + stack % 3 * 8,
-				    source_of(stack % STACKS, 1 + stack % 3), stack,
+				    bucket_of(stack % STACKS, 1 + stack % 3), stack,
 				    HW_WEIGHT_ONE };
-	hw_sources_count_birth(held);
+	hw_buckets_count_birth(held);
 	CHECK(hw_live_insert(held, &found) && !found.address);
 }
 
@@ -84,15 +84,15 @@ static bool keep_all(void *context, struct hw_sample *sample)
 	return sample->address != 0;
 }
 
-static void note_counts(void *latest, struct hw_source *source)
+static void note_counts(void *latest, struct hw_bucket *bucket)
 {
 	static uint32_t numbered;
 	uint64_t counts[HW_COUNTS];
 
-	source->file_number = source->file_number ?: ++numbered;
+	bucket->file_number = bucket->file_number ?: ++numbered;
 	CHECK(numbered <= 3 * STACKS);
-	hw_sources_take_counts(source, counts);
-	((uint64_t *)latest)[source->file_number - 1] = counts[HW_COUNT_LIVE_BYTES];
+	hw_buckets_take_counts(bucket, counts);
+	((uint64_t *)latest)[bucket->file_number - 1] = counts[HW_COUNT_LIVE_BYTES];
 }
 
 static void *record(void *latest)
@@ -100,15 +100,15 @@ static void *record(void *latest)
 	struct hw_sample sample;
 
 	while (!HW_LOAD(done)) {
-		hw_sources_visit_changed(note_counts, latest);
+		hw_buckets_visit_changed(note_counts, latest);
 		for (unsigned shard = 0; shard < HW_LIVE_SHARDS; shard++)
 			for (uint32_t slot = 0; slot < hw_live_slots(shard); slot += 7)
 				CHECK(!hw_live_peek(shard, slot, &sample) ||
-				      hw_sources_at(sample.source)->kind.size_class <= 3);
+				      hw_buckets_at(sample.bucket)->kind.size_class <= 3);
 		hw_live_sift(keep_all, NULL);
 		hw_live_shrink();
 	}
-	hw_sources_visit_changed(note_counts, latest);
+	hw_buckets_visit_changed(note_counts, latest);
 	return NULL;
 }
 
@@ -121,8 +121,8 @@ int main(int argc, char **argv)
 	(void)argv;
 	hw_tracking = true;
 	hw_live_init(argc > 1);
-	CHECK(hw_sources_init(argc > 1));
-	hw_sources_allow(1 << 20);
+	CHECK(hw_buckets_init(argc > 1));
+	hw_buckets_allow(1 << 20);
 	CHECK(pthread_create(&recorder, NULL, record, latest) == 0);
 	for (uintptr_t i = 0; i < THREADS; i++) {
 		workers[i].number = i;
@@ -139,8 +139,8 @@ int main(int argc, char **argv)
 	HW_STORE(done, true);
 	pthread_join(recorder, NULL);
 
-	for (size_t source = 0; source < 3 * STACKS; source++)
-		bytes -= latest[source];
+	for (size_t bucket = 0; bucket < 3 * STACKS; bucket++)
+		bytes -= latest[bucket];
 	CHECK(bytes == 0 && blocks > 0 && hw_live_count() == blocks);
 	return 0;
 }

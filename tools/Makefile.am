@@ -5,8 +5,8 @@ nodist_heapwhy_SOURCES =
 heapwhy_SOURCES = \
 	tools/analysis.c \
 	tools/analysis.h \
-	tools/bins.c \
-	tools/churn.c \
+	tools/commands/bins.c \
+	tools/commands/churn.c \
 	tools/cli.c \
 	tools/cli.h \
 	tools/main.c \
@@ -14,28 +14,28 @@ heapwhy_SOURCES = \
 	tools/query.h \
 	tools/recording_file.c \
 	tools/recording_file.h \
-	tools/run.c \
-	tools/sites.c \
-	tools/timeline.c \
-	tools/verdict.c \
+	tools/commands/run/run.c \
+	tools/commands/sites.c \
+	tools/commands/timeline.c \
+	tools/commands/verdict.c \
 	tools/window.c \
-	tools/launch/aftermath.c \
-	tools/launch/aftermath.h \
-	tools/launch/child.c \
-	tools/launch/child.h \
-	tools/launch/environment.c \
-	tools/launch/environment.h \
-	tools/launch/executable.c \
-	tools/launch/executable.h \
-	tools/launch/family.h \
-	tools/launch/isolation.c \
-	tools/launch/isolation.h \
+	tools/commands/run/exit_status.c \
+	tools/commands/run/exit_status.h \
+	tools/commands/run/child.c \
+	tools/commands/run/child.h \
+	tools/commands/run/environment.c \
+	tools/commands/run/environment.h \
+	tools/commands/run/executable.c \
+	tools/commands/run/executable.h \
+	tools/commands/run/family.h \
+	tools/commands/run/isolation.c \
+	tools/commands/run/isolation.h \
 	tools/symbols/extent.c \
 	tools/symbols/extent.h \
 	tools/symbols/function_name.h \
 	tools/symbols/keep.h \
-	tools/symbols/nature.c \
-	tools/symbols/nature.h \
+	tools/symbols/wrapper_hint.c \
+	tools/symbols/wrapper_hint.h \
 	tools/symbols/object.c \
 	tools/symbols/object.h \
 	tools/symbols/scopes.c \
@@ -47,9 +47,9 @@ heapwhy_SOURCES = \
 	tools/views/churn.h \
 	tools/views/json.c \
 	tools/views/json.h \
-	tools/views/outside.h \
+	tools/views/mappings.h \
 	tools/views/retention.h \
-	tools/views/script.h \
+	tools/views/managed_heap.h \
 	tools/views/site_text.c \
 	tools/views/site_text.h \
 	tools/views/text.c \

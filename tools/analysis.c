@@ -3,9 +3,9 @@
 #include <errno.h>
 
 #include "stats/units.h"
-#include "tools/launch/family.h"
+#include "tools/commands/run/family.h"
 
-#define PROFILE_MOMENTS 4096
+#define PROFILE_SNAPSHOTS 4096
 
 static void require_memory(int error)
 {
@@ -51,12 +51,12 @@ void hw_analysis_build_profile(struct hw_analysis *analysis, bool without_teardo
 	const struct hw_recording *recording = &analysis->file.recording;
 	const struct hw_timeline *timeline = &analysis->timeline;
 
-	hw_analysis_build_timeline(analysis, PROFILE_MOMENTS);
-	const struct hw_moment *last = &timeline->moments[timeline->count - 1];
+	hw_analysis_build_timeline(analysis, PROFILE_SNAPSHOTS);
+	const struct hw_snapshot *last = &timeline->snapshots[timeline->count - 1];
 	size_t count = timeline->count;
-	if (recording->ending == HW_ENDED_EXIT && last->snapshot + 1 == recording->snapshot_count)
+	if (recording->ending == HW_ENDED_EXIT && last->number + 1 == recording->snapshot_count)
 		count = hw_timeline_before_teardown(timeline);
-	analysis->before_teardown = &timeline->moments[count - 1];
+	analysis->before_teardown = &timeline->snapshots[count - 1];
 	analysis->teardown_seconds = last->seconds - analysis->before_teardown->seconds;
 
 	analysis->symbols = hw_symbols_open(recording, analysis->query);

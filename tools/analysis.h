@@ -19,11 +19,11 @@ struct hw_analysis {
 	struct hw_workers workers; /* the profile's */
 	/* If the window ends with one: how long the tear-down took, and the moment before it. */
 	double teardown_seconds;
-	const struct hw_moment *before_teardown;
+	const struct hw_snapshot *before_teardown;
 };
 
 void hw_analysis_read(struct hw_analysis *analysis, const struct hw_query *query);
-/* Of the query's window, with about `most` moments at most. */
+/* Of the query's window, with about `most` snapshots at most. */
 void hw_analysis_build_timeline(struct hw_analysis *analysis, size_t most);
 /* Builds the timeline too. */
 void hw_analysis_build_profile(struct hw_analysis *analysis, bool without_teardown);

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "stats/recording/format.h"
+#include "stats/format/format.h"
 #include "tools/cli.h"
 
 #define DIGITS "0123456789"

@@ -1,7 +1,7 @@
 /* --from and --to: marks and times, as people type them. */
 #include <stdlib.h>
 
-#include "stats/recording/quantity.h"
+#include "stats/format/quantity.h"
 #include "tools/query.h"
 
 #define LISTED_BYTES 200

@@ -1,7 +1,7 @@
 /* alloc/base/state.h: the settings in force, and how the library speaks and gives up. */
 #pragma once
 #include "alloc/base/base.h"
-#include "stats/recording/settings.h"
+#include "stats/format/settings.h"
 
 extern HW_HIDDEN struct hw_settings hw_settings;
 /* True from the start until recording ends, for whatever reason. */

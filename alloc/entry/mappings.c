@@ -55,12 +55,12 @@ static uintptr_t page_above(const void *start, size_t bytes)
 	return ((uintptr_t)start + bytes + HW_PAGE_BYTES - 1) & ~(HW_PAGE_BYTES - 1);
 }
 
-static void note_mapped(const void *start, size_t bytes, enum hw_realm realm,
+static void note_mapped(const void *start, size_t bytes, enum hw_memory_kind memory_kind,
 			const struct hw_caller *caller)
 {
 	struct hw_owned owned = { .start = page_above(start, 0), .end = page_above(start, bytes) };
 
-	hw_calls_note(&owned, realm, caller);
+	hw_calls_note(&owned, memory_kind, caller);
 }
 
 static void note_unmapped(const void *start, size_t bytes, uint64_t ticket)
@@ -76,8 +76,8 @@ HW_EXPORT void *mmap(void *address, size_t bytes, int protection, int flags, int
 	if (!is_jemalloc(__builtin_return_address(0))) {
 		if (start != MAP_FAILED)
 			note_mapped(start, bytes,
-				    flags & (MAP_STACK | MAP_GROWSDOWN) ? HW_REALM_STACK
-									: HW_REALM_ANONYMOUS,
+				    flags & (MAP_STACK | MAP_GROWSDOWN) ? HW_MEMORY_STACK
+									: HW_MEMORY_ANONYMOUS,
 				    HW_CALLER());
 		return start;
 	}
@@ -119,7 +119,7 @@ HW_EXPORT void *mremap(void *address, size_t old_bytes, size_t bytes, int flags,
 		return start;
 	if (!(flags & MREMAP_DONTUNMAP))
 		note_unmapped(address, old_bytes, ticket);
-	note_mapped(start, bytes, HW_REALM_ANONYMOUS, HW_CALLER());
+	note_mapped(start, bytes, HW_MEMORY_ANONYMOUS, HW_CALLER());
 	return start;
 }
 
@@ -134,7 +134,7 @@ HW_EXPORT void *sbrk(intptr_t bytes)
 	if (bytes < 0)
 		note_unmapped(start + bytes, -(size_t)bytes, ticket);
 	else if (!is_jemalloc(__builtin_return_address(0)))
-		note_mapped(start, (size_t)bytes, HW_REALM_ANONYMOUS, HW_CALLER());
+		note_mapped(start, (size_t)bytes, HW_MEMORY_ANONYMOUS, HW_CALLER());
 	else
 		assign(hw_pointer(page_above(start, 0)),
 		       page_above(start, (size_t)bytes) - page_above(start, 0), HW_OWNER_HEAP);

@@ -21,7 +21,7 @@ static void note_thread(const pthread_t *thread, const struct hw_stack_plan *pla
 		return;
 
 	struct hw_owned stack = hw_threads_stack(thread, plan);
-	hw_calls_note(&stack, HW_REALM_STACK, caller);
+	hw_calls_note(&stack, HW_MEMORY_STACK, caller);
 }
 
 HW_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,

@@ -6,7 +6,7 @@
 #include "alloc/base/pages.h"
 #include "alloc/recorder/notices.h"
 #include "alloc/stack/frames.h"
-#include "stats/recording/isolation.h"
+#include "stats/format/isolation.h"
 
 #define NAME_BYTES 512
 #define REMEMBERED_FRAMES (1 << 20)

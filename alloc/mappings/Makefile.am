@@ -21,7 +21,7 @@ alloc_libinternal_la_SOURCES += \
 libheapwhy_la_SOURCES += alloc/entry/threads.c
 
 stats_libanalysis_la_SOURCES += \
-	stats/recording/mapping_names.h \
+	stats/format/mapping_names.h \
 	stats/verdict/non_heap.h \
 	stats/verdict/non_heap_sites.c \
 	stats/verdict/non_heap_words.c \
@@ -30,9 +30,9 @@ stats_libanalysis_la_SOURCES += \
 	stats/verdict/outside_runtimes.c
 
 heapwhy_SOURCES += \
-	tools/launch/family.c \
-	tools/mappings.c \
-	tools/views/outside.c
+	tools/commands/run/family.c \
+	tools/commands/mappings.c \
+	tools/views/mappings.c
 
 tests_unit_unit_SOURCES += tests/unit/mappings.c
 tests_product_product_SOURCES += tests/product/mappings.c

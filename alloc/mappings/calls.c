@@ -47,30 +47,32 @@ HW_SLOW void walk_whole_stack(const struct hw_caller *caller, struct hw_trace *t
 	HW_ADD(hw_sampler_budget.spent_ns, MIN(cost_ns, LONGEST_WALK_NS));
 }
 
-static uint32_t source_of(enum hw_realm realm, const struct hw_caller *caller)
+static uint32_t bucket_of(enum hw_memory_kind memory_kind, const struct hw_caller *caller)
 {
 	int saved_errno = errno;
 	struct hw_trace trace;
 
 	hw_enter_tables();
 	/* Beside starting a thread, a walk costs nothing. */
-	if (realm == HW_REALM_STACK || may_walk_whole_stack())
+	if (memory_kind == HW_MEMORY_STACK || may_walk_whole_stack())
 		walk_whole_stack(caller, &trace);
 	else
 		hw_walk_innermost(caller, &trace);
 
-	uint32_t source = hw_sources_find(&trace, (struct hw_source_kind){ .realm = realm });
+	uint32_t bucket =
+		hw_buckets_find(&trace, (struct hw_bucket_kind){ .memory_kind = memory_kind });
 	hw_leave_tables();
 	errno = saved_errno;
-	return source;
+	return bucket;
 }
 
-void hw_calls_note(struct hw_owned *owned, enum hw_realm realm, const struct hw_caller *caller)
+void hw_calls_note(struct hw_owned *owned, enum hw_memory_kind memory_kind,
+		   const struct hw_caller *caller)
 {
 	if (!HW_LOAD(hw_tracking) || owned->start >= owned->end)
 		return;
-	owned->source = hw_thread.busy || hw_thread.internal ? 0 : source_of(realm, caller);
-	if (owned->source)
+	owned->bucket = hw_thread.busy || hw_thread.internal ? 0 : bucket_of(memory_kind, caller);
+	if (owned->bucket)
 		hw_owners_add(owned);
 	else
 		hw_owners_remove(owned->start, owned->end, UINT64_MAX);

@@ -3,6 +3,8 @@
 #include "alloc/mappings/owners.h"
 #include "alloc/stack/walk.h"
 
-/* `owned` has the range. The realm is HW_REALM_STACK or HW_REALM_ANONYMOUS: a census finds files.
+/* `owned` has the range. The memory kind is HW_MEMORY_STACK or HW_MEMORY_ANONYMOUS: a census finds
+ * files.
  */
-void hw_calls_note(struct hw_owned *owned, enum hw_realm realm, const struct hw_caller *caller);
+void hw_calls_note(struct hw_owned *owned, enum hw_memory_kind memory_kind,
+		   const struct hw_caller *caller);

@@ -8,7 +8,7 @@
 #include "alloc/mappings/tally.h"
 #include "alloc/mappings/threads.h"
 #include "alloc/probes/host.h"
-#include "alloc/sampling/sources.h"
+#include "alloc/sampling/buckets.h"
 
 /* Anonymous memory with no owner is pooled below this. */
 #define LEAST_NAMED_BYTES (256 << 10)
@@ -27,11 +27,12 @@ struct piece {
 
 void hw_charge_begin(struct hw_charge *charge)
 {
-	unsigned file_realms = 1u << HW_REALM_FILE | 1u << HW_REALM_SHARED;
+	unsigned file_memory_kinds = 1u << HW_MEMORY_FILE | 1u << HW_MEMORY_SHARED;
 
 	charge->ticket = hw_owners_ticket();
-	if (charge->charges_sources)
-		hw_tally_begin(charge->counts_files ? ~0u : ~file_realms, charge->lists_mappings);
+	if (charge->charges_buckets)
+		hw_tally_begin(charge->counts_files ? ~0u : ~file_memory_kinds,
+			       charge->lists_mappings);
 }
 
 void hw_charge_hole(struct hw_charge *charge, uintptr_t start, uintptr_t end)
@@ -42,10 +43,10 @@ void hw_charge_hole(struct hw_charge *charge, uintptr_t start, uintptr_t end)
 		hw_owners_remove(start, end, charge->ticket);
 }
 
-static void add(const struct piece *piece, uint32_t source, uint64_t bytes, uint64_t unread_bytes,
+static void add(const struct piece *piece, uint32_t bucket, uint64_t bytes, uint64_t unread_bytes,
 		bool is_named)
 {
-	hw_tally_add(&(struct hw_tally){ .source = source,
+	hw_tally_add(&(struct hw_tally){ .bucket = bucket,
 					 .mappings = piece->is_first,
 					 .bytes = bytes,
 					 .unread_bytes = unread_bytes,
@@ -55,7 +56,7 @@ static void add(const struct piece *piece, uint32_t source, uint64_t bytes, uint
 static void charge_anonymous(struct hw_charge *charge, const struct piece *piece,
 			     const struct hw_residence *found)
 {
-	enum hw_realm realm = piece->is_stack ? HW_REALM_STACK : HW_REALM_ANONYMOUS;
+	enum hw_memory_kind memory_kind = piece->is_stack ? HW_MEMORY_STACK : HW_MEMORY_ANONYMOUS;
 	struct hw_residence *total = piece->is_stack ? &charge->stacks : &charge->other;
 	uint64_t bytes = found->anonymous_bytes;
 	bool pooled = !piece->owner && bytes < LEAST_NAMED_BYTES && !found->unread_bytes;
@@ -63,12 +64,12 @@ static void charge_anonymous(struct hw_charge *charge, const struct piece *piece
 	total->anonymous_bytes += bytes;
 	total->swapped_bytes += found->swapped_bytes;
 	charge->unowned_stack_bytes += piece->is_stack && !piece->owner ? bytes : 0;
-	if (!charge->charges_sources || (!bytes && (pooled || piece->area->is_file)))
+	if (!charge->charges_buckets || (!bytes && (pooled || piece->area->is_file)))
 		return;
 	add(piece,
 	    pooled || piece->owner || piece->name
-		    ? hw_names_source(piece->owner, realm, pooled ? NULL : piece->name)
-		    : hw_names_source_at(piece->start, piece->end, realm),
+		    ? hw_names_bucket(piece->owner, memory_kind, pooled ? NULL : piece->name)
+		    : hw_names_bucket_at(piece->start, piece->end, memory_kind),
 	    bytes, found->unread_bytes, !pooled);
 }
 
@@ -80,11 +81,11 @@ static void charge_file(const struct hw_charge *charge, const struct piece *piec
 	bool shared = charge->lists_mappings
 			      ? gauges[HW_GAUGE_RSS_SHARED] && hw_area_is_shared_memory(piece->area)
 			      : gauges[HW_GAUGE_RSS_SHARED] > gauges[HW_GAUGE_RSS_FILES];
-	enum hw_realm realm = shared ? HW_REALM_SHARED : HW_REALM_FILE;
+	enum hw_memory_kind memory_kind = shared ? HW_MEMORY_SHARED : HW_MEMORY_FILE;
 
 	add(piece,
-	    piece->owner || path ? hw_names_source(piece->owner, realm, path)
-				 : hw_names_source_at(piece->start, piece->end, realm),
+	    piece->owner || path ? hw_names_bucket(piece->owner, memory_kind, path)
+				 : hw_names_bucket_at(piece->start, piece->end, memory_kind),
 	    found->file_bytes, found->unread_bytes, true);
 }
 
@@ -156,8 +157,8 @@ static void charge_owned(struct hw_charge *charge, struct piece *piece,
 		charge_unowned(charge, piece);
 		return;
 	}
-	piece->owner = owned->source;
-	piece->is_stack = hw_sources_at(owned->source)->kind.realm == HW_REALM_STACK;
+	piece->owner = owned->bucket;
+	piece->is_stack = hw_buckets_at(owned->bucket)->kind.memory_kind == HW_MEMORY_STACK;
 	piece->is_first = charge->last_owned != owned->start;
 	piece->name = ended ? HW_MAPPING_ENDED : area->is_file ? hw_area_path(area) : NULL;
 	if (ended && !owned->is_hosts_stack && owned->end > kept_bytes)
@@ -201,14 +202,14 @@ void hw_charge_commit(struct hw_charge *charge)
 	const uint64_t *gauges = charge->gauges;
 
 	hw_names_forget_unmet();
-	if (!charge->charges_sources || charge->owners.failed)
+	if (!charge->charges_buckets || charge->owners.failed)
 		return;
-	hw_tally_settle(HW_REALM_ANONYMOUS, gauges[HW_GAUGE_OTHER_ANONYMOUS],
+	hw_tally_settle(HW_MEMORY_ANONYMOUS, gauges[HW_GAUGE_OTHER_ANONYMOUS],
 			charge->lists_mappings);
-	hw_tally_settle(HW_REALM_STACK, gauges[HW_GAUGE_STACKS], charge->lists_mappings);
+	hw_tally_settle(HW_MEMORY_STACK, gauges[HW_GAUGE_STACKS], charge->lists_mappings);
 	if (charge->counts_files) {
-		hw_tally_settle(HW_REALM_FILE, gauges[HW_GAUGE_RSS_FILES], charge->lists_mappings);
-		hw_tally_settle(HW_REALM_SHARED, gauges[HW_GAUGE_RSS_SHARED],
+		hw_tally_settle(HW_MEMORY_FILE, gauges[HW_GAUGE_RSS_FILES], charge->lists_mappings);
+		hw_tally_settle(HW_MEMORY_SHARED, gauges[HW_GAUGE_RSS_SHARED],
 				charge->lists_mappings);
 	}
 	hw_tally_commit();

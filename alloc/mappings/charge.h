@@ -1,5 +1,5 @@
 /*
- * alloc/mappings/charge.h: charges the resident pages of the host's mappings to their sources, in
+ * alloc/mappings/charge.h: charges the resident pages of the host's mappings to their buckets, in
  * order of address. For the recorder's thread alone.
  */
 #pragma once
@@ -10,7 +10,7 @@
 struct hw_charge {
 	struct hw_pagemap pagemap;
 	const uint64_t *gauges;
-	bool charges_sources; /* if not, it only sums, and counts no files */
+	bool charges_buckets; /* if not, it only sums, and counts no files */
 	bool lists_mappings, counts_files;
 	bool estimates; /* other anonymous memory, whose total is then known by other means */
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "alloc/sampling/sources.h"
+#include "alloc/sampling/buckets.h"
 #include "alloc/stack/named.h"
 
 /* Names stay in the recording for good. Past these, a file goes by its directory, then by none. */
@@ -21,7 +21,7 @@ static struct places {
 	size_t count;
 	struct place {
 		uintptr_t start, end;
-		uint32_t source;
+		uint32_t bucket;
 	} list[MOST_PLACES];
 } earlier, latest;
 
@@ -42,7 +42,7 @@ static bool admit(const char *name, size_t most)
 /* As a wrapper, it leaves the site to the code that made the mapping, if that is known. */
 static uint32_t frame_of(const char *name)
 {
-	return hw_named_frame(name, &(struct hw_frame_name){ .nature = HW_NATURE_WRAPPER });
+	return hw_named_frame(name, &(struct hw_frame_name){ .wrapper_hint = HW_HINT_WRAPPER });
 }
 
 static uint32_t admitted_frame(const char *name)
@@ -57,9 +57,9 @@ static uint32_t admitted_frame(const char *name)
 	return admit(directory, MOST_WITH_DIRECTORIES) ? frame_of(directory) : 0;
 }
 
-uint32_t hw_names_source(uint32_t owner, enum hw_realm realm, const char *name)
+uint32_t hw_names_bucket(uint32_t owner, enum hw_memory_kind memory_kind, const char *name)
 {
-	if (owner && !name && hw_sources_at(owner)->kind.realm == realm)
+	if (owner && !name && hw_buckets_at(owner)->kind.memory_kind == memory_kind)
 		return owner;
 
 	struct hw_trace trace;
@@ -68,7 +68,7 @@ uint32_t hw_names_source(uint32_t owner, enum hw_realm realm, const char *name)
 	trace.depth = trace.frames[0] != 0;
 	trace.truncated = false;
 	if (owner) {
-		const struct hw_stack *stack = hw_sources_stack(hw_sources_at(owner)->stack);
+		const struct hw_stack *stack = hw_buckets_stack(hw_buckets_at(owner)->stack);
 		uint32_t kept = MIN(stack->depth, HW_MAX_DEPTH - trace.depth);
 
 		memcpy(trace.frames + trace.depth, stack->frames, kept * sizeof *trace.frames);
@@ -76,42 +76,43 @@ uint32_t hw_names_source(uint32_t owner, enum hw_realm realm, const char *name)
 		trace.truncated = stack->truncated || kept < stack->depth;
 	}
 	hw_trace_seal(&trace);
-	return hw_sources_find(&trace, (struct hw_source_kind){ .realm = realm });
+	return hw_buckets_find(&trace, (struct hw_bucket_kind){ .memory_kind = memory_kind });
 }
 
-static uint32_t inherited_source(uintptr_t start, uintptr_t end, enum hw_realm realm)
+static uint32_t inherited_bucket(uintptr_t start, uintptr_t end, enum hw_memory_kind memory_kind)
 {
 	uintptr_t most_bytes = 0;
-	uint32_t source = 0;
+	uint32_t bucket = 0;
 
 	for (const struct place *place = earlier.list; place < earlier.list + earlier.count;
 	     place++) {
 		uintptr_t from = MAX(start, place->start), to = MIN(end, place->end);
 
-		if (to > from + most_bytes && hw_sources_at(place->source)->kind.realm == realm) {
+		if (to > from + most_bytes &&
+		    hw_buckets_at(place->bucket)->kind.memory_kind == memory_kind) {
 			most_bytes = to - from;
-			source = place->source;
+			bucket = place->bucket;
 		}
 	}
-	return source;
+	return bucket;
 }
 
-uint32_t hw_names_source_at(uintptr_t start, uintptr_t end, enum hw_realm realm)
+uint32_t hw_names_bucket_at(uintptr_t start, uintptr_t end, enum hw_memory_kind memory_kind)
 {
-	uint32_t source = inherited_source(start, end, realm);
+	uint32_t bucket = inherited_bucket(start, end, memory_kind);
 	char name[40];
 
 	if (latest.count == MOST_PLACES)
-		return source ?: hw_names_source(0, realm, NULL);
-	if (!source) {
+		return bucket ?: hw_names_bucket(0, memory_kind, NULL);
+	if (!bucket) {
 		snprintf(name, sizeof name, HW_MAPPING_ADDRESS_PREFIX "0x%" PRIxPTR "]", start);
-		source = hw_names_source(0, realm, name);
+		bucket = hw_names_bucket(0, memory_kind, name);
 	}
-	if (source) {
-		latest.list[latest.count] = (struct place){ start, end, source };
+	if (bucket) {
+		latest.list[latest.count] = (struct place){ start, end, bucket };
 		HW_STORE(latest.count, latest.count + 1);
 	}
-	return source;
+	return bucket;
 }
 
 void hw_names_forget_unmet(void)

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "alloc/base/lock.h"
-#include "alloc/sampling/sources.h"
+#include "alloc/sampling/buckets.h"
 
 #define SLOTS 1024
 #define BATCH 128
@@ -11,7 +11,7 @@
 #define NAPS 200
 #define NAP_NS 50000
 
-/* With no source, it unmaps. */
+/* With no bucket, it unmaps. */
 static struct slot {
 	struct hw_owned change;
 	uint64_t filled; /* its place in the queue, plus one */
@@ -31,16 +31,16 @@ static const struct hw_owned *change_at(uint64_t place)
 }
 
 /* A wrapper is known by its having several callers, even ones that no census ever meets. */
-static void note_unmapped(uint32_t source)
+static void note_unmapped(uint32_t bucket)
 {
-	if (source && !HW_LOAD(hw_sources_at(source)->allocated_blocks))
-		hw_sources_adjust(source, &(struct hw_source_change){ .allocated_blocks = 1,
+	if (bucket && !HW_LOAD(hw_buckets_at(bucket)->allocated_blocks))
+		hw_buckets_adjust(bucket, &(struct hw_bucket_change){ .allocated_blocks = 1,
 								      .freed_blocks = 1 });
 }
 
 static bool undoes(const struct hw_owned *later, const struct hw_owned *added)
 {
-	return later && !later->source && later->start == added->start &&
+	return later && !later->bucket && later->start == added->start &&
 	       later->end == added->end && later->ticket > added->ticket;
 }
 
@@ -51,7 +51,7 @@ static void apply_queue(void)
 	HW_STORE(changing, true);
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	for (const struct hw_owned *change; (change = change_at(place)); place++) {
-		if (!change->source) {
+		if (!change->bucket) {
 			note_unmapped(
 				hw_owned_cut(&table, change->start, change->end, change->ticket));
 		} else if (!undoes(change_at(place + 1), change)) {
@@ -63,7 +63,7 @@ static void apply_queue(void)
 				hw_owned_cut(&table, change->start, change->end, UINT64_MAX);
 			cleared_start = change->start;
 			cleared_end = change->end;
-			note_unmapped(change->source);
+			note_unmapped(change->bucket);
 			place++;
 		}
 	}
@@ -117,7 +117,7 @@ HW_INLINE void join_queue(struct hw_owned change)
 			break;
 		}
 	}
-	change.ticket = change.source ? place : change.ticket;
+	change.ticket = change.bucket ? place : change.ticket;
 	slots[place % SLOTS].change = change;
 	HW_STORE(slots[place % SLOTS].filled, place + 1);
 	if (HW_UNLIKELY(place % BATCH == BATCH - 1))

@@ -1,5 +1,5 @@
 /*
- * alloc/mappings/owners.h: which source each of the host's mappings belongs to.
+ * alloc/mappings/owners.h: which bucket each of the host's mappings belongs to.
  *
  * Changes join a queue that takes no lock, so a signal handler may make them, and a thread that a
  * collector has suspended holds no one up. Whoever completes a batch applies it to the table.

@@ -24,9 +24,9 @@
 /* Past this many in one census, strides double and never go back. */
 #define CAREFUL_READS 4096
 
-#define SPOT_PAGES UINT64_C(16)
+#define CALL_SITE_PAGES UINT64_C(16)
 #define LEAST_CELL_PAGES 64
-#define MOST_SPOTS 384
+#define MOST_CALL_SITES 384
 
 static uint64_t window[WINDOW_PAGES];
 
@@ -158,14 +158,16 @@ void hw_pagemap_add_sharing(struct hw_pagemap *pagemap, uintptr_t start, uintptr
 	uintptr_t first = start / HW_PAGE_BYTES, past = end / HW_PAGE_BYTES;
 	uint64_t cell_pages = LEAST_CELL_PAGES;
 
-	while (cell_pages * MOST_SPOTS < MAX(rss_bytes / HW_PAGE_BYTES, past - first))
+	while (cell_pages * MOST_CALL_SITES < MAX(rss_bytes / HW_PAGE_BYTES, past - first))
 		cell_pages *= 2;
 
-	uint64_t spots_in_cell = cell_pages / SPOT_PAGES, weight = spots_in_cell * HW_PAGE_BYTES;
+	uint64_t call_sites_in_cell = cell_pages / CALL_SITE_PAGES,
+		 weight = call_sites_in_cell * HW_PAGE_BYTES;
 	for (uint64_t cell = first / cell_pages; cell * cell_pages < past; cell++) {
-		uint64_t choice = (cell * UINT64_C(0x9e3779b97f4a7c15) >> 32) * spots_in_cell >> 32;
-		uint64_t spot = cell * cell_pages + choice * SPOT_PAGES;
-		uint64_t from = MAX(spot, first), to = MIN(spot + SPOT_PAGES, past);
+		uint64_t choice =
+			(cell * UINT64_C(0x9e3779b97f4a7c15) >> 32) * call_sites_in_cell >> 32;
+		uint64_t call_site = cell * cell_pages + choice * CALL_SITE_PAGES;
+		uint64_t from = MAX(call_site, first), to = MIN(call_site + CALL_SITE_PAGES, past);
 
 		if (from >= to || !read_window(pagemap, from, to - from))
 			continue;

@@ -31,6 +31,7 @@ struct hw_residence hw_pagemap_count(struct hw_pagemap *pagemap, uintptr_t start
  */
 struct hw_residence hw_pagemap_estimate(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end,
 					uint64_t kind_bytes);
-/* Adds a range's part, from spots that stay the same while the process's anonymous RSS does. */
+/* Adds a range's part, from call sites that stay the same while the process's anonymous RSS does.
+ */
 void hw_pagemap_add_sharing(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end,
 			    uint64_t rss_bytes, struct hw_sharing *sharing);

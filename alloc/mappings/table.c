@@ -114,7 +114,7 @@ static void cut_entry(struct hw_owned_table *table, struct hw_owned *owned, uint
 
 uint32_t hw_owned_cut(struct hw_owned_table *table, uintptr_t start, uintptr_t end, uint64_t ticket)
 {
-	uint32_t source = 0;
+	uint32_t bucket = 0;
 
 	for (uintptr_t done = start; done < end;) {
 		struct hw_owned *owned = hw_owned_above(table, done);
@@ -123,11 +123,11 @@ uint32_t hw_owned_cut(struct hw_owned_table *table, uintptr_t start, uintptr_t e
 			break;
 		done = owned->end;
 		if (owned->ticket < ticket) {
-			source = owned->source;
+			bucket = owned->bucket;
 			cut_entry(table, owned, start, end);
 		}
 	}
-	return source;
+	return bucket;
 }
 
 void hw_owned_put(struct hw_owned_table *table, const struct hw_owned *owned)

@@ -35,16 +35,16 @@ EXTRA_libheapwhy_la_DEPENDENCIES += .libs/heapwhy-node/agent.cjs
 dist_doc_DATA += docs/node.md
 
 stats_libanalysis_la_SOURCES += \
-	stats/recording/remarks.h \
+	stats/format/remarks.h \
 	stats/verdict/script.c \
 	stats/verdict/script_heaps.c \
 	stats/verdict/script_pools.c \
 	stats/verdict/script_sweep.c \
 	stats/verdict/script_total.c
 heapwhy_SOURCES += \
-	tools/launch/principal.c \
-	tools/launch/principal.h \
-	tools/views/script.c
+	tools/commands/run/principal.c \
+	tools/commands/run/principal.h \
+	tools/views/managed_heap.c
 
 tests_unit_unit_SOURCES += tests/node/unit.c
 tests_product_product_SOURCES += tests/node/product.c

@@ -7,10 +7,10 @@
 static enum hw_gauge gauge_of_space(const char *name)
 {
 	if (strncmp(name, "new_", 4) == 0)
-		return HW_GAUGE_SCRIPT_NEW_SPACE;
+		return HW_GAUGE_MANAGED_NEW_SPACE;
 	if (strncmp(name, "code_", 5) == 0)
-		return HW_GAUGE_SCRIPT_CODE_SPACE;
-	return strstr(name, "large_") ? HW_GAUGE_SCRIPT_LARGE_SPACE : HW_GAUGE_SCRIPT_OLD_SPACE;
+		return HW_GAUGE_MANAGED_CODE_SPACE;
+	return strstr(name, "large_") ? HW_GAUGE_MANAGED_LARGE_SPACE : HW_GAUGE_MANAGED_OLD_SPACE;
 }
 
 void hw_script_gauges_measure(struct hw_script_gauges *gauges, struct v8_isolate *isolate)
@@ -20,13 +20,13 @@ void hw_script_gauges_measure(struct hw_script_gauges *gauges, struct v8_isolate
 	uint64_t *now = gauges->now;
 
 	v8_heap_statistics(isolate, &heap);
-	now[HW_GAUGE_SCRIPT_HEAP_COUNT] = 1;
-	now[HW_GAUGE_SCRIPT_RESIDENT] = heap.physical;
-	now[HW_GAUGE_SCRIPT_USED] = heap.used;
-	now[HW_GAUGE_SCRIPT_LIMIT] = heap.limit;
-	now[HW_GAUGE_SCRIPT_EXTERNAL] = heap.external;
-	for (enum hw_gauge gauge = HW_GAUGE_SCRIPT_NEW_SPACE; gauge <= HW_GAUGE_SCRIPT_LARGE_SPACE;
-	     gauge++)
+	now[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
+	now[HW_GAUGE_MANAGED_RESIDENT] = heap.physical;
+	now[HW_GAUGE_MANAGED_USED] = heap.used;
+	now[HW_GAUGE_MANAGED_LIMIT] = heap.limit;
+	now[HW_GAUGE_MANAGED_EXTERNAL] = heap.external;
+	for (enum hw_gauge gauge = HW_GAUGE_MANAGED_NEW_SPACE;
+	     gauge <= HW_GAUGE_MANAGED_LARGE_SPACE; gauge++)
 		now[gauge] = 0;
 	for (size_t index = 0; v8_space_statistics(isolate, &space, index); index++) {
 		now[gauge_of_space(space.name)] += space.used;
@@ -44,11 +44,11 @@ static void raise_to(enum hw_gauge gauge, uint64_t value)
 
 void hw_script_gauges_publish(struct hw_script_gauges *gauges)
 {
-	for (enum hw_gauge gauge = HW_GAUGE_SCRIPT_HEAP_COUNT; gauge < HW_GAUGES; gauge++) {
+	for (enum hw_gauge gauge = HW_GAUGE_MANAGED_HEAP_COUNT; gauge < HW_GAUGES; gauge++) {
 		uint64_t now = gauges->now[gauge];
 
-		if (gauge == HW_GAUGE_SCRIPT_LONGEST_PAUSE_US ||
-		    gauge == HW_GAUGE_SCRIPT_LONGEST_DELAY_US)
+		if (gauge == HW_GAUGE_MANAGED_LONGEST_PAUSE_US ||
+		    gauge == HW_GAUGE_MANAGED_LONGEST_DELAY_US)
 			raise_to(gauge, now);
 		else if (now != gauges->published[gauge])
 			HW_ADD(hw_noticed_gauges[gauge], now - gauges->published[gauge]);
@@ -58,9 +58,9 @@ void hw_script_gauges_publish(struct hw_script_gauges *gauges)
 
 void hw_script_gauges_withdraw(struct hw_script_gauges *gauges)
 {
-	for (enum hw_gauge gauge = HW_GAUGE_SCRIPT_HEAP_COUNT; gauge <= HW_GAUGE_SCRIPT_EXTERNAL;
+	for (enum hw_gauge gauge = HW_GAUGE_MANAGED_HEAP_COUNT; gauge <= HW_GAUGE_MANAGED_EXTERNAL;
 	     gauge++)
 		gauges->now[gauge] = 0;
-	gauges->now[HW_GAUGE_SCRIPT_RETAINED] = 0;
+	gauges->now[HW_GAUGE_MANAGED_RETAINED] = 0;
 	hw_script_gauges_publish(gauges);
 }

@@ -1,7 +1,7 @@
 /* alloc/node/gauges.h: one JavaScript heap's part in the recording's gauges. */
 #pragma once
 #include "alloc/node/engine.h"
-#include "stats/recording/format.h"
+#include "stats/format/format.h"
 
 /* Zeroed at first. */
 struct hw_script_gauges {

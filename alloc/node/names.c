@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "alloc/stack/frames.h"
-#include "stats/recording/remarks.h"
+#include "stats/format/remarks.h"
 
 #define PATH_BYTES 1024
 #define ANONYMOUS "(anonymous)"
@@ -80,7 +80,7 @@ static const char *from_root(const char *path)
 uint32_t hw_script_remark(const char *remark)
 {
 	return hw_named_frame(BUILT_IN, &(struct hw_frame_name){ .function = remark,
-								 .nature = HW_NATURE_WRAPPER });
+								 .wrapper_hint = HW_HINT_WRAPPER });
 }
 
 uint32_t hw_script_frame(const struct hw_script_call *call)
@@ -103,7 +103,8 @@ uint32_t hw_script_frame(const struct hw_script_call *call)
 		.file = path,
 		.home = home,
 		.line = call->line,
-		.nature = is_nodes || call->charged_to_caller ? HW_NATURE_WRAPPER : HW_NATURE_USER,
+		.wrapper_hint =
+			is_nodes || call->charged_to_caller ? HW_HINT_WRAPPER : HW_HINT_USER,
 	};
 	return hw_named_frame(is_nodes ? "node" : package_of(path, package) ?: from_root(path), &name);
 }
@@ -122,7 +123,7 @@ bool hw_script_answers_for_callbacks(uint32_t frame)
 {
 	const struct hw_frame_name *name = name_of(frame);
 
-	return name->nature == HW_NATURE_WRAPPER ||
+	return name->wrapper_hint == HW_HINT_WRAPPER ||
 	       (strcmp(name->function, ANONYMOUS) != 0 && strcmp(name->function, TOP_LEVEL) != 0);
 }
 
@@ -154,7 +155,8 @@ void hw_script_trace_seal(struct hw_trace *trace, bool in_script_heap)
 	while (plumbing + 1 < trace->depth &&
 	       (hw_script_is_built_in(frames[plumbing]) || is_buffers_own(frames[plumbing])))
 		plumbing++;
-	while (wrappers < trace->depth && name_of(frames[wrappers])->nature == HW_NATURE_WRAPPER)
+	while (wrappers < trace->depth &&
+	       name_of(frames[wrappers])->wrapper_hint == HW_HINT_WRAPPER)
 		wrappers++;
 
 	uint32_t remark = remark_on(trace, plumbing, in_script_heap);

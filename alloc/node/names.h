@@ -15,8 +15,8 @@ struct hw_script_call {
 
 /* Scripts in this one's directory, or else in the working one, are named from there. Call once. */
 void hw_script_names_init(const char *main_script);
-/* 0 for the agent's own, or if there is no room. A function keeps the nature that it was first
- * given. */
+/* 0 for the agent's own, or if there is no room. A function keeps the wrapper hint that it was
+ * first given. */
 uint32_t hw_script_frame(const struct hw_script_call *call);
 /* A frame that is no call, but says something about the stack. It is never the site. */
 uint32_t hw_script_remark(const char *remark);

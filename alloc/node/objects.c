@@ -16,7 +16,7 @@
 struct hw_object {
 	uint64_t ordinal;
 	int64_t born_ns, bytes;
-	uint32_t source, size, place;
+	uint32_t bucket, size, place;
 };
 
 bool hw_objects_open(struct hw_objects *objects, napi_env env,
@@ -36,7 +36,7 @@ bool hw_objects_open(struct hw_objects *objects, napi_env env,
 	return true;
 }
 
-/* Its source is 0 if there is no room for one. */
+/* Its bucket is 0 if there is no room for one. */
 static struct hw_object object_of(struct hw_objects *objects, struct hw_inlining *inlining,
 				  const struct v8_sample *sample, double interval_bytes,
 				  size_t *frames)
@@ -49,7 +49,7 @@ static struct hw_object object_of(struct hw_objects *objects, struct hw_inlining
 			    inlining == &objects->flow_inlining ? NULL : &objects->flow_inlining,
 			    &trace, sample->size);
 	if (trace.depth == 0)
-		return (struct hw_object){ .source = 0 };
+		return (struct hw_object){ .bucket = 0 };
 	hw_script_trace_seal(&trace, true);
 
 	struct hw_object object = {
@@ -57,8 +57,8 @@ static struct hw_object object_of(struct hw_objects *objects, struct hw_inlining
 		.born_ns = objects->born_ns,
 		.bytes = (int64_t)hw_weight_bytes(hw_poisson_weight(sample->size, interval_bytes),
 						  sample->size),
-		.source = hw_sources_find(&trace,
-					  (struct hw_source_kind){ .realm = HW_REALM_SCRIPT }),
+		.bucket = hw_buckets_find(
+			&trace, (struct hw_bucket_kind){ .memory_kind = HW_MEMORY_MANAGED }),
 		.size = (uint32_t)MIN(sample->size, UINT32_MAX),
 	};
 	hw_trace_cut(&trace, MIN(trace.depth, MATCHED_DEPTH));
@@ -80,8 +80,8 @@ static void count_survivor(struct hw_objects *objects, const struct hw_object *o
 {
 	struct hw_owed *owed = &objects->owed[object->place % HW_OWED_PLACES];
 
-	hw_sources_adjust(object->source,
-			  &(struct hw_source_change){ .allocated_bytes = object->bytes,
+	hw_buckets_adjust(object->bucket,
+			  &(struct hw_bucket_change){ .allocated_bytes = object->bytes,
 						      .allocated_blocks = blocks_of(object),
 						      .variance = variance_of(object),
 						      .samples = 1 });
@@ -93,11 +93,11 @@ static void count_survivor(struct hw_objects *objects, const struct hw_object *o
 
 static void count_death(struct hw_objects *objects, const struct hw_object *object)
 {
-	hw_sources_adjust(object->source,
-			  &(struct hw_source_change){ .freed_bytes = object->bytes,
+	hw_buckets_adjust(object->bucket,
+			  &(struct hw_bucket_change){ .freed_bytes = object->bytes,
 						      .freed_blocks = blocks_of(object),
 						      .variance = -variance_of(object) });
-	hw_lifetimes_add(object->source, (uint64_t)object->bytes,
+	hw_lifetimes_add(object->bucket, (uint64_t)object->bytes,
 			 hw_lifetime_of(objects->read_ns - object->born_ns));
 	objects->live_bytes -= object->bytes;
 }
@@ -109,15 +109,15 @@ static void count_garbage(struct hw_objects *objects, struct hw_object *object, 
 
 	owed->bytes -= counted;
 	object->bytes -= counted;
-	if (object->bytes == 0 || !object->source)
+	if (object->bytes == 0 || !object->bucket)
 		return;
-	hw_sources_adjust(object->source,
-			  &(struct hw_source_change){ .allocated_bytes = object->bytes,
+	hw_buckets_adjust(object->bucket,
+			  &(struct hw_bucket_change){ .allocated_bytes = object->bytes,
 						      .freed_bytes = object->bytes,
 						      .allocated_blocks = blocks_of(object),
 						      .freed_blocks = blocks_of(object),
 						      .samples = 1 });
-	hw_lifetimes_add(object->source, (uint64_t)object->bytes, hw_lifetime_of(lifetime_ns));
+	hw_lifetimes_add(object->bucket, (uint64_t)object->bytes, hw_lifetime_of(lifetime_ns));
 }
 
 /*
@@ -151,7 +151,7 @@ static void follow_survivors(struct hw_objects *objects, struct hw_object *kept)
 			objects->counted_ordinal = sample->ordinal;
 			kept[count] = object_of(objects, &objects->survivor_inlining, sample,
 						interval_of(objects, sample), &frames);
-			if (kept[count].source)
+			if (kept[count].bucket)
 				count_survivor(objects, &kept[count++]);
 		}
 	}

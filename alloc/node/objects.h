@@ -1,5 +1,5 @@
 /*
- * alloc/node/objects.h: counts one isolate's objects for their sources.
+ * alloc/node/objects.h: counts one isolate's objects for their buckets.
  *
  * One sampler keeps collected objects, and so gives the flow; it starts afresh at each reading, and
  * so stays small. The other forgets them and is never restarted, and so gives the survivors, which

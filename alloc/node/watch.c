@@ -45,19 +45,19 @@ static void after_collection(struct v8_isolate *isolate, int type, int flags, vo
 	bool full = type == V8_COLLECTION_MAJOR;
 
 	(void)flags;
-	now[HW_GAUGE_SCRIPT_MINOR_COUNT] += !full;
-	now[full ? HW_GAUGE_SCRIPT_MAJOR_PAUSE_US : HW_GAUGE_SCRIPT_MINOR_PAUSE_US] += pause_us;
-	now[HW_GAUGE_SCRIPT_LONGEST_PAUSE_US] =
-		MAX(now[HW_GAUGE_SCRIPT_LONGEST_PAUSE_US], pause_us);
+	now[HW_GAUGE_MANAGED_MINOR_COUNT] += !full;
+	now[full ? HW_GAUGE_MANAGED_MAJOR_PAUSE_US : HW_GAUGE_MANAGED_MINOR_PAUSE_US] += pause_us;
+	now[HW_GAUGE_MANAGED_LONGEST_PAUSE_US] =
+		MAX(now[HW_GAUGE_MANAGED_LONGEST_PAUSE_US], pause_us);
 	hw_pace_advance(&watch->pace, now_ns - watch->start_ns);
 	if (full) {
 		hw_script_gauges_measure(&watch->gauges, isolate);
 		watch->full_collections++;
 		heap->buffer_stacks.epoch = (uint64_t)now_ns;
 		watch->grew = watch->retained_bytes &&
-			      now[HW_GAUGE_SCRIPT_USED] >
+			      now[HW_GAUGE_MANAGED_USED] >
 				      watch->retained_bytes + HW_LEAST_SCRIPT_GROWTH_BYTES;
-		watch->retained_bytes = now[HW_GAUGE_SCRIPT_USED];
+		watch->retained_bytes = now[HW_GAUGE_MANAGED_USED];
 		hw_pace_note_collection(&watch->pace, (double)watch->retained_bytes, 0);
 	}
 	watch->collection_gap_ns = now_ns - watch->collected_ns;
@@ -80,11 +80,11 @@ static double unproven_bytes(struct hw_script_heap *heap)
 	struct hw_watch *watch = &heap->watch;
 	const uint64_t *now = watch->gauges.now;
 	int64_t old = rise(&watch->least_old_bytes,
-			   (int64_t)(now[HW_GAUGE_SCRIPT_USED] - now[HW_GAUGE_SCRIPT_NEW_SPACE]));
+			   (int64_t)(now[HW_GAUGE_MANAGED_USED] - now[HW_GAUGE_MANAGED_NEW_SPACE]));
 	int64_t live = rise(&watch->least_live_bytes, heap->objects.live_bytes);
 
-	return (double)(MAX(old, live) +
-			rise(&watch->least_external_bytes, (int64_t)now[HW_GAUGE_SCRIPT_EXTERNAL]));
+	return (double)(MAX(old, live) + rise(&watch->least_external_bytes,
+					      (int64_t)now[HW_GAUGE_MANAGED_EXTERNAL]));
 }
 
 static void forget_least(struct hw_watch *watch)
@@ -95,14 +95,14 @@ static void forget_least(struct hw_watch *watch)
 static void prompt_collection(struct hw_script_heap *heap)
 {
 	struct hw_watch *watch = &heap->watch;
-	double used_bytes = (double)watch->gauges.now[HW_GAUGE_SCRIPT_USED];
+	double used_bytes = (double)watch->gauges.now[HW_GAUGE_MANAGED_USED];
 	int64_t own_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID),
 		all_ns = hw_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
 	watch->prompting = true;
 	hw_objects_collect(&heap->objects);
 	watch->prompting = false;
-	watch->gauges.now[HW_GAUGE_SCRIPT_PROMPTED_COUNT]++;
+	watch->gauges.now[HW_GAUGE_MANAGED_PROMPTED_COUNT]++;
 
 	/* V8's helper threads share the work, but other threads may have been busy too. */
 	int64_t cost_ns = MIN(hw_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - all_ns,
@@ -117,10 +117,10 @@ static void read_objects(struct hw_script_heap *heap)
 	uint64_t *now = watch->gauges.now;
 	int64_t start_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 
-	if (now[HW_GAUGE_SCRIPT_MAJOR_COUNT] != watch->full_collections)
+	if (now[HW_GAUGE_MANAGED_MAJOR_COUNT] != watch->full_collections)
 		forget_least(watch);
-	now[HW_GAUGE_SCRIPT_MAJOR_COUNT] = watch->full_collections;
-	now[HW_GAUGE_SCRIPT_RETAINED] = watch->retained_bytes;
+	now[HW_GAUGE_MANAGED_MAJOR_COUNT] = watch->full_collections;
+	now[HW_GAUGE_MANAGED_RETAINED] = watch->retained_bytes;
 
 	struct hw_reading reading =
 		hw_objects_read(&heap->objects, watch->collections - watch->collections_when_read);
@@ -130,9 +130,9 @@ static void read_objects(struct hw_script_heap *heap)
 		(double)reading.frames / (double)MAX(reading.samples, 1), (double)cost_ns);
 
 	hw_budget_charge_aside(&hw_sampler_budget, cost_ns + (int64_t)sampling_ns);
-	now[HW_GAUGE_SCRIPT_ALLOCATED] += (uint64_t)reading.allocated_bytes;
+	now[HW_GAUGE_MANAGED_ALLOCATED] += (uint64_t)reading.allocated_bytes;
 	watch->collections_when_read = watch->collections;
-	watch->used_when_read = now[HW_GAUGE_SCRIPT_USED];
+	watch->used_when_read = now[HW_GAUGE_MANAGED_USED];
 }
 
 static void resume(struct hw_script_heap *heap)
@@ -154,7 +154,7 @@ static bool has_news(const struct hw_script_heap *heap)
 
 	return watch->collections != watch->collections_when_read ||
 
-	       watch->gauges.now[HW_GAUGE_SCRIPT_USED] >
+	       watch->gauges.now[HW_GAUGE_MANAGED_USED] >
 		       watch->used_when_read + 2 * heap->objects.survivor_sampler.interval_bytes;
 }
 
@@ -173,11 +173,11 @@ static void look(struct hw_script_heap *heap, int64_t now_ns)
 
 	hw_pace_advance(&watch->pace, now_ns - watch->start_ns);
 	hw_script_gauges_measure(&watch->gauges, heap->isolate);
-	if (hw_pace_wants_collection(&watch->pace, (double)now[HW_GAUGE_SCRIPT_USED],
+	if (hw_pace_wants_collection(&watch->pace, (double)now[HW_GAUGE_MANAGED_USED],
 				     unproven_bytes(heap)))
 		prompt_collection(heap);
 
-	bool swept = now[HW_GAUGE_SCRIPT_MAJOR_COUNT] != watch->full_collections;
+	bool swept = now[HW_GAUGE_MANAGED_MAJOR_COUNT] != watch->full_collections;
 	if (is_flooded(heap) || (has_news(heap) && !awaits_collection(watch, now_ns) &&
 				 hw_pace_allows_reading(&watch->pace, swept))) {
 		read_objects(heap);
@@ -198,10 +198,10 @@ static void note_delay(struct hw_watch *watch, int64_t now_ns, bool ticked)
 	}
 	if (!watch->is_main)
 		return;
-	now[HW_GAUGE_SCRIPT_MEAN_DELAY_US] =
+	now[HW_GAUGE_MANAGED_MEAN_DELAY_US] =
 		(uint64_t)MAX(watch->mean_delay_ns, ticked ? 0 : late_ns) / 1000;
-	now[HW_GAUGE_SCRIPT_LONGEST_DELAY_US] =
-		MAX(now[HW_GAUGE_SCRIPT_LONGEST_DELAY_US], (uint64_t)late_ns / 1000);
+	now[HW_GAUGE_MANAGED_LONGEST_DELAY_US] =
+		MAX(now[HW_GAUGE_MANAGED_LONGEST_DELAY_US], (uint64_t)late_ns / 1000);
 }
 
 void hw_watch_attend(struct hw_script_heap *heap, bool ticked)

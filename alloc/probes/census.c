@@ -136,16 +136,16 @@ static bool files_are_due(const uint64_t gauges[HW_GAUGES])
 static bool count_all(struct hw_kernel *kernel, const uint64_t gauges[HW_GAUGES],
 		      struct census *census)
 {
-	bool charges_sources = !is_brief_and_small(gauges);
+	bool charges_buckets = !is_brief_and_small(gauges);
 
 	*census = (struct census){
 		.counts_heap = counts_heap || kernel->crowded,
 		.range_count = hw_ranges_copy(ranges),
 		.host = { .pagemap = hw_pagemap_begin(kernel->pagemap),
 			  .gauges = gauges,
-			  .charges_sources = charges_sources,
+			  .charges_buckets = charges_buckets,
 			  .lists_mappings = !kernel->crowded,
-			  .counts_files = charges_sources && files_are_due(gauges),
+			  .counts_files = charges_buckets && files_are_due(gauges),
 			  .estimates = counts_heap || kernel->crowded },
 	};
 	if (census->host.pagemap.failed)
@@ -225,20 +225,24 @@ bool hw_census_take(struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
 double hw_census_untouched_share(const struct hw_kernel *kernel, uintptr_t address, uint64_t bytes)
 {
 	enum {
-		SPOT_PAGES = 64
+		CALL_SITE_PAGES = 64
 	};
 	/* Here the kernel's zero page counts as touched, as any shared page does. */
 	struct hw_pagemap pagemap = { .file = kernel->pagemap, .shares_pages = true };
-	uint64_t pages = bytes / HW_PAGE_BYTES, spots = MIN(pages / 1024 + 1, 32);
-	uint64_t spot_bytes = (spots == 1 ? pages : SPOT_PAGES) * HW_PAGE_BYTES, touched_bytes = 0;
+	uint64_t pages = bytes / HW_PAGE_BYTES, call_sites = MIN(pages / 1024 + 1, 32);
+	uint64_t call_site_bytes = (call_sites == 1 ? pages : CALL_SITE_PAGES) * HW_PAGE_BYTES,
+		 touched_bytes = 0;
 
-	for (uint64_t spot = 0; spot < spots; spot++) {
-		uint64_t first = spots == 1 ? 0 : (2 * spot + 1) * pages / (2 * spots);
+	for (uint64_t call_site = 0; call_site < call_sites; call_site++) {
+		uint64_t first =
+			call_sites == 1 ? 0 : (2 * call_site + 1) * pages / (2 * call_sites);
 		uintptr_t start = address + first * HW_PAGE_BYTES;
-		struct hw_residence found = hw_pagemap_count(&pagemap, start, start + spot_bytes);
+		struct hw_residence found =
+			hw_pagemap_count(&pagemap, start, start + call_site_bytes);
 
 		touched_bytes += found.anonymous_bytes + found.swapped_bytes + found.file_bytes;
 	}
-	return pages && !pagemap.failed ? 1 - (double)touched_bytes / (double)(spots * spot_bytes)
-					: 0;
+	return pages && !pagemap.failed
+		       ? 1 - (double)touched_bytes / (double)(call_sites * call_site_bytes)
+		       : 0;
 }

@@ -10,8 +10,8 @@
 
 /*
  * Sets the stacks, other anonymous and profiler gauges, their swap, and what is shared by fork; and
- * the counts of the sources outside the heap. False if it cannot.
+ * the counts of the buckets outside the heap. False if it cannot.
  */
 bool hw_census_take(struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
-/* What share of a large block has no page behind it, judged from a few spots. */
+/* What share of a large block has no page behind it, judged from a few call sites. */
 double hw_census_untouched_share(const struct hw_kernel *kernel, uintptr_t address, uint64_t bytes);

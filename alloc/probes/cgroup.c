@@ -54,7 +54,7 @@ static char *unescape(char *path)
 	return path;
 }
 
-/* A line is "ID PARENT DEVICE ROOT MOUNT_POINT ... - TYPE SOURCE OPTIONS". */
+/* A line is "ID PARENT DEVICE ROOT MOUNT_POINT ... - TYPE BUCKET OPTIONS". */
 static void take_mount(void *context, char *line)
 {
 	struct search *search = context;

@@ -3,7 +3,7 @@
 #include <limits.h>
 
 #include "alloc/base/base.h"
-#include "stats/recording/format.h"
+#include "stats/format/format.h"
 
 struct hw_cgroup {
 	int version;         /* 0 if the process is in none */

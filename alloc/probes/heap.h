@@ -1,7 +1,7 @@
 /* alloc/probes/heap.h: jemalloc's own account of the heap. For the recorder's thread alone. */
 #pragma once
 #include "alloc/base/base.h"
-#include "stats/recording/format.h"
+#include "stats/format/format.h"
 
 struct hw_heap {
 	uint64_t slabs[HW_CLASSES][HW_SLAB_COLUMNS]; /* zeros for a class of large blocks */

@@ -1,7 +1,7 @@
 /* alloc/probes/host.h: what the program is like, looked at once, before main. */
 #pragma once
 #include "alloc/base/base.h"
-#include "stats/recording/format.h"
+#include "stats/format/format.h"
 
 struct hw_host {
 	enum hw_bypass bypass;

@@ -1,7 +1,7 @@
 /* alloc/probes/kernel.h: the kernel's totals for the process. For the recorder's thread alone. */
 #pragma once
 #include "alloc/base/base.h"
-#include "stats/recording/format.h"
+#include "stats/format/format.h"
 
 /* Held open, since a host that drops privileges or changes root can open them no more. */
 struct hw_kernel {

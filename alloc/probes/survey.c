@@ -129,11 +129,11 @@ static void visit(struct survey *survey, unsigned shard, uint32_t slot)
 
 	if (!hw_live_peek(shard, slot, &sample))
 		return;
-	const struct hw_source *source = hw_sources_at(sample.source);
-	if (source->file_number == 0 || source->file_number > survey->job->source_count)
+	const struct hw_bucket *bucket = hw_buckets_at(sample.bucket);
+	if (bucket->file_number == 0 || bucket->file_number > survey->job->bucket_count)
 		return;
 
-	struct tally *tally = &survey->tallies[source->file_number - 1];
+	struct tally *tally = &survey->tallies[bucket->file_number - 1];
 	double bytes =
 		(double)hw_weight_bytes(sample.weight, MAX(sample.size, 1)) / survey->visit_chance;
 	float age_ticks = (float)MAX((int32_t)(survey->now_tick - sample.birth_tick), 0);
@@ -147,18 +147,18 @@ static void visit(struct survey *survey, unsigned shard, uint32_t slot)
 	if (survey->job->kernel && sample.size >= LEAST_PROBED_BYTES)
 		probe_pages(survey, &sample, bytes, tally);
 
-	double chance = survey->query_chances[source->kind.size_class];
+	double chance = survey->query_chances[bucket->kind.size_class];
 	if (chance == 0 || (chance < 1 && hw_uniform(&hw_thread.random) >= chance))
 		return;
 	survey->queries[survey->query_count++] = (struct query){
-		sample, tally, 1 / (chance * survey->visit_chance), shard, source->kind.size_class,
+		sample, tally, 1 / (chance * survey->visit_chance), shard, bucket->kind.size_class,
 		slot
 	};
 	if (survey->query_count == BATCH)
 		answer_queries(survey);
 }
 
-static void write_tally(struct hw_encoder *encoder, uint32_t source, const struct tally *tally)
+static void write_tally(struct hw_encoder *encoder, uint32_t bucket, const struct tally *tally)
 {
 	const float tick_ms = (float)(1 << HW_TICK_SHIFT) / HW_MS;
 	const uint64_t row[HW_SURVEY_COLUMNS] = {
@@ -166,12 +166,12 @@ static void write_tally(struct hw_encoder *encoder, uint32_t source, const struc
 		[HW_SURVEY_PINNED_DEVIATION_BYTES] = (uint64_t)sqrtf(tally->pinned_variance),
 		[HW_SURVEY_MEAN_AGE_MS] =
 			(uint64_t)(tally->age_byte_ticks / tally->bytes * tick_ms),
-		/* Never 0, which is how a source that was not seen reads. */
+		/* Never 0, which is how a bucket that was not seen reads. */
 		[HW_SURVEY_OLDEST_AGE_MS] = (uint64_t)(tally->oldest_ticks * tick_ms) + 1,
 		[HW_SURVEY_UNTOUCHED_BYTES] = (uint64_t)tally->untouched_bytes,
 	};
 
-	hw_encode_row(encoder, HW_TABLE_SURVEY, source, row);
+	hw_encode_row(encoder, HW_TABLE_SURVEY, bucket, row);
 }
 
 static void write_cohorts(const struct survey *survey, struct hw_encoder *encoder)
@@ -191,7 +191,7 @@ void hw_survey_write(const struct hw_survey_job *job, struct hw_encoder *encoder
 {
 	struct survey survey = {
 		.job = job,
-		.tallies = hw_scratch_open(&scratch, job->source_count * sizeof(struct tally)),
+		.tallies = hw_scratch_open(&scratch, job->bucket_count * sizeof(struct tally)),
 		.now_tick = (uint32_t)(hw_now_ns() >> HW_TICK_SHIFT),
 	};
 
@@ -210,9 +210,9 @@ void hw_survey_write(const struct hw_survey_job *job, struct hw_encoder *encoder
 	answer_queries(&survey);
 
 	hw_encode_numbers(encoder, HW_RECORD_SURVEY, NULL, 0);
-	for (uint32_t source = 0; source < job->source_count; source++)
-		if (survey.tallies[source].bytes > 0)
-			write_tally(encoder, source, &survey.tallies[source]);
+	for (uint32_t bucket = 0; bucket < job->bucket_count; bucket++)
+		if (survey.tallies[bucket].bytes > 0)
+			write_tally(encoder, bucket, &survey.tallies[bucket]);
 	hw_scratch_close(&scratch);
 	write_cohorts(&survey, encoder);
 	hw_lifetimes_write(encoder);

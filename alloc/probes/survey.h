@@ -5,13 +5,13 @@
 #pragma once
 #include "alloc/probes/heap.h"
 #include "alloc/probes/kernel.h"
-#include "stats/recording/encoder.h"
+#include "stats/format/encoder.h"
 
 struct hw_survey_job {
 	const struct hw_heap *heap;
 	const struct hw_kernel *kernel; /* NULL if the heap has no untouched pages to speak of */
 	int64_t age_ns;                 /* of the recording; not 0 */
-	uint32_t source_count; /* in the recording; newer sources wait for the next survey */
+	uint32_t bucket_count; /* in the recording; newer buckets wait for the next survey */
 	unsigned effort;       /* 1 for a routine survey; its cost is in proportion */
 };
 

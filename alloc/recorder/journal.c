@@ -4,8 +4,8 @@
 
 #include "alloc/base/state.h"
 #include "alloc/recorder/role.h"
+#include "alloc/sampling/buckets.h"
 #include "alloc/sampling/labels.h"
-#include "alloc/sampling/sources.h"
 #include "alloc/stack/frames.h"
 
 void hw_journal_begin(struct hw_journal *journal, struct hw_output *output,
@@ -17,7 +17,7 @@ void hw_journal_begin(struct hw_journal *journal, struct hw_output *output,
 	journal->output = output;
 	hw_frames_forget_file_numbers();
 	hw_labels_forget_file_numbers();
-	hw_sources_start_afresh();
+	hw_buckets_start_afresh();
 
 	hw_encoder_init(encoder, hw_output_append, output);
 	hw_encode_file_header(encoder);
@@ -93,27 +93,27 @@ static uint32_t label_number(struct hw_journal *journal, uint16_t id)
 	return label ? label->file_number : 0;
 }
 
-static void write_counts(void *context, struct hw_source *source)
+static void write_counts(void *context, struct hw_bucket *bucket)
 {
 	struct hw_journal *journal = context;
 	uint64_t counts[HW_COUNTS];
 
-	if (!source->file_number) {
-		uint32_t label = label_number(journal, source->kind.label);
-		const uint64_t fields[] = { stack_index(journal, hw_sources_stack(source->stack)),
-					    source->kind.size_class, label, source->kind.realm,
-					    source->kind.resized };
+	if (!bucket->file_number) {
+		uint32_t label = label_number(journal, bucket->kind.label);
+		const uint64_t fields[] = { stack_index(journal, hw_buckets_stack(bucket->stack)),
+					    bucket->kind.size_class, label,
+					    bucket->kind.memory_kind, bucket->kind.resized };
 
-		hw_encode_numbers(&journal->encoder, HW_RECORD_SOURCE, fields, 5);
-		source->file_number = ++journal->output->source_count;
+		hw_encode_numbers(&journal->encoder, HW_RECORD_BUCKET, fields, 5);
+		bucket->file_number = ++journal->output->bucket_count;
 	}
-	hw_sources_take_counts(source, counts);
-	hw_encode_row(&journal->encoder, HW_TABLE_COUNTS, source->file_number - 1, counts);
+	hw_buckets_take_counts(bucket, counts);
+	hw_encode_row(&journal->encoder, HW_TABLE_COUNTS, bucket->file_number - 1, counts);
 }
 
 size_t hw_journal_counts(struct hw_journal *journal)
 {
-	return hw_sources_visit_changed(write_counts, journal);
+	return hw_buckets_visit_changed(write_counts, journal);
 }
 
 static void write_changes(struct hw_journal *journal, enum hw_table table, size_t rows,

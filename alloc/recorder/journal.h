@@ -19,7 +19,7 @@ struct hw_module;
 /* Their indexes in the recording. Each is defined when it is first asked for. */
 uint32_t hw_journal_module(struct hw_journal *journal, struct hw_module *module);
 uint32_t hw_journal_frame(struct hw_journal *journal, struct hw_frame *frame);
-/* Defines any new source, with its stack, frames and modules. Returns how many sources changed. */
+/* Defines any new bucket, with its stack, frames and modules. Returns how many buckets changed. */
 size_t hw_journal_counts(struct hw_journal *journal);
 void hw_journal_snapshot(struct hw_journal *journal, int64_t age_ns,
 			 const uint64_t gauges[HW_GAUGES], const struct hw_heap *heap);

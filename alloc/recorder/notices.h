@@ -2,7 +2,7 @@
  */
 #pragma once
 #include "alloc/base/base.h"
-#include "stats/recording/encoder.h"
+#include "stats/format/encoder.h"
 
 /* The gauges from HW_GAUGE_OPERATION_COUNT on that no probe reads. Any thread may set them. */
 extern HW_HIDDEN uint64_t hw_noticed_gauges[HW_GAUGES];

@@ -105,7 +105,7 @@ static int claim(struct hw_output *output, bool as_owner)
 
 bool hw_output_open(struct hw_output *output)
 {
-	output->bytes = output->snapshots = output->last_us = output->source_count = 0;
+	output->bytes = output->snapshots = output->last_us = output->bucket_count = 0;
 	output->thin = NULL;
 	output->thin_at_bytes = hw_settings.max_bytes / 4 * 3;
 
@@ -147,7 +147,7 @@ void hw_output_leave(struct hw_output *output)
 static int begin_thinning(struct hw_output *output)
 {
 	void *memory =
-		hw_scratch_open(&output->scratch, hw_thin_memory_bytes(output->source_count));
+		hw_scratch_open(&output->scratch, hw_thin_memory_bytes(output->bucket_count));
 
 	if (!memory)
 		return -ENOMEM;
@@ -161,7 +161,7 @@ static int begin_thinning(struct hw_output *output)
 	lock(copy);
 	output->thin = hw_thin_begin(
 		memory, &(struct hw_thin_job){ output->file, copy, output->bytes, output->snapshots,
-					       output->last_us, output->source_count,
+					       output->last_us, output->bucket_count,
 					       output->snapshots < FEW_SNAPSHOTS });
 	output->bytes_at_last_slice = output->bytes;
 	return 0;

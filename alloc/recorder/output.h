@@ -9,7 +9,7 @@
 #include <sys/types.h>
 
 #include "alloc/base/pages.h"
-#include "stats/recording/thin.h"
+#include "stats/format/thin.h"
 
 struct hw_output {
 	int file, directory;
@@ -20,7 +20,7 @@ struct hw_output {
 	uint64_t bytes;
 	/* Kept up to date by the journal, for thinning. */
 	uint64_t snapshots, last_us;
-	uint32_t source_count;
+	uint32_t bucket_count;
 
 	struct hw_thin *thin; /* while a thinner copy is being made */
 	uint64_t thin_at_bytes, bytes_at_last_slice;

@@ -10,7 +10,7 @@
 #include "alloc/base/lines.h"
 #include "alloc/base/state.h"
 #include "alloc/probes/kernel.h"
-#include "stats/recording/wire.h"
+#include "stats/format/wire.h"
 
 struct hw_role hw_role;
 

@@ -117,7 +117,7 @@ static void take_survey(void)
 		.heap = &state.heap,
 		.kernel = outside_bytes - hw_gap_of(state.gauges) > 6 * MIB ? &state.kernel : NULL,
 		.age_ns = state.age_ns,
-		.source_count = output.source_count,
+		.bucket_count = output.bucket_count,
 		.effort =
 			state.final && hw_settings.overhead_percent >= 1 ? FINAL_SURVEY_EFFORT : 1,
 	};
@@ -248,7 +248,7 @@ int64_t hw_snapshots_ledger(int64_t ledger[HW_TERMS])
 					    (const uint64_t(*)[HW_BIN_COLUMNS])state.heap.bins };
 	struct hw_class_totals sampled = { .bytes = { 0 } };
 
-	hw_sources_sum(&sampled);
+	hw_buckets_sum(&sampled);
 	int64_t rss_bytes = hw_ledger_measure(&figures, &sampled, ledger);
 	hw_ledger_settle(ledger, state.facts[HW_FACT_HUGE_PAGES] || gauge(HW_GAUGE_HUGE));
 	return rss_bytes;

@@ -6,8 +6,8 @@
  */
 #pragma once
 #include "alloc/base/base.h"
-#include "stats/recording/ledger.h"
-#include "stats/recording/scan.h"
+#include "stats/format/ledger.h"
+#include "stats/format/scan.h"
 
 /* Opens the recording and takes its first snapshot. False if recording has stopped. */
 bool hw_snapshots_begin(void);

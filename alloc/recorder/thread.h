@@ -7,7 +7,7 @@
  */
 #pragma once
 #include "alloc/base/base.h"
-#include "stats/recording/ledger.h"
+#include "stats/format/ledger.h"
 
 /* In the constructor, and in a child of fork. */
 void hw_recorder_start(void);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "alloc/base/pages.h"
-#include "stats/recording/wire.h"
+#include "stats/format/wire.h"
 
 #define SLOTS (2 * HW_MAX_LABELS)
 #define OVERFLOW_ID HW_MAX_LABELS

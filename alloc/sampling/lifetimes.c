@@ -28,17 +28,17 @@ void hw_lifetimes_note_birth(uintptr_t address, int64_t now_ns)
 
 void hw_lifetimes_add(uint32_t id, uint64_t bytes, unsigned lifetime)
 {
-	struct hw_source *source = hw_sources_at(id);
+	struct hw_bucket *bucket = hw_buckets_at(id);
 
 	/* Only proportions are read, so an update that a race loses is not worth a locked add. */
-	HW_STORE(source->lifetime_bytes[lifetime],
-		 HW_LOAD(source->lifetime_bytes[lifetime]) + bytes);
-	HW_STORE(source->lifetimes_changed, true);
+	HW_STORE(bucket->lifetime_bytes[lifetime],
+		 HW_LOAD(bucket->lifetime_bytes[lifetime]) + bytes);
+	HW_STORE(bucket->lifetimes_changed, true);
 }
 
 void hw_lifetimes_note_death(const struct hw_sample *sample, bool every_block)
 {
-	struct hw_source *source = hw_sources_at(sample->source);
+	struct hw_bucket *bucket = hw_buckets_at(sample->bucket);
 	uint64_t tag, *cot = cot_of(sample->address, &tag), birth = HW_LOAD(*cot);
 	bool noted = birth && (birth & ~TIME_MASK) == tag;
 	int64_t now_ns =
@@ -50,26 +50,26 @@ void hw_lifetimes_note_death(const struct hw_sample *sample, bool every_block)
 		HW_STORE(*cot, 0);
 	if (ticks < YOUNG_TICKS && noted) {
 		lifetime = hw_lifetime_of((int64_t)(((uint64_t)now_ns - birth) & TIME_MASK));
-		HW_STORE(source->last_short_lifetime, (uint8_t)(lifetime + 1));
+		HW_STORE(bucket->last_short_lifetime, (uint8_t)(lifetime + 1));
 	} else if (ticks == 0) {
 		/* It was not timed, so it is taken to be like the last of its kind that was. */
-		lifetime = (HW_LOAD(source->last_short_lifetime) ?: 2) - 1u;
+		lifetime = (HW_LOAD(bucket->last_short_lifetime) ?: 2) - 1u;
 	}
-	hw_lifetimes_add(sample->source, hw_weight_bytes(sample->weight, MAX(sample->size, 1)),
+	hw_lifetimes_add(sample->bucket, hw_weight_bytes(sample->weight, MAX(sample->size, 1)),
 			 lifetime);
 }
 
 void hw_lifetimes_write(struct hw_encoder *encoder)
 {
-	for (uint32_t id = 1; id < hw_sources_count(); id++) {
-		struct hw_source *source = hw_sources_at(id);
+	for (uint32_t id = 1; id < hw_buckets_count(); id++) {
+		struct hw_bucket *bucket = hw_buckets_at(id);
 		uint64_t row[HW_LIFETIMES];
 
-		if (!source || !source->file_number || !HW_LOAD(source->lifetimes_changed))
+		if (!bucket || !bucket->file_number || !HW_LOAD(bucket->lifetimes_changed))
 			continue;
-		HW_STORE(source->lifetimes_changed, false);
+		HW_STORE(bucket->lifetimes_changed, false);
 		for (unsigned lifetime = 0; lifetime < HW_LIFETIMES; lifetime++)
-			row[lifetime] = HW_LOAD(source->lifetime_bytes[lifetime]);
-		hw_encode_row(encoder, HW_TABLE_LIFETIMES, source->file_number - 1, row);
+			row[lifetime] = HW_LOAD(bucket->lifetime_bytes[lifetime]);
+		hw_encode_row(encoder, HW_TABLE_LIFETIMES, bucket->file_number - 1, row);
 	}
 }

@@ -15,7 +15,7 @@
 /* Slots are numbered from 1. With half a bucket to one, a block costs 26 to 30 bytes. */
 struct entry {
 	uint64_t address_weight; /* 0 in a free slot; written last */
-	uint64_t size_source;
+	uint64_t size_bucket;
 	uint32_t birth_tick, next;
 };
 
@@ -79,21 +79,21 @@ static void set_filter_bit(uintptr_t address, bool on)
 static bool unpack(const struct entry *entry, struct hw_sample *sample)
 {
 	uint64_t address_weight = HW_LOAD(entry->address_weight),
-		 size_source = HW_LOAD(entry->size_source);
+		 size_bucket = HW_LOAD(entry->size_bucket);
 
 	*sample = (struct hw_sample){
 		.address = address_weight >> 16,
 		.weight = (hw_weight_t)address_weight,
-		.size = size_source >> 24,
-		.source = size_source & 0xffffff,
+		.size = size_bucket >> 24,
+		.bucket = size_bucket & 0xffffff,
 		.birth_tick = HW_LOAD(entry->birth_tick),
 	};
-	return sample->address && sample->source;
+	return sample->address && sample->bucket;
 }
 
 static void pack(struct entry *entry, const struct hw_sample *sample)
 {
-	HW_STORE(entry->size_source, sample->size << 24 | sample->source);
+	HW_STORE(entry->size_bucket, sample->size << 24 | sample->bucket);
 	HW_STORE(entry->birth_tick, sample->birth_tick);
 	HW_STORE(entry->address_weight, sample->address << 16 | sample->weight);
 }

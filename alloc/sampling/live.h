@@ -16,7 +16,7 @@
 struct hw_sample {
 	uintptr_t address;
 	uint64_t size;   /* as requested; under 2^40 */
-	uint32_t source; /* under 2^24 */
+	uint32_t bucket; /* under 2^24 */
 	uint32_t birth_tick;
 	hw_weight_t weight;
 };

@@ -28,7 +28,7 @@ static int64_t paused_since_ns, paused_before_ns; /* the first is 0 unless it is
 static void allow_stacks(uint64_t rss_bytes)
 {
 	/* In the file they take about half of what they do here, and cannot be thinned. */
-	hw_sources_allow(exact ? hw_settings.max_bytes
+	hw_buckets_allow(exact ? hw_settings.max_bytes
 			       : MIN(hw_settings.max_bytes / 2, (2 << 20) + rss_bytes / 256));
 }
 
@@ -56,7 +56,7 @@ void hw_sampler_init(char **environment)
 	hw_settings_parse(&hw_settings,
 			  getauxval(AT_SECURE) ? "mode:off" : configuration_in(environment));
 	exact = hw_settings.mode == HW_MODE_EXACT;
-	if (hw_settings.mode != HW_MODE_OFF && hw_frames_init() && hw_sources_init(exact)) {
+	if (hw_settings.mode != HW_MODE_OFF && hw_frames_init() && hw_buckets_init(exact)) {
 		hw_live_init(exact);
 		allow_stacks(0);
 		hw_budget_init(&hw_sampler_budget, hw_settings.overhead_percent);
@@ -110,9 +110,9 @@ static void insert(const struct hw_sample *sample)
 	struct hw_sample stale;
 
 	if (!hw_live_insert(sample, &stale))
-		hw_sources_uncount_birth(sample);
+		hw_buckets_uncount_birth(sample);
 	else if (stale.address)
-		hw_sources_count_death(&stale);
+		hw_buckets_count_death(&stale);
 }
 
 /* Without a special alignment, the class follows from the size, and jemalloc is asked once. */
@@ -145,7 +145,7 @@ HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weigh
 	hw_walk(caller, &trace);
 	if (HW_UNLIKELY(HW_LOAD(hw_sampler_runtime)) && !door)
 		rename_in_runtime(&trace, size);
-	const struct hw_source_kind kind = {
+	const struct hw_bucket_kind kind = {
 		.label = hw_thread.label,
 		.size_class = (uint8_t)class_of(block, size, door & HW_DOOR_ALIGNED),
 		.resized = (door & HW_DOOR_RESIZED) != 0,
@@ -153,15 +153,15 @@ HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weigh
 	struct hw_sample sample = {
 		.address = (uintptr_t)block,
 		.size = MIN(size, MAX_SAMPLE_BYTES),
-		.source = hw_sources_find(&trace, kind),
+		.bucket = hw_buckets_find(&trace, kind),
 		.birth_tick = (uint32_t)(now_ns >> HW_TICK_SHIFT),
 		.weight = weight,
 	};
-	if (!sample.source) {
+	if (!sample.bucket) {
 		hw_stop("the table of stacks is full; recording stopped");
 		return;
 	}
-	hw_sources_count_birth(&sample);
+	hw_buckets_count_birth(&sample);
 	insert(&sample);
 }
 
@@ -269,7 +269,7 @@ bool hw_sampler_lift(void *block, struct hw_sample *sample)
 static void count_death(const struct hw_sample *sample)
 {
 	hw_lifetimes_note_death(sample, exact);
-	hw_sources_count_death(sample);
+	hw_buckets_count_death(sample);
 	if (!exact)
 		hw_budget_note_death(&hw_sampler_budget);
 }
@@ -304,9 +304,9 @@ static bool survives_thinning(void *least_bytes, struct hw_sample *sample)
 
 	if (kept && sample->weight == before.weight)
 		return true;
-	hw_sources_uncount_birth(&before);
+	hw_buckets_uncount_birth(&before);
 	if (kept)
-		hw_sources_count_birth(sample);
+		hw_buckets_count_birth(sample);
 	return kept;
 }
 

@@ -1,8 +1,8 @@
 /* alloc/sampling/sampler.h: what the entry points call when the fast path will not do. Keeps errno.
  */
 #pragma once
+#include "alloc/sampling/buckets.h"
 #include "alloc/sampling/budget.h"
-#include "alloc/sampling/sources.h"
 
 extern HW_HIDDEN struct hw_budget hw_sampler_budget;
 /* When this process's recording began, on the monotonic clock. */

@@ -29,7 +29,7 @@ alloc_libinternal_la_SOURCES += \
 	alloc/scan/writer.c \
 	alloc/scan/writer.h
 libheapwhy_la_SOURCES += alloc/scan/entry.c
-stats_libencoding_la_SOURCES += stats/recording/scan.h
+stats_libencoding_la_SOURCES += stats/format/scan.h
 stats_libanalysis_la_SOURCES += \
 	stats/scan/findings.c \
 	stats/scan/findings.h \

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/param.h>
 
-#include "alloc/sampling/sources.h"
+#include "alloc/sampling/buckets.h"
 
 #define CHUNKS ((size_t)1 << (HW_ADDRESS_BITS - HW_CHUNK_SHIFT))
 
@@ -21,9 +21,9 @@ HW_INLINE size_t visit_live(struct hw_blocks *blocks,
 				continue;
 
 			struct hw_block block = { .size = sample.size & ((UINT64_C(1) << 40) - 1),
-						  .source = sample.source & 0xffffff };
+						  .bucket = sample.bucket & 0xffffff };
 			block.address = sample.address & (((uintptr_t)1 << HW_ADDRESS_BITS) - 1);
-			block.size_class = hw_sources_at(sample.source)->kind.size_class;
+			block.size_class = hw_buckets_at(sample.bucket)->kind.size_class;
 			count += take(blocks, &block);
 		}
 	}

@@ -1,7 +1,7 @@
 /* alloc/scan/blocks.h: every live block, in order, and which one an address is in. */
 #pragma once
 #include "alloc/scan/work.h"
-#include "stats/recording/format.h"
+#include "stats/format/format.h"
 
 #define HW_ADDRESS_BITS 47
 #define HW_CHUNK_SHIFT 28
@@ -14,7 +14,7 @@ struct __attribute__((packed, aligned(4))) hw_block {
 		};
 		uint64_t scratch; /* the summary's, once the host runs again */
 	};
-	uint64_t size : 40, source : 24;
+	uint64_t size : 40, bucket : 24;
 	uint32_t holder; /* see alloc/scan/mark.h */
 };
 

@@ -1,6 +1,6 @@
 #include "alloc/scan/doubt.h"
 
-/* What is called lost from a source is at least this many times what the registers could hold. */
+/* What is called lost from a bucket is at least this many times what the registers could hold. */
 #define MARGIN 4
 /* In a block's scratch, with the index of its head. A head has there the bytes that it leads. */
 #define HEAD_KNOWN (UINT64_C(1) << 63)
@@ -28,7 +28,7 @@ static void charge_to_head(const struct hw_blocks *blocks, struct hw_block *bloc
 static bool is_doubtful(const struct hw_summary *summary, const struct hw_block *head,
 			size_t unseen_registers)
 {
-	const struct hw_tally *heads = &summary->sources[head->source].heads;
+	const struct hw_tally *heads = &summary->buckets[head->bucket].heads;
 
 	return heads->blocks <= MARGIN * unseen_registers ||
 	       head->scratch > heads->bytes / (MARGIN * unseen_registers);
@@ -42,7 +42,7 @@ uint32_t hw_doubt_set_aside(struct hw_summary *summary, const struct hw_blocks *
 
 	for (const uint32_t *at = first; at < past; at++) {
 		struct hw_block *block = &blocks->all[*at];
-		struct hw_tally *heads = &summary->sources[head_of(blocks, block)->source].heads;
+		struct hw_tally *heads = &summary->buckets[head_of(blocks, block)->bucket].heads;
 
 		charge_to_head(blocks, block);
 		heads->bytes += block->size;
@@ -65,7 +65,7 @@ uint32_t hw_doubt_set_aside(struct hw_summary *summary, const struct hw_blocks *
 	for (const uint32_t *at = sure; at < past; at++) {
 		const struct hw_block *block = &blocks->all[*at];
 
-		summary->sources[block->source].doubtful_bytes += block->size;
+		summary->buckets[block->bucket].doubtful_bytes += block->size;
 		summary->doubtful.bytes += block->size;
 		summary->doubtful.blocks++;
 	}

@@ -5,7 +5,7 @@
 #pragma once
 #include "alloc/scan/blocks.h"
 #include "alloc/scan/world.h"
-#include "stats/recording/scan.h"
+#include "stats/format/scan.h"
 
 struct hw_area {
 	uintptr_t start, end;

@@ -3,7 +3,7 @@
 #pragma once
 #include "alloc/probes/kernel.h"
 #include "alloc/recorder/journal.h"
-#include "stats/recording/scan.h"
+#include "stats/format/scan.h"
 
 /* Before main, if the settings ask for scans. */
 void hw_scan_prepare(void);

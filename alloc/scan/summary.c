@@ -4,11 +4,11 @@
 #include <sys/param.h>
 
 #include "alloc/mappings/owners.h"
-#include "alloc/sampling/sources.h"
+#include "alloc/sampling/buckets.h"
 #include "alloc/scan/doubt.h"
 
 #define MOST_LINKS (UINT32_C(1) << 19)
-/* So many root words that point to one source's blocks are told apart, whatever they retain. */
+/* So many root words that point to one bucket's blocks are told apart, whatever they retain. */
 #define SINGLE_SEEDS 16
 /* Later ones are grouped, up to this fraction of what the earlier ones retain. */
 #define GROUP_DIVISOR 8
@@ -53,7 +53,7 @@ static uint32_t mapper_of(struct summer *summer, struct hw_seed seed)
 	const struct hw_owned *owned =
 		seed.root == HW_ROOT_MAPPING ? hw_owners_above(&summer->owners, seed.place) : NULL;
 
-	return owned && owned->start <= seed.place ? owned->source : 0;
+	return owned && owned->start <= seed.place ? owned->bucket : 0;
 }
 
 /*
@@ -63,25 +63,25 @@ static uint32_t mapper_of(struct summer *summer, struct hw_seed seed)
 static uint32_t group_of(struct summer *summer, const struct hw_block *block, struct hw_seed seed)
 {
 	struct hw_summary *summary = summer->summary;
-	struct hw_source_fates *source = &summary->sources[block->source];
-	const struct hw_group *last = &summary->groups[source->group];
+	struct hw_bucket_fates *bucket = &summary->buckets[block->bucket];
+	const struct hw_group *last = &summary->groups[bucket->group];
 	uint32_t mapper = mapper_of(summer, seed);
 	bool has_names = seed.root == HW_ROOT_GLOBAL || seed.root == HW_ROOT_THREAD_LOCAL;
 	bool is_slight =
-		source->seed_count++ >= SINGLE_SEEDS &&
-		last->retained_bytes + block->scratch <= source->seeded_bytes / GROUP_DIVISOR;
+		bucket->seed_count++ >= SINGLE_SEEDS &&
+		last->retained_bytes + block->scratch <= bucket->seeded_bytes / GROUP_DIVISOR;
 
 	if (last->seed.root != seed.root || last->mapper != mapper ||
 	    (has_names && last->seed.place != seed.place && !is_slight)) {
 		if (summary->group_count == summer->most_links)
 			return 0;
-		source->group = summary->group_count++;
-		summary->groups[source->group] =
+		bucket->group = summary->group_count++;
+		summary->groups[bucket->group] =
 			(struct hw_group){ .seed = seed, .mapper = mapper };
 	}
-	summary->groups[source->group].retained_bytes += block->scratch;
-	source->seeded_bytes += block->scratch;
-	return source->group;
+	summary->groups[bucket->group].retained_bytes += block->scratch;
+	bucket->seeded_bytes += block->scratch;
+	return bucket->group;
 }
 
 /* 0 if there is no room for another. */
@@ -107,11 +107,11 @@ static uint32_t link_like(struct summer *summer, struct hw_link wanted)
 static uint32_t link_of_reachable(struct summer *summer, const struct hw_block *block,
 				  const struct hw_block *holder, const struct hw_marks *marks)
 {
-	struct hw_link link = { .to = block->source };
+	struct hw_link link = { .to = block->bucket };
 
 	if (holder) {
 		link.via = (uint32_t)holder->scratch;
-		link.from = holder->source;
+		link.from = holder->bucket;
 		link.group = summer->summary->links[link.via].group;
 	} else {
 		link.group = group_of(summer, block, marks->seeds[block->holder - HW_HOLDER_SEED]);
@@ -131,13 +131,13 @@ static void take_block(struct summer *summer, const struct hw_blocks *blocks,
 	uint32_t link =
 		fate == HW_REACHABLE
 			? link_of_reachable(summer, block, holder, marks)
-			: link_like(summer, (struct hw_link){ .from = holder ? holder->source : 0,
-							      .to = block->source });
+			: link_like(summer, (struct hw_link){ .from = holder ? holder->bucket : 0,
+							      .to = block->bucket });
 
 	if (place + PREFETCHED_BLOCKS < blocks->count)
 		__builtin_prefetch(&blocks->all[marks->order[place + PREFETCHED_BLOCKS]]);
 	add(&summary->totals[fate], block);
-	add(&summary->sources[block->source].fates[fate], block);
+	add(&summary->buckets[block->bucket].fates[fate], block);
 	add(&summary->links[link].tally, block);
 	summary->links[link].retained_bytes += block->scratch;
 	block->scratch = link;
@@ -147,21 +147,21 @@ int hw_summarise(struct hw_summary *summary, struct hw_work *work, const struct 
 		 const struct hw_marks *marks, size_t unseen_registers)
 {
 	struct summer summer = { .summary = summary, .most_links = 2 };
-	uint32_t source_count = hw_sources_count() + 1;
+	uint32_t bucket_count = hw_buckets_count() + 1;
 
 	while (summer.most_links <= blocks->count && summer.most_links < MOST_LINKS)
 		summer.most_links *= 2;
 	summer.slot_mask = 2 * summer.most_links - 1;
 	summer.slots = hw_work_take(work, summer.slot_mask + 1, sizeof *summer.slots);
 	*summary = (struct hw_summary){
-		.sources = hw_work_take(work, source_count, sizeof *summary->sources),
+		.buckets = hw_work_take(work, bucket_count, sizeof *summary->buckets),
 		.groups = hw_work_take(work, summer.most_links, sizeof *summary->groups),
 		.links = hw_work_take(work, summer.most_links, sizeof *summary->links),
-		.source_count = source_count,
+		.bucket_count = bucket_count,
 		.group_count = 1,
 		.link_count = 1,
 	};
-	if (!summer.slots || !summary->sources || !summary->groups || !summary->links)
+	if (!summer.slots || !summary->buckets || !summary->groups || !summary->links)
 		return -ENOMEM;
 	summary->groups->seed.root = HW_ROOT_NONE;
 	weigh(blocks, marks);

@@ -1,6 +1,6 @@
 /*
- * alloc/scan/summary.h: sums the marked blocks by source, and their paths into links from source
- * to source, so that a list of a million blocks is one link. Reads nothing of the host's.
+ * alloc/scan/summary.h: sums the marked blocks by bucket, and their paths into links from bucket
+ * to bucket, so that a list of a million blocks is one link. Reads nothing of the host's.
  */
 #pragma once
 #include "alloc/scan/mark.h"
@@ -13,20 +13,20 @@ struct hw_tally {
 struct hw_group {
 	struct hw_seed seed; /* the first */
 	uint64_t retained_bytes;
-	uint32_t mapper;   /* the source of its mapping, or 0 */
+	uint32_t mapper;   /* the bucket of its mapping, or 0 */
 	uint32_t variable; /* the writer's */
 	bool named;
 };
 
 struct hw_link {
-	uint32_t group, from, to; /* `from` is a source, or 0 for the root */
+	uint32_t group, from, to; /* `from` is a bucket, or 0 for the root */
 	uint32_t via;             /* a link that leads to it, or 0 */
 	struct hw_tally tally;
 	uint64_t retained_bytes; /* by its blocks; more than the truth if they lead to each other */
 	bool chosen;
 };
 
-struct hw_source_fates {
+struct hw_bucket_fates {
 	struct hw_tally fates[HW_FATES];
 	uint64_t seeded_bytes; /* retained by those of its blocks that a root points to */
 	uint32_t seed_count, group;
@@ -38,10 +38,10 @@ struct hw_summary {
 	struct hw_tally totals[HW_FATES];
 	struct hw_tally doubtful; /* in no fate: an unseen register may hold them */
 	bool is_all_in_doubt;     /* so that the fates are those of a scan with a thread unseen */
-	struct hw_source_fates *sources;
+	struct hw_bucket_fates *buckets;
 	struct hw_group *groups; /* the first is that of the lost */
 	struct hw_link *links;   /* from 1 */
-	uint32_t source_count, group_count, link_count;
+	uint32_t bucket_count, group_count, link_count;
 };
 
 /* Spoils the blocks' addresses. Returns 0 or -ENOMEM. */

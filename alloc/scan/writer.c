@@ -3,14 +3,14 @@
 #include <link.h>
 #include <sys/param.h>
 
-#include "alloc/sampling/sources.h"
+#include "alloc/sampling/buckets.h"
 #include "alloc/scan/glibc.h"
 #include "alloc/stack/frames.h"
 
-#define MOST_SOURCES 4096
+#define MOST_BUCKETS 4096
 #define MOST_LINKS 1024
 /* In the file, at the most that is usual. A link may bring a frame with it. */
-#define SOURCE_BYTES 20
+#define BUCKET_BYTES 20
 #define LINK_BYTES 32
 #define BATCH_NUMBERS 1024
 
@@ -63,38 +63,38 @@ static bool wins(struct podium *podium, uint64_t weight)
 }
 
 /* Its index in the recording plus one, or 0. */
-static uint64_t number_of_source(uint32_t id)
+static uint64_t number_of_bucket(uint32_t id)
 {
-	return id ? hw_sources_at(id)->file_number : 0;
+	return id ? hw_buckets_at(id)->file_number : 0;
 }
 
 /* A lost byte is of more interest than a held one. */
-static uint64_t weight_of(const struct hw_source_fates *source)
+static uint64_t weight_of(const struct hw_bucket_fates *bucket)
 {
-	const struct hw_tally *fates = source->fates;
+	const struct hw_tally *fates = bucket->fates;
 
-	return fates[HW_REACHABLE].bytes + fates[HW_REACHABLE].blocks + source->doubtful_bytes +
+	return fates[HW_REACHABLE].bytes + fates[HW_REACHABLE].blocks + bucket->doubtful_bytes +
 	       64 * (fates[HW_LOST].bytes + fates[HW_LOST].blocks +
 		     fates[HW_INDIRECTLY_LOST].bytes + fates[HW_INDIRECTLY_LOST].blocks);
 }
 
-static void write_sources(struct hw_journal *journal, const struct hw_summary *summary,
+static void write_buckets(struct hw_journal *journal, const struct hw_summary *summary,
 			  uint32_t most)
 {
-	struct batch batch = { &journal->encoder, 2, { HW_SCAN_SOURCES, HW_SCAN_SOURCE_COLUMNS } };
+	struct batch batch = { &journal->encoder, 2, { HW_SCAN_BUCKETS, HW_SCAN_BUCKET_COLUMNS } };
 	struct podium podium = { { 0 } };
 
-	for (uint32_t id = 1; id < summary->source_count; id++)
-		offer(&podium, weight_of(&summary->sources[id]));
+	for (uint32_t id = 1; id < summary->bucket_count; id++)
+		offer(&podium, weight_of(&summary->buckets[id]));
 	keep_heaviest(&podium, most);
-	for (uint32_t id = 1; id < summary->source_count; id++) {
-		uint64_t row[HW_SCAN_SOURCE_COLUMNS];
+	for (uint32_t id = 1; id < summary->bucket_count; id++) {
+		uint64_t row[HW_SCAN_BUCKET_COLUMNS];
 
-		if (!wins(&podium, weight_of(&summary->sources[id])))
+		if (!wins(&podium, weight_of(&summary->buckets[id])))
 			continue;
-		row[0] = number_of_source(id) - 1;
-		memcpy(row + 1, summary->sources[id].fates, sizeof summary->sources[id].fates);
-		row[HW_SCAN_SOURCE_DOUBTFUL_BYTES] = summary->sources[id].doubtful_bytes;
+		row[0] = number_of_bucket(id) - 1;
+		memcpy(row + 1, summary->buckets[id].fates, sizeof summary->buckets[id].fates);
+		row[HW_SCAN_BUCKET_DOUBTFUL_BYTES] = summary->buckets[id].doubtful_bytes;
 		add_row(&batch, row);
 	}
 	flush(&batch);
@@ -168,11 +168,11 @@ static void write_links(struct hw_journal *journal, struct hw_summary *summary)
 		add_row(&batch, (const uint64_t[HW_LINK_COLUMNS]){
 					[HW_LINK_ROOT] = group->seed.root,
 					[HW_LINK_VARIABLE] = group->variable,
-					[HW_LINK_FROM] = number_of_source(link->from),
-					[HW_LINK_TO] = number_of_source(link->to) - 1,
+					[HW_LINK_FROM] = number_of_bucket(link->from),
+					[HW_LINK_TO] = number_of_bucket(link->to) - 1,
 					[HW_LINK_BYTES] = link->tally.bytes,
 					[HW_LINK_BLOCKS] = link->tally.blocks,
-					[HW_LINK_MAPPER] = number_of_source(group->mapper),
+					[HW_LINK_MAPPER] = number_of_bucket(group->mapper),
 				});
 	}
 	flush(&batch);
@@ -181,9 +181,9 @@ static void write_links(struct hw_journal *journal, struct hw_summary *summary)
 void hw_scan_write_details(struct hw_journal *journal, struct hw_summary *summary,
 			   uint64_t most_bytes)
 {
-	/* Some sources are newer than the last snapshot. */
+	/* Some buckets are newer than the last snapshot. */
 	hw_journal_counts(journal);
-	write_sources(journal, summary, (uint32_t)MIN(most_bytes / 2 / SOURCE_BYTES, MOST_SOURCES));
+	write_buckets(journal, summary, (uint32_t)MIN(most_bytes / 2 / BUCKET_BYTES, MOST_BUCKETS));
 	choose_links(summary, (uint32_t)MIN(most_bytes / 2 / LINK_BYTES, MOST_LINKS));
 	write_links(journal, summary);
 }

@@ -4,7 +4,7 @@
 #include <link.h>
 
 #include "alloc/stack/rules.h"
-#include "stats/recording/encoder.h"
+#include "stats/format/encoder.h"
 
 struct hw_module {
 	struct hw_module_identity identity;

@@ -4,7 +4,7 @@
  */
 #pragma once
 #include "alloc/stack/walk.h"
-#include "stats/recording/encoder.h"
+#include "stats/format/encoder.h"
 
 /* The frame's id, the same for the same names, which are copied. 0 if there is no room. */
 uint32_t hw_named_frame(const char *module, const struct hw_frame_name *name);

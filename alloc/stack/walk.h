@@ -1,7 +1,7 @@
 /* alloc/stack/walk.h: the calling thread's stack, at one lookup per frame. May change errno. */
 #pragma once
 #include "alloc/base/base.h"
-#include "stats/recording/format.h"
+#include "stats/format/format.h"
 
 /* A call's registers, as they will be when it returns. */
 struct hw_caller {

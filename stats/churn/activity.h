@@ -1,4 +1,4 @@
-/* stats/churn/activity.h: how each source's allocating goes up and down in a window. */
+/* stats/churn/activity.h: how each bucket's allocating goes up and down in a window. */
 #pragma once
 #include "stats/churn/churn.h"
 
@@ -10,6 +10,6 @@ struct hw_activity {
 	double stretch_bytes, all_bytes;
 };
 
-/* Fills in each source's activity, and the churn's and its groups' rates. Returns 0 or -ENOMEM. */
-int hw_activity_follow(struct hw_activity *sources, struct hw_churn *churn,
-		       const struct hw_profile *profile, const struct hw_moment *held);
+/* Fills in each bucket's activity, and the churn's and its groups' rates. Returns 0 or -ENOMEM. */
+int hw_activity_follow(struct hw_activity *buckets, struct hw_churn *churn,
+		       const struct hw_profile *profile, const struct hw_snapshot *held);

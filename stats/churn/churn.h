@@ -24,7 +24,7 @@ enum hw_churn_pattern {
 	HW_PATTERN_ONE_AT_A_TIME,
 	HW_PATTERN_ONE_SIZE,
 	HW_PATTERN_MANY_SIZES,
-	HW_PATTERN_SCRIPT_OBJECTS,
+	HW_PATTERN_MANAGED_OBJECTS,
 	HW_PATTERNS
 };
 
@@ -58,7 +58,7 @@ struct hw_churn {
  * has survived. Returns 0 or -ENOMEM.
  */
 int hw_churn_build(struct hw_churn *churn, const struct hw_profile *profile,
-		   const struct hw_moment *held, enum hw_churn_grouping grouping, size_t most);
+		   const struct hw_snapshot *held, enum hw_churn_grouping grouping, size_t most);
 
-/* What share of a source's freed bytes were short-lived. */
-double hw_short_lived_share(const struct hw_profile *profile, size_t source);
+/* What share of a bucket's freed bytes were short-lived. */
+double hw_short_lived_share(const struct hw_profile *profile, size_t bucket);

@@ -62,8 +62,8 @@ enum hw_churn_pattern hw_pattern_of(const struct hw_habit *habit)
 {
 	if (habit->short_lived_bytes < habit->allocated_bytes / 3)
 		return HW_PATTERN_SURVIVES;
-	if (habit->script_bytes > habit->allocated_bytes / 2)
-		return HW_PATTERN_SCRIPT_OBJECTS;
+	if (habit->managed_bytes > habit->allocated_bytes / 2)
+		return HW_PATTERN_MANAGED_OBJECTS;
 	if (habit->resized_bytes > habit->allocated_bytes / 2 || climbs_by_copying(habit))
 		return HW_PATTERN_GROWING_BUFFER;
 	/* A thread is often preempted in the sampler, which makes such blocks look many. */
@@ -108,7 +108,7 @@ void hw_pattern_advise(char *advice, size_t size, enum hw_churn_pattern pattern,
 			"die together out of one region, and reset it after each request or batch.",
 			name, HW_COUNT(habit->mean_live_blocks));
 		break;
-	case HW_PATTERN_SCRIPT_OBJECTS:
+	case HW_PATTERN_MANAGED_OBJECTS:
 		snprintf(advice, size,
 			 "%s makes objects that are collected at once. Reuse objects and arrays "
 			 "from one call to the next, or keep numbers in typed arrays.",

@@ -2,9 +2,9 @@
 #pragma once
 #include "stats/churn/churn.h"
 
-/* What the line's sources come to, in a window. */
+/* What the line's buckets come to, in a window. */
 struct hw_habit {
-	double allocated_bytes, allocations, short_lived_bytes, resized_bytes, script_bytes;
+	double allocated_bytes, allocations, short_lived_bytes, resized_bytes, managed_bytes;
 	double fleeting_bytes; /* of the shortest lifetime */
 	double mean_live_blocks, threads;
 	double class_allocations[HW_CLASSES];

@@ -184,22 +184,22 @@ static bool is_illusion(const struct hw_sawtooth *sawtooth, const struct hw_prof
 {
 	const uint64_t *gauges = profile->end.gauges;
 	double periods = profile->end.seconds / sawtooth->period_seconds, noted = 0, lasting = 0;
-	double full = (double)gauges[HW_GAUGE_SCRIPT_MAJOR_COUNT],
-	       all = full + (double)gauges[HW_GAUGE_SCRIPT_MINOR_COUNT];
+	double full = (double)gauges[HW_GAUGE_MANAGED_MAJOR_COUNT],
+	       all = full + (double)gauges[HW_GAUGE_MANAGED_MINOR_COUNT];
 	unsigned least = hw_lifetime_of((int64_t)fmin(sawtooth->period_seconds / 2 * 1e9, 1e18));
 
 	if ((full > 0.6 * periods && full < 3 * periods) || fabs(all - periods) < 0.4 * periods)
 		return false;
-	for (size_t source = 0; source < profile->recording->source_count; source++) {
-		const struct hw_recorded_source *recorded = &profile->recording->sources[source];
+	for (size_t bucket = 0; bucket < profile->recording->bucket_count; bucket++) {
+		const struct hw_recorded_bucket *recorded = &profile->recording->buckets[bucket];
 
 		for (unsigned lifetime = 0; lifetime < HW_LIFETIMES; lifetime++) {
-			double bytes = (double)profile->end.lifetimes[source][lifetime];
+			double bytes = (double)profile->end.lifetimes[bucket][lifetime];
 
 			noted += bytes;
 			/* A buffer that realloc grows lives on in the next block. */
 			lasting += (lifetime >= least || recorded->resized) &&
-						   recorded->realm == HW_REALM_HEAP
+						   recorded->memory_kind == HW_MEMORY_HEAP
 					   ? bytes
 					   : 0;
 		}
@@ -210,7 +210,7 @@ static bool is_illusion(const struct hw_sawtooth *sawtooth, const struct hw_prof
 int hw_sawtooth_find(struct hw_sawtooth *sawtooth, const struct hw_profile *profile)
 {
 	bool focused = profile->attribution->focused;
-	size_t count = focused ? profile->point_count : profile->moment_count;
+	size_t count = focused ? profile->point_count : profile->snapshot_count;
 	double *seconds = calloc(2 * count, sizeof *seconds);
 
 	if (!seconds)
@@ -218,24 +218,25 @@ int hw_sawtooth_find(struct hw_sawtooth *sawtooth, const struct hw_profile *prof
 
 	double *bytes = seconds + count;
 	for (size_t i = 0; i < count; i++) {
-		const struct hw_moment *moment =
-			focused ? profile->points[i] : &profile->moments[i];
+		const struct hw_snapshot *snapshot =
+			focused ? profile->points[i] : &profile->snapshots[i];
 
 		/* With its rounding, the heap is jemalloc's own figure, free of sampling noise. */
-		seconds[i] = moment->seconds;
-		bytes[i] =
-			focused ? 0
-				: (double)(moment->ledger[HW_LIVE] + moment->ledger[HW_ROUNDING]) +
-					  moment->script_bytes;
-		for (size_t spot = 0; focused && spot < profile->spot_count; spot++)
-			bytes[i] += profile->spots[spot].series.bytes[i];
+		seconds[i] = snapshot->seconds;
+		bytes[i] = focused ? 0
+				   : (double)(snapshot->ledger[HW_LIVE] +
+					      snapshot->ledger[HW_ROUNDING]) +
+					     snapshot->managed_bytes;
+		for (size_t call_site = 0; focused && call_site < profile->call_site_count;
+		     call_site++)
+			bytes[i] += profile->call_sites[call_site].series.bytes[i];
 	}
 
 	int error = hw_sawtooth_in(sawtooth, seconds, bytes, count);
 	/* jemalloc counts a buffer twice while realloc copies it. The samples count it once. */
 	if (!error && !focused && sawtooth->drops == 0) {
 		for (size_t i = 0; i < count; i++)
-			bytes[i] = profile->moments[i].grown_buffer_bytes;
+			bytes[i] = profile->snapshots[i].grown_buffer_bytes;
 		error = hw_sawtooth_in(sawtooth, seconds, bytes, count);
 	}
 	if (sawtooth->drops > 0 && is_illusion(sawtooth, profile))

@@ -32,15 +32,15 @@ const char *hw_measure_name(unsigned measure)
 /* The most RSS so far, at each point. */
 static void peak_series(const struct hw_profile *profile, struct hw_series *series)
 {
-	const struct hw_moment *first = profile->moments, *moment = first;
-	double older_mark = first->snapshot ? first->peak_rss_bytes : 0, peak = 0;
+	const struct hw_snapshot *first = profile->snapshots, *snapshot = first;
+	double older_mark = first->number ? first->peak_rss_bytes : 0, peak = 0;
 
 	hw_profile_series(profile, series);
 	for (size_t point = 0; point < series->count; point++) {
-		for (; moment <= profile->points[point]; moment++)
-			peak = fmax(fmax(peak, (double)moment->rss_bytes),
-				    moment->peak_rss_bytes > older_mark ? moment->peak_rss_bytes
-									: 0);
+		for (; snapshot <= profile->points[point]; snapshot++)
+			peak = fmax(fmax(peak, (double)snapshot->rss_bytes),
+				    snapshot->peak_rss_bytes > older_mark ? snapshot->peak_rss_bytes
+									  : 0);
 		series->bytes[point] = peak;
 	}
 }
@@ -54,7 +54,7 @@ static struct hw_change compare_peaks(const struct hw_pace *pace, const struct h
 		const struct hw_profile *profile = pace->sides[side].profile;
 
 		peak_series(profile, &series[side]);
-		dirty_bytes = fmin(dirty_bytes, (double)profile->peak_moment->ledger[HW_DIRTY]);
+		dirty_bytes = fmin(dirty_bytes, (double)profile->peak_snapshot->ledger[HW_DIRTY]);
 	}
 	/* How many dirty pages a peak carries depends on when they were last purged. */
 	struct hw_change peak = hw_level_compare(

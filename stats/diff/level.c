@@ -209,7 +209,7 @@ struct hw_change hw_level_compare_terms(const struct hw_pace *pace, unsigned ter
 				      term_leeways[term].bytes + term_leeways[term].share * lesser);
 	}
 	if (terms & 1u << HW_OTHER_ANONYMOUS &&
-	    hw_profile_last(pace->sides[HW_BEFORE].profile)->script_bytes > 0)
+	    hw_profile_last(pace->sides[HW_BEFORE].profile)->managed_bytes > 0)
 		leeway.bytes += SCRIPT_HEAP_SHARE * fmin((double)before[HW_OTHER_ANONYMOUS],
 							 (double)after[HW_OTHER_ANONYMOUS]);
 	for (enum hw_side side = 0; side < HW_SIDES; side++)

@@ -17,7 +17,7 @@
 #define LEAST_COUNTER_STEPS 4
 #define BRIEF_SECONDS 1.0
 
-static const struct hw_moment *warm_of(const struct hw_profile *profile)
+static const struct hw_snapshot *warm_of(const struct hw_profile *profile)
 {
 	return profile->points[profile->warm_point];
 }
@@ -52,16 +52,16 @@ static bool leaks_by_the_clock(const struct hw_verdict *verdict)
 /* Leaves out a wait at the end, in which nothing was allocated and nothing more touched. */
 static double active_seconds_of(const struct hw_profile *profile)
 {
-	const struct hw_moment *warm = warm_of(profile), *last = hw_profile_last(profile);
+	const struct hw_snapshot *warm = warm_of(profile), *last = hw_profile_last(profile);
 	double allocations = last->flow.allocations - warm->flow.allocations;
 	double rise = fmax((double)(last->rss_bytes - warm->rss_bytes), 0);
 
 	for (size_t point = profile->warm_point + 1; point < profile->point_count; point++) {
-		const struct hw_moment *moment = profile->points[point];
+		const struct hw_snapshot *snapshot = profile->points[point];
 
-		if (last->flow.allocations - moment->flow.allocations <= 0.005 * allocations &&
-		    (double)(last->rss_bytes - moment->rss_bytes) <= 0.005 * rise)
-			return moment->seconds;
+		if (last->flow.allocations - snapshot->flow.allocations <= 0.005 * allocations &&
+		    (double)(last->rss_bytes - snapshot->rss_bytes) <= 0.005 * rise)
+			return snapshot->seconds;
 	}
 	return last->seconds;
 }
@@ -71,8 +71,9 @@ static double operations_of(const struct hw_profile *profile)
 {
 	double operations = hw_profile_last(profile)->operations;
 
-	return operations > 0 ? operations
-			      : profile->timeline->moments[profile->timeline->count - 1].operations;
+	return operations > 0
+		       ? operations
+		       : profile->timeline->snapshots[profile->timeline->count - 1].operations;
 }
 
 /* Frees stand for the load where most blocks are freed. Unlike allocations, a leak adds none. */
@@ -96,7 +97,7 @@ static bool ran_to_exit(const struct hw_profile *profile)
 	const struct hw_timeline *timeline = profile->timeline;
 
 	return profile->recording->ending == HW_ENDED_EXIT &&
-	       timeline->moments[timeline->count - 1].snapshot + 1 ==
+	       timeline->snapshots[timeline->count - 1].number + 1 ==
 		       profile->recording->snapshot_count;
 }
 
@@ -108,7 +109,7 @@ static bool allocated_alike(const struct hw_profile *before, const struct hw_pro
 
 static bool did_same_work(const struct hw_profile *before, const struct hw_profile *after)
 {
-	const struct hw_moment *one = hw_profile_last(before), *other = hw_profile_last(after);
+	const struct hw_snapshot *one = hw_profile_last(before), *other = hw_profile_last(after);
 	double length_gap = gap_between(one->seconds, other->seconds);
 
 	if (!ran_to_exit(before) || !ran_to_exit(after))
@@ -165,13 +166,13 @@ static void measure_progress(struct hw_pace_side *side, enum hw_basis basis, dou
 
 	side->progress_per_second = whole / fmax(side->active_seconds, 1e-6);
 	for (size_t point = 0; point < profile->point_count; point++) {
-		const struct hw_moment *moment = profile->points[point];
+		const struct hw_snapshot *snapshot = profile->points[point];
 
 		side->progress[point] = fmin(seconds[point] * side->progress_per_second, whole);
 		if (counted)
-			side->progress[point] = moment->operations;
+			side->progress[point] = snapshot->operations;
 		else if (by_allocations)
-			side->progress[point] = (moment->flow.allocations + 1) /
+			side->progress[point] = (snapshot->flow.allocations + 1) /
 						(hw_profile_last(profile)->flow.allocations + 1);
 		active += seconds[point] <= side->active_seconds;
 	}
@@ -268,7 +269,7 @@ struct hw_change hw_pace_compare_totals(const struct hw_pace *pace,
 
 		change.measured[side] = total->bytes[total->count - 1];
 		change.fair[side] = hw_pace_value_at(total, run->equal_seconds);
-		if (run->profile->moments->snapshot == 0)
+		if (run->profile->snapshots->number == 0)
 			continue;
 		/* Windows that begin later may share no stretch of work, so their rates count. */
 		change.measured[side] -= total->bytes[0];

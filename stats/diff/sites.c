@@ -16,7 +16,7 @@
 /* What a run knows of its sites besides their sums. */
 struct index {
 	const struct hw_profile *profile;
-	uint32_t site_of_series[HW_MAX_SPOT_SERIES];
+	uint32_t site_of_series[HW_MAX_CALL_SITE_SERIES];
 	struct details {
 		double pinned_variance;
 		bool has_series;
@@ -36,29 +36,30 @@ static uint32_t id_of(const struct hw_profile *profile, const struct hw_site *si
 static int build_index(struct index *index, const struct hw_profile *profile)
 {
 	const struct hw_attribution *attribution = profile->attribution;
-	uint32_t *site_of_spot = calloc(attribution->spot_count + 1, sizeof *site_of_spot);
+	uint32_t *site_of_call_site =
+		calloc(attribution->call_site_count + 1, sizeof *site_of_call_site);
 
 	index->profile = profile;
 	index->details = calloc(attribution->site_count + 1, sizeof *index->details);
-	if (!site_of_spot || !index->details) {
-		free(site_of_spot);
+	if (!site_of_call_site || !index->details) {
+		free(site_of_call_site);
 		return -ENOMEM;
 	}
 	for (size_t stack = 0; stack < profile->recording->stack_count; stack++)
-		if (attribution->spot_of_stack[stack] != HW_NOWHERE)
-			site_of_spot[attribution->spot_of_stack[stack]] =
+		if (attribution->call_site_of_stack[stack] != HW_NOWHERE)
+			site_of_call_site[attribution->call_site_of_stack[stack]] =
 				attribution->site_of_stack[stack];
-	for (size_t i = 0; i < profile->spot_count; i++) {
-		index->site_of_series[i] = site_of_spot[profile->spots[i].spot];
+	for (size_t i = 0; i < profile->call_site_count; i++) {
+		index->site_of_series[i] = site_of_call_site[profile->call_sites[i].call_site];
 		index->details[index->site_of_series[i]].has_series = true;
 	}
-	for (size_t i = 0; i < profile->source_count; i++) {
-		uint32_t source = profile->sources_in_order[i];
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		uint32_t bucket = profile->buckets_in_order[i];
 
-		index->details[hw_profile_site_of(profile, source)].pinned_variance +=
-			profile->sources[source].pinned_variance;
+		index->details[hw_profile_site_of(profile, bucket)].pinned_variance +=
+			profile->buckets[bucket].pinned_variance;
 	}
-	free(site_of_spot);
+	free(site_of_call_site);
 	return 0;
 }
 
@@ -67,16 +68,16 @@ static bool has_series(const struct index *index, const struct hw_site *site)
 	return site && index->details[id_of(index->profile, site)].has_series;
 }
 
-/* Its spots that are too small to have a series count as level. */
+/* Its call sites that are too small to have a series count as level. */
 static void site_series(const struct index *index, const struct hw_site *site,
 			struct hw_series *series)
 {
 	const struct hw_profile *profile = index->profile;
 
 	hw_profile_series(profile, series);
-	for (size_t i = 0; has_series(index, site) && i < profile->spot_count; i++)
+	for (size_t i = 0; has_series(index, site) && i < profile->call_site_count; i++)
 		if (index->site_of_series[i] == id_of(profile, site))
-			hw_series_add(series, &profile->spots[i].series, 1);
+			hw_series_add(series, &profile->call_sites[i].series, 1);
 
 	double rest = site ? site->live_bytes - series->bytes[series->count - 1] : 0;
 	for (size_t point = 0; point < series->count; point++)

@@ -9,7 +9,7 @@ struct agreement {
 	const struct hw_diff_run *run, *other;
 	const struct hw_call *wrappers[MOST_WRAPPERS]; /* of the other run */
 	size_t count;
-	struct hw_call **copies; /* by frame, with their natures changed */
+	struct hw_call **copies; /* by frame, with their wrapper hints changed */
 	bool out_of_memory;
 };
 
@@ -38,7 +38,7 @@ static void collect_wrappers(struct agreement *agreement, size_t index)
 		for (const struct hw_call *call = calls; call < calls + count; call++) {
 			if (call == other->profile->attribution->call_of_stack[index])
 				return;
-			if (call->nature != HW_NATURE_WRAPPER)
+			if (call->wrapper_hint != HW_HINT_WRAPPER)
 				note_wrapper(agreement, call);
 		}
 	}
@@ -82,7 +82,7 @@ static size_t calls_of(void *context, uint32_t frame, const struct hw_call **cal
 		for (size_t i = 0; i < count; i++) {
 			(*copies)[i] = (*calls)[i];
 			if (is_others_wrapper(agreement, &(*calls)[i]))
-				(*copies)[i].nature = HW_NATURE_WRAPPER;
+				(*copies)[i].wrapper_hint = HW_HINT_WRAPPER;
 		}
 	agreement->out_of_memory |= !*copies;
 	*calls = *copies ?: *calls;
@@ -157,7 +157,7 @@ int hw_agreed_profile_build(struct hw_agreed_profile **agreed, const struct hw_d
 		return -ENOMEM;
 	return attribute_again(&agreement, &(*agreed)->attribution)
 		       ?: hw_profile_build(&(*agreed)->profile, own->recording, own->timeline,
-					   own->moment_count, &(*agreed)->attribution);
+					   own->snapshot_count, &(*agreed)->attribution);
 }
 
 void hw_agreed_profile_free(struct hw_agreed_profile *agreed)

@@ -59,10 +59,10 @@ static void share_out_growth(struct hw_reading *reading, const struct hw_call **
 	}
 }
 
-static double weigh_held(const struct hw_profile *profile, size_t source, const void *context)
+static double weigh_held(const struct hw_profile *profile, size_t bucket, const void *context)
 {
 	(void)context;
-	return profile->sources[source].live_bytes + profile->sources[source].pinned_bytes;
+	return profile->buckets[bucket].live_bytes + profile->buckets[bucket].pinned_bytes;
 }
 
 static void share_out_size(struct hw_reading *reading, const struct hw_call **calls,
@@ -112,7 +112,7 @@ int hw_reading_date_pss(struct hw_reading *reading, const struct hw_profile *pro
 	struct hw_replay replay;
 	int error = hw_replay_begin(&replay, profile->recording);
 
-	for (size_t i = 0; !error && i <= hw_profile_last(profile)->snapshot; i++) {
+	for (size_t i = 0; !error && i <= hw_profile_last(profile)->number; i++) {
 		uint64_t before = replay.gauges[HW_GAUGE_PSS];
 
 		hw_replay_next(&replay);

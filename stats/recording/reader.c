@@ -110,21 +110,23 @@ static int read_stack(struct hw_recording *recording, struct hw_cursor *payload)
 	return payload->bad ? -EBADMSG : APPEND(recording->stacks, recording->stack_count, stack);
 }
 
-static int read_source(struct hw_recording *recording, struct hw_cursor *payload)
+static int read_bucket(struct hw_recording *recording, struct hw_cursor *payload)
 {
 	uint64_t stack = hw_cursor_number(payload);
 	uint64_t size_class = hw_cursor_number(payload);
 	uint64_t label = added_number(payload);
-	uint64_t realm = added_number(payload);
-	struct hw_recorded_source source = {
-		(uint32_t)stack, realm == HW_REALM_HEAP ? (uint32_t)size_class : 0, (uint16_t)label,
-		(uint8_t)(realm < HW_REALMS ? realm : HW_REALMS), added_number(payload)
+	uint64_t memory_kind = added_number(payload);
+	struct hw_recorded_bucket bucket = {
+		(uint32_t)stack, memory_kind == HW_MEMORY_HEAP ? (uint32_t)size_class : 0,
+		(uint16_t)label,
+		(uint8_t)(memory_kind < HW_MEMORY_KINDS ? memory_kind : HW_MEMORY_KINDS),
+		added_number(payload)
 	};
 
 	if (payload->bad || stack >= recording->stack_count || size_class >= HW_CLASSES ||
 	    label > recording->label_count)
 		return -EBADMSG;
-	return APPEND(recording->sources, recording->source_count, source);
+	return APPEND(recording->buckets, recording->bucket_count, bucket);
 }
 
 /* Leaves NULL for an empty text. */
@@ -140,10 +142,11 @@ static int read_name(struct hw_recording *recording, struct hw_cursor *payload)
 {
 	uint64_t index = hw_cursor_number(payload);
 	uint64_t place = hw_cursor_number(payload);
-	uint64_t nature = hw_cursor_number(payload);
+	uint64_t wrapper_hint = hw_cursor_number(payload);
 	struct hw_frame_name blank = { .line = (uint32_t)hw_cursor_number(payload) & INT32_MAX,
-				       .nature = nature <= HW_NATURE_USER ? (enum hw_nature)nature
-									  : HW_NATURE_UNKNOWN };
+				       .wrapper_hint = wrapper_hint <= HW_HINT_USER
+							       ? (enum hw_wrapper_hint)wrapper_hint
+							       : HW_HINT_UNKNOWN };
 
 	if (payload->bad || index >= recording->frame_count || place >= HW_MAX_INLINED)
 		return -EBADMSG;
@@ -220,8 +223,8 @@ static int read_record(struct hw_recording *recording, struct hw_record *record)
 		return read_frame(recording, payload);
 	case HW_RECORD_STACK:
 		return read_stack(recording, payload);
-	case HW_RECORD_SOURCE:
-		return read_source(recording, payload);
+	case HW_RECORD_BUCKET:
+		return read_bucket(recording, payload);
 	case HW_RECORD_ROWS:
 		read_constants(recording, payload);
 		return 0;
@@ -248,7 +251,7 @@ static int check_counts(struct hw_recording *recording)
 		recording->exceeded = "16,384 modules";
 	if (recording->frame_count > HW_MAX_DEFINITIONS ||
 	    recording->stack_count > HW_MAX_DEFINITIONS ||
-	    recording->source_count > HW_MAX_DEFINITIONS)
+	    recording->bucket_count > HW_MAX_DEFINITIONS)
 		recording->exceeded = "4,194,304 frames, stacks or sources";
 	if (recording->snapshot_count > HW_MAX_SNAPSHOTS)
 		recording->exceeded = "4,194,304 snapshots";
@@ -311,6 +314,6 @@ void hw_recording_free(struct hw_recording *recording)
 	free(recording->frames);
 	free(recording->stacks);
 	free(recording->stack_frames);
-	free(recording->sources);
+	free(recording->buckets);
 	free(recording->snapshot_seconds);
 }

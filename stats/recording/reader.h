@@ -5,8 +5,8 @@
  * successful hw_recording_parse every index in the definitions is in range.
  */
 #pragma once
-#include "stats/recording/encoder.h"
-#include "stats/recording/ledger.h"
+#include "stats/format/encoder.h"
+#include "stats/format/ledger.h"
 
 struct hw_recorded_frame {
 	uint64_t address;
@@ -22,10 +22,10 @@ struct hw_recorded_stack {
 	bool truncated;
 };
 
-struct hw_recorded_source {
+struct hw_recorded_bucket {
 	uint32_t stack, size_class;
 	uint16_t label; /* 0 for none */
-	uint8_t realm;
+	uint8_t memory_kind;
 	bool resized; /* realloc made its blocks out of others */
 };
 
@@ -57,8 +57,8 @@ struct hw_recording {
 	struct hw_recorded_frame *frames;
 	struct hw_recorded_stack *stacks;
 	uint32_t *stack_frames;
-	struct hw_recorded_source *sources;
-	size_t tag_count, module_count, frame_count, stack_count, stack_frame_count, source_count;
+	struct hw_recorded_bucket *buckets;
+	size_t tag_count, module_count, frame_count, stack_count, stack_frame_count, bucket_count;
 	double *snapshot_seconds;
 	size_t snapshot_count;
 	struct hw_frame_name *names;
@@ -100,16 +100,16 @@ struct hw_replay {
 	uint32_t *survey_of_row, survey_count;
 	double survey_seconds;
 
-	/* Optional. Called just before a source's counts are replaced. */
-	void (*on_counts)(void *context, size_t source, const uint64_t *old, const uint64_t *new);
+	/* Optional. Called just before a bucket's counts are replaced. */
+	void (*on_counts)(void *context, size_t bucket, const uint64_t *old, const uint64_t *new);
 	void *context;
 };
 
 int hw_replay_begin(struct hw_replay *replay, const struct hw_recording *recording);
 /* Moves to the next snapshot. Call it at most snapshot_count times. */
 void hw_replay_next(struct hw_replay *replay);
-/* A source's row in the latest survey; zeros if it has none. */
-const uint64_t *hw_replay_survey(const struct hw_replay *replay, size_t source);
+/* A bucket's row in the latest survey; zeros if it has none. */
+const uint64_t *hw_replay_survey(const struct hw_replay *replay, size_t bucket);
 void hw_replay_free(struct hw_replay *replay);
 
 /* What the ledger is worked out from, for the length of the statement. */

@@ -9,10 +9,10 @@ int hw_replay_begin(struct hw_replay *replay, const struct hw_recording *recordi
 		.recording = recording,
 		.input = { recording->bytes + HW_FILE_HEADER_BYTES,
 			   recording->bytes + recording->whole_bytes, false },
-		.counts = calloc(recording->source_count + 1, sizeof *replay->counts),
-		.survey = calloc(recording->source_count + 1, sizeof *replay->survey),
-		.lifetimes = calloc(recording->source_count + 1, sizeof *replay->lifetimes),
-		.survey_of_row = calloc(recording->source_count + 1, sizeof *replay->survey_of_row),
+		.counts = calloc(recording->bucket_count + 1, sizeof *replay->counts),
+		.survey = calloc(recording->bucket_count + 1, sizeof *replay->survey),
+		.lifetimes = calloc(recording->bucket_count + 1, sizeof *replay->lifetimes),
+		.survey_of_row = calloc(recording->bucket_count + 1, sizeof *replay->survey_of_row),
 	};
 	return replay->counts && replay->survey && replay->lifetimes && replay->survey_of_row
 		       ? 0
@@ -31,11 +31,11 @@ static void apply_rows(struct hw_replay *replay, struct hw_cursor *payload)
 {
 	uint64_t table = hw_cursor_number(payload);
 	uint64_t columns = hw_cursor_number(payload);
-	size_t sources = replay->recording->source_count;
+	size_t buckets = replay->recording->bucket_count;
 	struct hw_row row;
 
 	while (hw_cursor_row(payload, columns, &row)) {
-		if (table == HW_TABLE_COUNTS && row.id < sources) {
+		if (table == HW_TABLE_COUNTS && row.id < buckets) {
 			if (replay->on_counts)
 				replay->on_counts(replay->context, row.id, replay->counts[row.id],
 						  row.values);
@@ -44,10 +44,10 @@ static void apply_rows(struct hw_replay *replay, struct hw_cursor *payload)
 			replay->gauges[row.id] = row.values[0];
 		} else if (table == HW_TABLE_BINS && row.id < HW_CLASSES) {
 			memcpy(replay->bins[row.id], row.values, sizeof *replay->bins);
-		} else if (table == HW_TABLE_SURVEY && row.id < sources) {
+		} else if (table == HW_TABLE_SURVEY && row.id < buckets) {
 			memcpy(replay->survey[row.id], row.values, sizeof *replay->survey);
 			replay->survey_of_row[row.id] = replay->survey_count;
-		} else if (table == HW_TABLE_LIFETIMES && row.id < sources) {
+		} else if (table == HW_TABLE_LIFETIMES && row.id < buckets) {
 			memcpy(replay->lifetimes[row.id], row.values, sizeof *replay->lifetimes);
 		} else if (table == HW_TABLE_COHORTS && row.id < HW_COHORTS) {
 			memcpy(replay->cohorts[row.id], row.values, sizeof *replay->cohorts);
@@ -73,10 +73,10 @@ void hw_replay_next(struct hw_replay *replay)
 		replay->survey_seconds = replay->seconds;
 }
 
-const uint64_t *hw_replay_survey(const struct hw_replay *replay, size_t source)
+const uint64_t *hw_replay_survey(const struct hw_replay *replay, size_t bucket)
 {
 	static const uint64_t none[HW_SURVEY_COLUMNS];
 
-	return replay->survey_of_row[source] == replay->survey_count ? replay->survey[source]
+	return replay->survey_of_row[bucket] == replay->survey_count ? replay->survey[bucket]
 								     : none;
 }

@@ -34,15 +34,15 @@ struct builder {
 
 static void weigh_stacks(const struct hw_profile *profile, struct walker *walkers)
 {
-	for (size_t i = 0; i < profile->source_count; i++) {
-		uint32_t id = profile->sources_in_order[i];
-		const struct hw_source_profile *source = &profile->sources[id];
-		double *bytes = walkers[profile->recording->sources[id].stack].bytes;
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		uint32_t id = profile->buckets_in_order[i];
+		const struct hw_bucket_profile *bucket = &profile->buckets[id];
+		double *bytes = walkers[profile->recording->buckets[id].stack].bytes;
 
-		bytes[HW_FLAME_LIVE] += source->live_bytes;
-		bytes[HW_FLAME_GROWTH] += source->live_bytes - source->warm_bytes;
-		bytes[HW_FLAME_PINNED] += source->pinned_bytes;
-		bytes[HW_FLAME_ALLOCATED] += source->allocated_bytes;
+		bytes[HW_FLAME_LIVE] += bucket->live_bytes;
+		bytes[HW_FLAME_GROWTH] += bucket->live_bytes - bucket->warm_bytes;
+		bytes[HW_FLAME_PINNED] += bucket->pinned_bytes;
+		bytes[HW_FLAME_ALLOCATED] += bucket->allocated_bytes;
 	}
 }
 

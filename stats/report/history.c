@@ -15,9 +15,9 @@ const char *const hw_track_names[HW_TRACKS] = {
 	[HW_TRACK_CONTAINER_BYTES] = "container_bytes",
 	[HW_TRACK_OOM_KILLS] = "oom_kills",
 	[HW_TRACK_SURVIVING_BYTES] = "surviving_bytes",
-	[HW_TRACK_SCRIPT_RESIDENT_BYTES] = "script_resident_bytes",
-	[HW_TRACK_SCRIPT_USED_BYTES] = "script_used_bytes",
-	[HW_TRACK_SCRIPT_RETAINED_BYTES] = "script_retained_bytes",
+	[HW_TRACK_MANAGED_RESIDENT_BYTES] = "script_resident_bytes",
+	[HW_TRACK_MANAGED_USED_BYTES] = "script_used_bytes",
+	[HW_TRACK_MANAGED_RETAINED_BYTES] = "script_retained_bytes",
 	[HW_TRACK_LOOP_DELAY_SECONDS] = "loop_delay_seconds",
 	[HW_TRACK_ALLOCATED_BYTES_PER_SECOND] = "allocated_bytes_per_second",
 	[HW_TRACK_OPERATIONS_PER_SECOND] = "operations_per_second",
@@ -33,61 +33,61 @@ struct builder {
 	double rss_at_cgroup_reading;
 };
 
-static void choose_moments(struct hw_history *history, const struct hw_profile *profile)
+static void choose_snapshots(struct hw_history *history, const struct hw_profile *profile)
 {
-	const struct hw_moment *first = profile->moments, *last = hw_profile_last(profile),
-			       *moment = first + 1;
+	const struct hw_snapshot *first = profile->snapshots, *last = hw_profile_last(profile),
+				 *snapshot = first + 1;
 	double step = (last->seconds - first->seconds) / (int)STRETCHES;
 
-	history->moments[history->count++] = first;
-	for (; profile->moment_count <= HW_HISTORY_POINTS && moment < last; moment++)
-		history->moments[history->count++] = moment;
-	for (int stretch = 1; moment < last; stretch++) {
+	history->snapshots[history->count++] = first;
+	for (; profile->snapshot_count <= HW_HISTORY_POINTS && snapshot < last; snapshot++)
+		history->snapshots[history->count++] = snapshot;
+	for (int stretch = 1; snapshot < last; stretch++) {
 		double until = stretch < STRETCHES ? first->seconds + stretch * step : INFINITY;
-		const struct hw_moment *least = moment, *most = moment;
+		const struct hw_snapshot *least = snapshot, *most = snapshot;
 
-		if (moment->seconds > until)
+		if (snapshot->seconds > until)
 			continue;
-		for (; moment < last && !(moment->seconds > until); moment++) {
-			least = moment->rss_bytes < least->rss_bytes ? moment : least;
-			most = moment->rss_bytes >= most->rss_bytes ? moment : most;
+		for (; snapshot < last && !(snapshot->seconds > until); snapshot++) {
+			least = snapshot->rss_bytes < least->rss_bytes ? snapshot : least;
+			most = snapshot->rss_bytes >= most->rss_bytes ? snapshot : most;
 		}
-		history->moments[history->count++] = least < most ? least : most;
+		history->snapshots[history->count++] = least < most ? least : most;
 		if (least != most)
-			history->moments[history->count++] = least < most ? most : least;
+			history->snapshots[history->count++] = least < most ? most : least;
 	}
 	if (last > first)
-		history->moments[history->count++] = last;
+		history->snapshots[history->count++] = last;
 }
 
-static double sum_terms(const struct hw_moment *moment, enum hw_term first, enum hw_term last)
+static double sum_terms(const struct hw_snapshot *snapshot, enum hw_term first, enum hw_term last)
 {
 	double bytes = 0;
 
 	for (enum hw_term term = first; term <= last; term++)
-		bytes += (double)moment->ledger[term];
+		bytes += (double)snapshot->ledger[term];
 	return bytes;
 }
 
 static void take_gauges(const struct builder *builder, size_t point)
 {
-	const struct hw_moment *moment = builder->history->moments[point];
+	const struct hw_snapshot *snapshot = builder->history->snapshots[point];
 	const uint64_t *gauges = builder->replay.gauges;
 	hw_curve *tracks = builder->history->tracks;
 	/* The cgroup is read less often than RSS is, so it is brought up to date by RSS. */
-	double usage = fmax((double)gauges[HW_GAUGE_CGROUP_USAGE] + (double)moment->rss_bytes -
+	double usage = fmax((double)gauges[HW_GAUGE_CGROUP_USAGE] + (double)snapshot->rss_bytes -
 				    builder->rss_at_cgroup_reading,
 			    0);
 	bool contained = gauges[HW_GAUGE_CGROUP_USAGE] > 0;
 
-	tracks[HW_TRACK_HEAP_BYTES][point] = sum_terms(moment, HW_LIVE, HW_HUGE_PAGES);
-	tracks[HW_TRACK_NON_HEAP_BYTES][point] = sum_terms(moment, HW_STACKS, HW_FILES);
+	tracks[HW_TRACK_HEAP_BYTES][point] = sum_terms(snapshot, HW_LIVE, HW_HUGE_PAGES);
+	tracks[HW_TRACK_NON_HEAP_BYTES][point] = sum_terms(snapshot, HW_STACKS, HW_FILES);
 	tracks[HW_TRACK_VIRTUAL_BYTES][point] = (double)gauges[HW_GAUGE_VIRTUAL] ?: NAN;
 	tracks[HW_TRACK_CONTAINER_BYTES][point] = contained ? usage : NAN;
 	tracks[HW_TRACK_OOM_KILLS][point] =
 		contained ? (double)gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] : NAN;
 	tracks[HW_TRACK_OPERATIONS_PER_SECOND][point] =
-		hw_profile_last(builder->profile)->operations > 0 ? moment->operations : NAN;
+		hw_profile_last(builder->profile)->operations > 0 ? snapshot->operations : NAN;
 }
 
 static void take_script_gauges(const struct builder *builder, size_t point)
@@ -99,18 +99,18 @@ static void take_script_gauges(const struct builder *builder, size_t point)
 		double unit;
 		bool may_be_zero; /* otherwise zero is what stands there until the first reading */
 	} readings[] = {
-		{ HW_TRACK_SCRIPT_RESIDENT_BYTES, HW_GAUGE_SCRIPT_RESIDENT, 1, false },
-		{ HW_TRACK_SCRIPT_USED_BYTES, HW_GAUGE_SCRIPT_USED, 1, false },
-		{ HW_TRACK_SCRIPT_RETAINED_BYTES, HW_GAUGE_SCRIPT_RETAINED, 1, false },
-		{ HW_TRACK_LOOP_DELAY_SECONDS, HW_GAUGE_SCRIPT_MEAN_DELAY_US, 1e-6, true },
-		{ HW_TRACK_MINOR_PAUSE_SHARE, HW_GAUGE_SCRIPT_MINOR_PAUSE_US, 1e-6, true },
-		{ HW_TRACK_MAJOR_PAUSE_SHARE, HW_GAUGE_SCRIPT_MAJOR_PAUSE_US, 1e-6, true },
+		{ HW_TRACK_MANAGED_RESIDENT_BYTES, HW_GAUGE_MANAGED_RESIDENT, 1, false },
+		{ HW_TRACK_MANAGED_USED_BYTES, HW_GAUGE_MANAGED_USED, 1, false },
+		{ HW_TRACK_MANAGED_RETAINED_BYTES, HW_GAUGE_MANAGED_RETAINED, 1, false },
+		{ HW_TRACK_LOOP_DELAY_SECONDS, HW_GAUGE_MANAGED_MEAN_DELAY_US, 1e-6, true },
+		{ HW_TRACK_MINOR_PAUSE_SHARE, HW_GAUGE_MANAGED_MINOR_PAUSE_US, 1e-6, true },
+		{ HW_TRACK_MAJOR_PAUSE_SHARE, HW_GAUGE_MANAGED_MAJOR_PAUSE_US, 1e-6, true },
 	};
 
 	for (size_t i = 0; i < sizeof readings / sizeof *readings; i++) {
 		uint64_t value = gauges[readings[i].gauge];
 		bool known =
-			value > 0 || (readings[i].may_be_zero && gauges[HW_GAUGE_SCRIPT_USED] > 0);
+			value > 0 || (readings[i].may_be_zero && gauges[HW_GAUGE_MANAGED_USED] > 0);
 
 		builder->history->tracks[readings[i].track][point] =
 			known ? (double)value * readings[i].unit : NAN;
@@ -130,23 +130,23 @@ static void take_classes(const struct builder *builder, size_t point)
 	}
 }
 
-static void take_sources(const struct builder *builder, size_t point)
+static void take_buckets(const struct builder *builder, size_t point)
 {
 	const struct hw_profile *profile = builder->profile;
 	struct hw_calibration calibration;
 	double allocated_bytes = 0;
 
 	hw_calibrate(&calibration, &builder->replay);
-	for (size_t i = 0; i < profile->source_count; i++) {
-		uint32_t source = profile->sources_in_order[i],
-			 curve = builder->curve_of_site[hw_profile_site_of(profile, source)];
-		const uint64_t *counts = builder->replay.counts[source];
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		uint32_t bucket = profile->buckets_in_order[i],
+			 curve = builder->curve_of_site[hw_profile_site_of(profile, bucket)];
+		const uint64_t *counts = builder->replay.counts[bucket];
 
 		allocated_bytes +=
 			(double)counts[HW_COUNT_LIVE_BYTES] + (double)counts[HW_COUNT_FREED_BYTES];
 		if (curve)
 			builder->history->site_live_bytes[curve - 1][point] += hw_calibrated_bytes(
-				&calibration, profile->recording->sources[source].size_class,
+				&calibration, profile->recording->buckets[bucket].size_class,
 				counts);
 	}
 	builder->history->tracks[HW_TRACK_ALLOCATED_BYTES_PER_SECOND][point] = allocated_bytes;
@@ -157,18 +157,18 @@ static void replay_window(struct builder *builder)
 	const struct hw_history *history = builder->history;
 	const uint64_t *gauges = builder->replay.gauges;
 
-	for (size_t snapshot = 0, point = 0; point < history->count; snapshot++) {
+	for (size_t number = 0, point = 0; point < history->count; number++) {
 		uint64_t usage = gauges[HW_GAUGE_CGROUP_USAGE];
 
 		hw_replay_next(&builder->replay);
 		if (gauges[HW_GAUGE_CGROUP_USAGE] != usage)
 			builder->rss_at_cgroup_reading = (double)hw_rss_of(gauges);
-		if (snapshot != history->moments[point]->snapshot)
+		if (number != history->snapshots[point]->number)
 			continue;
 		take_gauges(builder, point);
 		take_script_gauges(builder, point);
 		take_classes(builder, point);
-		take_sources(builder, point++);
+		take_buckets(builder, point++);
 	}
 }
 
@@ -193,16 +193,17 @@ static double survivors_born_by(const struct hw_replay *end, double seconds)
 /* From the end backwards, so that the totals that are still needed are still there. */
 static void turn_into_rate(const struct hw_history *history, double *totals)
 {
-	const struct hw_moment *const *moments = history->moments;
+	const struct hw_snapshot *const *snapshots = history->snapshots;
 	double span =
-		RATE_SPAN_SHARE * (moments[history->count - 1]->seconds - moments[0]->seconds);
+		RATE_SPAN_SHARE * (snapshots[history->count - 1]->seconds - snapshots[0]->seconds);
 
 	for (size_t point = history->count - 1; point > 0; point--) {
 		size_t earlier = point - 1;
 
-		while (earlier > 0 && moments[point]->seconds - moments[earlier]->seconds < span)
+		while (earlier > 0 &&
+		       snapshots[point]->seconds - snapshots[earlier]->seconds < span)
 			earlier--;
-		double seconds = moments[point]->seconds - moments[earlier]->seconds,
+		double seconds = snapshots[point]->seconds - snapshots[earlier]->seconds,
 		       change = totals[point] - totals[earlier];
 		totals[point] = seconds < span || seconds <= 0 ? NAN
 				: change < 0                   ? 0
@@ -229,11 +230,11 @@ int hw_history_build(struct hw_history *history, const struct hw_profile *profil
 		for (uint32_t i = 0; i < site_count; i++)
 			builder.curve_of_site[profile->attribution->site_of_stack[sites[i].stack]] =
 				i + 1;
-		choose_moments(history, profile);
+		choose_snapshots(history, profile);
 		replay_window(&builder);
 		for (size_t point = 0; point < history->count; point++)
 			history->tracks[HW_TRACK_SURVIVING_BYTES][point] = survivors_born_by(
-				&builder.replay, history->moments[point]->seconds);
+				&builder.replay, history->snapshots[point]->seconds);
 		for (enum hw_track track = HW_TRACK_FIRST_RATE; track < HW_TRACKS; track++)
 			turn_into_rate(history, history->tracks[track]);
 	}

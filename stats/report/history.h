@@ -1,4 +1,4 @@
-/* stats/report/history.h: a window's figures over time, at few enough moments to draw. */
+/* stats/report/history.h: a window's figures over time, at few enough snapshots to draw. */
 #pragma once
 #include "stats/sites.h"
 
@@ -13,9 +13,9 @@ enum hw_track {
 	HW_TRACK_OOM_KILLS,
 	HW_TRACK_SURVIVING_BYTES, /* of the blocks that are live at the end, those allocated by then
 				   */
-	HW_TRACK_SCRIPT_RESIDENT_BYTES,
-	HW_TRACK_SCRIPT_USED_BYTES,
-	HW_TRACK_SCRIPT_RETAINED_BYTES,
+	HW_TRACK_MANAGED_RESIDENT_BYTES,
+	HW_TRACK_MANAGED_USED_BYTES,
+	HW_TRACK_MANAGED_RETAINED_BYTES,
 	HW_TRACK_LOOP_DELAY_SECONDS,
 	/* The rest are totals at first, and are then turned into rates. */
 	HW_TRACK_FIRST_RATE,
@@ -35,7 +35,7 @@ struct hw_history {
 	size_t count;
 	/* The window's two ends, and the least and most RSS of each stretch of time between them.
 	 */
-	const struct hw_moment *moments[HW_HISTORY_POINTS];
+	const struct hw_snapshot *snapshots[HW_HISTORY_POINTS];
 	hw_curve tracks[HW_TRACKS];
 	hw_curve class_utilization[HW_CLASSES]; /* NAN while a class is not in use */
 	hw_curve *site_live_bytes;              /* for each site that was asked for */

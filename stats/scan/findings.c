@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 size_t hw_place_among(const struct hw_profile *profile, const struct hw_site *sites, size_t count,
-		      size_t source)
+		      size_t bucket)
 {
-	uint32_t site = hw_profile_site_of(profile, source);
+	uint32_t site = hw_profile_site_of(profile, bucket);
 	size_t place = 0;
 
 	while (place < count && profile->attribution->site_of_stack[sites[place].stack] != site)
@@ -16,7 +16,7 @@ size_t hw_place_among(const struct hw_profile *profile, const struct hw_site *si
 struct losses {
 	const struct hw_profile *profile;
 	struct hw_scan_findings *findings;
-	double *bytes; /* by source */
+	double *bytes; /* by bucket */
 };
 
 static void take_loss(void *context, const uint64_t *row)
@@ -27,10 +27,10 @@ static void take_loss(void *context, const uint64_t *row)
 	((struct losses *)context)->bytes[row[0]] += hw_unreached_bytes(fates);
 }
 
-static double weigh_loss(const struct hw_profile *profile, size_t source, const void *bytes)
+static double weigh_loss(const struct hw_profile *profile, size_t bucket, const void *bytes)
 {
 	(void)profile;
-	return ((const double *)bytes)[source];
+	return ((const double *)bytes)[bucket];
 }
 
 static void take_fates(void *context, const uint64_t *row)
@@ -48,7 +48,7 @@ void hw_scan_study(struct hw_scan_findings *findings, const struct hw_profile *p
 		   const struct hw_scan *scan)
 {
 	struct losses losses = { profile, findings,
-				 calloc(profile->recording->source_count + 1, sizeof(double)) };
+				 calloc(profile->recording->bucket_count + 1, sizeof(double)) };
 	struct hw_links *links = hw_links_read(profile, scan);
 
 	findings->known = true;
@@ -56,11 +56,11 @@ void hw_scan_study(struct hw_scan_findings *findings, const struct hw_profile *p
 	if (links)
 		hw_retainers_find(&findings->retainers, links, NULL, 0);
 	if (losses.bytes && scan->outcome == HW_SCAN_COMPLETE) {
-		hw_scan_visit(profile->recording, scan, HW_SCAN_SOURCES, take_loss, &losses);
+		hw_scan_visit(profile->recording, scan, HW_SCAN_BUCKETS, take_loss, &losses);
 		findings->lost_site_count = hw_sites_top(
 			profile, &(struct hw_ranking){ weigh_loss, losses.bytes, false },
 			findings->lost_sites, HW_LOST_SITES);
-		hw_scan_visit(profile->recording, scan, HW_SCAN_SOURCES, take_fates, &losses);
+		hw_scan_visit(profile->recording, scan, HW_SCAN_BUCKETS, take_fates, &losses);
 	}
 	free(losses.bytes);
 	free(links);

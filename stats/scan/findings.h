@@ -17,6 +17,6 @@ struct hw_scan_findings {
 /* `findings` is zeroed. */
 void hw_scan_study(struct hw_scan_findings *findings, const struct hw_profile *profile,
 		   const struct hw_scan *scan);
-/* Which of the sites a source belongs to; `count` if none. */
+/* Which of the sites a bucket belongs to; `count` if none. */
 size_t hw_place_among(const struct hw_profile *profile, const struct hw_site *sites, size_t count,
-		      size_t source);
+		      size_t bucket);

@@ -35,10 +35,10 @@ struct targets {
 	size_t count;
 };
 
-static const struct hw_runtime *runtime_of(const struct hw_recording *recording, size_t source,
+static const struct hw_runtime *runtime_of(const struct hw_recording *recording, size_t bucket,
 					   const struct hw_call *mapper)
 {
-	if (!mapper || recording->sources[source].realm != HW_REALM_ANONYMOUS)
+	if (!mapper || recording->buckets[bucket].memory_kind != HW_MEMORY_ANONYMOUS)
 		return NULL;
 
 	const struct hw_module_identity *module =
@@ -58,7 +58,7 @@ static void take_link(void *context, const uint64_t *row)
 		.call = to == HW_NOWHERE
 				? NULL
 				: attribution->call_of_stack
-					  [profile->recording->sources[row[HW_LINK_TO]].stack],
+					  [profile->recording->buckets[row[HW_LINK_TO]].stack],
 		.from = row[HW_LINK_FROM] ? hw_profile_site_of(profile, row[HW_LINK_FROM] - 1)
 					  : ROOT_ITSELF,
 		.to = to,
@@ -79,7 +79,7 @@ static void take_link(void *context, const uint64_t *row)
 	}
 	if (row[HW_LINK_MAPPER] && link.root == HW_ROOT_MAPPING) {
 		link.name = attribution->call_of_stack
-				    [profile->recording->sources[row[HW_LINK_MAPPER] - 1].stack];
+				    [profile->recording->buckets[row[HW_LINK_MAPPER] - 1].stack];
 		link.root_key |= link.name ? UINT64_C(1) << 32 | link.name->function_id : 0;
 		link.runtime = runtime_of(profile->recording, row[HW_LINK_MAPPER] - 1, link.name);
 	}

@@ -100,12 +100,12 @@ struct hw_scan *hw_scans_read(const struct hw_recording *recording, size_t *coun
 static bool is_in_range(const struct hw_recording *recording, enum hw_scan_part part,
 			const uint64_t *row)
 {
-	if (part == HW_SCAN_SOURCES)
-		return row[0] < recording->source_count;
+	if (part == HW_SCAN_BUCKETS)
+		return row[0] < recording->bucket_count;
 	return row[HW_LINK_ROOT] < HW_ROOTS && row[HW_LINK_VARIABLE] <= recording->frame_count &&
-	       row[HW_LINK_FROM] <= recording->source_count &&
-	       row[HW_LINK_MAPPER] <= recording->source_count &&
-	       row[HW_LINK_TO] < recording->source_count;
+	       row[HW_LINK_FROM] <= recording->bucket_count &&
+	       row[HW_LINK_MAPPER] <= recording->bucket_count &&
+	       row[HW_LINK_TO] < recording->bucket_count;
 }
 
 void hw_scan_visit(const struct hw_recording *recording, const struct hw_scan *scan,

@@ -1,7 +1,7 @@
 /* stats/scan/scans.h: the scans in a recording. Nothing in them is trusted. */
 #pragma once
+#include "stats/format/scan.h"
 #include "stats/recording/reader.h"
-#include "stats/recording/scan.h"
 
 struct hw_amount {
 	double bytes, blocks;

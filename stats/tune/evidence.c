@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-static double freed_page_bytes(const struct hw_moment *moment)
+static double freed_page_bytes(const struct hw_snapshot *snapshot)
 {
-	return (double)(moment->ledger[HW_DIRTY] + moment->ledger[HW_MUZZY]);
+	return (double)(snapshot->ledger[HW_DIRTY] + snapshot->ledger[HW_MUZZY]);
 }
 
 static double pad_bytes(const struct hw_profile *profile)
@@ -35,10 +35,10 @@ static double arenas_used(const struct hw_profile *profile)
 void hw_tune_evidence_gather(struct hw_tune_evidence *evidence, const struct hw_profile *profile,
 			     const struct hw_verdict *verdict, double teardown_seconds)
 {
-	const struct hw_moment *end = hw_profile_last(profile);
+	const struct hw_snapshot *end = hw_profile_last(profile);
 	const uint64_t *facts = profile->recording->facts;
 	double rss = (double)(end->rss_bytes - end->ledger[HW_PROFILER]);
-	double freed = fmax(freed_page_bytes(end), freed_page_bytes(profile->peak_moment ?: end));
+	double freed = fmax(freed_page_bytes(end), freed_page_bytes(profile->peak_snapshot ?: end));
 
 	if (facts[HW_FACT_BYPASSED]) {
 		*evidence = (struct hw_tune_evidence){

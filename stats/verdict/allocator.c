@@ -23,17 +23,17 @@ struct parts {
 	double pad_bytes; /* of the rounding */
 };
 
-static double in_slabs_and_blocks(const struct hw_moment *moment)
+static double in_slabs_and_blocks(const struct hw_snapshot *snapshot)
 {
-	return (double)(moment->ledger[HW_LIVE] + moment->ledger[HW_ROUNDING] +
-			moment->ledger[HW_SLAB_WASTE]);
+	return (double)(snapshot->ledger[HW_LIVE] + snapshot->ledger[HW_ROUNDING] +
+			snapshot->ledger[HW_SLAB_WASTE]);
 }
 
 /* How many bytes of pages the heap has let go of lately, and so may soon want again. */
 static double recently_released(const struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
-	const struct hw_moment *last = hw_profile_last(profile), *moment = last;
+	const struct hw_snapshot *last = hw_profile_last(profile), *snapshot = last;
 	double recent = fmax(0.15 * inquiry->seconds,
 			     inquiry->motion.falls > 1 ? 1.1 * inquiry->motion.period_seconds : 0);
 	double highest = in_slabs_and_blocks(last), lowest = highest;
@@ -43,10 +43,10 @@ static double recently_released(const struct hw_inquiry *inquiry)
 		recent = inquiry->seconds / 2;
 	/* jemalloc would have purged what is older, had the process not been idle. */
 	for (recent = fmin(recent, 20);
-	     moment > profile->moments &&
-	     (last - moment < 2 || last->seconds - moment->seconds < recent);) {
-		highest = fmax(highest, in_slabs_and_blocks(--moment));
-		lowest = fmin(lowest, in_slabs_and_blocks(moment));
+	     snapshot > profile->snapshots &&
+	     (last - snapshot < 2 || last->seconds - snapshot->seconds < recent);) {
+		highest = fmax(highest, in_slabs_and_blocks(--snapshot));
+		lowest = fmin(lowest, in_slabs_and_blocks(snapshot));
 	}
 	/* Waves that are still coming leave pages behind at every ebb, and do not reuse them all.
 	 */
@@ -54,17 +54,17 @@ static double recently_released(const struct hw_inquiry *inquiry)
 	    highest - lowest > inquiry->motion.swing_bytes / 4)
 		return 2 * inquiry->motion.swing_bytes * inquiry->motion.falls;
 	return 1.5 * fmax(highest - in_slabs_and_blocks(last), 0) +
-	       2 * (last->large_freed_bytes - moment->large_freed_bytes);
+	       2 * (last->large_freed_bytes - snapshot->large_freed_bytes);
 }
 
 static double still_seconds(const struct hw_inquiry *inquiry, double dirty)
 {
-	const struct hw_moment *last = hw_profile_last(inquiry->profile), *moment = last;
+	const struct hw_snapshot *last = hw_profile_last(inquiry->profile), *snapshot = last;
 
-	while (moment > inquiry->profile->moments &&
-	       fabs(in_slabs_and_blocks(moment - 1) - in_slabs_and_blocks(last)) < dirty / 10)
-		moment--;
-	return last->seconds - moment->seconds;
+	while (snapshot > inquiry->profile->snapshots &&
+	       fabs(in_slabs_and_blocks(snapshot - 1) - in_slabs_and_blocks(last)) < dirty / 10)
+		snapshot--;
+	return last->seconds - snapshot->seconds;
 }
 
 struct rounding {
@@ -76,16 +76,16 @@ struct rounding {
 static double weigh_rounding(const struct hw_profile *profile, size_t id, const void *context)
 {
 	const struct rounding *rounding = context;
-	const struct hw_source_profile *source = &profile->sources[id];
-	unsigned size_class = profile->recording->sources[id].size_class;
+	const struct hw_bucket_profile *bucket = &profile->buckets[id];
+	unsigned size_class = profile->recording->buckets[id].size_class;
 	double each = (double)hw_class_bytes(size_class);
 
 	/* The end of a very large block is never touched. */
-	if (rounding->inquiry->claims[hw_profile_spot_of(profile, id)].cause != HW_HEALTHY ||
+	if (rounding->inquiry->claims[hw_profile_call_site_of(profile, id)].cause != HW_HEALTHY ||
 	    each > 256 * HW_KIB)
 		return 0;
 	each += profile->recording->slabs[size_class][HW_SLAB_REGIONS] ? 0 : rounding->pad_bytes;
-	return fmax(source->live_blocks * each - source->live_bytes, 0);
+	return fmax(bucket->live_blocks * each - bucket->live_bytes, 0);
 }
 
 static void measure_rounding(const struct hw_inquiry *inquiry, const struct rounding *rounding,
@@ -94,18 +94,18 @@ static void measure_rounding(const struct hw_inquiry *inquiry, const struct roun
 	const struct hw_profile *profile = inquiry->profile;
 	double lost = 0, live = 0, untouched = 0;
 
-	for (size_t i = 0; i < profile->source_count; i++) {
-		uint32_t id = profile->sources_in_order[i];
-		const struct hw_source_profile *source = &profile->sources[id];
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		uint32_t id = profile->buckets_in_order[i];
+		const struct hw_bucket_profile *bucket = &profile->buckets[id];
 		double weight = weigh_rounding(profile, id, rounding);
 
 		lost += weight;
-		live += weight > 0 ? source->live_bytes : 0;
-		untouched += weight * source->untouched_bytes / fmax(source->live_bytes, 1);
+		live += weight > 0 ? bucket->live_bytes : 0;
+		untouched += weight * bucket->untouched_bytes / fmax(bucket->live_bytes, 1);
 		if (weight > 0 &&
 		    !profile->recording
-			     ->slabs[profile->recording->sources[id].size_class][HW_SLAB_REGIONS])
-			parts->pad_bytes += source->live_blocks * rounding->pad_bytes;
+			     ->slabs[profile->recording->buckets[id].size_class][HW_SLAB_REGIONS])
+			parts->pad_bytes += bucket->live_blocks * rounding->pad_bytes;
 	}
 	if (lost > UNUSUAL_ROUNDING * (lost + live))
 		parts->bytes[ROUNDING] = hw_resident_part(

@@ -14,14 +14,14 @@
 
 static double short_lived_blocks(const struct hw_profile *profile, size_t id)
 {
-	return profile->recording->sources[id].realm == HW_REALM_HEAP
-		       ? profile->sources[id].frees * hw_short_lived_share(profile, id)
+	return profile->recording->buckets[id].memory_kind == HW_MEMORY_HEAP
+		       ? profile->buckets[id].frees * hw_short_lived_share(profile, id)
 		       : 0;
 }
 
 static double cost_seconds(const struct hw_profile *profile, size_t id)
 {
-	bool cached = hw_class_bytes(profile->recording->sources[id].size_class) <=
+	bool cached = hw_class_bytes(profile->recording->buckets[id].size_class) <=
 		      profile->recording->facts[HW_FACT_TCACHE_MAX_BYTES];
 
 	return short_lived_blocks(profile, id) *
@@ -32,7 +32,7 @@ static double weigh_short_lived(const struct hw_profile *profile, size_t id, con
 {
 	(void)context;
 	return short_lived_blocks(profile, id) > 0
-		       ? profile->sources[id].freed_bytes * hw_short_lived_share(profile, id)
+		       ? profile->buckets[id].freed_bytes * hw_short_lived_share(profile, id)
 		       : 0;
 }
 
@@ -73,13 +73,14 @@ void hw_tell_churn_cost(const struct hw_inquiry *inquiry, struct hw_finding *fin
 void hw_rule_churn(struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
-	double cpu_seconds = hw_profile_last(profile)->cpu_seconds - profile->moments->cpu_seconds;
+	double cpu_seconds =
+		hw_profile_last(profile)->cpu_seconds - profile->snapshots->cpu_seconds;
 	double cost = 0, blocks = 0, bytes = 0;
 
-	for (size_t i = 0; i < profile->source_count; i++) {
-		cost += cost_seconds(profile, profile->sources_in_order[i]);
-		blocks += short_lived_blocks(profile, profile->sources_in_order[i]);
-		bytes += weigh_short_lived(profile, profile->sources_in_order[i], NULL);
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		cost += cost_seconds(profile, profile->buckets_in_order[i]);
+		blocks += short_lived_blocks(profile, profile->buckets_in_order[i]);
+		bytes += weigh_short_lived(profile, profile->buckets_in_order[i], NULL);
 	}
 	if (inquiry->verdict->finding_count > 0 ||
 	    cost < LEAST_SHARE_OF_A_CORE * inquiry->seconds ||

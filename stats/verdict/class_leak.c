@@ -11,21 +11,21 @@ struct rising_classes {
 	double bytes[HW_CLASSES], suspicion[HW_CLASSES];
 };
 
-/* Only a source that has kept all of its samples is accused on so few of them. */
+/* Only a bucket that has kept all of its samples is accused on so few of them. */
 static double suspicion_of(const struct hw_inquiry *inquiry, size_t id)
 {
-	const struct hw_source_profile *source = &inquiry->profile->sources[id];
+	const struct hw_bucket_profile *bucket = &inquiry->profile->buckets[id];
 
-	if (inquiry->claims[hw_profile_spot_of(inquiry->profile, id)].cause != HW_HEALTHY ||
-	    source->frees > source->allocations / 10)
+	if (inquiry->claims[hw_profile_call_site_of(inquiry->profile, id)].cause != HW_HEALTHY ||
+	    bucket->frees > bucket->allocations / 10)
 		return 0;
-	return fmax(source->live_bytes - source->warm_bytes, 0);
+	return fmax(bucket->live_bytes - bucket->warm_bytes, 0);
 }
 
 static double weigh_suspect(const struct hw_profile *profile, size_t id, const void *context)
 {
 	const struct rising_classes *rising = context;
-	unsigned size_class = profile->recording->sources[id].size_class;
+	unsigned size_class = profile->recording->buckets[id].size_class;
 
 	return rising->bytes[size_class] * suspicion_of(rising->inquiry, id) /
 	       fmax(rising->suspicion[size_class], 1);
@@ -43,13 +43,13 @@ void hw_rule_class_leak(struct hw_inquiry *inquiry)
 	if (hw_finding_of(inquiry, HW_LEAK) || profile->attribution->focused ||
 	    profile->recording->facts[HW_FACT_EXACT])
 		return;
-	for (size_t i = 0; i < profile->source_count; i++) {
-		uint32_t id = profile->sources_in_order[i];
-		unsigned size_class = profile->recording->sources[id].size_class;
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		uint32_t id = profile->buckets_in_order[i];
+		unsigned size_class = profile->recording->buckets[id].size_class;
 
 		rising.suspicion[size_class] += suspicion_of(inquiry, id);
-		if (inquiry->claims[hw_profile_spot_of(profile, id)].cause == HW_CACHE)
-			cached_bytes[size_class] += profile->sources[id].live_bytes;
+		if (inquiry->claims[hw_profile_call_site_of(profile, id)].cause == HW_CACHE)
+			cached_bytes[size_class] += profile->buckets[id].live_bytes;
 	}
 	for (unsigned size_class = 1; size_class < HW_CLASSES; size_class++) {
 		hw_profile_class_series(profile, size_class, &series);

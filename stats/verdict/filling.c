@@ -11,12 +11,12 @@
 /* What is still untouched points to the block; once nothing is, only its size does. */
 static double weigh_reserved(const struct hw_profile *profile, size_t id, const void *scale)
 {
-	const struct hw_source_profile *source = &profile->sources[id];
+	const struct hw_bucket_profile *bucket = &profile->buckets[id];
 
-	if (hw_class_bytes(profile->recording->sources[id].size_class) < RESERVATION_BYTES)
+	if (hw_class_bytes(profile->recording->buckets[id].size_class) < RESERVATION_BYTES)
 		return 0;
-	return *(const double *)scale * source->live_bytes *
-	       (source->untouched_bytes > 0 && source->untouched_bytes < source->live_bytes ? 1
+	return *(const double *)scale * bucket->live_bytes *
+	       (bucket->untouched_bytes > 0 && bucket->untouched_bytes < bucket->live_bytes ? 1
 											    : 0.05);
 }
 
@@ -24,8 +24,8 @@ static void rank_reservations(const struct hw_inquiry *inquiry, struct hw_findin
 {
 	double scale = 1, total = 0;
 
-	for (size_t i = 0; i < inquiry->profile->source_count; i++)
-		total += weigh_reserved(inquiry->profile, inquiry->profile->sources_in_order[i],
+	for (size_t i = 0; i < inquiry->profile->bucket_count; i++)
+		total += weigh_reserved(inquiry->profile, inquiry->profile->buckets_in_order[i],
 					&scale);
 	scale = finding->bytes / fmax(total, 1);
 	hw_finding_rank_sites(inquiry, finding,

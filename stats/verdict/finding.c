@@ -27,8 +27,8 @@ double hw_resident_part(const struct hw_inquiry *inquiry, double bytes)
 	double absent =
 		(double)-(inquiry->ledger[HW_UNTOUCHED] + inquiry->ledger[HW_SWAPPED]) - 2 * HW_MIB;
 
-	for (size_t source = 0; source < profile->recording->source_count; source++)
-		absent -= profile->sources[source].untouched_bytes;
+	for (size_t bucket = 0; bucket < profile->recording->bucket_count; bucket++)
+		absent -= profile->buckets[bucket].untouched_bytes;
 	return fmax(bytes - fmax(absent, 0), 0);
 }
 
@@ -55,11 +55,11 @@ static void rank_labels(const struct hw_profile *profile, struct hw_finding *fin
 	const struct hw_recording *recording = profile->recording;
 	double weights[HW_MAX_LABELS + 1] = { 0 }, total = 0;
 
-	for (size_t i = 0; i < profile->source_count; i++) {
-		uint32_t source = profile->sources_in_order[i];
-		double weight = fmax(ranking->weigh(profile, source, ranking->context), 0);
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		uint32_t bucket = profile->buckets_in_order[i];
+		double weight = fmax(ranking->weigh(profile, bucket, ranking->context), 0);
 
-		weights[recording->sources[source].label] += weight;
+		weights[recording->buckets[bucket].label] += weight;
 		total += weight;
 	}
 	for (finding->label_count = 0; finding->label_count < HW_FINDING_LABELS;) {
@@ -92,31 +92,31 @@ void hw_finding_rank_sites(const struct hw_inquiry *inquiry, struct hw_finding *
 struct claimed {
 	const struct hw_claim *claims;
 	enum hw_cause cause;
-	double (*share)(const struct hw_source_profile *);
+	double (*share)(const struct hw_bucket_profile *);
 };
 
-static double weigh_claimed(const struct hw_profile *profile, size_t source, const void *context)
+static double weigh_claimed(const struct hw_profile *profile, size_t bucket, const void *context)
 {
 	const struct claimed *claimed = context;
-	const struct hw_claim *claim = &claimed->claims[hw_profile_spot_of(profile, source)];
+	const struct hw_claim *claim = &claimed->claims[hw_profile_call_site_of(profile, bucket)];
 
 	if (claim->cause != claimed->cause || claim->shares == 0)
 		return 0;
-	return claim->bytes * claimed->share(&profile->sources[source]) / claim->shares;
+	return claim->bytes * claimed->share(&profile->buckets[bucket]) / claim->shares;
 }
 
 void hw_finding_rank_claimed(const struct hw_inquiry *inquiry, struct hw_finding *finding,
-			     double (*share)(const struct hw_source_profile *))
+			     double (*share)(const struct hw_bucket_profile *))
 {
 	const struct hw_profile *profile = inquiry->profile;
 	const struct claimed claimed = { inquiry->claims, finding->cause, share };
 
-	for (size_t i = 0; i < profile->source_count; i++) {
-		uint32_t source = profile->sources_in_order[i];
-		struct hw_claim *claim = &inquiry->claims[hw_profile_spot_of(profile, source)];
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		uint32_t bucket = profile->buckets_in_order[i];
+		struct hw_claim *claim = &inquiry->claims[hw_profile_call_site_of(profile, bucket)];
 
 		claim->shares +=
-			claim->cause == finding->cause ? share(&profile->sources[source]) : 0;
+			claim->cause == finding->cause ? share(&profile->buckets[bucket]) : 0;
 	}
 	hw_finding_rank_sites(inquiry, finding,
 			      &(struct hw_ranking){ weigh_claimed, &claimed, false });

@@ -6,10 +6,10 @@
 
 #define WASTE_SHARE 0.12
 
-static double weigh_pinned(const struct hw_profile *profile, size_t source, const void *context)
+static double weigh_pinned(const struct hw_profile *profile, size_t bucket, const void *context)
 {
 	(void)context;
-	return profile->sources[source].pinned_bytes;
+	return profile->buckets[bucket].pinned_bytes;
 }
 
 /* The waste that has been there throughout the last few snapshots, so not one caught mid-sweep. */
@@ -20,11 +20,11 @@ static double lasting_waste(const struct hw_inquiry *inquiry)
 
 	/* At exit no sweep is under way. */
 	if (profile->recording->ending == HW_ENDED_EXIT &&
-	    hw_profile_last(profile)->snapshot + 1 == profile->recording->snapshot_count)
+	    hw_profile_last(profile)->number + 1 == profile->recording->snapshot_count)
 		return (double)inquiry->ledger[HW_SLAB_WASTE];
 
 	for (size_t i = 0; i < 3; i++)
-		wastes[i] = (double)profile->moments[profile->moment_count - 1 - i]
+		wastes[i] = (double)profile->snapshots[profile->snapshot_count - 1 - i]
 				    .ledger[HW_SLAB_WASTE];
 	return fmin(2 * hw_median(wastes, 3), (double)inquiry->ledger[HW_SLAB_WASTE]);
 }

@@ -3,16 +3,16 @@
 
 #include "stats/verdict/rules.h"
 
-static double weigh_near_peak(const struct hw_profile *profile, size_t source, const void *context)
+static double weigh_near_peak(const struct hw_profile *profile, size_t bucket, const void *context)
 {
 	(void)context;
-	return profile->sources[source].bytes_near_peak_rss;
+	return profile->buckets[bucket].bytes_near_peak_rss;
 }
 
 /* The maker must account for a good part of what has gone since. */
 static void find_maker(const struct hw_inquiry *inquiry, struct hw_peak *peak)
 {
-	const int64_t *then = inquiry->profile->peak_moment->ledger, *now = inquiry->ledger;
+	const int64_t *then = inquiry->profile->peak_snapshot->ledger, *now = inquiry->ledger;
 	double least_bytes = (peak->rss_bytes - inquiry->rss_bytes) / 4, freed_bytes = 0;
 
 	for (size_t i = 0; i < peak->site_count; i++)
@@ -44,7 +44,7 @@ void hw_measure_peak(struct hw_inquiry *inquiry)
 	struct hw_site *sites = peak->sites;
 
 	peak->rss_bytes = profile->peak_rss_bytes;
-	peak->seconds = profile->peak_moment->seconds;
+	peak->seconds = profile->peak_snapshot->seconds;
 	peak->notable = hw_is_material(inquiry, peak->rss_bytes - inquiry->rss_bytes, 0.2);
 	peak->site_count =
 		hw_sites_top(profile, &(struct hw_ranking){ weigh_near_peak, NULL, false }, sites,
@@ -114,7 +114,7 @@ void hw_measure_limit(struct hw_inquiry *inquiry, double limit_bytes)
 	}
 
 	/* Rounding and metadata grow with a leak, and waste may grow with no effect on RSS. */
-	const struct hw_moment *middle =
+	const struct hw_snapshot *middle =
 		inquiry->profile->points[inquiry->profile->point_count / 2];
 	double rss_per_second = (inquiry->rss_bytes - (double)middle->rss_bytes) /
 				fmax(verdict->end->seconds - middle->seconds, 1e-3);

@@ -1,4 +1,4 @@
-/* Leaks and caches: live bytes whose floor has risen, at a spot or in total. */
+/* Leaks and caches: live bytes whose floor has risen, at a call site or in total. */
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -7,8 +7,8 @@
 
 #define CACHE_SHARE 0.1
 #define SCRIPT_SITE_SHARE 0.05
-/* One spot's part in a leak may be this much smaller than the least leak. */
-#define SPOT_DIVISOR 4
+/* One call site's part in a leak may be this much smaller than the least leak. */
+#define CALL_SITE_DIVISOR 4
 
 struct group {
 	struct hw_series series;
@@ -16,8 +16,8 @@ struct group {
 	double bytes, lead_bytes, bytes_per_second;
 };
 
-static double rate_between(double from, double to, const struct hw_moment *a,
-			   const struct hw_moment *b)
+static double rate_between(double from, double to, const struct hw_snapshot *a,
+			   const struct hw_snapshot *b)
 {
 	return b->seconds > a->seconds ? (to - from) / (b->seconds - a->seconds) : 0;
 }
@@ -31,8 +31,8 @@ static void judge_pause(const struct hw_profile *profile, const struct hw_series
 {
 	size_t last = series->count - 1,
 	       stop = hw_series_point_at(series, series->seconds[last] - 0.9 * trend->flat_seconds);
-	const struct hw_moment *warm = profile->points[series->warm],
-			       *paused = profile->points[stop], *end = profile->points[last];
+	const struct hw_snapshot *warm = profile->points[series->warm],
+				 *paused = profile->points[stop], *end = profile->points[last];
 	double freed_rate =
 		rate_between(series->freed_bytes[stop], series->freed_bytes[last], paused, end);
 	double cpu_rate = rate_between(paused->cpu_seconds, end->cpu_seconds, paused, end);
@@ -94,16 +94,18 @@ static void join(struct group *group, const struct hw_series *series, const stru
 	}
 }
 
-static void claim_spot(struct hw_inquiry *inquiry, uint32_t spot, enum hw_cause cause, double bytes)
+static void claim_call_site(struct hw_inquiry *inquiry, uint32_t call_site, enum hw_cause cause,
+			    double bytes)
 {
-	inquiry->claims[spot] = (struct hw_claim){ .cause = cause, .bytes = bytes };
+	inquiry->claims[call_site] = (struct hw_claim){ .cause = cause, .bytes = bytes };
 }
 
-static void release_spots(struct hw_inquiry *inquiry, enum hw_cause cause)
+static void release_call_sites(struct hw_inquiry *inquiry, enum hw_cause cause)
 {
-	for (size_t spot = 0; spot < inquiry->profile->attribution->spot_count; spot++)
-		if (inquiry->claims[spot].cause == cause)
-			claim_spot(inquiry, (uint32_t)spot, HW_HEALTHY, 0);
+	for (size_t call_site = 0; call_site < inquiry->profile->attribution->call_site_count;
+	     call_site++)
+		if (inquiry->claims[call_site].cause == cause)
+			claim_call_site(inquiry, (uint32_t)call_site, HW_HEALTHY, 0);
 }
 
 /* In a torrent of objects a lone sample stands for megabytes, and may be anything. */
@@ -116,14 +118,14 @@ static bool stands_out(const struct hw_inquiry *inquiry, const struct hw_series 
 	       pow(series->bytes[last], 2) > 1.5 * series->variance[last];
 }
 
-/* For a trend that shows only in the total: the spots that grew with it. */
-static void claim_grown_spots(struct hw_inquiry *inquiry, const struct hw_trend *trends,
-			      enum hw_cause cause)
+/* For a trend that shows only in the total: the call sites that grew with it. */
+static void claim_grown_call_sites(struct hw_inquiry *inquiry, const struct hw_trend *trends,
+				   enum hw_cause cause)
 {
 	const struct hw_profile *profile = inquiry->profile;
 
-	for (size_t i = 0; i < profile->spot_count; i++) {
-		const struct hw_series *series = &profile->spots[i].series;
+	for (size_t i = 0; i < profile->call_site_count; i++) {
+		const struct hw_series *series = &profile->call_sites[i].series;
 		double growth = series->bytes[series->count - 1] - series->bytes[series->warm] -
 				trends[i].above_floor_bytes;
 
@@ -137,19 +139,20 @@ static void claim_grown_spots(struct hw_inquiry *inquiry, const struct hw_trend 
 			growth -= 2.5 * luck;
 		else if (!stands_out(inquiry, series, growth - luck))
 			continue;
-		if (inquiry->claims[profile->spots[i].spot].cause == HW_HEALTHY && growth > 0)
-			claim_spot(inquiry, profile->spots[i].spot, cause, growth);
+		if (inquiry->claims[profile->call_sites[i].call_site].cause == HW_HEALTHY &&
+		    growth > 0)
+			claim_call_site(inquiry, profile->call_sites[i].call_site, cause, growth);
 	}
 }
 
-/* How fast spots that only shrink have been shrinking of late. */
+/* How fast call sites that only shrink have been shrinking of late. */
 static double late_shrinking_rate(const struct hw_inquiry *inquiry, const struct hw_trend *trends)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	double rate = 0;
 
-	for (size_t i = 0; i < profile->spot_count; i++) {
-		const struct hw_series *series = &profile->spots[i].series;
+	for (size_t i = 0; i < profile->call_site_count; i++) {
+		const struct hw_series *series = &profile->call_sites[i].series;
 
 		/* Sweeping hides the swings of garbage, which frees far more than it holds. */
 		if (inquiry->verdict->script.known &&
@@ -163,10 +166,10 @@ static double late_shrinking_rate(const struct hw_inquiry *inquiry, const struct
 	return fmax(rate, 0);
 }
 
-static double growth_of(const struct hw_source_profile *source)
+static double growth_of(const struct hw_bucket_profile *bucket)
 {
-	/* The small second term keeps sources that did not grow in their site's counts. */
-	return fmax(source->live_bytes - source->warm_bytes, 0) + 1e-6 * (source->live_bytes + 1);
+	/* The small second term keeps buckets that did not grow in their site's counts. */
+	return fmax(bucket->live_bytes - bucket->warm_bytes, 0) + 1e-6 * (bucket->live_bytes + 1);
 }
 
 static struct hw_finding *add_finding(struct hw_inquiry *inquiry, enum hw_cause cause,
@@ -191,14 +194,14 @@ static struct hw_finding *add_finding(struct hw_inquiry *inquiry, enum hw_cause 
 static void measured_series(const struct hw_profile *profile, struct hw_series *total)
 {
 	hw_profile_term_series(profile, profile->attribution->focused ? 0 : 1u << HW_LIVE, total);
-	for (size_t i = 0; i < profile->spot_count; i++) {
-		const struct hw_series *spot = &profile->spots[i].series;
+	for (size_t i = 0; i < profile->call_site_count; i++) {
+		const struct hw_series *call_site = &profile->call_sites[i].series;
 
 		if (profile->attribution->focused)
-			hw_series_add(total, spot, 1);
+			hw_series_add(total, call_site, 1);
 		for (size_t point = 0; point < total->count && !profile->attribution->focused;
 		     point++)
-			total->freed_bytes[point] += spot->freed_bytes[point];
+			total->freed_bytes[point] += call_site->freed_bytes[point];
 	}
 }
 
@@ -214,8 +217,8 @@ static double total_series(const struct hw_inquiry *inquiry, struct hw_series *t
 }
 
 /*
- * The total without the spots that leak or swing, in which a thinly spread trend can show; and if
- * asked, without any that has a trend of its own.
+ * The total without the call sites that leak or swing, in which a thinly spread trend can show; and
+ * if asked, without any that has a trend of its own.
  */
 static void calm_series(const struct hw_inquiry *inquiry, const struct hw_trend *trends,
 			bool only_trendless, struct hw_series *calm)
@@ -224,14 +227,14 @@ static void calm_series(const struct hw_inquiry *inquiry, const struct hw_trend 
 	bool whole = !profile->attribution->focused && !inquiry->verdict->script.known;
 
 	total_series(inquiry, calm);
-	for (size_t i = 0; i < profile->spot_count; i++) {
+	for (size_t i = 0; i < profile->call_site_count; i++) {
 		bool swings = trends[i].falls > 1 && trends[i].floor == HW_FLOOR_LEVEL;
 		bool stopped = trends[i].floor == HW_FLOOR_SETTLED ||
 			       trends[i].floor == HW_FLOOR_UNSETTLED;
 
-		if (inquiry->claims[profile->spots[i].spot].cause == HW_LEAK || swings ||
+		if (inquiry->claims[profile->call_sites[i].call_site].cause == HW_LEAK || swings ||
 		    (only_trendless && stopped)) {
-			hw_series_add(calm, &profile->spots[i].series, -1);
+			hw_series_add(calm, &profile->call_sites[i].series, -1);
 			whole = false;
 		}
 	}
@@ -248,11 +251,12 @@ static void find_leak(struct hw_inquiry *inquiry, const struct hw_trend *trends,
 	struct hw_trend spread;
 
 	hw_profile_series(profile, &leak->series);
-	for (size_t i = 0; i < profile->spot_count; i++) {
+	for (size_t i = 0; i < profile->call_site_count; i++) {
 		if (trends[i].floor != HW_FLOOR_RISING)
 			continue;
-		join(leak, &profile->spots[i].series, &trends[i], trends[i].rising_bytes);
-		claim_spot(inquiry, profile->spots[i].spot, HW_LEAK, trends[i].rising_bytes);
+		join(leak, &profile->call_sites[i].series, &trends[i], trends[i].rising_bytes);
+		claim_call_site(inquiry, profile->call_sites[i].call_site, HW_LEAK,
+				trends[i].rising_bytes);
 	}
 	/* A small leak must be plain. And memory that passes from one site to another has not
 	 * leaked. */
@@ -261,9 +265,9 @@ static void find_leak(struct hw_inquiry *inquiry, const struct hw_trend *trends,
 		      leak->bytes > 5 * sqrt(leak->series.variance[last]);
 	bool sure = leak->lead.shape == HW_GROWING && leak->lead.falls == 0 &&
 		    leak->lead.confidence >= (hoards ? HW_MEDIUM : HW_HIGH);
-	if (leak->bytes < (sure ? least_bytes / SPOT_DIVISOR : least_bytes) ||
+	if (leak->bytes < (sure ? least_bytes / CALL_SITE_DIVISOR : least_bytes) ||
 	    late_shrinking_rate(inquiry, trends) > 0.6 * leak->bytes_per_second) {
-		release_spots(inquiry, HW_LEAK);
+		release_call_sites(inquiry, HW_LEAK);
 		*leak = (struct group){ .bytes = 0 };
 		hw_profile_series(profile, &leak->series);
 	}
@@ -273,7 +277,7 @@ static void find_leak(struct hw_inquiry *inquiry, const struct hw_trend *trends,
 	if (spread.floor == HW_FLOOR_RISING && spread.confidence > HW_LOW) {
 		spread.confidence = HW_MEDIUM;
 		join(leak, &calm, &spread, spread.rising_bytes);
-		claim_grown_spots(inquiry, trends, HW_LEAK);
+		claim_grown_call_sites(inquiry, trends, HW_LEAK);
 	}
 }
 
@@ -285,25 +289,26 @@ static void find_cache(struct hw_inquiry *inquiry, const struct hw_trend *trends
 	struct hw_trend spread;
 
 	hw_profile_series(profile, &cache->series);
-	for (size_t i = 0; i < profile->spot_count; i++) {
-		const struct hw_series *series = &profile->spots[i].series;
+	for (size_t i = 0; i < profile->call_site_count; i++) {
+		const struct hw_series *series = &profile->call_sites[i].series;
 
 		inquiry->unsettled_bytes +=
 			trends[i].floor == HW_FLOOR_UNSETTLED ? trends[i].growth_bytes : 0;
 		/* A start-up that overran the first tenth by a little is still the baseline. */
 		if (trends[i].floor != HW_FLOOR_SETTLED ||
-		    inquiry->claims[profile->spots[i].spot].cause != HW_HEALTHY ||
+		    inquiry->claims[profile->call_sites[i].call_site].cause != HW_HEALTHY ||
 		    trends[i].flat_seconds > 0.87 * series->seconds[series->count - 1])
 			continue;
 		join(cache, series, &trends[i], trends[i].growth_bytes);
-		claim_spot(inquiry, profile->spots[i].spot, HW_CACHE, trends[i].growth_bytes);
+		claim_call_site(inquiry, profile->call_sites[i].call_site, HW_CACHE,
+				trends[i].growth_bytes);
 	}
 
 	/* It must show in the total too, or memory has only passed from one site to another. */
 	calm_series(inquiry, trends, false, &calm);
 	size_t last = calm.count - 1;
 	if (calm.bytes[last] - calm.bytes[calm.warm] < cache->bytes / 4) {
-		release_spots(inquiry, HW_CACHE);
+		release_call_sites(inquiry, HW_CACHE);
 		cache->bytes = 0;
 		return;
 	}
@@ -314,7 +319,7 @@ static void find_cache(struct hw_inquiry *inquiry, const struct hw_trend *trends
 					 .lead = spread,
 					 .bytes = spread.growth_bytes,
 					 .bytes_per_second = spread.bytes_per_second };
-		claim_grown_spots(inquiry, trends, HW_CACHE);
+		claim_grown_call_sites(inquiry, trends, HW_CACHE);
 	}
 }
 
@@ -350,21 +355,21 @@ static void report(struct hw_inquiry *inquiry, const struct group *leak, const s
 		memset(finding, 0, sizeof *finding);
 		inquiry->verdict->finding_count--;
 	}
-	release_spots(inquiry, HW_CACHE);
+	release_call_sites(inquiry, HW_CACHE);
 }
 
-static int judge_spots(struct hw_inquiry *inquiry)
+static int judge_call_sites(struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
-	struct hw_trend *trends = calloc(profile->spot_count + 1, sizeof *trends);
+	struct hw_trend *trends = calloc(profile->call_site_count + 1, sizeof *trends);
 	struct group leak = { .bytes = 0 }, cache = { .bytes = 0 };
 	struct hw_series rest;
 
 	if (!trends)
 		return -ENOMEM;
-	for (size_t i = 0; i < profile->spot_count; i++)
-		judge(profile, &profile->spots[i].series,
-		      hw_least_growth_bytes(inquiry) / SPOT_DIVISOR, &trends[i]);
+	for (size_t i = 0; i < profile->call_site_count; i++)
+		judge(profile, &profile->call_sites[i].series,
+		      hw_least_growth_bytes(inquiry) / CALL_SITE_DIVISOR, &trends[i]);
 	if (inquiry->verdict->script.known)
 		hw_script_hold_to_total(inquiry, trends);
 	find_leak(inquiry, trends, &leak);
@@ -382,11 +387,11 @@ static int judge_spots(struct hw_inquiry *inquiry)
 	if (hw_finding_of(inquiry, HW_CACHE))
 		hw_series_add(&rest, &cache.series, -1);
 	hw_trend_of(&rest, hw_least_growth_bytes(inquiry), &inquiry->swing);
-	for (size_t i = 0; i < profile->spot_count; i++)
+	for (size_t i = 0; i < profile->call_site_count; i++)
 		if (trends[i].falls > 0 &&
-		    inquiry->claims[profile->spots[i].spot].cause == HW_HEALTHY)
-			claim_spot(inquiry, profile->spots[i].spot, HW_WORKLOAD,
-				   trends[i].swing_bytes);
+		    inquiry->claims[profile->call_sites[i].call_site].cause == HW_HEALTHY)
+			claim_call_site(inquiry, profile->call_sites[i].call_site, HW_WORKLOAD,
+					trends[i].swing_bytes);
 	free(trends);
 	return 0;
 }
@@ -394,15 +399,15 @@ static int judge_spots(struct hw_inquiry *inquiry)
 int hw_rule_live_bytes(struct hw_inquiry *inquiry)
 {
 	if (!inquiry->verdict->script.known)
-		return judge_spots(inquiry);
+		return judge_call_sites(inquiry);
 
 	const struct hw_profile *measured = inquiry->profile;
 	struct hw_profile swept = *measured;
 
-	swept.spots = hw_script_sweep_spots(inquiry);
+	swept.call_sites = hw_script_sweep_call_sites(inquiry);
 	inquiry->profile = &swept;
-	int error = swept.spots ? judge_spots(inquiry) : -ENOMEM;
+	int error = swept.call_sites ? judge_call_sites(inquiry) : -ENOMEM;
 	inquiry->profile = measured;
-	free(swept.spots);
+	free(swept.call_sites);
 	return error;
 }

@@ -80,9 +80,9 @@ static void tell_manner(const struct hw_inquiry *inquiry, struct hw_finding *fin
 			name.text);
 }
 
-static double live_in(const struct hw_moment *moment)
+static double live_in(const struct hw_snapshot *snapshot)
 {
-	return (double)moment->ledger[HW_LIVE] + moment->script_bytes;
+	return (double)snapshot->ledger[HW_LIVE] + snapshot->managed_bytes;
 }
 
 /* Whether the process had a lull, and what became of the bytes in it. */
@@ -96,9 +96,9 @@ static void tell_idle(const struct hw_inquiry *inquiry, struct hw_finding *findi
 
 	for (size_t point = profile->warm_point + 1, since = point - 1;
 	     point < profile->point_count; point++) {
-		const struct hw_moment *before = profile->points[point - 1],
-				       *now = profile->points[point],
-				       *start = profile->points[since];
+		const struct hw_snapshot *before = profile->points[point - 1],
+					 *now = profile->points[point],
+					 *start = profile->points[since];
 
 		if (now->flow.allocations - before->flow.allocations >
 			    usual * (now->seconds - before->seconds) / 20 ||

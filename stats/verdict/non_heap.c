@@ -26,15 +26,15 @@ static void leave_out_script(const struct hw_inquiry *inquiry, struct hw_outside
 			     struct hw_series *series)
 {
 	const struct hw_profile *profile = inquiry->profile;
-	double last_bytes = hw_profile_last(profile)->script_resident_bytes;
+	double last_bytes = hw_profile_last(profile)->managed_resident_bytes;
 
-	part->script_bytes = hw_script_explained_bytes(inquiry);
-	part->now_bytes -= part->script_bytes;
-	for (size_t point = 0; part->script_bytes > 0 && point < series->count; point++) {
-		double then_bytes = profile->points[point]->script_resident_bytes;
-		double growth = fmin(last_bytes - then_bytes, part->script_bytes);
+	part->managed_bytes = hw_script_explained_bytes(inquiry);
+	part->now_bytes -= part->managed_bytes;
+	for (size_t point = 0; part->managed_bytes > 0 && point < series->count; point++) {
+		double then_bytes = profile->points[point]->managed_resident_bytes;
+		double growth = fmin(last_bytes - then_bytes, part->managed_bytes);
 
-		series->bytes[point] = fmax(series->bytes[point] - part->script_bytes + growth, 0);
+		series->bytes[point] = fmax(series->bytes[point] - part->managed_bytes + growth, 0);
 		part->script_growth_bytes =
 			point == series->warm ? growth : part->script_growth_bytes;
 	}
@@ -67,7 +67,7 @@ static bool piles_up(const struct hw_inquiry *inquiry, const struct hw_outside_p
 
 	for (const struct hw_mapping *at = mappings; at < mappings + count; at++)
 		found |= at->owned && hw_mapping_term(at) == part->term &&
-			 !(part->script_bytes > 0 && at->runtime && at->runtime->is_v8) &&
+			 !(part->managed_bytes > 0 && at->runtime && at->runtime->is_v8) &&
 			 at->late_growth_count >= LEAST_PILED &&
 			 fmin(at->site.growth_bytes, 3 * at->late_growth_bytes) >=
 				 hw_least_leak_bytes(inquiry) / 2;

@@ -7,7 +7,7 @@ struct hw_outside_part {
 	enum hw_term term;
 	const char *name;
 	double now_bytes, bytes;
-	double script_bytes, script_growth_bytes; /* left out, since a JavaScript heap has them */
+	double managed_bytes, script_growth_bytes; /* left out, since a JavaScript heap has them */
 	struct hw_trend trend;
 	bool has_owner;
 	struct hw_mapping owner; /* the site that weighs most */

@@ -47,7 +47,7 @@ static struct weighing weigh(const struct hw_outside_part *part, const struct hw
 		v8s += is_v8s(&mappings[i]) ? measure_of(part, &mappings[i], measure) : 0;
 	}
 
-	double script = measure == RESIDENCE ? part->script_bytes : part->script_growth_bytes;
+	double script = measure == RESIDENCE ? part->managed_bytes : part->script_growth_bytes;
 	script = fmin(fmax(script, 0), v8s);
 	return (struct weighing){ measure, total - script, script / fmax(v8s, 1) };
 }
@@ -60,17 +60,18 @@ static double expected_bytes(const struct hw_inquiry *inquiry, const struct hw_o
 		       : part->bytes;
 }
 
-/* What the term has gained since the census that its sources are from. */
+/* What the term has gained since the census that its buckets are from. */
 static double uncounted_bytes(const struct hw_inquiry *inquiry, enum hw_term term)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	double bytes = (double)inquiry->ledger[term];
 
-	for (size_t id = 0; id < profile->recording->source_count; id++) {
-		const struct hw_mapping mapping = { .realm =
-							    profile->recording->sources[id].realm };
+	for (size_t id = 0; id < profile->recording->bucket_count; id++) {
+		const struct hw_mapping mapping = {
+			.memory_kind = profile->recording->buckets[id].memory_kind
+		};
 
-		if (HW_MAPPED_REALMS >> mapping.realm & 1 && hw_mapping_term(&mapping) == term)
+		if (HW_MAPPED_KINDS >> mapping.memory_kind & 1 && hw_mapping_term(&mapping) == term)
 			bytes -= (double)profile->end.counts[id][HW_COUNT_LIVE_BYTES];
 	}
 	return fmax(bytes, 0);
@@ -162,7 +163,8 @@ void hw_non_heap_absorb_threads_leak(struct hw_inquiry *inquiry, const struct hw
 			return;
 	*leak = verdict->findings[--verdict->finding_count];
 	memset(&verdict->findings[verdict->finding_count], 0, sizeof *leak);
-	for (size_t spot = 0; spot < inquiry->profile->attribution->spot_count; spot++)
-		if (inquiry->claims[spot].cause == HW_LEAK)
-			inquiry->claims[spot].cause = HW_NON_HEAP;
+	for (size_t call_site = 0; call_site < inquiry->profile->attribution->call_site_count;
+	     call_site++)
+		if (inquiry->claims[call_site].cause == HW_LEAK)
+			inquiry->claims[call_site].cause = HW_NON_HEAP;
 }

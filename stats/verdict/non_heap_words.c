@@ -1,7 +1,7 @@
 /* What a non-heap finding says. */
 #include <stdio.h>
 
-#include "stats/recording/mapping_names.h"
+#include "stats/format/mapping_names.h"
 #include "stats/verdict/non_heap.h"
 
 #define LEAST_NOTED_THREADS 16
@@ -23,7 +23,7 @@ static void tell_trend(const struct hw_inquiry *inquiry, struct hw_finding *find
 		       const struct hw_outside_part *part)
 {
 	const struct hw_trend *trend = &part->trend;
-	const char *beside = part->script_bytes > 0 ? " and the JavaScript heap" : "";
+	const char *beside = part->managed_bytes > 0 ? " and the JavaScript heap" : "";
 
 	if (trend->floor == HW_FLOOR_RISING)
 		hw_line(&finding->evidence,
@@ -182,7 +182,7 @@ static void tell_files(const struct hw_inquiry *inquiry, struct hw_finding *find
 	const uint64_t *gauges = inquiry->profile->end.gauges;
 	const struct hw_mapping *owner = &part->owner;
 	double count = owner->site.live_blocks;
-	bool shared = part->has_owner ? owner->realm == HW_REALM_SHARED
+	bool shared = part->has_owner ? owner->memory_kind == HW_MEMORY_SHARED
 				      : gauges[HW_GAUGE_RSS_SHARED] > gauges[HW_GAUGE_RSS_FILES];
 	const char *name = owner->name ?: shared ? "anonymous shared memory" : "files";
 
@@ -283,9 +283,9 @@ static void describe(const struct hw_inquiry *inquiry, const struct hw_outside_p
 {
 	const struct hw_mapping *owner = &part->owner;
 	const char *kind = owner->ended ? "the stacks of threads that were never joined"
-			   : owner->realm == HW_REALM_FILE   ? "mapped files"
-			   : owner->realm == HW_REALM_SHARED ? "shared memory"
-							     : part->name;
+			   : owner->memory_kind == HW_MEMORY_FILE   ? "mapped files"
+			   : owner->memory_kind == HW_MEMORY_SHARED ? "shared memory"
+								    : part->name;
 
 	if (!part->has_owner)
 		snprintf(text, size, "%s", part->name);

@@ -37,7 +37,7 @@ static struct fit fit_to(const struct hw_series *series, const double *x)
 static void even_out(const struct hw_profile *profile, const struct hw_series *series,
 		     struct hw_series *even)
 {
-	const struct hw_moment *const *points = profile->points;
+	const struct hw_snapshot *const *points = profile->points;
 	size_t last = series->count - 1, after = 1;
 
 	*even = *series;
@@ -88,9 +88,9 @@ static void leak_series(const struct hw_inquiry *inquiry, struct hw_series *seri
 	const struct hw_profile *profile = inquiry->profile;
 
 	hw_profile_series(profile, series);
-	for (size_t i = 0; i < profile->spot_count; i++)
-		if (inquiry->claims[profile->spots[i].spot].cause == HW_LEAK)
-			hw_series_add(series, &profile->spots[i].series, 1);
+	for (size_t i = 0; i < profile->call_site_count; i++)
+		if (inquiry->claims[profile->call_sites[i].call_site].cause == HW_LEAK)
+			hw_series_add(series, &profile->call_sites[i].series, 1);
 }
 
 /* Operations a second, over the twentieth of the points before each. */
@@ -100,8 +100,8 @@ static void rates_of(const struct hw_profile *profile, double rates[HW_MAX_POINT
 
 	rates[0] = 0;
 	for (size_t i = 1; i < profile->point_count; i++) {
-		const struct hw_moment *now = profile->points[i],
-				       *before = profile->points[i > reach ? i - reach : 0];
+		const struct hw_snapshot *now = profile->points[i],
+					 *before = profile->points[i > reach ? i - reach : 0];
 
 		rates[i] =
 			(now->operations - before->operations) / (now->seconds - before->seconds);

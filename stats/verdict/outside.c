@@ -1,9 +1,9 @@
-/* The sources outside the heap, as a list of mappings. */
+/* The buckets outside the heap, as a list of mappings. */
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "stats/recording/mapping_names.h"
+#include "stats/format/mapping_names.h"
 #include "stats/verdict/rules.h"
 
 #define NOTABLE_SHARE 0.15
@@ -16,26 +16,26 @@ struct grouping {
 
 const char *hw_mapping_kind(const struct hw_mapping *mapping)
 {
-	static const char *const kinds[HW_REALMS] = { [HW_REALM_ANONYMOUS] = "anonymous",
-						      [HW_REALM_STACK] = "stack",
-						      [HW_REALM_FILE] = "file",
-						      [HW_REALM_SHARED] = "shared" };
+	static const char *const kinds[HW_MEMORY_KINDS] = { [HW_MEMORY_ANONYMOUS] = "anonymous",
+							    [HW_MEMORY_STACK] = "stack",
+							    [HW_MEMORY_FILE] = "file",
+							    [HW_MEMORY_SHARED] = "shared" };
 
-	return kinds[mapping->realm];
+	return kinds[mapping->memory_kind];
 }
 
 enum hw_term hw_mapping_term(const struct hw_mapping *mapping)
 {
-	return mapping->realm == HW_REALM_ANONYMOUS ? HW_OTHER_ANONYMOUS
-	       : mapping->realm == HW_REALM_STACK   ? HW_STACKS
-						    : HW_FILES;
+	return mapping->memory_kind == HW_MEMORY_ANONYMOUS ? HW_OTHER_ANONYMOUS
+	       : mapping->memory_kind == HW_MEMORY_STACK   ? HW_STACKS
+							   : HW_FILES;
 }
 
-static bool is_listed(const struct hw_profile *profile, size_t source)
+static bool is_listed(const struct hw_profile *profile, size_t bucket)
 {
-	const struct hw_recorded_source *recorded = &profile->recording->sources[source];
+	const struct hw_recorded_bucket *recorded = &profile->recording->buckets[bucket];
 
-	return HW_MAPPED_REALMS >> recorded->realm & 1 &&
+	return HW_MAPPED_KINDS >> recorded->memory_kind & 1 &&
 	       profile->attribution->site_of_stack[recorded->stack] != HW_NOWHERE;
 }
 
@@ -67,7 +67,7 @@ static void identify(const struct hw_recording *recording, struct hw_mapping *ma
 	}
 	mapping->owned = module != NULL;
 	mapping->module = module ? hw_module_name(module) : NULL;
-	if (mapping->realm == HW_REALM_ANONYMOUS && !mapping->path)
+	if (mapping->memory_kind == HW_MEMORY_ANONYMOUS && !mapping->path)
 		mapping->runtime =
 			hw_runtime_of(mapping->module, module ? mapping->site.call->function : NULL,
 				      mapping->address);
@@ -79,38 +79,38 @@ static size_t counted_snapshot(const struct hw_profile *profile, size_t point)
 	point = MIN(point, profile->point_count - 1);
 	while (point + 1 < profile->point_count && profile->points[point]->census == 0)
 		point++;
-	return profile->points[point]->snapshot;
+	return profile->points[point]->number;
 }
 
 /* The first census past half way to the last; or, if that is the last, the moment before it. */
 static size_t middle_snapshot(const struct hw_profile *profile)
 {
-	const struct hw_moment *first = profile->moments, *last = hw_profile_last(profile);
+	const struct hw_snapshot *first = profile->snapshots, *last = hw_profile_last(profile);
 
 	while (last > first && last[-1].census == last->census)
 		last--;
 
-	const struct hw_moment *middle = first;
+	const struct hw_snapshot *middle = first;
 	while (middle + 1 < last && (middle->seconds < (first->seconds + last->seconds) / 2 ||
 				     (middle > first && middle[-1].census == middle->census)))
 		middle++;
-	return middle->snapshot;
+	return middle->number;
 }
 
 /* The half of the window that late growth stands for, over the time that its censuses are apart. */
 static double late_scale(const struct hw_profile *profile, size_t middle)
 {
-	const struct hw_moment *first = profile->moments, *last = hw_profile_last(profile),
-			       *early = last;
+	const struct hw_snapshot *first = profile->snapshots, *last = hw_profile_last(profile),
+				 *early = last;
 
-	while (early > first && early->snapshot > middle)
+	while (early > first && early->number > middle)
 		early--;
 
 	double seconds = hw_census_of(first, last)->seconds - hw_census_of(first, early)->seconds;
 	return seconds > 0 ? fmax(hw_profile_seconds(profile) / 2 / seconds, 1) : 1;
 }
 
-/* One for each listed source, with what it held earlier taken off its growth. */
+/* One for each listed bucket, with what it held earlier taken off its growth. */
 static int take_earlier(const struct hw_profile *profile, struct hw_mapping *mappings)
 {
 	size_t warm = counted_snapshot(profile, profile->warm_point);
@@ -118,25 +118,25 @@ static int take_earlier(const struct hw_profile *profile, struct hw_mapping *map
 	struct hw_replay replay;
 	int error = hw_replay_begin(&replay, profile->recording);
 
-	for (size_t snapshot = 0; snapshot <= middle && !error; snapshot++) {
+	for (size_t number = 0; number <= middle && !error; number++) {
 		hw_replay_next(&replay);
-		if (snapshot != warm && snapshot != middle)
+		if (number != warm && number != middle)
 			continue;
-		for (size_t id = 0, i = 0; id < profile->recording->source_count; id++) {
+		for (size_t id = 0, i = 0; id < profile->recording->bucket_count; id++) {
 			double bytes = (double)replay.counts[id][HW_COUNT_LIVE_BYTES];
 			double blocks = (double)replay.counts[id][HW_COUNT_LIVE_BLOCKS];
 
 			if (!is_listed(profile, id))
 				continue;
-			mappings[i].site.growth_bytes -= snapshot == warm ? bytes : 0;
-			mappings[i].late_growth_bytes -= snapshot == middle ? bytes : 0;
-			mappings[i++].late_growth_count -= snapshot == middle ? blocks : 0;
+			mappings[i].site.growth_bytes -= number == warm ? bytes : 0;
+			mappings[i].late_growth_bytes -= number == middle ? bytes : 0;
+			mappings[i++].late_growth_count -= number == middle ? blocks : 0;
 		}
 	}
 	hw_replay_free(&replay);
 
 	double scale = late_scale(profile, middle);
-	for (size_t id = 0, i = 0; id < profile->recording->source_count; id++)
+	for (size_t id = 0, i = 0; id < profile->recording->bucket_count; id++)
 		if (is_listed(profile, id))
 			mappings[i++].late_growth_bytes *= scale;
 	return error;
@@ -144,20 +144,20 @@ static int take_earlier(const struct hw_profile *profile, struct hw_mapping *map
 
 static struct hw_mapping mapping_of(const struct hw_profile *profile, size_t id)
 {
-	const struct hw_recorded_source *recorded = &profile->recording->sources[id];
-	const struct hw_source_profile *source = &profile->sources[id];
+	const struct hw_recorded_bucket *recorded = &profile->recording->buckets[id];
+	const struct hw_bucket_profile *bucket = &profile->buckets[id];
 	double bytes = (double)profile->end.counts[id][HW_COUNT_LIVE_BYTES];
 	struct hw_mapping mapping = {
-		.realm = recorded->realm,
+		.memory_kind = recorded->memory_kind,
 		.site = { .call = profile->attribution->call_of_stack[recorded->stack],
 			  .stack = recorded->stack,
 			  .live_bytes = bytes,
 			  .live_blocks = (double)profile->end.counts[id][HW_COUNT_LIVE_BLOCKS],
 			  .growth_bytes = bytes,
 			  .peak_bytes = profile->timeline->histories[id].peak_bytes,
-			  .allocations = source->allocations,
-			  .allocated_bytes = source->allocated_bytes,
-			  .frees = source->frees },
+			  .allocations = bucket->allocations,
+			  .allocated_bytes = bucket->allocated_bytes,
+			  .frees = bucket->frees },
 		.late_growth_bytes = bytes,
 	};
 
@@ -171,7 +171,7 @@ bool hw_mapping_most_fallen(const struct hw_profile *profile, enum hw_term term,
 {
 	double most_bytes = 0;
 
-	for (size_t id = 0; id < profile->recording->source_count; id++) {
+	for (size_t id = 0; id < profile->recording->bucket_count; id++) {
 		if (!is_listed(profile, id))
 			continue;
 
@@ -193,7 +193,7 @@ static int compare_groups(const struct hw_mapping *one, const struct hw_mapping 
 
 	order = order ?: (int64_t)hw_mapping_term(one) - hw_mapping_term(other);
 	if (order == 0 && grouping->by_name)
-		order = (int64_t)one->realm - other->realm
+		order = (int64_t)one->memory_kind - other->memory_kind
 				?: strcmp(one->name ?: "", other->name ?: "");
 	return (order > 0) - (order < 0);
 }
@@ -250,23 +250,23 @@ static size_t group(struct hw_mapping *mappings, size_t count, struct grouping *
 
 struct hw_mapping *hw_mappings_list(const struct hw_profile *profile, bool by_name, size_t *count)
 {
-	size_t sources = 0;
+	size_t buckets = 0;
 
 	*count = 0;
-	for (size_t id = 0; id < profile->recording->source_count; id++)
-		sources += is_listed(profile, id);
+	for (size_t id = 0; id < profile->recording->bucket_count; id++)
+		buckets += is_listed(profile, id);
 
-	struct hw_mapping *mappings = calloc(sources + 1, sizeof *mappings);
-	if (!mappings || sources == 0)
+	struct hw_mapping *mappings = calloc(buckets + 1, sizeof *mappings);
+	if (!mappings || buckets == 0)
 		return mappings;
-	for (size_t id = 0, i = 0; id < profile->recording->source_count; id++)
+	for (size_t id = 0, i = 0; id < profile->recording->bucket_count; id++)
 		if (is_listed(profile, id))
 			mappings[i++] = mapping_of(profile, id);
 	if (take_earlier(profile, mappings) != 0) {
 		free(mappings);
 		return NULL;
 	}
-	*count = group(mappings, sources, &(struct grouping){ profile->attribution, by_name });
+	*count = group(mappings, buckets, &(struct grouping){ profile->attribution, by_name });
 	return mappings;
 }
 
@@ -285,7 +285,7 @@ void hw_measure_outside(struct hw_inquiry *inquiry)
 			hw_is_material(inquiry, mappings[i].site.live_bytes, NOTABLE_SHARE);
 	}
 	free(mappings);
-	hw_copying_of(profile->moments, profile->moment_count, &outside->copying);
+	hw_copying_of(profile->snapshots, profile->snapshot_count, &outside->copying);
 	if (profile->workers)
 		outside->family = *profile->workers;
 	if (!profile->recording->facts[HW_FACT_FORKED])

@@ -14,7 +14,7 @@ struct hw_runtime {
 /* The mappings of one kind that share an owner and a name. Bytes are resident, at the last census.
  */
 struct hw_mapping {
-	enum hw_realm realm;
+	enum hw_memory_kind memory_kind;
 	const char *name;   /* a path, or something in brackets; NULL if there is none */
 	const char *path;   /* the name, if it is a path */
 	uint64_t address;   /* within a mapping that has neither owner nor path; else 0 */
@@ -80,8 +80,9 @@ bool hw_mapping_most_fallen(const struct hw_profile *profile, enum hw_term term,
 const struct hw_runtime *hw_runtime_of(const char *module, const char *function, uint64_t address);
 
 /* The moment of the census that a moment's figures are from. */
-const struct hw_moment *hw_census_of(const struct hw_moment *first, const struct hw_moment *moment);
-void hw_copying_of(const struct hw_moment *moments, size_t count, struct hw_copying *copying);
+const struct hw_snapshot *hw_census_of(const struct hw_snapshot *first,
+				       const struct hw_snapshot *snapshot);
+void hw_copying_of(const struct hw_snapshot *snapshots, size_t count, struct hw_copying *copying);
 /* Add the workers first, then the parent. */
 void hw_workers_add(struct hw_workers *family, const struct hw_copying *copying, bool is_worker);
 

@@ -10,13 +10,13 @@
 /* Relatives may end a little sooner than the process does. */
 #define GRACE_SHARE 0.15
 
-static double anonymous_bytes(const struct hw_moment *moment)
+static double anonymous_bytes(const struct hw_snapshot *snapshot)
 {
-	return (double)(moment->rss_bytes - moment->ledger[HW_FILES]);
+	return (double)(snapshot->rss_bytes - snapshot->ledger[HW_FILES]);
 }
 
 /* Neither a shared page that was given back nor a new private one is a copy. */
-static double copied_between(const struct hw_moment *earlier, const struct hw_moment *later)
+static double copied_between(const struct hw_snapshot *earlier, const struct hw_snapshot *later)
 {
 	double added = fmax(anonymous_bytes(later) - anonymous_bytes(earlier), 0);
 
@@ -25,19 +25,21 @@ static double copied_between(const struct hw_moment *earlier, const struct hw_mo
 		    0);
 }
 
-const struct hw_moment *hw_census_of(const struct hw_moment *first, const struct hw_moment *moment)
+const struct hw_snapshot *hw_census_of(const struct hw_snapshot *first,
+				       const struct hw_snapshot *snapshot)
 {
-	while (moment > first && moment[-1].census == moment->census)
-		moment--;
-	return moment;
+	while (snapshot > first && snapshot[-1].census == snapshot->census)
+		snapshot--;
+	return snapshot;
 }
 
 /* On an even grid, with straight lines from one census to the next. */
-static void follow(const struct hw_moment *from, const struct hw_moment *to, struct hw_trend *trend)
+static void follow(const struct hw_snapshot *from, const struct hw_snapshot *to,
+		   struct hw_trend *trend)
 {
 	double seconds[HW_MAX_POINTS];
 	struct hw_series series = { .count = HW_MAX_POINTS / 2, .seconds = seconds };
-	const struct hw_moment *before = from, *after = from;
+	const struct hw_snapshot *before = from, *after = from;
 
 	for (size_t point = 0; point < series.count; point++) {
 		seconds[point] = from->seconds + (to->seconds - from->seconds) * (double)point /
@@ -53,21 +55,21 @@ static void follow(const struct hw_moment *from, const struct hw_moment *to, str
 	hw_trend_of_climb(&series, LEAST_BYTES / 2, trend);
 }
 
-void hw_copying_of(const struct hw_moment *moments, size_t count, struct hw_copying *copying)
+void hw_copying_of(const struct hw_snapshot *snapshots, size_t count, struct hw_copying *copying)
 {
-	const struct hw_moment *end = &moments[count - 1], *last = end;
+	const struct hw_snapshot *end = &snapshots[count - 1], *last = end;
 
 	*copying = (struct hw_copying){ .known = false };
-	while (last > moments && last->shared_bytes == 0)
+	while (last > snapshots && last->shared_bytes == 0)
 		last--;
 	if (last->shared_bytes == 0 ||
-	    end->seconds - last->seconds > GRACE_SHARE * (end->seconds - moments->seconds))
+	    end->seconds - last->seconds > GRACE_SHARE * (end->seconds - snapshots->seconds))
 		return;
-	last = hw_census_of(moments, last);
+	last = hw_census_of(snapshots, last);
 
 	/* Each fork shares everything afresh. */
-	const struct hw_moment *most = last;
-	for (const struct hw_moment *at = last; at > moments && at[-1].shared_bytes > 0; at--)
+	const struct hw_snapshot *most = last;
+	for (const struct hw_snapshot *at = last; at > snapshots && at[-1].shared_bytes > 0; at--)
 		if (at[-1].shared_bytes >= most->shared_bytes)
 			most = at - 1;
 	*copying = (struct hw_copying){ .known = true,
@@ -79,7 +81,7 @@ void hw_copying_of(const struct hw_moment *moments, size_t count, struct hw_copy
 		copying->copied_bytes >= fmax(LEAST_BYTES, LEAST_SHARE * (double)end->rss_bytes);
 	copying->released_bytes = most->shared_bytes - last->shared_bytes - copying->copied_bytes;
 	copying->gradual = last > most;
-	for (const struct hw_moment *at = most; at < last; at++)
+	for (const struct hw_snapshot *at = most; at < last; at++)
 		copying->gradual &=
 			at[0].shared_bytes - at[1].shared_bytes < 0.9 * copying->copied_bytes;
 	if (copying->copied_bytes >= LEAST_BYTES / 2)

@@ -33,17 +33,17 @@ struct sight {
 	double doubtful_bytes[HW_FINDING_SITES];
 };
 
-static bool is_claimed(const struct hw_inquiry *inquiry, size_t source)
+static bool is_claimed(const struct hw_inquiry *inquiry, size_t bucket)
 {
-	return inquiry->claims[hw_profile_spot_of(inquiry->profile, source)].cause == HW_LEAK;
+	return inquiry->claims[hw_profile_call_site_of(inquiry->profile, bucket)].cause == HW_LEAK;
 }
 
-static size_t place_in_leak(const struct leak *leak, size_t source)
+static size_t place_in_leak(const struct leak *leak, size_t bucket)
 {
 	size_t count = leak->finding->site_count,
-	       place = hw_place_among(leak->inquiry->profile, leak->finding->sites, count, source);
+	       place = hw_place_among(leak->inquiry->profile, leak->finding->sites, count, bucket);
 
-	return place < count && leak->claimed[place] && !is_claimed(leak->inquiry, source) ? count
+	return place < count && leak->claimed[place] && !is_claimed(leak->inquiry, bucket) ? count
 											   : place;
 }
 
@@ -52,26 +52,26 @@ static void measure_leak(struct leak *leak)
 	const struct hw_profile *profile = leak->inquiry->profile;
 	const struct hw_finding *finding = leak->finding;
 
-	for (size_t i = 0; i < profile->source_count; i++) {
-		uint32_t source = profile->sources_in_order[i];
-		size_t place = hw_place_among(profile, finding->sites, finding->site_count, source);
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		uint32_t bucket = profile->buckets_in_order[i];
+		size_t place = hw_place_among(profile, finding->sites, finding->site_count, bucket);
 
 		if (place < finding->site_count)
-			leak->claimed[place] |= is_claimed(leak->inquiry, source);
+			leak->claimed[place] |= is_claimed(leak->inquiry, bucket);
 	}
-	for (size_t i = 0; i < profile->source_count; i++) {
-		uint32_t source = profile->sources_in_order[i];
-		size_t place = place_in_leak(leak, source);
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		uint32_t bucket = profile->buckets_in_order[i];
+		size_t place = place_in_leak(leak, bucket);
 
 		if (place < finding->site_count)
-			leak->baseline_bytes[place] += profile->sources[source].live_bytes;
+			leak->baseline_bytes[place] += profile->buckets[bucket].live_bytes;
 	}
 	for (size_t place = 0; place < finding->site_count; place++)
 		leak->baseline_bytes[place] =
 			fmax(leak->baseline_bytes[place] - finding->sites[place].weight, 0);
 }
 
-static void take_leaking_source(void *context, const uint64_t *row)
+static void take_leaking_bucket(void *context, const uint64_t *row)
 {
 	struct sight *sight = context;
 	size_t place = place_in_leak(sight->leak, row[0]);
@@ -79,7 +79,7 @@ static void take_leaking_source(void *context, const uint64_t *row)
 	if (place == sight->leak->finding->site_count)
 		return;
 	hw_fates_add(sight->fates[place], row + 1);
-	sight->doubtful_bytes[place] += (double)row[HW_SCAN_SOURCE_DOUBTFUL_BYTES];
+	sight->doubtful_bytes[place] += (double)row[HW_SCAN_BUCKET_DOUBTFUL_BYTES];
 }
 
 static struct sight sight_of(const struct leak *leak, const struct hw_scan *scan)
@@ -87,8 +87,8 @@ static struct sight sight_of(const struct leak *leak, const struct hw_scan *scan
 	struct sight sight = { .leak = leak, .scan = scan };
 
 	if (scan)
-		hw_scan_visit(leak->inquiry->profile->recording, scan, HW_SCAN_SOURCES,
-			      take_leaking_source, &sight);
+		hw_scan_visit(leak->inquiry->profile->recording, scan, HW_SCAN_BUCKETS,
+			      take_leaking_bucket, &sight);
 	return sight;
 }
 
@@ -298,11 +298,11 @@ void hw_rule_retention(struct hw_inquiry *inquiry)
 	}
 
 	/* The second goes on through the tear-down. */
-	struct window window = window_of(scans, count, profile->moments->seconds,
+	struct window window = window_of(scans, count, profile->snapshots->seconds,
 					 hw_profile_last(profile)->seconds),
 		      whole = window_of(
-			      scans, count, profile->moments->seconds,
-			      profile->timeline->moments[profile->timeline->count - 1].seconds);
+			      scans, count, profile->snapshots->seconds,
+			      profile->timeline->snapshots[profile->timeline->count - 1].seconds);
 	const struct hw_scan *latest = latest_in(window) ?: latest_in(whole);
 	for (const struct hw_scan *scan = whole.first; scan < whole.past; scan++) {
 		retention->count++;

@@ -288,10 +288,10 @@ void hw_suggest_scan(const struct hw_inquiry *inquiry, struct hw_finding *leak)
 	const struct hw_recording *recording = inquiry->profile->recording;
 
 	/* A collected heap loses nothing. */
-	for (size_t source = 0; leak && leak->site_count && source < recording->source_count;
-	     source++) {
-		if (recording->sources[source].stack == leak->sites->stack &&
-		    recording->sources[source].realm == HW_REALM_HEAP) {
+	for (size_t bucket = 0; leak && leak->site_count && bucket < recording->bucket_count;
+	     bucket++) {
+		if (recording->buckets[bucket].stack == leak->sites->stack &&
+		    recording->buckets[bucket].memory_kind == HW_MEMORY_HEAP) {
 			hw_line(&leak->advice,
 				"`heapwhy run --scan` tells whether it is lost, or what holds it.");
 			return;

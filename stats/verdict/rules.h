@@ -3,11 +3,11 @@
 #include "stats/units.h"
 #include "stats/verdict/verdict.h"
 
-/* A spot's part in a finding about live bytes. */
+/* A call site's part in a finding about live bytes. */
 struct hw_claim {
 	enum hw_cause cause; /* HW_HEALTHY if it has none */
 	double bytes;
-	double shares; /* the sum over its sources, while they are being ranked */
+	double shares; /* the sum over its buckets, while they are being ranked */
 };
 
 struct hw_inquiry {
@@ -16,7 +16,7 @@ struct hw_inquiry {
 	const int64_t *ledger;     /* at the end */
 	double rss_bytes, seconds; /* at the end, and of the window */
 
-	struct hw_claim *claims;   /* by spot */
+	struct hw_claim *claims;   /* by call site */
 	struct hw_trend motion;    /* of the live bytes */
 	struct hw_trend swing;     /* of those that are in no leak or cache */
 	double unsettled_bytes;    /* a rise too late to judge */
@@ -64,9 +64,10 @@ struct hw_finding *hw_finding_add(struct hw_inquiry *inquiry, enum hw_cause caus
 struct hw_finding *hw_finding_of(const struct hw_inquiry *inquiry, enum hw_cause cause);
 void hw_finding_rank_sites(const struct hw_inquiry *inquiry, struct hw_finding *finding,
 			   const struct hw_ranking *ranking);
-/* Ranks the spots claimed for the finding. `share` divides a spot's bytes among its stacks. */
+/* Ranks the call sites claimed for the finding. `share` divides a call site's bytes among its
+ * stacks. */
 void hw_finding_rank_claimed(const struct hw_inquiry *inquiry, struct hw_finding *finding,
-			     double (*share)(const struct hw_source_profile *));
+			     double (*share)(const struct hw_bucket_profile *));
 /* Takes the shape and rate of the sum of the ledger's terms whose bits are set. */
 struct hw_trend hw_finding_follow_terms(const struct hw_inquiry *inquiry,
 					struct hw_finding *finding, unsigned terms);

@@ -70,12 +70,12 @@ static void weigh_proof(const struct hw_inquiry *inquiry, struct hw_finding *fin
 
 static double weigh_short_lived(const struct hw_profile *profile, size_t id, const void *context)
 {
-	const struct hw_recorded_source *source = &profile->recording->sources[id];
+	const struct hw_recorded_bucket *bucket = &profile->recording->buckets[id];
 
 	(void)context;
 	return hw_call_is_script(profile->recording,
-				 profile->attribution->call_of_stack[source->stack])
-		       ? profile->sources[id].freed_bytes * hw_short_lived_share(profile, id)
+				 profile->attribution->call_of_stack[bucket->stack])
+		       ? profile->buckets[id].freed_bytes * hw_short_lived_share(profile, id)
 		       : 0;
 }
 
@@ -111,7 +111,7 @@ static void explain_churn(const struct hw_inquiry *inquiry, struct hw_finding *f
 		"`heapwhy churn` shows the rates and lifetimes, by function, file or package.");
 }
 
-/* What a function has in flight, of objects that die within moments, is the churn itself. */
+/* What a function has in flight, of objects that die within snapshots, is the churn itself. */
 static bool leaves_room_for_churn(const struct hw_inquiry *inquiry)
 {
 	const struct hw_verdict *verdict = inquiry->verdict;
@@ -130,11 +130,12 @@ static void find_churn(struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	const struct hw_script *script = &inquiry->verdict->script;
-	double cpu_seconds = hw_profile_last(profile)->cpu_seconds - profile->moments->cpu_seconds;
+	double cpu_seconds =
+		hw_profile_last(profile)->cpu_seconds - profile->snapshots->cpu_seconds;
 	double bytes = 0;
 
-	for (size_t i = 0; i < profile->source_count; i++)
-		bytes += weigh_short_lived(profile, profile->sources_in_order[i], NULL);
+	for (size_t i = 0; i < profile->bucket_count; i++)
+		bytes += weigh_short_lived(profile, profile->buckets_in_order[i], NULL);
 
 	/* On a busy machine, a pause is longer than the CPU time that it takes. */
 	double pause_seconds = (script->minor_pause_seconds + script->major_pause_seconds);

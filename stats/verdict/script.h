@@ -20,7 +20,7 @@ struct hw_script {
 
 	/* By the profile's points. */
 	bool collected[HW_MAX_POINTS]; /* in full, since the point before */
-	bool read[HW_MAX_POINTS];      /* the objects' sources, which change only then */
+	bool read[HW_MAX_POINTS];      /* the objects' buckets, which change only then */
 	double heap_bytes[HW_MAX_POINTS];
 };
 
@@ -53,14 +53,14 @@ enum hw_script_holding {
 	HW_HOLDS_OBJECTS = 2
 };
 
-/* By spot, what JavaScript allocates there. NULL if there is no memory. */
+/* By call site, what JavaScript allocates there. NULL if there is no memory. */
 uint8_t *hw_script_holdings(const struct hw_profile *profile);
-/* A copy of the profile's spots, each swept. NULL if there is no memory. */
-struct hw_spot_series *hw_script_sweep_spots(const struct hw_inquiry *inquiry);
+/* A copy of the profile's call sites, each swept. NULL if there is no memory. */
+struct hw_call_site_series *hw_script_sweep_call_sites(const struct hw_inquiry *inquiry);
 /* Sweeps the series of malloc's live bytes, and adds the JavaScript heaps'. Returns as above. */
 double hw_script_sweep_total(const struct hw_script *script, struct hw_series *total);
 
-/* Corrects the trends of objects' spots where the heaps' exact size does not bear them out. */
+/* Corrects the trends of objects' call sites where the heaps' exact size does not bear them out. */
 void hw_script_hold_to_total(const struct hw_inquiry *inquiry, struct hw_trend *trends);
 /* A small Buffer keeps a whole pool alive. Moves the claims on pools to the Buffers that stayed. */
 void hw_script_follow_pools(struct hw_inquiry *inquiry, struct hw_finding *finding);

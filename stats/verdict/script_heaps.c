@@ -14,18 +14,18 @@
 
 static void take_levels(struct hw_script *script, const uint64_t *gauges)
 {
-	script->heaps = (double)gauges[HW_GAUGE_SCRIPT_HEAP_COUNT];
-	script->used_bytes = (double)gauges[HW_GAUGE_SCRIPT_USED];
-	script->resident_bytes = (double)gauges[HW_GAUGE_SCRIPT_RESIDENT];
-	script->limit_bytes = (double)gauges[HW_GAUGE_SCRIPT_LIMIT];
-	script->retained_bytes = (double)gauges[HW_GAUGE_SCRIPT_RETAINED];
-	script->external_bytes = (double)gauges[HW_GAUGE_SCRIPT_EXTERNAL];
-	script->new_bytes = (double)gauges[HW_GAUGE_SCRIPT_NEW_SPACE];
-	script->old_bytes = (double)gauges[HW_GAUGE_SCRIPT_OLD_SPACE];
-	script->code_bytes = (double)gauges[HW_GAUGE_SCRIPT_CODE_SPACE];
-	script->large_bytes = (double)gauges[HW_GAUGE_SCRIPT_LARGE_SPACE];
-	script->longest_pause_seconds = (double)gauges[HW_GAUGE_SCRIPT_LONGEST_PAUSE_US] / 1e6;
-	script->longest_delay_seconds = (double)gauges[HW_GAUGE_SCRIPT_LONGEST_DELAY_US] / 1e6;
+	script->heaps = (double)gauges[HW_GAUGE_MANAGED_HEAP_COUNT];
+	script->used_bytes = (double)gauges[HW_GAUGE_MANAGED_USED];
+	script->resident_bytes = (double)gauges[HW_GAUGE_MANAGED_RESIDENT];
+	script->limit_bytes = (double)gauges[HW_GAUGE_MANAGED_LIMIT];
+	script->retained_bytes = (double)gauges[HW_GAUGE_MANAGED_RETAINED];
+	script->external_bytes = (double)gauges[HW_GAUGE_MANAGED_EXTERNAL];
+	script->new_bytes = (double)gauges[HW_GAUGE_MANAGED_NEW_SPACE];
+	script->old_bytes = (double)gauges[HW_GAUGE_MANAGED_OLD_SPACE];
+	script->code_bytes = (double)gauges[HW_GAUGE_MANAGED_CODE_SPACE];
+	script->large_bytes = (double)gauges[HW_GAUGE_MANAGED_LARGE_SPACE];
+	script->longest_pause_seconds = (double)gauges[HW_GAUGE_MANAGED_LONGEST_PAUSE_US] / 1e6;
+	script->longest_delay_seconds = (double)gauges[HW_GAUGE_MANAGED_LONGEST_DELAY_US] / 1e6;
 }
 
 static double since(const uint64_t *start, const uint64_t *end, enum hw_gauge gauge)
@@ -36,12 +36,12 @@ static double since(const uint64_t *start, const uint64_t *end, enum hw_gauge ga
 static void take_changes(struct hw_script *script, const uint64_t *start, const uint64_t *end,
 			 double seconds)
 {
-	script->bytes_per_second = since(start, end, HW_GAUGE_SCRIPT_ALLOCATED) / seconds;
-	script->minor_count = since(start, end, HW_GAUGE_SCRIPT_MINOR_COUNT);
-	script->major_count = since(start, end, HW_GAUGE_SCRIPT_MAJOR_COUNT);
-	script->prompted_count = since(start, end, HW_GAUGE_SCRIPT_PROMPTED_COUNT);
-	script->minor_pause_seconds = since(start, end, HW_GAUGE_SCRIPT_MINOR_PAUSE_US) / 1e6;
-	script->major_pause_seconds = since(start, end, HW_GAUGE_SCRIPT_MAJOR_PAUSE_US) / 1e6;
+	script->bytes_per_second = since(start, end, HW_GAUGE_MANAGED_ALLOCATED) / seconds;
+	script->minor_count = since(start, end, HW_GAUGE_MANAGED_MINOR_COUNT);
+	script->major_count = since(start, end, HW_GAUGE_MANAGED_MAJOR_COUNT);
+	script->prompted_count = since(start, end, HW_GAUGE_MANAGED_PROMPTED_COUNT);
+	script->minor_pause_seconds = since(start, end, HW_GAUGE_MANAGED_MINOR_PAUSE_US) / 1e6;
+	script->major_pause_seconds = since(start, end, HW_GAUGE_MANAGED_MAJOR_PAUSE_US) / 1e6;
 	script->pause_share =
 		fmin((script->minor_pause_seconds + script->major_pause_seconds) / seconds, 1);
 }
@@ -55,30 +55,30 @@ static void replay_points(const struct hw_profile *profile, struct hw_replay *re
 
 	for (size_t snapshot = 0, point = 0; point < profile->point_count; snapshot++) {
 		hw_replay_next(replay);
-		if (snapshot != profile->points[point]->snapshot)
+		if (snapshot != profile->points[point]->number)
 			continue;
 		if (point == 0)
 			memcpy(start, gauges, sizeof replay->gauges);
 		else
 			script->mean_delay_seconds +=
-				(double)gauges[HW_GAUGE_SCRIPT_MEAN_DELAY_US] / 1e6 *
+				(double)gauges[HW_GAUGE_MANAGED_MEAN_DELAY_US] / 1e6 *
 				(replay->seconds - profile->point_seconds[point - 1]);
 
-		bool collected = point > 0 && gauges[HW_GAUGE_SCRIPT_MAJOR_COUNT] != collections;
-		collections = gauges[HW_GAUGE_SCRIPT_MAJOR_COUNT];
+		bool collected = point > 0 && gauges[HW_GAUGE_MANAGED_MAJOR_COUNT] != collections;
+		collections = gauges[HW_GAUGE_MANAGED_MAJOR_COUNT];
 		collected_seconds = collected ? replay->seconds : collected_seconds;
 		if (point >= profile->warm_point)
 			external_bytes =
-				fmin(external_bytes, (double)gauges[HW_GAUGE_SCRIPT_EXTERNAL]);
+				fmin(external_bytes, (double)gauges[HW_GAUGE_MANAGED_EXTERNAL]);
 		script->collected[point] = collected;
 		script->read[point] =
-			collected || gauges[HW_GAUGE_SCRIPT_ALLOCATED] != allocated_bytes;
-		allocated_bytes = gauges[HW_GAUGE_SCRIPT_ALLOCATED];
+			collected || gauges[HW_GAUGE_MANAGED_ALLOCATED] != allocated_bytes;
+		allocated_bytes = gauges[HW_GAUGE_MANAGED_ALLOCATED];
 		/* The bytes retained are of one moment only for one heap. */
 		script->heap_bytes[point++] =
-			(double)gauges[collected && gauges[HW_GAUGE_SCRIPT_HEAP_COUNT] == 1
-					       ? HW_GAUGE_SCRIPT_RETAINED
-					       : HW_GAUGE_SCRIPT_USED];
+			(double)gauges[collected && gauges[HW_GAUGE_MANAGED_HEAP_COUNT] == 1
+					       ? HW_GAUGE_MANAGED_RETAINED
+					       : HW_GAUGE_MANAGED_USED];
 	}
 	script->unproven_seconds = replay->seconds - collected_seconds;
 	script->external_rise_bytes = script->external_bytes - external_bytes;
@@ -87,7 +87,7 @@ static void replay_points(const struct hw_profile *profile, struct hw_replay *re
 static bool is_at_limit(const struct hw_profile *profile, const struct hw_script *script)
 {
 	return profile->recording->ending == HW_ENDED_CUT &&
-	       hw_profile_last(profile)->snapshot + 1 == profile->recording->snapshot_count &&
+	       hw_profile_last(profile)->number + 1 == profile->recording->snapshot_count &&
 	       script->retained_bytes > FULL_SHARE * fmax(script->limit_bytes - YOUNG_RESERVE_BYTES,
 							  script->limit_bytes / 3);
 }
@@ -100,7 +100,7 @@ void hw_measure_script(struct hw_inquiry *inquiry)
 	uint64_t start[HW_GAUGES] = { 0 };
 	struct hw_replay replay;
 
-	if (!profile->end.gauges[HW_GAUGE_SCRIPT_HEAP_COUNT])
+	if (!profile->end.gauges[HW_GAUGE_MANAGED_HEAP_COUNT])
 		return;
 	script->known = hw_replay_begin(&replay, profile->recording) == 0;
 	if (script->known) {
@@ -123,7 +123,7 @@ double hw_script_explained_bytes(const struct hw_inquiry *inquiry)
 	 */
 	for (size_t point = profile->point_count * 3 / 4; point < profile->point_count; point++)
 		resident_bytes =
-			fmax(resident_bytes, profile->points[point]->script_resident_bytes);
+			fmax(resident_bytes, profile->points[point]->managed_resident_bytes);
 	/* Nor does V8 answer while it copies a large table into one of twice the size. */
 	resident_bytes += 2 * script->large_bytes;
 	return fmin(resident_bytes * (1 + UNCOUNTED_SHARE) + script->heaps * UNCOUNTED_BYTES,

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "stats/recording/remarks.h"
+#include "stats/format/remarks.h"
 #include "stats/verdict/rules.h"
 
 /* A Buffer's object is about a hundred bytes, so this is several to each pool. */
@@ -24,24 +24,25 @@ static bool begins_with(const struct hw_recording *recording, uint32_t stack, co
 	return function && strcmp(function, remark) == 0;
 }
 
-/* Sets `bytes`, by spot, to how much those that make Buffer objects have grown. Returns the sum. */
+/* Sets `bytes`, by call site, to how much those that make Buffer objects have grown. Returns the
+ * sum. */
 static double find_keepers(const struct hw_profile *profile, double *bytes)
 {
 	double total = 0;
 
-	for (size_t i = 0; i < profile->source_count; i++) {
-		uint32_t id = profile->sources_in_order[i];
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		uint32_t id = profile->buckets_in_order[i];
 
-		if (begins_with(profile->recording, profile->recording->sources[id].stack,
+		if (begins_with(profile->recording, profile->recording->buckets[id].stack,
 				HW_REMARK_BUFFER))
-			bytes[hw_profile_spot_of(profile, id)] += fmax(
-				profile->sources[id].live_bytes - profile->sources[id].warm_bytes,
+			bytes[hw_profile_call_site_of(profile, id)] += fmax(
+				profile->buckets[id].live_bytes - profile->buckets[id].warm_bytes,
 				0);
 	}
 	/* Only what the swept series bears out. */
-	for (size_t i = 0; i < profile->spot_count; i++) {
-		const struct hw_series *series = &profile->spots[i].series;
-		double *grown = &bytes[profile->spots[i].spot];
+	for (size_t i = 0; i < profile->call_site_count; i++) {
+		const struct hw_series *series = &profile->call_sites[i].series;
+		double *grown = &bytes[profile->call_sites[i].call_site];
 
 		*grown = fmin(
 			*grown,
@@ -52,29 +53,30 @@ static double find_keepers(const struct hw_profile *profile, double *bytes)
 }
 
 struct pools {
-	double bytes, largest_spot_bytes;
+	double bytes, largest_call_site_bytes;
 };
 
-/* With `release`, those spots are claimed no more. */
+/* With `release`, those call sites are claimed no more. */
 static struct pools claimed_pools(struct hw_inquiry *inquiry, enum hw_cause cause, bool release)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	uint32_t counted = HW_NOWHERE;
 	struct pools pools = { .bytes = 0 };
 
-	for (size_t i = 0; i < profile->source_count; i++) {
-		uint32_t id = profile->sources_in_order[i], spot = hw_profile_spot_of(profile, id);
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		uint32_t id = profile->buckets_in_order[i],
+			 call_site = hw_profile_call_site_of(profile, id);
 
-		if (spot == counted || inquiry->claims[spot].cause != cause ||
-		    !begins_with(profile->recording, profile->recording->sources[id].stack,
+		if (call_site == counted || inquiry->claims[call_site].cause != cause ||
+		    !begins_with(profile->recording, profile->recording->buckets[id].stack,
 				 HW_REMARK_POOL))
 			continue;
-		pools.bytes += inquiry->claims[spot].bytes;
-		pools.largest_spot_bytes =
-			fmax(pools.largest_spot_bytes, inquiry->claims[spot].bytes);
-		counted = spot;
+		pools.bytes += inquiry->claims[call_site].bytes;
+		pools.largest_call_site_bytes =
+			fmax(pools.largest_call_site_bytes, inquiry->claims[call_site].bytes);
+		counted = call_site;
 		if (release)
-			inquiry->claims[spot] = (struct hw_claim){ .cause = HW_HEALTHY };
+			inquiry->claims[call_site] = (struct hw_claim){ .cause = HW_HEALTHY };
 	}
 	return pools;
 }
@@ -82,15 +84,15 @@ static struct pools claimed_pools(struct hw_inquiry *inquiry, enum hw_cause caus
 static void share_out(struct hw_inquiry *inquiry, enum hw_cause cause, const double *kept,
 		      double scale)
 {
-	for (size_t i = 0; i < inquiry->profile->spot_count; i++) {
-		uint32_t spot = inquiry->profile->spots[i].spot;
-		struct hw_claim *claim = &inquiry->claims[spot];
+	for (size_t i = 0; i < inquiry->profile->call_site_count; i++) {
+		uint32_t call_site = inquiry->profile->call_sites[i].call_site;
+		struct hw_claim *claim = &inquiry->claims[call_site];
 
-		if (kept[spot] > 0)
+		if (kept[call_site] > 0)
 			*claim = (struct hw_claim){
 				.cause = cause,
 				.bytes = (claim->cause == cause ? claim->bytes : 0) +
-					 scale * kept[spot],
+					 scale * kept[call_site],
 			};
 	}
 }
@@ -100,7 +102,7 @@ void hw_script_follow_pools(struct hw_inquiry *inquiry, struct hw_finding *findi
 	const struct hw_profile *profile = inquiry->profile;
 	struct pools pools = claimed_pools(inquiry, finding->cause, false);
 	double *kept = pools.bytes > finding->bytes / 4
-			       ? calloc(profile->attribution->spot_count + 1, sizeof *kept)
+			       ? calloc(profile->attribution->call_site_count + 1, sizeof *kept)
 			       : NULL;
 
 	if (!kept)
@@ -110,7 +112,7 @@ void hw_script_follow_pools(struct hw_inquiry *inquiry, struct hw_finding *findi
 	/* Pools that one call begins, and that are full of kept Buffers, are rightly charged
 	 * already. */
 	bool filled = kept_bytes > FILLED_OBJECT_SHARE * pools.bytes &&
-		      pools.largest_spot_bytes > SOLE_MAKER_SHARE * pools.bytes;
+		      pools.largest_call_site_bytes > SOLE_MAKER_SHARE * pools.bytes;
 	if (kept_bytes > 0 && !filled) {
 		claimed_pools(inquiry, finding->cause, true);
 		share_out(inquiry, finding->cause, kept, pools.bytes / kept_bytes);

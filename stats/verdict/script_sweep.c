@@ -9,7 +9,7 @@
 
 /* How much of the window, at least, shows what share of the last rise will survive. */
 #define TELLING_SHARE 0.1
-/* And how much shows a spot's part in the latest growth. */
+/* And how much shows a call site's part in the latest growth. */
 #define RECENT_SHARE 0.3
 #define TORRENT_TURNS 4
 
@@ -174,7 +174,8 @@ static double share_of_rise(const struct hw_series *part, const struct hw_series
 	return rise > 0 ? fmax(part->bytes[to] - part->bytes[from], 0) / rise : 0;
 }
 
-/* Readings may be seconds apart. Between them, and since the last, a spot rises as the heaps do. */
+/* Readings may be seconds apart. Between them, and since the last, a call site rises as the heaps
+ * do. */
 static void fill_in(const struct hw_script *script, const struct hw_series *heaps,
 		    struct hw_series *series)
 {
@@ -207,47 +208,48 @@ static bool frees_next_to_nothing(const struct hw_series *series)
 
 uint8_t *hw_script_holdings(const struct hw_profile *profile)
 {
-	uint8_t *holdings = calloc(profile->attribution->spot_count + 1, sizeof *holdings);
+	uint8_t *holdings = calloc(profile->attribution->call_site_count + 1, sizeof *holdings);
 
-	for (size_t i = 0; holdings && i < profile->source_count; i++) {
-		uint32_t id = profile->sources_in_order[i];
-		const struct hw_recorded_source *source = &profile->recording->sources[id];
+	for (size_t i = 0; holdings && i < profile->bucket_count; i++) {
+		uint32_t id = profile->buckets_in_order[i];
+		const struct hw_recorded_bucket *bucket = &profile->recording->buckets[id];
 
 		if (hw_call_is_script(profile->recording,
-				      profile->attribution->call_of_stack[source->stack]))
-			holdings[hw_profile_spot_of(profile, id)] |=
-				source->realm == HW_REALM_SCRIPT ? HW_HOLDS_OBJECTS
-								 : HW_HOLDS_BUFFERS;
+				      profile->attribution->call_of_stack[bucket->stack]))
+			holdings[hw_profile_call_site_of(profile, id)] |=
+				bucket->memory_kind == HW_MEMORY_MANAGED ? HW_HOLDS_OBJECTS
+									 : HW_HOLDS_BUFFERS;
 	}
 	return holdings;
 }
 
-struct hw_spot_series *hw_script_sweep_spots(const struct hw_inquiry *inquiry)
+struct hw_call_site_series *hw_script_sweep_call_sites(const struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	const struct hw_script *script = &inquiry->verdict->script;
-	struct hw_spot_series *spots = calloc(profile->spot_count + 1, sizeof *spots);
+	struct hw_call_site_series *call_sites =
+		calloc(profile->call_site_count + 1, sizeof *call_sites);
 	uint8_t *holdings = hw_script_holdings(profile);
 	struct hw_series heaps;
 
-	if (!spots || !holdings) {
-		free(spots);
+	if (!call_sites || !holdings) {
+		free(call_sites);
 		free(holdings);
 		return NULL;
 	}
 	hw_profile_series(profile, &heaps);
 	hw_script_sweep_heaps(script, &heaps);
-	for (size_t i = 0; i < profile->spot_count; i++) {
-		spots[i] = profile->spots[i];
-		double unproven_bytes =
-			hw_script_sweep(script, &spots[i].series, !holdings[spots[i].spot]);
-		if (unproven_bytes == 0 && frees_next_to_nothing(&profile->spots[i].series))
-			spots[i] = profile->spots[i];
-		if (holdings[spots[i].spot] == HW_HOLDS_OBJECTS)
-			fill_in(script, &heaps, &spots[i].series);
+	for (size_t i = 0; i < profile->call_site_count; i++) {
+		call_sites[i] = profile->call_sites[i];
+		double unproven_bytes = hw_script_sweep(script, &call_sites[i].series,
+							!holdings[call_sites[i].call_site]);
+		if (unproven_bytes == 0 && frees_next_to_nothing(&profile->call_sites[i].series))
+			call_sites[i] = profile->call_sites[i];
+		if (holdings[call_sites[i].call_site] == HW_HOLDS_OBJECTS)
+			fill_in(script, &heaps, &call_sites[i].series);
 	}
 	free(holdings);
-	return spots;
+	return call_sites;
 }
 
 double hw_script_sweep_total(const struct hw_script *script, struct hw_series *total)

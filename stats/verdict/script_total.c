@@ -14,7 +14,7 @@
 /* What the heaps as a whole did. */
 struct whole {
 	struct hw_series series;
-	double claimed_bytes_per_second; /* by the spots that rise */
+	double claimed_bytes_per_second; /* by the call sites that rise */
 	size_t doubling; /* the point before a table's latest one, if the next is not overdue; or 0
 			  */
 };
@@ -87,7 +87,7 @@ static bool hoards_few_samples(const struct hw_series *series, double growth)
 	       series->freed_bytes[last] < 3 * growth;
 }
 
-/* For a spot that does not seem to rise. */
+/* For a call site that does not seem to rise. */
 static void reconsider(const struct hw_inquiry *inquiry, const struct whole *whole,
 		       const struct hw_series *series, struct hw_trend *trend)
 {
@@ -127,18 +127,18 @@ void hw_script_hold_to_total(const struct hw_inquiry *inquiry, struct hw_trend *
 	hw_profile_series(profile, &whole.series);
 	hw_script_sweep_heaps(script, &whole.series);
 	whole.doubling = find_doubling(&whole.series, hw_least_growth_bytes(inquiry));
-	for (size_t i = 0; i < profile->spot_count; i++)
-		if (holdings[profile->spots[i].spot] == HW_HOLDS_OBJECTS &&
+	for (size_t i = 0; i < profile->call_site_count; i++)
+		if (holdings[profile->call_sites[i].call_site] == HW_HOLDS_OBJECTS &&
 		    trends[i].floor == HW_FLOOR_RISING)
 			whole.claimed_bytes_per_second += trends[i].bytes_per_second;
 
 	bool borne_out = script->at_limit || whole.doubling ||
 			 rate_over(&whole.series, LATE_SHARE) >= whole.claimed_bytes_per_second / 4;
-	for (size_t i = 0; i < profile->spot_count; i++) {
-		if (holdings[profile->spots[i].spot] != HW_HOLDS_OBJECTS)
+	for (size_t i = 0; i < profile->call_site_count; i++) {
+		if (holdings[profile->call_sites[i].call_site] != HW_HOLDS_OBJECTS)
 			continue;
 		if (trends[i].floor != HW_FLOOR_RISING)
-			reconsider(inquiry, &whole, &profile->spots[i].series, &trends[i]);
+			reconsider(inquiry, &whole, &profile->call_sites[i].series, &trends[i]);
 		else if (!borne_out)
 			trends[i] =
 				(struct hw_trend){ .floor = HW_FLOOR_SETTLED,

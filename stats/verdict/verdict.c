@@ -102,10 +102,10 @@ static void measure_sampling(const struct hw_inquiry *inquiry)
 		100 * (double)gauges[HW_GAUGE_COST_US] /
 		fmax(fmax((double)gauges[HW_GAUGE_CPU_US], 1e6 * verdict->end->seconds), 1);
 	verdict->samples = (double)gauges[HW_GAUGE_SAMPLE_COUNT];
-	for (size_t source = 0; source < profile->recording->source_count; source++)
-		if (profile->recording->sources[source].realm == HW_REALM_HEAP)
-			allocated += (double)profile->end.counts[source][HW_COUNT_LIVE_BYTES] +
-				     (double)profile->end.counts[source][HW_COUNT_FREED_BYTES];
+	for (size_t bucket = 0; bucket < profile->recording->bucket_count; bucket++)
+		if (profile->recording->buckets[bucket].memory_kind == HW_MEMORY_HEAP)
+			allocated += (double)profile->end.counts[bucket][HW_COUNT_LIVE_BYTES] +
+				     (double)profile->end.counts[bucket][HW_COUNT_FREED_BYTES];
 	verdict->mean_interval_bytes = allocated / fmax(verdict->samples, 1);
 
 	/* A leak must stand four standard errors clear, which takes 16 samples; or show in the
@@ -162,7 +162,7 @@ static void conclude(const struct hw_inquiry *inquiry)
 	bool sure =
 		inquiry->seconds >= SURE_SECONDS && inquiry->profile->point_count >= SURE_SNAPSHOTS;
 	double unexplained = fabs((double)inquiry->ledger[HW_UNEXPLAINED]);
-	const struct hw_moment *middle =
+	const struct hw_snapshot *middle =
 		inquiry->profile->points[inquiry->profile->point_count / 2];
 	double late_rss_rise = inquiry->rss_bytes - (double)middle->rss_bytes;
 	char reason[HW_LINE_BYTES];
@@ -246,35 +246,35 @@ static void add_notes(const struct hw_inquiry *inquiry)
 					 "jemalloc: its waste there may differ.");
 }
 
-static double weigh_live(const struct hw_profile *profile, size_t source, const void *context)
+static double weigh_live(const struct hw_profile *profile, size_t bucket, const void *context)
 {
 	(void)context;
-	return profile->sources[source].live_bytes;
+	return profile->buckets[bucket].live_bytes;
 }
 
 int hw_verdict_reach(struct hw_verdict *verdict, const struct hw_profile *profile,
 		     double limit_bytes)
 {
-	const struct hw_moment *end = hw_profile_last(profile);
+	const struct hw_snapshot *end = hw_profile_last(profile);
 	struct hw_inquiry inquiry = {
 		.profile = profile,
 		.verdict = verdict,
 		.ledger = end->ledger,
 		.rss_bytes = (double)end->rss_bytes,
-		.seconds = end->seconds - profile->moments->seconds,
-		.claims = calloc(profile->attribution->spot_count + 1, sizeof *inquiry.claims),
+		.seconds = end->seconds - profile->snapshots->seconds,
+		.claims = calloc(profile->attribution->call_site_count + 1, sizeof *inquiry.claims),
 	};
 	int error = 0;
 
 	if (!inquiry.claims)
 		return -ENOMEM;
-	for (size_t spot = 0; spot < profile->attribution->spot_count; spot++)
-		inquiry.claims[spot].cause = HW_HEALTHY;
+	for (size_t call_site = 0; call_site < profile->attribution->call_site_count; call_site++)
+		inquiry.claims[call_site].cause = HW_HEALTHY;
 	memset(verdict, 0, sizeof *verdict);
 	verdict->cause = HW_HEALTHY;
 	verdict->end = end;
-	verdict->from_seconds = profile->moments->seconds;
-	verdict->operations = end->operations - profile->moments->operations;
+	verdict->from_seconds = profile->snapshots->seconds;
+	verdict->operations = end->operations - profile->snapshots->operations;
 
 	measure_sampling(&inquiry);
 	hw_measure_peak(&inquiry);

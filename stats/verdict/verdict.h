@@ -103,7 +103,7 @@ struct hw_verdict {
 	struct hw_finding findings[HW_HEALTHY]; /* largest first */
 	size_t finding_count;
 
-	const struct hw_moment *end;
+	const struct hw_snapshot *end;
 	double from_seconds, operations;
 	double virtual_bytes, pss_bytes; /* PSS is 0 if it was not read */
 	double overhead_percent, samples, mean_interval_bytes;

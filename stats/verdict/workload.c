@@ -6,9 +6,9 @@
 
 #define SWING_SHARE 0.2
 
-static double peak_of(const struct hw_source_profile *source)
+static double peak_of(const struct hw_bucket_profile *bucket)
 {
-	return source->peak_bytes;
+	return bucket->peak_bytes;
 }
 
 static void report_waves(struct hw_inquiry *inquiry, double bytes)
@@ -89,9 +89,11 @@ static bool swings_at_sites(const struct hw_inquiry *inquiry)
 {
 	double bytes = 0;
 
-	for (size_t spot = 0; spot < inquiry->profile->attribution->spot_count; spot++)
-		bytes += inquiry->claims[spot].cause == HW_WORKLOAD ? inquiry->claims[spot].bytes
-								    : 0;
+	for (size_t call_site = 0; call_site < inquiry->profile->attribution->call_site_count;
+	     call_site++)
+		bytes += inquiry->claims[call_site].cause == HW_WORKLOAD
+				 ? inquiry->claims[call_site].bytes
+				 : 0;
 	return bytes > inquiry->swing.swing_bytes / 2;
 }
 

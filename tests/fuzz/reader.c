@@ -23,13 +23,13 @@ static void mend_checksums(uint8_t *bytes, size_t count)
 
 static void check_ledgers_sum(const struct hw_timeline *timeline)
 {
-	for (const struct hw_moment *moment = timeline->moments;
-	     moment < timeline->moments + timeline->count; moment++) {
+	for (const struct hw_snapshot *snapshot = timeline->snapshots;
+	     snapshot < timeline->snapshots + timeline->count; snapshot++) {
 		int64_t sum = 0;
 
 		for (enum hw_term term = 0; term < HW_TERMS; term++)
-			sum += moment->ledger[term];
-		if (sum != moment->rss_bytes || moment->ledger[HW_UNTOUCHED] > 0)
+			sum += snapshot->ledger[term];
+		if (sum != snapshot->rss_bytes || snapshot->ledger[HW_UNTOUCHED] > 0)
 			abort();
 	}
 }

@@ -1,5 +1,5 @@
 /* libFuzzer's target for HEAPWHY_CONF: whatever the text, the settings that result are usable. */
-#include "stats/recording/settings.h"
+#include "stats/format/settings.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 SUITE(export);
 
 #define EXPORT "\"$HEAPWHY\" export "
-#define PPROF "\"$BUILD\"/tools/export/real-pprof "
+#define PPROF "\"$BUILD\"/tools/commands/export/real-pprof "
 
 static void record(const char *options)
 {

@@ -166,7 +166,8 @@ Test(serve, the_alert_rules_pass_their_tests)
 
 static double scraped_mib(const char *path)
 {
-	return strtod(sh_ok("PPROF_TMPDIR=. \"$BUILD\"/tools/export/real-pprof -top -unit=B "
+	return strtod(sh_ok("PPROF_TMPDIR=. \"$BUILD\"/tools/commands/export/real-pprof -top "
+			    "-unit=B "
 			    "\"$URL\"'%s' | "
 			    "sed -n 's/.* of \\([0-9]*\\)B total$/\\1/p'",
 			    path),

@@ -40,7 +40,7 @@ size_t forge_add_site(struct forge *forge, uint64_t block_bytes)
 	forge->sites[site] = (struct forge_site){ .size_class = hw_class_of(block_bytes) };
 	frame(forge, FORGE_OFFSET(site));
 	hw_encode_numbers(&forge->encoder, HW_RECORD_STACK, stack, 2 + CALLERS);
-	hw_encode_numbers(&forge->encoder, HW_RECORD_SOURCE,
+	hw_encode_numbers(&forge->encoder, HW_RECORD_BUCKET,
 			  (uint64_t[]){ site, forge->sites[site].size_class }, 2);
 	return site;
 }

@@ -4,7 +4,7 @@
  * offset FORGE_OFFSET(N) of the module "forged".
  */
 #pragma once
-#include "stats/recording/encoder.h"
+#include "stats/format/encoder.h"
 
 #define FORGE_OFFSET(site) (0x10000 + 16 * (uint64_t)(site))
 

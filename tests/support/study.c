@@ -26,10 +26,10 @@ static int analyse(struct study *study, double limit_bytes)
 					    study->timeline.histories, &namer);
 	if (error)
 		return error;
-	size_t moments = recording->ending == HW_ENDED_EXIT
-				 ? hw_timeline_before_teardown(&study->timeline)
-				 : study->timeline.count;
-	return hw_profile_build(&study->profile, recording, &study->timeline, moments,
+	size_t snapshots = recording->ending == HW_ENDED_EXIT
+				   ? hw_timeline_before_teardown(&study->timeline)
+				   : study->timeline.count;
+	return hw_profile_build(&study->profile, recording, &study->timeline, snapshots,
 				&study->attribution)
 		       ?: hw_verdict_reach(&study->verdict, &study->profile, limit_bytes);
 }

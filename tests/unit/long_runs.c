@@ -156,7 +156,7 @@ Test(long_runs, a_month_stays_under_max_size_and_keeps_its_start_its_peak_and_it
 	cr_assert(hw_output_resolve(hw_role.pattern, "month.hw", "") == 0 &&
 		  hw_output_open(&output));
 	begin(hw_output_append, &output);
-	output.source_count = SITES;
+	output.bucket_count = SITES;
 	for (int minute = 0; minute <= 30 * 24 * 60; minute++) {
 		live_through(60.0 * minute, leak_with_one_spike);
 		hw_encoder_flush(&forge.encoder);
@@ -177,7 +177,7 @@ Test(long_runs, a_month_stays_under_max_size_and_keeps_its_start_its_peak_and_it
 	cr_expect(study->recording.snapshot_seconds[0] == 0 &&
 		  study->recording.snapshot_seconds[1] <= 120);
 	cr_expect_eq(study->verdict.peak.seconds, SPIKE_SECONDS);
-	cr_expect_eq(study->profile.peak_moment->rss_bytes, study->verdict.peak.rss_bytes);
+	cr_expect_eq(study->profile.peak_snapshot->rss_bytes, study->verdict.peak.rss_bytes);
 	cr_expect_eq(study_offset(study, study->verdict.peak.sites), FORGE_OFFSET(SUSPECT));
 	expect_first(&study->verdict, HW_LEAK, SUSPECT);
 	cr_expect_float_eq(study->verdict.findings[0].bytes_per_second * HOUR, MIB, MIB / 10);

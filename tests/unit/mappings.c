@@ -31,7 +31,7 @@ Test(mappings, random_maps_and_late_unmaps_agree_with_a_map_of_every_page)
 			hw_owned_put(&table, &(struct hw_owned){ .start = start,
 								 .end = end,
 								 .ticket = step,
-								 .source = step });
+								 .bucket = step });
 		else
 			hw_owned_cut(&table, start, end, ticket);
 		for (uintptr_t page = start; page < end; page++)
@@ -39,7 +39,7 @@ Test(mappings, random_maps_and_late_unmaps_agree_with_a_map_of_every_page)
 		for (const struct hw_owned *owned = hw_owned_above(&table, 0); owned;
 		     owned = hw_owned_above(&table, owned->end))
 			for (uintptr_t page = owned->start; page < owned->end; page++)
-				found[page] += owned->source;
+				found[page] += owned->bucket;
 		cr_assert_arr_eq(found, owners, sizeof owners, "step %u", step);
 	}
 	cr_expect_lt(table.nodes.used, PAGES, "nodes are not reused");
@@ -83,22 +83,22 @@ Test(mappings, an_estimate_finds_both_ends_of_a_reservation_in_few_reads)
 /* A worker's anonymous MiB: shared at the start and the end, and private at the end. */
 static struct hw_copying copying_of(double was_shared, double shared, double private)
 {
-	struct hw_moment moments[21];
+	struct hw_snapshot snapshots[21];
 	struct hw_copying copying;
 
 	for (size_t i = 0; i <= 20; i++) {
 		double part = (double)i / 20;
 
-		moments[i] = (struct hw_moment){
+		snapshots[i] = (struct hw_snapshot){
 			.seconds = (double)i,
 			.census = i + 1,
 			.shared_bytes = (was_shared + part * (shared - was_shared)) * MIB,
 			.private_bytes = part * private * MIB,
 		};
-		moments[i].rss_bytes =
-			(int64_t)(moments[i].shared_bytes + moments[i].private_bytes);
+		snapshots[i].rss_bytes =
+			(int64_t)(snapshots[i].shared_bytes + snapshots[i].private_bytes);
 	}
-	hw_copying_of(moments, 21, &copying);
+	hw_copying_of(snapshots, 21, &copying);
 	return copying;
 }
 

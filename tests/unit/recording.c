@@ -119,9 +119,9 @@ Test(recording, too_many_modules_are_refused)
 
 Test(recording, a_reference_to_what_is_not_defined_is_damage)
 {
-	hw_encode_numbers(&forge.encoder, HW_RECORD_SOURCE, (uint64_t[]){ UINT32_MAX, 1 }, 2);
+	hw_encode_numbers(&forge.encoder, HW_RECORD_BUCKET, (uint64_t[]){ UINT32_MAX, 1 }, 2);
 	forge_end(&forge);
-	cr_expect(parse(file.count) == 0 && recording.damaged && recording.source_count == 1);
+	cr_expect(parse(file.count) == 0 && recording.damaged && recording.bucket_count == 1);
 }
 
 Test(recording, every_size_has_the_least_class_that_holds_it)

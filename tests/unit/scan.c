@@ -30,7 +30,7 @@ static void put(const uint64_t *numbers, size_t count)
 /* Of site 0. */
 static void put_scan(uint64_t second, enum hw_scan_outcome outcome, uint64_t held, uint64_t lost)
 {
-	put(ROW(HW_SCAN_SOURCES, HW_SCAN_SOURCE_COLUMNS, 0, held, 1, lost, 1, 0, 0, 0));
+	put(ROW(HW_SCAN_BUCKETS, HW_SCAN_BUCKET_COLUMNS, 0, held, 1, lost, 1, 0, 0, 0));
 	put(ROW(HW_SCAN_SUMMARY, HW_SCAN_COLUMNS, second * 1000000, HW_SCAN_ON_SCHEDULE, outcome, 1,
 		1, held, 1, lost, 1, 0, 0, 0, 0));
 }
@@ -192,19 +192,19 @@ Test(retention, nonsense_is_passed_over)
 /* A heap grows to 100 MiB, most of it becomes slab waste at step 100, and the process exits. */
 static bool is_teardown(size_t full_step, size_t last_step)
 {
-	struct hw_moment moments[104] = { { 0 } };
+	struct hw_snapshot snapshots[104] = { { 0 } };
 
 	for (size_t step = 0; step <= last_step; step++) {
 		int64_t bytes =
 			(int64_t)(100 * MIB * (step < full_step ? step : full_step) / full_step);
 
-		moments[step].seconds = (double)step / 10;
-		moments[step].rss_bytes = bytes;
-		moments[step].ledger[HW_LIVE] = step < 100 ? bytes : bytes / 4;
-		moments[step].ledger[HW_SLAB_WASTE] = bytes - moments[step].ledger[HW_LIVE];
+		snapshots[step].seconds = (double)step / 10;
+		snapshots[step].rss_bytes = bytes;
+		snapshots[step].ledger[HW_LIVE] = step < 100 ? bytes : bytes / 4;
+		snapshots[step].ledger[HW_SLAB_WASTE] = bytes - snapshots[step].ledger[HW_LIVE];
 	}
-	return hw_timeline_before_teardown(
-		       &(struct hw_timeline){ .moments = moments, .count = last_step + 1 }) <= 100;
+	return hw_timeline_before_teardown(&(struct hw_timeline){ .snapshots = snapshots,
+								  .count = last_step + 1 }) <= 100;
 }
 
 Test(retention, a_deletion_is_a_tear_down_only_if_it_ends_growth_and_exit_follows_at_once)

@@ -1,11 +1,11 @@
-#include "stats/recording/settings.h"
+#include "stats/format/settings.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "stats/recording/quantity.h"
+#include "stats/format/quantity.h"
 
 static struct hw_settings settings;
 

@@ -47,7 +47,7 @@ static const struct hw_verdict *judge(double first_from, double first_to, double
 Test(verdict, swapped_heap_is_a_negative_term_and_not_untouched)
 {
 	forge.gauges[HW_GAUGE_SWAP] = 30 << 20;
-	const struct hw_moment *end = judge(100, 100, 0, 0)->end;
+	const struct hw_snapshot *end = judge(100, 100, 0, 0)->end;
 
 	cr_expect_eq(end->ledger[HW_LIVE], 100 << 20);
 	cr_expect_eq(end->ledger[HW_SWAPPED], -(30 << 20));

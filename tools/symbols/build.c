@@ -5,10 +5,10 @@
 
 #include "tools/symbols/function_name.h"
 #include "tools/symbols/intern.h"
-#include "tools/symbols/nature.h"
 #include "tools/symbols/object.h"
 #include "tools/symbols/scopes.h"
 #include "tools/symbols/variables.h"
+#include "tools/symbols/wrapper_hint.h"
 
 struct hw_build {
 	struct hw_module_identity identity; /* a copy, since it outlives the recording */
@@ -36,7 +36,8 @@ struct hw_build *hw_build_of(const struct hw_module_identity *identity,
 	if (added) {
 		build->identity = *identity;
 		build->identity.path = hw_format("%s", identity->path);
-		build->nameless.nature = hw_nature_of(NULL, NULL, hw_module_name(identity), NULL);
+		build->nameless.wrapper_hint =
+			hw_wrapper_hint_of(NULL, NULL, hw_module_name(identity), NULL);
 	}
 	build->directories = directories;
 	return build;
@@ -88,7 +89,8 @@ static struct hw_frame_name name_call(struct hw_build *build, struct hw_scope *s
 				      .file = scope ? file_of(scope) : NULL,
 				      .home = home ? basename(home) : NULL,
 				      .line = scope ? (uint32_t)scope->line : 0 };
-	name.nature = hw_nature_of(function, name.file, hw_module_name(&build->identity), entry);
+	name.wrapper_hint =
+		hw_wrapper_hint_of(function, name.file, hw_module_name(&build->identity), entry);
 	return name;
 }
 
@@ -104,7 +106,7 @@ static struct hw_frame_names look_up(struct hw_build *build, enum hw_frame_kind 
 		*calls = (struct hw_frame_name){ .function = hw_variable_at(
 							 &build->object, address,
 							 kind == HW_FRAME_THREAD_VARIABLE),
-						 .nature = HW_NATURE_USER };
+						 .wrapper_hint = HW_HINT_USER };
 	for (size_t i = 0; is_code && i < (count ?: 1); i++)
 		calls[i] = name_call(build, count ? &scopes[i] : NULL,
 				     i + 1 >= count ? hw_object_symbol_at(&build->object, address)
@@ -123,7 +125,7 @@ static int worth_of(const struct hw_frame_name *name, enum hw_frame_kind kind)
 struct hw_frame_names hw_build_names(struct hw_build *build, const struct hw_recording *recording,
 				     uint32_t frame)
 {
-	static const struct hw_frame_name unknown_variable = { .nature = HW_NATURE_USER };
+	static const struct hw_frame_name unknown_variable = { .wrapper_hint = HW_HINT_USER };
 	const struct hw_recorded_frame *recorded = &recording->frames[frame];
 	struct hw_frame_names best = { recorded->kind >= HW_FRAME_VARIABLE ? &unknown_variable
 									   : &build->nameless,

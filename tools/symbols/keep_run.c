@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "tools/apart.h"
 #include "tools/cli.h"
 #include "tools/symbols/keep.h"
+#include "tools/worker.h"
 
 #define MOST_SECONDS 30
 /* After this no further child is begun. */
@@ -57,10 +57,10 @@ static void take_interruption(int number)
 }
 
 /* An interruption ends the naming, and `run` still exits with the command's status. */
-static void wait_interruptibly(struct hw_apart *apart, const sigset_t *mask)
+static void wait_interruptibly(struct hw_worker *worker, const sigset_t *mask)
 {
-	if (ppoll(&(struct pollfd){ apart->descriptor, POLLIN, 0 }, 1, NULL, mask) < 0)
-		kill(apart->pid, SIGALRM);
+	if (ppoll(&(struct pollfd){ worker->descriptor, POLLIN, 0 }, 1, NULL, mask) < 0)
+		kill(worker->pid, SIGALRM);
 }
 
 void hw_keep_names_of_run(const char *path, char *const *children, size_t child_count,
@@ -68,7 +68,7 @@ void hw_keep_names_of_run(const char *path, char *const *children, size_t child_
 {
 	static const int interruptions[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
 	struct errand errand = { path, children, child_count, max_bytes };
-	struct hw_apart apart;
+	struct hw_worker worker;
 	sigset_t blocked, before;
 
 	sigemptyset(&blocked);
@@ -78,16 +78,16 @@ void hw_keep_names_of_run(const char *path, char *const *children, size_t child_
 			signal(interruptions[i], SIG_IGN);
 	}
 	sigprocmask(SIG_BLOCK, &blocked, &before);
-	if (hw_apart_start(&apart, keep_all, &errand, MOST_SECONDS)) {
-		wait_interruptibly(&apart, &before);
-		hw_apart_finish(&apart);
+	if (hw_worker_start(&worker, keep_all, &errand, MOST_SECONDS)) {
+		wait_interruptibly(&worker, &before);
+		hw_worker_finish(&worker);
 	}
 	sigprocmask(SIG_SETMASK, &before, NULL);
-	if (!quiet && !apart.bytes)
+	if (!quiet && !worker.bytes)
 		hw_warn("warning: not all names are kept in %s: %s; `heapwhy names` adds them",
-			path, apart.problem);
-	else if (!quiet && apart.count > 0)
+			path, worker.problem);
+	else if (!quiet && worker.count > 0)
 		hw_warn("warning: no names are kept in %s; `heapwhy names` can add them later",
-			apart.bytes);
-	free(apart.bytes);
+			worker.bytes);
+	free(worker.bytes);
 }

@@ -3,7 +3,7 @@
 #pragma once
 #include <elfutils/libdwfl.h>
 
-#include "stats/recording/encoder.h"
+#include "stats/format/encoder.h"
 
 struct hw_elf_symbol {
 	uint64_t start, bytes;

@@ -7,7 +7,7 @@
 #pragma once
 #include <elfutils/libdwfl.h>
 
-#include "stats/recording/format.h"
+#include "stats/format/format.h"
 
 struct hw_scope {
 	Dwarf_Die function;

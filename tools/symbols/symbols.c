@@ -21,7 +21,7 @@ struct frame {
 struct function {
 	const char *name;
 	uint32_t id;
-	enum hw_nature nature;
+	enum hw_wrapper_hint wrapper_hint;
 };
 
 struct hw_symbols {
@@ -85,11 +85,11 @@ static void identify(struct hw_symbols *symbols, const struct module *module,
 
 		function->name = name->function ? hw_format("%s", name->function) : NULL;
 		function->id = (uint32_t)json_object_size(symbols->function_index) - 1;
-		function->nature = skipped ? HW_NATURE_WRAPPER : name->nature;
+		function->wrapper_hint = skipped ? HW_HINT_WRAPPER : name->wrapper_hint;
 	}
 	call->function = function->name;
 	call->function_id = function->id;
-	call->nature = function->nature;
+	call->wrapper_hint = function->wrapper_hint;
 	call->file = name->file;
 	call->line = name->file ? (int)name->line : 0;
 }

@@ -153,8 +153,8 @@ json_t *hw_json_marks(const struct hw_recording *recording, const struct hw_time
 {
 	json_t *list = json_array();
 
-	for (size_t i = timeline->first_mark; i < timeline->moments[timeline->count - 1].marks_past;
-	     i++)
+	for (size_t i = timeline->first_mark;
+	     i < timeline->snapshots[timeline->count - 1].marks_past; i++)
 		json_array_append_new(list,
 				      json_pack("{so so}", "seconds",
 						hw_json_real(recording->marks[i].seconds, 6),
@@ -162,24 +162,25 @@ json_t *hw_json_marks(const struct hw_recording *recording, const struct hw_time
 	return list;
 }
 
-json_t *hw_json_moment(const struct hw_recording *recording, const struct hw_timeline *timeline,
-		       size_t index)
+json_t *hw_json_snapshot(const struct hw_recording *recording, const struct hw_timeline *timeline,
+			 size_t index)
 {
-	const struct hw_moment *moment = &timeline->moments[index];
-	struct hw_stretch stretch = hw_stretch_between(timeline, index ? moment - 1 : NULL, moment);
+	const struct hw_snapshot *snapshot = &timeline->snapshots[index];
+	struct hw_stretch stretch =
+		hw_stretch_between(timeline, index ? snapshot - 1 : NULL, snapshot);
 	json_t *marks = json_array();
 
-	for (size_t i = stretch.first_mark; i < moment->marks_past; i++)
+	for (size_t i = stretch.first_mark; i < snapshot->marks_past; i++)
 		json_array_append_new(marks, hw_json_text(recording->marks[i].name));
 	return json_pack("{so sI so so so so so so so so}", "seconds",
-			 hw_json_real(moment->seconds, 6), "rss_bytes",
-			 (json_int_t)moment->rss_bytes, "ledger", hw_json_ledger(moment->ledger),
-			 "allocated_bytes_per_second", hw_json_whole(stretch.rates.allocated_bytes),
-			 "freed_bytes_per_second", hw_json_whole(stretch.rates.freed_bytes),
-			 "allocations_per_second", hw_json_whole(stretch.rates.allocations),
-			 "frees_per_second", hw_json_whole(stretch.rates.frees),
-			 "operations_per_second", hw_json_real(stretch.operations_per_second, 3),
-			 "surviving_bytes",
+			 hw_json_real(snapshot->seconds, 6), "rss_bytes",
+			 (json_int_t)snapshot->rss_bytes, "ledger",
+			 hw_json_ledger(snapshot->ledger), "allocated_bytes_per_second",
+			 hw_json_whole(stretch.rates.allocated_bytes), "freed_bytes_per_second",
+			 hw_json_whole(stretch.rates.freed_bytes), "allocations_per_second",
+			 hw_json_whole(stretch.rates.allocations), "frees_per_second",
+			 hw_json_whole(stretch.rates.frees), "operations_per_second",
+			 hw_json_real(stretch.operations_per_second, 3), "surviving_bytes",
 			 isnan(stretch.surviving_bytes) ? json_null()
 							: hw_json_whole(stretch.surviving_bytes),
 			 "marks", marks);

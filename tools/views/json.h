@@ -21,8 +21,8 @@ json_t *hw_json_weighed_sites(const struct hw_analysis *analysis, const struct h
 
 json_t *hw_json_bin(const struct hw_analysis *analysis, const struct hw_bin *bin);
 /* A row of the timeline, with the rates since the row before. */
-json_t *hw_json_moment(const struct hw_recording *recording, const struct hw_timeline *timeline,
-		       size_t index);
+json_t *hw_json_snapshot(const struct hw_recording *recording, const struct hw_timeline *timeline,
+			 size_t index);
 /* Those within the timeline. */
 json_t *hw_json_marks(const struct hw_recording *recording, const struct hw_timeline *timeline);
 

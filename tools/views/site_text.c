@@ -57,7 +57,7 @@ static bool print_caller(void *context, const struct hw_call *call)
 	bool is_caller = line->past_site;
 
 	line->past_site |= call == line->site;
-	if (!is_caller || !call->function || call->nature == HW_NATURE_WRAPPER ||
+	if (!is_caller || !call->function || call->wrapper_hint == HW_HINT_WRAPPER ||
 	    strcmp(call->function, "_start") == 0)
 		return true;
 	if (line->page->column + 4 + (int)strlen(call->function) > line->page->width)

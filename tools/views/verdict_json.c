@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "tools/views/outside.h"
+#include "tools/views/managed_heap.h"
+#include "tools/views/mappings.h"
 #include "tools/views/retention.h"
-#include "tools/views/script.h"
 
 static void set(json_t *object, const char *name, json_t *value)
 {

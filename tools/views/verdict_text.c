@@ -3,9 +3,9 @@
 #include <sys/param.h>
 
 #include "stats/units.h"
-#include "tools/views/outside.h"
+#include "tools/views/managed_heap.h"
+#include "tools/views/mappings.h"
 #include "tools/views/retention.h"
-#include "tools/views/script.h"
 #include "tools/views/site_text.h"
 #include "tools/views/verdict.h"
 
@@ -44,20 +44,20 @@ static int compare_terms(const void *a, const void *b, void *ledger)
 static double chart_heights(const struct hw_profile *profile, double *heights, double *live,
 			    int columns)
 {
-	const struct hw_moment *moment = profile->moments, *last = hw_profile_last(profile);
-	double start = moment->seconds, step = (last->seconds - start) / columns, most = 1;
+	const struct hw_snapshot *snapshot = profile->snapshots, *last = hw_profile_last(profile);
+	double start = snapshot->seconds, step = (last->seconds - start) / columns, most = 1;
 
 	for (int column = 0; column < columns; column++) {
 		double until = column + 1 == columns ? last->seconds : start + step * (column + 1);
 
-		heights[column] = (double)moment->rss_bytes;
-		for (bool fresh = false; moment < last && moment[1].seconds <= until;
+		heights[column] = (double)snapshot->rss_bytes;
+		for (bool fresh = false; snapshot < last && snapshot[1].seconds <= until;
 		     fresh = true) {
-			moment++;
+			snapshot++;
 			heights[column] =
-				fmax(fresh ? heights[column] : 0, (double)moment->rss_bytes);
+				fmax(fresh ? heights[column] : 0, (double)snapshot->rss_bytes);
 		}
-		live[column] = (double)moment->ledger[HW_LIVE];
+		live[column] = (double)snapshot->ledger[HW_LIVE];
 		most = fmax(most, heights[column]);
 	}
 	for (int column = 0; column < columns; column++) {
@@ -76,7 +76,7 @@ static void print_term(struct hw_page *page, const char *name, double bytes, dou
 
 /* The ledger's bars, and beside them RSS over time. */
 static void print_ledger(struct hw_page *page, const struct hw_profile *profile,
-			 const struct hw_moment *end)
+			 const struct hw_snapshot *end)
 {
 	enum hw_term terms[HW_TERMS];
 	double heights[MOST_CHART_COLUMNS], live[MOST_CHART_COLUMNS], rest = (double)end->rss_bytes;
@@ -91,7 +91,7 @@ static void print_ledger(struct hw_page *page, const struct hw_profile *profile,
 		rest -= (double)end->ledger[terms[shown++]];
 
 	double scale = fmax((double)end->rss_bytes, (double)llabs(end->ledger[terms[0]]));
-	bool charted = columns >= 10 && profile->moment_count > 2;
+	bool charted = columns >= 10 && profile->snapshot_count > 2;
 	double most = charted ? chart_heights(profile, heights, live, columns) : 0;
 	for (int row = 0; row <= shown; row++) {
 		print_term(page, row < shown ? hw_term_names[terms[row]] : "all the rest",
@@ -109,7 +109,7 @@ static void print_ledger(struct hw_page *page, const struct hw_profile *profile,
 			hw_print_chart_row(page, heights, live, columns, shown - 1 - row, shown);
 		} else if (charted) {
 			struct hw_words start = hw_seconds_in_words(
-				profile->moments->snapshot ? profile->moments->seconds : 0);
+				profile->snapshots->number ? profile->snapshots->seconds : 0);
 
 			hw_print(page, HW_FAINT, "%*s%s%*s", CHART_LABEL_COLUMNS, "", start.text,
 				 columns - (int)strlen(start.text), HW_SECONDS(end->seconds));
@@ -131,7 +131,7 @@ static void print_process(struct hw_page *page, const struct hw_analysis *analys
 	hw_print_wrapped(page, 2, " (peak %s, %svirtual %s) in %.40s, %s",
 			 HW_BYTES(verdict->peak.rss_bytes), pss, HW_BYTES(verdict->virtual_bytes),
 			 recording->program ?: "the program",
-			 analysis->timeline.moments[analysis->timeline.count - 1].snapshot + 1 <
+			 analysis->timeline.snapshots[analysis->timeline.count - 1].number + 1 <
 					 recording->snapshot_count
 				 ? "at the window's end"
 			 : recording->facts[HW_FACT_KILL_SIGNAL] ? "killed"

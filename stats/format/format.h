@@ -1,0 +1,274 @@
+/*
+ * stats/format/format.h: the numbers that make up a recording. docs/format.md has the prose.
+ *
+ * Stored data depends on every value here: add at the end of an enum, and never renumber.
+ */
+#pragma once
+#include <stdint.h>
+
+#define HW_MAGIC "HEAPWHY\n"
+#define HW_MAGIC_BYTES 8
+#define HW_FORMAT_VERSION 2
+#define HW_FILE_HEADER_BYTES 12
+#define HW_RECORD_HEADER_BYTES 9
+
+#define HW_MAX_FILE_BYTES (UINT64_C(1) << 30)
+#define HW_MAX_PAYLOAD_BYTES 32768
+#define HW_MAX_DEPTH 128
+#define HW_MAX_MODULES 16384
+#define HW_MAX_DEFINITIONS (1u << 22) /* each of frames, stacks and buckets */
+#define HW_MAX_SNAPSHOTS (1u << 22)
+#define HW_MAX_BUILD_ID_BYTES 64
+#define HW_MAX_TAGS 32
+#define HW_MAX_COLUMNS 8
+#define HW_MAX_LABELS 4096
+#define HW_MAX_MARKS 65536
+#define HW_MAX_INLINED 64
+#define HW_MAX_NAME_BYTES 4096
+
+enum hw_record_kind {
+	HW_RECORD_TEXT = 1, /* hw_text_key, then the text */
+	HW_RECORD_MODULE,   /* bias, file size, mtime, build ID, path, whether it is only a name */
+	HW_RECORD_FRAME,    /* module, address, hw_frame_kind */
+	HW_RECORD_STACK,    /* whether it was cut short, then frames, innermost first */
+	HW_RECORD_BUCKET,   /* stack, size class, label, hw_memory_kind, whether realloc made it */
+	HW_RECORD_ROWS,     /* hw_table, columns, then rows that replace earlier ones */
+	HW_RECORD_SURVEY,   /* empties HW_TABLE_SURVEY */
+	HW_RECORD_SNAPSHOT, /* microseconds; the rows so far describe this moment */
+	HW_RECORD_END,      /* hw_end */
+	HW_RECORD_NAME, /* frame, place among its calls, hw_wrapper_hint, line, function, file, home
+			 */
+	HW_RECORD_LABEL, /* its text; they are numbered from 1 */
+	HW_RECORD_MARK,  /* microseconds, its name */
+	HW_RECORD_SCAN,  /* see stats/format/scan.h */
+};
+
+enum hw_frame_kind {
+	HW_FRAME_CALL,            /* the address is of a call's return */
+	HW_FRAME_INTERRUPTION,    /* of an instruction that a signal interrupted */
+	HW_FRAME_VARIABLE,        /* within a global variable */
+	HW_FRAME_THREAD_VARIABLE, /* the module's bias plus an offset in its thread-local block */
+};
+
+/* Where a bucket's memory is. Outside the heap its size class is 0. */
+enum hw_memory_kind {
+	HW_MEMORY_HEAP,
+	HW_MEMORY_MANAGED, /* objects in a JavaScript heap */
+	/* For these, live bytes are resident bytes, and blocks are mappings or threads. */
+	HW_MEMORY_ANONYMOUS,
+	HW_MEMORY_STACK,
+	HW_MEMORY_FILE,
+	HW_MEMORY_SHARED,
+	HW_MEMORY_KINDS
+};
+
+/* What a function's name and signature say about it. */
+enum hw_wrapper_hint {
+	HW_HINT_UNKNOWN,    /* there is no debug information */
+	HW_HINT_WRAPPER,    /* a well-known one, or the user said so */
+	HW_HINT_RAW_MEMORY, /* takes a size and returns untyped memory, or is named so */
+	HW_HINT_BUILDER,    /* returns a pointer, whose size its caller may have chosen */
+	HW_HINT_USER,       /* does not hand memory of its caller's choosing back */
+};
+
+enum hw_text_key {
+	HW_TEXT_PROGRAM,
+	HW_TEXT_JEMALLOC_VERSION,
+	HW_TEXT_TAG, /* KEY:VALUE */
+	HW_TEXT_OOM_COUNTER_PATH,
+	HW_TEXT_ISOLATED, /* the function that `isolate` named */
+};
+
+enum hw_end {
+	HW_END_EXIT,
+	HW_END_DURATION
+};
+
+enum hw_table {
+	HW_TABLE_FACTS,     /* by hw_fact */
+	HW_TABLE_SLABS,     /* by size class: regions in a slab, bytes in a slab */
+	HW_TABLE_GAUGES,    /* by hw_gauge */
+	HW_TABLE_BINS,      /* by size class: blocks in use, slabs */
+	HW_TABLE_COUNTS,    /* by bucket: hw_count */
+	HW_TABLE_SURVEY,    /* by bucket: hw_survey_column */
+	HW_TABLE_LIFETIMES, /* by bucket: freed bytes, by hw_lifetime_of */
+	HW_TABLE_COHORTS,   /* by stretch of the run: hw_cohort_column */
+	HW_TABLES
+};
+
+enum hw_fact {
+	HW_FACT_PID,
+	HW_FACT_START_TICKS, /* with the pid, names a process across exec */
+	HW_FACT_START_UNIX_SECONDS,
+	HW_FACT_PARENT_PID,
+	HW_FACT_EXACT,
+	HW_FACT_FORKED,
+	HW_FACT_NATIVE_JEMALLOC,
+	HW_FACT_BYPASSED, /* hw_bypass */
+	HW_FACT_PAGE_BYTES,
+	HW_FACT_DIRTY_DECAY_MS, /* plus one, so that 0 is jemalloc's -1, "never" */
+	HW_FACT_MUZZY_DECAY_MS,
+	HW_FACT_BACKGROUND_THREAD,
+	HW_FACT_TCACHE_MAX_BYTES,
+	HW_FACT_HUGE_PAGES, /* hw_huge_pages */
+	HW_FACT_CAN_ASK_SLABS,
+	HW_FACT_KILL_SIGNAL, /* this and the next are added by `run`, after the death */
+	HW_FACT_KILLED_BY_OOM,
+	HW_FACTS
+};
+
+enum hw_bypass {
+	HW_BYPASS_NONE,
+	HW_BYPASS_OWN_MALLOC,
+	HW_BYPASS_JEMALLOC_FIRST,
+	/* `run` notes these, since the library was not there to. */
+	HW_BYPASS_STATIC,
+	HW_BYPASS_SETUID,
+	HW_BYPASS_NOT_LOADED,
+};
+
+enum hw_huge_pages {
+	HW_HUGE_NONE,
+	HW_HUGE_BY_SYSTEM,
+	HW_HUGE_BY_JEMALLOC
+};
+
+/* In bytes, unless the name says otherwise. */
+enum hw_gauge {
+	HW_GAUGE_RSS_ANONYMOUS,
+	HW_GAUGE_RSS_FILES,
+	HW_GAUGE_RSS_SHARED,
+	HW_GAUGE_RSS_PEAK,
+	HW_GAUGE_VIRTUAL,
+	HW_GAUGE_SWAP,
+	HW_GAUGE_THREAD_COUNT,
+	HW_GAUGE_PSS,
+	HW_GAUGE_HUGE,
+	HW_GAUGE_CPU_US,
+	HW_GAUGE_COST_US,
+	HW_GAUGE_SAMPLE_COUNT,
+	HW_GAUGE_ACTIVE,
+	HW_GAUGE_DIRTY,
+	HW_GAUGE_MUZZY,
+	HW_GAUGE_THREAD_CACHE,
+	HW_GAUGE_METADATA,
+	HW_GAUGE_INTERNAL, /* the part of the metadata that sits in bins */
+	HW_GAUGE_ARENA_COUNT,
+	HW_GAUGE_CENSUS_COUNT, /* moves when the next four were measured afresh */
+	HW_GAUGE_STACKS,
+	HW_GAUGE_OTHER_ANONYMOUS,
+	HW_GAUGE_PROFILER,
+	HW_GAUGE_SWAP_OUTSIDE_HEAP,
+	HW_GAUGE_CGROUP_LIMIT,
+	HW_GAUGE_CGROUP_USAGE,
+	HW_GAUGE_CGROUP_CACHE,
+	HW_GAUGE_CGROUP_ANONYMOUS,
+	HW_GAUGE_CGROUP_KERNEL,
+	HW_GAUGE_CGROUP_OOM_KILL_COUNT,
+	HW_GAUGE_PRIVATE_DIRTY, /* at a census: anonymous pages that are the process's alone */
+	HW_GAUGE_SHARED_DIRTY,  /* and those that it shares with a relative by fork */
+	HW_GAUGE_OPERATION_COUNT,
+	HW_GAUGE_PAUSED_US,
+	HW_GAUGE_ISOLATED_COUNT, /* of allocations sent to the arena of `isolate` */
+	/* Summed over the process's JavaScript heaps. Counts and times are since the start. */
+	HW_GAUGE_MANAGED_HEAP_COUNT,
+	HW_GAUGE_MANAGED_RESIDENT,
+	HW_GAUGE_MANAGED_USED,
+	HW_GAUGE_MANAGED_LIMIT,
+	HW_GAUGE_MANAGED_NEW_SPACE,
+	HW_GAUGE_MANAGED_OLD_SPACE,
+	HW_GAUGE_MANAGED_CODE_SPACE,
+	HW_GAUGE_MANAGED_LARGE_SPACE,
+	HW_GAUGE_MANAGED_EXTERNAL,
+	HW_GAUGE_MANAGED_ALLOCATED,
+	HW_GAUGE_MANAGED_RETAINED, /* in use after the last full collection */
+	HW_GAUGE_MANAGED_MINOR_COUNT,
+	HW_GAUGE_MANAGED_MAJOR_COUNT,
+	HW_GAUGE_MANAGED_MINOR_PAUSE_US,
+	HW_GAUGE_MANAGED_MAJOR_PAUSE_US,
+	HW_GAUGE_MANAGED_LONGEST_PAUSE_US,
+	HW_GAUGE_MANAGED_MEAN_DELAY_US, /* of the event loop, lately */
+	HW_GAUGE_MANAGED_LONGEST_DELAY_US,
+	HW_GAUGE_MANAGED_PROMPTED_COUNT, /* of the major collections, those that the agent asked for
+					  */
+	HW_GAUGES
+};
+
+enum hw_slab_column {
+	HW_SLAB_REGIONS,
+	HW_SLAB_BYTES,
+	HW_SLAB_COLUMNS
+};
+enum hw_bin_column {
+	HW_BIN_BLOCKS,
+	HW_BIN_SLABS,
+	HW_BIN_COLUMNS
+};
+
+/* A bucket is one stack allocating in one size class. Bytes are as requested. */
+enum hw_count {
+	HW_COUNT_LIVE_BYTES,
+	HW_COUNT_LIVE_BLOCKS,
+	HW_COUNT_FREED_BYTES,
+	HW_COUNT_FREES,
+	HW_COUNT_PEAK_EXCESS_BYTES, /* the most held since the previous row, less what is live */
+	HW_COUNT_DEVIATION_BYTES,   /* the standard error of the live bytes */
+	HW_COUNT_SAMPLES,           /* saturates */
+	HW_COUNTS
+};
+
+enum hw_survey_column {
+	HW_SURVEY_PINNED_BYTES, /* before scaling to the class's exact waste */
+	HW_SURVEY_PINNED_DEVIATION_BYTES,
+	HW_SURVEY_MEAN_AGE_MS,
+	HW_SURVEY_OLDEST_AGE_MS,
+	HW_SURVEY_UNTOUCHED_BYTES,
+	HW_SURVEY_COLUMNS
+};
+
+/* Only their proportions count: a lifetime may go unnoted. */
+#define HW_LIFETIMES 7
+
+/* Under 10 us, 1 ms, 100 ms, 1 s, 10 s and 100 s; and longer. */
+static const int64_t hw_lifetime_bounds_ns[HW_LIFETIMES - 1] = { 10000,       1000000,
+								 100000000,   1000000000,
+								 10000000000, 100000000000 };
+
+static inline unsigned hw_lifetime_of(int64_t ns)
+{
+	unsigned lifetime = 0;
+
+	while (lifetime < HW_LIFETIMES - 1 && ns >= hw_lifetime_bounds_ns[lifetime])
+		lifetime++;
+	return lifetime;
+}
+
+/* A cohort is the live blocks that were allocated in one stretch of the run, at the latest survey.
+ */
+#define HW_COHORTS 96
+
+enum hw_cohort_column {
+	HW_COHORT_UNTIL_MS, /* it begins where the one before ends */
+	HW_COHORT_BYTES,
+	HW_COHORT_COLUMNS
+};
+
+/* Size classes: multiples of 8 up to 64, then four to a doubling. jemalloc's are among them. */
+#define HW_CLASSES 176
+
+static inline unsigned hw_class_of(uint64_t bytes)
+{
+	if (bytes <= 64)
+		return (unsigned)(bytes + 7) / 8;
+
+	unsigned doubling = 63 - (unsigned)__builtin_clzll(bytes - 1);
+	unsigned size_class =
+		9 + (doubling - 6) * 4 + (unsigned)((bytes - 1) >> (doubling - 2) & 3);
+	return size_class < HW_CLASSES ? size_class : HW_CLASSES - 1;
+}
+
+static inline uint64_t hw_class_bytes(unsigned size_class)
+{
+	return size_class <= 8 ? size_class * UINT64_C(8)
+			       : (UINT64_C(5) + (size_class - 9) % 4) << (4 + (size_class - 9) / 4);
+}

@@ -1,0 +1,42 @@
+/* stats/format/settings.h: HEAPWHY_CONF, parsed. Allocates nothing. */
+#pragma once
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "stats/format/format.h"
+
+/* `run` sets this to "PID:PATH": the process that owns the recording, and its output path. */
+#define HW_RUN_VARIABLE "HEAPWHY_RUN"
+#define HW_MAX_TAG_BYTES 256
+
+enum hw_mode {
+	HW_MODE_SAMPLED,
+	HW_MODE_EXACT,
+	HW_MODE_OFF
+};
+
+struct hw_settings {
+	enum hw_mode mode;
+	bool scan; /* it makes the mode exact, and is false if that is off */
+	double overhead_percent;
+	double interval_seconds; /* 0: widens with the run's age */
+	double duration_seconds; /* 0: none */
+	uint64_t max_bytes;
+	char problem[256];     /* the first entry that was ignored, and why; or empty */
+	char output[PATH_MAX]; /* empty: the default */
+	size_t tag_count;
+	char tags[HW_MAX_TAGS][HW_MAX_TAG_BYTES]; /* KEY:VALUE */
+};
+
+/* Sets the defaults, then every entry of `text` that is good. A later entry wins. */
+void hw_settings_parse(struct hw_settings *settings, const char *text);
+
+/*
+ * Makes the absolute form of an output path, with `%p` still in it. A directory gets the default
+ * name for `program`. Returns 0 or a negative errno.
+ */
+int hw_output_resolve(char pattern[PATH_MAX], const char *output, const char *program);
+/* Fills in `%p` and `%%`. Returns how many pids it wrote, or -ENAMETOOLONG. */
+int hw_output_expand(char path[PATH_MAX], const char *pattern, int pid);

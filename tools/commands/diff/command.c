@@ -1,0 +1,94 @@
+#include "tools/commands/diff/bounds.h"
+#include "tools/commands/diff/comparison.h"
+#include "tools/views/json.h"
+
+#define USUAL_SITES 10
+
+struct run {
+	struct hw_query query;
+	struct hw_analysis analysis;
+	struct hw_verdict verdict;
+};
+
+static void study(struct run *run, const struct hw_query *query, enum hw_side side)
+{
+	run->query = *query;
+	run->query.path = query->paths[side];
+	hw_analysis_read(&run->analysis, &run->query);
+	hw_analysis_build_profile(&run->analysis, true);
+	if (hw_verdict_reach(&run->verdict, &run->analysis.profile, 0) != 0)
+		hw_die("out of memory");
+}
+
+/* Returns whether any tripped. A gate that cannot be judged must not pass in silence. */
+static bool check_gates(struct hw_comparison *comparison)
+{
+	const struct hw_diff *diff = &comparison->diff;
+	bool tripped = false;
+
+	for (enum hw_side side = 0; side < HW_SIDES; side++)
+		if (comparison->gate_count && !hw_diff_run_was_recorded(&diff->runs[side]))
+			hw_die("--fail-above: %s has no figures. %s",
+			       comparison->analyses[side]->query->path,
+			       diff->runs[side].verdict->summary);
+	for (size_t i = 0; i < comparison->gate_count; i++) {
+		struct hw_gate *gate = &comparison->gates[i];
+
+		if (gate->bound.kind == HW_BOUND_PER_OPERATION &&
+		    diff->basis != HW_BASIS_OPERATIONS)
+			hw_die("--fail-above: a limit per operation needs both runs to call "
+			       "heapwhy_count_operations, and no leak that follows the clock");
+		*gate = hw_gate_check(diff, gate->bound);
+		tripped |= gate->ruling == HW_GATE_TRIPPED;
+		if (gate->ruling == HW_GATE_UNKNOWN)
+			hw_warn("warning: growth is not checked, since a run has no verdict");
+	}
+	return tripped;
+}
+
+static int run(const struct hw_command *command, int argc, char **argv)
+{
+	static struct hw_query query;
+	static struct run before, after;
+	static struct hw_comparison comparison;
+	const char *fail_above = NULL, *top = NULL;
+	const struct hw_own_option own[] = { { "fail-above", true, &fail_above },
+					     { "top", true, &top },
+					     { 0 } };
+	size_t gate_count = 0;
+
+	hw_query_parse_many(&query, command, argc, argv, own);
+	if (query.path_count != HW_SIDES)
+		hw_die("diff needs two recordings, and was given %zu: heapwhy diff BEFORE AFTER",
+		       query.path_count);
+	size_t most = top ? hw_query_count(top) : query.json ? SIZE_MAX : USUAL_SITES;
+	struct hw_gate *gates = fail_above ? hw_bounds_parse(fail_above, &gate_count) : NULL;
+
+	study(&before, &query, HW_BEFORE);
+	study(&after, &query, HW_AFTER);
+	hw_comparison_build(&comparison, &before.analysis, &before.verdict, &after.analysis,
+			    &after.verdict);
+	if (query.focus.count > 0 && comparison.diff.site_count == 0)
+		hw_die("no stack matches --focus");
+	comparison.gates = gates;
+	comparison.gate_count = gate_count;
+	bool tripped = check_gates(&comparison);
+	if (query.json)
+		hw_json_print(hw_json_diff(&comparison, most));
+	else
+		hw_print_diff(stdout, &comparison, most);
+	return hw_finish_output(tripped ? HW_EXIT_GATE : 0);
+}
+
+const struct hw_command hw_diff_command = {
+	.name = "diff",
+	.summary = "Compare two runs: is the problem gone, smaller, or only moved",
+	.usage = "[OPTION...] BEFORE AFTER",
+	.options = "      --fail-above TERM=LIMIT,...\n"
+		   "                       exit with 1 if any rose by more, as in "
+		   "slab_waste=10%,rss=50M;\n"
+		   "                       TERM is rss, peak, growth, cpu, allocations or a ledger "
+		   "term\n"
+		   "      --top N          list N sites, or all; by default 10, and all in JSON\n",
+	.run = run,
+};

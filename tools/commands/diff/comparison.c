@@ -1,0 +1,15 @@
+#include "tools/commands/diff/comparison.h"
+
+void hw_comparison_build(struct hw_comparison *comparison, const struct hw_analysis *before,
+			 const struct hw_verdict *before_verdict, const struct hw_analysis *after,
+			 const struct hw_verdict *after_verdict)
+{
+	const struct hw_diff_run runs[HW_SIDES] = {
+		{ &before->profile, before_verdict },
+		{ &after->profile, after_verdict },
+	};
+
+	*comparison = (struct hw_comparison){ .analyses = { before, after } };
+	if (hw_diff_build(&comparison->diff, runs) != 0)
+		hw_die("out of memory");
+}

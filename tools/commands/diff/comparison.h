@@ -1,0 +1,28 @@
+/* tools/commands/diff/comparison.h: two analyses compared, and the views of that. docs/diff.md has
+ * the JSON.
+ */
+#pragma once
+#include <jansson.h>
+#include <stdio.h>
+
+#include "stats/diff/gate.h"
+#include "tools/analysis.h"
+
+struct hw_comparison {
+	const struct hw_analysis *analyses[HW_SIDES];
+	struct hw_diff diff;
+	struct hw_gate *gates;
+	size_t gate_count;
+};
+
+/*
+ * Each analysis has had hw_analysis_build_profile(analysis, true), and its verdict is from
+ * hw_verdict_reach. All four must outlive the comparison. Dies if memory runs out.
+ */
+void hw_comparison_build(struct hw_comparison *comparison, const struct hw_analysis *before,
+			 const struct hw_verdict *before_verdict, const struct hw_analysis *after,
+			 const struct hw_verdict *after_verdict);
+
+/* Each lists at most `most_sites`. */
+json_t *hw_json_diff(const struct hw_comparison *comparison, size_t most_sites);
+void hw_print_diff(FILE *out, const struct hw_comparison *comparison, size_t most_sites);

@@ -1,0 +1,11 @@
+/* tools/commands/export/pprof.h: one or more analyses as a gzipped pprof profile. It is never
+ * freed. */
+#pragma once
+#include "tools/commands/export/samples.h"
+
+struct hw_pprof;
+
+struct hw_pprof *hw_pprof_new(enum hw_value shown_first, bool with_wrappers);
+/* Copies all that it needs, so the analysis may then be freed. */
+void hw_pprof_add(struct hw_pprof *pprof, const struct hw_analysis *analysis);
+void hw_pprof_write(FILE *out, struct hw_pprof *pprof);

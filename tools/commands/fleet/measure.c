@@ -1,0 +1,138 @@
+/* The second reading: each process's verdict and sites, at the age that is compared. */
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "tools/commands/fleet/batches.h"
+#include "tools/commands/fleet/index.h"
+#include "tools/views/json.h"
+
+/* Snapshots are dated in microseconds, and one at the very age must not be lost to rounding. */
+#define ROUNDING_SECONDS 1e-5
+
+/*
+ * What a site is called in every build. A program may be renamed, a script moved, and a library's
+ * name has its version in it. Offsets move, so all of a module's code without names is one site.
+ */
+static json_t *key_of(const struct hw_recording *recording, const char *module,
+		      const char *function)
+{
+	bool is_program = recording->program && strcmp(module, recording->program) == 0;
+	char *key = hw_format("%s %s", module, function ?: ""), *end = key;
+
+	for (const char *at = module; *at && !is_program; at++)
+		if (!isdigit((unsigned char)*at) && *at != '.')
+			*end++ = *at;
+	memmove(end, key + strlen(module), strlen(key + strlen(module)) + 1);
+
+	json_t *text = hw_json_text(key);
+	free(key);
+	return text;
+}
+
+static json_t *site_of(const struct hw_recording *recording, const struct hw_call *call)
+{
+	const struct hw_call none = { .function = NULL }, *known = call ?: &none;
+	const char *module =
+		call ? hw_module_name(&recording->modules[recording->frames[call->frame].module])
+		     : NULL;
+
+	return json_pack("[o {so so so so so}]",
+			 key_of(recording, basename(module ?: "?"), known->function), "name",
+			 hw_json_text(hw_call_name(recording, call).text), "function",
+			 hw_json_text(known->function), "file", hw_json_text(known->file), "line",
+			 known->line > 0 ? json_integer(known->line) : json_null(), "module",
+			 hw_json_text(module));
+}
+
+/* Writes the reading, and then its sites as JSON. */
+static void measure(FILE *out, void *item, void *context)
+{
+	static struct hw_analysis analysis;
+	static struct hw_verdict verdict;
+	const struct hw_fleet_index *roll = context;
+	const struct hw_process *process = item;
+	const struct hw_member *member = &roll->members[process - roll->fleet.processes];
+	const struct hw_call *calls[HW_FLEET_SITES];
+	struct hw_reading reading;
+	static struct hw_query query;
+
+	query = *roll->query;
+	query.path = member->path;
+	query.to = hw_format("%.6fs", fmax(process->until_seconds, member->first_seconds) +
+					      ROUNDING_SECONDS);
+	hw_analysis_read(&analysis, &query);
+	if (analysis.file.recording.facts[HW_FACT_PID] != process->pid)
+		hw_die("%s was replaced while it was being read", query.path);
+	hw_analysis_build_profile(&analysis, true);
+	if (hw_verdict_reach(&verdict, &analysis.profile, 0) != 0)
+		hw_die("out of memory");
+	hw_reading_take(&reading, calls, &analysis.profile, &verdict);
+	if (process->has_relatives && hw_reading_date_pss(&reading, &analysis.profile) != 0)
+		hw_die("out of memory");
+
+	json_t *sites = json_array();
+	for (size_t i = 0; i < reading.share_count; i++)
+		json_array_append_new(sites, site_of(&analysis.file.recording, calls[i]));
+	fwrite(&reading, sizeof reading, 1, out);
+	json_dumpf(sites, out, JSON_COMPACT);
+}
+
+static uint32_t number_place(struct hw_fleet_index *roll, json_t *place)
+{
+	char *text = hw_need(json_dumps(place, JSON_COMPACT));
+	uint32_t number = hw_dictionary_number(&roll->place_keys, text);
+
+	if (number == json_array_size(roll->places))
+		json_array_append(roll->places, place);
+	free(text);
+	return number;
+}
+
+/* Sites that have one key, such as static functions of one name, become one share. */
+static void number_shares(struct hw_fleet_index *roll, struct hw_reading *reading, json_t *sites)
+{
+	size_t count = reading->share_count;
+
+	reading->share_count = 0;
+	for (size_t i = 0; i < count; i++) {
+		json_t *site = json_array_get(sites, i);
+		struct hw_share share = reading->shares[i];
+
+		share.key = hw_dictionary_number(&roll->site_keys,
+						 json_string_value(json_array_get(site, 0)) ?: "");
+		share.place = number_place(roll, json_array_get(site, 1));
+		hw_reading_add_share(reading, &share);
+	}
+}
+
+static void take_reading(struct hw_outcome *outcome, void *item, void *context)
+{
+	struct hw_fleet_index *roll = context;
+	struct hw_process *process = item;
+	size_t size = sizeof process->reading;
+
+	if (outcome->problem)
+		return hw_fleet_index_skip(roll,
+					   roll->members[process - roll->fleet.processes].path,
+					   outcome->problem);
+	hw_fleet_index_keep_warnings(roll, outcome);
+
+	json_t *sites = hw_need(json_loadb(outcome->bytes + size, outcome->count - size, 0, NULL));
+	memcpy(&process->reading, outcome->bytes, size);
+	number_shares(roll, &process->reading, sites);
+	process->has_reading = true;
+	json_decref(sites);
+}
+
+void hw_fleet_index_measure(struct hw_fleet_index *roll)
+{
+	struct hw_batches batches = { .job = measure, .take = take_reading, .context = roll };
+
+	roll->places = hw_need(json_array());
+	hw_batches_begin(&batches);
+	for (size_t i = 0; i < roll->fleet.process_count; i++)
+		if (roll->fleet.processes[i].wanted)
+			hw_batches_add(&batches, &roll->fleet.processes[i]);
+	hw_batches_drain(&batches);
+}

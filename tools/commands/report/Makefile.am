@@ -1,0 +1,99 @@
+heapwhy_SOURCES += \
+	tools/commands/report/commands.c \
+	tools/commands/report/document.c \
+	tools/commands/report/document.h \
+	tools/views/page/html.c \
+	tools/views/markdown/markdown.c \
+	tools/views/markdown/markdown.h \
+	tools/views/markdown/churn.c \
+	tools/views/markdown/comparison.c \
+	tools/views/markdown/text.c \
+	tools/views/markdown/text.h \
+	tools/views/markdown/verdict.c \
+	tools/commands/report/output.c \
+	tools/commands/report/output.h \
+	tools/commands/report/recording.c \
+	tools/commands/report/report.c \
+	tools/commands/report/report.h \
+	tools/commands/report/tuning.c
+
+stats_libanalysis_la_SOURCES += \
+	stats/report/flame.c \
+	stats/report/flame.h \
+	stats/report/history.c \
+	stats/report/history.h \
+	stats/report/leaders.c \
+	stats/report/leaders.h \
+	stats/report/risk.c \
+	stats/report/risk.h
+
+# The chart libraries are fetched when they are in neither tree. A release tarball has them.
+report_charts = \
+	tools/views/page/vendor/charts.css \
+	tools/views/page/vendor/charts.js \
+	tools/views/page/vendor/chart-licenses.txt
+%/vendor/charts.css %/vendor/charts.js %/vendor/chart-licenses.txt:
+	$(AM_V_GEN)$(srcdir)/tools/views/page/fetch-charts $(srcdir) $(@D)
+MAINTAINERCLEANFILES = $(report_charts)
+dist_doc_DATA += tools/views/page/vendor/chart-licenses.txt
+
+# Scripts and style sheets are joined in this order.
+report_page = \
+	tools/views/page/index.html \
+	tools/views/page/theme.css \
+	tools/views/page/layout.css \
+	tools/views/page/parts.css \
+	tools/views/page/format.js \
+	tools/views/page/dom.js \
+	tools/views/page/drawings.js \
+	tools/views/page/palette.js \
+	tools/views/page/timespan.js \
+	tools/views/page/charts.js \
+	tools/views/page/table.js \
+	tools/views/page/verdict.js \
+	tools/views/page/memory.js \
+	tools/views/page/window.js \
+	tools/views/page/sources.js \
+	tools/views/page/retainers.js \
+	tools/views/page/flame.js \
+	tools/views/page/mappings.js \
+	tools/views/page/fragmentation.js \
+	tools/views/page/churn.js \
+	tools/views/page/collections.js \
+	tools/views/page/comparison.js \
+	tools/views/page/tuning.js \
+	tools/views/page/next.js \
+	tools/views/page/main.js
+
+nodist_heapwhy_SOURCES += tools/views/page/embedded_page.c
+CLEANFILES += tools/views/page/embedded_page.c
+tools/views/page/embedded_page.c: tools/views/page/embed-page $(report_charts) $(report_page)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(SHELL) $^ >$@.new && mv $@.new $@
+
+EXTRA_DIST += \
+	$(report_charts) \
+	$(report_page) \
+	eslint.config.mjs \
+	package-lock.json \
+	package.json \
+	tools/views/page/embed-page \
+	tools/views/page/fetch-charts \
+	tools/views/page/document.d.ts \
+	tools/views/page/page.d.ts \
+	tools/views/page/tsconfig.json \
+	tsconfig.json
+
+tests_product_product_SOURCES += tests/product/report.c
+TESTS += tests/report/run
+EXTRA_DIST += \
+	tests/product/hosts/reported.c \
+	tests/report/churning.js \
+	tests/report/page.mjs \
+	tests/report/run \
+	tests/report/support.mjs
+dist_doc_DATA += docs/report.md docs/report.png
+
+EXTRA_DIST += bench/report/open.mjs
+.PHONY: bench-report
+bench-report: heapwhy bench/overhead/generate
+	CHROMIUM=$${CHROMIUM:-$$(command -v chromium)} node $(srcdir)/bench/report/open.mjs ./heapwhy bench/overhead/generate

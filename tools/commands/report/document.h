@@ -1,0 +1,23 @@
+/* tools/commands/report/document.h: all that a report says, as JSON. docs/report.md lists the
+ * fields. */
+#pragma once
+#include "tools/views/verdict.h"
+
+#define HW_REPORT_MOST_FILES 16
+
+/* Analyses the query's files. `limit_bytes` is 0 for the cgroup's. Dies on bad input. */
+json_t *hw_report_document(const struct hw_query *query, double limit_bytes);
+
+/* One element of its `recordings`. */
+json_t *hw_report_recording(const struct hw_analysis *analysis, const struct hw_verdict *verdict);
+/* Adds the commands that repeat a recording's run and its analysis. */
+void hw_report_add_commands(json_t *recording, const struct hw_analysis *analysis,
+			    const struct hw_verdict *verdict);
+/* For a shell. */
+json_t *hw_report_settings_line(const char *malloc_conf);
+/* What `heapwhy tune --json` wrote, or NULL for a file that is not JSON. Dies if it is other JSON.
+ */
+json_t *hw_report_read_tuning(const char *path);
+
+void hw_report_write_page(FILE *out, json_t *document);
+void hw_report_write_markdown(FILE *out, json_t *document);

@@ -1,0 +1,238 @@
+/* One recording's part of the document. */
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "stats/bins.h"
+#include "stats/report/flame.h"
+#include "stats/report/history.h"
+#include "stats/report/leaders.h"
+#include "stats/report/risk.h"
+#include "tools/commands/report/document.h"
+#include "tools/views/churn.h"
+
+#define MOST_BINS 24
+#define MOST_CHURN_GROUPS 20
+#define MOST_KILLS 20
+#define MOST_MARKS 200
+
+static void set(json_t *object, const char *name, json_t *value)
+{
+	json_object_set_new(object, name, value);
+}
+
+static json_t *json_curve(const struct hw_history *history, const double *values, int decimals)
+{
+	json_t *list = json_array();
+
+	for (size_t point = 0; point < history->count; point++)
+		json_array_append_new(list, isnan(values[point]) ? json_null()
+					    : decimals ? hw_json_real(values[point], decimals)
+						       : hw_json_whole(values[point]));
+	return list;
+}
+
+static bool was_measured(const struct hw_history *history, const double *values)
+{
+	for (size_t point = 0; point < history->count; point++)
+		if (!isnan(values[point]))
+			return true;
+	return false;
+}
+
+static json_t *json_history(const struct hw_history *history)
+{
+	json_t *seconds = json_array(), *rss = json_array(), *ledger = json_object();
+	json_t *object =
+		json_pack("{so so so}", "seconds", seconds, "rss_bytes", rss, "ledger", ledger);
+
+	for (size_t point = 0; point < history->count; point++) {
+		json_array_append_new(seconds, hw_json_real(history->snapshots[point]->seconds, 6));
+		json_array_append_new(rss, json_integer(history->snapshots[point]->rss_bytes));
+	}
+	for (enum hw_term term = 0; term < HW_TERMS; term++) {
+		json_t *bytes = json_array();
+
+		for (size_t point = 0; point < history->count; point++)
+			json_array_append_new(
+				bytes, json_integer(history->snapshots[point]->ledger[term]));
+		set(ledger, hw_term_names[term], bytes);
+	}
+	for (enum hw_track track = 0; track < HW_TRACKS; track++)
+		set(object, hw_track_names[track],
+		    was_measured(history, history->tracks[track])
+			    ? json_curve(history, history->tracks[track],
+					 strstr(hw_track_names[track], "_bytes") ? 0 : 6)
+			    : json_null());
+	return object;
+}
+
+/* Those in the window. Very many are thinned evenly. */
+static json_t *json_marks(const struct hw_analysis *analysis)
+{
+	const struct hw_recording *recording = &analysis->file.recording;
+	const struct hw_snapshot *start = analysis->profile.snapshots;
+	const struct hw_mark *mark = recording->marks, *past = mark + recording->mark_count;
+	json_t *list = json_array();
+
+	while (mark < past && start->number > 0 &&
+	       mark->seconds <= recording->snapshot_seconds[start->number - 1])
+		mark++;
+	while (mark < past && past[-1].seconds > hw_profile_last(&analysis->profile)->seconds)
+		past--;
+	for (ptrdiff_t i = 0; i < past - mark; i += 1 + (past - mark - 1) / MOST_MARKS)
+		json_array_append_new(
+			list, json_pack("{so so}", "seconds",
+					hw_json_real(fmax(mark[i].seconds, start->seconds), 6),
+					"name", hw_json_text(mark[i].name)));
+	return list;
+}
+
+static void add_kill(json_t *kills, double seconds, char *words)
+{
+	json_array_append_new(
+		kills, json_pack("{so ss}", "seconds", hw_json_real(seconds, 6), "name", words));
+	free(words);
+}
+
+static json_t *json_kills(const struct hw_analysis *analysis, const struct hw_history *history)
+{
+	const struct hw_recording *recording = &analysis->file.recording;
+	const struct hw_snapshot *last = history->snapshots[history->count - 1];
+	const double *counted = history->tracks[HW_TRACK_OOM_KILLS];
+	json_t *kills = json_array();
+
+	for (size_t point = 1; point < history->count && json_array_size(kills) < MOST_KILLS;
+	     point++)
+		if (counted[point] > counted[point - 1])
+			add_kill(kills, history->snapshots[point]->seconds,
+				 hw_format("OOM kill in its cgroup"));
+	if (last->number + 1 < recording->snapshot_count)
+		return kills;
+	if (recording->facts[HW_FACT_KILLED_BY_OOM])
+		add_kill(kills, last->seconds, hw_format("OOM-killed"));
+	else if (recording->facts[HW_FACT_KILL_SIGNAL])
+		add_kill(kills, last->seconds,
+			 hw_format("killed by signal %d",
+				   (int)recording->facts[HW_FACT_KILL_SIGNAL]));
+	return kills;
+}
+
+static const char *telling_figure(enum hw_cause cause)
+{
+	static const char *const figures[HW_CAUSES] = {
+		[HW_LEAK] = "growth_bytes",     [HW_CACHE] = "growth_bytes",
+		[HW_WORKLOAD] = "peak_bytes",   [HW_FRAGMENTATION] = "pinned_bytes",
+		[HW_CHURN] = "allocated_bytes",
+	};
+
+	return figures[cause] ?: "live_bytes";
+}
+
+static json_t *json_sites(const struct hw_analysis *analysis, const struct hw_leaders *leaders,
+			  const struct hw_history *history)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < leaders->count; i++) {
+		json_t *site = hw_json_site(analysis, &leaders->sites[i]);
+
+		set(site, "curve", json_curve(history, history->site_live_bytes[i], 0));
+		json_array_append_new(list, site);
+	}
+	return list;
+}
+
+static json_t *json_bins(const struct hw_analysis *analysis, const struct hw_history *history)
+{
+	static struct hw_bin bins[HW_CLASSES];
+	size_t count = hw_bins_build(&analysis->profile, bins, MOST_BINS);
+	json_t *list = json_array();
+
+	/* A class of large blocks has no slabs to fragment. */
+	for (const struct hw_bin *bin = bins; bin < bins + MIN(count, MOST_BINS); bin++) {
+		if (bin->waste_bytes == 0)
+			continue;
+		json_t *object = hw_json_bin(analysis, bin);
+		set(object, "curve",
+		    json_curve(history, history->class_utilization[bin->size_class], 4));
+		json_array_append_new(list, object);
+	}
+	return list;
+}
+
+static json_t *json_flame(const struct hw_analysis *analysis)
+{
+	static struct hw_flame flame;
+	struct hw_namer namer = hw_symbols_namer(analysis->symbols);
+	json_t *list = json_array();
+
+	if (hw_flame_build(&flame, &analysis->profile, &namer) != 0)
+		hw_die("out of memory");
+	for (const struct hw_flame_node *node = flame.nodes; node < flame.nodes + flame.count;
+	     node++) {
+		json_t *object = json_pack(
+			"{so so sb}", "name",
+			hw_json_text(
+				node->call
+					? hw_call_name(&analysis->file.recording, node->call).text
+					: "all"),
+			"parent", node->call ? json_integer(node->parent) : json_null(), "site",
+			node->is_site);
+
+		for (enum hw_flame_weight weight = 0; weight < HW_FLAME_WEIGHTS; weight++)
+			set(object, hw_flame_weight_names[weight],
+			    hw_json_whole(node->bytes[weight]));
+		json_array_append_new(list, object);
+	}
+	return list;
+}
+
+static json_t *json_churn(const struct hw_analysis *analysis)
+{
+	static const enum hw_churn_grouping groupings[] = { HW_GROUP_BY_MODULE, HW_GROUP_BY_FILE,
+							    HW_GROUP_BY_SITE, HW_GROUP_BY_LABEL };
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < sizeof groupings / sizeof *groupings; i++)
+		if (groupings[i] != HW_GROUP_BY_LABEL || analysis->file.recording.label_count > 0)
+			json_array_append_new(
+				list, hw_json_churn(analysis, groupings[i], MOST_CHURN_GROUPS));
+	return list;
+}
+
+static json_t *json_risks(const struct hw_analysis *analysis, const struct hw_verdict *verdict)
+{
+	struct hw_lines risks;
+	json_t *list = json_array();
+
+	hw_risks_list(&risks, &analysis->profile, verdict);
+	for (size_t i = 0; i < risks.count; i++)
+		json_array_append_new(list, hw_json_text(risks.text[i]));
+	return list;
+}
+
+json_t *hw_report_recording(const struct hw_analysis *analysis, const struct hw_verdict *verdict)
+{
+	static struct hw_leaders leaders;
+	static struct hw_history history;
+	json_t *object = json_object();
+
+	if (hw_leaders_choose(&leaders, &analysis->profile, verdict) != 0 ||
+	    hw_history_build(&history, &analysis->profile, leaders.sites, leaders.count) != 0)
+		hw_die("out of memory");
+	set(object, "verdict", hw_json_verdict(analysis, verdict));
+	set(object, "history", json_history(&history));
+	set(object, "marks", json_marks(analysis));
+	set(object, "kills", json_kills(analysis, &history));
+	set(object, "site_count", json_integer((json_int_t)leaders.count_of_all));
+	set(object, "ranked_by", json_string(telling_figure(verdict->cause)));
+	set(object, "sites", json_sites(analysis, &leaders, &history));
+	set(object, "flame", json_flame(analysis));
+	set(object, "bins", json_bins(analysis, &history));
+	set(object, "churn", json_churn(analysis));
+	set(object, "risks", json_risks(analysis, verdict));
+	hw_report_add_commands(object, analysis, verdict);
+	hw_history_free(&history);
+	return object;
+}

@@ -1,0 +1,112 @@
+#include "tools/commands/run/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tools/cli.h"
+#include "tools/commands/run/environment.h"
+
+static void relayed_signals(sigset_t *set)
+{
+	static const int usual[] = { SIGCHLD, SIGHUP,  SIGINT,   SIGQUIT, SIGTERM, SIGUSR1,
+				     SIGUSR2, SIGALRM, SIGWINCH, SIGABRT, SIGPWR,  SIGURG };
+
+	sigemptyset(set);
+	for (size_t i = 0; i < sizeof usual / sizeof *usual; i++)
+		sigaddset(set, usual[i]);
+	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+		sigaddset(set, number);
+}
+
+static pid_t start(char **argv, const char *output_pattern, const sigset_t *mask,
+		   const struct sigaction *on_child)
+{
+	int report[2], error = 0;
+
+	if (pipe2(report, O_CLOEXEC) != 0)
+		hw_die("cannot run %s: %s", *argv, strerror(errno));
+	pid_t pid = fork();
+	if (pid < 0)
+		hw_die("cannot run %s: %s", *argv, strerror(errno));
+	if (pid == 0) {
+		hw_environment_claim(output_pattern);
+		sigaction(SIGCHLD, on_child, NULL);
+		sigprocmask(SIG_SETMASK, mask, NULL);
+		execvp(*argv, argv);
+		error = errno;
+		_exit(write(report[1], &error, sizeof error) < 0);
+	}
+
+	close(report[1]);
+	if (read(report[0], &error, sizeof error) == sizeof error) {
+		waitpid(pid, NULL, 0);
+		hw_warn("cannot run %s: %s", *argv,
+			error == ENOENT && !strchr(*argv, '/') ? "command not found"
+							       : strerror(error));
+		exit(error == ENOENT ? 127 : 126);
+	}
+	close(report[0]);
+	return pid;
+}
+
+/* Whoever reads the command's output, or writes its input, must see it close when the command does.
+ */
+static void let_go_of_streams(void)
+{
+	int nothing = open("/dev/null", O_RDWR);
+
+	dup2(nothing, STDIN_FILENO);
+	dup2(nothing, STDOUT_FILENO);
+	closefrom(STDERR_FILENO + 1);
+}
+
+static double now_seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+struct hw_child hw_child_run(char **argv, const char *output_pattern)
+{
+	struct sigaction on_child;
+	sigset_t relayed, before;
+	siginfo_t info;
+	int status = 0;
+
+	relayed_signals(&relayed);
+	sigprocmask(SIG_BLOCK, &relayed, &before);
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &on_child);
+	struct hw_child child = { .seconds = now_seconds(),
+				  .pid = start(argv, output_pattern, &before, &on_child) };
+	let_go_of_streams();
+
+	/* As a container's first process we inherit orphans, so reap whatever ends. */
+	for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) != child.pid && ended >= 0;) {
+		int number = ended == 0 ? sigwaitinfo(&relayed, &info) : -1;
+
+		/* What a terminal sends has reached the command already, but for a leader's
+		 * hang-up. */
+		if (number > 0 && number != SIGCHLD &&
+		    (info.si_code <= 0 || (number == SIGHUP && getsid(0) == getpid())))
+			kill(child.pid, number);
+	}
+	child.seconds = now_seconds() - child.seconds;
+	child.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+	child.status = child.signal ? 128 + child.signal : WEXITSTATUS(status);
+
+	/* Drop what came too late for the command, and let a new Ctrl-C end the analysis. */
+	while (sigtimedwait(&relayed, NULL, &(struct timespec){ 0, 0 }) > 0)
+		;
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return child;
+}

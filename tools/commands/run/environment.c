@@ -1,0 +1,92 @@
+#include "tools/commands/run/environment.h"
+
+#include <libgen.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tools/cli.h"
+
+#define LIBRARY "libheapwhy.so.0"
+
+/* Relative to the command first, so that a build tree, or a prefix that was moved, uses its own. */
+static char *find_library_directory(void)
+{
+	char *command = realpath("/proc/self/exe", NULL);
+	const char *home = command ? dirname(command) : ".";
+	char *candidates[] = { hw_format("%s/.libs", home), hw_format("%s/../lib", home),
+			       hw_format("%s", LIBDIR) };
+	char *found = NULL;
+
+	for (size_t i = 0; i < sizeof candidates / sizeof *candidates; i++) {
+		char *path = hw_format("%s/" LIBRARY, candidates[i]);
+
+		if (!found && access(path, R_OK) == 0)
+			found = realpath(candidates[i], NULL);
+		free(path);
+		free(candidates[i]);
+	}
+	free(command);
+	if (!found)
+		hw_die("cannot find " LIBRARY " beside this command or in " LIBDIR);
+	return found;
+}
+
+/* Frees the value. */
+static void set(const char *name, char *value)
+{
+	if (setenv(name, value, true) != 0)
+		hw_die("out of memory");
+	free(value);
+}
+
+static void prepend(const char *name, char *value)
+{
+	const char *old = getenv(name);
+
+	set(name, old && *old ? hw_format("%s:%s", value, old) : hw_format("%s", value));
+	free(value);
+}
+
+static void preload(void)
+{
+	char *directory = find_library_directory();
+
+	/* The loader splits LD_PRELOAD at spaces, but not LD_LIBRARY_PATH. */
+	if (strchr(directory, ' ')) {
+		prepend("LD_PRELOAD", hw_format(LIBRARY));
+		prepend("LD_LIBRARY_PATH", directory);
+		return;
+	}
+	prepend("LD_PRELOAD", hw_format("%s/" LIBRARY, directory));
+	free(directory);
+}
+
+void hw_environment_prepare(const char *configuration, struct hw_settings *settings)
+{
+	char *all = hw_format("%s,%s", getenv("HEAPWHY_CONF") ?: "", configuration),
+	     *kept = hw_format("%s", "");
+	char *entries = hw_format("%s", all);
+
+	/* The output travels apart, with its owner, and may then have a comma in it. */
+	for (char *rest = entries, *entry; (entry = strsep(&rest, ","));) {
+		hw_settings_parse(settings, entry);
+		if (*entry && !*settings->output) {
+			char *longer = hw_format("%s%s%s", kept, *kept ? "," : "", entry);
+
+			free(kept);
+			kept = longer;
+		}
+	}
+	hw_settings_parse(settings, all);
+	set("HEAPWHY_CONF", kept);
+	preload();
+	free(all);
+	free(entries);
+}
+
+void hw_environment_claim(const char *output_pattern)
+{
+	set(HW_RUN_VARIABLE, hw_format("%d:%s", getpid(), output_pattern));
+}

@@ -1,0 +1,145 @@
+#include "tools/commands/run/exit_status.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tools/cli.h"
+#include "tools/commands/run/executable.h"
+
+static struct hw_encoder encoder;
+
+bool hw_exit_status_is_childs(struct hw_recording_file *file, const char *path,
+			      const struct hw_child *child)
+{
+	struct stat status;
+
+	/* In a container, pids repeat from one run to the next. */
+	return lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+	       hw_recording_file_read(file, path) &&
+	       file->recording.facts[HW_FACT_PID] == (uint64_t)child->pid &&
+	       (double)file->recording.facts[HW_FACT_START_UNIX_SECONDS] + child->seconds + 10 >=
+		       (double)time(NULL) &&
+	       !file->being_written;
+}
+
+static uint64_t oom_kills_now(const char *path)
+{
+	FILE *file = path ? fopen(path, "re") : NULL;
+	uint64_t kills = 0;
+	char line[128];
+
+	while (file && fgets(line, sizeof line, file))
+		if (strncmp(line, "oom_kill ", 9) == 0)
+			kills = strtoull(line + 9, NULL, 10);
+	if (file)
+		fclose(file);
+	return kills;
+}
+
+static uint64_t oom_kills_last_seen(const struct hw_recording *recording)
+{
+	struct hw_replay replay;
+
+	if (hw_replay_begin(&replay, recording) == 0)
+		for (size_t snapshot = 0; snapshot < recording->snapshot_count; snapshot++)
+			hw_replay_next(&replay);
+	hw_replay_free(&replay);
+	return replay.gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT];
+}
+
+static void add_fact(struct hw_recording *recording, enum hw_fact fact, uint64_t value)
+{
+	recording->facts[fact] = value;
+	hw_encode_row(&encoder, HW_TABLE_FACTS, fact, &value);
+}
+
+void hw_exit_status_note_death(struct hw_recording_file *file, const char *path,
+			       const struct hw_child *child)
+{
+	struct hw_recording *recording = &file->recording;
+	double recorded_seconds = recording->snapshot_seconds[recording->snapshot_count - 1];
+	/* A launcher that was recorded for a moment, and then became a program that was not. */
+	bool went_on =
+		!child->signal && recorded_seconds < 1 && child->seconds > recorded_seconds + 1;
+
+	if (recording->ending != HW_ENDED_CUT || recording->damaged || (!child->signal && !went_on))
+		return;
+
+	/* The verdict that follows has the facts even if the file cannot take them. */
+	int descriptor = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC);
+	hw_encoder_init(&encoder, hw_sink_descriptor, &descriptor);
+	if (went_on)
+		add_fact(recording, HW_FACT_BYPASSED, HW_BYPASS_NOT_LOADED);
+	else
+		add_fact(recording, HW_FACT_KILL_SIGNAL, (uint64_t)child->signal);
+	if (child->signal == SIGKILL &&
+	    oom_kills_now(recording->oom_counter_path) > oom_kills_last_seen(recording))
+		add_fact(recording, HW_FACT_KILLED_BY_OOM, 1);
+	if (descriptor >= 0 && ftruncate(descriptor, (off_t)recording->whole_bytes) == 0)
+		hw_encoder_flush(&encoder);
+	if (descriptor >= 0)
+		close(descriptor);
+}
+
+/* This recording says little, so whatever was at the path is kept. */
+static int create_keeping_old(const char *path)
+{
+	struct hw_recording_file old;
+	struct stat status;
+	char *kept = hw_format("%s.prev", path);
+
+	if (lstat(path, &status) == 0 && S_ISREG(status.st_mode)) {
+		bool says_as_little = hw_recording_file_read(&old, path) &&
+				      old.recording.facts[HW_FACT_BYPASSED] >= HW_BYPASS_STATIC;
+
+		if (!old.being_written)
+			(void)(says_as_little || status.st_size == 0 ? unlink(path)
+								     : rename(path, kept));
+	}
+	free(kept);
+	return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+bool hw_exit_status_note_unloadable(const char *path, const char *program,
+				    const struct hw_child *child)
+{
+	enum hw_bypass bypass = hw_executable_bypass(program);
+	struct hw_recording facts = { .version = HW_FORMAT_VERSION };
+	struct rusage usage = { .ru_maxrss = 0 };
+
+	if (bypass == HW_BYPASS_NONE)
+		return false;
+	int descriptor = create_keeping_old(path);
+	if (descriptor < 0) {
+		hw_warn("%s cannot load heapwhy's library, and %s cannot be written: %s", program,
+			path, strerror(errno));
+		return false;
+	}
+
+	getrusage(RUSAGE_CHILDREN, &usage);
+	hw_encoder_init(&encoder, hw_sink_descriptor, &descriptor);
+	hw_encode_file_header(&encoder);
+	add_fact(&facts, HW_FACT_PID, (uint64_t)child->pid);
+	add_fact(&facts, HW_FACT_START_UNIX_SECONDS,
+		 (uint64_t)((double)time(NULL) - child->seconds));
+	add_fact(&facts, HW_FACT_BYPASSED, bypass);
+	add_fact(&facts, HW_FACT_KILL_SIGNAL, (uint64_t)child->signal);
+	hw_encode_text(&encoder, HW_TEXT_PROGRAM, basename(program));
+	hw_encode_numbers(&encoder, HW_RECORD_SNAPSHOT, &(uint64_t){ 0 }, 1);
+	hw_encode_row(&encoder, HW_TABLE_GAUGES, HW_GAUGE_RSS_PEAK,
+		      &(uint64_t){ (uint64_t)usage.ru_maxrss * 1024 });
+	hw_encode_numbers(&encoder, HW_RECORD_SNAPSHOT,
+			  &(uint64_t){ (uint64_t)(child->seconds * 1e6) + 1 }, 1);
+	if (!child->signal)
+		hw_encode_numbers(&encoder, HW_RECORD_END, &(uint64_t){ HW_END_EXIT }, 1);
+	int error = hw_encoder_flush(&encoder);
+	close(descriptor);
+	return error == 0;
+}

@@ -1,0 +1,227 @@
+#include "tools/commands/serve/catalogue.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tools/listing.h"
+#include "tools/views/verdict.h"
+
+/* However often it is scraped, a growing recording takes about a fifth of a core at most. */
+#define REST_FACTOR 4
+#define LONGEST_REST_SECONDS 60
+#define MOST_REMEMBERED_WARNINGS 4096
+
+static json_t *summary_of(const struct hw_analysis *analysis, const struct hw_verdict *verdict)
+{
+	static const char *const kept[] = { "ended", "rss_bytes", "verdict", "summary" };
+	json_t *whole = hw_json_verdict(analysis, verdict),
+	       *summary = json_object_get(whole, "process");
+
+	for (size_t i = 0; i < sizeof kept / sizeof *kept; i++)
+		json_object_set(summary, kept[i], json_object_get(whole, kept[i]));
+	json_object_set_new(summary, "seconds", hw_json_real(verdict->end->seconds, 3));
+	json_object_set_new(summary, "active", json_boolean(hw_metrics_is_active(&analysis->file)));
+	return summary;
+}
+
+/* Writes the metrics, which end with a zero, and then the summary. */
+static void read_entry(FILE *out, void *item, void *context)
+{
+	static struct hw_analysis analysis;
+	static struct hw_verdict verdict;
+	static struct hw_query query;
+	const struct hw_catalogue *catalogue = context;
+
+	query = *catalogue->query;
+	query.path = ((struct hw_entry *)item)->path;
+	hw_metrics_measure(out, &analysis, &verdict, &query, &catalogue->options);
+	json_dumpf(summary_of(&analysis, &verdict), out, JSON_COMPACT);
+}
+
+static void warn_once(struct hw_catalogue *catalogue, const char *line)
+{
+	if (json_object_get(catalogue->warned, line))
+		return;
+	if (json_object_size(catalogue->warned) == MOST_REMEMBERED_WARNINGS)
+		json_object_clear(catalogue->warned);
+	json_object_set_new_nocheck(catalogue->warned, line, json_true());
+	hw_warn("%s", line);
+}
+
+static void forget_reading(struct hw_entry *entry)
+{
+	free(entry->problem);
+	free(entry->metrics);
+	json_decref(entry->summary);
+	entry->problem = entry->metrics = NULL;
+	entry->summary = NULL;
+}
+
+/* One that a child is reading is freed when that is done. */
+static void drop(struct hw_entry *entry)
+{
+	entry->dropped = true;
+	if (entry->busy)
+		return;
+	forget_reading(entry);
+	free(entry->path);
+	free(entry);
+}
+
+static void fail(struct hw_catalogue *catalogue, struct hw_entry *entry, const char *problem)
+{
+	forget_reading(entry);
+	entry->problem = strstr(problem, entry->path)
+				 ? hw_format("%s", problem)
+				 : hw_format("cannot read %s: %s", entry->path, problem);
+	/* One that is being written may have no snapshot yet. */
+	if (!entry->was_locked)
+		warn_once(catalogue, entry->problem);
+}
+
+static void take_entry(struct hw_outcome *outcome, void *item, void *context)
+{
+	struct hw_catalogue *catalogue = context;
+	struct hw_entry *entry = item;
+
+	entry->busy = false;
+	catalogue->busy_count--;
+	if (entry->dropped)
+		return drop(entry);
+	if (outcome->problem)
+		return fail(catalogue, entry, outcome->problem);
+	for (const char *line; (line = hw_outcome_next_warning(outcome));)
+		warn_once(catalogue, line);
+
+	const char *summary = (const char *)memrchr(outcome->bytes, '\0', outcome->count) + 1;
+	size_t size = (size_t)(summary - outcome->bytes);
+	forget_reading(entry);
+	entry->metrics = memcpy(hw_need(malloc(size)), outcome->bytes, size);
+	entry->summary = hw_need(json_loadb(summary, outcome->count - size, 0, NULL));
+	entry->rested_seconds =
+		hw_steady_seconds() + fmin(REST_FACTOR * outcome->seconds, LONGEST_REST_SECONDS);
+}
+
+void hw_catalogue_begin(struct hw_catalogue *catalogue)
+{
+	catalogue->warned = hw_need(json_object());
+	catalogue->batches = (struct hw_batches){ .job = read_entry,
+						  .take = take_entry,
+						  .context = catalogue,
+						  .limit_seconds = HW_JOB_LIMIT_SECONDS };
+	hw_batches_begin(&catalogue->batches);
+}
+
+/* A process that is killed changes nothing in its file, but lets go of its lock. */
+static bool is_locked(const char *path)
+{
+	struct flock lock = { .l_type = F_RDLCK };
+	int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	if (file < 0)
+		return false;
+	bool locked = fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+	close(file);
+	return locked;
+}
+
+static int compare_times(struct timespec one, struct timespec other)
+{
+	if (one.tv_sec != other.tv_sec)
+		return one.tv_sec < other.tv_sec ? -1 : 1;
+	return (one.tv_nsec > other.tv_nsec) - (one.tv_nsec < other.tv_nsec);
+}
+
+static void follow(struct hw_catalogue *catalogue, struct hw_entry *entry,
+		   const struct hw_listed *file)
+{
+	const struct stat *now = &file->status, *then = &entry->status;
+
+	if (entry->busy)
+		return;
+	if (hw_listed_problem(file)) {
+		entry->status.st_ino = entry->was_locked = 0;
+		return fail(catalogue, entry, hw_listed_problem(file));
+	}
+
+	/* The change time moves with a write, and also when a file is made readable. */
+	bool changed =
+		now->st_size != then->st_size || compare_times(now->st_ctim, then->st_ctim) != 0;
+	bool replaced = now->st_ino != then->st_ino;
+	bool locked = (changed || replaced || entry->was_locked) && is_locked(file->path);
+	bool is_resting = locked && hw_steady_seconds() < entry->rested_seconds;
+	if (!replaced && locked == entry->was_locked && (!changed || is_resting))
+		return;
+	entry->status = *now;
+	entry->was_locked = locked;
+	entry->busy = true;
+	catalogue->busy_count++;
+	hw_batches_add(&catalogue->batches, entry);
+}
+
+static struct hw_entry *entry_new(const char *path)
+{
+	struct hw_entry *entry = hw_need(calloc(1, sizeof *entry));
+	uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
+
+	for (const char *at = path; *at; at++)
+		hash = (hash ^ (unsigned char)*at) * UINT64_C(0x100000001b3);
+	sprintf(entry->id, "%016" PRIx64, hash);
+	entry->path = hw_format("%s", path);
+	return entry;
+}
+
+static int compare_paths(const void *one, const void *other)
+{
+	return strcmp(((const struct hw_listed *)one)->path,
+		      ((const struct hw_listed *)other)->path);
+}
+
+static int compare_newest_first(const void *one, const void *other)
+{
+	return compare_times(((const struct hw_listed *)other)->status.st_mtim,
+			     ((const struct hw_listed *)one)->status.st_mtim)
+		       ?: compare_paths(one, other);
+}
+
+/* Moves those to serve to the front, in order of path, and returns how many they are. */
+static size_t choose(struct hw_catalogue *catalogue, struct hw_listing *listing)
+{
+	catalogue->omitted_count =
+		listing->count > catalogue->most ? listing->count - catalogue->most : 0;
+	if (catalogue->omitted_count > 0) {
+		qsort(listing->files, listing->count, sizeof *listing->files, compare_newest_first);
+		qsort(listing->files, catalogue->most, sizeof *listing->files, compare_paths);
+	}
+	return listing->count - catalogue->omitted_count;
+}
+
+void hw_catalogue_refresh(struct hw_catalogue *catalogue)
+{
+	struct hw_listing listing =
+		hw_list_recordings(catalogue->query->paths, catalogue->query->path_count);
+	size_t chosen = choose(catalogue, &listing), count = 0, next = 0;
+	struct hw_entry **old = catalogue->entries,
+			**entries = hw_need(calloc(chosen + 1, sizeof(void *)));
+
+	for (const struct hw_listed *file = listing.files; file < listing.files + chosen; file++) {
+		if (file->error == ENOENT)
+			continue;
+		while (next < catalogue->count && strcmp(old[next]->path, file->path) < 0)
+			drop(old[next++]);
+
+		bool known = next < catalogue->count && strcmp(old[next]->path, file->path) == 0;
+		entries[count] = known ? old[next++] : entry_new(file->path);
+		follow(catalogue, entries[count++], file);
+	}
+	while (next < catalogue->count)
+		drop(old[next++]);
+	free(old);
+	catalogue->entries = entries;
+	catalogue->count = count;
+	hw_listing_free(&listing);
+}

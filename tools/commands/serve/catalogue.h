@@ -1,0 +1,45 @@
+/* tools/commands/serve/catalogue.h: the recordings that are served, each with what was last read
+ * from it. */
+#pragma once
+#include <sys/stat.h>
+
+#include "tools/commands/export/metrics.h"
+#include "tools/commands/fleet/batches.h"
+
+#define HW_JOB_LIMIT_SECONDS 120
+
+struct hw_entry {
+	char *path;
+	char id[17]; /* what a request calls it: a hash of the path */
+
+	/* Once it has been tried, it has either a problem or the other two. */
+	char *problem;
+	char *metrics;   /* from hw_metrics_measure */
+	json_t *summary; /* {program, pid, tags, active, ended, seconds, rss_bytes, verdict,
+			    summary} */
+
+	struct stat status; /* when the last reading began */
+	bool was_locked, busy, dropped;
+	double rested_seconds; /* it is not read again before then */
+};
+
+struct hw_catalogue {
+	const struct hw_query *query;
+	struct hw_metrics_options options;
+	size_t most; /* the others, which were written longest ago, are omitted */
+
+	struct hw_entry **entries; /* by path */
+	size_t count, omitted_count, busy_count;
+	struct hw_batches batches; /* for the caller to advance */
+	json_t *warned;
+};
+
+/* Call it once the first three fields are set. */
+void hw_catalogue_begin(struct hw_catalogue *catalogue);
+/* Looks for recordings again, and begins to read those that have changed. */
+void hw_catalogue_refresh(struct hw_catalogue *catalogue);
+
+static inline bool hw_entry_is_active(const struct hw_entry *entry)
+{
+	return json_is_true(json_object_get(entry->summary, "active"));
+}

@@ -1,0 +1,209 @@
+#include <math.h>
+#include <stdio.h>
+
+#include "stats/verdict/rules.h"
+#include "tools/commands/run/executable.h"
+#include "tools/commands/tune/allocator.h"
+#include "tools/commands/tune/survey.h"
+#include "tools/views/tune.h"
+
+/* A run has hung when it takes this many times as long as the slowest control, and this much more.
+ */
+#define HANG_FACTOR 4
+#define HANG_SECONDS 5
+#define LEAST_TEARDOWN_SHARE 0.02
+/* Before there are candidates, for the estimate of the time left. */
+#define USUAL_CANDIDATES 3
+
+struct tuning {
+	struct hw_tune_request request;
+	struct hw_experiment experiment;
+	struct hw_runner runner;
+	const char *jemalloc;
+	char survey_problem[HW_PROBLEM_BYTES];
+};
+
+static void set_limit(struct tuning *tuning)
+{
+	const struct hw_experiment *experiment = &tuning->experiment;
+	double slowest = fmax(hw_trial_spread(experiment->native, HW_CLOCK_TIME).high,
+			      hw_trial_spread(experiment->reference, HW_CLOCK_TIME).high);
+
+	if (tuning->request.timeout_seconds > 0)
+		tuning->runner.limit_seconds = tuning->request.timeout_seconds;
+	else
+		tuning->runner.limit_seconds =
+			isnan(slowest) ? INFINITY : HANG_FACTOR * slowest + HANG_SECONDS;
+}
+
+/* False if interrupted. */
+static bool run_trial(struct tuning *tuning, struct hw_trial *trial, const char *stage)
+{
+	struct hw_progress *progress = &tuning->runner.watch.progress;
+	struct hw_run_setup setup = { .jemalloc = NULL };
+	struct hw_trial_run run;
+
+	if (trial != tuning->experiment.native)
+		setup = (struct hw_run_setup){ tuning->jemalloc, &trial->conf, NULL };
+	hw_progress_begin_run(progress, stage, trial->name.text,
+			      hw_experiment_runs_left(&tuning->experiment));
+	if (!hw_runner_run(&tuning->runner, &setup, &run))
+		return false;
+	hw_progress_end_run(progress);
+	hw_trial_record(trial, &run);
+	set_limit(tuning);
+	return true;
+}
+
+/* jemalloc ignores what it does not know, and such a trial could win only by chance. */
+static void reject_unknown_settings(struct tuning *tuning, size_t first)
+{
+	for (size_t i = first; i < tuning->experiment.trial_count; i++) {
+		struct hw_trial *trial = &tuning->experiment.trials[i];
+		char complaint[HW_PROBLEM_BYTES];
+
+		if (hw_allocator_accepts(tuning->jemalloc, &trial->conf, complaint))
+			continue;
+		trial->status = HW_TRIAL_REJECTED;
+		snprintf(trial->problem, sizeof trial->problem, "this jemalloc says: %.200s",
+			 complaint);
+		if (trial->family == HW_FAMILY_USER)
+			hw_warn("warning: leaving out --try %s, since %s", trial->name.text,
+				trial->problem);
+	}
+}
+
+static void set_up(struct tuning *tuning)
+{
+	const struct hw_tune_request *request = &tuning->request;
+	struct hw_experiment *experiment = &tuning->experiment;
+
+	tuning->runner.request = request;
+	tuning->runner.input = hw_tune_input_keep();
+	tuning->runner.watch.progress.quiet = request->quiet;
+	tuning->jemalloc = hw_allocator_find();
+
+	struct hw_conf current = hw_allocator_current_conf(tuning->jemalloc);
+	hw_experiment_begin(experiment, request->runs, &current);
+	for (size_t i = 0; i < request->metric_count; i++) {
+		const char *name = request->metrics[i].name;
+
+		experiment->metrics[experiment->metric_count++] =
+			(struct hw_tune_metric){ name, (strcmp(name, "latency") == 0) -
+							       (strcmp(name, "throughput") == 0) };
+	}
+	size_t controls = experiment->trial_count;
+	for (size_t i = 0; i < request->try_count; i++)
+		hw_experiment_add(experiment, HW_FAMILY_USER, request->tries[i].text,
+				  "you asked for it");
+	reject_unknown_settings(tuning, controls);
+	set_limit(tuning);
+	hw_watch_open(&tuning->runner.watch);
+}
+
+/* Whatever is wrong with the command line shows here, before the long part. */
+static bool run_first(struct tuning *tuning)
+{
+	struct hw_trial *native = tuning->experiment.native;
+
+	if (!run_trial(tuning, native, "first run"))
+		return false;
+	hw_progress_clear(&tuning->runner.watch.progress);
+	if (native->status != HW_TRIAL_OK)
+		hw_die("the first run went wrong, before any tuning: %s", native->problem);
+	for (size_t i = 0; i < tuning->request.metric_count; i++)
+		if (isnan(native->runs[0][HW_FIRST_METRIC + i]))
+			hw_warn("warning: the pattern for %s, \"%s\", found no number in the %s's "
+				"output",
+				tuning->request.metrics[i].name, tuning->request.metrics[i].text,
+				tuning->request.load ? "load" : "program");
+	return true;
+}
+
+static bool choose_candidates(struct tuning *tuning)
+{
+	struct hw_experiment *experiment = &tuning->experiment;
+	struct hw_progress *progress = &tuning->runner.watch.progress;
+	size_t known = experiment->trial_count;
+
+	hw_progress_begin_run(progress, "recording", "the ledger",
+			      1 + hw_experiment_runs_left(experiment) +
+				      USUAL_CANDIDATES * experiment->runs);
+	if (!hw_tune_survey(&tuning->runner, &experiment->reference->conf, &experiment->evidence,
+			    tuning->survey_problem))
+		return false;
+	hw_progress_end_run(progress);
+	hw_experiment_propose(experiment);
+	reject_unknown_settings(tuning, known);
+
+	/* The first run was measured without knowing of a tear-down, so it is done again. */
+	if (experiment->evidence.teardown_share >= LEAST_TEARDOWN_SHARE && !tuning->request.load) {
+		tuning->runner.teardown_share = experiment->evidence.teardown_share;
+		experiment->native->run_count = 0;
+		experiment->native->status = HW_TRIAL_UNTRIED;
+	}
+	return true;
+}
+
+static void note_limits(const struct tuning *tuning, struct hw_lines *notes)
+{
+	enum hw_bypass bypass = hw_executable_bypass(*tuning->request.argv);
+
+	if (bypass != HW_BYPASS_NONE)
+		hw_line(notes,
+			"jemalloc cannot be preloaded into this program, which is %s. Settings "
+			"reach it only if it has jemalloc built in.",
+			bypass == HW_BYPASS_STATIC   ? "statically linked"
+			: bypass == HW_BYPASS_SETUID ? "setuid or setgid"
+						     : "for another loader");
+	else if (*tuning->survey_problem && tuning->experiment.stage == HW_CONCLUDED)
+		hw_line(notes,
+			"There was no ledger to choose by, so every kind of setting was tried: %s.",
+			tuning->survey_problem);
+	if (tuning->runner.listening == HW_NEVER_LISTENS)
+		hw_line(notes,
+			"The program listened on no socket, so each load began a second after "
+			"it. --ready CMD tells when it is ready.");
+}
+
+static int run(const struct hw_command *command, int argc, char **argv)
+{
+	static const char *const stages[] = { "trying", "combining", "confirming," };
+	static struct hw_tune_conclusion conclusion;
+	static struct tuning tuning;
+	struct hw_experiment *experiment = &tuning.experiment;
+
+	hw_tune_request_parse(&tuning.request, command, argc, argv);
+	set_up(&tuning);
+	bool going = run_first(&tuning) && choose_candidates(&tuning);
+	for (struct hw_trial *trial; going && (trial = hw_experiment_next(experiment));)
+		going = run_trial(&tuning, trial, stages[experiment->stage]);
+	hw_progress_clear(&tuning.runner.watch.progress);
+
+	hw_tune_conclude(&conclusion, experiment, tuning.jemalloc);
+	note_limits(&tuning, &conclusion.notes);
+	if (tuning.request.json)
+		hw_tune_print_json(experiment, &conclusion, basename(*tuning.request.argv));
+	else
+		hw_tune_print_text(experiment, &conclusion);
+	return hw_finish_output(going ? 0 : 128 + tuning.runner.watch.interruption);
+}
+
+const struct hw_command hw_tune_command = {
+	.name = "tune",
+	.summary = "Find the jemalloc settings that save memory, by experiment",
+	.usage = "[OPTION...] -- COMMAND [ARGUMENT...]",
+	.options = "      --runs N         runs of each setting; by default 3\n"
+		   "      --try CONF       also try these settings, as in MALLOC_CONF\n"
+		   "      --load CMD       for a server: a shell command that drives each run\n"
+		   "      --ready CMD      begin the load once this succeeds, and not once the\n"
+		   "                       server listens\n"
+		   "      --prepare CMD    run this before each run, to reset files\n"
+		   "      --duration TIME  stop a program that does not end, and has no load\n"
+		   "      --timeout TIME   a longer run has hung; by default 4 times the usual\n"
+		   "      --throughput REGEX, --latency REGEX, --metric NAME=REGEX\n"
+		   "                       pick a figure out of the load's output\n"
+		   "      --json           print JSON\n"
+		   "  -q, --quiet          show no progress\n",
+	.run = run,
+};

@@ -1,8 +1,0 @@
-/* tools/tune/views.h: an experiment's result, for a person and as JSON. */
-#pragma once
-#include "stats/tune/conclusion.h"
-
-void hw_tune_print_text(const struct hw_experiment *experiment,
-			const struct hw_tune_conclusion *conclusion);
-void hw_tune_print_json(const struct hw_experiment *experiment,
-			const struct hw_tune_conclusion *conclusion, const char *program);

@@ -1,0 +1,160 @@
+#include <sys/param.h>
+
+#include "tools/commands/diff/comparison.h"
+#include "tools/views/verdict.h"
+
+static void set(json_t *object, const char *name, json_t *value)
+{
+	json_object_set_new(object, name, value);
+}
+
+static json_t *json_amount(unsigned measure, double value)
+{
+	return measure == HW_MEASURE_CPU || measure == HW_MEASURE_GROWTH ? hw_json_real(value, 3)
+									 : hw_json_whole(value);
+}
+
+static json_t *json_change(unsigned measure, const struct hw_change *change)
+{
+	return json_pack("{so so so so so so so sb}", "before",
+			 json_amount(measure, change->measured[HW_BEFORE]), "after",
+			 json_amount(measure, change->measured[HW_AFTER]), "change",
+			 json_amount(measure, hw_change_measured(change)), "fair_before",
+			 json_amount(measure, change->fair[HW_BEFORE]), "fair_after",
+			 json_amount(measure, change->fair[HW_AFTER]), "fair_change",
+			 json_amount(measure, hw_change_fair(change)), "error",
+			 json_amount(measure, change->error), "significant",
+			 hw_change_sure(change) != 0);
+}
+
+static json_t *json_differences(const struct hw_change *measures)
+{
+	static const char *const names[] = { "rss_bytes", "peak_rss_bytes", "bytes_per_second",
+					     "cpu_seconds", "allocations" };
+	json_t *object = json_object(), *ledger = json_object();
+
+	for (unsigned measure = 0; measure < HW_MEASURES; measure++)
+		set(measure < HW_TERMS ? ledger : object,
+		    measure < HW_TERMS ? hw_term_names[measure] : names[measure - HW_TERMS],
+		    json_amount(measure, hw_change_measured(&measures[measure])));
+	set(object, "ledger", ledger);
+	return object;
+}
+
+static json_t *json_measures(const struct hw_change *measures)
+{
+	json_t *object = json_object();
+
+	for (unsigned measure = 0; measure < HW_MEASURES; measure++)
+		set(object, hw_measure_name(measure), json_change(measure, &measures[measure]));
+	return object;
+}
+
+static json_t *json_operations(const struct hw_diff *diff)
+{
+	const double *growth = diff->measures[HW_MEASURE_GROWTH].fair;
+
+	if (diff->basis != HW_BASIS_OPERATIONS)
+		return json_null();
+	return json_pack("{so so so so}", "before", hw_json_whole(diff->operations[HW_BEFORE]),
+			 "after", hw_json_whole(diff->operations[HW_AFTER]), "growth_bytes_before",
+			 hw_json_real(growth[HW_BEFORE] / diff->operations_per_second, 3),
+			 "growth_bytes_after",
+			 hw_json_real(growth[HW_AFTER] / diff->operations_per_second, 3));
+}
+
+static json_t *json_bins(const struct hw_diff *diff)
+{
+	json_t *list = json_array();
+
+	for (const struct hw_class_change *bin = diff->classes;
+	     bin < diff->classes + diff->class_count; bin++)
+		json_array_append_new(
+			list,
+			json_pack("{so so so so so}", "size", hw_json_whole(bin->size),
+				  "live_bytes", hw_json_whole(hw_change_measured(&bin->live)),
+				  "waste_bytes", hw_json_whole(hw_change_measured(&bin->waste)),
+				  "live", json_change(HW_LIVE, &bin->live), "waste",
+				  json_change(HW_SLAB_WASTE, &bin->waste)));
+	return list;
+}
+
+static json_t *json_site_change(const struct hw_comparison *comparison,
+				const struct hw_site_change *change)
+{
+	static const char *const places[] = { "function", "file", "line", "module", "stack" };
+	static const char *const counts[] = { "live_bytes",  "live_blocks",     "pinned_bytes",
+					      "allocations", "allocated_bytes", "frees" };
+	json_t *object = json_object(), *sides[HW_SIDES];
+	enum hw_side shown = change->sites[HW_AFTER] ? HW_AFTER : HW_BEFORE;
+
+	for (enum hw_side side = 0; side < HW_SIDES; side++)
+		sides[side] = change->sites[side] ? hw_json_site(comparison->analyses[side],
+								 change->sites[side])
+						  : json_null();
+	for (size_t i = 0; i < sizeof places / sizeof *places; i++)
+		json_object_set(object, places[i], json_object_get(sides[shown], places[i]));
+	for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+		set(object, counts[i],
+		    json_integer(json_integer_value(json_object_get(sides[HW_AFTER], counts[i])) -
+				 json_integer_value(json_object_get(sides[HW_BEFORE], counts[i]))));
+	set(object, "significant",
+	    json_boolean(hw_change_sure(&change->live) != 0 ||
+			 hw_change_sure(&change->pinned) != 0));
+	set(object, "live", json_change(HW_LIVE, &change->live));
+	set(object, "pinned", json_change(HW_SLAB_WASTE, &change->pinned));
+	set(object, "other_name", hw_json_text(change->twin ? change->twin->call->function : NULL));
+	for (enum hw_side side = 0; side < HW_SIDES; side++) {
+		json_object_del(sides[side], "stack");
+		set(object, side == HW_BEFORE ? "before" : "after", sides[side]);
+	}
+	return object;
+}
+
+static json_t *json_gates(const struct hw_comparison *comparison)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < comparison->gate_count; i++) {
+		const struct hw_gate *gate = &comparison->gates[i];
+		unsigned measure = gate->bound.measure;
+
+		json_array_append_new(list, json_pack("{ss so so ss sb}", "term",
+						      hw_measure_name(measure), "change",
+						      json_amount(measure, gate->change), "allowed",
+						      json_amount(measure, gate->allowed), "ruling",
+						      hw_ruling_names[gate->ruling], "tripped",
+						      gate->ruling == HW_GATE_TRIPPED));
+	}
+	return list;
+}
+
+json_t *hw_json_diff(const struct hw_comparison *comparison, size_t most_sites)
+{
+	const struct hw_diff *diff = &comparison->diff;
+	json_t *sites = json_array(), *notes = json_array();
+	json_t *object = json_pack("{si ss}", "format", HW_JSON_FORMAT, "outcome",
+				   hw_outcome_names[diff->outcome]);
+
+	for (size_t i = 0; i < MIN(diff->site_count, most_sites); i++)
+		json_array_append_new(sites, json_site_change(comparison, &diff->sites[i]));
+	for (size_t i = 0; i < diff->notes.count; i++)
+		json_array_append_new(notes, hw_json_text(diff->notes.text[i]));
+	set(object, "summary", hw_json_text(diff->summary));
+	set(object, "problem",
+	    hw_json_text(diff->problem == HW_HEALTHY ? NULL : hw_cause_names[diff->problem]));
+	set(object, "removed_share", hw_json_real(diff->removed_share + 0.0, 4));
+	set(object, "basis", json_string(hw_basis_names[diff->basis]));
+	set(object, "method", hw_json_text(diff->method));
+	set(object, "operations", json_operations(diff));
+	set(object, "notes", notes);
+	set(object, "gates", json_gates(comparison));
+	set(object, "change", json_differences(diff->measures));
+	set(object, "measures", json_measures(diff->measures));
+	for (enum hw_side side = 0; side < HW_SIDES; side++)
+		set(object, side == HW_BEFORE ? "before" : "after",
+		    hw_json_verdict(comparison->analyses[side], diff->runs[side].verdict));
+	set(object, "bins", json_bins(diff));
+	set(object, "sites", sites);
+	return object;
+}

@@ -1,0 +1,80 @@
+#include "tools/views/json.h"
+
+#include <math.h>
+
+#include "tools/views/tune.h"
+
+static const char *const figure_names[HW_FIRST_METRIC] = { "rss_bytes", "peak_rss_bytes",
+							   "cpu_seconds", "seconds",
+							   "load_seconds" };
+
+static json_t *json_value(enum hw_trial_figure figure, double value)
+{
+	if (isnan(value))
+		return json_null();
+	return figure <= HW_PEAK_RSS ? hw_json_whole(value) : hw_json_real(value, 6);
+}
+
+static void set_figure(json_t *medians, json_t *spreads, const char *name,
+		       const struct hw_trial *trial, enum hw_trial_figure figure)
+{
+	struct hw_trial_spread spread = hw_trial_spread(trial, figure);
+
+	json_object_set_new(medians, name, json_value(figure, spread.median));
+	json_object_set_new(spreads, name,
+			    isnan(spread.median)
+				    ? json_null()
+				    : json_pack("{so so}", "low", json_value(figure, spread.low),
+						"high", json_value(figure, spread.high)));
+}
+
+static json_t *json_trial(const struct hw_experiment *experiment, const struct hw_trial *trial)
+{
+	if (!trial)
+		return json_null();
+
+	json_t *spreads = json_object(), *metrics = json_object(), *metric_spreads = json_object();
+	json_t *object = json_pack("{so so ss ss so sI}", "name", hw_json_text(trial->name.text),
+				   "malloc_conf", hw_json_text(trial->conf.text), "reason",
+				   trial->reason, "status", hw_trial_status_names[trial->status],
+				   "problem", hw_json_text(*trial->problem ? trial->problem : NULL),
+				   "runs", (json_int_t)trial->run_count);
+
+	for (enum hw_trial_figure figure = 0; figure < HW_FIRST_METRIC; figure++)
+		set_figure(object, spreads, figure_names[figure], trial, figure);
+	for (unsigned i = 0; i < experiment->metric_count; i++)
+		set_figure(metrics, metric_spreads, experiment->metrics[i].name, trial,
+			   HW_FIRST_METRIC + i);
+	json_object_set_new(spreads, "metrics", metric_spreads);
+	json_object_set_new(object, "metrics", metrics);
+	json_object_set_new(object, "spread", spreads);
+	return object;
+}
+
+static json_t *json_lines(const struct hw_lines *lines)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < lines->count; i++)
+		json_array_append_new(list, hw_json_text(lines->text[i]));
+	return list;
+}
+
+void hw_tune_print_json(const struct hw_experiment *experiment,
+			const struct hw_tune_conclusion *conclusion, const char *program)
+{
+	json_t *trials = json_array();
+
+	for (size_t i = 0; i < experiment->trial_count; i++)
+		json_array_append_new(trials, json_trial(experiment, &experiment->trials[i]));
+	hw_json_print(json_pack(
+		"{si so so so so so sb so so so so so}", "format", HW_JSON_FORMAT, "program",
+		hw_json_text(program), "summary", hw_json_text(conclusion->summary), "tradeoff",
+		json_lines(&conclusion->tradeoff), "advice", json_lines(&conclusion->advice),
+		"notes", json_lines(&conclusion->notes), "interrupted",
+		experiment->stage != HW_CONCLUDED, "native",
+		json_trial(experiment, experiment->native), "baseline",
+		json_trial(experiment, experiment->baseline), "reference",
+		json_trial(experiment, experiment->reference), "best",
+		json_trial(experiment, experiment->best), "trials", trials));
+}
