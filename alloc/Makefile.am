@@ -26,6 +26,8 @@ alloc_libinternal_la_SOURCES = \
 	alloc/isolation/chosen.h \
 	alloc/isolation/isolation.c \
 	alloc/isolation/isolation.h \
+	alloc/probes/ages.c \
+	alloc/probes/ages.h \
 	alloc/probes/census.c \
 	alloc/probes/census.h \
 	alloc/probes/cgroup.c \

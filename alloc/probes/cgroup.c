@@ -54,7 +54,7 @@ static char *unescape(char *path)
 	return path;
 }
 
-/* A line is "ID PARENT DEVICE ROOT MOUNT_POINT ... - TYPE BUCKET OPTIONS". */
+/* A line is "ID PARENT DEVICE ROOT MOUNT_POINT ... - TYPE SOURCE OPTIONS". */
 static void take_mount(void *context, char *line)
 {
 	struct search *search = context;
@@ -132,6 +132,11 @@ static size_t find_tightest(const struct hw_cgroup *cgroup, uint64_t *limit)
 	}
 }
 
+static void count_line(void *count, char *line)
+{
+	*(uint64_t *)count += *line != '\0';
+}
+
 void hw_cgroup_read(struct hw_cgroup *cgroup, uint64_t gauges[HW_GAUGES])
 {
 	if (!cgroup->version)
@@ -149,6 +154,8 @@ void hw_cgroup_read(struct hw_cgroup *cgroup, uint64_t gauges[HW_GAUGES])
 		{ "hierarchical_memory_limit ", &hidden_limit },
 		{ "kernel ", &kernel },
 		{ "slab ", &slab },
+		{ "slab_reclaimable ", &gauges[HW_GAUGE_CGROUP_KERNEL_RECLAIMABLE] },
+		{ "sock ", &gauges[HW_GAUGE_CGROUP_SOCKETS] },
 		{ "kernel_stack ", &stacks },
 		{ "pagetables ", &tables },
 		{ NULL, NULL },
@@ -162,6 +169,12 @@ void hw_cgroup_read(struct hw_cgroup *cgroup, uint64_t gauges[HW_GAUGES])
 	/* The kernel counts shared memory as cache, but cannot drop it to make room. */
 	gauges[HW_GAUGE_CGROUP_CACHE] = files - MIN(shared, files);
 	gauges[HW_GAUGE_CGROUP_KERNEL] = v1 ? read_number(directory, length, "memory.kmem.usage_in_bytes", "", 0) : kernel ?: slab + stacks + tables;
+
+	gauges[HW_GAUGE_CGROUP_SHARED] = shared;
+	gauges[HW_GAUGE_CGROUP_READING_COUNT]++;
+	gauges[HW_GAUGE_CGROUP_PROCESS_COUNT] = 0;
+	read_file(directory, strlen(directory), "cgroup.procs", count_line,
+		  &gauges[HW_GAUGE_CGROUP_PROCESS_COUNT]);
 
 	/* Version 1 counts a kill only in the victim's own group. */
 	const char *counter = v1 ? "memory.oom_control" : "memory.events";

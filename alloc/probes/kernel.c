@@ -18,6 +18,8 @@ int hw_kernel_open(struct hw_kernel *kernel)
 	kernel->maps = open(PROC "maps", O_RDONLY | O_CLOEXEC);
 	kernel->pagemap = open(PROC "pagemap", O_RDONLY | O_CLOEXEC);
 	kernel->rollup = open(PROC "smaps_rollup", O_RDONLY | O_CLOEXEC);
+	/* A thread's own would count only the recorder's. */
+	kernel->io = open("/proc/self/io", O_RDONLY | O_CLOEXEC);
 	return 0;
 }
 
@@ -49,6 +51,20 @@ void hw_kernel_read_rollup(const struct hw_kernel *kernel, uint64_t gauges[HW_GA
 
 	if (!kernel->crowded)
 		hw_lines_read(kernel->rollup, hw_lines_take_fields, fields);
+}
+
+void hw_kernel_read_io(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
+{
+	uint64_t read_bytes = 0, written_bytes = 0;
+	struct hw_field fields[] = {
+		{ "wchar:", &gauges[HW_GAUGE_IO_WRITTEN] },
+		{ "read_bytes:", &read_bytes },
+		{ "write_bytes:", &written_bytes },
+		{ NULL, NULL },
+	};
+
+	hw_lines_read(kernel->io, hw_lines_take_fields, fields);
+	gauges[HW_GAUGE_IO_STORAGE] = read_bytes + written_bytes;
 }
 
 static void note_always(void *always, char *line)

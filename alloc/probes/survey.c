@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "alloc/base/pages.h"
+#include "alloc/probes/ages.h"
 #include "alloc/probes/census.h"
 #include "alloc/sampling/lifetimes.h"
 
@@ -31,6 +32,7 @@ struct query {
 struct survey {
 	const struct hw_survey_job *job;
 	struct tally *tallies;
+	struct hw_ages ages;
 	uint32_t now_tick;
 	double cohort_bytes[HW_COHORTS];
 	double visit_chance, probe_interval_bytes, query_chances[HW_CLASSES];
@@ -140,6 +142,8 @@ static void visit(struct survey *survey, unsigned shard, uint32_t slot)
 	double born_ns = (double)survey->job->age_ns - (double)age_ticks * (1 << HW_TICK_SHIFT);
 	survey->cohort_bytes[(size_t)MIN(MAX(born_ns, 0) * HW_COHORTS / (double)survey->job->age_ns,
 					 HW_COHORTS - 1)] += bytes;
+	hw_ages_add(&survey->ages, bucket->file_number - 1, (int64_t)age_ticks << HW_TICK_SHIFT,
+		    bytes);
 	tally->bytes += (float)bytes;
 	tally->age_byte_ticks += age_ticks * (float)bytes;
 	tally->oldest_ticks = MAX(tally->oldest_ticks, age_ticks);
@@ -195,7 +199,8 @@ void hw_survey_write(const struct hw_survey_job *job, struct hw_encoder *encoder
 		.now_tick = (uint32_t)(hw_now_ns() >> HW_TICK_SHIFT),
 	};
 
-	if (!survey.tallies)
+	if (!survey.tallies || !hw_ages_begin(&survey.ages, job->bucket_count,
+					      (uint32_t)(2 * job->effort * MOST_VISITS)))
 		return;
 	plan(&survey);
 	for (unsigned shard = 0; shard < HW_LIVE_SHARDS; shard++) {
@@ -214,6 +219,7 @@ void hw_survey_write(const struct hw_survey_job *job, struct hw_encoder *encoder
 		if (survey.tallies[bucket].bytes > 0)
 			write_tally(encoder, bucket, &survey.tallies[bucket]);
 	hw_scratch_close(&scratch);
+	hw_ages_end(&survey.ages, job->age_ns, encoder);
 	write_cohorts(&survey, encoder);
 	hw_lifetimes_write(encoder);
 }

@@ -11,7 +11,7 @@ static const struct {
 	int64_t opening_ns;
 } allowances[HW_CHORES] = {
 	[HW_CHORE_SNAPSHOT] = { 0.0018, 2 * HW_MS }, [HW_CHORE_CENSUS] = { 0.0018, HW_MS },
-	[HW_CHORE_SURVEY] = { 0.0006, HW_MS },       [HW_CHORE_CONTAINER] = { 0.0001, HW_MS / 10 },
+	[HW_CHORE_SURVEY] = { 0.0006, HW_MS },       [HW_CHORE_CONTAINER] = { 0.0003, HW_MS / 10 },
 	[HW_CHORE_ROLLUP] = { 0.0001, HW_MS / 10 },
 };
 #define OVERDRAFT_NS (8 * HW_MS)

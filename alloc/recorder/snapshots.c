@@ -22,6 +22,7 @@
 #define MIB (INT64_C(1) << 20)
 #define CENSUS_PACE_SHARE 0.003
 #define FINAL_SURVEY_EFFORT 4
+#define CGROUP_READINGS_PER_SEARCH 4
 #define ROLLUP_NS_PER_MIB 12000
 /* The host's mmap calls wait for it. */
 #define LONGEST_ROLLUP_NS (12 * HW_MS)
@@ -38,7 +39,7 @@ static struct {
 
 	/* As they were when each chore was last done. */
 	int64_t census_gap_bytes, census_file_bytes, survey_waste_bytes, rollup_rss_bytes;
-	int64_t census_cost_ns;
+	int64_t survey_untouched_bytes, census_cost_ns;
 	size_t changes_since_survey;
 	/* The kernel's peak of RSS after the last scan, and the peak without any scan's memory. */
 	uint64_t scanned_peak_bytes, own_peak_bytes;
@@ -108,14 +109,17 @@ static void take_survey(void)
 		waste_bytes += (int64_t)hw_heap_waste_bytes(&state.heap, size_class);
 	bool moved = llabs(waste_bytes - state.survey_waste_bytes) >
 		     MAX(state.survey_waste_bytes / 8, MIB);
+	/* A reservation may fill with no call to the allocator. */
+	int64_t untouched_bytes = outside_bytes - hw_gap_of(state.gauges);
+	bool changed = state.changes_since_survey ||
+		       llabs(untouched_bytes - state.survey_untouched_bytes) > MIB;
 	if (!starts(HW_CHORE_SURVEY, moved,
-		    state.changes_since_survey ? widening(16, 400 * HW_MS, 10 * HW_SECOND)
-					       : INT64_MAX))
+		    changed ? widening(16, 400 * HW_MS, 10 * HW_SECOND) : INT64_MAX))
 		return;
 
 	const struct hw_survey_job job = {
 		.heap = &state.heap,
-		.kernel = outside_bytes - hw_gap_of(state.gauges) > 6 * MIB ? &state.kernel : NULL,
+		.kernel = untouched_bytes > 6 * MIB ? &state.kernel : NULL,
 		.age_ns = state.age_ns,
 		.bucket_count = output.bucket_count,
 		.effort =
@@ -123,6 +127,7 @@ static void take_survey(void)
 	};
 	hw_survey_write(&job, &journal.encoder);
 	state.survey_waste_bytes = waste_bytes;
+	state.survey_untouched_bytes = untouched_bytes;
 	state.changes_since_survey = 0;
 	pay(HW_CHORE_SURVEY);
 }
@@ -132,10 +137,12 @@ static void read_container(void)
 	bool first = !state.cgroup.version;
 
 	if (!starts(HW_CHORE_CONTAINER, state.done_ns[HW_CHORE_CONTAINER] == 0,
-		    widening(2, HW_SECOND, 15 * HW_SECOND)))
+		    widening(24, 400 * HW_MS, 15 * HW_SECOND)))
 		return;
-	/* Each time, since a process can be moved and a limit changed. */
-	hw_cgroup_find(&state.cgroup, "/proc/thread-self");
+	/* A process can be moved, but seldom is, and the search costs more than the reading. */
+	if (state.gauges[HW_GAUGE_CGROUP_READING_COUNT] % CGROUP_READINGS_PER_SEARCH == 0)
+		hw_cgroup_find(&state.cgroup, "/proc/thread-self");
+	hw_kernel_read_io(&state.kernel, state.gauges);
 	hw_cgroup_read(&state.cgroup, state.gauges);
 	if (first && state.cgroup.version)
 		hw_encode_text(&journal.encoder, HW_TEXT_OOM_COUNTER_PATH,

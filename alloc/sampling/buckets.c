@@ -315,6 +315,8 @@ void hw_buckets_start_afresh(void)
 		if (!bucket || !bucket->file_number)
 			continue;
 		bucket->file_number = hw_buckets_stack(bucket->stack)->file_number = 0;
+		bucket->oldest_death_class = 0;
+		memset(bucket->death_bytes, 0, sizeof bucket->death_bytes);
 		if (HW_LOAD(bucket->allocated_blocks) != HW_LOAD(bucket->freed_blocks))
 			mark_changed(id);
 	}

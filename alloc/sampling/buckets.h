@@ -22,6 +22,9 @@ struct hw_bucket_kind {
 	uint8_t memory_kind : 4, resized : 1;
 };
 
+/* Four doublings of age. Only a bucket's oldest deaths bear on which of its blocks are kept. */
+#define HW_DEATH_CLASSES 16
+
 /* One stack allocating in one way. Blocks are in hw_weight_fixed's units. */
 struct hw_bucket {
 	uint64_t allocated_bytes, allocated_blocks, freed_bytes, freed_blocks;
@@ -32,7 +35,9 @@ struct hw_bucket {
 	struct hw_bucket_kind kind;
 
 	uint64_t lifetime_bytes[HW_LIFETIMES];
+	float death_bytes[HW_DEATH_CLASSES]; /* a ring, by age class */
 	uint16_t samples;
+	uint8_t oldest_death_class;
 	uint8_t last_short_lifetime; /* see alloc/sampling/lifetimes.c */
 	bool lifetimes_changed;
 };

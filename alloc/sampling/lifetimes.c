@@ -36,6 +36,37 @@ void hw_lifetimes_add(uint32_t id, uint64_t bytes, unsigned lifetime)
 	HW_STORE(bucket->lifetimes_changed, true);
 }
 
+/* A race may lose a sample, which is within the sampler's own error. */
+static void add_death(struct hw_bucket *bucket, unsigned age_class, float bytes)
+{
+	unsigned oldest = HW_LOAD(bucket->oldest_death_class);
+	float *cell = &bucket->death_bytes[age_class % HW_DEATH_CLASSES], sum = 0;
+
+	if (age_class + HW_DEATH_CLASSES <= oldest)
+		return;
+	if (age_class > oldest) {
+		HW_STORE(bucket->oldest_death_class, (uint8_t)age_class);
+		for (unsigned next = oldest + 1; next <= MIN(age_class, oldest + HW_DEATH_CLASSES);
+		     next++)
+			__atomic_store(&bucket->death_bytes[next % HW_DEATH_CLASSES], &sum,
+				       __ATOMIC_RELAXED);
+	}
+	__atomic_load(cell, &sum, __ATOMIC_RELAXED);
+	sum += bytes;
+	__atomic_store(cell, &sum, __ATOMIC_RELAXED);
+}
+
+void hw_lifetimes_read_deaths(struct hw_bucket *bucket, unsigned least_class,
+			      float bytes[HW_CLASSES])
+{
+	unsigned oldest = HW_LOAD(bucket->oldest_death_class);
+
+	for (unsigned age_class = oldest;
+	     age_class >= least_class && age_class + HW_DEATH_CLASSES > oldest; age_class--)
+		__atomic_load(&bucket->death_bytes[age_class % HW_DEATH_CLASSES], &bytes[age_class],
+			      __ATOMIC_RELAXED);
+}
+
 void hw_lifetimes_note_death(const struct hw_sample *sample, bool every_block)
 {
 	struct hw_bucket *bucket = hw_buckets_at(sample->bucket);
@@ -55,8 +86,11 @@ void hw_lifetimes_note_death(const struct hw_sample *sample, bool every_block)
 		/* It was not timed, so it is taken to be like the last of its kind that was. */
 		lifetime = (HW_LOAD(bucket->last_short_lifetime) ?: 2) - 1u;
 	}
-	hw_lifetimes_add(sample->bucket, hw_weight_bytes(sample->weight, MAX(sample->size, 1)),
-			 lifetime);
+
+	uint64_t bytes = hw_weight_bytes(sample->weight, MAX(sample->size, 1));
+	hw_lifetimes_add(sample->bucket, bytes, lifetime);
+	if (ticks >= YOUNG_TICKS)
+		add_death(bucket, hw_age_class_of(ticks << HW_TICK_SHIFT), (float)bytes);
 }
 
 void hw_lifetimes_write(struct hw_encoder *encoder)

@@ -12,3 +12,6 @@ void hw_lifetimes_add(uint32_t bucket, uint64_t bytes, unsigned lifetime);
 
 /* For the recorder: the rows that have changed, of the buckets that are in the recording. */
 void hw_lifetimes_write(struct hw_encoder *encoder);
+/* Fills in the bytes freed at the oldest ages, from `least_class` up, which is at least 1. */
+void hw_lifetimes_read_deaths(struct hw_bucket *bucket, unsigned least_class,
+			      float bytes[HW_CLASSES]);

@@ -8,7 +8,7 @@
 
 #define HW_MAGIC "HEAPWHY\n"
 #define HW_MAGIC_BYTES 8
-#define HW_FORMAT_VERSION 2
+#define HW_FORMAT_VERSION 3
 #define HW_FILE_HEADER_BYTES 12
 #define HW_RECORD_HEADER_BYTES 9
 
@@ -41,6 +41,7 @@ enum hw_record_kind {
 	HW_RECORD_LABEL, /* its text; they are numbered from 1 */
 	HW_RECORD_MARK,  /* microseconds, its name */
 	HW_RECORD_SCAN,  /* see stats/format/scan.h */
+	HW_RECORD_AGES,  /* see hw_age_class_of */
 };
 
 enum hw_frame_kind {
@@ -189,8 +190,15 @@ enum hw_gauge {
 	HW_GAUGE_MANAGED_LONGEST_PAUSE_US,
 	HW_GAUGE_MANAGED_MEAN_DELAY_US, /* of the event loop, lately */
 	HW_GAUGE_MANAGED_LONGEST_DELAY_US,
-	HW_GAUGE_MANAGED_PROMPTED_COUNT, /* of the major collections, those that the agent asked for
+	HW_GAUGE_MANAGED_PROMPTED_COUNT, /* the major collections that the agent asked for */
+	HW_GAUGE_CGROUP_READING_COUNT,   /* moves when the cgroup's gauges and those below were read
 					  */
+	HW_GAUGE_CGROUP_SHARED,          /* tmpfs and shared memory, mapped or not */
+	HW_GAUGE_CGROUP_SOCKETS,
+	HW_GAUGE_CGROUP_KERNEL_RECLAIMABLE, /* 0 under version 1, which does not say */
+	HW_GAUGE_CGROUP_PROCESS_COUNT,
+	HW_GAUGE_IO_WRITTEN, /* by any call, with the children that have been waited for */
+	HW_GAUGE_IO_STORAGE, /* read from storage or written to it, and so through the page cache */
 	HW_GAUGES
 };
 
@@ -271,4 +279,21 @@ static inline uint64_t hw_class_bytes(unsigned size_class)
 {
 	return size_class <= 8 ? size_class * UINT64_C(8)
 			       : (UINT64_C(5) + (size_class - 9) % 4) << (4 + (size_class - 9) / 4);
+}
+
+/*
+ * Ages in milliseconds fall into the same classes as sizes do. An ages record is part of a survey.
+ * It has the survey's microseconds, and then for each of some buckets: its number, the bytes that
+ * a sample stands for, a count of age classes, and for each of those the class, the live bytes of
+ * that age, and the bytes that have been freed at that age since the start.
+ */
+static inline unsigned hw_age_class_of(int64_t ns)
+{
+	return hw_class_of(ns > 0 ? (uint64_t)ns / 1000000 + 1 : 1);
+}
+
+/* The age at which a class ends. */
+static inline double hw_age_class_seconds(unsigned age_class)
+{
+	return (double)hw_class_bytes(age_class) / 1e3;
 }

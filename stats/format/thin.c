@@ -99,11 +99,41 @@ static void take_rows(struct hw_thin *thin, struct hw_record record)
 	}
 }
 
+/* They have no fixed size, so they are read again and not held. */
+static void release_ages(struct hw_thin *thin)
+{
+	while (thin->ages_offset < thin->ages_end) {
+		ssize_t count = pread(thin->input, thin->ages,
+				      MIN(sizeof thin->ages, thin->ages_end - thin->ages_offset),
+				      (off_t)thin->ages_offset);
+		struct hw_cursor input = { .at = thin->ages, .end = thin->ages + MAX(count, 0) };
+		struct hw_record record;
+
+		while (hw_wire_next(&input, &record) == 0)
+			hw_encode_copy(&thin->encoder, &record);
+		if (input.at == thin->ages)
+			break;
+		thin->ages_offset += (uint64_t)(input.at - thin->ages);
+	}
+	thin->ages_offset = thin->ages_end = 0;
+}
+
+static void hold_ages(struct hw_thin *thin, const struct hw_record *record)
+{
+	uint64_t start = thin->offset + (uint64_t)(record->payload.at - thin->window) -
+			 HW_RECORD_HEADER_BYTES;
+
+	if (start != thin->ages_end)
+		thin->ages_offset = start;
+	thin->ages_end = thin->offset + (uint64_t)(record->payload.end - thin->window);
+}
+
 static void release_rows(struct hw_thin *thin)
 {
 	if (thin->survey_pending)
 		hw_encode_numbers(&thin->encoder, HW_RECORD_SURVEY, NULL, 0);
 	thin->survey_pending = false;
+	release_ages(thin);
 	for (enum hw_table table = 0; table < HW_TABLES; table++) {
 		size_t count;
 		struct hw_thin_row *held = held_rows(thin, table, &count);
@@ -170,6 +200,7 @@ static void copy_record(struct hw_thin *thin, const struct hw_record *record)
 		for (size_t id = 0; id < thin->bucket_capacity; id++)
 			thin->buckets[thin->bucket_capacity + id].pending = false;
 		thin->survey_pending = true;
+		thin->ages_offset = thin->ages_end = 0;
 		/* What came after the plan is all kept, and may have rows that cannot wait. */
 		if (thin->span == thin->span_count)
 			release_rows(thin);
@@ -200,6 +231,8 @@ static ssize_t read_window(struct hw_thin *thin)
 	while (hw_wire_next(&input, &record) == 0) {
 		if (record.kind == HW_RECORD_ROWS)
 			take_rows(thin, record);
+		else if (thin->copying && record.kind == HW_RECORD_AGES)
+			hold_ages(thin, &record);
 		else if (thin->copying)
 			copy_record(thin, &record);
 		else if (record.kind == HW_RECORD_SNAPSHOT)

@@ -31,6 +31,8 @@ struct hw_thin {
 	struct hw_thin_span spans[HW_THIN_MAX_SPANS + 128];
 
 	bool survey_pending, mark_pending;
+	uint64_t ages_offset,
+		ages_end; /* where the latest ages are in the input, until they are copied */
 	uint32_t marks_kept;
 	size_t bucket_capacity;
 	struct hw_thin_row gauges[HW_GAUGES], bins[HW_CLASSES], cohorts[HW_COHORTS];
@@ -40,6 +42,7 @@ struct hw_thin {
 	int output;
 	struct hw_encoder encoder;
 	uint8_t window[2 * (HW_MAX_PAYLOAD_BYTES + HW_RECORD_HEADER_BYTES)];
+	uint8_t ages[HW_MAX_PAYLOAD_BYTES + HW_RECORD_HEADER_BYTES];
 };
 
 struct hw_thin_job {

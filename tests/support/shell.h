@@ -1,7 +1,7 @@
 /*
  * tests/support/shell.h: run commands as a user would, and read their JSON.
  *
- * Commands see $HEAPWHY, $LIBHEAPWHY, $BUILD and $BUCKET. Each test is a process of its own, so
+ * Commands see $HEAPWHY, $LIBHEAPWHY, $BUILD and $SOURCE. Each test is a process of its own, so
  * results are never freed.
  */
 #pragma once

@@ -1,0 +1,92 @@
+#include "alloc/probes/ages.h"
+
+#include "alloc/base/pages.h"
+#include "alloc/sampling/lifetimes.h"
+
+/* Deaths at under this share of the run's length tell nothing of what is kept. */
+#define LEAST_AGE_DIVISOR 64
+#define RECORD_NUMBERS 256
+#define MOST_TABLE_NUMBERS (3 + 3 * HW_CLASSES)
+
+struct hw_aged_sample {
+	uint32_t earlier; /* of the same bucket */
+	uint32_t age_class;
+	float bytes;
+};
+
+static struct hw_scratch scratch;
+
+bool hw_ages_begin(struct hw_ages *ages, uint32_t bucket_count, uint32_t capacity)
+{
+	uint32_t *memory =
+		hw_scratch_open(&scratch, bucket_count * sizeof *ages->latest +
+						  (capacity + 1) * sizeof *ages->samples);
+
+	if (memory)
+		*ages = (struct hw_ages){ bucket_count, 0, capacity, memory,
+					  (void *)(memory + bucket_count) };
+	return memory;
+}
+
+void hw_ages_add(struct hw_ages *ages, uint32_t bucket_number, int64_t age_ns, double bytes)
+{
+	if (ages->count == ages->capacity)
+		return;
+	ages->samples[++ages->count] =
+		(struct hw_aged_sample){ ages->latest[bucket_number], hw_age_class_of(age_ns),
+					 (float)bytes };
+	ages->latest[bucket_number] = ages->count;
+}
+
+/* Returns how many numbers the table took. */
+static size_t put_table(const struct hw_ages *ages, struct hw_bucket *bucket, unsigned least_class,
+			uint64_t *numbers)
+{
+	float live[HW_CLASSES] = { 0 }, dead[HW_CLASSES] = { 0 };
+	double bytes = 0, squares = 0;
+	size_t count = 3;
+
+	for (uint32_t i = ages->latest[bucket->file_number - 1]; i; i = ages->samples[i].earlier) {
+		const struct hw_aged_sample *sample = &ages->samples[i];
+
+		live[sample->age_class < least_class ? least_class - 1 : sample->age_class] +=
+			sample->bytes;
+		bytes += sample->bytes;
+		squares += (double)sample->bytes * sample->bytes;
+	}
+	hw_lifetimes_read_deaths(bucket, least_class, dead);
+	for (unsigned age_class = least_class - 1; age_class < HW_CLASSES; age_class++) {
+		if (live[age_class] + dead[age_class] == 0)
+			continue;
+		numbers[count++] = age_class;
+		numbers[count++] = (uint64_t)live[age_class];
+		numbers[count++] = (uint64_t)dead[age_class];
+	}
+	numbers[0] = bucket->file_number - 1;
+	numbers[1] = bytes > 0 ? (uint64_t)(squares / bytes) : 0;
+	numbers[2] = count / 3 - 1;
+	return count;
+}
+
+void hw_ages_end(struct hw_ages *ages, int64_t run_ns, struct hw_encoder *encoder)
+{
+	uint64_t numbers[RECORD_NUMBERS + MOST_TABLE_NUMBERS] = { (uint64_t)run_ns / 1000 };
+	unsigned least_class = hw_age_class_of(run_ns / LEAST_AGE_DIVISOR) + 1;
+	size_t count = 1;
+
+	for (uint32_t id = 1; id < hw_buckets_count(); id++) {
+		struct hw_bucket *bucket = hw_buckets_at(id);
+
+		if (!bucket || !bucket->file_number || bucket->file_number > ages->bucket_count ||
+		    (!ages->latest[bucket->file_number - 1] &&
+		     HW_LOAD(bucket->oldest_death_class) < least_class))
+			continue;
+		count += put_table(ages, bucket, least_class, numbers + count);
+		if (count >= RECORD_NUMBERS) {
+			hw_encode_numbers(encoder, HW_RECORD_AGES, numbers, count);
+			count = 1;
+		}
+	}
+	hw_encode_numbers(encoder, HW_RECORD_AGES, numbers, count);
+	hw_scratch_close(&scratch);
+}
