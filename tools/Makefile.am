@@ -5,37 +5,36 @@ nodist_heapwhy_SOURCES =
 heapwhy_SOURCES = \
 	tools/analysis.c \
 	tools/analysis.h \
-	tools/commands/bins.c \
-	tools/commands/churn.c \
 	tools/cli.c \
 	tools/cli.h \
+	tools/help.c \
+	tools/help.h \
+	tools/listing.c \
+	tools/listing.h \
 	tools/main.c \
-	tools/query.c \
+	tools/option_values.c \
+	tools/options.c \
+	tools/options.h \
 	tools/query.h \
 	tools/recording_file.c \
 	tools/recording_file.h \
-	tools/commands/run/run.c \
-	tools/commands/sites.c \
-	tools/commands/timeline.c \
-	tools/commands/verdict.c \
 	tools/window.c \
-	tools/commands/run/exit_status.c \
-	tools/commands/run/exit_status.h \
-	tools/commands/run/child.c \
-	tools/commands/run/child.h \
-	tools/commands/run/environment.c \
-	tools/commands/run/environment.h \
-	tools/commands/run/executable.c \
-	tools/commands/run/executable.h \
-	tools/commands/run/family.h \
-	tools/commands/run/isolation.c \
-	tools/commands/run/isolation.h \
+	tools/worker.c \
+	tools/worker.h
+
+heapwhy_SOURCES += \
+	tools/symbols/append.c \
+	tools/symbols/append.h \
+	tools/symbols/build.c \
+	tools/symbols/build.h \
 	tools/symbols/extent.c \
 	tools/symbols/extent.h \
+	tools/symbols/function_name.c \
 	tools/symbols/function_name.h \
+	tools/symbols/intern.h \
+	tools/symbols/keep.c \
 	tools/symbols/keep.h \
-	tools/symbols/wrapper_hint.c \
-	tools/symbols/wrapper_hint.h \
+	tools/symbols/keep_run.c \
 	tools/symbols/object.c \
 	tools/symbols/object.h \
 	tools/symbols/scopes.c \
@@ -43,6 +42,32 @@ heapwhy_SOURCES = \
 	tools/symbols/symbols.c \
 	tools/symbols/symbols.h \
 	tools/symbols/variables.h \
+	tools/symbols/wrapper_hint.c \
+	tools/symbols/wrapper_hint.h
+
+heapwhy_SOURCES += \
+	tools/commands/bins.c \
+	tools/commands/churn.c \
+	tools/commands/names.c \
+	tools/commands/sites.c \
+	tools/commands/timeline.c \
+	tools/commands/verdict.c
+
+heapwhy_SOURCES += \
+	tools/commands/run/child.c \
+	tools/commands/run/child.h \
+	tools/commands/run/environment.c \
+	tools/commands/run/environment.h \
+	tools/commands/run/executable.c \
+	tools/commands/run/executable.h \
+	tools/commands/run/exit_status.c \
+	tools/commands/run/exit_status.h \
+	tools/commands/run/family.h \
+	tools/commands/run/isolation.c \
+	tools/commands/run/isolation.h \
+	tools/commands/run/run.c
+
+heapwhy_SOURCES += \
 	tools/views/churn.c \
 	tools/views/churn.h \
 	tools/views/json.c \

@@ -1,6 +1,8 @@
 #include "tools/analysis.h"
 
 #include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
 
 #include "stats/units.h"
 #include "tools/commands/run/family.h"
@@ -13,60 +15,116 @@ static void require_memory(int error)
 		hw_die("%s", strerror(-error));
 }
 
-void hw_analysis_read(struct hw_analysis *analysis, const struct hw_query *query)
+bool hw_analysis_fail(struct hw_analysis *analysis, const char *format, ...)
 {
-	const struct hw_recording *recording = &analysis->file.recording;
+	va_list arguments;
 
-	*analysis = (struct hw_analysis){ .query = query };
-	if (!hw_recording_file_read(&analysis->file, query->path))
-		hw_die("cannot read %s: %s", query->path, analysis->file.problem);
-
-	/* A killed process leaves whole records and no end. `run` says so, and that is no surprise.
-	 */
-	bool explained = analysis->file.being_written || recording->facts[HW_FACT_KILL_SIGNAL] ||
-			 recording->facts[HW_FACT_BYPASSED];
-	if (recording->damaged || (recording->ending == HW_ENDED_CUT && !explained))
-		hw_warn("warning: %s is %s at byte %zu; read its first %s", query->path,
-			recording->damaged ? "damaged" : "cut off", recording->whole_bytes,
-			HW_SECONDS(recording->snapshot_seconds[recording->snapshot_count - 1]));
+	va_start(arguments, format);
+	vsnprintf(analysis->problem, sizeof analysis->problem, format, arguments);
+	va_end(arguments);
+	return false;
 }
 
-void hw_analysis_build_timeline(struct hw_analysis *analysis, size_t most)
+static bool build_timeline(struct hw_analysis *analysis, size_t most)
 {
 	const struct hw_query *query = analysis->query;
 	const struct hw_recording *recording = &analysis->file.recording;
+	struct hw_timeline *timeline = &analysis->timeline;
 	double length = recording->snapshot_seconds[recording->snapshot_count - 1];
 	double from, to;
 
-	hw_query_window(query, recording, &from, &to);
-	int error = hw_timeline_build(&analysis->timeline, recording, from, to, most);
+	if (!hw_analysis_window(analysis, &from, &to))
+		return false;
+	int error = hw_timeline_build(timeline, recording, from, to, most);
 	if (error == -ERANGE)
-		hw_die("%s has no snapshot from %s to %s; it is %s long", query->path,
-		       query->from ?: "its start", query->to ?: "its end", HW_SECONDS(length));
+		return hw_analysis_fail(analysis, "%s has no snapshot from %s to %s; it is %s long",
+					query->path, query->from ?: "its start",
+					query->to ?: "its end", HW_SECONDS(length));
 	require_memory(error);
-}
 
-void hw_analysis_build_profile(struct hw_analysis *analysis, bool without_teardown)
-{
-	const struct hw_recording *recording = &analysis->file.recording;
-	const struct hw_timeline *timeline = &analysis->timeline;
-
-	hw_analysis_build_timeline(analysis, PROFILE_SNAPSHOTS);
 	const struct hw_snapshot *last = &timeline->snapshots[timeline->count - 1];
 	size_t count = timeline->count;
 	if (recording->ending == HW_ENDED_EXIT && last->number + 1 == recording->snapshot_count)
 		count = hw_timeline_before_teardown(timeline);
 	analysis->before_teardown = &timeline->snapshots[count - 1];
 	analysis->teardown_seconds = last->seconds - analysis->before_teardown->seconds;
+	return true;
+}
+
+static void build_profile(struct hw_analysis *analysis, bool without_teardown)
+{
+	const struct hw_recording *recording = &analysis->file.recording;
+	const struct hw_timeline *timeline = &analysis->timeline;
+	size_t count = without_teardown
+			       ? (size_t)(analysis->before_teardown - timeline->snapshots) + 1
+			       : timeline->count;
 
 	analysis->symbols = hw_symbols_open(recording, analysis->query);
 	struct hw_namer namer = hw_symbols_namer(analysis->symbols);
 	require_memory(
 		hw_attribute(&analysis->attribution, recording, timeline->histories, &namer));
-
-	require_memory(hw_profile_build(&analysis->profile, recording, timeline,
-					without_teardown ? count : timeline->count,
+	require_memory(hw_profile_build(&analysis->profile, recording, timeline, count,
 					&analysis->attribution));
-	if (without_teardown && analysis->query->path)
+	if (without_teardown)
 		hw_family_read(analysis, analysis->query->path);
+}
+
+bool hw_analysis_adopt(struct hw_analysis *analysis, const struct hw_recording_file *file,
+		       const struct hw_query *query, const char *path, enum hw_depth depth)
+{
+	*analysis = (struct hw_analysis){ .query = hw_need(malloc(sizeof *query)), .file = *file };
+	*analysis->query = *query;
+	analysis->query->path = path;
+	if (*file->problem)
+		return hw_analysis_fail(analysis, "cannot read %s: %s", path, file->problem);
+	if (!build_timeline(analysis,
+			    depth == HW_DEPTH_EVERY_SNAPSHOT ? SIZE_MAX : PROFILE_SNAPSHOTS))
+		return false;
+	if (depth >= HW_DEPTH_FINAL_PROFILE)
+		build_profile(analysis, depth >= HW_DEPTH_PROFILE);
+	if (depth == HW_DEPTH_VERDICT)
+		require_memory(hw_verdict_reach(&analysis->verdict, &analysis->profile,
+						query->limit_bytes));
+	return true;
+}
+
+static void warn_of_damage(const struct hw_recording_file *file, const char *path)
+{
+	const struct hw_recording *recording = &file->recording;
+	/* A killed process leaves whole records and no end, and `run` has said so. */
+	bool explained = file->being_written || recording->facts[HW_FACT_KILL_SIGNAL] ||
+			 recording->facts[HW_FACT_BYPASSED];
+
+	if (recording->damaged || (recording->ending == HW_ENDED_CUT && !explained))
+		hw_warn("warning: %s is %s at byte %zu; read its first %s", path,
+			recording->damaged ? "damaged" : "cut off", recording->whole_bytes,
+			HW_SECONDS(recording->snapshot_seconds[recording->snapshot_count - 1]));
+}
+
+bool hw_analysis_open(struct hw_analysis *analysis, const struct hw_query *query, const char *path,
+		      enum hw_depth depth)
+{
+	struct hw_recording_file file;
+
+	if (hw_recording_file_read(&file, path))
+		warn_of_damage(&file, path);
+	return hw_analysis_adopt(analysis, &file, query, path, depth);
+}
+
+void hw_analysis_require(struct hw_analysis *analysis, const struct hw_query *query,
+			 const char *path, enum hw_depth depth)
+{
+	if (!hw_analysis_open(analysis, query, path, depth))
+		hw_die("%s", analysis->problem);
+}
+
+void hw_analysis_close(struct hw_analysis *analysis)
+{
+	hw_profile_free(&analysis->profile);
+	hw_attribution_free(&analysis->attribution);
+	hw_symbols_close(analysis->symbols);
+	hw_timeline_free(&analysis->timeline);
+	hw_recording_file_free(&analysis->file);
+	free(analysis->query);
+	memset(analysis, 0, offsetof(struct hw_analysis, problem));
 }

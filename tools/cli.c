@@ -1,9 +1,7 @@
 #include "tools/cli.h"
 
-#include <config.h>
 #include <ctype.h>
 #include <errno.h>
-#include <getopt.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +14,7 @@ static void complain(const char *format, va_list arguments)
 
 	vsnprintf(line, sizeof line, format, arguments);
 	hw_text_make_safe(line);
-	fprintf(stderr, "heapwhy: %s\n", line);
+	fprintf(stderr, HW_SPEAKER "%s\n", line);
 }
 
 void hw_warn(const char *format, ...)
@@ -36,32 +34,6 @@ void hw_die(const char *format, ...)
 	complain(format, arguments);
 	va_end(arguments);
 	exit(HW_EXIT_USAGE);
-}
-
-void hw_die_of_option(const struct hw_command *command, int result, char **argv)
-{
-	const char *word = argv[optind - 1];
-
-	if (result == ':')
-		hw_die("%s needs a value; see `heapwhy %s --help`", word, command->name);
-	if (optopt > 0 && optopt < 128 && strncmp(word, "--", 2) != 0)
-		hw_die("%s has no option -%c; see `heapwhy %s --help`", command->name, optopt,
-		       command->name);
-	hw_die("%s has no option %s; see `heapwhy %s --help`", command->name, word, command->name);
-}
-
-void hw_print_help(const struct hw_command *command, const char *more_options)
-{
-	printf("Usage: heapwhy %s %s\n\n%s.\n\nOptions:\n%s%s  -h, --help           show this "
-	       "help\n",
-	       command->name, command->usage, command->summary, command->options, more_options);
-	exit(hw_finish_output(0));
-}
-
-void hw_print_version(void)
-{
-	puts(PACKAGE_STRING);
-	exit(hw_finish_output(0));
 }
 
 int hw_finish_output(int status)

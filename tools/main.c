@@ -3,7 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/cli.h"
+#include "tools/help.h"
+
+extern const struct hw_command hw_run_command, hw_verdict_command, hw_sites_command,
+	hw_bins_command, hw_mappings_command, hw_timeline_command, hw_churn_command, hw_top_command,
+	hw_diff_command, hw_tune_command, hw_report_command, hw_export_command, hw_serve_command,
+	hw_fleet_command, hw_names_command;
 
 static const struct hw_command *const commands[] = {
 	&hw_run_command,      &hw_verdict_command,  &hw_sites_command,  &hw_bins_command,
@@ -24,6 +29,24 @@ static int print_overview(void)
 	return hw_finish_output(0);
 }
 
+static int print_command_completions(void)
+{
+	for (const struct hw_command *const *command = commands; *command; command++)
+		printf("%s\t-\t-\t%s\n", (*command)->name, (*command)->summary);
+	return hw_finish_output(0);
+}
+
+static const struct hw_command *command_named(const char *word)
+{
+	for (const struct hw_command *const *command = commands; *command; command++)
+		if (strcmp(word, (*command)->name) == 0)
+			return *command;
+	if (strstr(word, ".hw") && access(word, F_OK) == 0)
+		hw_die("\"%s\" is no command; try `heapwhy verdict %s`", word, word);
+	hw_die("there is no %s \"%s\"; see `heapwhy --help`", *word == '-' ? "option" : "command",
+	       word);
+}
+
 int main(int argc, char **argv)
 {
 	/* Only the character set: numbers must read the same everywhere. */
@@ -38,14 +61,15 @@ int main(int argc, char **argv)
 	if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
 		if (argc == 2)
 			return print_overview();
-		word = argv[2];
-		argv[2] = "--help";
+		hw_print_help(command_named(argv[2]));
 	}
-	for (const struct hw_command *const *command = commands; *command; command++)
-		if (strcmp(word, (*command)->name) == 0)
-			return (*command)->run(*command, argc - 1, argv + 1);
-	if (strstr(word, ".hw") && access(word, F_OK) == 0)
-		hw_die("\"%s\" is no command; try `heapwhy verdict %s`", word, word);
-	hw_die("there is no %s \"%s\"; see `heapwhy --help`", *word == '-' ? "option" : "command",
-	       word);
+	if (strcmp(word, "--completions") == 0) {
+		if (argc == 2)
+			return print_command_completions();
+		hw_print_completions(command_named(argv[2]));
+	}
+
+	const struct hw_command *command = command_named(word);
+	hw_options_parse(command, argc - 1, argv + 1);
+	return command->run(&hw_asked);
 }

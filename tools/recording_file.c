@@ -79,7 +79,7 @@ static int load(struct hw_recording_file *file, const char *path, uint8_t **byte
 	}
 }
 
-bool hw_recording_file_read(struct hw_recording_file *file, const char *path)
+static bool load_and_parse(struct hw_recording_file *file, const char *path)
 {
 	struct hw_recording *recording = &file->recording;
 	uint8_t *bytes = NULL;
@@ -109,6 +109,21 @@ bool hw_recording_file_read(struct hw_recording_file *file, const char *path)
 		refuse(file, recording->damaged ? "it is damaged before its first snapshot"
 						: "it is cut off before its first snapshot");
 	return !*file->problem;
+}
+
+bool hw_recording_file_read(struct hw_recording_file *file, const char *path)
+{
+	if (load_and_parse(file, path))
+		return true;
+	hw_recording_file_free(file);
+	return false;
+}
+
+void hw_recording_file_free(struct hw_recording_file *file)
+{
+	free((void *)file->recording.bytes);
+	hw_recording_free(&file->recording);
+	file->recording = (struct hw_recording){ .bytes = NULL };
 }
 
 const char *hw_recording_file_ending(const struct hw_recording_file *file)

@@ -9,7 +9,8 @@ struct hw_recording_file {
 	char problem[256];
 };
 
-/* False, with the reason in `problem`, if it cannot be read. "-" is standard input. */
+/* False, with a `problem` and nothing to free, if it cannot be read. "-" is standard input. */
 bool hw_recording_file_read(struct hw_recording_file *file, const char *path);
+void hw_recording_file_free(struct hw_recording_file *file);
 /* "exit", "running" or "cut". */
 const char *hw_recording_file_ending(const struct hw_recording_file *file);

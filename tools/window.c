@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "stats/format/quantity.h"
-#include "tools/query.h"
+#include "tools/analysis.h"
 
 #define LISTED_BYTES 200
 
@@ -40,9 +40,9 @@ static const struct hw_mark *mark_typed(const struct hw_recording *recording, co
 			       : find_mark(recording, text, (size_t)(number - text), -1, nth);
 }
 
-static void die_of_unknown(const struct hw_recording *recording, const char *option,
-			   const char *text)
+static bool refuse_unknown(struct hw_analysis *analysis, const char *option, const char *text)
 {
+	const struct hw_recording *recording = &analysis->file.recording;
 	char *list = hw_format("%s", "");
 
 	for (size_t i = 0; i < recording->mark_count && strlen(list) < LISTED_BYTES; i++) {
@@ -55,37 +55,47 @@ static void die_of_unknown(const struct hw_recording *recording, const char *opt
 			list = longer;
 		}
 	}
-	hw_die("%s: \"%s\" is no time, such as 90s, 5m or 50%%, and the recording has no such "
-	       "mark%s",
-	       option, text, list);
+	hw_analysis_fail(
+		analysis,
+		"%s: \"%s\" is no time, such as 90s, 5m or 50%%, and the recording has no such "
+		"mark%s",
+		option, text, list);
+	free(list);
+	return false;
 }
 
-static double seconds_typed(const struct hw_recording *recording, const char *option,
-			    const char *text, double after_seconds)
+static bool take_time(struct hw_analysis *analysis, const char *option, const char *text,
+		      double after_seconds, double *seconds)
 {
+	const struct hw_recording *recording = &analysis->file.recording;
 	double length_seconds = recording->snapshot_seconds[recording->snapshot_count - 1],
 	       value = 0;
 	const struct hw_mark *mark = mark_typed(recording, text, after_seconds);
-	bool from_end = *text == '-';
+	bool from_end = !mark && *text == '-';
 
 	if (mark)
-		return mark->seconds;
-	if (strcasecmp(text, "start") == 0 || strcasecmp(text, "end") == 0)
-		return strcasecmp(text, "end") == 0 ? length_seconds : 0;
-	if (strchr(text, '%') && hw_parse_percent(text + from_end, &value) == 0)
+		value = mark->seconds;
+	else if (strcasecmp(text, "start") == 0 || strcasecmp(text, "end") == 0)
+		value = strcasecmp(text, "end") == 0 ? length_seconds : 0;
+	else if (strchr(text, '%') && hw_parse_percent(text + from_end, &value) == 0)
 		value = value / 100 * length_seconds;
 	else if (hw_parse_seconds(text + from_end, &value) != 0)
-		die_of_unknown(recording, option, text);
-	return from_end ? length_seconds - value : value;
+		return refuse_unknown(analysis, option, text);
+	*seconds = from_end ? length_seconds - value : value;
+	return true;
 }
 
-void hw_query_window(const struct hw_query *query, const struct hw_recording *recording,
-		     double *from_seconds, double *to_seconds)
+bool hw_analysis_window(struct hw_analysis *analysis, double *from_seconds, double *to_seconds)
 {
-	*from_seconds = query->from ? seconds_typed(recording, "--from", query->from, -1) : 0;
-	*to_seconds = query->to ? seconds_typed(recording, "--to", query->to,
-						query->from ? *from_seconds : -1)
-				: recording->snapshot_seconds[recording->snapshot_count - 1];
-	if (query->from && query->to && *from_seconds > *to_seconds)
-		hw_die("--from %s comes after --to %s", query->from, query->to);
+	const struct hw_recording *recording = &analysis->file.recording;
+	const char *from = analysis->query->from, *to = analysis->query->to;
+
+	*from_seconds = 0;
+	*to_seconds = recording->snapshot_seconds[recording->snapshot_count - 1];
+	if ((from && !take_time(analysis, "--from", from, -1, from_seconds)) ||
+	    (to && !take_time(analysis, "--to", to, from ? *from_seconds : -1, to_seconds)))
+		return false;
+	if (from && to && *from_seconds > *to_seconds)
+		return hw_analysis_fail(analysis, "--from %s comes after --to %s", from, to);
+	return true;
 }

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio_ext.h>
@@ -11,17 +10,33 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "tools/cli.h"
+#include "tools/symbols/build.h"
+#include "tools/views/text.h"
 
-#define LIFELINE 3 /* the child holds this end of a pipe until it ends */
+#define LIFELINE 3 /* a worker holds this end of a pipe until it ends */
+/* Past either of these, a worker hands the rest of its batch back. */
+#define MOST_SECONDS 3.0
+#define MOST_GROWTH_KIB (64L * 1024) /* after the first item: further builds' debug files */
 
-static bool fail(struct hw_worker *worker, const char *what, const char *reason)
+/* A worker writes one of these for each item, followed by the job's bytes. */
+struct receipt {
+	size_t count;
+	double seconds;
+	char problem[2048], warnings[2048];
+};
+
+double hw_steady_seconds(void)
 {
-	snprintf(worker->problem, sizeof worker->problem, "%s%s", what, reason);
-	return false;
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 /* The caller's handlers would act on its terminal or its sockets. */
@@ -49,49 +64,42 @@ static void leave_caller(const struct hw_worker *worker, int lifeline)
 	closefrom(LIFELINE + 1);
 }
 
-static void close_files(const struct hw_worker *worker)
+static void do_item(const struct hw_pool *pool, void *item)
 {
-	close(worker->descriptor);
-	close(worker->output);
-	close(worker->errors);
+	struct receipt receipt = { .seconds = -hw_steady_seconds() };
+	off_t said = lseek(STDERR_FILENO, 0, SEEK_CUR);
+	char *bytes;
+	FILE *out = hw_need(open_memstream(&bytes, &receipt.count));
+
+	alarm(pool->limit_seconds);
+	snprintf(receipt.problem, sizeof receipt.problem, "%s",
+		 pool->job(out, item, pool->context));
+	hw_text_make_safe(receipt.problem);
+	if (ferror(out) || fclose(out) != 0)
+		hw_die("out of memory");
+	if (pread(STDERR_FILENO, receipt.warnings, sizeof receipt.warnings - 1, said) < 0)
+		*receipt.warnings = '\0';
+	receipt.seconds += hw_steady_seconds();
+	fwrite(&receipt, sizeof receipt, 1, stdout);
+	fwrite(bytes, 1, receipt.count, stdout);
+	hw_finish_output(0);
+	free(bytes);
 }
 
-bool hw_worker_start(struct hw_worker *worker, hw_worker_job *job, void *context,
-		     unsigned limit_seconds)
+static void do_batch(const struct hw_pool *pool, const struct hw_worker *worker)
 {
-	int ends[2] = { -1, -1 };
-	struct sigaction on_child;
+	double until = hw_steady_seconds() + MOST_SECONDS;
+	struct rusage usage;
+	long first_kib = 0;
 
-	/* If it was left ignored, there would be no status to wait for. */
-	sigaction(SIGCHLD, NULL, &on_child);
-	if (on_child.sa_handler == SIG_IGN)
-		signal(SIGCHLD, SIG_DFL);
-	/* Files and not pipes, so that the child never waits for a caller that is busy. */
-	*worker = (struct hw_worker){ .output = memfd_create("output", MFD_CLOEXEC) };
-	worker->errors = memfd_create("errors", MFD_CLOEXEC);
-	bool ready = worker->output >= 0 && worker->errors >= 0 && pipe2(ends, O_CLOEXEC) == 0;
-	pid_t pid = ready ? fork() : -1;
-	int error = errno;
-
-	if (pid == 0) {
-		leave_caller(worker, ends[1]);
-		alarm(limit_seconds);
-		job(stdout, context);
-		_exit(hw_finish_output(0));
+	hw_builds_retain();
+	for (size_t i = 0; i < worker->item_count; i++) {
+		do_item(pool, worker->items[i]);
+		getrusage(RUSAGE_SELF, &usage);
+		first_kib = first_kib ?: usage.ru_maxrss;
+		if (hw_steady_seconds() > until || usage.ru_maxrss - first_kib > MOST_GROWTH_KIB)
+			return;
 	}
-	worker->descriptor = ends[0];
-	close(ends[1]);
-	if (pid < 0) {
-		close_files(worker);
-		return fail(worker, "cannot start the analysis: ", strerror(error));
-	}
-	worker->pid = pid;
-	return true;
-}
-
-bool hw_worker_has_ended(const struct hw_worker *worker)
-{
-	return !worker->pid || poll(&(struct pollfd){ worker->descriptor, POLLIN, 0 }, 1, 0) > 0;
 }
 
 static char *read_whole(int file, size_t *count)
@@ -107,82 +115,153 @@ static char *read_whole(int file, size_t *count)
 	return bytes;
 }
 
-/* The first or the last of the lines that hw_warn and hw_die wrote. */
-static void take_line(char *line, size_t size, int errors, bool last)
+/* Takes what a worker finished. A `problem`, which it frees, is blamed on the next item. */
+static void settle(struct hw_pool *pool, struct hw_worker *worker, char *problem)
 {
-	size_t count;
-	char *text = read_whole(errors, &count);
+	size_t size, done = 0;
+	char *bytes = read_whole(worker->output, &size);
+	struct receipt receipt;
 
-	for (char *rest = text, *next; (next = strsep(&rest, "\n")) && (last || !*line);)
-		if (strncmp(next, HW_SPEAKER, strlen(HW_SPEAKER)) == 0)
-			snprintf(line, size, "%s", next + strlen(HW_SPEAKER));
-	free(text);
-}
+	worker->pid = 0;
+	close(worker->lifeline);
+	close(worker->output);
+	close(worker->errors);
+	pool->pending_count -= worker->item_count;
+	for (size_t at = 0; at + sizeof receipt <= size; at += receipt.count) {
+		memcpy(&receipt, bytes + at, sizeof receipt);
+		at += sizeof receipt;
+		if (receipt.count > size - at)
+			break;
 
-static void take_outcome(struct hw_worker *worker, int status)
-{
-	if (status == 0) {
-		worker->bytes = read_whole(worker->output, &worker->count);
-		take_line(worker->warning, sizeof worker->warning, worker->errors, false);
-	} else if (WIFEXITED(status)) {
-		fail(worker, "the analysis failed", "");
-		take_line(worker->problem, sizeof worker->problem, worker->errors, true);
-	} else if (WTERMSIG(status) == SIGALRM) {
-		fail(worker, "the analysis took too long", "");
-	} else {
-		fail(worker, "the analysis was ended by a signal: ", strsignal(WTERMSIG(status)));
+		struct hw_outcome outcome = { *receipt.problem ? receipt.problem : NULL, bytes + at,
+					      receipt.count, receipt.warnings, receipt.seconds };
+		pool->take(&outcome, worker->items[done++], pool->context);
 	}
+	if (problem && done < worker->item_count)
+		pool->take(&(struct hw_outcome){ .problem = problem }, worker->items[done++],
+			   pool->context);
+	while (done < worker->item_count)
+		hw_pool_add(pool, worker->items[done++]);
+	free(problem);
+	free(bytes);
 }
 
-bool hw_worker_finish(struct hw_worker *worker)
+/* Waits for it. NULL if it ended well. */
+static char *cause_of_death(const struct hw_worker *worker)
 {
+	const char *last = "the analysis failed";
+	size_t size;
 	int status;
 
-	if (!worker->pid)
-		return worker->bytes;
 	if (TEMP_FAILURE_RETRY(waitpid(worker->pid, &status, 0)) < 0)
-		fail(worker, "cannot wait for the analysis: ", strerror(errno));
-	else
-		take_outcome(worker, status);
-	worker->pid = 0;
-	close_files(worker);
-	return worker->bytes;
-}
-
-json_t *hw_worker_finish_json(struct hw_worker *worker)
-{
-	json_error_t error;
-
-	if (!hw_worker_finish(worker))
+		return hw_format("cannot wait for the analysis: %s", strerror(errno));
+	if (status == 0)
 		return NULL;
-	json_t *value = json_loadb(worker->bytes, worker->count, JSON_DECODE_ANY, &error);
-	if (!value)
-		fail(worker, "the analysis wrote no JSON: ", error.text);
-	free(worker->bytes);
-	worker->bytes = NULL;
-	return value;
+	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
+		return hw_format("the analysis took too long");
+	if (WIFSIGNALED(status))
+		return hw_format("the analysis was ended by a signal: %s",
+				 strsignal(WTERMSIG(status)));
+
+	char *errors = read_whole(worker->errors, &size);
+	struct hw_outcome said = { .warnings = errors };
+	for (const char *line; (line = hw_outcome_next_warning(&said));)
+		last = line;
+	char *cause = hw_format("%s", last);
+	free(errors);
+	return cause;
 }
 
-void hw_worker_cancel(struct hw_worker *worker)
+static void start(struct hw_pool *pool, struct hw_worker *worker)
 {
-	if (!worker->pid)
-		return;
-	kill(worker->pid, SIGKILL);
-	hw_worker_finish(worker);
-	free(worker->bytes);
-	worker->bytes = NULL;
+	size_t count = MIN(howmany(pool->waiting_count, pool->width), HW_MOST_BATCHED);
+	int ends[2] = { -1, -1 };
+	struct sigaction on_child;
+
+	/* If it was left ignored, there would be no status to wait for. */
+	sigaction(SIGCHLD, NULL, &on_child);
+	if (on_child.sa_handler == SIG_IGN)
+		signal(SIGCHLD, SIG_DFL);
+	worker->item_count = count;
+	pool->waiting_count -= count;
+	memcpy(worker->items, pool->waiting, count * sizeof(void *));
+	memmove(pool->waiting, pool->waiting + count, pool->waiting_count * sizeof(void *));
+	if (pool->waiting_count == 0) {
+		free(pool->waiting);
+		pool->waiting = NULL;
+	}
+
+	/* Files and not pipes, so that a worker never waits for a caller that is busy. */
+	worker->output = memfd_create("output", MFD_CLOEXEC);
+	worker->errors = memfd_create("errors", MFD_CLOEXEC);
+	bool ready = worker->output >= 0 && worker->errors >= 0 && pipe2(ends, O_CLOEXEC) == 0;
+	worker->pid = ready ? fork() : -1;
+	int error = errno;
+	if (worker->pid == 0) {
+		leave_caller(worker, ends[1]);
+		do_batch(pool, worker);
+		_exit(0);
+	}
+	worker->lifeline = ends[0];
+	close(ends[1]);
+	if (worker->pid < 0)
+		settle(pool, worker, hw_format("cannot start the analysis: %s", strerror(error)));
 }
 
-bool hw_worker_run(struct hw_worker *worker, hw_worker_job *job, void *context)
+void hw_pool_add(struct hw_pool *pool, void *item)
 {
-	return hw_worker_start(worker, job, context, 0) && hw_worker_finish(worker);
+	pool->waiting =
+		hw_need(reallocarray(pool->waiting, pool->waiting_count + 1, sizeof(void *)));
+	pool->waiting[pool->waiting_count++] = item;
+	pool->pending_count++;
 }
 
-size_t hw_worker_width(size_t most)
+static size_t usual_width(void)
 {
 	cpu_set_t allowed;
 
 	if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-		return most;
-	return MIN((size_t)CPU_COUNT(&allowed), most);
+		return HW_MOST_WORKERS;
+	return MIN((size_t)CPU_COUNT(&allowed), HW_MOST_WORKERS);
+}
+
+size_t hw_pool_advance(struct hw_pool *pool, struct pollfd *polled)
+{
+	size_t count = 0;
+
+	pool->width = pool->width ?: usual_width();
+	struct hw_worker *worker, *past = pool->workers + pool->width;
+	for (worker = pool->workers; worker < past; worker++)
+		if (worker->pid && poll(&(struct pollfd){ worker->lifeline, POLLIN, 0 }, 1, 0) > 0)
+			settle(pool, worker, cause_of_death(worker));
+	for (worker = pool->workers; worker < past; worker++) {
+		while (!worker->pid && pool->waiting_count > 0)
+			start(pool, worker);
+		if (worker->pid)
+			polled[count++] = (struct pollfd){ worker->lifeline, POLLIN, 0 };
+	}
+	return count;
+}
+
+void hw_pool_drain(struct hw_pool *pool)
+{
+	struct pollfd polled[HW_MOST_WORKERS];
+
+	for (size_t count; (count = hw_pool_advance(pool, polled));)
+		poll(polled, count, -1);
+}
+
+void hw_pool_signal(const struct hw_pool *pool, int number)
+{
+	for (size_t i = 0; i < pool->width; i++)
+		if (pool->workers[i].pid)
+			kill(pool->workers[i].pid, number);
+}
+
+const char *hw_outcome_next_warning(struct hw_outcome *outcome)
+{
+	for (const char *line; (line = strsep(&outcome->warnings, "\n"));)
+		if (strncmp(line, HW_SPEAKER, strlen(HW_SPEAKER)) == 0)
+			return line + strlen(HW_SPEAKER);
+	return NULL;
 }

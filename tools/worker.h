@@ -1,48 +1,61 @@
 /*
- * tools/worker.h: runs a job in a forked child, and takes back what it wrote or why it died.
+ * tools/worker.h: a pool of worker processes, which runs one job on each item that it is given.
  *
- * An analysis frees nothing and dies on bad input. Run apart, it costs its caller no memory and
- * cannot end it. The caller must have one thread only, since the child does not exec; to work on
- * several things at once, start several jobs and poll them.
+ * It is for work that must run in parallel, end in time, not hold up its caller, or survive a fault
+ * in libdw. A worker does not exec, so the caller must have one thread only. It sees the caller's
+ * memory as it was at the hw_pool_advance that started it, and of its descriptors has only stdin.
+ *
+ * Opening debug files costs ten times what a recording does, so a worker takes a batch of items and
+ * keeps the files open. If it dies, only the item that it was at is lost.
  */
 #pragma once
-#include <jansson.h>
+#include <poll.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <sys/types.h>
 
-#define HW_SPEAKER "heapwhy: " /* how hw_warn and hw_die begin a line */
+#define HW_MOST_WORKERS 8
+#define HW_MOST_BATCHED 64
 
-/* `out` is the child's standard output. Of the caller's descriptors, it has only standard input. */
-typedef void hw_worker_job(FILE *out, void *context);
-
-struct hw_worker {
-	int descriptor; /* while the job runs: for poll, which wakes when the job has ended */
-
-	/* Filled in by hw_worker_finish. The lines are safe to print, and have no "heapwhy: ". */
-	char *bytes; /* what it wrote, followed by a zero; NULL if it failed */
+/* Valid during the call that it is passed to. */
+struct hw_outcome {
+	const char *problem; /* NULL if the job succeeded; only then is the rest set */
+	const char *bytes;   /* what it wrote; not aligned */
 	size_t count;
-	char problem[1024]; /* why it failed, or "" */
-	char warning[1024]; /* the first line of standard error from a job that succeeded, or "" */
-
-	pid_t pid; /* 0 unless it has been started and not yet finished */
-	int output, errors;
+	char *warnings; /* for hw_outcome_next_warning */
+	double seconds;
 };
 
-/* False, with the `problem`, if it could not start. A `limit_seconds` of 0 is no limit. */
-bool hw_worker_start(struct hw_worker *worker, hw_worker_job *job, void *context,
-		     unsigned limit_seconds);
-/* Whether hw_worker_finish would return at once. */
-bool hw_worker_has_ended(const struct hw_worker *worker);
-/* Waits for the job, and says whether it succeeded. The caller frees `bytes`. */
-bool hw_worker_finish(struct hw_worker *worker);
-/* The same, for a job that wrote JSON: a new reference, or NULL with the `problem`. */
-json_t *hw_worker_finish_json(struct hw_worker *worker);
-/* Kills a job that was started and not finished. Does nothing otherwise. */
-void hw_worker_cancel(struct hw_worker *worker);
+/* Set the first fields, and leave the rest zero. */
+struct hw_pool {
+	/* Runs in a worker. Returns its problem, or "". It may also hw_die. */
+	const char *(*job)(FILE *out, void *item, void *context);
+	/* Runs in the caller, once for each item, in no order. */
+	void (*take)(struct hw_outcome *outcome, void *item, void *context);
+	void *context;
+	unsigned limit_seconds; /* for an item; 0 is none */
+	size_t width; /* workers at once; 0 for one on each processor, up to HW_MOST_WORKERS */
 
-/* Starts a job and finishes it. */
-bool hw_worker_run(struct hw_worker *worker, hw_worker_job *job, void *context);
+	size_t pending_count; /* added and not yet taken */
+	size_t waiting_count;
+	void **waiting;
+	struct hw_worker {
+		pid_t pid; /* 0 if the place is free */
+		int lifeline, output, errors;
+		void *items[HW_MOST_BATCHED];
+		size_t item_count;
+	} workers[HW_MOST_WORKERS];
+};
 
-/* How many jobs are worth running at once: the processors that we may use, up to `most`. */
-size_t hw_worker_width(size_t most);
+void hw_pool_add(struct hw_pool *pool, void *item);
+/* Takes what is done and starts what waits. Returns how many workers there now are to poll. */
+size_t hw_pool_advance(struct hw_pool *pool, struct pollfd *polled);
+/* Returns when every item has been taken. */
+void hw_pool_drain(struct hw_pool *pool);
+/* Signals the running workers. SIGALRM ends a job as if its time were up. */
+void hw_pool_signal(const struct hw_pool *pool, int number);
+
+/* Cuts off the next line that the job gave to hw_warn. NULL after the last. */
+const char *hw_outcome_next_warning(struct hw_outcome *outcome);
+/* On a clock that is never set. */
+double hw_steady_seconds(void);

@@ -5,7 +5,7 @@ SUITE(manual);
 
 /* `offer WORD...` prints what bash would offer for the last word. */
 #define OFFER                                                                                      \
-	". \"$BUILD\"/packaging/completion/heapwhy; offer() { COMP_WORDS=(\"$HEAPWHY\" \"$@\"); "  \
+	". \"$SOURCE\"/packaging/completion/heapwhy; offer() { COMP_WORDS=(\"$HEAPWHY\" \"$@\"); " \
 	"COMP_CWORD=$#; _heapwhy \"$HEAPWHY\" \"${!#}\"; printf '%%s\\n' \"${COMPREPLY[@]}\" | "   \
 	"sort | xargs; }; "
 
@@ -49,7 +49,7 @@ static void expect_zsh_line(const char *typed, const char *expected)
 {
 	char *line = sh_ok(
 		"PATH=\"$BUILD:$PATH\" TERM=vt100 zsh \"$SOURCE\"/tests/product/hosts/complete.zsh "
-		"\"$BUILD\"/packaging/completion 'heapwhy %s'",
+		"\"$SOURCE\"/packaging/completion 'heapwhy %s'",
 		typed);
 
 	cr_expect(strstr(line, expected), "`%s` became %s%s", typed, line, sh_ok("cat screen"));

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "stats/units.h"
+#include "tools/options.h"
 #include "tools/views/json.h"
 #include "tools/views/site_text.h"
 
@@ -31,21 +32,15 @@ static void print_table(const struct hw_analysis *analysis, const struct hw_bin 
 	}
 }
 
-static int run(const struct hw_command *command, int argc, char **argv)
+static int run(struct hw_query *query)
 {
 	static struct hw_analysis analysis;
-	static struct hw_query query;
 	static struct hw_bin bins[HW_CLASSES];
-	const char *top = NULL;
-	const struct hw_own_option own[] = { { "top", true, &top }, { 0 } };
+	size_t most = hw_query_rows(query, USUAL_ROWS);
 
-	hw_query_parse(&query, command, argc, argv, own);
-	size_t most = top ? hw_query_count(top) : query.json ? SIZE_MAX : USUAL_ROWS;
-
-	hw_analysis_read(&analysis, &query);
-	hw_analysis_build_profile(&analysis, true);
+	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_PROFILE);
 	size_t count = hw_bins_build(&analysis.profile, bins, most);
-	if (query.json) {
+	if (query->json) {
 		hw_json_list_begin("bins");
 		for (size_t i = 0; i < MIN(count, most); i++)
 			hw_json_list_add(hw_json_bin(&analysis, &bins[i]), i);
@@ -58,11 +53,16 @@ static int run(const struct hw_command *command, int argc, char **argv)
 	return hw_finish_output(0);
 }
 
+static const struct hw_option options[] = {
+	HW_OPTION_TOP("list N classes, or all; by default 20, and all in JSON"),
+	{ 0 },
+};
+
 const struct hw_command hw_bins_command = {
 	.name = "bins",
 	.summary = "Show each size class's slabs, their waste, and who pins them",
 	.usage = "[OPTION...] FILE",
-	.options =
-		"      --top N          list N classes, or all; by default 20, and all in JSON\n",
+	.operands = HW_READS_ONE,
+	.options = options,
 	.run = run,
 };

@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "stats/units.h"
+#include "tools/options.h"
 #include "tools/views/mappings.h"
 
 #define USUAL_ROWS 20
@@ -22,28 +23,21 @@ static void print_table(const struct hw_analysis *analysis, const struct hw_mapp
 	}
 }
 
-static int run(const struct hw_command *command, int argc, char **argv)
+static int run(struct hw_query *query)
 {
 	static struct hw_analysis analysis;
-	static struct hw_query query;
-	const char *top = NULL;
-	const struct hw_own_option own[] = { { "top", true, &top }, { 0 } };
-	size_t count;
+	size_t count, most = hw_query_rows(query, USUAL_ROWS);
 
-	hw_query_parse(&query, command, argc, argv, own);
-	size_t most = top ? hw_query_count(top) : query.json ? SIZE_MAX : USUAL_ROWS;
-
-	hw_analysis_read(&analysis, &query);
-	hw_analysis_build_profile(&analysis, true);
+	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_PROFILE);
 	struct hw_mapping *mappings = hw_need(hw_mappings_list(&analysis.profile, true, &count));
-	if (query.json) {
+	if (query->json) {
 		hw_json_list_begin("mappings");
 		for (size_t i = 0; i < MIN(count, most); i++)
 			hw_json_list_add(hw_json_mapping(&analysis, &mappings[i]), i);
 		hw_json_list_end();
 	} else if (count == 0) {
-		puts(query.focus.count ? "No mapping matches --focus."
-				       : "No mappings were counted in this window.");
+		puts(query->focus.count ? "No mapping matches --focus."
+					: "No mappings were counted in this window.");
 	} else {
 		print_table(&analysis, mappings, MIN(count, most));
 		if (count > most)
@@ -53,10 +47,16 @@ static int run(const struct hw_command *command, int argc, char **argv)
 	return hw_finish_output(0);
 }
 
+static const struct hw_option options[] = {
+	HW_OPTION_TOP("list N rows, or all; by default 20, and all in JSON"),
+	{ 0 },
+};
+
 const struct hw_command hw_mappings_command = {
 	.name = "mappings",
 	.summary = "List the resident memory outside the heap, and who mapped it",
 	.usage = "[OPTION...] FILE",
-	.options = "      --top N          list N rows, or all; by default 20, and all in JSON\n",
+	.operands = HW_READS_ONE,
+	.options = options,
 	.run = run,
 };

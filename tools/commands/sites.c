@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "stats/units.h"
+#include "tools/options.h"
 #include "tools/views/json.h"
 #include "tools/views/site_text.h"
 
@@ -28,26 +29,18 @@ static void print_table(const struct hw_analysis *analysis, const struct hw_site
 	}
 }
 
-static int run(const struct hw_command *command, int argc, char **argv)
+static size_t order = HW_BY_LIVE;
+static bool stacks;
+
+static int run(struct hw_query *query)
 {
 	static struct hw_analysis analysis;
-	static struct hw_query query;
-	const char *by = NULL, *top = NULL, *stacks = NULL;
-	const struct hw_own_option own[] = {
-		{ "by", true, &by }, { "top", true, &top }, { "stacks", false, &stacks }, { 0 }
-	};
+	size_t most = hw_query_rows(query, USUAL_ROWS);
 
-	hw_query_parse(&query, command, argc, argv, own);
-	enum hw_site_order order =
-		by ? (enum hw_site_order)hw_choose("--by", by, hw_site_order_names, HW_SITE_ORDERS)
-		   : HW_BY_LIVE;
-	size_t most = top ? hw_query_count(top) : query.json ? SIZE_MAX : USUAL_ROWS;
-
-	hw_analysis_read(&analysis, &query);
-	hw_analysis_build_profile(&analysis, false);
+	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_FINAL_PROFILE);
 	struct hw_site *sites = hw_need(calloc(analysis.attribution.site_count + 1, sizeof *sites));
-	size_t count = hw_sites_all(&analysis.profile, order, sites);
-	if (query.json) {
+	size_t count = hw_sites_all(&analysis.profile, (enum hw_site_order)order, sites);
+	if (query->json) {
 		hw_json_list_begin("sites");
 		for (size_t i = 0; i < MIN(count, most); i++)
 			hw_json_list_add(hw_json_site(&analysis, &sites[i]), i);
@@ -65,13 +58,19 @@ static int run(const struct hw_command *command, int argc, char **argv)
 	return hw_finish_output(0);
 }
 
+static const struct hw_option options[] = {
+	{ "--by", "ORDER", hw_take_choice, &order, .help = "%s; by default live",
+	  HW_CHOICES(hw_site_order_names, HW_SITE_ORDERS) },
+	HW_OPTION_TOP("list N sites, or all; by default 20, and all in JSON"),
+	{ "--stacks", NULL, hw_take_flag, &stacks, .help = "show each site's heaviest stack" },
+	{ 0 },
+};
+
 const struct hw_command hw_sites_command = {
 	.name = "sites",
 	.summary = "List the code that allocates, with what it holds and pins",
 	.usage = "[OPTION...] FILE",
-	.options =
-		"      --by ORDER       live (the default), growth, pinned, allocations or peak\n"
-		"      --top N          list N sites, or all; by default 20, and all in JSON\n"
-		"      --stacks         show each site's heaviest stack\n",
+	.operands = HW_READS_ONE,
+	.options = options,
 	.run = run,
 };

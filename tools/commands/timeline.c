@@ -5,6 +5,7 @@
 
 #include "stats/stretch.h"
 #include "stats/units.h"
+#include "tools/options.h"
 #include "tools/views/json.h"
 #include "tools/views/text.h"
 
@@ -168,32 +169,35 @@ static void print_table(const struct hw_recording *recording, const struct hw_ti
 	hw_print_newline(&table.page);
 }
 
-static int run(const struct hw_command *command, int argc, char **argv)
+static bool csv;
+
+static int run(struct hw_query *query)
 {
 	static struct hw_analysis analysis;
-	static struct hw_query query;
-	const char *csv = NULL;
-	const struct hw_own_option own[] = { { "csv", false, &csv }, { 0 } };
 
-	hw_query_parse(&query, command, argc, argv, own);
-	if (csv && query.json)
+	if (csv && query->json)
 		hw_die("give either --json or --csv, not both");
-	if (query.focus.count > 0)
+	if (query->focus.count > 0)
 		hw_warn("warning: the timeline is of the whole process, so --focus does not narrow "
 			"it");
 
-	hw_analysis_read(&analysis, &query);
-	hw_analysis_build_timeline(&analysis, SIZE_MAX);
-	(csv          ? print_csv
-	 : query.json ? print_json
-		      : print_table)(&analysis.file.recording, &analysis.timeline);
+	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_EVERY_SNAPSHOT);
+	(csv           ? print_csv
+	 : query->json ? print_json
+		       : print_table)(&analysis.file.recording, &analysis.timeline);
 	return hw_finish_output(0);
 }
+
+static const struct hw_option options[] = {
+	{ "--csv", NULL, hw_take_flag, &csv, .help = "print every snapshot as CSV" },
+	{ 0 },
+};
 
 const struct hw_command hw_timeline_command = {
 	.name = "timeline",
 	.summary = "Show RSS over time, by the ledger's terms, with allocation rates and marks",
 	.usage = "[OPTION...] FILE",
-	.options = "      --csv            print every snapshot as CSV\n",
+	.operands = HW_READS_ONE,
+	.options = options,
 	.run = run,
 };

@@ -12,7 +12,6 @@
 
 struct hw_build {
 	struct hw_module_identity identity; /* a copy, since it outlives the recording */
-	const char *const *directories;
 	bool opened, warned;
 	struct hw_object object;
 	struct hw_scopes *scopes;
@@ -20,14 +19,45 @@ struct hw_build {
 	struct hw_frame_name nameless;
 };
 
-struct hw_build *hw_build_of(const struct hw_module_identity *identity,
-			     const char *const *directories)
+static json_t *builds;
+static size_t user_count;
+
+static void clear_answer(void *record)
 {
-	static json_t *builds;
+	const struct hw_frame_names *names = record;
+
+	for (size_t i = 0; i < names->count; i++)
+		free((void *)names->calls[i].function);
+	free((void *)names->calls);
+}
+
+static void clear_build(void *record)
+{
+	struct hw_build *build = record;
+
+	hw_intern_free(build->answers, clear_answer);
+	hw_scopes_close(build->scopes);
+	hw_object_close(&build->object);
+	free((void *)build->identity.path);
+}
+
+void hw_builds_retain(void)
+{
+	if (user_count++ == 0)
+		builds = hw_need(json_object());
+}
+
+void hw_builds_release(void)
+{
+	if (--user_count == 0)
+		hw_intern_free(builds, clear_build);
+}
+
+struct hw_build *hw_build_of(const struct hw_module_identity *identity)
+{
 	char id[2 * HW_MAX_BUILD_ID_BYTES + 1];
 	bool added;
 
-	builds = builds ?: hw_need(json_object());
 	hw_build_id_text(identity, id);
 	char *key = hw_format("%d %s %" PRIu64 " %" PRIu64 " %s", identity->named, id,
 			      *id ? 0 : identity->file_bytes, *id ? 0 : identity->file_mtime_ns,
@@ -39,14 +69,13 @@ struct hw_build *hw_build_of(const struct hw_module_identity *identity,
 		build->nameless.wrapper_hint =
 			hw_wrapper_hint_of(NULL, NULL, hw_module_name(identity), NULL);
 	}
-	build->directories = directories;
 	return build;
 }
 
-static bool find(struct hw_build *build)
+static bool find(struct hw_build *build, const char *const *directories)
 {
 	if (!build->opened && !build->identity.named) {
-		hw_object_open(&build->object, &build->identity, build->directories);
+		hw_object_open(&build->object, &build->identity, directories);
 		build->scopes = build->object.module ? hw_scopes_open(build->object.module) : NULL;
 		build->answers = hw_need(json_object());
 	}
@@ -123,7 +152,7 @@ static int worth_of(const struct hw_frame_name *name, enum hw_frame_kind kind)
 }
 
 struct hw_frame_names hw_build_names(struct hw_build *build, const struct hw_recording *recording,
-				     uint32_t frame)
+				     uint32_t frame, const char *const *directories)
 {
 	static const struct hw_frame_name unknown_variable = { .wrapper_hint = HW_HINT_USER };
 	const struct hw_recorded_frame *recorded = &recording->frames[frame];
@@ -138,7 +167,7 @@ struct hw_frame_names hw_build_names(struct hw_build *build, const struct hw_rec
 						recorded->name_count, HW_NAMES_KEPT };
 		worth = worth_of(best.calls, recorded->kind);
 	}
-	if (worth == 2 || !find(build))
+	if (worth == 2 || !find(build, directories))
 		return best;
 
 	uint64_t address = hw_frame_address(recording, frame);

@@ -2,8 +2,9 @@
  * tools/symbols/build.h: the best names for a frame: those that the recording keeps, or those in
  * the build of its module.
  *
- * A build is opened when first needed and stays open, with its answers, for every recording that
- * the process reads.
+ * A build is opened when first needed. Recordings share it and its answers, and all builds are
+ * closed when the last user releases them. To read many recordings of one program, retain them
+ * throughout.
  */
 #pragma once
 #include "stats/recording/reader.h"
@@ -22,12 +23,13 @@ struct hw_frame_names {
 	enum hw_names_origin origin;
 };
 
-/* `directories` ends with NULL, and must last while the build is in use. */
-struct hw_build *hw_build_of(const struct hw_module_identity *identity,
-			     const char *const *directories);
-/* For a frame in that build's module. */
+void hw_builds_retain(void);
+void hw_builds_release(void);
+/* Only while the builds are retained. */
+struct hw_build *hw_build_of(const struct hw_module_identity *identity);
+/* For a frame in that build's module. `directories` ends with NULL. */
 struct hw_frame_names hw_build_names(struct hw_build *build, const struct hw_recording *recording,
-				     uint32_t frame);
+				     uint32_t frame, const char *const *directories);
 /* Says why names are missing. */
 void hw_build_warn_once(struct hw_build *build);
 

@@ -142,4 +142,5 @@ void hw_extent_visit(const char *path, const char *function, hw_extent_visitor *
 	for (Dwarf_CU *at = NULL;
 	     dwarf && dwarf_get_units(dwarf, at, &at, NULL, &type, &unit, &split) == 0;)
 		visit_entries(&search, type == DW_UT_skeleton && split.addr ? &split : &unit, 0);
+	hw_object_close(&object);
 }

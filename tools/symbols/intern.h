@@ -21,3 +21,16 @@ static inline void *hw_intern(json_t *index, char *key, size_t bytes, bool *adde
 	free(key);
 	return record;
 }
+
+/* Frees the table, if there is one, and each record once `clear` has seen it. */
+static inline void hw_intern_free(json_t *index, void (*clear)(void *record))
+{
+	for (void *at = json_object_iter(index); at; at = json_object_iter_next(index, at)) {
+		void *record = (void *)(intptr_t)json_integer_value(json_object_iter_value(at));
+
+		if (clear)
+			clear(record);
+		free(record);
+	}
+	json_decref(index);
+}

@@ -25,13 +25,14 @@ void hw_keep_encode(struct hw_kept *kept, const struct hw_recording *recording,
 	static struct hw_encoder encoder;
 	struct hw_build **builds = hw_need(calloc(recording->module_count + 1, sizeof(void *)));
 
+	hw_builds_retain();
 	hw_encoder_init(&encoder, write_to_stream, out);
 	for (uint32_t frame = 0; frame < recording->frame_count; frame++) {
 		uint32_t module = recording->frames[frame].module;
 
-		builds[module] =
-			builds[module] ?: hw_build_of(&recording->modules[module], directories);
-		struct hw_frame_names names = hw_build_names(builds[module], recording, frame);
+		builds[module] = builds[module] ?: hw_build_of(&recording->modules[module]);
+		struct hw_frame_names names =
+			hw_build_names(builds[module], recording, frame, directories);
 		for (unsigned place = 0; names.origin == HW_NAMES_FOUND && place < names.count;
 		     place++)
 			hw_encode_name(&encoder, frame, place, &names.calls[place]);
@@ -42,6 +43,7 @@ void hw_keep_encode(struct hw_kept *kept, const struct hw_recording *recording,
 		}
 	}
 	free(builds);
+	hw_builds_release();
 
 	/* The library tells a finished recording, which it may replace, by its last record. */
 	if (kept->added_frames > 0 && recording->ending != HW_ENDED_CUT)
@@ -95,7 +97,6 @@ bool hw_keep_names(struct hw_kept *kept, const char *path, const char *const *di
 			 file.recording.whole_bytes);
 	else
 		add_names(kept, &file, path, directories, max_bytes);
-	free((void *)file.recording.bytes);
-	hw_recording_free(&file.recording);
+	hw_recording_file_free(&file);
 	return !*kept->problem;
 }

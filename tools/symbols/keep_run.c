@@ -1,6 +1,5 @@
 /* Naming reads other people's debug files, so it runs apart: no fault in it can change run's
  * status. */
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -19,16 +18,18 @@ struct errand {
 	char *const *children;
 	size_t child_count;
 	uint64_t max_bytes;
+	bool quiet;
 };
 
 /* Writes what the user must be told, if anything. */
-static void keep_all(FILE *out, void *context)
+static const char *keep_all(FILE *out, void *item, void *context)
 {
 	static const char *const no_directories[] = { NULL };
-	const struct errand *errand = context;
+	const struct errand *errand = item;
 	time_t deadline = 0;
 	size_t failures = 0;
 
+	(void)context;
 	/* The end of a run must not wait on a network. A reader can still better these names. */
 	unsetenv("DEBUGINFOD_URLS");
 	for (size_t i = 0; i <= errand->child_count; i++) {
@@ -49,6 +50,20 @@ static void keep_all(FILE *out, void *context)
 	}
 	if (failures > 1)
 		fprintf(out, " (nor in %zu more)", failures - 1);
+	return "";
+}
+
+static void tell(struct hw_outcome *outcome, void *item, void *context)
+{
+	const struct errand *errand = item;
+
+	(void)context;
+	if (!errand->quiet && outcome->problem)
+		hw_warn("warning: not all names are kept in %s: %s; `heapwhy names` adds them",
+			errand->path, outcome->problem);
+	else if (!errand->quiet && outcome->count > 0)
+		hw_warn("warning: no names are kept in %.*s; `heapwhy names` can add them later",
+			(int)outcome->count, outcome->bytes);
 }
 
 static void take_interruption(int number)
@@ -56,19 +71,13 @@ static void take_interruption(int number)
 	(void)number;
 }
 
-/* An interruption ends the naming, and `run` still exits with the command's status. */
-static void wait_interruptibly(struct hw_worker *worker, const sigset_t *mask)
-{
-	if (ppoll(&(struct pollfd){ worker->descriptor, POLLIN, 0 }, 1, NULL, mask) < 0)
-		kill(worker->pid, SIGALRM);
-}
-
 void hw_keep_names_of_run(const char *path, char *const *children, size_t child_count,
 			  uint64_t max_bytes, bool quiet)
 {
 	static const int interruptions[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
-	struct errand errand = { path, children, child_count, max_bytes };
-	struct hw_worker worker;
+	struct errand errand = { path, children, child_count, max_bytes, quiet };
+	struct hw_pool pool = { keep_all, tell, .limit_seconds = MOST_SECONDS, .width = 1 };
+	struct pollfd polled;
 	sigset_t blocked, before;
 
 	sigemptyset(&blocked);
@@ -78,16 +87,10 @@ void hw_keep_names_of_run(const char *path, char *const *children, size_t child_
 			signal(interruptions[i], SIG_IGN);
 	}
 	sigprocmask(SIG_BLOCK, &blocked, &before);
-	if (hw_worker_start(&worker, keep_all, &errand, MOST_SECONDS)) {
-		wait_interruptibly(&worker, &before);
-		hw_worker_finish(&worker);
-	}
+	hw_pool_add(&pool, &errand);
+	/* An interruption ends the naming, and `run` still exits with the command's status. */
+	while (hw_pool_advance(&pool, &polled))
+		if (ppoll(&polled, 1, NULL, &before) < 0)
+			hw_pool_signal(&pool, SIGALRM);
 	sigprocmask(SIG_SETMASK, &before, NULL);
-	if (!quiet && !worker.bytes)
-		hw_warn("warning: not all names are kept in %s: %s; `heapwhy names` adds them",
-			path, worker.problem);
-	else if (!quiet && worker.count > 0)
-		hw_warn("warning: no names are kept in %s; `heapwhy names` can add them later",
-			worker.bytes);
-	free(worker.bytes);
 }

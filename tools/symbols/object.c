@@ -36,18 +36,19 @@ static bool is_recorded_build(int file, const struct stat *status,
 	return same;
 }
 
-static const Dwfl_Callbacks *callbacks_for(const char *const *directories)
-{
-	static char *search_path;
-	static const Dwfl_Callbacks callbacks = {
-		.find_elf = dwfl_build_id_find_elf,
-		.find_debuginfo = dwfl_standard_find_debuginfo,
-		.section_address = dwfl_offline_section_address,
-		.debuginfo_path = &search_path,
-	};
+/* libdw reads it only while an object is being opened. */
+static char *search_path;
 
-	if (search_path)
-		return &callbacks;
+static const Dwfl_Callbacks callbacks = {
+	.find_elf = dwfl_build_id_find_elf,
+	.find_debuginfo = dwfl_standard_find_debuginfo,
+	.section_address = dwfl_offline_section_address,
+	.debuginfo_path = &search_path,
+};
+
+static void set_search_path(const char *const *directories)
+{
+	free(search_path);
 	search_path = hw_format(":.debug:" SYSTEM_DEBUG_DIRECTORY);
 	for (; *directories; directories++) {
 		char *longer = hw_format("%s:%s", search_path, *directories);
@@ -55,14 +56,14 @@ static const Dwfl_Callbacks *callbacks_for(const char *const *directories)
 		free(search_path);
 		search_path = longer;
 	}
-	return &callbacks;
 }
 
 /* Takes the file, and frees its path. True once there is nothing better to look for. */
 static bool try_file(struct hw_object *object, char *path,
-		     const struct hw_module_identity *identity, const char *const *directories)
+		     const struct hw_module_identity *identity)
 {
 	struct stat status;
+	Dwfl *session = NULL;
 	Dwfl_Module *module = NULL;
 	Dwarf_Addr bias;
 	/* The path comes from the recording, so it may name a device or a pipe. */
@@ -71,8 +72,7 @@ static bool try_file(struct hw_object *object, char *path,
 			   : -1;
 
 	if (file >= 0 && is_recorded_build(file, &status, identity)) {
-		Dwfl *session = hw_need(dwfl_begin(callbacks_for(directories)));
-
+		session = hw_need(dwfl_begin(&callbacks));
 		module = dwfl_report_elf(session, path, path, file, 0, true);
 		dwfl_report_end(session, NULL, NULL);
 	}
@@ -83,8 +83,13 @@ static bool try_file(struct hw_object *object, char *path,
 	bool has_lines = module && dwfl_module_getdwarf(module, &bias);
 	if (has_lines ||
 	    (module && (!object->module ||
-			dwfl_module_getsymtab(module) > dwfl_module_getsymtab(object->module))))
+			dwfl_module_getsymtab(module) > dwfl_module_getsymtab(object->module)))) {
+		dwfl_end(object->session);
+		object->session = session;
 		object->module = module;
+	} else {
+		dwfl_end(session);
+	}
 	return has_lines;
 }
 
@@ -95,21 +100,20 @@ static void find_file(struct hw_object *object, const struct hw_module_identity 
 	char id[2 * HW_MAX_BUILD_ID_BYTES + 1];
 
 	hw_build_id_text(identity, id);
-	if (try_file(object, hw_format("%s", identity->path), identity, directories))
+	if (try_file(object, hw_format("%s", identity->path), identity))
 		return;
 	for (const char *const *at = directories; *at; at++)
-		if (try_file(object, hw_format("%s/%s", *at, name), identity, directories) ||
-		    try_file(object, hw_format("%s/%s.debug", *at, name), identity, directories) ||
-		    try_file(object, hw_format("%s/%s", *at, identity->path), identity,
-			     directories) ||
+		if (try_file(object, hw_format("%s/%s", *at, name), identity) ||
+		    try_file(object, hw_format("%s/%s.debug", *at, name), identity) ||
+		    try_file(object, hw_format("%s/%s", *at, identity->path), identity) ||
 		    (*id &&
 		     try_file(object, hw_format("%s/.build-id/%.2s/%s.debug", *at, id, id + 2),
-			      identity, directories)))
+			      identity)))
 			return;
 	if (!object->module && *id)
 		try_file(object,
 			 hw_format(SYSTEM_DEBUG_DIRECTORY "/.build-id/%.2s/%s.debug", id, id + 2),
-			 identity, directories);
+			 identity);
 }
 
 /* Of several names for one address, the plainest comes last. */
@@ -149,9 +153,16 @@ void hw_object_open(struct hw_object *object, const struct hw_module_identity *i
 {
 	elf_version(EV_CURRENT);
 	*object = (struct hw_object){ .module = NULL };
+	set_search_path(directories);
 	find_file(object, identity, directories);
 	if (object->module)
 		index_symbols(object);
+}
+
+void hw_object_close(struct hw_object *object)
+{
+	free(object->symbols);
+	dwfl_end(object->session);
 }
 
 void hw_object_warn_missing(const struct hw_module_identity *identity)

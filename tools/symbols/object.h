@@ -11,6 +11,7 @@ struct hw_elf_symbol {
 };
 
 struct hw_object {
+	Dwfl *session;
 	Dwfl_Module *module;           /* NULL if that build is not to be found */
 	struct hw_elf_symbol *symbols; /* by address */
 	size_t symbol_count;
@@ -19,6 +20,7 @@ struct hw_object {
 /* `directories` ends with NULL. */
 void hw_object_open(struct hw_object *object, const struct hw_module_identity *identity,
 		    const char *const *directories);
+void hw_object_close(struct hw_object *object);
 /* For a module that was not found: says whether its file is gone, or is another build. */
 void hw_object_warn_missing(const struct hw_module_identity *identity);
 /* The symbol that covers an address in the file, or NULL: never merely the nearest. */

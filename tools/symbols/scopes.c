@@ -14,6 +14,7 @@ struct span;
 struct spans {
 	struct span *list;
 	size_t count;
+	struct spans *next; /* in the list of all units' functions */
 };
 
 struct span {
@@ -23,7 +24,7 @@ struct span {
 };
 
 struct hw_scopes {
-	struct spans units;
+	struct spans units, *functions;
 	Dwarf_Addr bias;
 };
 
@@ -83,15 +84,27 @@ struct hw_scopes *hw_scopes_open(Dwfl_Module *module)
 	for (Dwarf_CU *at = NULL;
 	     dwarf_get_units(dwarf, at, &at, NULL, &type, &unit, &split) == 0;) {
 		struct spans *functions = hw_need(calloc(1, sizeof *functions));
-		size_t before = scopes->units.count;
 
+		functions->next = scopes->functions;
+		scopes->functions = functions;
 		add_spans(&scopes->units, &unit,
 			  type == DW_UT_skeleton && split.addr ? &split : &unit, functions);
-		if (scopes->units.count == before)
-			free(functions);
-	} /* NOLINT(clang-analyzer-unix.Malloc): the new spans own `functions` */
+	}
 	sort_spans(&scopes->units);
 	return scopes;
+}
+
+void hw_scopes_close(struct hw_scopes *scopes)
+{
+	if (!scopes)
+		return;
+	for (struct spans *functions = scopes->functions, *next; functions; functions = next) {
+		next = functions->next;
+		free(functions->list);
+		free(functions);
+	}
+	free(scopes->units.list);
+	free(scopes);
 }
 
 /* Functions stand in namespaces and classes, and a lambda's within another function. */

@@ -19,6 +19,8 @@ struct hw_scopes;
 
 /* NULL if the module has no debug information. */
 struct hw_scopes *hw_scopes_open(Dwfl_Module *module);
+/* NULL will do. */
+void hw_scopes_close(struct hw_scopes *scopes);
 /* Innermost first. Returns how many. */
 size_t hw_scopes_at(struct hw_scopes *scopes, uint64_t address,
 		    struct hw_scope found[HW_MAX_INLINED]);

@@ -19,7 +19,7 @@ struct frame {
 };
 
 struct function {
-	const char *name;
+	char *name;
 	uint32_t id;
 	enum hw_wrapper_hint wrapper_hint;
 };
@@ -46,7 +46,35 @@ struct hw_symbols *hw_symbols_open(const struct hw_recording *recording,
 		.module_index = hw_need(json_object()),
 		.function_index = hw_need(json_object()),
 	};
+	hw_builds_retain();
 	return symbols;
+}
+
+static void clear_function(void *function)
+{
+	free(((struct function *)function)->name);
+}
+
+void hw_symbols_close(struct hw_symbols *symbols)
+{
+	if (!symbols)
+		return;
+	for (size_t i = 0; i < symbols->recording->frame_count; i++)
+		free(symbols->frames[i].calls);
+	hw_intern_free(symbols->module_index, NULL);
+	hw_intern_free(symbols->function_index, clear_function);
+	free(symbols->modules);
+	free(symbols->frames);
+	free(symbols);
+	hw_builds_release();
+}
+
+static bool matches(const struct hw_patterns *patterns, const char *text)
+{
+	for (size_t i = 0; text && i < patterns->count; i++)
+		if (regexec(&patterns->list[i], text, 0, NULL, 0) == 0)
+			return true;
+	return false;
 }
 
 /* A library that was loaded many times, at many addresses, is one module. */
@@ -80,8 +108,7 @@ static void identify(struct hw_symbols *symbols, const struct module *module,
 		hw_intern(symbols->function_index, key, sizeof *function, &added);
 
 	if (added) {
-		bool skipped =
-			hw_patterns_match(&symbols->query->skip, name->function ?: module_name);
+		bool skipped = matches(&symbols->query->skip, name->function ?: module_name);
 
 		function->name = name->function ? hw_format("%s", name->function) : NULL;
 		function->id = (uint32_t)json_object_size(symbols->function_index) - 1;
@@ -100,10 +127,9 @@ static void resolve(struct hw_symbols *symbols, uint32_t index)
 	struct module *module = module_of(symbols, recording->frames[index].module);
 	struct frame *frame = &symbols->frames[index];
 
-	module->build = module->build
-				?: hw_build_of(&recording->modules[module->number],
-					       symbols->query->debug_directories);
-	struct hw_frame_names names = hw_build_names(module->build, recording, index);
+	module->build = module->build ?: hw_build_of(&recording->modules[module->number]);
+	struct hw_frame_names names =
+		hw_build_names(module->build, recording, index, symbols->query->debug_directories);
 	if (names.origin == HW_NAMES_MISSING)
 		hw_build_warn_once(module->build);
 	frame->count = names.count;
@@ -138,13 +164,13 @@ static bool in_focus(void *context, uint32_t index)
 	if (frame->focus_known)
 		return frame->in_focus;
 	frame->focus_known = true;
-	frame->in_focus = hw_patterns_match(
+	frame->in_focus = matches(
 		focus,
 		hw_module_name(
 			&symbols->recording->modules[symbols->recording->frames[index].module]));
 	for (size_t i = hw_symbols_calls(symbols, index, &calls); i-- > 0;)
-		frame->in_focus |= hw_patterns_match(focus, calls[i].function) ||
-				   hw_patterns_match(focus, calls[i].file);
+		frame->in_focus |=
+			matches(focus, calls[i].function) || matches(focus, calls[i].file);
 	return frame->in_focus;
 }
 

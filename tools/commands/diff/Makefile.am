@@ -33,18 +33,6 @@ heapwhy_SOURCES += \
 
 dist_doc_DATA += docs/diff.md
 
-# Kept names, by which sites still match once the old binary is gone.
-heapwhy_SOURCES += \
-	tools/commands/names.c \
-	tools/symbols/append.c \
-	tools/symbols/append.h \
-	tools/symbols/build.c \
-	tools/symbols/build.h \
-	tools/symbols/function_name.c \
-	tools/symbols/intern.h \
-	tools/symbols/keep.c \
-	tools/symbols/keep_run.c
-
 tests_unit_unit_SOURCES += tests/unit/diff.c
 tests_product_product_SOURCES += tests/product/diff.c tests/product/names.c
 EXTRA_DIST += tests/product/hosts/revealed.c tests/product/hosts/survivors.c tests/product/hosts/versions.c

@@ -1,24 +1,11 @@
 #include "tools/commands/diff/bounds.h"
 #include "tools/commands/diff/comparison.h"
+#include "tools/options.h"
 #include "tools/views/json.h"
 
 #define USUAL_SITES 10
 
-struct run {
-	struct hw_query query;
-	struct hw_analysis analysis;
-	struct hw_verdict verdict;
-};
-
-static void study(struct run *run, const struct hw_query *query, enum hw_side side)
-{
-	run->query = *query;
-	run->query.path = query->paths[side];
-	hw_analysis_read(&run->analysis, &run->query);
-	hw_analysis_build_profile(&run->analysis, true);
-	if (hw_verdict_reach(&run->verdict, &run->analysis.profile, 0) != 0)
-		hw_die("out of memory");
-}
+static char *fail_above;
 
 /* Returns whether any tripped. A gate that cannot be judged must not pass in silence. */
 static bool check_gates(struct hw_comparison *comparison)
@@ -46,49 +33,46 @@ static bool check_gates(struct hw_comparison *comparison)
 	return tripped;
 }
 
-static int run(const struct hw_command *command, int argc, char **argv)
+static int run(struct hw_query *query)
 {
-	static struct hw_query query;
-	static struct run before, after;
+	static struct hw_analysis before, after;
 	static struct hw_comparison comparison;
-	const char *fail_above = NULL, *top = NULL;
-	const struct hw_own_option own[] = { { "fail-above", true, &fail_above },
-					     { "top", true, &top },
-					     { 0 } };
 	size_t gate_count = 0;
 
-	hw_query_parse_many(&query, command, argc, argv, own);
-	if (query.path_count != HW_SIDES)
+	if (query->path_count != HW_SIDES)
 		hw_die("diff needs two recordings, and was given %zu: heapwhy diff BEFORE AFTER",
-		       query.path_count);
-	size_t most = top ? hw_query_count(top) : query.json ? SIZE_MAX : USUAL_SITES;
+		       query->path_count);
+	size_t most = hw_query_rows(query, USUAL_SITES);
 	struct hw_gate *gates = fail_above ? hw_bounds_parse(fail_above, &gate_count) : NULL;
 
-	study(&before, &query, HW_BEFORE);
-	study(&after, &query, HW_AFTER);
-	hw_comparison_build(&comparison, &before.analysis, &before.verdict, &after.analysis,
-			    &after.verdict);
-	if (query.focus.count > 0 && comparison.diff.site_count == 0)
+	hw_analysis_require(&before, query, query->paths[HW_BEFORE], HW_DEPTH_VERDICT);
+	hw_analysis_require(&after, query, query->paths[HW_AFTER], HW_DEPTH_VERDICT);
+	hw_comparison_build(&comparison, &before, &after);
+	if (query->focus.count > 0 && comparison.diff.site_count == 0)
 		hw_die("no stack matches --focus");
 	comparison.gates = gates;
 	comparison.gate_count = gate_count;
 	bool tripped = check_gates(&comparison);
-	if (query.json)
+	if (query->json)
 		hw_json_print(hw_json_diff(&comparison, most));
 	else
 		hw_print_diff(stdout, &comparison, most);
 	return hw_finish_output(tripped ? HW_EXIT_GATE : 0);
 }
 
+static const struct hw_option options[] = {
+	{ "--fail-above", "TERM=LIMIT,...", hw_take_list, &fail_above,
+	  .help = "exit with 1 if any rose by more, as in slab_waste=10%,rss=50M; TERM is rss, "
+		  "peak, growth, cpu, allocations or a ledger term" },
+	HW_OPTION_TOP("list N sites, or all; by default 10, and all in JSON"),
+	{ 0 },
+};
+
 const struct hw_command hw_diff_command = {
 	.name = "diff",
 	.summary = "Compare two runs: is the problem gone, smaller, or only moved",
 	.usage = "[OPTION...] BEFORE AFTER",
-	.options = "      --fail-above TERM=LIMIT,...\n"
-		   "                       exit with 1 if any rose by more, as in "
-		   "slab_waste=10%,rss=50M;\n"
-		   "                       TERM is rss, peak, growth, cpu, allocations or a ledger "
-		   "term\n"
-		   "      --top N          list N sites, or all; by default 10, and all in JSON\n",
+	.operands = HW_READS_MANY,
+	.options = options,
 	.run = run,
 };

@@ -1,12 +1,11 @@
 #include "tools/commands/diff/comparison.h"
 
 void hw_comparison_build(struct hw_comparison *comparison, const struct hw_analysis *before,
-			 const struct hw_verdict *before_verdict, const struct hw_analysis *after,
-			 const struct hw_verdict *after_verdict)
+			 const struct hw_analysis *after)
 {
 	const struct hw_diff_run runs[HW_SIDES] = {
-		{ &before->profile, before_verdict },
-		{ &after->profile, after_verdict },
+		{ &before->profile, &before->verdict },
+		{ &after->profile, &after->verdict },
 	};
 
 	*comparison = (struct hw_comparison){ .analyses = { before, after } };

@@ -15,13 +15,9 @@ struct hw_comparison {
 	size_t gate_count;
 };
 
-/*
- * Each analysis has had hw_analysis_build_profile(analysis, true), and its verdict is from
- * hw_verdict_reach. All four must outlive the comparison. Dies if memory runs out.
- */
+/* Each analysis has its verdict, and must outlive the comparison. Dies if memory runs out. */
 void hw_comparison_build(struct hw_comparison *comparison, const struct hw_analysis *before,
-			 const struct hw_verdict *before_verdict, const struct hw_analysis *after,
-			 const struct hw_verdict *after_verdict);
+			 const struct hw_analysis *after);
 
 /* Each lists at most `most_sites`. */
 json_t *hw_json_diff(const struct hw_comparison *comparison, size_t most_sites);

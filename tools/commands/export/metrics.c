@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #include "stats/fleet/process.h"
-#include "stats/format/quantity.h"
 #include "tools/commands/export/labels.h"
 
 #define USUAL_SITES 10
@@ -56,17 +55,10 @@ struct sheet {
 	size_t most_sites;
 };
 
-struct hw_metrics_options hw_metrics_options_of(const char *limit, const char *top)
+void hw_metrics_check(const struct hw_query *query)
 {
-	struct hw_metrics_options options = { .most_sites =
-						      top ? hw_query_count(top) : USUAL_SITES };
-
-	if (limit && (hw_parse_bytes(limit, &options.limit_bytes) != 0 || options.limit_bytes < 1))
-		hw_die("--limit: \"%s\" is no size, such as 512M or 1.5GiB", limit);
-	if (options.most_sites > MOST_SITES)
-		hw_die("--top: %s is more than the %d sites that a metric may have", top,
-		       MOST_SITES);
-	return options;
+	if (query->top > MOST_SITES)
+		hw_die("--top asks for more than the %d sites that a metric may have", MOST_SITES);
 }
 
 static void move_to(struct sheet *sheet, enum family family)
@@ -206,16 +198,12 @@ static void put_growing_sites(struct sheet *sheet, const struct hw_verdict *verd
 	put_series(sheet, FAMILY_site_growth_bytes_per_second, series);
 }
 
-void hw_metrics_measure(FILE *out, struct hw_analysis *analysis, struct hw_verdict *verdict,
-			const struct hw_query *query, const struct hw_metrics_options *options)
+void hw_metrics_measure(FILE *out, const struct hw_analysis *analysis)
 {
-	hw_analysis_read(analysis, query);
-	hw_analysis_build_profile(analysis, true);
-	if (hw_verdict_reach(verdict, &analysis->profile, options->limit_bytes) != 0)
-		hw_die("out of memory");
+	const struct hw_verdict *verdict = &analysis->verdict;
+	char *labels = hw_labels_of(analysis->query->path, &analysis->file.recording);
+	struct sheet sheet = { out, labels, 0, analysis, analysis->query->top ?: USUAL_SITES };
 
-	char *labels = hw_labels_of(query->path, &analysis->file.recording);
-	struct sheet sheet = { out, labels, 0, analysis, options->most_sites };
 	put_process(&sheet, verdict);
 	put_rates(&sheet, verdict);
 	put_verdict(&sheet, verdict);

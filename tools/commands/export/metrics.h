@@ -6,24 +6,17 @@
 #pragma once
 #include <stdio.h>
 
-#include "stats/verdict/verdict.h"
 #include "tools/analysis.h"
+#include "tools/options.h"
 
 #define HW_METRICS_OPTIONS                                                                         \
-	"      --limit SIZE     the memory limit, such as 512M, in place of the cgroup's\n"        \
-	"      --top N          sites in each metric of sites: 10 by default, at most 100\n"
+	HW_OPTION_LIMIT, HW_OPTION_TOP("sites in each metric of sites: 10 by default, at most "    \
+				       "100")
 
-struct hw_metrics_options {
-	double limit_bytes; /* 0 for the cgroup's */
-	size_t most_sites;
-};
-
-/* From the values of --limit and --top, which may be NULL. Dies on a bad one. */
-struct hw_metrics_options hw_metrics_options_of(const char *limit, const char *top);
-
-/* Reads the query's recording, and writes each family's samples followed by a zero byte. */
-void hw_metrics_measure(FILE *out, struct hw_analysis *analysis, struct hw_verdict *verdict,
-			const struct hw_query *query, const struct hw_metrics_options *options);
+/* Dies if --top asks for too many series. */
+void hw_metrics_check(const struct hw_query *query);
+/* Writes each family's samples, followed by a zero byte. The analysis has its verdict. */
+void hw_metrics_measure(FILE *out, const struct hw_analysis *analysis);
 /* Prints what that wrote for several recordings, without "# EOF". Moves each pointer along. */
 void hw_metrics_print(FILE *out, const char **measured, size_t count);
 

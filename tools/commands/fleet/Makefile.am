@@ -11,12 +11,6 @@ stats_libanalysis_la_SOURCES += \
 	stats/fleet/steps.h
 
 heapwhy_SOURCES += \
-	tools/worker.c \
-	tools/worker.h \
-	tools/listing.c \
-	tools/listing.h \
-	tools/commands/fleet/batches.c \
-	tools/commands/fleet/batches.h \
 	tools/commands/fleet/fleet.c \
 	tools/views/fleet_json.c \
 	tools/commands/fleet/measure.c \

@@ -2,7 +2,7 @@
  * tools/commands/fleet/index.h: reads a fleet's recordings, and keeps the names that its numbers
  * stand for.
  *
- * Each recording is read twice, apart: for its age and parent, and then up to the age that is
+ * Each recording is read twice, in workers: for its age and parent, and then up to the age that is
  * compared. About 1.5 KiB of it stays in memory.
  */
 #pragma once
@@ -36,10 +36,10 @@ struct hw_fleet_index {
 };
 
 /* Fills in the fleet's processes. Those that cannot be read are skipped. */
-void hw_fleet_index_call(struct hw_fleet_index *roll);
+void hw_fleet_index_build(struct hw_fleet_index *index);
 /* Takes the readings that the fleet's plan wants. */
-void hw_fleet_index_measure(struct hw_fleet_index *roll);
-void hw_fleet_index_skip(struct hw_fleet_index *roll, const char *path, const char *problem);
+void hw_fleet_index_measure(struct hw_fleet_index *index);
+void hw_fleet_index_skip(struct hw_fleet_index *index, const char *path, const char *problem);
 
 struct hw_outcome;
-void hw_fleet_index_keep_warnings(struct hw_fleet_index *roll, struct hw_outcome *outcome);
+void hw_fleet_index_keep_warnings(struct hw_fleet_index *index, struct hw_outcome *outcome);

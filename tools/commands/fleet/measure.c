@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tools/commands/fleet/batches.h"
 #include "tools/commands/fleet/index.h"
 #include "tools/views/json.h"
+#include "tools/worker.h"
 
 /* Snapshots are dated in microseconds, and one at the very age must not be lost to rounding. */
 #define ROUNDING_SECONDS 1e-5
@@ -45,52 +45,58 @@ static json_t *site_of(const struct hw_recording *recording, const struct hw_cal
 			 hw_json_text(module));
 }
 
-/* Writes the reading, and then its sites as JSON. */
-static void measure(FILE *out, void *item, void *context)
+/* The reading, and then its sites as JSON. */
+static void write_reading(FILE *out, const struct hw_analysis *analysis, bool has_relatives)
 {
-	static struct hw_analysis analysis;
-	static struct hw_verdict verdict;
-	const struct hw_fleet_index *roll = context;
-	const struct hw_process *process = item;
-	const struct hw_member *member = &roll->members[process - roll->fleet.processes];
 	const struct hw_call *calls[HW_FLEET_SITES];
 	struct hw_reading reading;
-	static struct hw_query query;
-
-	query = *roll->query;
-	query.path = member->path;
-	query.to = hw_format("%.6fs", fmax(process->until_seconds, member->first_seconds) +
-					      ROUNDING_SECONDS);
-	hw_analysis_read(&analysis, &query);
-	if (analysis.file.recording.facts[HW_FACT_PID] != process->pid)
-		hw_die("%s was replaced while it was being read", query.path);
-	hw_analysis_build_profile(&analysis, true);
-	if (hw_verdict_reach(&verdict, &analysis.profile, 0) != 0)
-		hw_die("out of memory");
-	hw_reading_take(&reading, calls, &analysis.profile, &verdict);
-	if (process->has_relatives && hw_reading_date_pss(&reading, &analysis.profile) != 0)
-		hw_die("out of memory");
-
 	json_t *sites = json_array();
+
+	hw_reading_take(&reading, calls, &analysis->profile, &analysis->verdict);
+	if (has_relatives && hw_reading_date_pss(&reading, &analysis->profile) != 0)
+		hw_die("out of memory");
 	for (size_t i = 0; i < reading.share_count; i++)
-		json_array_append_new(sites, site_of(&analysis.file.recording, calls[i]));
+		json_array_append_new(sites, site_of(&analysis->file.recording, calls[i]));
 	fwrite(&reading, sizeof reading, 1, out);
 	json_dumpf(sites, out, JSON_COMPACT);
+	json_decref(sites);
 }
 
-static uint32_t number_place(struct hw_fleet_index *roll, json_t *place)
+static const char *measure(FILE *out, void *item, void *context)
+{
+	static struct hw_analysis analysis;
+	const struct hw_fleet_index *index = context;
+	const struct hw_process *process = item;
+	const struct hw_member *member = &index->members[process - index->fleet.processes];
+	struct hw_query query = *index->query;
+	char *to = hw_format("%.6fs", fmax(process->until_seconds, member->first_seconds) +
+					      ROUNDING_SECONDS);
+
+	query.to = to;
+	bool opened = hw_analysis_open(&analysis, &query, member->path, HW_DEPTH_VERDICT);
+	if (!*analysis.file.problem && analysis.file.recording.facts[HW_FACT_PID] != process->pid)
+		hw_analysis_fail(&analysis, "%s was replaced while it was being read",
+				 member->path);
+	else if (opened)
+		write_reading(out, &analysis, process->has_relatives);
+	hw_analysis_close(&analysis);
+	free(to);
+	return analysis.problem;
+}
+
+static uint32_t number_place(struct hw_fleet_index *index, json_t *place)
 {
 	char *text = hw_need(json_dumps(place, JSON_COMPACT));
-	uint32_t number = hw_dictionary_number(&roll->place_keys, text);
+	uint32_t number = hw_dictionary_number(&index->place_keys, text);
 
-	if (number == json_array_size(roll->places))
-		json_array_append(roll->places, place);
+	if (number == json_array_size(index->places))
+		json_array_append(index->places, place);
 	free(text);
 	return number;
 }
 
 /* Sites that have one key, such as static functions of one name, become one share. */
-static void number_shares(struct hw_fleet_index *roll, struct hw_reading *reading, json_t *sites)
+static void number_shares(struct hw_fleet_index *index, struct hw_reading *reading, json_t *sites)
 {
 	size_t count = reading->share_count;
 
@@ -99,40 +105,39 @@ static void number_shares(struct hw_fleet_index *roll, struct hw_reading *readin
 		json_t *site = json_array_get(sites, i);
 		struct hw_share share = reading->shares[i];
 
-		share.key = hw_dictionary_number(&roll->site_keys,
+		share.key = hw_dictionary_number(&index->site_keys,
 						 json_string_value(json_array_get(site, 0)) ?: "");
-		share.place = number_place(roll, json_array_get(site, 1));
+		share.place = number_place(index, json_array_get(site, 1));
 		hw_reading_add_share(reading, &share);
 	}
 }
 
 static void take_reading(struct hw_outcome *outcome, void *item, void *context)
 {
-	struct hw_fleet_index *roll = context;
+	struct hw_fleet_index *index = context;
 	struct hw_process *process = item;
 	size_t size = sizeof process->reading;
 
 	if (outcome->problem)
-		return hw_fleet_index_skip(roll,
-					   roll->members[process - roll->fleet.processes].path,
+		return hw_fleet_index_skip(index,
+					   index->members[process - index->fleet.processes].path,
 					   outcome->problem);
-	hw_fleet_index_keep_warnings(roll, outcome);
+	hw_fleet_index_keep_warnings(index, outcome);
 
 	json_t *sites = hw_need(json_loadb(outcome->bytes + size, outcome->count - size, 0, NULL));
 	memcpy(&process->reading, outcome->bytes, size);
-	number_shares(roll, &process->reading, sites);
+	number_shares(index, &process->reading, sites);
 	process->has_reading = true;
 	json_decref(sites);
 }
 
-void hw_fleet_index_measure(struct hw_fleet_index *roll)
+void hw_fleet_index_measure(struct hw_fleet_index *index)
 {
-	struct hw_batches batches = { .job = measure, .take = take_reading, .context = roll };
+	struct hw_pool pool = { .job = measure, .take = take_reading, .context = index };
 
-	roll->places = hw_need(json_array());
-	hw_batches_begin(&batches);
-	for (size_t i = 0; i < roll->fleet.process_count; i++)
-		if (roll->fleet.processes[i].wanted)
-			hw_batches_add(&batches, &roll->fleet.processes[i]);
-	hw_batches_drain(&batches);
+	index->places = hw_need(json_array());
+	for (size_t i = 0; i < index->fleet.process_count; i++)
+		if (index->fleet.processes[i].wanted)
+			hw_pool_add(&pool, &index->fleet.processes[i]);
+	hw_pool_drain(&pool);
 }

@@ -25,12 +25,6 @@ static const char *const term_meanings[HW_TERMS] = {
 	[HW_UNEXPLAINED] = "The remainder",
 };
 
-struct subject {
-	struct hw_query query;
-	struct hw_analysis analysis;
-	struct hw_verdict verdict;
-};
-
 static json_t *json_terms(void)
 {
 	json_t *terms = json_object();
@@ -40,26 +34,14 @@ static json_t *json_terms(void)
 	return terms;
 }
 
-static void study(struct subject *subject, const struct hw_query *query, const char *path,
-		  double limit_bytes)
+static json_t *json_comparison(const struct hw_analysis *before, const struct hw_analysis *after)
 {
-	struct hw_analysis *analysis = &subject->analysis;
+	struct hw_comparison comparison;
 
-	subject->query = *query;
-	subject->query.path = path;
-	hw_analysis_read(analysis, &subject->query);
-	hw_analysis_build_profile(analysis, true);
-	if (hw_verdict_reach(&subject->verdict, &analysis->profile, limit_bytes) != 0)
-		hw_die("out of memory");
-}
-
-static json_t *json_comparison(const struct subject *before, const struct subject *after)
-{
-	static struct hw_comparison comparison;
-
-	hw_comparison_build(&comparison, &before->analysis, &before->verdict, &after->analysis,
-			    &after->verdict);
-	return hw_json_diff(&comparison, MOST_CHANGED_SITES);
+	hw_comparison_build(&comparison, before, after);
+	json_t *object = hw_json_diff(&comparison, MOST_CHANGED_SITES);
+	hw_diff_free(&comparison.diff);
+	return object;
 }
 
 static const char *path_at(const struct hw_query *query, size_t index)
@@ -79,11 +61,13 @@ static json_t *json_name(const struct hw_query *query, const char *path)
 
 json_t *hw_report_document(const struct hw_query *query, double limit_bytes)
 {
-	static struct subject subjects[HW_REPORT_MOST_FILES];
+	static struct hw_analysis subjects[HW_REPORT_MOST_FILES];
 	json_t *recordings = json_array(), *comparisons = json_array(), *tunings = json_array();
-	struct subject *subject = subjects;
+	struct hw_analysis *subject = subjects;
+	struct hw_query limited = *query;
 	size_t sites_in_focus = 0;
 
+	limited.limit_bytes = limit_bytes;
 	if (query->path_count > HW_REPORT_MOST_FILES)
 		hw_die("a report takes at most %d files, not %zu; `heapwhy fleet` sums up more",
 		       HW_REPORT_MOST_FILES, query->path_count);
@@ -94,9 +78,9 @@ json_t *hw_report_document(const struct hw_query *query, double limit_bytes)
 		if (part) {
 			json_array_append_new(tunings, part);
 		} else {
-			study(subject, query, path, limit_bytes);
-			sites_in_focus += subject->analysis.attribution.site_count;
-			part = hw_report_recording(&subject->analysis, &subject->verdict);
+			hw_analysis_require(subject, &limited, path, HW_DEPTH_VERDICT);
+			sites_in_focus += subject->attribution.site_count;
+			part = hw_report_recording(subject);
 			json_array_append_new(recordings, part);
 			if (subject > subjects)
 				json_array_append_new(comparisons,
@@ -105,6 +89,8 @@ json_t *hw_report_document(const struct hw_query *query, double limit_bytes)
 		}
 		json_object_set_new(part, "name", json_name(query, path));
 	}
+	for (struct hw_analysis *opened = subjects; opened < subject; opened++)
+		hw_analysis_close(opened);
 	if (query->focus.count > 0 && subject > subjects && sites_in_focus == 0)
 		hw_die("no stack matches --focus");
 	return hw_need(json_pack("{si ss so so so so}", "format", HW_JSON_FORMAT, "generator",

@@ -9,7 +9,7 @@
 json_t *hw_report_document(const struct hw_query *query, double limit_bytes);
 
 /* One element of its `recordings`. */
-json_t *hw_report_recording(const struct hw_analysis *analysis, const struct hw_verdict *verdict);
+json_t *hw_report_recording(const struct hw_analysis *analysis);
 /* Adds the commands that repeat a recording's run and its analysis. */
 void hw_report_add_commands(json_t *recording, const struct hw_analysis *analysis,
 			    const struct hw_verdict *verdict);

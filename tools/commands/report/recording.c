@@ -212,8 +212,9 @@ static json_t *json_risks(const struct hw_analysis *analysis, const struct hw_ve
 	return list;
 }
 
-json_t *hw_report_recording(const struct hw_analysis *analysis, const struct hw_verdict *verdict)
+json_t *hw_report_recording(const struct hw_analysis *analysis)
 {
+	const struct hw_verdict *verdict = &analysis->verdict;
 	static struct hw_leaders leaders;
 	static struct hw_history history;
 	json_t *object = json_object();

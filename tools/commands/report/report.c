@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
-#include "stats/format/quantity.h"
 #include "tools/commands/report/document.h"
 #include "tools/commands/report/output.h"
+#include "tools/options.h"
 
 enum format {
 	HTML,
@@ -38,34 +38,27 @@ static enum format format_of_name(const char *path)
 	return HTML;
 }
 
-static int run(const struct hw_command *command, int argc, char **argv)
+static const char *named_format;
+
+static int run(struct hw_query *query)
 {
-	static struct hw_query query;
-	const char *output = NULL, *named_format = NULL, *limit = NULL;
-	const struct hw_own_option own[] = { { "output", true, &output },
-					     { "format", true, &named_format },
-					     { "limit", true, &limit },
-					     { 0 } };
-	double limit_bytes = 0;
+	const char *output = query->output;
 	char *bytes;
 	size_t count;
 
-	hw_query_parse_many(&query, command, argc, argv, own);
-	if (limit && (hw_parse_bytes(limit, &limit_bytes) != 0 || limit_bytes < 1))
-		hw_die("--limit: \"%s\" is no size, such as 512M or 1.5GiB", limit);
-	if (named_format && query.json)
+	if (named_format && query->json)
 		hw_die("give either --json or --format, not both");
-	if (output ? !*output : !named_format && !query.json)
-		hw_die("report needs a file to write: heapwhy report -o OUT.html %s", query.path);
+	if (output ? !*output : !named_format && !query->json)
+		hw_die("report needs a file to write: heapwhy report -o OUT.html %s", query->path);
 	output = output ?: "-";
-	hw_output_check(output, &query);
+	hw_output_check(output, query);
 	enum format format =
-		query.json     ? JSON
+		query->json    ? JSON
 		: named_format ? hw_choose("--format", named_format, spellings, SPELLINGS) % FORMATS
 			       : format_of_name(output);
 
 	FILE *out = hw_need(open_memstream(&bytes, &count));
-	writers[format](out, hw_report_document(&query, limit_bytes));
+	writers[format](out, hw_report_document(query, query->limit_bytes));
 	if (ferror(out) || fclose(out) != 0)
 		hw_die("out of memory");
 	hw_output_write(output, bytes, count);
@@ -73,15 +66,21 @@ static int run(const struct hw_command *command, int argc, char **argv)
 	return 0;
 }
 
+static const struct hw_option options[] = {
+	HW_OPTION_OUTPUT("a .html, .md or .json file, or - for standard output"),
+	{ "--format", "FORMAT", hw_take_text, &named_format,
+	  .help = "%s, whatever the file is named", HW_CHOICES(spellings, FORMATS) },
+	HW_OPTION_LIMIT,
+	{ 0 },
+};
+
 const struct hw_command hw_report_command = {
 	.name = "report",
 	.summary = "Write the investigation as one page, or as Markdown for a ticket",
 	.usage = "[OPTION...] -o OUT.html FILE...",
-	.options =
-		"  FILE...              a recording; later ones, to compare with it; or what\n"
-		"                       `heapwhy tune --json` printed\n"
-		"  -o, --output OUT     a .html, .md or .json file, or - for standard output\n"
-		"      --format FORMAT  html, md or json, whatever OUT is named\n"
-		"      --limit SIZE     the memory limit, such as 512M, in place of the cgroup's\n",
+	.details = "A FILE is a recording; a later one, to compare with it; or what `heapwhy tune "
+		   "--json` printed.",
+	.operands = HW_READS_MANY,
+	.options = options,
 	.run = run,
 };

@@ -102,6 +102,7 @@ static int create_keeping_old(const char *path)
 		if (!old.being_written)
 			(void)(says_as_little || status.st_size == 0 ? unlink(path)
 								     : rename(path, kept));
+		hw_recording_file_free(&old);
 	}
 	free(kept);
 	return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);

@@ -168,8 +168,7 @@ void hw_isolation_check(const struct hw_recording *recording, char *const *child
 		struct hw_recording_file child;
 
 		any = hw_recording_file_read(&child, children[i]) && isolated_any(&child.recording);
-		free((void *)child.recording.bytes);
-		hw_recording_free(&child.recording);
+		hw_recording_file_free(&child);
 	}
 	if (!any)
 		hw_warn("warning: --isolate changed nothing: %s was on no small block's stack. One "

@@ -10,69 +10,24 @@
 #include "tools/commands/run/family.h"
 #include "tools/commands/run/isolation.h"
 #include "tools/commands/run/principal.h"
+#include "tools/options.h"
 #include "tools/symbols/keep.h"
 #include "tools/views/text.h"
 #include "tools/views/verdict.h"
 
-struct request {
-	const char *output, *isolated;
-	char *configuration;
-	bool quiet;
-	char **argv;
-};
+static const char *isolated;
+static char *configuration;
 
-static void configure(struct request *request, const char *entries)
+static void take_exact(const struct hw_option *option, const char *text)
 {
-	char *longer = hw_format("%s,%s", request->configuration ?: "", entries);
-
-	free(request->configuration);
-	request->configuration = longer;
+	(void)text;
+	hw_take_list(option, "mode:exact");
 }
 
-static struct request parse(const struct hw_command *command, int argc, char **argv)
+static void take_scan(const struct hw_option *option, const char *text)
 {
-	enum {
-		EXACT = 256,
-		SCAN,
-		ISOLATE,
-		CONFIGURATION,
-		VERSION_OPTION
-	};
-	static const struct option options[] = {
-		{ "output", required_argument, NULL, 'o' },
-		{ "exact", no_argument, NULL, EXACT },
-		{ "scan", no_argument, NULL, SCAN },
-		{ "isolate", required_argument, NULL, ISOLATE },
-		{ "conf", required_argument, NULL, CONFIGURATION },
-		{ "quiet", no_argument, NULL, 'q' },
-		{ "version", no_argument, NULL, VERSION_OPTION },
-		{ "help", no_argument, NULL, 'h' },
-		{ 0 },
-	};
-	struct request request = { .output = NULL };
-
-	for (int option; (option = getopt_long(argc, argv, "+:o:qh", options, NULL)) != -1;) {
-		if (option == 'o')
-			request.output = optarg;
-		else if (option == EXACT || option == CONFIGURATION)
-			configure(&request, option == EXACT ? "mode:exact" : optarg);
-		else if (option == SCAN)
-			configure(&request, "scan:true");
-		else if (option == ISOLATE)
-			request.isolated = optarg;
-		else if (option == 'q')
-			request.quiet = true;
-		else if (option == VERSION_OPTION)
-			hw_print_version();
-		else if (option == 'h')
-			hw_print_help(command, "");
-		else
-			hw_die_of_option(command, option, argv);
-	}
-	if (optind == argc)
-		hw_die("run needs a command: heapwhy run [-o FILE] -- COMMAND...");
-	request.argv = argv + optind;
-	return request;
+	(void)text;
+	hw_take_list(option, "scan:true");
 }
 
 /* As the user would type it. */
@@ -115,19 +70,17 @@ static char **find_children(const char *pattern, const char *own_path, const str
 	return found.gl_pathv;
 }
 
-static void print_verdict(struct hw_analysis *analysis, const char *path, char *const *children,
-			  size_t child_count)
+static void print_verdict(const struct hw_recording_file *file, const char *path,
+			  char *const *children, size_t child_count)
 {
-	static struct hw_verdict verdict;
+	static struct hw_analysis analysis;
 	struct hw_page page = hw_page_on(stderr);
 
-	hw_analysis_build_profile(analysis, true);
-	hw_family_read(analysis, path);
-	if (hw_verdict_reach(&verdict, &analysis->profile, 0) != 0)
+	if (!hw_analysis_adopt(&analysis, file, &hw_asked, path, HW_DEPTH_VERDICT))
 		return;
 	setvbuf(stderr, NULL, _IOLBF, 0);
 	hw_print_newline(&page);
-	hw_print_verdict(stderr, analysis, &verdict);
+	hw_print_verdict(stderr, &analysis, &analysis.verdict);
 	hw_print(&page, HW_BOLD, "File");
 	hw_print_wrapped(&page, 7, "%s, for `heapwhy verdict`, `sites`, `bins` and `timeline`.",
 			 relative(path));
@@ -137,21 +90,19 @@ static void print_verdict(struct hw_analysis *analysis, const char *path, char *
 				 "as in %s.",
 				 HW_COUNT(child_count), child_count == 1 ? "" : "es",
 				 relative(*children));
-	hw_family_print(&page, analysis, children, child_count);
+	hw_family_print(&page, &analysis, children, child_count);
 }
 
 /* A launcher's own verdict would say nothing, so that of the program it ran takes its place. */
-static void report(struct hw_analysis *analysis, const char *path, char *const *children,
+static void report(const struct hw_recording_file *file, const char *path, char *const *children,
 		   size_t child_count)
 {
-	static struct hw_analysis launched;
-	const struct hw_recording *recording = &analysis->file.recording;
+	struct hw_recording_file launched;
 	struct hw_principal principal;
 
-	launched.query = analysis->query;
-	if (!hw_principal_find(&principal, recording, children, child_count) ||
-	    !hw_recording_file_read(&launched.file, principal.path)) {
-		print_verdict(analysis, path, children, child_count);
+	if (!hw_principal_find(&principal, &file->recording, children, child_count) ||
+	    !hw_recording_file_read(&launched, principal.path)) {
+		print_verdict(file, path, children, child_count);
 		return;
 	}
 	print_verdict(&launched, principal.path, principal.children, principal.child_count);
@@ -180,53 +131,55 @@ static bool find_recording(struct hw_recording_file *file, char path[PATH_MAX], 
 	       hw_recording_file_read(file, path);
 }
 
-static int run(const struct hw_command *command, int argc, char **argv)
+static int run(struct hw_query *query)
 {
 	static struct hw_settings settings;
-	static const struct hw_query query;
-	static struct hw_analysis analysis = { .query = &query };
+	static struct hw_recording_file file;
 	char pattern[PATH_MAX], path[PATH_MAX];
-	struct request request = parse(command, argc, argv);
 
-	if (request.isolated)
-		hw_isolation_prepare(request.isolated, request.argv);
-	hw_environment_prepare(request.configuration ?: "", &settings);
-	free(request.configuration);
-	const char *output = request.output ?: settings.output;
-	int error = hw_output_resolve(pattern, output, basename(*request.argv))
+	if (isolated)
+		hw_isolation_prepare(isolated, query->paths);
+	hw_environment_prepare(configuration ?: "", &settings);
+	const char *output = query->output ?: settings.output;
+	int error = hw_output_resolve(pattern, output, basename(*query->paths))
 			    ?: hw_output_expand(path, pattern, INT_MAX);
 	if (error < 0)
 		hw_die("cannot use the path \"%.200s\": %s", output, strerror(-error));
 
-	struct hw_child child = hw_child_run(request.argv, pattern);
+	struct hw_child child = hw_child_run(query->paths, pattern);
 	hw_output_expand(path, pattern, child.pid);
-	if (settings.mode == HW_MODE_OFF ||
-	    !find_recording(&analysis.file, path, *request.argv, &child))
+	if (settings.mode == HW_MODE_OFF || !find_recording(&file, path, *query->paths, &child))
 		return child.status;
-	hw_exit_status_note_death(&analysis.file, path, &child);
+	hw_exit_status_note_death(&file, path, &child);
 	size_t child_count;
 	char **children = find_children(pattern, path, &child, &child_count);
-	if (!request.quiet)
-		report(&analysis, path, children, child_count);
-	hw_isolation_check(&analysis.file.recording, children, child_count);
-	hw_keep_names_of_run(path, children, child_count, settings.max_bytes, request.quiet);
+	if (!query->quiet)
+		report(&file, path, children, child_count);
+	hw_isolation_check(&file.recording, children, child_count);
+	hw_keep_names_of_run(path, children, child_count, settings.max_bytes, query->quiet);
 	return child.status;
 }
+
+static const struct hw_option options[] = {
+	HW_OPTION_OUTPUT("the recording; by default heapwhy.PROGRAM.PID.hw"),
+	{ "--exact", NULL, take_exact, &configuration,
+	  .help = "count every block, in place of sampling; slower" },
+	{ "--scan", NULL, take_scan, &configuration,
+	  .help = "tell lost memory from held, and what holds it; pauses the program" },
+	{ "--isolate", "FUNCTION", hw_take_text, &isolated,
+	  .help = "give what is allocated under a function an arena of its own" },
+	{ "--conf", "K:V,...", hw_take_list, &configuration,
+	  .help = "settings, as in HEAPWHY_CONF: output, mode, overhead, interval, max_size, "
+		  "duration and tag.KEY" },
+	HW_OPTION_QUIET("print no verdict"),
+	{ 0 },
+};
 
 const struct hw_command hw_run_command = {
 	.name = "run",
 	.summary = "Record a command, and give the verdict when it ends",
 	.usage = "[OPTION...] -- COMMAND [ARGUMENT...]",
-	.options = "  -o, --output FILE    the recording; by default heapwhy.PROGRAM.PID.hw\n"
-		   "      --exact          count every block, in place of sampling; slower\n"
-		   "      --scan           tell lost memory from held, and what holds it; pauses "
-		   "the program\n"
-		   "      --isolate FUNCTION\n"
-		   "                       give what is allocated under a function an arena of its "
-		   "own\n"
-		   "      --conf K:V,...   settings, as in HEAPWHY_CONF: output, mode, overhead, "
-		   "interval,\n"
-		   "                       max_size, duration and tag.KEY\n"
-		   "  -q, --quiet          print no verdict\n",
+	.operands = HW_TAKES_PROGRAM,
+	.options = options,
 	.run = run,
 };

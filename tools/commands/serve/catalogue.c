@@ -15,8 +15,9 @@
 #define LONGEST_REST_SECONDS 60
 #define MOST_REMEMBERED_WARNINGS 4096
 
-static json_t *summary_of(const struct hw_analysis *analysis, const struct hw_verdict *verdict)
+static void write_summary(FILE *out, const struct hw_analysis *analysis)
 {
+	const struct hw_verdict *verdict = &analysis->verdict;
 	static const char *const kept[] = { "ended", "rss_bytes", "verdict", "summary" };
 	json_t *whole = hw_json_verdict(analysis, verdict),
 	       *summary = json_object_get(whole, "process");
@@ -25,21 +26,23 @@ static json_t *summary_of(const struct hw_analysis *analysis, const struct hw_ve
 		json_object_set(summary, kept[i], json_object_get(whole, kept[i]));
 	json_object_set_new(summary, "seconds", hw_json_real(verdict->end->seconds, 3));
 	json_object_set_new(summary, "active", json_boolean(hw_metrics_is_active(&analysis->file)));
-	return summary;
+	json_dumpf(summary, out, JSON_COMPACT);
+	json_decref(whole);
 }
 
 /* Writes the metrics, which end with a zero, and then the summary. */
-static void read_entry(FILE *out, void *item, void *context)
+static const char *read_entry(FILE *out, void *item, void *context)
 {
 	static struct hw_analysis analysis;
-	static struct hw_verdict verdict;
-	static struct hw_query query;
 	const struct hw_catalogue *catalogue = context;
+	const struct hw_entry *entry = item;
 
-	query = *catalogue->query;
-	query.path = ((struct hw_entry *)item)->path;
-	hw_metrics_measure(out, &analysis, &verdict, &query, &catalogue->options);
-	json_dumpf(summary_of(&analysis, &verdict), out, JSON_COMPACT);
+	if (hw_analysis_open(&analysis, catalogue->query, entry->path, HW_DEPTH_VERDICT)) {
+		hw_metrics_measure(out, &analysis);
+		write_summary(out, &analysis);
+	}
+	hw_analysis_close(&analysis);
+	return analysis.problem;
 }
 
 static void warn_once(struct hw_catalogue *catalogue, const char *line)
@@ -61,7 +64,7 @@ static void forget_reading(struct hw_entry *entry)
 	entry->summary = NULL;
 }
 
-/* One that a child is reading is freed when that is done. */
+/* One that a worker is reading is freed when that is done. */
 static void drop(struct hw_entry *entry)
 {
 	entry->dropped = true;
@@ -89,7 +92,6 @@ static void take_entry(struct hw_outcome *outcome, void *item, void *context)
 	struct hw_entry *entry = item;
 
 	entry->busy = false;
-	catalogue->busy_count--;
 	if (entry->dropped)
 		return drop(entry);
 	if (outcome->problem)
@@ -106,14 +108,14 @@ static void take_entry(struct hw_outcome *outcome, void *item, void *context)
 		hw_steady_seconds() + fmin(REST_FACTOR * outcome->seconds, LONGEST_REST_SECONDS);
 }
 
-void hw_catalogue_begin(struct hw_catalogue *catalogue)
+void hw_catalogue_begin(struct hw_catalogue *catalogue, const struct hw_query *query)
 {
+	catalogue->query = query;
 	catalogue->warned = hw_need(json_object());
-	catalogue->batches = (struct hw_batches){ .job = read_entry,
-						  .take = take_entry,
-						  .context = catalogue,
-						  .limit_seconds = HW_JOB_LIMIT_SECONDS };
-	hw_batches_begin(&catalogue->batches);
+	catalogue->pool = (struct hw_pool){ .job = read_entry,
+					    .take = take_entry,
+					    .context = catalogue,
+					    .limit_seconds = HW_JOB_LIMIT_SECONDS };
 }
 
 /* A process that is killed changes nothing in its file, but lets go of its lock. */
@@ -159,8 +161,7 @@ static void follow(struct hw_catalogue *catalogue, struct hw_entry *entry,
 	entry->status = *now;
 	entry->was_locked = locked;
 	entry->busy = true;
-	catalogue->busy_count++;
-	hw_batches_add(&catalogue->batches, entry);
+	hw_pool_add(&catalogue->pool, entry);
 }
 
 static struct hw_entry *entry_new(const char *path)

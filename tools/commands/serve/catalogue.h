@@ -1,10 +1,11 @@
 /* tools/commands/serve/catalogue.h: the recordings that are served, each with what was last read
  * from it. */
 #pragma once
+#include <jansson.h>
 #include <sys/stat.h>
 
 #include "tools/commands/export/metrics.h"
-#include "tools/commands/fleet/batches.h"
+#include "tools/worker.h"
 
 #define HW_JOB_LIMIT_SECONDS 120
 
@@ -25,17 +26,16 @@ struct hw_entry {
 
 struct hw_catalogue {
 	const struct hw_query *query;
-	struct hw_metrics_options options;
 	size_t most; /* the others, which were written longest ago, are omitted */
 
 	struct hw_entry **entries; /* by path */
-	size_t count, omitted_count, busy_count;
-	struct hw_batches batches; /* for the caller to advance */
+	size_t count, omitted_count;
+	struct hw_pool pool; /* for the caller to advance */
 	json_t *warned;
 };
 
-/* Call it once the first three fields are set. */
-void hw_catalogue_begin(struct hw_catalogue *catalogue);
+/* Call it once `most` is set. */
+void hw_catalogue_begin(struct hw_catalogue *catalogue, const struct hw_query *query);
 /* Looks for recordings again, and begins to read those that have changed. */
 void hw_catalogue_refresh(struct hw_catalogue *catalogue);
 

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/queue.h>
 #include <sys/signalfd.h>
 
 #include "tools/commands/serve/routes.h"
@@ -33,15 +34,14 @@ struct client {
 	double deadline_seconds;
 	struct hw_request request;
 	struct hw_answer answer;
-	struct hw_worker child;
 };
 
 struct server {
 	const struct hw_listener *listener;
 	struct hw_catalogue *catalogue;
 	TAILQ_HEAD(, client) clients;
-	size_t job_count;
 	bool wants_refresh;
+	struct hw_pool jobs; /* never more than it can start at once */
 };
 
 static void enter(struct client *client, enum stage stage, double allowed_seconds)
@@ -141,15 +141,27 @@ static void resume(struct client *client)
 	MHD_resume_connection(client->request.connection);
 }
 
-static void finish_job(struct server *server, struct client *client)
+static const char *do_job(FILE *out, void *item, void *context)
 {
-	if (hw_worker_finish(&client->child)) {
-		client->answer.body = client->child.bytes;
-		client->answer.size = client->child.count;
+	struct client *client = item;
+
+	(void)context;
+	client->answer.job(out, &client->request);
+	return "";
+}
+
+static void finish_job(struct hw_outcome *outcome, void *item, void *context)
+{
+	struct client *client = item;
+
+	(void)context;
+	if (outcome->problem) {
+		client->answer = hw_refusal(MHD_HTTP_INTERNAL_SERVER_ERROR, outcome->problem);
 	} else {
-		client->answer = hw_refusal(MHD_HTTP_INTERNAL_SERVER_ERROR, client->child.problem);
+		client->answer.body =
+			memcpy(hw_need(malloc(outcome->count + 1)), outcome->bytes, outcome->count);
+		client->answer.size = outcome->count;
 	}
-	server->job_count--;
 	resume(client);
 }
 
@@ -158,14 +170,11 @@ static void route(struct server *server, struct client *client)
 	client->answer = hw_route(&client->request);
 	if (!client->answer.job) {
 		resume(client);
-	} else if (server->job_count == MOST_JOBS) {
+	} else if (server->jobs.pending_count == MOST_JOBS) {
 		enter(client, QUEUED, ANSWER_SECONDS);
 	} else {
-		server->job_count++;
 		client->stage = WORKING;
-		if (!hw_worker_start(&client->child, client->answer.job, &client->request,
-				     HW_JOB_LIMIT_SECONDS))
-			finish_job(server, client);
+		hw_pool_add(&server->jobs, client);
 	}
 }
 
@@ -175,11 +184,11 @@ static void tend(struct server *server, struct client *client)
 
 	switch (client->stage) {
 	case REFRESHING:
-		if (server->catalogue->busy_count == 0 || is_late)
+		if (server->catalogue->pool.pending_count == 0 || is_late)
 			route(server, client);
 		break;
 	case QUEUED:
-		if (server->job_count < MOST_JOBS) {
+		if (server->jobs.pending_count < MOST_JOBS) {
 			route(server, client);
 		} else if (is_late) {
 			client->answer =
@@ -188,8 +197,6 @@ static void tend(struct server *server, struct client *client)
 		}
 		break;
 	case WORKING:
-		if (hw_worker_has_ended(&client->child))
-			finish_job(server, client);
 		break;
 	default:
 		if (is_late)
@@ -208,14 +215,11 @@ static size_t advance(struct server *server, struct pollfd *polled)
 		hw_catalogue_refresh(server->catalogue);
 	server->wants_refresh = false;
 
-	size_t count = hw_batches_advance(&server->catalogue->batches, polled);
+	size_t count = hw_pool_advance(&server->catalogue->pool, polled);
 	for (struct client *client = TAILQ_FIRST(&server->clients); client;
-	     client = TAILQ_NEXT(client, link)) {
+	     client = TAILQ_NEXT(client, link))
 		tend(server, client);
-		if (client->stage == WORKING)
-			polled[count++] = (struct pollfd){ client->child.descriptor, POLLIN, 0 };
-	}
-	return count;
+	return count + hw_pool_advance(&server->jobs, polled + count);
 }
 
 static int wait_ms(const struct server *server, struct MHD_Daemon *daemon)
@@ -245,13 +249,17 @@ static int watch_signals(void)
 
 void hw_http_serve(const struct hw_listener *listener, struct hw_catalogue *catalogue)
 {
-	struct server server = { listener, catalogue, TAILQ_HEAD_INITIALIZER(server.clients), 0,
-				 true };
+	struct server server = { listener,
+				 catalogue,
+				 TAILQ_HEAD_INITIALIZER(server.clients),
+				 true,
+				 { do_job, finish_job, .limit_seconds = HW_JOB_LIMIT_SECONDS,
+				   .width = MOST_JOBS } };
 	struct MHD_Daemon *daemon = MHD_start_daemon(
 		MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, &server,
 		MHD_OPTION_LISTEN_SOCKET, listener->socket, MHD_OPTION_CONNECTION_LIMIT,
 		MOST_CLIENTS, MHD_OPTION_NOTIFY_CONNECTION, on_connection, &server, MHD_OPTION_END);
-	struct pollfd polled[2 + HW_MOST_CHILDREN + MOST_JOBS] = { { watch_signals(), POLLIN, 0 } };
+	struct pollfd polled[2 + HW_MOST_WORKERS + MOST_JOBS] = { { watch_signals(), POLLIN, 0 } };
 
 	if (!daemon || polled[0].fd < 0)
 		hw_die("cannot start the server: %s", strerror(errno));

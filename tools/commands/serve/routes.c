@@ -74,20 +74,12 @@ static const struct hw_entry *reported_entry(const struct hw_request *request)
 	return NULL;
 }
 
-static struct hw_query query_for(const struct hw_request *request, const struct hw_entry *entry)
+static void write_report(FILE *out, const struct hw_request *request)
 {
 	struct hw_query query = *request->catalogue->query;
 
-	query.path = entry->path;
-	query.paths = (char **)&entry->path;
+	query.path = reported_entry(request)->path;
 	query.path_count = 1;
-	return query;
-}
-
-static void write_report(FILE *out, void *request)
-{
-	struct hw_query query = query_for(request, reported_entry(request));
-
 	hw_report_write_html(out, &query);
 }
 
@@ -153,25 +145,18 @@ static size_t select_entries(const struct hw_request *request,
 	return count;
 }
 
-static void write_profile(FILE *out, void *context)
+static void write_profile(FILE *out, const struct hw_request *request)
 {
 	static struct hw_analysis analysis;
-	static struct hw_query query;
-	const struct hw_request *request = context;
 	const struct hw_entry *chosen[MOST_MERGED];
 	struct hw_pprof *pprof = hw_pprof_new(
 		strcmp(request->url, HEAP) == 0 ? HW_VALUE_LIVE : HW_VALUE_ALLOCATED, false);
 
 	for (size_t i = 0, count = select_entries(request, chosen); i < count; i++) {
-		query = query_for(request, chosen[i]);
-		hw_analysis_read(&analysis, &query);
-		hw_analysis_build_profile(&analysis, false);
+		hw_analysis_require(&analysis, request->catalogue->query, chosen[i]->path,
+				    HW_DEPTH_FINAL_PROFILE);
 		hw_pprof_add(pprof, &analysis);
-		hw_profile_free(&analysis.profile);
-		hw_attribution_free(&analysis.attribution);
-		hw_timeline_free(&analysis.timeline);
-		free((void *)analysis.file.recording.bytes);
-		hw_recording_free(&analysis.file.recording);
+		hw_analysis_close(&analysis);
 	}
 	hw_pprof_write(out, pprof);
 }

@@ -18,8 +18,8 @@ struct hw_answer {
 	const char *type;
 	char *body; /* the caller frees it */
 	size_t size;
-	/* If it is set, the body is what this writes when it is run apart on the request. */
-	hw_worker_job *job;
+	/* If it is set, the body is what this writes for the request, in a worker. */
+	void (*job)(FILE *out, const struct hw_request *request);
 };
 
 bool hw_route_exists(const char *url);

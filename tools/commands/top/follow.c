@@ -2,10 +2,8 @@
 
 #include <curses.h>
 #include <math.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "tools/views/top/screen.h"
@@ -19,11 +17,13 @@
 #define NICENESS 5
 
 struct follower {
-	struct hw_top_subject *subject;
+	struct hw_query *query;
 	struct hw_top_view view;
-	struct hw_worker worker;
+	struct hw_pool pool;
 	struct stat analysed; /* the file, just before the last analysis */
 	bool settled;         /* nobody was writing it then */
+	bool unreadable;      /* there has never been a picture, and none is to be expected */
+	bool changed;         /* since the screen was drawn */
 	double interval_seconds, began, analysis_began, next_analysis;
 };
 
@@ -34,18 +34,12 @@ static void note_signal(int number)
 	ending_signal = number;
 }
 
-static double now_seconds(void)
+static const char *write_picture(FILE *out, void *query, void *context)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static void write_picture(FILE *out, void *subject)
-{
+	(void)context;
 	(void)!nice(NICENESS);
-	json_dumpf(hw_need(hw_top_picture_take(subject)), out, JSON_COMPACT);
+	json_dumpf(hw_need(hw_top_picture_take(query)), out, JSON_COMPACT);
+	return "";
 }
 
 /* By path each time, since compaction and a restart both put a new file there. */
@@ -53,81 +47,80 @@ static void begin_analysis(struct follower *follower)
 {
 	struct stat status = { .st_ino = 0 }, *old = &follower->analysed;
 
-	follower->analysis_began = now_seconds();
+	follower->analysis_began = hw_steady_seconds();
 	follower->next_analysis = follower->analysis_began + follower->interval_seconds;
-	stat(follower->subject->query.path, &status);
+	stat(follower->query->path, &status);
 	if (follower->settled && status.st_ino == old->st_ino && status.st_size == old->st_size &&
 	    status.st_mtim.tv_sec == old->st_mtim.tv_sec &&
 	    status.st_mtim.tv_nsec == old->st_mtim.tv_nsec)
 		return;
 	*old = status;
-	if (!hw_worker_start(&follower->worker, write_picture, follower->subject, 0))
-		snprintf(follower->view.notice, sizeof follower->view.notice, "%s",
-			 follower->worker.problem);
+	hw_pool_add(&follower->pool, follower->query);
 }
 
-/* False if there has never been a picture, and none is to be expected. */
-static bool end_analysis(struct follower *follower)
+static void take_picture(struct hw_outcome *outcome, void *query, void *context)
 {
+	struct follower *follower = context;
 	struct hw_top_view *view = &follower->view;
-	json_t *picture = hw_worker_finish_json(&follower->worker);
-	double now = now_seconds();
+	json_t *picture = outcome->problem
+				  ? NULL
+				  : hw_need(json_loadb(outcome->bytes, outcome->count, 0, NULL));
+	double now = hw_steady_seconds();
 
+	(void)query;
 	follower->settled = picture && !json_is_true(json_object_get(picture, "being_written"));
 	follower->next_analysis = fmax(picture || view->picture ? follower->next_analysis : 0,
 				       now + REST_PER_WORK * (now - follower->analysis_began));
 	snprintf(view->notice, sizeof view->notice, "%s",
-		 picture ? follower->worker.warning : follower->worker.problem);
+		 outcome->problem ?: hw_outcome_next_warning(outcome) ?: "");
 	if (picture)
 		hw_top_view_update(view, picture);
-	return view->picture || now - follower->began < START_SECONDS;
+	follower->unreadable = !view->picture && now - follower->began >= START_SECONDS;
+	follower->changed = true;
 }
 
 /* False once the user quits, or the terminal is gone. */
-static bool take_keys(struct follower *follower, bool *changed)
+static bool take_keys(struct follower *follower, struct pollfd worker)
 {
-	bool awaits = follower->worker.pid && !follower->view.paused;
-	struct pollfd waits[] = { { STDIN_FILENO, POLLIN, 0 },
-				  { awaits ? follower->worker.descriptor : -1, POLLIN, 0 } };
+	struct pollfd waits[] = { { STDIN_FILENO, POLLIN, 0 }, worker };
 
 	poll(waits, 2, TICK_MS);
 	if (ending_signal || waits[0].revents & (POLLHUP | POLLERR | POLLNVAL))
 		return false;
-	for (int key; (key = getch()) != ERR; *changed = true)
+	for (int key; (key = getch()) != ERR; follower->changed = true)
 		if (!hw_top_view_press(&follower->view, key))
 			return false;
 	return true;
 }
 
-int hw_top_follow(struct hw_top_subject *subject, enum hw_top_order order, double interval_seconds)
+int hw_top_follow(struct hw_query *query, enum hw_top_order order, double interval_seconds)
 {
 	static const int endings[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
-	struct follower follower = { subject, .view.order = order,
-				     .interval_seconds = interval_seconds, .began = now_seconds() };
-	bool readable = true, changed = true;
+	struct follower follower = { query, .changed = true, .view.order = order,
+				     .interval_seconds = interval_seconds,
+				     .began = hw_steady_seconds() };
+	struct pollfd worker;
 
+	follower.pool = (struct hw_pool){ write_picture, take_picture, &follower, .width = 1 };
 	for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
 		signal(endings[i], note_signal);
-	signal(SIGCHLD, SIG_DFL);
-	snprintf(follower.view.notice, sizeof follower.view.notice, "Reading %s...",
-		 subject->query.path);
+	snprintf(follower.view.notice, sizeof follower.view.notice, "Reading %s...", query->path);
 	do {
-		if (!follower.view.paused && follower.worker.pid &&
-		    hw_worker_has_ended(&follower.worker)) {
-			readable = end_analysis(&follower);
-			changed = true;
-		} else if (!follower.view.paused && !follower.worker.pid &&
-			   now_seconds() >= follower.next_analysis) {
-			begin_analysis(&follower);
+		worker = (struct pollfd){ .fd = -1 };
+		if (!follower.view.paused) {
+			if (!follower.pool.pending_count &&
+			    hw_steady_seconds() >= follower.next_analysis)
+				begin_analysis(&follower);
+			hw_pool_advance(&follower.pool, &worker);
 		}
-		if (changed)
+		if (follower.changed)
 			hw_top_view_draw(&follower.view);
-		changed = false;
-	} while (readable && take_keys(&follower, &changed));
+		follower.changed = false;
+	} while (!follower.unreadable && take_keys(&follower, worker));
 
-	hw_worker_cancel(&follower.worker);
+	hw_pool_signal(&follower.pool, SIGKILL);
 	hw_screen_close();
-	if (!readable)
+	if (follower.unreadable)
 		hw_die("%s", follower.view.notice);
 	return ending_signal && ending_signal != SIGINT ? 128 + ending_signal : 0;
 }

@@ -4,4 +4,4 @@
 #include "tools/views/top/view.h"
 
 /* Takes an open screen, and closes it. Returns the exit status; dies if nothing could be read. */
-int hw_top_follow(struct hw_top_subject *subject, enum hw_top_order order, double interval_seconds);
+int hw_top_follow(struct hw_query *query, enum hw_top_order order, double interval_seconds);

@@ -111,31 +111,29 @@ static json_t *history(const struct hw_profile *profile)
 	return json_pack("{so so}", "rss_bytes", rss, "live_bytes", live);
 }
 
-json_t *hw_top_picture_take(const struct hw_top_subject *subject)
+json_t *hw_top_picture_take(const struct hw_query *query)
 {
 	static struct hw_analysis analysis;
-	static struct hw_verdict verdict;
 
-	hw_analysis_read(&analysis, &subject->query);
-	hw_analysis_build_profile(&analysis, true);
-	if (hw_verdict_reach(&verdict, &analysis.profile, subject->limit_bytes) != 0)
-		hw_die("out of memory");
+	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_VERDICT);
 
 	/* What a running process did long ago is no longer churn. */
-	double recent = analysis.file.being_written && !subject->query.from
-				? fmin(RECENT_SECONDS, verdict.end->seconds / 2)
+	double recent = analysis.file.being_written && !query->from
+				? fmin(RECENT_SECONDS, analysis.verdict.end->seconds / 2)
 				: INFINITY;
 	struct ranker ranker = { &analysis, hw_need(calloc(analysis.attribution.site_count + 1,
 							   sizeof(double))) };
 	recent = hw_recent_site_rates(&analysis.profile, recent, ranker.rates);
 	if (recent < 0)
 		hw_die("out of memory");
-	json_t *picture = json_pack(
-		"{si sb so so so so}", "format", HW_JSON_FORMAT, "being_written",
-		analysis.file.being_written, "verdict", hw_json_verdict(&analysis, &verdict),
-		"history", history(&analysis.profile), "churn_seconds", hw_json_real(recent, 3),
-		"sites", ranked_sites(&ranker, subject->most_sites));
+	json_t *picture =
+		json_pack("{si sb so so so so}", "format", HW_JSON_FORMAT, "being_written",
+			  analysis.file.being_written, "verdict",
+			  hw_json_verdict(&analysis, &analysis.verdict), "history",
+			  history(&analysis.profile), "churn_seconds", hw_json_real(recent, 3),
+			  "sites", ranked_sites(&ranker, query->top));
 	free(ranker.rates);
+	hw_analysis_close(&analysis);
 	return picture;
 }
 

@@ -17,12 +17,6 @@ enum hw_top_order {
 
 extern const char *const hw_top_order_names[HW_TOP_ORDERS];
 
-struct hw_top_subject {
-	struct hw_query query;
-	double limit_bytes; /* 0 for the cgroup's */
-	size_t most_sites;  /* in each order */
-};
-
-/* Analyses the recording, frees nothing, and dies on bad input. */
-json_t *hw_top_picture_take(const struct hw_top_subject *subject);
+/* Lists the query's `top` sites in each order. Dies on bad input. */
+json_t *hw_top_picture_take(const struct hw_query *query);
 json_t *hw_top_picture_sites(json_t *picture, enum hw_top_order order);

@@ -4,6 +4,7 @@
 
 #include "stats/format/quantity.h"
 #include "tools/commands/top/follow.h"
+#include "tools/options.h"
 #include "tools/views/json.h"
 #include "tools/views/top/panes.h"
 #include "tools/views/top/screen.h"
@@ -13,12 +14,23 @@
 #define LEDGER_ROWS_IN_PRINT 8
 #define LEAST_INTERVAL_SECONDS 0.1
 
-static int print_once(const struct hw_top_subject *subject, enum hw_top_order order)
+static size_t by = HW_TOP_LIVE;
+static double interval_seconds = 1;
+static bool once;
+
+static void take_interval(const struct hw_option *option, const char *text)
 {
-	json_t *picture = hw_top_picture_take(subject);
+	if (hw_parse_seconds(text, &interval_seconds) != 0 ||
+	    interval_seconds < LEAST_INTERVAL_SECONDS)
+		hw_die("%s: \"%s\" is no time of 100ms or more", option->name, text);
+}
+
+static int print_once(const struct hw_query *query, enum hw_top_order order)
+{
+	json_t *picture = hw_top_picture_take(query);
 	struct hw_page page = hw_page_on(stdout);
 
-	if (subject->query.json) {
+	if (query->json) {
 		hw_json_print(picture);
 	} else {
 		hw_top_print_title(&page, picture);
@@ -38,44 +50,32 @@ static bool can_follow(const struct hw_query *query)
 	       (stat(query->path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
-static int run(const struct hw_command *command, int argc, char **argv)
+static int run(struct hw_query *query)
 {
-	static struct hw_top_subject subject;
-	const char *by = NULL, *top = NULL, *interval = NULL, *limit = NULL, *once = NULL;
-	const struct hw_own_option own[] = { { "by", true, &by },
-					     { "top", true, &top },
-					     { "interval", true, &interval },
-					     { "limit", true, &limit },
-					     { "once", false, &once },
-					     { 0 } };
-	double interval_seconds = 1;
+	enum hw_top_order order = (enum hw_top_order)by;
+	bool follows = !once && can_follow(query) && hw_screen_open();
 
-	hw_query_parse(&subject.query, command, argc, argv, own);
-	enum hw_top_order order =
-		by ? (enum hw_top_order)hw_choose("--by", by, hw_top_order_names, HW_TOP_ORDERS)
-		   : HW_TOP_LIVE;
-	if (interval && (hw_parse_seconds(interval, &interval_seconds) != 0 ||
-			 interval_seconds < LEAST_INTERVAL_SECONDS))
-		hw_die("--interval: \"%s\" is no time of 100ms or more", interval);
-	if (limit && (hw_parse_bytes(limit, &subject.limit_bytes) != 0 || subject.limit_bytes < 1))
-		hw_die("--limit: \"%s\" is no size, such as 512M or 1.5GiB", limit);
-	size_t most = top ? hw_query_count(top) : 0;
-
-	bool follows = !once && can_follow(&subject.query) && hw_screen_open();
-	subject.most_sites = most ?: follows ? SITES_ON_SCREEN : SITES_IN_PRINT;
-	return follows ? hw_top_follow(&subject, order, interval_seconds)
-		       : print_once(&subject, order);
+	query->top = query->top ?: follows ? SITES_ON_SCREEN : SITES_IN_PRINT;
+	return follows ? hw_top_follow(query, order, interval_seconds) : print_once(query, order);
 }
+
+static const struct hw_option options[] = {
+	{ "--by", "ORDER", hw_take_choice, &by, .help = "%s; by default live",
+	  HW_CHOICES(hw_top_order_names, HW_TOP_ORDERS) },
+	HW_OPTION_TOP("list N sites, or all; by default 100, and 20 in print"),
+	{ "--interval", "TIME", take_interval, NULL,
+	  .help = "time between refreshes; by default 1s" },
+	HW_OPTION_LIMIT,
+	{ "--once", NULL, hw_take_flag, &once,
+	  .help = "print once, as it does without a terminal" },
+	{ 0 },
+};
 
 const struct hw_command hw_top_command = {
 	.name = "top",
 	.summary = "Follow a running process: its ledger, verdict and top sites",
 	.usage = "[OPTION...] FILE",
-	.options =
-		"      --by ORDER       live (the default), growth, pinned or churn\n"
-		"      --top N          list N sites, or all; by default 100, and 20 in print\n"
-		"      --interval TIME  time between refreshes; by default 1s\n"
-		"      --limit SIZE     the memory limit, such as 512M, in place of the cgroup's\n"
-		"      --once           print once, as it does without a terminal\n",
+	.operands = HW_READS_ONE,
+	.options = options,
 	.run = run,
 };

@@ -1,8 +1,8 @@
 /* tools/commands/tune/request.h: what the user asked of `heapwhy tune`. */
 #pragma once
 #include "stats/tune/experiment.h"
-#include "tools/cli.h"
 #include "tools/commands/tune/metrics.h"
+#include "tools/options.h"
 
 struct hw_tune_request {
 	char **argv;
@@ -16,6 +16,7 @@ struct hw_tune_request {
 	bool json, quiet;
 };
 
-/* Dies on bad usage. */
-void hw_tune_request_parse(struct hw_tune_request *request, const struct hw_command *command,
-			   int argc, char **argv);
+extern const struct hw_option hw_tune_options[];
+
+/* What those options and the query come to. Dies if they do not go together. */
+struct hw_tune_request hw_tune_request_of(const struct hw_query *query);

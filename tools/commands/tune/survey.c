@@ -19,8 +19,7 @@ static uint64_t peak_rss_of(const char *path)
 			hw_replay_next(&replay);
 	uint64_t peak = replay.gauges[HW_GAUGE_RSS_PEAK];
 	hw_replay_free(&replay);
-	free((void *)file.recording.bytes);
-	hw_recording_free(&file.recording);
+	hw_recording_file_free(&file);
 	return peak;
 }
 
@@ -45,35 +44,45 @@ static char *largest_recording(const char *directory)
 	return largest;
 }
 
-static void write_evidence(FILE *out, void *directory)
+struct reading {
+	struct hw_tune_evidence *evidence;
+	char *problem;
+};
+
+static const char *write_evidence(FILE *out, void *directory, void *context)
 {
 	static struct hw_analysis analysis;
-	static struct hw_verdict verdict;
-	static struct hw_query query;
 	struct hw_tune_evidence evidence;
+	const char *path = largest_recording(directory);
 
-	query.path = largest_recording(directory);
-	if (!query.path)
-		hw_die("the program did not load heapwhy's library");
-	hw_analysis_read(&analysis, &query);
-	hw_analysis_build_profile(&analysis, true);
-	if (hw_verdict_reach(&verdict, &analysis.profile, 0) != 0)
-		hw_die("out of memory");
-	hw_tune_evidence_gather(&evidence, &analysis.profile, &verdict, analysis.teardown_seconds);
+	(void)context;
+	if (!path)
+		return "the program did not load heapwhy's library";
+	hw_analysis_require(&analysis, &(struct hw_query){ .path = NULL }, path, HW_DEPTH_VERDICT);
+	hw_tune_evidence_gather(&evidence, &analysis.profile, &analysis.verdict,
+				analysis.teardown_seconds);
 	fwrite(&evidence, sizeof evidence, 1, out);
+	return "";
 }
 
-/* Apart, so that later runs are forked from a small process, whose RSS their peak starts from. */
-static void read_evidence(char *directory, struct hw_tune_evidence *evidence,
-			  char problem[HW_PROBLEM_BYTES])
+static void take_evidence(struct hw_outcome *outcome, void *directory, void *context)
 {
-	struct hw_worker worker;
+	struct reading *reading = context;
 
-	if (hw_worker_run(&worker, write_evidence, directory) && worker.count == sizeof *evidence)
-		memcpy(evidence, worker.bytes, sizeof *evidence);
+	(void)directory;
+	if (outcome->problem)
+		snprintf(reading->problem, HW_PROBLEM_BYTES, "%s", outcome->problem);
 	else
-		snprintf(problem, HW_PROBLEM_BYTES, "%.*s", HW_PROBLEM_BYTES - 1, worker.problem);
-	free(worker.bytes);
+		memcpy(reading->evidence, outcome->bytes, sizeof *reading->evidence);
+}
+
+/* In a worker: later runs must be forked from a small process, whose RSS their peak starts from. */
+static void read_evidence(char *directory, struct reading reading)
+{
+	struct hw_pool pool = { write_evidence, take_evidence, .context = &reading };
+
+	hw_pool_add(&pool, directory);
+	hw_pool_drain(&pool);
 }
 
 static void remove_directory(const char *directory)
@@ -101,7 +110,7 @@ bool hw_tune_survey(struct hw_runner *runner, const struct hw_conf *conf,
 	} else if ((finished = hw_runner_run(runner, &(struct hw_run_setup){ NULL, conf, pattern },
 					     &run))) {
 		if (run.status == HW_TRIAL_OK)
-			read_evidence(directory, evidence, problem);
+			read_evidence(directory, (struct reading){ evidence, problem });
 		else
 			memcpy(problem, run.problem, HW_PROBLEM_BYTES);
 	}

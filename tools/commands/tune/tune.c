@@ -5,6 +5,7 @@
 #include "tools/commands/run/executable.h"
 #include "tools/commands/tune/allocator.h"
 #include "tools/commands/tune/survey.h"
+#include "tools/options.h"
 #include "tools/views/tune.h"
 
 /* A run has hung when it takes this many times as long as the slowest control, and this much more.
@@ -166,14 +167,14 @@ static void note_limits(const struct tuning *tuning, struct hw_lines *notes)
 			"it. --ready CMD tells when it is ready.");
 }
 
-static int run(const struct hw_command *command, int argc, char **argv)
+static int run(struct hw_query *query)
 {
 	static const char *const stages[] = { "trying", "combining", "confirming," };
 	static struct hw_tune_conclusion conclusion;
 	static struct tuning tuning;
 	struct hw_experiment *experiment = &tuning.experiment;
 
-	hw_tune_request_parse(&tuning.request, command, argc, argv);
+	tuning.request = hw_tune_request_of(query);
 	set_up(&tuning);
 	bool going = run_first(&tuning) && choose_candidates(&tuning);
 	for (struct hw_trial *trial; going && (trial = hw_experiment_next(experiment));)
@@ -193,17 +194,7 @@ const struct hw_command hw_tune_command = {
 	.name = "tune",
 	.summary = "Find the jemalloc settings that save memory, by experiment",
 	.usage = "[OPTION...] -- COMMAND [ARGUMENT...]",
-	.options = "      --runs N         runs of each setting; by default 3\n"
-		   "      --try CONF       also try these settings, as in MALLOC_CONF\n"
-		   "      --load CMD       for a server: a shell command that drives each run\n"
-		   "      --ready CMD      begin the load once this succeeds, and not once the\n"
-		   "                       server listens\n"
-		   "      --prepare CMD    run this before each run, to reset files\n"
-		   "      --duration TIME  stop a program that does not end, and has no load\n"
-		   "      --timeout TIME   a longer run has hung; by default 4 times the usual\n"
-		   "      --throughput REGEX, --latency REGEX, --metric NAME=REGEX\n"
-		   "                       pick a figure out of the load's output\n"
-		   "      --json           print JSON\n"
-		   "  -q, --quiet          show no progress\n",
+	.operands = HW_TAKES_PROGRAM,
+	.options = hw_tune_options,
 	.run = run,
 };
