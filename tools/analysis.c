@@ -9,12 +9,6 @@
 
 #define PROFILE_SNAPSHOTS 4096
 
-static void require_memory(int error)
-{
-	if (error)
-		hw_die("%s", strerror(-error));
-}
-
 bool hw_analysis_fail(struct hw_analysis *analysis, const char *format, ...)
 {
 	va_list arguments;
@@ -40,7 +34,7 @@ static bool build_timeline(struct hw_analysis *analysis, size_t most)
 		return hw_analysis_fail(analysis, "%s has no snapshot from %s to %s; it is %s long",
 					query->path, query->from ?: "its start",
 					query->to ?: "its end", HW_SECONDS(length));
-	require_memory(error);
+	hw_check_memory(error);
 
 	const struct hw_snapshot *last = &timeline->snapshots[timeline->count - 1];
 	size_t count = timeline->count;
@@ -61,10 +55,10 @@ static void build_profile(struct hw_analysis *analysis, bool without_teardown)
 
 	analysis->symbols = hw_symbols_open(recording, analysis->query);
 	struct hw_namer namer = hw_symbols_namer(analysis->symbols);
-	require_memory(
+	hw_check_memory(
 		hw_attribute(&analysis->attribution, recording, timeline->histories, &namer));
-	require_memory(hw_profile_build(&analysis->profile, recording, timeline, count,
-					&analysis->attribution));
+	hw_check_memory(hw_profile_build(&analysis->profile, recording, timeline, count,
+					 &analysis->attribution));
 	if (without_teardown)
 		hw_family_read(analysis, analysis->query->path);
 }
@@ -83,8 +77,8 @@ bool hw_analysis_adopt(struct hw_analysis *analysis, const struct hw_recording_f
 	if (depth >= HW_DEPTH_FINAL_PROFILE)
 		build_profile(analysis, depth >= HW_DEPTH_PROFILE);
 	if (depth == HW_DEPTH_VERDICT)
-		require_memory(hw_verdict_reach(&analysis->verdict, &analysis->profile,
-						query->limit_bytes));
+		hw_check_memory(hw_verdict_reach(&analysis->verdict, &analysis->profile,
+						 query->limit_bytes));
 	return true;
 }
 

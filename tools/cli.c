@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "tools/views/text.h"
 
@@ -75,6 +76,17 @@ void *hw_need(void *memory)
 	return memory;
 }
 
+void hw_check_memory(int error)
+{
+	if (error)
+		hw_die("out of memory");
+}
+
+void hw_close_memory(FILE *stream)
+{
+	hw_check_memory(ferror(stream) || fclose(stream) != 0);
+}
+
 char *hw_format(const char *format, ...)
 {
 	va_list arguments;
@@ -84,4 +96,25 @@ char *hw_format(const char *format, ...)
 	int length = vasprintf(&text, format, arguments);
 	va_end(arguments);
 	return hw_need(length < 0 ? NULL : text);
+}
+
+void hw_extend(char **text, const char *format, ...)
+{
+	va_list arguments;
+	char *earlier = *text, *more;
+
+	va_start(arguments, format);
+	hw_check_memory(vasprintf(&more, format, arguments) < 0);
+	va_end(arguments);
+	*text = hw_format("%s%s", earlier ?: "", more);
+	free(earlier);
+	free(more);
+}
+
+double hw_steady_seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }

@@ -18,14 +18,9 @@ static char *choices_of(const struct hw_option *row, const char *between, const 
 {
 	char *list = hw_format("%s", row->choice_count ? *row->choices : "-");
 
-	for (size_t i = 1; i < row->choice_count; i++) {
-		char *longer =
-			hw_format("%s%s%s", list, i + 1 < row->choice_count ? between : before_last,
-				  row->choices[i]);
-
-		free(list);
-		list = longer;
-	}
+	for (size_t i = 1; i < row->choice_count; i++)
+		hw_extend(&list, "%s%s", i + 1 < row->choice_count ? between : before_last,
+			  row->choices[i]);
 	return list;
 }
 

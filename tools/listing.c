@@ -1,16 +1,14 @@
 #include "tools/listing.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <fts.h>
 #include <glob.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "stats/format/format.h"
 #include "tools/cli.h"
+#include "tools/recording_file.h"
 
 #define DIGITS "0123456789"
 
@@ -40,26 +38,13 @@ static bool is_named_as_recording(const char *name)
 	return false;
 }
 
-static bool begins_as_recording(const char *path)
-{
-	char magic[HW_MAGIC_BYTES];
-	int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-
-	if (file < 0)
-		return false;
-	bool does = read(file, magic, sizeof magic) == sizeof magic &&
-		    memcmp(magic, HW_MAGIC, sizeof magic) == 0;
-	close(file);
-	return does;
-}
-
 static bool is_recording(const char *path, const char *name)
 {
 	struct stat status;
 
 	return strcmp(strrchr(name, '.') ?: "", ".prev") != 0 && stat(path, &status) == 0 &&
 	       S_ISREG(status.st_mode) &&
-	       (is_named_as_recording(name) || begins_as_recording(path));
+	       (is_named_as_recording(name) || hw_path_is_recording(path));
 }
 
 static void add_directory(struct hw_listing *listing, char *path)

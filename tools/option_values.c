@@ -20,10 +20,9 @@ void hw_take_text(const struct hw_option *option, const char *text)
 
 void hw_take_list(const struct hw_option *option, const char *text)
 {
-	char **list = option->to, *earlier = *list;
+	char **list = option->to;
 
-	*list = hw_format("%s%s%s", earlier ?: "", earlier ? "," : "", text);
-	free(earlier);
+	hw_extend(list, "%s%s", *list ? "," : "", text);
 }
 
 void hw_take_choice(const struct hw_option *option, const char *text)

@@ -11,7 +11,7 @@
 struct hw_query hw_asked;
 
 static const struct hw_option of_readers[] = {
-	HW_OPTION_JSON,
+	{ HW_OPTION_JSON },
 	{ "--from", "TIME", hw_take_text, &hw_asked.from,
 	  .help = "start there: a mark, 90s, 5m, 50%, or -30s from the end" },
 	{ "--to", "TIME", hw_take_text, &hw_asked.to, .help = "end there" },
@@ -19,7 +19,7 @@ static const struct hw_option of_readers[] = {
 	  .help = "only stacks with a function, file or module that matches" },
 	{ "--skip", "REGEX", hw_take_pattern, &hw_asked.skip,
 	  .help = "look past matching functions too, as allocation wrappers" },
-	HW_OPTION_DEBUG_DIRECTORY,
+	{ HW_OPTION_DEBUG_DIRECTORY },
 	{ 0 },
 };
 

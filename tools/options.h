@@ -59,29 +59,16 @@ hw_option_taker hw_take_refusal;      /* `to` is the message to die with */
 
 #define HW_CHOICES(names, count) .choices = (names), .choice_count = (count)
 
-#define HW_OPTION_JSON                                                                             \
-	{                                                                                          \
-		"--json", NULL, hw_take_flag, &hw_asked.json, .help = "print JSON"                 \
-	}
+/* What stands in the row of an option that several commands have. */
+#define HW_OPTION_JSON "--json", NULL, hw_take_flag, &hw_asked.json, .help = "print JSON"
 #define HW_OPTION_DEBUG_DIRECTORY                                                                  \
-	{                                                                                          \
-		"--debug-dir", "DIR", hw_take_directory, hw_asked.debug_directories,               \
-			.help = "look there for programs, libraries and their debug files"         \
-	}
+	"--debug-dir", "DIR", hw_take_directory, hw_asked.debug_directories,                       \
+		.help = "look there for programs, libraries and their debug files"
 #define HW_OPTION_LIMIT                                                                            \
-	{                                                                                          \
-		"--limit", "SIZE", hw_take_bytes, &hw_asked.limit_bytes,                           \
-			.help = "the memory limit, such as 512M, in place of the cgroup's"         \
-	}
-#define HW_OPTION_TOP(text)                                                                        \
-	{                                                                                          \
-		"--top", "N", hw_take_count_or_all, &hw_asked.top, .help = (text)                  \
-	}
+	"--limit", "SIZE", hw_take_bytes, &hw_asked.limit_bytes,                                   \
+		.help = "the memory limit, such as 512M, in place of the cgroup's"
+#define HW_OPTION_TOP(text) "--top", "N", hw_take_count_or_all, &hw_asked.top, .help = (text)
 #define HW_OPTION_OUTPUT(text)                                                                     \
-	{                                                                                          \
-		"--output", "FILE", hw_take_text, &hw_asked.output, .help = (text), .letter = 'o'  \
-	}
+	"--output", "FILE", hw_take_text, &hw_asked.output, .help = (text), .letter = 'o'
 #define HW_OPTION_QUIET(text)                                                                      \
-	{                                                                                          \
-		"--quiet", NULL, hw_take_flag, &hw_asked.quiet, .help = (text), .letter = 'q'      \
-	}
+	"--quiet", NULL, hw_take_flag, &hw_asked.quiet, .help = (text), .letter = 'q'

@@ -135,3 +135,42 @@ const char *hw_recording_file_ending(const struct hw_recording_file *file)
 		       ? "running"
 		       : "cut";
 }
+
+uint64_t hw_recording_last_gauge(const struct hw_recording *recording, enum hw_gauge gauge)
+{
+	struct hw_replay replay;
+
+	hw_check_memory(hw_replay_begin(&replay, recording));
+	for (size_t snapshot = 0; snapshot < recording->snapshot_count; snapshot++)
+		hw_replay_next(&replay);
+	hw_replay_free(&replay);
+	return replay.gauges[gauge];
+}
+
+static bool has_magic(int descriptor)
+{
+	char magic[HW_MAGIC_BYTES];
+
+	return read(descriptor, magic, sizeof magic) == sizeof magic &&
+	       memcmp(magic, HW_MAGIC, sizeof magic) == 0;
+}
+
+static bool glance(const char *path, bool (*test)(int descriptor))
+{
+	int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	bool passes = descriptor >= 0 && test(descriptor);
+
+	if (descriptor >= 0)
+		close(descriptor);
+	return passes;
+}
+
+bool hw_path_is_recording(const char *path)
+{
+	return glance(path, has_magic);
+}
+
+bool hw_path_is_being_written(const char *path)
+{
+	return glance(path, is_locked);
+}

@@ -48,12 +48,8 @@ static bool refuse_unknown(struct hw_analysis *analysis, const char *option, con
 	for (size_t i = 0; i < recording->mark_count && strlen(list) < LISTED_BYTES; i++) {
 		const char *name = recording->marks[i].name;
 
-		if (find_mark(recording, name, strlen(name), -1, 1) == &recording->marks[i]) {
-			char *longer = hw_format("%s%s%s", list, *list ? ", " : "; it has ", name);
-
-			free(list);
-			list = longer;
-		}
+		if (find_mark(recording, name, strlen(name), -1, 1) == &recording->marks[i])
+			hw_extend(&list, "%s%s", *list ? ", " : "; it has ", name);
 	}
 	hw_analysis_fail(
 		analysis,

@@ -12,7 +12,6 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "tools/cli.h"
@@ -30,14 +29,6 @@ struct receipt {
 	double seconds;
 	char problem[2048], warnings[2048];
 };
-
-double hw_steady_seconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 /* The caller's handlers would act on its terminal or its sockets. */
 static void reset_signals(void)
@@ -75,8 +66,7 @@ static void do_item(const struct hw_pool *pool, void *item)
 	snprintf(receipt.problem, sizeof receipt.problem, "%s",
 		 pool->job(out, item, pool->context));
 	hw_text_make_safe(receipt.problem);
-	if (ferror(out) || fclose(out) != 0)
-		hw_die("out of memory");
+	hw_close_memory(out);
 	if (pread(STDERR_FILENO, receipt.warnings, sizeof receipt.warnings - 1, said) < 0)
 		*receipt.warnings = '\0';
 	receipt.seconds += hw_steady_seconds();

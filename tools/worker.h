@@ -57,5 +57,3 @@ void hw_pool_signal(const struct hw_pool *pool, int number);
 
 /* Cuts off the next line that the job gave to hw_warn. NULL after the last. */
 const char *hw_outcome_next_warning(struct hw_outcome *outcome);
-/* On a clock that is never set. */
-double hw_steady_seconds(void);

@@ -54,7 +54,7 @@ static int run(struct hw_query *query)
 }
 
 static const struct hw_option options[] = {
-	HW_OPTION_TOP("list N classes, or all; by default 20, and all in JSON"),
+	{ HW_OPTION_TOP("list N classes, or all; by default 20, and all in JSON") },
 	{ 0 },
 };
 

@@ -24,7 +24,7 @@ static int run(struct hw_query *query)
 static const struct hw_option options[] = {
 	{ "--group", "KIND", hw_take_choice, &grouping, .help = "%s; by default site",
 	  HW_CHOICES(hw_grouping_names, HW_GROUPINGS) },
-	HW_OPTION_TOP("list N groups, or all; by default 10, and all in JSON"),
+	{ HW_OPTION_TOP("list N groups, or all; by default 10, and all in JSON") },
 	{ 0 },
 };
 

@@ -38,8 +38,7 @@ static void copy_with_names(const struct hw_query *query)
 	FILE *out = hw_need(open_memstream(&bytes, &count));
 	fwrite(file.recording.bytes, 1, file.recording.whole_bytes, out);
 	hw_keep_encode(&kept, &file.recording, query->debug_directories, out);
-	if (ferror(out) || fclose(out) != 0)
-		hw_die("out of memory");
+	hw_close_memory(out);
 	if (count > HW_MAX_FILE_BYTES)
 		hw_die("with its names, %s is larger than a recording can be, 1 GiB", query->path);
 	/* A recording is private to its owner. */
@@ -77,9 +76,9 @@ static int run(struct hw_query *query)
 }
 
 static const struct hw_option options[] = {
-	HW_OPTION_OUTPUT("write a copy, and leave the recording alone; it may be growing"),
-	HW_OPTION_DEBUG_DIRECTORY,
-	HW_OPTION_QUIET("print only warnings and errors"),
+	{ HW_OPTION_OUTPUT("write a copy, and leave the recording alone; it may be growing") },
+	{ HW_OPTION_DEBUG_DIRECTORY },
+	{ HW_OPTION_QUIET("print only warnings and errors") },
 	{ 0 },
 };
 

@@ -61,7 +61,7 @@ static int run(struct hw_query *query)
 static const struct hw_option options[] = {
 	{ "--by", "ORDER", hw_take_choice, &order, .help = "%s; by default live",
 	  HW_CHOICES(hw_site_order_names, HW_SITE_ORDERS) },
-	HW_OPTION_TOP("list N sites, or all; by default 20, and all in JSON"),
+	{ HW_OPTION_TOP("list N sites, or all; by default 20, and all in JSON") },
 	{ "--stacks", NULL, hw_take_flag, &stacks, .help = "show each site's heaviest stack" },
 	{ 0 },
 };

@@ -50,7 +50,7 @@ static int run(struct hw_query *query)
 }
 
 static const struct hw_option options[] = {
-	HW_OPTION_LIMIT,
+	{ HW_OPTION_LIMIT },
 	{ "--fail-on", "CLASS,...", hw_take_list, &fail_on, .help = "exit with 1 on any of: %s",
 	  HW_CHOICES(hw_cause_names, HW_CAUSES) },
 	{ 0 },

@@ -15,8 +15,8 @@ static inline void *hw_intern(json_t *index, char *key, size_t bytes, bool *adde
 	*added = !record;
 	if (*added) {
 		record = hw_need(calloc(1, bytes));
-		if (json_object_set_new_nocheck(index, key, json_integer((intptr_t)record)) != 0)
-			hw_die("out of memory");
+		hw_check_memory(
+			json_object_set_new_nocheck(index, key, json_integer((intptr_t)record)));
 	}
 	free(key);
 	return record;

@@ -52,8 +52,7 @@ void hw_keep_encode(struct hw_kept *kept, const struct hw_recording *recording,
 						       ? HW_END_DURATION
 						       : HW_END_EXIT },
 				  1);
-	if (hw_encoder_flush(&encoder) != 0)
-		hw_die("out of memory");
+	hw_check_memory(hw_encoder_flush(&encoder));
 }
 
 static void add_names(struct hw_kept *kept, const struct hw_recording_file *file, const char *path,
@@ -64,8 +63,7 @@ static void add_names(struct hw_kept *kept, const struct hw_recording_file *file
 	FILE *out = hw_need(open_memstream(&bytes, &count));
 
 	hw_keep_encode(kept, &file->recording, directories, out);
-	if (fclose(out) != 0)
-		hw_die("out of memory");
+	hw_close_memory(out);
 	if (count > 0 && file->recording.whole_bytes + count > max_bytes)
 		snprintf(kept->problem, sizeof kept->problem,
 			 "%s of names would take it past its limit of %s", HW_BYTES(count),

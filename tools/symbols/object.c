@@ -50,12 +50,8 @@ static void set_search_path(const char *const *directories)
 {
 	free(search_path);
 	search_path = hw_format(":.debug:" SYSTEM_DEBUG_DIRECTORY);
-	for (; *directories; directories++) {
-		char *longer = hw_format("%s:%s", search_path, *directories);
-
-		free(search_path);
-		search_path = longer;
-	}
+	for (; *directories; directories++)
+		hw_extend(&search_path, ":%s", *directories);
 }
 
 /* Takes the file, and frees its path. True once there is nothing better to look for. */

@@ -240,7 +240,7 @@ char *hw_scopes_qualified_name(Dwarf_Die *function)
 	int language = dwarf_srclang(&scope);
 	bool is_c = language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
 		    language == DW_LANG_C11;
-	char *prefix = hw_format("%s", "");
+	char *qualified = NULL;
 	for (int depth = 0;
 	     !is_c && depth < MOST_NESTING && enter_towards(&scope, dwarf_dieoffset(&declaration));
 	     depth++) {
@@ -248,15 +248,11 @@ char *hw_scopes_qualified_name(Dwarf_Die *function)
 
 		if (tag == DW_TAG_lexical_block)
 			continue;
-		char *longer =
-			hw_format("%s%s::", prefix,
-				  dwarf_diename(&scope)
-					  ?: tag == DW_TAG_namespace ? "(anonymous namespace)"
-								     : "{lambda}");
-		free(prefix);
-		prefix = longer;
+		hw_extend(&qualified, "%s::",
+			  dwarf_diename(&scope)
+				  ?: tag == DW_TAG_namespace ? "(anonymous namespace)"
+							     : "{lambda}");
 	}
-	char *qualified = hw_format("%s%s", prefix, name);
-	free(prefix);
+	hw_extend(&qualified, "%s", name);
 	return qualified;
 }

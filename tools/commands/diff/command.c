@@ -64,7 +64,7 @@ static const struct hw_option options[] = {
 	{ "--fail-above", "TERM=LIMIT,...", hw_take_list, &fail_above,
 	  .help = "exit with 1 if any rose by more, as in slab_waste=10%,rss=50M; TERM is rss, "
 		  "peak, growth, cpu, allocations or a ledger term" },
-	HW_OPTION_TOP("list N sites, or all; by default 10, and all in JSON"),
+	{ HW_OPTION_TOP("list N sites, or all; by default 10, and all in JSON") },
 	{ 0 },
 };
 

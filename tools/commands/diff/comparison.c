@@ -9,6 +9,5 @@ void hw_comparison_build(struct hw_comparison *comparison, const struct hw_analy
 	};
 
 	*comparison = (struct hw_comparison){ .analyses = { before, after } };
-	if (hw_diff_build(&comparison->diff, runs) != 0)
-		hw_die("out of memory");
+	hw_check_memory(hw_diff_build(&comparison->diff, runs));
 }

@@ -18,8 +18,8 @@ uint32_t hw_dictionary_number(struct hw_dictionary *dictionary, const char *text
 	json_t *known = json_object_get(dictionary->numbers, text);
 	if (known)
 		return (uint32_t)json_integer_value(known);
-	if (json_object_set_new_nocheck(dictionary->numbers, text, json_integer(dictionary->count)))
-		hw_die("out of memory");
+	hw_check_memory(json_object_set_new_nocheck(dictionary->numbers, text,
+						    json_integer(dictionary->count)));
 	dictionary->texts = hw_grown(dictionary->texts, dictionary->count, sizeof(char *));
 	dictionary->texts[dictionary->count] = hw_format("%s", text);
 	return dictionary->count++;

@@ -51,8 +51,7 @@ static void write_metrics(FILE *out, struct hw_analysis *analysis, const struct 
 
 	hw_analysis_require(analysis, query, query->path, HW_DEPTH_VERDICT);
 	hw_metrics_measure(measured, analysis);
-	if (fclose(measured) != 0)
-		hw_die("out of memory");
+	hw_close_memory(measured);
 	hw_metrics_print(out, (const char *[]){ bytes }, 1);
 	fputs("# EOF\n", out);
 	free(bytes);
@@ -91,8 +90,7 @@ static int run(struct hw_query *query)
 		write_metrics(out, &analysis, query);
 	else
 		write_stacks(out, &analysis, query);
-	if (fclose(out) != 0)
-		hw_die("out of memory");
+	hw_close_memory(out);
 	if (analysis.attribution.focused && analysis.attribution.site_count == 0)
 		hw_die("no stack matches --focus");
 	hw_output_write(query->output ?: "-", bytes, count);
@@ -103,13 +101,14 @@ static int run(struct hw_query *query)
 static const struct hw_option options[] = {
 	{ "--format", "FORMAT", hw_take_choice, &format, .help = "%s",
 	  HW_CHOICES(format_names, FORMATS) },
-	HW_OPTION_OUTPUT("write there, and not to standard output"),
+	{ HW_OPTION_OUTPUT("write there, and not to standard output") },
 	{ "--by", "VALUE", hw_take_text, &by,
 	  .help = "what folded counts and pprof shows first: %s; by default live",
 	  HW_CHOICES(value_words, HW_VALUES) },
 	{ "--wrappers", NULL, hw_take_flag, &wrappers,
 	  .help = "keep the allocation wrappers below each site" },
-	HW_METRICS_OPTIONS,
+	{ HW_OPTION_LIMIT },
+	{ HW_OPTION_METRIC_SITES },
 	{ "--json", .take = hw_take_refusal,
 	  .to = "export has no JSON; see `heapwhy sites --json`" },
 	{ 0 },

@@ -9,9 +9,8 @@
 #include "tools/analysis.h"
 #include "tools/options.h"
 
-#define HW_METRICS_OPTIONS                                                                         \
-	HW_OPTION_LIMIT, HW_OPTION_TOP("sites in each metric of sites: 10 by default, at most "    \
-				       "100")
+#define HW_OPTION_METRIC_SITES                                                                     \
+	HW_OPTION_TOP("sites in each metric of sites: 10 by default, at most 100")
 
 /* Dies if --top asks for too many series. */
 void hw_metrics_check(const struct hw_query *query);

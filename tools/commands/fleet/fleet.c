@@ -99,11 +99,9 @@ static int run(struct hw_query *query)
 		die_of_nothing_read(&index);
 	if (index.tag && index.tagged_count == 0)
 		die_of_unknown_tag(&index);
-	if (hw_fleet_plan(&index.fleet) != 0)
-		hw_die("out of memory");
+	hw_check_memory(hw_fleet_plan(&index.fleet));
 	hw_fleet_index_measure(&index);
-	if (hw_fleet_compare(&index.fleet) != 0)
-		hw_die("out of memory");
+	hw_check_memory(hw_fleet_compare(&index.fleet));
 	if (index.fleet.group_count == 0)
 		die_of_nothing_read(&index);
 

@@ -8,19 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "stats/format/format.h"
-
-static bool is_recording(const char *path)
-{
-	char start[HW_MAGIC_BYTES];
-	FILE *in = fopen(path, "re");
-	bool matches = in && fread(start, sizeof start, 1, in) == 1 &&
-		       memcmp(start, HW_MAGIC, sizeof start) == 0;
-
-	if (in)
-		fclose(in);
-	return matches;
-}
+#include "tools/recording_file.h"
 
 void hw_output_check(const char *path, const struct hw_query *query)
 {
@@ -32,7 +20,7 @@ void hw_output_check(const char *path, const struct hw_query *query)
 		hw_die("cannot write %s: %s", path, strerror(EISDIR));
 	if (!S_ISREG(output.st_mode))
 		return;
-	if (is_recording(path))
+	if (hw_path_is_recording(path))
 		hw_die("-o %s would overwrite a recording", path);
 	for (size_t i = 0; i < query->path_count; i++)
 		if (stat(query->paths[i], &input) == 0 && input.st_dev == output.st_dev &&

@@ -167,8 +167,7 @@ static json_t *json_flame(const struct hw_analysis *analysis)
 	struct hw_namer namer = hw_symbols_namer(analysis->symbols);
 	json_t *list = json_array();
 
-	if (hw_flame_build(&flame, &analysis->profile, &namer) != 0)
-		hw_die("out of memory");
+	hw_check_memory(hw_flame_build(&flame, &analysis->profile, &namer));
 	for (const struct hw_flame_node *node = flame.nodes; node < flame.nodes + flame.count;
 	     node++) {
 		json_t *object = json_pack(

@@ -59,18 +59,17 @@ static int run(struct hw_query *query)
 
 	FILE *out = hw_need(open_memstream(&bytes, &count));
 	writers[format](out, hw_report_document(query, query->limit_bytes));
-	if (ferror(out) || fclose(out) != 0)
-		hw_die("out of memory");
+	hw_close_memory(out);
 	hw_output_write(output, bytes, count);
 	free(bytes);
 	return 0;
 }
 
 static const struct hw_option options[] = {
-	HW_OPTION_OUTPUT("a .html, .md or .json file, or - for standard output"),
+	{ HW_OPTION_OUTPUT("a .html, .md or .json file, or - for standard output") },
 	{ "--format", "FORMAT", hw_take_text, &named_format,
 	  .help = "%s, whatever the file is named", HW_CHOICES(spellings, FORMATS) },
-	HW_OPTION_LIMIT,
+	{ HW_OPTION_LIMIT },
 	{ 0 },
 };
 

@@ -66,14 +66,6 @@ static void let_go_of_streams(void)
 	closefrom(STDERR_FILENO + 1);
 }
 
-static double now_seconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 struct hw_child hw_child_run(char **argv, const char *output_pattern)
 {
 	struct sigaction on_child;
@@ -84,7 +76,7 @@ struct hw_child hw_child_run(char **argv, const char *output_pattern)
 	relayed_signals(&relayed);
 	sigprocmask(SIG_BLOCK, &relayed, &before);
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &on_child);
-	struct hw_child child = { .seconds = now_seconds(),
+	struct hw_child child = { .seconds = hw_steady_seconds(),
 				  .pid = start(argv, output_pattern, &before, &on_child) };
 	let_go_of_streams();
 
@@ -98,7 +90,7 @@ struct hw_child hw_child_run(char **argv, const char *output_pattern)
 		    (info.si_code <= 0 || (number == SIGHUP && getsid(0) == getpid())))
 			kill(child.pid, number);
 	}
-	child.seconds = now_seconds() - child.seconds;
+	child.seconds = hw_steady_seconds() - child.seconds;
 	child.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 	child.status = child.signal ? 128 + child.signal : WEXITSTATUS(status);
 

@@ -36,8 +36,7 @@ static char *find_library_directory(void)
 /* Frees the value. */
 static void set(const char *name, char *value)
 {
-	if (setenv(name, value, true) != 0)
-		hw_die("out of memory");
+	hw_check_memory(setenv(name, value, true));
 	free(value);
 }
 
@@ -72,12 +71,8 @@ void hw_environment_prepare(const char *configuration, struct hw_settings *setti
 	/* The output travels apart, with its owner, and may then have a comma in it. */
 	for (char *rest = entries, *entry; (entry = strsep(&rest, ","));) {
 		hw_settings_parse(settings, entry);
-		if (*entry && !*settings->output) {
-			char *longer = hw_format("%s%s%s", kept, *kept ? "," : "", entry);
-
-			free(kept);
-			kept = longer;
-		}
+		if (*entry && !*settings->output)
+			hw_extend(&kept, "%s%s", *kept ? "," : "", entry);
 	}
 	hw_settings_parse(settings, all);
 	set("HEAPWHY_CONF", kept);

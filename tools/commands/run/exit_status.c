@@ -43,17 +43,6 @@ static uint64_t oom_kills_now(const char *path)
 	return kills;
 }
 
-static uint64_t oom_kills_last_seen(const struct hw_recording *recording)
-{
-	struct hw_replay replay;
-
-	if (hw_replay_begin(&replay, recording) == 0)
-		for (size_t snapshot = 0; snapshot < recording->snapshot_count; snapshot++)
-			hw_replay_next(&replay);
-	hw_replay_free(&replay);
-	return replay.gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT];
-}
-
 static void add_fact(struct hw_recording *recording, enum hw_fact fact, uint64_t value)
 {
 	recording->facts[fact] = value;
@@ -80,7 +69,8 @@ void hw_exit_status_note_death(struct hw_recording_file *file, const char *path,
 	else
 		add_fact(recording, HW_FACT_KILL_SIGNAL, (uint64_t)child->signal);
 	if (child->signal == SIGKILL &&
-	    oom_kills_now(recording->oom_counter_path) > oom_kills_last_seen(recording))
+	    oom_kills_now(recording->oom_counter_path) >
+		    hw_recording_last_gauge(recording, HW_GAUGE_CGROUP_OOM_KILL_COUNT))
 		add_fact(recording, HW_FACT_KILLED_BY_OOM, 1);
 	if (descriptor >= 0 && ftruncate(descriptor, (off_t)recording->whole_bytes) == 0)
 		hw_encoder_flush(&encoder);

@@ -161,7 +161,7 @@ static int run(struct hw_query *query)
 }
 
 static const struct hw_option options[] = {
-	HW_OPTION_OUTPUT("the recording; by default heapwhy.PROGRAM.PID.hw"),
+	{ HW_OPTION_OUTPUT("the recording; by default heapwhy.PROGRAM.PID.hw") },
 	{ "--exact", NULL, take_exact, &configuration,
 	  .help = "count every block, in place of sampling; slower" },
 	{ "--scan", NULL, take_scan, &configuration,
@@ -171,7 +171,7 @@ static const struct hw_option options[] = {
 	{ "--conf", "K:V,...", hw_take_list, &configuration,
 	  .help = "settings, as in HEAPWHY_CONF: output, mode, overhead, interval, max_size, "
 		  "duration and tag.KEY" },
-	HW_OPTION_QUIET("print no verdict"),
+	{ HW_OPTION_QUIET("print no verdict") },
 	{ 0 },
 };
 

@@ -1,11 +1,9 @@
 #include "tools/commands/serve/catalogue.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "tools/listing.h"
 #include "tools/views/verdict.h"
@@ -118,19 +116,6 @@ void hw_catalogue_begin(struct hw_catalogue *catalogue, const struct hw_query *q
 					    .limit_seconds = HW_JOB_LIMIT_SECONDS };
 }
 
-/* A process that is killed changes nothing in its file, but lets go of its lock. */
-static bool is_locked(const char *path)
-{
-	struct flock lock = { .l_type = F_RDLCK };
-	int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-
-	if (file < 0)
-		return false;
-	bool locked = fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-	close(file);
-	return locked;
-}
-
 static int compare_times(struct timespec one, struct timespec other)
 {
 	if (one.tv_sec != other.tv_sec)
@@ -154,7 +139,9 @@ static void follow(struct hw_catalogue *catalogue, struct hw_entry *entry,
 	bool changed =
 		now->st_size != then->st_size || compare_times(now->st_ctim, then->st_ctim) != 0;
 	bool replaced = now->st_ino != then->st_ino;
-	bool locked = (changed || replaced || entry->was_locked) && is_locked(file->path);
+	/* A process that is killed changes nothing in its file, but lets go of its lock. */
+	bool locked =
+		(changed || replaced || entry->was_locked) && hw_path_is_being_written(file->path);
 	bool is_resting = locked && hw_steady_seconds() < entry->rested_seconds;
 	if (!replaced && locked == entry->was_locked && (!changed || is_resting))
 		return;

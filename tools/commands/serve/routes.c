@@ -29,8 +29,7 @@ static struct hw_answer written(const char *type,
 	FILE *out = hw_need(open_memstream(&answer.body, &answer.size));
 
 	write(out, catalogue);
-	if (fclose(out) != 0)
-		hw_die("out of memory");
+	hw_close_memory(out);
 	return answer;
 }
 

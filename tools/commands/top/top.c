@@ -37,6 +37,7 @@ static int print_once(const struct hw_query *query, enum hw_top_order order)
 		hw_top_print_overview(&page, picture, LEDGER_ROWS_IN_PRINT);
 		hw_top_print_sites(&page, picture, order);
 	}
+	json_decref(picture);
 	return hw_finish_output(0);
 }
 
@@ -62,10 +63,10 @@ static int run(struct hw_query *query)
 static const struct hw_option options[] = {
 	{ "--by", "ORDER", hw_take_choice, &by, .help = "%s; by default live",
 	  HW_CHOICES(hw_top_order_names, HW_TOP_ORDERS) },
-	HW_OPTION_TOP("list N sites, or all; by default 100, and 20 in print"),
+	{ HW_OPTION_TOP("list N sites, or all; by default 100, and 20 in print") },
 	{ "--interval", "TIME", take_interval, NULL,
 	  .help = "time between refreshes; by default 1s" },
-	HW_OPTION_LIMIT,
+	{ HW_OPTION_LIMIT },
 	{ "--once", NULL, hw_take_flag, &once,
 	  .help = "print once, as it does without a terminal" },
 	{ 0 },

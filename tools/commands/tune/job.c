@@ -27,14 +27,6 @@ struct report {
 	int status, start_error;
 };
 
-double hw_clock_seconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static void tell(struct report report)
 {
 	/* If nobody reads it, the signal to kill the tree is on its way. */
@@ -208,8 +200,8 @@ static void wait_until_gone(struct hw_job *job, double seconds)
 {
 	struct pollfd descriptors[HW_JOB_DESCRIPTORS];
 
-	for (double end = hw_clock_seconds() + seconds;
-	     hw_job_lives(job) && hw_clock_seconds() < end;) {
+	for (double end = hw_steady_seconds() + seconds;
+	     hw_job_lives(job) && hw_steady_seconds() < end;) {
 		hw_job_descriptors(job, descriptors);
 		poll(descriptors, HW_JOB_DESCRIPTORS, 100);
 		hw_job_update(job);

@@ -47,5 +47,3 @@ void hw_job_update(struct hw_job *job);
 void hw_job_kill(struct hw_job *job);
 /* Runs a brief command to its end, or for a few seconds at most. */
 void hw_job_run_briefly(struct hw_job *job, const struct hw_job_spec *spec);
-
-double hw_clock_seconds(void);

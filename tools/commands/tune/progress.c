@@ -23,20 +23,20 @@ void hw_progress_begin_run(struct hw_progress *progress, const char *stage, cons
 	progress->stage = stage;
 	progress->name = name;
 	progress->left = MAX(left, 1);
-	progress->run_began = hw_clock_seconds();
+	progress->run_began = hw_steady_seconds();
 	hw_progress_show(progress);
 }
 
 void hw_progress_end_run(struct hw_progress *progress)
 {
 	progress->done++;
-	progress->spent_seconds += hw_clock_seconds() - progress->run_began;
+	progress->spent_seconds += hw_steady_seconds() - progress->run_began;
 }
 
 /* Returns the share that is done. */
 static double describe(const struct hw_progress *progress, char *text, size_t size)
 {
-	double into_run = hw_clock_seconds() - progress->run_began;
+	double into_run = hw_steady_seconds() - progress->run_began;
 	size_t total = progress->done + progress->left;
 
 	if (progress->done == 0) {
@@ -69,10 +69,10 @@ void hw_progress_show(struct hw_progress *progress)
 {
 	char text[256];
 
-	if (progress->quiet || hw_clock_seconds() < progress->last_shown + BAR_SECONDS)
+	if (progress->quiet || hw_steady_seconds() < progress->last_shown + BAR_SECONDS)
 		return;
 	bool has_bar = isatty(STDERR_FILENO) && strcmp(getenv("TERM") ?: "", "dumb") != 0;
-	if (!has_bar && hw_clock_seconds() < progress->last_shown + LINE_SECONDS)
+	if (!has_bar && hw_steady_seconds() < progress->last_shown + LINE_SECONDS)
 		return;
 
 	double share = describe(progress, text, sizeof text);
@@ -82,7 +82,7 @@ void hw_progress_show(struct hw_progress *progress)
 	else
 		fprintf(stderr, "heapwhy: %s\n", text);
 	progress->on_screen = has_bar;
-	progress->last_shown = hw_clock_seconds();
+	progress->last_shown = hw_steady_seconds();
 }
 
 void hw_progress_clear(struct hw_progress *progress)

@@ -85,8 +85,8 @@ const struct hw_option hw_tune_options[] = {
 	  .help = "pick the latency out of the load's output" },
 	{ "--metric", "NAME=REGEX", take_named_metric, &asked,
 	  .help = "pick another figure out of the load's output" },
-	HW_OPTION_JSON,
-	HW_OPTION_QUIET("show no progress"),
+	{ HW_OPTION_JSON },
+	{ HW_OPTION_QUIET("show no progress") },
 	{ 0 },
 };
 
@@ -99,7 +99,5 @@ struct hw_tune_request hw_tune_request_of(const struct hw_query *query)
 	if (asked.timeout_seconds > 0 && asked.timeout_seconds <= asked.duration_seconds)
 		hw_die("--timeout must be longer than --duration");
 	asked.argv = query->paths;
-	asked.json = query->json;
-	asked.quiet = query->quiet;
 	return asked;
 }

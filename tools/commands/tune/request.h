@@ -13,7 +13,6 @@ struct hw_tune_request {
 	size_t try_count;
 	struct hw_metric_pattern metrics[HW_MAX_METRICS];
 	size_t metric_count;
-	bool json, quiet;
 };
 
 extern const struct hw_option hw_tune_options[];

@@ -130,7 +130,7 @@ static void start_program(struct run *run)
 static void close_window(struct run *run, double share)
 {
 	const struct hw_watch *watch = &run->runner->watch;
-	double now = hw_clock_seconds(), end = now - watch->window_began;
+	double now = hw_steady_seconds(), end = now - watch->window_began;
 
 	double last = watch->reading_count ? watch->readings[watch->reading_count - 1].seconds : 0;
 
@@ -162,7 +162,7 @@ static void drive_alone(struct run *run)
 	/* With a duration, a daemon goes on after the command that started it. */
 	while ((duration > 0 ? hw_server_is_up(watch) && age < duration : !watch->program.ended) &&
 	       hw_watch_step(watch)) {
-		age = hw_clock_seconds() - watch->began;
+		age = hw_steady_seconds() - watch->began;
 		if (age > hint && duration == 0 && isinf(runner->limit_seconds) &&
 		    runner->listening != HW_LISTENS) {
 			hint_at_load(runner);
@@ -184,7 +184,7 @@ static void drive_load(struct run *run)
 			      "the program ended before the load could begin");
 		spoil(run, HW_TRIAL_HUNG, runner->request->ready ? &watch->helper : &watch->program,
 		      "the program was not ready for the load after %s",
-		      HW_SECONDS(hw_clock_seconds() - watch->began));
+		      HW_SECONDS(hw_steady_seconds() - watch->began));
 		return;
 	}
 	hw_watch_begin_window(watch);
@@ -192,7 +192,7 @@ static void drive_load(struct run *run)
 	while (!watch->helper.ended && !(watch->program.ended && watch->program.status) &&
 	       !(run->repeat = hw_server_listened_late(runner)) && hw_watch_step(watch))
 		;
-	run->result->figures[HW_LOAD_TIME] = hw_clock_seconds() - watch->window_began;
+	run->result->figures[HW_LOAD_TIME] = hw_steady_seconds() - watch->window_began;
 	close_window(run, 1);
 	if (watch->helper.ended)
 		run->repeat = hw_server_was_still_starting(runner);
@@ -225,7 +225,7 @@ static void measure(struct run *run)
 	else
 		drive_alone(run);
 	judge_program(run, false);
-	if (hw_clock_seconds() >= watch->deadline)
+	if (hw_steady_seconds() >= watch->deadline)
 		spoil(run, HW_TRIAL_HUNG, NULL, "the run had not ended after %s",
 		      HW_SECONDS(run->runner->limit_seconds));
 	hw_watch_stop_all(watch);

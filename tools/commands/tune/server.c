@@ -35,7 +35,7 @@ static bool step(struct hw_watch *watch)
 
 static bool pass(struct hw_watch *watch, double seconds)
 {
-	for (double end = hw_clock_seconds() + seconds; hw_clock_seconds() < end;)
+	for (double end = hw_steady_seconds() + seconds; hw_steady_seconds() < end;)
 		if (!step(watch))
 			return false;
 	return true;
@@ -52,7 +52,7 @@ static bool is_busy(struct hw_watch *watch)
 static bool await_socket(struct hw_watch *watch, double until)
 {
 	while (!hw_tree_listens(&watch->program.tree))
-		if (hw_clock_seconds() >= until || !pass(watch, RETRY_SECONDS))
+		if (hw_steady_seconds() >= until || !pass(watch, RETRY_SECONDS))
 			return false;
 	return true;
 }
@@ -61,13 +61,13 @@ static bool await_command(struct hw_watch *watch, char *command, double until)
 {
 	for (;;) {
 		hw_server_start_helper(watch, command, NULL, NULL);
-		while (!watch->helper.ended && hw_clock_seconds() < until && step(watch))
+		while (!watch->helper.ended && hw_steady_seconds() < until && step(watch))
 			;
 		hw_job_kill(&watch->helper);
 		if (watch->helper.status == 0)
 			return true;
 		if (WEXITSTATUS(watch->helper.status) == NO_SUCH_COMMAND ||
-		    hw_clock_seconds() >= until || !pass(watch, RETRY_SECONDS))
+		    hw_steady_seconds() >= until || !pass(watch, RETRY_SECONDS))
 			return false;
 	}
 }
@@ -89,8 +89,8 @@ bool hw_server_await(struct hw_runner *runner)
 		runner->listening = HW_LISTENS;
 
 	/* Many a server listens first, and then loads its data or forks its workers. */
-	until = hw_clock_seconds() + MOST_SETTLING_SECONDS;
-	while (is_busy(watch) && hw_clock_seconds() < until)
+	until = hw_steady_seconds() + MOST_SETTLING_SECONDS;
+	while (is_busy(watch) && hw_steady_seconds() < until)
 		;
 	return step(watch);
 }
@@ -109,7 +109,7 @@ bool hw_server_was_still_starting(struct hw_runner *runner)
 	struct hw_watch *watch = &runner->watch;
 	bool failed = watch->helper.status != 0;
 	double patience = failed ? AFTER_FAILED_LOAD_SECONDS : AFTER_GOOD_LOAD_SECONDS;
-	double until = hw_clock_seconds() + patience;
+	double until = hw_steady_seconds() + patience;
 
 	if (runner->listening != HW_LISTENING_UNKNOWN)
 		return false;
@@ -118,10 +118,10 @@ bool hw_server_was_still_starting(struct hw_runner *runner)
 		return false;
 	while (!hw_tree_listens(&watch->program.tree)) {
 		if (is_busy(watch) && failed)
-			until = fmin(hw_clock_seconds() + patience,
+			until = fmin(hw_steady_seconds() + patience,
 				     watch->began + FIRST_START_SECONDS);
 		/* The wait has cost it CPU time, so a run that went well is repeated too. */
-		if (hw_clock_seconds() >= until || !step(watch))
+		if (hw_steady_seconds() >= until || !step(watch))
 			return !failed && hw_server_is_up(watch);
 	}
 	runner->listening = HW_LISTENS;

@@ -12,13 +12,10 @@
 static uint64_t peak_rss_of(const char *path)
 {
 	struct hw_recording_file file;
-	struct hw_replay replay = { .recording = NULL };
+	uint64_t peak = hw_recording_file_read(&file, path)
+				? hw_recording_last_gauge(&file.recording, HW_GAUGE_RSS_PEAK)
+				: 0;
 
-	if (hw_recording_file_read(&file, path) && hw_replay_begin(&replay, &file.recording) == 0)
-		for (size_t i = 0; i < file.recording.snapshot_count; i++)
-			hw_replay_next(&replay);
-	uint64_t peak = replay.gauges[HW_GAUGE_RSS_PEAK];
-	hw_replay_free(&replay);
 	hw_recording_file_free(&file);
 	return peak;
 }

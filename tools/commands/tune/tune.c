@@ -81,7 +81,6 @@ static void set_up(struct tuning *tuning)
 
 	tuning->runner.request = request;
 	tuning->runner.input = hw_tune_input_keep();
-	tuning->runner.watch.progress.quiet = request->quiet;
 	tuning->jemalloc = hw_allocator_find();
 
 	struct hw_conf current = hw_allocator_current_conf(tuning->jemalloc);
@@ -175,6 +174,7 @@ static int run(struct hw_query *query)
 	struct hw_experiment *experiment = &tuning.experiment;
 
 	tuning.request = hw_tune_request_of(query);
+	tuning.runner.watch.progress.quiet = query->quiet;
 	set_up(&tuning);
 	bool going = run_first(&tuning) && choose_candidates(&tuning);
 	for (struct hw_trial *trial; going && (trial = hw_experiment_next(experiment));)
@@ -183,7 +183,7 @@ static int run(struct hw_query *query)
 
 	hw_tune_conclude(&conclusion, experiment, tuning.jemalloc);
 	note_limits(&tuning, &conclusion.notes);
-	if (tuning.request.json)
+	if (query->json)
 		hw_tune_print_json(experiment, &conclusion, basename(*tuning.request.argv));
 	else
 		hw_tune_print_text(experiment, &conclusion);

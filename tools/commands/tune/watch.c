@@ -41,7 +41,7 @@ void hw_watch_open(struct hw_watch *watch)
 
 void hw_watch_begin_window(struct hw_watch *watch)
 {
-	watch->window_began = hw_clock_seconds();
+	watch->window_began = hw_steady_seconds();
 	watch->next_reading = watch->window_began + LEAST_PAUSE_SECONDS;
 	watch->reading_count = 0;
 }
@@ -51,7 +51,7 @@ void hw_watch_begin_run(struct hw_watch *watch, double limit_seconds)
 	watch->program = watch->helper = (struct hw_job){ .ended = false };
 	watch->suspended = false;
 	watch->peak_rss_bytes = 0;
-	watch->began = hw_clock_seconds();
+	watch->began = hw_steady_seconds();
 	watch->deadline = watch->began + limit_seconds;
 	hw_watch_begin_window(watch);
 }
@@ -63,13 +63,13 @@ static double own_cpu_seconds(void)
 
 static void take_reading(struct hw_watch *watch)
 {
-	double cost = own_cpu_seconds(), age = hw_clock_seconds() - watch->window_began;
+	double cost = own_cpu_seconds(), age = hw_steady_seconds() - watch->window_began;
 
 	hw_tree_refresh(&watch->program.tree);
 	double bytes = hw_tree_rss_bytes(&watch->program.tree);
 	cost = own_cpu_seconds() - cost;
 	watch->next_reading =
-		hw_clock_seconds() +
+		hw_steady_seconds() +
 		fmax(fmin(fmax(age / READINGS_PER_AGE, LEAST_PAUSE_SECONDS), MOST_PAUSE_SECONDS),
 		     fmin(PAUSE_PER_COST * cost, age / LEAST_READINGS_PER_AGE));
 	if (bytes == 0)
@@ -107,15 +107,15 @@ bool hw_watch_step(struct hw_watch *watch)
 {
 	bool lives = hw_job_lives(&watch->program);
 
-	wait_for_news(watch, lives ? watch->next_reading - hw_clock_seconds() : STEP_SECONDS);
-	if (hw_job_lives(&watch->program) && hw_clock_seconds() >= watch->next_reading)
+	wait_for_news(watch, lives ? watch->next_reading - hw_steady_seconds() : STEP_SECONDS);
+	if (hw_job_lives(&watch->program) && hw_steady_seconds() >= watch->next_reading)
 		take_reading(watch);
-	return !watch->interruption && !watch->suspended && hw_clock_seconds() < watch->deadline;
+	return !watch->interruption && !watch->suspended && hw_steady_seconds() < watch->deadline;
 }
 
 void hw_watch_stop_all(struct hw_watch *watch)
 {
-	double asked = hw_clock_seconds();
+	double asked = hw_steady_seconds();
 	bool hung = asked >= watch->deadline;
 
 	hw_job_kill(&watch->helper);
@@ -124,7 +124,7 @@ void hw_watch_stop_all(struct hw_watch *watch)
 	hw_tree_refresh(&watch->program.tree);
 	hw_tree_signal(&watch->program.tree, SIGTERM);
 	while (hw_job_lives(&watch->program) &&
-	       hw_clock_seconds() - asked <
+	       hw_steady_seconds() - asked <
 		       (hung || watch->interruption ? HURRIED_GRACE_SECONDS : GRACE_SECONDS))
 		wait_for_news(watch, STEP_SECONDS);
 	hw_job_kill(&watch->program);
