@@ -1,12 +1,11 @@
 #include "tools/cli.h"
 
-#include <config.h>
 #include <ctype.h>
 #include <errno.h>
-#include <getopt.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "tools/views/text.h"
 
@@ -16,7 +15,7 @@ static void complain(const char *format, va_list arguments)
 
 	vsnprintf(line, sizeof line, format, arguments);
 	hw_text_make_safe(line);
-	fprintf(stderr, "heapwhy: %s\n", line);
+	fprintf(stderr, HW_SPEAKER "%s\n", line);
 }
 
 void hw_warn(const char *format, ...)
@@ -36,32 +35,6 @@ void hw_die(const char *format, ...)
 	complain(format, arguments);
 	va_end(arguments);
 	exit(HW_EXIT_USAGE);
-}
-
-void hw_die_of_option(const struct hw_command *command, int result, char **argv)
-{
-	const char *word = argv[optind - 1];
-
-	if (result == ':')
-		hw_die("%s needs a value; see `heapwhy %s --help`", word, command->name);
-	if (optopt > 0 && optopt < 128 && strncmp(word, "--", 2) != 0)
-		hw_die("%s has no option -%c; see `heapwhy %s --help`", command->name, optopt,
-		       command->name);
-	hw_die("%s has no option %s; see `heapwhy %s --help`", command->name, word, command->name);
-}
-
-void hw_print_help(const struct hw_command *command, const char *more_options)
-{
-	printf("Usage: heapwhy %s %s\n\n%s.\n\nOptions:\n%s%s  -h, --help           show this "
-	       "help\n",
-	       command->name, command->usage, command->summary, command->options, more_options);
-	exit(hw_finish_output(0));
-}
-
-void hw_print_version(void)
-{
-	puts(PACKAGE_STRING);
-	exit(hw_finish_output(0));
 }
 
 int hw_finish_output(int status)
@@ -103,6 +76,17 @@ void *hw_need(void *memory)
 	return memory;
 }
 
+void hw_check_memory(int error)
+{
+	if (error)
+		hw_die("out of memory");
+}
+
+void hw_close_memory(FILE *stream)
+{
+	hw_check_memory(ferror(stream) || fclose(stream) != 0);
+}
+
 char *hw_format(const char *format, ...)
 {
 	va_list arguments;
@@ -112,4 +96,25 @@ char *hw_format(const char *format, ...)
 	int length = vasprintf(&text, format, arguments);
 	va_end(arguments);
 	return hw_need(length < 0 ? NULL : text);
+}
+
+void hw_extend(char **text, const char *format, ...)
+{
+	va_list arguments;
+	char *earlier = *text, *more;
+
+	va_start(arguments, format);
+	hw_check_memory(vasprintf(&more, format, arguments) < 0);
+	va_end(arguments);
+	*text = hw_format("%s%s", earlier ?: "", more);
+	free(earlier);
+	free(more);
+}
+
+double hw_steady_seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }

@@ -79,7 +79,7 @@ static int load(struct hw_recording_file *file, const char *path, uint8_t **byte
 	}
 }
 
-bool hw_recording_file_read(struct hw_recording_file *file, const char *path)
+static bool load_and_parse(struct hw_recording_file *file, const char *path)
 {
 	struct hw_recording *recording = &file->recording;
 	uint8_t *bytes = NULL;
@@ -111,6 +111,21 @@ bool hw_recording_file_read(struct hw_recording_file *file, const char *path)
 	return !*file->problem;
 }
 
+bool hw_recording_file_read(struct hw_recording_file *file, const char *path)
+{
+	if (load_and_parse(file, path))
+		return true;
+	hw_recording_file_free(file);
+	return false;
+}
+
+void hw_recording_file_free(struct hw_recording_file *file)
+{
+	free((void *)file->recording.bytes);
+	hw_recording_free(&file->recording);
+	file->recording = (struct hw_recording){ .bytes = NULL };
+}
+
 const char *hw_recording_file_ending(const struct hw_recording_file *file)
 {
 	if (file->recording.ending == HW_ENDED_EXIT)
@@ -119,4 +134,43 @@ const char *hw_recording_file_ending(const struct hw_recording_file *file)
 			       (file->being_written && !file->recording.damaged)
 		       ? "running"
 		       : "cut";
+}
+
+uint64_t hw_recording_last_gauge(const struct hw_recording *recording, enum hw_gauge gauge)
+{
+	struct hw_replay replay;
+
+	hw_check_memory(hw_replay_begin(&replay, recording));
+	for (size_t snapshot = 0; snapshot < recording->snapshot_count; snapshot++)
+		hw_replay_next(&replay);
+	hw_replay_free(&replay);
+	return replay.gauges[gauge];
+}
+
+static bool has_magic(int descriptor)
+{
+	char magic[HW_MAGIC_BYTES];
+
+	return read(descriptor, magic, sizeof magic) == sizeof magic &&
+	       memcmp(magic, HW_MAGIC, sizeof magic) == 0;
+}
+
+static bool glance(const char *path, bool (*test)(int descriptor))
+{
+	int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	bool passes = descriptor >= 0 && test(descriptor);
+
+	if (descriptor >= 0)
+		close(descriptor);
+	return passes;
+}
+
+bool hw_path_is_recording(const char *path)
+{
+	return glance(path, has_magic);
+}
+
+bool hw_path_is_being_written(const char *path)
+{
+	return glance(path, is_locked);
 }

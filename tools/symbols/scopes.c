@@ -14,6 +14,7 @@ struct span;
 struct spans {
 	struct span *list;
 	size_t count;
+	struct spans *next; /* in the list of all units' functions */
 };
 
 struct span {
@@ -23,7 +24,7 @@ struct span {
 };
 
 struct hw_scopes {
-	struct spans units;
+	struct spans units, *functions;
 	Dwarf_Addr bias;
 };
 
@@ -83,15 +84,27 @@ struct hw_scopes *hw_scopes_open(Dwfl_Module *module)
 	for (Dwarf_CU *at = NULL;
 	     dwarf_get_units(dwarf, at, &at, NULL, &type, &unit, &split) == 0;) {
 		struct spans *functions = hw_need(calloc(1, sizeof *functions));
-		size_t before = scopes->units.count;
 
+		functions->next = scopes->functions;
+		scopes->functions = functions;
 		add_spans(&scopes->units, &unit,
 			  type == DW_UT_skeleton && split.addr ? &split : &unit, functions);
-		if (scopes->units.count == before)
-			free(functions);
-	} /* NOLINT(clang-analyzer-unix.Malloc): the new spans own `functions` */
+	}
 	sort_spans(&scopes->units);
 	return scopes;
+}
+
+void hw_scopes_close(struct hw_scopes *scopes)
+{
+	if (!scopes)
+		return;
+	for (struct spans *functions = scopes->functions, *next; functions; functions = next) {
+		next = functions->next;
+		free(functions->list);
+		free(functions);
+	}
+	free(scopes->units.list);
+	free(scopes);
 }
 
 /* Functions stand in namespaces and classes, and a lambda's within another function. */
@@ -227,7 +240,7 @@ char *hw_scopes_qualified_name(Dwarf_Die *function)
 	int language = dwarf_srclang(&scope);
 	bool is_c = language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
 		    language == DW_LANG_C11;
-	char *prefix = hw_format("%s", "");
+	char *qualified = NULL;
 	for (int depth = 0;
 	     !is_c && depth < MOST_NESTING && enter_towards(&scope, dwarf_dieoffset(&declaration));
 	     depth++) {
@@ -235,15 +248,11 @@ char *hw_scopes_qualified_name(Dwarf_Die *function)
 
 		if (tag == DW_TAG_lexical_block)
 			continue;
-		char *longer =
-			hw_format("%s%s::", prefix,
-				  dwarf_diename(&scope)
-					  ?: tag == DW_TAG_namespace ? "(anonymous namespace)"
-								     : "{lambda}");
-		free(prefix);
-		prefix = longer;
+		hw_extend(&qualified, "%s::",
+			  dwarf_diename(&scope)
+				  ?: tag == DW_TAG_namespace ? "(anonymous namespace)"
+							     : "{lambda}");
 	}
-	char *qualified = hw_format("%s%s", prefix, name);
-	free(prefix);
+	hw_extend(&qualified, "%s", name);
 	return qualified;
 }
