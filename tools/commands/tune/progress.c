@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "stats/units.h"
-#include "tools/commands/tune/job.h"
+#include "tools/cli.h"
 #include "tools/views/text.h"
 
 #define BAR_CELLS 20
