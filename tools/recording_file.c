@@ -9,6 +9,16 @@
 
 #include "tools/cli.h"
 
+static const char *const limits[] = {
+	[HW_EXCESS_DEPTH] = "128 frames in a stack",
+	[HW_EXCESS_MODULES] = "16,384 modules",
+	[HW_EXCESS_DEFINITIONS] = "4,194,304 frames, stacks or sources",
+	[HW_EXCESS_SNAPSHOTS] = "4,194,304 snapshots",
+	[HW_EXCESS_NAMES] = "16,777,216 names",
+	[HW_EXCESS_LABELS] = "4,096 labels",
+	[HW_EXCESS_MARKS] = "65,536 marks",
+};
+
 static bool refuse(struct hw_recording_file *file, const char *problem)
 {
 	snprintf(file->problem, sizeof file->problem, "%s", problem);
@@ -102,7 +112,7 @@ static bool load_and_parse(struct hw_recording_file *file, const char *path)
 			 recording->version, HW_FORMAT_VERSION);
 	else if (error == -E2BIG)
 		snprintf(file->problem, sizeof file->problem, "it is beyond the limit of %s",
-			 recording->exceeded);
+			 limits[recording->exceeded]);
 	else if (error)
 		refuse(file, strerror(-error));
 	else if (recording->snapshot_count == 0)

@@ -99,7 +99,7 @@ static int read_stack(struct hw_recording *recording, struct hw_cursor *payload)
 		uint64_t frame = hw_cursor_number(payload);
 
 		if (stack.depth == HW_MAX_DEPTH) {
-			recording->exceeded = "128 frames in a stack";
+			recording->exceeded = HW_EXCESS_DEPTH;
 			return -E2BIG;
 		}
 		if (frame >= recording->frame_count)
@@ -248,19 +248,19 @@ static int read_record(struct hw_recording *recording, struct hw_record *record)
 static int check_counts(struct hw_recording *recording)
 {
 	if (recording->module_count > HW_MAX_MODULES)
-		recording->exceeded = "16,384 modules";
+		recording->exceeded = HW_EXCESS_MODULES;
 	if (recording->frame_count > HW_MAX_DEFINITIONS ||
 	    recording->stack_count > HW_MAX_DEFINITIONS ||
 	    recording->bucket_count > HW_MAX_DEFINITIONS)
-		recording->exceeded = "4,194,304 frames, stacks or sources";
+		recording->exceeded = HW_EXCESS_DEFINITIONS;
 	if (recording->snapshot_count > HW_MAX_SNAPSHOTS)
-		recording->exceeded = "4,194,304 snapshots";
+		recording->exceeded = HW_EXCESS_SNAPSHOTS;
 	if (recording->name_count > 4 * (size_t)HW_MAX_DEFINITIONS)
-		recording->exceeded = "16,777,216 names";
+		recording->exceeded = HW_EXCESS_NAMES;
 	if (recording->label_count > HW_MAX_LABELS)
-		recording->exceeded = "4,096 labels";
+		recording->exceeded = HW_EXCESS_LABELS;
 	if (recording->mark_count > HW_MAX_MARKS)
-		recording->exceeded = "65,536 marks";
+		recording->exceeded = HW_EXCESS_MARKS;
 	return recording->exceeded ? -E2BIG : 0;
 }
 

@@ -40,13 +40,24 @@ enum hw_ending {
 	HW_ENDED_DURATION
 };
 
+enum hw_excess {
+	HW_EXCESS_NONE,
+	HW_EXCESS_DEPTH,
+	HW_EXCESS_MODULES,
+	HW_EXCESS_DEFINITIONS,
+	HW_EXCESS_SNAPSHOTS,
+	HW_EXCESS_NAMES,
+	HW_EXCESS_LABELS,
+	HW_EXCESS_MARKS
+};
+
 struct hw_recording {
 	const uint8_t *bytes; /* the caller's; must outlive this */
 	size_t whole_bytes;   /* up to the last good record */
 	uint32_t version;
 	bool torn, damaged; /* what stopped the reading early: a partial record, or a bad one */
 	enum hw_ending ending;
-	const char *exceeded; /* with -E2BIG: which limit */
+	enum hw_excess exceeded; /* with -E2BIG: which limit */
 
 	uint64_t facts[HW_FACTS];
 	uint64_t slabs[HW_CLASSES][HW_SLAB_COLUMNS];

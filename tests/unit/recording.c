@@ -106,7 +106,7 @@ Test(recording, a_stack_past_the_depth_limit_is_refused)
 	hw_encode_numbers(&forge.encoder, HW_RECORD_STACK, stack, 2 + HW_MAX_DEPTH);
 	hw_encoder_flush(&forge.encoder);
 	cr_expect_eq(parse(file.count), -E2BIG);
-	cr_expect(strstr(recording.exceeded, "128"));
+	cr_expect_eq(recording.exceeded, HW_EXCESS_DEPTH);
 }
 
 Test(recording, too_many_modules_are_refused)

@@ -28,6 +28,15 @@ json_t *hw_json_text(const char *text)
 	return string;
 }
 
+json_t *hw_json_lines(const struct hw_lines *lines)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < lines->count; i++)
+		json_array_append_new(list, hw_json_text(lines->text[i]));
+	return list;
+}
+
 json_t *hw_json_whole(double value)
 {
 	return json_integer(llround(fmin(fmax(value, -0x1p62), 0x1p62)));

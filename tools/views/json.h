@@ -5,8 +5,20 @@
 #include "stats/bins.h"
 #include "tools/analysis.h"
 
+/* 0 and "" for what is missing or null. */
+static inline double hw_number_in(json_t *object, const char *name)
+{
+	return json_number_value(json_object_get(object, name));
+}
+
+static inline const char *hw_text_in(json_t *object, const char *name)
+{
+	return json_string_value(json_object_get(object, name)) ?: "";
+}
+
 /* null for NULL. Bytes that are not UTF-8 become U+FFFD. */
 json_t *hw_json_text(const char *text);
+json_t *hw_json_lines(const struct hw_lines *lines);
 json_t *hw_json_whole(double value);
 /* With so many decimals. */
 json_t *hw_json_real(double value, int decimals);

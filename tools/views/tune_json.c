@@ -51,15 +51,6 @@ static json_t *json_trial(const struct hw_experiment *experiment, const struct h
 	return object;
 }
 
-static json_t *json_lines(const struct hw_lines *lines)
-{
-	json_t *list = json_array();
-
-	for (size_t i = 0; i < lines->count; i++)
-		json_array_append_new(list, hw_json_text(lines->text[i]));
-	return list;
-}
-
 void hw_tune_print_json(const struct hw_experiment *experiment,
 			const struct hw_tune_conclusion *conclusion, const char *program)
 {
@@ -70,8 +61,8 @@ void hw_tune_print_json(const struct hw_experiment *experiment,
 	hw_json_print(json_pack(
 		"{si so so so so so sb so so so so so}", "format", HW_JSON_FORMAT, "program",
 		hw_json_text(program), "summary", hw_json_text(conclusion->summary), "tradeoff",
-		json_lines(&conclusion->tradeoff), "advice", json_lines(&conclusion->advice),
-		"notes", json_lines(&conclusion->notes), "interrupted",
+		hw_json_lines(&conclusion->tradeoff), "advice", hw_json_lines(&conclusion->advice),
+		"notes", hw_json_lines(&conclusion->notes), "interrupted",
 		experiment->stage != HW_CONCLUDED, "native",
 		json_trial(experiment, experiment->native), "baseline",
 		json_trial(experiment, experiment->baseline), "reference",

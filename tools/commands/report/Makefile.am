@@ -15,7 +15,9 @@ heapwhy_SOURCES += \
 	tools/commands/report/recording.c \
 	tools/commands/report/report.c \
 	tools/commands/report/report.h \
-	tools/commands/report/tuning.c
+	tools/commands/report/tuning.c \
+	tools/words/risk.c \
+	tools/words/risk.h
 
 stats_libanalysis_la_SOURCES += \
 	stats/report/flame.c \
@@ -23,9 +25,7 @@ stats_libanalysis_la_SOURCES += \
 	stats/report/history.c \
 	stats/report/history.h \
 	stats/report/leaders.c \
-	stats/report/leaders.h \
-	stats/report/risk.c \
-	stats/report/risk.h
+	stats/report/leaders.h
 
 # The chart libraries are fetched when they are in neither tree. A release tarball has them.
 report_charts = \

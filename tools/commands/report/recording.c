@@ -7,9 +7,9 @@
 #include "stats/report/flame.h"
 #include "stats/report/history.h"
 #include "stats/report/leaders.h"
-#include "stats/report/risk.h"
 #include "tools/commands/report/document.h"
 #include "tools/views/churn.h"
+#include "tools/words/risk.h"
 
 #define MOST_BINS 24
 #define MOST_CHURN_GROUPS 20
@@ -200,22 +200,12 @@ static json_t *json_churn(const struct hw_analysis *analysis)
 	return list;
 }
 
-static json_t *json_risks(const struct hw_analysis *analysis, const struct hw_verdict *verdict)
-{
-	struct hw_lines risks;
-	json_t *list = json_array();
-
-	hw_risks_list(&risks, &analysis->profile, verdict);
-	for (size_t i = 0; i < risks.count; i++)
-		json_array_append_new(list, hw_json_text(risks.text[i]));
-	return list;
-}
-
 json_t *hw_report_recording(const struct hw_analysis *analysis)
 {
 	const struct hw_verdict *verdict = &analysis->verdict;
 	static struct hw_leaders leaders;
 	static struct hw_history history;
+	struct hw_lines risks;
 	json_t *object = json_object();
 
 	if (hw_leaders_choose(&leaders, &analysis->profile, verdict) != 0 ||
@@ -231,7 +221,8 @@ json_t *hw_report_recording(const struct hw_analysis *analysis)
 	set(object, "flame", json_flame(analysis));
 	set(object, "bins", json_bins(analysis, &history));
 	set(object, "churn", json_churn(analysis));
-	set(object, "risks", json_risks(analysis, verdict));
+	hw_risks_list(&risks, &analysis->profile, verdict);
+	set(object, "risks", hw_json_lines(&risks));
 	hw_report_add_commands(object, analysis, verdict);
 	hw_history_free(&history);
 	return object;

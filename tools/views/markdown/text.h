@@ -1,7 +1,6 @@
 /* tools/views/markdown/text.h: writes names and sentences so that Markdown shows them as text. */
 #pragma once
-#include <jansson.h>
-#include <stdio.h>
+#include "tools/views/json.h"
 
 /* What stands between two backticks stays code. NULL is no text. */
 void hw_markdown_sentence(FILE *out, const char *text);
@@ -18,14 +17,3 @@ void hw_markdown_cells(FILE *out, const char *const *cells, size_t count);
 #define HW_MARKDOWN_CELLS(out, ...)                                                                \
 	hw_markdown_cells(out, (const char *const[]){ __VA_ARGS__ },                               \
 			  sizeof((const char *const[]){ __VA_ARGS__ }) / sizeof(char *))
-
-/* 0 and "" for what is missing or null. */
-static inline double hw_number_in(json_t *object, const char *name)
-{
-	return json_number_value(json_object_get(object, name));
-}
-
-static inline const char *hw_text_in(json_t *object, const char *name)
-{
-	return json_string_value(json_object_get(object, name)) ?: "";
-}

@@ -1,4 +1,4 @@
-#include "stats/report/risk.h"
+#include "tools/words/risk.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-/* stats/report/risk.h: what a verdict's window could not rule out. */
+/* tools/words/risk.h: what a verdict's window could not rule out. */
 #pragma once
 #include "stats/verdict/verdict.h"
 
