@@ -224,7 +224,7 @@ int hw_diff_build(struct hw_diff *diff, const struct hw_diff_run runs[HW_SIDES])
 	int error = hw_diff_compare_sites(diff, &pace);
 	if (!error) {
 		hw_diff_judge(diff, &pace);
-		hw_diff_add_notes(diff, &pace);
+		diff->caveats = hw_diff_caveats(diff, &pace);
 	}
 	return error;
 }

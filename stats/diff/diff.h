@@ -84,6 +84,51 @@ struct hw_site_change {
 	const struct hw_site *twin;
 };
 
+/* A site in a finding, or the finding itself where it names none. */
+struct hw_place {
+	const struct hw_finding *finding;
+	const struct hw_site *site;
+};
+
+struct hw_shift {
+	double left, arrived;     /* summed over the places that lost, and those that gained */
+	struct hw_place from, to; /* the greatest of each; with no finding if there is none */
+	bool renamed;             /* `to` looks like `from` under a new name */
+	bool inlined;             /* one of them calls the other */
+};
+
+enum hw_judged {
+	HW_JUDGED_NOTHING,
+	HW_JUDGED_RSS,
+	HW_JUDGED_LEVEL,
+	HW_JUDGED_GROWTH
+};
+
+/* What became of the first run's problem, or else of RSS. */
+struct hw_judgement {
+	enum hw_judged of;
+	enum hw_outcome outcome; /* by `size` alone; the diff's weighs the rest too */
+	const struct hw_finding *finding,
+		*plateau; /* the problem; the cache that replaced its growth */
+	struct hw_change size;
+	struct hw_shift
+		shift; /* `from` is where the problem was, and `to` where it rose or is left */
+
+	/* A level fell in terms of the ledger, and some of that may have entered another. */
+	bool left_ledger, only_displaced;
+	enum hw_term riser;
+	double displaced_bytes;
+};
+
+/* What a reader must know to trust the comparison. */
+struct hw_caveats {
+	double shared_seconds;
+	double pace_factor; /* after over before, in the basis's own terms; 1 unless it is notable
+			     */
+	bool saved_slab_waste;
+	bool unmatched[HW_SIDES]; /* its main site has no name, and the builds differ */
+};
+
 struct hw_diff {
 	struct hw_diff_run runs[HW_SIDES];
 	enum hw_basis basis;
@@ -93,9 +138,10 @@ struct hw_diff {
 	enum hw_outcome outcome;
 	enum hw_cause problem; /* what the outcome is of; HW_HEALTHY for RSS as a whole */
 	double removed_share;  /* of the problem, up to 1; negative if it grew */
-	char summary[2 * HW_LINE_BYTES];
-	char method[HW_LINE_BYTES]; /* the basis, in a sentence */
-	struct hw_lines notes;
+	struct hw_judgement judgement;
+	const struct hw_finding *arrival; /* a problem that only the second run has */
+	bool lost_its_bound;              /* that is the first run's cache, as a leak */
+	struct hw_caveats caveats;
 
 	struct hw_change measures[HW_MEASURES];
 

@@ -4,8 +4,7 @@
 #include <math.h>
 
 #include "stats/diff/level.h"
-#include "stats/diff/wording.h"
-#include "stats/units.h"
+#include "stats/diff/shift.h"
 
 #define GONE_SHARE 0.7
 /* A smaller change in a problem is not worth a word, however sure. */
@@ -16,28 +15,15 @@
 
 /* What each cause is measured by, when it is not growing. */
 static const struct yardstick {
-	const char *name;
 	unsigned terms, measure; /* the measure counts if there are no terms */
-} yardsticks[HW_HEALTHY + 1] = {
-	[HW_LEAK] = { "live memory", 1u << HW_LIVE, 0 },
-	[HW_CACHE] = { "live memory", 1u << HW_LIVE, 0 },
-	[HW_WORKLOAD] = { "peak RSS", 0, HW_MEASURE_PEAK },
-	[HW_FRAGMENTATION] = { "slab waste", 1u << HW_SLAB_WASTE, 0 },
-	[HW_ALLOCATOR] = { "the allocator's own memory", ALLOCATOR_TERMS, 0 },
-	[HW_NON_HEAP] = { "memory outside the heap",
-			  1u << HW_STACKS | 1u << HW_OTHER_ANONYMOUS | 1u << HW_FILES, 0 },
-	[HW_CHURN] = { "the number of allocations", 0, HW_MEASURE_ALLOCATIONS },
-	[HW_HEALTHY] = { "RSS", 0, HW_MEASURE_RSS },
-};
-
-static const char *const problem_names[HW_HEALTHY] = {
-	"leak",
-	"cache",
-	"workload's memory",
-	"slab waste",
-	"allocator's waste",
-	"memory outside the heap",
-	"churn",
+} yardsticks[HW_HEALTHY] = {
+	[HW_LEAK] = { 1u << HW_LIVE, 0 },
+	[HW_CACHE] = { 1u << HW_LIVE, 0 },
+	[HW_WORKLOAD] = { 0, HW_MEASURE_PEAK },
+	[HW_FRAGMENTATION] = { 1u << HW_SLAB_WASTE, 0 },
+	[HW_ALLOCATOR] = { ALLOCATOR_TERMS, 0 },
+	[HW_NON_HEAP] = { 1u << HW_STACKS | 1u << HW_OTHER_ANONYMOUS | 1u << HW_FILES, 0 },
+	[HW_CHURN] = { 0, HW_MEASURE_ALLOCATIONS },
 };
 
 static struct hw_change change_of(const struct hw_diff *diff, const struct hw_pace *pace,
@@ -47,9 +33,10 @@ static struct hw_change change_of(const struct hw_diff *diff, const struct hw_pa
 				       : diff->measures[yardsticks[cause].measure];
 }
 
-static struct hw_words amount_of(enum hw_cause cause, double value)
+/* Whether much of it left where it was, and much of that turned up elsewhere. */
+static bool is_move(const struct hw_shift *shift, double before)
 {
-	return cause == HW_CHURN ? hw_count_in_words(value) : hw_bytes_in_words(value);
+	return shift->left >= before / 2 && shift->arrived >= shift->left / 2;
 }
 
 /* The term outside `terms` that rose the most. */
@@ -64,31 +51,19 @@ static enum hw_term riser_beside(const struct hw_diff *diff, unsigned terms)
 	return riser;
 }
 
-/* What left one term and entered another has saved nothing yet. Returns whether any did. */
-static bool say_effect_on_rss(struct hw_diff *diff, double drop)
+/* What left one term and entered another has saved nothing yet. */
+static void follow_drop(struct hw_diff *diff, double drop)
 {
-	const struct hw_change *rss = &diff->measures[HW_MEASURE_RSS];
 	enum hw_term riser = riser_beside(diff, yardsticks[diff->problem].terms);
-	double saved = -hw_change_fair(rss), rise = hw_change_sure(&diff->measures[riser]);
+	double saved = -hw_change_fair(&diff->measures[HW_MEASURE_RSS]),
+	       rise = hw_change_sure(&diff->measures[riser]);
 
-	if (saved >= 0.75 * drop || rise < drop / 4) {
-		hw_outcome_say(diff, " RSS went from %s to %s.", HW_BYTES(rss->fair[HW_BEFORE]),
-			       HW_BYTES(rss->fair[HW_AFTER]));
-		return false;
-	}
-
-	bool moved = saved < drop / 4;
-	diff->outcome = moved ? HW_OUTCOME_MOVED : HW_OUTCOME_SMALLER;
-	hw_outcome_say(diff, " But %s of it %s %s%s, so RSS went from %s to %s.",
-		       HW_BYTES(fmin(rise, drop)), moved ? "has only moved, to" : "is now",
-		       hw_term_names[riser], riser == HW_DIRTY || riser == HW_MUZZY ? " pages" : "",
-		       HW_BYTES(rss->fair[HW_BEFORE]), HW_BYTES(rss->fair[HW_AFTER]));
-	if (riser == HW_DIRTY || riser == HW_MUZZY)
-		hw_outcome_say(
-			diff,
-			" jemalloc can give those back: with MALLOC_CONF=background_thread:true it "
-			"does so while the program is idle.");
-	return true;
+	diff->judgement.left_ledger = true;
+	if (saved >= 0.75 * drop || rise < drop / 4)
+		return;
+	diff->judgement.riser = riser;
+	diff->judgement.displaced_bytes = fmin(rise, drop);
+	diff->judgement.only_displaced = saved < drop / 4;
 }
 
 static double notable_change(const struct hw_change *change, double size)
@@ -96,55 +71,71 @@ static double notable_change(const struct hw_change *change, double size)
 	return fabs(hw_change_sure(change)) > LEAST_SHARE * size ? hw_change_sure(change) : 0;
 }
 
-static const char *sameness_of(const struct hw_change *change)
-{
-	return hw_change_sure(change) == 0 ? "unchanged, within sampling error and noise"
-					   : "much the same";
-}
-
-/* Returns whether it has said where the memory went. */
-static bool judge_level(struct hw_diff *diff, const struct hw_pace *pace,
-			const struct hw_finding *problem)
+static enum hw_outcome judge_level(struct hw_diff *diff, const struct hw_finding *problem)
 {
 	enum hw_cause cause = problem->cause;
-	const struct hw_change level = change_of(diff, pace, cause);
-	struct hw_words before = amount_of(cause, level.fair[HW_BEFORE]),
-			after = amount_of(cause, level.fair[HW_AFTER]);
+	const struct hw_change *level = &diff->judgement.size;
 	/* Live and outside memory have a baseline, which is no part of the problem. */
 	bool whole = cause == HW_FRAGMENTATION || cause == HW_CHURN || problem->bytes <= 0;
-	double size = whole ? level.fair[HW_BEFORE] : fmin(problem->bytes, level.fair[HW_BEFORE]);
-	double change = notable_change(&level, size);
-	struct hw_shift shift =
+	double size = whole ? level->fair[HW_BEFORE] : fmin(problem->bytes, level->fair[HW_BEFORE]);
+	double change = notable_change(level, size);
+
+	diff->judgement.shift =
 		hw_shift_of(diff, cause, (double[]){ size, fmax(size + change, 0) });
-
 	diff->removed_share = fmin(-change / fmax(size, 1), 1);
-	if (change > 0) {
-		diff->outcome = HW_OUTCOME_WORSE;
-		hw_outcome_say(diff, "It is worse: %s rose from %s to %s.", yardsticks[cause].name,
-			       before.text, after.text);
-	} else if (cause != HW_ALLOCATOR && hw_shift_is_move(&shift, size)) {
-		hw_outcome_say_moved(diff, problem_names[cause], &shift, before.text, after.text);
-	} else if (change == 0) {
-		diff->outcome = HW_OUTCOME_UNCHANGED;
-		hw_outcome_say(diff, "The %s is %s: %s was %s, and is %s.", problem_names[cause],
-			       sameness_of(&level), yardsticks[cause].name, before.text,
-			       after.text);
-	} else {
-		bool gone = diff->removed_share >= GONE_SHARE &&
-			    !hw_finding_in(diff->runs[HW_AFTER].verdict, cause);
+	if (change > 0)
+		return HW_OUTCOME_WORSE;
+	if (cause != HW_ALLOCATOR && is_move(&diff->judgement.shift, size))
+		return HW_OUTCOME_MOVED;
+	if (change == 0)
+		return HW_OUTCOME_UNCHANGED;
+	if (yardsticks[cause].terms)
+		follow_drop(diff, -change);
+	return diff->removed_share >= GONE_SHARE &&
+			       !hw_finding_in(diff->runs[HW_AFTER].verdict, cause)
+		       ? HW_OUTCOME_GONE
+		       : HW_OUTCOME_SMALLER;
+}
 
-		diff->outcome = gone ? HW_OUTCOME_GONE : HW_OUTCOME_SMALLER;
-		hw_outcome_say(
-			diff,
-			gone ? "%.0f%% of the %s is gone: %s fell from %s to %s."
-			     : "%.0f%% of the %s is gone, so it is smaller: %s fell from %s to %s.",
-			floor(100 * diff->removed_share), problem_names[cause],
-			cause == HW_FRAGMENTATION || cause == HW_NON_HEAP ? "it"
-									  : yardsticks[cause].name,
-			before.text, after.text);
-		return yardsticks[cause].terms && say_effect_on_rss(diff, -change);
-	}
-	return false;
+static enum hw_outcome judge_growth(struct hw_diff *diff, const struct hw_finding *problem)
+{
+	const struct hw_verdict *after = diff->runs[HW_AFTER].verdict;
+	const double *rates = diff->judgement.size.fair;
+	struct hw_shift *shift = &diff->judgement.shift;
+	double change = hw_change_sure(&diff->judgement.size);
+
+	diff->removed_share = -change / rates[HW_BEFORE];
+	*shift = hw_shift_of(diff, HW_CAUSES, rates);
+	if (rates[HW_AFTER] != 0 && change > 0)
+		return HW_OUTCOME_WORSE;
+	if (rates[HW_AFTER] != 0 && is_move(shift, rates[HW_BEFORE]))
+		return HW_OUTCOME_MOVED;
+	*shift = hw_shift_of(diff, HW_CAUSES, (double[]){ 0, rates[HW_AFTER] });
+	shift->from = (struct hw_place){ problem, problem->site_count ? problem->sites : NULL };
+	if (rates[HW_AFTER] != 0)
+		return change < 0 ? HW_OUTCOME_SMALLER : HW_OUTCOME_UNCHANGED;
+	diff->judgement.plateau = hw_finding_in(after, HW_CACHE);
+	if (change < 0)
+		return HW_OUTCOME_GONE;
+	return after->finding_count > 0 && hw_change_sure(&diff->measures[HW_MEASURE_RSS]) == 0
+		       ? HW_OUTCOME_UNCHANGED
+		       : HW_OUTCOME_INCONCLUSIVE;
+}
+
+static void judge_problem(struct hw_diff *diff, const struct hw_pace *pace,
+			  const struct hw_finding *problem)
+{
+	struct hw_judgement *judgement = &diff->judgement;
+	bool grew = problem->growing && problem->bytes_per_second > 0 &&
+		    (problem->cause == HW_LEAK || problem->cause == HW_NON_HEAP);
+
+	judgement->of = grew ? HW_JUDGED_GROWTH : HW_JUDGED_LEVEL;
+	judgement->finding = problem;
+	judgement->size =
+		grew ? diff->measures[HW_MEASURE_GROWTH] : change_of(diff, pace, problem->cause);
+	diff->outcome = judgement->outcome = (grew ? judge_growth : judge_level)(diff, problem);
+	if (judgement->displaced_bytes > 0)
+		diff->outcome = judgement->only_displaced ? HW_OUTCOME_MOVED : HW_OUTCOME_SMALLER;
 }
 
 /* A finding that the first run lacks, and that is no mere crossing of a threshold by chance. */
@@ -175,68 +166,51 @@ static void judge_rss(struct hw_diff *diff)
 	diff->outcome = change > 0   ? HW_OUTCOME_WORSE
 			: change < 0 ? HW_OUTCOME_SMALLER
 				     : HW_OUTCOME_UNCHANGED;
-	hw_outcome_say(diff, "RSS is %s: it was %s, and is %s.",
-		       change > 0   ? "larger"
-		       : change < 0 ? "smaller"
-				    : sameness_of(rss),
-		       HW_BYTES(rss->fair[HW_BEFORE]), HW_BYTES(rss->fair[HW_AFTER]));
+	diff->judgement = (struct hw_judgement){ .of = HW_JUDGED_RSS,
+						 .outcome = diff->outcome,
+						 .size = *rss };
 }
 
-static bool can_judge(struct hw_diff *diff)
+/* Whether the judgement has accounted for a new finding already. */
+static bool covers(const struct hw_judgement *judgement, const struct hw_finding *arrival)
 {
-	for (enum hw_side side = 0; side < HW_SIDES; side++) {
-		const struct hw_verdict *verdict = diff->runs[side].verdict;
-
-		if (verdict->cause != HW_INCONCLUSIVE)
-			continue;
-		if (diff->runs[!side].verdict->cause == HW_INCONCLUSIVE &&
-		    hw_diff_run_was_recorded(&diff->runs[HW_BEFORE]) &&
-		    hw_diff_run_was_recorded(&diff->runs[HW_AFTER])) {
-			judge_rss(diff);
-			hw_outcome_say(diff, " ");
-		}
-		diff->outcome = HW_OUTCOME_INCONCLUSIVE;
-		diff->removed_share = 0;
-		hw_outcome_say(diff, "The %s run has no verdict. %s",
-			       side == HW_BEFORE ? "first" : "second", verdict->summary);
-		return false;
-	}
-	return true;
+	if (judgement->of == HW_JUDGED_GROWTH)
+		return arrival->growing || arrival->cause == HW_CACHE;
+	return judgement->displaced_bytes > 0 && !arrival->growing;
 }
 
 void hw_diff_judge(struct hw_diff *diff, const struct hw_pace *pace)
 {
-	const struct hw_verdict *before = diff->runs[HW_BEFORE].verdict;
+	const struct hw_verdict *before = diff->runs[HW_BEFORE].verdict,
+				*after = diff->runs[HW_AFTER].verdict;
 	const struct hw_finding *problem = before->finding_count ? before->findings : NULL;
 
 	diff->problem = problem ? problem->cause : HW_HEALTHY;
-	if (!can_judge(diff))
-		return;
-
-	const struct hw_finding *arrival = new_finding(diff, pace);
-	bool told = false, grew = problem && problem->growing && problem->bytes_per_second > 0 &&
-				  (problem->cause == HW_LEAK || problem->cause == HW_NON_HEAP);
-	if (grew)
-		hw_outcome_of_growth(diff, problem);
-	else if (problem)
-		told = judge_level(diff, pace, problem);
-	else if (!arrival)
-		judge_rss(diff);
-	if (!arrival || (told && !arrival->growing) ||
-	    (grew && (arrival->growing || arrival->cause == HW_CACHE)))
-		return;
-	if (problem && problem->cause == HW_CACHE && arrival->cause == HW_LEAK &&
-	    diff->outcome == HW_OUTCOME_WORSE) {
-		hw_outcome_say(diff, " And it no longer levels off: %s", arrival->summary);
+	if (before->cause == HW_INCONCLUSIVE || after->cause == HW_INCONCLUSIVE) {
+		if (before->cause == after->cause &&
+		    hw_diff_run_was_recorded(&diff->runs[HW_BEFORE]) &&
+		    hw_diff_run_was_recorded(&diff->runs[HW_AFTER]))
+			judge_rss(diff);
+		diff->outcome = HW_OUTCOME_INCONCLUSIVE;
+		diff->removed_share = 0;
 		return;
 	}
+
+	const struct hw_finding *arrival = new_finding(diff, pace);
+	if (problem)
+		judge_problem(diff, pace, problem);
+	else if (!arrival)
+		judge_rss(diff);
+	if (!arrival || covers(&diff->judgement, arrival))
+		return;
+	diff->arrival = arrival;
+	diff->lost_its_bound = diff->problem == HW_CACHE && arrival->cause == HW_LEAK &&
+			       diff->outcome == HW_OUTCOME_WORSE;
 	/* A new problem heads the answer if it grows, or has eaten what the fix saved. */
-	if (!problem || arrival->growing ||
-	    (diff->outcome != HW_OUTCOME_WORSE &&
-	     hw_change_sure(&diff->measures[HW_MEASURE_RSS]) >= 0)) {
+	if (!diff->lost_its_bound && (!problem || arrival->growing ||
+				      (diff->outcome != HW_OUTCOME_WORSE &&
+				       hw_change_sure(&diff->measures[HW_MEASURE_RSS]) >= 0))) {
 		diff->outcome = HW_OUTCOME_NEW;
 		diff->problem = arrival->cause;
 	}
-	hw_outcome_say(diff, "%s a new problem (%s): %s", problem ? " But there is" : "There is",
-		       hw_cause_names[arrival->cause], arrival->summary);
 }

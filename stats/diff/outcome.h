@@ -2,7 +2,6 @@
 #pragma once
 #include "stats/diff/pace.h"
 
-/* Sets the outcome, the problem, the share removed and the summary. */
+/* Sets the outcome, the problem, the share removed, the judgement and any arrival. */
 void hw_diff_judge(struct hw_diff *diff, const struct hw_pace *pace);
-/* Sets the method, and notes whatever makes the two runs unlike. */
-void hw_diff_add_notes(struct hw_diff *diff, const struct hw_pace *pace);
+struct hw_caveats hw_diff_caveats(const struct hw_diff *diff, const struct hw_pace *pace);

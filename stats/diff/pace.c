@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "stats/diff/wording.h"
 #include "stats/units.h"
 
 /* Beyond this factor, a difference in speed is not the machine's doing. */
@@ -39,6 +38,14 @@ static bool is_growing(const struct hw_diff_run *run)
 	for (size_t i = 0; i < verdict->finding_count; i++)
 		growing |= verdict->findings[i].growing;
 	return growing;
+}
+
+const struct hw_finding *hw_finding_in(const struct hw_verdict *verdict, enum hw_cause cause)
+{
+	for (size_t i = 0; i < verdict->finding_count; i++)
+		if (verdict->findings[i].cause == cause)
+			return &verdict->findings[i];
+	return NULL;
 }
 
 /* The verdict can tell so only where the rate of operations varied. */

@@ -1,7 +1,6 @@
 #include "stats/diff/shift.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #include "stats/diff/match.h"
 #include "stats/diff/sites.h"
@@ -125,25 +124,4 @@ struct hw_shift hw_shift_of(const struct hw_diff *diff, enum hw_cause cause,
 	shift.inlined = is_caller(&diff->runs[HW_AFTER], shift.to.site, shift.from.site) ||
 			is_caller(&diff->runs[HW_BEFORE], shift.from.site, shift.to.site);
 	return shift;
-}
-
-struct hw_name hw_place_name(const struct hw_diff *diff, enum hw_side side,
-			     const struct hw_place *place)
-{
-	enum hw_cause cause = place->finding ? place->finding->cause : HW_HEALTHY;
-	struct hw_name name;
-
-	if (place->site && cause != HW_FRAGMENTATION)
-		snprintf(name.text, sizeof name.text, "at %.190s",
-			 hw_call_name(diff->runs[side].profile->recording, place->site->call).text);
-	else if (place->site)
-		snprintf(name.text, sizeof name.text, "in slabs that %.170s pins",
-			 hw_call_name(diff->runs[side].profile->recording, place->site->call).text);
-	else
-		snprintf(name.text, sizeof name.text, "%s",
-			 cause == HW_NON_HEAP        ? "outside the heap"
-			 : cause == HW_FRAGMENTATION ? "in slab waste"
-			 : cause == HW_ALLOCATOR     ? "in the allocator"
-						     : "in the heap");
-	return name;
 }

@@ -2,10 +2,10 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "stats/diff/gate.h"
 #include "tests/support/forge.h"
 #include "tests/support/shell.h"
 #include "tests/support/study.h"
+#include "tools/words/diff.h"
 
 /* Amounts are in MiB. Each run also holds 20 MiB from the start, at a site of its own. */
 struct plan {
@@ -23,6 +23,7 @@ struct plan {
 static struct byte_buffer files[HW_SIDES];
 static struct study *studies[HW_SIDES];
 static struct hw_diff diff;
+static struct hw_diff_words words;
 
 static void release(void)
 {
@@ -81,6 +82,7 @@ static void compare(struct plan before, struct plan after)
 		runs[side] = (struct hw_diff_run){ &study->profile, &study->verdict };
 	}
 	cr_assert_eq(hw_diff_build(&diff, runs), 0);
+	hw_diff_tell(&words, &diff);
 }
 
 #define PLAN(...) ((struct plan){ .seconds = __VA_ARGS__ })
@@ -88,7 +90,7 @@ static void compare(struct plan before, struct plan after)
 static void expect_outcome(enum hw_outcome outcome)
 {
 	cr_expect_eq(diff.outcome, outcome, "%s, not %s: %s", hw_outcome_names[diff.outcome],
-		     hw_outcome_names[outcome], diff.summary);
+		     hw_outcome_names[outcome], words.summary);
 }
 
 static enum hw_ruling ruling(unsigned measure, enum hw_bound_kind kind, double value)
@@ -139,7 +141,7 @@ Test(diff, half_the_leak_at_half_the_load_is_the_same_leak)
 		PLAN(10, .leaks = { 4 }, .operations_per_second = 1000, .cpu_share = 0.4));
 	expect_no_change();
 	cr_expect_eq(diff.basis, HW_BASIS_OPERATIONS);
-	cr_expect(strstr(diff.summary, "4.1 KiB per operation"), "%s", diff.summary);
+	cr_expect(strstr(words.summary, "4.1 KiB per operation"), "%s", words.summary);
 }
 
 Test(diff, the_same_rate_at_half_the_load_is_twice_the_leak)
@@ -168,13 +170,13 @@ Test(diff, a_leak_is_gone_smaller_or_moved)
 	expect_outcome(HW_OUTCOME_GONE);
 	cr_expect_eq(diff.removed_share, 1);
 	compare(PLAN(10, .leaks = { 5 }), PLAN(10, .level = 90));
-	cr_expect(strstr(diff.summary, "RSS is larger"), "%s", diff.summary);
+	cr_expect(strstr(words.summary, "RSS is larger"), "%s", words.summary);
 	compare(PLAN(10, .leaks = { 6, 4 }), PLAN(10, .leaks = { 0, 4 }));
 	expect_outcome(HW_OUTCOME_SMALLER);
 	cr_expect_float_eq(diff.removed_share, 0.6, 0.02);
 	compare(PLAN(10, .leaks = { 5 }), PLAN(10, .outside_per_second = 5));
 	expect_outcome(HW_OUTCOME_MOVED);
-	cr_expect(strstr(diff.summary, "outside the heap"), "%s", diff.summary);
+	cr_expect(strstr(words.summary, "outside the heap"), "%s", words.summary);
 	compare(PLAN(10), PLAN(10, .leaks = { 5 }));
 	expect_outcome(HW_OUTCOME_NEW);
 	cr_expect(trips(HW_MEASURE_GROWTH));
@@ -183,7 +185,7 @@ Test(diff, a_leak_is_gone_smaller_or_moved)
 Test(diff, a_run_too_short_to_show_the_leak_does_not_prove_it_gone)
 {
 	compare(PLAN(100, .leaks = { 0.1 }), PLAN(3, .leaks = { 0.1 }));
-	cr_expect_neq(diff.outcome, HW_OUTCOME_GONE, "%s", diff.summary);
+	cr_expect_neq(diff.outcome, HW_OUTCOME_GONE, "%s", words.summary);
 	compare(PLAN(10, .leaks = { 5 }), PLAN(0.5));
 	expect_outcome(HW_OUTCOME_INCONCLUSIVE);
 	cr_expect_eq(ruling(HW_MEASURE_GROWTH, HW_BOUND_PERCENT, 10), HW_GATE_UNKNOWN);

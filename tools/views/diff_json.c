@@ -132,22 +132,20 @@ static json_t *json_gates(const struct hw_comparison *comparison)
 json_t *hw_json_diff(const struct hw_comparison *comparison, size_t most_sites)
 {
 	const struct hw_diff *diff = &comparison->diff;
-	json_t *sites = json_array(), *notes = json_array();
+	json_t *sites = json_array();
 	json_t *object = json_pack("{si ss}", "format", HW_JSON_FORMAT, "outcome",
 				   hw_outcome_names[diff->outcome]);
 
 	for (size_t i = 0; i < MIN(diff->site_count, most_sites); i++)
 		json_array_append_new(sites, json_site_change(comparison, &diff->sites[i]));
-	for (size_t i = 0; i < diff->notes.count; i++)
-		json_array_append_new(notes, hw_json_text(diff->notes.text[i]));
-	set(object, "summary", hw_json_text(diff->summary));
+	set(object, "summary", hw_json_text(comparison->words.summary));
 	set(object, "problem",
 	    hw_json_text(diff->problem == HW_HEALTHY ? NULL : hw_cause_names[diff->problem]));
 	set(object, "removed_share", hw_json_real(diff->removed_share + 0.0, 4));
 	set(object, "basis", json_string(hw_basis_names[diff->basis]));
-	set(object, "method", hw_json_text(diff->method));
+	set(object, "method", hw_json_text(comparison->words.method));
 	set(object, "operations", json_operations(diff));
-	set(object, "notes", notes);
+	set(object, "notes", hw_json_lines(&comparison->words.notes));
 	set(object, "gates", json_gates(comparison));
 	set(object, "change", json_differences(diff->measures));
 	set(object, "measures", json_measures(diff->measures));

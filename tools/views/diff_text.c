@@ -1,33 +1,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "stats/units.h"
 #include "tools/commands/diff/comparison.h"
 #include "tools/views/site_text.h"
 
 #define MOST_CLASSES 5
 #define NAME_COLUMNS 18
 #define FIGURE_COLUMNS 13
-
-static struct hw_words amount_of(unsigned measure, double value)
-{
-	if (measure == HW_MEASURE_GROWTH)
-		return value == 0 ? (struct hw_words){ "none" } : hw_rate_in_words(value);
-	if (measure == HW_MEASURE_CPU)
-		return hw_seconds_in_words(value);
-	return measure == HW_MEASURE_ALLOCATIONS ? hw_count_in_words(value)
-						 : hw_bytes_in_words(value);
-}
-
-static struct hw_words difference_of(unsigned measure, double value)
-{
-	struct hw_words words = { "0" };
-
-	if (fabs(value) >= (measure == HW_MEASURE_CPU ? 0.0005 : 0.5))
-		snprintf(words.text, sizeof words.text, "%c%.30s", value < 0 ? '-' : '+',
-			 amount_of(measure, fabs(value)).text);
-	return words;
-}
 
 static enum hw_style style_of(enum hw_outcome outcome)
 {
@@ -72,13 +51,14 @@ static void print_figures(struct hw_page *page, const char *name, unsigned measu
 	hw_print(page, HW_PLAIN, "%-*s ", NAME_COLUMNS, name);
 	for (enum hw_side side = 0; side < HW_SIDES; side++)
 		hw_print(page, HW_PLAIN, "%*s%c", FIGURE_COLUMNS - 1,
-			 amount_of(measure, change->fair[side]).text,
+			 hw_measure_in_words(measure, change->fair[side]).text,
 			 is_adjusted(change, side) ? '*' : ' ');
 	hw_print(page,
 		 sure > 0   ? HW_RED
 		 : sure < 0 ? HW_GREEN
 			    : HW_FAINT,
-		 "%*s", FIGURE_COLUMNS, difference_of(measure, hw_change_fair(change)).text);
+		 "%*s", FIGURE_COLUMNS,
+		 hw_measure_change_in_words(measure, hw_change_fair(change)).text);
 }
 
 /* The others are counted, and differ between runs only by chance. */
@@ -105,7 +85,7 @@ static void print_row(struct hw_page *page, const char *name, unsigned measure,
 	for (enum hw_side side = 0; side < HW_SIDES && measure >= HW_TERMS; side++)
 		if (is_adjusted(change, side)) {
 			hw_print(page, HW_FAINT, "%s%s", lead,
-				 amount_of(measure, change->measured[side]).text);
+				 hw_measure_in_words(measure, change->measured[side]).text);
 			lead = ", ";
 		}
 	hw_print_newline(page);
@@ -196,24 +176,12 @@ static bool print_sites(struct hw_page *page, const struct hw_comparison *compar
 
 static void print_gate(struct hw_page *page, const struct hw_gate *gate)
 {
-	static const char *const reasons[HW_RULINGS] = {
-		[HW_GATE_BELOW] = "",
-		[HW_GATE_WITHIN_ERROR] = ", but that is within sampling error and noise",
-		[HW_GATE_TOO_SMALL] = ", but that is too little to count",
-		[HW_GATE_UNKNOWN] = ", but a run without a verdict has no known growth",
-		[HW_GATE_TRIPPED] = "",
-	};
-	unsigned measure = gate->bound.measure;
 	bool tripped = gate->ruling == HW_GATE_TRIPPED;
-	char percent[32] = "";
+	struct hw_lines lines = { 0 };
 
-	if (gate->bound.kind == HW_BOUND_PERCENT)
-		snprintf(percent, sizeof percent, " (%g%%)", gate->bound.value);
+	hw_gate_tell(&lines, gate);
 	hw_print(page, tripped ? HW_RED : HW_GREEN, tripped ? "FAIL" : "Pass");
-	hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s changed by %s, with %s%s allowed%s.",
-			 hw_measure_name(measure), difference_of(measure, gate->change).text,
-			 difference_of(measure, gate->allowed).text, percent,
-			 reasons[gate->ruling]);
+	hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s", lines.text[0]);
 }
 
 void hw_print_diff(FILE *out, const struct hw_comparison *comparison, size_t most_sites)
@@ -222,7 +190,7 @@ void hw_print_diff(FILE *out, const struct hw_comparison *comparison, size_t mos
 	struct hw_page page = hw_page_on(out);
 
 	hw_print(&page, style_of(diff->outcome), "%s", hw_outcome_names[diff->outcome]);
-	hw_print_wrapped(&page, 0, ": %s", diff->summary);
+	hw_print_wrapped(&page, 0, ": %s", comparison->words.summary);
 	hw_print_newline(&page);
 	print_run(&page, comparison, HW_BEFORE);
 	print_run(&page, comparison, HW_AFTER);
@@ -235,17 +203,9 @@ void hw_print_diff(FILE *out, const struct hw_comparison *comparison, size_t mos
 	     sites = print_sites(&page, comparison, most_sites);
 	hw_print_newline(&page);
 	hw_print_label(&page, "Basis");
-	hw_print_wrapped(&page, HW_LABEL_COLUMNS,
-			 "%s A figure marked * is adjusted for that, or averaged over swings.%s",
-			 diff->method,
-			 sites && classes ? ""
-			 : sites          ? " No size class changed beyond sampling error."
-			 : classes        ? " No site changed beyond sampling error."
-				   : " No site or size class changed beyond sampling error.");
-	for (size_t i = 0; i < diff->notes.count; i++) {
-		hw_print_label(&page, i == 0 ? "Note" : "");
-		hw_print_wrapped(&page, HW_LABEL_COLUMNS, "%s", diff->notes.text[i]);
-	}
+	hw_print_wrapped(&page, HW_LABEL_COLUMNS, "%s %s", comparison->words.method,
+			 hw_diff_legend(sites, classes));
+	hw_print_lines(&page, "Note", &comparison->words.notes);
 	for (size_t i = 0; i < comparison->gate_count; i++)
 		print_gate(&page, &comparison->gates[i]);
 }

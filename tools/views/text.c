@@ -9,6 +9,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "stats/verdict/verdict.h"
+
 #define USUAL_WIDTH 100
 #define LEAST_WIDTH 60
 #define LINE_BYTES 4096
@@ -197,4 +199,12 @@ void hw_print_label(struct hw_page *page, const char *label)
 {
 	hw_print(page, HW_BOLD, "%s", label);
 	hw_print_up_to(page, HW_LABEL_COLUMNS);
+}
+
+void hw_print_lines(struct hw_page *page, const char *label, const struct hw_lines *lines)
+{
+	for (size_t i = 0; i < lines->count; i++) {
+		hw_print(page, HW_BOLD, "%s", i == 0 ? label : "");
+		hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s", lines->text[i]);
+	}
 }

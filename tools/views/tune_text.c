@@ -6,7 +6,6 @@
 #include "stats/units.h"
 #include "tools/views/tune.h"
 
-#define INDENT 7
 #define CELL_COLUMNS 15
 #define PLAIN_IN_A_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/"
 
@@ -81,14 +80,6 @@ static void print_table(struct hw_page *page, const struct hw_experiment *experi
 	hw_print_newline(page);
 }
 
-static void print_lines(struct hw_page *page, const char *label, const struct hw_lines *lines)
-{
-	for (size_t i = 0; i < lines->count; i++) {
-		hw_print(page, HW_BOLD, "%s", i == 0 ? label : "");
-		hw_print_wrapped(page, INDENT, "%s", lines->text[i]);
-	}
-}
-
 static void print_problems(struct hw_page *page, const struct hw_experiment *experiment)
 {
 	const char *label = "Out";
@@ -98,7 +89,8 @@ static void print_problems(struct hw_page *page, const struct hw_experiment *exp
 		if (trial->status <= HW_TRIAL_OK)
 			continue;
 		hw_print(page, HW_BOLD, "%s", label);
-		hw_print_wrapped(page, INDENT, "%s: %s.", trial->name.text, trial->problem);
+		hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s: %s.", trial->name.text,
+				 trial->problem);
 		label = "";
 	}
 }
@@ -127,11 +119,11 @@ void hw_tune_print_text(const struct hw_experiment *experiment,
 
 	print_table(&page, experiment);
 	hw_print(&page, experiment->best ? HW_GREEN : HW_YELLOW, "Result");
-	hw_print_wrapped(&page, INDENT, "%s", conclusion->summary);
-	print_lines(&page, "Trade", &conclusion->tradeoff);
+	hw_print_wrapped(&page, HW_LABEL_COLUMNS, "%s", conclusion->summary);
+	hw_print_lines(&page, "Trade", &conclusion->tradeoff);
 	print_problems(&page, experiment);
-	print_lines(&page, "Note", &conclusion->notes);
-	print_lines(&page, "Next", &conclusion->advice);
+	hw_print_lines(&page, "Note", &conclusion->notes);
+	hw_print_lines(&page, "Next", &conclusion->advice);
 	if (experiment->best)
 		print_setting(&page, experiment->best->conf.text);
 }

@@ -1,4 +1,5 @@
 stats_libanalysis_la_SOURCES += \
+	stats/diff/caveats.c \
 	stats/diff/diff.c \
 	stats/diff/diff.h \
 	stats/diff/gate.c \
@@ -7,12 +8,8 @@ stats_libanalysis_la_SOURCES += \
 	stats/diff/level.h \
 	stats/diff/match.c \
 	stats/diff/match.h \
-	stats/diff/notes.c \
 	stats/diff/outcome.c \
 	stats/diff/outcome.h \
-	stats/diff/outcome_growth.c \
-	stats/diff/wording.c \
-	stats/diff/wording.h \
 	stats/diff/wrappers.c \
 	stats/diff/wrappers.h \
 	stats/diff/pace.c \
@@ -29,10 +26,12 @@ heapwhy_SOURCES += \
 	tools/commands/diff/comparison.c \
 	tools/commands/diff/comparison.h \
 	tools/views/diff_json.c \
-	tools/views/diff_text.c
+	tools/views/diff_text.c \
+	tools/words/diff.c \
+	tools/words/diff.h
 
 dist_doc_DATA += docs/diff.md
 
-tests_unit_unit_SOURCES += tests/unit/diff.c
+tests_unit_unit_SOURCES += tests/unit/diff.c tools/words/diff.c
 tests_product_product_SOURCES += tests/product/diff.c tests/product/names.c
 EXTRA_DIST += tests/product/hosts/revealed.c tests/product/hosts/survivors.c tests/product/hosts/versions.c

@@ -10,4 +10,5 @@ void hw_comparison_build(struct hw_comparison *comparison, const struct hw_analy
 
 	*comparison = (struct hw_comparison){ .analyses = { before, after } };
 	hw_check_memory(hw_diff_build(&comparison->diff, runs));
+	hw_diff_tell(&comparison->words, &comparison->diff);
 }

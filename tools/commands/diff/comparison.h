@@ -5,12 +5,13 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "stats/diff/gate.h"
 #include "tools/analysis.h"
+#include "tools/words/diff.h"
 
 struct hw_comparison {
 	const struct hw_analysis *analyses[HW_SIDES];
 	struct hw_diff diff;
+	struct hw_diff_words words;
 	struct hw_gate *gates;
 	size_t gate_count;
 };

@@ -1,0 +1,76 @@
+/* How the runs were lined up, and what else a reader must know to trust the comparison. */
+#include <math.h>
+
+#include "stats/diff/outcome.h"
+
+#define NOTABLE_LOAD_FACTOR 1.25
+#define NOTABLE_SPEED_FACTOR 1.5
+
+static double if_beyond(double factor, double notable)
+{
+	return factor >= notable || factor <= 1 / notable ? factor : 1;
+}
+
+static double pace_factor(const struct hw_diff *diff, const struct hw_pace *pace)
+{
+	const struct hw_change *allocations = &diff->measures[HW_MEASURE_ALLOCATIONS];
+	const struct hw_pace_side *before = &pace->sides[HW_BEFORE],
+				  *after = &pace->sides[HW_AFTER];
+
+	if (diff->basis == HW_BASIS_OPERATIONS)
+		return if_beyond(after->progress_per_second / before->progress_per_second,
+				 NOTABLE_LOAD_FACTOR);
+	if (diff->basis == HW_BASIS_WHOLE_RUNS)
+		return pace->grows ? if_beyond(before->equal_seconds / after->equal_seconds,
+					       NOTABLE_SPEED_FACTOR)
+				   : 1;
+	if (hw_change_sure(allocations) == 0)
+		return 1;
+	return if_beyond(pace->busyness != 1 ? pace->busyness
+					     : allocations->fair[HW_AFTER] /
+						       fmax(allocations->fair[HW_BEFORE], 1),
+			 NOTABLE_LOAD_FACTOR);
+}
+
+static bool has_nameless_culprit(const struct hw_verdict *verdict)
+{
+	const struct hw_finding *first = verdict->findings;
+
+	return verdict->finding_count > 0 && first->site_count > 0 && first->sites->call &&
+	       !first->sites->call->function;
+}
+
+/* As far as the modules of their main sites tell. */
+static bool are_of_one_build(const struct hw_diff *diff)
+{
+	const struct hw_module_identity *modules[HW_SIDES];
+
+	for (enum hw_side side = 0; side < HW_SIDES; side++) {
+		const struct hw_recording *recording = diff->runs[side].profile->recording;
+		const struct hw_verdict *verdict = diff->runs[side].verdict;
+
+		if (!has_nameless_culprit(verdict))
+			return false;
+		modules[side] =
+			&recording->modules[recording->frames[verdict->findings->sites->call->frame]
+						    .module];
+	}
+	return memcmp(modules[0]->build_id, modules[1]->build_id, HW_MAX_BUILD_ID_BYTES) == 0;
+}
+
+struct hw_caveats hw_diff_caveats(const struct hw_diff *diff, const struct hw_pace *pace)
+{
+	const struct hw_change *waste = &diff->measures[HW_SLAB_WASTE];
+	struct hw_caveats caveats = {
+		.shared_seconds = fmin(pace->sides[HW_BEFORE].equal_seconds,
+				       pace->sides[HW_AFTER].equal_seconds),
+		.pace_factor = pace_factor(diff, pace),
+		.saved_slab_waste = hw_change_sure(waste) < -waste->fair[HW_BEFORE] / 4,
+	};
+
+	for (enum hw_side side = 0; side < HW_SIDES; side++)
+		caveats.unmatched[side] = has_nameless_culprit(diff->runs[side].verdict) &&
+					  diff->runs[!side].verdict->finding_count > 0 &&
+					  !are_of_one_build(diff);
+	return caveats;
+}

@@ -1,0 +1,20 @@
+/* tools/words/diff.h: a comparison of two runs, in words. */
+#pragma once
+#include "stats/diff/gate.h"
+#include "stats/units.h"
+
+struct hw_diff_words {
+	char summary[2 * HW_LINE_BYTES];
+	char method[HW_LINE_BYTES]; /* how the runs were lined up */
+	struct hw_lines notes;
+};
+
+void hw_diff_tell(struct hw_diff_words *words, const struct hw_diff *diff);
+/* Adds one line. */
+void hw_gate_tell(struct hw_lines *lines, const struct hw_gate *gate);
+/* What follows the method under the tables, given which of those have rows. */
+const char *hw_diff_legend(bool sites, bool classes);
+
+struct hw_words hw_measure_in_words(unsigned measure, double value);
+/* With its sign. */
+struct hw_words hw_measure_change_in_words(unsigned measure, double value);
