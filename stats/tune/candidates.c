@@ -1,6 +1,5 @@
 /* The settings that are worth a trial, given what the ledger shows. */
 #include <math.h>
-#include <stdio.h>
 
 #include "stats/tune/experiment.h"
 #include "stats/units.h"
@@ -12,17 +11,20 @@
 
 /* Returns whether the part is large enough. Where there is no ledger, anything may be. */
 static bool propose(struct hw_experiment *experiment, enum hw_family family, double bytes,
-		    const char *part, const char *const *settings)
+		    const char *const *settings)
 {
 	const struct hw_tune_evidence *evidence = &experiment->evidence;
-	char reason[160] = "there is no ledger to choose by";
 
 	if (evidence->known && bytes < fmax(LEAST_SHARE * evidence->rss_bytes, LEAST_BYTES))
 		return false;
-	if (evidence->known)
-		snprintf(reason, sizeof reason, "%s of %s", HW_BYTES(bytes), part);
-	for (; *settings; settings++)
-		hw_experiment_add(experiment, family, *settings, reason);
+	for (; *settings; settings++) {
+		struct hw_trial *trial =
+			hw_experiment_add(experiment, family, *settings,
+					  evidence->known ? HW_REASON_WASTE : HW_REASON_NO_LEDGER);
+
+		if (trial)
+			trial->waste_bytes = bytes;
+	}
 	return true;
 }
 
@@ -40,10 +42,8 @@ static void propose_decay(struct hw_experiment *experiment)
 	const struct hw_tune_evidence *evidence = &experiment->evidence;
 
 	if (!propose(experiment, HW_FAMILY_DECAY, evidence->freed_page_bytes,
-		     "freed pages that were not given back",
 		     evidence->has_muzzy_pages ? muzzy : dirty))
-		hw_experiment_add(experiment, HW_FAMILY_DECAY, "dirty_decay_ms:0",
-				  "a check on the ledger, which shows few freed pages");
+		hw_experiment_add(experiment, HW_FAMILY_DECAY, "dirty_decay_ms:0", HW_REASON_CHECK);
 }
 
 void hw_experiment_propose(struct hw_experiment *experiment)
@@ -60,11 +60,8 @@ void hw_experiment_propose(struct hw_experiment *experiment)
 		propose(experiment, HW_FAMILY_ARENAS,
 			evidence->freed_page_bytes + evidence->slab_waste_bytes +
 				evidence->metadata_bytes,
-			"waste and metadata, spread over several arenas",
 			arenas + (evidence->arenas <= MANY_ARENAS));
-	propose(experiment, HW_FAMILY_THREAD_CACHE, evidence->thread_cache_bytes,
-		"freed blocks in thread caches", caches);
-	propose(experiment, HW_FAMILY_PAD, evidence->pad_bytes, "pad pages on large blocks", pad);
-	propose(experiment, HW_FAMILY_HUGE_PAGES, evidence->huge_page_bytes,
-		"unused parts of huge pages", huge_pages);
+	propose(experiment, HW_FAMILY_THREAD_CACHE, evidence->thread_cache_bytes, caches);
+	propose(experiment, HW_FAMILY_PAD, evidence->pad_bytes, pad);
+	propose(experiment, HW_FAMILY_HUGE_PAGES, evidence->huge_page_bytes, huge_pages);
 }

@@ -18,13 +18,13 @@
 
 static double of_reference(const struct hw_experiment *experiment, enum hw_trial_figure figure)
 {
-	return hw_trial_spread(experiment->reference, figure).median;
+	return hw_trial_median(experiment->reference, figure);
 }
 
 double hw_tune_saving(const struct hw_experiment *experiment, const struct hw_trial *trial,
 		      enum hw_trial_figure figure)
 {
-	return of_reference(experiment, figure) - hw_trial_spread(trial, figure).median;
+	return of_reference(experiment, figure) - hw_trial_median(trial, figure);
 }
 
 double hw_tune_sure_saving(const struct hw_experiment *experiment, const struct hw_trial *trial,

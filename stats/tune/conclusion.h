@@ -1,12 +1,21 @@
-/* stats/tune/conclusion.h: an experiment's result in words, whether or not it ran to its end. */
+/* stats/tune/conclusion.h: what an experiment shows beside its winner. */
 #pragma once
 #include "stats/tune/experiment.h"
 
+/* jemalloc's default for dirty_decay_ms. */
+#define HW_DECAY_SECONDS 10
+
+/* A trial is NULL if there is no such one. */
 struct hw_tune_conclusion {
-	char summary[HW_CONF_BYTES + HW_LINE_BYTES];
-	struct hw_lines tradeoff, advice, notes;
+	const struct hw_trial *leaner;  /* it saves more than the winner, but costs more */
+	const struct hw_trial *refuted; /* the first that fresh runs did not bear out */
+	bool proposal_went_wrong;
+
+	/* Of the winner, or else the reference, against the program's own allocator. */
+	bool moving_helps, moving_raises[HW_CPU_TIME + 1];
+
+	double run_seconds;
+	bool too_short_to_settle, too_short_to_decay;
 };
 
-/* `jemalloc` is the path of the library that the trials preloaded. */
-void hw_tune_conclude(struct hw_tune_conclusion *conclusion, const struct hw_experiment *experiment,
-		      const char *jemalloc);
+struct hw_tune_conclusion hw_tune_conclude(const struct hw_experiment *experiment);

@@ -10,12 +10,12 @@
 #define MOST_FINALISTS 3
 
 static struct hw_trial *add_trial(struct hw_experiment *experiment, const char *name,
-				  const struct hw_conf *conf, const char *reason)
+				  const struct hw_conf *conf, enum hw_trial_reason reason)
 {
 	struct hw_trial *trial = &experiment->trials[experiment->trial_count++];
 
 	snprintf(trial->name.text, sizeof trial->name.text, "%s", name);
-	snprintf(trial->reason, sizeof trial->reason, "%s", reason);
+	trial->reason = reason;
 	trial->conf = *conf;
 	trial->runs_wanted = experiment->runs;
 	return trial;
@@ -25,16 +25,16 @@ void hw_experiment_begin(struct hw_experiment *experiment, size_t runs,
 			 const struct hw_conf *current_conf)
 {
 	experiment->runs = runs;
-	experiment->native = add_trial(experiment, "native", current_conf, "as it runs today");
+	experiment->native = add_trial(experiment, "native", current_conf, HW_REASON_NATIVE);
 	experiment->reference = experiment->baseline =
-		add_trial(experiment, "baseline", &(struct hw_conf){ "" }, "jemalloc's defaults");
+		add_trial(experiment, "baseline", &(struct hw_conf){ "" }, HW_REASON_DEFAULTS);
 	if (*current_conf->text)
 		experiment->reference =
-			add_trial(experiment, "current", current_conf, "your MALLOC_CONF");
+			add_trial(experiment, "current", current_conf, HW_REASON_CURRENT);
 }
 
 struct hw_trial *hw_experiment_add(struct hw_experiment *experiment, enum hw_family family,
-				   const char *settings, const char *reason)
+				   const char *settings, enum hw_trial_reason reason)
 {
 	struct hw_conf conf = experiment->reference->conf;
 
@@ -50,7 +50,8 @@ struct hw_trial *hw_experiment_add(struct hw_experiment *experiment, enum hw_fam
 }
 
 /* The favourite of all, with that of each other family that saves at least `least_bytes`. */
-static void combine(struct hw_experiment *experiment, double least_bytes, const char *reason)
+static void combine(struct hw_experiment *experiment, double least_bytes,
+		    enum hw_trial_reason reason)
 {
 	enum hw_trial_figure goal;
 	const struct hw_trial *leader = hw_tune_favourite(experiment, HW_FAMILY_CONTROL, &goal);
@@ -74,9 +75,9 @@ static void begin_combining(struct hw_experiment *experiment)
 	size_t count = experiment->trial_count;
 
 	experiment->stage = HW_COMBINING;
-	combine(experiment, least_bytes, "the winners together");
+	combine(experiment, least_bytes, HW_REASON_WINNERS);
 	/* Emptier caches and fewer arenas only make freed pages, until something purges those. */
-	combine(experiment, -least_bytes, "the best of each kind together");
+	combine(experiment, -least_bytes, HW_REASON_BEST_OF_EACH);
 	experiment->reference->runs_wanted += experiment->trial_count > count;
 }
 

@@ -1,7 +1,6 @@
 #include "stats/tune/trial.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "stats/series.h"
@@ -42,17 +41,6 @@ struct hw_trial_spread hw_trial_spread(const struct hw_trial *trial, enum hw_tri
 		return (struct hw_trial_spread){ NAN, NAN, NAN };
 	double median = hw_median(values, count);
 	return (struct hw_trial_spread){ median, values[0], values[count - 1] };
-}
-
-struct hw_words hw_trial_figure_in_words(enum hw_trial_figure figure, double value)
-{
-	struct hw_words words;
-
-	if (figure < HW_FIRST_METRIC)
-		return figure <= HW_PEAK_RSS ? hw_bytes_in_words(value)
-					     : hw_seconds_in_words(value);
-	snprintf(words.text, sizeof words.text, fabs(value) < 1000 ? "%.3g" : "%.0f", value);
-	return words;
 }
 
 struct snapshots {

@@ -4,7 +4,6 @@
 #include <stddef.h>
 
 #include "stats/tune/conf.h"
-#include "stats/units.h"
 
 #define HW_MAX_METRICS 8
 #define HW_MAX_TRIAL_RUNS 256
@@ -44,6 +43,18 @@ enum hw_family {
 	HW_FAMILY_COMBINATION
 };
 
+enum hw_trial_reason {
+	HW_REASON_NATIVE,
+	HW_REASON_DEFAULTS,
+	HW_REASON_CURRENT,
+	HW_REASON_ASKED,
+	HW_REASON_NO_LEDGER,
+	HW_REASON_CHECK, /* on a ledger that shows no such waste */
+	HW_REASON_WINNERS,
+	HW_REASON_BEST_OF_EACH,
+	HW_REASON_WASTE
+};
+
 struct hw_trial_run {
 	enum hw_trial_status status;
 	char problem[HW_PROBLEM_BYTES];
@@ -52,7 +63,8 @@ struct hw_trial_run {
 
 struct hw_trial {
 	struct hw_conf name, conf; /* a candidate's name is what it adds */
-	char reason[160];
+	enum hw_trial_reason reason;
+	double waste_bytes; /* for HW_REASON_WASTE: what the ledger shows of its family's kind */
 	enum hw_family family;
 	enum hw_trial_status status;
 	char problem[HW_PROBLEM_BYTES];
@@ -69,7 +81,11 @@ struct hw_trial_spread {
 };
 
 struct hw_trial_spread hw_trial_spread(const struct hw_trial *trial, enum hw_trial_figure figure);
-struct hw_words hw_trial_figure_in_words(enum hw_trial_figure figure, double value);
+
+static inline double hw_trial_median(const struct hw_trial *trial, enum hw_trial_figure figure)
+{
+	return hw_trial_spread(trial, figure).median;
+}
 
 /* A trial's runs from `first` on. */
 struct hw_trial_runs {

@@ -5,8 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "stats/tune/conclusion.h"
-#include "stats/units.h"
+#include "tools/words/tune.h"
 
 static struct hw_experiment experiment;
 static unsigned short seed[3] = { 1, 2, 3 };
@@ -27,7 +26,7 @@ static void begin(size_t runs, const char *current)
 
 static void add(enum hw_family family, const char *settings)
 {
-	cr_assert(hw_experiment_add(&experiment, family, settings, ""));
+	cr_assert(hw_experiment_add(&experiment, family, settings, HW_REASON_ASKED));
 }
 
 static void add_sixteen(void)
@@ -168,14 +167,15 @@ static void leanest_is_slow(const char *conf, struct hw_trial_run *run)
 
 Test(tune, a_little_more_memory_is_preferred_to_much_more_cpu_time)
 {
-	static struct hw_tune_conclusion conclusion;
+	static struct hw_tune_words words;
 
 	begin(3, "");
 	add(HW_FAMILY_DECAY, "dirty_decay_ms:0");
 	add(HW_FAMILY_DECAY, "background_thread:true");
 	cr_expect_str_eq(conclude(leanest_is_slow), "background_thread:true");
-	hw_tune_conclude(&conclusion, &experiment, "libjemalloc.so");
-	cr_expect_str_eq(conclusion.tradeoff.text[conclusion.tradeoff.count - 1],
+	hw_tune_tell(&words, &experiment,
+		     &(struct hw_tune_conditions){ .jemalloc = "libjemalloc.so" });
+	cr_expect_str_eq(words.tradeoff.text[words.tradeoff.count - 1],
 			 "dirty_decay_ms:0 goes further, to 20.0 MiB of steady RSS, with 30.0 s of "
 			 "CPU time.");
 }

@@ -1,8 +1,7 @@
 /* tools/views/tune.h: an experiment's result, for a person and as JSON. */
 #pragma once
-#include "stats/tune/conclusion.h"
+#include "tools/words/tune.h"
 
-void hw_tune_print_text(const struct hw_experiment *experiment,
-			const struct hw_tune_conclusion *conclusion);
-void hw_tune_print_json(const struct hw_experiment *experiment,
-			const struct hw_tune_conclusion *conclusion, const char *program);
+void hw_tune_print_text(const struct hw_experiment *experiment, const struct hw_tune_words *words);
+void hw_tune_print_json(const struct hw_experiment *experiment, const struct hw_tune_words *words,
+			const char *program);

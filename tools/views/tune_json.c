@@ -36,9 +36,10 @@ static json_t *json_trial(const struct hw_experiment *experiment, const struct h
 	json_t *spreads = json_object(), *metrics = json_object(), *metric_spreads = json_object();
 	json_t *object = json_pack("{so so ss ss so sI}", "name", hw_json_text(trial->name.text),
 				   "malloc_conf", hw_json_text(trial->conf.text), "reason",
-				   trial->reason, "status", hw_trial_status_names[trial->status],
-				   "problem", hw_json_text(*trial->problem ? trial->problem : NULL),
-				   "runs", (json_int_t)trial->run_count);
+				   hw_trial_reason_in_words(trial).text, "status",
+				   hw_trial_status_names[trial->status], "problem",
+				   hw_json_text(*trial->problem ? trial->problem : NULL), "runs",
+				   (json_int_t)trial->run_count);
 
 	for (enum hw_trial_figure figure = 0; figure < HW_FIRST_METRIC; figure++)
 		set_figure(object, spreads, figure_names[figure], trial, figure);
@@ -51,8 +52,8 @@ static json_t *json_trial(const struct hw_experiment *experiment, const struct h
 	return object;
 }
 
-void hw_tune_print_json(const struct hw_experiment *experiment,
-			const struct hw_tune_conclusion *conclusion, const char *program)
+void hw_tune_print_json(const struct hw_experiment *experiment, const struct hw_tune_words *words,
+			const char *program)
 {
 	json_t *trials = json_array();
 
@@ -60,11 +61,10 @@ void hw_tune_print_json(const struct hw_experiment *experiment,
 		json_array_append_new(trials, json_trial(experiment, &experiment->trials[i]));
 	hw_json_print(json_pack(
 		"{si so so so so so sb so so so so so}", "format", HW_JSON_FORMAT, "program",
-		hw_json_text(program), "summary", hw_json_text(conclusion->summary), "tradeoff",
-		hw_json_lines(&conclusion->tradeoff), "advice", hw_json_lines(&conclusion->advice),
-		"notes", hw_json_lines(&conclusion->notes), "interrupted",
-		experiment->stage != HW_CONCLUDED, "native",
-		json_trial(experiment, experiment->native), "baseline",
+		hw_json_text(program), "summary", hw_json_text(words->summary), "tradeoff",
+		hw_json_lines(&words->tradeoff), "advice", hw_json_lines(&words->advice), "notes",
+		hw_json_lines(&words->notes), "interrupted", experiment->stage != HW_CONCLUDED,
+		"native", json_trial(experiment, experiment->native), "baseline",
 		json_trial(experiment, experiment->baseline), "reference",
 		json_trial(experiment, experiment->reference), "best",
 		json_trial(experiment, experiment->best), "trials", trials));

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "stats/units.h"
 #include "tools/views/tune.h"
 
 #define CELL_COLUMNS 15
@@ -16,7 +15,7 @@ struct column {
 
 static size_t choose_columns(const struct hw_experiment *experiment, struct column *columns)
 {
-	bool has_load = !isnan(hw_trial_spread(experiment->native, HW_LOAD_TIME).median);
+	bool has_load = !isnan(hw_trial_median(experiment->native, HW_LOAD_TIME));
 	size_t count = 0;
 
 	columns[count++] = (struct column){ "steady RSS", HW_STEADY_RSS };
@@ -60,7 +59,7 @@ static void print_row(struct hw_page *page, const struct hw_experiment *experime
 	}
 	hw_print(page, style, " %s %s", trial == experiment->best ? "*" : " ", trial->name.text);
 	if (trial->family == HW_FAMILY_CONTROL)
-		hw_print(page, HW_FAINT, " (%s)", trial->reason);
+		hw_print(page, HW_FAINT, " (%s)", hw_trial_reason_in_words(trial).text);
 	hw_print_newline(page);
 }
 
@@ -112,18 +111,17 @@ static void print_setting(struct hw_page *page, const char *conf)
 	hw_print_newline(page);
 }
 
-void hw_tune_print_text(const struct hw_experiment *experiment,
-			const struct hw_tune_conclusion *conclusion)
+void hw_tune_print_text(const struct hw_experiment *experiment, const struct hw_tune_words *words)
 {
 	struct hw_page page = hw_page_on(stdout);
 
 	print_table(&page, experiment);
 	hw_print(&page, experiment->best ? HW_GREEN : HW_YELLOW, "Result");
-	hw_print_wrapped(&page, HW_LABEL_COLUMNS, "%s", conclusion->summary);
-	hw_print_lines(&page, "Trade", &conclusion->tradeoff);
+	hw_print_wrapped(&page, HW_LABEL_COLUMNS, "%s", words->summary);
+	hw_print_lines(&page, "Trade", &words->tradeoff);
 	print_problems(&page, experiment);
-	hw_print_lines(&page, "Note", &conclusion->notes);
-	hw_print_lines(&page, "Next", &conclusion->advice);
+	hw_print_lines(&page, "Note", &words->notes);
+	hw_print_lines(&page, "Next", &words->advice);
 	if (experiment->best)
 		print_setting(&page, experiment->best->conf.text);
 }

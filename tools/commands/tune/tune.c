@@ -1,7 +1,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "stats/verdict/rules.h"
 #include "tools/commands/run/executable.h"
 #include "tools/commands/tune/allocator.h"
 #include "tools/commands/tune/survey.h"
@@ -20,8 +19,7 @@ struct tuning {
 	struct hw_tune_request request;
 	struct hw_experiment experiment;
 	struct hw_runner runner;
-	const char *jemalloc;
-	char survey_problem[HW_PROBLEM_BYTES];
+	struct hw_tune_conditions conditions;
 };
 
 static void set_limit(struct tuning *tuning)
@@ -45,7 +43,7 @@ static bool run_trial(struct tuning *tuning, struct hw_trial *trial, const char 
 	struct hw_trial_run run;
 
 	if (trial != tuning->experiment.native)
-		setup = (struct hw_run_setup){ tuning->jemalloc, &trial->conf, NULL };
+		setup = (struct hw_run_setup){ tuning->conditions.jemalloc, &trial->conf, NULL };
 	hw_progress_begin_run(progress, stage, trial->name.text,
 			      hw_experiment_runs_left(&tuning->experiment));
 	if (!hw_runner_run(&tuning->runner, &setup, &run))
@@ -63,7 +61,7 @@ static void reject_unknown_settings(struct tuning *tuning, size_t first)
 		struct hw_trial *trial = &tuning->experiment.trials[i];
 		char complaint[HW_PROBLEM_BYTES];
 
-		if (hw_allocator_accepts(tuning->jemalloc, &trial->conf, complaint))
+		if (hw_allocator_accepts(tuning->conditions.jemalloc, &trial->conf, complaint))
 			continue;
 		trial->status = HW_TRIAL_REJECTED;
 		snprintf(trial->problem, sizeof trial->problem, "this jemalloc says: %.200s",
@@ -81,9 +79,9 @@ static void set_up(struct tuning *tuning)
 
 	tuning->runner.request = request;
 	tuning->runner.input = hw_tune_input_keep();
-	tuning->jemalloc = hw_allocator_find();
+	tuning->conditions.jemalloc = hw_allocator_find();
 
-	struct hw_conf current = hw_allocator_current_conf(tuning->jemalloc);
+	struct hw_conf current = hw_allocator_current_conf(tuning->conditions.jemalloc);
 	hw_experiment_begin(experiment, request->runs, &current);
 	for (size_t i = 0; i < request->metric_count; i++) {
 		const char *name = request->metrics[i].name;
@@ -95,7 +93,7 @@ static void set_up(struct tuning *tuning)
 	size_t controls = experiment->trial_count;
 	for (size_t i = 0; i < request->try_count; i++)
 		hw_experiment_add(experiment, HW_FAMILY_USER, request->tries[i].text,
-				  "you asked for it");
+				  HW_REASON_ASKED);
 	reject_unknown_settings(tuning, controls);
 	set_limit(tuning);
 	hw_watch_open(&tuning->runner.watch);
@@ -130,7 +128,7 @@ static bool choose_candidates(struct tuning *tuning)
 			      1 + hw_experiment_runs_left(experiment) +
 				      USUAL_CANDIDATES * experiment->runs);
 	if (!hw_tune_survey(&tuning->runner, &experiment->reference->conf, &experiment->evidence,
-			    tuning->survey_problem))
+			    tuning->conditions.survey_problem))
 		return false;
 	hw_progress_end_run(progress);
 	hw_experiment_propose(experiment);
@@ -145,31 +143,10 @@ static bool choose_candidates(struct tuning *tuning)
 	return true;
 }
 
-static void note_limits(const struct tuning *tuning, struct hw_lines *notes)
-{
-	enum hw_bypass bypass = hw_executable_bypass(*tuning->request.argv);
-
-	if (bypass != HW_BYPASS_NONE)
-		hw_line(notes,
-			"jemalloc cannot be preloaded into this program, which is %s. Settings "
-			"reach it only if it has jemalloc built in.",
-			bypass == HW_BYPASS_STATIC   ? "statically linked"
-			: bypass == HW_BYPASS_SETUID ? "setuid or setgid"
-						     : "for another loader");
-	else if (*tuning->survey_problem && tuning->experiment.stage == HW_CONCLUDED)
-		hw_line(notes,
-			"There was no ledger to choose by, so every kind of setting was tried: %s.",
-			tuning->survey_problem);
-	if (tuning->runner.listening == HW_NEVER_LISTENS)
-		hw_line(notes,
-			"The program listened on no socket, so each load began a second after "
-			"it. --ready CMD tells when it is ready.");
-}
-
 static int run(struct hw_query *query)
 {
 	static const char *const stages[] = { "trying", "combining", "confirming," };
-	static struct hw_tune_conclusion conclusion;
+	static struct hw_tune_words words;
 	static struct tuning tuning;
 	struct hw_experiment *experiment = &tuning.experiment;
 
@@ -181,12 +158,13 @@ static int run(struct hw_query *query)
 		going = run_trial(&tuning, trial, stages[experiment->stage]);
 	hw_progress_clear(&tuning.runner.watch.progress);
 
-	hw_tune_conclude(&conclusion, experiment, tuning.jemalloc);
-	note_limits(&tuning, &conclusion.notes);
+	tuning.conditions.bypass = hw_executable_bypass(*tuning.request.argv);
+	tuning.conditions.never_listened = tuning.runner.listening == HW_NEVER_LISTENS;
+	hw_tune_tell(&words, experiment, &tuning.conditions);
 	if (query->json)
-		hw_tune_print_json(experiment, &conclusion, basename(*tuning.request.argv));
+		hw_tune_print_json(experiment, &words, basename(*tuning.request.argv));
 	else
-		hw_tune_print_text(experiment, &conclusion);
+		hw_tune_print_text(experiment, &words);
 	return hw_finish_output(going ? 0 : 128 + tuning.runner.watch.interruption);
 }
 

@@ -1,0 +1,271 @@
+#include "tools/words/tune.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "stats/tune/choice.h"
+#include "stats/tune/conclusion.h"
+#include "stats/verdict/rules.h"
+
+#define SUMMARY(words, ...) snprintf((words)->summary, sizeof(words)->summary, __VA_ARGS__)
+#define FIGURE(trial, figure)                                                                      \
+	(hw_trial_figure_in_words(figure, hw_trial_median(trial, figure)).text)
+
+struct hw_words hw_trial_figure_in_words(enum hw_trial_figure figure, double value)
+{
+	struct hw_words words;
+
+	if (figure < HW_FIRST_METRIC)
+		return figure <= HW_PEAK_RSS ? hw_bytes_in_words(value)
+					     : hw_seconds_in_words(value);
+	snprintf(words.text, sizeof words.text, fabs(value) < 1000 ? "%.3g" : "%.0f", value);
+	return words;
+}
+
+struct hw_name hw_trial_reason_in_words(const struct hw_trial *trial)
+{
+	static const char *const reasons[] = {
+		[HW_REASON_NATIVE] = "as it runs today",
+		[HW_REASON_DEFAULTS] = "jemalloc's defaults",
+		[HW_REASON_CURRENT] = "your MALLOC_CONF",
+		[HW_REASON_ASKED] = "you asked for it",
+		[HW_REASON_NO_LEDGER] = "there is no ledger to choose by",
+		[HW_REASON_CHECK] = "a check on the ledger, which shows few freed pages",
+		[HW_REASON_WINNERS] = "the winners together",
+		[HW_REASON_BEST_OF_EACH] = "the best of each kind together",
+	};
+	static const char *const wastes[] = {
+		[HW_FAMILY_DECAY] = "freed pages that were not given back",
+		[HW_FAMILY_ARENAS] = "waste and metadata, spread over several arenas",
+		[HW_FAMILY_THREAD_CACHE] = "freed blocks in thread caches",
+		[HW_FAMILY_PAD] = "pad pages on large blocks",
+		[HW_FAMILY_HUGE_PAGES] = "unused parts of huge pages",
+	};
+	struct hw_name name;
+
+	if (trial->reason == HW_REASON_WASTE)
+		snprintf(name.text, sizeof name.text, "%s of %s", HW_BYTES(trial->waste_bytes),
+			 wastes[trial->family]);
+	else
+		snprintf(name.text, sizeof name.text, "%s", reasons[trial->reason]);
+	return name;
+}
+
+static const char *memory_name(enum hw_trial_figure figure)
+{
+	return figure == HW_STEADY_RSS ? "steady RSS" : "peak RSS";
+}
+
+static const char *title_of(const struct hw_experiment *experiment, const struct hw_trial *trial)
+{
+	if (trial == experiment->baseline)
+		return "jemalloc with its defaults";
+	return trial == experiment->reference ? "jemalloc with your MALLOC_CONF" : trial->name.text;
+}
+
+static void tell_change(struct hw_lines *lines, const struct hw_experiment *experiment,
+			enum hw_trial_figure figure, const char *name)
+{
+	double before = hw_trial_median(experiment->reference, figure),
+	       after = hw_trial_median(experiment->best, figure);
+	char change[64] = "within the noise";
+
+	if (isnan(before) || isnan(after))
+		return;
+	if (fabs(after - before) <= 0.005 * fabs(before))
+		snprintf(change, sizeof change, "no change");
+	else if (hw_tune_differs(experiment->best, experiment->reference, figure))
+		snprintf(change, sizeof change, "%+.0f%%",
+			 100 * (after - before) / fmax(fabs(before), 1e-9));
+	hw_line(lines, "%s goes from %s to %s: %s.", name,
+		hw_trial_figure_in_words(figure, before).text,
+		hw_trial_figure_in_words(figure, after).text, change);
+}
+
+static void tell_tradeoff(struct hw_lines *lines, const struct hw_experiment *experiment,
+			  const struct hw_trial *leaner)
+{
+	tell_change(lines, experiment, HW_STEADY_RSS, "Steady RSS");
+	tell_change(lines, experiment, HW_PEAK_RSS, "Peak RSS");
+	tell_change(lines, experiment, HW_CPU_TIME, "CPU time");
+	tell_change(lines, experiment, HW_LOAD_TIME, "The load's time");
+	for (unsigned i = 0; i < experiment->metric_count && lines->count + 1 < HW_MAX_LINES; i++)
+		tell_change(lines, experiment, HW_FIRST_METRIC + i, experiment->metrics[i].name);
+	if (leaner)
+		hw_line(lines, "%s goes further, to %s of %s, with %s of CPU time.",
+			title_of(experiment, leaner), FIGURE(leaner, experiment->goal),
+			memory_name(experiment->goal), FIGURE(leaner, HW_CPU_TIME));
+}
+
+static void tell_cost_of_moving(struct hw_lines *advice, const struct hw_experiment *experiment,
+				const struct hw_tune_conclusion *conclusion)
+{
+	for (enum hw_trial_figure figure = HW_PEAK_RSS; figure <= HW_CPU_TIME; figure++)
+		if (conclusion->moving_raises[figure])
+			hw_line(advice,
+				"Leaving the program's own allocator raises its %s, from %s to %s.",
+				figure == HW_PEAK_RSS ? "peak RSS" : "CPU time",
+				FIGURE(experiment->native, figure),
+				FIGURE(experiment->best ?: experiment->reference, figure));
+}
+
+static void tell_use(struct hw_lines *advice, const struct hw_experiment *experiment,
+		     const struct hw_tune_conclusion *conclusion, const char *jemalloc)
+{
+	enum hw_trial_figure goal = experiment->goal;
+
+	/* A malloc of its own that obeys MALLOC_CONF is jemalloc. */
+	if (experiment->evidence.normally_on_jemalloc || experiment->evidence.has_own_malloc) {
+		hw_line(advice, "The program is on jemalloc already, so put the line in its "
+				"environment and restart it.");
+		return;
+	}
+	if (!conclusion->moving_helps)
+		hw_line(advice,
+			"On its own allocator, the program's %s is %s, so moving it to jemalloc "
+			"gains little or nothing here.",
+			memory_name(goal), FIGURE(experiment->native, goal));
+	tell_cost_of_moving(advice, experiment, conclusion);
+	hw_line(advice,
+		"The line works only on jemalloc: set it beside LD_PRELOAD=%s, or link the "
+		"program with -ljemalloc.",
+		jemalloc);
+}
+
+static void tell_winner(struct hw_tune_words *words, const struct hw_experiment *experiment,
+			const struct hw_tune_conclusion *conclusion, const char *jemalloc)
+{
+	enum hw_trial_figure goal = experiment->goal;
+	char native[96] = "";
+
+	if (!experiment->evidence.normally_on_jemalloc && experiment->native->run_count)
+		snprintf(native, sizeof native, " and %s on the program's own allocator",
+			 FIGURE(experiment->native, goal));
+	SUMMARY(words, "%s cuts %s to %s, from %s on %s%s.", title_of(experiment, experiment->best),
+		memory_name(goal), FIGURE(experiment->best, goal),
+		FIGURE(experiment->reference, goal), title_of(experiment, experiment->reference),
+		native);
+	tell_tradeoff(&words->tradeoff, experiment, conclusion->leaner);
+	tell_use(&words->advice, experiment, conclusion, jemalloc);
+	if (experiment->evidence.leaks)
+		hw_line(&words->advice, "Memory also grows with no bound in sight, which no "
+					"setting stops. `heapwhy run` shows where.");
+}
+
+static void tell_no_winner(struct hw_tune_words *words, const struct hw_experiment *experiment,
+			   const struct hw_tune_conclusion *conclusion, const char *jemalloc)
+{
+	const struct hw_tune_evidence *evidence = &experiment->evidence;
+	bool names_cause =
+		evidence->known && evidence->cause < HW_CHURN && evidence->cause != HW_ALLOCATOR;
+
+	SUMMARY(words, "Tuning will not help%s: %s.",
+		conclusion->proposal_went_wrong ? ", as far as the runs that ended well can tell"
+						: "",
+		evidence->leaks ? "memory grows with no bound in sight, and no setting stops that"
+				: "no setting saved enough memory to matter, beyond the noise");
+	if (names_cause)
+		hw_line(&words->advice,
+			"The verdict on this program is %s. `heapwhy run` shows where, and what to "
+			"do.",
+			hw_cause_names[evidence->cause]);
+	else if (evidence->live_bytes > evidence->rss_bytes / 2)
+		hw_line(&words->advice, "Most of the RSS is blocks that the program has not "
+					"freed. `heapwhy run` shows where they come from.");
+	if (!conclusion->moving_helps)
+		return;
+	hw_line(&words->advice,
+		"jemalloc itself does help: steady RSS is %s, against %s on the program's "
+		"own allocator. Set LD_PRELOAD=%s, or link with -ljemalloc.",
+		FIGURE(experiment->reference, HW_STEADY_RSS),
+		FIGURE(experiment->native, HW_STEADY_RSS), jemalloc);
+	tell_cost_of_moving(&words->advice, experiment, conclusion);
+}
+
+static void tell_interruption(struct hw_tune_words *words, const struct hw_experiment *experiment)
+{
+	enum hw_trial_figure goal;
+	const struct hw_trial *favourite = hw_tune_favourite(experiment, HW_FAMILY_CONTROL, &goal);
+
+	if (favourite)
+		SUMMARY(words,
+			"Interrupted: %s leads, with %s of %s against %s, but is not confirmed.",
+			title_of(experiment, favourite), FIGURE(favourite, goal), memory_name(goal),
+			FIGURE(experiment->reference, goal));
+	else
+		SUMMARY(words, "Interrupted before any setting showed a saving.");
+}
+
+static void tell_limits(struct hw_lines *notes, const struct hw_experiment *experiment,
+			const struct hw_tune_conclusion *conclusion)
+{
+	const struct hw_tune_evidence *evidence = &experiment->evidence;
+
+	if (evidence->has_own_malloc)
+		hw_line(notes,
+			"The program has a malloc of its own, so preloading jemalloc changes "
+			"little. Settings reach it only if that malloc is jemalloc too.");
+	if (conclusion->too_short_to_settle)
+		hw_line(notes, "A run takes only %s, which is too short for a steady RSS.",
+			HW_SECONDS(conclusion->run_seconds));
+	else if (conclusion->too_short_to_decay)
+		hw_line(notes,
+			"A run takes %s, and jemalloc's usual decay takes %d s. With longer lulls, "
+			"background_thread:true alone may be enough.",
+			HW_SECONDS(conclusion->run_seconds), HW_DECAY_SECONDS);
+	for (size_t i = 0; i < experiment->trial_count; i++) {
+		const struct hw_trial *trial = &experiment->trials[i];
+
+		if (trial->family == HW_FAMILY_PAD && trial->status == HW_TRIAL_REJECTED &&
+		    evidence->known)
+			hw_line(notes, "The ledger shows %s. From jemalloc 5.3.1, %s drops them.",
+				hw_trial_reason_in_words(trial).text, trial->name.text);
+	}
+	if (conclusion->refuted)
+		hw_line(notes,
+			"%s looked good at first, but fresh runs did not bear that out. A larger "
+			"--runs can tell smaller savings from noise.",
+			title_of(experiment, conclusion->refuted));
+}
+
+static void tell_conditions(struct hw_lines *notes, const struct hw_experiment *experiment,
+			    const struct hw_tune_conditions *conditions)
+{
+	enum hw_bypass bypass = conditions->bypass;
+
+	if (bypass != HW_BYPASS_NONE)
+		hw_line(notes,
+			"jemalloc cannot be preloaded into this program, which is %s. Settings "
+			"reach it only if it has jemalloc built in.",
+			bypass == HW_BYPASS_STATIC   ? "statically linked"
+			: bypass == HW_BYPASS_SETUID ? "setuid or setgid"
+						     : "for another loader");
+	else if (*conditions->survey_problem && experiment->stage == HW_CONCLUDED)
+		hw_line(notes,
+			"There was no ledger to choose by, so every kind of setting was tried: %s.",
+			conditions->survey_problem);
+	if (conditions->never_listened)
+		hw_line(notes,
+			"The program listened on no socket, so each load began a second after "
+			"it. --ready CMD tells when it is ready.");
+}
+
+void hw_tune_tell(struct hw_tune_words *words, const struct hw_experiment *experiment,
+		  const struct hw_tune_conditions *conditions)
+{
+	const struct hw_tune_conclusion conclusion = hw_tune_conclude(experiment);
+	const struct hw_trial *reference = experiment->reference;
+
+	*words = (struct hw_tune_words){ .summary = "" };
+	if (experiment->stage != HW_CONCLUDED)
+		tell_interruption(words, experiment);
+	else if (reference->status != HW_TRIAL_OK)
+		SUMMARY(words, "No setting could be judged, since a run on %s went wrong: %s.",
+			title_of(experiment, reference), reference->problem);
+	else if (experiment->best)
+		tell_winner(words, experiment, &conclusion, conditions->jemalloc);
+	else
+		tell_no_winner(words, experiment, &conclusion, conditions->jemalloc);
+	tell_limits(&words->notes, experiment, &conclusion);
+	tell_conditions(&words->notes, experiment, conditions);
+}
