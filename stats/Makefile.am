@@ -75,4 +75,6 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/trend.h \
 	stats/verdict/verdict.c \
 	stats/verdict/verdict.h \
-	stats/verdict/workload.c
+	stats/verdict/workload.c \
+	tools/words/churn.c \
+	tools/words/churn.h

@@ -1,14 +1,13 @@
 #include "stats/churn/churn.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "stats/churn/activity.h"
 #include "stats/churn/pattern.h"
+#include "tools/words/churn.h"
 
 const char *const hw_grouping_names[HW_GROUPINGS] = { "site", "function", "file", "module",
 						      "label" };
@@ -64,7 +63,7 @@ double hw_short_lived_share(const struct hw_profile *profile, size_t id)
 	return bucket->live_blocks * hw_profile_seconds(profile) < bucket->frees;
 }
 
-/* For the groupings that go by a text. */
+/* For the groupings that go by a text. NULL if it has none. */
 static const char *text_of(const struct work *work, uint32_t bucket)
 {
 	const struct hw_recording *recording = work->profile->recording;
@@ -72,16 +71,15 @@ static const char *text_of(const struct work *work, uint32_t bucket)
 		work->profile->attribution->call_of_stack[recording->buckets[bucket].stack];
 
 	if (work->churn->grouping == HW_GROUP_BY_LABEL)
-		return hw_recording_label(recording, recording->buckets[bucket].label)
-			       ?: "(no label)";
+		return hw_recording_label(recording, recording->buckets[bucket].label);
 	if (!call)
-		return "(no stack)";
+		return NULL;
 	if (work->churn->grouping == HW_GROUP_BY_FILE && call->file)
 		return call->file;
 	return hw_module_name(&recording->modules[recording->frames[call->frame].module]);
 }
 
-static int compare_numbers(uint32_t one, uint32_t other)
+static int compare_numbers(double one, double other)
 {
 	return (one > other) - (one < other);
 }
@@ -99,7 +97,7 @@ static int compare_groups(const struct work *work, uint32_t one, uint32_t other)
 	if (work->churn->grouping == HW_GROUP_BY_FUNCTION)
 		return compare_numbers(hw_profile_site_of(work->profile, one),
 				       hw_profile_site_of(work->profile, other));
-	return strcmp(text_of(work, one), text_of(work, other));
+	return strcmp(text_of(work, one) ?: "", text_of(work, other) ?: "");
 }
 
 static int compare_buckets(const void *a, const void *b, void *work)
@@ -113,8 +111,7 @@ static int compare_runs(const void *a, const void *b)
 {
 	const struct run *one = a, *other = b;
 
-	return (one->allocated_bytes < other->allocated_bytes) -
-	       (one->allocated_bytes > other->allocated_bytes);
+	return compare_numbers(other->allocated_bytes, one->allocated_bytes);
 }
 
 /* The run from `first` of buckets that compare equal. */
@@ -214,30 +211,7 @@ static void describe_heaviest_line(const struct work *work, const struct run *wh
 	hw_site_of_buckets(profile, &(struct hw_ranking){ weigh_allocated, NULL, false },
 			   work->order + heaviest.first, heaviest.past - heaviest.first,
 			   &group->site);
-	group->pattern = hw_pattern_of(&habit);
-	hw_pattern_advise(group->advice, sizeof group->advice, group->pattern, &habit,
-			  hw_call_name(profile->recording, group->site.call).text);
-}
-
-static void name_group(const struct work *work, uint32_t bucket, struct hw_churn_group *group)
-{
-	const struct hw_call *call = group->site.call;
-	struct hw_name function = hw_call_name(work->profile->recording, call);
-	enum hw_churn_grouping grouping = work->churn->grouping;
-	const struct hw_recorded_frame *frame =
-		call ? &work->profile->recording->frames[call->frame] : NULL;
-	const struct hw_module_identity *module =
-		call ? &work->profile->recording->modules[frame->module] : NULL;
-
-	if (grouping == HW_GROUP_BY_SITE && call && call->line > 0)
-		snprintf(group->name, sizeof group->name, "%s (%.180s:%d)", function.text,
-			 basename(call->file), call->line);
-	else if (grouping == HW_GROUP_BY_SITE && call && call->function && !module->named)
-		snprintf(group->name, sizeof group->name, "%s (%.160s+0x%" PRIx64 ")",
-			 function.text, hw_module_name(module), frame->address - module->bias);
-	else
-		snprintf(group->name, sizeof group->name, "%s",
-			 grouping <= HW_GROUP_BY_FUNCTION ? function.text : text_of(work, bucket));
+	hw_pattern_find(group, &habit);
 }
 
 static void describe(const struct work *work, const struct run *run, struct hw_churn_group *group)
@@ -256,7 +230,10 @@ static void describe(const struct work *work, const struct run *run, struct hw_c
 	group->surviving_bytes = group->allocated_bytes - group->short_lived_bytes;
 	group->share = group->allocated_bytes / work->churn->allocated_bytes;
 	describe_heaviest_line(work, run, group);
-	name_group(work, work->order[run->first], group);
+	group->key = text_of(work, work->order[run->first]);
+	memcpy(group->advice,
+	       hw_churn_group_in_words(work->profile->recording, work->churn, group).advice,
+	       sizeof group->advice);
 }
 
 static int describe_groups(struct work *work, const struct hw_snapshot *held, size_t most)

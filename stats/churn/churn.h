@@ -31,8 +31,8 @@ enum hw_churn_pattern {
 extern const char *const hw_pattern_names[HW_PATTERNS];
 
 struct hw_churn_group {
-	char name[400];
-	double share; /* of the bytes allocated */
+	const char *key; /* its file, module or label, if it goes by one and has one */
+	double share;    /* of the bytes allocated */
 	double allocated_bytes, allocations, short_lived_bytes, surviving_bytes;
 	double lifetime_bytes[HW_LIFETIMES]; /* of those freed; zeros if none was noted */
 	double bytes_per_second[HW_RATE_POINTS];
@@ -40,7 +40,9 @@ struct hw_churn_group {
 	/* Its line that allocates most. */
 	struct hw_site site;
 	enum hw_churn_pattern pattern;
-	char advice[640];
+	bool reallocates;
+	double block_bytes, live_blocks; /* the size that would serve, and the usual number alive */
+	char advice[640];                /* only for stats/verdict/churn.c */
 };
 
 struct hw_churn {

@@ -1,10 +1,5 @@
 #include "stats/churn/pattern.h"
 
-#include <math.h>
-#include <stdio.h>
-
-#include "stats/units.h"
-
 #define FEW_BLOCKS_A_THREAD 4
 
 const char *const hw_pattern_names[HW_PATTERNS] = {
@@ -58,7 +53,7 @@ static bool climbs_by_copying(const struct hw_habit *habit)
 	return rungs >= 4;
 }
 
-enum hw_churn_pattern hw_pattern_of(const struct hw_habit *habit)
+static enum hw_churn_pattern pattern_of(const struct hw_habit *habit)
 {
 	if (habit->short_lived_bytes < habit->allocated_bytes / 3)
 		return HW_PATTERN_SURVIVES;
@@ -75,49 +70,12 @@ enum hw_churn_pattern hw_pattern_of(const struct hw_habit *habit)
 		       : HW_PATTERN_MANY_SIZES;
 }
 
-void hw_pattern_advise(char *advice, size_t size, enum hw_churn_pattern pattern,
-		       const struct hw_habit *habit, const char *name)
+void hw_pattern_find(struct hw_churn_group *group, const struct hw_habit *habit)
 {
-	switch (pattern) {
-	case HW_PATTERN_GROWING_BUFFER:
-		snprintf(advice, size,
-			 "%s grows its blocks step by step%s, copying as it goes. Reserve the "
-			 "final size ahead, about %s, or keep the grown buffer for the next use.",
-			 name,
-			 habit->resized_bytes > habit->allocated_bytes / 2 ? " in a realloc chain"
-									   : "",
-			 HW_BYTES(ample_bytes(habit)));
-		break;
-	case HW_PATTERN_ONE_AT_A_TIME:
-		snprintf(advice, size,
-			 "%s frees its blocks almost at once. Have it reuse one buffer of about %s "
-			 "for each thread, or a small pool if it needs several at a time.",
-			 name, HW_BYTES(ample_bytes(habit)));
-		break;
-	case HW_PATTERN_ONE_SIZE:
-		snprintf(advice, size,
-			 "%s keeps about %s blocks of one size, %s, alive at a time. Take them "
-			 "from a pool, such as a free list of that size.",
-			 name, HW_COUNT(habit->mean_live_blocks),
-			 HW_BYTES(habit->allocated_bytes / habit->allocations));
-		break;
-	case HW_PATTERN_MANY_SIZES:
-		snprintf(
-			advice, size,
-			"%s keeps about %s blocks of many sizes alive at a time. Carve those that "
-			"die together out of one region, and reset it after each request or batch.",
-			name, HW_COUNT(habit->mean_live_blocks));
-		break;
-	case HW_PATTERN_MANAGED_OBJECTS:
-		snprintf(advice, size,
-			 "%s makes objects that are collected at once. Reuse objects and arrays "
-			 "from one call to the next, or keep numbers in typed arrays.",
-			 name);
-		break;
-	default:
-		snprintf(advice, size,
-			 "Most of what %s allocates stays alive, so it is no churn. `heapwhy "
-			 "verdict` says whether it piles up.",
-			 name);
-	}
+	group->pattern = pattern_of(habit);
+	group->reallocates = habit->resized_bytes > habit->allocated_bytes / 2;
+	group->live_blocks = habit->mean_live_blocks;
+	group->block_bytes = group->pattern == HW_PATTERN_ONE_SIZE
+				     ? habit->allocated_bytes / habit->allocations
+				     : ample_bytes(habit);
 }

@@ -1,4 +1,4 @@
-/* stats/churn/pattern.h: how one line of code allocates, and the advice that fits. */
+/* stats/churn/pattern.h: how one line of code allocates. */
 #pragma once
 #include "stats/churn/churn.h"
 
@@ -10,6 +10,5 @@ struct hw_habit {
 	double class_allocations[HW_CLASSES];
 };
 
-enum hw_churn_pattern hw_pattern_of(const struct hw_habit *habit);
-void hw_pattern_advise(char *advice, size_t size, enum hw_churn_pattern pattern,
-		       const struct hw_habit *habit, const char *name);
+/* Sets the pattern, and the figures that go with it. */
+void hw_pattern_find(struct hw_churn_group *group, const struct hw_habit *habit);

@@ -6,6 +6,7 @@
 
 #include "stats/units.h"
 #include "tools/views/site_text.h"
+#include "tools/words/churn.h"
 
 #define CHART_COLUMNS 16
 #define DETAILED_GROUPS 3
@@ -22,15 +23,16 @@ static struct hw_churn churn_of(const struct hw_analysis *analysis, enum hw_chur
 {
 	struct hw_churn churn;
 
-	if (hw_churn_build(&churn, &analysis->profile, analysis->before_teardown, grouping, most) !=
-	    0)
-		hw_die("out of memory");
+	hw_check_memory(hw_churn_build(&churn, &analysis->profile, analysis->before_teardown,
+				       grouping, most));
 	return churn;
 }
 
 static json_t *json_group(const struct hw_analysis *analysis, const struct hw_churn *churn,
 			  const struct hw_churn_group *group)
 {
+	struct hw_churn_words words =
+		hw_churn_group_in_words(&analysis->file.recording, churn, group);
 	json_t *lifetimes = json_array(), *rates = json_array();
 
 	for (size_t i = 0; i < HW_LIFETIMES; i++)
@@ -44,7 +46,7 @@ static json_t *json_group(const struct hw_analysis *analysis, const struct hw_ch
 	for (size_t i = 0; i < churn->rate_count; i++)
 		json_array_append_new(rates, hw_json_whole(group->bytes_per_second[i]));
 	return json_pack(
-		"{so so so so so so so so so so so ss so so}", "name", hw_json_text(group->name),
+		"{so so so so so so so so so so so ss so so}", "name", hw_json_text(words.name),
 		"share", hw_json_real(group->share, 6), "bytes_per_second",
 		hw_json_real(group->allocated_bytes / churn->seconds, 3), "allocations_per_second",
 		hw_json_real(group->allocations / churn->seconds, 3), "short_lived_share",
@@ -54,7 +56,7 @@ static json_t *json_group(const struct hw_analysis *analysis, const struct hw_ch
 		hw_json_whole(group->surviving_bytes), "bytes_per_operation",
 		hw_json_real(group->allocated_bytes / churn->operations, 3), "lifetimes", lifetimes,
 		"rates", rates, "pattern", hw_pattern_names[group->pattern], "advice",
-		hw_json_text(group->advice), "site", hw_json_site(analysis, &group->site));
+		hw_json_text(words.advice), "site", hw_json_site(analysis, &group->site));
 }
 
 json_t *hw_json_churn(const struct hw_analysis *analysis, enum hw_churn_grouping grouping,
@@ -106,8 +108,10 @@ static void print_rate_chart(struct hw_page *page, const struct hw_churn *churn,
 	hw_print_up_to(page, end);
 }
 
-static void print_table(struct hw_page *page, const struct hw_churn *churn)
+static void print_table(struct hw_page *page, const struct hw_recording *recording,
+			const struct hw_churn *churn)
 {
+	hw_print_newline(page);
 	hw_print(page, HW_BOLD, "%6s %9s %8s %5s  %-*s  %s", "share", "bytes/s", "blocks/s",
 		 "short", CHART_COLUMNS, "rate over time", hw_grouping_names[churn->grouping]);
 	hw_print_newline(page);
@@ -119,7 +123,8 @@ static void print_table(struct hw_page *page, const struct hw_churn *churn)
 			 HW_COUNT(group->allocations / churn->seconds),
 			 100 * group->short_lived_bytes / group->allocated_bytes);
 		print_rate_chart(page, churn, group);
-		hw_print(page, HW_PLAIN, "%s", group->name);
+		hw_print(page, HW_PLAIN, "%s",
+			 hw_churn_group_in_words(recording, churn, group).name);
 		hw_print_newline(page);
 	}
 	if (churn->all_group_count > churn->group_count)
@@ -128,12 +133,14 @@ static void print_table(struct hw_page *page, const struct hw_churn *churn)
 }
 
 static void print_details(struct hw_page *page, const struct hw_analysis *analysis,
-			  const struct hw_churn_group *group)
+			  const struct hw_churn *churn, const struct hw_churn_group *group)
 {
+	struct hw_churn_words words =
+		hw_churn_group_in_words(&analysis->file.recording, churn, group);
 	const char *label = "Lives";
 
 	hw_print_newline(page);
-	hw_print(page, HW_BOLD, "%s", group->name);
+	hw_print(page, HW_BOLD, "%s", words.name);
 	hw_print_wrapped(page, 2, ": %s short-lived, %s surviving",
 			 HW_BYTES(group->short_lived_bytes), HW_BYTES(group->surviving_bytes));
 	hw_print_label(page, "Where");
@@ -150,7 +157,7 @@ static void print_details(struct hw_page *page, const struct hw_analysis *analys
 		label = "";
 	}
 	hw_print_label(page, "Next");
-	hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s", group->advice);
+	hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s", words.advice);
 }
 
 void hw_print_churn(const struct hw_analysis *analysis, enum hw_churn_grouping grouping,
@@ -158,36 +165,15 @@ void hw_print_churn(const struct hw_analysis *analysis, enum hw_churn_grouping g
 {
 	struct hw_churn churn = churn_of(analysis, grouping, most);
 	struct hw_page page = hw_page_on(stdout);
+	struct hw_lines lines = { 0 };
 
-	if (churn.group_count == 0) {
-		hw_print_wrapped(&page, 0, "No allocation was sampled in these %s%s.",
-				 HW_SECONDS(churn.seconds),
-				 analysis->attribution.focused ? " whose stack matches --focus"
-				 : analysis->profile.end.gauges[HW_GAUGE_PAUSED_US]
-					 ? "; the program had paused sampling"
-					 : "");
-		free(churn.groups);
-		return;
-	}
-	hw_print_wrapped(&page, 0,
-			 "%s in %s blocks was allocated each second for %s; %.0f%% of it was "
-			 "short-lived, freed within a second.",
-			 HW_BYTES(churn.allocated_bytes / churn.seconds),
-			 HW_COUNT(churn.allocations / churn.seconds), HW_SECONDS(churn.seconds),
-			 100 * churn.short_lived_bytes / fmax(churn.allocated_bytes, 1));
-	if (churn.operations > 0)
-		hw_print_wrapped(&page, 0, "That is %s in %.3g blocks per operation.",
-				 HW_BYTES(churn.allocated_bytes / churn.operations),
-				 churn.allocations / churn.operations);
-	if (churn.sawtooth.drops)
-		hw_print_wrapped(&page, 0,
-				 "Live memory is a sawtooth: it climbs by %s and drops, every %s.",
-				 HW_BYTES(churn.sawtooth.amplitude_bytes),
-				 HW_SECONDS(churn.sawtooth.period_seconds));
-	hw_print_newline(&page);
-	print_table(&page, &churn);
+	hw_churn_tell(&lines, &churn, &analysis->profile);
+	for (size_t i = 0; i < lines.count; i++)
+		hw_print_wrapped(&page, 0, "%s", lines.text[i]);
+	if (churn.group_count > 0)
+		print_table(&page, &analysis->file.recording, &churn);
 	for (size_t i = 0; i < MIN(churn.group_count, DETAILED_GROUPS); i++)
 		if (i == 0 || churn.groups[i].share >= LEAST_DETAILED_SHARE)
-			print_details(&page, analysis, &churn.groups[i]);
+			print_details(&page, analysis, &churn, &churn.groups[i]);
 	free(churn.groups);
 }
