@@ -32,30 +32,17 @@ static double pace_factor(const struct hw_diff *diff, const struct hw_pace *pace
 			 NOTABLE_LOAD_FACTOR);
 }
 
-static bool has_nameless_culprit(const struct hw_verdict *verdict)
+/* The module of the run's main site, if that has no name. */
+static const struct hw_module_identity *nameless_culprit(const struct hw_diff_run *run)
 {
-	const struct hw_finding *first = verdict->findings;
+	const struct hw_recording *recording = run->profile->recording;
+	const struct hw_finding *first = run->verdict->findings;
+	const struct hw_call *call = run->verdict->finding_count > 0 && first->site_count > 0
+					     ? first->sites->call
+					     : NULL;
 
-	return verdict->finding_count > 0 && first->site_count > 0 && first->sites->call &&
-	       !first->sites->call->function;
-}
-
-/* As far as the modules of their main sites tell. */
-static bool are_of_one_build(const struct hw_diff *diff)
-{
-	const struct hw_module_identity *modules[HW_SIDES];
-
-	for (enum hw_side side = 0; side < HW_SIDES; side++) {
-		const struct hw_recording *recording = diff->runs[side].profile->recording;
-		const struct hw_verdict *verdict = diff->runs[side].verdict;
-
-		if (!has_nameless_culprit(verdict))
-			return false;
-		modules[side] =
-			&recording->modules[recording->frames[verdict->findings->sites->call->frame]
-						    .module];
-	}
-	return memcmp(modules[0]->build_id, modules[1]->build_id, HW_MAX_BUILD_ID_BYTES) == 0;
+	return call && !call->function ? &recording->modules[recording->frames[call->frame].module]
+				       : NULL;
 }
 
 struct hw_caveats hw_diff_caveats(const struct hw_diff *diff, const struct hw_pace *pace)
@@ -68,9 +55,13 @@ struct hw_caveats hw_diff_caveats(const struct hw_diff *diff, const struct hw_pa
 		.saved_slab_waste = hw_change_sure(waste) < -waste->fair[HW_BEFORE] / 4,
 	};
 
-	for (enum hw_side side = 0; side < HW_SIDES; side++)
-		caveats.unmatched[side] = has_nameless_culprit(diff->runs[side].verdict) &&
-					  diff->runs[!side].verdict->finding_count > 0 &&
-					  !are_of_one_build(diff);
+	for (enum hw_side side = 0; side < HW_SIDES; side++) {
+		const struct hw_module_identity *own = nameless_culprit(&diff->runs[side]),
+						*other = nameless_culprit(&diff->runs[!side]);
+
+		caveats.unmatched[side] = own && diff->runs[!side].verdict->finding_count > 0 &&
+					  (!other || memcmp(own->build_id, other->build_id,
+							    sizeof own->build_id) != 0);
+	}
 	return caveats;
 }

@@ -9,9 +9,9 @@ static void set(json_t *object, const char *name, json_t *value)
 	json_object_set_new(object, name, value);
 }
 
-static json_t *json_name(const struct hw_fleet_index *roll, uint32_t group)
+static json_t *json_name(const struct hw_fleet_index *index, uint32_t group)
 {
-	return hw_json_text(hw_group_name(roll, group).text);
+	return hw_json_text(hw_group_name(index, group).text);
 }
 
 static json_t *json_amount(enum hw_aspect aspect, double amount)
@@ -19,26 +19,26 @@ static json_t *json_amount(enum hw_aspect aspect, double amount)
 	return aspect == HW_ASPECT_GROWTH ? hw_json_real(amount, 3) : hw_json_whole(amount);
 }
 
-static json_t *json_site(const struct hw_fleet_index *roll, uint32_t place, enum hw_aspect aspect,
+static json_t *json_site(const struct hw_fleet_index *index, uint32_t place, enum hw_aspect aspect,
 			 double amount)
 {
-	json_t *site = json_copy(json_array_get(roll->places, place));
+	json_t *site = json_copy(json_array_get(index->places, place));
 
 	set(site, aspect == HW_ASPECT_GROWTH ? "bytes_per_second" : "bytes",
 	    json_amount(aspect, amount));
 	return site;
 }
 
-static json_t *json_fastest(const struct hw_fleet_index *roll, const struct hw_instance *instance)
+static json_t *json_fastest(const struct hw_fleet_index *index, const struct hw_instance *instance)
 {
 	const struct hw_share *share = hw_reading_fastest_share(&instance->reading);
 
 	if (!instance->reading.growing)
 		return json_null();
-	return json_pack("{so so so}", "path", hw_json_text(roll->members[instance->root].path),
+	return json_pack("{so so so}", "path", hw_json_text(index->members[instance->root].path),
 			 "bytes_per_second", hw_json_real(instance->reading.bytes_per_second, 3),
 			 "site",
-			 share ? json_site(roll, share->place, HW_ASPECT_GROWTH,
+			 share ? json_site(index, share->place, HW_ASPECT_GROWTH,
 					   share->amounts[HW_ASPECT_GROWTH])
 			       : json_null());
 }
@@ -49,7 +49,7 @@ static json_t *json_range(const struct hw_group *group, enum hw_aspect aspect)
 			 json_amount(aspect, group->spreads[aspect].high));
 }
 
-static json_t *json_group(const struct hw_fleet_index *roll, const struct hw_group *group)
+static json_t *json_group(const struct hw_fleet_index *index, const struct hw_group *group)
 {
 	json_t *object = json_object(), *verdicts = json_object();
 	int64_t ledger[HW_TERMS];
@@ -60,7 +60,7 @@ static json_t *json_group(const struct hw_fleet_index *roll, const struct hw_gro
 		if (group->cause_counts[cause])
 			set(verdicts, hw_cause_names[cause],
 			    hw_json_whole((double)group->cause_counts[cause]));
-	set(object, "name", json_name(roll, group->id));
+	set(object, "name", json_name(index, group->id));
 	set(object, "instances", hw_json_whole((double)group->instance_count));
 	set(object, "verdict", json_string(hw_cause_names[group->cause]));
 	set(object, "rss_bytes", hw_json_whole(group->spreads[HW_ASPECT_SIZE].median));
@@ -75,18 +75,18 @@ static json_t *json_group(const struct hw_fleet_index *roll, const struct hw_gro
 	set(object, "oldest_age_seconds", hw_json_real(group->oldest_seconds, 3));
 	set(object, "ledger", hw_json_ledger(ledger));
 	set(object, "shared_bytes", hw_json_whole(group->shared_bytes));
-	set(object, "fastest", json_fastest(roll, group->fastest));
+	set(object, "fastest", json_fastest(index, group->fastest));
 	return object;
 }
 
-static json_t *json_difference(const struct hw_fleet_index *roll,
+static json_t *json_difference(const struct hw_fleet_index *index,
 			       const struct hw_difference *difference)
 {
 	enum hw_aspect aspect = difference->aspect;
 	json_t *object = json_object();
 
-	set(object, "group", json_name(roll, difference->group->id));
-	set(object, "reference", json_name(roll, difference->reference->id));
+	set(object, "group", json_name(index, difference->group->id));
+	set(object, "reference", json_name(index, difference->reference->id));
 	set(object, "in",
 	    json_string(aspect == HW_ASPECT_GROWTH ? "bytes_per_second" : "rss_bytes"));
 	set(object, "value", json_amount(aspect, difference->group->spreads[aspect].median));
@@ -97,20 +97,20 @@ static json_t *json_difference(const struct hw_fleet_index *roll,
 	    aspect == HW_ASPECT_SIZE ? json_string(hw_term_names[difference->term]) : json_null());
 	set(object, "site",
 	    difference->has_site
-		    ? json_site(roll, difference->place, aspect, difference->site_amount)
+		    ? json_site(index, difference->place, aspect, difference->site_amount)
 		    : json_null());
 	return object;
 }
 
-static json_t *json_server(const struct hw_fleet_index *roll, const struct hw_instance *instance)
+static json_t *json_server(const struct hw_fleet_index *index, const struct hw_instance *instance)
 {
-	const struct hw_member *root = &roll->members[instance->root];
+	const struct hw_member *root = &index->members[instance->root];
 	json_t *object = json_object();
 
 	set(object, "path", hw_json_text(root->path));
-	set(object, "program", hw_json_text(roll->programs.texts[root->program]));
-	set(object, "pid", hw_json_whole((double)roll->fleet.processes[instance->root].pid));
-	set(object, "group", json_name(roll, instance->group));
+	set(object, "program", hw_json_text(index->programs.texts[root->program]));
+	set(object, "pid", hw_json_whole((double)index->fleet.processes[instance->root].pid));
+	set(object, "group", json_name(index, instance->group));
 	set(object, "processes", hw_json_whole((double)instance->processes));
 	set(object, "pss_bytes", hw_json_whole(instance->reading.pss_bytes));
 	set(object, "estimated_processes", hw_json_whole((double)instance->estimated_count));
@@ -118,26 +118,26 @@ static json_t *json_server(const struct hw_fleet_index *roll, const struct hw_in
 	return object;
 }
 
-json_t *hw_json_fleet(const struct hw_fleet_index *roll)
+json_t *hw_json_fleet(const struct hw_fleet_index *index)
 {
-	const struct hw_fleet *fleet = &roll->fleet;
+	const struct hw_fleet *fleet = &index->fleet;
 	json_t *groups = json_array(), *differences = json_array(), *servers = json_array(),
 	       *skipped = json_array();
 
 	for (size_t i = 0; i < fleet->group_count; i++)
-		json_array_append_new(groups, json_group(roll, &fleet->groups[i]));
+		json_array_append_new(groups, json_group(index, &fleet->groups[i]));
 	for (size_t i = 0; i < fleet->difference_count; i++)
-		json_array_append_new(differences, json_difference(roll, &fleet->differences[i]));
+		json_array_append_new(differences, json_difference(index, &fleet->differences[i]));
 	for (size_t i = 0; i < fleet->instance_count; i++)
 		if (fleet->instances[i].processes > 1)
-			json_array_append_new(servers, json_server(roll, &fleet->instances[i]));
-	for (size_t i = 0; i < roll->skipped_count; i++)
+			json_array_append_new(servers, json_server(index, &fleet->instances[i]));
+	for (size_t i = 0; i < index->skipped_count; i++)
 		json_array_append_new(
-			skipped, json_pack("{so so}", "path", hw_json_text(roll->skipped[i].path),
-					   "problem", hw_json_text(roll->skipped[i].problem)));
+			skipped, json_pack("{so so}", "path", hw_json_text(index->skipped[i].path),
+					   "problem", hw_json_text(index->skipped[i].problem)));
 	return json_pack("{si so so so so so so so}", "format", HW_JSON_FORMAT, "by",
-			 hw_json_text(roll->tag ?: "age"), "age_seconds",
+			 hw_json_text(index->tag ?: "age"), "age_seconds",
 			 fleet->age_seconds > 0 ? hw_json_real(fleet->age_seconds, 3) : json_null(),
-			 "summary", hw_fleet_sentences(roll), "groups", groups, "differences",
+			 "summary", hw_fleet_sentences(index), "groups", groups, "differences",
 			 differences, "servers", servers, "skipped", skipped);
 }

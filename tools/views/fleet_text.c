@@ -8,16 +8,14 @@
 #include "tools/views/fleet.h"
 
 #define MOST_SENTENCES 8
-#define MOST_SERVERS 5
 #define MOST_NAME_COLUMNS 40
 #define LEDGER_NAME_COLUMNS 17
 #define LEDGER_COLUMNS 15
 /* Of a group's size: a term that is below it in every group gets no row. */
 #define LEAST_TERM_SHARE 0.02
 
-static void print_sentences(struct hw_page *page, const struct hw_fleet_index *roll)
+static void print_sentences(struct hw_page *page, json_t *sentences)
 {
-	json_t *sentences = hw_fleet_sentences(roll);
 	size_t count = json_array_size(sentences);
 
 	for (size_t i = 0; i < MIN(count, MOST_SENTENCES); i++)
@@ -45,12 +43,12 @@ static void print_verdicts(struct hw_page *page, const struct hw_group *group)
 				 group->cause_counts[cause]);
 }
 
-static void print_row(struct hw_page *page, const struct hw_fleet_index *roll,
+static void print_row(struct hw_page *page, const struct hw_fleet_index *index,
 		      const struct hw_group *group, int name_columns)
 {
 	const struct hw_spread *growth = &group->spreads[HW_ASPECT_GROWTH];
 
-	hw_print(page, HW_BOLD, "%s", hw_group_name(roll, group->id).text);
+	hw_print(page, HW_BOLD, "%s", hw_group_name(index, group->id).text);
 	hw_print_up_to(page, name_columns);
 	hw_print(page, HW_PLAIN, " %10zu %10s %10s %14s  ", group->instance_count,
 		 HW_SECONDS(group->median_seconds), HW_BYTES(group->spreads[HW_ASPECT_SIZE].median),
@@ -67,14 +65,14 @@ static void print_row(struct hw_page *page, const struct hw_fleet_index *roll,
 	hw_print_newline(page);
 }
 
-static void print_table(struct hw_page *page, const struct hw_fleet_index *roll)
+static void print_table(struct hw_page *page, const struct hw_fleet_index *index)
 {
-	const struct hw_fleet *fleet = &roll->fleet;
-	const char *heading = roll->tag ?: "ages";
+	const struct hw_fleet *fleet = &index->fleet;
+	const char *heading = index->tag ?: "ages";
 	size_t columns = strlen(heading);
 
 	for (size_t i = 0; i < fleet->group_count; i++)
-		columns = MAX(columns, strlen(hw_group_name(roll, fleet->groups[i].id).text));
+		columns = MAX(columns, strlen(hw_group_name(index, fleet->groups[i].id).text));
 	columns = MIN(columns, MOST_NAME_COLUMNS);
 	hw_print(page, HW_BOLD, "%s", heading);
 	hw_print_up_to(page, (int)columns);
@@ -82,7 +80,7 @@ static void print_table(struct hw_page *page, const struct hw_fleet_index *roll)
 		 "growth");
 	hw_print_newline(page);
 	for (size_t i = 0; i < fleet->group_count; i++)
-		print_row(page, roll, &fleet->groups[i], (int)columns);
+		print_row(page, index, &fleet->groups[i], (int)columns);
 }
 
 /* One past the last term stands for what a server's processes share. */
@@ -91,16 +89,16 @@ static double term_bytes(const struct hw_group *group, unsigned term)
 	return term < HW_TERMS ? group->ledger[term] : -group->shared_bytes;
 }
 
-static void print_ledgers(struct hw_page *page, const struct hw_fleet_index *roll)
+static void print_ledgers(struct hw_page *page, const struct hw_fleet_index *index)
 {
-	const struct hw_group *groups = roll->fleet.groups;
-	size_t count = MIN(roll->fleet.group_count,
+	const struct hw_group *groups = index->fleet.groups;
+	size_t count = MIN(index->fleet.group_count,
 			   (size_t)(page->width - LEDGER_NAME_COLUMNS) / (LEDGER_COLUMNS + 1));
 
 	hw_print(page, HW_BOLD, "%-*s", LEDGER_NAME_COLUMNS, "ledger");
 	for (size_t i = 0; i < count; i++)
 		hw_print(page, HW_BOLD, " %*.*s", LEDGER_COLUMNS, LEDGER_COLUMNS,
-			 hw_group_name(roll, groups[i].id).text);
+			 hw_group_name(index, groups[i].id).text);
 	hw_print_newline(page);
 	for (unsigned term = 0; term <= HW_TERMS; term++) {
 		bool matters = false;
@@ -119,57 +117,15 @@ static void print_ledgers(struct hw_page *page, const struct hw_fleet_index *rol
 	}
 }
 
-static void print_servers(struct hw_page *page, const struct hw_fleet_index *roll)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < roll->fleet.instance_count; i++) {
-		const struct hw_instance *instance = &roll->fleet.instances[i];
-		const struct hw_member *root = &roll->members[instance->root];
-
-		if (instance->processes > 1 && count++ < MOST_SERVERS)
-			hw_print_wrapped(page, 0,
-					 "%s (%s) is %zu processes: %s%s by PSS, where their RSS "
-					 "adds up to %s.",
-					 roll->programs.texts[root->program], root->path,
-					 instance->processes,
-					 instance->estimated_count ? "about " : "",
-					 HW_BYTES(instance->reading.pss_bytes),
-					 HW_BYTES(instance->reading.rss_bytes));
-	}
-	if (count > MOST_SERVERS)
-		hw_print_wrapped(page, 0, "--json lists all %zu servers with workers.", count);
-}
-
-static void print_method(struct hw_page *page, const struct hw_fleet *fleet)
-{
-	double oldest = 0;
-
-	for (size_t i = 0; i < fleet->group_count; i++)
-		oldest = fmax(oldest, fleet->groups[i].oldest_seconds);
-	if (fleet->age_seconds == 0)
-		hw_print_wrapped(page, 0,
-				 "Figures are medians, with each instance at its own age.");
-	else
-		hw_print_wrapped(
-			page, 0,
-			"Figures are medians, with each instance as it was at the age of %s.%s",
-			HW_SECONDS(fleet->age_seconds),
-			oldest > 2 * fleet->age_seconds ? " Some have run much longer: see `--by "
-							  "age`, or give a later age with `--to`."
-							: "");
-}
-
-void hw_print_fleet(FILE *out, const struct hw_fleet_index *roll)
+void hw_print_fleet(FILE *out, const struct hw_fleet_index *index)
 {
 	struct hw_page page = hw_page_on(out);
 
-	print_sentences(&page, roll);
+	print_sentences(&page, hw_fleet_sentences(index));
 	hw_print_newline(&page);
-	print_table(&page, roll);
+	print_table(&page, index);
 	hw_print_newline(&page);
-	print_ledgers(&page, roll);
+	print_ledgers(&page, index);
 	hw_print_newline(&page);
-	print_servers(&page, roll);
-	print_method(&page, &roll->fleet);
+	print_sentences(&page, hw_fleet_notes(index));
 }

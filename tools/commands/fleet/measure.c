@@ -53,8 +53,8 @@ static void write_reading(FILE *out, const struct hw_analysis *analysis, bool ha
 	json_t *sites = json_array();
 
 	hw_reading_take(&reading, calls, &analysis->profile, &analysis->verdict);
-	if (has_relatives && hw_reading_date_pss(&reading, &analysis->profile) != 0)
-		hw_die("out of memory");
+	if (has_relatives)
+		hw_check_memory(hw_reading_date_pss(&reading, &analysis->profile));
 	for (size_t i = 0; i < reading.share_count; i++)
 		json_array_append_new(sites, site_of(&analysis->file.recording, calls[i]));
 	fwrite(&reading, sizeof reading, 1, out);

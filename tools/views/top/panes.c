@@ -5,42 +5,31 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "stats/timeline.h"
 #include "stats/units.h"
+#include "tools/views/json.h"
 
 #define BAR_CELLS 12
 #define CHART_START 42
 #define CHART_LABEL_COLUMNS 11
 #define LEAST_CHART_COLUMNS 10
 #define MOST_CHART_COLUMNS 120
-#define INDENT 7
 #define PLACE_COLUMNS 32
 #define ALL_FIGURES_COLUMNS 70
-
-static double number(json_t *object, const char *key)
-{
-	return json_number_value(json_object_get(object, key));
-}
-
-static const char *text(json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key)) ?: "";
-}
 
 static const char *state_of(json_t *picture)
 {
 	json_t *verdict = json_object_get(picture, "verdict");
 	json_t *process = json_object_get(verdict, "process");
 
-	if (*text(verdict, "stopped"))
+	if (*hw_text_in(verdict, "stopped"))
 		return "recording stopped";
-	if (strcmp(text(verdict, "ended"), "running") == 0)
+	if (strcmp(hw_text_in(verdict, "ended"), "running") == 0)
 		return "running";
-	if (strcmp(text(verdict, "ended"), "exit") == 0)
+	if (strcmp(hw_text_in(verdict, "ended"), "exit") == 0)
 		return "exited";
 	if (json_is_true(json_object_get(process, "oom_killed")))
 		return "killed for lack of memory";
-	return number(process, "kill_signal") > 0 ? "killed" : "ended, cut off";
+	return hw_number_in(process, "kill_signal") > 0 ? "killed" : "ended, cut off";
 }
 
 void hw_top_print_title(struct hw_page *page, json_t *picture)
@@ -50,11 +39,12 @@ void hw_top_print_title(struct hw_page *page, json_t *picture)
 	const char *state = state_of(picture);
 
 	hw_print(page, HW_BOLD, "%.40s",
-		 *text(process, "program") ? text(process, "program") : "?");
-	hw_print(page, HW_PLAIN, "  pid %.0f  %s  ", number(process, "pid"),
-		 HW_SECONDS(number(verdict, "from_seconds") + number(verdict, "seconds")));
+		 *hw_text_in(process, "program") ? hw_text_in(process, "program") : "?");
+	hw_print(page, HW_PLAIN, "  pid %.0f  %s  ", hw_number_in(process, "pid"),
+		 HW_SECONDS(hw_number_in(verdict, "from_seconds") +
+			    hw_number_in(verdict, "seconds")));
 	hw_print(page, strcmp(state, "running") == 0 ? HW_GREEN : HW_YELLOW, "%s", state);
-	if (number(verdict, "teardown_seconds") > 0)
+	if (hw_number_in(verdict, "teardown_seconds") > 0)
 		hw_print(page, HW_PLAIN, ", shown before its tear-down");
 	hw_print_newline(page);
 }
@@ -70,8 +60,8 @@ static void print_headline(struct hw_page *page, const char *cause, json_t *find
 						 : HW_YELLOW,
 		 "%s", cause);
 	if (!inconclusive)
-		hw_print(page, HW_PLAIN, " (%s confidence)", text(finding, "confidence"));
-	hw_print_wrapped(page, 0, ": %s", text(finding, "summary"));
+		hw_print(page, HW_PLAIN, " (%s confidence)", hw_text_in(finding, "confidence"));
+	hw_print_wrapped(page, 0, ": %s", hw_text_in(finding, "summary"));
 }
 
 static void print_totals(struct hw_page *page, json_t *verdict)
@@ -79,22 +69,23 @@ static void print_totals(struct hw_page *page, json_t *verdict)
 	json_t *limit = json_object_get(verdict, "limit"),
 	       *findings = json_object_get(verdict, "findings");
 
-	hw_print(page, HW_BOLD, "RSS %s", HW_BYTES(number(verdict, "rss_bytes")));
-	hw_print(page, HW_PLAIN, "  peak %s", HW_BYTES(number(verdict, "peak_rss_bytes")));
+	hw_print(page, HW_BOLD, "RSS %s", HW_BYTES(hw_number_in(verdict, "rss_bytes")));
+	hw_print(page, HW_PLAIN, "  peak %s", HW_BYTES(hw_number_in(verdict, "peak_rss_bytes")));
 	if (json_is_object(limit))
-		hw_print(page, HW_PLAIN, "  limit %s", HW_BYTES(number(limit, "bytes")));
+		hw_print(page, HW_PLAIN, "  limit %s", HW_BYTES(hw_number_in(limit, "bytes")));
 	if (json_is_number(json_object_get(limit, "seconds_left")))
-		hw_print(page, HW_RED, ", %s left", HW_SECONDS(number(limit, "seconds_left")));
+		hw_print(page, HW_RED, ", %s left",
+			 HW_SECONDS(hw_number_in(limit, "seconds_left")));
 	for (size_t i = 1; i < json_array_size(findings); i++)
 		hw_print(page, HW_YELLOW, "%s%s", i == 1 ? "  also " : ", ",
-			 text(json_array_get(findings, i), "class"));
+			 hw_text_in(json_array_get(findings, i), "class"));
 	hw_print_newline(page);
 }
 
 static int compare_terms(const void *a, const void *b, void *ledger)
 {
-	double one = fabs(number(ledger, *(const char *const *)a)),
-	       other = fabs(number(ledger, *(const char *const *)b));
+	double one = fabs(hw_number_in(ledger, *(const char *const *)a)),
+	       other = fabs(hw_number_in(ledger, *(const char *const *)b));
 
 	return (one < other) - (one > other);
 }
@@ -144,16 +135,16 @@ static void print_ledger(struct hw_page *page, json_t *picture, int rows)
 	struct chart chart = { MIN(page->width - CHART_START - CHART_LABEL_COLUMNS - 1,
 				   MOST_CHART_COLUMNS),
 			       .most_bytes = 1 };
-	double rest = number(verdict, "rss_bytes");
+	double rest = hw_number_in(verdict, "rss_bytes");
 	const char *names[HW_TERMS];
 
 	memcpy(names, hw_term_names, sizeof names);
 	qsort_r(names, HW_TERMS, sizeof *names, compare_terms, ledger);
-	double scale = fmax(rest, fabs(number(ledger, *names)));
+	double scale = fmax(rest, fabs(hw_number_in(ledger, *names)));
 	if (chart.columns >= LEAST_CHART_COLUMNS)
 		fit_chart(&chart, json_object_get(picture, "history"));
 	for (int row = 0; row < rows; row++) {
-		double bytes = row + 1 < rows ? number(ledger, names[row]) : rest;
+		double bytes = row + 1 < rows ? hw_number_in(ledger, names[row]) : rest;
 
 		hw_print(page, HW_PLAIN, "  %-15s %10s ",
 			 row + 1 < rows ? names[row] : "all the rest", HW_BYTES(bytes));
@@ -170,10 +161,10 @@ void hw_top_print_overview(struct hw_page *page, json_t *picture, int ledger_row
 {
 	json_t *verdict = json_object_get(picture, "verdict");
 
-	print_headline(page, text(verdict, "verdict"), verdict);
+	print_headline(page, hw_text_in(verdict, "verdict"), verdict);
 	hw_print_newline(page);
 	print_totals(page, verdict);
-	if (ledger_rows > 1 && number(verdict, "rss_bytes") > 0)
+	if (ledger_rows > 1 && hw_number_in(verdict, "rss_bytes") > 0)
 		print_ledger(page, picture, MIN(ledger_rows, HW_TERMS));
 	hw_print_newline(page);
 }
@@ -181,7 +172,7 @@ void hw_top_print_overview(struct hw_page *page, json_t *picture, int ledger_row
 /* Ends the line with as many of the path's directories as fit. */
 static void print_place(struct hw_page *page, json_t *frame, int most_columns)
 {
-	const char *place = text(frame, "place");
+	const char *place = hw_text_in(frame, "place");
 
 	while ((int)strlen(place) > MIN(most_columns, page->width - page->column - 2) &&
 	       strchr(place, '/'))
@@ -193,8 +184,8 @@ static void print_place(struct hw_page *page, json_t *frame, int most_columns)
 
 static bool is_same_frame(json_t *one, json_t *other)
 {
-	return strcmp(text(one, "name"), text(other, "name")) == 0 &&
-	       strcmp(text(one, "place"), text(other, "place")) == 0;
+	return strcmp(hw_text_in(one, "name"), hw_text_in(other, "name")) == 0 &&
+	       strcmp(hw_text_in(one, "place"), hw_text_in(other, "place")) == 0;
 }
 
 /* A narrow page has room only for the figure that it is sorted by. */
@@ -212,9 +203,10 @@ static void print_site(struct hw_page *page, json_t *site, enum hw_top_order ord
 
 	for (enum hw_top_order column = 0; column < HW_TOP_ORDERS; column++)
 		if (has_column(page, column, order))
-			hw_print(page, HW_PLAIN, "%10s%s ", HW_BYTES(number(site, keys[column])),
+			hw_print(page, HW_PLAIN, "%10s%s ",
+				 HW_BYTES(hw_number_in(site, keys[column])),
 				 column == HW_TOP_CHURN ? "/s" : "");
-	hw_print(page, HW_BOLD, " %.200s", text(site, "name"));
+	hw_print(page, HW_BOLD, " %.200s", hw_text_in(site, "name"));
 	print_place(page, site, PLACE_COLUMNS);
 }
 
@@ -240,13 +232,14 @@ void hw_top_print_stack(struct hw_page *page, json_t *site)
 {
 	json_t *stack = json_object_get(site, "stack");
 
-	hw_print(page, HW_BOLD, "%s", text(site, "name"));
+	hw_print(page, HW_BOLD, "%s", hw_text_in(site, "name"));
 	hw_print_newline(page);
-	hw_print_wrapped(
-		page, 0, "%s live in %s blocks, %s of growth, %s pinned, %s/s allocated",
-		HW_BYTES(number(site, "live_bytes")), HW_COUNT(number(site, "live_blocks")),
-		HW_BYTES(number(site, "growth_bytes")), HW_BYTES(number(site, "pinned_bytes")),
-		HW_BYTES(number(site, "allocated_bytes_per_second")));
+	hw_print_wrapped(page, 0, "%s live in %s blocks, %s of growth, %s pinned, %s/s allocated",
+			 HW_BYTES(hw_number_in(site, "live_bytes")),
+			 HW_COUNT(hw_number_in(site, "live_blocks")),
+			 HW_BYTES(hw_number_in(site, "growth_bytes")),
+			 HW_BYTES(hw_number_in(site, "pinned_bytes")),
+			 HW_BYTES(hw_number_in(site, "allocated_bytes_per_second")));
 	hw_print_newline(page);
 	hw_print(page, HW_FAINT, "Its heaviest stack, innermost first:");
 	hw_print_newline(page);
@@ -255,7 +248,7 @@ void hw_top_print_stack(struct hw_page *page, json_t *site)
 
 		hw_print(page, HW_FAINT, "%3zu ", i);
 		hw_print(page, is_same_frame(frame, site) ? HW_YELLOW : HW_PLAIN, "%s",
-			 text(frame, "name"));
+			 hw_text_in(frame, "name"));
 		print_place(page, frame, page->width);
 	}
 	if (json_is_true(json_object_get(site, "stack_truncated"))) {
@@ -270,7 +263,7 @@ static void print_lines(struct hw_page *page, const char *label, json_t *object,
 
 	for (size_t i = 0; i < json_array_size(lines); i++) {
 		hw_print(page, HW_BOLD, "%s", i == 0 ? label : "");
-		hw_print_wrapped(page, INDENT, "%s",
+		hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s",
 				 json_string_value(json_array_get(lines, i)) ?: "");
 	}
 }
@@ -288,9 +281,9 @@ void hw_top_print_findings(struct hw_page *page, json_t *picture)
 	json_t *verdict = json_object_get(picture, "verdict"),
 	       *findings = json_object_get(verdict, "findings");
 
-	print_finding(page, text(verdict, "verdict"), verdict);
+	print_finding(page, hw_text_in(verdict, "verdict"), verdict);
 	for (size_t i = 1; i < json_array_size(findings); i++)
-		print_finding(page, text(json_array_get(findings, i), "class"),
+		print_finding(page, hw_text_in(json_array_get(findings, i), "class"),
 			      json_array_get(findings, i));
 	print_lines(page, "Note", verdict, "notes");
 }
