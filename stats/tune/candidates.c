@@ -17,14 +17,9 @@ static bool propose(struct hw_experiment *experiment, enum hw_family family, dou
 
 	if (evidence->known && bytes < fmax(LEAST_SHARE * evidence->rss_bytes, LEAST_BYTES))
 		return false;
-	for (; *settings; settings++) {
-		struct hw_trial *trial =
-			hw_experiment_add(experiment, family, *settings,
-					  evidence->known ? HW_REASON_WASTE : HW_REASON_NO_LEDGER);
-
-		if (trial)
+	for (struct hw_trial *trial; *settings; settings++)
+		if ((trial = hw_experiment_add(experiment, family, *settings)))
 			trial->waste_bytes = bytes;
-	}
 	return true;
 }
 
@@ -41,9 +36,10 @@ static void propose_decay(struct hw_experiment *experiment)
 	};
 	const struct hw_tune_evidence *evidence = &experiment->evidence;
 
+	/* One trial checks a ledger that shows few freed pages. */
 	if (!propose(experiment, HW_FAMILY_DECAY, evidence->freed_page_bytes,
 		     evidence->has_muzzy_pages ? muzzy : dirty))
-		hw_experiment_add(experiment, HW_FAMILY_DECAY, "dirty_decay_ms:0", HW_REASON_CHECK);
+		hw_experiment_add(experiment, HW_FAMILY_DECAY, "dirty_decay_ms:0");
 }
 
 void hw_experiment_propose(struct hw_experiment *experiment)

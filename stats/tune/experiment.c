@@ -10,12 +10,11 @@
 #define MOST_FINALISTS 3
 
 static struct hw_trial *add_trial(struct hw_experiment *experiment, const char *name,
-				  const struct hw_conf *conf, enum hw_trial_reason reason)
+				  const struct hw_conf *conf)
 {
 	struct hw_trial *trial = &experiment->trials[experiment->trial_count++];
 
 	snprintf(trial->name.text, sizeof trial->name.text, "%s", name);
-	trial->reason = reason;
 	trial->conf = *conf;
 	trial->runs_wanted = experiment->runs;
 	return trial;
@@ -25,16 +24,15 @@ void hw_experiment_begin(struct hw_experiment *experiment, size_t runs,
 			 const struct hw_conf *current_conf)
 {
 	experiment->runs = runs;
-	experiment->native = add_trial(experiment, "native", current_conf, HW_REASON_NATIVE);
+	experiment->native = add_trial(experiment, "native", current_conf);
 	experiment->reference = experiment->baseline =
-		add_trial(experiment, "baseline", &(struct hw_conf){ "" }, HW_REASON_DEFAULTS);
+		add_trial(experiment, "baseline", &(struct hw_conf){ "" });
 	if (*current_conf->text)
-		experiment->reference =
-			add_trial(experiment, "current", current_conf, HW_REASON_CURRENT);
+		experiment->reference = add_trial(experiment, "current", current_conf);
 }
 
 struct hw_trial *hw_experiment_add(struct hw_experiment *experiment, enum hw_family family,
-				   const char *settings, enum hw_trial_reason reason)
+				   const char *settings)
 {
 	struct hw_conf conf = experiment->reference->conf;
 
@@ -44,14 +42,14 @@ struct hw_trial *hw_experiment_add(struct hw_experiment *experiment, enum hw_fam
 		if (hw_conf_same(&experiment->trials[i].conf, &conf))
 			return NULL;
 
-	struct hw_trial *trial = add_trial(experiment, settings, &conf, reason);
+	struct hw_trial *trial = add_trial(experiment, settings, &conf);
 	trial->family = family;
 	return trial;
 }
 
 /* The favourite of all, with that of each other family that saves at least `least_bytes`. */
 static void combine(struct hw_experiment *experiment, double least_bytes,
-		    enum hw_trial_reason reason)
+		    enum hw_family combination)
 {
 	enum hw_trial_figure goal;
 	const struct hw_trial *leader = hw_tune_favourite(experiment, HW_FAMILY_CONTROL, &goal);
@@ -66,7 +64,7 @@ static void combine(struct hw_experiment *experiment, double least_bytes,
 		    (part == leader || hw_tune_saving(experiment, part, goal) >= least_bytes))
 			hw_conf_add(&settings, part->name.text);
 	}
-	hw_experiment_add(experiment, HW_FAMILY_COMBINATION, settings.text, reason);
+	hw_experiment_add(experiment, combination, settings.text);
 }
 
 static void begin_combining(struct hw_experiment *experiment)
@@ -75,9 +73,9 @@ static void begin_combining(struct hw_experiment *experiment)
 	size_t count = experiment->trial_count;
 
 	experiment->stage = HW_COMBINING;
-	combine(experiment, least_bytes, HW_REASON_WINNERS);
+	combine(experiment, least_bytes, HW_FAMILY_WINNERS);
 	/* Emptier caches and fewer arenas only make freed pages, until something purges those. */
-	combine(experiment, -least_bytes, HW_REASON_BEST_OF_EACH);
+	combine(experiment, -least_bytes, HW_FAMILY_BEST_OF_EACH);
 	experiment->reference->runs_wanted += experiment->trial_count > count;
 }
 

@@ -43,28 +43,28 @@ struct hw_trial_spread hw_trial_spread(const struct hw_trial *trial, enum hw_tri
 	return (struct hw_trial_spread){ median, values[0], values[count - 1] };
 }
 
-struct snapshots {
+struct moments {
 	double count, mean, variance;
 };
 
-static struct snapshots snapshots_of(struct hw_trial_runs runs, enum hw_trial_figure figure)
+static struct moments moments_of(struct hw_trial_runs runs, enum hw_trial_figure figure)
 {
 	double values[HW_MAX_TRIAL_RUNS];
 	size_t count = gather(runs, figure, values);
-	struct snapshots snapshots = { .count = (double)count };
+	struct moments moments = { .count = (double)count };
 
 	for (size_t i = 0; i < count; i++)
-		snapshots.mean += values[i] / snapshots.count;
+		moments.mean += values[i] / moments.count;
 	for (size_t i = 0; count > 1 && i < count; i++)
-		snapshots.variance += pow(values[i] - snapshots.mean, 2) / (snapshots.count - 1);
-	return snapshots;
+		moments.variance += pow(values[i] - moments.mean, 2) / (moments.count - 1);
+	return moments;
 }
 
 /* RSS often takes one of a few values, so a few runs may agree by chance where others did not. */
-static double variance_of_mean(struct snapshots own, const struct hw_trial *trial,
+static double variance_of_mean(struct moments own, const struct hw_trial *trial,
 			       enum hw_trial_figure figure)
 {
-	struct snapshots all = snapshots_of((struct hw_trial_runs){ trial, 0 }, figure);
+	struct moments all = moments_of((struct hw_trial_runs){ trial, 0 }, figure);
 
 	return fmax(own.variance, all.variance) / own.count;
 }
@@ -87,7 +87,7 @@ static double student_99(double freedom)
 struct hw_trial_gap hw_trial_gap(struct hw_trial_runs one, struct hw_trial_runs other,
 				 enum hw_trial_figure figure)
 {
-	struct snapshots a = snapshots_of(one, figure), b = snapshots_of(other, figure);
+	struct moments a = moments_of(one, figure), b = moments_of(other, figure);
 	struct hw_trial_gap gap = { a.mean - b.mean, INFINITY };
 
 	if (a.count < 2 || b.count < 2)

@@ -40,19 +40,8 @@ enum hw_family {
 	HW_FAMILY_PAD,
 	HW_FAMILY_HUGE_PAGES,
 	HW_FAMILY_USER,
-	HW_FAMILY_COMBINATION
-};
-
-enum hw_trial_reason {
-	HW_REASON_NATIVE,
-	HW_REASON_DEFAULTS,
-	HW_REASON_CURRENT,
-	HW_REASON_ASKED,
-	HW_REASON_NO_LEDGER,
-	HW_REASON_CHECK, /* on a ledger that shows no such waste */
-	HW_REASON_WINNERS,
-	HW_REASON_BEST_OF_EACH,
-	HW_REASON_WASTE
+	HW_FAMILY_WINNERS, /* these two are combinations */
+	HW_FAMILY_BEST_OF_EACH
 };
 
 struct hw_trial_run {
@@ -63,9 +52,9 @@ struct hw_trial_run {
 
 struct hw_trial {
 	struct hw_conf name, conf; /* a candidate's name is what it adds */
-	enum hw_trial_reason reason;
-	double waste_bytes; /* for HW_REASON_WASTE: what the ledger shows of its family's kind */
 	enum hw_family family;
+	double waste_bytes; /* that the ledger shows of its family's kind, if that is why it is
+			       tried */
 	enum hw_trial_status status;
 	char problem[HW_PROBLEM_BYTES];
 	bool refuted; /* fresh runs did not bear out its saving */

@@ -26,7 +26,7 @@ static void begin(size_t runs, const char *current)
 
 static void add(enum hw_family family, const char *settings)
 {
-	cr_assert(hw_experiment_add(&experiment, family, settings, HW_REASON_ASKED));
+	cr_assert(hw_experiment_add(&experiment, family, settings));
 }
 
 static void add_sixteen(void)

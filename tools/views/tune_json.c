@@ -36,7 +36,7 @@ static json_t *json_trial(const struct hw_experiment *experiment, const struct h
 	json_t *spreads = json_object(), *metrics = json_object(), *metric_spreads = json_object();
 	json_t *object = json_pack("{so so ss ss so sI}", "name", hw_json_text(trial->name.text),
 				   "malloc_conf", hw_json_text(trial->conf.text), "reason",
-				   hw_trial_reason_in_words(trial).text, "status",
+				   hw_trial_reason_in_words(experiment, trial).text, "status",
 				   hw_trial_status_names[trial->status], "problem",
 				   hw_json_text(*trial->problem ? trial->problem : NULL), "runs",
 				   (json_int_t)trial->run_count);

@@ -59,7 +59,7 @@ static void print_row(struct hw_page *page, const struct hw_experiment *experime
 	}
 	hw_print(page, style, " %s %s", trial == experiment->best ? "*" : " ", trial->name.text);
 	if (trial->family == HW_FAMILY_CONTROL)
-		hw_print(page, HW_FAINT, " (%s)", hw_trial_reason_in_words(trial).text);
+		hw_print(page, HW_FAINT, " (%s)", hw_trial_reason_in_words(experiment, trial).text);
 	hw_print_newline(page);
 }
 

@@ -22,32 +22,35 @@ struct hw_words hw_trial_figure_in_words(enum hw_trial_figure figure, double val
 	return words;
 }
 
-struct hw_name hw_trial_reason_in_words(const struct hw_trial *trial)
+struct hw_name hw_trial_reason_in_words(const struct hw_experiment *experiment,
+					const struct hw_trial *trial)
 {
-	static const char *const reasons[] = {
-		[HW_REASON_NATIVE] = "as it runs today",
-		[HW_REASON_DEFAULTS] = "jemalloc's defaults",
-		[HW_REASON_CURRENT] = "your MALLOC_CONF",
-		[HW_REASON_ASKED] = "you asked for it",
-		[HW_REASON_NO_LEDGER] = "there is no ledger to choose by",
-		[HW_REASON_CHECK] = "a check on the ledger, which shows few freed pages",
-		[HW_REASON_WINNERS] = "the winners together",
-		[HW_REASON_BEST_OF_EACH] = "the best of each kind together",
-	};
-	static const char *const wastes[] = {
+	static const char *const families[] = {
+		[HW_FAMILY_CONTROL] = "your MALLOC_CONF",
 		[HW_FAMILY_DECAY] = "freed pages that were not given back",
 		[HW_FAMILY_ARENAS] = "waste and metadata, spread over several arenas",
 		[HW_FAMILY_THREAD_CACHE] = "freed blocks in thread caches",
 		[HW_FAMILY_PAD] = "pad pages on large blocks",
 		[HW_FAMILY_HUGE_PAGES] = "unused parts of huge pages",
+		[HW_FAMILY_USER] = "you asked for it",
+		[HW_FAMILY_WINNERS] = "the winners together",
+		[HW_FAMILY_BEST_OF_EACH] = "the best of each kind together",
 	};
 	struct hw_name name;
 
-	if (trial->reason == HW_REASON_WASTE)
+	if (trial == experiment->native)
+		return (struct hw_name){ "as it runs today" };
+	if (trial == experiment->baseline)
+		return (struct hw_name){ "jemalloc's defaults" };
+	if (trial->family == HW_FAMILY_CONTROL || trial->family >= HW_FAMILY_USER)
+		snprintf(name.text, sizeof name.text, "%s", families[trial->family]);
+	else if (trial->waste_bytes > 0)
 		snprintf(name.text, sizeof name.text, "%s of %s", HW_BYTES(trial->waste_bytes),
-			 wastes[trial->family]);
+			 families[trial->family]);
+	else if (experiment->evidence.known)
+		return (struct hw_name){ "a check on the ledger, which shows few freed pages" };
 	else
-		snprintf(name.text, sizeof name.text, "%s", reasons[trial->reason]);
+		return (struct hw_name){ "there is no ledger to choose by" };
 	return name;
 }
 
@@ -219,7 +222,7 @@ static void tell_limits(struct hw_lines *notes, const struct hw_experiment *expe
 		if (trial->family == HW_FAMILY_PAD && trial->status == HW_TRIAL_REJECTED &&
 		    evidence->known)
 			hw_line(notes, "The ledger shows %s. From jemalloc 5.3.1, %s drops them.",
-				hw_trial_reason_in_words(trial).text, trial->name.text);
+				hw_trial_reason_in_words(experiment, trial).text, trial->name.text);
 	}
 	if (conclusion->refuted)
 		hw_line(notes,

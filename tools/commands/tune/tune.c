@@ -92,8 +92,7 @@ static void set_up(struct tuning *tuning)
 	}
 	size_t controls = experiment->trial_count;
 	for (size_t i = 0; i < request->try_count; i++)
-		hw_experiment_add(experiment, HW_FAMILY_USER, request->tries[i].text,
-				  HW_REASON_ASKED);
+		hw_experiment_add(experiment, HW_FAMILY_USER, request->tries[i].text);
 	reject_unknown_settings(tuning, controls);
 	set_limit(tuning);
 	hw_watch_open(&tuning->runner.watch);
