@@ -101,7 +101,7 @@ void hw_scratch_close(struct hw_scratch *scratch)
 	scratch->used_bytes = 0;
 }
 
-uint32_t hw_pool_take(struct hw_pool *pool, struct hw_pool_shape shape, uint32_t units)
+uint32_t hw_pool_take(struct hw_unit_pool *pool, struct hw_pool_shape shape, uint32_t units)
 {
 	uint32_t used = HW_LOAD(pool->used), index, chunk;
 

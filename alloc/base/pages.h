@@ -28,7 +28,7 @@ void hw_scratch_close(struct hw_scratch *scratch);
 /* An array that grows without moving or locking. Index 0 is never given out. */
 #define HW_POOL_CHUNKS 1024
 
-struct hw_pool {
+struct hw_unit_pool {
 	uint32_t used;
 	char *chunks[HW_POOL_CHUNKS];
 };
@@ -38,10 +38,11 @@ struct hw_pool_shape {
 };
 
 /* The index of `units` zeroed, adjacent units; or 0. */
-uint32_t hw_pool_take(struct hw_pool *pool, struct hw_pool_shape shape, uint32_t units);
+uint32_t hw_pool_take(struct hw_unit_pool *pool, struct hw_pool_shape shape, uint32_t units);
 
 /* NULL for an index that is still being given out. */
-static inline void *hw_pool_at(struct hw_pool *pool, struct hw_pool_shape shape, uint32_t index)
+static inline void *hw_pool_at(struct hw_unit_pool *pool, struct hw_pool_shape shape,
+			       uint32_t index)
 {
 	char *chunk = HW_LOAD(pool->chunks[index >> shape.chunk_shift]);
 

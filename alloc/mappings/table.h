@@ -15,7 +15,7 @@ struct hw_owned {
 
 struct hw_owned_table {
 	uint32_t root, spare;
-	struct hw_pool nodes;
+	struct hw_unit_pool nodes;
 };
 
 /* Replaces whatever was in its range. */

@@ -13,7 +13,7 @@
 #define LARGE_OBJECT_BYTES (128 << 10)
 
 /* A sample, with the bytes that it stands for. */
-struct hw_object {
+struct hw_script_object {
 	uint64_t ordinal;
 	int64_t born_ns, bytes;
 	uint32_t bucket, size, place;
@@ -37,9 +37,9 @@ bool hw_objects_open(struct hw_objects *objects, napi_env env,
 }
 
 /* Its bucket is 0 if there is no room for one. */
-static struct hw_object object_of(struct hw_objects *objects, struct hw_inlining *inlining,
-				  const struct v8_sample *sample, double interval_bytes,
-				  size_t *frames)
+static struct hw_script_object object_of(struct hw_objects *objects, struct hw_inlining *inlining,
+					 const struct v8_sample *sample, double interval_bytes,
+					 size_t *frames)
 {
 	struct hw_trace trace;
 
@@ -49,10 +49,10 @@ static struct hw_object object_of(struct hw_objects *objects, struct hw_inlining
 			    inlining == &objects->flow_inlining ? NULL : &objects->flow_inlining,
 			    &trace, sample->size);
 	if (trace.depth == 0)
-		return (struct hw_object){ .bucket = 0 };
+		return (struct hw_script_object){ .bucket = 0 };
 	hw_script_trace_seal(&trace, true);
 
-	struct hw_object object = {
+	struct hw_script_object object = {
 		.ordinal = sample->ordinal,
 		.born_ns = objects->born_ns,
 		.bytes = (int64_t)hw_weight_bytes(hw_poisson_weight(sample->size, interval_bytes),
@@ -66,17 +66,17 @@ static struct hw_object object_of(struct hw_objects *objects, struct hw_inlining
 	return object;
 }
 
-static double blocks_of(const struct hw_object *object)
+static double blocks_of(const struct hw_script_object *object)
 {
 	return (double)object->bytes / object->size;
 }
 
-static double variance_of(const struct hw_object *object)
+static double variance_of(const struct hw_script_object *object)
 {
 	return (double)object->bytes * (double)(object->bytes - object->size);
 }
 
-static void count_survivor(struct hw_objects *objects, const struct hw_object *object)
+static void count_survivor(struct hw_objects *objects, const struct hw_script_object *object)
 {
 	struct hw_owed *owed = &objects->owed[object->place % HW_OWED_PLACES];
 
@@ -91,7 +91,7 @@ static void count_survivor(struct hw_objects *objects, const struct hw_object *o
 	objects->live_bytes += object->bytes;
 }
 
-static void count_death(struct hw_objects *objects, const struct hw_object *object)
+static void count_death(struct hw_objects *objects, const struct hw_script_object *object)
 {
 	hw_buckets_adjust(object->bucket,
 			  &(struct hw_bucket_change){ .freed_bytes = object->bytes,
@@ -102,7 +102,8 @@ static void count_death(struct hw_objects *objects, const struct hw_object *obje
 	objects->live_bytes -= object->bytes;
 }
 
-static void count_garbage(struct hw_objects *objects, struct hw_object *object, int64_t lifetime_ns)
+static void count_garbage(struct hw_objects *objects, struct hw_script_object *object,
+			  int64_t lifetime_ns)
 {
 	struct hw_owed *owed = &objects->owed[object->place % HW_OWED_PLACES];
 	int64_t counted = owed->place == object->place ? MIN(owed->bytes, object->bytes) : 0;
@@ -134,10 +135,10 @@ static double interval_of(struct hw_objects *objects, const struct v8_sample *sa
 }
 
 /* Merges the profile with the survivors so far. Both are in order of birth. */
-static void follow_survivors(struct hw_objects *objects, struct hw_object *kept)
+static void follow_survivors(struct hw_objects *objects, struct hw_script_object *kept)
 {
 	const struct hw_calls *calls = &objects->calls;
-	struct hw_object *old = objects->survivors, *past = old + objects->survivor_count;
+	struct hw_script_object *old = objects->survivors, *past = old + objects->survivor_count;
 	size_t count = 0, frames = 0;
 
 	for (size_t i = 0; i < calls->sample_count; i++) {
@@ -169,7 +170,8 @@ static void read_survivors(struct hw_objects *objects)
 
 	if (hw_calls_open(calls, objects->env, hw_script_sampler_read(&objects->survivor_sampler),
 			  HW_SCRIPT_DEPTH)) {
-		struct hw_object *kept = hw_scratch_open(spare, calls->sample_count * sizeof *kept);
+		struct hw_script_object *kept =
+			hw_scratch_open(spare, calls->sample_count * sizeof *kept);
 
 		if (kept)
 			follow_survivors(objects, kept);
@@ -178,11 +180,12 @@ static void read_survivors(struct hw_objects *objects)
 }
 
 /* Stops the flow's sampler. Returns as many objects as the reading has samples. */
-static struct hw_object *read_flow(struct hw_objects *objects, struct hw_reading *reading)
+static struct hw_script_object *read_flow(struct hw_objects *objects,
+					  struct hw_script_reading *reading)
 {
 	struct hw_script_sampler *sampler = &objects->flow_sampler;
 	struct hw_calls *calls = &objects->calls;
-	struct hw_object *flow = NULL;
+	struct hw_script_object *flow = NULL;
 
 	if (hw_calls_open(calls, objects->env, hw_script_sampler_read(sampler), sampler->depth))
 		flow = hw_scratch_open(&objects->flow_room, calls->sample_count * sizeof *flow);
@@ -197,9 +200,9 @@ static struct hw_object *read_flow(struct hw_objects *objects, struct hw_reading
 	return flow;
 }
 
-struct hw_reading hw_objects_read(struct hw_objects *objects, uint64_t collections)
+struct hw_script_reading hw_objects_read(struct hw_objects *objects, uint64_t collections)
 {
-	struct hw_reading reading = { .samples = 0 };
+	struct hw_script_reading reading = { .samples = 0 };
 	int64_t passed_ns = hw_now_ns() - objects->read_ns;
 	void *scope;
 
@@ -210,7 +213,7 @@ struct hw_reading hw_objects_read(struct hw_objects *objects, uint64_t collectio
 	objects->born_ns = objects->read_ns + passed_ns / 2;
 	objects->read_ns += passed_ns;
 
-	struct hw_object *flow = read_flow(objects, &reading);
+	struct hw_script_object *flow = read_flow(objects, &reading);
 	read_survivors(objects);
 	napi_close_handle_scope(objects->env, scope);
 	/* An object is known to be dead only at a collection, half a cycle away on average. */

@@ -30,7 +30,7 @@ struct hw_objects {
 	} owed[HW_OWED_PLACES];
 
 	struct hw_scratch survivor_rooms[2];
-	struct hw_object *survivors; /* in order of birth */
+	struct hw_script_object *survivors; /* in order of birth */
 	size_t survivor_count;
 	uint64_t counted_ordinal;
 	uint64_t drawn_bytes[2]; /* the interval at the last small survivor, and the last large one
@@ -39,7 +39,7 @@ struct hw_objects {
 };
 
 /* What V8 did between two readings. */
-struct hw_reading {
+struct hw_script_reading {
 	double allocated_bytes;
 	size_t samples, frames; /* of the flow */
 };
@@ -47,7 +47,7 @@ struct hw_reading {
 bool hw_objects_open(struct hw_objects *objects, napi_env env,
 		     const struct hw_script_intervals *intervals);
 /* `collections` is how many there have been since the last reading. */
-struct hw_reading hw_objects_read(struct hw_objects *objects, uint64_t collections);
+struct hw_script_reading hw_objects_read(struct hw_objects *objects, uint64_t collections);
 /* The event loop has turned since the last reading. */
 void hw_objects_note_turn(struct hw_objects *objects);
 /* One of these two follows each reading. */

@@ -35,9 +35,9 @@ static const struct {
 #define SURGE_BYTES (20 * MIB)
 #define LONGEST_COLLECTION_NS (60 * HW_MS)
 
-void hw_pace_init(struct hw_pace *pace, double overhead_percent)
+void hw_pace_init(struct hw_script_pace *pace, double overhead_percent)
 {
-	*pace = (struct hw_pace){
+	*pace = (struct hw_script_pace){
 		.scale = overhead_percent,
 		.frames_per_sample = 8,
 		.intervals = { LEAST_FLOW_BYTES, LEAST_SURVIVOR_BYTES },
@@ -47,7 +47,7 @@ void hw_pace_init(struct hw_pace *pace, double overhead_percent)
 		pace->balances_ns[work] = overhead_percent * (double)allowances[work].advance_ns;
 }
 
-void hw_pace_advance(struct hw_pace *pace, int64_t age_ns)
+void hw_pace_advance(struct hw_script_pace *pace, int64_t age_ns)
 {
 	for (enum hw_script_work work = 0; work < HW_WORKS; work++) {
 		double room_ns =
@@ -62,12 +62,12 @@ void hw_pace_advance(struct hw_pace *pace, int64_t age_ns)
 	pace->age_ns = age_ns;
 }
 
-void hw_pace_charge(struct hw_pace *pace, enum hw_script_work work, double cost_ns)
+void hw_pace_charge(struct hw_script_pace *pace, enum hw_script_work work, double cost_ns)
 {
 	pace->balances_ns[work] -= cost_ns;
 }
 
-static double affordable_share(const struct hw_pace *pace, enum hw_script_work work)
+static double affordable_share(const struct hw_script_pace *pace, enum hw_script_work work)
 {
 	double share = pace->scale * allowances[work].share;
 
@@ -75,7 +75,7 @@ static double affordable_share(const struct hw_pace *pace, enum hw_script_work w
 		   share / 4);
 }
 
-bool hw_pace_allows_reading(const struct hw_pace *pace, bool collected)
+bool hw_pace_allows_reading(const struct hw_script_pace *pace, bool collected)
 {
 	int64_t gap_ns = pace->age_ns - pace->read_ns;
 
@@ -90,7 +90,7 @@ bool hw_pace_allows_reading(const struct hw_pace *pace, bool collected)
 	       (double)gap_ns * affordable_share(pace, HW_WORK_READING) >= pace->reading_ns;
 }
 
-static double sampling_ns_per_byte(const struct hw_pace *pace)
+static double sampling_ns_per_byte(const struct hw_script_pace *pace)
 {
 	double per_byte = 1 / pace->intervals.flow_bytes + 1 / pace->intervals.survivor_bytes;
 	double coldness = 1 + (COLDEST_FACTOR - 1) / (1 + HALF_COLD_BYTES * per_byte);
@@ -98,7 +98,7 @@ static double sampling_ns_per_byte(const struct hw_pace *pace)
 	return per_byte * coldness * (SAMPLE_NS + FRAME_NS * pace->frames_per_sample);
 }
 
-bool hw_pace_is_flooded(const struct hw_pace *pace, double allocated_bytes)
+bool hw_pace_is_flooded(const struct hw_script_pace *pace, double allocated_bytes)
 {
 	double cost_ns = allocated_bytes * sampling_ns_per_byte(pace);
 
@@ -107,8 +107,8 @@ bool hw_pace_is_flooded(const struct hw_pace *pace, double allocated_bytes)
 				 (double)(pace->age_ns - pace->read_ns);
 }
 
-double hw_pace_note_reading(struct hw_pace *pace, double allocated_bytes, double frames_per_sample,
-			    double cost_ns)
+double hw_pace_note_reading(struct hw_script_pace *pace, double allocated_bytes,
+			    double frames_per_sample, double cost_ns)
 {
 	double gap_ns = (double)MAX(pace->age_ns - pace->read_ns, HW_MS);
 	double rate = allocated_bytes / gap_ns;
@@ -129,7 +129,7 @@ double hw_pace_note_reading(struct hw_pace *pace, double allocated_bytes, double
 	return sampling_ns;
 }
 
-void hw_pace_note_growth(struct hw_pace *pace)
+void hw_pace_note_growth(struct hw_script_pace *pace)
 {
 	if (pace->searched || pace->intervals.survivor_bytes < MIB)
 		return;
@@ -137,7 +137,7 @@ void hw_pace_note_growth(struct hw_pace *pace)
 	pace->balances_ns[HW_WORK_SAMPLING] += pace->scale * SEARCH_NS;
 }
 
-void hw_pace_choose_intervals(struct hw_pace *pace, double live_bytes, bool growing)
+void hw_pace_choose_intervals(struct hw_script_pace *pace, double live_bytes, bool growing)
 {
 	double share = affordable_share(pace, HW_WORK_SAMPLING), bytes = LEAST_FLOW_BYTES / 4;
 
@@ -153,7 +153,8 @@ void hw_pace_choose_intervals(struct hw_pace *pace, double live_bytes, bool grow
 		 bytes < MOST_INTERVAL_BYTES);
 }
 
-bool hw_pace_wants_collection(const struct hw_pace *pace, double used_bytes, double growth_bytes)
+bool hw_pace_wants_collection(const struct hw_script_pace *pace, double used_bytes,
+			      double growth_bytes)
 {
 	double cost_ns = used_bytes * pace->collecting_ns_per_byte;
 
@@ -168,7 +169,7 @@ bool hw_pace_wants_collection(const struct hw_pace *pace, double used_bytes, dou
 	       cost_ns / 2 <= pace->balances_ns[HW_WORK_COLLECTING];
 }
 
-void hw_pace_note_collection(struct hw_pace *pace, double used_bytes, double cost_ns)
+void hw_pace_note_collection(struct hw_script_pace *pace, double used_bytes, double cost_ns)
 {
 	pace->collected_ns = pace->age_ns;
 	if (cost_ns > 0)

@@ -20,7 +20,7 @@ struct hw_script_intervals {
 	double flow_bytes, survivor_bytes;
 };
 
-struct hw_pace {
+struct hw_script_pace {
 	double scale, balances_ns[HW_WORKS];
 	int64_t age_ns, read_ns, collected_ns;
 	double bytes_per_ns, frames_per_sample; /* lately */
@@ -31,25 +31,26 @@ struct hw_pace {
 	bool searched;    /* that advance has been given */
 };
 
-void hw_pace_init(struct hw_pace *pace, double overhead_percent);
+void hw_pace_init(struct hw_script_pace *pace, double overhead_percent);
 /* The calls below take this as the present. */
-void hw_pace_advance(struct hw_pace *pace, int64_t age_ns);
-void hw_pace_charge(struct hw_pace *pace, enum hw_script_work work, double cost_ns);
+void hw_pace_advance(struct hw_script_pace *pace, int64_t age_ns);
+void hw_pace_charge(struct hw_script_pace *pace, enum hw_script_work work, double cost_ns);
 
 /* With `collected`, a full collection has just shown which objects are alive. */
-bool hw_pace_allows_reading(const struct hw_pace *pace, bool collected);
+bool hw_pace_allows_reading(const struct hw_script_pace *pace, bool collected);
 /* Whether so much allocation since the last reading calls for one at once, to widen the intervals.
  */
-bool hw_pace_is_flooded(const struct hw_pace *pace, double allocated_bytes);
+bool hw_pace_is_flooded(const struct hw_script_pace *pace, double allocated_bytes);
 /* V8's sampling cannot be timed, so its cost is worked out from the bytes, and returned. */
-double hw_pace_note_reading(struct hw_pace *pace, double allocated_bytes, double frames_per_sample,
-			    double cost_ns);
+double hw_pace_note_reading(struct hw_script_pace *pace, double allocated_bytes,
+			    double frames_per_sample, double cost_ns);
 /* Full collections have shown the heap to grow. In a torrent, that earns one more advance. */
-void hw_pace_note_growth(struct hw_pace *pace);
+void hw_pace_note_growth(struct hw_script_pace *pace);
 /* Sets the intervals. Survivors get most of the samples in a heap that is `growing`. */
-void hw_pace_choose_intervals(struct hw_pace *pace, double live_bytes, bool growing);
+void hw_pace_choose_intervals(struct hw_script_pace *pace, double live_bytes, bool growing);
 
 /* Whether to ask for a full collection, to tell how much of a heap's growth is garbage. */
-bool hw_pace_wants_collection(const struct hw_pace *pace, double used_bytes, double growth_bytes);
+bool hw_pace_wants_collection(const struct hw_script_pace *pace, double used_bytes,
+			      double growth_bytes);
 /* `cost_ns` is 0 for one that V8 made of its own accord. */
-void hw_pace_note_collection(struct hw_pace *pace, double used_bytes, double cost_ns);
+void hw_pace_note_collection(struct hw_script_pace *pace, double used_bytes, double cost_ns);

@@ -17,7 +17,7 @@
 
 static void before_collection(struct v8_isolate *isolate, int type, int flags, void *context)
 {
-	struct hw_watch *watch = &((struct hw_script_heap *)context)->watch;
+	struct hw_script_watch *watch = &((struct hw_script_heap *)context)->watch;
 
 	(void)isolate, (void)type, (void)flags;
 	watch->collections++;
@@ -26,7 +26,7 @@ static void before_collection(struct v8_isolate *isolate, int type, int flags, v
 
 static bool is_flooded(const struct hw_script_heap *heap)
 {
-	const struct hw_watch *watch = &heap->watch;
+	const struct hw_script_watch *watch = &heap->watch;
 	uint64_t bytes =
 		(watch->collections - watch->collections_when_read) * watch->gauges.nursery_bytes;
 
@@ -37,7 +37,7 @@ static bool is_flooded(const struct hw_script_heap *heap)
 static void after_collection(struct v8_isolate *isolate, int type, int flags, void *context)
 {
 	struct hw_script_heap *heap = context;
-	struct hw_watch *watch = &heap->watch;
+	struct hw_script_watch *watch = &heap->watch;
 	uint64_t *now = watch->gauges.now;
 	int64_t now_ns = hw_now_ns();
 	uint64_t pause_us =
@@ -77,7 +77,7 @@ static int64_t rise(int64_t *least, int64_t bytes)
 /* How much more there is than after the last full collection, leaving out a busy nursery. */
 static double unproven_bytes(struct hw_script_heap *heap)
 {
-	struct hw_watch *watch = &heap->watch;
+	struct hw_script_watch *watch = &heap->watch;
 	const uint64_t *now = watch->gauges.now;
 	int64_t old = rise(&watch->least_old_bytes,
 			   (int64_t)(now[HW_GAUGE_MANAGED_USED] - now[HW_GAUGE_MANAGED_NEW_SPACE]));
@@ -87,14 +87,14 @@ static double unproven_bytes(struct hw_script_heap *heap)
 					      (int64_t)now[HW_GAUGE_MANAGED_EXTERNAL]));
 }
 
-static void forget_least(struct hw_watch *watch)
+static void forget_least(struct hw_script_watch *watch)
 {
 	watch->least_old_bytes = watch->least_live_bytes = watch->least_external_bytes = INT64_MAX;
 }
 
 static void prompt_collection(struct hw_script_heap *heap)
 {
-	struct hw_watch *watch = &heap->watch;
+	struct hw_script_watch *watch = &heap->watch;
 	double used_bytes = (double)watch->gauges.now[HW_GAUGE_MANAGED_USED];
 	int64_t own_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID),
 		all_ns = hw_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
@@ -113,7 +113,7 @@ static void prompt_collection(struct hw_script_heap *heap)
 
 static void read_objects(struct hw_script_heap *heap)
 {
-	struct hw_watch *watch = &heap->watch;
+	struct hw_script_watch *watch = &heap->watch;
 	uint64_t *now = watch->gauges.now;
 	int64_t start_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 
@@ -122,7 +122,7 @@ static void read_objects(struct hw_script_heap *heap)
 	now[HW_GAUGE_MANAGED_MAJOR_COUNT] = watch->full_collections;
 	now[HW_GAUGE_MANAGED_RETAINED] = watch->retained_bytes;
 
-	struct hw_reading reading =
+	struct hw_script_reading reading =
 		hw_objects_read(&heap->objects, watch->collections - watch->collections_when_read);
 	int64_t cost_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
 	double sampling_ns = hw_pace_note_reading(
@@ -137,7 +137,7 @@ static void read_objects(struct hw_script_heap *heap)
 
 static void resume(struct hw_script_heap *heap)
 {
-	struct hw_pace *pace = &heap->watch.pace;
+	struct hw_script_pace *pace = &heap->watch.pace;
 	bool may_grow = heap->watch.full_collections < 2 &&
 			unproven_bytes(heap) > HW_LEAST_SCRIPT_GROWTH_BYTES;
 
@@ -150,7 +150,7 @@ static void resume(struct hw_script_heap *heap)
 
 static bool has_news(const struct hw_script_heap *heap)
 {
-	const struct hw_watch *watch = &heap->watch;
+	const struct hw_script_watch *watch = &heap->watch;
 
 	return watch->collections != watch->collections_when_read ||
 
@@ -160,7 +160,7 @@ static bool has_news(const struct hw_script_heap *heap)
 
 /* A busy nursery is mostly garbage, which a reading just after a collection does not take as live.
  */
-static bool awaits_collection(const struct hw_watch *watch, int64_t now_ns)
+static bool awaits_collection(const struct hw_script_watch *watch, int64_t now_ns)
 {
 	return !watch->just_collected && watch->collection_gap_ns < BUSY_GAP_NS &&
 	       now_ns - watch->collected_ns < 2 * watch->collection_gap_ns;
@@ -168,7 +168,7 @@ static bool awaits_collection(const struct hw_watch *watch, int64_t now_ns)
 
 static void look(struct hw_script_heap *heap, int64_t now_ns)
 {
-	struct hw_watch *watch = &heap->watch;
+	struct hw_script_watch *watch = &heap->watch;
 	const uint64_t *now = watch->gauges.now;
 
 	hw_pace_advance(&watch->pace, now_ns - watch->start_ns);
@@ -187,7 +187,7 @@ static void look(struct hw_script_heap *heap, int64_t now_ns)
 }
 
 /* The timer's lateness is the event loop's delay. One that is still to fire is late already. */
-static void note_delay(struct hw_watch *watch, int64_t now_ns, bool ticked)
+static void note_delay(struct hw_script_watch *watch, int64_t now_ns, bool ticked)
 {
 	uint64_t *now = watch->gauges.now;
 	double late_ns = (double)MAX(now_ns - watch->tick_due_ns, 0);
@@ -206,7 +206,7 @@ static void note_delay(struct hw_watch *watch, int64_t now_ns, bool ticked)
 
 void hw_watch_attend(struct hw_script_heap *heap, bool ticked)
 {
-	struct hw_watch *watch = &heap->watch;
+	struct hw_script_watch *watch = &heap->watch;
 	int64_t now_ns = hw_now_ns();
 
 	note_delay(watch, now_ns, ticked);
@@ -230,13 +230,13 @@ void hw_watch_attend(struct hw_script_heap *heap, bool ticked)
 
 bool hw_watch_begin(struct hw_script_heap *heap, napi_env env)
 {
-	struct hw_watch *watch = &heap->watch;
+	struct hw_script_watch *watch = &heap->watch;
 	struct v8_isolate *isolate = v8_current_isolate();
 	int64_t now_ns = hw_now_ns();
 
-	*watch = (struct hw_watch){ .is_main = gettid() == getpid(),
-				    .start_ns = now_ns,
-				    .tick_due_ns = now_ns + HW_TICK_MS * HW_MS };
+	*watch = (struct hw_script_watch){ .is_main = gettid() == getpid(),
+					   .start_ns = now_ns,
+					   .tick_due_ns = now_ns + HW_TICK_MS * HW_MS };
 	forget_least(watch);
 	hw_pace_init(&watch->pace, hw_settings.mode == HW_MODE_EXACT
 					   ? EXACT_OVERHEAD_PERCENT

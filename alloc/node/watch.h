@@ -8,14 +8,14 @@
 #define HW_TICK_MS 100
 
 /* All of it starts from zero with each isolate. */
-struct hw_watch {
+struct hw_script_watch {
 	bool is_main, visiting, prompting;
 	bool grew; /* between the last two full collections */
 	int64_t start_ns, visited_ns, tick_due_ns, pause_start_ns;
 	int64_t collected_ns, collection_gap_ns;
 	bool just_collected; /* and a visit has been asked for */
 	double mean_delay_ns;
-	struct hw_pace pace;
+	struct hw_script_pace pace;
 	struct hw_script_gauges gauges;
 	/* These two reach the gauges with the reading that shows what they freed. */
 	uint64_t full_collections, retained_bytes;
@@ -29,7 +29,7 @@ struct hw_script_heap {
 	hw_lock_t lock; /* keeps the isolate from going while another thread uses it */
 	struct v8_isolate *isolate;
 	int64_t ended_ns; /* 0 unless it waits to be forgotten */
-	struct hw_watch watch;
+	struct hw_script_watch watch;
 	struct hw_objects objects;
 	struct hw_buffer_stacks buffer_stacks;
 };

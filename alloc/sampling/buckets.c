@@ -10,7 +10,7 @@
 
 static const struct hw_pool_shape stack_shape = { sizeof(uint32_t), 17 };
 static const struct hw_pool_shape bucket_shape = { sizeof(struct hw_bucket), BUCKET_CHUNK_SHIFT };
-static struct hw_pool stacks, buckets;
+static struct hw_unit_pool stacks, buckets;
 static uint32_t *stack_chains, *bucket_chains, chain_mask;
 static uint64_t *changed; /* a bit for each bucket */
 static uint64_t allowed_bytes;

@@ -9,7 +9,7 @@
 #define OVERFLOW_ID HW_MAX_LABELS
 
 static const struct hw_pool_shape shape = { sizeof(struct hw_label), 8 };
-static struct hw_pool pool;
+static struct hw_unit_pool pool;
 static uint16_t slots[SLOTS];
 static struct hw_label overflow = { .text = "(other labels)" };
 

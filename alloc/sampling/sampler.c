@@ -19,7 +19,7 @@
 
 struct hw_budget hw_sampler_budget;
 int64_t hw_sampler_origin_ns;
-const struct hw_runtime *hw_sampler_runtime;
+const struct hw_runtime_hooks *hw_sampler_runtime;
 
 static bool exact;
 static bool configured, constructed, pool_was_seen;

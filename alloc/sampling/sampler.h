@@ -9,14 +9,14 @@ extern HW_HIDDEN struct hw_budget hw_sampler_budget;
 extern HW_HIDDEN int64_t hw_sampler_origin_ns;
 
 /* A language's runtime, whose own frames say more than the native ones. */
-struct hw_runtime {
+struct hw_runtime_hooks {
 	/* May replace a sampled block's stack, and may allocate and free meanwhile. */
 	void (*rename)(struct hw_trace *trace, size_t size);
 	void (*after_snapshot)(void); /* on the recorder's thread */
 };
 
 /* NULL in most programs. */
-extern HW_HIDDEN const struct hw_runtime *hw_sampler_runtime;
+extern HW_HIDDEN const struct hw_runtime_hooks *hw_sampler_runtime;
 
 /* The fast path. New threads and exact mode have no credit, so one branch catches them too. */
 HW_INLINE bool hw_sampler_passes(size_t size)

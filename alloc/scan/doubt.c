@@ -28,7 +28,7 @@ static void charge_to_head(const struct hw_blocks *blocks, struct hw_block *bloc
 static bool is_doubtful(const struct hw_summary *summary, const struct hw_block *head,
 			size_t unseen_registers)
 {
-	const struct hw_tally *heads = &summary->buckets[head->bucket].heads;
+	const struct hw_block_tally *heads = &summary->buckets[head->bucket].heads;
 
 	return heads->blocks <= MARGIN * unseen_registers ||
 	       head->scratch > heads->bytes / (MARGIN * unseen_registers);
@@ -42,7 +42,8 @@ uint32_t hw_doubt_set_aside(struct hw_summary *summary, const struct hw_blocks *
 
 	for (const uint32_t *at = first; at < past; at++) {
 		struct hw_block *block = &blocks->all[*at];
-		struct hw_tally *heads = &summary->buckets[head_of(blocks, block)->bucket].heads;
+		struct hw_block_tally *heads =
+			&summary->buckets[head_of(blocks, block)->bucket].heads;
 
 		charge_to_head(blocks, block);
 		heads->bytes += block->size;

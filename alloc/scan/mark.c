@@ -23,7 +23,7 @@ struct marker {
 	struct hw_marks *marks;
 	const struct hw_work *work;
 	const struct hw_blocks *blocks;
-	const struct hw_area *area;
+	const struct hw_root_area *area;
 	uint32_t met_count, followed_count, seed_count, piece_count;
 	const struct hw_block *leader; /* the lost block that is being followed */
 	bool late;
@@ -61,7 +61,7 @@ static bool is_hosts(const struct marker *marker, uintptr_t place)
 /* `place` is where the words are in the host. */
 static void take_roots(struct marker *marker, const void *words, size_t bytes, uintptr_t place)
 {
-	const struct hw_area *area = marker->area;
+	const struct hw_root_area *area = marker->area;
 
 	for (size_t at = 0; at + sizeof(uint64_t) <= bytes; at += sizeof(uint64_t)) {
 		uint64_t word;
@@ -128,7 +128,7 @@ static void take_vectors(struct marker *marker, const ucontext_t *context)
 static void take_registers(struct marker *marker, const struct hw_halt_slot *slot)
 {
 	const struct hw_halted *thread = hw_halt_view(slot);
-	const struct hw_area area = { .root = hw_roots_of_thread(slot) };
+	const struct hw_root_area area = { .root = hw_roots_of_thread(slot) };
 
 	if (!thread)
 		return;
@@ -226,7 +226,7 @@ static int take_areas(struct marker *marker, const struct hw_roots *roots, unsig
 {
 	int error = 0;
 
-	for (const struct hw_area *area = roots->areas;
+	for (const struct hw_root_area *area = roots->areas;
 	     area < roots->areas + roots->count && !error; area++) {
 		marker->area = area;
 		if (kinds >> area->root & 1)

@@ -25,7 +25,7 @@ struct search {
 	int error;
 };
 
-static void add_area(struct search *search, struct hw_area area)
+static void add_area(struct search *search, struct hw_root_area area)
 {
 	if (search->roots->count == MOST_AREAS)
 		search->error = -ENOMEM;
@@ -81,17 +81,18 @@ static void add_thread(struct search *search, const struct hw_halt_slot *slot,
 			stack = hw_glibc_stack(search->work, thread->thread_pointer);
 
 	add_hole(search, storage.start, storage.end);
-	add_area(search, (struct hw_area){ storage.start, storage.end, thread->thread_pointer,
-					   HW_ROOT_THREAD_LOCAL, true });
+	add_area(search, (struct hw_root_area){ storage.start, storage.end, thread->thread_pointer,
+						HW_ROOT_THREAD_LOCAL, true });
 	if (!stack.start)
 		return;
 	add_hole(search, stack.start, storage.start);
-	add_area(search, (struct hw_area){ .start = runs_within(thread, stack.start, storage.start)
-							    ? thread->sp
-							    : stack.start,
-					   .end = storage.start,
-					   .root = hw_roots_of_thread(slot),
-					   .shared = true });
+	add_area(search,
+		 (struct hw_root_area){ .start = runs_within(thread, stack.start, storage.start)
+							 ? thread->sp
+							 : stack.start,
+					.end = storage.start,
+					.root = hw_roots_of_thread(slot),
+					.shared = true });
 }
 
 static void add_ended_thread(void *context, uintptr_t thread_pointer, size_t kept_bytes)
@@ -102,8 +103,8 @@ static void add_ended_thread(void *context, uintptr_t thread_pointer, size_t kep
 	if (!stack.start)
 		return;
 	add_hole(search, stack.start, stack.end);
-	add_area(search, (struct hw_area){ thread_pointer, thread_pointer + kept_bytes,
-					   thread_pointer, HW_ROOT_THREAD_LOCAL, false });
+	add_area(search, (struct hw_root_area){ thread_pointer, thread_pointer + kept_bytes,
+						thread_pointer, HW_ROOT_THREAD_LOCAL, false });
 }
 
 /* The loader's records of the libraries that we loaded are in no table, and lead to the host's. */
@@ -121,7 +122,7 @@ static void add_own_libraries(struct search *search, const struct hw_range *rang
 		for (const struct hw_range *range = ranges; range < ranges + count; range++)
 			if (range->owner == HW_OWNER_HEAP && start >= range->start &&
 			    start < range->end)
-				add_area(search, (struct hw_area){
+				add_area(search, (struct hw_root_area){
 							 .start = start,
 							 .end = start + hw_backend.sallocx(map, 0),
 							 .root = HW_ROOT_GLOBAL });
@@ -129,7 +130,7 @@ static void add_own_libraries(struct search *search, const struct hw_range *rang
 }
 
 /* The kernel joins a library's zeroed data to whatever is mapped after it. */
-static void add_piece(struct search *search, struct hw_area piece)
+static void add_piece(struct search *search, struct hw_root_area piece)
 {
 	struct dl_find_object object;
 
@@ -139,19 +140,19 @@ static void add_piece(struct search *search, struct hw_area piece)
 		uintptr_t end =
 			MIN(piece.end, roundup((uintptr_t)object.dlfo_map_end, HW_PAGE_BYTES));
 
-		add_area(search, (struct hw_area){ .start = piece.start,
-						   .end = end,
-						   .root = HW_ROOT_GLOBAL });
+		add_area(search, (struct hw_root_area){ .start = piece.start,
+							.end = end,
+							.root = HW_ROOT_GLOBAL });
 		piece.start = end;
 	}
 	add_area(search, piece);
 }
 
-static void add_between_holes(struct search *search, struct hw_area rest)
+static void add_between_holes(struct search *search, struct hw_root_area rest)
 {
 	for (; search->next_hole < search->hole_count; search->next_hole++) {
 		const struct hw_range *hole = &search->holes[search->next_hole];
-		struct hw_area piece = rest;
+		struct hw_root_area piece = rest;
 
 		piece.end = MIN(rest.end, hole->start);
 		add_piece(search, piece);
@@ -178,7 +179,7 @@ static bool is_ordinary_memory(const char *name)
 	       !begins_with(name, "[v");
 }
 
-static void trim_main_stack(const struct hw_world *world, struct hw_area *area)
+static void trim_main_stack(const struct hw_world *world, struct hw_root_area *area)
 {
 	area->root = HW_ROOT_MAIN_STACK;
 	for (const struct hw_halt_slot *slot = world->slots;
@@ -192,7 +193,7 @@ static void trim_main_stack(const struct hw_world *world, struct hw_area *area)
 static void add_mapping(void *context, char *line)
 {
 	struct search *search = context;
-	struct hw_area area = { .start = strtoull(line, &line, 16), .root = HW_ROOT_MAPPING };
+	struct hw_root_area area = { .start = strtoull(line, &line, 16), .root = HW_ROOT_MAPPING };
 
 	area.end = strtoull(line + (*line == '-'), &line, 16);
 	if (strlen(line) < 5 || search->error)

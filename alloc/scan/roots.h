@@ -7,7 +7,7 @@
 #include "alloc/scan/world.h"
 #include "stats/format/scan.h"
 
-struct hw_area {
+struct hw_root_area {
 	uintptr_t start, end;
 	uintptr_t thread_pointer; /* for thread-local storage */
 	enum hw_root root;
@@ -15,7 +15,7 @@ struct hw_area {
 };
 
 struct hw_roots {
-	struct hw_area *areas;
+	struct hw_root_area *areas;
 	size_t count;
 };
 

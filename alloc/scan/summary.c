@@ -21,7 +21,7 @@ struct summer {
 	struct hw_owners_reader owners;
 };
 
-static void add(struct hw_tally *tally, const struct hw_block *block)
+static void add(struct hw_block_tally *tally, const struct hw_block *block)
 {
 	tally->bytes += block->size;
 	tally->blocks++;
@@ -64,7 +64,7 @@ static uint32_t group_of(struct summer *summer, const struct hw_block *block, st
 {
 	struct hw_summary *summary = summer->summary;
 	struct hw_bucket_fates *bucket = &summary->buckets[block->bucket];
-	const struct hw_group *last = &summary->groups[bucket->group];
+	const struct hw_root_group *last = &summary->groups[bucket->group];
 	uint32_t mapper = mapper_of(summer, seed);
 	bool has_names = seed.root == HW_ROOT_GLOBAL || seed.root == HW_ROOT_THREAD_LOCAL;
 	bool is_slight =
@@ -77,7 +77,7 @@ static uint32_t group_of(struct summer *summer, const struct hw_block *block, st
 			return 0;
 		bucket->group = summary->group_count++;
 		summary->groups[bucket->group] =
-			(struct hw_group){ .seed = seed, .mapper = mapper };
+			(struct hw_root_group){ .seed = seed, .mapper = mapper };
 	}
 	summary->groups[bucket->group].retained_bytes += block->scratch;
 	bucket->seeded_bytes += block->scratch;

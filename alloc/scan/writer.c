@@ -71,7 +71,7 @@ static uint64_t number_of_bucket(uint32_t id)
 /* A lost byte is of more interest than a held one. */
 static uint64_t weight_of(const struct hw_bucket_fates *bucket)
 {
-	const struct hw_tally *fates = bucket->fates;
+	const struct hw_block_tally *fates = bucket->fates;
 
 	return fates[HW_REACHABLE].bytes + fates[HW_REACHABLE].blocks + bucket->doubtful_bytes +
 	       64 * (fates[HW_LOST].bytes + fates[HW_LOST].blocks +
@@ -158,7 +158,7 @@ static void write_links(struct hw_journal *journal, struct hw_summary *summary)
 
 	for (const struct hw_link *link = summary->links + 1;
 	     link < summary->links + summary->link_count; link++) {
-		struct hw_group *group = &summary->groups[link->group];
+		struct hw_root_group *group = &summary->groups[link->group];
 
 		if (!link->chosen)
 			continue;

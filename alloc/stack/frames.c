@@ -15,7 +15,7 @@ struct hw_frame hw_frames_none = { .usual_caller = &hw_frames_none };
 
 static const struct hw_pool_shape shape = { .unit_bytes = sizeof(struct hw_frame),
 					    .chunk_shift = 11 };
-static struct hw_pool pool;
+static struct hw_unit_pool pool;
 static uint32_t changes_under_way;
 static __thread uint32_t own_changes;
 static __thread bool holds_lock_for_fork;

@@ -10,7 +10,7 @@
 #include "alloc/stack/readable.h"
 
 static const struct hw_pool_shape shape = { .unit_bytes = 8, .chunk_shift = 13 };
-static struct hw_pool pool;
+static struct hw_unit_pool pool;
 static struct hw_module *newest;
 static size_t module_count;
 

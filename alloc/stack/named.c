@@ -12,7 +12,7 @@
 #define MOST_MODULES (HW_MAX_MODULES / 2)
 
 static const struct hw_pool_shape shape = { .unit_bytes = 8, .chunk_shift = 13 };
-static struct hw_pool pool;
+static struct hw_unit_pool pool;
 static struct hw_frame *frames[BUCKETS];
 static struct hw_module *modules[BUCKETS];
 static uint32_t module_count;

@@ -91,7 +91,7 @@ Test(inlining, a_caller_keeps_the_objects_that_it_always_made)
 Test(pace, sampling_and_reading_settle_within_their_share_at_any_rate)
 {
 	for (int step = 0; step < 7; step++) {
-		struct hw_pace pace;
+		struct hw_script_pace pace;
 		double cost_ns = 0, bytes_per_ns = 0.001 * (1 << 2 * step);
 
 		hw_pace_init(&pace, 1);
@@ -112,7 +112,7 @@ Test(pace, sampling_and_reading_settle_within_their_share_at_any_rate)
 
 Test(pace, a_collection_is_asked_for_only_in_a_small_heap_that_has_grown)
 {
-	struct hw_pace pace;
+	struct hw_script_pace pace;
 
 	hw_pace_init(&pace, 1);
 	hw_pace_advance(&pace, 2 * HW_SECOND);

@@ -25,7 +25,7 @@ static void put_call(FILE *out, const struct hw_recording *recording, const stru
 	free(text);
 }
 
-static char *fold(const struct hw_analysis *analysis, const struct hw_sample *sample)
+static char *fold(const struct hw_analysis *analysis, const struct hw_export_sample *sample)
 {
 	char *text;
 	size_t size;
@@ -44,7 +44,7 @@ static char *fold(const struct hw_analysis *analysis, const struct hw_sample *sa
 	return hw_need(text);
 }
 
-static void add_sample(const struct hw_sample *sample, void *context)
+static void add_sample(const struct hw_export_sample *sample, void *context)
 {
 	struct folding *folding = context;
 	uint32_t count = folding->stacks.count;

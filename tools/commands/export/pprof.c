@@ -177,7 +177,7 @@ static void add_labels(struct hw_pprof *pprof, Pprof__Sample *message,
 	}
 }
 
-static void add_sample(const struct hw_sample *sample, void *context)
+static void add_sample(const struct hw_export_sample *sample, void *context)
 {
 	struct hw_pprof *pprof = context;
 	Pprof__Sample message = PPROF__SAMPLE__INIT;

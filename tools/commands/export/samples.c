@@ -34,7 +34,7 @@ static bool take_values(struct carry *carry, const struct hw_bucket_profile *buc
 	return any;
 }
 
-static void begin_at_site(struct hw_sample *sample, const struct hw_analysis *analysis)
+static void begin_at_site(struct hw_export_sample *sample, const struct hw_analysis *analysis)
 {
 	const struct hw_call *site = analysis->attribution.call_of_stack[sample->bucket->stack],
 			     *calls;
@@ -51,7 +51,8 @@ static void begin_at_site(struct hw_sample *sample, const struct hw_analysis *an
 }
 
 void hw_samples_visit(const struct hw_analysis *analysis, bool with_wrappers,
-		      void (*visit)(const struct hw_sample *sample, void *context), void *context)
+		      void (*visit)(const struct hw_export_sample *sample, void *context),
+		      void *context)
 {
 	const struct hw_recording *recording = &analysis->file.recording;
 	const struct hw_profile *profile = &analysis->profile;
@@ -62,9 +63,9 @@ void hw_samples_visit(const struct hw_analysis *analysis, bool with_wrappers,
 		uint32_t id = profile->buckets_in_order[i];
 		const struct hw_recorded_stack *stack =
 			&recording->stacks[recording->buckets[id].stack];
-		struct hw_sample sample = { .bucket = &recording->buckets[id],
-					    .frames = recording->stack_frames + stack->first,
-					    .depth = stack->depth };
+		struct hw_export_sample sample = { .bucket = &recording->buckets[id],
+						   .frames = recording->stack_frames + stack->first,
+						   .depth = stack->depth };
 
 		if (hw_profile_site_of(profile, id) != site)
 			carry = (struct carry){ .given = { 0 } };

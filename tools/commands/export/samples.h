@@ -19,7 +19,7 @@ enum hw_value {
 /* As pprof has them. */
 extern const char *const hw_value_names[HW_VALUES];
 
-struct hw_sample {
+struct hw_export_sample {
 	const struct hw_recorded_bucket *bucket;
 	int64_t values[HW_VALUES];
 	/* Its frames, innermost first. Of the first, `hidden_calls` calls are wrappers' and left
@@ -33,7 +33,8 @@ struct hw_sample {
  * exactly what `heapwhy sites --json` gives for it.
  */
 void hw_samples_visit(const struct hw_analysis *analysis, bool with_wrappers,
-		      void (*visit)(const struct hw_sample *sample, void *context), void *context);
+		      void (*visit)(const struct hw_export_sample *sample, void *context),
+		      void *context);
 
 /* A copy, safe to print, of a call's function, or of its module and offset. NULL is no stack. */
 char *hw_call_text(const struct hw_recording *recording, const struct hw_call *call);
