@@ -4,7 +4,6 @@
 #include <stddef.h>
 
 #include "stats/tune/conf.h"
-#include "stats/units.h"
 
 #define HW_MAX_METRICS 8
 #define HW_MAX_TRIAL_RUNS 256
@@ -41,7 +40,8 @@ enum hw_family {
 	HW_FAMILY_PAD,
 	HW_FAMILY_HUGE_PAGES,
 	HW_FAMILY_USER,
-	HW_FAMILY_COMBINATION
+	HW_FAMILY_WINNERS, /* these two are combinations */
+	HW_FAMILY_BEST_OF_EACH
 };
 
 struct hw_trial_run {
@@ -52,8 +52,9 @@ struct hw_trial_run {
 
 struct hw_trial {
 	struct hw_conf name, conf; /* a candidate's name is what it adds */
-	char reason[160];
 	enum hw_family family;
+	double waste_bytes; /* that the ledger shows of its family's kind, if that is why it is
+			       tried */
 	enum hw_trial_status status;
 	char problem[HW_PROBLEM_BYTES];
 	bool refuted; /* fresh runs did not bear out its saving */
@@ -69,7 +70,11 @@ struct hw_trial_spread {
 };
 
 struct hw_trial_spread hw_trial_spread(const struct hw_trial *trial, enum hw_trial_figure figure);
-struct hw_words hw_trial_figure_in_words(enum hw_trial_figure figure, double value);
+
+static inline double hw_trial_median(const struct hw_trial *trial, enum hw_trial_figure figure)
+{
+	return hw_trial_spread(trial, figure).median;
+}
 
 /* A trial's runs from `first` on. */
 struct hw_trial_runs {

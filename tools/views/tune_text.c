@@ -3,10 +3,8 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "stats/units.h"
 #include "tools/views/tune.h"
 
-#define INDENT 7
 #define CELL_COLUMNS 15
 #define PLAIN_IN_A_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/"
 
@@ -17,7 +15,7 @@ struct column {
 
 static size_t choose_columns(const struct hw_experiment *experiment, struct column *columns)
 {
-	bool has_load = !isnan(hw_trial_spread(experiment->native, HW_LOAD_TIME).median);
+	bool has_load = !isnan(hw_trial_median(experiment->native, HW_LOAD_TIME));
 	size_t count = 0;
 
 	columns[count++] = (struct column){ "steady RSS", HW_STEADY_RSS };
@@ -61,7 +59,7 @@ static void print_row(struct hw_page *page, const struct hw_experiment *experime
 	}
 	hw_print(page, style, " %s %s", trial == experiment->best ? "*" : " ", trial->name.text);
 	if (trial->family == HW_FAMILY_CONTROL)
-		hw_print(page, HW_FAINT, " (%s)", trial->reason);
+		hw_print(page, HW_FAINT, " (%s)", hw_trial_reason_in_words(experiment, trial).text);
 	hw_print_newline(page);
 }
 
@@ -81,14 +79,6 @@ static void print_table(struct hw_page *page, const struct hw_experiment *experi
 	hw_print_newline(page);
 }
 
-static void print_lines(struct hw_page *page, const char *label, const struct hw_lines *lines)
-{
-	for (size_t i = 0; i < lines->count; i++) {
-		hw_print(page, HW_BOLD, "%s", i == 0 ? label : "");
-		hw_print_wrapped(page, INDENT, "%s", lines->text[i]);
-	}
-}
-
 static void print_problems(struct hw_page *page, const struct hw_experiment *experiment)
 {
 	const char *label = "Out";
@@ -98,7 +88,8 @@ static void print_problems(struct hw_page *page, const struct hw_experiment *exp
 		if (trial->status <= HW_TRIAL_OK)
 			continue;
 		hw_print(page, HW_BOLD, "%s", label);
-		hw_print_wrapped(page, INDENT, "%s: %s.", trial->name.text, trial->problem);
+		hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s: %s.", trial->name.text,
+				 trial->problem);
 		label = "";
 	}
 }
@@ -120,18 +111,17 @@ static void print_setting(struct hw_page *page, const char *conf)
 	hw_print_newline(page);
 }
 
-void hw_tune_print_text(const struct hw_experiment *experiment,
-			const struct hw_tune_conclusion *conclusion)
+void hw_tune_print_text(const struct hw_experiment *experiment, const struct hw_tune_words *words)
 {
 	struct hw_page page = hw_page_on(stdout);
 
 	print_table(&page, experiment);
 	hw_print(&page, experiment->best ? HW_GREEN : HW_YELLOW, "Result");
-	hw_print_wrapped(&page, INDENT, "%s", conclusion->summary);
-	print_lines(&page, "Trade", &conclusion->tradeoff);
+	hw_print_wrapped(&page, HW_LABEL_COLUMNS, "%s", words->summary);
+	hw_print_lines(&page, "Trade", &words->tradeoff);
 	print_problems(&page, experiment);
-	print_lines(&page, "Note", &conclusion->notes);
-	print_lines(&page, "Next", &conclusion->advice);
+	hw_print_lines(&page, "Note", &words->notes);
+	hw_print_lines(&page, "Next", &words->advice);
 	if (experiment->best)
 		print_setting(&page, experiment->best->conf.text);
 }
