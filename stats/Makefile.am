@@ -51,30 +51,41 @@ stats_libanalysis_la_SOURCES = \
 	stats/stretch.h \
 	stats/timeline.c \
 	stats/timeline.h \
-	stats/units.c \
 	stats/units.h \
 	stats/wrappers.c \
 	stats/wrappers.h \
+	stats/ages.h \
+	stats/verdict/account.c \
+	stats/verdict/account.h \
 	stats/verdict/allocator.c \
 	stats/verdict/churn.c \
-	stats/verdict/class_leak.c \
-	stats/verdict/climb.c \
-	stats/verdict/filling.c \
+	stats/verdict/collections.c \
+	stats/verdict/container.c \
+	stats/verdict/copying.c \
+	stats/verdict/ending.c \
+	stats/verdict/family.c \
+	stats/verdict/family.h \
 	stats/verdict/finding.c \
+	stats/verdict/finding.h \
 	stats/verdict/fragmentation.c \
+	stats/verdict/growth.c \
+	stats/verdict/inquiry.h \
 	stats/verdict/limits.c \
-	stats/verdict/live.c \
-	stats/verdict/live_words.c \
-	stats/verdict/non_heap.c \
-	stats/verdict/outside.h \
-	stats/verdict/retention.h \
+	stats/verdict/managed.c \
+	stats/verdict/managed.h \
+	stats/verdict/managed_pools.c \
+	stats/verdict/mapped.c \
+	stats/verdict/mapped_sites.c \
+	stats/verdict/mappings.c \
+	stats/verdict/mappings.h \
 	stats/verdict/operations.c \
-	stats/verdict/rules.h \
-	stats/verdict/script.h \
+	stats/verdict/parameters.h \
+	stats/verdict/peak.c \
+	stats/verdict/retention.c \
+	stats/verdict/retention.h \
+	stats/verdict/runtimes.c \
 	stats/verdict/trend.c \
 	stats/verdict/trend.h \
 	stats/verdict/verdict.c \
 	stats/verdict/verdict.h \
-	stats/verdict/workload.c \
-	tools/words/churn.c \
-	tools/words/churn.h
+	stats/verdict/workload.c

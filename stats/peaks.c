@@ -104,9 +104,11 @@ static void note_site_peaks(struct hw_peaks *peaks)
 		uint32_t site = peaks->changed_sites[peaks->changed_count - 1];
 		struct hw_site_meter *meter = &peaks->meters[site];
 		double *peak = &peaks->profile->site_peak_bytes[site];
+		double bytes =
+			MAX(meter->live_bytes + meter->excess_bytes, meter->largest_bucket_bytes);
 
-		*peak = MAX(*peak, MAX(meter->live_bytes + meter->excess_bytes,
-				       meter->largest_bucket_bytes));
+		*peak = MAX(*peak, bytes);
+		peaks->excess_bytes = MAX(peaks->excess_bytes, bytes - meter->live_bytes);
 		*meter = (struct hw_site_meter){ .live_bytes = meter->live_bytes };
 	}
 }

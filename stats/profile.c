@@ -7,8 +7,10 @@
 
 #include "stats/peaks.h"
 #include "stats/pinning.h"
+#include "stats/verdict/parameters.h"
 
-#define WARM_UP_SHARE 0.1
+#define LEAST_OPERATIONS 50
+#define EVEN_POINTS (HW_MAX_POINTS - 40)
 
 struct builder {
 	struct hw_profile *profile;
@@ -20,7 +22,9 @@ void hw_profile_series(const struct hw_profile *profile, struct hw_series *serie
 {
 	*series = (struct hw_series){ .count = profile->point_count,
 				      .warm = profile->warm_point,
-				      .seconds = profile->point_seconds };
+				      .seconds = profile->point_seconds,
+				      .work = profile->shows_work ? profile->point_work : NULL,
+				      .cpu_seconds = profile->point_cpu_seconds };
 }
 
 void hw_profile_term_series(const struct hw_profile *profile, unsigned terms,
@@ -43,28 +47,56 @@ void hw_profile_class_series(const struct hw_profile *profile, unsigned size_cla
 				       (double)hw_class_bytes(size_class);
 }
 
+/* Evenly spaced, but closer and closer towards the end, where a runaway would be. */
 static void choose_points(struct hw_profile *profile)
 {
 	const struct hw_snapshot *first = profile->snapshots, *last = hw_profile_last(profile);
 	double spacing = profile->snapshot_count > HW_MAX_POINTS
-				 ? (last->seconds - first->seconds) / (HW_MAX_POINTS - 2)
+				 ? (last->seconds - first->seconds) / EVEN_POINTS
 				 : 0;
 	double due = first->seconds;
 
 	for (const struct hw_snapshot *snapshot = first; snapshot <= last; snapshot++) {
-		if (snapshot < last &&
-		    (snapshot->seconds < due || profile->point_count == HW_MAX_POINTS - 1))
+		double now = snapshot->seconds;
+
+		if (snapshot < last && (now < due || profile->point_count == HW_MAX_POINTS - 1))
 			continue;
-		profile->warm_point += snapshot->seconds < WARM_UP_SHARE * last->seconds;
 		profile->points[profile->point_count] = snapshot;
-		profile->point_seconds[profile->point_count++] = snapshot->seconds;
+		profile->point_seconds[profile->point_count++] = now;
 		/* On a fixed grid, so that late points do not push the others along. */
-		due = spacing > 0 ? first->seconds +
-					    spacing * (floor((snapshot->seconds - first->seconds) /
-							     spacing) +
-						       1)
+		due = spacing > 0 ? fmin(now + spacing - fmod(now - first->seconds, spacing),
+					 now + (last->seconds - now) / 4)
 				  : 0;
 	}
+}
+
+static void set_clocks(struct hw_profile *profile)
+{
+	const struct hw_snapshot *first = profile->snapshots, *last = hw_profile_last(profile);
+	bool counted = last->operations - first->operations >= LEAST_OPERATIONS;
+	/* A process that frees next to nothing shows no work but its growth. */
+	bool frees = last->flow.frees - first->flow.frees >
+		     HW_IDLE_SHARE * (last->flow.allocations - first->flow.allocations);
+	double *work = profile->point_work, busy_seconds = last->seconds;
+
+	profile->shows_work = counted || frees;
+
+	for (size_t point = 0; point < profile->point_count; point++) {
+		const struct hw_snapshot *now = profile->points[point];
+
+		profile->point_cpu_seconds[point] = now->cpu_seconds;
+		work[point] = fmax(counted ? now->operations : now->flow.frees,
+				   point ? work[point - 1] : 0);
+	}
+	/* A long idle spell at the end does not make the work before it a warm-up. */
+	for (size_t point = profile->point_count;
+	     profile->shows_work && point-- > 0 &&
+	     work[point] >= (1 - pow(HW_IDLE_SHARE, 2)) * work[profile->point_count - 1];)
+		busy_seconds = profile->point_seconds[point];
+	double warm_seconds =
+		HW_WARM_UP_SHARE * fmax(busy_seconds, fmin(last->seconds, HW_AMPLE_SECONDS));
+	while (profile->point_seconds[profile->warm_point] < warm_seconds)
+		profile->warm_point++;
 }
 
 static int compare_buckets(const void *a, const void *b, void *context)
@@ -152,6 +184,9 @@ static void take_point(struct builder *builder, size_t point)
 	struct hw_profile *profile = builder->profile;
 	double variance = 0;
 
+	memcpy(profile->point_gauges[point], profile->end.gauges, sizeof profile->end.gauges);
+	profile->point_excess_bytes[point] = builder->peaks.excess_bytes;
+	builder->peaks.excess_bytes = 0;
 	hw_calibrate(&profile->calibration, &profile->end);
 	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++)
 		profile->class_blocks[point][size_class] =
@@ -174,6 +209,8 @@ static void take_point(struct builder *builder, size_t point)
 		struct hw_series *series = &profile->call_sites[slot].series;
 		series->bytes[point] += bytes;
 		series->freed_bytes[point] += (double)counts[HW_COUNT_FREED_BYTES];
+		series->allocations[point] +=
+			(double)counts[HW_COUNT_FREES] + (double)counts[HW_COUNT_LIVE_BLOCKS];
 		variance += hw_sampling_variance(counts);
 		if (i + 1 == profile->bucket_count ||
 		    compare_buckets(&id, &profile->buckets_in_order[i + 1], profile) != 0) {
@@ -248,6 +285,19 @@ static double current_pss(const struct pss_reading *reading, const uint64_t *gau
 	return fmin(fmax(rss - saved, 0), rss);
 }
 
+static struct hw_ages *life_table_of(void *context, size_t bucket)
+{
+	struct builder *builder = context;
+	struct hw_profile *profile = builder->profile;
+	uint32_t call_site = hw_profile_call_site_of(profile, bucket);
+
+	if (call_site == HW_NOWHERE)
+		return NULL;
+
+	uint32_t slot = builder->series_of_call_site[call_site];
+	return slot == HW_NOWHERE ? &profile->other_ages : &profile->call_sites[slot].ages;
+}
+
 static void replay_window(struct builder *builder)
 {
 	struct hw_profile *profile = builder->profile;
@@ -280,23 +330,15 @@ static void replay_window(struct builder *builder)
 	profile->end.context = NULL;
 	profile->pss_bytes = gauges[HW_GAUGE_PSS] ? current_pss(&reading, gauges) : 0;
 	close_window(profile);
+	hw_replay_ages(&profile->end, life_table_of, builder);
 }
 
 int hw_profile_build(struct hw_profile *profile, const struct hw_recording *recording,
 		     const struct hw_timeline *timeline, size_t snapshot_count,
 		     const struct hw_attribution *attribution)
 {
-	return hw_profile_build_memory_kinds(profile, recording, timeline, snapshot_count,
-					     attribution, HW_BLOCK_KINDS);
-}
-
-int hw_profile_build_memory_kinds(struct hw_profile *profile, const struct hw_recording *recording,
-				  const struct hw_timeline *timeline, size_t snapshot_count,
-				  const struct hw_attribution *attribution, unsigned memory_kinds)
-{
 	*profile = (struct hw_profile){
 		.timeline = timeline,
-		.memory_kinds = memory_kinds,
 		.recording = recording,
 		.attribution = attribution,
 		.snapshots = timeline->snapshots,
@@ -315,6 +357,7 @@ int hw_profile_build_memory_kinds(struct hw_profile *profile, const struct hw_re
 	    !builder.series_of_call_site)
 		error = -ENOMEM;
 	choose_points(profile);
+	set_clocks(profile);
 	error = error ?: hw_peaks_begin(&builder.peaks, profile) ?: choose_call_sites(&builder, timeline->histories);
 	if (!error)
 		replay_window(&builder);

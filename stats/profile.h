@@ -22,22 +22,25 @@ struct hw_bucket_profile {
 struct hw_call_site_series {
 	uint32_t call_site;
 	struct hw_series series;
+	struct hw_ages ages;
 };
-
-struct hw_workers;
 
 struct hw_profile {
 	const struct hw_recording *recording;
 	const struct hw_attribution *attribution;
 	const struct hw_timeline *timeline;
-	unsigned memory_kinds;               /* buckets in the others count as out of focus */
 	const struct hw_snapshot *snapshots; /* the window */
 	size_t snapshot_count;
 
 	/* The snapshots that series have points for. */
 	const struct hw_snapshot *points[HW_MAX_POINTS];
-	double point_seconds[HW_MAX_POINTS];
+	double point_seconds[HW_MAX_POINTS], point_cpu_seconds[HW_MAX_POINTS];
+	double point_work[HW_MAX_POINTS]; /* operations if they are counted, or else blocks freed */
+	bool shows_work;
+	/* The most that one site held for a moment since the point before, and let go of unseen. */
+	double point_excess_bytes[HW_MAX_POINTS];
 	size_t point_count, warm_point;
+	uint64_t point_gauges[HW_MAX_POINTS][HW_GAUGES];
 	double class_blocks[HW_MAX_POINTS][HW_CLASSES];
 
 	struct hw_replay end;
@@ -54,18 +57,13 @@ struct hw_profile {
 	double *site_peak_bytes;
 	struct hw_call_site_series *call_sites;
 	size_t call_site_count;
-
-	const struct hw_workers *workers; /* the caller may add what its children recorded */
+	struct hw_ages other_ages; /* of the call sites that have no series */
 };
 
 /* Of the timeline's first `moment_count` snapshots. Returns 0 or -ENOMEM; free it either way. */
 int hw_profile_build(struct hw_profile *profile, const struct hw_recording *recording,
 		     const struct hw_timeline *timeline, size_t snapshot_count,
 		     const struct hw_attribution *attribution);
-/* The same for other memory kinds than HW_BLOCK_KINDS. */
-int hw_profile_build_memory_kinds(struct hw_profile *profile, const struct hw_recording *recording,
-				  const struct hw_timeline *timeline, size_t snapshot_count,
-				  const struct hw_attribution *attribution, unsigned memory_kinds);
 void hw_profile_free(struct hw_profile *profile);
 
 /* An empty series on the profile's points. */
@@ -92,7 +90,7 @@ static inline uint32_t hw_profile_call_site_of(const struct hw_profile *profile,
 {
 	const struct hw_recorded_bucket *recorded = &profile->recording->buckets[bucket];
 
-	return profile->memory_kinds >> recorded->memory_kind & 1
+	return HW_BLOCK_KINDS >> recorded->memory_kind & 1
 		       ? profile->attribution->call_site_of_stack[recorded->stack]
 		       : HW_NOWHERE;
 }
@@ -101,7 +99,7 @@ static inline uint32_t hw_profile_site_of(const struct hw_profile *profile, size
 {
 	const struct hw_recorded_bucket *recorded = &profile->recording->buckets[bucket];
 
-	return profile->memory_kinds >> recorded->memory_kind & 1
+	return HW_BLOCK_KINDS >> recorded->memory_kind & 1
 		       ? profile->attribution->site_of_stack[recorded->stack]
 		       : HW_NOWHERE;
 }

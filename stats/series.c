@@ -77,6 +77,7 @@ void hw_series_add(struct hw_series *series, const struct hw_series *other, doub
 	for (size_t i = 0; i < series->count; i++) {
 		series->bytes[i] += sign * other->bytes[i];
 		series->variance[i] += other->variance[i];
-		series->freed_bytes[i] += other->freed_bytes[i];
+		series->freed_bytes[i] += sign * other->freed_bytes[i];
+		series->allocations[i] += sign * other->allocations[i];
 	}
 }

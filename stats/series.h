@@ -8,10 +8,11 @@ struct hw_series {
 	size_t count;
 	size_t warm; /* the first point after the warm-up */
 	const double *seconds;
+	const double *work, *cpu_seconds; /* the process's, so far; NULL if they are not known */
 	double bytes[HW_MAX_POINTS];
 	/* Zeros for what is measured and not sampled. */
 	double variance[HW_MAX_POINTS];
-	double freed_bytes[HW_MAX_POINTS]; /* since the start */
+	double freed_bytes[HW_MAX_POINTS], allocations[HW_MAX_POINTS]; /* since the start */
 };
 
 /* Sorts the values. At least one. */

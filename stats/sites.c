@@ -155,23 +155,3 @@ size_t hw_sites_all(const struct hw_profile *profile, enum hw_site_order order,
 	qsort(sites, count, sizeof *sites, compare_sites);
 	return count;
 }
-
-struct hw_name hw_call_name(const struct hw_recording *recording, const struct hw_call *call)
-{
-	struct hw_name name = { "code with no stack" };
-
-	if (call && call->function) {
-		if (snprintf(name.text, 121, "%s", call->function) > 120)
-			memcpy(name.text + 117, "...", 4);
-	} else if (call) {
-		const struct hw_recorded_frame *frame = &recording->frames[call->frame];
-		const struct hw_module_identity *module = &recording->modules[frame->module];
-
-		if (module->named)
-			snprintf(name.text, sizeof name.text, "%s", module->path);
-		else
-			snprintf(name.text, sizeof name.text, "%.120s+0x%" PRIx64,
-				 hw_module_name(module), frame->address - module->bias);
-	}
-	return name;
-}

@@ -43,10 +43,3 @@ extern const char *const hw_site_order_names[HW_SITE_ORDERS];
 /* Every site that allocated or holds anything. `sites` has room for all. Returns how many. */
 size_t hw_sites_all(const struct hw_profile *profile, enum hw_site_order order,
 		    struct hw_site *sites);
-
-struct hw_name {
-	char text[200];
-};
-
-/* A call in a sentence: its function, or its module and offset. It may be NULL. */
-struct hw_name hw_call_name(const struct hw_recording *recording, const struct hw_call *call);

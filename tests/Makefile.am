@@ -5,7 +5,7 @@ TESTS_ENVIRONMENT = BUILD='$(abs_top_builddir)' SOURCE='$(abs_top_srcdir)' \
 TESTS_ENVIRONMENT += CRITERION_JOBS=$${CRITERION_JOBS:-$$((2 * $$(nproc)))}
 
 TEST_CFLAGS = -std=gnu11 $(WARNINGS) $(CRITERION_CFLAGS) $(TOOLS_CFLAGS)
-TEST_LIBS = tests/libsupport.la stats/libanalysis.la $(CRITERION_LIBS) $(TOOLS_LIBS) -lm
+TEST_LIBS = tests/libsupport.la tools/libwords.la stats/libanalysis.la $(CRITERION_LIBS) $(TOOLS_LIBS) -lm
 
 check_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)

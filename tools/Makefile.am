@@ -1,12 +1,39 @@
+noinst_LTLIBRARIES += tools/libwords.la
+tools_libwords_la_CPPFLAGS = $(AM_CPPFLAGS) $(TOOLS_CFLAGS)
+tools_libwords_la_SOURCES = \
+	tools/words/churn.c \
+	tools/words/churn.h \
+	tools/words/diff.c \
+	tools/words/diff.h \
+	tools/words/figures.c \
+	tools/words/fleet.c \
+	tools/words/fleet.h \
+	tools/words/flow.c \
+	tools/words/live.c \
+	tools/words/non_heap.c \
+	tools/words/retention.c \
+	tools/words/risk.c \
+	tools/words/risk.h \
+	tools/words/scan.c \
+	tools/words/tune.c \
+	tools/words/tune.h \
+	tools/words/verdict.c \
+	tools/words/verdict.h \
+	tools/words/waste.c \
+	tools/words/words.c \
+	tools/words/words.h
+
 bin_PROGRAMS += heapwhy
 heapwhy_CPPFLAGS = $(AM_CPPFLAGS) $(TOOLS_CFLAGS) -DLIBDIR='"$(libdir)"'
-heapwhy_LDADD = stats/libanalysis.la $(TOOLS_LIBS) -liberty
+heapwhy_LDADD = tools/libwords.la stats/libanalysis.la $(TOOLS_LIBS) -liberty
 nodist_heapwhy_SOURCES =
 heapwhy_SOURCES = \
 	tools/analysis.c \
 	tools/analysis.h \
 	tools/cli.c \
 	tools/cli.h \
+	tools/family.c \
+	tools/family.h \
 	tools/help.c \
 	tools/help.h \
 	tools/listing.c \
@@ -18,6 +45,8 @@ heapwhy_SOURCES = \
 	tools/query.h \
 	tools/recording_file.c \
 	tools/recording_file.h \
+	tools/relatives.c \
+	tools/relatives.h \
 	tools/window.c \
 	tools/worker.c \
 	tools/worker.h
@@ -37,6 +66,8 @@ heapwhy_SOURCES += \
 	tools/symbols/keep_run.c \
 	tools/symbols/object.c \
 	tools/symbols/object.h \
+	tools/symbols/own_code.c \
+	tools/symbols/own_code.h \
 	tools/symbols/scopes.c \
 	tools/symbols/scopes.h \
 	tools/symbols/symbols.c \
@@ -62,7 +93,6 @@ heapwhy_SOURCES += \
 	tools/commands/run/executable.h \
 	tools/commands/run/exit_status.c \
 	tools/commands/run/exit_status.h \
-	tools/commands/run/family.h \
 	tools/commands/run/isolation.c \
 	tools/commands/run/isolation.h \
 	tools/commands/run/run.c
@@ -73,8 +103,6 @@ heapwhy_SOURCES += \
 	tools/views/json.c \
 	tools/views/json.h \
 	tools/views/mappings.h \
-	tools/views/retention.h \
-	tools/views/managed_heap.h \
 	tools/views/site_text.c \
 	tools/views/site_text.h \
 	tools/views/text.c \

@@ -4,8 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "stats/units.h"
-#include "tools/commands/run/family.h"
+#include "tools/words/words.h"
 
 #define PROFILE_SNAPSHOTS 4096
 
@@ -59,8 +58,6 @@ static void build_profile(struct hw_analysis *analysis, bool without_teardown)
 		hw_attribute(&analysis->attribution, recording, timeline->histories, &namer));
 	hw_check_memory(hw_profile_build(&analysis->profile, recording, timeline, count,
 					 &analysis->attribution));
-	if (without_teardown)
-		hw_family_read(analysis, analysis->query->path);
 }
 
 bool hw_analysis_adopt(struct hw_analysis *analysis, const struct hw_recording_file *file,
@@ -77,8 +74,7 @@ bool hw_analysis_adopt(struct hw_analysis *analysis, const struct hw_recording_f
 	if (depth >= HW_DEPTH_FINAL_PROFILE)
 		build_profile(analysis, depth >= HW_DEPTH_PROFILE);
 	if (depth == HW_DEPTH_VERDICT)
-		hw_check_memory(hw_verdict_reach(&analysis->verdict, &analysis->profile,
-						 query->limit_bytes));
+		hw_family_judge(analysis);
 	return true;
 }
 
@@ -114,6 +110,7 @@ void hw_analysis_require(struct hw_analysis *analysis, const struct hw_query *qu
 
 void hw_analysis_close(struct hw_analysis *analysis)
 {
+	hw_family_free(analysis);
 	hw_profile_free(&analysis->profile);
 	hw_attribution_free(&analysis->attribution);
 	hw_symbols_close(analysis->symbols);

@@ -5,7 +5,7 @@
  * of a missing binary, go to standard error.
  */
 #pragma once
-#include "stats/verdict/verdict.h"
+#include "tools/family.h"
 #include "tools/recording_file.h"
 #include "tools/symbols/symbols.h"
 
@@ -13,8 +13,8 @@ enum hw_depth {
 	HW_DEPTH_EVERY_SNAPSHOT, /* the timeline of the query's window */
 	HW_DEPTH_TIMELINE,       /* the same, thinned to what a profile needs */
 	HW_DEPTH_FINAL_PROFILE,  /* and names, attribution and the profile at the window's end */
-	HW_DEPTH_PROFILE, /* the same, but before any tear-down, and with the process's workers */
-	HW_DEPTH_VERDICT  /* and the verdict on that */
+	HW_DEPTH_PROFILE,        /* the same, but before any tear-down */
+	HW_DEPTH_VERDICT         /* and the verdict on that, and on the process's family */
 };
 
 /* It points into itself, so it must not move while it is open. */
@@ -28,8 +28,8 @@ struct hw_analysis {
 	struct hw_symbols *symbols;
 	struct hw_attribution attribution;
 	struct hw_profile profile;
-	struct hw_workers workers; /* the profile's */
-	struct hw_verdict verdict;
+	struct hw_verdict verdict; /* on this process; `family.lead` has the one that comes first */
+	struct hw_family family;
 	char problem[2048]; /* one line, or ""; closing leaves it */
 };
 

@@ -19,6 +19,8 @@ static const struct hw_option of_readers[] = {
 	  .help = "only stacks with a function, file or module that matches" },
 	{ "--skip", "REGEX", hw_take_pattern, &hw_asked.skip,
 	  .help = "look past matching functions too, as allocation wrappers" },
+	{ "--alone", NULL, hw_take_flag, &hw_asked.alone,
+	  .help = "judge this process only, and not its descendants too" },
 	{ HW_OPTION_DEBUG_DIRECTORY },
 	{ 0 },
 };

@@ -18,7 +18,7 @@ struct hw_query {
 	const char *path; /* the first of the paths */
 	char **paths;     /* or the program to run, with its arguments */
 	size_t path_count;
-	bool json, quiet;
+	bool json, quiet, alone;
 	const char *output;
 	size_t top;            /* 0 if it was not given */
 	double limit_bytes;    /* 0 for the cgroup's */

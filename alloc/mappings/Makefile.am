@@ -21,16 +21,9 @@ alloc_libinternal_la_SOURCES += \
 libheapwhy_la_SOURCES += alloc/entry/threads.c
 
 stats_libanalysis_la_SOURCES += \
-	stats/format/mapping_names.h \
-	stats/verdict/non_heap.h \
-	stats/verdict/non_heap_sites.c \
-	stats/verdict/non_heap_words.c \
-	stats/verdict/outside.c \
-	stats/verdict/outside_copying.c \
-	stats/verdict/outside_runtimes.c
+	stats/format/mapping_names.h
 
 heapwhy_SOURCES += \
-	tools/commands/run/family.c \
 	tools/commands/mappings.c \
 	tools/views/mappings.c
 

@@ -35,15 +35,8 @@ EXTRA_libheapwhy_la_DEPENDENCIES += .libs/heapwhy-node/agent.cjs
 dist_doc_DATA += docs/node.md
 
 stats_libanalysis_la_SOURCES += \
-	stats/format/remarks.h \
-	stats/verdict/script.c \
-	stats/verdict/script_heaps.c \
-	stats/verdict/script_pools.c \
-	stats/verdict/script_sweep.c \
-	stats/verdict/script_total.c
+	stats/format/remarks.h
 heapwhy_SOURCES += \
-	tools/commands/run/principal.c \
-	tools/commands/run/principal.h \
 	tools/views/managed_heap.c
 
 tests_unit_unit_SOURCES += tests/node/unit.c

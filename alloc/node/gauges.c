@@ -44,7 +44,8 @@ static void raise_to(enum hw_gauge gauge, uint64_t value)
 
 void hw_script_gauges_publish(struct hw_script_gauges *gauges)
 {
-	for (enum hw_gauge gauge = HW_GAUGE_MANAGED_HEAP_COUNT; gauge < HW_GAUGES; gauge++) {
+	for (enum hw_gauge gauge = HW_GAUGE_MANAGED_HEAP_COUNT;
+	     gauge <= HW_GAUGE_MANAGED_PROMPTED_COUNT; gauge++) {
 		uint64_t now = gauges->now[gauge];
 
 		if (gauge == HW_GAUGE_MANAGED_LONGEST_PAUSE_US ||

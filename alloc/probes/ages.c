@@ -3,8 +3,6 @@
 #include "alloc/base/pages.h"
 #include "alloc/sampling/lifetimes.h"
 
-/* Deaths at under this share of the run's length tell nothing of what is kept. */
-#define LEAST_AGE_DIVISOR 64
 #define RECORD_NUMBERS 256
 #define MOST_TABLE_NUMBERS (3 + 3 * HW_CLASSES)
 
@@ -71,7 +69,7 @@ static size_t put_table(const struct hw_ages *ages, struct hw_bucket *bucket, un
 void hw_ages_end(struct hw_ages *ages, int64_t run_ns, struct hw_encoder *encoder)
 {
 	uint64_t numbers[RECORD_NUMBERS + MOST_TABLE_NUMBERS] = { (uint64_t)run_ns / 1000 };
-	unsigned least_class = hw_age_class_of(run_ns / LEAST_AGE_DIVISOR) + 1;
+	unsigned least_class = hw_age_class_of_youngest(run_ns) + 1;
 	size_t count = 1;
 
 	for (uint32_t id = 1; id < hw_buckets_count(); id++) {

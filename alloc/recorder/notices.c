@@ -91,7 +91,8 @@ void hw_notices_take(struct hw_encoder *encoder, int64_t age_ns, uint64_t gauges
 	if (HW_LOAD(isolated) && !HW_SWAP(isolated_is_written, true))
 		hw_encode_text(encoder, HW_TEXT_ISOLATED, isolated);
 	write_marks(encoder, age_ns);
-	for (enum hw_gauge gauge = HW_GAUGE_OPERATION_COUNT; gauge < HW_GAUGES; gauge++)
+	for (enum hw_gauge gauge = HW_GAUGE_OPERATION_COUNT;
+	     gauge <= HW_GAUGE_MANAGED_PROMPTED_COUNT; gauge++)
 		gauges[gauge] = HW_LOAD(hw_noticed_gauges[gauge]);
 	for (size_t stripe = 0; stripe < 1 << STRIPE_BITS; stripe++)
 		gauges[HW_GAUGE_OPERATION_COUNT] += HW_LOAD(operations[stripe].count);

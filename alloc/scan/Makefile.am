@@ -36,10 +36,7 @@ stats_libanalysis_la_SOURCES += \
 	stats/scan/retainers.c \
 	stats/scan/retainers.h \
 	stats/scan/scans.c \
-	stats/scan/scans.h \
-	stats/scan/words.c \
-	stats/verdict/retention.c \
-	stats/verdict/retention_words.c
+	stats/scan/scans.h
 heapwhy_SOURCES += \
 	tools/symbols/variables.c \
 	tools/views/retention_json.c \

@@ -7,7 +7,6 @@
 
 #include "stats/churn/activity.h"
 #include "stats/churn/pattern.h"
-#include "tools/words/churn.h"
 
 const char *const hw_grouping_names[HW_GROUPINGS] = { "site", "function", "file", "module",
 						      "label" };
@@ -231,9 +230,6 @@ static void describe(const struct work *work, const struct run *run, struct hw_c
 	group->share = group->allocated_bytes / work->churn->allocated_bytes;
 	describe_heaviest_line(work, run, group);
 	group->key = text_of(work, work->order[run->first]);
-	memcpy(group->advice,
-	       hw_churn_group_in_words(work->profile->recording, work->churn, group).advice,
-	       sizeof group->advice);
 }
 
 static int describe_groups(struct work *work, const struct hw_snapshot *held, size_t most)

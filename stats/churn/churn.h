@@ -42,7 +42,6 @@ struct hw_churn_group {
 	enum hw_churn_pattern pattern;
 	bool reallocates;
 	double block_bytes, live_blocks; /* the size that would serve, and the usual number alive */
-	char advice[640];                /* only for stats/verdict/churn.c */
 };
 
 struct hw_churn {

@@ -6,10 +6,13 @@ double hw_growth_of(const struct hw_verdict *verdict)
 {
 	double bytes_per_second = 0;
 
+	/* A parent sees its workers' copies, which their own verdicts count. */
 	for (size_t i = 0; i < verdict->finding_count; i++)
-		if (verdict->findings[i].growing)
+		if (verdict->findings[i].growing &&
+		    (verdict->findings[i].kind != HW_COPY_ON_WRITE ||
+		     !verdict->outside.family.is_finding))
 			bytes_per_second += verdict->findings[i].bytes_per_second;
-	return fmax(bytes_per_second - verdict->outside.family_bytes_per_second, 0);
+	return bytes_per_second;
 }
 
 /* Growth just too slow for a finding must not pass for none, beside growth just fast enough. */

@@ -292,6 +292,12 @@ static inline unsigned hw_age_class_of(int64_t ns)
 	return hw_class_of(ns > 0 ? (uint64_t)ns / 1000000 + 1 : 1);
 }
 
+/* Ages under a 64th of the run tell nothing of what is kept, and are recorded as this one class. */
+static inline unsigned hw_age_class_of_youngest(int64_t run_ns)
+{
+	return hw_age_class_of(run_ns / 64);
+}
+
 /* The age at which a class ends. */
 static inline double hw_age_class_seconds(unsigned age_class)
 {

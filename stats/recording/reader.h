@@ -5,6 +5,7 @@
  * successful hw_recording_parse every index in the definitions is in range.
  */
 #pragma once
+#include "stats/ages.h"
 #include "stats/format/encoder.h"
 #include "stats/format/ledger.h"
 
@@ -110,6 +111,7 @@ struct hw_replay {
 	uint64_t cohorts[HW_COHORTS][HW_COHORT_COLUMNS];
 	uint32_t *survey_of_row, survey_count;
 	double survey_seconds;
+	struct hw_cursor survey_input; /* from the latest survey on */
 
 	/* Optional. Called just before a bucket's counts are replaced. */
 	void (*on_counts)(void *context, size_t bucket, const uint64_t *old, const uint64_t *new);
@@ -121,6 +123,9 @@ int hw_replay_begin(struct hw_replay *replay, const struct hw_recording *recordi
 void hw_replay_next(struct hw_replay *replay);
 /* A bucket's row in the latest survey; zeros if it has none. */
 const uint64_t *hw_replay_survey(const struct hw_replay *replay, size_t bucket);
+/* Adds each bucket's life table in the latest survey to the one that `table_of` gives, if any. */
+void hw_replay_ages(const struct hw_replay *replay,
+		    struct hw_ages *(*table_of)(void *context, size_t bucket), void *context);
 void hw_replay_free(struct hw_replay *replay);
 
 /* What the ledger is worked out from, for the length of the statement. */

@@ -63,7 +63,10 @@ void hw_replay_next(struct hw_replay *replay)
 	while (hw_wire_next(&replay->input, &record) == 0) {
 		if (record.kind == HW_RECORD_ROWS)
 			apply_rows(replay, &record.payload);
-		replay->survey_count += record.kind == HW_RECORD_SURVEY;
+		if (record.kind == HW_RECORD_SURVEY) {
+			replay->survey_count++;
+			replay->survey_input = replay->input;
+		}
 		if (record.kind == HW_RECORD_SNAPSHOT) {
 			replay->seconds = (double)hw_cursor_number(&record.payload) / 1e6;
 			break;
@@ -79,4 +82,47 @@ const uint64_t *hw_replay_survey(const struct hw_replay *replay, size_t bucket)
 
 	return replay->survey_of_row[bucket] == replay->survey_count ? replay->survey[bucket]
 								     : none;
+}
+
+static void add_life_table(struct hw_cursor *payload, struct hw_ages *ages)
+{
+	double sample_bytes = (double)hw_bounded(hw_cursor_number(payload));
+
+	for (uint64_t left = hw_cursor_number(payload); left > 0 && !payload->bad; left--) {
+		uint64_t age_class = hw_cursor_number(payload);
+		float live_bytes = (float)hw_bounded(hw_cursor_number(payload));
+		float dead_bytes = (float)hw_bounded(hw_cursor_number(payload));
+
+		if (!ages || age_class >= HW_CLASSES)
+			continue;
+		ages->live_bytes[age_class] += live_bytes;
+		ages->dead_bytes[age_class] += dead_bytes;
+		ages->squared_bytes += sample_bytes * live_bytes;
+	}
+}
+
+void hw_replay_ages(const struct hw_replay *replay,
+		    struct hw_ages *(*table_of)(void *context, size_t bucket), void *context)
+{
+	struct hw_cursor input = replay->survey_input;
+	struct hw_record record;
+
+	while (replay->survey_count && hw_wire_next(&input, &record) == 0 &&
+	       record.kind != HW_RECORD_SNAPSHOT) {
+		struct hw_cursor *payload = &record.payload;
+
+		if (record.kind != HW_RECORD_AGES)
+			continue;
+		for (double seconds = (double)hw_cursor_number(payload) / 1e6;
+		     hw_cursor_left(payload) > 0;) {
+			uint64_t bucket = hw_cursor_number(payload);
+			struct hw_ages *ages = bucket < replay->recording->bucket_count
+						       ? table_of(context, bucket)
+						       : NULL;
+
+			add_life_table(payload, ages);
+			if (ages)
+				ages->seconds = seconds;
+		}
+	}
 }

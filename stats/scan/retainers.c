@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "stats/verdict/outside.h"
+#include "stats/verdict/mappings.h"
 
 /* Twice what the library writes. The search for a chain may take its square. */
 #define MOST_LINKS 2048
@@ -13,7 +13,7 @@ struct link {
 	uint64_t root_key; /* the same for every part of one variable */
 	enum hw_root root;
 	const struct hw_call *name, *call;
-	const struct hw_runtime *runtime;
+	enum hw_runtime runtime;
 	uint32_t from, to;
 	struct hw_amount amount;
 	bool tried, visited;
@@ -35,15 +35,16 @@ struct targets {
 	size_t count;
 };
 
-static const struct hw_runtime *runtime_of(const struct hw_recording *recording, size_t bucket,
-					   const struct hw_call *mapper)
+static enum hw_runtime runtime_of(const struct hw_recording *recording, size_t bucket,
+				  const struct hw_call *mapper)
 {
 	if (!mapper || recording->buckets[bucket].memory_kind != HW_MEMORY_ANONYMOUS)
-		return NULL;
+		return HW_NO_RUNTIME;
 
 	const struct hw_module_identity *module =
 		&recording->modules[recording->frames[mapper->frame].module];
-	return module->named ? NULL : hw_runtime_of(hw_module_name(module), mapper->function, 0);
+	return module->named ? HW_NO_RUNTIME
+			     : hw_runtime_of(hw_module_name(module), mapper->function, 0);
 }
 
 static void take_link(void *context, const uint64_t *row)

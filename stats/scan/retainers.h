@@ -2,6 +2,7 @@
 #pragma once
 #include "stats/scan/scans.h"
 #include "stats/sites.h"
+#include "stats/verdict/mappings.h"
 
 #define HW_RETAINERS 5
 #define HW_CHAIN_STEPS 8
@@ -15,10 +16,10 @@ struct hw_step {
 
 struct hw_retainer {
 	enum hw_root root;
-	const struct hw_call *name;       /* its variable, or the call that mapped it; or NULL */
-	const struct hw_runtime *runtime; /* whose heap the mapping is, or NULL */
-	struct hw_amount held;            /* of the sites that were asked about */
-	double retained_bytes;            /* of every site */
+	const struct hw_call *name; /* its variable, or the call that mapped it; or NULL */
+	enum hw_runtime runtime;    /* whose heap the mapping is */
+	struct hw_amount held;      /* of the sites that were asked about */
+	double retained_bytes;      /* of every site */
 	struct hw_step steps[HW_CHAIN_STEPS];
 	size_t step_count; /* at least 1; the last is the site of which it holds most */
 };
@@ -36,15 +37,3 @@ struct hw_links *hw_links_read(const struct hw_profile *profile, const struct hw
 /* Of these sites; or, with NULL, of all. */
 void hw_retainers_find(struct hw_retainers *retainers, struct hw_links *links,
 		       const struct hw_site *sites, size_t site_count);
-
-/* "global sessions", "a thread's stack". */
-struct hw_name hw_root_name(const struct hw_recording *recording,
-			    const struct hw_retainer *retainer);
-
-struct hw_chain_words {
-	char text[(HW_CHAIN_STEPS + 1) * (sizeof(struct hw_name) + 64)];
-};
-
-/* Its root and steps, with `arrow` between them. */
-struct hw_chain_words hw_retainer_in_words(const struct hw_recording *recording,
-					   const struct hw_retainer *retainer, const char *arrow);

@@ -10,7 +10,7 @@
 #define MANY_ARENAS 8
 
 /* Returns whether the part is large enough. Where there is no ledger, anything may be. */
-static bool propose(struct hw_experiment *experiment, enum hw_family family, double bytes,
+static bool propose(struct hw_experiment *experiment, enum hw_trial_family family, double bytes,
 		    const char *const *settings)
 {
 	const struct hw_tune_evidence *evidence = &experiment->evidence;

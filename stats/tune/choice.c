@@ -86,7 +86,7 @@ static bool is_costly(const struct hw_experiment *experiment, const struct hw_tr
 
 struct field {
 	const struct hw_experiment *experiment;
-	enum hw_family family;
+	enum hw_trial_family family;
 	enum hw_trial_figure goal;
 	bool only_cheap;
 };
@@ -140,7 +140,7 @@ static const struct hw_trial *favourite_of(struct field field)
 }
 
 const struct hw_trial *hw_tune_favourite(const struct hw_experiment *experiment,
-					 enum hw_family family, enum hw_trial_figure *goal)
+					 enum hw_trial_family family, enum hw_trial_figure *goal)
 {
 	const struct hw_trial *favourite =
 		favourite_of((struct field){ experiment, family, *goal = HW_STEADY_RSS, false });

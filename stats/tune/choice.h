@@ -19,4 +19,4 @@ bool hw_tune_differs(const struct hw_trial *one, const struct hw_trial *other,
  * other than HW_FAMILY_CONTROL, the best of that family, however little it saves.
  */
 const struct hw_trial *hw_tune_favourite(const struct hw_experiment *experiment,
-					 enum hw_family family, enum hw_trial_figure *goal);
+					 enum hw_trial_family family, enum hw_trial_figure *goal);

@@ -31,7 +31,7 @@ void hw_experiment_begin(struct hw_experiment *experiment, size_t runs,
 		experiment->reference = add_trial(experiment, "current", current_conf);
 }
 
-struct hw_trial *hw_experiment_add(struct hw_experiment *experiment, enum hw_family family,
+struct hw_trial *hw_experiment_add(struct hw_experiment *experiment, enum hw_trial_family family,
 				   const char *settings)
 {
 	struct hw_conf conf = experiment->reference->conf;
@@ -49,13 +49,13 @@ struct hw_trial *hw_experiment_add(struct hw_experiment *experiment, enum hw_fam
 
 /* The favourite of all, with that of each other family that saves at least `least_bytes`. */
 static void combine(struct hw_experiment *experiment, double least_bytes,
-		    enum hw_family combination)
+		    enum hw_trial_family combination)
 {
 	enum hw_trial_figure goal;
 	const struct hw_trial *leader = hw_tune_favourite(experiment, HW_FAMILY_CONTROL, &goal);
 	struct hw_conf settings = { "" };
 
-	for (enum hw_family family = HW_FAMILY_DECAY; family <= HW_FAMILY_USER; family++) {
+	for (enum hw_trial_family family = HW_FAMILY_DECAY; family <= HW_FAMILY_USER; family++) {
 		const struct hw_trial *part = hw_tune_favourite(experiment, family, &goal);
 
 		if (leader && leader->family == family)

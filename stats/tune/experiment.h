@@ -45,7 +45,7 @@ struct hw_experiment {
 void hw_experiment_begin(struct hw_experiment *experiment, size_t runs,
 			 const struct hw_conf *current_conf);
 /* NULL if some trial has those settings already, or they do not fit. */
-struct hw_trial *hw_experiment_add(struct hw_experiment *experiment, enum hw_family family,
+struct hw_trial *hw_experiment_add(struct hw_experiment *experiment, enum hw_trial_family family,
 				   const char *settings);
 /* Adds the candidates that the experiment's evidence calls for. */
 void hw_experiment_propose(struct hw_experiment *experiment);

@@ -32,7 +32,7 @@ enum hw_trial_status {
 extern const char *const hw_trial_status_names[HW_TRIAL_STATUSES];
 
 /* Settings of one family work on the same waste, so a combination takes one of each. */
-enum hw_family {
+enum hw_trial_family {
 	HW_FAMILY_CONTROL,
 	HW_FAMILY_DECAY,
 	HW_FAMILY_ARENAS,
@@ -52,7 +52,7 @@ struct hw_trial_run {
 
 struct hw_trial {
 	struct hw_conf name, conf; /* a candidate's name is what it adds */
-	enum hw_family family;
+	enum hw_trial_family family;
 	double waste_bytes; /* that the ledger shows of its family's kind, if that is why it is
 			       tried */
 	enum hw_trial_status status;

@@ -1,23 +1,37 @@
-/* The tools that rules build findings with. */
+/* The tools that providers build findings with. */
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 
-#include "stats/verdict/rules.h"
+#include "stats/verdict/inquiry.h"
 
-#define LEAST_FINDING_BYTES (6 * HW_MIB)
-/* This much matters even in a large process, where it is a third of the usual share. */
-#define LARGE_BYTES (256 * HW_MIB)
+const char *const hw_cause_names[HW_GATES] = { "leak",          "cache",     "workload",
+					       "fragmentation", "allocator", "non-heap",
+					       "churn",         "healthy",   "inconclusive",
+					       "killed" };
+const char *const hw_kind_names[HW_KINDS] = {
+	"never-freed",   "backlog",       "growing-buffer", "runaway",       "reservation",
+	"filled",        "evicting",      "rising-load",    "waves",         "peak",
+	"survivors",     "mass-deletion", "dirty-pages",    "thread-caches", "rounding",
+	"huge-pages",    "metadata",      "anonymous",      "stacks",        "files",
+	"copy-on-write", "tmpfs",         "kernel",         "sockets",       "page-cache",
+	"short-lived",   "garbage",
+};
+const char *const hw_shape_names[HW_SHAPES] = { "level", "growing",  "plateau", "steps",
+						"waves", "sawtooth", "spike" };
+const char *const hw_confidence_names[HW_HIGH + 1] = { "low", "medium", "high" };
 
 double hw_least_leak_bytes(const struct hw_inquiry *inquiry)
 {
-	return fmax(HW_MIB, 0.002 * inquiry->rss_bytes);
+	double factor = inquiry->verdict->managed.known ? HW_COARSE_FACTOR
+			: inquiry->setting->is_passing  ? 1.0 / HW_LEAST_AGREEING_WORKERS
+							: 1;
+
+	return fmax(factor * HW_LEAST_LEAK_BYTES, HW_LEAST_LEAK_SHARE * inquiry->rss_bytes);
 }
 
 bool hw_is_material(const struct hw_inquiry *inquiry, double bytes, double share)
 {
-	return bytes >= LEAST_FINDING_BYTES &&
-	       bytes >= (bytes >= LARGE_BYTES ? share / 3 : share) * inquiry->rss_bytes;
+	return bytes >= HW_MATERIAL_BYTES &&
+	       bytes >= (bytes >= HW_LARGE_BYTES ? share / 3 : share) * inquiry->rss_bytes;
 }
 
 double hw_resident_part(const struct hw_inquiry *inquiry, double bytes)
@@ -32,21 +46,76 @@ double hw_resident_part(const struct hw_inquiry *inquiry, double bytes)
 	return fmax(bytes - fmax(absent, 0), 0);
 }
 
-struct hw_finding *hw_finding_add(struct hw_inquiry *inquiry, enum hw_cause cause, double bytes)
+void hw_admit_unseen(const struct hw_inquiry *inquiry, double bytes)
 {
-	struct hw_finding *finding = &inquiry->verdict->findings[inquiry->verdict->finding_count++];
+	double *rate = &inquiry->verdict->least_leak_bytes_per_second;
 
-	finding->cause = cause;
-	finding->bytes = bytes;
+	/* With room for the warm-up, and for the newest bytes, which are not judged. */
+	*rate = fmax(*rate, 1.5 * bytes / fmax(inquiry->seconds, 1e-3));
+}
+
+static enum hw_shape shape_of(const struct hw_trend *trend)
+{
+	if (trend->floor == HW_FLOOR_RISING)
+		return trend->stepped && trend->falls < HW_LEAST_STEPS ? HW_STEPS : HW_GROWING;
+	if (trend->floor != HW_FLOOR_LEVEL)
+		return trend->floor == HW_FLOOR_SETTLED ? HW_PLATEAU : HW_STEPS;
+	return trend->falls > 1 ? HW_WAVES : trend->falls ? HW_SPIKE : HW_LEVEL;
+}
+
+struct hw_finding hw_finding_of(const struct hw_inquiry *inquiry, enum hw_cause cause,
+				enum hw_kind kind, double bytes, const struct hw_trend *trend)
+{
+	bool growing = trend->floor == HW_FLOOR_RISING;
+	bool sure = inquiry->seconds >= HW_SURE_FACTOR * HW_LEAST_SECONDS &&
+		    inquiry->profile->point_count >= HW_SURE_FACTOR * HW_LEAST_SNAPSHOTS;
+
+	return (struct hw_finding){
+		.cause = cause,
+		.kind = kind,
+		.shape = shape_of(trend),
+		.confidence =
+			trend->floor == HW_FLOOR_LEVEL || (!sure && trend->confidence == HW_HIGH)
+				? HW_MEDIUM
+				: trend->confidence,
+		.growing = growing,
+		.bytes = bytes,
+		.bytes_per_second = growing ? trend->bytes_per_second : 0,
+		/* What still grows is taken to go on for as long again. */
+		.threat_bytes = bytes + (growing ? fmin(trend->growth_bytes, bytes) : 0),
+		.trend = *trend,
+	};
+}
+
+struct hw_finding hw_finding_of_waste(const struct hw_inquiry *inquiry, enum hw_cause cause,
+				      enum hw_kind kind, double bytes, unsigned terms)
+{
+	struct hw_series series;
+	struct hw_trend trend;
+
+	hw_profile_term_series(inquiry->profile, terms, &series);
+	hw_trend_of(&series, fmax(HW_MATERIAL_SHARE * bytes, HW_LEAST_LEAK_BYTES), &trend);
+
+	struct hw_finding finding = hw_finding_of(inquiry, cause, kind, bytes, &trend);
+	finding.confidence =
+		bytes > HW_SURE_FACTOR * HW_MATERIAL_SHARE * inquiry->rss_bytes && trend.falls < 2
+			? HW_HIGH
+			: HW_MEDIUM;
 	return finding;
 }
 
-struct hw_finding *hw_finding_of(const struct hw_inquiry *inquiry, enum hw_cause cause)
+void hw_finding_add(struct hw_inquiry *inquiry, const struct hw_finding *finding)
 {
-	for (size_t i = 0; i < inquiry->verdict->finding_count; i++)
-		if (inquiry->verdict->findings[i].cause == cause)
-			return &inquiry->verdict->findings[i];
-	return NULL;
+	struct hw_verdict *verdict = inquiry->verdict;
+	size_t place = verdict->finding_count;
+
+	if (place == HW_MAX_FINDINGS)
+		return;
+	for (; place > 0 && verdict->findings[place - 1].threat_bytes < finding->threat_bytes;
+	     place--)
+		verdict->findings[place] = verdict->findings[place - 1];
+	verdict->findings[place] = *finding;
+	verdict->finding_count++;
 }
 
 static void rank_labels(const struct hw_profile *profile, struct hw_finding *finding,
@@ -92,8 +161,15 @@ void hw_finding_rank_sites(const struct hw_inquiry *inquiry, struct hw_finding *
 struct claimed {
 	const struct hw_claim *claims;
 	enum hw_cause cause;
-	double (*share)(const struct hw_bucket_profile *);
 };
+
+/* A claim is divided among a call site's stacks as they grew; as they peaked, for the workload. */
+static double share_of(const struct hw_bucket_profile *bucket, enum hw_cause cause)
+{
+	return cause == HW_WORKLOAD ? bucket->peak_bytes
+				    : fmax(bucket->live_bytes - bucket->warm_bytes, 0) +
+					      bucket->live_bytes / 1e3;
+}
 
 static double weigh_claimed(const struct hw_profile *profile, size_t bucket, const void *context)
 {
@@ -102,56 +178,22 @@ static double weigh_claimed(const struct hw_profile *profile, size_t bucket, con
 
 	if (claim->cause != claimed->cause || claim->shares == 0)
 		return 0;
-	return claim->bytes * claimed->share(&profile->buckets[bucket]) / claim->shares;
+	return claim->bytes * share_of(&profile->buckets[bucket], claim->cause) / claim->shares;
 }
 
-void hw_finding_rank_claimed(const struct hw_inquiry *inquiry, struct hw_finding *finding,
-			     double (*share)(const struct hw_bucket_profile *))
+void hw_finding_rank_claimed(const struct hw_inquiry *inquiry, struct hw_finding *finding)
 {
 	const struct hw_profile *profile = inquiry->profile;
-	const struct claimed claimed = { inquiry->claims, finding->cause, share };
+	const struct claimed claimed = { inquiry->claims, finding->cause };
 
+	for (size_t call_site = 0; call_site < profile->attribution->call_site_count; call_site++)
+		inquiry->claims[call_site].shares = 0;
 	for (size_t i = 0; i < profile->bucket_count; i++) {
 		uint32_t bucket = profile->buckets_in_order[i];
-		struct hw_claim *claim = &inquiry->claims[hw_profile_call_site_of(profile, bucket)];
 
-		claim->shares +=
-			claim->cause == finding->cause ? share(&profile->buckets[bucket]) : 0;
+		inquiry->claims[hw_profile_call_site_of(profile, bucket)].shares +=
+			share_of(&profile->buckets[bucket], finding->cause);
 	}
 	hw_finding_rank_sites(inquiry, finding,
 			      &(struct hw_ranking){ weigh_claimed, &claimed, false });
-}
-
-struct hw_trend hw_finding_follow_terms(const struct hw_inquiry *inquiry,
-					struct hw_finding *finding, unsigned terms)
-{
-	struct hw_series series;
-	struct hw_trend trend;
-
-	hw_profile_term_series(inquiry->profile, terms, &series);
-	hw_trend_of(&series, fmax(finding->bytes / 10, HW_MIB), &trend);
-	finding->shape = trend.floor == HW_FLOOR_UNSETTLED ? HW_STEPS
-			 : trend.floor == HW_FLOOR_PAUSED  ? HW_PLATEAU
-							   : trend.shape;
-	finding->growing = trend.floor == HW_FLOOR_RISING;
-	finding->bytes_per_second = finding->growing ? trend.bytes_per_second : 0;
-	return trend;
-}
-
-void hw_line(struct hw_lines *lines, const char *format, ...)
-{
-	va_list arguments;
-
-	if (lines->count == HW_MAX_LINES)
-		return;
-	va_start(arguments, format);
-	vsnprintf(lines->text[lines->count++], HW_LINE_BYTES, format, arguments);
-	va_end(arguments);
-}
-
-struct hw_name hw_culprit_name(const struct hw_inquiry *inquiry, const struct hw_finding *finding)
-{
-	return finding->site_count
-		       ? hw_call_name(inquiry->profile->recording, finding->sites[0].call)
-		       : (struct hw_name){ "code that no sample met" };
 }

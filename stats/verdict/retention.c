@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "stats/verdict/rules.h"
+#include "stats/verdict/inquiry.h"
 
 _Static_assert(HW_RETENTION_SITES == HW_FINDING_SITES, "a holding for each site");
 
@@ -284,18 +284,17 @@ static const struct hw_scan *latest_in(struct window window)
 	return window.first < window.past ? window.past - 1 : NULL;
 }
 
-void hw_rule_retention(struct hw_inquiry *inquiry)
+void hw_measure_retention(struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	struct hw_retention *retention = &inquiry->verdict->retention;
-	struct hw_finding *leak = hw_finding_of(inquiry, HW_LEAK);
+	const struct hw_finding *leak = hw_verdict_finding(inquiry->verdict, HW_LEAK);
 	size_t count;
 	struct hw_scan *scans = hw_scans_read(profile->recording, &count);
 
-	if (!scans) {
-		hw_suggest_scan(inquiry, leak);
+	if (!scans)
 		return;
-	}
+	retention->scanned = true;
 
 	/* The second goes on through the tear-down. */
 	struct window window = window_of(scans, count, profile->snapshots->seconds,
@@ -319,6 +318,5 @@ void hw_rule_retention(struct hw_inquiry *inquiry)
 		if (leak)
 			judge_leak(inquiry, leak, window);
 	}
-	hw_explain_retention(inquiry, leak);
 	free(scans);
 }

@@ -18,7 +18,7 @@ struct hw_former_holding {
 };
 
 struct hw_retention {
-	bool known;                                         /* a scan was at least tried */
+	bool scanned, known; /* a scan was at least tried: in the recording, and in the window */
 	double count, pause_seconds, longest_pause_seconds; /* with those of a tear-down */
 	struct hw_scan_findings latest; /* in the window; one with figures, if any has */
 	struct hw_scan_findings at_exit;
@@ -28,17 +28,3 @@ struct hw_retention {
 	struct hw_scan_findings judge; /* the scan that they rest on */
 	struct hw_former_holding former;
 };
-
-struct hw_inquiry;
-struct hw_finding;
-
-void hw_rule_retention(struct hw_inquiry *inquiry);
-/* Its words, once the figures are in. `leak` may be NULL. */
-void hw_explain_retention(const struct hw_inquiry *inquiry, struct hw_finding *leak);
-
-/* For a recording with no scan. */
-void hw_suggest_scan(const struct hw_inquiry *inquiry, struct hw_finding *leak);
-
-extern const char *const hw_scan_outcome_names[HW_SCAN_OUTCOMES];
-/* Why a scan was not complete, as a clause. NULL if it was. */
-extern const char *const hw_scan_outcome_reasons[HW_SCAN_OUTCOMES];

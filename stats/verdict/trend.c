@@ -1,256 +1,447 @@
-/* The trend of a series that swings: its floor is where its troughs are. */
 #include "stats/verdict/trend.h"
 
 #include <math.h>
 #include <string.h>
 
-/* A fall of this share of the greatest rise is a swing, and a smaller one is a climb's wobble. */
-#define SWING_SHARE 0.2
-#define MOST_TROUGHS 12
+#include "stats/verdict/parameters.h"
 
-struct turns {
-	double trough_seconds[HW_MAX_POINTS], trough_bytes[HW_MAX_POINTS];
-	size_t troughs;
-	unsigned falls, sharp_falls;
-	double first_peak_seconds, last_peak_seconds, highest_peak_bytes;
+/* A rise is followed in steps of this share of it, so that noise is no step. */
+#define RESOLUTION 64
+
+/* A floor that never falls, on the first `count` of a series's points. */
+struct floor {
+	const struct hw_series *series;
+	size_t count;
+	double bytes[HW_MAX_POINTS];
+	double variance_per_byte; /* if it is from samples; else the series knows its error */
+	bool evicts;              /* old bytes have begun to die */
 };
 
-static void extremes(const struct hw_series *series, double *rise, double *fall, double *noise)
+static double share_of_step(const double *clock, size_t from, size_t to, size_t point)
 {
-	double lowest = INFINITY, highest = -INFINITY;
-
-	*rise = *fall = *noise = 0;
-	for (size_t i = series->warm; i < series->count; i++) {
-		lowest = fmin(lowest, series->bytes[i]);
-		highest = fmax(highest, series->bytes[i]);
-		*rise = fmax(*rise, series->bytes[i] - lowest);
-		*fall = fmax(*fall, highest - series->bytes[i]);
-		*noise = fmax(*noise, sqrt(series->variance[i]));
-	}
+	return clock && clock[to] > clock[from]
+		       ? (clock[point] - clock[point - 1]) / (clock[to] - clock[from])
+		       : 1;
 }
 
-/* A turn counts once the series has moved `reach` the other way. */
-static void find_turns(const struct hw_series *series, double reach, struct turns *turns)
+/* The stretch that most outgrows a fraction of the mean rate. Idle time counts against none. */
+static void find_rise(const struct floor *floor, size_t from, size_t *first, size_t *last)
 {
-	const double *t = series->seconds, *y = series->bytes;
-	size_t extreme = series->warm;
-	bool falling = false;
+	const struct hw_series *series = floor->series;
+	size_t to = floor->count - 1, start = from;
+	double par = HW_EPISODE_RATE_SHARE * (floor->bytes[to] - floor->bytes[from]);
+	double sum = 0, best = 0;
 
-	for (size_t i = series->warm + 1; i < series->count; i++) {
-		if (falling ? y[i] <= y[extreme] : y[i] >= y[extreme]) {
-			extreme = i;
-		} else if (fabs(y[i] - y[extreme]) >= reach) {
-			if (falling) {
-				turns->trough_seconds[turns->troughs] = t[extreme];
-				turns->trough_bytes[turns->troughs++] = y[extreme];
-			} else {
-				if (turns->falls++ == 0)
-					turns->first_peak_seconds = t[extreme];
-				turns->last_peak_seconds = t[extreme];
-				turns->highest_peak_bytes =
-					fmax(turns->highest_peak_bytes, y[extreme]);
-				/* It crept up to this peak, and dropped from it at once. */
-				turns->sharp_falls +=
-					y[i - 1] - y[i] > 1.5 * reach && extreme >= 2 &&
-					y[extreme] - y[extreme - 2] < (y[i - 1] - y[i]) / 2 &&
-					y[extreme] > y[extreme - 2];
-			}
-			falling = !falling;
-			extreme = i;
+	*first = from;
+	*last = to;
+	for (size_t point = from + 1; point <= to; point++) {
+		if (sum <= 0) {
+			sum = 0;
+			start = point - 1;
+		}
+		sum += floor->bytes[point] - floor->bytes[point - 1] -
+		       par * fmin(share_of_step(series->seconds, from, to, point),
+				  share_of_step(series->work, from, to, point));
+		if (sum > best) {
+			best = sum;
+			*first = start;
+			*last = point;
 		}
 	}
 }
 
-/* Many troughs are mostly noise, so each stretch of them is reduced to its lowest. */
-static void keep_lowest_troughs(struct turns *turns)
+/* A clock that runs only while the process works about as hard as it did during the rise. */
+static void find_working_time(const struct hw_series *series, size_t first, size_t last,
+			      double *working)
 {
-	size_t group = (turns->troughs + MOST_TROUGHS - 1) / MOST_TROUGHS, kept = 0;
+	const double *time = series->seconds, *work = series->work, *cpu = series->cpu_seconds;
+	double seconds = time[last] - time[first];
+	size_t end = series->count - 1;
+	/* A process that serves from a full cache may allocate nothing. */
+	bool computes =
+		cpu && cpu[end] - cpu[last] >
+			       (time[end] - time[last]) *
+				       fmax(HW_SUSTAINED_RATIO * (cpu[last] - cpu[first]) / seconds,
+					    HW_IDLE_SHARE / 2);
 
-	for (size_t first = turns->troughs % group; first < turns->troughs;
-	     first += group, kept++) {
-		size_t lowest = first;
+	working[0] = 0;
+	for (size_t point = 1; point < series->count; point++) {
+		double step = time[point] - time[point - 1], worked = step;
 
-		for (size_t i = first; i < first + group; i++)
-			lowest = turns->trough_bytes[i] < turns->trough_bytes[lowest] ? i : lowest;
-		turns->trough_seconds[kept] = turns->trough_seconds[lowest];
-		turns->trough_bytes[kept] = turns->trough_bytes[lowest];
-	}
-	turns->troughs = kept;
-}
-
-/* The troughs' rise along a straight line, in standard errors. */
-static double straightness(const double *t, const double *y, size_t count, double slope,
-			   double noise)
-{
-	double mean_t = 0, mean_y = 0, spread = 0, scatter = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		mean_t += t[i] / (double)count;
-		mean_y += y[i] / (double)count;
-	}
-	for (size_t i = 0; i < count; i++) {
-		spread += pow(t[i] - mean_t, 2);
-		scatter += pow(y[i] - mean_y - slope * (t[i] - mean_t), 2) / (double)(count - 2);
-	}
-	return slope * sqrt(spread) / fmax(fmax(sqrt(scatter), noise), 1);
-}
-
-/* A snapshot can miss the bottom of a trough, and never overshoots it. */
-static void drop_missed_trough(struct turns *turns)
-{
-	double *t = turns->trough_seconds, *y = turns->trough_bytes;
-	double slope = hw_robust_slope(t, y, turns->troughs), heights[HW_MAX_POINTS],
-	       highest = -INFINITY;
-	size_t count = turns->troughs, worst = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		heights[i] = y[i] - slope * t[i];
-		worst = heights[i] > highest ? i : worst;
-		highest = fmax(highest, heights[i]);
-	}
-	hw_median(heights, count);
-	if (count < 5 || highest - heights[count - 2] < 1.5 * (heights[count - 2] - heights[0]))
-		return;
-	memmove(t + worst, t + worst + 1, (count - worst - 1) * sizeof *t);
-	memmove(y + worst, y + worst + 1, (count - worst - 1) * sizeof *y);
-	turns->troughs--;
-}
-
-static void judge_troughs(const struct hw_series *series, struct turns *turns, double least_bytes,
-			  struct hw_trend *trend)
-{
-	keep_lowest_troughs(turns);
-	drop_missed_trough(turns);
-
-	const double *t = turns->trough_seconds, *y = turns->trough_bytes;
-	size_t count = turns->troughs, half = count / 2, last = series->count - 1;
-	double slope = hw_robust_slope(t, y, count),
-	       late_slope = hw_robust_slope(t + half, y + half, count - half);
-	double rise = y[count - 1] - y[0],
-	       span = series->seconds[last] - series->seconds[series->warm];
-	double noise = hw_series_change_error(series, hw_series_point_at(series, t[0]),
-					      hw_series_point_at(series, t[count - 1]));
-	double certainty = straightness(t, y, count, slope, noise / 2);
-	/* A load that wanders leaves a few troughs in a rising line by chance. */
-	double needed = count == 3 ? 20 : count == 4 ? 10 : count < 8 ? 7 : 6;
-
-	if (rise < least_bytes || rise < 4 * noise || series->bytes[last] < y[count - 1] - rise / 4)
-		return;
-	if (certainty >= needed && late_slope >= slope / 2 && t[count - 1] - t[0] >= 0.35 * span &&
-	    series->seconds[last] - t[count - 1] <= 0.45 * span) {
-		trend->floor = HW_FLOOR_RISING;
-		trend->shape = HW_GROWING;
-		trend->confidence = count >= 6 && certainty >= 3 * needed ? HW_HIGH
-				    : count >= 4                          ? HW_MEDIUM
-									  : HW_LOW;
-		trend->bytes_per_second = slope;
-		trend->growth_bytes = trend->rising_bytes = fmin(
-			slope * (series->seconds[last] - series->seconds[0]), series->bytes[last]);
-	} else if (count >= 5 && rise > trend->swing_bytes &&
-		   late_slope < slope / 3 + rise / span / 4) {
-		trend->floor = HW_FLOOR_SETTLED;
-		trend->shape = HW_PLATEAU;
-		trend->confidence = HW_MEDIUM;
-		trend->growth_bytes = rise;
-		trend->flat_seconds = series->seconds[last] - t[half];
+		if (work && work[last] > work[first] && !(computes && point > last))
+			worked = share_of_step(work, first, last, point) * seconds / HW_IDLE_SHARE;
+		/* CPU time alone cannot tell a pause in the load from a load that is complete. */
+		else if (!work && cpu && point > last && cpu[last] > cpu[first] &&
+			 (cpu[end] - cpu[last]) * seconds < HW_EPISODE_RATE_SHARE *
+								    (cpu[last] - cpu[first]) *
+								    (time[end] - time[last]))
+			worked = step * HW_EPISODE_RATE_SHARE;
+		working[point] = working[point - 1] + fmax(fmin(worked, step), 0);
 	}
 }
 
-/* With too few troughs for a line, the floor is what the series never again went below. */
-static void judge_what_stayed(const struct hw_series *series, const struct turns *turns,
-			      double least_bytes, struct hw_trend *trend)
+/* The points at which a rise had gone another step. */
+struct corners {
+	size_t count, points[HW_MAX_POINTS];
+	double steps, longest_pause;
+};
+
+static void find_corners(const struct floor *floor, size_t first, size_t last,
+			 const double *working, struct corners *corners)
 {
-	struct hw_series stayed = *series;
-	size_t last = series->count - 1, excursions = 0;
-	double span = series->seconds[last] - series->seconds[series->warm];
+	double growth = floor->bytes[last] - floor->bytes[first], squares = 0;
 
-	for (size_t i = last; i-- > 0;) {
-		stayed.bytes[i] = fmin(series->bytes[i], stayed.bytes[i + 1]);
-		excursions += i >= series->warm &&
-			      series->bytes[i] - stayed.bytes[i] > trend->swing_bytes / 4;
-	}
+	*corners = (struct corners){ .count = 1, .points = { first } };
+	for (size_t point = first + 1; point <= last; point++) {
+		size_t before = corners->points[corners->count - 1];
+		double step = floor->bytes[point] - floor->bytes[before];
 
-	/* The rise since the last trough is a trend only if it is unlike the swings before it. */
-	bool fell_briefly = turns->falls == 1 && 5 * excursions < series->count - series->warm;
-	bool outgrown = series->seconds[last] - turns->last_peak_seconds > 0.6 * span &&
-			series->bytes[last] > turns->highest_peak_bytes + trend->swing_bytes;
-	if (turns->troughs == 0 || outgrown ||
-	    (fell_briefly && series->seconds[last] - turns->trough_seconds[0] > 0.25 * span))
-		hw_trend_of_climb(&stayed, least_bytes, trend);
-	if (trend->floor == HW_FLOOR_LEVEL || trend->floor == HW_FLOOR_UNSETTLED)
-		return;
-	trend->above_floor_bytes = 0;
-	if (trend->confidence == HW_HIGH)
-		trend->confidence = HW_MEDIUM;
-}
-
-static void describe_swing(const struct hw_series *series, const struct turns *turns, double fall,
-			   struct hw_trend *trend)
-{
-	double end_bytes = series->bytes[series->count - 1], floor_bytes = end_bytes;
-
-	for (size_t i = turns->troughs / 2; i < turns->troughs; i++)
-		floor_bytes = fmin(floor_bytes, turns->trough_bytes[i]);
-	trend->swing_bytes = fall;
-	trend->falls = turns->falls;
-	trend->above_floor_bytes = end_bytes - floor_bytes;
-	if (turns->falls > 1)
-		trend->period_seconds =
-			(turns->last_peak_seconds - turns->first_peak_seconds) / (turns->falls - 1);
-	if (turns->falls == 1 && turns->troughs == 0)
-		trend->shape = HW_SPIKE;
-	else
-		trend->shape = 2 * turns->sharp_falls > turns->falls ? HW_SAWTOOTH : HW_WAVES;
-	if (turns->troughs > 1)
-		trend->trough_rise_bytes =
-			turns->trough_bytes[turns->troughs - 1] - turns->trough_bytes[0];
-	trend->confidence = turns->falls >= 3 ? HW_HIGH : HW_MEDIUM;
-}
-
-/* While a buffer is copied into a larger one, both are live. That is a step, and no swing. */
-static void clip_overshoots(struct hw_series *series)
-{
-	const double *t = series->seconds;
-	double *y = series->bytes, longest = 0.12 * (t[series->count - 1] - t[0]);
-
-	for (size_t up = 1; up + 1 < series->count; up++) {
-		double jump = y[up] - y[up - 1];
-		size_t down = up + 1;
-
-		while (down + 1 < series->count && fabs(y[down] - y[up]) < jump / 10 &&
-		       t[down] - t[up] < longest)
-			down++;
-		/* It gave back about what it had held before, and kept a good part of the jump. */
-		if (jump <= 0 || y[up] - y[down] < jump / 4 || y[down] - y[up - 1] < jump / 4 ||
-		    y[up] - y[down] > 1.1 * y[up - 1] ||
-		    (down + 1 < series->count && fabs(y[down + 1] - y[down]) > jump / 10))
+		if (step < growth / RESOLUTION)
 			continue;
-		for (size_t i = up; i < down; i++)
-			y[i] = y[down];
+		/* A drift before the first step is no wait for it. */
+		if (corners->count == 1 &&
+		    floor->bytes[point - 1] - floor->bytes[before] < step / 2)
+			before = corners->points[0] = point - 1;
+		squares += step * step;
+		corners->longest_pause =
+			fmax(corners->longest_pause, working[point] - working[before]);
+		corners->points[corners->count++] = point;
+	}
+	corners->steps =
+		pow(floor->bytes[corners->points[corners->count - 1]] - floor->bytes[first], 2) /
+		squares;
+}
+
+/* The floor, with its corners joined, when a share of the rise had passed on some clock. */
+static double bytes_at(const struct floor *floor, const struct corners *corners,
+		       const double *clock, double share)
+{
+	const size_t *point = corners->points, *end = point + corners->count - 1;
+	double when = clock[*point] + share * (clock[*end] - clock[*point]);
+
+	while (point + 1 < end && clock[point[1]] < when)
+		point++;
+	double span = clock[point[1]] - clock[*point];
+	return floor->bytes[*point] + (floor->bytes[point[1]] - floor->bytes[*point]) *
+					      (span > 0 ? (when - clock[*point]) / span : 1);
+}
+
+/* The last quarter's growth against that of the middle two. */
+static double late_ratio(const struct floor *floor, const struct corners *corners,
+			 const double *clock)
+{
+	if (!clock)
+		return 0;
+
+	double late = bytes_at(floor, corners, clock, 0.75);
+	return (bytes_at(floor, corners, clock, 1) - late) /
+	       fmax((late - bytes_at(floor, corners, clock, 0.25)) / 2, 1);
+}
+
+static enum hw_confidence confidence_in_rise(const struct hw_trend *trend, double ratio,
+					     double least_bytes)
+{
+	if (trend->steps < HW_LEAST_STEPS + 1)
+		return HW_LOW;
+	return trend->steps >= HW_LEAST_STEPS * HW_LEAST_STEPS && ratio >= HW_STEADY_RATIO &&
+			       trend->growth_bytes >= 2 * HW_STANDARD_ERRORS * trend->error_bytes &&
+			       trend->growth_bytes >= HW_SURE_FACTOR * least_bytes &&
+			       trend->until_seconds - trend->from_seconds >=
+				       2 * HW_LEAST_EPISODE_SHARE * trend->judged_seconds &&
+			       trend->idle_seconds < HW_PAUSE_SHARE * trend->judged_seconds
+		       ? HW_HIGH
+		       : HW_MEDIUM;
+}
+
+static void fit(const struct floor *floor, size_t from, double least_bytes, double least_ratio,
+		struct hw_trend *trend)
+{
+	const struct hw_series *series = floor->series;
+	const double *time = series->seconds;
+	size_t to = floor->count - 1, first, last;
+	double working[HW_MAX_POINTS], window = time[series->count - 1] - time[0];
+	struct corners corners;
+
+	trend->floor = HW_FLOOR_LEVEL;
+	if (from >= to)
+		return;
+	trend->judged_seconds = time[to] - time[from];
+	trend->growth_bytes = floor->bytes[to] - floor->bytes[from];
+	trend->error_bytes = floor->variance_per_byte > 0
+				     ? sqrt(floor->variance_per_byte * trend->growth_bytes)
+				     : hw_series_change_error(series, from, to);
+	if (trend->growth_bytes <
+	    fmax(fmax(least_bytes, 1), HW_STANDARD_ERRORS * trend->error_bytes))
+		return;
+
+	find_rise(floor, from, &first, &last);
+	find_working_time(series, first, last, working);
+	find_corners(floor, first, last, working, &corners);
+	first = corners.points[0];
+	last = corners.points[corners.count - 1];
+	double seconds = fmax(time[last] - time[first], 1e-6);
+	double timed_ratio = late_ratio(floor, &corners, time);
+	/* Growth that slowed only as the work did goes on. But a cache's hits may cost only time.
+	 */
+	double ratio =
+		fmax(timed_ratio,
+		     fmin(late_ratio(floor, &corners, series->work),
+			  series->cpu_seconds ? late_ratio(floor, &corners, series->cpu_seconds)
+					      : INFINITY));
+
+	double pause = working[to] - working[last];
+	double least_pause = (floor->evicts ? HW_PAUSE_SHARE / 2 : HW_PAUSE_SHARE) *
+			     (working[last] - working[first]);
+	bool stopped = pause > fmax(HW_PAUSE_FACTOR * corners.longest_pause, least_pause);
+
+	trend->from_seconds = time[first];
+	trend->until_seconds = time[last];
+	trend->flat_seconds = working[series->count - 1] - working[last];
+	trend->idle_seconds = time[series->count - 1] - time[last] - trend->flat_seconds;
+	trend->steps = corners.steps;
+	trend->stepped = corners.steps < (double)(last - first) / HW_LEAST_STEPS &&
+			 corners.steps < RESOLUTION / HW_LEAST_STEPS;
+	trend->bytes_per_second = (floor->bytes[last] - floor->bytes[first]) / seconds;
+
+	double least_seconds = fmin(HW_LEAST_EPISODE_SHARE * window, HW_AMPLE_SECONDS);
+	if (time[series->count - 1] - time[first] < least_seconds) {
+		trend->floor = HW_FLOOR_UNSETTLED;
+		trend->confidence = HW_LOW;
+	} else if (!stopped &&
+		   ratio >= least_ratio *
+				    (corners.steps < HW_LEAST_STEPS + 1 ? HW_STEADY_RATIO : 1) &&
+		   seconds >= least_seconds && corners.steps >= HW_LEAST_STEPS * 3 / 4) {
+		trend->floor = HW_FLOOR_RISING;
+		trend->confidence = confidence_in_rise(trend, ratio, least_bytes);
+		/* Over the later half, since a rise may speed up. */
+		trend->bytes_per_second =
+			(floor->bytes[last] - bytes_at(floor, &corners, time, 0.5)) / (seconds / 2);
+	} else {
+		trend->floor = HW_FLOOR_SETTLED;
+		trend->confidence = pause >= fmax(HW_LEAST_EPISODE_SHARE * window,
+						  2 * HW_PAUSE_FACTOR * corners.longest_pause)
+					    ? HW_HIGH
+				    : stopped || ratio < HW_SUSTAINED_RATIO / 2 ? HW_MEDIUM
+										: HW_LOW;
+		trend->bytes_per_second =
+			stopped ? 0
+				: (floor->bytes[last] - bytes_at(floor, &corners, time, 0.75)) /
+					  (seconds / 4);
 	}
 }
 
-void hw_trend_of(const struct hw_series *measured, double least_bytes, struct hw_trend *trend)
+/* A leak may go on after a cache at the same account has filled, so the later half is tried too. */
+static void fit_floor(const struct floor *floor, double least_bytes, struct hw_trend *trend)
 {
-	struct hw_series clipped = *measured, *series = &clipped;
-	double rise, fall, noise;
+	const struct hw_series *series = floor->series;
 
-	clip_overshoots(series);
+	fit(floor, series->warm, least_bytes, HW_SUSTAINED_RATIO, trend);
+	if (trend->floor != HW_FLOOR_SETTLED)
+		return;
 
-	*trend = (struct hw_trend){ .floor = HW_FLOOR_LEVEL, .shape = HW_LEVEL };
-	extremes(series, &rise, &fall, &noise);
-	if (series->count < series->warm + 4 || fmax(rise, fall) < least_bytes)
-		return;
-	if (fall < fmax(SWING_SHARE * rise, fmax(least_bytes / 2, 7 * noise))) {
-		hw_trend_of_climb(series, least_bytes, trend);
-		return;
+	struct hw_trend late = *trend;
+	double start = series->seconds[series->warm], end = series->seconds[floor->count - 1];
+	fit(floor, hw_series_point_at(series, (start + end) / 2), least_bytes, HW_STEADY_RATIO,
+	    &late);
+	if (late.floor == HW_FLOOR_RISING && late.steps >= HW_LEAST_STEPS * HW_LEAST_STEPS &&
+	    late.until_seconds - late.from_seconds >= HW_STEADY_RATIO * late.judged_seconds) {
+		*trend = late;
+		trend->confidence = HW_MEDIUM;
 	}
+}
 
-	struct turns turns = { .troughs = 0 };
-	find_turns(series, fall / 3, &turns);
-	describe_swing(series, &turns, fall, trend);
-	if (turns.troughs >= 3)
-		judge_troughs(series, &turns, least_bytes, trend);
-	else
-		judge_what_stayed(series, &turns, least_bytes, trend);
+/* The least age past which hardly anything dies. `live` leaves out the baseline. */
+static double find_horizon(const float *live, const float *dead)
+{
+	double older_live = 0, older_dead = 0;
+	unsigned horizon = HW_CLASSES - 1;
+
+	for (unsigned age_class = HW_CLASSES - 1; age_class > 0; age_class--) {
+		older_live += live[age_class];
+		older_dead += dead[age_class];
+		if (older_dead <= HW_MORTALITY * older_live)
+			horizon = age_class - 1;
+	}
+	return hw_age_class_seconds(horizon);
+}
+
+static unsigned class_of_age(double seconds)
+{
+	return hw_age_class_of((int64_t)(fmin(seconds, 1e9) * 1e9));
+}
+
+/* The least that the series comes to at each point or later. */
+static void find_envelope(const struct hw_series *series, double *envelope)
+{
+	for (size_t point = series->count; point-- > 0;)
+		envelope[point] = point + 1 < series->count
+					  ? fmin(series->bytes[point], envelope[point + 1])
+					  : series->bytes[point];
+}
+
+/* A life table for a curve, in which each fall frees the bytes of the latest rises. */
+static double find_horizon_of_curve(const struct hw_series *series)
+{
+	const double *time = series->seconds;
+	double left[HW_MAX_POINTS] = { 0 }; /* of each point's rise */
+	float live[HW_CLASSES] = { 0 }, dead[HW_CLASSES] = { 0 };
+
+	for (size_t point = series->warm + 1; point < series->count; point++) {
+		double fall = series->bytes[point - 1] - series->bytes[point];
+
+		left[point] = fmax(-fall, 0);
+		for (size_t birth = point - 1; fall > 0 && birth > series->warm; birth--) {
+			double bytes = fmin(fall, left[birth]);
+
+			dead[class_of_age(time[point] - time[birth])] += (float)bytes;
+			left[birth] -= bytes;
+			fall -= bytes;
+		}
+	}
+	for (size_t birth = series->warm + 1; birth < series->count; birth++)
+		live[class_of_age(time[series->count - 1] - time[birth])] += (float)left[birth];
+	return find_horizon(live, dead);
+}
+
+static size_t points_until(const struct hw_series *series, double seconds)
+{
+	size_t count = series->count;
+
+	while (count > 1 && series->seconds[count - 1] > seconds)
+		count--;
+	return count;
+}
+
+/* Counts the falls of half the greatest or more, and the time between them. */
+static void find_swing(const struct hw_series *series, const double *envelope, double least_bytes,
+		       struct hw_trend *trend)
+{
+	const double *bytes = series->bytes;
+	double swing = 0, error = 0, first_seconds = 0;
+
+	for (size_t point = series->warm; point < series->count; point++) {
+		if (bytes[point] - envelope[point] > swing) {
+			swing = bytes[point] - envelope[point];
+			error = sqrt(series->variance[point]);
+		}
+	}
+	if (swing < fmax(fmax(least_bytes, 1), HW_STANDARD_ERRORS * error))
+		return;
+
+	double extreme = bytes[series->warm], top_seconds = series->seconds[series->warm];
+	bool falling = false;
+	for (size_t point = series->warm + 1; point < series->count; point++) {
+		double change = falling ? extreme - bytes[point] : bytes[point] - extreme;
+
+		if (change <= -swing / 2 && (falling = !falling)) {
+			first_seconds = trend->falls++ ? first_seconds : top_seconds;
+			trend->period_seconds =
+				(top_seconds - first_seconds) / fmax(trend->falls - 1, 1);
+		}
+		if (bytes[point] - envelope[point] > swing / 2)
+			trend->crest_share +=
+				(series->seconds[point] - series->seconds[point - 1]) /
+				(series->seconds[series->count - 1] -
+				 series->seconds[series->warm]);
+		if (change >= 0 || change <= -swing / 2) {
+			extreme = bytes[point];
+			top_seconds = series->seconds[point];
+		}
+	}
+	trend->swing_bytes = swing;
+	trend->risen_bytes = falling ? bytes[series->count - 1] - extreme : swing;
+}
+
+void hw_trend_of(const struct hw_series *series, double least_bytes, struct hw_trend *trend)
+{
+	struct floor floor = { .series = series };
+	size_t last = series->count - 1;
+
+	*trend = (struct hw_trend){ .floor = HW_FLOOR_LEVEL };
+	if (series->count < series->warm + 2)
+		return;
+	find_envelope(series, floor.bytes);
+	trend->horizon_seconds = find_horizon_of_curve(series);
+	floor.count = trend->horizon_seconds > hw_age_class_seconds(1)
+			      ? points_until(series, series->seconds[last] - trend->horizon_seconds)
+			      : series->count;
+	floor.evicts = series->freed_bytes[last] - series->freed_bytes[series->warm] >
+		       HW_PAUSE_SHARE / 4 * series->bytes[last];
+	fit_floor(&floor, least_bytes, trend);
+	find_swing(series, floor.bytes, least_bytes, trend);
+	trend->above_floor_bytes = series->bytes[last] - floor.bytes[floor.count - 1];
+}
+
+/*
+ * Spreads each age class's live bytes over the points at which they were born. The classes are
+ * wide, so the curve says when: as its floor rose, and otherwise as the account allocated.
+ */
+static void date_births(const struct hw_series *series, const struct hw_ages *ages, double *born)
+{
+	double envelope[HW_MAX_POINTS], risen[HW_MAX_POINTS], made[HW_MAX_POINTS];
+	const double *time = series->seconds;
+
+	find_envelope(series, envelope);
+	for (size_t point = 0; point < series->count; point++) {
+		size_t before = point ? point - 1 : 0;
+
+		born[point] = 0;
+		risen[point] = envelope[point] - (point ? envelope[before] : 0);
+		made[point] = fmax(series->bytes[point] + series->freed_bytes[point] -
+					   series->bytes[before] - series->freed_bytes[before],
+				   0) +
+			      time[point] - time[before] + 1e-6;
+	}
+	for (unsigned age_class = 1; age_class < HW_CLASSES; age_class++) {
+		double early = ages->seconds - hw_age_class_seconds(age_class);
+		double late = ages->seconds - hw_age_class_seconds(age_class - 1);
+		double bytes = ages->live_bytes[age_class], overlaps[HW_MAX_POINTS];
+		double all_risen = 0, all_made = 0;
+
+		for (size_t point = 0; point < series->count && bytes > 0; point++) {
+			double start = point ? time[point - 1] : fmin(early, 0) - 1e-3;
+
+			overlaps[point] = fmax(fmin(late, time[point]) - fmax(early, start), 0) /
+					  fmax(time[point] - start, 1e-9);
+			all_risen += overlaps[point] * risen[point];
+			all_made += overlaps[point] * made[point];
+		}
+		for (size_t point = 0; point < series->count && all_made > 0; point++)
+			born[point] += overlaps[point] *
+				       (risen[point] * fmin(bytes / fmax(all_risen, 1), 1) +
+					made[point] * fmax(bytes - all_risen, 0) / all_made);
+	}
+}
+
+bool hw_trend_of_kept(const struct hw_series *series, const struct hw_ages *ages,
+		      double least_bytes, struct hw_trend *trend, double kept[HW_MAX_POINTS])
+{
+	struct floor floor = { .series = series };
+	double born[HW_MAX_POINTS], total = 0, start = series->seconds[series->warm];
+	float live[HW_CLASSES] = { 0 };
+
+	*trend = (struct hw_trend){ .floor = HW_FLOOR_LEVEL };
+	memset(kept, 0, HW_MAX_POINTS * sizeof *kept);
+	if (ages->seconds <= start)
+		return false;
+	for (unsigned age_class = 0; age_class < HW_CLASSES; age_class++) {
+		total += ages->live_bytes[age_class];
+		if (hw_age_class_seconds(age_class) <= ages->seconds - start)
+			live[age_class] = ages->live_bytes[age_class];
+	}
+	/* The youngest ages are recorded as one class, and deaths at them not at all. */
+	trend->horizon_seconds = fmax(find_horizon(live, ages->dead_bytes),
+				      hw_age_class_seconds(hw_age_class_of_youngest(
+					      (int64_t)(fmin(ages->seconds, 1e9) * 1e9))));
+	if (trend->horizon_seconds > (ages->seconds - start) / 2)
+		return false;
+
+	date_births(series, ages, born);
+	floor.count = points_until(series, ages->seconds - trend->horizon_seconds);
+	floor.variance_per_byte = fmax(ages->squared_bytes / fmax(total, 1), 1e-9);
+	for (size_t point = 0; point < series->count; point++)
+		kept[point] = floor.bytes[point] = (point ? floor.bytes[point - 1] : 0) +
+						   (point < floor.count ? born[point] : 0);
+	fit_floor(&floor, least_bytes, trend);
+	return true;
 }

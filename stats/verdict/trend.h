@@ -1,22 +1,15 @@
 /*
- * stats/verdict/trend.h: what a series is doing: where its floor is going, and how it swings above
- * that floor. Looks at shapes alone. docs/verdict.md gives each threshold and its reason.
+ * stats/verdict/trend.h: the one model of what an amount of memory is doing.
+ *
+ * Memory has a floor, which is what has been kept, and swings above it. The floor is fitted as
+ * flat, then rising, then flat again. A pause counts only while the process went on working.
  */
 #pragma once
 #include <stdbool.h>
 
+#include "stats/ages.h"
 #include "stats/series.h"
 
-enum hw_shape {
-	HW_LEVEL,
-	HW_GROWING,
-	HW_PLATEAU,
-	HW_STEPS,
-	HW_WAVES,
-	HW_SAWTOOTH,
-	HW_SPIKE,
-	HW_SHAPES
-};
 enum hw_confidence {
 	HW_LOW,
 	HW_MEDIUM,
@@ -25,33 +18,37 @@ enum hw_confidence {
 
 enum hw_floor {
 	HW_FLOOR_LEVEL,
-	HW_FLOOR_RISING,    /* to the end, with no bound in sight */
+	HW_FLOOR_RISING,    /* for as long as the process worked, with no bound in sight */
 	HW_FLOOR_SETTLED,   /* it rose, and has levelled off or is doing so */
-	HW_FLOOR_PAUSED,    /* it rose and stopped, too lately to tell a bound from a lull */
 	HW_FLOOR_UNSETTLED, /* it began to rise too late to tell anything */
 };
 
 struct hw_trend {
 	enum hw_floor floor;
-	enum hw_shape shape; /* of the floor; of the swing if the floor is level */
 	enum hw_confidence confidence;
-	double growth_bytes;     /* of the floor, less any baseline */
-	double bytes_per_second; /* of a rising or paused floor; the latest, for one that is
-				    settling */
-	double rising_bytes; /* the part of the growth that a rising floor's rate accounts for */
-	double flat_seconds; /* since the floor last rose */
-	unsigned steps;
-	bool doubles; /* each step is about twice the last, and so is each wait */
+	double growth_bytes, error_bytes; /* since the warm-up; the error is a standard one */
+	double bytes_per_second;          /* in the rise; at its end, if it is slowing */
+	double from_seconds, until_seconds;
+	double flat_seconds;    /* since the rise, while the process worked on */
+	double idle_seconds;    /* and while it did not */
+	double steps;           /* how many equal ones the rise amounts to */
+	bool stepped;           /* it came in jumps, with level stretches between */
+	double horizon_seconds; /* what is younger than this may yet be freed */
+	double judged_seconds;  /* so this much of the window has been tested */
 
-	/* These are zero unless it falls back by a good part of what it rises. */
+	/* These are zero unless it rises and falls back. */
 	double swing_bytes, period_seconds;
-	double above_floor_bytes; /* at the end */
-	double trough_rise_bytes; /* from the first to the last, steady or not */
+	double above_floor_bytes, risen_bytes; /* at the end; the second since the last trough */
+	double crest_share; /* of the time, for which it stood above half the swing */
 	unsigned falls;
 };
 
-/* Changes of less than `least_bytes` are no trend. */
+/* From the curve alone, as if the newest bytes were freed first. Less than `least_bytes` is level.
+ */
 void hw_trend_of(const struct hw_series *series, double least_bytes, struct hw_trend *trend);
-
-/* For a series that does not fall back. */
-void hw_trend_of_climb(const struct hw_series *series, double least_bytes, struct hw_trend *trend);
+/*
+ * From the blocks' real ages. Fills `kept` with the bytes that have outlived their kind, by their
+ * time of birth. False if old blocks still die, so that nothing can be called kept.
+ */
+bool hw_trend_of_kept(const struct hw_series *series, const struct hw_ages *ages,
+		      double least_bytes, struct hw_trend *trend, double kept[HW_MAX_POINTS]);

@@ -1,61 +1,11 @@
 /* stats/verdict/verdict.h: why the process's memory is what it is, at the end of a window. */
 #pragma once
-#include "stats/sites.h"
-#include "stats/verdict/outside.h"
+#include "stats/verdict/finding.h"
+#include "stats/verdict/managed.h"
 #include "stats/verdict/retention.h"
-#include "stats/verdict/script.h"
-#include "stats/verdict/trend.h"
 
-enum hw_cause {
-	HW_LEAK,
-	HW_CACHE,
-	HW_WORKLOAD,
-	HW_FRAGMENTATION,
-	HW_ALLOCATOR,
-	HW_NON_HEAP,
-	HW_CHURN,
-	HW_HEALTHY,
-	HW_INCONCLUSIVE,
-	HW_CAUSES
-};
-
-extern const char *const hw_cause_names[HW_CAUSES];
-extern const char *const hw_shape_names[HW_SHAPES];
-extern const char *const hw_confidence_names[HW_HIGH + 1];
-
-#define HW_FINDING_SITES 10
-#define HW_MAX_LINES 12
-#define HW_LINE_BYTES 640
-
-/* Sentences. They may quote names from the recording, which views must treat as such. */
-struct hw_lines {
-	size_t count;
-	char text[HW_MAX_LINES][HW_LINE_BYTES];
-};
-
-#define HW_FINDING_LABELS 5
-
-struct hw_label_part {
-	const char *name;
-	double share; /* of the finding */
-};
-
-struct hw_finding {
-	enum hw_cause cause;
-	enum hw_shape shape;
-	enum hw_confidence confidence;
-	bool growing;
-	double bytes, bytes_per_second;
-	double resident_bytes_per_second; /* what it is sure to add to RSS */
-	double bytes_per_operation; /* 0 unless it grows or flows, and operations were counted */
-	double cpu_seconds;         /* that churn costs; 0 if it was not estimated */
-	struct hw_label_part labels[HW_FINDING_LABELS]; /* largest first */
-	size_t label_count;
-	char summary[HW_LINE_BYTES];
-	struct hw_lines evidence, advice;
-	struct hw_site sites[HW_FINDING_SITES]; /* a site's weight is its part in the finding */
-	size_t site_count;
-};
+/* One of each kind, which no process comes near. */
+#define HW_MAX_FINDINGS HW_KINDS
 
 /* What a peak that has passed was made of. */
 enum hw_peak_maker {
@@ -67,7 +17,8 @@ enum hw_peak_maker {
 
 struct hw_peak {
 	double rss_bytes, seconds;
-	bool notable; /* well above the RSS at the end */
+	bool notable;   /* well above the RSS at the end */
+	unsigned count; /* of the times since the warm-up that live memory came near it, and fell */
 	struct hw_site sites[HW_FINDING_SITES];
 	size_t site_count;
 	enum hw_peak_maker maker;
@@ -76,48 +27,108 @@ struct hw_peak {
 	struct hw_mapping mapping;
 };
 
+/* What a container is charged for that is in no process's RSS, and then what is in others'. */
+enum hw_charge {
+	HW_CHARGE_TMPFS,
+	HW_CHARGE_KERNEL,
+	HW_CHARGE_SOCKETS,
+	HW_CHARGE_PAGE_CACHE,
+	HW_CHARGE_OTHER_PROCESSES,
+	HW_CHARGES
+};
+
 struct hw_container {
 	bool known;
-	double usage_bytes, page_cache_bytes, kernel_bytes, other_bytes;
-	double oom_kills;
+	bool alone; /* the family has it to itself */
+	double usage_bytes, reclaimable_bytes, reclaimable_kernel_bytes, oom_kills;
+	double written_bytes; /* by the family, within the window */
+	double bytes[HW_CHARGES], growth_bytes[HW_CHARGES];
+	bool noted[HW_CHARGES]; /* it grew enough for a finding, but may be another's doing */
 };
 
 struct hw_limit {
 	double bytes; /* 0 if there is none */
 	bool from_cgroup;
 	double headroom_bytes;
+	bool from_peaks;     /* the headroom is above peaks that recur */
 	double seconds_left; /* negative if nothing is growing */
+};
+
+/* A rise to a new height just before the end. */
+struct hw_surge {
+	double bytes, seconds; /* no bytes if there was none */
+	enum hw_term term;     /* that rose most */
+};
+
+struct hw_death {
+	bool killed; /* by a signal that asks for no orderly end, at the window's end */
+	bool by_oom;
+	unsigned signal;
+	double unseen_seconds; /* the time between snapshots, within which it died */
+};
+
+/* Why a verdict is inconclusive, or why a healthy one is not sure. */
+enum hw_doubt {
+	HW_DOUBT_NONE,
+	HW_DOUBT_BYPASSED,
+	HW_DOUBT_NO_RSS,
+	HW_DOUBT_TOO_SHORT,
+	HW_DOUBT_FEW_SNAPSHOTS,
+	HW_DOUBT_SURGE,
+	HW_DOUBT_UNEXPLAINED,
+	HW_DOUBT_UNSEEN_DEATH,
+	HW_DOUBT_IDLE,
+	HW_DOUBT_OWN_ALLOCATOR
 };
 
 struct hw_verdict {
 	enum hw_cause cause;
 	enum hw_shape shape;
 	enum hw_confidence confidence;
-	char summary[HW_LINE_BYTES];
-	struct hw_lines evidence,
-		advice;            /* for `healthy` and `inconclusive`, which have no finding */
+	enum hw_doubt doubt;
+	struct hw_finding findings[HW_MAX_FINDINGS]; /* the greatest threat first */
+	size_t finding_count;
 	struct hw_site holders[3]; /* of the most live bytes */
 	size_t holder_count;
-	struct hw_lines notes;
-
-	struct hw_finding findings[HW_HEALTHY]; /* largest first */
-	size_t finding_count;
 
 	const struct hw_snapshot *end;
-	double from_seconds, operations;
+	double from_seconds, seconds, operations;
 	double virtual_bytes, pss_bytes; /* PSS is 0 if it was not read */
 	double overhead_percent, samples, mean_interval_bytes;
 	double least_leak_bytes_per_second; /* a slower leak would have gone unseen */
+	double moving_dirty_bytes;          /* dirty pages that follow the live heap */
+	double decaying_dirty_bytes;        /* and those that are on their way back to the kernel */
+	struct hw_surge surge;
+	struct hw_death death;
 	struct hw_peak peak;
 	struct hw_container container;
 	struct hw_limit limit;
 	struct hw_outside outside;
 	struct hw_retention retention;
-	struct hw_script script;
+	struct hw_managed managed;
 };
 
-/* `limit_bytes` replaces the cgroup's, unless it is 0. Returns 0 or -ENOMEM. */
+/* What the rest of a process's family adds, at the end of the window. */
+struct hw_relatives {
+	size_t count;
+	double anonymous_bytes; /* counted once where they share it */
+	double shared_bytes;    /* the most shared memory that one of them has mapped */
+	double written_bytes, bytes_per_second;
+	struct hw_workers workers;
+};
+
+struct hw_setting {
+	double limit_bytes; /* replaces the cgroup's, unless it is 0 */
+	bool is_relative;   /* another process answers for the container and for forked pages */
+	bool is_passing;    /* so briefly alive that a leak must be summed over its siblings */
+	struct hw_relatives relatives;
+};
+
+/* Returns 0 or -ENOMEM. The verdict points into the profile. */
 int hw_verdict_reach(struct hw_verdict *verdict, const struct hw_profile *profile,
-		     double limit_bytes);
-/* Whether a gate on these classes, a bit for each, trips. */
-bool hw_verdict_trips(const struct hw_verdict *verdict, unsigned classes);
+		     const struct hw_setting *setting);
+/* The first of that cause, or NULL. */
+const struct hw_finding *hw_verdict_finding(const struct hw_verdict *verdict, enum hw_cause cause);
+
+/* What it would trip: a bit for each cause, and for HW_GATE_KILLED. */
+unsigned hw_verdict_gates(const struct hw_verdict *verdict);

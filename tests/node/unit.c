@@ -5,7 +5,7 @@
 #include "alloc/node/inlining.h"
 #include "alloc/node/names.h"
 #include "alloc/node/pace.h"
-#include "stats/verdict/script.h"
+#include "stats/verdict/managed.h"
 
 #define MIB 1048576.0
 
@@ -124,17 +124,17 @@ Test(pace, a_collection_is_asked_for_only_in_a_small_heap_that_has_grown)
 /* 100 points that rise by 1 MiB each, of which `kept` outlasts the collection at every 20th. */
 static double swept_rise(double kept, bool collects, double *unproven_bytes)
 {
-	static struct hw_script script;
+	static struct hw_managed managed;
 	static double seconds[100];
 	struct hw_series series = { .count = 100, .seconds = seconds };
 
 	for (size_t point = 0; point < series.count; point++) {
 		seconds[point] = (double)point;
-		script.collected[point] = collects && point > 0 && point % 20 == 0;
+		managed.collected[point] = collects && point > 0 && point % 20 == 0;
 		series.bytes[point] =
 			MIB * (kept * (double)point + (1 - kept) * (double)(point % 20));
 	}
-	*unproven_bytes = hw_script_sweep(&script, &series, false);
+	*unproven_bytes = hw_managed_sweep(&managed, &series);
 	return (series.bytes[99] - series.bytes[0]) / MIB;
 }
 

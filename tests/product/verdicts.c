@@ -35,7 +35,7 @@ Test(verdicts, a_leak_that_is_freed_at_exit_is_still_a_hoard)
 
 	expect_text(verdict, "shape", "growing");
 	expect_mention(verdict, "evidence", "no bound seen in");
-	expect_mention(verdict, "evidence", "is a hoard");
+	expect_mention(verdict, "evidence", "were never freed");
 	expect_mention(verdict, "notes", "glibc");
 	cr_expect(json_is_null(json_at(verdict, "findings.0.reachable")));
 	cr_expect(gate("leak") == 1 && gate("cache, Leak") == 1 && gate("fragmentation") == 0);

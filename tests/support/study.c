@@ -31,7 +31,8 @@ static int analyse(struct study *study, double limit_bytes)
 				   : study->timeline.count;
 	return hw_profile_build(&study->profile, recording, &study->timeline, snapshots,
 				&study->attribution)
-		       ?: hw_verdict_reach(&study->verdict, &study->profile, limit_bytes);
+		       ?: hw_verdict_reach(&study->verdict, &study->profile,
+					   &(struct hw_setting){ .limit_bytes = limit_bytes });
 }
 
 struct study *study_open(const uint8_t *bytes, size_t count, double limit_bytes)

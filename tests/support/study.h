@@ -1,7 +1,7 @@
 /* tests/support/study.h: takes bytes through the whole of stats/, with frames that have no names.
  */
 #pragma once
-#include "stats/verdict/verdict.h"
+#include "tools/words/verdict.h"
 
 struct study {
 	struct hw_recording recording;
@@ -17,6 +17,8 @@ struct study *study_open(const uint8_t *bytes, size_t count, double limit_bytes)
 void study_free(struct study *study);
 /* The offset in its module of a site's call. */
 uint64_t study_offset(const struct study *study, const struct hw_site *site);
+
+#define STUDY_SUMMARY(study) (hw_verdict_summary(&(study)->profile, &(study)->verdict).text)
 
 /* A sink that grows. */
 struct byte_buffer {

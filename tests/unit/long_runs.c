@@ -74,7 +74,7 @@ static const struct hw_verdict *judge_week(history *suspect, double days, double
 static void expect_first(const struct hw_verdict *verdict, enum hw_cause cause, size_t site)
 {
 	cr_assert_eq(verdict->cause, cause, "%s: %s", hw_cause_names[verdict->cause],
-		     verdict->summary);
+		     STUDY_SUMMARY(study));
 	cr_expect_eq(study_offset(study, verdict->findings[0].sites), FORGE_OFFSET(site));
 }
 
@@ -104,7 +104,7 @@ Test(long_runs, a_daily_cycle_that_ends_at_noon_is_workload)
 
 	expect_first(verdict, HW_WORKLOAD, SESSIONS);
 	cr_expect_eq(verdict->shape, HW_WAVES);
-	cr_expect_not(hw_verdict_trips(verdict, 1u << HW_LEAK));
+	cr_expect_not(hw_verdict_gates(verdict) & 1u << HW_LEAK);
 }
 
 Test(long_runs, a_mebibyte_an_hour_shows_beneath_a_daily_gibibyte)
@@ -133,7 +133,7 @@ Test(long_runs, one_step_at_a_deploy_is_no_leak)
 	const struct hw_verdict *verdict = judge_week(table_added_by_deploy, 7, 8192 * MIB);
 
 	expect_first(verdict, HW_CACHE, SUSPECT);
-	cr_expect_not(hw_verdict_trips(verdict, 1u << HW_LEAK));
+	cr_expect_not(hw_verdict_gates(verdict) & 1u << HW_LEAK);
 	cr_expect_lt(verdict->limit.seconds_left, 0);
 }
 

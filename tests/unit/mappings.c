@@ -7,7 +7,7 @@
 #include "alloc/mappings/pagemap.h"
 #include "alloc/mappings/table.h"
 #include "alloc/sampling/poisson.h"
-#include "stats/verdict/outside.h"
+#include "stats/verdict/mappings.h"
 
 #define MIB ((size_t)1 << 20)
 
@@ -138,9 +138,9 @@ Test(mappings, a_familys_copies_count_whoever_writes_and_pages_given_back_do_not
 
 Test(mappings, a_runtime_is_known_by_its_whole_module_name)
 {
-	cr_expect_str_eq(hw_runtime_of("libpython3.12.so.1.0", NULL, 0)->name, "CPython");
-	cr_expect_str_eq(hw_runtime_of("libjvm.so", NULL, 0)->name, "the JVM");
-	cr_expect_str_eq(hw_runtime_of(NULL, NULL, 0xc000400000)->name, "Go");
-	cr_expect_null(hw_runtime_of("node_exporter", "main", 0));
-	cr_expect_null(hw_runtime_of("python-proxy", NULL, 0));
+	cr_expect_eq(hw_runtime_of("libpython3.12.so.1.0", NULL, 0), HW_CPYTHON);
+	cr_expect_eq(hw_runtime_of("libjvm.so", NULL, 0), HW_JVM);
+	cr_expect_eq(hw_runtime_of(NULL, NULL, 0xc000400000), HW_GO);
+	cr_expect_eq(hw_runtime_of("node_exporter", "main", 0), HW_NO_RUNTIME);
+	cr_expect_eq(hw_runtime_of("python-proxy", NULL, 0), HW_NO_RUNTIME);
 }

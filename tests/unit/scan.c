@@ -103,7 +103,7 @@ Test(retention, what_was_dropped_late_names_its_former_holder)
 	cr_expect(retention->leak.known && !retention->leak.reachable);
 	cr_expect_eq(retention->former.seconds, 8);
 	cr_expect_eq(retention->former.bytes, 32 * MIB);
-	cr_expect(strstr(study->verdict.summary, "was held by a thread's stack"));
+	cr_expect(strstr(STUDY_SUMMARY(study), "was held by a thread's stack"));
 }
 
 static void doubt_growth(uint64_t second)

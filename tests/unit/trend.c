@@ -80,9 +80,8 @@ static void expect_floor(curve *shape, double turnover, enum hw_floor floor, dou
 			cr_expect(trend.floor != HW_FLOOR_RISING || trend.confidence != HW_HIGH,
 				  "seed %d is surely rising", (int)seed);
 	}
-	cr_expect_geq(right, least_share * RUNS,
-		      "level %d, rising %d, settled %d, paused %d, unsettled %d", counts[0],
-		      counts[1], counts[2], counts[3], counts[4]);
+	cr_expect_geq(right, least_share * RUNS, "level %d, rising %d, settled %d, unsettled %d",
+		      counts[0], counts[1], counts[2], counts[3]);
 }
 
 /* Defines a curve, and the claim that this share of its runs gets this floor. */
@@ -152,7 +151,7 @@ Test(trend, a_line_has_its_rate)
 	struct hw_trend trend = observe(a_line_rises, 0, 8);
 
 	cr_expect_float_eq(trend.bytes_per_second, HEIGHT / 5, HEIGHT / 100);
-	cr_expect_eq(trend.shape, HW_GROWING);
+	cr_expect_not(trend.stepped);
 	cr_expect_eq(trend.confidence, HW_HIGH);
 }
 
@@ -162,12 +161,10 @@ static double five_teeth(double t, double a, double b)
 	return tooth(t, 5.3);
 }
 
-Test(trend, shapes_get_their_names)
+Test(trend, swings_and_steps_are_counted)
 {
-	cr_expect_eq(observe(five_teeth, 0, 8).shape, HW_SAWTOOTH);
+	cr_expect_eq(observe(five_teeth, 0, 8).falls, 5);
 	cr_expect_float_eq(observe(five_teeth, 0, 8).period_seconds, 5 / 5.3, 0.05);
-	cr_expect_eq(observe(waves_are_level_wherever_they_end, 0, 8).shape, HW_WAVES);
-	cr_expect_eq(observe(a_spike_is_level, 0, 8).shape, HW_SPIKE);
-	cr_expect_eq(observe(regular_steps_rise, 0, 8).shape, HW_STEPS);
-	cr_expect_eq(observe(a_fill_that_stops_has_settled, 0, 8).shape, HW_PLATEAU);
+	cr_expect_eq(observe(a_spike_is_level, 0, 8).falls, 1);
+	cr_expect(observe(regular_steps_rise, 0, 8).stepped);
 }

@@ -24,7 +24,7 @@ static void begin(size_t runs, const char *current)
 	hw_experiment_begin(&experiment, runs, &conf);
 }
 
-static void add(enum hw_family family, const char *settings)
+static void add(enum hw_trial_family family, const char *settings)
 {
 	cr_assert(hw_experiment_add(&experiment, family, settings));
 }

@@ -54,9 +54,12 @@ Test(verdict, swapped_heap_is_a_negative_term_and_not_untouched)
 	cr_expect(end->ledger[HW_UNTOUCHED] == 0 && end->ledger[HW_UNEXPLAINED] == 0);
 }
 
-Test(verdict, memory_that_passes_from_one_site_to_another_is_no_leak)
+Test(verdict, a_leak_is_a_leak_while_a_cache_shrinks_to_make_room)
 {
-	cr_expect_not(hw_verdict_trips(judge(100, 10, 10, 100), 1u << HW_LEAK));
+	const struct hw_verdict *verdict = judge(100, 10, 10, 100);
+
+	cr_assert_eq(verdict->cause, HW_LEAK);
+	cr_expect_eq(study_offset(study, verdict->findings->sites), FORGE_OFFSET(1));
 }
 
 Test(verdict, headroom_leaves_out_page_cache_and_counts_other_processes)
@@ -68,10 +71,13 @@ Test(verdict, headroom_leaves_out_page_cache_and_counts_other_processes)
 	const struct hw_verdict *verdict = judge(0, 100, 0, 0);
 
 	cr_expect(verdict->limit.from_cgroup && verdict->limit.bytes == 1000 * MIB);
-	cr_expect_float_eq(verdict->container.other_bytes, 90 * MIB, 1);
+	cr_expect_float_eq(verdict->container.bytes[HW_CHARGE_OTHER_PROCESSES], 90 * MIB, 1);
 	cr_expect_float_eq(verdict->limit.headroom_bytes, 800 * MIB, 1);
 	cr_expect_float_eq(verdict->limit.seconds_left, 80, 0.5);
-	cr_expect(strstr(verdict->notes.text[0], "3 OOM kills"));
+
+	struct hw_lines notes = { 0 };
+	hw_tell_notes(&notes, &study->profile, verdict);
+	cr_expect(strstr(notes.text[0], "3 OOM kills"));
 }
 
 Test(verdict, healthy_does_not_rule_out_a_leak_that_it_missed)

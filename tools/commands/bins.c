@@ -2,10 +2,10 @@
 
 #include <sys/param.h>
 
-#include "stats/units.h"
 #include "tools/options.h"
 #include "tools/views/json.h"
 #include "tools/views/site_text.h"
+#include "tools/words/words.h"
 
 #define USUAL_ROWS 20
 #define BAR_CELLS 8

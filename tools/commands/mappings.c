@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "stats/units.h"
 #include "tools/options.h"
 #include "tools/views/mappings.h"
+#include "tools/words/words.h"
 
 #define USUAL_ROWS 20
 
@@ -19,7 +19,10 @@ static void print_table(const struct hw_analysis *analysis, const struct hw_mapp
 		hw_print(&page, HW_PLAIN, "%9s %10s %6s  %-9s  ",
 			 HW_BYTES(mapping->site.live_bytes), HW_BYTES(mapping->site.growth_bytes),
 			 HW_COUNT(mapping->site.live_blocks), hw_mapping_kind(mapping));
-		hw_print_mapping(&page, analysis, mapping);
+
+		json_t *object = hw_json_mapping(analysis, mapping);
+		hw_print_mapping(&page, object);
+		json_decref(object);
 	}
 }
 

@@ -1,10 +1,10 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "stats/units.h"
 #include "tools/options.h"
 #include "tools/views/json.h"
 #include "tools/views/site_text.h"
+#include "tools/words/words.h"
 
 #define USUAL_ROWS 20
 

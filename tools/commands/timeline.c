@@ -4,10 +4,10 @@
 #include <sys/param.h>
 
 #include "stats/stretch.h"
-#include "stats/units.h"
 #include "tools/options.h"
 #include "tools/views/json.h"
 #include "tools/views/text.h"
+#include "tools/words/words.h"
 
 #define ROWS 20
 #define BAR_CELLS 16

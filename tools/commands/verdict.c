@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "tools/commands/run/principal.h"
 #include "tools/options.h"
 
 static char *fail_on;
@@ -14,21 +13,9 @@ static unsigned parse_classes(const char *list)
 
 	for (char *rest = copy, *word; (word = strsep(&rest, ","));)
 		if (word[strspn(word, " ")] || (!classes && !rest))
-			classes |= 1u << hw_choose("--fail-on", word, hw_cause_names, HW_CAUSES);
+			classes |= 1u << hw_choose("--fail-on", word, hw_cause_names, HW_GATES);
 	free(copy);
 	return classes;
-}
-
-/* A gate on a launcher's recording is meant for the program that it ran. */
-static bool launched_trips(const char *path, unsigned gate)
-{
-	static struct hw_analysis analysis;
-
-	hw_analysis_require(&analysis, &(struct hw_query){ .path = NULL }, path, HW_DEPTH_VERDICT);
-	if (hw_verdict_trips(&analysis.verdict, gate))
-		hw_warn("--fail-on trips on %s, whose verdict is %s", path,
-			hw_cause_names[analysis.verdict.cause]);
-	return hw_verdict_trips(&analysis.verdict, gate);
 }
 
 static int run(struct hw_query *query)
@@ -39,20 +26,17 @@ static int run(struct hw_query *query)
 	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_VERDICT);
 	if (analysis.attribution.focused && analysis.attribution.site_count == 0)
 		hw_die("no stack matches --focus");
-	const char *launched = hw_principal_note(&analysis, &analysis.verdict);
 	if (query->json)
-		hw_json_print(hw_json_verdict(&analysis, &analysis.verdict));
+		hw_json_print(hw_json_verdict(&analysis));
 	else
-		hw_print_verdict(stdout, &analysis, &analysis.verdict);
-	bool trips = hw_verdict_trips(&analysis.verdict, gate) ||
-		     (gate && launched && launched_trips(launched, gate));
-	return hw_finish_output(trips ? HW_EXIT_GATE : 0);
+		hw_print_verdict(stdout, &analysis);
+	return hw_finish_output(analysis.family.gates & gate ? HW_EXIT_GATE : 0);
 }
 
 static const struct hw_option options[] = {
 	{ HW_OPTION_LIMIT },
 	{ "--fail-on", "CLASS,...", hw_take_list, &fail_on, .help = "exit with 1 on any of: %s",
-	  HW_CHOICES(hw_cause_names, HW_CAUSES) },
+	  HW_CHOICES(hw_cause_names, HW_GATES) },
 	{ 0 },
 };
 

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "stats/units.h"
 #include "tools/cli.h"
 #include "tools/symbols/append.h"
 #include "tools/symbols/build.h"
+#include "tools/words/words.h"
 
 static int write_to_stream(void *out, const uint8_t *bytes, size_t count)
 {

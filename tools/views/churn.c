@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "stats/units.h"
 #include "tools/views/site_text.h"
 #include "tools/words/churn.h"
+#include "tools/words/words.h"
 
 #define CHART_COLUMNS 16
 #define DETAILED_GROUPS 3

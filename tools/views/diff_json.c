@@ -151,7 +151,7 @@ json_t *hw_json_diff(const struct hw_comparison *comparison, size_t most_sites)
 	set(object, "measures", json_measures(diff->measures));
 	for (enum hw_side side = 0; side < HW_SIDES; side++)
 		set(object, side == HW_BEFORE ? "before" : "after",
-		    hw_json_verdict(comparison->analyses[side], diff->runs[side].verdict));
+		    hw_json_verdict(comparison->analyses[side]));
 	set(object, "bins", json_bins(diff));
 	set(object, "sites", sites);
 	return object;

@@ -3,6 +3,7 @@
 
 #include "tools/commands/diff/comparison.h"
 #include "tools/views/site_text.h"
+#include "tools/words/verdict.h"
 
 #define MOST_CLASSES 5
 #define NAME_COLUMNS 18
@@ -34,7 +35,7 @@ static void print_run(struct hw_page *page, const struct hw_comparison *comparis
 	hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s in %s, over %s%s: %s", confidence,
 			 comparison->analyses[side]->query->path,
 			 HW_SECONDS(verdict->end->seconds - verdict->from_seconds), operations,
-			 verdict->summary);
+			 hw_verdict_summary(comparison->diff.runs[side].profile, verdict).text);
 }
 
 static bool is_adjusted(const struct hw_change *change, enum hw_side side)

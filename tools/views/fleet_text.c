@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "stats/units.h"
 #include "tools/views/fleet.h"
+#include "tools/words/words.h"
 
 #define MOST_SENTENCES 8
 #define MOST_NAME_COLUMNS 40

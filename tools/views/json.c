@@ -5,6 +5,7 @@
 
 #include "stats/stretch.h"
 #include "tools/symbols/object.h"
+#include "tools/symbols/own_code.h"
 #include "tools/views/text.h"
 
 #define FLAGS (JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
@@ -77,10 +78,14 @@ json_t *hw_json_call(const struct hw_recording *recording, const struct hw_call 
 			 (json_int_t)(frame->address - module->bias), "build_id", *id ? id : NULL);
 }
 
-static json_t *json_stack(const struct hw_analysis *analysis, const struct hw_recorded_stack *stack)
+/* Adds the stack, and the first call of the program's own code from the site outwards. */
+static void add_stack(json_t *object, const struct hw_analysis *analysis,
+		      const struct hw_site *site)
 {
 	const struct hw_recording *recording = &analysis->file.recording;
-	json_t *list = json_array();
+	const struct hw_recorded_stack *stack = &recording->stacks[site->stack];
+	json_t *list = json_array(), *own = NULL;
+	bool reached = false;
 
 	for (size_t depth = 0; depth < stack->depth; depth++) {
 		const struct hw_call *calls;
@@ -90,11 +95,18 @@ static json_t *json_stack(const struct hw_analysis *analysis, const struct hw_re
 		for (size_t i = 0; i < count; i++) {
 			json_t *call = hw_json_call(recording, &calls[i]);
 
+			reached |= &calls[i] == site->call;
+			if (reached && !own && hw_call_is_own(recording, &calls[i]))
+				own = json_copy(call);
 			json_object_set_new(call, "inlined", json_boolean(i + 1 < count));
+			json_object_set_new(
+				call, "wrapper",
+				json_boolean(!reached || calls[i].wrapper_hint == HW_HINT_WRAPPER));
 			json_array_append_new(list, call);
 		}
 	}
-	return list;
+	json_object_set_new(object, "own_frame", own ?: json_null());
+	json_object_set_new(object, "stack", list);
 }
 
 static json_t *json_age(const struct hw_site *site, double seconds)
@@ -123,11 +135,11 @@ json_t *hw_json_site(const struct hw_analysis *analysis, const struct hw_site *s
 		{ "mean_age_seconds", json_age(site, site->mean_age_seconds) },
 		{ "oldest_age_seconds", json_age(site, site->oldest_age_seconds) },
 		{ "stack_truncated", json_boolean(stack->truncated) },
-		{ "stack", json_stack(analysis, stack) },
 	};
 
 	for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
 		json_object_set_new(object, fields[i].name, fields[i].value);
+	add_stack(object, analysis, site);
 	return object;
 }
 

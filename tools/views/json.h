@@ -4,6 +4,7 @@
 
 #include "stats/bins.h"
 #include "tools/analysis.h"
+#include "tools/words/words.h"
 
 /* 0 and "" for what is missing or null. */
 static inline double hw_number_in(json_t *object, const char *name)
@@ -15,6 +16,8 @@ static inline const char *hw_text_in(json_t *object, const char *name)
 {
 	return json_string_value(json_object_get(object, name)) ?: "";
 }
+
+#define HW_BYTES_IN(object, name) HW_BYTES(hw_number_in(object, name))
 
 /* null for NULL. Bytes that are not UTF-8 become U+FFFD. */
 json_t *hw_json_text(const char *text);

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "stats/units.h"
 #include "tools/views/site_text.h"
+#include "tools/words/verdict.h"
 
 json_t *hw_json_mapping(const struct hw_analysis *analysis, const struct hw_mapping *mapping)
 {
@@ -14,7 +14,7 @@ json_t *hw_json_mapping(const struct hw_analysis *analysis, const struct hw_mapp
 		"resident_bytes", hw_json_whole(mapping->site.live_bytes), "growth_bytes",
 		hw_json_whole(mapping->site.growth_bytes), "count",
 		hw_json_whole(mapping->site.live_blocks), "ended", mapping->ended, "runtime",
-		mapping->runtime ? mapping->runtime->name : NULL, "owner",
+		hw_runtime_words[mapping->runtime].name, "owner",
 		mapping->owned ? hw_json_site(analysis, &mapping->site) : json_null());
 }
 
@@ -40,38 +40,15 @@ void hw_json_add_outside(json_t *object, const struct hw_analysis *analysis,
 	json_object_set_new(object, "copy_on_write", json_copying(&outside->copying));
 }
 
-void hw_print_mapping(struct hw_page *page, const struct hw_analysis *analysis,
-		      const struct hw_mapping *mapping)
+void hw_print_mapping(struct hw_page *page, json_t *mapping)
 {
-	if (mapping->name)
-		hw_print(page, HW_PLAIN, "%s%s", mapping->name, mapping->owned ? " from " : "");
-	if (mapping->owned)
-		hw_print_site(page, analysis, &mapping->site);
+	json_t *owner = json_object_get(mapping, "owner");
+
+	if (*hw_text_in(mapping, "name"))
+		hw_print(page, HW_PLAIN, "%s%s", hw_text_in(mapping, "name"),
+			 json_is_object(owner) ? " from " : "");
+	if (json_is_object(owner))
+		hw_print_site_of(page, owner);
 	else
 		hw_print_newline(page);
-}
-
-void hw_print_outside(struct hw_page *page, const struct hw_analysis *analysis,
-		      const struct hw_verdict *verdict)
-{
-	const struct hw_outside *outside = &verdict->outside;
-	const struct hw_copying *copying = &outside->copying;
-
-	for (size_t i = 0; verdict->cause != HW_NON_HEAP && i < outside->notable_count; i++) {
-		const struct hw_mapping *mapping = &outside->mappings[i];
-
-		hw_print_label(page, i == 0 ? "Maps" : "");
-		hw_print(page, HW_PLAIN, "%-9s %s: ", HW_BYTES(mapping->site.live_bytes),
-			 hw_mapping_kind(mapping));
-		hw_print_mapping(page, analysis, mapping);
-	}
-	if (copying->notable && !outside->copying_is_finding) {
-		hw_print_label(page, "Fork");
-		hw_print_wrapped(
-			page, HW_LABEL_COLUMNS,
-			"Copy-on-write, here or in a relative, has ended the sharing of %s "
-			"in %s, which RSS does not show. %s is still shared.",
-			HW_BYTES(copying->copied_bytes), HW_SECONDS(copying->seconds),
-			HW_BYTES(copying->shared_bytes));
-	}
 }

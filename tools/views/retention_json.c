@@ -1,6 +1,7 @@
-#include "tools/views/retention.h"
+#include "tools/views/verdict.h"
+#include "tools/words/verdict.h"
 
-#include "stats/verdict/outside.h"
+#include "stats/verdict/mappings.h"
 
 static const char *const root_names[HW_ROOTS] = { "global", "thread-local", "mapping",
 						  "stack",  "stack",        "none" };
@@ -53,10 +54,10 @@ static json_t *json_retainers(const struct hw_recording *recording,
 			json_pack("{ss sO? sO? ss? sO sO so so so so so}", "root",
 				  root_names[retainer->root], "variable", is_mapping ? NULL : name,
 				  "mapped_by", is_mapping ? name : NULL, "runtime",
-				  retainer->runtime ? retainer->runtime->name : NULL, "module",
+				  hw_runtime_words[retainer->runtime].name, "module",
 				  json_object_get(place, "module"), "offset",
 				  json_object_get(place, "offset"), "summary",
-				  hw_json_text(hw_retainer_in_words(recording, retainer, "→").text),
+				  hw_json_text(hw_retainer_in_words(recording, retainer).text),
 				  "bytes", hw_json_whole(retainer->held.bytes), "blocks",
 				  hw_json_whole(retainer->held.blocks), "retained_bytes",
 				  hw_json_whole(retainer->retained_bytes), "chain",
@@ -114,6 +115,7 @@ static json_t *json_scan(const struct hw_analysis *analysis,
 	json_t *sites =
 		hw_json_weighed_sites(analysis, findings->lost_sites, findings->lost_site_count);
 	add_fates(object, scan, scan->totals);
+	set(object, "summary", hw_json_text(hw_scan_in_words(scan).text));
 	set(object, "doubtful_bytes",
 	    whole_if(scan->outcome == HW_SCAN_COMPLETE, scan->doubtful.bytes));
 	set(object, "doubtful_blocks",
@@ -125,33 +127,33 @@ static json_t *json_scan(const struct hw_analysis *analysis,
 	return object;
 }
 
-void hw_json_add_retention(json_t *object, const struct hw_analysis *analysis,
-			   const struct hw_verdict *verdict)
+void hw_json_add_holding(json_t *leak, const struct hw_analysis *analysis)
 {
 	const struct hw_recording *recording = &analysis->file.recording;
-	const struct hw_retention *retention = &verdict->retention;
+	const struct hw_retention *retention = &analysis->verdict.retention;
+	json_t *sites = json_object_get(leak, "sites");
+
+	add_holding(leak, recording, &retention->leak);
+	set(leak, "formerly_held", json_former(recording, &retention->former));
+	set(leak, "scan_seconds",
+	    retention->leak.known ? hw_json_real(retention->judge.scan.seconds, 3) : json_null());
+	set(leak, "scan", json_scan(analysis, &retention->judge));
+	for (size_t place = 0; place < json_array_size(sites); place++)
+		add_holding(json_array_get(sites, place), recording, &retention->leak_sites[place]);
+}
+
+json_t *hw_json_scans(const struct hw_analysis *analysis)
+{
+	const struct hw_retention *retention = &analysis->verdict.retention;
 	json_t *scan = json_scan(analysis, &retention->latest);
 
-	for (size_t i = 0; i < verdict->finding_count; i++) {
-		json_t *finding = json_array_get(json_object_get(object, "findings"), i);
-
-		if (verdict->findings[i].cause != HW_LEAK)
-			continue;
-		add_holding(finding, recording, &retention->leak);
-		set(finding, "formerly_held", json_former(recording, &retention->former));
-		set(finding, "scan_seconds",
-		    retention->leak.known ? hw_json_real(retention->judge.scan.seconds, 3)
-					  : json_null());
-		for (size_t place = 0; place < verdict->findings[i].site_count; place++)
-			add_holding(json_array_get(json_object_get(finding, "sites"), place),
-				    recording, &retention->leak_sites[place]);
-	}
 	if (retention->known) {
 		set(scan, "count", hw_json_whole(retention->count));
 		set(scan, "total_pause_seconds", hw_json_real(retention->pause_seconds, 6));
 		set(scan, "longest_pause_seconds",
 		    hw_json_real(retention->longest_pause_seconds, 6));
+		set(scan, "pause_summary", hw_json_text(hw_pauses_in_words(retention).text));
 		set(scan, "at_exit", json_scan(analysis, &retention->at_exit));
 	}
-	set(object, "scan", scan);
+	return scan;
 }

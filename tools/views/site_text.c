@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "tools/words/words.h"
+
 /* Long enough for what tells one path from another. */
 #define PATH_COLUMNS 32
 #define MOST_CALLERS 3
@@ -13,95 +15,124 @@ static const char *end_of_path(const char *path)
 	return path;
 }
 
-static void print_place(struct hw_page *page, const struct hw_recording *recording,
-			const struct hw_call *call, bool whole_path)
+static struct hw_name name_of(json_t *call)
 {
-	if (call->file && call->line > 0)
-		hw_print(page, HW_CYAN, "  %s:%d",
-			 whole_path ? call->file : end_of_path(call->file), call->line);
-	else if (call->function)
-		hw_print(
-			page, HW_CYAN, "  %s",
-			hw_module_name(&recording->modules[recording->frames[call->frame].module]));
+	const char *module = hw_text_in(call, "module");
+	struct hw_name name = { "code with no stack" };
+
+	if (*hw_text_in(call, "function"))
+		snprintf(name.text, sizeof name.text, "%s", hw_text_in(call, "function"));
+	else if (*module && hw_number_in(call, "offset") > 0)
+		snprintf(name.text, sizeof name.text, "%.120s+0x%llx", module,
+			 json_integer_value(json_object_get(call, "offset")));
+	else if (*module)
+		snprintf(name.text, sizeof name.text, "%s", module);
+	return name;
 }
 
-/* Calls `visit` on each call of a stack, innermost first, until it returns false. */
-static void visit_calls(const struct hw_analysis *analysis, uint32_t index,
-			bool (*visit)(void *, const struct hw_call *), void *context)
+static bool is_same_call(json_t *one, json_t *other)
 {
-	const struct hw_recording *recording = &analysis->file.recording;
-	const struct hw_recorded_stack *stack = &recording->stacks[index];
+	static const char *const keys[] = { "function", "line", "module", "offset" };
+	bool same = true;
 
-	for (size_t depth = 0; depth < stack->depth; depth++) {
-		const struct hw_call *calls;
-		size_t count = hw_symbols_calls(
-			analysis->symbols, recording->stack_frames[stack->first + depth], &calls);
+	for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+		same &= json_equal(json_object_get(one, keys[i]), json_object_get(other, keys[i]));
+	return same;
+}
 
-		for (size_t i = 0; i < count; i++)
-			if (!visit(context, &calls[i]))
-				return;
+static void print_place(struct hw_page *page, json_t *call, bool whole_path)
+{
+	const char *file = hw_text_in(call, "file");
+
+	if (*file && hw_number_in(call, "line") > 0)
+		hw_print(page, HW_CYAN, "  %s:%.0f", whole_path ? file : end_of_path(file),
+			 hw_number_in(call, "line"));
+	else if (*hw_text_in(call, "function"))
+		hw_print(page, HW_CYAN, "  %s", hw_text_in(call, "module"));
+}
+
+static void print_callers(struct hw_page *page, json_t *site)
+{
+	bool past_site = false;
+	size_t index, count = 0;
+	json_t *call;
+
+	json_array_foreach(json_object_get(site, "stack"), index, call)
+	{
+		const char *function = hw_text_in(call, "function");
+		bool is_caller = past_site;
+
+		past_site |= is_same_call(call, site);
+		if (!is_caller || !*function || json_is_true(json_object_get(call, "wrapper")) ||
+		    strcmp(function, "_start") == 0)
+			continue;
+		if (count++ == MOST_CALLERS ||
+		    page->column + 4 + (int)strlen(function) > page->width)
+			return;
+		hw_print(page, HW_FAINT, " %s %s", page->unicode ? "←" : "<-", function);
 	}
 }
 
-struct line {
-	struct hw_page *page;
-	const struct hw_recording *recording;
-	const struct hw_call *site;
-	bool past_site;
-	int count;
-};
-
-static bool print_caller(void *context, const struct hw_call *call)
+static void print_call(struct hw_page *page, json_t *call)
 {
-	struct line *line = context;
-	bool is_caller = line->past_site;
+	struct hw_name name = name_of(call);
+	int room = MAX(page->width - page->column - 20, 24);
+	bool cut = (int)strlen(name.text) > room;
 
-	line->past_site |= call == line->site;
-	if (!is_caller || !call->function || call->wrapper_hint == HW_HINT_WRAPPER ||
-	    strcmp(call->function, "_start") == 0)
-		return true;
-	if (line->page->column + 4 + (int)strlen(call->function) > line->page->width)
-		return false;
-	hw_print(line->page, HW_FAINT, " %s %s", line->page->unicode ? "←" : "<-", call->function);
-	return ++line->count < MOST_CALLERS;
+	hw_print(page, HW_BOLD, "%.*s%s", cut ? room - 3 : room, name.text, cut ? "..." : "");
+	print_place(page, call, false);
+}
+
+void hw_print_site_of(struct hw_page *page, json_t *site)
+{
+	print_call(page, site);
+	print_callers(page, site);
+	hw_print_newline(page);
+}
+
+void hw_print_sites(struct hw_page *page, const char *label, json_t *sites, size_t most)
+{
+	for (size_t i = 0; i < MIN(json_array_size(sites), most); i++) {
+		json_t *site = json_array_get(sites, i), *own = json_object_get(site, "own_frame");
+
+		hw_print_label(page, i == 0 ? label : "");
+		hw_print(page, HW_PLAIN, "%-9s ", HW_BYTES(hw_number_in(site, "bytes")));
+
+		int column = page->column;
+		hw_print_site_of(page, site);
+		if (!json_is_object(own) || is_same_call(own, site) ||
+		    !*hw_text_in(own, "function"))
+			continue;
+		hw_print_up_to(page, column);
+		hw_print(page, HW_PLAIN, "in your code: ");
+		print_call(page, own);
+		hw_print_newline(page);
+	}
 }
 
 void hw_print_site(struct hw_page *page, const struct hw_analysis *analysis,
 		   const struct hw_site *site)
 {
-	const struct hw_recording *recording = &analysis->file.recording;
-	struct hw_name name = hw_call_name(recording, site->call);
-	int room = MAX(page->width - page->column - 20, 24);
-	bool cut = (int)strlen(name.text) > room;
+	json_t *object = hw_json_site(analysis, site);
 
-	hw_print(page, HW_BOLD, "%.*s%s", cut ? room - 3 : room, name.text, cut ? "..." : "");
-	if (site->call) {
-		print_place(page, recording, site->call, false);
-		visit_calls(
-			analysis, site->stack, print_caller,
-			&(struct line){ .page = page, .recording = recording, .site = site->call });
-	}
-	hw_print_newline(page);
-}
-
-static bool print_call(void *context, const struct hw_call *call)
-{
-	struct line *line = context;
-
-	hw_print_up_to(line->page, line->count);
-	hw_print(line->page, call == line->site ? HW_BOLD : HW_PLAIN, "%s",
-		 call->function ?: hw_call_name(line->recording, call).text);
-	print_place(line->page, line->recording, call, true);
-	hw_print_newline(line->page);
-	return true;
+	hw_print_site_of(page, object);
+	json_decref(object);
 }
 
 void hw_print_stack(struct hw_page *page, const struct hw_analysis *analysis,
 		    const struct hw_site *site, int indent)
 {
-	visit_calls(analysis, site->stack, print_call,
-		    &(struct line){ .page = page,
-				    .recording = &analysis->file.recording,
-				    .site = site->call,
-				    .count = indent });
+	json_t *object = hw_json_site(analysis, site), *call;
+	size_t index;
+
+	json_array_foreach(json_object_get(object, "stack"), index, call)
+	{
+		hw_print_up_to(page, indent);
+		hw_print(page, is_same_call(call, object) ? HW_BOLD : HW_PLAIN, "%s",
+			 *hw_text_in(call, "function") ? hw_text_in(call, "function")
+						       : name_of(call).text);
+		print_place(page, call, true);
+		hw_print_newline(page);
+	}
+	json_decref(object);
 }

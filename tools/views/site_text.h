@@ -1,12 +1,13 @@
-/* tools/views/site_text.h: a site on one line. */
+/* tools/views/site_text.h: a site as text, drawn from its JSON. */
 #pragma once
-#include "stats/sites.h"
-#include "tools/analysis.h"
+#include "tools/views/json.h"
 #include "tools/views/text.h"
 
-/* Its function and place, and as many of its callers as the line has room for. Ends the line. */
+/* Its name, place and callers, to the end of the line. */
+void hw_print_site_of(struct hw_page *page, json_t *site);
 void hw_print_site(struct hw_page *page, const struct hw_analysis *analysis,
 		   const struct hw_site *site);
-/* Its whole stack, a call to a line. */
 void hw_print_stack(struct hw_page *page, const struct hw_analysis *analysis,
 		    const struct hw_site *site, int indent);
+/* The first few of a list, each with its `bytes`, under one label, and with its own frame. */
+void hw_print_sites(struct hw_page *page, const char *label, json_t *sites, size_t most);

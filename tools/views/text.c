@@ -9,7 +9,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "stats/verdict/verdict.h"
+#include "tools/words/words.h"
 
 #define USUAL_WIDTH 100
 #define LEAST_WIDTH 60
@@ -159,6 +159,14 @@ void hw_print_up_to(struct hw_page *page, int column)
 static int eighths_of(double share, int cells)
 {
 	return (int)lround(fmin(fmax(share, 0), 1) * cells * 8);
+}
+
+void hw_print_paragraph(struct hw_page *page, const char *label, const char *text)
+{
+	if (!*text)
+		return;
+	hw_print_label(page, label);
+	hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s", text);
 }
 
 void hw_print_bar(struct hw_page *page, enum hw_style style, double share, int cells)

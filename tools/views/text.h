@@ -39,6 +39,8 @@ void hw_print_label(struct hw_page *page, const char *label);
 /* Each is wrapped, and the first has the label. */
 struct hw_lines;
 void hw_print_lines(struct hw_page *page, const char *label, const struct hw_lines *lines);
+/* A label and wrapped text; nothing if the text is empty. */
+void hw_print_paragraph(struct hw_page *page, const char *label, const char *text);
 /* A bar of `share` of `cells`. */
 void hw_print_bar(struct hw_page *page, enum hw_style style, double share, int cells);
 /* One row, counted from the bottom, of a chart with a solid part. Heights are from 0 to 1. */

@@ -1,8 +1,19 @@
-/* tools/views/verdict.h: a verdict, for a person and for a program. */
+/* tools/views/verdict.h: the verdict's document, and the text that is drawn from it. */
 #pragma once
-#include "stats/verdict/verdict.h"
 #include "tools/views/json.h"
+#include "tools/views/text.h"
 
-void hw_print_verdict(FILE *out, const struct hw_analysis *analysis,
-		      const struct hw_verdict *verdict);
-json_t *hw_json_verdict(const struct hw_analysis *analysis, const struct hw_verdict *verdict);
+/* The family's verdict and findings, with the figures of the analysis's own process. */
+json_t *hw_json_verdict(const struct hw_analysis *analysis);
+/* The same, with the figures of the family's worst member. */
+json_t *hw_json_lead_verdict(const struct hw_analysis *analysis);
+/* One process's. */
+json_t *hw_json_findings(const struct hw_analysis *analysis);
+
+/* Parts of the document. The first adds what a scan found to the first leak. */
+void hw_json_add_holding(json_t *leak, const struct hw_analysis *analysis);
+json_t *hw_json_scans(const struct hw_analysis *analysis);
+json_t *hw_json_managed_heaps(const struct hw_managed *managed);
+
+void hw_print_verdict(FILE *out, const struct hw_analysis *analysis);
+void hw_print_scans(struct hw_page *page, json_t *document);

@@ -2,22 +2,22 @@
 
 #include <stdlib.h>
 
-#include "tools/views/managed_heap.h"
 #include "tools/views/mappings.h"
-#include "tools/views/retention.h"
+#include "tools/words/verdict.h"
+
+/* Workers have the same findings, which need not all be listed. */
+#define MOST_FINDINGS 32
 
 static void set(json_t *object, const char *name, json_t *value)
 {
 	json_object_set_new(object, name, value);
 }
 
-static json_t *json_lines(const struct hw_lines *lines)
+static void set_words(json_t *object, const struct hw_telling *telling)
 {
-	json_t *list = json_array();
-
-	for (size_t i = 0; i < lines->count; i++)
-		json_array_append_new(list, hw_json_text(lines->text[i]));
-	return list;
+	set(object, "summary", hw_json_text(telling->summary));
+	set(object, "evidence", hw_json_lines(&telling->evidence));
+	set(object, "advice", hw_json_lines(&telling->advice));
 }
 
 static json_t *json_labels(const struct hw_finding *finding)
@@ -38,30 +38,48 @@ static json_t *json_if_known(double figure)
 
 static json_t *json_finding(const struct hw_analysis *analysis, const struct hw_finding *finding)
 {
-	json_t *object = json_pack("{ss ss ss}", "class", hw_cause_names[finding->cause], "shape",
-				   hw_shape_names[finding->shape], "confidence",
-				   hw_confidence_names[finding->confidence]);
+	const struct hw_recording *recording = &analysis->file.recording;
+	struct hw_telling telling;
+	json_t *object =
+		json_pack("{ss ss ss ss}", "class", hw_cause_names[finding->cause], "kind",
+			  hw_kind_names[finding->kind], "shape", hw_shape_names[finding->shape],
+			  "confidence", hw_confidence_names[finding->confidence]);
 
+	set(object, "process",
+	    json_pack("{so so}", "pid", hw_json_whole((double)recording->facts[HW_FACT_PID]),
+		      "program", hw_json_text(recording->program)));
 	set(object, "bytes", hw_json_whole(finding->bytes));
 	set(object, "bytes_per_second", hw_json_real(finding->bytes_per_second, 3));
 	set(object, "bytes_per_operation", json_if_known(finding->bytes_per_operation));
 	set(object, "labels", json_labels(finding));
 	if (finding->cause == HW_CHURN)
-		set(object, "cpu_seconds", json_if_known(finding->cpu_seconds));
+		set(object, "cpu_seconds", json_if_known(finding->churn.cpu_seconds));
 	if (finding->cause == HW_LEAK)
 		set(object, "reachable", json_null());
-	set(object, "summary", hw_json_text(finding->summary));
-	set(object, "evidence", json_lines(&finding->evidence));
-	set(object, "advice", json_lines(&finding->advice));
+	hw_tell_finding(&telling, &analysis->profile, &analysis->verdict, finding);
+	set_words(object, &telling);
 	set(object, "sites", hw_json_weighed_sites(analysis, finding->sites, finding->site_count));
+	if (finding == hw_verdict_finding(&analysis->verdict, HW_LEAK))
+		hw_json_add_holding(object, analysis);
 	return object;
+}
+
+json_t *hw_json_findings(const struct hw_analysis *analysis)
+{
+	json_t *findings = json_array();
+
+	for (size_t i = 0; i < analysis->verdict.finding_count; i++)
+		json_array_append_new(findings,
+				      json_finding(analysis, &analysis->verdict.findings[i]));
+	return findings;
 }
 
 static json_t *json_limit(const struct hw_limit *limit)
 {
 	if (limit->bytes == 0)
 		return json_null();
-	return json_pack("{so ss so so}", "bytes", hw_json_whole(limit->bytes), "source",
+	return json_pack("{so so ss so so}", "bytes", hw_json_whole(limit->bytes), "summary",
+			 hw_json_text(hw_limit_in_words(limit).text), "source",
 			 limit->from_cgroup ? "cgroup" : "option", "headroom_bytes",
 			 hw_json_whole(limit->headroom_bytes), "seconds_left",
 			 limit->seconds_left < 0 ? json_null()
@@ -70,13 +88,47 @@ static json_t *json_limit(const struct hw_limit *limit)
 
 static json_t *json_container(const struct hw_container *container)
 {
+	static const char *const names[HW_CHARGES][2] = {
+		{ "tmpfs", "tmpfs_bytes" },
+		{ "kernel", "kernel_bytes" },
+		{ "sockets", "sockets_bytes" },
+		{ "page_cache", "page_cache_bytes" },
+		{ "other_processes", "other_processes_bytes" },
+	};
+
 	if (!container->known)
 		return json_null();
-	return json_pack("{so so so so so}", "usage_bytes", hw_json_whole(container->usage_bytes),
-			 "page_cache_bytes", hw_json_whole(container->page_cache_bytes),
-			 "kernel_bytes", hw_json_whole(container->kernel_bytes),
-			 "other_processes_bytes", hw_json_whole(container->other_bytes),
-			 "oom_kills", hw_json_whole(container->oom_kills));
+
+	json_t *growth = json_object(),
+	       *object =
+		       json_pack("{so so so}", "usage_bytes", hw_json_whole(container->usage_bytes),
+				 "reclaimable_bytes", hw_json_whole(container->reclaimable_bytes),
+				 "oom_kills", hw_json_whole(container->oom_kills));
+	for (enum hw_charge charge = 0; charge < HW_CHARGES; charge++) {
+		set(growth, names[charge][0], hw_json_whole(container->growth_bytes[charge]));
+		set(object, names[charge][1], hw_json_whole(container->bytes[charge]));
+	}
+	set(object, "growth_bytes", growth);
+	set(object, "summary", hw_json_text(hw_container_in_words(container).text));
+	return object;
+}
+
+static json_t *json_peak(const struct hw_analysis *analysis, const struct hw_peak *peak)
+{
+	json_t *maker =
+		peak->maker == HW_PEAK_UNSEEN
+			? json_null()
+			: json_pack(
+				  "{so ss so}", "bytes", hw_json_whole(peak->maker_bytes), "term",
+				  hw_term_names[peak->maker == HW_PEAK_SITE ? HW_LIVE : peak->term],
+				  "mapping",
+				  peak->maker == HW_PEAK_MAPPING
+					  ? hw_json_mapping(analysis, &peak->mapping)
+					  : json_null());
+
+	return json_pack("{so sb si so so}", "seconds", hw_json_real(peak->seconds, 3), "passed",
+			 peak->notable, "count", (int)peak->count, "made_of", maker, "sites",
+			 hw_json_weighed_sites(analysis, peak->sites, peak->site_count));
 }
 
 static json_t *json_process(const struct hw_recording *recording)
@@ -99,6 +151,7 @@ static json_t *json_process(const struct hw_recording *recording)
 	set(process, "parent_pid", hw_json_whole((double)facts[HW_FACT_PARENT_PID]));
 	set(process, "started_unix_seconds",
 	    hw_json_whole((double)facts[HW_FACT_START_UNIX_SECONDS]));
+	set(process, "allocator", facts[HW_FACT_BYPASSED] ? json_null() : json_string("jemalloc"));
 	set(process, "normally_on_jemalloc", json_boolean(facts[HW_FACT_NATIVE_JEMALLOC]));
 	set(process, "jemalloc_version", hw_json_text(recording->jemalloc_version));
 	set(process, "kill_signal",
@@ -109,19 +162,11 @@ static json_t *json_process(const struct hw_recording *recording)
 	return process;
 }
 
-json_t *hw_json_verdict(const struct hw_analysis *analysis, const struct hw_verdict *verdict)
+static void add_figures(json_t *object, const struct hw_analysis *analysis)
 {
 	const struct hw_recording *recording = &analysis->file.recording;
-	json_t *findings = json_array();
-	json_t *object = json_pack("{si ss ss ss}", "format", HW_JSON_FORMAT, "verdict",
-				   hw_cause_names[verdict->cause], "confidence",
-				   hw_confidence_names[verdict->confidence], "shape",
-				   hw_shape_names[verdict->shape]);
-	const struct hw_finding *first = verdict->finding_count ? verdict->findings : NULL;
+	const struct hw_verdict *verdict = &analysis->verdict;
 
-	for (size_t i = 0; i < verdict->finding_count; i++)
-		json_array_append_new(findings, json_finding(analysis, &verdict->findings[i]));
-	set(object, "summary", hw_json_text(verdict->summary));
 	set(object, "seconds", hw_json_real(verdict->end->seconds - verdict->from_seconds, 3));
 	set(object, "from_seconds", hw_json_real(verdict->from_seconds, 3));
 	set(object, "teardown_seconds", hw_json_real(analysis->teardown_seconds, 3));
@@ -138,27 +183,86 @@ json_t *hw_json_verdict(const struct hw_analysis *analysis, const struct hw_verd
 	    verdict->pss_bytes > 0 ? hw_json_whole(verdict->pss_bytes) : json_null());
 	set(object, "overhead_percent", hw_json_real(verdict->overhead_percent, 3));
 	set(object, "ledger", hw_json_ledger(verdict->end->ledger));
-	set(object, "findings", findings);
-	set(object, "evidence", json_lines(first ? &first->evidence : &verdict->evidence));
-	set(object, "advice", json_lines(first ? &first->advice : &verdict->advice));
-	set(object, "notes", json_lines(&verdict->notes));
 	set(object, "least_leak_bytes_per_second",
 	    verdict->cause == HW_INCONCLUSIVE
 		    ? json_null()
 		    : hw_json_real(verdict->least_leak_bytes_per_second, 3));
-	set(object, "limit", json_limit(&verdict->limit));
-	set(object, "container", json_container(&verdict->container));
-	set(object, "peak",
-	    json_pack("{so so}", "seconds", hw_json_real(verdict->peak.seconds, 3), "sites",
-		      hw_json_weighed_sites(analysis, verdict->peak.sites,
-					    verdict->peak.site_count)));
+	set(object, "peak", json_peak(analysis, &verdict->peak));
+	set(object, "holders",
+	    hw_json_weighed_sites(analysis, verdict->holders, verdict->holder_count));
 	set(object, "sampling",
 	    json_pack("{ss so so}", "mode", recording->facts[HW_FACT_EXACT] ? "exact" : "sampled",
 		      "samples", hw_json_whole(verdict->samples), "mean_interval_bytes",
 		      hw_json_whole(verdict->mean_interval_bytes)));
 	set(object, "process", json_process(recording));
 	hw_json_add_outside(object, analysis, verdict);
-	hw_json_add_retention(object, analysis, verdict);
-	hw_json_add_script(object, analysis, verdict);
+	set(object, "scan", hw_json_scans(analysis));
+	set(object, "javascript", hw_json_managed_heaps(&verdict->managed));
+}
+
+static void add_members(json_t *object, const struct hw_analysis *root)
+{
+	const struct hw_family *family = &root->family;
+	json_t *findings = json_array(), *processes = json_array(), *own = hw_json_findings(root);
+
+	for (const struct hw_family_member *member = family->members;
+	     member < family->members + family->count; member++) {
+		const struct hw_portrait *portrait = &family->portraits[member->number];
+
+		if (member->gates && json_array_size(findings) < MOST_FINDINGS)
+			json_array_extend(findings, portrait->findings ?: own);
+		json_array_append_new(
+			processes, json_pack("{so so so ss so so}", "pid",
+					     hw_json_whole((double)portrait->pid), "program",
+					     hw_json_text(portrait->program), "recording",
+					     hw_json_text(portrait->path), "verdict",
+					     hw_cause_names[member->cause], "rss_bytes",
+					     hw_json_whole(member->rss_bytes), "bytes_per_second",
+					     hw_json_real(member->bytes_per_second, 3)));
+	}
+	set(object, "findings", findings);
+	set(object, "processes", processes);
+	json_decref(own);
+}
+
+static json_t *json_family(const struct hw_analysis *root, const struct hw_analysis *subject)
+{
+	const struct hw_family *family = &root->family;
+	const struct hw_analysis *lead = family->lead;
+	/* A daemon outlives the process that started it, whose figures are then of the first
+	 * moments. */
+	const struct hw_verdict *verdict = &lead->verdict,
+				*whole = 2 * root->verdict.seconds < verdict->seconds
+						 ? verdict
+						 : &root->verdict;
+	struct hw_lines notes = { 0 };
+	struct hw_telling telling;
+	json_t *object = json_pack("{si ss ss ss}", "format", HW_JSON_FORMAT, "verdict",
+				   hw_cause_names[verdict->cause], "confidence",
+				   hw_confidence_names[verdict->confidence], "shape",
+				   hw_shape_names[verdict->shape]);
+
+	hw_tell_verdict(&telling, &lead->profile, verdict);
+	hw_tell_family(&telling, family->members, family->count);
+	hw_tell_notes(&notes, &lead->profile, verdict);
+	if (lead != root)
+		hw_note_non_heap(&notes, &root->profile, &root->verdict);
+	hw_note_family(&notes, family->count, family->left_out);
+	set_words(object, &telling);
+	add_figures(object, subject);
+	add_members(object, root);
+	set(object, "notes", hw_json_lines(&notes));
+	set(object, "limit", json_limit(&whole->limit));
+	set(object, "container", json_container(&whole->container));
 	return object;
+}
+
+json_t *hw_json_verdict(const struct hw_analysis *analysis)
+{
+	return json_family(analysis, analysis);
+}
+
+json_t *hw_json_lead_verdict(const struct hw_analysis *analysis)
+{
+	return json_family(analysis, analysis->family.lead);
 }

@@ -2,12 +2,10 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "stats/units.h"
-#include "tools/views/managed_heap.h"
 #include "tools/views/mappings.h"
-#include "tools/views/retention.h"
 #include "tools/views/site_text.h"
 #include "tools/views/verdict.h"
+#include "tools/words/words.h"
 
 #define BAR_CELLS 16
 #define CHART_START 46
@@ -15,21 +13,28 @@
 #define MOST_CHART_COLUMNS 40
 #define LEAST_ROWS 5
 #define TOP_SITES 3
+#define TOP_MAPPINGS 3
+#define TOP_PROCESSES 5
 
-static enum hw_style style_of(enum hw_cause cause)
+static bool says(json_t *object, const char *name, const char *text)
 {
-	if (cause == HW_HEALTHY)
-		return HW_GREEN;
-	return cause == HW_LEAK ? HW_RED : cause == HW_INCONCLUSIVE ? HW_BOLD : HW_YELLOW;
+	return strcmp(hw_text_in(object, name), text) == 0;
 }
 
-static void print_headline(struct hw_page *page, enum hw_cause cause, enum hw_confidence confidence,
-			   const char *summary, int indent)
+/* Of the verdict or of a finding, whose class is under `key`. */
+static void print_headline(struct hw_page *page, json_t *object, const char *key, int indent)
 {
-	hw_print(page, style_of(cause), "%s", hw_cause_names[cause]);
-	if (cause != HW_INCONCLUSIVE)
-		hw_print(page, HW_PLAIN, " (%s confidence)", hw_confidence_names[confidence]);
-	hw_print_wrapped(page, indent, ": %s", summary);
+	bool inconclusive = says(object, key, "inconclusive");
+
+	hw_print(page,
+		 says(object, key, "healthy") ? HW_GREEN
+		 : says(object, key, "leak")  ? HW_RED
+		 : inconclusive               ? HW_BOLD
+					      : HW_YELLOW,
+		 "%s", hw_text_in(object, key));
+	if (!inconclusive)
+		hw_print(page, HW_PLAIN, " (%s confidence)", hw_text_in(object, "confidence"));
+	hw_print_wrapped(page, indent, ": %s", hw_text_in(object, "summary"));
 }
 
 static int compare_terms(const void *a, const void *b, void *ledger)
@@ -119,146 +124,179 @@ static void print_ledger(struct hw_page *page, const struct hw_profile *profile,
 }
 
 static void print_process(struct hw_page *page, const struct hw_analysis *analysis,
-			  const struct hw_verdict *verdict)
+			  json_t *document)
 {
-	const struct hw_recording *recording = &analysis->file.recording;
-	const char *ending = hw_recording_file_ending(&analysis->file);
-	char pss[64] = "";
+	json_t *process = json_object_get(document, "process");
+	bool windowed = analysis->timeline.snapshots[analysis->timeline.count - 1].number + 1 <
+			analysis->file.recording.snapshot_count;
 
-	if (verdict->pss_bytes > 0)
-		snprintf(pss, sizeof pss, "PSS %s, ", HW_BYTES(verdict->pss_bytes));
-	hw_print(page, HW_BOLD, "RSS %s", HW_BYTES(verdict->end->rss_bytes));
+	hw_print(page, HW_BOLD, "RSS %s", HW_BYTES_IN(document, "rss_bytes"));
 	hw_print_wrapped(page, 2, " (peak %s, %svirtual %s) in %.40s, %s",
-			 HW_BYTES(verdict->peak.rss_bytes), pss, HW_BYTES(verdict->virtual_bytes),
-			 recording->program ?: "the program",
-			 analysis->timeline.snapshots[analysis->timeline.count - 1].number + 1 <
-					 recording->snapshot_count
-				 ? "at the window's end"
-			 : recording->facts[HW_FACT_KILL_SIGNAL] ? "killed"
-			 : *ending == 'c'                        ? "cut off"
-			 : *ending == 'r'                        ? "still running"
-			 : analysis->teardown_seconds > 0        ? "before its tear-down"
-								 : "at exit");
+			 HW_BYTES_IN(document, "peak_rss_bytes"),
+			 hw_number_in(document, "pss_bytes") > 0
+				 ? hw_sentence("PSS %s, ", HW_BYTES_IN(document, "pss_bytes")).text
+				 : "",
+			 HW_BYTES_IN(document, "virtual_bytes"),
+			 *hw_text_in(process, "program") ? hw_text_in(process, "program")
+							 : "the program",
+			 windowed                                         ? "at the window's end"
+			 : hw_number_in(process, "kill_signal")           ? "killed"
+			 : says(document, "ended", "cut")                 ? "cut off"
+			 : says(document, "ended", "running")             ? "still running"
+			 : hw_number_in(document, "teardown_seconds") > 0 ? "before its tear-down"
+									  : "at exit");
 }
 
-static void print_lines(struct hw_page *page, const char *label, const struct hw_lines *lines,
-			size_t most)
+static void print_lines(struct hw_page *page, const char *label, json_t *lines, size_t most)
 {
-	for (size_t i = 0; i < MIN(lines->count, most); i++) {
-		hw_print_label(page, i == 0 ? label : "");
-		hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s", lines->text[i]);
-	}
+	for (size_t i = 0; i < MIN(json_array_size(lines), most); i++)
+		hw_print_paragraph(page, i == 0 ? label : "",
+				   json_string_value(json_array_get(lines, i)));
 }
 
-static void print_sites(struct hw_page *page, const struct hw_analysis *analysis, const char *label,
-			const struct hw_site *sites, size_t count)
+static void print_peak(struct hw_page *page, json_t *document)
 {
-	for (size_t i = 0; i < count; i++) {
-		hw_print_label(page, i == 0 ? label : "");
-		hw_print(page, HW_PLAIN, "%-9s ", HW_BYTES(sites[i].weight));
-		hw_print_site(page, analysis, &sites[i]);
-	}
-}
+	json_t *peak = json_object_get(document, "peak"), *maker = json_object_get(peak, "made_of");
+	json_t *mapping = json_object_get(maker, "mapping"),
+	       *site = json_array_get(json_object_get(peak, "sites"), 0);
 
-static void print_limit(struct hw_page *page, const struct hw_verdict *verdict)
-{
-	const struct hw_limit *limit = &verdict->limit;
-	const struct hw_container *container = &verdict->container;
-	char room[256] = "", usage[256] = "";
-
-	if (limit->bytes > 0 && limit->headroom_bytes <= 0)
-		snprintf(room, sizeof room, "%s%s, already reached. ", HW_BYTES(limit->bytes),
-			 limit->from_cgroup ? " (cgroup)" : "");
-	else if (limit->bytes > 0)
-		snprintf(room, sizeof room, "%s%s, with %s of headroom%s%s%s. ",
-			 HW_BYTES(limit->bytes), limit->from_cgroup ? " (cgroup)" : "",
-			 HW_BYTES(limit->headroom_bytes), limit->seconds_left < 0 ? "" : ": ",
-			 limit->seconds_left < 0 ? "" : HW_SECONDS(limit->seconds_left),
-			 limit->seconds_left < 0 ? "" : " left at this rate");
-	if (container->known)
-		snprintf(usage, sizeof usage,
-			 "%sThe cgroup uses %s: page cache %s, kernel %s, other processes %s.",
-			 *room ? "" : "None. ", HW_BYTES(container->usage_bytes),
-			 HW_BYTES(container->page_cache_bytes), HW_BYTES(container->kernel_bytes),
-			 HW_BYTES(container->other_bytes));
-	if (*room || *usage) {
-		hw_print_label(page, "Limit");
-		hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s%s", room, usage);
-	}
-}
-
-static void print_peak(struct hw_page *page, const struct hw_analysis *analysis,
-		       const struct hw_peak *peak)
-{
+	if (!json_is_true(json_object_get(peak, "passed")) ||
+	    (says(document, "shape", "spike") && says(document, "verdict", "workload")))
+		return;
 	hw_print_label(page, "Peak");
-	hw_print(page, HW_PLAIN, "%s at %s", HW_BYTES(peak->rss_bytes), HW_SECONDS(peak->seconds));
-	if (peak->maker == HW_PEAK_SITE) {
-		hw_print(page, HW_PLAIN, ", with %s from ", HW_BYTES(peak->maker_bytes));
-		hw_print_site(page, analysis, peak->sites);
-	} else if (peak->maker == HW_PEAK_MAPPING) {
-		hw_print(page, HW_PLAIN, ", with %s outside the heap, %s ",
-			 HW_BYTES(peak->maker_bytes), peak->mapping.name ? "in" : "from");
-		hw_print_mapping(page, analysis, &peak->mapping);
+	hw_print(page, HW_PLAIN, "%s at %s", HW_BYTES_IN(document, "peak_rss_bytes"),
+		 HW_SECONDS(hw_number_in(peak, "seconds")));
+	if (json_is_object(maker))
+		hw_print(page, HW_PLAIN, ", with %s ", HW_BYTES_IN(maker, "bytes"));
+	if (json_is_object(mapping)) {
+		hw_print(page, HW_PLAIN, "outside the heap, %s ",
+			 *hw_text_in(mapping, "name") ? "in" : "from");
+		hw_print_mapping(page, mapping);
+	} else if (says(maker, "term", "live") &&
+		   hw_number_in(site, "bytes") == hw_number_in(maker, "bytes")) {
+		hw_print(page, HW_PLAIN, "from ");
+		hw_print_site_of(page, site);
 	} else {
-		if (peak->maker == HW_PEAK_TERM)
-			hw_print(page, HW_PLAIN, ", with %s in the ledger's %s",
-				 HW_BYTES(peak->maker_bytes), hw_term_names[peak->term]);
+		if (json_is_object(maker))
+			hw_print(page, HW_PLAIN, "in the ledger's %s", hw_text_in(maker, "term"));
 		hw_print_newline(page);
 	}
 }
 
-static void print_findings(struct hw_page *page, const struct hw_analysis *analysis,
-			   const struct hw_verdict *verdict)
+static double pid_of(json_t *object)
 {
-	const struct hw_finding *first = verdict->findings;
-	bool alone = verdict->finding_count == 1;
+	return hw_number_in(json_object_get(object, "process"), "pid");
+}
 
-	print_sites(page, analysis, first->cause == HW_CHURN ? "Flow" : "Where", first->sites,
-		    MIN(first->site_count, TOP_SITES));
-	hw_print_retention(page, analysis, verdict);
-	print_lines(page, "Why", &first->evidence, alone ? HW_MAX_LINES : 3);
-	print_lines(page, "Next", &first->advice, alone ? HW_MAX_LINES : 1);
-	for (const struct hw_finding *finding = first + 1; finding < first + verdict->finding_count;
-	     finding++) {
+static void print_findings(struct hw_page *page, json_t *document)
+{
+	json_t *findings = json_object_get(document, "findings"),
+	       *first = json_array_get(findings, 0);
+	bool leads = says(first, "class", hw_text_in(document, "verdict"));
+	size_t count = 0;
+
+	/* The other processes' are in the list of them. */
+	while (count < json_array_size(findings) &&
+	       pid_of(json_array_get(findings, count)) == pid_of(document))
+		count++;
+	if (leads)
+		hw_print_sites(page, says(first, "class", "churn") ? "Flow" : "Where",
+			       json_object_get(first, "sites"), TOP_SITES);
+	else
+		hw_print_sites(page, "Holds", json_object_get(document, "holders"), TOP_SITES);
+	hw_print_scans(page, document);
+	print_lines(page, "Why", json_object_get(document, "evidence"),
+		    !leads      ? 0
+		    : count > 1 ? 3
+				: SIZE_MAX);
+	print_lines(page, "Next", json_object_get(document, "advice"),
+		    leads && count > 1 ? 1 : SIZE_MAX);
+	for (size_t i = leads; i < count; i++) {
+		json_t *finding = json_array_get(findings, i);
+
 		hw_print_label(page, "Also");
-		print_headline(page, finding->cause, finding->confidence, finding->summary,
-			       HW_LABEL_COLUMNS);
-		print_sites(page, analysis, "", finding->sites, MIN(finding->site_count, 1));
-		print_lines(page, "", &finding->advice, 1);
+		print_headline(page, finding, "class", HW_LABEL_COLUMNS);
+		hw_print_sites(page, "", json_object_get(finding, "sites"), 1);
+		print_lines(page, "", json_object_get(finding, "advice"), 1);
 	}
 }
 
-void hw_print_verdict(FILE *out, const struct hw_analysis *analysis,
-		      const struct hw_verdict *verdict)
+static void print_mappings(struct hw_page *page, json_t *document)
 {
-	struct hw_page page = hw_page_on(out);
-	const struct hw_peak *peak = &verdict->peak;
+	json_t *mappings = json_object_get(document, "mappings");
 
-	print_headline(&page, verdict->cause, verdict->confidence, verdict->summary, 0);
-	if (verdict->end->rss_bytes > 0) {
+	for (size_t i = 0; !says(document, "verdict", "non-heap") && i < TOP_MAPPINGS; i++) {
+		json_t *mapping = json_array_get(mappings, i);
+
+		if (hw_number_in(mapping, "resident_bytes") <
+		    fmax(6 * HW_MIB, 0.15 * hw_number_in(document, "rss_bytes")))
+			return;
+		hw_print_label(page, i == 0 ? "Maps" : "");
+		hw_print(page, HW_PLAIN, "%-9s %s: ", HW_BYTES_IN(mapping, "resident_bytes"),
+			 hw_text_in(mapping, "kind"));
+		hw_print_mapping(page, mapping);
+	}
+}
+
+static void print_family(struct hw_page *page, json_t *processes)
+{
+	size_t count = json_array_size(processes);
+
+	for (size_t i = 0; count > 1 && i < MIN(count, TOP_PROCESSES); i++) {
+		json_t *process = json_array_get(processes, i);
+		double rate = hw_number_in(process, "bytes_per_second");
+
+		hw_print_label(page, i == 0 ? "Family" : "");
+		hw_print(page, HW_PLAIN, "%-9s %-13s %-12s %.20s",
+			 HW_BYTES_IN(process, "rss_bytes"), hw_text_in(process, "verdict"),
+			 rate > 0 ? hw_sentence("+%s", HW_RATE(rate)).text : "",
+			 hw_text_in(process, "program"));
+		hw_print(page, HW_CYAN, "  %s", hw_text_in(process, "recording"));
+		hw_print_newline(page);
+	}
+	if (count > TOP_PROCESSES)
+		hw_print_paragraph(page, "",
+				   hw_sentence("and %s more, which --json lists",
+					       HW_COUNT(count - TOP_PROCESSES))
+					   .text);
+}
+
+void hw_print_verdict(FILE *out, const struct hw_analysis *analysis)
+{
+	const struct hw_analysis *lead = analysis->family.lead;
+	struct hw_page page = hw_page_on(out);
+	json_t *document = hw_json_lead_verdict(analysis);
+	const char *limit = hw_text_in(json_object_get(document, "limit"), "summary"),
+		   *container = hw_text_in(json_object_get(document, "container"), "summary");
+	bool resident = hw_number_in(document, "rss_bytes") > 0;
+
+	print_headline(&page, document, "verdict", 0);
+	if (resident) {
 		hw_print_newline(&page);
-		print_process(&page, analysis, verdict);
-		print_ledger(&page, &analysis->profile, verdict->end);
+		print_process(&page, lead, document);
+		print_ledger(&page, &lead->profile, lead->verdict.end);
 	}
 	hw_print_newline(&page);
-	if (verdict->finding_count > 0) {
-		print_findings(&page, analysis, verdict);
-	} else {
-		print_sites(&page, analysis, "Holds", verdict->holders, verdict->holder_count);
-		hw_print_retention(&page, analysis, verdict);
-		print_lines(&page, "Next", &verdict->advice, HW_MAX_LINES);
-	}
-	hw_print_outside(&page, analysis, verdict);
-	hw_print_script(&page, analysis, verdict);
-	if (peak->notable && (verdict->shape != HW_SPIKE || verdict->cause != HW_WORKLOAD))
-		print_peak(&page, analysis, peak);
-	print_limit(&page, verdict);
-	print_lines(&page, "Note", &verdict->notes, HW_MAX_LINES);
-	if (verdict->end->rss_bytes > 0) {
-		hw_print_label(&page, "Cost");
-		hw_print_wrapped(
-			&page, HW_LABEL_COLUMNS, "%.2f%% of CPU time and %s, for %s samples.",
-			verdict->overhead_percent, HW_BYTES(verdict->end->ledger[HW_PROFILER]),
-			HW_COUNT(verdict->samples));
-	}
+	print_findings(&page, document);
+	print_mappings(&page, document);
+	hw_print_paragraph(&page, "V8",
+			   hw_text_in(json_object_get(document, "javascript"), "summary"));
+	print_peak(&page, document);
+	print_family(&page, json_object_get(document, "processes"));
+	if (*limit || *container)
+		hw_print_paragraph(&page, "Limit",
+				   hw_sentence("%s%s%s", *limit ? limit : "None.",
+					       *container ? " " : "", container)
+					   .text);
+	print_lines(&page, "Note", json_object_get(document, "notes"), SIZE_MAX);
+	if (resident)
+		hw_print_paragraph(
+			&page, "Cost",
+			hw_sentence("%.2f%% of CPU time and %s, for %s samples.",
+				    hw_number_in(document, "overhead_percent"),
+				    HW_BYTES_IN(json_object_get(document, "ledger"), "profiler"),
+				    HW_COUNT(hw_number_in(json_object_get(document, "sampling"),
+							  "samples")))
+				.text);
+	json_decref(document);
 }

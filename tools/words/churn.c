@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "stats/verdict/rules.h"
+#include "tools/words/verdict.h"
 
 #define SAY(text, ...) snprintf(text, sizeof(text), __VA_ARGS__)
 

@@ -1,7 +1,7 @@
 /* tools/words/churn.h: churn, in words. */
 #pragma once
 #include "stats/churn/churn.h"
-#include "stats/verdict/verdict.h"
+#include "tools/words/words.h"
 
 struct hw_churn_words {
 	char name[400], advice[HW_LINE_BYTES];

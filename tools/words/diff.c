@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "stats/verdict/rules.h"
+#include "tools/words/verdict.h"
 
 static const char *const ordinals[HW_SIDES] = { "first", "second" };
 
@@ -205,7 +205,11 @@ static void say_outcome(struct hw_diff_words *words, const struct hw_diff *diff)
 	const struct hw_judgement *judgement = &diff->judgement;
 	enum hw_side side =
 		diff->runs[HW_BEFORE].verdict->cause == HW_INCONCLUSIVE ? HW_BEFORE : HW_AFTER;
+	struct hw_telling arrival;
 
+	if (diff->arrival)
+		hw_tell_finding(&arrival, diff->runs[HW_AFTER].profile,
+				diff->runs[HW_AFTER].verdict, diff->arrival);
 	if (judgement->of == HW_JUDGED_GROWTH)
 		say_growth(words, diff);
 	else if (judgement->of == HW_JUDGED_LEVEL)
@@ -218,13 +222,14 @@ static void say_outcome(struct hw_diff_words *words, const struct hw_diff *diff)
 		    BEFORE, AFTER);
 	if (diff->runs[side].verdict->cause == HW_INCONCLUSIVE)
 		say(words, "%sThe %s run has no verdict. %s", judgement->of ? " " : "",
-		    ordinals[side], diff->runs[side].verdict->summary);
+		    ordinals[side],
+		    hw_verdict_summary(diff->runs[side].profile, diff->runs[side].verdict).text);
 	else if (diff->lost_its_bound)
-		say(words, " And it no longer levels off: %s", diff->arrival->summary);
+		say(words, " And it no longer levels off: %s", arrival.summary);
 	else if (diff->arrival)
 		say(words, "%s a new problem (%s): %s",
 		    judgement->of ? " But there is" : "There is",
-		    hw_cause_names[diff->arrival->cause], diff->arrival->summary);
+		    hw_cause_names[diff->arrival->cause], arrival.summary);
 }
 
 static void note_load(struct hw_lines *notes, const struct hw_diff *diff)

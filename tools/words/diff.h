@@ -1,7 +1,7 @@
 /* tools/words/diff.h: a comparison of two runs, in words. */
 #pragma once
 #include "stats/diff/gate.h"
-#include "stats/units.h"
+#include "tools/words/words.h"
 
 struct hw_diff_words {
 	char summary[2 * HW_LINE_BYTES];

@@ -5,8 +5,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "stats/units.h"
 #include "tools/views/json.h"
+#include "tools/words/words.h"
 
 #define MOST_SERVERS 5
 

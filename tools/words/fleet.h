@@ -1,5 +1,6 @@
 /* tools/words/fleet.h: a fleet's comparison, in words. */
 #pragma once
+#include "tools/words/words.h"
 #include <limits.h>
 
 #include "tools/commands/fleet/index.h"

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "stats/verdict/rules.h"
+#include "tools/words/verdict.h"
 
 #define DAY_SECONDS 86400.0
 /* Less of RSS than this is not worth a reader's doubt. */

@@ -5,7 +5,7 @@
 
 #include "stats/tune/choice.h"
 #include "stats/tune/conclusion.h"
-#include "stats/verdict/rules.h"
+#include "tools/words/verdict.h"
 
 #define SUMMARY(words, ...) snprintf((words)->summary, sizeof(words)->summary, __VA_ARGS__)
 #define FIGURE(trial, figure)                                                                      \

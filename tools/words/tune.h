@@ -1,7 +1,7 @@
 /* tools/words/tune.h: an experiment's result in words, whether or not it ran to its end. */
 #pragma once
 #include "stats/tune/experiment.h"
-#include "stats/units.h"
+#include "tools/words/words.h"
 
 /* What only the command that ran the trials knows. */
 struct hw_tune_conditions {

@@ -2,6 +2,7 @@
 #include "tools/commands/diff/comparison.h"
 #include "tools/options.h"
 #include "tools/views/json.h"
+#include "tools/words/verdict.h"
 
 #define USUAL_SITES 10
 
@@ -17,7 +18,9 @@ static bool check_gates(struct hw_comparison *comparison)
 		if (comparison->gate_count && !hw_diff_run_was_recorded(&diff->runs[side]))
 			hw_die("--fail-above: %s has no figures. %s",
 			       comparison->analyses[side]->query->path,
-			       diff->runs[side].verdict->summary);
+			       hw_verdict_summary(diff->runs[side].profile,
+						  diff->runs[side].verdict)
+				       .text);
 	for (size_t i = 0; i < comparison->gate_count; i++) {
 		struct hw_gate *gate = &comparison->gates[i];
 

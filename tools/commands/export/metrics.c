@@ -7,6 +7,7 @@
 
 #include "stats/fleet/process.h"
 #include "tools/commands/export/labels.h"
+#include "tools/words/words.h"
 
 #define USUAL_SITES 10
 #define MOST_SITES 100

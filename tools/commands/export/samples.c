@@ -5,6 +5,7 @@
 
 #include "stats/sites.h"
 #include "tools/views/text.h"
+#include "tools/words/words.h"
 
 const char *const hw_value_names[HW_VALUES] = { "alloc_objects", "alloc_space", "inuse_objects",
 						"inuse_space", "pinned_space" };

@@ -16,8 +16,6 @@ heapwhy_SOURCES += \
 	tools/commands/fleet/measure.c \
 	tools/commands/fleet/index.c \
 	tools/commands/fleet/index.h \
-	tools/words/fleet.c \
-	tools/words/fleet.h \
 	tools/views/fleet_text.c \
 	tools/views/fleet.h
 

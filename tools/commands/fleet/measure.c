@@ -73,6 +73,7 @@ static const char *measure(FILE *out, void *item, void *context)
 					      ROUNDING_SECONDS);
 
 	query.to = to;
+	query.alone = true;
 	bool opened = hw_analysis_open(&analysis, &query, member->path, HW_DEPTH_VERDICT);
 	if (!*analysis.file.problem && analysis.file.recording.facts[HW_FACT_PID] != process->pid)
 		hw_analysis_fail(&analysis, "%s was replaced while it was being read",

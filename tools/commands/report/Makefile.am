@@ -15,9 +15,7 @@ heapwhy_SOURCES += \
 	tools/commands/report/recording.c \
 	tools/commands/report/report.c \
 	tools/commands/report/report.h \
-	tools/commands/report/tuning.c \
-	tools/words/risk.c \
-	tools/words/risk.h
+	tools/commands/report/tuning.c
 
 stats_libanalysis_la_SOURCES += \
 	stats/report/flame.c \

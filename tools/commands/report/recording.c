@@ -211,7 +211,7 @@ json_t *hw_report_recording(const struct hw_analysis *analysis)
 	if (hw_leaders_choose(&leaders, &analysis->profile, verdict) != 0 ||
 	    hw_history_build(&history, &analysis->profile, leaders.sites, leaders.count) != 0)
 		hw_die("out of memory");
-	set(object, "verdict", hw_json_verdict(analysis, verdict));
+	set(object, "verdict", hw_json_verdict(analysis));
 	set(object, "history", json_history(&history));
 	set(object, "marks", json_marks(analysis));
 	set(object, "kills", json_kills(analysis, &history));

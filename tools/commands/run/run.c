@@ -1,19 +1,16 @@
-#include <glob.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "stats/units.h"
 #include "tools/commands/run/environment.h"
 #include "tools/commands/run/exit_status.h"
-#include "tools/commands/run/family.h"
 #include "tools/commands/run/isolation.h"
-#include "tools/commands/run/principal.h"
 #include "tools/options.h"
 #include "tools/symbols/keep.h"
 #include "tools/views/text.h"
 #include "tools/views/verdict.h"
+#include "tools/words/words.h"
 
 static const char *isolated;
 static char *configuration;
@@ -41,37 +38,7 @@ static const char *relative(const char *path)
 		       : path;
 }
 
-/* The files that children wrote during this run: the pattern with other pids, or with one added. */
-static char **find_children(const char *pattern, const char *own_path, const struct hw_child *child,
-			    size_t *count)
-{
-	static glob_t found;
-	char wildcard[3 * PATH_MAX], *end = wildcard;
-	bool has_pid = false;
-
-	for (const char *at = pattern; *at; at++) {
-		bool is_pid = at[0] == '%' && at[1] == 'p';
-
-		at += at[0] == '%' && (is_pid || at[1] == '%');
-		end += sprintf(end, is_pid ? "*" : *at == '/' ? "%c" : "\\%c", *at);
-		has_pid |= is_pid;
-	}
-	sprintf(end, has_pid ? "%s" : ".[0-9]*", "");
-	*count = 0;
-	glob(wildcard, 0, NULL, &found);
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		struct stat status;
-
-		if (strcmp(found.gl_pathv[i], own_path) != 0 &&
-		    stat(found.gl_pathv[i], &status) == 0 &&
-		    (double)status.st_mtime + child->seconds + 1 >= (double)time(NULL))
-			found.gl_pathv[(*count)++] = found.gl_pathv[i];
-	}
-	return found.gl_pathv;
-}
-
-static void print_verdict(const struct hw_recording_file *file, const char *path,
-			  char *const *children, size_t child_count)
+static void report(const struct hw_recording_file *file, const char *path)
 {
 	static struct hw_analysis analysis;
 	struct hw_page page = hw_page_on(stderr);
@@ -80,38 +47,10 @@ static void print_verdict(const struct hw_recording_file *file, const char *path
 		return;
 	setvbuf(stderr, NULL, _IOLBF, 0);
 	hw_print_newline(&page);
-	hw_print_verdict(stderr, &analysis, &analysis.verdict);
-	hw_print(&page, HW_BOLD, "File");
-	hw_print_wrapped(&page, 7, "%s, for `heapwhy verdict`, `sites`, `bins` and `timeline`.",
-			 relative(path));
-	if (child_count > 0)
-		hw_print_wrapped(&page, HW_LABEL_COLUMNS,
-				 "This verdict leaves out %s child process%s, recorded apart, such "
-				 "as in %s.",
-				 HW_COUNT(child_count), child_count == 1 ? "" : "es",
-				 relative(*children));
-	hw_family_print(&page, &analysis, children, child_count);
-}
-
-/* A launcher's own verdict would say nothing, so that of the program it ran takes its place. */
-static void report(const struct hw_recording_file *file, const char *path, char *const *children,
-		   size_t child_count)
-{
-	struct hw_recording_file launched;
-	struct hw_principal principal;
-
-	if (!hw_principal_find(&principal, &file->recording, children, child_count) ||
-	    !hw_recording_file_read(&launched, principal.path)) {
-		print_verdict(file, path, children, child_count);
-		return;
-	}
-	print_verdict(&launched, principal.path, principal.children, principal.child_count);
-
-	struct hw_page page = hw_page_on(stderr);
-	hw_print_label(&page, "");
+	hw_print_verdict(stderr, &analysis);
+	hw_print_label(&page, "File");
 	hw_print_wrapped(&page, HW_LABEL_COLUMNS,
-			 "%s is the recording of the command itself, which only launched it.",
-			 relative(path));
+			 "%s, for `heapwhy verdict`, `sites`, `bins` and `timeline`.", path);
 }
 
 /* If there is none, the library has said why. */
@@ -151,12 +90,14 @@ static int run(struct hw_query *query)
 	if (settings.mode == HW_MODE_OFF || !find_recording(&file, path, *query->paths, &child))
 		return child.status;
 	hw_exit_status_note_death(&file, path, &child);
-	size_t child_count;
-	char **children = find_children(pattern, path, &child, &child_count);
 	if (!query->quiet)
-		report(&file, path, children, child_count);
-	hw_isolation_check(&file.recording, children, child_count);
-	hw_keep_names_of_run(path, children, child_count, settings.max_bytes, query->quiet);
+		report(&file, relative(path));
+
+	struct hw_relatives_found children = hw_relatives_find(path, &file.recording);
+	hw_isolation_check(&file.recording, children.paths, children.count);
+	hw_keep_names_of_run(path, children.paths, children.count, settings.max_bytes,
+			     query->quiet);
+	hw_relatives_free(&children);
 	return child.status;
 }
 

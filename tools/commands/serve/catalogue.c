@@ -17,8 +17,7 @@ static void write_summary(FILE *out, const struct hw_analysis *analysis)
 {
 	const struct hw_verdict *verdict = &analysis->verdict;
 	static const char *const kept[] = { "ended", "rss_bytes", "verdict", "summary" };
-	json_t *whole = hw_json_verdict(analysis, verdict),
-	       *summary = json_object_get(whole, "process");
+	json_t *whole = hw_json_verdict(analysis), *summary = json_object_get(whole, "process");
 
 	for (size_t i = 0; i < sizeof kept / sizeof *kept; i++)
 		json_object_set(summary, kept[i], json_object_get(whole, kept[i]));

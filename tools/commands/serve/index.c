@@ -1,9 +1,9 @@
 /* The page at /: a row for each recording. It has no script. */
 #include <stdlib.h>
 
-#include "stats/units.h"
 #include "tools/commands/serve/routes.h"
 #include "tools/views/text.h"
+#include "tools/words/words.h"
 
 static const char opening[] =
 	"<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"

@@ -128,10 +128,9 @@ json_t *hw_top_picture_take(const struct hw_query *query)
 		hw_die("out of memory");
 	json_t *picture =
 		json_pack("{si sb so so so so}", "format", HW_JSON_FORMAT, "being_written",
-			  analysis.file.being_written, "verdict",
-			  hw_json_verdict(&analysis, &analysis.verdict), "history",
-			  history(&analysis.profile), "churn_seconds", hw_json_real(recent, 3),
-			  "sites", ranked_sites(&ranker, query->top));
+			  analysis.file.being_written, "verdict", hw_json_verdict(&analysis),
+			  "history", history(&analysis.profile), "churn_seconds",
+			  hw_json_real(recent, 3), "sites", ranked_sites(&ranker, query->top));
 	free(ranker.rates);
 	hw_analysis_close(&analysis);
 	return picture;

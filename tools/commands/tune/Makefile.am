@@ -39,11 +39,9 @@ heapwhy_SOURCES += \
 	tools/commands/tune/tune.c \
 	tools/views/tune.h \
 	tools/commands/tune/watch.c \
-	tools/commands/tune/watch.h \
-	tools/words/tune.c \
-	tools/words/tune.h
+	tools/commands/tune/watch.h
 
 dist_doc_DATA += docs/tune.md
-tests_unit_unit_SOURCES += tests/unit/tune.c tools/words/tune.c
+tests_unit_unit_SOURCES += tests/unit/tune.c
 tests_product_product_SOURCES += tests/product/tune.c
 EXTRA_DIST += tests/product/hosts/tunable.c

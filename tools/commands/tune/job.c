@@ -12,8 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "stats/units.h"
 #include "tools/cli.h"
+#include "tools/words/words.h"
 
 #define REPORTS 3 /* the keeper's descriptor for them */
 #define KILL_PAUSE_NS 5000000

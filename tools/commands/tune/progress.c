@@ -7,9 +7,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "stats/units.h"
 #include "tools/cli.h"
 #include "tools/views/text.h"
+#include "tools/words/words.h"
 
 #define BAR_CELLS 20
 #define BAR_SECONDS 0.2

@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
-#include "stats/units.h"
 #include "tools/commands/run/environment.h"
 #include "tools/commands/tune/allocator.h"
 #include "tools/commands/tune/server.h"
+#include "tools/words/words.h"
 
 #define SERVER_HINT_SECONDS 5
 #define STARVED_SHARE 0.25

@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "stats/units.h"
 #include "tools/cli.h"
+#include "tools/words/words.h"
 
 #define FILE_BYTES 8192
 #define PATH_BYTES 320

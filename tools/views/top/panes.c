@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "stats/units.h"
 #include "tools/views/json.h"
+#include "tools/words/words.h"
 
 #define BAR_CELLS 12
 #define CHART_START 42

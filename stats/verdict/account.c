@@ -1,0 +1,152 @@
+#include "stats/verdict/account.h"
+
+#include <math.h>
+
+#include "stats/verdict/parameters.h"
+
+/* Sums over the stretches in which an account stood at some height. */
+struct stint {
+	double seconds, byte_seconds, allocations, freed_bytes, work;
+};
+
+static void add_step(struct stint *stint, const struct hw_series *series, size_t point,
+		     double bytes)
+{
+	double seconds = series->seconds[point] - series->seconds[point - 1];
+
+	stint->seconds += seconds;
+	stint->byte_seconds += bytes * seconds;
+	stint->allocations += series->allocations[point] - series->allocations[point - 1];
+	stint->freed_bytes += series->freed_bytes[point] - series->freed_bytes[point - 1];
+	stint->work += series->work ? series->work[point] - series->work[point - 1] : 0;
+}
+
+/*
+ * By Little's law, bytes in flight are the rate of allocations times each block's size and life.
+ * The load is the cause if the rate, and not the other two, is what differs at the top of the rise.
+ */
+static bool follows_load(const struct hw_series *series, const double *kept,
+			 struct hw_growth *growth)
+{
+	size_t last = series->count - 1;
+	double start = series->bytes[series->warm] - kept[series->warm];
+	double third = growth->trend.growth_bytes / 3;
+	struct stint low = { 0 }, high = { 0 };
+
+	for (size_t point = series->warm + 1; point <= last; point++) {
+		double bytes = fmax(series->bytes[point] - kept[point], 0);
+
+		if (bytes < start + third || bytes > start + 2 * third)
+			add_step(bytes < start + third ? &low : &high, series, point, bytes);
+	}
+	if (high.seconds == 0 || high.freed_bytes < high.byte_seconds / high.seconds)
+		return false;
+	growth->first_rate = low.work / fmax(low.seconds, 1e-9);
+	growth->last_rate = high.work / high.seconds;
+
+	/* With nothing to compare it to, memory is in flight if it turns over many times. */
+	if (low.allocations <= 0 || low.byte_seconds <= 0)
+		return high.byte_seconds / high.freed_bytes <
+		       HW_IDLE_SHARE * (series->seconds[last] - series->seconds[0]);
+
+	double rise = high.byte_seconds / high.seconds / (low.byte_seconds / low.seconds);
+	double stretch =
+		high.byte_seconds / high.allocations / (low.byte_seconds / low.allocations);
+	return stretch < fmin(sqrt(rise), HW_LOAD_STRETCH);
+}
+
+static enum hw_kind kind_of_leak(const struct hw_account *account, const struct hw_trend *trend,
+				 bool outlives_nothing)
+{
+	const struct hw_series *series = account->series;
+	size_t last = series->count - 1;
+
+	if (account->is_buffers)
+		return HW_GROWING_BUFFER;
+	/* A queue's oldest blocks are gone, and a hoard's are not. */
+	bool turns_over = series->freed_bytes[last] - series->freed_bytes[series->warm] >
+				  HW_MORTALITY * trend->growth_bytes &&
+			  account->oldest_seconds > 0 &&
+			  account->oldest_seconds <
+				  HW_STEADY_RATIO * (series->seconds[last] - trend->from_seconds);
+	return turns_over || outlives_nothing ? HW_BACKLOG : HW_NEVER_FREED;
+}
+
+static enum hw_kind kind_of_cache(const struct hw_account *account, const struct hw_trend *trend)
+{
+	const struct hw_series *series = account->series;
+	size_t last = series->count - 1, full = hw_series_point_at(series, trend->until_seconds);
+
+	return !account->is_buffers && series->freed_bytes[last] - series->freed_bytes[full] >
+					       HW_MORTALITY * trend->growth_bytes
+		       ? HW_EVICTING
+		       : HW_FILLED;
+}
+
+/*
+ * The curve is later than the ages and more exact, so they overrule it only where short-lived
+ * blocks hide what is kept, and only if what they call kept is still there.
+ */
+static bool ages_tell_more(const struct hw_series *series, const struct hw_trend *curve,
+			   const struct hw_trend *kept, const double *kept_bytes)
+{
+	size_t last = series->count - 1, judged = hw_series_point_at(series, kept->until_seconds);
+	double passing = 0;
+
+	for (size_t point = series->warm; point <= judged; point++)
+		passing = fmax(passing, series->bytes[point] - kept_bytes[point]);
+	return (kept->floor == HW_FLOOR_RISING || kept->floor == HW_FLOOR_SETTLED) &&
+	       series->bytes[last] > kept_bytes[last] - kept->growth_bytes / 2 &&
+	       (curve->floor == HW_FLOOR_LEVEL ||
+		passing > fmax(kept->growth_bytes / 2, HW_STANDARD_ERRORS * kept->error_bytes));
+}
+
+void hw_account_judge(const struct hw_account *account, double least_bytes,
+		      struct hw_growth *growth)
+{
+	const struct hw_series *series = account->series;
+	double kept_bytes[HW_MAX_POINTS] = { 0 };
+	struct hw_trend curve, kept = { .floor = HW_FLOOR_LEVEL };
+	bool aged = account->ages &&
+		    hw_trend_of_kept(series, account->ages, least_bytes, &kept, kept_bytes);
+
+	hw_trend_of(series, least_bytes, &curve);
+	*growth = (struct hw_growth){
+		.cause = HW_HEALTHY,
+		.trend = curve,
+		.kept_bytes = aged ? kept.growth_bytes
+				   : fmax(curve.growth_bytes - 2 * curve.error_bytes, 0),
+	};
+
+	bool rose = curve.floor == HW_FLOOR_RISING || curve.floor == HW_FLOOR_SETTLED;
+	bool by_load = rose && !account->is_buffers && follows_load(series, kept_bytes, growth);
+	/* What was kept and then stopped says nothing against a backlog or a load on top of it. */
+	bool by_ages = aged && ages_tell_more(series, &curve, &kept, kept_bytes) &&
+		       (kept.floor == HW_FLOOR_RISING || !rose ||
+			kept.growth_bytes > curve.growth_bytes / 2);
+	if (by_ages) {
+		growth->trend = kept;
+		growth->trend.swing_bytes = curve.swing_bytes;
+		growth->trend.falls = curve.falls;
+		/* The youngest are not judged, but there is no sign that they differ. */
+		if (kept.floor == HW_FLOOR_RISING && kept.idle_seconds < kept.horizon_seconds)
+			growth->trend.growth_bytes += kept.bytes_per_second * kept.flat_seconds;
+	} else if (by_load) {
+		growth->cause = HW_WORKLOAD;
+		growth->kind = HW_RISING_LOAD;
+		growth->trend.confidence =
+			aged && curve.confidence == HW_HIGH ? HW_HIGH : HW_MEDIUM;
+		return;
+	}
+	if (growth->trend.floor == HW_FLOOR_RISING) {
+		growth->cause = HW_LEAK;
+		growth->kind = kind_of_leak(account, &growth->trend,
+					    aged && !by_ages &&
+						    kept.growth_bytes < curve.growth_bytes / 4);
+	} else if (growth->trend.floor == HW_FLOOR_SETTLED &&
+		   (by_ages || curve.swing_bytes < curve.growth_bytes * 2)) {
+		/* A floor that is small beside its swings moved by chance. */
+		growth->cause = HW_CACHE;
+		growth->kind = kind_of_cache(account, &growth->trend);
+	}
+}

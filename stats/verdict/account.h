@@ -1,0 +1,24 @@
+/*
+ * stats/verdict/account.h: why an account of live bytes grew. A leak, a rising load and a filling
+ * cache can draw the same curve, so the ages of its blocks decide, where they are known.
+ */
+#pragma once
+#include "stats/verdict/finding.h"
+
+struct hw_account {
+	const struct hw_series *series;
+	const struct hw_ages *ages; /* NULL if there are none */
+	double oldest_seconds;      /* the age of its oldest block; 0 if it is not known */
+	bool is_buffers;            /* most of it is one block, or blocks that realloc made */
+};
+
+struct hw_growth {
+	enum hw_cause cause; /* a leak, a cache, the workload, or healthy */
+	enum hw_kind kind;
+	struct hw_trend trend;
+	double kept_bytes; /* since the warm-up, whether or not they stand out from the noise */
+	double first_rate, last_rate; /* of the work, if the load is the cause */
+};
+
+void hw_account_judge(const struct hw_account *account, double least_bytes,
+		      struct hw_growth *growth);

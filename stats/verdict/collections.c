@@ -1,0 +1,86 @@
+/*
+ * Until a full collection, garbage and a leak look the same. That holds for malloc's blocks too,
+ * where an object owns them. So only what the collections left is judged.
+ */
+#include <math.h>
+
+#include "stats/verdict/inquiry.h"
+
+void hw_managed_series(const struct hw_profile *profile, struct hw_series *series)
+{
+	hw_profile_series(profile, series);
+	for (size_t point = 0; point < series->count; point++) {
+		const uint64_t *gauges = profile->point_gauges[point];
+		/* The bytes retained are of one moment only for one heap. */
+		bool collected =
+			point > 0 && gauges[HW_GAUGE_MANAGED_HEAP_COUNT] == 1 &&
+			gauges[HW_GAUGE_MANAGED_MAJOR_COUNT] !=
+				profile->point_gauges[point - 1][HW_GAUGE_MANAGED_MAJOR_COUNT];
+
+		series->bytes[point] = (double)
+			gauges[collected ? HW_GAUGE_MANAGED_RETAINED : HW_GAUGE_MANAGED_USED];
+	}
+}
+
+/* Of the rise from one point up to another, keeps a share. Minor collections' teeth go too. */
+static void keep_share(struct hw_series *series, size_t from, size_t past, double share)
+{
+	for (size_t point = from + 1; point < past; point++)
+		series->bytes[point] =
+			series->bytes[from] + share * (series->bytes[point] - series->bytes[from]);
+}
+
+/* Takes out the teeth of minor collections, and returns how far what is left rose. */
+static double level_teeth(struct hw_series *series, size_t from, size_t past)
+{
+	for (size_t point = past - 1; point-- > from;)
+		series->bytes[point] = fmin(series->bytes[point], series->bytes[point + 1]);
+	return series->bytes[past - 1] - series->bytes[from];
+}
+
+double hw_managed_sweep(const struct hw_managed *managed, struct hw_series *series)
+{
+	const double *time = series->seconds;
+	double *bytes = series->bytes, rises[HW_MAX_POINTS];
+	size_t starts[HW_MAX_POINTS] = { series->warm }, cycle = 0;
+
+	for (size_t point = series->warm + 1; point < series->count; point++) {
+		if (!managed->collected[point])
+			continue;
+
+		size_t from = starts[cycle];
+		double rise = level_teeth(series, from, point), kept = bytes[point] - bytes[from];
+
+		keep_share(series, from, point, fmin(fmax(kept, 0) / fmax(rise, 1), 1));
+		rises[cycle++] = fmax(rise, kept);
+		starts[cycle] = point;
+	}
+
+	/* The rise since the last collection is taken to be kept as those just before it were. */
+	size_t from = starts[cycle];
+	double last_rise = level_teeth(series, from, series->count), rise = 0;
+	while (cycle > 0 &&
+	       (rise <= 0 || time[from] - time[starts[cycle]] <
+				     HW_PAUSE_SHARE * (time[series->count - 1] - time[0])))
+		rise += rises[--cycle];
+
+	bool tested = rise > 0 && rise >= HW_IDLE_SHARE * last_rise;
+	keep_share(series, from, series->count,
+		   tested ? fmin(fmax(bytes[from] - bytes[starts[cycle]], 0) / rise, 1) : 0);
+	return tested ? 0 : last_rise;
+}
+
+void hw_managed_weigh_proof(const struct hw_inquiry *inquiry, struct hw_finding *finding)
+{
+	double share = inquiry->verdict->managed.unproven_seconds / inquiry->seconds;
+
+	finding->live.is_managed =
+		finding->site_count > 0 &&
+		hw_call_is_managed(inquiry->profile->recording, finding->sites->call);
+	if (!finding->live.is_managed || finding->cause != HW_LEAK)
+		return;
+	if (share > 2.0 / 3)
+		finding->confidence = HW_LOW;
+	else if (share > 1.0 / 3 && finding->confidence == HW_HIGH)
+		finding->confidence = HW_MEDIUM;
+}

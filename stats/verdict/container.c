@@ -1,0 +1,159 @@
+/* What a container is charged for that is in no process's RSS. */
+#include <math.h>
+
+#include "stats/verdict/inquiry.h"
+
+/* The charges at one of the profile's points. False if the cgroup had not been read by then. */
+static bool read_charges(const struct hw_inquiry *inquiry, size_t point, double bytes[HW_CHARGES])
+{
+	const uint64_t *gauges = inquiry->profile->point_gauges[point];
+	/* Shared memory that is mapped is in RSS. Relatives are taken to have mapped theirs early.
+	 */
+	double mapped =
+		fmax((double)gauges[HW_GAUGE_RSS_SHARED], inquiry->setting->relatives.shared_bytes);
+
+	bytes[HW_CHARGE_TMPFS] = fmax((double)gauges[HW_GAUGE_CGROUP_SHARED] - mapped, 0);
+	bytes[HW_CHARGE_KERNEL] = (double)gauges[HW_GAUGE_CGROUP_KERNEL];
+	bytes[HW_CHARGE_SOCKETS] = (double)gauges[HW_GAUGE_CGROUP_SOCKETS];
+	bytes[HW_CHARGE_PAGE_CACHE] = (double)gauges[HW_GAUGE_CGROUP_CACHE];
+	bytes[HW_CHARGE_OTHER_PROCESSES] = fmax((double)gauges[HW_GAUGE_CGROUP_ANONYMOUS] -
+							(double)gauges[HW_GAUGE_RSS_ANONYMOUS],
+						0);
+	return gauges[HW_GAUGE_CGROUP_USAGE] > 0;
+}
+
+/* A program may clear up its files just before it exits. */
+static size_t points_at_work(const struct hw_profile *profile)
+{
+	bool exited = profile->recording->ending == HW_ENDED_EXIT &&
+		      hw_profile_last(profile)->number + 1 == profile->recording->snapshot_count;
+
+	return profile->point_count - (exited && profile->point_count > 2);
+}
+
+/* The cgroup is read less often than snapshots are taken, so its readings are joined by lines. */
+static void charge_series(const struct hw_inquiry *inquiry, enum hw_charge charge,
+			  struct hw_series *series)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	const double *time = profile->point_seconds;
+	size_t before = SIZE_MAX;
+	double bytes[HW_CHARGES];
+
+	hw_profile_series(profile, series);
+	for (size_t point = 0; point < points_at_work(profile); point++) {
+		const uint64_t *gauges = profile->point_gauges[point];
+
+		if (!read_charges(inquiry, point, bytes) ||
+		    (before != SIZE_MAX &&
+		     gauges[HW_GAUGE_CGROUP_USAGE] ==
+			     profile->point_gauges[before][HW_GAUGE_CGROUP_USAGE] &&
+		     gauges[HW_GAUGE_CGROUP_READING_COUNT] ==
+			     profile->point_gauges[before][HW_GAUGE_CGROUP_READING_COUNT]))
+			continue;
+		for (size_t between = before + 1; between <= point; between++)
+			series->bytes[between] =
+				before == SIZE_MAX
+					? bytes[charge]
+					: series->bytes[before] +
+						  (bytes[charge] - series->bytes[before]) *
+							  (time[between] - time[before]) /
+							  (time[point] - time[before]);
+		before = point;
+	}
+	series->count = before == SIZE_MAX ? 1 : before + 1;
+}
+
+void hw_measure_container(struct hw_inquiry *inquiry)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	const struct hw_relatives *relatives = &inquiry->setting->relatives;
+	const uint64_t *gauges = profile->end.gauges, *start = profile->point_gauges[0];
+	struct hw_container *container = &inquiry->verdict->container;
+	struct hw_series series;
+
+	container->known = read_charges(inquiry, profile->point_count - 1, container->bytes);
+	if (!container->known)
+		return;
+	for (enum hw_charge charge = 0; charge < HW_CHARGES; charge++) {
+		charge_series(inquiry, charge, &series);
+		container->growth_bytes[charge] = series.bytes[series.count - 1] - series.bytes[0];
+	}
+
+	double foreign_bytes = series.bytes[series.count - 1] - relatives->anonymous_bytes;
+	/* The cgroup is read less often than RSS is, so it is brought up to date by RSS. */
+	container->usage_bytes = fmax((double)gauges[HW_GAUGE_CGROUP_USAGE] + inquiry->rss_bytes -
+					      profile->rss_at_cgroup_reading,
+				      0);
+	container->bytes[HW_CHARGE_OTHER_PROCESSES] = fmax(
+		container->usage_bytes - container->bytes[HW_CHARGE_PAGE_CACHE] -
+			container->bytes[HW_CHARGE_KERNEL] - container->bytes[HW_CHARGE_TMPFS] -
+			container->bytes[HW_CHARGE_SOCKETS] -
+			(double)gauges[HW_GAUGE_RSS_ANONYMOUS] -
+			(double)gauges[HW_GAUGE_RSS_SHARED],
+		0);
+	container->reclaimable_kernel_bytes = (double)gauges[HW_GAUGE_CGROUP_KERNEL_RECLAIMABLE];
+	container->reclaimable_bytes =
+		container->bytes[HW_CHARGE_PAGE_CACHE] + container->reclaimable_kernel_bytes;
+	container->oom_kills = (double)gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] +
+			       (profile->recording->facts[HW_FACT_KILLED_BY_OOM] != 0);
+	/* Beside the family there may be `run` itself, and a container's shell or init. */
+	container->alone =
+		gauges[HW_GAUGE_CGROUP_PROCESS_COUNT] > 0 &&
+		gauges[HW_GAUGE_CGROUP_PROCESS_COUNT] <= relatives->count + 3 &&
+		foreign_bytes < fmax(HW_LEVEL_MAPPED_BYTES, HW_EXPECTED_SHARE * inquiry->rss_bytes);
+	container->written_bytes = (double)gauges[HW_GAUGE_IO_WRITTEN] -
+				   (double)start[HW_GAUGE_IO_WRITTEN] + relatives->written_bytes;
+}
+
+/* Writes that went through the page cache are counted as storage, and those to tmpfs are not. */
+static bool follows_own_io(const struct hw_inquiry *inquiry, enum hw_charge charge, double bytes)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	double stored = (double)profile->end.gauges[HW_GAUGE_IO_STORAGE] -
+			(double)profile->point_gauges[0][HW_GAUGE_IO_STORAGE];
+
+	if (charge == HW_CHARGE_PAGE_CACHE)
+		return stored >= HW_STEADY_RATIO * bytes;
+	return charge == HW_CHARGE_TMPFS &&
+	       inquiry->verdict->container.written_bytes - stored >= HW_STEADY_RATIO * bytes;
+}
+
+int hw_find_container(struct hw_inquiry *inquiry)
+{
+	struct hw_container *container = &inquiry->verdict->container;
+	struct hw_series series;
+	struct hw_trend trend;
+
+	if (!container->known || inquiry->setting->is_relative)
+		return 0;
+	for (enum hw_charge charge = 0; charge < HW_CHARGE_OTHER_PROCESSES; charge++) {
+		/* Any program that reads or writes fills the page cache, which the kernel drops. */
+		bool is_cache = charge == HW_CHARGE_PAGE_CACHE;
+		double bytes = container->growth_bytes[charge];
+
+		charge_series(inquiry, charge, &series);
+		hw_trend_of(&series, HW_MATERIAL_BYTES, &trend);
+		if (trend.floor == HW_FLOOR_LEVEL ||
+		    (is_cache ? bytes < fmax(HW_LARGE_BYTES, inquiry->rss_bytes)
+			      : !hw_is_material(inquiry, bytes, HW_MATERIAL_SHARE)))
+			continue;
+		container->noted[charge] =
+			!container->alone && !follows_own_io(inquiry, charge, bytes);
+		if (container->noted[charge])
+			continue;
+
+		struct hw_finding finding =
+			hw_finding_of(inquiry, HW_NON_HEAP, HW_TMPFS + charge, bytes, &trend);
+		if (!container->alone && finding.confidence == HW_HIGH)
+			finding.confidence = HW_MEDIUM;
+		if (is_cache) {
+			finding.growing = false;
+			finding.threat_bytes = 0;
+		}
+		finding.mapped.now_bytes = series.bytes[series.count - 1];
+		finding.resident_bytes_per_second = finding.growing ? finding.bytes_per_second : 0;
+		hw_finding_add(inquiry, &finding);
+	}
+	return 0;
+}

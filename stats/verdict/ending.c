@@ -1,0 +1,118 @@
+/* The window's last moments: a death, and a rise that came too late to have a trend. */
+#include <math.h>
+#include <signal.h>
+
+#include "stats/verdict/inquiry.h"
+
+/* The point from which RSS most outgrew several times its usual pace. */
+static size_t start_of_surge(const struct hw_inquiry *inquiry)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	size_t last = profile->point_count - 1, start = last;
+	double reach = fmin(HW_LEAST_EPISODE_SHARE * inquiry->seconds, HW_AMPLE_SECONDS), best = 0;
+	double pace =
+		(inquiry->rss_bytes - (double)profile->snapshots->rss_bytes) / inquiry->seconds;
+
+	for (size_t point = last; point-- > 0;) {
+		double seconds = profile->point_seconds[last] - profile->point_seconds[point];
+		double lead = inquiry->rss_bytes - (double)profile->points[point]->rss_bytes -
+			      HW_PAUSE_FACTOR * fmax(pace, 0) * seconds;
+
+		if (seconds > reach && point + 1 < last)
+			break;
+		if (lead > best) {
+			best = lead;
+			start = point;
+		}
+	}
+	return start;
+}
+
+static void measure_surge(const struct hw_inquiry *inquiry, struct hw_surge *surge)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	const struct hw_snapshot *start = profile->points[start_of_surge(inquiry)];
+	double highest = 0;
+
+	/* A wave that is no higher than those before it is no news. */
+	for (const struct hw_snapshot *at = profile->points[profile->warm_point]; at <= start; at++)
+		highest = fmax(highest, (double)at->rss_bytes);
+	if (!hw_is_material(inquiry, inquiry->rss_bytes - fmax(highest, (double)start->rss_bytes),
+			    HW_MATERIAL_SHARE))
+		return;
+	surge->bytes = inquiry->rss_bytes - (double)start->rss_bytes;
+	surge->seconds = inquiry->verdict->end->seconds - start->seconds;
+	/* Pages that come into use are those of blocks that were live already. */
+	for (enum hw_term term = 0; term < HW_TERMS; term++)
+		if (term != HW_UNTOUCHED &&
+		    inquiry->ledger[term] - start->ledger[term] >
+			    inquiry->ledger[surge->term] - start->ledger[surge->term])
+			surge->term = term;
+	if (inquiry->verdict->end->managed_bytes - start->managed_bytes > surge->bytes / 2)
+		surge->term = HW_LIVE;
+}
+
+void hw_measure_end(struct hw_inquiry *inquiry)
+{
+	const struct hw_recording *recording = inquiry->profile->recording;
+	const struct hw_snapshot *end = inquiry->verdict->end;
+	struct hw_death *death = &inquiry->verdict->death;
+	uint64_t signal = recording->facts[HW_FACT_KILL_SIGNAL];
+
+	if (inquiry->seconds > 0)
+		measure_surge(inquiry, &inquiry->verdict->surge);
+	if (end->number + 1 < recording->snapshot_count || signal == 0 || signal >= NSIG ||
+	    signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGQUIT ||
+	    signal == SIGPIPE)
+		return;
+	*death = (struct hw_death){ .killed = true,
+				    .by_oom = recording->facts[HW_FACT_KILLED_BY_OOM],
+				    .signal = (unsigned)signal };
+	/* The last snapshot may have been taken early, so the longer of two gaps is the interval.
+	 */
+	for (size_t number = end->number; number > 0 && number + 2 > end->number; number--)
+		death->unseen_seconds = fmax(death->unseen_seconds,
+					     recording->snapshot_seconds[number] -
+						     recording->snapshot_seconds[number - 1]);
+}
+
+int hw_find_runaway(struct hw_inquiry *inquiry)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	struct hw_verdict *verdict = inquiry->verdict;
+	const struct hw_surge *surge = &verdict->surge;
+	size_t start = start_of_surge(inquiry), last = profile->point_count - 1;
+	double bytes = 0;
+
+	if (!verdict->death.killed || surge->bytes == 0 || surge->term != HW_LIVE)
+		return 0;
+	for (size_t slot = 0; slot < profile->call_site_count; slot++) {
+		const struct hw_series *series = &profile->call_sites[slot].series;
+		double rise = series->bytes[last] - series->bytes[start];
+
+		if (rise < HW_MATERIAL_SHARE * surge->bytes)
+			continue;
+		inquiry->claims[profile->call_sites[slot].call_site] =
+			(struct hw_claim){ HW_LEAK, rise, 0 };
+		bytes += rise;
+	}
+
+	const struct hw_snapshot *before = profile->points[start];
+	bytes = bytes > 0 ? bytes : (double)(inquiry->ledger[HW_LIVE] - before->ledger[HW_LIVE]);
+	struct hw_finding finding =
+		hw_finding_of(inquiry, HW_LEAK, HW_RUNAWAY, bytes,
+			      &(struct hw_trend){ .floor = HW_FLOOR_RISING,
+						  .confidence = HW_MEDIUM,
+						  .growth_bytes = bytes,
+						  .bytes_per_second = bytes / surge->seconds,
+						  .from_seconds = before->seconds,
+						  .until_seconds = verdict->end->seconds });
+	/* What grew last is what it died of, whatever else it held. */
+	finding.threat_bytes += 2 * inquiry->rss_bytes;
+	finding.resident_bytes_per_second = surge->bytes / surge->seconds;
+	hw_finding_rank_claimed(inquiry, &finding);
+	finding.live.is_managed =
+		finding.site_count && hw_call_is_managed(profile->recording, finding.sites->call);
+	hw_finding_add(inquiry, &finding);
+	return 0;
+}

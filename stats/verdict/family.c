@@ -1,0 +1,137 @@
+#include "stats/verdict/family.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "stats/verdict/parameters.h"
+
+static uint64_t signature_of(const struct hw_profile *profile, const struct hw_finding *finding)
+{
+	const struct hw_call *call = finding->site_count ? finding->sites->call : NULL;
+	uint64_t place = 0;
+
+	if (call && call->function) {
+		place = hw_wire_checksum((const uint8_t *)call->function, strlen(call->function));
+	} else if (call) {
+		const struct hw_recorded_frame *frame = &profile->recording->frames[call->frame];
+
+		place = frame->address - profile->recording->modules[frame->module].bias;
+	}
+	return place * HW_KINDS + finding->kind + 1;
+}
+
+struct hw_family_member hw_family_member_of(const struct hw_profile *profile,
+					    const struct hw_verdict *verdict)
+{
+	struct hw_family_member member = { .cause = verdict->cause,
+					   .doubt = verdict->doubt,
+					   .gates = hw_verdict_gates(verdict),
+					   .ended_by_oom = verdict->death.by_oom,
+					   .rss_bytes = (double)verdict->end->rss_bytes };
+
+	for (size_t i = 0; i < verdict->finding_count; i++)
+		member.bytes_per_second +=
+			verdict->findings[i].growing ? verdict->findings[i].bytes_per_second : 0;
+	if (verdict->cause < HW_HEALTHY) {
+		member.bytes = verdict->findings->bytes;
+		member.threat_bytes = fmax(verdict->findings->threat_bytes, 1);
+		member.signature = signature_of(profile, verdict->findings);
+	} else if (verdict->doubt == HW_DOUBT_SURGE) {
+		member.threat_bytes = verdict->surge.bytes / 2;
+	}
+	return member;
+}
+
+void hw_relatives_add(struct hw_relatives *relatives, const struct hw_profile *profile,
+		      const struct hw_verdict *verdict)
+{
+	const uint64_t *gauges = profile->end.gauges;
+	bool forked = profile->recording->facts[HW_FACT_FORKED];
+
+	relatives->count++;
+	relatives->anonymous_bytes += fmax((double)gauges[HW_GAUGE_RSS_ANONYMOUS] -
+						   (forked ? verdict->end->shared_bytes : 0),
+					   0);
+	relatives->shared_bytes =
+		fmax(relatives->shared_bytes, (double)gauges[HW_GAUGE_RSS_SHARED]);
+	/* Those that ended earlier have been waited for, and are in their parents' counts. */
+	relatives->written_bytes += verdict->container.written_bytes;
+	for (size_t i = 0; i < verdict->finding_count; i++)
+		relatives->bytes_per_second += verdict->findings[i].resident_bytes_per_second;
+	if (forked)
+		hw_workers_add(&relatives->workers, &verdict->outside.copying, true);
+}
+
+static int compare_signatures(const void *a, const void *b)
+{
+	const struct hw_family_member *one = a, *other = b;
+
+	return (one->signature > other->signature) - (one->signature < other->signature);
+}
+
+/* With no finding, the largest process that could be judged speaks for the family. */
+static double standing_of(const struct hw_family_member *member)
+{
+	if (member->cause == HW_INCONCLUSIVE && member->doubt != HW_DOUBT_BYPASSED)
+		return member->number == 0;
+	/* A launcher only waits, but a root that works keeps its place against its like. */
+	return member->rss_bytes * (member->passing ? HW_IDLE_SHARE
+				    : member->number == 0 && member->doubt != HW_DOUBT_IDLE ? 2
+											    : 1);
+}
+
+static int compare_ranks(const void *a, const void *b)
+{
+	const struct hw_family_member *one = a, *other = b;
+	const double keys[][2] = { { one->ended_by_oom, other->ended_by_oom },
+				   { one->rank, other->rank },
+				   { one->threat_bytes, other->threat_bytes },
+				   { standing_of(one), standing_of(other) },
+				   { -(double)one->number, -(double)other->number } };
+
+	for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+		if (keys[i][0] != keys[i][1])
+			return keys[i][0] < keys[i][1] ? 1 : -1;
+	return 0;
+}
+
+/*
+ * Any short job grows until it ends, and its memory then comes back. But workers that are replaced
+ * again and again, and all grow at one site, have a leak that their replacement hides.
+ */
+static bool counts(const struct hw_family_member *member)
+{
+	return !member->passing || (member->is_worker && member->gates & 1u << HW_LEAK &&
+				    member->sharers >= HW_LEAST_AGREEING_WORKERS &&
+				    member->shared_bytes >= HW_COARSE_FACTOR * HW_LEAST_LEAK_BYTES);
+}
+
+void hw_family_rank(struct hw_family_member *members, size_t count)
+{
+	qsort(members, count, sizeof *members, compare_signatures);
+	for (size_t first = 0, past; first < count; first = past) {
+		double bytes = 0, threat_bytes = 0;
+
+		for (past = first;
+		     past < count && members[past].signature == members[first].signature; past++) {
+			bytes += members[past].bytes;
+			threat_bytes += members[past].threat_bytes;
+		}
+		for (struct hw_family_member *member = members + first; member < members + past;
+		     member++) {
+			member->sharers = member->signature ? past - first : 1;
+			member->shared_bytes = bytes;
+			/* What is level may be one set of pages that they all share. */
+			member->rank = member->signature && member->bytes_per_second > 0
+					       ? threat_bytes
+					       : member->threat_bytes;
+			if (counts(member))
+				continue;
+			member->cause =
+				member->cause == HW_INCONCLUSIVE ? HW_INCONCLUSIVE : HW_HEALTHY;
+			member->gates = 0;
+			member->rank = member->threat_bytes = member->bytes_per_second = 0;
+		}
+	}
+	qsort(members, count, sizeof *members, compare_ranks);
+}

@@ -1,0 +1,29 @@
+/* stats/verdict/family.h: a process and its descendants, judged together and ranked. */
+#pragma once
+#include "stats/verdict/verdict.h"
+
+/* What is kept of one process's verdict. */
+struct hw_family_member {
+	size_t number; /* the caller's; 0 for the root */
+	enum hw_cause cause;
+	enum hw_doubt doubt;
+	unsigned gates;
+	bool passing;   /* it lived for a small part of the family's time, and was not killed */
+	bool is_worker; /* it runs its root's or its parent's program */
+	bool ended_by_oom;
+	double rss_bytes, bytes_per_second, threat_bytes;
+	double bytes;       /* of its first finding */
+	uint64_t signature; /* the same for first findings of one kind at one site */
+
+	/* Set by hw_family_rank. */
+	size_t sharers; /* that have the same first finding, itself among them */
+	double shared_bytes, rank;
+};
+
+struct hw_family_member hw_family_member_of(const struct hw_profile *profile,
+					    const struct hw_verdict *verdict);
+/* Adds a process that lasted to the end of the root's window. */
+void hw_relatives_add(struct hw_relatives *relatives, const struct hw_profile *profile,
+		      const struct hw_verdict *verdict);
+/* Sorts the worst first. A passing process whose finding does not count becomes healthy. */
+void hw_family_rank(struct hw_family_member *members, size_t count);

@@ -1,0 +1,134 @@
+/* stats/verdict/finding.h: one reason for a process's memory, with the figures that show it. */
+#pragma once
+#include "stats/verdict/mappings.h"
+
+enum hw_cause {
+	HW_LEAK,
+	HW_CACHE,
+	HW_WORKLOAD,
+	HW_FRAGMENTATION,
+	HW_ALLOCATOR,
+	HW_NON_HEAP,
+	HW_CHURN,
+	HW_HEALTHY,
+	HW_INCONCLUSIVE,
+	HW_CAUSES,
+	HW_GATE_KILLED = HW_CAUSES, /* a gate may ask about this too */
+	HW_GATES
+};
+
+/* The diagnosis within a cause. */
+enum hw_kind {
+	HW_NEVER_FREED,
+	HW_BACKLOG,
+	HW_GROWING_BUFFER,
+	HW_RUNAWAY,
+	HW_RESERVATION, /* a leak or a cache */
+	HW_FILLED,
+	HW_EVICTING,
+	HW_RISING_LOAD,
+	HW_SWINGS,
+	HW_PEAK,
+	HW_SURVIVORS,
+	HW_MASS_DELETION,
+	HW_DIRTY_PAGES,
+	HW_THREAD_CACHES,
+	HW_SIZE_ROUNDING,
+	HW_UNUSED_HUGE_PAGES,
+	HW_ALLOCATOR_METADATA,
+	HW_ANONYMOUS_MAPPINGS,
+	HW_THREAD_STACKS,
+	HW_MAPPED_FILES,
+	HW_COPY_ON_WRITE,
+	HW_TMPFS, /* this and the next three are the container's, in the order of its accounts */
+	HW_KERNEL_MEMORY,
+	HW_SOCKETS,
+	HW_PAGE_CACHE,
+	HW_SHORT_LIVED,
+	HW_GARBAGE,
+	HW_KINDS
+};
+
+enum hw_shape {
+	HW_LEVEL,
+	HW_GROWING,
+	HW_PLATEAU,
+	HW_STEPS,
+	HW_WAVES,
+	HW_SAWTOOTH,
+	HW_SPIKE,
+	HW_SHAPES
+};
+
+/* As they stand in JSON. */
+extern const char *const hw_cause_names[HW_GATES],
+	*const hw_kind_names[HW_KINDS], *const hw_shape_names[HW_SHAPES],
+						*const hw_confidence_names[HW_HIGH + 1];
+
+#define HW_FINDING_SITES 10
+#define HW_FINDING_LABELS 5
+
+struct hw_label_part {
+	const char *name;
+	double share; /* of the finding */
+};
+
+/* What growth keeps pace with, where the program counts its operations. */
+enum hw_pacer {
+	HW_PACER_UNCLEAR,
+	HW_PACER_OPERATIONS,
+	HW_PACER_CLOCK
+};
+
+struct hw_live_facts {
+	enum hw_pacer pacer;
+	double first_rate, last_rate; /* of the work, when the bytes were lowest and highest */
+	double pool_bytes;            /* in the pools that Node.js cuts small Buffers from */
+	bool pools_traced;            /* to the code whose Buffers keep them */
+	bool is_managed;              /* a collector would have freed it */
+};
+
+struct hw_slab_facts {
+	unsigned size_class, wasteful_classes; /* the first is the worst */
+	double slabs, waste_bytes, fullness;
+};
+
+struct hw_allocator_facts {
+	double still_seconds; /* since the heap last moved */
+	double pad_bytes;     /* of the rounding, in large blocks' extra pages */
+};
+
+struct hw_mapped_facts {
+	double now_bytes;
+	double managed_bytes, managed_growth_bytes; /* left out, since a JavaScript heap has them */
+	bool has_owner;
+	struct hw_mapping owner; /* the site that weighs most */
+};
+
+struct hw_churn_facts {
+	double cpu_seconds, process_cpu_seconds, blocks_per_second;
+};
+
+struct hw_finding {
+	enum hw_cause cause;
+	enum hw_kind kind;
+	enum hw_shape shape;
+	enum hw_confidence confidence;
+	bool growing;
+	double bytes, bytes_per_second;
+	double resident_bytes_per_second; /* what it is sure to add to RSS */
+	double bytes_per_operation; /* 0 unless it grows or flows, and operations were counted */
+	double threat_bytes;        /* what findings are ranked by */
+	struct hw_trend trend;      /* of its largest account */
+	struct hw_label_part labels[HW_FINDING_LABELS]; /* largest first */
+	size_t label_count;
+	struct hw_site sites[HW_FINDING_SITES]; /* a site's weight is its part in the finding */
+	size_t site_count;
+	union { /* by cause */
+		struct hw_live_facts live;
+		struct hw_slab_facts slabs;
+		struct hw_allocator_facts allocator;
+		struct hw_mapped_facts mapped;
+		struct hw_churn_facts churn;
+	};
+};

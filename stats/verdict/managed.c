@@ -1,0 +1,113 @@
+/* The figures of the JavaScript heaps. */
+#include <math.h>
+
+#include "stats/verdict/inquiry.h"
+
+/* Pages that V8 keeps for reuse or for its collector, and leaves out of its own figure. */
+#define UNCOUNTED_BYTES (12 * HW_MIB)
+#define UNCOUNTED_SHARE 0.15
+/* V8's limit includes the young generation's room, which no retained object can use. */
+#define YOUNG_RESERVE_BYTES (48 * HW_MIB)
+#define FULL_SHARE 0.8
+
+static void take_levels(struct hw_managed *managed, const uint64_t *gauges)
+{
+	managed->heaps = (double)gauges[HW_GAUGE_MANAGED_HEAP_COUNT];
+	managed->used_bytes = (double)gauges[HW_GAUGE_MANAGED_USED];
+	managed->resident_bytes = (double)gauges[HW_GAUGE_MANAGED_RESIDENT];
+	managed->limit_bytes = (double)gauges[HW_GAUGE_MANAGED_LIMIT];
+	managed->retained_bytes = (double)gauges[HW_GAUGE_MANAGED_RETAINED];
+	managed->external_bytes = (double)gauges[HW_GAUGE_MANAGED_EXTERNAL];
+	managed->new_bytes = (double)gauges[HW_GAUGE_MANAGED_NEW_SPACE];
+	managed->old_bytes = (double)gauges[HW_GAUGE_MANAGED_OLD_SPACE];
+	managed->code_bytes = (double)gauges[HW_GAUGE_MANAGED_CODE_SPACE];
+	managed->large_bytes = (double)gauges[HW_GAUGE_MANAGED_LARGE_SPACE];
+	managed->longest_pause_seconds = (double)gauges[HW_GAUGE_MANAGED_LONGEST_PAUSE_US] / 1e6;
+	managed->longest_delay_seconds = (double)gauges[HW_GAUGE_MANAGED_LONGEST_DELAY_US] / 1e6;
+}
+
+static double since(const uint64_t *start, const uint64_t *end, enum hw_gauge gauge)
+{
+	return fmax((double)end[gauge] - (double)start[gauge], 0);
+}
+
+static void take_changes(struct hw_managed *managed, const uint64_t *start, const uint64_t *end,
+			 double seconds)
+{
+	managed->bytes_per_second = since(start, end, HW_GAUGE_MANAGED_ALLOCATED) / seconds;
+	managed->minor_count = since(start, end, HW_GAUGE_MANAGED_MINOR_COUNT);
+	managed->major_count = since(start, end, HW_GAUGE_MANAGED_MAJOR_COUNT);
+	managed->prompted_count = since(start, end, HW_GAUGE_MANAGED_PROMPTED_COUNT);
+	managed->minor_pause_seconds = since(start, end, HW_GAUGE_MANAGED_MINOR_PAUSE_US) / 1e6;
+	managed->major_pause_seconds = since(start, end, HW_GAUGE_MANAGED_MAJOR_PAUSE_US) / 1e6;
+	managed->pause_share =
+		fmin((managed->minor_pause_seconds + managed->major_pause_seconds) / seconds, 1);
+}
+
+static void follow_points(const struct hw_profile *profile, struct hw_managed *managed)
+{
+	const double *time = profile->point_seconds;
+	double collected_seconds = time[0], external_bytes = managed->external_bytes;
+
+	for (size_t point = 1; point < profile->point_count; point++) {
+		const uint64_t *gauges = profile->point_gauges[point];
+
+		managed->mean_delay_seconds += (double)gauges[HW_GAUGE_MANAGED_MEAN_DELAY_US] /
+					       1e6 * (time[point] - time[point - 1]);
+		managed->collected[point] = since(profile->point_gauges[point - 1], gauges,
+						  HW_GAUGE_MANAGED_MAJOR_COUNT) > 0;
+		collected_seconds = managed->collected[point] ? time[point] : collected_seconds;
+		if (point >= profile->warm_point)
+			external_bytes =
+				fmin(external_bytes, (double)gauges[HW_GAUGE_MANAGED_EXTERNAL]);
+	}
+	managed->unproven_seconds = time[profile->point_count - 1] - collected_seconds;
+	managed->external_rise_bytes = managed->external_bytes - external_bytes;
+}
+
+static bool is_at_limit(const struct hw_profile *profile, const struct hw_managed *managed)
+{
+	return profile->recording->ending == HW_ENDED_CUT &&
+	       hw_profile_last(profile)->number + 1 == profile->recording->snapshot_count &&
+	       managed->retained_bytes >
+		       FULL_SHARE * fmax(managed->limit_bytes - YOUNG_RESERVE_BYTES,
+					 managed->limit_bytes / 3);
+}
+
+void hw_measure_managed(struct hw_inquiry *inquiry)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	struct hw_managed *managed = &inquiry->verdict->managed;
+	double seconds = fmax(inquiry->seconds, 1e-3);
+
+	managed->known = profile->end.gauges[HW_GAUGE_MANAGED_HEAP_COUNT];
+	if (!managed->known)
+		return;
+	take_levels(managed, profile->end.gauges);
+	managed->at_limit = is_at_limit(profile, managed);
+	follow_points(profile, managed);
+	take_changes(managed, profile->point_gauges[0], profile->end.gauges, seconds);
+	managed->mean_delay_seconds /= seconds;
+}
+
+double hw_managed_explained_bytes(const struct hw_inquiry *inquiry)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	const struct hw_managed *managed = &inquiry->verdict->managed;
+	double resident_bytes = 0;
+
+	/* The census and V8's figure are of different moments, between which the heap may shrink.
+	 */
+	for (size_t point = profile->point_count * 3 / 4; point < profile->point_count; point++)
+		resident_bytes =
+			fmax(resident_bytes, profile->points[point]->managed_resident_bytes);
+	/* Nor does V8 answer while it copies a large table into one of twice the size. */
+	resident_bytes += 2 * managed->large_bytes;
+	return fmin(resident_bytes * (1 + UNCOUNTED_SHARE) + managed->heaps * UNCOUNTED_BYTES,
+		    (double)inquiry->ledger[HW_OTHER_ANONYMOUS]);
+}
+
+bool hw_call_is_managed(const struct hw_recording *recording, const struct hw_call *call)
+{
+	return call && recording->modules[recording->frames[call->frame].module].named;
+}

@@ -1,0 +1,129 @@
+/* Which sites a non-heap finding is the doing of. */
+#include <math.h>
+#include <sys/param.h>
+
+#include "stats/verdict/inquiry.h"
+
+/* The last census may be older than the last snapshot, but not by more than this. */
+#define MOST_SCALE 2
+
+/* The first of these that accounts for a fair part of the finding is the one used. */
+enum measure {
+	LASTING_GROWTH, /* so that a site that has levelled off does not hide one that has not */
+	GROWTH,
+	RESIDENCE
+};
+
+struct part {
+	const struct hw_finding *finding;
+	enum hw_term term;
+};
+
+static double measure_of(const struct part *part, const struct hw_mapping *mapping,
+			 enum measure measure)
+{
+	const double measures[] = {
+		[LASTING_GROWTH] = fmin(mapping->site.growth_bytes, 3 * mapping->late_growth_bytes),
+		[GROWTH] = mapping->site.growth_bytes,
+		[RESIDENCE] = mapping->site.live_bytes,
+	};
+
+	return hw_mapping_term(mapping) == part->term ? fmax(measures[measure], 0) : 0;
+}
+
+struct weighing {
+	enum measure measure;
+	double total_bytes;
+	double managed_share; /* of what V8 mapped, the part that its JavaScript heaps explain */
+};
+
+static struct weighing weigh(const struct part *part, const struct hw_mapping *mappings,
+			     size_t count, enum measure measure)
+{
+	double total = 0, v8s = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		total += measure_of(part, &mappings[i], measure);
+		v8s += mappings[i].runtime == HW_V8 ? measure_of(part, &mappings[i], measure) : 0;
+	}
+
+	double managed = measure == RESIDENCE ? part->finding->mapped.managed_bytes
+					      : part->finding->mapped.managed_growth_bytes;
+	managed = fmin(fmax(managed, 0), v8s);
+	return (struct weighing){ measure, total - managed, managed / fmax(v8s, 1) };
+}
+
+static double expected_bytes(const struct hw_inquiry *inquiry, const struct part *part,
+			     enum measure measure)
+{
+	return measure == LASTING_GROWTH
+		       ? fmin(part->finding->bytes,
+			      part->finding->trend.bytes_per_second * inquiry->seconds)
+		       : part->finding->bytes;
+}
+
+/* What the term has gained since the census that its buckets are from. */
+static double uncounted_bytes(const struct hw_inquiry *inquiry, enum hw_term term)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	double bytes = (double)inquiry->ledger[term];
+
+	for (size_t id = 0; id < profile->recording->bucket_count; id++) {
+		const struct hw_mapping mapping = {
+			.memory_kind = profile->recording->buckets[id].memory_kind
+		};
+
+		if (HW_MAPPED_KINDS >> mapping.memory_kind & 1 && hw_mapping_term(&mapping) == term)
+			bytes -= (double)profile->end.counts[id][HW_COUNT_LIVE_BYTES];
+	}
+	return fmax(bytes, 0);
+}
+
+static void rank(struct hw_finding *finding, struct hw_site site)
+{
+	size_t place = finding->site_count;
+
+	if (place < HW_FINDING_SITES)
+		finding->site_count++;
+	else if (finding->sites[--place].weight >= site.weight)
+		return;
+	for (; place > 0 && finding->sites[place - 1].weight < site.weight; place--)
+		finding->sites[place] = finding->sites[place - 1];
+	site.weight_range = hw_interval_of(site.weight, 0);
+	finding->sites[place] = site;
+}
+
+void hw_blame_mappings(const struct hw_inquiry *inquiry, struct hw_finding *finding,
+		       enum hw_term term, const struct hw_mapping *mappings, size_t count)
+{
+	const struct part *part = &(struct part){ finding, term };
+	const struct hw_attribution *attribution = inquiry->profile->attribution;
+	enum measure first = finding->trend.floor == HW_FLOOR_RISING      ? LASTING_GROWTH
+			     : finding->bytes < finding->mapped.now_bytes ? GROWTH
+									  : RESIDENCE;
+	struct weighing weighing = weigh(part, mappings, count, first);
+
+	/* The sites that are out of focus may have the rest. */
+	while (!attribution->focused && weighing.measure < RESIDENCE &&
+	       weighing.total_bytes < expected_bytes(inquiry, part, weighing.measure) / 4)
+		weighing = weigh(part, mappings, count, weighing.measure + 1);
+
+	double claimed_bytes =
+		fmin(finding->bytes, weighing.total_bytes + uncounted_bytes(inquiry, part->term));
+	double scale = fmin(claimed_bytes / fmax(weighing.total_bytes, 1), MOST_SCALE);
+	for (const struct hw_mapping *mapping = mappings; mapping < mappings + count; mapping++) {
+		struct hw_site site = mapping->site;
+
+		site.weight = scale * measure_of(part, mapping, weighing.measure) *
+			      (mapping->runtime == HW_V8 ? 1 - weighing.managed_share : 1);
+		/* A site with a hundredth of the finding is a distraction. */
+		if (site.weight < fmax(finding->bytes / 100, 1))
+			continue;
+		rank(finding, site);
+		if (site.weight > finding->mapped.owner.site.weight) {
+			finding->mapped.owner = *mapping;
+			finding->mapped.owner.site = site;
+		}
+	}
+	finding->mapped.has_owner = finding->mapped.owner.site.weight >= finding->bytes / 10;
+}

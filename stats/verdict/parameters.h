@@ -1,0 +1,70 @@
+/* stats/verdict/parameters.h: every number that the verdict's decisions turn on, with its reason.
+ */
+#pragma once
+#include "stats/units.h"
+
+/* What can be judged. */
+
+/* In less time, or from fewer snapshots, growth cannot be told from start-up. */
+#define HW_LEAST_SECONDS 1.0
+#define HW_LEAST_SNAPSHOTS 5
+/* This many times as much of both, and a trend can have high confidence. */
+#define HW_SURE_FACTOR 3
+/* What a program builds in the first tenth of its run is its baseline, and no growth. */
+#define HW_WARM_UP_SHARE 0.1
+/* After this long, a rise is judged however long the run was before it, or the idling after. */
+#define HW_AMPLE_SECONDS 60.0
+
+/* What counts as growth. */
+
+/* A thousand accounts are tested at once, so chance must be much rarer than one in a thousand. */
+#define HW_STANDARD_ERRORS 4.0
+/* Thread caches and lazily built tables move a healthy process by less than this. */
+#define HW_LEAST_LEAK_BYTES HW_MIB
+#define HW_LEAST_LEAK_SHARE 0.001
+/* Compilers within runtimes, and the kernel's accounts, drift this many times as much. */
+#define HW_COARSE_FACTOR 3
+/* Blocks are kept once so old that, for each byte still live, less than this has died. */
+#define HW_MORTALITY 0.1
+
+/* The shape of growth. */
+
+/* A stretch belongs to a rise if it grew at this share of the mean rate. */
+#define HW_EPISODE_RATE_SHARE 0.25
+/* A rise that fills less of the window than this may be a burst that has yet to pass. */
+#define HW_LEAST_EPISODE_SHARE 0.15
+/* A rise has stopped after a pause of this many times its longest, and this share of its length. */
+#define HW_PAUSE_FACTOR 2.0
+#define HW_PAUSE_SHARE 0.1
+/* A last quarter slower than this, against the middle two, is a curve on its way to a bound. */
+#define HW_SUSTAINED_RATIO 0.6
+/* At this ratio it is a straight line, within the unevenness of real load. */
+#define HW_STEADY_RATIO 0.8
+/* Two steps are two events, and no pattern. Confidence rises at this number and at its square. */
+#define HW_LEAST_STEPS 3.0
+/* A process is idle below this share of the rate at which it worked during the rise. */
+#define HW_IDLE_SHARE 0.05
+/* A rise is the load's doing only if each block's size times its life has grown by less. */
+#define HW_LOAD_STRETCH 2.0
+
+/* What is worth a finding that is no leak. */
+
+#define HW_MATERIAL_BYTES (6 * HW_MIB)
+#define HW_MATERIAL_SHARE 0.1 /* of RSS: less is not why a process is large */
+/* Every allocator keeps some spare pages, and every load swings, so these need twice the share. */
+#define HW_EXPECTED_SHARE 0.2
+/* This much matters even in a large process, where a third of the share is enough. */
+#define HW_LARGE_BYTES (256 * HW_MIB)
+/* jemalloc's classes waste a tenth of evenly spread sizes. More means unlucky sizes. */
+#define HW_ROUNDING_SHARE 0.155
+/* Every process has some memory outside the heap, so a level amount must be this large. */
+#define HW_LEVEL_MAPPED_BYTES (24 * HW_MIB)
+#define HW_LEVEL_MAPPED_SHARE 0.4
+/* Churn is a finding when it takes both these shares: of one core, and of the process's time. */
+#define HW_CHURN_CORE_SHARE 0.025
+#define HW_CHURN_PROCESS_SHARE 0.05
+
+/* Families. */
+
+/* Workers that each grow a little share a leak, once this many of them agree on its site. */
+#define HW_LEAST_AGREEING_WORKERS 3

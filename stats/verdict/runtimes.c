@@ -1,0 +1,28 @@
+/* Which runtime a mapping belongs to. */
+#include <fnmatch.h>
+
+#include "stats/verdict/mappings.h"
+
+/* Go asks for its heap at this address. */
+#define GO_HEAP_START UINT64_C(0xc000000000)
+#define GO_HEAP_BYTES (UINT64_C(1) << 37)
+
+enum hw_runtime hw_runtime_of(const char *module, const char *function, uint64_t address)
+{
+	static const char *const modules[HW_RUNTIMES] = {
+		[HW_CPYTHON] = "?(lib)python?([0-9]*|.so*)",
+		[HW_V8] = "@(node|nodejs|libnode.so*|libv8*|electron|deno)",
+		[HW_JVM] = "@(libjvm.so|libj9*.so)",
+		[HW_RUBY] = "?(lib)ruby?([-.0-9]*)",
+		[HW_PHP] = "?(lib)php?([-.0-9]*)",
+		[HW_DOTNET] = "libcoreclr.so",
+	};
+
+	if (address - GO_HEAP_START < GO_HEAP_BYTES ||
+	    (function && strcmp(function, "x_cgo_mmap") == 0))
+		return HW_GO;
+	for (enum hw_runtime runtime = HW_CPYTHON; module && runtime < HW_RUNTIMES; runtime++)
+		if (fnmatch(modules[runtime], module, FNM_EXTMATCH) == 0)
+			return runtime;
+	return HW_NO_RUNTIME;
+}

@@ -1,0 +1,164 @@
+#include "tools/relatives.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/cli.h"
+
+/* A recording's facts are its first record. */
+#define HEAD_BYTES 4096
+/* Start times are in whole seconds, and a process may outlive its last snapshot a little. */
+#define SLACK_SECONDS 2
+
+struct process {
+	char *name;
+	uint64_t facts[HW_FACTS];
+	bool related;
+};
+
+static bool read_facts(int directory, const char *name, uint64_t facts[HW_FACTS])
+{
+	uint8_t head[HEAD_BYTES];
+	int file = openat(directory, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	ssize_t count = read(file, head, sizeof head);
+	struct hw_record record;
+	struct hw_row row;
+
+	close(file);
+	if (count < HW_FILE_HEADER_BYTES || !hw_wire_version(head, (size_t)count))
+		return false;
+	for (struct hw_cursor input = { head + HW_FILE_HEADER_BYTES, head + count, false };
+	     hw_wire_next(&input, &record) == 0;) {
+		if (record.kind != HW_RECORD_ROWS ||
+		    hw_cursor_number(&record.payload) != HW_TABLE_FACTS)
+			continue;
+		for (uint64_t columns = hw_cursor_number(&record.payload);
+		     hw_cursor_row(&record.payload, columns, &row);)
+			if (row.id < HW_FACTS)
+				facts[row.id] = row.values[0];
+	}
+	return facts[HW_FACT_PID] != 0;
+}
+
+static int compare_births(const void *a, const void *b)
+{
+	static const enum hw_fact order[] = { HW_FACT_START_TICKS, HW_FACT_PID };
+	const uint64_t *one = ((const struct process *)a)->facts,
+		       *other = ((const struct process *)b)->facts;
+
+	for (size_t i = 0; i < sizeof order / sizeof *order; i++)
+		if (one[order[i]] != other[order[i]])
+			return one[order[i]] > other[order[i]] ? 1 : -1;
+	return 0;
+}
+
+static size_t common_length(const char *one, const char *other)
+{
+	size_t length = 0;
+
+	while (one[length] && one[length] == other[length])
+		length++;
+	return length;
+}
+
+/* A path with no %p gives each descendant that path with its pid added. */
+static bool is_named_after(const struct process *process, const struct process *root)
+{
+	size_t length = strlen(root->name);
+
+	return strncmp(process->name, root->name, length) == 0 && process->name[length] == '.' &&
+	       strtoull(process->name + length + 1, NULL, 10) == process->facts[HW_FACT_PID];
+}
+
+/*
+ * Pids repeat, in containers above all. Of the earlier processes with its parent's pid, the parent
+ * is the one whose file is named most like its own, and then the latest.
+ */
+static const struct process *parent_of(const struct process *process, const struct process *first)
+{
+	const struct process *parent = NULL;
+
+	for (const struct process *at = first; at < process; at++)
+		if (at->facts[HW_FACT_PID] == process->facts[HW_FACT_PARENT_PID] &&
+		    (!parent || common_length(at->name, process->name) >=
+					common_length(parent->name, process->name)))
+			parent = at;
+	return parent;
+}
+
+/* The root comes first, and then those born since, in order. Returns how many there are. */
+static size_t list_processes(DIR *directory, struct process **processes)
+{
+	const uint64_t start = (*processes)->facts[HW_FACT_START_UNIX_SECONDS];
+	size_t count = 1, capacity = 1;
+	struct stat status;
+
+	for (const struct dirent *entry; (entry = readdir(directory));) {
+		struct process process = { .name = NULL };
+
+		if (fstatat(dirfd(directory), entry->d_name, &status, 0) != 0 ||
+		    !S_ISREG(status.st_mode) ||
+		    !read_facts(dirfd(directory), entry->d_name, process.facts) ||
+		    process.facts[HW_FACT_START_UNIX_SECONDS] < start ||
+		    compare_births(&process, *processes) <= 0)
+			continue;
+		if (count == capacity)
+			*processes =
+				hw_need(reallocarray(*processes, capacity *= 2, sizeof process));
+		process.name = hw_format("%s", entry->d_name);
+		(*processes)[count++] = process;
+	}
+	qsort(*processes + 1, count - 1, sizeof **processes, compare_births);
+	return count;
+}
+
+struct hw_relatives_found hw_relatives_find(const char *path, const struct hw_recording *recording)
+{
+	int prefix = (int)(basename(path) - path);
+	char *directory_path = hw_format("%.*s.", prefix, path);
+	DIR *directory = strcmp(path, "-") != 0 ? opendir(directory_path) : NULL;
+	struct hw_relatives_found found = { .count = 0 };
+
+	free(directory_path);
+	if (!directory)
+		return found;
+
+	struct process *root = hw_need(malloc(sizeof *root));
+	*root = (struct process){ .name = hw_format("%s", basename(path)), .related = true };
+	memcpy(root->facts, recording->facts, sizeof root->facts);
+
+	size_t count = list_processes(directory, &root);
+	double end = (double)root->facts[HW_FACT_START_UNIX_SECONDS] + SLACK_SECONDS +
+		     recording->snapshot_seconds[recording->snapshot_count - 1];
+	found.paths = hw_need(calloc(count, sizeof *found.paths));
+	for (struct process *process = root + 1; process < root + count; process++) {
+		const struct process *parent = parent_of(process, root);
+		bool in_time = recording->ending != HW_ENDED_EXIT ||
+			       (double)process->facts[HW_FACT_START_UNIX_SECONDS] <= end;
+
+		process->related = parent && parent != root
+					   ? parent->related
+					   : in_time && (parent || is_named_after(process, root));
+		/* A copy of a recording is no second process. */
+		if (process->related &&
+		    (!process[-1].related || compare_births(process, process - 1) != 0))
+			found.paths[found.count++] =
+				hw_format("%.*s%s", prefix, path, process->name);
+	}
+	for (size_t i = 0; i < count; i++)
+		free(root[i].name);
+	free(root);
+	closedir(directory);
+	return found;
+}
+
+void hw_relatives_free(struct hw_relatives_found *found)
+{
+	for (size_t i = 0; i < found->count; i++)
+		free(found->paths[i]);
+	free(found->paths);
+	*found = (struct hw_relatives_found){ .count = 0 };
+}

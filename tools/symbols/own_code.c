@@ -1,0 +1,35 @@
+#include "tools/symbols/own_code.h"
+
+#include <fnmatch.h>
+
+#include "stats/verdict/mappings.h"
+
+/* Where compilers and package managers keep other people's code, as source or as libraries. */
+static const char dependencies[] = "@(/usr/include/*|?(/usr)?(/local)/lib?(64)/*|/rustc/"
+				   "*|node:*|?(./)?(../)library/@(std|core|alloc)/*|"
+				   "?(*/"
+				   ")@(.cargo|node_modules|site-packages|dist-packages|vendor|"
+				   "third[-_]party|external|?(_)deps|"
+				   "subprojects|pkg/mod|.conan?(2)|vcpkg_installed|include/c++)/*)";
+
+static bool is_dependency(const char *path)
+{
+	return path && fnmatch(dependencies, path, FNM_EXTMATCH) == 0;
+}
+
+bool hw_call_is_own(const struct hw_recording *recording, const struct hw_call *call)
+{
+	const struct hw_module_identity *module =
+		&recording->modules[recording->frames[call->frame].module];
+	const char *name = hw_module_name(module);
+	/* A packaged program, such as a database server, may itself be installed among libraries.
+	 */
+	bool is_library = module->named || strstr(name, ".so");
+
+	if (call->wrapper_hint == HW_HINT_WRAPPER || is_dependency(call->file) ||
+	    (is_library && is_dependency(module->path)) || (module->named && !call->file))
+		return false;
+	/* An interpreter runs the program, and is not it. */
+	return module->named || (hw_runtime_of(name, NULL, 0) == HW_NO_RUNTIME &&
+				 !(call->function && strcmp(call->function, "_start") == 0));
+}

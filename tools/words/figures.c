@@ -1,0 +1,44 @@
+/* The figures that stand beside a verdict. */
+#include "tools/words/verdict.h"
+
+struct hw_sentence hw_limit_in_words(const struct hw_limit *limit)
+{
+	struct hw_sentence size =
+		hw_sentence("%s%s", HW_BYTES(limit->bytes), limit->from_cgroup ? " (cgroup)" : "");
+	const char *when = limit->from_peaks ? " at its peaks" : "";
+
+	if (limit->headroom_bytes <= 0)
+		return hw_sentence("%s, already reached%s.", size.text, when);
+	return hw_sentence("%s, with %s of headroom%s%s.", size.text,
+			   HW_BYTES(limit->headroom_bytes), when,
+			   limit->seconds_left < 0 ? ""
+						   : hw_sentence(": %s left at this rate",
+								 HW_SECONDS(limit->seconds_left))
+							     .text);
+}
+
+struct hw_sentence hw_container_in_words(const struct hw_container *container)
+{
+	const double *bytes = container->bytes;
+
+	return hw_sentence(
+		"The cgroup uses %s: page cache %s, tmpfs %s, kernel %s, other processes %s.",
+		HW_BYTES(container->usage_bytes), HW_BYTES(bytes[HW_CHARGE_PAGE_CACHE]),
+		HW_BYTES(bytes[HW_CHARGE_TMPFS]),
+		HW_BYTES(bytes[HW_CHARGE_KERNEL] + bytes[HW_CHARGE_SOCKETS]),
+		HW_BYTES(bytes[HW_CHARGE_OTHER_PROCESSES]));
+}
+
+struct hw_sentence hw_managed_heaps_in_words(const struct hw_managed *heaps)
+{
+	return hw_sentence(
+		"%s in use, in %s of other_anonymous: young %s, old %s, code %s, large objects %s. "
+		"%s minor and %s major collections paused it for %s, and at most %s at once. The "
+		"event loop was at most %s late.",
+		HW_BYTES(heaps->used_bytes), HW_BYTES(heaps->resident_bytes),
+		HW_BYTES(heaps->new_bytes), HW_BYTES(heaps->old_bytes), HW_BYTES(heaps->code_bytes),
+		HW_BYTES(heaps->large_bytes), HW_COUNT(heaps->minor_count),
+		HW_COUNT(heaps->major_count),
+		HW_SECONDS(heaps->minor_pause_seconds + heaps->major_pause_seconds),
+		HW_SECONDS(heaps->longest_pause_seconds), HW_SECONDS(heaps->longest_delay_seconds));
+}

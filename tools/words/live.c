@@ -1,0 +1,342 @@
+/* Findings about live bytes: leaks, caches and the workload. */
+#include <math.h>
+#include <stdio.h>
+
+#include "tools/words/verdict.h"
+
+static void tell_blocks(struct hw_telling *telling, const char *meaning)
+{
+	const struct hw_site *site = telling->finding->sites;
+
+	hw_line(&telling->evidence,
+		"%s holds %s blocks of about %s, and has freed %.0f%% of those it allocated.",
+		telling->culprit.text, HW_COUNT(site->live_blocks),
+		HW_BYTES(site->live_bytes / fmax(site->live_blocks, 1)),
+		100 * fmin(site->frees / fmax(site->allocations, 1), 1));
+	if (site->oldest_age_seconds > 0)
+		hw_line(&telling->evidence, "Its blocks are %s old on average, the oldest %s.%s",
+			HW_SECONDS(site->mean_age_seconds), HW_SECONDS(site->oldest_age_seconds),
+			meaning);
+}
+
+static void tell_managed_leak(struct hw_telling *telling)
+{
+	const struct hw_finding *finding = telling->finding;
+	const struct hw_managed *heaps = &telling->verdict->managed;
+	bool in_heap = heaps->external_rise_bytes < finding->bytes / 2;
+
+	if (finding->kind != HW_RUNAWAY)
+		hw_line(&telling->evidence,
+			"%s of the %s that %s made are still there. They outlasted full "
+			"collections, so something still refers to them.",
+			HW_BYTES(finding->sites->weight), in_heap ? "objects" : "Buffers",
+			telling->culprit.text);
+	if (heaps->at_limit)
+		hw_line(&telling->evidence,
+			"The heap is full, at %s. V8 aborts the process when a collection cannot "
+			"make room.",
+			HW_BYTES(heaps->retained_bytes));
+	else if (in_heap && heaps->heaps == 1 && finding->bytes_per_second > 0)
+		hw_line(&telling->evidence,
+			"V8 aborts at its heap limit of %s, which is %s away at this rate.",
+			HW_BYTES(heaps->limit_bytes),
+			HW_SECONDS(fmax(heaps->limit_bytes - heaps->used_bytes, 0) /
+				   finding->bytes_per_second));
+	if (heaps->unproven_seconds > telling->verdict->seconds / 3)
+		hw_line(&telling->evidence,
+			"The last %s had no full collection, so some of the growth in that time "
+			"may be garbage.",
+			HW_SECONDS(heaps->unproven_seconds));
+	hw_line(&telling->advice,
+		"Find what keeps the %s that %s makes: a Map, an array, a closure, a listener or a "
+		"timer. Remove entries that are done with, or give it a bound and evict.",
+		in_heap ? "objects" : "Buffers", telling->culprit.text);
+}
+
+static void tell_pools(struct hw_telling *telling)
+{
+	const struct hw_live_facts *facts = &telling->finding->live;
+
+	if (facts->pool_bytes == 0)
+		return;
+	hw_line(&telling->evidence,
+		"%s of it is the pools that small Buffers share. One Buffer keeps its whole pool "
+		"alive, %s.",
+		HW_BYTES(facts->pool_bytes),
+		facts->pools_traced
+			? "so they are charged to the code whose Buffers stayed"
+			: "and may be other code's than the one named, which only began the pool");
+	hw_line(&telling->advice,
+		"Copy a small Buffer that must last into Buffer.allocUnsafeSlow(), "
+		"which takes no pool, or keep it as a string.");
+}
+
+static void tell_reservation(struct hw_telling *telling)
+{
+	hw_line(&telling->evidence,
+		"Live bytes are level, but %s of their pages became resident as they were first "
+		"written.",
+		HW_BYTES(telling->finding->bytes));
+	hw_line(&telling->evidence,
+		"%s of the heap is still untouched, so RSS can rise by that much with no new "
+		"allocation.",
+		HW_BYTES(-telling->verdict->end->ledger[HW_UNTOUCHED]));
+	hw_line(&telling->advice,
+		"Find what fills the buffer or table that %s reserves. Drain or bound it, or "
+		"reserve only what the process can afford to fill.",
+		telling->culprit.text);
+}
+
+/* A scan may have shown that it is lost, which is no queue or buffer, and given its own advice. */
+static void tell_mechanism(struct hw_telling *telling, bool may_be_held)
+{
+	const struct hw_finding *finding = telling->finding;
+	const struct hw_site *site = finding->sites;
+	const char *name = telling->culprit.text;
+	struct hw_lines unwanted = { 0 }, *advice = may_be_held ? &telling->advice : &unwanted;
+
+	if (finding->kind == HW_RUNAWAY) {
+		tell_blocks(telling, "");
+		hw_line(advice,
+			"Find the request or input that made %s take so much. Cap its size, or "
+			"work through it in parts.",
+			name);
+	} else if (finding->kind == HW_GROWING_BUFFER) {
+		hw_line(&telling->evidence,
+			"%s holds %s in %s growing buffer%s, replaced %s times by a larger one.",
+			name, HW_BYTES(site->live_bytes),
+			site->live_blocks < 1.5 ? "one" : HW_COUNT(site->live_blocks),
+			site->live_blocks < 1.5 ? "" : "s", HW_COUNT(site->frees));
+		hw_line(advice,
+			"Find what appends to the buffer that %s grows, and drain, trim or bound "
+			"it.",
+			name);
+	} else if (finding->kind == HW_BACKLOG) {
+		tell_blocks(telling, " They are freed, but later and later, so this is a backlog.");
+		hw_line(advice,
+			"Blocks from %s arrive faster than they are consumed. Bound the queue and "
+			"push back on the producer, or speed up the consumer.",
+			name);
+	} else {
+		tell_blocks(telling, " The oldest were never freed, so this is not a queue that is "
+				     "falling behind.");
+		if (site->frees > site->allocations / 20)
+			hw_line(advice,
+				"Look for the path, often an error or an early return, on which a "
+				"block "
+				"from %s is not freed or removed.",
+				name);
+		else if (telling->advice.count == 0)
+			hw_line(advice,
+				"Follow the blocks that %s allocates. Free them when they are done "
+				"with; "
+				"if a table or list keeps them on purpose, give it a bound and "
+				"evict.",
+				name);
+	}
+	if (site->untouched_bytes > site->live_bytes / 4)
+		hw_line(&telling->evidence,
+			"%s of it has not been touched, and is not resident yet.",
+			HW_BYTES(site->untouched_bytes));
+}
+
+static void tell_rise(struct hw_telling *telling)
+{
+	const struct hw_finding *finding = telling->finding;
+	const struct hw_trend *trend = &finding->trend;
+
+	if (finding->shape == HW_STEPS)
+		hw_line(&telling->evidence,
+			"It grew by %s in steps, the last %s before the end: no bound seen in %s.",
+			HW_BYTES(finding->bytes),
+			HW_SECONDS(trend->flat_seconds + trend->idle_seconds),
+			HW_SECONDS(telling->verdict->seconds));
+	else
+		hw_line(&telling->evidence,
+			"%s grew by %s, at %s, and has no plateau: no bound seen in %s.",
+			trend->falls > 0 ? "The floor beneath its swings" : "It",
+			HW_BYTES(finding->bytes), HW_RATE(finding->bytes_per_second),
+			HW_SECONDS(telling->verdict->seconds));
+	if (trend->from_seconds - telling->verdict->from_seconds > telling->verdict->seconds / 4)
+		hw_line(&telling->evidence, "That growth began at about %s.",
+			HW_SECONDS(trend->from_seconds));
+	if (trend->idle_seconds > telling->verdict->seconds / 20)
+		hw_line(&telling->evidence,
+			"It stopped only when the work did, and did not come back in %s of "
+			"idleness.",
+			HW_SECONDS(trend->idle_seconds));
+	if (finding->live.pacer == HW_PACER_CLOCK)
+		hw_line(&telling->evidence, "It follows the clock and not the operations, so look "
+					    "at timers and background work.");
+	else if (finding->bytes_per_operation > 0)
+		hw_line(&telling->evidence,
+			"That is %.*f bytes per operation, over %s operations%s.",
+			finding->bytes_per_operation < 10 ? 2 : 0, finding->bytes_per_operation,
+			HW_COUNT(telling->verdict->operations),
+			finding->live.pacer == HW_PACER_OPERATIONS
+				? ": it follows their number, whatever their rate"
+				: "");
+}
+
+void hw_tell_leak(struct hw_telling *telling)
+{
+	const struct hw_finding *finding = telling->finding;
+	const struct hw_verdict *verdict = telling->verdict;
+	struct hw_name source = telling->culprit;
+
+	if (finding->site_count > 1 && finding->sites->weight < 0.75 * finding->bytes)
+		snprintf(source.text, sizeof source.text, "%.160s and other sites",
+			 telling->culprit.text);
+	if (finding->kind == HW_RUNAWAY)
+		hw_sum_up(telling, "In its last %s, %s took %s.",
+			  HW_SECONDS(finding->trend.until_seconds - finding->trend.from_seconds),
+			  source.text, HW_BYTES(finding->bytes));
+	else
+		hw_sum_up(telling,
+			  finding->kind == HW_RESERVATION
+				  ? "Memory that %s reserved is being filled at %s, with no bound "
+				    "seen in %s."
+				  : "Live memory from %s grows by %s, with no bound seen in %s.",
+			  source.text, HW_RATE(finding->bytes_per_second),
+			  HW_SECONDS(verdict->seconds));
+
+	bool may_be_held = hw_tell_retention(telling);
+	if (finding->kind != HW_RUNAWAY)
+		tell_rise(telling);
+	if (finding->kind == HW_RESERVATION)
+		tell_reservation(telling);
+	else if (finding->live.is_managed)
+		tell_managed_leak(telling);
+	else if (finding->site_count)
+		tell_mechanism(telling, may_be_held);
+	else
+		hw_line(&telling->advice, "Record again with --exact, which %s, to name the code.",
+			verdict->managed.known ? "samples JavaScript densely"
+					       : "meets every block");
+	tell_pools(telling);
+	if (may_be_held && !verdict->death.killed && finding->kind == HW_NEVER_FREED)
+		hw_line(&telling->advice,
+			"A cache that is still filling looks the same. If this is one, "
+			"record until it should be full.");
+	/* A collected heap loses nothing. */
+	if (!verdict->retention.scanned && finding->site_count && !finding->live.is_managed &&
+	    finding->kind == HW_NEVER_FREED)
+		hw_line(&telling->advice,
+			"`heapwhy run --scan` tells whether it is lost, or what holds it.");
+}
+
+void hw_tell_cache(struct hw_telling *telling)
+{
+	const struct hw_finding *finding = telling->finding;
+	const struct hw_trend *trend = &finding->trend;
+	const char *name = telling->culprit.text;
+	bool evicts = finding->kind == HW_EVICTING;
+
+	hw_sum_up(telling,
+		  finding->kind == HW_RESERVATION
+			  ? "Memory that %s reserved was filled by %s with use, and %s."
+			  : "Live memory from %s grew by %s with use, and %s.",
+		  name, HW_BYTES(finding->bytes),
+		  trend->bytes_per_second > 0 ? "is levelling off" : "has levelled off");
+	if (trend->bytes_per_second > 0)
+		hw_line(&telling->evidence,
+			"It nears a plateau: its growth has slowed to %s, from %s over the whole "
+			"rise.",
+			HW_RATE(trend->bytes_per_second),
+			HW_RATE(trend->growth_bytes /
+				(trend->until_seconds - trend->from_seconds)));
+	else
+		hw_line(&telling->evidence, "It has been on a plateau for the last %s of %s.",
+			HW_SECONDS(trend->flat_seconds + trend->idle_seconds),
+			HW_SECONDS(telling->verdict->seconds));
+	if (finding->kind == HW_RESERVATION) {
+		tell_reservation(telling);
+		return;
+	}
+	if (finding->site_count)
+		tell_blocks(telling,
+			    evicts ? " New ones replace old ones, so it evicts at a bound." : "");
+	if (evicts)
+		hw_line(&telling->advice,
+			"If %s is more than it is worth, lower the bound of the cache that %s "
+			"fills.",
+			HW_BYTES(finding->bytes), name);
+	else
+		hw_line(&telling->advice,
+			"No eviction was seen, so new keys or larger inputs may grow it again. "
+			"Give what %s fills a bound, or shrink its buffers after use.",
+			name);
+	tell_pools(telling);
+}
+
+static void tell_load(struct hw_telling *telling)
+{
+	const struct hw_finding *finding = telling->finding;
+
+	hw_sum_up(telling,
+		  "Live memory from %s grew by %s in step with the rate of %s, and not with their "
+		  "number.",
+		  telling->culprit.text, HW_BYTES(finding->bytes),
+		  telling->verdict->operations > 0 ? "operations" : "allocations");
+	hw_line(&telling->evidence, "Its blocks turn over: they are freed as new ones come, and "
+				    "live about as long as before.");
+	if (finding->live.last_rate > finding->live.first_rate)
+		hw_line(&telling->evidence,
+			"The process's rate of work rose %.1f times between the lowest third of "
+			"the rise and the highest.",
+			finding->live.last_rate / fmax(finding->live.first_rate, 1));
+	hw_line(&telling->advice,
+		"Cap how much %s has in flight, or size the limit for the highest rate.",
+		telling->culprit.text);
+}
+
+static void tell_waves(struct hw_telling *telling)
+{
+	const struct hw_trend *swing = &telling->finding->trend;
+
+	hw_sum_up(telling, "Live memory from %s swings by %s with the load, and comes back down.",
+		  telling->culprit.text, HW_BYTES(swing->swing_bytes));
+	if (swing->falls > 1)
+		hw_line(&telling->evidence, "It fell back %u times, about every %s, by up to %s.",
+			swing->falls, HW_SECONDS(swing->period_seconds),
+			HW_BYTES(swing->swing_bytes));
+	else
+		hw_line(&telling->evidence, "It fell back once, by %s, and has risen since.",
+			HW_BYTES(swing->swing_bytes));
+	hw_line(&telling->evidence, "The run ends %s above its troughs.",
+		HW_BYTES(swing->above_floor_bytes));
+	hw_line(&telling->advice,
+		"To lower the crests, cap how much %s has in flight: fewer requests at once, "
+		"smaller batches, or streaming.",
+		telling->culprit.text);
+}
+
+static void tell_peak(struct hw_telling *telling)
+{
+	const struct hw_peak *peak = &telling->verdict->peak;
+	char often[32] = "once";
+
+	if (peak->count > 1)
+		snprintf(often, sizeof often, "%u times", peak->count);
+	hw_sum_up(telling, "Live memory from %s rose by %s%s %s, and came back down.",
+		  telling->culprit.text, peak->count > 1 ? "up to " : "",
+		  HW_BYTES(telling->finding->bytes), often);
+	hw_line(&telling->evidence,
+		"The kernel's high-water mark is %s, set at about %s. RSS is now %s.",
+		HW_BYTES(peak->rss_bytes), HW_SECONDS(peak->seconds),
+		HW_BYTES(telling->verdict->end->rss_bytes));
+	hw_line(&telling->advice,
+		"It is the peak that gets a process killed. Have %s work in smaller pieces, or cap "
+		"the size of its input.",
+		telling->culprit.text);
+}
+
+void hw_tell_workload(struct hw_telling *telling)
+{
+	if (telling->finding->kind == HW_RISING_LOAD)
+		tell_load(telling);
+	else if (telling->finding->kind == HW_SWINGS)
+		tell_waves(telling);
+	else
+		tell_peak(telling);
+}

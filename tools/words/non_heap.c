@@ -1,0 +1,406 @@
+/* What a non-heap finding says. */
+#include <stdio.h>
+
+#include "stats/format/mapping_names.h"
+#include "tools/words/verdict.h"
+
+#define LEAST_NOTED_THREADS 16
+
+const struct hw_runtime_words hw_runtime_words[HW_RUNTIMES] = {
+	[HW_GO] = { "Go",
+		    "Take a heap profile with net/http/pprof and `go tool pprof`. GOMEMLIMIT makes "
+		    "the collector work harder near a limit." },
+	[HW_CPYTHON] = { "CPython", "Record again with PYTHONMALLOC=malloc, so that Python's small "
+				    "objects come "
+				    "from malloc and are counted. `python -X tracemalloc` names "
+				    "their lines." },
+	[HW_V8] = { "V8", "Compare two heap snapshots (`node --heapsnapshot-signal=SIGUSR2`). "
+			  "--max-old-space-size bounds the heap." },
+	[HW_JVM] = { "the JVM",
+		     "The JVM fills its heap up to -Xmx before it must collect, so set that below "
+		     "the limit. `jcmd PID GC.class_histogram` shows what is live, and "
+		     "-XX:NativeMemoryTracking=summary with `jcmd PID VM.native_memory` the "
+		     "rest." },
+	[HW_RUBY] = { "Ruby", "Watch GC.stat[:heap_live_slots], and compare two dumps from "
+			      "ObjectSpace.dump_all." },
+	[HW_PHP] = { "PHP",
+		     "Record again with USE_ZEND_ALLOC=0, so that PHP's memory comes from malloc "
+		     "and is counted." },
+	[HW_DOTNET] = { ".NET",
+			"Compare two dumps from dotnet-gcdump. DOTNET_GCHeapHardLimit bounds the "
+			"heap." },
+};
+
+static const struct {
+	const char *name, *advice;
+} kinds[HW_KINDS] = {
+	[HW_ANONYMOUS_MAPPINGS] = { "anonymous memory outside malloc" },
+	[HW_THREAD_STACKS] = { "thread stacks" },
+	[HW_MAPPED_FILES] = { "mapped files and shared memory" },
+	[HW_TMPFS] = { "files in tmpfs", "Delete temporary files when they are done with, or write "
+					 "them to a disk. `df -t tmpfs` shows where they are, and "
+					 "`lsof +L1` those that are deleted but still open." },
+	[HW_KERNEL_MEMORY] = { "the kernel's own memory",
+			       "Look for descriptors, pipes, threads or mappings that pile up, and "
+			       "for lookups of many different file names. The cgroup's memory.stat "
+			       "divides it." },
+	[HW_SOCKETS] = { "socket buffers", "Read from, or close, the connections that have data "
+					   "waiting: `ss -tm` shows their buffers." },
+	[HW_PAGE_CACHE] = { "page cache",
+			    "This is harmless, unless an alert or an eviction counts it. To keep "
+			    "it out, call posix_fadvise(POSIX_FADV_DONTNEED) on files that are "
+			    "done with." },
+};
+
+static struct hw_name owner_name(const struct hw_telling *telling)
+{
+	return hw_call_name(telling->profile->recording, telling->finding->mapped.owner.site.call);
+}
+
+#define OWNER(telling) (owner_name(telling).text)
+
+static bool is_owned(const struct hw_mapped_facts *part)
+{
+	return part->has_owner && part->owner.owned;
+}
+
+static void tell_trend(struct hw_telling *telling, const struct hw_mapped_facts *part)
+{
+	const struct hw_trend *trend = &telling->finding->trend;
+	const char *beside = part->managed_bytes > 0 ? " and the JavaScript heap" : "";
+
+	if (trend->floor == HW_FLOOR_RISING)
+		hw_line(&telling->evidence,
+			"There is %s of %s%s, growing by %s with no bound seen in %s.",
+			HW_BYTES(part->now_bytes), kinds[telling->finding->kind].name, beside,
+			HW_RATE(trend->bytes_per_second), HW_SECONDS(telling->verdict->seconds));
+	else if (trend->floor != HW_FLOOR_LEVEL)
+		hw_line(&telling->evidence,
+			"There is %s of %s%s. It grew by %s, and last rose %s ago.",
+			HW_BYTES(part->now_bytes), kinds[telling->finding->kind].name, beside,
+			HW_BYTES(trend->growth_bytes), HW_SECONDS(trend->flat_seconds));
+	else
+		hw_line(&telling->evidence, "There is %s of %s%s, and it %s.",
+			HW_BYTES(part->now_bytes), kinds[telling->finding->kind].name, beside,
+			trend->falls ? "rises and falls" : "is level");
+}
+
+static void tell_unowned(struct hw_telling *telling, const struct hw_mapped_facts *part)
+{
+	const struct hw_mapping *mapping = &part->owner;
+
+	if (part->has_owner && mapping->path) {
+		hw_line(&telling->evidence, "%s is the static variables of %.300s.",
+			HW_BYTES(mapping->site.live_bytes), mapping->path);
+		hw_line(&telling->advice,
+			"Find the large static array with `nm --size-sort -S`. Its pages become "
+			"resident as they are first written.");
+		return;
+	}
+	if (part->has_owner)
+		hw_line(&telling->evidence,
+			"%s is in %.100s, and grew by %s. No call to mmap or sbrk was seen to make "
+			"it.",
+			HW_BYTES(mapping->site.live_bytes), mapping->name ?: HW_MAPPING_OTHERS,
+			HW_BYTES(mapping->site.growth_bytes));
+	if (!part->has_owner || !mapping->runtime)
+		hw_line(&telling->advice,
+			"Look for raw system calls, as in a runtime or allocator of the program's "
+			"own: `strace -f -k -e trace=%%memory` shows their stacks.");
+}
+
+static void advise_on_mapper(struct hw_telling *telling, const struct hw_mapped_facts *part,
+			     const char *owner)
+{
+	enum hw_floor floor = telling->finding->trend.floor;
+
+	if (floor != HW_FLOOR_RISING && telling->finding->trend.falls > 0)
+		hw_line(&telling->advice,
+			"What %s maps is given back. To lower the peak, bound how much of it is in "
+			"use at once.",
+			owner);
+	else if (floor == HW_FLOOR_LEVEL || floor == HW_FLOOR_SETTLED)
+		hw_line(&telling->advice, "What %s maps %s. If it is too much, %s.", owner,
+			floor == HW_FLOOR_LEVEL ? "is not growing" : "has levelled off",
+			part->owner.site.live_blocks > 1
+				? "keep fewer or smaller mappings at once"
+				: "make the mapping smaller, or give its idle pages back with "
+				  "madvise(MADV_DONTNEED)");
+	else if (part->owner.site.live_blocks > 1)
+		hw_line(&telling->advice,
+			"Check that what %s maps is unmapped, at its full length. If it is an "
+			"allocator, have it call malloc, so that its callers are named.",
+			owner);
+	else
+		hw_line(&telling->advice,
+			"Bound what goes into the mapping from %s, or give its pages back with "
+			"madvise(MADV_DONTNEED).",
+			owner);
+}
+
+static void tell_anonymous(struct hw_telling *telling, const struct hw_mapped_facts *part)
+{
+	const struct hw_mapping *owner = &part->owner;
+	double count = owner->site.live_blocks;
+
+	if (!is_owned(part)) {
+		tell_unowned(telling, part);
+	} else if (owner->path) {
+		hw_line(&telling->evidence,
+			"%s is private copies of pages of %.300s, which %s mapped. The kernel "
+			"cannot drop these.",
+			HW_BYTES(owner->site.live_bytes), owner->path, OWNER(telling));
+		hw_line(&telling->advice,
+			"Each page written in a MAP_PRIVATE file is copied. Write "
+			"less of it, or map it with MAP_SHARED.");
+	} else {
+		hw_line(&telling->evidence,
+			"The last count found %s in %s mapping%s made by %s, in %.100s.",
+			HW_BYTES(owner->site.live_bytes), HW_COUNT(count), hw_plural(count),
+			OWNER(telling), owner->module);
+		if (!owner->runtime)
+			advise_on_mapper(telling, part, OWNER(telling));
+	}
+	if (part->has_owner && owner->runtime)
+		hw_line(&telling->advice, "%s", hw_runtime_words[owner->runtime].advice);
+}
+
+/* The largest, or NULL. */
+static const struct hw_mapping *ended_threads(const struct hw_outside *outside)
+{
+	for (size_t i = 0; i < outside->mapping_count; i++)
+		if (outside->mappings[i].ended)
+			return &outside->mappings[i];
+	return NULL;
+}
+
+static void tell_ended(const struct hw_recording *recording, const struct hw_mapping *ended,
+		       struct hw_lines *lines)
+{
+	hw_line(lines,
+		"%s of the threads created by %s ended and were never joined. Their stacks keep "
+		"%s.",
+		HW_COUNT(ended->site.live_blocks), hw_call_name(recording, ended->site.call).text,
+		HW_BYTES(ended->site.live_bytes));
+}
+
+static void tell_stacks(struct hw_telling *telling, const struct hw_mapped_facts *part)
+{
+	const struct hw_mapping *ended = ended_threads(&telling->verdict->outside);
+	double running = (double)telling->profile->end.gauges[HW_GAUGE_THREAD_COUNT];
+
+	if (ended && ended->site.live_bytes >= telling->finding->bytes / 10) {
+		tell_ended(telling->profile->recording, ended, &telling->evidence);
+		hw_line(&telling->advice,
+			"Call pthread_join or pthread_detach for each thread that %s creates.",
+			hw_call_name(telling->profile->recording, ended->site.call).text);
+	}
+	if (is_owned(part) && !part->owner.ended)
+		hw_line(&telling->evidence, "The last count found %s in %s stack%s from %s.",
+			HW_BYTES(part->owner.site.live_bytes),
+			HW_COUNT(part->owner.site.live_blocks),
+			hw_plural(part->owner.site.live_blocks), OWNER(telling));
+	hw_line(&telling->evidence, "The process has %.0f thread%s running.", running,
+		hw_plural(running));
+	if (!part->owner.ended)
+		hw_line(&telling->advice, "Bound the number of threads, and move large buffers and "
+					  "deep recursion off their stacks.");
+}
+
+static void tell_files(struct hw_telling *telling, const struct hw_mapped_facts *part)
+{
+	const uint64_t *gauges = telling->profile->end.gauges;
+	const struct hw_mapping *owner = &part->owner;
+	double count = owner->site.live_blocks;
+	bool shared = part->has_owner ? owner->memory_kind == HW_MEMORY_SHARED
+				      : gauges[HW_GAUGE_RSS_SHARED] > gauges[HW_GAUGE_RSS_FILES];
+	const char *name = owner->name ?: shared ? "anonymous shared memory" : "files";
+
+	if (is_owned(part))
+		hw_line(&telling->evidence,
+			"The last count found %s in %s mapping%s made by %s, %s %.300s.",
+			HW_BYTES(owner->site.live_bytes), HW_COUNT(count), hw_plural(count),
+			OWNER(telling), count > 1 && owner->name ? "among them" : "of", name);
+	else if (part->has_owner)
+		hw_line(&telling->evidence, "%s is resident in %.300s.",
+			HW_BYTES(owner->site.live_bytes), name);
+	hw_line(&telling->evidence,
+		"%s is files, whose clean pages the kernel can reclaim; %s is shared memory, which "
+		"it cannot.",
+		HW_BYTES(gauges[HW_GAUGE_RSS_FILES]), HW_BYTES(gauges[HW_GAUGE_RSS_SHARED]));
+	hw_line(&telling->advice, "%s",
+		shared ? "Unmap shared memory that is done with, and close or unlink it: it counts "
+			 "against the limit until every use of it is gone."
+		       : "Pages of files are written back and dropped before a process is killed, "
+			 "so this "
+			 "may be harmless. Unmap what is done with, or call "
+			 "madvise(MADV_DONTNEED) on it.");
+}
+
+static void describe(const struct hw_telling *telling, const struct hw_mapped_facts *part,
+		     char *text, size_t size)
+{
+	const struct hw_mapping *owner = &part->owner;
+	const char *kind = owner->ended ? "the stacks of threads that were never joined"
+			   : owner->memory_kind == HW_MEMORY_FILE ? "mapped files"
+			   : owner->memory_kind == HW_MEMORY_SHARED
+				   ? "shared memory"
+				   : kinds[telling->finding->kind].name;
+
+	if (!part->has_owner)
+		snprintf(text, size, "%s", kinds[telling->finding->kind].name);
+	else if (owner->runtime)
+		snprintf(text, size, "the heap of %s, in %.100s",
+			 hw_runtime_words[owner->runtime].name, owner->module ?: owner->name);
+	else if (telling->finding->kind == HW_MAPPED_FILES && owner->owned && owner->path)
+		snprintf(text, size, "%s (%s%.160s), from %.100s", kind,
+			 owner->site.live_blocks > 1 ? "such as " : "", owner->path,
+			 OWNER(telling));
+	else
+		snprintf(text, size, "%s, %s %s", kind, owner->owned ? "from" : "in",
+			 OWNER(telling));
+}
+
+static void tell_mapped(struct hw_telling *telling)
+{
+	const struct hw_finding *finding = telling->finding;
+	const struct hw_mapped_facts *part = &finding->mapped;
+	char what[HW_LINE_BYTES / 2];
+
+	describe(telling, part, what, sizeof what);
+	if (finding->growing)
+		hw_sum_up(telling, "Memory outside the heap grows by %s, and is mostly %s.",
+			  HW_RATE(finding->bytes_per_second), what);
+	else
+		hw_sum_up(telling, "%s, %.0f%% of RSS, is %s.", HW_BYTES(finding->bytes),
+			  100 * finding->bytes / (double)telling->verdict->end->rss_bytes, what);
+	tell_trend(telling, part);
+	if (finding->kind == HW_ANONYMOUS_MAPPINGS)
+		tell_anonymous(telling, part);
+	else if (finding->kind == HW_THREAD_STACKS)
+		tell_stacks(telling, part);
+	else
+		tell_files(telling, part);
+	/* Its figure among the sites is then not its size. */
+	if (part->has_owner && finding->trend.floor != HW_FLOOR_LEVEL &&
+	    part->owner.site.weight < 0.98 * part->owner.site.live_bytes)
+		hw_line(&telling->evidence, "Of the %s %s %s, %s counts as growth.",
+			HW_BYTES(part->owner.site.live_bytes), part->owner.owned ? "from" : "in",
+			OWNER(telling), HW_BYTES(part->owner.site.weight));
+	hw_line(&telling->evidence, "Live blocks from malloc come to %s.",
+		HW_BYTES(telling->verdict->end->ledger[HW_LIVE]));
+}
+
+static void tell_copying(struct hw_telling *telling)
+{
+	const struct hw_copying *copying = &telling->verdict->outside.copying;
+	const struct hw_workers *family = &telling->verdict->outside.family;
+	struct hw_words bytes = hw_bytes_in_words(telling->finding->bytes);
+
+	if (family->is_finding)
+		hw_sum_up(telling,
+			  "Copy-on-write added %s across this process and %s worker%s, which no "
+			  "process's RSS shows.",
+			  bytes.text, family->workers ? HW_COUNT(family->workers) : "its",
+			  hw_plural((double)family->workers));
+	else
+		hw_sum_up(telling,
+			  "Copy-on-write has added %s of private memory to this worker, which its "
+			  "RSS does not show.",
+			  bytes.text);
+	hw_line(&telling->evidence,
+		"Copy-on-write made %s of copies of pages shared by fork in %s, as they were "
+		"written to. %s is still shared, and can go the same way.",
+		bytes.text, HW_SECONDS(family->is_finding ? family->seconds : copying->seconds),
+		HW_BYTES(family->is_finding ? family->shared_bytes : copying->shared_bytes));
+	if (family->is_finding && family->workers > 0)
+		hw_line(&telling->evidence, "Together the processes have %s of private memory.",
+			HW_BYTES(family->private_bytes));
+	else if (family->is_finding)
+		hw_line(&telling->evidence,
+			"This is by the parent's pages alone. Each child may have a copy of its "
+			"own, and one that frees them looks the same.");
+	hw_line(&telling->advice,
+		"Keep what either side writes after the fork, such as reference counts and the "
+		"collector's marks, off the pages that they share (in Python, call gc.freeze() "
+		"before the fork). Or "
+		"allow for a whole copy in each process.");
+}
+
+static struct hw_name reclaimable_part(const struct hw_container *container, enum hw_charge charge)
+{
+	struct hw_name words = { "The kernel cannot reclaim it." };
+
+	if (charge == HW_CHARGE_PAGE_CACHE)
+		strcpy(words.text, "The kernel reclaims it before it kills a process.");
+	else if (charge == HW_CHARGE_TMPFS)
+		strcpy(words.text, "The kernel cannot reclaim it, except to swap.");
+	else if (charge == HW_CHARGE_KERNEL && container->reclaimable_kernel_bytes > 0)
+		snprintf(words.text, sizeof words.text, "The kernel can reclaim %s of it.",
+			 HW_BYTES(container->reclaimable_kernel_bytes));
+	else if (charge == HW_CHARGE_KERNEL)
+		strcpy(words.text, "The kernel can reclaim its caches of file names, but this "
+				   "cgroup does not say how much they are.");
+	return words;
+}
+
+static void tell_container(struct hw_telling *telling)
+{
+	const struct hw_finding *finding = telling->finding;
+	const struct hw_container *container = &telling->verdict->container;
+
+	hw_sum_up(telling,
+		  "The container's memory grew by %s of %s, which no process's RSS shows. %s",
+		  HW_BYTES(finding->bytes), kinds[finding->kind].name,
+		  reclaimable_part(container, finding->kind - HW_TMPFS).text);
+	tell_trend(telling, &finding->mapped);
+	if (container->alone)
+		hw_line(&telling->evidence, "The program has its cgroup to itself.");
+	else
+		hw_line(&telling->evidence,
+			"Other processes share the cgroup, but the program's own reads and writes "
+			"account for this much. It wrote %s.",
+			HW_BYTES(container->written_bytes));
+	hw_line(&telling->advice, "%s", kinds[finding->kind].advice);
+}
+
+void hw_tell_non_heap(struct hw_telling *telling)
+{
+	if (telling->finding->kind >= HW_TMPFS)
+		tell_container(telling);
+	else if (telling->finding->kind == HW_COPY_ON_WRITE)
+		tell_copying(telling);
+	else
+		tell_mapped(telling);
+}
+
+void hw_note_non_heap(struct hw_lines *notes, const struct hw_profile *profile,
+		      const struct hw_verdict *verdict)
+{
+	const struct hw_mapping *ended = ended_threads(&verdict->outside);
+	const struct hw_copying *copying = &verdict->outside.copying;
+	const struct hw_container *container = &verdict->container;
+	unsigned found = 0;
+
+	for (size_t i = 0; i < verdict->finding_count; i++)
+		found |= 1u << verdict->findings[i].kind;
+	/* Workers that have just finished are about to be joined. */
+	if (!(found >> HW_THREAD_STACKS & 1) && ended &&
+	    ended->site.live_blocks >= LEAST_NOTED_THREADS && ended->late_growth_bytes > 0 &&
+	    ended->late_growth_bytes < ended->site.live_bytes)
+		tell_ended(profile->recording, ended, notes);
+	if (!(found >> HW_COPY_ON_WRITE & 1) && copying->notable)
+		hw_line(notes,
+			"%s that this process shared by fork has been copied in %s, by it or by a "
+			"relative. RSS does not show that. %s is still shared.",
+			HW_BYTES(copying->copied_bytes), HW_SECONDS(copying->seconds),
+			HW_BYTES(copying->shared_bytes));
+	for (enum hw_charge charge = 0; charge < HW_CHARGES; charge++)
+		if (container->noted[charge])
+			hw_line(notes,
+				"The cgroup gained %s of %s, which may be another process's doing. "
+				"%s",
+				HW_BYTES(container->growth_bytes[charge]),
+				kinds[HW_TMPFS + charge].name,
+				reclaimable_part(container, charge).text);
+}

@@ -1,0 +1,299 @@
+#include "tools/words/verdict.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+static const char *const bypasses[][2] = {
+	[HW_BYPASS_OWN_MALLOC] = { "The program has its own allocator built in or "
+				   "preloaded, so it did not allocate through heapwhy.",
+				   "Build it with the system's malloc or with a shared "
+				   "jemalloc, or use its own allocator's profiler." },
+	[HW_BYPASS_JEMALLOC_FIRST] = { "jemalloc was loaded ahead of heapwhy, so the "
+				       "program did not allocate through heapwhy.",
+				       "Put -lheapwhy before -ljemalloc, or libheapwhy.so "
+				       "first in LD_PRELOAD." },
+	[HW_BYPASS_STATIC] = { "The program is statically linked, so heapwhy's library "
+			       "could not be loaded into it.",
+			       "Link it dynamically, and record again." },
+	[HW_BYPASS_SETUID] = { "The program is setuid or setgid, so the loader would not "
+			       "preload heapwhy's library.",
+			       "Run it as the user that it would become, or record a copy "
+			       "without that bit." },
+	[HW_BYPASS_NOT_LOADED] = { "heapwhy's library was not recording in the program "
+				   "that ran last.",
+				   "Run the real program directly: a launcher may clear "
+				   "LD_PRELOAD, or start a static, setuid or 32-bit one." },
+};
+
+void hw_sum_up(struct hw_telling *telling, const char *format, ...)
+{
+	size_t length = strlen(telling->summary);
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(telling->summary + length, sizeof telling->summary - length, format, arguments);
+	va_end(arguments);
+}
+
+static void begin(struct hw_telling *telling, const struct hw_profile *profile,
+		  const struct hw_verdict *verdict, const struct hw_finding *finding)
+{
+	*telling = (struct hw_telling){
+		.profile = profile,
+		.verdict = verdict,
+		.finding = finding,
+		.culprit = finding && finding->site_count
+				   ? hw_call_name(profile->recording, finding->sites->call)
+				   : (struct hw_name){ "code that no sample met" },
+	};
+}
+
+static void tell_finding(struct hw_telling *telling)
+{
+	static void (*const tellers[HW_HEALTHY])(struct hw_telling *) = {
+		hw_tell_leak,      hw_tell_cache,    hw_tell_workload, hw_tell_fragmentation,
+		hw_tell_allocator, hw_tell_non_heap, hw_tell_churn,
+	};
+	const struct hw_finding *finding = telling->finding;
+	const struct hw_verdict *verdict = telling->verdict;
+
+	tellers[finding->cause](telling);
+	if (finding->cause != HW_LEAK && finding->bytes_per_operation > 0)
+		hw_line(&telling->evidence, "That is %s per operation, over %s operations.",
+			HW_BYTES(finding->bytes_per_operation), HW_COUNT(verdict->operations));
+	if (finding->label_count > 0)
+		hw_line(&telling->evidence, "%.0f%% of it comes from work labelled \"%s\".",
+			100 * finding->labels->share, finding->labels->name);
+	if (finding == verdict->findings && finding->cause <= HW_WORKLOAD &&
+	    verdict->moving_dirty_bytes > (double)verdict->end->rss_bytes / 10)
+		hw_line(&telling->evidence,
+			"%s of dirty pages follow it as it moves, and are part of its cost.",
+			HW_BYTES(verdict->moving_dirty_bytes));
+}
+
+void hw_tell_finding(struct hw_telling *telling, const struct hw_profile *profile,
+		     const struct hw_verdict *verdict, const struct hw_finding *finding)
+{
+	begin(telling, profile, verdict, finding);
+	tell_finding(telling);
+}
+
+static void tell_death(struct hw_telling *telling)
+{
+	const struct hw_verdict *verdict = telling->verdict;
+	const char *signal = sigabbrev_np((int)verdict->death.signal);
+
+	if (verdict->death.by_oom)
+		hw_sum_up(telling, "The kernel's OOM killer ended it");
+	else if (signal)
+		hw_sum_up(telling, "SIG%s killed it", signal);
+	else
+		hw_sum_up(telling, "Signal %u killed it", verdict->death.signal);
+	hw_sum_up(telling, " after %s; the highest RSS seen was %s",
+		  HW_SECONDS(verdict->end->seconds), HW_BYTES(verdict->peak.rss_bytes));
+	if (verdict->container.oom_kills > 0)
+		hw_sum_up(telling, ", and its cgroup has counted %.0f OOM kill%s",
+			  verdict->container.oom_kills, hw_plural(verdict->container.oom_kills));
+	hw_sum_up(telling, ". ");
+	if (verdict->surge.bytes > 0 && (!telling->finding || telling->finding->kind != HW_RUNAWAY))
+		hw_sum_up(telling, "In its last %s RSS rose by %s, mostly in the ledger's %s. ",
+			  HW_SECONDS(verdict->surge.seconds), HW_BYTES(verdict->surge.bytes),
+			  hw_term_names[verdict->surge.term]);
+}
+
+static void tell_health(struct hw_telling *telling)
+{
+	const struct hw_verdict *verdict = telling->verdict;
+
+	if (verdict->death.killed)
+		hw_sum_up(telling,
+			  "No growth stood out up to its last snapshot, but up to %s after that "
+			  "went unseen.",
+			  HW_SECONDS(verdict->death.unseen_seconds));
+	else if (verdict->doubt == HW_DOUBT_IDLE)
+		hw_sum_up(telling,
+			  "No growth stands out and little is wasted, but the process did no work "
+			  "after it had started: %s rules out only a leak by the clock, faster "
+			  "than %s.",
+			  HW_SECONDS(verdict->seconds),
+			  HW_RATE(verdict->least_leak_bytes_per_second));
+	else
+		hw_sum_up(telling,
+			  "No growth stands out and little is wasted: %s rules out a leak faster "
+			  "than %s.",
+			  HW_SECONDS(verdict->seconds),
+			  HW_RATE(verdict->least_leak_bytes_per_second));
+	hw_line(&telling->evidence, "Live memory is %s, and was %s at the end of the warm-up.",
+		HW_BYTES(verdict->end->ledger[HW_LIVE]),
+		HW_BYTES(telling->profile->points[telling->profile->warm_point]->ledger[HW_LIVE]));
+	if (!verdict->death.killed)
+		hw_line(&telling->advice, "To rule out a slower leak, record for longer, under the "
+					  "load that worries you.");
+	hw_tell_small_loss(telling);
+}
+
+/* Returns the next step. */
+static const char *tell_doubt(struct hw_telling *telling)
+{
+	const struct hw_verdict *verdict = telling->verdict;
+	const int64_t *ledger = verdict->end->ledger;
+	uint64_t bypass =
+		MIN(telling->profile->recording->facts[HW_FACT_BYPASSED], HW_BYPASS_NOT_LOADED);
+
+	switch (verdict->doubt) {
+	case HW_DOUBT_BYPASSED:
+		hw_sum_up(telling, "%s", bypasses[bypass][0]);
+		return bypasses[bypass][1];
+	case HW_DOUBT_NO_RSS:
+		hw_sum_up(telling, "The kernel reported no RSS for the process, so heapwhy cannot "
+				   "say what is resident.");
+		return "Check that /proc is mounted, and that /proc/self/status has RssAnon: some "
+		       "sandboxes leave it out. `heapwhy sites` still shows what was allocated.";
+	case HW_DOUBT_UNEXPLAINED:
+		hw_sum_up(telling, "%s of RSS is not explained by any term of the ledger.",
+			  HW_BYTES(llabs(ledger[HW_UNEXPLAINED])));
+		return "Check that the process may read its own /proc/self/pagemap, and compare "
+		       "with `pmap -x PID`.";
+	case HW_DOUBT_TOO_SHORT:
+		hw_sum_up(telling, "%s is too short to tell growth from start-up.",
+			  HW_SECONDS(verdict->seconds));
+		return ledger[HW_OTHER_ANONYMOUS] + ledger[HW_STACKS] > verdict->end->rss_bytes / 2
+			       ? "Record a longer run, of 5 s or more under load. Most of RSS is "
+				 "outside the heap: `heapwhy mappings` shows whose it is."
+			       : "Record a longer run, of 5 s or more under load. `heapwhy sites` "
+				 "shows what this one allocated.";
+	case HW_DOUBT_FEW_SNAPSHOTS:
+		hw_sum_up(telling, "%zu snapshots are too few to show a trend.",
+			  telling->profile->point_count);
+		return "Record a longer run, or shorten `interval` or raise `overhead` in "
+		       "HEAPWHY_CONF.";
+	case HW_DOUBT_SURGE:
+		hw_sum_up(telling,
+			  "Live memory rose by %s just before the end, too late to tell a leak "
+			  "from a passing load.",
+			  HW_BYTES(verdict->surge.bytes));
+		return "Record a longer run. `heapwhy sites --by growth` shows where it rose.";
+	default:
+		hw_sum_up(telling,
+			  "No growth stood out up to its last snapshot, so the cause is in the %s "
+			  "or less after that, or in another process.",
+			  HW_SECONDS(verdict->death.unseen_seconds));
+		return NULL;
+	}
+}
+
+void hw_tell_verdict(struct hw_telling *telling, const struct hw_profile *profile,
+		     const struct hw_verdict *verdict)
+{
+	begin(telling, profile, verdict, verdict->cause < HW_HEALTHY ? verdict->findings : NULL);
+	if (verdict->death.killed)
+		tell_death(telling);
+	if (telling->finding) {
+		tell_finding(telling);
+		return;
+	}
+	if (verdict->cause == HW_HEALTHY) {
+		tell_health(telling);
+	} else {
+		const char *next_step = tell_doubt(telling);
+
+		hw_line(&telling->evidence, "%s", telling->summary);
+		if (!verdict->death.killed || verdict->doubt == HW_DOUBT_BYPASSED)
+			hw_line(&telling->advice, "%s", next_step);
+	}
+	if (verdict->death.killed)
+		hw_line(&telling->advice,
+			"`heapwhy sites` shows what it held at its last snapshot. To see a sudden "
+			"burst, shorten `interval` in HEAPWHY_CONF.");
+}
+
+struct hw_sentence hw_verdict_summary(const struct hw_profile *profile,
+				      const struct hw_verdict *verdict)
+{
+	struct hw_telling telling;
+
+	hw_tell_verdict(&telling, profile, verdict);
+	return hw_sentence("%s", telling.summary);
+}
+
+void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
+		   const struct hw_verdict *verdict)
+{
+	const uint64_t *facts = profile->recording->facts, *gauges = profile->end.gauges;
+	const char *isolated = profile->recording->isolated;
+	double rss_bytes = (double)verdict->end->rss_bytes;
+
+	if (verdict->limit.bytes > 0 && verdict->peak.notable &&
+	    verdict->peak.rss_bytes > verdict->limit.bytes)
+		hw_line(notes, "Its peak of %s was over the limit.",
+			HW_BYTES(verdict->peak.rss_bytes));
+	if (verdict->container.oom_kills > 0 && !verdict->death.killed)
+		hw_line(notes, "Its cgroup has counted %.0f OOM kill%s.",
+			verdict->container.oom_kills, hw_plural(verdict->container.oom_kills));
+	if (verdict->doubt == HW_DOUBT_OWN_ALLOCATOR)
+		hw_line(notes, "Much of its memory does not come from malloc, which it has hardly "
+			       "called. If it has an allocator of its own, heapwhy cannot see what "
+			       "is live or wasted in there.");
+	if (verdict->decaying_dirty_bytes > rss_bytes / 10)
+		hw_line(notes, "%s of dirty pages were still on their way back to the kernel.",
+			HW_BYTES(verdict->decaying_dirty_bytes));
+	if (verdict->managed.unproven_bytes > rss_bytes / 20 &&
+	    !hw_verdict_finding(verdict, HW_LEAK))
+		hw_line(notes,
+			"JavaScript holds %s more than it did, and no full collection has shown "
+			"whether that is garbage. Raise `overhead`, so that heapwhy may ask for "
+			"one.",
+			HW_BYTES(verdict->managed.unproven_bytes));
+	hw_note_non_heap(notes, profile, verdict);
+	if (gauges[HW_GAUGE_PAUSED_US] > 0)
+		hw_line(notes,
+			"The program paused sampling for %s. What it allocated then is in the "
+			"ledger, but at no site.",
+			HW_SECONDS((double)gauges[HW_GAUGE_PAUSED_US] / 1e6));
+	if (isolated && gauges[HW_GAUGE_ISOLATED_COUNT] > 0)
+		hw_line(notes,
+			"%s blocks from %.200s went to an arena of their own. "
+			"heapwhy_isolate_begin() and _end() do that for good.",
+			HW_COUNT(gauges[HW_GAUGE_ISOLATED_COUNT]), isolated);
+	if (!facts[HW_FACT_NATIVE_JEMALLOC] && !facts[HW_FACT_BYPASSED])
+		hw_line(notes, "This program normally runs on glibc's allocator, not jemalloc: its "
+			       "waste there may differ.");
+}
+
+void hw_tell_family(struct hw_telling *telling, const struct hw_family_member *members,
+		    size_t count)
+{
+	const struct hw_recording *recording = telling->profile->recording;
+
+	if (members->number > 0 &&
+	    (telling->verdict->cause != HW_HEALTHY || telling->verdict->death.killed))
+		hw_sum_up(telling, " This is in process %" PRIu64 ", %.100s%s",
+			  recording->facts[HW_FACT_PID], recording->program ?: "a descendant",
+			  members->sharers > 1 ? "," : ".");
+	else if (members->sharers > 1)
+		hw_sum_up(telling, " This is in the first process,");
+	else if (count > 1 && telling->verdict->cause == HW_HEALTHY)
+		hw_sum_up(telling, " None of the %zu processes has a finding.", count);
+	if (members->sharers > 1)
+		hw_sum_up(telling, " and in %zu other%s.", members->sharers - 1,
+			  hw_plural((double)members->sharers - 1));
+	if (members->sharers > 1 && members->bytes_per_second > 0)
+		hw_line(&telling->evidence, "The %zu processes that have it grew by %s in all.%s",
+			members->sharers, HW_BYTES(members->shared_bytes),
+			members->passing
+				? " Each is replaced before it grows large, which hides the leak."
+				: "");
+}
+
+void hw_note_family(struct hw_lines *notes, size_t count, size_t left_out)
+{
+	if (left_out > 0)
+		hw_line(notes,
+			"Only %zu of its processes were judged. The %s born before them were left "
+			"out.",
+			count, HW_COUNT(left_out));
+}

@@ -1,0 +1,77 @@
+/* tools/words/verdict.h: a verdict's sentences. Every number in one is a field of the verdict. */
+#pragma once
+#include "stats/verdict/family.h"
+#include "tools/words/words.h"
+
+struct hw_telling {
+	char summary[2 * HW_LINE_BYTES];
+	struct hw_lines evidence, advice;
+
+	const struct hw_profile *profile;
+	const struct hw_verdict *verdict;
+	const struct hw_finding *finding; /* NULL for a verdict that has none */
+	struct hw_name culprit;           /* its first site, or words that do without one */
+};
+
+void hw_tell_finding(struct hw_telling *telling, const struct hw_profile *profile,
+		     const struct hw_verdict *verdict, const struct hw_finding *finding);
+/* The verdict as a whole: its first finding, or why it has none, after any death. */
+void hw_tell_verdict(struct hw_telling *telling, const struct hw_profile *profile,
+		     const struct hw_verdict *verdict);
+struct hw_sentence hw_verdict_summary(const struct hw_profile *profile,
+				      const struct hw_verdict *verdict);
+void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
+		   const struct hw_verdict *verdict);
+
+/* Says whose the verdict is, and who shares it. The members are ranked. */
+void hw_tell_family(struct hw_telling *telling, const struct hw_family_member *members,
+		    size_t count);
+void hw_note_family(struct hw_lines *notes, size_t count, size_t left_out);
+
+/* Adds to the summary. */
+void hw_sum_up(struct hw_telling *telling, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
+/* By cause. */
+void hw_tell_leak(struct hw_telling *telling);
+void hw_tell_cache(struct hw_telling *telling);
+void hw_tell_workload(struct hw_telling *telling);
+void hw_tell_fragmentation(struct hw_telling *telling);
+void hw_tell_allocator(struct hw_telling *telling);
+void hw_tell_non_heap(struct hw_telling *telling);
+void hw_tell_churn(struct hw_telling *telling);
+
+/* What a scan says of the leak. Returns whether some of it may be a cache, a queue or a buffer. */
+bool hw_tell_retention(struct hw_telling *telling);
+/* Losses that make no leak are still mistakes. */
+void hw_tell_small_loss(struct hw_telling *telling);
+/* Threads that were never joined, and growth in the container that may be another's doing. */
+void hw_note_non_heap(struct hw_lines *notes, const struct hw_profile *profile,
+		      const struct hw_verdict *verdict);
+
+/* Both are NULL for HW_NO_RUNTIME. */
+extern const struct hw_runtime_words {
+	const char *name, *advice;
+} hw_runtime_words[HW_RUNTIMES];
+
+extern const char *const hw_scan_outcome_names[HW_SCAN_OUTCOMES];
+/* Why a scan was not complete, as a clause. NULL if it was. */
+extern const char *const hw_scan_outcome_reasons[HW_SCAN_OUTCOMES];
+
+struct hw_sentence hw_scan_in_words(const struct hw_scan *scan);
+struct hw_sentence hw_pauses_in_words(const struct hw_retention *retention);
+struct hw_sentence hw_limit_in_words(const struct hw_limit *limit);
+struct hw_sentence hw_container_in_words(const struct hw_container *container);
+struct hw_sentence hw_managed_heaps_in_words(const struct hw_managed *heaps);
+
+/* "global sessions", "a thread's stack". */
+struct hw_name hw_root_name(const struct hw_recording *recording,
+			    const struct hw_retainer *retainer);
+
+struct hw_chain_words {
+	char text[(HW_CHAIN_STEPS + 1) * (sizeof(struct hw_name) + 64)];
+};
+
+/* Its root and steps, with arrows between them. */
+struct hw_chain_words hw_retainer_in_words(const struct hw_recording *recording,
+					   const struct hw_retainer *retainer);
