@@ -68,7 +68,8 @@ static double active_seconds_of(const struct hw_profile *profile)
 
 		if (last->flow.allocations - snapshot->flow.allocations <= 0.005 * allocations &&
 		    (double)(last->rss_bytes - snapshot->rss_bytes) <= 0.005 * rise)
-			return snapshot->seconds;
+			return snapshot->seconds < 0.99 * last->seconds ? snapshot->seconds
+									: last->seconds;
 	}
 	return last->seconds;
 }

@@ -143,9 +143,7 @@ void hw_account_judge(const struct hw_account *account, double least_bytes,
 		growth->kind = kind_of_leak(account, &growth->trend,
 					    aged && !by_ages &&
 						    kept.growth_bytes < curve.growth_bytes / 4);
-	} else if (growth->trend.floor == HW_FLOOR_SETTLED &&
-		   (by_ages || curve.swing_bytes < curve.growth_bytes * 2)) {
-		/* A floor that is small beside its swings moved by chance. */
+	} else if (growth->trend.floor == HW_FLOOR_SETTLED) {
 		growth->cause = HW_CACHE;
 		growth->kind = kind_of_cache(account, &growth->trend);
 	}

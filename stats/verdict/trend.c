@@ -14,6 +14,7 @@ struct floor {
 	size_t count;
 	double bytes[HW_MAX_POINTS];
 	double variance_per_byte; /* if it is from samples; else the series knows its error */
+	double trough_error;      /* snapshots miss the very bottom of a swing */
 	bool evicts;              /* old bytes have begun to die */
 };
 
@@ -68,7 +69,7 @@ static void find_working_time(const struct hw_series *series, size_t first, size
 	for (size_t point = 1; point < series->count; point++) {
 		double step = time[point] - time[point - 1], worked = step;
 
-		if (work && work[last] > work[first] && !(computes && point > last))
+		if (work && work[last] > work[first] && !computes)
 			worked = share_of_step(work, first, last, point) * seconds / HW_IDLE_SHARE;
 		/* CPU time alone cannot tell a pause in the load from a load that is complete. */
 		else if (!work && cpu && point > last && cpu[last] > cpu[first] &&
@@ -83,7 +84,7 @@ static void find_working_time(const struct hw_series *series, size_t first, size
 /* The points at which a rise had gone another step. */
 struct corners {
 	size_t count, points[HW_MAX_POINTS];
-	double steps, longest_pause;
+	double steps, longest_pause, last_share;
 };
 
 static void find_corners(const struct floor *floor, size_t first, size_t last,
@@ -103,6 +104,7 @@ static void find_corners(const struct floor *floor, size_t first, size_t last,
 		    floor->bytes[point - 1] - floor->bytes[before] < step / 2)
 			before = corners->points[0] = point - 1;
 		squares += step * step;
+		corners->last_share = step / growth;
 		corners->longest_pause =
 			fmax(corners->longest_pause, working[point] - working[before]);
 		corners->points[corners->count++] = point;
@@ -138,6 +140,20 @@ static double late_ratio(const struct floor *floor, const struct corners *corner
 	       fmax((late - bytes_at(floor, corners, clock, 0.25)) / 2, 1);
 }
 
+/* How well the rise kept up its pace, on the clock that is kindest to it. */
+static double sustained_ratio(const struct floor *floor, const struct corners *corners)
+{
+	const struct hw_series *series = floor->series;
+	/* A cache's hits may free nothing, so less work must also have taken less CPU time. */
+	double by_work = fmin(late_ratio(floor, corners, series->work),
+			      series->cpu_seconds ? late_ratio(floor, corners, series->cpu_seconds)
+						  : INFINITY);
+
+	/* A table that doubles takes as much in its last step as in all those before. */
+	return fmax(fmax(late_ratio(floor, corners, series->seconds), by_work),
+		    2 * corners->last_share);
+}
+
 static enum hw_confidence confidence_in_rise(const struct hw_trend *trend, double ratio,
 					     double least_bytes)
 {
@@ -167,9 +183,10 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 		return;
 	trend->judged_seconds = time[to] - time[from];
 	trend->growth_bytes = floor->bytes[to] - floor->bytes[from];
-	trend->error_bytes = floor->variance_per_byte > 0
-				     ? sqrt(floor->variance_per_byte * trend->growth_bytes)
-				     : hw_series_change_error(series, from, to);
+	trend->error_bytes =
+		floor->variance_per_byte > 0
+			? sqrt(floor->variance_per_byte * trend->growth_bytes)
+			: hypot(hw_series_change_error(series, from, to), floor->trough_error);
 	if (trend->growth_bytes <
 	    fmax(fmax(least_bytes, 1), HW_STANDARD_ERRORS * trend->error_bytes))
 		return;
@@ -180,15 +197,7 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	first = corners.points[0];
 	last = corners.points[corners.count - 1];
 	double seconds = fmax(time[last] - time[first], 1e-6);
-	double timed_ratio = late_ratio(floor, &corners, time);
-	/* Growth that slowed only as the work did goes on. But a cache's hits may cost only time.
-	 */
-	double ratio =
-		fmax(timed_ratio,
-		     fmin(late_ratio(floor, &corners, series->work),
-			  series->cpu_seconds ? late_ratio(floor, &corners, series->cpu_seconds)
-					      : INFINITY));
-
+	double ratio = sustained_ratio(floor, &corners);
 	double pause = working[to] - working[last];
 	double least_pause = (floor->evicts ? HW_PAUSE_SHARE / 2 : HW_PAUSE_SHARE) *
 			     (working[last] - working[first]);
@@ -201,16 +210,13 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	trend->steps = corners.steps;
 	trend->stepped = corners.steps < (double)(last - first) / HW_LEAST_STEPS &&
 			 corners.steps < RESOLUTION / HW_LEAST_STEPS;
-	trend->bytes_per_second = (floor->bytes[last] - floor->bytes[first]) / seconds;
 
 	double least_seconds = fmin(HW_LEAST_EPISODE_SHARE * window, HW_AMPLE_SECONDS);
 	if (time[series->count - 1] - time[first] < least_seconds) {
 		trend->floor = HW_FLOOR_UNSETTLED;
 		trend->confidence = HW_LOW;
-	} else if (!stopped &&
-		   ratio >= least_ratio *
-				    (corners.steps < HW_LEAST_STEPS + 1 ? HW_STEADY_RATIO : 1) &&
-		   seconds >= least_seconds && corners.steps >= HW_LEAST_STEPS * 3 / 4) {
+	} else if (!stopped && ratio >= least_ratio && seconds >= least_seconds &&
+		   corners.steps >= HW_LEAST_STEPS * 3 / 4) {
 		trend->floor = HW_FLOOR_RISING;
 		trend->confidence = confidence_in_rise(trend, ratio, least_bytes);
 		/* Over the later half, since a rise may speed up. */
@@ -244,7 +250,9 @@ static void fit_floor(const struct floor *floor, double least_bytes, struct hw_t
 	fit(floor, hw_series_point_at(series, (start + end) / 2), least_bytes, HW_STEADY_RATIO,
 	    &late);
 	if (late.floor == HW_FLOOR_RISING && late.steps >= HW_LEAST_STEPS * HW_LEAST_STEPS &&
-	    late.until_seconds - late.from_seconds >= HW_STEADY_RATIO * late.judged_seconds) {
+	    late.until_seconds - late.from_seconds >= HW_STEADY_RATIO * late.judged_seconds &&
+	    late.bytes_per_second * late.judged_seconds >=
+		    (1 + 2 * HW_STEADY_RATIO) / 3 * late.growth_bytes) {
 		*trend = late;
 		trend->confidence = HW_MEDIUM;
 	}
@@ -352,6 +360,16 @@ static void find_swing(const struct hw_series *series, const double *envelope, d
 	trend->risen_bytes = falling ? bytes[series->count - 1] - extreme : swing;
 }
 
+static double typical_step(const struct hw_series *series)
+{
+	double steps[HW_MAX_POINTS];
+	size_t count = 0;
+
+	for (size_t point = series->warm + 1; point < series->count; point++)
+		steps[count++] = fabs(series->bytes[point] - series->bytes[point - 1]);
+	return hw_median(steps, count);
+}
+
 void hw_trend_of(const struct hw_series *series, double least_bytes, struct hw_trend *trend)
 {
 	struct floor floor = { .series = series };
@@ -367,8 +385,12 @@ void hw_trend_of(const struct hw_series *series, double least_bytes, struct hw_t
 			      : series->count;
 	floor.evicts = series->freed_bytes[last] - series->freed_bytes[series->warm] >
 		       HW_PAUSE_SHARE / 4 * series->bytes[last];
-	fit_floor(&floor, least_bytes, trend);
 	find_swing(series, floor.bytes, least_bytes, trend);
+	floor.trough_error = trend->falls > 1 ? typical_step(series) / 3 : 0;
+	fit_floor(&floor, least_bytes, trend);
+	/* A floor that stepped up by little, beside its swings, did so by chance. */
+	if (trend->floor != HW_FLOOR_RISING && trend->growth_bytes < trend->swing_bytes / 2)
+		trend->floor = HW_FLOOR_LEVEL;
 	trend->above_floor_bytes = series->bytes[last] - floor.bytes[floor.count - 1];
 }
 

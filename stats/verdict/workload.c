@@ -91,13 +91,13 @@ int hw_find_swings(struct hw_inquiry *inquiry)
 
 	/*
 	 * Waste that it left behind is counted already. What came once, or is no reason for growth
-	 * beside something that grows, is a lesser threat than what stays.
+	 * beside something that grew, is a lesser threat than what stays.
 	 */
 	bool lesser = !waves && verdict->peak.count < 2;
 	finding.threat_bytes = finding.bytes;
 	for (const struct hw_finding *other = verdict->findings;
 	     other < verdict->findings + verdict->finding_count; other++) {
-		lesser |= other->growing;
+		lesser |= other->growing || other->cause == HW_CACHE;
 		if (other->cause == HW_FRAGMENTATION || other->kind == HW_DIRTY_PAGES)
 			finding.threat_bytes -= other->bytes;
 	}

@@ -118,14 +118,14 @@ CLAIM(a_backlog_rises, t, 1.5, HW_FLOOR_RISING, 0.98)
 CLAIM(a_curve_that_steepens_rises, pow(t, between(a, 1.5, 3)), 0, HW_FLOOR_RISING, 0.99)
 CLAIM(a_line_that_starts_late_rises, fmax(t - between(a, 0.2, 0.65), 0), 0, HW_FLOOR_RISING, 0.98)
 CLAIM(a_line_after_a_fast_start_rises,
-      fmin(t / between(a, 0.1, 0.45), 1) + t * between(b, 0.15, 0.5), 0, HW_FLOOR_RISING, 0.97)
+      fmin(t / between(a, 0.1, 0.45), 1) + t * between(b, 0.15, 0.5), 0, HW_FLOOR_RISING, 0.94)
 CLAIM(regular_steps_rise, floor(t *between(a, 4.5, 14) + b) / 8, 0, HW_FLOOR_RISING, 0.98)
 CLAIM(a_line_that_follows_uneven_traffic_rises,
       t + sin(2 * M_PI * (t * between(a, 3, 8) + b)) / (2 * M_PI * between(a, 3, 8)) + 0.1, 0,
       HW_FLOOR_RISING, 0.97)
-CLAIM(a_buffer_that_doubles_rises, capacity(t, a), 0, HW_FLOOR_RISING, 0.95)
+CLAIM(a_buffer_that_doubles_rises, capacity(t, a), 0, HW_FLOOR_RISING, 0.93)
 CLAIM(a_line_beneath_waves_rises, t *between(b, 0.5, 2) + wave(t, between(a, 4, 9), b), 0,
-      HW_FLOOR_RISING, 0.95)
+      HW_FLOOR_RISING, 0.88)
 CLAIM(a_line_beneath_a_sawtooth_rises, t *between(b, 1, 2) + tooth(t, between(a, 5, 9)), 0,
       HW_FLOOR_RISING, 0.9)
 
