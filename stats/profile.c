@@ -209,8 +209,6 @@ static void take_point(struct builder *builder, size_t point)
 		struct hw_series *series = &profile->call_sites[slot].series;
 		series->bytes[point] += bytes;
 		series->freed_bytes[point] += (double)counts[HW_COUNT_FREED_BYTES];
-		series->allocations[point] +=
-			(double)counts[HW_COUNT_FREES] + (double)counts[HW_COUNT_LIVE_BLOCKS];
 		variance += hw_sampling_variance(counts);
 		if (i + 1 == profile->bucket_count ||
 		    compare_buckets(&id, &profile->buckets_in_order[i + 1], profile) != 0) {

@@ -78,6 +78,5 @@ void hw_series_add(struct hw_series *series, const struct hw_series *other, doub
 		series->bytes[i] += sign * other->bytes[i];
 		series->variance[i] += other->variance[i];
 		series->freed_bytes[i] += sign * other->freed_bytes[i];
-		series->allocations[i] += sign * other->allocations[i];
 	}
 }

@@ -12,7 +12,7 @@ struct hw_series {
 	double bytes[HW_MAX_POINTS];
 	/* Zeros for what is measured and not sampled. */
 	double variance[HW_MAX_POINTS];
-	double freed_bytes[HW_MAX_POINTS], allocations[HW_MAX_POINTS]; /* since the start */
+	double freed_bytes[HW_MAX_POINTS]; /* since the start */
 };
 
 /* Sorts the values. At least one. */

@@ -6,8 +6,13 @@
 
 /* Sums over the stretches in which an account stood at some height. */
 struct stint {
-	double seconds, byte_seconds, allocations, freed_bytes, work;
+	double seconds, byte_seconds, made_bytes, freed_bytes, work;
 };
+
+static double made_by(const struct hw_series *series, size_t point)
+{
+	return series->bytes[point] + series->freed_bytes[point];
+}
 
 static void add_step(struct stint *stint, const struct hw_series *series, size_t point,
 		     double bytes)
@@ -16,14 +21,14 @@ static void add_step(struct stint *stint, const struct hw_series *series, size_t
 
 	stint->seconds += seconds;
 	stint->byte_seconds += bytes * seconds;
-	stint->allocations += series->allocations[point] - series->allocations[point - 1];
+	stint->made_bytes += made_by(series, point) - made_by(series, point - 1);
 	stint->freed_bytes += series->freed_bytes[point] - series->freed_bytes[point - 1];
 	stint->work += series->work ? series->work[point] - series->work[point - 1] : 0;
 }
 
 /*
- * By Little's law, bytes in flight are the rate of allocations times each block's size and life.
- * The load is the cause if the rate, and not the other two, is what differs at the top of the rise.
+ * By Little's law, bytes in flight are the rate at which they are made times their life. The load
+ * is the cause if the rate, and not the life, is what differs at the top of the rise.
  */
 static bool follows_load(const struct hw_series *series, const double *kept,
 			 struct hw_growth *growth)
@@ -45,14 +50,45 @@ static bool follows_load(const struct hw_series *series, const double *kept,
 	growth->last_rate = high.work / high.seconds;
 
 	/* With nothing to compare it to, memory is in flight if it turns over many times. */
-	if (low.allocations <= 0 || low.byte_seconds <= 0)
+	if (low.made_bytes <= 0 || low.byte_seconds <= 0)
 		return high.byte_seconds / high.freed_bytes <
 		       HW_IDLE_SHARE * (series->seconds[last] - series->seconds[0]);
 
 	double rise = high.byte_seconds / high.seconds / (low.byte_seconds / low.seconds);
-	double stretch =
-		high.byte_seconds / high.allocations / (low.byte_seconds / low.allocations);
+	double stretch = high.byte_seconds / high.made_bytes / (low.byte_seconds / low.made_bytes);
 	return stretch < fmin(sqrt(rise), HW_LOAD_STRETCH);
+}
+
+/*
+ * A swinging load hides a backlog in the curve, but not in how long bytes wait. That is the time
+ * since the account had made as much as it has now freed.
+ */
+static bool waits_ever_longer(const struct hw_series *series, double least_bytes,
+			      struct hw_trend *trend)
+{
+	const double *time = series->seconds;
+	size_t last = series->count - 1, birth = 0;
+	double rate = (made_by(series, last) - made_by(series, 0)) / (time[last] - time[0]);
+	struct hw_series waiting = *series;
+	struct hw_trend found;
+
+	for (size_t point = 0; point <= last; point++) {
+		while (birth < point && made_by(series, birth + 1) <= series->freed_bytes[point])
+			birth++;
+
+		size_t next = birth < point ? birth + 1 : birth;
+		double way = (series->freed_bytes[point] - made_by(series, birth)) /
+			     fmax(made_by(series, next) - made_by(series, birth), 1);
+		waiting.bytes[point] = rate * (time[point] - time[birth] -
+					       fmax(way, 0) * (time[next] - time[birth]));
+	}
+	hw_trend_of(&waiting, least_bytes, &found);
+	if (found.floor != HW_FLOOR_RISING || found.confidence != HW_HIGH || found.falls > 0)
+		return false;
+	found.falls = trend->falls;
+	found.confidence = HW_MEDIUM;
+	*trend = found;
+	return true;
 }
 
 static enum hw_kind kind_of_leak(const struct hw_account *account, const struct hw_trend *trend,
@@ -143,8 +179,16 @@ void hw_account_judge(const struct hw_account *account, double least_bytes,
 		growth->kind = kind_of_leak(account, &growth->trend,
 					    aged && !by_ages &&
 						    kept.growth_bytes < curve.growth_bytes / 4);
+	} else if (growth->trend.floor == HW_FLOOR_SETTLED && !by_ages && curve.falls > 0 &&
+		   curve.risen_bytes > curve.swing_bytes / 4 &&
+		   waits_ever_longer(series, least_bytes, &growth->trend)) {
+		growth->cause = HW_LEAK;
+		growth->kind = HW_BACKLOG;
 	} else if (growth->trend.floor == HW_FLOOR_SETTLED) {
 		growth->cause = HW_CACHE;
-		growth->kind = kind_of_cache(account, &growth->trend);
+		growth->kind = by_ages ? HW_FILLED : kind_of_cache(account, &growth->trend);
+		/* Without ages, a floor is known only at its troughs. */
+		if (!by_ages && curve.swing_bytes > curve.growth_bytes / 2)
+			growth->trend.confidence = HW_LOW;
 	}
 }

@@ -127,6 +127,11 @@ static void judge_pages_in_use(const struct audit *audit, const struct site *sit
 
 	hw_profile_term_series(audit->inquiry->profile, 1u << HW_UNTOUCHED, &resident);
 	hw_series_add(&resident, site->account.series, 1);
+	/* A snapshot that falls in the middle of a move sees only half of it. */
+	for (size_t point = 1; point + 1 < resident.count; point++)
+		resident.bytes[point] =
+			fmax(resident.bytes[point],
+			     fmin(resident.bytes[point - 1], resident.bytes[point + 1]));
 	hw_trend_of(&resident, audit->least_bytes, &trend);
 	if (trend.steps <= growth->trend.steps ||
 	    trend.growth_bytes > 2 * growth->trend.growth_bytes ||
@@ -402,10 +407,8 @@ static void open_total(const struct hw_inquiry *inquiry, struct hw_series *total
 	const struct hw_profile *profile = inquiry->profile;
 
 	hw_profile_term_series(profile, profile->attribution->focused ? 0 : 1u << HW_LIVE, total);
-	for (size_t point = 0; !profile->attribution->focused && point < total->count; point++) {
-		total->allocations[point] = profile->points[point]->flow.allocations;
+	for (size_t point = 0; !profile->attribution->focused && point < total->count; point++)
 		total->freed_bytes[point] = profile->points[point]->flow.freed_bytes;
-	}
 	for (size_t slot = 0; profile->attribution->focused && slot < profile->call_site_count;
 	     slot++)
 		hw_series_add(total, &profile->call_sites[slot].series, 1);

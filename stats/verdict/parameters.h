@@ -44,7 +44,7 @@
 #define HW_LEAST_STEPS 3.0
 /* A process is idle below this share of the rate at which it worked during the rise. */
 #define HW_IDLE_SHARE 0.05
-/* A rise is the load's doing only if each block's size times its life has grown by less. */
+/* A rise is the load's doing only if blocks' lives have grown by less than this factor. */
 #define HW_LOAD_STRETCH 2.0
 
 /* What is worth a finding that is no leak. */

@@ -84,6 +84,9 @@ static enum hw_doubt doubt_of(const struct hw_inquiry *inquiry)
 		return HW_DOUBT_UNEXPLAINED;
 	if (verdict->death.killed)
 		return HW_DOUBT_UNSEEN_DEATH;
+	if (hw_is_material(inquiry, verdict->moving_dirty_bytes + verdict->decaying_dirty_bytes,
+			   HW_LEVEL_MAPPED_SHARE))
+		return HW_DOUBT_DIRTY;
 	return verdict->end->flow.allocations <= profile->points[warm]->flow.allocations &&
 			       profile->point_cpu_seconds[last] - profile->point_cpu_seconds[warm] <
 				       pow(HW_IDLE_SHARE, 2) * inquiry->seconds

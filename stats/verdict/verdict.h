@@ -77,6 +77,7 @@ enum hw_doubt {
 	HW_DOUBT_SURGE,
 	HW_DOUBT_UNEXPLAINED,
 	HW_DOUBT_UNSEEN_DEATH,
+	HW_DOUBT_DIRTY, /* much of RSS is dirty pages, which it may yet reuse or give back */
 	HW_DOUBT_IDLE,
 	HW_DOUBT_OWN_ALLOCATOR
 };

@@ -47,34 +47,51 @@ static struct hw_finding waves_of(struct hw_inquiry *inquiry, const struct hw_tr
 	return finding;
 }
 
-/* Live bytes that were there at the peak and are gone, even if no snapshot caught them. */
-static struct hw_finding peak_of(const struct hw_inquiry *inquiry, const struct hw_trend *swing)
+static double weigh_fallen(const struct hw_profile *profile, size_t bucket, const void *context)
 {
-	const struct hw_peak *peak = &inquiry->verdict->peak;
+	(void)context;
+	return profile->buckets[bucket].peak_bytes -
+	       fmin(profile->buckets[bucket].live_bytes, profile->buckets[bucket].warm_bytes);
+}
+
+/* Live bytes that came and went, even if no snapshot caught them. */
+static struct hw_finding peaks_of(const struct hw_inquiry *inquiry, const struct hw_trend *swing)
+{
 	const struct hw_profile *profile = inquiry->profile;
-	double gone = 0, before = (double)profile->points[profile->warm_point]->rss_bytes;
+	const struct hw_peak *peak = &inquiry->verdict->peak;
+	struct hw_series highest = inquiry->total;
+	struct hw_trend trend;
 
-	for (size_t i = 0; i < peak->site_count; i++)
-		gone += peak->sites[i].weight - peak->sites[i].live_bytes;
 	/* Garbage that waited for a collection was no load. */
-	if (inquiry->verdict->managed.known)
-		gone = fmin(gone, 2 * swing->swing_bytes);
-	if (peak->seconds <= profile->point_seconds[profile->warm_point] && peak->count == 0)
-		gone = 0;
+	for (size_t point = 0; !inquiry->verdict->managed.known && point + 1 < highest.count;
+	     point++)
+		highest.bytes[point] += profile->point_excess_bytes[point];
+	hw_trend_of(&highest, HW_MATERIAL_BYTES, &trend);
 
-	struct hw_finding finding =
-		hw_finding_of(inquiry, HW_WORKLOAD, HW_PEAK,
-			      fmin(gone, peak->rss_bytes - fmin(before, inquiry->rss_bytes)),
-			      &(struct hw_trend){ .falls = peak->count });
+	/* Blocks that are never touched come and go without moving RSS. */
+	double bytes =
+		fmin(fmax(trend.swing_bytes, swing->swing_bytes),
+		     peak->rss_bytes -
+			     fmin((double)(inquiry->ledger[HW_LIVE] + inquiry->ledger[HW_FILES]) -
+					  swing->above_floor_bytes,
+				  inquiry->rss_bytes));
+	struct hw_finding finding = hw_finding_of(inquiry, HW_WORKLOAD, HW_PEAK, bytes,
+						  &(struct hw_trend){ .falls = trend.falls });
 	finding.shape = HW_SPIKE;
-	finding.site_count = peak->site_count;
-	memcpy(finding.sites, peak->sites, sizeof peak->sites);
+	hw_finding_rank_sites(inquiry, &finding, &(struct hw_ranking){ weigh_fallen, NULL, false });
+	/* What was there at the highest RSS is not mixed up with what start-up let go of. */
+	if (peak->maker == HW_PEAK_SITE &&
+	    peak->seconds > profile->point_seconds[profile->warm_point]) {
+		finding.site_count = peak->site_count;
+		memcpy(finding.sites, peak->sites, sizeof peak->sites);
+	}
 	return finding;
 }
 
 int hw_find_swings(struct hw_inquiry *inquiry)
 {
 	const struct hw_verdict *verdict = inquiry->verdict;
+	const struct hw_finding *leak = hw_verdict_finding(verdict, HW_LEAK);
 	struct hw_trend swing;
 
 	if (hw_verdict_finding(verdict, HW_WORKLOAD))
@@ -82,18 +99,21 @@ int hw_find_swings(struct hw_inquiry *inquiry)
 	hw_trend_of(&inquiry->total, HW_MATERIAL_BYTES, &swing);
 
 	/* One fall is a wave only if the next has begun. */
-	struct hw_finding finding = peak_of(inquiry, &swing);
+	struct hw_finding finding = peaks_of(inquiry, &swing);
 	bool waves =
 		(swing.falls > 1 || (swing.falls && swing.risen_bytes > swing.swing_bytes / 4)) &&
 		swing.swing_bytes > finding.bytes / 2 && swing.crest_share > HW_MATERIAL_SHARE;
 	if (waves)
 		finding = waves_of(inquiry, &swing);
+	/* A buffer that moves is there twice for a moment. */
+	else if (leak && leak->kind == HW_GROWING_BUFFER && finding.bytes < leak->bytes)
+		return 0;
 
 	/*
 	 * Waste that it left behind is counted already. What came once, or is no reason for growth
 	 * beside something that grew, is a lesser threat than what stays.
 	 */
-	bool lesser = !waves && verdict->peak.count < 2;
+	bool lesser = !waves && finding.trend.falls < 2;
 	finding.threat_bytes = finding.bytes;
 	for (const struct hw_finding *other = verdict->findings;
 	     other < verdict->findings + verdict->finding_count; other++) {

@@ -314,12 +314,13 @@ static void tell_waves(struct hw_telling *telling)
 static void tell_peak(struct hw_telling *telling)
 {
 	const struct hw_peak *peak = &telling->verdict->peak;
+	unsigned count = telling->finding->trend.falls;
 	char often[32] = "once";
 
-	if (peak->count > 1)
-		snprintf(often, sizeof often, "%u times", peak->count);
+	if (count > 1)
+		snprintf(often, sizeof often, "%u times", count);
 	hw_sum_up(telling, "Live memory from %s rose by %s%s %s, and came back down.",
-		  telling->culprit.text, peak->count > 1 ? "up to " : "",
+		  telling->culprit.text, count > 1 ? "up to " : "",
 		  HW_BYTES(telling->finding->bytes), often);
 	hw_line(&telling->evidence,
 		"The kernel's high-water mark is %s, set at about %s. RSS is now %s.",

@@ -114,6 +114,13 @@ static void tell_health(struct hw_telling *telling)
 			  "No growth stood out up to its last snapshot, but up to %s after that "
 			  "went unseen.",
 			  HW_SECONDS(verdict->death.unseen_seconds));
+	else if (verdict->doubt == HW_DOUBT_DIRTY)
+		hw_sum_up(telling,
+			  "No growth stands out, and its %s of dirty pages were freed lately: %s "
+			  "rules out a leak faster than %s.",
+			  HW_BYTES(verdict->moving_dirty_bytes + verdict->decaying_dirty_bytes),
+			  HW_SECONDS(verdict->seconds),
+			  HW_RATE(verdict->least_leak_bytes_per_second));
 	else if (verdict->doubt == HW_DOUBT_IDLE)
 		hw_sum_up(telling,
 			  "No growth stands out and little is wasted, but the process did no work "

@@ -1,0 +1,293 @@
+/* Programs whose curves mislead. Usage: lives NAME. Each runs for 800 ticks of 10 ms. */
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define TICKS 800
+#define FOREVER TICKS
+#define MIB (1 << 20)
+
+/* The culprit of every program is `suspect`. */
+#define SITE(name)                                                                                 \
+	__attribute__((noipa)) static void *name(size_t bytes)                                     \
+	{                                                                                          \
+		return memset(malloc(bytes), 1, bytes);                                            \
+	}
+SITE(suspect)
+SITE(bystander)
+SITE(request)
+
+static void *due[TICKS + 1];
+static int tick;
+
+static int below(int bound)
+{
+	return (int)(random() % bound);
+}
+
+static void hold(void *block, int ticks)
+{
+	int end = tick + ticks < TICKS ? tick + ticks : TICKS;
+
+	*(void **)block = due[end];
+	due[end] = block;
+}
+
+static void make(void *(*site)(size_t), double count, size_t bytes, int ticks)
+{
+	for (int left = (int)(count + below(1000) / 1000.0); left > 0; left--)
+		hold(site(bytes), ticks);
+}
+
+static void serve(double count)
+{
+	for (; count >= 1; count--)
+		hold(request(64 + (size_t)below(2000)), 1 + below(10));
+}
+
+static double load(void)
+{
+	return 1 - 0.75 * cos(tick / 45.0);
+}
+
+static void leak_squeezes_cache(void)
+{
+	for (int i = 0; tick == 0 && i < 40000; i++)
+		hold(bystander(1000), 1 + i / 50);
+	make(suspect, 50, 1000, FOREVER);
+	serve(20);
+}
+
+static void leak_then_idle(void)
+{
+	make(suspect, tick < 450 ? 50 : 0, 1000, FOREVER);
+	serve(tick < 450 ? 20 : 0);
+}
+
+static void leak_under_waves(void)
+{
+	for (int i = 0; i < 200 * load(); i++)
+		hold(suspect(4000), below(50) ? 1 + below(60) : FOREVER);
+}
+
+static void leak_begins_late(void)
+{
+	make(suspect, tick > 600 ? 100 : 0, 1000, FOREVER);
+	serve(20);
+}
+
+static void leak_in_a_full_cache(void)
+{
+	for (int i = 0; i < 200; i++)
+		hold(suspect(1000), below(12) ? 200 : FOREVER);
+	serve(20);
+}
+
+static void leak_as_load_falls(void)
+{
+	make(suspect, 100 * exp(-tick / 300.0), 1000, FOREVER);
+	serve(400 * exp(-tick / 300.0));
+}
+
+static void leak_at_each_reload(void)
+{
+	make(bystander, tick % 100 ? 0 : 20000, 1000, 101);
+	make(suspect, tick % 100 ? 0 : 3000, 1000, FOREVER);
+	serve(20);
+}
+
+static void leak_in_bursts(void)
+{
+	make(suspect, tick % 200 < 50 ? 100 : 0, 1000, FOREVER);
+	serve(20);
+}
+
+static void backlog(void)
+{
+	make(suspect, 200, 1000, 1 + tick / 4);
+}
+
+static void backlog_under_waves(void)
+{
+	make(suspect, 200 * load(), 1000, 1 + tick / 3);
+	serve(20);
+}
+
+static void growing_buffer(void)
+{
+	static char *text;
+	static size_t length, capacity = MIB;
+
+	if (!text || length + 60000 > capacity)
+		text = realloc(text ?: suspect(16), capacity *= 2);
+	memset(text + length, 1, 60000);
+	length += 60000;
+	serve(20);
+}
+
+static void runaway(void)
+{
+	make(bystander, tick > 150 && tick < 350, 120000, FOREVER);
+	make(suspect, tick > 720 ? 100 : 0, 10000, FOREVER);
+	serve(20);
+	if (tick == TICKS - 1)
+		raise(SIGKILL);
+}
+
+static void cache_that_expires(void)
+{
+	make(suspect, 80, 1000, 550);
+	serve(20);
+}
+
+static void cache_that_evicts_at_random(void)
+{
+	for (int i = 0; i < 250; i++)
+		hold(suspect(1000), 1 + (int)(-160 * log((1 + below(100000)) / 1e5)));
+	serve(20);
+}
+
+static void cache_of_hot_keys(void)
+{
+	make(suspect, 200 * exp(-tick / 220.0), 1000, FOREVER);
+	serve(200);
+}
+
+static void cache_under_waves(void)
+{
+	make(suspect, tick < 400 ? 100 : 0, 1000, FOREVER);
+	make(suspect, 100 * load(), 1000, 40);
+}
+
+static void loaded_and_then_asleep(void)
+{
+	make(suspect, tick < 300 ? 150 : 0, 1000, FOREVER);
+}
+
+static void rising_load(void)
+{
+	for (int i = 0; i < 40 + tick / 2; i++)
+		hold(suspect(4000), 1 + below(50));
+}
+
+static void rising_load_of_long_lives(void)
+{
+	make(suspect, 20 + tick / 3.0, 2000, 100);
+}
+
+static void load_steps_up(void)
+{
+	make(suspect, tick < 450 ? 20 : 300, 4000, 30);
+}
+
+static void backlog_that_drains(void)
+{
+	make(suspect, 200, 1000, 1 + (tick < 300 ? tick : tick < 600 ? 600 - tick : 0));
+	serve(20);
+}
+
+static void brief_peaks(void)
+{
+	make(bystander, tick ? 0 : 1500, 16000, FOREVER);
+	if (tick % 200 == 150)
+		free(suspect(150 * MIB));
+	serve(20);
+}
+
+static void mass_deletion(void)
+{
+	for (int i = 0; tick < 60 && i < 10000; i++)
+		hold(suspect(100), below(2) ? FOREVER : 300 - tick);
+	serve(20);
+}
+
+static void survivors(void)
+{
+	for (int i = 0; tick < 60 && i < 10000; i++)
+		hold(i % 16 ? bystander(100) : suspect(100), i % 16 ? 300 - tick : FOREVER);
+	serve(20);
+}
+
+static void dirty_and_idle(void)
+{
+	make(bystander, tick == 100 ? 60000 : 0, 1000, 20);
+}
+
+static void dirty_and_decaying(void)
+{
+	make(bystander, tick == 5 ? 60000 : 0, 1000, 50);
+	serve(200);
+}
+
+static void steady(void)
+{
+	make(bystander, tick < 40 ? 1000 : 0, 1000, FOREVER);
+	make(suspect, 100, 1000, 30);
+	serve(20);
+}
+
+static void hands_over_slowly(void)
+{
+	make(bystander, 100, 1000, 40);
+	make(suspect, 100, 500 + (size_t)tick / 2, 40);
+}
+
+static const struct {
+	const char *name;
+	void (*step)(void);
+} lives[] = {
+#define LIFE(name)                                                                                 \
+	{                                                                                          \
+#name, name                                                                        \
+	}
+	LIFE(leak_squeezes_cache),
+	LIFE(leak_then_idle),
+	LIFE(leak_under_waves),
+	LIFE(leak_begins_late),
+	LIFE(leak_in_a_full_cache),
+	LIFE(leak_as_load_falls),
+	LIFE(leak_at_each_reload),
+	LIFE(leak_in_bursts),
+	LIFE(backlog),
+	LIFE(backlog_under_waves),
+	LIFE(growing_buffer),
+	LIFE(runaway),
+	LIFE(cache_that_expires),
+	LIFE(cache_that_evicts_at_random),
+	LIFE(cache_of_hot_keys),
+	LIFE(cache_under_waves),
+	LIFE(loaded_and_then_asleep),
+	LIFE(rising_load),
+	LIFE(rising_load_of_long_lives),
+	LIFE(load_steps_up),
+	LIFE(backlog_that_drains),
+	LIFE(brief_peaks),
+	LIFE(mass_deletion),
+	LIFE(survivors),
+	LIFE(dirty_and_idle),
+	LIFE(dirty_and_decaying),
+	LIFE(steady),
+	LIFE(hands_over_slowly),
+};
+
+int main(int argc, char **argv)
+{
+	for (size_t i = 0; i < sizeof lives / sizeof *lives; i++) {
+		if (argc < 2)
+			puts(lives[i].name);
+		else if (strcmp(argv[1], lives[i].name) != 0)
+			continue;
+		for (; argc > 1 && tick < TICKS; tick++, usleep(10000)) {
+			for (void *block = due[tick], *next; block; block = next) {
+				next = *(void **)block;
+				free(block);
+			}
+			lives[i].step();
+		}
+	}
+	return 0;
+}
