@@ -331,7 +331,12 @@ static void judge_reservations(struct audit *audit, struct site *sites)
 
 	hw_profile_term_series(profile, 1u << HW_UNTOUCHED, &touched);
 	hw_trend_of(&touched, audit->least_bytes, &growth.trend);
-	growth.cause = growth.trend.floor == HW_FLOOR_RISING ? HW_LEAK : HW_CACHE;
+	/* The reservation is its bound, unless that is far beyond what has been filled. */
+	growth.cause = growth.trend.floor == HW_FLOOR_RISING &&
+				       -touched.bytes[touched.count - 1] >
+					       HW_SURE_FACTOR * growth.trend.growth_bytes
+			       ? HW_LEAK
+			       : HW_CACHE;
 	/* A purge of pages that were never touched moves that term too, and not RSS. */
 	if (growth.trend.floor == HW_FLOOR_LEVEL || growth.trend.floor == HW_FLOOR_UNSETTLED ||
 	    growth.trend.falls > 0 ||
@@ -359,6 +364,18 @@ static void judge_reservations(struct audit *audit, struct site *sites)
 	enter(audit, &growth, &touched);
 }
 
+/* A small table that doubled a few times proves nothing, least of all beside a cache that filled.
+ */
+static bool is_worth_a_finding(const struct audit *audit, enum hw_cause cause)
+{
+	const struct tally *tally = &audit->tallies[cause];
+
+	if (cause != HW_LEAK)
+		return hw_is_material(audit->inquiry, tally->bytes, HW_MATERIAL_SHARE);
+	return tally->lead.trend.confidence > HW_LOW ||
+	       tally->bytes >= fmax(HW_MATERIAL_BYTES, audit->tallies[HW_CACHE].bytes / 2);
+}
+
 static void report(struct audit *audit, enum hw_cause cause)
 {
 	struct hw_inquiry *inquiry = audit->inquiry;
@@ -366,8 +383,8 @@ static void report(struct audit *audit, enum hw_cause cause)
 
 	if (tally->bytes == 0)
 		return;
-	if (cause != HW_LEAK && !hw_is_material(inquiry, tally->bytes, HW_MATERIAL_SHARE)) {
-		/* A leak of this size, beside it, would have been taken for part of it. */
+	if (!is_worth_a_finding(audit, cause)) {
+		/* It has not been shown to have stopped. */
 		if (tally->lead.trend.bytes_per_second > 0)
 			hw_admit_unseen(inquiry,
 					tally->lead.trend.bytes_per_second * inquiry->seconds);
@@ -380,8 +397,8 @@ static void report(struct audit *audit, enum hw_cause cause)
 	struct hw_finding finding =
 		hw_finding_of(inquiry, cause, tally->lead.kind, tally->bytes, &tally->lead.trend);
 	finding.growing &= cause == HW_LEAK;
-	finding.bytes_per_second = tally->bytes_per_second;
-	finding.threat_bytes = tally->bytes * (tally->bytes_per_second > 0 ? 2 : 1);
+	finding.bytes_per_second = cause == HW_CACHE ? 0 : tally->bytes_per_second;
+	finding.threat_bytes = tally->bytes * (finding.bytes_per_second > 0 ? 2 : 1);
 	finding.live.first_rate = tally->lead.first_rate;
 	finding.live.last_rate = tally->lead.last_rate;
 	if (inquiry->verdict->managed.known)

@@ -5,12 +5,13 @@
 #include "stats/verdict/mappings.h"
 
 /* Where compilers and package managers keep other people's code, as source or as libraries. */
-static const char dependencies[] = "@(/usr/include/*|?(/usr)?(/local)/lib?(64)/*|/rustc/"
-				   "*|node:*|?(./)?(../)library/@(std|core|alloc)/*|"
-				   "?(*/"
-				   ")@(.cargo|node_modules|site-packages|dist-packages|vendor|"
-				   "third[-_]party|external|?(_)deps|"
-				   "subprojects|pkg/mod|.conan?(2)|vcpkg_installed|include/c++)/*)";
+static const char dependencies[] =
+	"@(/usr/include/*|?(/usr)?(/local)/lib?(64)/*|/rustc/"
+	"*|node:*|?(./)?(../)library/@(std|core|alloc)/*|"
+	"?(*/"
+	")@(.cargo|node_modules|site-packages|dist-packages|vendor|"
+	"third[-_]party|external|?(_)deps|"
+	"subprojects|pkg/mod|.conan?(2)|vcpkg_installed|include/c++|lib/python*)/*)";
 
 static bool is_dependency(const char *path)
 {

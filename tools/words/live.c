@@ -237,8 +237,13 @@ void hw_tell_cache(struct hw_telling *telling)
 			  ? "Memory that %s reserved was filled by %s with use, and %s."
 			  : "Live memory from %s grew by %s with use, and %s.",
 		  name, HW_BYTES(finding->bytes),
-		  trend->bytes_per_second > 0 ? "is levelling off" : "has levelled off");
-	if (trend->bytes_per_second > 0)
+		  trend->floor == HW_FLOOR_RISING ? "can fill no more than was reserved"
+		  : trend->bytes_per_second > 0   ? "is levelling off"
+						  : "has levelled off");
+	if (trend->floor == HW_FLOOR_RISING)
+		hw_line(&telling->evidence, "It is still being filled, at %s.",
+			HW_RATE(trend->bytes_per_second));
+	else if (trend->bytes_per_second > 0)
 		hw_line(&telling->evidence,
 			"It nears a plateau: its growth has slowed to %s, from %s over the whole "
 			"rise.",
