@@ -46,6 +46,7 @@ tests_product_product_SOURCES = \
 	tests/product/api.c \
 	tests/product/churn.c \
 	tests/product/command.c \
+	tests/product/corpus.c \
 	tests/product/harness.c \
 	tests/product/harness.h \
 	tests/product/isolate.c \
@@ -71,6 +72,7 @@ EXTRA_DIST += \
 	tests/product/hosts/wrappers.c \
 	tests/fixtures/version-1.hw \
 	tests/fixtures/version-2.hw \
+	tests/corpus \
 	tests/fuzz/reader.c \
 	tests/fuzz/run \
 	tests/fuzz/settings.c \

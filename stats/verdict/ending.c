@@ -13,6 +13,9 @@ static size_t start_of_surge(const struct hw_inquiry *inquiry)
 	double pace =
 		(inquiry->rss_bytes - (double)profile->snapshots->rss_bytes) / inquiry->seconds;
 
+	/* A life too short to have a trend is one surge. */
+	if (inquiry->seconds < HW_LEAST_SECONDS)
+		return 0;
 	for (size_t point = last; point-- > 0;) {
 		double seconds = profile->point_seconds[last] - profile->point_seconds[point];
 		double lead = inquiry->rss_bytes - (double)profile->points[point]->rss_bytes -
@@ -107,8 +110,7 @@ int hw_find_runaway(struct hw_inquiry *inquiry)
 						  .bytes_per_second = bytes / surge->seconds,
 						  .from_seconds = before->seconds,
 						  .until_seconds = verdict->end->seconds });
-	/* What grew last is what it died of, whatever else it held. */
-	finding.threat_bytes += 2 * inquiry->rss_bytes;
+	finding.threat_bytes += inquiry->rss_bytes;
 	finding.resident_bytes_per_second = surge->bytes / surge->seconds;
 	hw_finding_rank_claimed(inquiry, &finding);
 	finding.live.is_managed =

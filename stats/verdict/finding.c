@@ -108,13 +108,16 @@ void hw_finding_add(struct hw_inquiry *inquiry, const struct hw_finding *finding
 {
 	struct hw_verdict *verdict = inquiry->verdict;
 	size_t place = verdict->finding_count;
+	/* What was growing last is what it died of, whatever else it held. */
+	double threat_bytes = finding->threat_bytes +
+			      (verdict->death.killed && finding->growing ? inquiry->rss_bytes : 0);
 
 	if (place == HW_MAX_FINDINGS)
 		return;
-	for (; place > 0 && verdict->findings[place - 1].threat_bytes < finding->threat_bytes;
-	     place--)
+	for (; place > 0 && verdict->findings[place - 1].threat_bytes < threat_bytes; place--)
 		verdict->findings[place] = verdict->findings[place - 1];
 	verdict->findings[place] = *finding;
+	verdict->findings[place].threat_bytes = threat_bytes;
 	verdict->finding_count++;
 }
 

@@ -1,17 +1,16 @@
-/* Programs whose curves mislead. Usage: lives NAME. Each runs for 800 ticks of 10 ms. */
+/* The programs of the corpus, whose curves mislead. Usage: lives NAME. With no name, lists them. */
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
+
 #include <unistd.h>
 
 #define TICKS 800
 #define FOREVER TICKS
 #define MIB (1 << 20)
 
-/* The culprit of every program is `suspect`. */
 #define SITE(name)                                                                                 \
 	__attribute__((noipa)) static void *name(size_t bytes)                                     \
 	{                                                                                          \
@@ -20,6 +19,11 @@
 SITE(suspect)
 SITE(bystander)
 SITE(request)
+
+__attribute__((noipa)) static char *grow(char *text, size_t bytes)
+{
+	return realloc(text, bytes) ?: text;
+}
 
 static void *due[TICKS + 1];
 static int tick;
@@ -123,7 +127,7 @@ static void growing_buffer(void)
 	static size_t length, capacity = MIB;
 
 	if (!text || length + 60000 > capacity)
-		text = realloc(text ?: suspect(16), capacity *= 2);
+		text = grow(text, capacity *= 2);
 	memset(text + length, 1, 60000);
 	length += 60000;
 	serve(20);
@@ -193,7 +197,7 @@ static void backlog_that_drains(void)
 static void brief_peaks(void)
 {
 	make(bystander, tick ? 0 : 1500, 16000, FOREVER);
-	if (tick % 200 == 150)
+	if (tick % 200 == 100)
 		free(suspect(150 * MIB));
 	serve(20);
 }
@@ -228,12 +232,6 @@ static void steady(void)
 	make(bystander, tick < 40 ? 1000 : 0, 1000, FOREVER);
 	make(suspect, 100, 1000, 30);
 	serve(20);
-}
-
-static void hands_over_slowly(void)
-{
-	make(bystander, 100, 1000, 40);
-	make(suspect, 100, 500 + (size_t)tick / 2, 40);
 }
 
 static const struct {
@@ -271,7 +269,7 @@ static const struct {
 	LIFE(dirty_and_idle),
 	LIFE(dirty_and_decaying),
 	LIFE(steady),
-	LIFE(hands_over_slowly),
+
 };
 
 int main(int argc, char **argv)

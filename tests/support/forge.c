@@ -65,6 +65,27 @@ void forge_hold(struct forge *forge, size_t site, double bytes, uint64_t replace
 	hw_encode_row(&forge->encoder, HW_TABLE_COUNTS, site, counts);
 }
 
+void forge_ages(struct forge *forge, size_t site, const struct hw_ages *ages, uint64_t sample_bytes)
+{
+	uint64_t numbers[4 + 3 * HW_CLASSES] = { (uint64_t)(ages->seconds * 1e6), site,
+						 sample_bytes, HW_CLASSES };
+
+	for (unsigned age_class = 0; age_class < HW_CLASSES; age_class++) {
+		numbers[4 + 3 * age_class] = age_class;
+		numbers[5 + 3 * age_class] = (uint64_t)ages->live_bytes[age_class];
+		numbers[6 + 3 * age_class] = (uint64_t)ages->dead_bytes[age_class];
+	}
+	hw_encode_numbers(&forge->encoder, HW_RECORD_SURVEY, numbers, 1);
+	hw_encode_numbers(&forge->encoder, HW_RECORD_AGES, numbers,
+			  sizeof numbers / sizeof *numbers);
+}
+
+void forge_kill(struct forge *forge, int signal, bool by_oom)
+{
+	fact(forge, HW_FACT_KILL_SIGNAL, (uint64_t)signal);
+	fact(forge, HW_FACT_KILLED_BY_OOM, by_oom);
+}
+
 void forge_snapshot(struct forge *forge, double seconds)
 {
 	uint64_t *gauges = forge->gauges, heap = 0;

@@ -4,6 +4,7 @@
  * offset FORGE_OFFSET(N) of the module "forged".
  */
 #pragma once
+#include "stats/ages.h"
 #include "stats/format/encoder.h"
 
 #define FORGE_OFFSET(site) (0x10000 + 16 * (uint64_t)(site))
@@ -29,6 +30,11 @@ void forge_begin(struct forge *forge, struct forge_site *sites, hw_sink *sink, v
 size_t forge_add_site(struct forge *forge, uint64_t block_bytes);
 /* Sets a site's live bytes, after `replaced_blocks` more were allocated and freed. */
 void forge_hold(struct forge *forge, size_t site, double bytes, uint64_t replaced_blocks);
+/* A survey with one site's life table, for the next snapshot.  */
+void forge_ages(struct forge *forge, size_t site, const struct hw_ages *ages,
+		uint64_t sample_bytes);
+/* What `run` adds after a death. */
+void forge_kill(struct forge *forge, int signal, bool by_oom);
 void forge_snapshot(struct forge *forge, double seconds);
 /* Returns the sink's first error. */
 int forge_end(struct forge *forge);

@@ -137,6 +137,72 @@ Test(long_runs, one_step_at_a_deploy_is_no_leak)
 	cr_expect_lt(verdict->limit.seconds_left, 0);
 }
 
+#define WEEK_MINUTES (7 * 24 * 60)
+
+/*
+ * One call makes every session, on a daily cycle that peaks at 1 GiB, beside 2 GiB of baseline.
+ * Each lasts an hour, but for what leaks. The load grows by `growth` times over the week.
+ */
+static const struct hw_verdict *judge_sessions(double leak_per_hour, double growth)
+{
+	static double made[WEEK_MINUTES + 1];
+	struct hw_ages ages = { .seconds = 60.0 * WEEK_MINUTES };
+	double live = 0;
+
+	begin(append_to_buffer, &file);
+	for (int minute = 0; minute <= WEEK_MINUTES; minute++) {
+		double ended = minute >= 60 ? made[minute - 60] : 0;
+		unsigned age_class =
+			hw_age_class_of((WEEK_MINUTES - minute) * INT64_C(60000000000));
+
+		made[minute] = 1024 * MIB / 60 * (1 + growth * minute / WEEK_MINUTES) *
+			       (0.6 - 0.4 * cos(2 * M_PI * minute / (24 * 60)));
+		live += made[minute] + leak_per_hour / 60 - ended;
+		ages.live_bytes[age_class] +=
+			(float)(leak_per_hour / 60 +
+				(minute > WEEK_MINUTES - 60 ? made[minute] : 0));
+		ages.dead_bytes[hw_age_class_of(INT64_C(3600000000000))] += (float)ended;
+		forge_hold(&forge, BASELINE, 2048 * MIB, 0);
+		forge_hold(&forge, SESSIONS, live, (uint64_t)fmin(ended, made[minute]) / 256);
+		if (minute == WEEK_MINUTES)
+			forge_ages(&forge, SESSIONS, &ages, 1 << 19);
+		forge_snapshot(&forge, 60.0 * minute);
+	}
+	hw_encoder_flush(&forge.encoder);
+	study = study_open(file.bytes, file.count, 0);
+	return &study->verdict;
+}
+
+Test(long_runs, two_mebibytes_an_hour_show_at_the_very_call_that_swings_by_a_gibibyte)
+{
+	const struct hw_verdict *verdict = judge_sessions(2 * MIB, 0);
+
+	expect_first(verdict, HW_LEAK, SESSIONS);
+	cr_expect_eq(verdict->findings->kind, HW_NEVER_FREED);
+	cr_expect_float_eq(verdict->findings->bytes_per_second * HOUR, 2 * MIB, 0.4 * MIB);
+}
+
+Test(long_runs, a_load_that_triples_in_a_week_is_no_leak)
+{
+	const struct hw_verdict *verdict = judge_sessions(0, 2);
+
+	expect_first(verdict, HW_WORKLOAD, SESSIONS);
+	cr_expect_not(hw_verdict_gates(verdict) & 1u << HW_LEAK);
+}
+
+static double leak_in_the_last_hours(double seconds)
+{
+	return 100 * MIB * fmax(seconds - 7 * DAY + 3 * HOUR, 0) / HOUR;
+}
+
+Test(long_runs, a_leak_that_began_three_hours_ago_shows_after_a_week)
+{
+	const struct hw_verdict *verdict = judge_week(leak_in_the_last_hours, 7, 0);
+
+	expect_first(verdict, HW_LEAK, SUSPECT);
+	cr_expect_float_eq(verdict->findings->bytes_per_second * HOUR, 100 * MIB, 10 * MIB);
+}
+
 #define SPIKE_SECONDS (9 * DAY)
 
 static double leak_with_one_spike(double seconds)

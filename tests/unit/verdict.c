@@ -1,5 +1,6 @@
 /* Rules and figures that a test cannot make a real kernel produce. */
 #include <criterion/criterion.h>
+#include <signal.h>
 
 #include "tests/support/forge.h"
 #include "tests/support/shell.h"
@@ -110,4 +111,116 @@ Test(verdict, growth_outside_the_heap_since_the_last_census_is_explained_before_
 	cr_expect_eq(study->verdict.cause, HW_NON_HEAP);
 	cr_expect_eq(study->verdict.end->ledger[HW_OTHER_ANONYMOUS], 49 << 20);
 	cr_expect_eq(study->verdict.end->ledger[HW_UNEXPLAINED], 0);
+}
+
+static bool advises(const char *words)
+{
+	struct hw_telling telling;
+
+	hw_tell_verdict(&telling, &study->profile, &study->verdict);
+	for (size_t i = 0; i < telling.advice.count; i++)
+		if (strcasestr(telling.advice.text[i], words))
+			return true;
+	return false;
+}
+
+Test(verdict, an_oom_kill_that_no_snapshot_explains_is_not_healthy)
+{
+	forge_kill(&forge, SIGKILL, true);
+	const struct hw_verdict *verdict = judge(50, 50, 0, 0);
+
+	cr_expect_eq(verdict->cause, HW_INCONCLUSIVE);
+	cr_expect(hw_verdict_gates(verdict) & 1u << HW_GATE_KILLED);
+	cr_expect(strstr(STUDY_SUMMARY(study), "OOM killer ended it after 10.0 s"), "%s",
+		  STUDY_SUMMARY(study));
+	cr_expect_not(advises("longer"));
+}
+
+Test(verdict, a_process_that_was_asked_to_stop_was_not_killed)
+{
+	forge_kill(&forge, SIGTERM, false);
+	cr_expect_eq(hw_verdict_gates(judge(50, 50, 0, 0)), 1u << HW_HEALTHY);
+}
+
+Test(verdict, a_process_killed_within_a_second_still_shows_what_it_took)
+{
+	forge_kill(&forge, SIGKILL, true);
+	for (int step = 0; step <= 3; step++) {
+		forge_hold(&forge, 1, step * step * 100 * MIB, 0);
+		forge_snapshot(&forge, step / 10.0);
+	}
+	hw_encoder_flush(&forge.encoder);
+	study = study_open(file.bytes, file.count, 0);
+	cr_assert_eq(study->verdict.cause, HW_LEAK, "%s", STUDY_SUMMARY(study));
+	cr_expect_eq(study->verdict.findings->kind, HW_RUNAWAY);
+	cr_expect_eq(study_offset(study, study->verdict.findings->sites), FORGE_OFFSET(1));
+	cr_expect_not(advises("longer"));
+}
+
+Test(verdict, with_no_rss_it_is_blind_and_says_so)
+{
+	for (uint64_t step = 0; step <= 100; step++)
+		hw_encode_numbers(&forge.encoder, HW_RECORD_SNAPSHOT, &(uint64_t){ step * 100000 },
+				  1);
+	hw_encoder_flush(&forge.encoder);
+	study = study_open(file.bytes, file.count, 0);
+	cr_expect_eq(study->verdict.cause, HW_INCONCLUSIVE);
+	cr_expect(strstr(STUDY_SUMMARY(study), "no RSS"));
+}
+
+/* For 10 s, one of the cgroup's charges grows by 20 MiB a second. */
+static const struct hw_verdict *judge_container(enum hw_gauge charge, uint64_t processes,
+						uint64_t written_share)
+{
+	uint64_t *gauges = forge.gauges;
+
+	forge_hold(&forge, 0, 50 * MIB, 0);
+	gauges[HW_GAUGE_CGROUP_PROCESS_COUNT] = processes;
+	gauges[HW_GAUGE_CGROUP_ANONYMOUS] = 50 << 20;
+	for (uint64_t step = 0; step <= 100; step++) {
+		if (step % 5 == 0) {
+			gauges[HW_GAUGE_CGROUP_READING_COUNT]++;
+			gauges[charge] = step << 21;
+			gauges[HW_GAUGE_CGROUP_USAGE] = (50 << 20) + gauges[charge];
+			gauges[HW_GAUGE_IO_WRITTEN] = written_share * gauges[charge];
+		}
+		forge_snapshot(&forge, (double)step / 10);
+	}
+	hw_encoder_flush(&forge.encoder);
+	study = study_open(file.bytes, file.count, 1000 * MIB);
+	return &study->verdict;
+}
+
+Test(verdict, kernel_memory_is_a_finding_in_a_cgroup_of_its_own)
+{
+	const struct hw_verdict *verdict = judge_container(HW_GAUGE_CGROUP_KERNEL, 2, 0);
+
+	cr_assert(verdict->cause == HW_NON_HEAP && verdict->findings->kind == HW_KERNEL_MEMORY);
+	cr_expect_float_eq(verdict->findings->bytes_per_second, 20 * MIB, MIB);
+	cr_expect_float_eq(verdict->container.growth_bytes[HW_CHARGE_KERNEL], 200 * MIB, MIB);
+	cr_expect_gt(verdict->limit.seconds_left, 0);
+}
+
+Test(verdict, tmpfs_in_a_shared_cgroup_is_a_finding_if_its_own_writes_account_for_it)
+{
+	const struct hw_verdict *verdict = judge_container(HW_GAUGE_CGROUP_SHARED, 40, 1);
+
+	cr_expect(verdict->cause == HW_NON_HEAP && verdict->findings->kind == HW_TMPFS);
+	cr_expect(strstr(STUDY_SUMMARY(study), "cannot reclaim"));
+}
+
+Test(verdict, tmpfs_that_may_be_anothers_is_a_note)
+{
+	const struct hw_verdict *verdict = judge_container(HW_GAUGE_CGROUP_SHARED, 40, 0);
+	struct hw_lines notes = { 0 };
+
+	hw_tell_notes(&notes, &study->profile, verdict);
+	cr_expect_eq(verdict->cause, HW_HEALTHY);
+	cr_expect(strstr(notes.text[0], "200 MiB of files in tmpfs"), "%s", notes.text[0]);
+}
+
+Test(verdict, page_cache_trips_no_gate_on_leaks)
+{
+	cr_expect_not(hw_verdict_gates(judge_container(HW_GAUGE_CGROUP_CACHE, 1, 1)) &
+		      1u << HW_LEAK);
 }
