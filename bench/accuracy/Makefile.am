@@ -21,6 +21,8 @@ accuracy_support = \
 	bench/accuracy/support/sizes.c \
 	bench/accuracy/support/sizes.h \
 	bench/accuracy/support/support.h \
+	bench/accuracy/support/traffic.c \
+	bench/accuracy/support/traffic.h \
 	bench/accuracy/support/workers.c \
 	bench/accuracy/support/workers.h
 
@@ -71,7 +73,16 @@ EXTRA_DIST += \
 	bench/accuracy/driver/real/redis.py \
 	bench/accuracy/driver/real/server.py \
 	bench/accuracy/driver/real/shell.py \
-	bench/accuracy/driver/real/sqlite.py
+	bench/accuracy/driver/real/sqlite.py \
+	bench/accuracy/driver/sets/__init__.py \
+	bench/accuracy/driver/sets/pace.py \
+	bench/accuracy/driver/sets/postgres.py \
+	bench/accuracy/driver/sets/resp.py \
+	bench/accuracy/driver/sets/scripts.py \
+	bench/accuracy/driver/sets/unprivileged.py
+
+# The unseen sets, a row each. See driver/sets/__init__.py.
+include bench/accuracy/driver/sets/a/Makefile.am
 
 .PHONY: bench-accuracy
 bench-accuracy: all-am $(accuracy_programs)

@@ -54,6 +54,7 @@ def benchmark(options: Options) -> int:
         return 2
     result = score(outcomes)
     print(f"\n{report.confusion_matrix(outcomes)}\n")
+    print(f"{report.confidence_table(result)}\n")
     print(report.summary(result, skipped=len(trials) - len(outcomes)))
     return 0 if result.targets_met else 1
 

@@ -7,15 +7,19 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from .sets import KNOWN, set_names
+
 # Most scenarios sleep between ticks, so several share a core. The cap bounds their memory.
 _JOBS_PER_CORE = 3
 _MAX_DEFAULT_JOBS = 12
+_ALL = "all"
 
 
 @dataclass(frozen=True)
 class Options:
     heapwhy: str
     programs: Path
+    sets: list[str]
     seeds: list[int] | None
     only: re.Pattern[str]
     jobs: int
@@ -33,6 +37,8 @@ def parse_options() -> Options:
     )
     parser.add_argument("--programs", type=_absolute, default="bench/accuracy", metavar="DIR",
                         help="where the scenario programs were built (default: %(default)s)")
+    parser.add_argument("--set", choices=[*set_names(), _ALL], default=KNOWN, dest="sets",
+                        help="the scenarios to run or rescore (default: %(default)s)")
     parser.add_argument("--seeds", type=_seeds, metavar="LIST",
                         help="such as 3, 1-5 or 1,4-6 (default: 1, or all that were kept)")
     parser.add_argument("--only", type=_pattern, default="", metavar="REGEX",
@@ -46,6 +52,7 @@ def parse_options() -> Options:
     storage.add_argument("--rescore", type=_absolute, metavar="DIR",
                          help="run nothing, and score the recordings kept there")
     arguments = parser.parse_args()
+    arguments.sets = set_names() if arguments.sets == _ALL else [arguments.sets]
 
     wanted = os.environ.get("HEAPWHY", "heapwhy")
     heapwhy = shutil.which(wanted)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import pwd
 import signal
 import subprocess
 import sys
@@ -26,6 +27,7 @@ def process_group(
     output: IO[bytes] | None = None,
     directory: Path | None = None,
     environment: Mapping[str, str] | None = None,
+    user: pwd.struct_passwd | None = None,
 ) -> Iterator[Process]:
     """Starts a command in a group of its own, and kills what is left of the group on leaving."""
     with _lock:
@@ -33,7 +35,8 @@ def process_group(
             raise InterruptedError("the benchmark is stopping")
         process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=output, stderr=output, cwd=directory,
-            env=environment, start_new_session=True,
+            env=environment, start_new_session=True, user=user.pw_uid if user else None,
+            group=user.pw_gid if user else None, extra_groups=[] if user else None,
         )
         _running.add(process)
     try:

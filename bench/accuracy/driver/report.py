@@ -36,6 +36,14 @@ def confusion_matrix(outcomes: Sequence[Outcome]) -> str:
     return "\n".join(lines)
 
 
+def confidence_table(score: Score) -> str:
+    lines = [_row("confidence", ["right", "total", "share"])]
+    for each in score.calibrations:
+        share = f"{each.right / each.total:.1%}" if each.total else "."
+        lines.append(_row(each.confidence, [str(each.right), str(each.total), share]))
+    return "\n".join(lines)
+
+
 def summary(score: Score, skipped: int) -> str:
     return "\n".join([
         f"right class    {_describe_share(score.classes)}",
@@ -43,6 +51,8 @@ def summary(score: Score, skipped: int) -> str:
         f"right flow     {_describe_share(score.flows)}",
         f"false leaks    {score.false_leaks}, "
         f"{score.confident_false_leaks} of high confidence (target 0)",
+        f"false healthy  {score.false_healthy}, "
+        f"{score.confident_false_healthy} of high confidence (target 0)",
         f"tolerated      {score.tolerated} counted right with the second of two allowed classes",
         f"skipped        {skipped}",
         "targets met" if score.targets_met else "targets MISSED",

@@ -9,6 +9,7 @@ from .verdict import Finding, Verdict
 CLASS_TARGET_PERCENT = 98
 CULPRIT_TARGET_PERCENT = 95
 FLOW_TARGET_PERCENT = 95
+CONFIDENCES = ("high", "medium", "low")
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ class Outcome:
     @property
     def findings(self) -> list[Finding]:
         return self.verdict.findings if self.verdict else []
+
+    @property
+    def confidence(self) -> str | None:
+        return self.verdict.confidence if self.verdict else None
 
     @property
     def tolerated(self) -> bool:
@@ -53,7 +58,16 @@ class Outcome:
 
     @property
     def confident_false_leak(self) -> bool:
-        return self.false_leak and self.verdict is not None and self.verdict.confidence == "high"
+        return self.false_leak and self.confidence == "high"
+
+    @property
+    def false_healthy(self) -> bool:
+        healthy = self.verdict is not None and self.verdict.class_name == "healthy"
+        return healthy and self.case.truth.verdict.class_name != "healthy" and not self.tolerated
+
+    @property
+    def confident_false_healthy(self) -> bool:
+        return self.false_healthy and self.confidence == "high"
 
     @property
     def missed(self) -> bool:
@@ -84,6 +98,15 @@ class Share:
 
 
 @dataclass(frozen=True)
+class Calibration:
+    """How many of the verdicts of one confidence have the right class."""
+
+    confidence: str
+    right: int
+    total: int
+
+
+@dataclass(frozen=True)
 class Score:
     classes: Share
     culprits: Share
@@ -91,11 +114,15 @@ class Score:
     tolerated: int
     false_leaks: int
     confident_false_leaks: int
+    false_healthy: int
+    confident_false_healthy: int
+    calibrations: list[Calibration]
 
     @property
     def targets_met(self) -> bool:
         shares = (self.classes, self.culprits, self.flows)
-        return all(share.met for share in shares) and self.confident_false_leaks == 0
+        confident_errors = self.confident_false_leaks + self.confident_false_healthy
+        return all(share.met for share in shares) and confident_errors == 0
 
 
 def score(outcomes: Sequence[Outcome]) -> Score:
@@ -111,4 +138,12 @@ def score(outcomes: Sequence[Outcome]) -> Score:
         tolerated=sum(outcome.tolerated for outcome in outcomes),
         false_leaks=sum(outcome.false_leak for outcome in outcomes),
         confident_false_leaks=sum(outcome.confident_false_leak for outcome in outcomes),
+        false_healthy=sum(outcome.false_healthy for outcome in outcomes),
+        confident_false_healthy=sum(outcome.confident_false_healthy for outcome in outcomes),
+        calibrations=[_calibration(confidence, outcomes) for confidence in CONFIDENCES],
     )
+
+
+def _calibration(confidence: str, outcomes: Sequence[Outcome]) -> Calibration:
+    rights = [outcome.class_right for outcome in outcomes if outcome.confidence == confidence]
+    return Calibration(confidence, sum(rights), len(rights))

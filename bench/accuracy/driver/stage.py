@@ -2,19 +2,21 @@
 
 import contextlib
 import os
+import pwd
 import random
 import shutil
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .processes import Process, kill_group, process_group
 from .truth import Truth
 
-TIMEOUT_SECONDS = 120
+# The longest scenarios take three minutes.
+TIMEOUT_SECONDS = 300
 _EXIT_SKIPPED = 77
 
 
@@ -34,6 +36,10 @@ class Stage:
     seed: int
     random: random.Random
     began_at: float = field(default_factory=time.monotonic)
+    # Added to the program's environment.
+    variables: Mapping[str, str] = field(default_factory=dict)
+    # Who runs heapwhy and the program, if not the caller.
+    user: pwd.struct_passwd | None = None
 
     @contextlib.contextmanager
     def launch(
@@ -47,10 +53,11 @@ class Stage:
         if not program:
             raise Skipped(f"{command[0]} is not installed")
         run = [self.heapwhy, "run", "--quiet", "-o", str(self.recording), "--", program]
-        environment = _environment(malloc_conf)
+        run += command[1:]
+        environment = {**_environment(malloc_conf), **self.variables}
         with (
             self._log.open("wb") as log,
-            process_group([*run, *command[1:]], log, self.scratch, environment) as process,
+            process_group(run, log, self.scratch, environment, self.user) as process,
             _watchdog(process),
         ):
             try:

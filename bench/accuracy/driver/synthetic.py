@@ -3,6 +3,7 @@
 import csv
 import signal
 import subprocess
+from collections.abc import Container
 from pathlib import Path
 
 from .stage import Scenario, Stage
@@ -21,16 +22,17 @@ _FLOWS = {
 
 
 def synthetic_scenarios(directory: Path) -> list[Scenario]:
-    scenarios = []
-    for name in _PROGRAMS:
-        program = str(directory / name)
-        listing = subprocess.check_output([program, "--list"], text=True)
-        rows = csv.DictReader(listing.splitlines(), delimiter="\t")
-        scenarios += [_scenario(program, row) for row in rows]
-    return scenarios
+    return [scenario for name in _PROGRAMS for scenario in listed_scenarios(directory / name)]
 
 
-def _scenario(program: str, row: dict[str, str]) -> Scenario:
+def listed_scenarios(program: Path, indirect: Container[str] = ()) -> list[Scenario]:
+    """The culprits in `indirect` allocate through other code, so any frame of the site will do."""
+    listing = subprocess.check_output([program, "--list"], text=True)
+    rows = csv.DictReader(listing.splitlines(), delimiter="\t")
+    return [_scenario(str(program), row, row["culprit"] in indirect) for row in rows]
+
+
+def _scenario(program: str, row: dict[str, str], anywhere_in_stack: bool) -> Scenario:
     name = row["name"]
     fatal_signal = signal.SIGKILL if name.endswith("-killed") else None
 
@@ -38,7 +40,7 @@ def _scenario(program: str, row: dict[str, str]) -> Scenario:
         with stage.launch([program, name, str(stage.seed)], row["malloc_conf"], fatal_signal):
             pass
 
-    verdict = Cause(row["class"], row["culprit"] or None)
+    verdict = Cause(row["class"], row["culprit"] or None, anywhere_in_stack)
     lesser = Cause(row["lesser_class"], row["lesser_culprit"] or None)
     tolerated = row["tolerated"] or None
     truth = Truth(verdict, lesser if lesser.class_name else None, tolerated, _FLOWS.get(name))

@@ -7,20 +7,18 @@ from functools import partial
 from pathlib import Path
 
 from .flow import flow_errors
-from .node import NODE_SCENARIOS
 from .options import Options
-from .real import REAL_SCENARIOS
 from .score import Outcome
+from .sets import scenarios_of, set_of
 from .stage import Failed, Scenario, Skipped, Stage
-from .synthetic import synthetic_scenarios
-from .truth import Case, load_cases
+from .truth import Case, load_cases, recording_files
 from .verdict import ask_verdict
 
 Trial = Callable[[], Outcome]
 
 
 def fresh_trials(options: Options, directory: Path) -> list[Trial]:
-    scenarios = [*synthetic_scenarios(options.programs), *REAL_SCENARIOS, *NODE_SCENARIOS]
+    scenarios = [each for name in options.sets for each in scenarios_of(name, options.programs)]
     trials: list[Trial] = []
     for seed in options.seeds or [1]:
         chosen = [scenario for scenario in scenarios if options.only.search(scenario.name)]
@@ -36,12 +34,15 @@ def kept_trials(options: Options, directory: Path) -> list[Trial]:
     return [
         partial(_judge, options.heapwhy, case)
         for case in load_cases(directory)
-        if options.only.search(case.scenario) and (not options.seeds or case.seed in options.seeds)
+        if set_of(case.scenario) in options.sets and options.only.search(case.scenario)
+        if not options.seeds or case.seed in options.seeds
     ]
 
 
 def _record_and_judge(heapwhy: str, scenario: Scenario, case: Case) -> Outcome:
-    case.recording.unlink(missing_ok=True)
+    # An earlier run's children would be taken for this one's.
+    for stale in recording_files(case.recording):
+        stale.unlink()
     case.truth_file.unlink(missing_ok=True)
     with tempfile.TemporaryDirectory(prefix="heapwhy-") as scratch:
         stage = Stage(heapwhy, case.recording, Path(scratch), case.seed, random.Random(case.name))

@@ -1,5 +1,6 @@
 """What a scenario is known to do, and how that is stored beside its recording."""
 
+import glob
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -69,6 +70,12 @@ class Case:
     def save(self) -> None:
         fields = {"scenario": self.scenario, "seed": self.seed, **asdict(self.truth)}
         self.truth_file.write_text(json.dumps(fields, indent=2) + "\n")
+
+
+def recording_files(recording: Path) -> list[Path]:
+    """Those that exist of a recording, FILE, and of its child processes' recordings, FILE.PID."""
+    name = glob.escape(recording.name)
+    return [*recording.parent.glob(name), *recording.parent.glob(f"{name}.*")]
 
 
 def load_cases(directory: Path) -> list[Case]:

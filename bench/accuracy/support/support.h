@@ -13,6 +13,7 @@ extern "C" {
 #include "scenario.h"
 #include "service.h"
 #include "sizes.h"
+#include "traffic.h"
 #include "workers.h"
 
 #ifdef __cplusplus

@@ -1,0 +1,80 @@
+"""Programs in Python, JavaScript, Perl, Lua and bash. Each script says what it does."""
+
+import itertools
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...stage import Scenario, Skipped, Stage
+from ...truth import Cause, Truth
+from .. import pace
+from ..scripts import request_counts, run_script, with_python_on_malloc
+
+_SCRIPTS = Path(__file__).resolve().parent / "scripts"
+_TMPFS = "/dev/shm"
+
+
+def _kept_exceptions(stage: Stage) -> None:
+    counts = request_counts(stage, stage.random.randint(8000, 14_000))
+    run_script(with_python_on_malloc(stage), _SCRIPTS / "kept_exceptions.py", counts, stage.seed)
+
+
+def _memoised_pages(stage: Stage) -> None:
+    bound = stage.random.randint(3000, 5000)
+    counts = request_counts(stage, bound * stage.random.randint(4, 5))
+    run_script(stage, _SCRIPTS / "memoised_pages.py", counts, stage.seed, bound)
+
+
+def _idle_after_export(stage: Stage) -> None:
+    rows, start = stage.random.randint(25_000, 40_000), stage.random.uniform(0.2, 0.35)
+
+    def lines() -> Iterator[int]:
+        ticks = pace.ticks(stage)
+        yield from (0 for _ in itertools.takewhile(lambda progress: progress < start, ticks))
+        yield rows
+        for _ in ticks:
+            pass
+
+    run_script(with_python_on_malloc(stage), _SCRIPTS / "export.py", lines())
+
+
+def _tokenising(stage: Stage) -> None:
+    seconds = stage.random.uniform(6, 9)
+    run_script(with_python_on_malloc(stage), _SCRIPTS / "tokeniser.py", [seconds])
+
+
+def _promise_race(stage: Stage) -> None:
+    counts = request_counts(stage, stage.random.randint(9000, 15_000))
+    run_script(stage, _SCRIPTS / "promise-race.js", counts, stage.random.randint(400, 700))
+
+
+def _log_windows(stage: Stage) -> None:
+    window = stage.random.randint(14_000, 20_000)
+    counts = request_counts(stage, int(window * stage.random.uniform(4.3, 5.8)), (12, 18))
+    run_script(stage, _SCRIPTS / "log-windows.pl", counts, stage.seed, window)
+
+
+def _thinned_world(stage: Stage) -> None:
+    entities = stage.random.randint(120_000, 170_000)
+    run_script(stage, _SCRIPTS / "world.lua", pace.ticks(stage), stage.seed, entities)
+
+
+def _spool_files(stage: Stage) -> None:
+    if not os.access(_TMPFS, os.W_OK):
+        raise Skipped(f"cannot write to {_TMPFS}")
+    with tempfile.TemporaryDirectory(prefix="heapwhy-", dir=_TMPFS) as spool:
+        counts = request_counts(stage, stage.random.randint(130, 190))
+        run_script(stage, _SCRIPTS / "spool.bash", counts, spool)
+
+
+SCENARIOS = [
+    Scenario("a-python-kept-exceptions", Truth(Cause("leak")), _kept_exceptions),
+    Scenario("a-python-memoised-pages", Truth(Cause("cache")), _memoised_pages),
+    Scenario("a-python-idle-after-export", Truth(Cause("allocator")), _idle_after_export),
+    Scenario("a-python-tokenising", Truth(Cause("churn")), _tokenising),
+    Scenario("a-node-promise-race", Truth(Cause("leak", "readRows", True)), _promise_race),
+    Scenario("a-perl-log-windows", Truth(Cause("workload", "Perl_sv_grow", True)), _log_windows),
+    Scenario("a-lua-thinned-world", Truth(Cause("fragmentation")), _thinned_world),
+    Scenario("a-bash-spool-files", Truth(Cause("non-heap")), _spool_files),
+]

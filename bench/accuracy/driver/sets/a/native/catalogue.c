@@ -1,0 +1,31 @@
+#include "set.h"
+
+#define ROW(title, function, ...)                                                                  \
+	{                                                                                          \
+		.name = (title), .play = (function), .verdict = { __VA_ARGS__ }                    \
+	}
+
+static const struct scenario scenarios[] = {
+	ROW("a-aborted-compression", play_aborted_compression, "leak", "compress_response"),
+	ROW("a-orphaned-fragments", play_orphaned_fragments, "leak", "hold_fragment"),
+	ROW("a-pinned-configurations", play_pinned_configurations, "leak", "add_route"),
+	ROW("a-recycled-workers", play_recycled_workers, "leak", "audit_request"),
+	ROW("a-squeezed-cache", play_squeezed_cache, "leak", "open_cursor"),
+	ROW("a-stalled-epoch", play_stalled_epoch, "leak", "publish_version"),
+	ROW("a-buffer-free-list", play_buffer_free_list, "cache", "begin_transfer"),
+	ROW("a-interned-symbols", play_interned_symbols, "cache", "intern_symbol"),
+	ROW("a-memtable", play_memtable, "workload", "insert_row"),
+	ROW("a-rising-calls", play_rising_calls, "workload", "accept_call"),
+	ROW("a-order-book", play_order_book, "fragmentation", "place_order"),
+	{ .name = "a-parked-importers",
+	  .play = play_parked_importers,
+	  .verdict = { "allocator" },
+	  .malloc_conf = "narenas:8" },
+	ROW("a-fiber-stacks", play_fiber_stacks, "non-heap", "spawn_fiber"),
+	ROW("a-message-trees", play_message_trees, "churn", "parse_value"),
+	ROW("a-mailboxes", play_mailboxes, "healthy", NULL),
+	ROW("a-refreshed-records", play_refreshed_records, "healthy", NULL),
+	{ 0 },
+};
+
+const struct scenario *const catalogue[] = { scenarios, NULL };
