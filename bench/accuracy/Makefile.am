@@ -56,6 +56,8 @@ bench_accuracy_own_allocator_LDADD = -lm
 EXTRA_DIST += \
 	bench/accuracy/driver/__init__.py \
 	bench/accuracy/driver/__main__.py \
+	bench/accuracy/driver/flow.py \
+	bench/accuracy/driver/node.py \
 	bench/accuracy/driver/options.py \
 	bench/accuracy/driver/processes.py \
 	bench/accuracy/driver/report.py \
@@ -79,7 +81,8 @@ EXTRA_DIST += \
 	bench/accuracy/driver/sets/postgres.py \
 	bench/accuracy/driver/sets/resp.py \
 	bench/accuracy/driver/sets/scripts.py \
-	bench/accuracy/driver/sets/unprivileged.py
+	bench/accuracy/driver/sets/unprivileged.py \
+	bench/accuracy/driver/sets/wsgi.py
 
 # The unseen sets, a row each. See driver/sets/__init__.py.
 include bench/accuracy/driver/sets/a/Makefile.am

@@ -9,7 +9,6 @@ from ..stage import Stage
 from . import pace
 
 _INTERPRETERS = {
-    ".bash": ["bash"],
     ".js": ["node"],
     ".lua": ["lua5.4"],
     ".pl": ["perl"],

@@ -27,6 +27,7 @@ bench_accuracy_scenarios_a_LDADD = -lm -lz
 EXTRA_DIST += \
 	bench/accuracy/driver/sets/a/__init__.py \
 	bench/accuracy/driver/sets/a/databases.py \
+	bench/accuracy/driver/sets/a/gunicorn.py \
 	bench/accuracy/driver/sets/a/interpreters.py \
 	bench/accuracy/driver/sets/a/nginx.py \
 	bench/accuracy/driver/sets/a/redis.py \
@@ -35,6 +36,6 @@ EXTRA_DIST += \
 	bench/accuracy/driver/sets/a/scripts/log-windows.pl \
 	bench/accuracy/driver/sets/a/scripts/memoised_pages.py \
 	bench/accuracy/driver/sets/a/scripts/promise-race.js \
-	bench/accuracy/driver/sets/a/scripts/spool.bash \
+	bench/accuracy/driver/sets/a/scripts/quotes.py \
 	bench/accuracy/driver/sets/a/scripts/tokeniser.py \
 	bench/accuracy/driver/sets/a/scripts/world.lua

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ...stage import Scenario
 from ...synthetic import listed_scenarios
-from . import databases, interpreters, nginx, redis
+from . import databases, gunicorn, interpreters, nginx, redis
 
 _INDIRECT = ("compress_response", "intern_symbol", "parse_value")
 
@@ -13,6 +13,7 @@ def scenarios(programs: Path) -> list[Scenario]:
     return [
         *listed_scenarios(programs / "scenarios-a", _INDIRECT),
         *databases.SCENARIOS,
+        *gunicorn.SCENARIOS,
         *interpreters.SCENARIOS,
         *nginx.SCENARIOS,
         *redis.SCENARIOS,

@@ -31,14 +31,14 @@ def _report_sorts(stage: Stage) -> None:
         return [
             "CREATE TEMP TABLE report AS SELECT value, zeroblob(900) "
             f"FROM generate_series(1, {rows});",
-            *["SELECT count(*) FROM report WHERE rowid < 100;"] * stage.random.randint(8, 16),
+            *["SELECT count(*) FROM report WHERE rowid < 100;"] * stage.random.randint(35, 50),
             # A change of store drops every temporary table.
             "PRAGMA temp_store = FILE; PRAGMA temp_store = MEMORY;",
         ]
 
     def lines() -> Iterator[str]:
         pending: list[str] = []
-        for is_due in pace.rounds(stage, stage.random.randint(5, 7), (12, 18)):
+        for is_due in pace.rounds(stage, stage.random.randint(5, 6), (15, 19)):
             pending += statements() if is_due else []
             yield pending.pop(0) if pending else "SELECT count(*) FROM sales WHERE value > 900;"
 
@@ -53,7 +53,8 @@ SCENARIOS = [
     Scenario("a-postgres-prepared-statements", Truth(Cause("leak")), _prepared_statements),
     Scenario(
         "a-sqlite-temporary-reports",
-        Truth(Cause("workload", "sqlite3BtreeInsert", anywhere_in_stack=True)),
+        # The run may end between reports, with their pages not yet purged.
+        Truth(Cause("workload", "sqlite3BtreeInsert", True), tolerated="allocator"),
         _report_sorts,
     ),
 ]

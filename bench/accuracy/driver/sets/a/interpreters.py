@@ -1,18 +1,15 @@
-"""Programs in Python, JavaScript, Perl, Lua and bash. Each script says what it does."""
+"""Programs in Python, JavaScript, Perl and Lua. Each script says what it does."""
 
 import itertools
-import os
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...stage import Scenario, Skipped, Stage
+from ...stage import Scenario, Stage
 from ...truth import Cause, Truth
 from .. import pace
 from ..scripts import request_counts, run_script, with_python_on_malloc
 
 _SCRIPTS = Path(__file__).resolve().parent / "scripts"
-_TMPFS = "/dev/shm"
 
 
 def _kept_exceptions(stage: Stage) -> None:
@@ -60,14 +57,6 @@ def _thinned_world(stage: Stage) -> None:
     run_script(stage, _SCRIPTS / "world.lua", pace.ticks(stage), stage.seed, entities)
 
 
-def _spool_files(stage: Stage) -> None:
-    if not os.access(_TMPFS, os.W_OK):
-        raise Skipped(f"cannot write to {_TMPFS}")
-    with tempfile.TemporaryDirectory(prefix="heapwhy-", dir=_TMPFS) as spool:
-        counts = request_counts(stage, stage.random.randint(130, 190))
-        run_script(stage, _SCRIPTS / "spool.bash", counts, spool)
-
-
 SCENARIOS = [
     Scenario("a-python-kept-exceptions", Truth(Cause("leak")), _kept_exceptions),
     Scenario("a-python-memoised-pages", Truth(Cause("cache")), _memoised_pages),
@@ -76,5 +65,4 @@ SCENARIOS = [
     Scenario("a-node-promise-race", Truth(Cause("leak", "readRows", True)), _promise_race),
     Scenario("a-perl-log-windows", Truth(Cause("workload", "Perl_sv_grow", True)), _log_windows),
     Scenario("a-lua-thinned-world", Truth(Cause("fragmentation")), _thinned_world),
-    Scenario("a-bash-spool-files", Truth(Cause("non-heap")), _spool_files),
 ]

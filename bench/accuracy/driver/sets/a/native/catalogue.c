@@ -15,7 +15,11 @@ static const struct scenario scenarios[] = {
 	ROW("a-buffer-free-list", play_buffer_free_list, "cache", "begin_transfer"),
 	ROW("a-interned-symbols", play_interned_symbols, "cache", "intern_symbol"),
 	ROW("a-memtable", play_memtable, "workload", "insert_row"),
-	ROW("a-rising-calls", play_rising_calls, "workload", "accept_call"),
+	/* Only the blocks' ages, which stay level, tell it from a backlog. */
+	{ .name = "a-rising-calls",
+	  .play = play_rising_calls,
+	  .verdict = { "workload", "accept_call" },
+	  .tolerated = "inconclusive" },
 	ROW("a-order-book", play_order_book, "fragmentation", "place_order"),
 	{ .name = "a-parked-importers",
 	  .play = play_parked_importers,
