@@ -13,7 +13,7 @@ _MAX_SETUP_SHARE = 0.08
 
 
 def ticks(stage: Stage, seconds: Seconds = SHORT) -> Iterator[float]:
-    """Yields the run's progress, up to 1. The run is lengthened to keep set-up in its first tenth."""
+    """Yields progress, up to 1. The run is lengthened to keep set-up in its first tenth."""
     start = time.monotonic()
     length = max(stage.random.uniform(*seconds), (start - stage.began_at) / _MAX_SETUP_SHARE)
     while (progress := (time.monotonic() - start) / length) < 1:

@@ -51,7 +51,10 @@ def _connect(stage: Stage, process: Process) -> Client:
     greeting = struct.pack("!HH", 3, 0) + b"user\0bench\0database\0postgres\0\0"
     while process.poll() is None:
         # Until it is ready, the server has no socket or hangs up.
-        with contextlib.suppress(FileNotFoundError, ConnectionError), contextlib.ExitStack() as undo:
+        with (
+            contextlib.suppress(FileNotFoundError, ConnectionError),
+            contextlib.ExitStack() as undo,
+        ):
             client = Client(str(stage.scratch / f".s.PGSQL.{_PORT}"))
             undo.callback(client.close)
             client.exchange(struct.pack("!I", 4 + len(greeting)) + greeting, _READY)
