@@ -54,6 +54,7 @@ bench_accuracy_own_allocator_CFLAGS = $(AM_CFLAGS) $(accuracy_flags)
 bench_accuracy_own_allocator_LDADD = -lm
 
 EXTRA_DIST += \
+	bench/accuracy/README.md \
 	bench/accuracy/driver/__init__.py \
 	bench/accuracy/driver/__main__.py \
 	bench/accuracy/driver/flow.py \
