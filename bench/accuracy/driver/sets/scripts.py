@@ -9,6 +9,7 @@ from ..stage import Stage
 from . import pace
 
 _INTERPRETERS = {
+    ".bash": ["bash"],
     ".js": ["node"],
     ".lua": ["lua5.4"],
     ".pl": ["perl"],
