@@ -14,6 +14,7 @@ from .unprivileged import prepare, unprivileged
 
 _PORT = 5432
 _READY = b"Z\0\0\0\5I"
+_READY_IN_TRANSACTION = b"Z\0\0\0\5T"
 _SETTINGS = ("listen_addresses=", f"port={_PORT}", "fsync=off", "jit=off", "max_connections=10")
 
 
@@ -41,9 +42,11 @@ def postgres(
             process.terminate()
 
 
-def query(client: Client, statements: str) -> None:
+def query(client: Client, statements: str, in_transaction: bool = False) -> None:
+    """`in_transaction` says whether one is open afterwards, which changes how the reply ends."""
     text = statements.encode() + b"\0"
-    reply = client.exchange(b"Q" + struct.pack("!I", 4 + len(text)) + text, _READY)
+    ready = _READY_IN_TRANSACTION if in_transaction else _READY
+    reply = client.exchange(b"Q" + struct.pack("!I", 4 + len(text)) + text, ready)
     require(b"SERROR\0" not in reply, reply)
 
 

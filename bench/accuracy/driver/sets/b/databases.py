@@ -25,15 +25,16 @@ def _sorted_cursors(stage: Stage) -> None:
     """Each export sorts in memory, and holds the result while a client pages through it."""
     with postgres(stage, ["shared_buffers=2MB", "work_mem=256MB"], []) as (stage, client):
         pages_left = 0
-        query(client, "BEGIN")
+        query(client, "BEGIN", in_transaction=True)
         for is_due in pace.rounds(stage, stage.random.randint(4, 5), (15, 19)):
             if is_due:
                 pages_left = stage.random.randint(45, 65)
                 query(client, f"""
                     CLOSE ALL; DECLARE export CURSOR FOR SELECT repeat('x', 900) || n
                     FROM generate_series(1, {stage.random.randint(35_000, 55_000)}) n
-                    ORDER BY right(repeat('x', 900) || n, 3), 1""")
-            query(client, "FETCH 20 FROM export" if pages_left > 0 else "CLOSE ALL")
+                    ORDER BY right(repeat('x', 900) || n, 3), 1""", in_transaction=True)
+            statement = "FETCH 20 FROM export" if pages_left > 0 else "CLOSE ALL"
+            query(client, statement, in_transaction=True)
             pages_left -= 1
 
 

@@ -37,7 +37,7 @@ def _named_loggers(stage: Stage) -> None:
     with gunicorn(with_python_on_malloc(stage), _SCRIPTS / "named_loggers.py", "--workers", "2"):
         for numbers in pace.arrivals(stage, stage.random.randint(2500, 3500), (13, 19)):
             for number in numbers:
-                get(stage, f"/{number}?{'q' * stage.random.randint(100, 500)}")
+                get(stage, f"/{number}?{'q' * stage.random.randint(800, 1600)}")
 
 
 def _first_sightings(stage: Stage) -> None:

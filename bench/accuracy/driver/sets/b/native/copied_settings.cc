@@ -29,5 +29,5 @@ void play_copied_settings()
 		defaults[feature] = draw_real(0, 1);
 	while (run_progress() < 1)
 		for (size_t candidate = 0; candidate < 500; candidate++)
-			best = best + score_candidate(defaults, candidate % features);
+			best = best + score_candidate(defaults, draw_count(0, features - 1));
 }
