@@ -55,7 +55,7 @@ SCENARIOS = [
     ),
     Scenario(
         "b-redis-replication-backlog",
-        Truth(Cause("cache", "feedReplicationBuffer", anywhere_in_stack=True)),
+        Truth(Cause("cache", "replicationFeedSlaves", anywhere_in_stack=True)),
         _replication_backlog,
     ),
     Scenario("b-redis-rate-limiter", Truth(Cause("healthy")), _rate_limiter),
