@@ -21,6 +21,8 @@ accuracy_support = \
 	bench/accuracy/support/sizes.c \
 	bench/accuracy/support/sizes.h \
 	bench/accuracy/support/support.h \
+	bench/accuracy/support/traffic.c \
+	bench/accuracy/support/traffic.h \
 	bench/accuracy/support/workers.c \
 	bench/accuracy/support/workers.h
 
@@ -52,8 +54,11 @@ bench_accuracy_own_allocator_CFLAGS = $(AM_CFLAGS) $(accuracy_flags)
 bench_accuracy_own_allocator_LDADD = -lm
 
 EXTRA_DIST += \
+	bench/accuracy/README.md \
 	bench/accuracy/driver/__init__.py \
 	bench/accuracy/driver/__main__.py \
+	bench/accuracy/driver/flow.py \
+	bench/accuracy/driver/node.py \
 	bench/accuracy/driver/options.py \
 	bench/accuracy/driver/processes.py \
 	bench/accuracy/driver/report.py \
@@ -71,7 +76,18 @@ EXTRA_DIST += \
 	bench/accuracy/driver/real/redis.py \
 	bench/accuracy/driver/real/server.py \
 	bench/accuracy/driver/real/shell.py \
-	bench/accuracy/driver/real/sqlite.py
+	bench/accuracy/driver/real/sqlite.py \
+	bench/accuracy/driver/sets/__init__.py \
+	bench/accuracy/driver/sets/pace.py \
+	bench/accuracy/driver/sets/postgres.py \
+	bench/accuracy/driver/sets/resp.py \
+	bench/accuracy/driver/sets/scripts.py \
+	bench/accuracy/driver/sets/unprivileged.py \
+	bench/accuracy/driver/sets/wsgi.py
+
+# The unseen sets, a row each. See driver/sets/__init__.py.
+include bench/accuracy/driver/sets/a/Makefile.am
+include bench/accuracy/driver/sets/b/Makefile.am
 
 .PHONY: bench-accuracy
 bench-accuracy: all-am $(accuracy_programs)
