@@ -91,6 +91,20 @@ static bool waits_ever_longer(const struct hw_series *series, double least_bytes
 	return true;
 }
 
+/* The ages have met the growth, and call little of it kept. */
+static bool is_all_young(const struct hw_account *account, const struct hw_trend *curve,
+			 const struct hw_trend *kept)
+{
+	double young_bytes = 0;
+
+	for (unsigned age_class = 0;
+	     age_class < HW_CLASSES && hw_age_class_seconds(age_class) <= kept->horizon_seconds;
+	     age_class++)
+		young_bytes += account->ages->live_bytes[age_class];
+	return young_bytes > curve->growth_bytes / 2 &&
+	       kept->growth_bytes < curve->growth_bytes / 4;
+}
+
 static enum hw_kind kind_of_leak(const struct hw_account *account, const struct hw_trend *trend,
 				 bool outlives_nothing)
 {
@@ -176,9 +190,9 @@ void hw_account_judge(const struct hw_account *account, double least_bytes,
 	}
 	if (growth->trend.floor == HW_FLOOR_RISING) {
 		growth->cause = HW_LEAK;
-		growth->kind = kind_of_leak(account, &growth->trend,
-					    aged && !by_ages &&
-						    kept.growth_bytes < curve.growth_bytes / 4);
+		growth->kind =
+			kind_of_leak(account, &growth->trend,
+				     aged && !by_ages && is_all_young(account, &curve, &kept));
 	} else if (growth->trend.floor == HW_FLOOR_SETTLED && !by_ages && curve.falls > 0 &&
 		   curve.risen_bytes > curve.swing_bytes / 4 &&
 		   waits_ever_longer(series, least_bytes, &growth->trend)) {

@@ -159,6 +159,10 @@ static void judge_call_sites(struct audit *audit, struct site *sites)
 		    growth.trend.steps < HW_LEAST_STEPS * HW_LEAST_STEPS)
 			judge_pages_in_use(audit, site, &growth);
 		site->kept_bytes = growth.kept_bytes;
+		/* A few samples draw a few steps, where the exact total may draw a line. */
+		if (growth.cause == HW_LEAK && growth.trend.confidence == HW_LOW &&
+		    growth.trend.growth_bytes < HW_MATERIAL_BYTES && !profile->attribution->focused)
+			growth.cause = HW_HEALTHY;
 		/* These are part of an earlier finding, and of none that is made here. */
 		if (site->is_threads || claim_of(audit, slot)->cause != HW_HEALTHY) {
 			claim_of(audit, slot)->cause = HW_INCONCLUSIVE;
