@@ -161,6 +161,13 @@ void hw_account_judge(const struct hw_account *account, double least_bytes,
 		    hw_trend_of_kept(series, account->ages, least_bytes, &kept, kept_bytes);
 
 	hw_trend_of(series, least_bytes, &curve);
+	/* Old blocks die, and ever more of what is made only replaces them, whatever the load does.
+	 */
+	if (account->ages && account->ages->seconds > 0 && !aged && !account->is_buffers &&
+	    curve.floor == HW_FLOOR_RISING && curve.keeping_ratio < HW_SUSTAINED_RATIO) {
+		curve.floor = HW_FLOOR_SETTLED;
+		curve.confidence = HW_LOW;
+	}
 	*growth = (struct hw_growth){
 		.cause = HW_HEALTHY,
 		.trend = curve,

@@ -166,12 +166,15 @@ struct claimed {
 	enum hw_cause cause;
 };
 
-/* A claim is divided among a call site's stacks as they grew; as they peaked, for the workload. */
+/*
+ * A claim is divided among a call site's stacks as they grew; as they peaked, for the workload.
+ * Those that are empty weigh a little, so that their frees are counted.
+ */
 static double share_of(const struct hw_bucket_profile *bucket, enum hw_cause cause)
 {
 	return cause == HW_WORKLOAD ? bucket->peak_bytes
 				    : fmax(bucket->live_bytes - bucket->warm_bytes, 0) +
-					      bucket->live_bytes / 1e3;
+					      (bucket->live_bytes + 1) / 1e3;
 }
 
 static double weigh_claimed(const struct hw_profile *profile, size_t bucket, const void *context)

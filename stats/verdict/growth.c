@@ -22,7 +22,7 @@ struct site {
 	struct hw_account account;
 	struct hw_series swept;
 	double kept_bytes, live_bytes, buffer_bytes;
-	bool has_objects, has_blocks, is_managed, is_threads;
+	bool has_objects, has_blocks, is_managed;
 };
 
 struct audit {
@@ -45,27 +45,11 @@ static struct site *site_of_bucket(const struct audit *audit, uint32_t bucket)
 	return audit->by_call_site[hw_profile_call_site_of(audit->inquiry->profile, bucket)];
 }
 
-/* The loader allocates a table for each new thread, and frees it with the thread's stack. */
-static bool is_loaders(const struct hw_recording *recording, uint32_t stack_number)
-{
-	const struct hw_recorded_stack *stack = &recording->stacks[stack_number];
-	const char prefix[] = "ld-linux";
-
-	if (stack->depth == 0)
-		return false;
-
-	uint32_t module = recording->frames[recording->stack_frames[stack->first]].module;
-	return strncmp(hw_module_name(&recording->modules[module]), prefix, sizeof prefix - 1) == 0;
-}
-
 static void open_accounts(struct audit *audit, struct site *sites)
 {
 	const struct hw_profile *profile = audit->inquiry->profile;
 	const struct hw_verdict *verdict = audit->inquiry->verdict;
-	bool stacks_grow = false;
 
-	for (size_t i = 0; i < verdict->finding_count; i++)
-		stacks_grow |= verdict->findings[i].kind == HW_THREAD_STACKS;
 	for (size_t slot = 0; slot < profile->call_site_count; slot++)
 		audit->by_call_site[profile->call_sites[slot].call_site] = &sites[slot];
 	for (size_t i = 0; i < profile->bucket_count; i++) {
@@ -80,7 +64,6 @@ static void open_accounts(struct audit *audit, struct site *sites)
 		site->has_blocks |= recorded->memory_kind == HW_MEMORY_HEAP;
 		site->is_managed |= hw_call_is_managed(
 			profile->recording, profile->attribution->call_of_stack[recorded->stack]);
-		site->is_threads |= stacks_grow && is_loaders(profile->recording, recorded->stack);
 		site->live_bytes += bucket->live_bytes;
 		/* Of a size that the call did not hold before, and few or made by realloc. */
 		if (bucket->warm_bytes == 0 &&
@@ -145,6 +128,45 @@ static void judge_pages_in_use(const struct audit *audit, const struct site *sit
 	growth->trend = trend;
 }
 
+/* A few samples draw a few steps and pauses, where the exact total draws the true line. */
+static bool is_faint(const struct hw_growth *growth)
+{
+	const struct hw_trend *trend = &growth->trend;
+
+	return trend->growth_bytes < HW_MATERIAL_BYTES &&
+	       (trend->confidence < (growth->cause == HW_LEAK ? HW_MEDIUM : HW_HIGH) ||
+		trend->growth_bytes < 2 * HW_STANDARD_ERRORS * trend->error_bytes);
+}
+
+/* Whether the total, at any time, rose by a good part of this much. */
+static bool shows_in_total(const struct audit *audit, double bytes)
+{
+	const struct hw_series *total = &audit->inquiry->total;
+	double lowest = INFINITY, rise = 0;
+
+	for (size_t point = total->warm; point < total->count; point++) {
+		lowest = fmin(lowest, total->bytes[point]);
+		rise = fmax(rise, total->bytes[point] - lowest);
+	}
+	return rise > HW_EPISODE_RATE_SHARE * bytes;
+}
+
+/*
+ * One site gains what another loses. That is a leak if the gainer's old blocks never die. If they
+ * do, data that was loaded at one site is being replaced at another.
+ */
+static void allow_for_others(const struct audit *audit, struct hw_growth *growth)
+{
+	unsigned youngest = hw_age_class_of_youngest(
+		(int64_t)(fmin(audit->inquiry->verdict->end->seconds, 1e9) * 1e9));
+
+	if (growth->cause != HW_LEAK ||
+	    growth->trend.horizon_seconds > hw_age_class_seconds(youngest))
+		growth->cause = HW_HEALTHY;
+	else if (growth->trend.confidence == HW_HIGH)
+		growth->trend.confidence = HW_MEDIUM;
+}
+
 static void judge_call_sites(struct audit *audit, struct site *sites)
 {
 	const struct hw_profile *profile = audit->inquiry->profile;
@@ -159,12 +181,14 @@ static void judge_call_sites(struct audit *audit, struct site *sites)
 		    growth.trend.steps < HW_LEAST_STEPS * HW_LEAST_STEPS)
 			judge_pages_in_use(audit, site, &growth);
 		site->kept_bytes = growth.kept_bytes;
-		/* A few samples draw a few steps, where the exact total may draw a line. */
-		if (growth.cause == HW_LEAK && growth.trend.confidence == HW_LOW &&
-		    growth.trend.growth_bytes < HW_MATERIAL_BYTES && !profile->attribution->focused)
+		if (is_faint(&growth) && !profile->attribution->focused)
 			growth.cause = HW_HEALTHY;
+
+		bool grew = growth.cause != HW_HEALTHY;
+		if (grew && !site->has_objects && !shows_in_total(audit, growth.trend.growth_bytes))
+			allow_for_others(audit, &growth);
 		/* These are part of an earlier finding, and of none that is made here. */
-		if (site->is_threads || claim_of(audit, slot)->cause != HW_HEALTHY) {
+		if (claim_of(audit, slot)->cause != HW_HEALTHY) {
 			claim_of(audit, slot)->cause = HW_INCONCLUSIVE;
 		} else if (growth.cause != HW_HEALTHY &&
 			   (site->has_blocks || profile->attribution->focused)) {
@@ -172,7 +196,8 @@ static void judge_call_sites(struct audit *audit, struct site *sites)
 				(struct hw_claim){ growth.cause, growth.trend.growth_bytes, 0 };
 			enter(audit, &growth, site->account.series);
 		} else {
-			hw_ages_merge(&audit->rest_ages, &profile->call_sites[slot].ages);
+			if (!grew || site->has_objects)
+				hw_ages_merge(&audit->rest_ages, &profile->call_sites[slot].ages);
 			continue;
 		}
 		if (site->has_blocks)
@@ -284,7 +309,10 @@ static void judge_class(struct audit *audit, const struct site *sites, unsigned 
 
 	hw_profile_class_series(profile, size_class, &series);
 	hw_trend_of(&series, audit->least_bytes, &growth.trend);
-	if (growth.trend.floor != HW_FLOOR_RISING || growth.trend.confidence == HW_LOW)
+	/* The classes also count what jemalloc allocates for itself, such as each thread's cache.
+	 */
+	if (growth.trend.floor != HW_FLOOR_RISING || growth.trend.confidence == HW_LOW ||
+	    !shows_in_total(audit, growth.trend.growth_bytes))
 		return;
 	/* Blocks whose sizes drift pass from one class to another. */
 	for (unsigned another = 1; another < HW_CLASSES; another++) {
@@ -368,14 +396,20 @@ static void judge_reservations(struct audit *audit, struct site *sites)
 	enter(audit, &growth, &touched);
 }
 
-/* A small table that doubled a few times proves nothing, least of all beside a cache that filled.
- */
 static bool is_worth_a_finding(const struct audit *audit, enum hw_cause cause)
 {
+	const struct hw_verdict *verdict = audit->inquiry->verdict;
 	const struct tally *tally = &audit->tallies[cause];
 
 	if (cause != HW_LEAK)
 		return hw_is_material(audit->inquiry, tally->bytes, HW_MATERIAL_SHARE);
+	/* Each thread that piles up also holds a few blocks. */
+	for (const struct hw_finding *other = verdict->findings;
+	     other < verdict->findings + verdict->finding_count; other++)
+		if (other->kind == HW_THREAD_STACKS && other->growing &&
+		    tally->bytes < other->bytes / 2)
+			return false;
+	/* A small table that doubled a few times proves nothing, least of all beside a cache. */
 	return tally->lead.trend.confidence > HW_LOW ||
 	       tally->bytes >= fmax(HW_MATERIAL_BYTES, audit->tallies[HW_CACHE].bytes / 2);
 }

@@ -84,13 +84,15 @@ static void find_working_time(const struct hw_series *series, size_t first, size
 /* The points at which a rise had gone another step. */
 struct corners {
 	size_t count, points[HW_MAX_POINTS];
-	double steps, longest_pause, last_share;
+	double steps, last_share;
+	double longest_pause;
 };
 
 static void find_corners(const struct floor *floor, size_t first, size_t last,
 			 const double *working, struct corners *corners)
 {
 	double growth = floor->bytes[last] - floor->bytes[first], squares = 0;
+	double longest = 0, second = 0;
 
 	*corners = (struct corners){ .count = 1, .points = { first } };
 	for (size_t point = first + 1; point <= last; point++) {
@@ -105,13 +107,18 @@ static void find_corners(const struct floor *floor, size_t first, size_t last,
 			before = corners->points[0] = point - 1;
 		squares += step * step;
 		corners->last_share = step / growth;
-		corners->longest_pause =
-			fmax(corners->longest_pause, working[point] - working[before]);
+		second = fmax(second, fmin(longest, working[point] - working[before]));
+		longest = fmax(longest, working[point] - working[before]);
 		corners->points[corners->count++] = point;
 	}
+
 	corners->steps =
 		pow(floor->bytes[corners->points[corners->count - 1]] - floor->bytes[first], 2) /
 		squares;
+	/* One pause among many steps is no habit of pausing. */
+	corners->longest_pause = corners->steps < HW_LEAST_STEPS * HW_LEAST_STEPS
+					 ? longest
+					 : fmin(longest, HW_PAUSE_FACTOR * second);
 }
 
 /* The floor, with its corners joined, when a share of the rise had passed on some clock. */
@@ -152,6 +159,18 @@ static double sustained_ratio(const struct floor *floor, const struct corners *c
 	/* A table that doubles takes as much in its last step as in all those before. */
 	return fmax(fmax(late_ratio(floor, corners, series->seconds), by_work),
 		    2 * corners->last_share);
+}
+
+/* The same, by the bytes that the account itself made. */
+static double keeping_ratio(const struct floor *floor, const struct corners *corners)
+{
+	const struct hw_series *series = floor->series;
+	double made[HW_MAX_POINTS];
+
+	for (size_t point = 0; point < series->count; point++)
+		made[point] = fmax(series->bytes[point] + series->freed_bytes[point],
+				   point ? made[point - 1] : 0);
+	return late_ratio(floor, corners, made);
 }
 
 static enum hw_confidence confidence_in_rise(const struct hw_trend *trend, double ratio,
@@ -208,6 +227,7 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	trend->flat_seconds = working[series->count - 1] - working[last];
 	trend->idle_seconds = time[series->count - 1] - time[last] - trend->flat_seconds;
 	trend->steps = corners.steps;
+	trend->keeping_ratio = keeping_ratio(floor, &corners);
 	trend->stepped = corners.steps < (double)(last - first) / HW_LEAST_STEPS &&
 			 corners.steps < RESOLUTION / HW_LEAST_STEPS;
 
@@ -249,7 +269,7 @@ static void fit_floor(const struct floor *floor, double least_bytes, struct hw_t
 	double start = series->seconds[series->warm], end = series->seconds[floor->count - 1];
 	fit(floor, hw_series_point_at(series, (start + end) / 2), least_bytes, HW_STEADY_RATIO,
 	    &late);
-	if (late.floor == HW_FLOOR_RISING && late.steps >= HW_LEAST_STEPS * HW_LEAST_STEPS &&
+	if (late.floor == HW_FLOOR_RISING && late.steps >= 2 * HW_LEAST_STEPS * HW_LEAST_STEPS &&
 	    late.until_seconds - late.from_seconds >= HW_STEADY_RATIO * late.judged_seconds &&
 	    late.bytes_per_second * late.judged_seconds >=
 		    (1 + 2 * HW_STEADY_RATIO) / 3 * late.growth_bytes) {
@@ -391,6 +411,10 @@ void hw_trend_of(const struct hw_series *series, double least_bytes, struct hw_t
 	/* A floor that stepped up by little, beside its swings, did so by chance. */
 	if (trend->floor != HW_FLOOR_RISING && trend->growth_bytes < trend->swing_bytes / 2)
 		trend->floor = HW_FLOOR_LEVEL;
+	/* A floor is seen only at its troughs, and these are few. */
+	if (trend->falls < HW_LEAST_STEPS && trend->swing_bytes > trend->growth_bytes / 2 &&
+	    trend->confidence == HW_HIGH)
+		trend->confidence = HW_MEDIUM;
 	trend->above_floor_bytes = series->bytes[last] - floor.bytes[floor.count - 1];
 }
 

@@ -29,10 +29,11 @@ struct hw_trend {
 	double growth_bytes, error_bytes; /* since the warm-up; the error is a standard one */
 	double bytes_per_second;          /* in the rise; at its end, if it is slowing */
 	double from_seconds, until_seconds;
-	double flat_seconds;    /* since the rise, while the process worked on */
-	double idle_seconds;    /* and while it did not */
-	double steps;           /* how many equal ones the rise amounts to */
-	bool stepped;           /* it came in jumps, with level stretches between */
+	double flat_seconds;  /* since the rise, while the process worked on */
+	double idle_seconds;  /* and while it did not */
+	double steps;         /* how many equal ones the rise amounts to */
+	double keeping_ratio; /* the share of new bytes that it kept at last, against that before */
+	bool stepped;         /* it came in jumps, with level stretches between */
 	double horizon_seconds; /* what is younger than this may yet be freed */
 	double judged_seconds;  /* so this much of the window has been tested */
 

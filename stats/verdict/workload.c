@@ -105,8 +105,11 @@ int hw_find_swings(struct hw_inquiry *inquiry)
 		swing.swing_bytes > finding.bytes / 2 && swing.crest_share > HW_MATERIAL_SHARE;
 	if (waves)
 		finding = waves_of(inquiry, &swing);
+	if (waves && rank_swinging_sites(inquiry, &finding) != 0)
+		return -ENOMEM;
 	/* A buffer that moves is there twice for a moment. */
-	else if (leak && leak->kind == HW_GROWING_BUFFER && finding.bytes < leak->bytes)
+	if (leak && leak->kind == HW_GROWING_BUFFER &&
+	    (!finding.site_count || finding.sites->call == leak->sites->call))
 		return 0;
 
 	/*
@@ -124,8 +127,6 @@ int hw_find_swings(struct hw_inquiry *inquiry)
 	if (!hw_is_material(inquiry, finding.threat_bytes, HW_EXPECTED_SHARE))
 		return 0;
 	finding.threat_bytes /= lesser ? 4 : 1;
-	if (waves && rank_swinging_sites(inquiry, &finding) != 0)
-		return -ENOMEM;
 	hw_finding_add(inquiry, &finding);
 	return 0;
 }
