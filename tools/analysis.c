@@ -23,10 +23,11 @@ static bool build_timeline(struct hw_analysis *analysis, size_t most)
 	const struct hw_query *query = analysis->query;
 	const struct hw_recording *recording = &analysis->file.recording;
 	struct hw_timeline *timeline = &analysis->timeline;
-	double length = recording->snapshot_seconds[recording->snapshot_count - 1];
-	double from, to;
+	double length = hw_recording_seconds(recording);
+	double from = 0, to = length;
 
-	if (!hw_analysis_window(analysis, &from, &to))
+	/* The window is of a daemon's life, and not of the moments before it was forked. */
+	if (!analysis->family.heir && !hw_analysis_window(analysis, &from, &to))
 		return false;
 	int error = hw_timeline_build(timeline, recording, from, to, most);
 	if (error == -ERANGE)
@@ -68,14 +69,14 @@ bool hw_analysis_adopt(struct hw_analysis *analysis, const struct hw_recording_f
 	analysis->query->path = path;
 	if (*file->problem)
 		return hw_analysis_fail(analysis, "cannot read %s: %s", path, file->problem);
+	if (depth == HW_DEPTH_VERDICT && !query->alone)
+		hw_family_find(analysis);
 	if (!build_timeline(analysis,
 			    depth == HW_DEPTH_EVERY_SNAPSHOT ? SIZE_MAX : PROFILE_SNAPSHOTS))
 		return false;
 	if (depth >= HW_DEPTH_FINAL_PROFILE)
 		build_profile(analysis, depth >= HW_DEPTH_PROFILE);
-	if (depth == HW_DEPTH_VERDICT)
-		hw_family_judge(analysis);
-	return true;
+	return depth != HW_DEPTH_VERDICT || hw_family_judge(analysis);
 }
 
 static void warn_of_damage(const struct hw_recording_file *file, const char *path)
@@ -88,7 +89,7 @@ static void warn_of_damage(const struct hw_recording_file *file, const char *pat
 	if (recording->damaged || (recording->ending == HW_ENDED_CUT && !explained))
 		hw_warn("warning: %s is %s at byte %zu; read its first %s", path,
 			recording->damaged ? "damaged" : "cut off", recording->whole_bytes,
-			HW_SECONDS(recording->snapshot_seconds[recording->snapshot_count - 1]));
+			HW_SECONDS(hw_recording_seconds(recording)));
 }
 
 bool hw_analysis_open(struct hw_analysis *analysis, const struct hw_query *query, const char *path,

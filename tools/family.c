@@ -13,122 +13,201 @@
 #define MOST_MEMBERS 512
 #define MOST_BYTES (512 * HW_MIB)
 
-static double length_of(const struct hw_recording *recording)
-{
-	return recording->snapshot_seconds[recording->snapshot_count - 1];
-}
-
-/* When a process began, on the root's clock. */
-static double birth_of(const struct hw_recording *recording, const struct hw_analysis *root)
+/* When a process began, on the head's clock. */
+static double birth_of(const struct hw_recording *recording, const struct hw_analysis *head)
 {
 	return ((double)recording->facts[HW_FACT_START_TICKS] -
-		(double)root->file.recording.facts[HW_FACT_START_TICKS]) /
+		(double)head->file.recording.facts[HW_FACT_START_TICKS]) /
 	       (double)sysconf(_SC_CLK_TCK);
 }
 
-static bool is_passing(const struct hw_recording *recording, const struct hw_analysis *root)
+static bool is_passing(const struct hw_recording *recording, const struct hw_analysis *head)
 {
-	double seconds = hw_profile_seconds(&root->profile);
+	double seconds = hw_profile_seconds(&head->profile),
+	       length = hw_recording_seconds(recording);
 
-	return length_of(recording) < fmin(seconds / 2, 10 * HW_AMPLE_SECONDS) &&
+	return length < fmin(seconds / 2, 10 * HW_AMPLE_SECONDS) &&
 	       !recording->facts[HW_FACT_KILLED_BY_OOM] &&
 	       (recording->ending == HW_ENDED_EXIT ||
-		birth_of(recording, root) + length_of(recording) <
-			(1 - HW_LEAST_EPISODE_SHARE) * seconds ||
-		length_of(recording) < fmin(HW_LEAST_EPISODE_SHARE * seconds, HW_AMPLE_SECONDS));
+		birth_of(recording, head) + length < (1 - HW_LEAST_EPISODE_SHARE) * seconds ||
+		length < fmin(HW_LEAST_EPISODE_SHARE * seconds, HW_AMPLE_SECONDS));
 }
 
-bool hw_family_open_member(struct hw_analysis *analysis, const struct hw_analysis *root,
-			   size_t number)
+static void judge_relative(struct hw_analysis *member, const struct hw_analysis *head)
 {
-	const char *path = root->family.relatives.paths[number - 1];
-	const struct hw_profile *window = &root->profile;
+	const struct hw_setting setting = {
+		.limit_bytes = head->query->limit_bytes,
+		.is_relative = true,
+		.is_passing = is_passing(&member->file.recording, head),
+	};
+
+	hw_check_memory(hw_verdict_reach(&member->verdict, &member->profile, &setting));
+}
+
+static void discard(struct hw_analysis *member)
+{
+	hw_analysis_close(member);
+	free(member);
+}
+
+struct hw_analysis *hw_family_open_member(const struct hw_analysis *root, size_t number)
+{
+	const struct hw_family *family = &root->family;
+
+	if (number == 0 || number == family->heir)
+		return number ? family->head : (struct hw_analysis *)root;
+	if (family->lead && number == family->members->number)
+		return family->lead;
+
+	struct hw_analysis *member = hw_need(malloc(sizeof *member));
+	const char *path = family->relatives.paths[number - 1];
+	const struct hw_profile *window = &family->head->profile;
 	struct hw_query query = *root->query;
 	struct hw_recording_file file;
 	char from[32], to[32];
 
 	if (hw_recording_file_read(&file, path)) {
-		double birth = birth_of(&file.recording, root);
+		double birth = birth_of(&file.recording, family->head);
 
 		snprintf(from, sizeof from, "%.6fs", fmax(window->snapshots->seconds - birth, 0));
 		snprintf(to, sizeof to, "%.6fs", fmax(hw_profile_last(window)->seconds - birth, 0));
 		query.from = query.from ? from : NULL;
 		query.to = query.to ? to : NULL;
 	}
-	if (!hw_analysis_adopt(analysis, &file, &query, path, HW_DEPTH_PROFILE))
-		return false;
-	analysis->query->from = analysis->query->to = NULL;
-
-	const struct hw_setting setting = {
-		.limit_bytes = query.limit_bytes,
-		/* A daemon outlives the process that started it, and answers for itself. */
-		.is_relative = number > 1 ||
-			       length_of(&file.recording) < 2 * length_of(&root->file.recording),
-		.is_passing = is_passing(&file.recording, root),
-	};
-	hw_check_memory(hw_verdict_reach(&analysis->verdict, &analysis->profile, &setting));
-	return true;
+	if (!hw_analysis_adopt(member, &file, &query, path, HW_DEPTH_PROFILE)) {
+		discard(member);
+		return NULL;
+	}
+	member->query->from = member->query->to = NULL;
+	judge_relative(member, family->head);
+	return member;
 }
 
-static void admit(struct hw_analysis *root, const struct hw_analysis *analysis, size_t number)
+void hw_family_close_member(const struct hw_analysis *root, struct hw_analysis *member)
+{
+	if (member && member != root && member != root->family.head && member != root->family.lead)
+		discard(member);
+}
+
+static bool runs_parents_program(const struct hw_family *family,
+				 const struct hw_recording *recording, size_t number)
+{
+	const char *program = family->portraits[number].program;
+
+	for (const struct hw_portrait *at = family->portraits; at < family->portraits + number;
+	     at++)
+		if (at->program && at->pid == recording->facts[HW_FACT_PARENT_PID] &&
+		    strcmp(at->program, program) == 0)
+			return true;
+	return strcmp(program, family->head->file.recording.program ?: "") == 0;
+}
+
+static void admit(struct hw_family *family, const struct hw_analysis *analysis, size_t number)
 {
 	const struct hw_recording *recording = &analysis->file.recording;
-	struct hw_family *family = &root->family;
 	struct hw_family_member *member = &family->members[family->count++];
-	struct hw_portrait *portrait = &family->portraits[number];
 
-	*portrait = (struct hw_portrait){
+	family->portraits[number] = (struct hw_portrait){
 		.path = analysis->query->path,
 		.program = hw_format("%s", recording->program ?: "a program"),
 		.pid = recording->facts[HW_FACT_PID],
 		.forked = recording->facts[HW_FACT_FORKED],
-		.findings = number ? hw_json_findings(analysis) : NULL,
+		.findings = hw_json_findings(analysis),
 	};
+	family->site_count += analysis->attribution.site_count;
+	family->being_written |= analysis->file.being_written;
 	*member = hw_family_member_of(&analysis->profile, &analysis->verdict);
 	member->number = number;
-	member->passing = number && is_passing(recording, root);
-	member->is_worker = portrait->forked ||
-			    strcmp(portrait->program, root->file.recording.program ?: "") == 0;
+	member->passing = analysis != family->head && is_passing(recording, family->head);
+	member->is_worker =
+		recording->facts[HW_FACT_FORKED] || runs_parents_program(family, recording, number);
 }
 
-/* Returns the number of the first that there is time to judge. */
-static size_t first_within_bounds(const struct hw_relatives_found *relatives)
+static size_t count_beyond_bounds(const struct hw_relatives_found *relatives)
 {
-	size_t first = relatives->count + 1;
+	size_t count = relatives->count;
 	struct stat status;
 
 	for (double bytes = 0;
-	     first > 1 && relatives->count + 1 - first < MOST_MEMBERS && bytes < MOST_BYTES;)
-		bytes += stat(relatives->paths[--first - 1], &status) == 0 ? (double)status.st_size
-									   : 0;
-	return first;
+	     count > 0 && relatives->count - count < MOST_MEMBERS && bytes < MOST_BYTES;)
+		bytes += stat(relatives->paths[--count], &status) == 0 ? (double)status.st_size : 0;
+	return count;
 }
 
-void hw_family_judge(struct hw_analysis *root)
+/* The first born of those that far outlive the root, and that no later one far outlives. */
+static size_t heir_of(const struct hw_analysis *root)
+{
+	const struct hw_family *family = &root->family;
+	double longest = 2 * hw_recording_seconds(&root->file.recording);
+	size_t heir = 0;
+
+	for (size_t i = 0;
+	     !root->file.being_written && i < family->relatives.count && i < MOST_MEMBERS; i++) {
+		struct hw_recording_file file;
+
+		if (hw_recording_file_read(&file, family->relatives.paths[i]) &&
+		    hw_recording_seconds(&file.recording) > longest) {
+			longest = 2 * hw_recording_seconds(&file.recording);
+			heir = i + 1;
+		}
+		hw_recording_file_free(&file);
+	}
+	return heir;
+}
+
+void hw_family_find(struct hw_analysis *root)
+{
+	root->family.relatives = hw_relatives_find(root->query->path, &root->file.recording);
+	root->family.heir = heir_of(root);
+}
+
+static bool open_head(struct hw_analysis *root)
+{
+	struct hw_family *family = &root->family;
+
+	family->head = family->heir ? hw_need(malloc(sizeof *root)) : root;
+	if (!family->heir)
+		return true;
+	if (!hw_analysis_open(family->head, root->query, family->relatives.paths[family->heir - 1],
+			      HW_DEPTH_PROFILE))
+		return hw_analysis_fail(root, "%s", family->head->problem);
+	judge_relative(root, family->head);
+	return true;
+}
+
+bool hw_family_judge(struct hw_analysis *root)
 {
 	struct hw_family *family = &root->family;
 	struct hw_setting setting = { .limit_bytes = root->query->limit_bytes };
-	struct hw_analysis *other = hw_need(malloc(sizeof *other));
-	double end_seconds = hw_profile_last(&root->profile)->seconds;
 
-	if (!root->query->alone)
-		family->relatives = hw_relatives_find(root->query->path, &root->file.recording);
+	if (!open_head(root))
+		return false;
+
+	struct hw_analysis *head = family->head;
+	double end_seconds = hw_profile_last(&head->profile)->seconds;
+	size_t beyond = count_beyond_bounds(&family->relatives);
 	family->members = hw_need(calloc(family->relatives.count + 1, sizeof *family->members));
 	family->portraits = hw_need(calloc(family->relatives.count + 1, sizeof *family->portraits));
-	family->left_out = first_within_bounds(&family->relatives) - 1;
-	for (size_t number = family->left_out + 1; number <= family->relatives.count; number++) {
-		if (hw_family_open_member(other, root, number)) {
-			admit(root, other, number);
-			if (birth_of(&other->file.recording, root) + other->verdict.end->seconds >=
-			    end_seconds - fmin(HW_LEAST_EPISODE_SHARE * end_seconds,
-					       other->verdict.seconds))
-				hw_relatives_add(&setting.relatives, &other->profile,
-						 &other->verdict);
+	for (size_t number = 0; number <= family->relatives.count; number++) {
+		if (number == family->heir)
+			continue;
+		if (number > 0 && number <= beyond) {
+			family->left_out++;
+			continue;
 		}
-		hw_analysis_close(other);
+
+		struct hw_analysis *member = hw_family_open_member(root, number);
+		if (!member)
+			continue;
+		admit(family, member, number);
+		if (birth_of(&member->file.recording, head) + member->verdict.end->seconds >=
+		    end_seconds -
+			    fmin(HW_LEAST_EPISODE_SHARE * end_seconds, member->verdict.seconds))
+			hw_relatives_add(&setting.relatives, &member->profile, &member->verdict);
+		hw_family_close_member(root, member);
 	}
-	hw_check_memory(hw_verdict_reach(&root->verdict, &root->profile, &setting));
-	admit(root, root, 0);
+	hw_check_memory(hw_verdict_reach(&head->verdict, &head->profile, &setting));
+	admit(family, head, family->heir);
 	hw_family_rank(family->members, family->count);
 
 	/* A family is healthy or inconclusive only if its worst member is. */
@@ -136,25 +215,22 @@ void hw_family_judge(struct hw_analysis *root)
 	for (size_t i = 0; i < family->count; i++)
 		family->gates |=
 			family->members[i].gates & ~(1u << HW_HEALTHY | 1u << HW_INCONCLUSIVE);
-	family->lead = root;
-	if (family->members->number == 0) {
-		free(other);
-	} else if (hw_family_open_member(other, root, family->members->number)) {
-		family->lead = other;
-	} else {
-		hw_analysis_close(other);
-		free(other);
-	}
+	family->lead = hw_family_open_member(root, family->members->number);
+	if (!family->lead)
+		return hw_analysis_fail(root, "%s was removed while it was being read",
+					family->portraits[family->members->number].path);
+	family->lead->verdict.limit = head->verdict.limit;
+	return true;
 }
 
 void hw_family_free(struct hw_analysis *root)
 {
 	struct hw_family *family = &root->family;
 
-	if (family->lead && family->lead != root) {
-		hw_analysis_close(family->lead);
-		free(family->lead);
-	}
+	if (family->lead && family->lead != root && family->lead != family->head)
+		discard(family->lead);
+	if (family->head && family->head != root)
+		discard(family->head);
 	for (size_t i = 0; i < family->count; i++) {
 		free(family->portraits[family->members[i].number].program);
 		json_decref(family->portraits[family->members[i].number].findings);

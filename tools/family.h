@@ -13,22 +13,30 @@ struct hw_portrait {
 	char *program;
 	uint64_t pid;
 	bool forked;
-	json_t *findings; /* NULL for the root's */
+	json_t *findings;
 };
 
+/* A member's number is 0 for the root, and from 1 for its relatives in order of birth. */
 struct hw_family {
 	struct hw_relatives_found relatives;
-	struct hw_family_member
-		*members;              /* worst first; the root is one, and may be the only one */
-	struct hw_portrait *portraits; /* by the members' numbers */
+	/* Worst first. The root is one, and may be the only one. */
+	struct hw_family_member *members;
+	struct hw_portrait *portraits; /* by number */
 	size_t count, left_out;        /* the second are too many to read */
+	size_t heir;                   /* the number of a daemon that far outlives the root, or 0 */
+	size_t site_count;             /* in focus, in them all */
 	unsigned gates;                /* as hw_verdict_gates has them, for them all */
-	struct hw_analysis *lead;      /* the worst member's, which may be the root's own */
+	bool being_written;            /* any of them */
+	/* The heir's, or else the root's. It has the window, and answers for the container. */
+	struct hw_analysis *head;
+	struct hw_analysis *lead; /* the worst member's */
 };
 
-/* Reaches the verdict of an analysis that has its profile, and sets its family. */
-void hw_family_judge(struct hw_analysis *root);
-/* Opens one member as its family judged it. Close it either way. */
-bool hw_family_open_member(struct hw_analysis *analysis, const struct hw_analysis *root,
-			   size_t number);
+/* Finds the relatives of an analysis that has its file. */
+void hw_family_find(struct hw_analysis *root);
+/* Reaches their verdicts, once it has its profile. False, with its `problem`, on a bad window. */
+bool hw_family_judge(struct hw_analysis *root);
+/* A member as its family judged it. NULL if it cannot be read. */
+struct hw_analysis *hw_family_open_member(const struct hw_analysis *root, size_t number);
+void hw_family_close_member(const struct hw_analysis *root, struct hw_analysis *member);
 void hw_family_free(struct hw_analysis *root);

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,7 +20,7 @@ struct process {
 	bool related;
 };
 
-static bool read_facts(int directory, const char *name, uint64_t facts[HW_FACTS])
+bool hw_facts_read(int directory, const char *name, uint64_t facts[HW_FACTS])
 {
 	uint8_t head[HEAD_BYTES];
 	int file = openat(directory, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -43,16 +44,28 @@ static bool read_facts(int directory, const char *name, uint64_t facts[HW_FACTS]
 	return facts[HW_FACT_PID] != 0;
 }
 
+static int compare_facts(const uint64_t *one, const uint64_t *other)
+{
+	enum hw_fact fact = one[HW_FACT_START_TICKS] != other[HW_FACT_START_TICKS]
+				    ? HW_FACT_START_TICKS
+				    : HW_FACT_PID;
+
+	return (one[fact] > other[fact]) - (one[fact] < other[fact]);
+}
+
 static int compare_births(const void *a, const void *b)
 {
-	static const enum hw_fact order[] = { HW_FACT_START_TICKS, HW_FACT_PID };
-	const uint64_t *one = ((const struct process *)a)->facts,
-		       *other = ((const struct process *)b)->facts;
+	return compare_facts(((const struct process *)a)->facts,
+			     ((const struct process *)b)->facts);
+}
 
-	for (size_t i = 0; i < sizeof order / sizeof *order; i++)
-		if (one[order[i]] != other[order[i]])
-			return one[order[i]] > other[order[i]] ? 1 : -1;
-	return 0;
+int hw_kinship(const uint64_t facts[HW_FACTS], const uint64_t elder[HW_FACTS])
+{
+	if (facts[HW_FACT_PID] == elder[HW_FACT_PID] || compare_facts(facts, elder) <= 0)
+		return 0;
+	return facts[HW_FACT_PARENT_PID] == elder[HW_FACT_PID]
+		       ? 2
+		       : facts[HW_FACT_FOUNDER_PID] == elder[HW_FACT_PID];
 }
 
 static size_t common_length(const char *one, const char *other)
@@ -64,28 +77,34 @@ static size_t common_length(const char *one, const char *other)
 	return length;
 }
 
-/* A path with no %p gives each descendant that path with its pid added. */
+/* A path with no %p gives each descendant that path with its pid added, as it does a second run. */
 static bool is_named_after(const struct process *process, const struct process *root)
 {
 	size_t length = strlen(root->name);
 
-	return strncmp(process->name, root->name, length) == 0 && process->name[length] == '.' &&
+	return process->facts[HW_FACT_FOUNDER_PID] != process->facts[HW_FACT_PID] &&
+	       strncmp(process->name, root->name, length) == 0 && process->name[length] == '.' &&
 	       strtoull(process->name + length + 1, NULL, 10) == process->facts[HW_FACT_PID];
 }
 
 /*
- * Pids repeat, in containers above all. Of the earlier processes with its parent's pid, the parent
- * is the one whose file is named most like its own, and then the latest.
+ * Its parent, or its founder if the parent left no recording. Pids repeat, in containers above all,
+ * so it is the one whose file is named most like its own, and then the latest.
  */
 static const struct process *parent_of(const struct process *process, const struct process *first)
 {
 	const struct process *parent = NULL;
+	size_t best = PATH_MAX;
 
-	for (const struct process *at = first; at < process; at++)
-		if (at->facts[HW_FACT_PID] == process->facts[HW_FACT_PARENT_PID] &&
-		    (!parent || common_length(at->name, process->name) >=
-					common_length(parent->name, process->name)))
+	for (const struct process *at = first; at < process; at++) {
+		size_t score = (size_t)hw_kinship(process->facts, at->facts) * PATH_MAX +
+			       common_length(at->name, process->name);
+
+		if (score >= best) {
+			best = score;
 			parent = at;
+		}
+	}
 	return parent;
 }
 
@@ -101,7 +120,7 @@ static size_t list_processes(DIR *directory, struct process **processes)
 
 		if (fstatat(dirfd(directory), entry->d_name, &status, 0) != 0 ||
 		    !S_ISREG(status.st_mode) ||
-		    !read_facts(dirfd(directory), entry->d_name, process.facts) ||
+		    !hw_facts_read(dirfd(directory), entry->d_name, process.facts) ||
 		    process.facts[HW_FACT_START_UNIX_SECONDS] < start ||
 		    compare_births(&process, *processes) <= 0)
 			continue;
@@ -132,11 +151,12 @@ struct hw_relatives_found hw_relatives_find(const char *path, const struct hw_re
 
 	size_t count = list_processes(directory, &root);
 	double end = (double)root->facts[HW_FACT_START_UNIX_SECONDS] + SLACK_SECONDS +
-		     recording->snapshot_seconds[recording->snapshot_count - 1];
+		     hw_recording_seconds(recording);
 	found.paths = hw_need(calloc(count, sizeof *found.paths));
 	for (struct process *process = root + 1; process < root + count; process++) {
 		const struct process *parent = parent_of(process, root);
 		bool in_time = recording->ending != HW_ENDED_EXIT ||
+			       process->facts[HW_FACT_FOUNDER_PID] == root->facts[HW_FACT_PID] ||
 			       (double)process->facts[HW_FACT_START_UNIX_SECONDS] <= end;
 
 		process->related = parent && parent != root

@@ -64,8 +64,7 @@ static bool take_time(struct hw_analysis *analysis, const char *option, const ch
 		      double after_seconds, double *seconds)
 {
 	const struct hw_recording *recording = &analysis->file.recording;
-	double length_seconds = recording->snapshot_seconds[recording->snapshot_count - 1],
-	       value = 0;
+	double length_seconds = hw_recording_seconds(recording), value = 0;
 	const struct hw_mark *mark = mark_typed(recording, text, after_seconds);
 	bool from_end = !mark && *text == '-';
 
@@ -87,7 +86,7 @@ bool hw_analysis_window(struct hw_analysis *analysis, double *from_seconds, doub
 	const char *from = analysis->query->from, *to = analysis->query->to;
 
 	*from_seconds = 0;
-	*to_seconds = recording->snapshot_seconds[recording->snapshot_count - 1];
+	*to_seconds = hw_recording_seconds(recording);
 	if ((from && !take_time(analysis, "--from", from, -1, from_seconds)) ||
 	    (to && !take_time(analysis, "--to", to, from ? *from_seconds : -1, to_seconds)))
 		return false;

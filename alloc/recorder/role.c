@@ -76,7 +76,7 @@ static bool parent_is_recorded(void)
 	char path[48];
 	bool found = false;
 
-	snprintf(path, sizeof path, "/proc/%d/maps", getppid());
+	snprintf(path, sizeof path, "/proc/%d/maps", hw_role.parent_pid);
 	hw_lines_read_path(path, note_our_library, &found);
 	return found;
 }
@@ -113,6 +113,7 @@ void hw_role_decide(void)
 	snprintf(program, sizeof program, "%s", basename(executable));
 	hw_role.program = program;
 	hw_role.pid = getpid();
+	hw_role.parent_pid = getppid();
 	/* An output of the process's own choosing wins over the one it inherited from `run`. */
 	bool under_run = owner > 0 && *colon == ':' && !*output;
 	if (under_run)
@@ -128,12 +129,16 @@ void hw_role_decide(void)
 	else
 		hw_role.is_child = (pids > 0 || access(path, F_OK) == 0) &&
 				   !is_our_recording(path) && parent_is_recorded();
+	hw_role.founder_pid = under_run          ? (int)owner
+			      : hw_role.is_child ? hw_role.parent_pid
+						 : hw_role.pid;
 	if (pids >= 0 && !under_run && *output && *output != '/')
 		pin_output();
 }
 
 void hw_role_after_fork(void)
 {
+	hw_role.parent_pid = hw_role.pid;
 	hw_role.pid = getpid();
 	hw_role.is_child = hw_role.forked = true;
 }

@@ -25,7 +25,7 @@ struct hw_gate hw_gate_check(const struct hw_diff *diff, struct hw_bound bound)
 {
 	const struct hw_change *change = &diff->measures[bound.measure];
 	struct hw_gate gate = { bound, hw_change_fair(change), allowed_by(diff, bound),
-				HW_GATE_TRIPPED };
+				.ruling = HW_GATE_TRIPPED };
 	double least_bytes = fmax(
 		LEAST_BYTES, LEAST_SHARE_OF_RSS * diff->measures[HW_MEASURE_RSS].fair[HW_BEFORE]);
 

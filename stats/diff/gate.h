@@ -14,6 +14,7 @@ struct hw_bound {
 	double value;
 };
 
+/* The gravest last. */
 enum hw_ruling {
 	HW_GATE_BELOW,
 	HW_GATE_WITHIN_ERROR,
@@ -29,6 +30,7 @@ struct hw_gate {
 	struct hw_bound bound;
 	double change, allowed; /* in the measure's own unit */
 	enum hw_ruling ruling;
+	uint64_t pid; /* the caller's: the member of a family that it is about, or 0 */
 };
 
 struct hw_gate hw_gate_check(const struct hw_diff *diff, struct hw_bound bound);

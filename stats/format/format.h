@@ -115,6 +115,7 @@ enum hw_fact {
 	HW_FACT_CAN_ASK_SLABS,
 	HW_FACT_KILL_SIGNAL, /* this and the next are added by `run`, after the death */
 	HW_FACT_KILLED_BY_OOM,
+	HW_FACT_FOUNDER_PID, /* the family's first process, which may be this one */
 	HW_FACTS
 };
 

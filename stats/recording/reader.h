@@ -133,3 +133,8 @@ void hw_replay_free(struct hw_replay *replay);
 	(&(const struct hw_figures){ (replay)->recording->facts, (replay)->gauges,                 \
 				     (replay)->recording->slabs,                                   \
 				     (const uint64_t(*)[HW_BIN_COLUMNS])(replay)->bins })
+
+static inline double hw_recording_seconds(const struct hw_recording *recording)
+{
+	return recording->snapshot_seconds[recording->snapshot_count - 1];
+}

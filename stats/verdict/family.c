@@ -72,6 +72,9 @@ static int compare_signatures(const void *a, const void *b)
 /* With no finding, the largest process that could be judged speaks for the family. */
 static double standing_of(const struct hw_family_member *member)
 {
+	/* Its own verdict is not the family's. */
+	if (member->excused)
+		return 0.5;
 	if (member->cause == HW_INCONCLUSIVE && member->doubt != HW_DOUBT_BYPASSED)
 		return member->number == 0;
 	/* A launcher only waits, but a root that works keeps its place against its like. */
@@ -127,6 +130,7 @@ void hw_family_rank(struct hw_family_member *members, size_t count)
 					       : member->threat_bytes;
 			if (counts(member))
 				continue;
+			member->excused = member->threat_bytes > 0;
 			member->cause =
 				member->cause == HW_INCONCLUSIVE ? HW_INCONCLUSIVE : HW_HEALTHY;
 			member->gates = 0;

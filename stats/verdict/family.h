@@ -18,6 +18,7 @@ struct hw_family_member {
 	/* Set by hw_family_rank. */
 	size_t sharers; /* that have the same first finding, itself among them */
 	double shared_bytes, rank;
+	bool excused; /* it is passing, and has a finding that does not count */
 };
 
 struct hw_family_member hw_family_member_of(const struct hw_profile *profile,

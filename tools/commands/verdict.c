@@ -24,7 +24,7 @@ static int run(struct hw_query *query)
 	unsigned gate = fail_on ? parse_classes(fail_on) : 0;
 
 	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_VERDICT);
-	if (analysis.attribution.focused && analysis.attribution.site_count == 0)
+	if (query->focus.count > 0 && analysis.family.site_count == 0)
 		hw_die("no stack matches --focus");
 	if (query->json)
 		hw_json_print(hw_json_verdict(&analysis));
@@ -35,6 +35,7 @@ static int run(struct hw_query *query)
 
 static const struct hw_option options[] = {
 	{ HW_OPTION_LIMIT },
+	{ HW_OPTION_ALONE },
 	{ "--fail-on", "CLASS,...", hw_take_list, &fail_on, .help = "exit with 1 on any of: %s",
 	  HW_CHOICES(hw_cause_names, HW_GATES) },
 	{ 0 },

@@ -3,11 +3,6 @@
 #include "tools/commands/diff/comparison.h"
 #include "tools/views/verdict.h"
 
-static void set(json_t *object, const char *name, json_t *value)
-{
-	json_object_set_new(object, name, value);
-}
-
 static json_t *json_amount(unsigned measure, double value)
 {
 	return measure == HW_MEASURE_CPU || measure == HW_MEASURE_GROWTH ? hw_json_real(value, 3)
@@ -34,10 +29,10 @@ static json_t *json_differences(const struct hw_change *measures)
 	json_t *object = json_object(), *ledger = json_object();
 
 	for (unsigned measure = 0; measure < HW_MEASURES; measure++)
-		set(measure < HW_TERMS ? ledger : object,
-		    measure < HW_TERMS ? hw_term_names[measure] : names[measure - HW_TERMS],
-		    json_amount(measure, hw_change_measured(&measures[measure])));
-	set(object, "ledger", ledger);
+		hw_set(measure < HW_TERMS ? ledger : object,
+		       measure < HW_TERMS ? hw_term_names[measure] : names[measure - HW_TERMS],
+		       json_amount(measure, hw_change_measured(&measures[measure])));
+	hw_set(object, "ledger", ledger);
 	return object;
 }
 
@@ -46,7 +41,7 @@ static json_t *json_measures(const struct hw_change *measures)
 	json_t *object = json_object();
 
 	for (unsigned measure = 0; measure < HW_MEASURES; measure++)
-		set(object, hw_measure_name(measure), json_change(measure, &measures[measure]));
+		hw_set(object, hw_measure_name(measure), json_change(measure, &measures[measure]));
 	return object;
 }
 
@@ -95,18 +90,20 @@ static json_t *json_site_change(const struct hw_comparison *comparison,
 	for (size_t i = 0; i < sizeof places / sizeof *places; i++)
 		json_object_set(object, places[i], json_object_get(sides[shown], places[i]));
 	for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
-		set(object, counts[i],
-		    json_integer(json_integer_value(json_object_get(sides[HW_AFTER], counts[i])) -
-				 json_integer_value(json_object_get(sides[HW_BEFORE], counts[i]))));
-	set(object, "significant",
-	    json_boolean(hw_change_sure(&change->live) != 0 ||
-			 hw_change_sure(&change->pinned) != 0));
-	set(object, "live", json_change(HW_LIVE, &change->live));
-	set(object, "pinned", json_change(HW_SLAB_WASTE, &change->pinned));
-	set(object, "other_name", hw_json_text(change->twin ? change->twin->call->function : NULL));
+		hw_set(object, counts[i],
+		       json_integer(
+			       json_integer_value(json_object_get(sides[HW_AFTER], counts[i])) -
+			       json_integer_value(json_object_get(sides[HW_BEFORE], counts[i]))));
+	hw_set(object, "significant",
+	       json_boolean(hw_change_sure(&change->live) != 0 ||
+			    hw_change_sure(&change->pinned) != 0));
+	hw_set(object, "live", json_change(HW_LIVE, &change->live));
+	hw_set(object, "pinned", json_change(HW_SLAB_WASTE, &change->pinned));
+	hw_set(object, "other_name",
+	       hw_json_text(change->twin ? change->twin->call->function : NULL));
 	for (enum hw_side side = 0; side < HW_SIDES; side++) {
 		json_object_del(sides[side], "stack");
-		set(object, side == HW_BEFORE ? "before" : "after", sides[side]);
+		hw_set(object, side == HW_BEFORE ? "before" : "after", sides[side]);
 	}
 	return object;
 }
@@ -119,12 +116,14 @@ static json_t *json_gates(const struct hw_comparison *comparison)
 		const struct hw_gate *gate = &comparison->gates[i];
 		unsigned measure = gate->bound.measure;
 
-		json_array_append_new(list, json_pack("{ss so so ss sb}", "term",
-						      hw_measure_name(measure), "change",
-						      json_amount(measure, gate->change), "allowed",
-						      json_amount(measure, gate->allowed), "ruling",
-						      hw_ruling_names[gate->ruling], "tripped",
-						      gate->ruling == HW_GATE_TRIPPED));
+		json_array_append_new(
+			list,
+			json_pack("{ss so so ss sb so}", "term", hw_measure_name(measure), "change",
+				  json_amount(measure, gate->change), "allowed",
+				  json_amount(measure, gate->allowed), "ruling",
+				  hw_ruling_names[gate->ruling], "tripped",
+				  gate->ruling == HW_GATE_TRIPPED, "pid",
+				  gate->pid ? hw_json_whole((double)gate->pid) : json_null()));
 	}
 	return list;
 }
@@ -138,21 +137,21 @@ json_t *hw_json_diff(const struct hw_comparison *comparison, size_t most_sites)
 
 	for (size_t i = 0; i < MIN(diff->site_count, most_sites); i++)
 		json_array_append_new(sites, json_site_change(comparison, &diff->sites[i]));
-	set(object, "summary", hw_json_text(comparison->words.summary));
-	set(object, "problem",
-	    hw_json_text(diff->problem == HW_HEALTHY ? NULL : hw_cause_names[diff->problem]));
-	set(object, "removed_share", hw_json_real(diff->removed_share + 0.0, 4));
-	set(object, "basis", json_string(hw_basis_names[diff->basis]));
-	set(object, "method", hw_json_text(comparison->words.method));
-	set(object, "operations", json_operations(diff));
-	set(object, "notes", hw_json_lines(&comparison->words.notes));
-	set(object, "gates", json_gates(comparison));
-	set(object, "change", json_differences(diff->measures));
-	set(object, "measures", json_measures(diff->measures));
+	hw_set(object, "summary", hw_json_text(comparison->words.summary));
+	hw_set(object, "problem",
+	       hw_json_text(diff->problem == HW_HEALTHY ? NULL : hw_cause_names[diff->problem]));
+	hw_set(object, "removed_share", hw_json_real(diff->removed_share + 0.0, 4));
+	hw_set(object, "basis", json_string(hw_basis_names[diff->basis]));
+	hw_set(object, "method", hw_json_text(comparison->words.method));
+	hw_set(object, "operations", json_operations(diff));
+	hw_set(object, "notes", hw_json_lines(&comparison->words.notes));
+	hw_set(object, "gates", json_gates(comparison));
+	hw_set(object, "change", json_differences(diff->measures));
+	hw_set(object, "measures", json_measures(diff->measures));
 	for (enum hw_side side = 0; side < HW_SIDES; side++)
-		set(object, side == HW_BEFORE ? "before" : "after",
-		    hw_json_verdict(comparison->analyses[side]));
-	set(object, "bins", json_bins(diff));
-	set(object, "sites", sites);
+		hw_set(object, side == HW_BEFORE ? "before" : "after",
+		       hw_json_member_verdict(comparison->roots[side], comparison->analyses[side]));
+	hw_set(object, "bins", json_bins(diff));
+	hw_set(object, "sites", sites);
 	return object;
 }

@@ -4,11 +4,6 @@
 
 #include "tools/views/fleet.h"
 
-static void set(json_t *object, const char *name, json_t *value)
-{
-	json_object_set_new(object, name, value);
-}
-
 static json_t *json_name(const struct hw_fleet_index *index, uint32_t group)
 {
 	return hw_json_text(hw_group_name(index, group).text);
@@ -24,8 +19,8 @@ static json_t *json_site(const struct hw_fleet_index *index, uint32_t place, enu
 {
 	json_t *site = json_copy(json_array_get(index->places, place));
 
-	set(site, aspect == HW_ASPECT_GROWTH ? "bytes_per_second" : "bytes",
-	    json_amount(aspect, amount));
+	hw_set(site, aspect == HW_ASPECT_GROWTH ? "bytes_per_second" : "bytes",
+	       json_amount(aspect, amount));
 	return site;
 }
 
@@ -58,24 +53,26 @@ static json_t *json_group(const struct hw_fleet_index *index, const struct hw_gr
 		ledger[term] = llround(group->ledger[term]);
 	for (enum hw_cause cause = 0; cause < HW_CAUSES; cause++)
 		if (group->cause_counts[cause])
-			set(verdicts, hw_cause_names[cause],
-			    hw_json_whole((double)group->cause_counts[cause]));
-	set(object, "name", json_name(index, group->id));
-	set(object, "instances", hw_json_whole((double)group->instance_count));
-	set(object, "verdict", json_string(hw_cause_names[group->cause]));
-	set(object, "rss_bytes", hw_json_whole(group->spreads[HW_ASPECT_SIZE].median));
-	set(object, "bytes_per_second", hw_json_real(group->spreads[HW_ASPECT_GROWTH].median, 3));
-	set(object, "rss_bytes_range", json_range(group, HW_ASPECT_SIZE));
-	set(object, "bytes_per_second_range", json_range(group, HW_ASPECT_GROWTH));
-	set(object, "processes", hw_json_whole((double)group->process_count));
-	set(object, "compared", hw_json_whole(group->is_of_age ? (double)group->member_count : 0));
-	set(object, "growing", hw_json_whole((double)group->growing_count));
-	set(object, "verdicts", verdicts);
-	set(object, "median_age_seconds", hw_json_real(group->median_seconds, 3));
-	set(object, "oldest_age_seconds", hw_json_real(group->oldest_seconds, 3));
-	set(object, "ledger", hw_json_ledger(ledger));
-	set(object, "shared_bytes", hw_json_whole(group->shared_bytes));
-	set(object, "fastest", json_fastest(index, group->fastest));
+			hw_set(verdicts, hw_cause_names[cause],
+			       hw_json_whole((double)group->cause_counts[cause]));
+	hw_set(object, "name", json_name(index, group->id));
+	hw_set(object, "instances", hw_json_whole((double)group->instance_count));
+	hw_set(object, "verdict", json_string(hw_cause_names[group->cause]));
+	hw_set(object, "rss_bytes", hw_json_whole(group->spreads[HW_ASPECT_SIZE].median));
+	hw_set(object, "bytes_per_second",
+	       hw_json_real(group->spreads[HW_ASPECT_GROWTH].median, 3));
+	hw_set(object, "rss_bytes_range", json_range(group, HW_ASPECT_SIZE));
+	hw_set(object, "bytes_per_second_range", json_range(group, HW_ASPECT_GROWTH));
+	hw_set(object, "processes", hw_json_whole((double)group->process_count));
+	hw_set(object, "compared",
+	       hw_json_whole(group->is_of_age ? (double)group->member_count : 0));
+	hw_set(object, "growing", hw_json_whole((double)group->growing_count));
+	hw_set(object, "verdicts", verdicts);
+	hw_set(object, "median_age_seconds", hw_json_real(group->median_seconds, 3));
+	hw_set(object, "oldest_age_seconds", hw_json_real(group->oldest_seconds, 3));
+	hw_set(object, "ledger", hw_json_ledger(ledger));
+	hw_set(object, "shared_bytes", hw_json_whole(group->shared_bytes));
+	hw_set(object, "fastest", json_fastest(index, group->fastest));
 	return object;
 }
 
@@ -85,20 +82,21 @@ static json_t *json_difference(const struct hw_fleet_index *index,
 	enum hw_aspect aspect = difference->aspect;
 	json_t *object = json_object();
 
-	set(object, "group", json_name(index, difference->group->id));
-	set(object, "reference", json_name(index, difference->reference->id));
-	set(object, "in",
-	    json_string(aspect == HW_ASPECT_GROWTH ? "bytes_per_second" : "rss_bytes"));
-	set(object, "value", json_amount(aspect, difference->group->spreads[aspect].median));
-	set(object, "reference_value",
-	    json_amount(aspect, difference->reference->spreads[aspect].median));
-	set(object, "confidence", json_string(hw_confidence_names[difference->confidence]));
-	set(object, "term",
-	    aspect == HW_ASPECT_SIZE ? json_string(hw_term_names[difference->term]) : json_null());
-	set(object, "site",
-	    difference->has_site
-		    ? json_site(index, difference->place, aspect, difference->site_amount)
-		    : json_null());
+	hw_set(object, "group", json_name(index, difference->group->id));
+	hw_set(object, "reference", json_name(index, difference->reference->id));
+	hw_set(object, "in",
+	       json_string(aspect == HW_ASPECT_GROWTH ? "bytes_per_second" : "rss_bytes"));
+	hw_set(object, "value", json_amount(aspect, difference->group->spreads[aspect].median));
+	hw_set(object, "reference_value",
+	       json_amount(aspect, difference->reference->spreads[aspect].median));
+	hw_set(object, "confidence", json_string(hw_confidence_names[difference->confidence]));
+	hw_set(object, "term",
+	       aspect == HW_ASPECT_SIZE ? json_string(hw_term_names[difference->term])
+					: json_null());
+	hw_set(object, "site",
+	       difference->has_site
+		       ? json_site(index, difference->place, aspect, difference->site_amount)
+		       : json_null());
 	return object;
 }
 
@@ -107,14 +105,14 @@ static json_t *json_server(const struct hw_fleet_index *index, const struct hw_i
 	const struct hw_member *root = &index->members[instance->root];
 	json_t *object = json_object();
 
-	set(object, "path", hw_json_text(root->path));
-	set(object, "program", hw_json_text(index->programs.texts[root->program]));
-	set(object, "pid", hw_json_whole((double)index->fleet.processes[instance->root].pid));
-	set(object, "group", json_name(index, instance->group));
-	set(object, "processes", hw_json_whole((double)instance->processes));
-	set(object, "pss_bytes", hw_json_whole(instance->reading.pss_bytes));
-	set(object, "estimated_processes", hw_json_whole((double)instance->estimated_count));
-	set(object, "summed_rss_bytes", hw_json_whole(instance->reading.rss_bytes));
+	hw_set(object, "path", hw_json_text(root->path));
+	hw_set(object, "program", hw_json_text(index->programs.texts[root->program]));
+	hw_set(object, "pid", hw_json_whole((double)index->fleet.processes[instance->root].pid));
+	hw_set(object, "group", json_name(index, instance->group));
+	hw_set(object, "processes", hw_json_whole((double)instance->processes));
+	hw_set(object, "pss_bytes", hw_json_whole(instance->reading.pss_bytes));
+	hw_set(object, "estimated_processes", hw_json_whole((double)instance->estimated_count));
+	hw_set(object, "summed_rss_bytes", hw_json_whole(instance->reading.rss_bytes));
 	return object;
 }
 

@@ -17,6 +17,12 @@ static inline const char *hw_text_in(json_t *object, const char *name)
 	return json_string_value(json_object_get(object, name)) ?: "";
 }
 
+/* Takes the reference to the value. */
+static inline void hw_set(json_t *object, const char *name, json_t *value)
+{
+	json_object_set_new(object, name, value);
+}
+
 #define HW_BYTES_IN(object, name) HW_BYTES(hw_number_in(object, name))
 
 /* null for NULL. Bytes that are not UTF-8 become U+FFFD. */

@@ -12,11 +12,6 @@ static const char *const fate_names[HW_FATES][2] = {
 	{ "indirectly_lost_bytes", "indirectly_lost_blocks" },
 };
 
-static void set(json_t *object, const char *name, json_t *value)
-{
-	json_object_set_new(object, name, value);
-}
-
 static json_t *whole_if(bool known, double value)
 {
 	return known ? hw_json_whole(value) : json_null();
@@ -30,9 +25,9 @@ static json_t *json_chain(const struct hw_recording *recording, const struct hw_
 	     step < retainer->steps + retainer->step_count; step++) {
 		json_t *object = hw_json_call(recording, step->call);
 
-		set(object, "bytes", hw_json_whole(step->amount.bytes));
-		set(object, "blocks", hw_json_whole(step->amount.blocks));
-		set(object, "direct", json_boolean(step->direct));
+		hw_set(object, "bytes", hw_json_whole(step->amount.bytes));
+		hw_set(object, "blocks", hw_json_whole(step->amount.blocks));
+		hw_set(object, "direct", json_boolean(step->direct));
 		json_array_append_new(chain, object);
 	}
 	return chain;
@@ -70,11 +65,12 @@ static json_t *json_retainers(const struct hw_recording *recording,
 static void add_holding(json_t *object, const struct hw_recording *recording,
 			const struct hw_holding *holding)
 {
-	set(object, "reachable", holding->known ? json_boolean(holding->reachable) : json_null());
-	set(object, "lost_bytes", whole_if(holding->known, holding->lost_bytes));
-	set(object, "held_bytes", whole_if(holding->known, holding->held_bytes));
-	set(object, "retainers", json_retainers(recording, &holding->retainers));
-	set(object, "lost_chain", json_chain(recording, &holding->retainers.lost));
+	hw_set(object, "reachable",
+	       holding->known ? json_boolean(holding->reachable) : json_null());
+	hw_set(object, "lost_bytes", whole_if(holding->known, holding->lost_bytes));
+	hw_set(object, "held_bytes", whole_if(holding->known, holding->held_bytes));
+	hw_set(object, "retainers", json_retainers(recording, &holding->retainers));
+	hw_set(object, "lost_chain", json_chain(recording, &holding->retainers.lost));
 }
 
 static json_t *json_former(const struct hw_recording *recording,
@@ -94,8 +90,8 @@ static void add_fates(json_t *object, const struct hw_scan *scan,
 		bool known = fate == HW_REACHABLE ? hw_scan_has_figures(scan)
 						  : scan->outcome == HW_SCAN_COMPLETE;
 
-		set(object, fate_names[fate][0], whole_if(known, fates[fate].bytes));
-		set(object, fate_names[fate][1], whole_if(known, fates[fate].blocks));
+		hw_set(object, fate_names[fate][0], whole_if(known, fates[fate].bytes));
+		hw_set(object, fate_names[fate][1], whole_if(known, fates[fate].blocks));
 	}
 }
 
@@ -115,15 +111,16 @@ static json_t *json_scan(const struct hw_analysis *analysis,
 	json_t *sites =
 		hw_json_weighed_sites(analysis, findings->lost_sites, findings->lost_site_count);
 	add_fates(object, scan, scan->totals);
-	set(object, "summary", hw_json_text(hw_scan_in_words(scan).text));
-	set(object, "doubtful_bytes",
-	    whole_if(scan->outcome == HW_SCAN_COMPLETE, scan->doubtful.bytes));
-	set(object, "doubtful_blocks",
-	    whole_if(scan->outcome == HW_SCAN_COMPLETE, scan->doubtful.blocks));
+	hw_set(object, "summary", hw_json_text(hw_scan_in_words(scan).text));
+	hw_set(object, "doubtful_bytes",
+	       whole_if(scan->outcome == HW_SCAN_COMPLETE, scan->doubtful.bytes));
+	hw_set(object, "doubtful_blocks",
+	       whole_if(scan->outcome == HW_SCAN_COMPLETE, scan->doubtful.blocks));
 	for (size_t i = 0; i < findings->lost_site_count; i++)
 		add_fates(json_array_get(sites, i), scan, findings->lost_fates[i]);
-	set(object, "retainers", json_retainers(&analysis->file.recording, &findings->retainers));
-	set(object, "lost_sites", sites);
+	hw_set(object, "retainers",
+	       json_retainers(&analysis->file.recording, &findings->retainers));
+	hw_set(object, "lost_sites", sites);
 	return object;
 }
 
@@ -134,10 +131,11 @@ void hw_json_add_holding(json_t *leak, const struct hw_analysis *analysis)
 	json_t *sites = json_object_get(leak, "sites");
 
 	add_holding(leak, recording, &retention->leak);
-	set(leak, "formerly_held", json_former(recording, &retention->former));
-	set(leak, "scan_seconds",
-	    retention->leak.known ? hw_json_real(retention->judge.scan.seconds, 3) : json_null());
-	set(leak, "scan", json_scan(analysis, &retention->judge));
+	hw_set(leak, "formerly_held", json_former(recording, &retention->former));
+	hw_set(leak, "scan_seconds",
+	       retention->leak.known ? hw_json_real(retention->judge.scan.seconds, 3)
+				     : json_null());
+	hw_set(leak, "scan", json_scan(analysis, &retention->judge));
 	for (size_t place = 0; place < json_array_size(sites); place++)
 		add_holding(json_array_get(sites, place), recording, &retention->leak_sites[place]);
 }
@@ -148,12 +146,12 @@ json_t *hw_json_scans(const struct hw_analysis *analysis)
 	json_t *scan = json_scan(analysis, &retention->latest);
 
 	if (retention->known) {
-		set(scan, "count", hw_json_whole(retention->count));
-		set(scan, "total_pause_seconds", hw_json_real(retention->pause_seconds, 6));
-		set(scan, "longest_pause_seconds",
-		    hw_json_real(retention->longest_pause_seconds, 6));
-		set(scan, "pause_summary", hw_json_text(hw_pauses_in_words(retention).text));
-		set(scan, "at_exit", json_scan(analysis, &retention->at_exit));
+		hw_set(scan, "count", hw_json_whole(retention->count));
+		hw_set(scan, "total_pause_seconds", hw_json_real(retention->pause_seconds, 6));
+		hw_set(scan, "longest_pause_seconds",
+		       hw_json_real(retention->longest_pause_seconds, 6));
+		hw_set(scan, "pause_summary", hw_json_text(hw_pauses_in_words(retention).text));
+		hw_set(scan, "at_exit", json_scan(analysis, &retention->at_exit));
 	}
 	return scan;
 }

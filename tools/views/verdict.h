@@ -4,9 +4,15 @@
 #include "tools/views/text.h"
 
 /* The family's verdict and findings, with the figures of the analysis's own process. */
-json_t *hw_json_verdict(const struct hw_analysis *analysis);
-/* The same, with the figures of the family's worst member. */
-json_t *hw_json_lead_verdict(const struct hw_analysis *analysis);
+json_t *hw_json_verdict(const struct hw_analysis *root);
+/* The same, with the figures and the findings of one member. */
+json_t *hw_json_member_verdict(const struct hw_analysis *root, const struct hw_analysis *member);
+
+static inline json_t *hw_json_lead_verdict(const struct hw_analysis *root)
+{
+	return hw_json_member_verdict(root, root->family.lead);
+}
+
 /* One process's. */
 json_t *hw_json_findings(const struct hw_analysis *analysis);
 

@@ -8,16 +8,11 @@
 /* Workers have the same findings, which need not all be listed. */
 #define MOST_FINDINGS 32
 
-static void set(json_t *object, const char *name, json_t *value)
-{
-	json_object_set_new(object, name, value);
-}
-
 static void set_words(json_t *object, const struct hw_telling *telling)
 {
-	set(object, "summary", hw_json_text(telling->summary));
-	set(object, "evidence", hw_json_lines(&telling->evidence));
-	set(object, "advice", hw_json_lines(&telling->advice));
+	hw_set(object, "summary", hw_json_text(telling->summary));
+	hw_set(object, "evidence", hw_json_lines(&telling->evidence));
+	hw_set(object, "advice", hw_json_lines(&telling->advice));
 }
 
 static json_t *json_labels(const struct hw_finding *finding)
@@ -45,20 +40,21 @@ static json_t *json_finding(const struct hw_analysis *analysis, const struct hw_
 			  hw_kind_names[finding->kind], "shape", hw_shape_names[finding->shape],
 			  "confidence", hw_confidence_names[finding->confidence]);
 
-	set(object, "process",
-	    json_pack("{so so}", "pid", hw_json_whole((double)recording->facts[HW_FACT_PID]),
-		      "program", hw_json_text(recording->program)));
-	set(object, "bytes", hw_json_whole(finding->bytes));
-	set(object, "bytes_per_second", hw_json_real(finding->bytes_per_second, 3));
-	set(object, "bytes_per_operation", json_if_known(finding->bytes_per_operation));
-	set(object, "labels", json_labels(finding));
+	hw_set(object, "process",
+	       json_pack("{so so}", "pid", hw_json_whole((double)recording->facts[HW_FACT_PID]),
+			 "program", hw_json_text(recording->program)));
+	hw_set(object, "bytes", hw_json_whole(finding->bytes));
+	hw_set(object, "bytes_per_second", hw_json_real(finding->bytes_per_second, 3));
+	hw_set(object, "bytes_per_operation", json_if_known(finding->bytes_per_operation));
+	hw_set(object, "labels", json_labels(finding));
 	if (finding->cause == HW_CHURN)
-		set(object, "cpu_seconds", json_if_known(finding->churn.cpu_seconds));
+		hw_set(object, "cpu_seconds", json_if_known(finding->churn.cpu_seconds));
 	if (finding->cause == HW_LEAK)
-		set(object, "reachable", json_null());
+		hw_set(object, "reachable", json_null());
 	hw_tell_finding(&telling, &analysis->profile, &analysis->verdict, finding);
 	set_words(object, &telling);
-	set(object, "sites", hw_json_weighed_sites(analysis, finding->sites, finding->site_count));
+	hw_set(object, "sites",
+	       hw_json_weighed_sites(analysis, finding->sites, finding->site_count));
 	if (finding == hw_verdict_finding(&analysis->verdict, HW_LEAK))
 		hw_json_add_holding(object, analysis);
 	return object;
@@ -105,11 +101,11 @@ static json_t *json_container(const struct hw_container *container)
 				 "reclaimable_bytes", hw_json_whole(container->reclaimable_bytes),
 				 "oom_kills", hw_json_whole(container->oom_kills));
 	for (enum hw_charge charge = 0; charge < HW_CHARGES; charge++) {
-		set(growth, names[charge][0], hw_json_whole(container->growth_bytes[charge]));
-		set(object, names[charge][1], hw_json_whole(container->bytes[charge]));
+		hw_set(growth, names[charge][0], hw_json_whole(container->growth_bytes[charge]));
+		hw_set(object, names[charge][1], hw_json_whole(container->bytes[charge]));
 	}
-	set(object, "growth_bytes", growth);
-	set(object, "summary", hw_json_text(hw_container_in_words(container).text));
+	hw_set(object, "growth_bytes", growth);
+	hw_set(object, "summary", hw_json_text(hw_container_in_words(container).text));
 	return object;
 }
 
@@ -142,23 +138,24 @@ static json_t *json_process(const struct hw_recording *recording)
 		const char *key = strsep(&value, ":");
 
 		if (value)
-			set(tags, key, json_string(value));
+			hw_set(tags, key, json_string(value));
 		free(copy);
 		json_decref(tag);
 	}
-	set(process, "program", hw_json_text(recording->program));
-	set(process, "pid", hw_json_whole((double)facts[HW_FACT_PID]));
-	set(process, "parent_pid", hw_json_whole((double)facts[HW_FACT_PARENT_PID]));
-	set(process, "started_unix_seconds",
-	    hw_json_whole((double)facts[HW_FACT_START_UNIX_SECONDS]));
-	set(process, "allocator", facts[HW_FACT_BYPASSED] ? json_null() : json_string("jemalloc"));
-	set(process, "normally_on_jemalloc", json_boolean(facts[HW_FACT_NATIVE_JEMALLOC]));
-	set(process, "jemalloc_version", hw_json_text(recording->jemalloc_version));
-	set(process, "kill_signal",
-	    facts[HW_FACT_KILL_SIGNAL] ? hw_json_whole((double)facts[HW_FACT_KILL_SIGNAL])
-				       : json_null());
-	set(process, "oom_killed", json_boolean(facts[HW_FACT_KILLED_BY_OOM]));
-	set(process, "tags", tags);
+	hw_set(process, "program", hw_json_text(recording->program));
+	hw_set(process, "pid", hw_json_whole((double)facts[HW_FACT_PID]));
+	hw_set(process, "parent_pid", hw_json_whole((double)facts[HW_FACT_PARENT_PID]));
+	hw_set(process, "started_unix_seconds",
+	       hw_json_whole((double)facts[HW_FACT_START_UNIX_SECONDS]));
+	hw_set(process, "allocator",
+	       facts[HW_FACT_BYPASSED] ? json_null() : json_string("jemalloc"));
+	hw_set(process, "normally_on_jemalloc", json_boolean(facts[HW_FACT_NATIVE_JEMALLOC]));
+	hw_set(process, "jemalloc_version", hw_json_text(recording->jemalloc_version));
+	hw_set(process, "kill_signal",
+	       facts[HW_FACT_KILL_SIGNAL] ? hw_json_whole((double)facts[HW_FACT_KILL_SIGNAL])
+					  : json_null());
+	hw_set(process, "oom_killed", json_boolean(facts[HW_FACT_KILLED_BY_OOM]));
+	hw_set(process, "tags", tags);
 	return process;
 }
 
@@ -167,50 +164,48 @@ static void add_figures(json_t *object, const struct hw_analysis *analysis)
 	const struct hw_recording *recording = &analysis->file.recording;
 	const struct hw_verdict *verdict = &analysis->verdict;
 
-	set(object, "seconds", hw_json_real(verdict->end->seconds - verdict->from_seconds, 3));
-	set(object, "from_seconds", hw_json_real(verdict->from_seconds, 3));
-	set(object, "teardown_seconds", hw_json_real(analysis->teardown_seconds, 3));
-	set(object, "ended", json_string(hw_recording_file_ending(&analysis->file)));
-	set(object, "stopped",
-	    recording->ending == HW_ENDED_DURATION ? json_string("duration") : json_null());
-	set(object, "operations",
-	    verdict->operations > 0 ? hw_json_whole(verdict->operations) : json_null());
-	set(object, "marks", hw_json_marks(recording, &analysis->timeline));
-	set(object, "rss_bytes", json_integer(verdict->end->rss_bytes));
-	set(object, "peak_rss_bytes", hw_json_whole(verdict->peak.rss_bytes));
-	set(object, "virtual_bytes", hw_json_whole(verdict->virtual_bytes));
-	set(object, "pss_bytes",
-	    verdict->pss_bytes > 0 ? hw_json_whole(verdict->pss_bytes) : json_null());
-	set(object, "overhead_percent", hw_json_real(verdict->overhead_percent, 3));
-	set(object, "ledger", hw_json_ledger(verdict->end->ledger));
-	set(object, "least_leak_bytes_per_second",
-	    verdict->cause == HW_INCONCLUSIVE
-		    ? json_null()
-		    : hw_json_real(verdict->least_leak_bytes_per_second, 3));
-	set(object, "peak", json_peak(analysis, &verdict->peak));
-	set(object, "holders",
-	    hw_json_weighed_sites(analysis, verdict->holders, verdict->holder_count));
-	set(object, "sampling",
-	    json_pack("{ss so so}", "mode", recording->facts[HW_FACT_EXACT] ? "exact" : "sampled",
-		      "samples", hw_json_whole(verdict->samples), "mean_interval_bytes",
-		      hw_json_whole(verdict->mean_interval_bytes)));
-	set(object, "process", json_process(recording));
+	hw_set(object, "seconds", hw_json_real(verdict->end->seconds - verdict->from_seconds, 3));
+	hw_set(object, "from_seconds", hw_json_real(verdict->from_seconds, 3));
+	hw_set(object, "teardown_seconds", hw_json_real(analysis->teardown_seconds, 3));
+	hw_set(object, "ended", json_string(hw_recording_file_ending(&analysis->file)));
+	hw_set(object, "stopped",
+	       recording->ending == HW_ENDED_DURATION ? json_string("duration") : json_null());
+	hw_set(object, "operations",
+	       verdict->operations > 0 ? hw_json_whole(verdict->operations) : json_null());
+	hw_set(object, "marks", hw_json_marks(recording, &analysis->timeline));
+	hw_set(object, "rss_bytes", json_integer(verdict->end->rss_bytes));
+	hw_set(object, "peak_rss_bytes", hw_json_whole(verdict->peak.rss_bytes));
+	hw_set(object, "virtual_bytes", hw_json_whole(verdict->virtual_bytes));
+	hw_set(object, "pss_bytes",
+	       verdict->pss_bytes > 0 ? hw_json_whole(verdict->pss_bytes) : json_null());
+	hw_set(object, "overhead_percent", hw_json_real(verdict->overhead_percent, 3));
+	hw_set(object, "ledger", hw_json_ledger(verdict->end->ledger));
+	hw_set(object, "least_leak_bytes_per_second",
+	       verdict->cause == HW_INCONCLUSIVE
+		       ? json_null()
+		       : hw_json_real(verdict->least_leak_bytes_per_second, 3));
+	hw_set(object, "peak", json_peak(analysis, &verdict->peak));
+	hw_set(object, "holders",
+	       hw_json_weighed_sites(analysis, verdict->holders, verdict->holder_count));
+	hw_set(object, "sampling",
+	       json_pack("{ss so so}", "mode",
+			 recording->facts[HW_FACT_EXACT] ? "exact" : "sampled", "samples",
+			 hw_json_whole(verdict->samples), "mean_interval_bytes",
+			 hw_json_whole(verdict->mean_interval_bytes)));
+	hw_set(object, "process", json_process(recording));
 	hw_json_add_outside(object, analysis, verdict);
-	set(object, "scan", hw_json_scans(analysis));
-	set(object, "javascript", hw_json_managed_heaps(&verdict->managed));
+	hw_set(object, "scan", hw_json_scans(analysis));
+	hw_set(object, "javascript", hw_json_managed_heaps(&verdict->managed));
 }
 
-static void add_members(json_t *object, const struct hw_analysis *root)
+static json_t *json_processes(const struct hw_family *family)
 {
-	const struct hw_family *family = &root->family;
-	json_t *findings = json_array(), *processes = json_array(), *own = hw_json_findings(root);
+	json_t *processes = json_array();
 
 	for (const struct hw_family_member *member = family->members;
 	     member < family->members + family->count; member++) {
 		const struct hw_portrait *portrait = &family->portraits[member->number];
 
-		if (member->gates && json_array_size(findings) < MOST_FINDINGS)
-			json_array_extend(findings, portrait->findings ?: own);
 		json_array_append_new(
 			processes, json_pack("{so so so ss so so}", "pid",
 					     hw_json_whole((double)portrait->pid), "program",
@@ -220,21 +215,14 @@ static void add_members(json_t *object, const struct hw_analysis *root)
 					     hw_json_whole(member->rss_bytes), "bytes_per_second",
 					     hw_json_real(member->bytes_per_second, 3)));
 	}
-	set(object, "findings", findings);
-	set(object, "processes", processes);
-	json_decref(own);
+	return processes;
 }
 
-static json_t *json_family(const struct hw_analysis *root, const struct hw_analysis *subject)
+json_t *hw_json_member_verdict(const struct hw_analysis *root, const struct hw_analysis *member)
 {
 	const struct hw_family *family = &root->family;
-	const struct hw_analysis *lead = family->lead;
-	/* A daemon outlives the process that started it, whose figures are then of the first
-	 * moments. */
-	const struct hw_verdict *verdict = &lead->verdict,
-				*whole = 2 * root->verdict.seconds < verdict->seconds
-						 ? verdict
-						 : &root->verdict;
+	const struct hw_analysis *lead = family->lead, *head = family->head;
+	const struct hw_verdict *verdict = &lead->verdict;
 	struct hw_lines notes = { 0 };
 	struct hw_telling telling;
 	json_t *object = json_pack("{si ss ss ss}", "format", HW_JSON_FORMAT, "verdict",
@@ -245,24 +233,28 @@ static json_t *json_family(const struct hw_analysis *root, const struct hw_analy
 	hw_tell_verdict(&telling, &lead->profile, verdict);
 	hw_tell_family(&telling, family->members, family->count);
 	hw_tell_notes(&notes, &lead->profile, verdict);
-	if (lead != root)
-		hw_note_non_heap(&notes, &root->profile, &root->verdict);
+	if (lead != head)
+		hw_note_non_heap(&notes, &head->profile, &head->verdict);
 	hw_note_family(&notes, family->count, family->left_out);
 	set_words(object, &telling);
-	add_figures(object, subject);
-	add_members(object, root);
-	set(object, "notes", hw_json_lines(&notes));
-	set(object, "limit", json_limit(&whole->limit));
-	set(object, "container", json_container(&whole->container));
+	add_figures(object, member);
+	hw_set(object, "findings", hw_json_findings(member));
+	hw_set(object, "processes", json_processes(family));
+	hw_set(object, "notes", hw_json_lines(&notes));
+	hw_set(object, "limit", json_limit(&head->verdict.limit));
+	hw_set(object, "container", json_container(&head->verdict.container));
 	return object;
 }
 
-json_t *hw_json_verdict(const struct hw_analysis *analysis)
+json_t *hw_json_verdict(const struct hw_analysis *root)
 {
-	return json_family(analysis, analysis);
-}
+	const struct hw_family *family = &root->family;
+	json_t *object = hw_json_member_verdict(root, root), *findings = json_array();
 
-json_t *hw_json_lead_verdict(const struct hw_analysis *analysis)
-{
-	return json_family(analysis, analysis->family.lead);
+	for (size_t i = 0; i < family->count && json_array_size(findings) < MOST_FINDINGS; i++)
+		if (family->members[i].gates)
+			json_array_extend(findings,
+					  family->portraits[family->members[i].number].findings);
+	hw_set(object, "findings", findings);
+	return object;
 }

@@ -1,5 +1,6 @@
 #include "tools/words/diff.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -301,6 +302,28 @@ void hw_diff_tell(struct hw_diff_words *words, const struct hw_diff *diff)
 			"Only one run was exact, which adds to its RSS and CPU time.");
 }
 
+static struct hw_name process_in(const struct hw_diff *diff, enum hw_side side)
+{
+	const struct hw_recording *recording = diff->runs[side].profile->recording;
+	struct hw_name name;
+
+	snprintf(name.text, sizeof name.text, "process %" PRIu64 " (%.60s)",
+		 recording->facts[HW_FACT_PID], recording->program ?: "a program");
+	return name;
+}
+
+void hw_diff_name_pair(struct hw_diff_words *words, const struct hw_diff *diff)
+{
+	say(words, " This compares %s with %s.", process_in(diff, HW_BEFORE).text,
+	    process_in(diff, HW_AFTER).text);
+}
+
+void hw_diff_note_pair(struct hw_lines *notes, const struct hw_diff *diff, const char *summary)
+{
+	hw_line(notes, "From %s to %s: %s", process_in(diff, HW_BEFORE).text,
+		process_in(diff, HW_AFTER).text, summary);
+}
+
 const char *hw_diff_legend(bool sites, bool classes)
 {
 #define STARS "A figure marked * is adjusted for that, or averaged over swings."
@@ -318,12 +341,14 @@ void hw_gate_tell(struct hw_lines *lines, const struct hw_gate *gate)
 		[HW_GATE_UNKNOWN] = ", but a run without a verdict has no known growth",
 	};
 	unsigned measure = gate->bound.measure;
-	char percent[32] = "";
+	char percent[32] = "", process[40] = "";
 
 	if (gate->bound.kind == HW_BOUND_PERCENT)
 		snprintf(percent, sizeof percent, " (%g%%)", gate->bound.value);
-	hw_line(lines, "%s changed by %s, with %s%s allowed%s.", hw_measure_name(measure),
-		hw_measure_change_in_words(measure, gate->change).text,
+	if (gate->pid)
+		snprintf(process, sizeof process, " in process %" PRIu64, gate->pid);
+	hw_line(lines, "%s changed by %s%s, with %s%s allowed%s.", hw_measure_name(measure),
+		hw_measure_change_in_words(measure, gate->change).text, process,
 		hw_measure_change_in_words(measure, gate->allowed).text, percent,
 		reasons[gate->ruling] ?: "");
 }

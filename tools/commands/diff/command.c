@@ -21,14 +21,15 @@ static bool check_gates(struct hw_comparison *comparison)
 			       hw_verdict_summary(diff->runs[side].profile,
 						  diff->runs[side].verdict)
 				       .text);
+	if (comparison->gate_count)
+		hw_comparison_check_gates(comparison);
 	for (size_t i = 0; i < comparison->gate_count; i++) {
-		struct hw_gate *gate = &comparison->gates[i];
+		const struct hw_gate *gate = &comparison->gates[i];
 
 		if (gate->bound.kind == HW_BOUND_PER_OPERATION &&
 		    diff->basis != HW_BASIS_OPERATIONS)
 			hw_die("--fail-above: a limit per operation needs both runs to call "
 			       "heapwhy_count_operations, and no leak that follows the clock");
-		*gate = hw_gate_check(diff, gate->bound);
 		tripped |= gate->ruling == HW_GATE_TRIPPED;
 		if (gate->ruling == HW_GATE_UNKNOWN)
 			hw_warn("warning: growth is not checked, since a run has no verdict");
@@ -51,7 +52,7 @@ static int run(struct hw_query *query)
 	hw_analysis_require(&before, query, query->paths[HW_BEFORE], HW_DEPTH_VERDICT);
 	hw_analysis_require(&after, query, query->paths[HW_AFTER], HW_DEPTH_VERDICT);
 	hw_comparison_build(&comparison, &before, &after);
-	if (query->focus.count > 0 && comparison.diff.site_count == 0)
+	if (query->focus.count > 0 && before.family.site_count + after.family.site_count == 0)
 		hw_die("no stack matches --focus");
 	comparison.gates = gates;
 	comparison.gate_count = gate_count;
@@ -67,6 +68,7 @@ static const struct hw_option options[] = {
 	{ "--fail-above", "TERM=LIMIT,...", hw_take_list, &fail_above,
 	  .help = "exit with 1 if any rose by more, as in slab_waste=10%,rss=50M; TERM is rss, "
 		  "peak, growth, cpu, allocations or a ledger term" },
+	{ HW_OPTION_ALONE },
 	{ HW_OPTION_TOP("list N sites, or all; by default 10, and all in JSON") },
 	{ 0 },
 };

@@ -91,7 +91,8 @@ static int run(struct hw_query *query)
 	else
 		write_stacks(out, &analysis, query);
 	hw_close_memory(out);
-	if (analysis.attribution.focused && analysis.attribution.site_count == 0)
+	if (query->focus.count > 0 &&
+	    analysis.attribution.site_count + analysis.family.site_count == 0)
 		hw_die("no stack matches --focus");
 	hw_output_write(query->output ?: "-", bytes, count);
 	free(bytes);
@@ -108,6 +109,7 @@ static const struct hw_option options[] = {
 	{ "--wrappers", NULL, hw_take_flag, &wrappers,
 	  .help = "keep the allocation wrappers below each site" },
 	{ HW_OPTION_LIMIT },
+	{ HW_OPTION_ALONE },
 	{ HW_OPTION_METRIC_SITES },
 	{ "--json", .take = hw_take_refusal,
 	  .to = "export has no JSON; see `heapwhy sites --json`" },

@@ -26,7 +26,7 @@
 	X(allocated_bytes_per_second, "Bytes allocated, as a mean over the window.")               \
 	X(allocations_per_second, "Blocks allocated, as a mean over the window.")                  \
 	X(overhead_ratio, "The share of CPU time that recording has cost.")                        \
-	X(verdict, "Always 1. Has the class of the verdict.")                                      \
+	X(verdict, "Always 1. Has the class of the family's verdict.")                             \
 	X(verdict_confidence, "0 for low, 1 for medium and 2 for high.")                           \
 	X(finding_bytes, "The size of each cause that was found.")                                 \
 	X(finding_growth_bytes_per_second, "How fast each cause grows; 0 if it does not.")         \
@@ -124,19 +124,27 @@ static void put_rates(struct sheet *sheet, const struct hw_verdict *verdict)
 	put(sheet, FAMILY_overhead_ratio, "", verdict->overhead_percent / 100);
 }
 
+static void put_by_class(struct sheet *sheet, enum family family, const double values[HW_CAUSES])
+{
+	for (enum hw_cause cause = 0; cause < HW_CAUSES; cause++)
+		if (hw_verdict_finding(&sheet->analysis->verdict, cause))
+			put_named(sheet, family, "class", hw_cause_names[cause], values[cause]);
+}
+
 static void put_verdict(struct sheet *sheet, const struct hw_verdict *verdict)
 {
-	const struct hw_finding *past = verdict->findings + verdict->finding_count;
+	const struct hw_verdict *worst = &sheet->analysis->family.lead->verdict;
+	double bytes[HW_CAUSES] = { 0 }, rates[HW_CAUSES] = { 0 };
 
-	put_named(sheet, FAMILY_verdict, "class", hw_cause_names[verdict->cause], 1);
-	put(sheet, FAMILY_verdict_confidence, "", verdict->confidence);
-	for (const struct hw_finding *finding = verdict->findings; finding < past; finding++)
-		put_named(sheet, FAMILY_finding_bytes, "class", hw_cause_names[finding->cause],
-			  round(finding->bytes));
-	for (const struct hw_finding *finding = verdict->findings; finding < past; finding++)
-		put_named(sheet, FAMILY_finding_growth_bytes_per_second, "class",
-			  hw_cause_names[finding->cause],
-			  finding->growing ? finding->bytes_per_second : 0);
+	put_named(sheet, FAMILY_verdict, "class", hw_cause_names[worst->cause], 1);
+	put(sheet, FAMILY_verdict_confidence, "", worst->confidence);
+	for (const struct hw_finding *finding = verdict->findings;
+	     finding < verdict->findings + verdict->finding_count; finding++) {
+		bytes[finding->cause] += round(finding->bytes);
+		rates[finding->cause] += finding->growing ? finding->bytes_per_second : 0;
+	}
+	put_by_class(sheet, FAMILY_finding_bytes, bytes);
+	put_by_class(sheet, FAMILY_finding_growth_bytes_per_second, rates);
 	if (verdict->limit.bytes == 0)
 		return;
 	put(sheet, FAMILY_limit_bytes, "", round(verdict->limit.bytes));

@@ -14,7 +14,6 @@ heapwhy_SOURCES += \
 	tools/commands/report/output.h \
 	tools/commands/report/recording.c \
 	tools/commands/report/report.c \
-	tools/commands/report/report.h \
 	tools/commands/report/tuning.c
 
 stats_libanalysis_la_SOURCES += \

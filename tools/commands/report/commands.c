@@ -67,6 +67,8 @@ static void add_path(FILE *out, const char *path)
 
 static void add_filters(FILE *out, const struct hw_query *query)
 {
+	if (query->alone)
+		add_word(out, "--alone");
 	for (size_t i = 0; i < query->focus.count; i++)
 		add_option(out, "--focus", query->focus.text[i]);
 	for (size_t i = 0; i < query->skip.count; i++)
@@ -75,16 +77,15 @@ static void add_filters(FILE *out, const struct hw_query *query)
 		add_option(out, "--debug-dir", *directory);
 }
 
-static json_t *verdict_command(const struct hw_query *query, const struct hw_limit *limit,
-			       bool with_window)
+static json_t *verdict_command(const struct hw_query *query, bool with_window)
 {
 	struct line line;
 	FILE *out = begin(&line, "heapwhy verdict");
 
-	if (!limit->from_cgroup && fmod(limit->bytes, HW_MIB) == 0)
-		fprintf(out, " --limit %.0fM", limit->bytes / HW_MIB);
-	else if (!limit->from_cgroup)
-		fprintf(out, " --limit %.0f", limit->bytes);
+	if (fmod(query->limit_bytes, HW_MIB) != 0)
+		fprintf(out, " --limit %.0f", query->limit_bytes);
+	else if (query->limit_bytes > 0)
+		fprintf(out, " --limit %.0fM", query->limit_bytes / HW_MIB);
 	add_filters(out, query);
 	add_path(out, query->path);
 	add_option(out, "--from", with_window ? query->from : NULL);
@@ -123,23 +124,23 @@ static json_t *compare_command(const struct hw_query *query, const char *later)
 	return finish(&line);
 }
 
-void hw_report_add_commands(json_t *recording, const struct hw_analysis *analysis,
-			    const struct hw_verdict *verdict)
+void hw_report_add_commands(json_t *recording, const struct hw_analysis *root)
 {
-	const struct hw_query *query = analysis->query;
+	const struct hw_analysis *lead = root->family.lead;
+	const struct hw_query *query = root->query;
 	const char *later = strcmp(basename(query->path), "again.hw") ? "again.hw" : "again-2.hw";
 
-	json_object_set_new(recording, "window_command",
-			    verdict_command(query, &verdict->limit, false));
+	/* The page's times are on the clock of the process that it draws. */
+	json_object_set_new(recording, "window_command", verdict_command(lead->query, false));
 	json_object_set_new(
 		recording, "reproduce",
 		json_pack("[{ss so} {ss so} {ss so}]", "purpose",
 			  "Print this verdict from the recording.", "command",
-			  verdict_command(query, &verdict->limit, true), "purpose",
+			  verdict_command(query, true), "purpose",
 			  "Record again, under the same load. A recording keeps no arguments, "
 			  "environment or load, so add your own.",
 			  "command",
-			  run_command(&analysis->file.recording, verdict->retention.known, later),
+			  run_command(&root->file.recording, lead->verdict.retention.known, later),
 			  "purpose", "After a change, compare the two runs.", "command",
 			  compare_command(query, later)));
 }

@@ -40,7 +40,7 @@ static json_t *json_comparison(const struct hw_analysis *before, const struct hw
 
 	hw_comparison_build(&comparison, before, after);
 	json_t *object = hw_json_diff(&comparison, MOST_CHANGED_SITES);
-	hw_diff_free(&comparison.diff);
+	hw_comparison_free(&comparison);
 	return object;
 }
 
@@ -59,15 +59,13 @@ static json_t *json_name(const struct hw_query *query, const char *path)
 	return hw_json_text(strcmp(path, "-") == 0 ? "standard input" : basename(path));
 }
 
-json_t *hw_report_document(const struct hw_query *query, double limit_bytes)
+json_t *hw_report_document(const struct hw_query *query)
 {
 	static struct hw_analysis subjects[HW_REPORT_MOST_FILES];
 	json_t *recordings = json_array(), *comparisons = json_array(), *tunings = json_array();
 	struct hw_analysis *subject = subjects;
-	struct hw_query limited = *query;
 	size_t sites_in_focus = 0;
 
-	limited.limit_bytes = limit_bytes;
 	if (query->path_count > HW_REPORT_MOST_FILES)
 		hw_die("a report takes at most %d files, not %zu; `heapwhy fleet` sums up more",
 		       HW_REPORT_MOST_FILES, query->path_count);
@@ -78,8 +76,8 @@ json_t *hw_report_document(const struct hw_query *query, double limit_bytes)
 		if (part) {
 			json_array_append_new(tunings, part);
 		} else {
-			hw_analysis_require(subject, &limited, path, HW_DEPTH_VERDICT);
-			sites_in_focus += subject->attribution.site_count;
+			hw_analysis_require(subject, query, path, HW_DEPTH_VERDICT);
+			sites_in_focus += subject->family.site_count;
 			part = hw_report_recording(subject);
 			json_array_append_new(recordings, part);
 			if (subject > subjects)

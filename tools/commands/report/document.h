@@ -5,14 +5,13 @@
 
 #define HW_REPORT_MOST_FILES 16
 
-/* Analyses the query's files. `limit_bytes` is 0 for the cgroup's. Dies on bad input. */
-json_t *hw_report_document(const struct hw_query *query, double limit_bytes);
+/* Analyses the query's files; `path` alone will do. Dies on bad input. */
+json_t *hw_report_document(const struct hw_query *query);
 
-/* One element of its `recordings`. */
-json_t *hw_report_recording(const struct hw_analysis *analysis);
+/* One element of its `recordings`, which is of the family's worst member. */
+json_t *hw_report_recording(const struct hw_analysis *root);
 /* Adds the commands that repeat a recording's run and its analysis. */
-void hw_report_add_commands(json_t *recording, const struct hw_analysis *analysis,
-			    const struct hw_verdict *verdict);
+void hw_report_add_commands(json_t *recording, const struct hw_analysis *root);
 /* For a shell. */
 json_t *hw_report_settings_line(const char *malloc_conf);
 /* What `heapwhy tune --json` wrote, or NULL for a file that is not JSON. Dies if it is other JSON.

@@ -16,11 +16,6 @@
 #define MOST_KILLS 20
 #define MOST_MARKS 200
 
-static void set(json_t *object, const char *name, json_t *value)
-{
-	json_object_set_new(object, name, value);
-}
-
 static json_t *json_curve(const struct hw_history *history, const double *values, int decimals)
 {
 	json_t *list = json_array();
@@ -56,14 +51,14 @@ static json_t *json_history(const struct hw_history *history)
 		for (size_t point = 0; point < history->count; point++)
 			json_array_append_new(
 				bytes, json_integer(history->snapshots[point]->ledger[term]));
-		set(ledger, hw_term_names[term], bytes);
+		hw_set(ledger, hw_term_names[term], bytes);
 	}
 	for (enum hw_track track = 0; track < HW_TRACKS; track++)
-		set(object, hw_track_names[track],
-		    was_measured(history, history->tracks[track])
-			    ? json_curve(history, history->tracks[track],
-					 strstr(hw_track_names[track], "_bytes") ? 0 : 6)
-			    : json_null());
+		hw_set(object, hw_track_names[track],
+		       was_measured(history, history->tracks[track])
+			       ? json_curve(history, history->tracks[track],
+					    strstr(hw_track_names[track], "_bytes") ? 0 : 6)
+			       : json_null());
 	return object;
 }
 
@@ -137,7 +132,7 @@ static json_t *json_sites(const struct hw_analysis *analysis, const struct hw_le
 	for (size_t i = 0; i < leaders->count; i++) {
 		json_t *site = hw_json_site(analysis, &leaders->sites[i]);
 
-		set(site, "curve", json_curve(history, history->site_live_bytes[i], 0));
+		hw_set(site, "curve", json_curve(history, history->site_live_bytes[i], 0));
 		json_array_append_new(list, site);
 	}
 	return list;
@@ -154,8 +149,8 @@ static json_t *json_bins(const struct hw_analysis *analysis, const struct hw_his
 		if (bin->waste_bytes == 0)
 			continue;
 		json_t *object = hw_json_bin(analysis, bin);
-		set(object, "curve",
-		    json_curve(history, history->class_utilization[bin->size_class], 4));
+		hw_set(object, "curve",
+		       json_curve(history, history->class_utilization[bin->size_class], 4));
 		json_array_append_new(list, object);
 	}
 	return list;
@@ -180,8 +175,8 @@ static json_t *json_flame(const struct hw_analysis *analysis)
 			node->is_site);
 
 		for (enum hw_flame_weight weight = 0; weight < HW_FLAME_WEIGHTS; weight++)
-			set(object, hw_flame_weight_names[weight],
-			    hw_json_whole(node->bytes[weight]));
+			hw_set(object, hw_flame_weight_names[weight],
+			       hw_json_whole(node->bytes[weight]));
 		json_array_append_new(list, object);
 	}
 	return list;
@@ -200,8 +195,9 @@ static json_t *json_churn(const struct hw_analysis *analysis)
 	return list;
 }
 
-json_t *hw_report_recording(const struct hw_analysis *analysis)
+json_t *hw_report_recording(const struct hw_analysis *root)
 {
+	const struct hw_analysis *analysis = root->family.lead;
 	const struct hw_verdict *verdict = &analysis->verdict;
 	static struct hw_leaders leaders;
 	static struct hw_history history;
@@ -211,19 +207,19 @@ json_t *hw_report_recording(const struct hw_analysis *analysis)
 	if (hw_leaders_choose(&leaders, &analysis->profile, verdict) != 0 ||
 	    hw_history_build(&history, &analysis->profile, leaders.sites, leaders.count) != 0)
 		hw_die("out of memory");
-	set(object, "verdict", hw_json_verdict(analysis));
-	set(object, "history", json_history(&history));
-	set(object, "marks", json_marks(analysis));
-	set(object, "kills", json_kills(analysis, &history));
-	set(object, "site_count", json_integer((json_int_t)leaders.count_of_all));
-	set(object, "ranked_by", json_string(telling_figure(verdict->cause)));
-	set(object, "sites", json_sites(analysis, &leaders, &history));
-	set(object, "flame", json_flame(analysis));
-	set(object, "bins", json_bins(analysis, &history));
-	set(object, "churn", json_churn(analysis));
+	hw_set(object, "verdict", hw_json_lead_verdict(root));
+	hw_set(object, "history", json_history(&history));
+	hw_set(object, "marks", json_marks(analysis));
+	hw_set(object, "kills", json_kills(analysis, &history));
+	hw_set(object, "site_count", json_integer((json_int_t)leaders.count_of_all));
+	hw_set(object, "ranked_by", json_string(telling_figure(verdict->cause)));
+	hw_set(object, "sites", json_sites(analysis, &leaders, &history));
+	hw_set(object, "flame", json_flame(analysis));
+	hw_set(object, "bins", json_bins(analysis, &history));
+	hw_set(object, "churn", json_churn(analysis));
 	hw_risks_list(&risks, &analysis->profile, verdict);
-	set(object, "risks", hw_json_lines(&risks));
-	hw_report_add_commands(object, analysis, verdict);
+	hw_set(object, "risks", hw_json_lines(&risks));
+	hw_report_add_commands(object, root);
 	hw_history_free(&history);
 	return object;
 }

@@ -58,7 +58,7 @@ static int run(struct hw_query *query)
 			       : format_of_name(output);
 
 	FILE *out = hw_need(open_memstream(&bytes, &count));
-	writers[format](out, hw_report_document(query, query->limit_bytes));
+	writers[format](out, hw_report_document(query));
 	hw_close_memory(out);
 	hw_output_write(output, bytes, count);
 	free(bytes);
@@ -70,6 +70,7 @@ static const struct hw_option options[] = {
 	{ "--format", "FORMAT", hw_take_text, &named_format,
 	  .help = "%s, whatever the file is named", HW_CHOICES(spellings, FORMATS) },
 	{ HW_OPTION_LIMIT },
+	{ HW_OPTION_ALONE },
 	{ 0 },
 };
 

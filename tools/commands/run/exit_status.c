@@ -53,7 +53,7 @@ void hw_exit_status_note_death(struct hw_recording_file *file, const char *path,
 			       const struct hw_child *child)
 {
 	struct hw_recording *recording = &file->recording;
-	double recorded_seconds = recording->snapshot_seconds[recording->snapshot_count - 1];
+	double recorded_seconds = hw_recording_seconds(recording);
 	/* A launcher that was recorded for a moment, and then became a program that was not. */
 	bool went_on =
 		!child->signal && recorded_seconds < 1 && child->seconds > recorded_seconds + 1;

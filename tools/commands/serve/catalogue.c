@@ -1,6 +1,7 @@
 #include "tools/commands/serve/catalogue.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -16,13 +17,15 @@
 static void write_summary(FILE *out, const struct hw_analysis *analysis)
 {
 	const struct hw_verdict *verdict = &analysis->verdict;
-	static const char *const kept[] = { "ended", "rss_bytes", "verdict", "summary" };
+	static const char *const kept[] = { "ended", "rss_bytes", "verdict", "summary",
+					    "processes" };
 	json_t *whole = hw_json_verdict(analysis), *summary = json_object_get(whole, "process");
 
 	for (size_t i = 0; i < sizeof kept / sizeof *kept; i++)
 		json_object_set(summary, kept[i], json_object_get(whole, kept[i]));
 	json_object_set_new(summary, "seconds", hw_json_real(verdict->end->seconds, 3));
 	json_object_set_new(summary, "active", json_boolean(hw_metrics_is_active(&analysis->file)));
+	json_object_set_new(summary, "growing", json_boolean(analysis->family.being_written));
 	json_dumpf(summary, out, JSON_COMPACT);
 	json_decref(whole);
 }
@@ -33,8 +36,10 @@ static const char *read_entry(FILE *out, void *item, void *context)
 	static struct hw_analysis analysis;
 	const struct hw_catalogue *catalogue = context;
 	const struct hw_entry *entry = item;
+	struct hw_query query = *catalogue->query;
 
-	if (hw_analysis_open(&analysis, catalogue->query, entry->path, HW_DEPTH_VERDICT)) {
+	query.alone |= entry->is_member;
+	if (hw_analysis_open(&analysis, &query, entry->path, HW_DEPTH_VERDICT)) {
 		hw_metrics_measure(out, &analysis);
 		write_summary(out, &analysis);
 	}
@@ -130,7 +135,8 @@ static void follow(struct hw_catalogue *catalogue, struct hw_entry *entry,
 	if (entry->busy)
 		return;
 	if (hw_listed_problem(file)) {
-		entry->status.st_ino = entry->was_locked = 0;
+		entry->status.st_ino = entry->was_locked = entry->stale = false;
+		memset(entry->facts, 0, sizeof entry->facts);
 		return fail(catalogue, entry, hw_listed_problem(file));
 	}
 
@@ -141,13 +147,55 @@ static void follow(struct hw_catalogue *catalogue, struct hw_entry *entry,
 	/* A process that is killed changes nothing in its file, but lets go of its lock. */
 	bool locked =
 		(changed || replaced || entry->was_locked) && hw_path_is_being_written(file->path);
-	bool is_resting = locked && hw_steady_seconds() < entry->rested_seconds;
-	if (!replaced && locked == entry->was_locked && (!changed || is_resting))
+	if (replaced || locked != entry->was_locked || (changed && !locked))
+		entry->rested_seconds = 0;
+	else if (!changed)
 		return;
 	entry->status = *now;
 	entry->was_locked = locked;
-	entry->busy = true;
-	hw_pool_add(&catalogue->pool, entry);
+	entry->stale = true;
+	memset(entry->facts, 0, sizeof entry->facts);
+	hw_facts_read(AT_FDCWD, entry->path, entry->facts);
+}
+
+/* Its earliest ancestor that is served from the same directory, or itself. */
+static struct hw_entry *root_of(const struct hw_catalogue *catalogue, struct hw_entry *entry)
+{
+	size_t length = (size_t)(basename(entry->path) - entry->path);
+
+	for (size_t i = 0; i < catalogue->count && !catalogue->query->alone; i++) {
+		struct hw_entry *other = catalogue->entries[i];
+
+		if (other->facts[HW_FACT_PID] && hw_kinship(entry->facts, other->facts) &&
+		    basename(other->path) == other->path + length &&
+		    strncmp(other->path, entry->path, length) == 0)
+			return root_of(catalogue, other);
+	}
+	return entry;
+}
+
+static void read_stale(struct hw_catalogue *catalogue)
+{
+	for (size_t i = 0; i < catalogue->count; i++) {
+		struct hw_entry *entry = catalogue->entries[i], *root = root_of(catalogue, entry);
+
+		entry->stale |= entry->is_member != (root != entry);
+		entry->is_member = root != entry;
+		/* Not every member of a family need be served. */
+		root->stale |= entry->stale ||
+			       (!entry->busy &&
+				json_array_size(json_object_get(entry->summary, "processes")) > 1 &&
+				json_is_true(json_object_get(entry->summary, "growing")));
+	}
+	for (size_t i = 0; i < catalogue->count; i++) {
+		struct hw_entry *entry = catalogue->entries[i];
+
+		if (!entry->stale || entry->busy || hw_steady_seconds() < entry->rested_seconds)
+			continue;
+		entry->stale = false;
+		entry->busy = true;
+		hw_pool_add(&catalogue->pool, entry);
+	}
 }
 
 static struct hw_entry *entry_new(const char *path)
@@ -211,4 +259,5 @@ void hw_catalogue_refresh(struct hw_catalogue *catalogue)
 	catalogue->entries = entries;
 	catalogue->count = count;
 	hw_listing_free(&listing);
+	read_stale(catalogue);
 }

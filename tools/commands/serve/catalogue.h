@@ -16,11 +16,12 @@ struct hw_entry {
 	/* Once it has been tried, it has either a problem or the other two. */
 	char *problem;
 	char *metrics;   /* from hw_metrics_measure */
-	json_t *summary; /* {program, pid, tags, active, ended, seconds, rss_bytes, verdict,
-			    summary} */
+	json_t *summary; /* the verdict's `process`, with a few of its other fields */
 
-	struct stat status; /* when the last reading began */
-	bool was_locked, busy, dropped;
+	struct stat status; /* as it was last seen to change */
+	uint64_t facts[HW_FACTS];
+	bool is_member; /* another entry judges its family, so it is read alone */
+	bool was_locked, stale, busy, dropped;
 	double rested_seconds; /* it is not read again before then */
 };
 

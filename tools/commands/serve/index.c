@@ -1,9 +1,9 @@
-/* The page at /: a row for each recording. It has no script. */
+/* The page at /: a row for each family, and below it one for each process. It has no script. */
 #include <stdlib.h>
 
 #include "tools/commands/serve/routes.h"
+#include "tools/views/json.h"
 #include "tools/views/text.h"
-#include "tools/words/words.h"
 
 static const char opening[] =
 	"<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
@@ -18,6 +18,7 @@ static const char opening[] =
 	"td:first-child { overflow-wrap: anywhere; min-width: 10rem }\n"
 	"td div { white-space: nowrap }\n"
 	".number { text-align: right; white-space: nowrap }\n"
+	".member td:first-child { padding-left: 2rem }\n"
 	"small { display: block; opacity: .75 }\n"
 	".leak { color: #d8342c } .healthy { color: #23863f }\n"
 	"</style>\n<h1>Recordings</h1>\n";
@@ -40,16 +41,6 @@ static void put_text(FILE *out, const char *text)
 	free(safe);
 }
 
-static const char *text_of(const struct hw_entry *entry, const char *name)
-{
-	return json_string_value(json_object_get(entry->summary, name));
-}
-
-static double number_of(const struct hw_entry *entry, const char *name)
-{
-	return json_number_value(json_object_get(entry->summary, name));
-}
-
 static void put_tags(FILE *out, json_t *tags)
 {
 	for (void *at = json_object_iter(tags); at; at = json_object_iter_next(tags, at)) {
@@ -61,24 +52,52 @@ static void put_tags(FILE *out, json_t *tags)
 	}
 }
 
-static void put_row(FILE *out, const struct hw_entry *entry)
+/* `process` has the first cells, and the `entry` the rest unless it is NULL. */
+static void put_row(FILE *out, const char *path, json_t *process, const struct hw_entry *entry)
 {
-	const char *verdict = text_of(entry, "verdict");
+	const char *verdict = hw_text_in(process, "verdict");
+	double rate = hw_number_in(process, "bytes_per_second");
+	json_t *summary = entry ? entry->summary : NULL;
 
-	fprintf(out, "<tr><td><a href=\"report/%s\">", entry->id);
-	put_text(out, entry->path);
-	fputs("</a><small>", out);
-	put_text(out, text_of(entry, "program"));
-	fprintf(out, ", pid %.0f</small><td><b class=\"%s\">%s</b><small>", number_of(entry, "pid"),
-		verdict, verdict);
-	put_text(out, text_of(entry, "summary"));
+	fputs(process == summary ? "<tr><td>" : "<tr class=\"member\"><td>", out);
+	if (summary)
+		fprintf(out, "<a href=\"report/%s\">", entry->id);
+	put_text(out, path);
+	fputs(summary ? "</a><small>" : "<small>", out);
+	put_text(out, hw_text_in(process, "program"));
+	fprintf(out, ", pid %.0f</small><td><b class=\"%s\">%s</b><small>",
+		hw_number_in(process, "pid"), verdict, verdict);
+	put_text(out, rate > 0 ? hw_sentence("+%s", HW_RATE(rate)).text
+			       : hw_text_in(process, "summary"));
 	fputs("</small><td>", out);
-	put_tags(out, json_object_get(entry->summary, "tags"));
-	fprintf(out,
-		"<td class=\"number\">%s<td class=\"number\">%s<td>%s"
-		"<td><a href=\"debug/pprof/heap?id=%s\" download=\"heap.pb.gz\">pprof</a>\n",
-		HW_BYTES(number_of(entry, "rss_bytes")), HW_SECONDS(number_of(entry, "seconds")),
-		text_of(entry, "ended"), entry->id);
+	put_tags(out, json_object_get(process, "tags"));
+	fprintf(out, "<td class=\"number\">%s", HW_BYTES_IN(process, "rss_bytes"));
+	if (summary)
+		fprintf(out,
+			"<td class=\"number\">%s<td>%s"
+			"<td><a href=\"debug/pprof/heap?id=%s\" "
+			"download=\"heap.pb.gz\">pprof</a>\n",
+			HW_SECONDS(hw_number_in(summary, "seconds")), hw_text_in(summary, "ended"),
+			entry->id);
+	else
+		fputs("<td colspan=\"3\">\n", out);
+}
+
+static void put_family(FILE *out, const struct hw_catalogue *catalogue, const struct hw_entry *root)
+{
+	json_t *processes = json_object_get(root->summary, "processes");
+
+	put_row(out, root->path, root->summary, root);
+	for (size_t i = 0; json_array_size(processes) > 1 && i < json_array_size(processes); i++) {
+		json_t *process = json_array_get(processes, i);
+		const char *path = hw_text_in(process, "recording");
+		const struct hw_entry *entry = NULL;
+
+		for (size_t j = 0; j < catalogue->count && !entry; j++)
+			if (strcmp(catalogue->entries[j]->path, path) == 0)
+				entry = catalogue->entries[j];
+		put_row(out, basename(path), process, entry);
+	}
 }
 
 static void put_unread_row(FILE *out, const struct hw_entry *entry)
@@ -95,8 +114,10 @@ void hw_index_write(FILE *out, const struct hw_catalogue *catalogue)
 	fputs(opening, out);
 	fputs(catalogue->count ? headings : "<p>There are none yet.\n", out);
 	for (size_t i = 0; i < catalogue->count; i++)
-		(catalogue->entries[i]->summary ? put_row : put_unread_row)(out,
-									    catalogue->entries[i]);
+		if (!catalogue->entries[i]->summary)
+			put_unread_row(out, catalogue->entries[i]);
+		else if (!catalogue->entries[i]->is_member)
+			put_family(out, catalogue, catalogue->entries[i]);
 	fputs(catalogue->count ? "</table>\n" : "", out);
 	if (catalogue->omitted_count)
 		fprintf(out, "<p>%zu older recordings are left out; see --max-recordings.\n",

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "tools/commands/export/pprof.h"
-#include "tools/commands/report/report.h"
+#include "tools/commands/report/document.h"
 
 #define HTML "text/html; charset=utf-8"
 #define REPORTS "/report/"
@@ -79,7 +79,7 @@ static void write_report(FILE *out, const struct hw_request *request)
 
 	query.path = reported_entry(request)->path;
 	query.path_count = 1;
-	hw_report_write_html(out, &query);
+	hw_report_write_page(out, hw_report_document(&query));
 }
 
 static struct hw_answer route_report(const struct hw_request *request)

@@ -43,6 +43,7 @@ static const struct hw_option options[] = {
 	{ "--listen", "HOST:PORT", hw_take_text, &address,
 	  .help = "127.0.0.1:9747 by default; port 0 is any free one" },
 	{ HW_OPTION_LIMIT },
+	{ HW_OPTION_ALONE },
 	{ HW_OPTION_METRIC_SITES },
 	{ "--max-recordings", "N", hw_take_count, &catalogue.most,
 	  .help = "serve the N that were written last; 200 by default" },

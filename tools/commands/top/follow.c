@@ -4,6 +4,7 @@
 #include <math.h>
 #include <signal.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "tools/views/top/screen.h"
@@ -68,7 +69,10 @@ static void take_picture(struct hw_outcome *outcome, void *query, void *context)
 	double now = hw_steady_seconds();
 
 	(void)query;
-	follower->settled = picture && !json_is_true(json_object_get(picture, "being_written"));
+	/* A daemon's recording begins just after that of the process that forked it has ended. */
+	follower->settled = picture && !json_is_true(json_object_get(picture, "being_written")) &&
+			    difftime(time(NULL), follower->analysed.st_mtime) >
+				    now - follower->analysis_began + START_SECONDS;
 	follower->next_analysis = fmax(picture || view->picture ? follower->next_analysis : 0,
 				       now + REST_PER_WORK * (now - follower->analysis_began));
 	snprintf(view->notice, sizeof view->notice, "%s",

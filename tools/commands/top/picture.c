@@ -113,26 +113,27 @@ static json_t *history(const struct hw_profile *profile)
 
 json_t *hw_top_picture_take(const struct hw_query *query)
 {
-	static struct hw_analysis analysis;
+	static struct hw_analysis root;
 
-	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_VERDICT);
+	hw_analysis_require(&root, query, query->path, HW_DEPTH_VERDICT);
 
+	const struct hw_analysis *lead = root.family.lead;
 	/* What a running process did long ago is no longer churn. */
-	double recent = analysis.file.being_written && !query->from
-				? fmin(RECENT_SECONDS, analysis.verdict.end->seconds / 2)
+	double recent = lead->file.being_written && !query->from
+				? fmin(RECENT_SECONDS, lead->verdict.end->seconds / 2)
 				: INFINITY;
-	struct ranker ranker = { &analysis, hw_need(calloc(analysis.attribution.site_count + 1,
-							   sizeof(double))) };
-	recent = hw_recent_site_rates(&analysis.profile, recent, ranker.rates);
+	struct ranker ranker = { lead, hw_need(calloc(lead->attribution.site_count + 1,
+						      sizeof(double))) };
+	recent = hw_recent_site_rates(&lead->profile, recent, ranker.rates);
 	if (recent < 0)
 		hw_die("out of memory");
 	json_t *picture =
 		json_pack("{si sb so so so so}", "format", HW_JSON_FORMAT, "being_written",
-			  analysis.file.being_written, "verdict", hw_json_verdict(&analysis),
-			  "history", history(&analysis.profile), "churn_seconds",
+			  root.family.being_written, "verdict", hw_json_lead_verdict(&root),
+			  "history", history(&lead->profile), "churn_seconds",
 			  hw_json_real(recent, 3), "sites", ranked_sites(&ranker, query->top));
 	free(ranker.rates);
-	hw_analysis_close(&analysis);
+	hw_analysis_close(&root);
 	return picture;
 }
 

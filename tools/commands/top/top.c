@@ -67,6 +67,7 @@ static const struct hw_option options[] = {
 	{ "--interval", "TIME", take_interval, NULL,
 	  .help = "time between refreshes; by default 1s" },
 	{ HW_OPTION_LIMIT },
+	{ HW_OPTION_ALONE },
 	{ "--once", NULL, hw_take_flag, &once,
 	  .help = "print once, as it does without a terminal" },
 	{ 0 },

@@ -55,7 +55,7 @@ static const char *write_evidence(FILE *out, void *directory, void *context)
 	(void)context;
 	if (!path)
 		return "the program did not load heapwhy's library";
-	hw_analysis_require(&analysis, &(struct hw_query){ .path = NULL }, path, HW_DEPTH_VERDICT);
+	hw_analysis_require(&analysis, &(struct hw_query){ .alone = true }, path, HW_DEPTH_VERDICT);
 	hw_tune_evidence_gather(&evidence, &analysis.profile, &analysis.verdict,
 				analysis.teardown_seconds);
 	fwrite(&evidence, sizeof evidence, 1, out);

@@ -7,6 +7,7 @@
 
 #define SITES_SHOWN 5
 #define FRAMES_SHOWN 12
+#define PROCESSES_SHOWN 10
 
 static void write_limit(FILE *out, json_t *limit)
 {
@@ -127,6 +128,34 @@ static void write_finding(FILE *out, json_t *finding, bool is_first)
 	write_stack(out, json_object_get(json_array_get(sites, 0), "stack"));
 }
 
+static void write_processes(FILE *out, json_t *processes)
+{
+	size_t count = json_array_size(processes);
+
+	if (count < 2)
+		return;
+	fprintf(out,
+		"### Processes\n\nThere are %zu, worst first. The rest of this report is of the "
+		"first.\n\n"
+		"| Program | Recording | Pid | Verdict | RSS | Growth |\n| --- | --- | --: | --- | "
+		"--: | --: |\n",
+		count);
+	for (size_t i = 0; i < MIN(count, PROCESSES_SHOWN); i++) {
+		json_t *process = json_array_get(processes, i);
+		double rate = hw_number_in(process, "bytes_per_second");
+
+		fputs("| ", out);
+		hw_markdown_name(out, hw_text_in(process, "program"));
+		fputs(" | ", out);
+		hw_markdown_name(out, basename(hw_text_in(process, "recording")));
+		fprintf(out, " | %.0f", hw_number_in(process, "pid"));
+		HW_MARKDOWN_CELLS(out, hw_text_in(process, "verdict"),
+				  HW_BYTES_IN(process, "rss_bytes"),
+				  rate > 0 ? hw_signed_words(rate, hw_rate_in_words).text : "-");
+	}
+	putc('\n', out);
+}
+
 void hw_markdown_verdict(FILE *out, json_t *recording)
 {
 	json_t *verdict = json_object_get(recording, "verdict"),
@@ -144,4 +173,5 @@ void hw_markdown_verdict(FILE *out, json_t *recording)
 	if (strcmp(hw_text_in(verdict, "verdict"), "healthy") == 0)
 		hw_markdown_list(out, "* ", json_object_get(verdict, "evidence"));
 	json_array_foreach(findings, index, finding) write_finding(out, finding, index == 0);
+	write_processes(out, json_object_get(verdict, "processes"));
 }

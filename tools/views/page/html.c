@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "tools/commands/report/document.h"
-#include "tools/commands/report/report.h"
 
 extern const char hw_report_page[];
 
@@ -78,9 +77,4 @@ void hw_report_write_page(FILE *out, json_t *document)
 	fputs(rest, out);
 	free(markdown);
 	free(data);
-}
-
-void hw_report_write_html(FILE *out, const struct hw_query *query)
-{
-	hw_report_write_page(out, hw_report_document(query, 0));
 }

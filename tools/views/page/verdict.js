@@ -19,6 +19,7 @@ const CONFIDENCE_MEANINGS = {
 };
 
 const FINDING_SITES_SHOWN = 5;
+const PROCESSES_SHOWN = 8;
 
 /** @param {Recording} recording */
 function describeRun({ name, verdict }) {
@@ -96,6 +97,20 @@ function findingCard(view, finding, index) {
 		index === 0 && finding.advice.length > 0 && element("p", "step", element("b", {}, "First step. "), prose(finding.advice[0])));
 }
 
+/** @param {Verdict} verdict */
+function familyCard({ processes }) {
+	return processes.length > 1 && card(`${processes.length} processes, worst first`,
+		new Table({ label: "Processes", rows: processes, most: PROCESSES_SHOWN, columns: [
+			{ name: "Program", kind: "text", cell: row => element("b", {}, row.program) },
+			{ name: "Pid", cell: row => String(row.pid) },
+			{ name: "Verdict", kind: "label", cell: row => badge(row.verdict) },
+			figureColumn("RSS", row => row.rss_bytes, bytes),
+			figureColumn("Growth", row => row.bytes_per_second, value => (value ? signed(rate)(value) : "none")),
+			{ name: "Recording", kind: "label", cell: row => row.recording.split("/").at(-1) },
+		] }).root,
+		note(`The charts and sites below are of process ${processes[0].pid}. For another's, make a report of its recording.`));
+}
+
 /** @param {View} view */
 function verdictSection(view) {
 	const { verdict } = view.recording;
@@ -108,5 +123,6 @@ function verdictSection(view) {
 		verdict.findings.map((finding, index) => findingCard(view, finding, index)),
 		verdict.verdict === "healthy" && card("Why", sentenceList(verdict.evidence)),
 		verdict.verdict === "inconclusive" && card("What to do", sentenceList(verdict.advice)),
+		familyCard(verdict),
 		verdict.notes.map(text => note(prose(text))));
 }

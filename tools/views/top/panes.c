@@ -69,10 +69,10 @@ static void print_totals(struct hw_page *page, json_t *verdict)
 	json_t *limit = json_object_get(verdict, "limit"),
 	       *findings = json_object_get(verdict, "findings");
 
-	hw_print(page, HW_BOLD, "RSS %s", HW_BYTES(hw_number_in(verdict, "rss_bytes")));
-	hw_print(page, HW_PLAIN, "  peak %s", HW_BYTES(hw_number_in(verdict, "peak_rss_bytes")));
+	hw_print(page, HW_BOLD, "RSS %s", HW_BYTES_IN(verdict, "rss_bytes"));
+	hw_print(page, HW_PLAIN, "  peak %s", HW_BYTES_IN(verdict, "peak_rss_bytes"));
 	if (json_is_object(limit))
-		hw_print(page, HW_PLAIN, "  limit %s", HW_BYTES(hw_number_in(limit, "bytes")));
+		hw_print(page, HW_PLAIN, "  limit %s", HW_BYTES_IN(limit, "bytes"));
 	if (json_is_number(json_object_get(limit, "seconds_left")))
 		hw_print(page, HW_RED, ", %s left",
 			 HW_SECONDS(hw_number_in(limit, "seconds_left")));
@@ -157,6 +157,27 @@ static void print_ledger(struct hw_page *page, json_t *picture, int rows)
 	}
 }
 
+/* A row that would only count one more process shows it. */
+static void print_family(struct hw_page *page, json_t *verdict, size_t rows)
+{
+	json_t *processes = json_object_get(verdict, "processes");
+	size_t count = json_array_size(processes), shown = count > rows ? rows - 1 : count;
+
+	for (size_t i = 0; count > 1 && i < shown; i++) {
+		json_t *process = json_array_get(processes, i);
+		double rate = hw_number_in(process, "bytes_per_second");
+
+		hw_print_label(page, i == 0 ? "Family" : "");
+		hw_print(page, HW_PLAIN, "%-9s %-13s %-12s %.20s, pid %.0f",
+			 HW_BYTES_IN(process, "rss_bytes"), hw_text_in(process, "verdict"),
+			 rate > 0 ? hw_sentence("+%s", HW_RATE(rate)).text : "",
+			 hw_text_in(process, "program"), hw_number_in(process, "pid"));
+		hw_print_newline(page);
+	}
+	if (shown < count)
+		hw_print_paragraph(page, "", hw_sentence("and %zu more", count - shown).text);
+}
+
 void hw_top_print_overview(struct hw_page *page, json_t *picture, int ledger_rows)
 {
 	json_t *verdict = json_object_get(picture, "verdict");
@@ -166,6 +187,7 @@ void hw_top_print_overview(struct hw_page *page, json_t *picture, int ledger_row
 	print_totals(page, verdict);
 	if (ledger_rows > 1 && hw_number_in(verdict, "rss_bytes") > 0)
 		print_ledger(page, picture, MIN(ledger_rows, HW_TERMS));
+	print_family(page, verdict, (size_t)MAX(ledger_rows / 2, 2));
 	hw_print_newline(page);
 }
 
@@ -203,8 +225,7 @@ static void print_site(struct hw_page *page, json_t *site, enum hw_top_order ord
 
 	for (enum hw_top_order column = 0; column < HW_TOP_ORDERS; column++)
 		if (has_column(page, column, order))
-			hw_print(page, HW_PLAIN, "%10s%s ",
-				 HW_BYTES(hw_number_in(site, keys[column])),
+			hw_print(page, HW_PLAIN, "%10s%s ", HW_BYTES_IN(site, keys[column]),
 				 column == HW_TOP_CHURN ? "/s" : "");
 	hw_print(page, HW_BOLD, " %.200s", hw_text_in(site, "name"));
 	print_place(page, site, PLACE_COLUMNS);
@@ -235,11 +256,10 @@ void hw_top_print_stack(struct hw_page *page, json_t *site)
 	hw_print(page, HW_BOLD, "%s", hw_text_in(site, "name"));
 	hw_print_newline(page);
 	hw_print_wrapped(page, 0, "%s live in %s blocks, %s of growth, %s pinned, %s/s allocated",
-			 HW_BYTES(hw_number_in(site, "live_bytes")),
+			 HW_BYTES_IN(site, "live_bytes"),
 			 HW_COUNT(hw_number_in(site, "live_blocks")),
-			 HW_BYTES(hw_number_in(site, "growth_bytes")),
-			 HW_BYTES(hw_number_in(site, "pinned_bytes")),
-			 HW_BYTES(hw_number_in(site, "allocated_bytes_per_second")));
+			 HW_BYTES_IN(site, "growth_bytes"), HW_BYTES_IN(site, "pinned_bytes"),
+			 HW_BYTES_IN(site, "allocated_bytes_per_second"));
 	hw_print_newline(page);
 	hw_print(page, HW_FAINT, "Its heaviest stack, innermost first:");
 	hw_print_newline(page);
@@ -261,11 +281,9 @@ static void print_lines(struct hw_page *page, const char *label, json_t *object,
 {
 	json_t *lines = json_object_get(object, key);
 
-	for (size_t i = 0; i < json_array_size(lines); i++) {
-		hw_print(page, HW_BOLD, "%s", i == 0 ? label : "");
-		hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s",
-				 json_string_value(json_array_get(lines, i)) ?: "");
-	}
+	for (size_t i = 0; i < json_array_size(lines); i++)
+		hw_print_paragraph(page, i == 0 ? label : "",
+				   json_string_value(json_array_get(lines, i)));
 }
 
 static void print_finding(struct hw_page *page, const char *cause, json_t *finding)
@@ -285,5 +303,6 @@ void hw_top_print_findings(struct hw_page *page, json_t *picture)
 	for (size_t i = 1; i < json_array_size(findings); i++)
 		print_finding(page, hw_text_in(json_array_get(findings, i), "class"),
 			      json_array_get(findings, i));
+	print_family(page, verdict, SIZE_MAX);
 	print_lines(page, "Note", verdict, "notes");
 }
