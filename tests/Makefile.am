@@ -47,6 +47,7 @@ tests_product_product_SOURCES = \
 	tests/product/churn.c \
 	tests/product/command.c \
 	tests/product/corpus.c \
+	tests/product/family.c \
 	tests/product/harness.c \
 	tests/product/harness.h \
 	tests/product/isolate.c \
@@ -61,6 +62,7 @@ EXTRA_DIST += \
 	tests/product/hosts/clock.h \
 	tests/product/hosts/counted.c \
 	tests/product/hosts/doors.cc \
+	tests/product/hosts/family.c \
 	tests/product/hosts/frames.c \
 	tests/product/hosts/holders.c \
 	tests/product/hosts/host.h \

@@ -102,6 +102,14 @@ static bool runs_parents_program(const struct hw_family *family,
 	return strcmp(program, family->head->file.recording.program ?: "") == 0;
 }
 
+static bool has_lasted(const struct hw_analysis *member, const struct hw_analysis *head)
+{
+	double end_seconds = hw_profile_last(&head->profile)->seconds;
+
+	return birth_of(&member->file.recording, head) + member->verdict.end->seconds >=
+	       end_seconds - fmin(HW_LEAST_EPISODE_SHARE * end_seconds, member->verdict.seconds);
+}
+
 static void admit(struct hw_family *family, const struct hw_analysis *analysis, size_t number)
 {
 	const struct hw_recording *recording = &analysis->file.recording;
@@ -118,6 +126,7 @@ static void admit(struct hw_family *family, const struct hw_analysis *analysis, 
 	family->being_written |= analysis->file.being_written;
 	*member = hw_family_member_of(&analysis->profile, &analysis->verdict);
 	member->number = number;
+	member->lasted = has_lasted(analysis, family->head);
 	member->passing = analysis != family->head && is_passing(recording, family->head);
 	member->is_worker =
 		recording->facts[HW_FACT_FORKED] || runs_parents_program(family, recording, number);
@@ -184,7 +193,6 @@ bool hw_family_judge(struct hw_analysis *root)
 		return false;
 
 	struct hw_analysis *head = family->head;
-	double end_seconds = hw_profile_last(&head->profile)->seconds;
 	size_t beyond = count_beyond_bounds(&family->relatives);
 	family->members = hw_need(calloc(family->relatives.count + 1, sizeof *family->members));
 	family->portraits = hw_need(calloc(family->relatives.count + 1, sizeof *family->portraits));
@@ -200,9 +208,7 @@ bool hw_family_judge(struct hw_analysis *root)
 		if (!member)
 			continue;
 		admit(family, member, number);
-		if (birth_of(&member->file.recording, head) + member->verdict.end->seconds >=
-		    end_seconds -
-			    fmin(HW_LEAST_EPISODE_SHARE * end_seconds, member->verdict.seconds))
+		if (has_lasted(member, head))
 			hw_relatives_add(&setting.relatives, &member->profile, &member->verdict);
 		hw_family_close_member(root, member);
 	}

@@ -19,7 +19,6 @@ static const struct hw_option of_readers[] = {
 	  .help = "only stacks with a function, file or module that matches" },
 	{ "--skip", "REGEX", hw_take_pattern, &hw_asked.skip,
 	  .help = "look past matching functions too, as allocation wrappers" },
-	{ "--alone", NULL, hw_take_flag, .to = &hw_asked.alone }, /* as most readers are anyway */
 	{ HW_OPTION_DEBUG_DIRECTORY },
 	{ 0 },
 };

@@ -6,8 +6,7 @@
 
 struct hw_role {
 	int pid;
-	/* Noted at once, since an orphan's parent is init, and a brief parent leaves no recording.
-	 */
+	/* Noted at once: an orphan's parent is init, and a brief parent leaves no recording. */
 	int parent_pid, founder_pid;
 	bool is_child; /* it writes PATH.PID, and only if it outlives its first moments */
 	bool forked;   /* it has inherited its parent's blocks */

@@ -20,6 +20,20 @@ static uint64_t signature_of(const struct hw_profile *profile, const struct hw_f
 	return place * HW_KINDS + finding->kind + 1;
 }
 
+struct hw_class_sums hw_class_sums_of(const struct hw_verdict *verdict)
+{
+	struct hw_class_sums sums = { 0 };
+
+	for (const struct hw_finding *finding = verdict->findings;
+	     finding < verdict->findings + verdict->finding_count; finding++) {
+		sums.causes |= 1u << finding->cause;
+		sums.bytes[finding->cause] += finding->bytes;
+		sums.bytes_per_second[finding->cause] +=
+			finding->growing ? finding->bytes_per_second : 0;
+	}
+	return sums;
+}
+
 struct hw_family_member hw_family_member_of(const struct hw_profile *profile,
 					    const struct hw_verdict *verdict)
 {
@@ -27,11 +41,11 @@ struct hw_family_member hw_family_member_of(const struct hw_profile *profile,
 					   .doubt = verdict->doubt,
 					   .gates = hw_verdict_gates(verdict),
 					   .ended_by_oom = verdict->death.by_oom,
+					   .sums = hw_class_sums_of(verdict),
 					   .rss_bytes = (double)verdict->end->rss_bytes };
 
-	for (size_t i = 0; i < verdict->finding_count; i++)
-		member.bytes_per_second +=
-			verdict->findings[i].growing ? verdict->findings[i].bytes_per_second : 0;
+	for (enum hw_cause cause = 0; cause < HW_CAUSES; cause++)
+		member.bytes_per_second += member.sums.bytes_per_second[cause];
 	if (verdict->cause < HW_HEALTHY) {
 		member.bytes = verdict->findings->bytes;
 		member.threat_bytes = fmax(verdict->findings->threat_bytes, 1);
@@ -134,8 +148,23 @@ void hw_family_rank(struct hw_family_member *members, size_t count)
 			member->cause =
 				member->cause == HW_INCONCLUSIVE ? HW_INCONCLUSIVE : HW_HEALTHY;
 			member->gates = 0;
+			member->sums = (struct hw_class_sums){ 0 };
 			member->rank = member->threat_bytes = member->bytes_per_second = 0;
 		}
 	}
 	qsort(members, count, sizeof *members, compare_ranks);
+}
+
+struct hw_class_sums hw_family_sums(const struct hw_family_member *members, size_t count)
+{
+	struct hw_class_sums sums = { 0 };
+
+	for (const struct hw_family_member *member = members; member < members + count; member++) {
+		sums.causes |= member->sums.causes;
+		for (enum hw_cause cause = 0; member->lasted && cause < HW_CAUSES; cause++) {
+			sums.bytes[cause] += member->sums.bytes[cause];
+			sums.bytes_per_second[cause] += member->sums.bytes_per_second[cause];
+		}
+	}
+	return sums;
 }

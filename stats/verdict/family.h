@@ -2,6 +2,12 @@
 #pragma once
 #include "stats/verdict/verdict.h"
 
+/* Findings, summed by class. */
+struct hw_class_sums {
+	unsigned causes; /* a bit for each that was found */
+	double bytes[HW_CAUSES], bytes_per_second[HW_CAUSES];
+};
+
 /* What is kept of one process's verdict. */
 struct hw_family_member {
 	size_t number; /* the caller's; 0 for the root */
@@ -10,7 +16,9 @@ struct hw_family_member {
 	unsigned gates;
 	bool passing;   /* it lived for a small part of the family's time, and was not killed */
 	bool is_worker; /* it runs its root's or its parent's program */
+	bool lasted;    /* to the end of the family's window */
 	bool ended_by_oom;
+	struct hw_class_sums sums;
 	double rss_bytes, bytes_per_second, threat_bytes;
 	double bytes;       /* of its first finding */
 	uint64_t signature; /* the same for first findings of one kind at one site */
@@ -21,6 +29,7 @@ struct hw_family_member {
 	bool excused; /* it is passing, and has a finding that does not count */
 };
 
+struct hw_class_sums hw_class_sums_of(const struct hw_verdict *verdict);
 struct hw_family_member hw_family_member_of(const struct hw_profile *profile,
 					    const struct hw_verdict *verdict);
 /* Adds a process that lasted to the end of the root's window. */
@@ -28,3 +37,5 @@ void hw_relatives_add(struct hw_relatives *relatives, const struct hw_profile *p
 		      const struct hw_verdict *verdict);
 /* Sorts the worst first. A passing process whose finding does not count becomes healthy. */
 void hw_family_rank(struct hw_family_member *members, size_t count);
+/* Once they are ranked. One that has ended adds its classes, but no bytes: it holds none. */
+struct hw_class_sums hw_family_sums(const struct hw_family_member *members, size_t count);

@@ -72,7 +72,7 @@ Test(node, two_packages_get_their_shares_through_a_launcher)
 	cr_expect_float_eq(share_of(churn, "@web/parser"), 0.7, 0.07);
 	cr_expect_float_eq(share_of(churn, "renderer"), 0.3, 0.07);
 	cr_expect_gt(share_of(churn, "@web/parser") + share_of(churn, "renderer"), 0.9);
-	expect_mention(sh_json("\"$HEAPWHY\" verdict --json app.hw"), "notes", path);
+	expect_text(sh_json("\"$HEAPWHY\" verdict --json app.hw"), "processes.0.recording", path);
 	cr_expect_eq(sh("\"$HEAPWHY\" verdict --fail-on churn app.hw").status, 1);
 	free(path);
 }

@@ -149,5 +149,5 @@ Test(names, a_recording_of_the_first_version_is_read_whole_and_stays_one)
 	sh_ok(HW "names app.hw && cmp -n $(stat -c %%s \"$SOURCE\"/tests/fixtures/version-1.hw) "
 		 "app.hw "
 		 "\"$SOURCE\"/tests/fixtures/version-1.hw");
-	cr_expect_str_eq(sh_ok(HW "verdict --json app.hw"), before);
+	cr_expect_str_eq(sh_ok(HW "verdict --json - <app.hw"), before);
 }

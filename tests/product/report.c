@@ -151,10 +151,12 @@ Test(report, its_command_gives_its_verdict_again)
 		json_at(sh_json("\"$HEAPWHY\" report --json --limit 1.5G --from 10%% --to "
 				"-5s --focus 'forg(e|x)d' --skip '^a b' -- -it*"),
 			"recordings.0");
+	json_t *again = sh_json("heapwhy() { \"$HEAPWHY\" \"$@\"; }; %s --json",
+				text_at(recording, "reproduce.0.command"));
 
-	cr_expect(json_equal(json_at(recording, "verdict"),
-			     sh_json("heapwhy() { \"$HEAPWHY\" \"$@\"; }; %s --json",
-				     text_at(recording, "reproduce.0.command"))));
+	expect_text(again, "processes.0.recording", "./-it's $(a) b.hw");
+	json_string_set(json_at(again, "processes.0.recording"), "-it's $(a) b.hw");
+	cr_expect(json_equal(json_at(recording, "verdict"), again));
 	expect_mention(recording, "risks", "--focus");
 	expect_mention(recording, "risks", "a bound beyond this window");
 	expect_mention(recording, "risks", "would have gone unseen");

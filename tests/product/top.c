@@ -149,7 +149,7 @@ Test(top, without_a_terminal_it_prints_once)
 
 	json_t *picture = sh_json("\"$HEAPWHY\" top --json --top 2 - <app.hw");
 	cr_expect(json_equal(json_at(picture, "verdict"),
-			     sh_json("\"$HEAPWHY\" verdict --json app.hw")));
+			     sh_json("\"$HEAPWHY\" verdict --json - <app.hw")));
 	cr_expect_eq(json_array_size(json_at(picture, "sites.live")), 2);
 	expect_near(picture, "sites.live.0.allocated_bytes_per_second",
 		    96 * MIB / number_at(picture, "churn_seconds"),

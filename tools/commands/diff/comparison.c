@@ -115,7 +115,10 @@ void hw_comparison_build(struct hw_comparison *comparison, const struct hw_analy
 			*comparison = second;
 			second = first;
 		}
-		hw_diff_note_pair(&comparison->words.notes, &second.diff, second.words.summary);
+		if (second.diff.outcome != HW_OUTCOME_UNCHANGED ||
+		    second.diff.problem != HW_HEALTHY)
+			hw_diff_note_pair(&comparison->words.notes, &second.diff,
+					  second.words.summary);
 		hw_comparison_free(&second);
 	}
 	if (before->family.count + after->family.count > HW_SIDES)

@@ -36,8 +36,8 @@ static void check_options(const struct hw_query *query)
 		hw_die("export needs --format: pprof, folded or openmetrics");
 	if (format == OPENMETRICS && (by || wrappers))
 		hw_die("--by and --wrappers are for --format pprof and folded");
-	if (format != OPENMETRICS && (query->limit_bytes > 0 || query->top))
-		hw_die("--limit and --top are for --format openmetrics");
+	if (format != OPENMETRICS && (query->limit_bytes > 0 || query->top || query->alone))
+		hw_die("--alone, --limit and --top are for --format openmetrics");
 	if (format == PPROF && !query->output && isatty(STDOUT_FILENO))
 		hw_die("a pprof profile is binary; give -o FILE, or a pipe");
 	hw_metrics_check(query);

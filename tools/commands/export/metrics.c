@@ -30,6 +30,8 @@
 	X(verdict_confidence, "0 for low, 1 for medium and 2 for high.")                           \
 	X(finding_bytes, "The size of each cause that was found.")                                 \
 	X(finding_growth_bytes_per_second, "How fast each cause grows; 0 if it does not.")         \
+	X(family_finding_bytes, "The size of each cause, over a process and its descendants.")     \
+	X(family_finding_growth_bytes_per_second, "How fast each of those sums grows.")            \
 	X(limit_bytes, "The memory limit. Absent if there is none.")                               \
 	X(headroom_bytes, "What is left of the limit.")                                            \
 	X(time_left_seconds, "Until the limit is reached. Absent unless memory is growing.")       \
@@ -124,27 +126,32 @@ static void put_rates(struct sheet *sheet, const struct hw_verdict *verdict)
 	put(sheet, FAMILY_overhead_ratio, "", verdict->overhead_percent / 100);
 }
 
-static void put_by_class(struct sheet *sheet, enum family family, const double values[HW_CAUSES])
+static void put_findings(struct sheet *sheet, enum family bytes, enum family rates,
+			 const struct hw_class_sums *sums)
 {
 	for (enum hw_cause cause = 0; cause < HW_CAUSES; cause++)
-		if (hw_verdict_finding(&sheet->analysis->verdict, cause))
-			put_named(sheet, family, "class", hw_cause_names[cause], values[cause]);
+		if (sums->causes & 1u << cause)
+			put_named(sheet, bytes, "class", hw_cause_names[cause],
+				  round(sums->bytes[cause]));
+	for (enum hw_cause cause = 0; cause < HW_CAUSES; cause++)
+		if (sums->causes & 1u << cause)
+			put_named(sheet, rates, "class", hw_cause_names[cause],
+				  sums->bytes_per_second[cause]);
 }
 
 static void put_verdict(struct sheet *sheet, const struct hw_verdict *verdict)
 {
-	const struct hw_verdict *worst = &sheet->analysis->family.lead->verdict;
-	double bytes[HW_CAUSES] = { 0 }, rates[HW_CAUSES] = { 0 };
+	const struct hw_family *family = &sheet->analysis->family;
+	const struct hw_verdict *worst = &family->lead->verdict;
+	struct hw_class_sums own = hw_class_sums_of(verdict),
+			     all = hw_family_sums(family->members, family->count);
 
 	put_named(sheet, FAMILY_verdict, "class", hw_cause_names[worst->cause], 1);
 	put(sheet, FAMILY_verdict_confidence, "", worst->confidence);
-	for (const struct hw_finding *finding = verdict->findings;
-	     finding < verdict->findings + verdict->finding_count; finding++) {
-		bytes[finding->cause] += round(finding->bytes);
-		rates[finding->cause] += finding->growing ? finding->bytes_per_second : 0;
-	}
-	put_by_class(sheet, FAMILY_finding_bytes, bytes);
-	put_by_class(sheet, FAMILY_finding_growth_bytes_per_second, rates);
+	put_findings(sheet, FAMILY_finding_bytes, FAMILY_finding_growth_bytes_per_second, &own);
+	if (!sheet->analysis->query->alone)
+		put_findings(sheet, FAMILY_family_finding_bytes,
+			     FAMILY_family_finding_growth_bytes_per_second, &all);
 	if (verdict->limit.bytes == 0)
 		return;
 	put(sheet, FAMILY_limit_bytes, "", round(verdict->limit.bytes));

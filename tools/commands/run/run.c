@@ -49,8 +49,15 @@ static void report(const struct hw_recording_file *file, const char *path)
 	hw_print_newline(&page);
 	hw_print_verdict(stderr, &analysis);
 	hw_print_label(&page, "File");
-	hw_print_wrapped(&page, HW_LABEL_COLUMNS,
-			 "%s, for `heapwhy verdict`, `sites`, `bins` and `timeline`.", path);
+	if (analysis.family.lead == &analysis)
+		hw_print_wrapped(&page, HW_LABEL_COLUMNS,
+				 "%s, for `heapwhy verdict`, `sites`, `bins` and `timeline`.",
+				 path);
+	else
+		hw_print_wrapped(
+			&page, HW_LABEL_COLUMNS,
+			"%s, for `heapwhy verdict`; %s, for `sites`, `bins` and `timeline`.", path,
+			analysis.family.lead->query->path);
 }
 
 /* If there is none, the library has said why. */
