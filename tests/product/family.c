@@ -54,7 +54,7 @@ Test(family, every_reader_leads_with_the_leaking_worker)
 	expect_near(report, "verdict.process.pid", pid, 0);
 	expect_text(report, "sites.0.function", "handle");
 	expect_near(top, "verdict.process.pid", pid, 0);
-	expect_text(top, "sites.live.0.function", "handle");
+	expect_text(top, "sites.live.0.name", "handle");
 	expect_text(sh_json(HW "report --json --alone app.hw"), "recordings.0.verdict.verdict",
 		    "healthy");
 	expect_text(sh_json(HW "top --json --alone app.hw"), "verdict.verdict", "healthy");
@@ -132,7 +132,7 @@ Test(family, a_daemon_is_found_past_its_double_fork)
 {
 	build_host("family.c", "");
 	/* The pipe stays open until the daemon has ended. */
-	sh_ok(HW "run -q -o app.hw -- ./host daemon | cat");
+	cr_expect(strstr(sh_ok(HW "run -o app.hw -- ./host daemon 2>&1 | cat"), "daemon"));
 	expect_leak_in_a_descendant(judge("app.hw", "leak", 0), "handle");
 	judge("--from 1s app.hw", "leak", 0);
 }
@@ -148,12 +148,13 @@ Test(family, gunicorn_with_a_growing_worker)
 	      "    respond('200 OK', [])\n"
 	      "    return []\n"
 	      "END");
+	/* However slow the start-up was, the load is most of the run. */
 	sh_ok(HW
 	      "run -q -o app.hw -- gunicorn --workers 2 --bind unix:socket app:app & " STOP_AT_EXIT
-		      AWAIT(CURL "--unix-socket socket http://localhost/ 2>/dev/null") CURL
-	      "--unix-socket socket --rate 100/s 'http://localhost/[1-400]' && kill $! && wait $!");
+	      "get() { " CURL "--unix-socket socket --rate 100/s http://localhost/$1; }; " AWAIT(
+		      "get 2>/dev/null") "get [1-$((400 + 200 * SECONDS))] && kill $! && wait $!");
 	expect_leak_in_a_descendant(judge("app.hw", "leak", 3), "python");
-	cr_expect_eq(sh(HW "verdict --alone --fail-on leak app.hw").status, 0);
+	cr_expect_eq(sh(HW "verdict --alone --from 50%% --fail-on leak app.hw").status, 0);
 }
 
 Test(family, postgresql_with_a_growing_backend)
@@ -175,5 +176,5 @@ Test(family, postgresql_with_a_growing_backend)
 	json_t *verdict = judge("app.hw", "leak", 0);
 
 	expect_leak_in_a_descendant(verdict, "PrepareQuery");
-	cr_expect_eq(sh(HW "verdict --alone --fail-on leak app.hw").status, 0);
+	cr_expect_eq(sh(HW "verdict --alone --from 50%% --fail-on leak app.hw").status, 0);
 }

@@ -3,6 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "stats/verdict/parameters.h"
 #include "tools/commands/run/environment.h"
 #include "tools/commands/run/exit_status.h"
 #include "tools/commands/run/isolation.h"
@@ -58,6 +59,13 @@ static void report(const struct hw_recording_file *file, const char *path)
 			&page, HW_LABEL_COLUMNS,
 			"%s, for `heapwhy verdict`; %s, for `sites`, `bins` and `timeline`.", path,
 			analysis.family.lead->query->path);
+	/* A daemon has no recording yet when the process that forked it ends. */
+	if (analysis.family.being_written ||
+	    (file->recording.ending == HW_ENDED_EXIT &&
+	     hw_recording_seconds(&file->recording) < HW_LEAST_SECONDS))
+		hw_print_paragraph(&page, "",
+				   "If it left a daemon running, `heapwhy verdict` on this file "
+				   "will judge that too.");
 }
 
 /* If there is none, the library has said why. */
