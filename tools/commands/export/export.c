@@ -36,8 +36,8 @@ static void check_options(const struct hw_query *query)
 		hw_die("export needs --format: pprof, folded or openmetrics");
 	if (format == OPENMETRICS && (by || wrappers))
 		hw_die("--by and --wrappers are for --format pprof and folded");
-	if (format != OPENMETRICS && (query->limit_bytes > 0 || query->top))
-		hw_die("--limit and --top are for --format openmetrics");
+	if (format != OPENMETRICS && (query->limit_bytes > 0 || query->top || query->alone))
+		hw_die("--alone, --limit and --top are for --format openmetrics");
 	if (format == PPROF && !query->output && isatty(STDOUT_FILENO))
 		hw_die("a pprof profile is binary; give -o FILE, or a pipe");
 	hw_metrics_check(query);
@@ -91,7 +91,8 @@ static int run(struct hw_query *query)
 	else
 		write_stacks(out, &analysis, query);
 	hw_close_memory(out);
-	if (analysis.attribution.focused && analysis.attribution.site_count == 0)
+	if (query->focus.count > 0 &&
+	    analysis.attribution.site_count + analysis.family.site_count == 0)
 		hw_die("no stack matches --focus");
 	hw_output_write(query->output ?: "-", bytes, count);
 	free(bytes);
@@ -108,6 +109,7 @@ static const struct hw_option options[] = {
 	{ "--wrappers", NULL, hw_take_flag, &wrappers,
 	  .help = "keep the allocation wrappers below each site" },
 	{ HW_OPTION_LIMIT },
+	{ HW_OPTION_ALONE },
 	{ HW_OPTION_METRIC_SITES },
 	{ "--json", .take = hw_take_refusal,
 	  .to = "export has no JSON; see `heapwhy sites --json`" },

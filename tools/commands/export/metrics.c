@@ -26,10 +26,12 @@
 	X(allocated_bytes_per_second, "Bytes allocated, as a mean over the window.")               \
 	X(allocations_per_second, "Blocks allocated, as a mean over the window.")                  \
 	X(overhead_ratio, "The share of CPU time that recording has cost.")                        \
-	X(verdict, "Always 1. Has the class of the verdict.")                                      \
+	X(verdict, "Always 1. Has the class of the family's verdict.")                             \
 	X(verdict_confidence, "0 for low, 1 for medium and 2 for high.")                           \
 	X(finding_bytes, "The size of each cause that was found.")                                 \
 	X(finding_growth_bytes_per_second, "How fast each cause grows; 0 if it does not.")         \
+	X(family_finding_bytes, "The size of each cause, over a process and its descendants.")     \
+	X(family_finding_growth_bytes_per_second, "How fast each of those sums grows.")            \
 	X(limit_bytes, "The memory limit. Absent if there is none.")                               \
 	X(headroom_bytes, "What is left of the limit.")                                            \
 	X(time_left_seconds, "Until the limit is reached. Absent unless memory is growing.")       \
@@ -124,19 +126,32 @@ static void put_rates(struct sheet *sheet, const struct hw_verdict *verdict)
 	put(sheet, FAMILY_overhead_ratio, "", verdict->overhead_percent / 100);
 }
 
+static void put_findings(struct sheet *sheet, enum family bytes, enum family rates,
+			 const struct hw_class_sums *sums)
+{
+	for (enum hw_cause cause = 0; cause < HW_CAUSES; cause++)
+		if (sums->causes & 1u << cause)
+			put_named(sheet, bytes, "class", hw_cause_names[cause],
+				  round(sums->bytes[cause]));
+	for (enum hw_cause cause = 0; cause < HW_CAUSES; cause++)
+		if (sums->causes & 1u << cause)
+			put_named(sheet, rates, "class", hw_cause_names[cause],
+				  sums->bytes_per_second[cause]);
+}
+
 static void put_verdict(struct sheet *sheet, const struct hw_verdict *verdict)
 {
-	const struct hw_finding *past = verdict->findings + verdict->finding_count;
+	const struct hw_family *family = &sheet->analysis->family;
+	const struct hw_verdict *worst = &family->lead->verdict;
+	struct hw_class_sums own = hw_class_sums_of(verdict),
+			     all = hw_family_sums(family->members, family->count);
 
-	put_named(sheet, FAMILY_verdict, "class", hw_cause_names[verdict->cause], 1);
-	put(sheet, FAMILY_verdict_confidence, "", verdict->confidence);
-	for (const struct hw_finding *finding = verdict->findings; finding < past; finding++)
-		put_named(sheet, FAMILY_finding_bytes, "class", hw_cause_names[finding->cause],
-			  round(finding->bytes));
-	for (const struct hw_finding *finding = verdict->findings; finding < past; finding++)
-		put_named(sheet, FAMILY_finding_growth_bytes_per_second, "class",
-			  hw_cause_names[finding->cause],
-			  finding->growing ? finding->bytes_per_second : 0);
+	put_named(sheet, FAMILY_verdict, "class", hw_cause_names[worst->cause], 1);
+	put(sheet, FAMILY_verdict_confidence, "", worst->confidence);
+	put_findings(sheet, FAMILY_finding_bytes, FAMILY_finding_growth_bytes_per_second, &own);
+	if (!sheet->analysis->query->alone)
+		put_findings(sheet, FAMILY_family_finding_bytes,
+			     FAMILY_family_finding_growth_bytes_per_second, &all);
 	if (verdict->limit.bytes == 0)
 		return;
 	put(sheet, FAMILY_limit_bytes, "", round(verdict->limit.bytes));
