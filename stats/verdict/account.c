@@ -49,8 +49,9 @@ static bool follows_load(const struct hw_series *series, const double *kept,
 	growth->first_rate = low.work / fmax(low.seconds, 1e-9);
 	growth->last_rate = high.work / high.seconds;
 
-	/* With nothing to compare it to, memory is in flight if it turns over many times. */
-	if (low.made_bytes <= 0 || low.byte_seconds <= 0)
+	/* With no steady state to compare it to, memory is in flight if it turns over many times.
+	 */
+	if (low.freed_bytes <= low.made_bytes / 2 || low.byte_seconds <= 0)
 		return high.byte_seconds / high.freed_bytes <
 		       HW_IDLE_SHARE * (series->seconds[last] - series->seconds[0]);
 

@@ -231,6 +231,10 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	trend->stepped = corners.steps < (double)(last - first) / HW_LEAST_STEPS &&
 			 corners.steps < RESOLUTION / HW_LEAST_STEPS;
 
+	/* What a program did from its start, briefly, and before a long rest, was its start-up. */
+	stopped |= first <= series->warm + 1 && time[last] < HW_AMPLE_SECONDS &&
+		   trend->idle_seconds > HW_PAUSE_FACTOR * time[last];
+
 	double least_seconds = fmin(HW_LEAST_EPISODE_SHARE * window, HW_AMPLE_SECONDS);
 	if (time[series->count - 1] - time[first] < least_seconds) {
 		trend->floor = HW_FLOOR_UNSETTLED;
