@@ -12,6 +12,12 @@
 
 /* Enough for a few threads' first arenas. It is never touched. */
 #define RESERVE_BYTES (16 << 20)
+#define RESERVE_STEP_BYTES ((size_t)1 << 20)
+/*
+ * An arena's metadata, with room to align it. A larger request is an old arena growing ahead of
+ * need, and when that is refused jemalloc asks for only what it lacks.
+ */
+#define MOST_NEEDED_BYTES (6 << 20)
 
 static char *reserve;
 static size_t reserve_bytes;
@@ -122,13 +128,14 @@ void hw_backend_start_thread(void)
 
 bool hw_backend_spend_reserve(size_t bytes)
 {
-	size_t left = HW_LOAD(reserve_bytes);
+	size_t left = HW_LOAD(reserve_bytes), step;
 
 	do {
-		if (!hw_thread.starting || bytes > left)
+		step = MIN(left, RESERVE_STEP_BYTES);
+		if (!hw_thread.starting || bytes > MOST_NEEDED_BYTES || step == 0)
 			return false;
-	} while (!HW_CAS(reserve_bytes, &left, left - bytes));
-	return syscall(SYS_munmap, reserve + left - bytes, bytes) == 0;
+	} while (!HW_CAS(reserve_bytes, &left, left - step));
+	return syscall(SYS_munmap, reserve + left - step, step) == 0;
 }
 
 uint64_t hw_backend_read(const char *name, size_t width)

@@ -39,7 +39,7 @@ void hw_backend_bind(void);
 void hw_backend_bind_plain(void);
 /* Lets jemalloc set up the calling thread, which it cannot survive failing to do. */
 void hw_backend_start_thread(void);
-/* Frees address space for a mapping that hw_backend_start_thread needs. False if it cannot. */
+/* Frees a little address space towards a mapping that hw_backend_start_thread needs, or fails. */
 bool hw_backend_spend_reserve(size_t bytes);
 
 static inline const struct hw_backend *hw_jemalloc(void)

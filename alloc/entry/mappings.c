@@ -81,7 +81,8 @@ HW_EXPORT void *mmap(void *address, size_t bytes, int protection, int flags, int
 				    HW_CALLER());
 		return start;
 	}
-	if (start == MAP_FAILED && hw_backend_spend_reserve(bytes))
+	/* Step by step, since it may lack little, and another thread may take what was freed. */
+	while (start == MAP_FAILED && errno == ENOMEM && hw_backend_spend_reserve(bytes))
 		start = next_mmap()(address, bytes, protection, flags, file, offset);
 	if (start != MAP_FAILED)
 		assign(start, bytes, HW_OWNER_HEAP);
