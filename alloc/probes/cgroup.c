@@ -1,13 +1,18 @@
 #include "alloc/probes/cgroup.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "alloc/base/lines.h"
 
 /* Version 1 spells "no limit" as the largest whole number of pages. */
 #define UNLIMITED (UINT64_C(1) << 62)
+/* The kernel takes a lock of the whole system for each process listed, and version 1 lists all. */
+#define MOST_PROCESSES 512
+#define READINGS_PER_CROWDED_COUNT 16
 
 struct search {
 	struct hw_cgroup *cgroup;
@@ -137,12 +142,37 @@ static void count_line(void *count, char *line)
 	*(uint64_t *)count += *line != '\0';
 }
 
+static void count_processes(struct hw_cgroup *cgroup, int directory, uint64_t *count)
+{
+	if (cgroup->counts_to_skip > 0) {
+		cgroup->counts_to_skip--;
+		return;
+	}
+
+	int file = openat(directory, "cgroup.procs", O_RDONLY | O_CLOEXEC);
+	*count = 0;
+	if (file < 0)
+		return;
+	hw_lines_read_some(file, MOST_PROCESSES, count_line, count);
+	close(file);
+	if (*count >= MOST_PROCESSES) {
+		*count = MOST_PROCESSES;
+		cgroup->counts_to_skip = READINGS_PER_CROWDED_COUNT - 1;
+	}
+}
+
 void hw_cgroup_read(struct hw_cgroup *cgroup, uint64_t gauges[HW_GAUGES])
 {
-	if (!cgroup->version)
-		return;
-
 	const char *directory = cgroup->directory;
+	int own = cgroup->version ? open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+
+	if (own < 0) {
+		cgroup->version = 0;
+		return;
+	}
+	count_processes(cgroup, own, &gauges[HW_GAUGE_CGROUP_PROCESS_COUNT]);
+	close(own);
+
 	bool v1 = cgroup->version == 1;
 	uint64_t limit, hidden_limit = UNLIMITED, files = 0, shared = 0, kernel = 0, slab = 0,
 			stacks = 0, tables = 0;
@@ -172,9 +202,6 @@ void hw_cgroup_read(struct hw_cgroup *cgroup, uint64_t gauges[HW_GAUGES])
 
 	gauges[HW_GAUGE_CGROUP_SHARED] = shared;
 	gauges[HW_GAUGE_CGROUP_READING_COUNT]++;
-	gauges[HW_GAUGE_CGROUP_PROCESS_COUNT] = 0;
-	read_file(directory, strlen(directory), "cgroup.procs", count_line,
-		  &gauges[HW_GAUGE_CGROUP_PROCESS_COUNT]);
 
 	/* Version 1 counts a kill only in the victim's own group. */
 	const char *counter = v1 ? "memory.oom_control" : "memory.events";

@@ -8,11 +8,15 @@
 struct hw_cgroup {
 	int version;         /* 0 if the process is in none */
 	size_t mount_length; /* the part of the directory above which nothing is visible */
+	unsigned counts_to_skip;
 	char directory[PATH_MAX];
 	char oom_counter_path[PATH_MAX]; /* set by hw_cgroup_read */
 };
 
 /* `proc` is the process's directory under /proc. */
 void hw_cgroup_find(struct hw_cgroup *cgroup, const char *proc);
-/* The figures of the ancestor with the tightest limit, or of the process's own group. */
+/*
+ * The figures of the ancestor with the tightest limit, or of the process's own group.
+ * The gauges keep their values if the group is gone, or out of sight after a change of root.
+ */
 void hw_cgroup_read(struct hw_cgroup *cgroup, uint64_t gauges[HW_GAUGES]);

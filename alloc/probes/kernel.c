@@ -63,8 +63,8 @@ void hw_kernel_read_io(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES
 		{ NULL, NULL },
 	};
 
-	hw_lines_read(kernel->io, hw_lines_take_fields, fields);
-	gauges[HW_GAUGE_IO_STORAGE] = read_bytes + written_bytes;
+	if (hw_lines_read(kernel->io, hw_lines_take_fields, fields) == 0)
+		gauges[HW_GAUGE_IO_STORAGE] = read_bytes + written_bytes;
 }
 
 static void note_always(void *always, char *line)

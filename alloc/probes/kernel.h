@@ -14,6 +14,7 @@ int hw_kernel_open(struct hw_kernel *kernel);
 void hw_kernel_read_status(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
 /* PSS and huge pages. Walks every page of the process, holding up the host's mmap calls. */
 void hw_kernel_read_rollup(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
+/* The gauges keep their values if the kernel refuses. */
 void hw_kernel_read_io(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
 bool hw_kernel_always_uses_huge_pages(void);
 /* When the process started, in clock ticks since boot. exec does not change it. */

@@ -2,17 +2,20 @@
 #include "alloc/probes/cgroup.h"
 
 #include <criterion/criterion.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
 
+#include "alloc/probes/kernel.h"
 #include "tests/support/shell.h"
 
 TestSuite(cgroup, .init = scratch_enter, .fini = scratch_leave);
 
 static uint64_t gauges[HW_GAUGES];
+static struct hw_cgroup cgroup;
 
 static void read_tree(const char *script)
 {
-	static struct hw_cgroup cgroup;
-
 	cr_assert_eq(sh("mkdir proc && %s", script).status, 0);
 	hw_cgroup_find(&cgroup, "proc");
 	hw_cgroup_read(&cgroup, gauges);
@@ -44,13 +47,16 @@ Test(cgroup, version_1_in_a_container_sees_a_limit_above_its_mount)
 		  ">proc/mountinfo; "
 		  "cd memory; echo 9223372036854771712 >memory.limit_in_bytes; "
 		  "echo 4000 >memory.usage_in_bytes; echo 50 >memory.kmem.usage_in_bytes; "
-		  "printf 'cache 1\\nhierarchical_memory_limit 7000\\ntotal_cache 900\\n' "
+		  "printf 'cache 1\\nhierarchical_memory_limit 7000\\ntotal_cache 1000\\n"
+		  "shmem 2\\ntotal_shmem 100\\n' "
 		  ">memory.stat; "
 		  "printf 'oom_kill_disable 0\\nunder_oom 0\\noom_kill 4\\n' >memory.oom_control");
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_LIMIT], 7000);
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_USAGE], 4000);
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_CACHE], 900);
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_KERNEL], 50);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_SHARED], 100);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_KERNEL_RECLAIMABLE], 0);
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT], 4);
 }
 
@@ -61,4 +67,72 @@ Test(cgroup, a_group_without_a_limit_still_has_a_usage)
 		  "echo \"30 20 0:5 / $PWD/cg rw - cgroup2 cgroup2 rw\" >proc/mountinfo");
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_LIMIT], 0);
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_USAGE], 77);
+}
+
+static void read_container(void)
+{
+	read_tree("echo 0::/app >proc/cgroup; mkdir -p cg/app; "
+		  "echo \"30 20 0:5 / $PWD/cg rw - cgroup2 cgroup2 rw\" >proc/mountinfo; "
+		  "cd cg/app; echo 9000 >memory.max; echo 4000 >memory.current; "
+		  "printf 'file 1200\\nsock 70\\nshmem 200\\nshmem_thp 9\\nslab_reclaimable 30\\n"
+		  "slab_unreclaimable 11\\nslab 41\\n' >memory.stat; seq 3 >cgroup.procs");
+}
+
+Test(cgroup, tmpfs_sockets_slabs_and_processes_are_told_apart)
+{
+	read_container();
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_SHARED], 200);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_SOCKETS], 70);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_KERNEL], 41);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_KERNEL_RECLAIMABLE], 30);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_PROCESS_COUNT], 3);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_READING_COUNT], 1);
+
+	sh_ok("seq 2 >cg/app/cgroup.procs");
+	hw_cgroup_read(&cgroup, gauges);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_PROCESS_COUNT], 2);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_READING_COUNT], 2);
+}
+
+Test(cgroup, a_group_that_is_out_of_sight_keeps_its_last_figures)
+{
+	uint64_t before[HW_GAUGES];
+
+	read_container();
+	memcpy(before, gauges, sizeof gauges);
+	sh_ok("rm -r cg");
+	hw_cgroup_read(&cgroup, gauges);
+	cr_expect_arr_eq(gauges, before, sizeof gauges);
+}
+
+Test(cgroup, a_crowd_is_counted_only_so_far_and_seldom)
+{
+	int readings = 0;
+
+	read_container();
+	sh_ok("seq 100000 >cg/app/cgroup.procs");
+	hw_cgroup_read(&cgroup, gauges);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_PROCESS_COUNT], 512);
+
+	sh_ok("seq 2 >cg/app/cgroup.procs");
+	for (; gauges[HW_GAUGE_CGROUP_PROCESS_COUNT] == 512 && readings < 100; readings++)
+		hw_cgroup_read(&cgroup, gauges);
+	cr_expect_eq(readings, 16);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_PROCESS_COUNT], 2);
+}
+
+Test(cgroup, io_is_read_and_kept_when_the_kernel_refuses)
+{
+	sh_ok("printf 'rchar: 1\\nwchar: 900\\nread_bytes: 20\\nwrite_bytes: 300\\n"
+	      "cancelled_write_bytes: 7\\n' >io");
+	struct hw_kernel kernel = { .io = open("io", O_RDONLY) };
+
+	for (int reading = 0; reading < 2; reading++) {
+		hw_kernel_read_io(&kernel, gauges);
+		cr_expect_eq(gauges[HW_GAUGE_IO_WRITTEN], 900);
+		cr_expect_eq(gauges[HW_GAUGE_IO_STORAGE], 320);
+		if (kernel.io >= 0)
+			close(kernel.io);
+		kernel.io = -1;
+	}
 }
