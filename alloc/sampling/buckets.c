@@ -312,11 +312,12 @@ void hw_buckets_start_afresh(void)
 	for (uint32_t id = 1; id < HW_LOAD(buckets.used); id++) {
 		struct hw_bucket *bucket = hw_buckets_at(id);
 
+		/* The ring's cells are cleared as it advances again. */
+		if (bucket && HW_LOAD(bucket->oldest_death_class))
+			HW_STORE(bucket->oldest_death_class, 0);
 		if (!bucket || !bucket->file_number)
 			continue;
 		bucket->file_number = hw_buckets_stack(bucket->stack)->file_number = 0;
-		bucket->oldest_death_class = 0;
-		memset(bucket->death_bytes, 0, sizeof bucket->death_bytes);
 		if (HW_LOAD(bucket->allocated_blocks) != HW_LOAD(bucket->freed_blocks))
 			mark_changed(id);
 	}

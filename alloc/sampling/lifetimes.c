@@ -67,7 +67,7 @@ void hw_lifetimes_read_deaths(struct hw_bucket *bucket, unsigned least_class,
 			      __ATOMIC_RELAXED);
 }
 
-void hw_lifetimes_note_death(const struct hw_sample *sample, bool every_block)
+void hw_lifetimes_note_death(const struct hw_sample *sample, bool every_block, int64_t origin_ns)
 {
 	struct hw_bucket *bucket = hw_buckets_at(sample->bucket);
 	uint64_t tag, *cot = cot_of(sample->address, &tag), birth = HW_LOAD(*cot);
@@ -89,7 +89,9 @@ void hw_lifetimes_note_death(const struct hw_sample *sample, bool every_block)
 
 	uint64_t bytes = hw_weight_bytes(sample->weight, MAX(sample->size, 1));
 	hw_lifetimes_add(sample->bucket, bytes, lifetime);
-	if (ticks >= YOUNG_TICKS)
+	/* A block from before a fork would push the child's own deaths out of the ring. */
+	bool inherited = ticks > ((now_ns - origin_ns) >> HW_TICK_SHIFT) + YOUNG_TICKS;
+	if (ticks >= YOUNG_TICKS && !inherited)
 		add_death(bucket, hw_age_class_of(ticks << HW_TICK_SHIFT), (float)bytes);
 }
 

@@ -5,9 +5,11 @@
 
 /* A sample's tick is too coarse for a block that dies young. This notes its birth exactly. */
 void hw_lifetimes_note_birth(uintptr_t address, int64_t now_ns);
-/* With `every_block`, only the blocks whose births were noted cost a precise reading of the clock.
+/*
+ * With `every_block`, only the blocks whose births were noted cost a precise reading of the clock.
+ * `origin_ns` is when the process began or was forked.
  */
-void hw_lifetimes_note_death(const struct hw_sample *sample, bool every_block);
+void hw_lifetimes_note_death(const struct hw_sample *sample, bool every_block, int64_t origin_ns);
 void hw_lifetimes_add(uint32_t bucket, uint64_t bytes, unsigned lifetime);
 
 /* For the recorder: the rows that have changed, of the buckets that are in the recording. */

@@ -268,7 +268,7 @@ bool hw_sampler_lift(void *block, struct hw_sample *sample)
 
 static void count_death(const struct hw_sample *sample)
 {
-	hw_lifetimes_note_death(sample, exact);
+	hw_lifetimes_note_death(sample, exact, HW_LOAD(hw_sampler_origin_ns));
 	hw_buckets_count_death(sample);
 	if (!exact)
 		hw_budget_note_death(&hw_sampler_budget);
