@@ -41,7 +41,7 @@ static bool add_region(size_t least_bytes)
 	return true;
 }
 
-void *hw_pages_take(size_t bytes)
+static void *take(size_t bytes, bool optional)
 {
 	void *start = NULL;
 
@@ -54,9 +54,14 @@ void *hw_pages_take(size_t bytes)
 		left_bytes -= bytes;
 	}
 	hw_unlock(&lock);
-	if (!start)
+	if (!start && !optional)
 		hw_stop("no memory is left for the profiler's tables; recording stopped");
 	return start;
+}
+
+void *hw_pages_take(size_t bytes)
+{
+	return take(bytes, false);
 }
 
 void hw_pages_release(void *start, size_t bytes)
@@ -80,7 +85,7 @@ void *hw_scratch_open(struct hw_scratch *scratch, size_t bytes)
 	hw_scratch_close(scratch);
 	bytes = roundup(bytes + 1, HW_PAGE_BYTES);
 	if (bytes > scratch->capacity_bytes) {
-		void *start = hw_pages_take(2 * bytes);
+		void *start = take(2 * bytes, scratch->optional);
 
 		if (!start)
 			return NULL;

@@ -19,6 +19,7 @@ void hw_pages_after_fork(void);
 struct hw_scratch {
 	void *start;
 	size_t capacity_bytes, used_bytes;
+	bool optional; /* recording goes on without it */
 };
 
 /* Zeroed, or NULL. */

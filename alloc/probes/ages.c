@@ -12,18 +12,18 @@ struct hw_aged_sample {
 	float bytes;
 };
 
-static struct hw_scratch scratch;
+static struct hw_scratch scratch = { .optional = true };
 
-bool hw_ages_begin(struct hw_ages *ages, uint32_t bucket_count, uint32_t capacity)
+void hw_ages_begin(struct hw_ages *ages, uint32_t bucket_count, uint32_t capacity)
 {
 	uint32_t *memory =
 		hw_scratch_open(&scratch, bucket_count * sizeof *ages->latest +
 						  (capacity + 1) * sizeof *ages->samples);
 
+	*ages = (struct hw_ages){ .latest = NULL };
 	if (memory)
 		*ages = (struct hw_ages){ bucket_count, 0, capacity, memory,
 					  (void *)(memory + bucket_count) };
-	return memory;
 }
 
 void hw_ages_add(struct hw_ages *ages, uint32_t bucket_number, int64_t age_ns, double bytes)
@@ -66,10 +66,23 @@ static size_t put_table(const struct hw_ages *ages, struct hw_bucket *bucket, un
 	return count;
 }
 
-void hw_ages_end(struct hw_ages *ages, int64_t run_ns, struct hw_encoder *encoder)
+/* Returns how many bytes the record takes. Without an encoder, nothing is written. */
+static uint64_t write_record(const uint64_t *numbers, size_t count, struct hw_encoder *encoder)
+{
+	uint64_t bytes = HW_RECORD_HEADER_BYTES;
+
+	for (size_t i = 0; i < count; i++)
+		bytes += (uint64_t)(63 - __builtin_clzll(numbers[i] | 1)) / 7 + 1;
+	if (encoder)
+		hw_encode_numbers(encoder, HW_RECORD_AGES, numbers, count);
+	return bytes;
+}
+
+static uint64_t write_tables(const struct hw_ages *ages, int64_t run_ns, struct hw_encoder *encoder)
 {
 	uint64_t numbers[RECORD_NUMBERS + MOST_TABLE_NUMBERS] = { (uint64_t)run_ns / 1000 };
 	unsigned least_class = hw_age_class_of_youngest(run_ns) + 1;
+	uint64_t bytes = 0;
 	size_t count = 1;
 
 	for (uint32_t id = 1; id < hw_buckets_count(); id++) {
@@ -81,10 +94,21 @@ void hw_ages_end(struct hw_ages *ages, int64_t run_ns, struct hw_encoder *encode
 			continue;
 		count += put_table(ages, bucket, least_class, numbers + count);
 		if (count >= RECORD_NUMBERS) {
-			hw_encode_numbers(encoder, HW_RECORD_AGES, numbers, count);
+			bytes += write_record(numbers, count, encoder);
 			count = 1;
 		}
 	}
-	hw_encode_numbers(encoder, HW_RECORD_AGES, numbers, count);
+	return bytes + write_record(numbers, count, encoder);
+}
+
+void hw_ages_end(struct hw_ages *ages, int64_t run_ns, uint64_t most_bytes,
+		 struct hw_encoder *encoder)
+{
+	/* They are measured first only if they could be too large. */
+	uint64_t most_rows = ages->count + (uint64_t)ages->bucket_count * (1 + HW_DEATH_CLASSES);
+
+	if (ages->latest && (most_rows * 3 * HW_MAX_NUMBER_BYTES <= most_bytes ||
+			     write_tables(ages, run_ns, NULL) <= most_bytes))
+		write_tables(ages, run_ns, encoder);
 	hw_scratch_close(&scratch);
 }

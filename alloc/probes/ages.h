@@ -9,8 +9,12 @@ struct hw_ages {
 	struct hw_aged_sample *samples;
 };
 
-/* False if there is no memory. Samples beyond `capacity` are dropped. */
-bool hw_ages_begin(struct hw_ages *ages, uint32_t bucket_count, uint32_t capacity);
+/* Samples beyond `capacity` are dropped. Without memory, no table is written. */
+void hw_ages_begin(struct hw_ages *ages, uint32_t bucket_count, uint32_t capacity);
 void hw_ages_add(struct hw_ages *ages, uint32_t bucket_number, int64_t age_ns, double bytes);
-/* Writes the tables of a survey that was taken at `run_ns`, and lets go of the memory. */
-void hw_ages_end(struct hw_ages *ages, int64_t run_ns, struct hw_encoder *encoder);
+/*
+ * Writes the tables of a survey that was taken at `run_ns`, and lets go of the memory. If they
+ * would take over `most_bytes` it writes none, since a part would misstate a call site.
+ */
+void hw_ages_end(struct hw_ages *ages, int64_t run_ns, uint64_t most_bytes,
+		 struct hw_encoder *encoder);

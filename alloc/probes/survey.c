@@ -199,9 +199,12 @@ void hw_survey_write(const struct hw_survey_job *job, struct hw_encoder *encoder
 		.now_tick = (uint32_t)(hw_now_ns() >> HW_TICK_SHIFT),
 	};
 
-	if (!survey.tallies || !hw_ages_begin(&survey.ages, job->bucket_count,
-					      (uint32_t)(2 * job->effort * MOST_VISITS)))
+	if (!survey.tallies)
 		return;
+	/* Visits are random, and the host goes on allocating. */
+	hw_ages_begin(
+		&survey.ages, job->bucket_count,
+		(uint32_t)(2 * MIN(hw_live_count() + 256, (size_t)job->effort * MOST_VISITS)));
 	plan(&survey);
 	for (unsigned shard = 0; shard < HW_LIVE_SHARDS; shard++) {
 		uint32_t slots = hw_live_slots(shard);
@@ -219,7 +222,7 @@ void hw_survey_write(const struct hw_survey_job *job, struct hw_encoder *encoder
 		if (survey.tallies[bucket].bytes > 0)
 			write_tally(encoder, bucket, &survey.tallies[bucket]);
 	hw_scratch_close(&scratch);
-	hw_ages_end(&survey.ages, job->age_ns, encoder);
+	hw_ages_end(&survey.ages, job->age_ns, job->most_ages_bytes, encoder);
 	write_cohorts(&survey, encoder);
 	hw_lifetimes_write(encoder);
 }

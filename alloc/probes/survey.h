@@ -11,8 +11,9 @@ struct hw_survey_job {
 	const struct hw_heap *heap;
 	const struct hw_kernel *kernel; /* NULL if the heap has no untouched pages to speak of */
 	int64_t age_ns;                 /* of the recording; not 0 */
-	uint32_t bucket_count; /* in the recording; newer buckets wait for the next survey */
-	unsigned effort;       /* 1 for a routine survey; its cost is in proportion */
+	uint32_t bucket_count;    /* in the recording; newer buckets wait for the next survey */
+	uint64_t most_ages_bytes; /* life tables that would take more of the file are left out */
+	unsigned effort;          /* 1 for a routine survey; its cost is in proportion */
 };
 
 void hw_survey_write(const struct hw_survey_job *job, struct hw_encoder *encoder);

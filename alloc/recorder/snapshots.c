@@ -22,6 +22,8 @@
 #define MIB (INT64_C(1) << 20)
 #define CENSUS_PACE_SHARE 0.003
 #define FINAL_SURVEY_EFFORT 4
+/* Thinning keeps several surveys whatever their size, so each must be a small part of the file. */
+#define AGES_PER_FILE 16
 #define CGROUP_READINGS_PER_SEARCH 4
 #define ROLLUP_NS_PER_MIB 12000
 /* The host's mmap calls wait for it. */
@@ -40,7 +42,7 @@ static struct {
 	/* As they were when each chore was last done. */
 	int64_t census_gap_bytes, census_file_bytes, survey_waste_bytes, rollup_rss_bytes;
 	int64_t survey_untouched_bytes, census_cost_ns;
-	size_t changes_since_survey;
+	size_t changes_since_survey, container_readings;
 	/* The kernel's peak of RSS after the last scan, and the peak without any scan's memory. */
 	uint64_t scanned_peak_bytes, own_peak_bytes;
 } state;
@@ -122,6 +124,7 @@ static void take_survey(void)
 		.kernel = untouched_bytes > 6 * MIB ? &state.kernel : NULL,
 		.age_ns = state.age_ns,
 		.bucket_count = output.bucket_count,
+		.most_ages_bytes = hw_settings.max_bytes / AGES_PER_FILE,
 		.effort =
 			state.final && hw_settings.overhead_percent >= 1 ? FINAL_SURVEY_EFFORT : 1,
 	};
@@ -140,7 +143,7 @@ static void read_container(void)
 		    widening(24, 400 * HW_MS, 15 * HW_SECOND)))
 		return;
 	/* A process can be moved, but seldom is, and the search costs more than the reading. */
-	if (state.gauges[HW_GAUGE_CGROUP_READING_COUNT] % CGROUP_READINGS_PER_SEARCH == 0)
+	if (state.container_readings++ % CGROUP_READINGS_PER_SEARCH == 0)
 		hw_cgroup_find(&state.cgroup, "/proc/thread-self");
 	hw_kernel_read_io(&state.kernel, state.gauges);
 	hw_cgroup_read(&state.cgroup, state.gauges);

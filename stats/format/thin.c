@@ -102,6 +102,8 @@ static void take_rows(struct hw_thin *thin, struct hw_record record)
 /* They have no fixed size, so they are read again and not held. */
 static void release_ages(struct hw_thin *thin)
 {
+	if (thin->evenly && thin->ages_offset < thin->whole_survey_offset)
+		thin->ages_end = 0;
 	while (thin->ages_offset < thin->ages_end) {
 		ssize_t count = pread(thin->input, thin->ages,
 				      MIN(sizeof thin->ages, thin->ages_end - thin->ages_offset),
@@ -110,7 +112,8 @@ static void release_ages(struct hw_thin *thin)
 		struct hw_record record;
 
 		while (hw_wire_next(&input, &record) == 0)
-			hw_encode_copy(&thin->encoder, &record);
+			if (record.kind == HW_RECORD_AGES)
+				hw_encode_copy(&thin->encoder, &record);
 		if (input.at == thin->ages)
 			break;
 		thin->ages_offset += (uint64_t)(input.at - thin->ages);
@@ -118,13 +121,17 @@ static void release_ages(struct hw_thin *thin)
 	thin->ages_offset = thin->ages_end = 0;
 }
 
+static uint64_t offset_of(const struct hw_thin *thin, const struct hw_record *record)
+{
+	return thin->offset + (uint64_t)(record->payload.at - thin->window) -
+	       HW_RECORD_HEADER_BYTES;
+}
+
+/* Rows lie among the ages of a survey that was being written when an earlier copy was made. */
 static void hold_ages(struct hw_thin *thin, const struct hw_record *record)
 {
-	uint64_t start = thin->offset + (uint64_t)(record->payload.at - thin->window) -
-			 HW_RECORD_HEADER_BYTES;
-
-	if (start != thin->ages_end)
-		thin->ages_offset = start;
+	if (!thin->ages_end)
+		thin->ages_offset = offset_of(thin, record);
 	thin->ages_end = thin->offset + (uint64_t)(record->payload.end - thin->window);
 }
 
@@ -167,6 +174,7 @@ static void plan_snapshot(struct hw_thin *thin, uint64_t now_us)
 
 	struct hw_thin_span *span = &thin->spans[thin->span_count - 1];
 	span->last = thin->snapshot++;
+	thin->whole_survey_offset = thin->survey_offset;
 	if (rss >= thin->most_rss) {
 		thin->most_rss = rss;
 		span->highest = span->last;
@@ -235,6 +243,8 @@ static ssize_t read_window(struct hw_thin *thin)
 			hold_ages(thin, &record);
 		else if (thin->copying)
 			copy_record(thin, &record);
+		else if (record.kind == HW_RECORD_SURVEY)
+			thin->survey_offset = offset_of(thin, &record);
 		else if (record.kind == HW_RECORD_SNAPSHOT)
 			plan_snapshot(thin, hw_cursor_number(&record.payload));
 	}

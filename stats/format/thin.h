@@ -31,8 +31,10 @@ struct hw_thin {
 	struct hw_thin_span spans[HW_THIN_MAX_SPANS + 128];
 
 	bool survey_pending, mark_pending;
-	uint64_t ages_offset,
-		ages_end; /* where the latest ages are in the input, until they are copied */
+	/* Where the latest ages are in the input, until they are copied. */
+	uint64_t ages_offset, ages_end;
+	/* Where the plan's latest survey starts, and the latest that a snapshot follows. */
+	uint64_t survey_offset, whole_survey_offset;
 	uint32_t marks_kept;
 	size_t bucket_capacity;
 	struct hw_thin_row gauges[HW_GAUGES], bins[HW_CLASSES], cohorts[HW_COHORTS];
@@ -50,7 +52,7 @@ struct hw_thin_job {
 	uint64_t bytes, snapshots, last_us; /* of the input as it stands */
 	size_t bucket_capacity;             /* rows of later buckets are copied as they are */
 	bool evenly; /* no narrow spans at the ends, which keep some twenty snapshots however few
-			there are */
+			there are; and only the latest ages */
 };
 
 /* How much zeroed memory hw_thin_begin needs. */
