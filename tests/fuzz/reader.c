@@ -34,6 +34,17 @@ static void check_ledgers_sum(const struct hw_timeline *timeline)
 	}
 }
 
+static void tell(const struct hw_profile *profile, const struct hw_verdict *verdict)
+{
+	static struct hw_telling telling;
+	struct hw_lines notes = { .count = 0 };
+
+	hw_tell_verdict(&telling, profile, verdict);
+	for (size_t i = 0; i < verdict->finding_count; i++)
+		hw_tell_finding(&telling, profile, verdict, &verdict->findings[i]);
+	hw_tell_notes(&notes, profile, verdict);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t count)
 {
 	static struct hw_bin bins[HW_CLASSES];
@@ -49,6 +60,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t count)
 		struct hw_churn churn;
 
 		check_ledgers_sum(&study->timeline);
+		tell(&study->profile, &study->verdict);
 		hw_sites_all(&study->profile, (enum hw_site_order)(count % HW_SITE_ORDERS), sites);
 		hw_bins_build(&study->profile, bins, HW_CLASSES);
 		hw_churn_build(&churn, &study->profile, hw_profile_last(&study->profile),
