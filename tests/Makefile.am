@@ -43,6 +43,7 @@ tests_product_product_CFLAGS = $(TEST_CFLAGS)
 tests_product_product_LDADD = $(TEST_LIBS)
 EXTRA_tests_product_product_DEPENDENCIES = bench/accuracy/scenarios
 tests_product_product_SOURCES = \
+	tests/product/ages.c \
 	tests/product/api.c \
 	tests/product/churn.c \
 	tests/product/command.c \
@@ -67,6 +68,7 @@ EXTRA_DIST += \
 	tests/product/hosts/holders.c \
 	tests/product/hosts/host.h \
 	tests/product/hosts/instrumented.c \
+	tests/product/hosts/lifespans.c \
 	tests/product/hosts/names.cc \
 	tests/product/hosts/plain.c \
 	tests/product/hosts/survivors.cc \
@@ -74,6 +76,7 @@ EXTRA_DIST += \
 	tests/product/hosts/wrappers.c \
 	tests/fixtures/version-1.hw \
 	tests/fixtures/version-2.hw \
+	tests/fixtures/version-3.hw \
 	tests/corpus \
 	tests/fuzz/reader.c \
 	tests/fuzz/run \
