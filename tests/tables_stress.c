@@ -122,7 +122,7 @@ int main(int argc, char **argv)
 	hw_tracking = true;
 	hw_live_init(argc > 1);
 	CHECK(hw_buckets_init(argc > 1));
-	hw_buckets_allow(1 << 20);
+	hw_buckets_allow(1 << 20, 1 << 20);
 	CHECK(pthread_create(&recorder, NULL, record, latest) == 0);
 	for (uintptr_t i = 0; i < THREADS; i++) {
 		workers[i].number = i;

@@ -7,13 +7,15 @@
 #define BUCKET_CHUNK_SHIFT 11
 #define MAX_BUCKETS (HW_POOL_CHUNKS << BUCKET_CHUNK_SHIFT)
 #define VARIANCE_UNIT 4096.0
+/* A bucket's definition, and its rows in the few snapshots that thinning always keeps. */
+#define BUCKET_FILE_BYTES 128
 
 static const struct hw_pool_shape stack_shape = { sizeof(uint32_t), 17 };
 static const struct hw_pool_shape bucket_shape = { sizeof(struct hw_bucket), BUCKET_CHUNK_SHIFT };
 static struct hw_unit_pool stacks, buckets;
 static uint32_t *stack_chains, *bucket_chains, chain_mask;
 static uint64_t *changed; /* a bit for each bucket */
-static uint64_t allowed_bytes;
+static uint64_t allowed_memory_bytes, allowed_file_bytes;
 
 bool hw_buckets_init(bool every_block)
 {
@@ -24,9 +26,10 @@ bool hw_buckets_init(bool every_block)
 	return stack_chains && bucket_chains && changed;
 }
 
-void hw_buckets_allow(uint64_t bytes)
+void hw_buckets_allow(uint64_t memory_bytes, uint64_t file_bytes)
 {
-	HW_STORE(allowed_bytes, MIN(bytes, MAX_BUCKETS / 2 * sizeof(struct hw_bucket)));
+	HW_STORE(allowed_memory_bytes, MIN(memory_bytes, MAX_BUCKETS / 2 * sizeof(struct hw_bucket)));
+	HW_STORE(allowed_file_bytes, file_bytes);
 }
 
 struct hw_bucket *hw_buckets_at(uint32_t id)
@@ -85,12 +88,20 @@ HW_INLINE uint32_t search_buckets(uint32_t id, const struct hw_trace *trace, uin
 	return id;
 }
 
+static uint64_t eighths_used(uint64_t bytes_per_bucket, uint64_t allowed_bytes)
+{
+	uint64_t used = (uint64_t)HW_LOAD(stacks.used) * sizeof(uint32_t) +
+			HW_LOAD(buckets.used) * bytes_per_bucket;
+
+	return used * 8 / MAX(allowed_bytes, 1);
+}
+
 /* The innermost frames name the site, so they are the last to go. */
 static uint32_t affordable_depth(void)
 {
-	uint64_t used = (uint64_t)HW_LOAD(stacks.used) * sizeof(uint32_t) +
-			(uint64_t)HW_LOAD(buckets.used) * sizeof(struct hw_bucket);
-	uint64_t eighths = used * 8 / MAX(HW_LOAD(allowed_bytes), 1);
+	uint64_t of_memory = eighths_used(sizeof(struct hw_bucket), HW_LOAD(allowed_memory_bytes));
+	uint64_t of_file = eighths_used(BUCKET_FILE_BYTES, HW_LOAD(allowed_file_bytes));
+	uint64_t eighths = MAX(of_memory, of_file);
 
 	return eighths < 4    ? HW_MAX_DEPTH
 	       : eighths < 6  ? 16

@@ -51,8 +51,8 @@ struct hw_bucket_change {
 };
 
 bool hw_buckets_init(bool every_block);
-/* New stacks are cut ever shorter as the table nears this size. */
-void hw_buckets_allow(uint64_t bytes);
+/* New stacks are cut ever shorter as the table nears either size. */
+void hw_buckets_allow(uint64_t memory_bytes, uint64_t file_bytes);
 /* The bucket's id, or 0 if there is no room. May shorten the trace. */
 uint32_t hw_buckets_find(struct hw_trace *trace, struct hw_bucket_kind kind);
 /* Ids below this have been given out, though the latest may not be ready. */

@@ -27,9 +27,11 @@ static int64_t paused_since_ns, paused_before_ns; /* the first is 0 unless it is
 
 static void allow_stacks(uint64_t rss_bytes)
 {
-	/* In the file they take about half of what they do here, and cannot be thinned. */
-	hw_buckets_allow(exact ? hw_settings.max_bytes
-			       : MIN(hw_settings.max_bytes / 2, (2 << 20) + rss_bytes / 256));
+	/* In the file they cannot be thinned. */
+	if (exact)
+		hw_buckets_allow(UINT64_MAX, hw_settings.max_bytes);
+	else
+		hw_buckets_allow((2 << 20) + rss_bytes / 256, hw_settings.max_bytes / 2);
 }
 
 static const char *configuration_in(char **environment)
