@@ -14,19 +14,19 @@ struct hw_aged_sample {
 
 static struct hw_scratch scratch = { .optional = true };
 
-void hw_ages_begin(struct hw_ages *ages, uint32_t bucket_count, uint32_t capacity)
+void hw_ages_begin(struct hw_age_tally *ages, uint32_t bucket_count, uint32_t capacity)
 {
 	uint32_t *memory =
 		hw_scratch_open(&scratch, bucket_count * sizeof *ages->latest +
 						  (capacity + 1) * sizeof *ages->samples);
 
-	*ages = (struct hw_ages){ .latest = NULL };
+	*ages = (struct hw_age_tally){ .latest = NULL };
 	if (memory)
-		*ages = (struct hw_ages){ bucket_count, 0, capacity, memory,
-					  (void *)(memory + bucket_count) };
+		*ages = (struct hw_age_tally){ bucket_count, 0, capacity, memory,
+					       (void *)(memory + bucket_count) };
 }
 
-void hw_ages_add(struct hw_ages *ages, uint32_t bucket_number, int64_t age_ns, double bytes)
+void hw_ages_add(struct hw_age_tally *ages, uint32_t bucket_number, int64_t age_ns, double bytes)
 {
 	if (ages->count == ages->capacity)
 		return;
@@ -37,8 +37,8 @@ void hw_ages_add(struct hw_ages *ages, uint32_t bucket_number, int64_t age_ns, d
 }
 
 /* Returns how many numbers the table took. */
-static size_t put_table(const struct hw_ages *ages, struct hw_bucket *bucket, unsigned least_class,
-			uint64_t *numbers)
+static size_t put_table(const struct hw_age_tally *ages, struct hw_bucket *bucket,
+			unsigned least_class, uint64_t *numbers)
 {
 	float live[HW_CLASSES] = { 0 }, dead[HW_CLASSES] = { 0 };
 	double bytes = 0, squares = 0;
@@ -78,7 +78,8 @@ static uint64_t write_record(const uint64_t *numbers, size_t count, struct hw_en
 	return bytes;
 }
 
-static uint64_t write_tables(const struct hw_ages *ages, int64_t run_ns, struct hw_encoder *encoder)
+static uint64_t write_tables(const struct hw_age_tally *ages, int64_t run_ns,
+			     struct hw_encoder *encoder)
 {
 	uint64_t numbers[RECORD_NUMBERS + MOST_TABLE_NUMBERS] = { (uint64_t)run_ns / 1000 };
 	unsigned least_class = hw_age_class_of_youngest(run_ns) + 1;
@@ -101,7 +102,7 @@ static uint64_t write_tables(const struct hw_ages *ages, int64_t run_ns, struct 
 	return bytes + write_record(numbers, count, encoder);
 }
 
-void hw_ages_end(struct hw_ages *ages, int64_t run_ns, uint64_t most_bytes,
+void hw_ages_end(struct hw_age_tally *ages, int64_t run_ns, uint64_t most_bytes,
 		 struct hw_encoder *encoder)
 {
 	/* They are measured first only if they could be too large. */

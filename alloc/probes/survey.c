@@ -32,7 +32,7 @@ struct query {
 struct survey {
 	const struct hw_survey_job *job;
 	struct tally *tallies;
-	struct hw_ages ages;
+	struct hw_age_tally ages;
 	uint32_t now_tick;
 	double cohort_bytes[HW_COHORTS];
 	double visit_chance, probe_interval_bytes, query_chances[HW_CLASSES];
