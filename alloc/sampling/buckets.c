@@ -28,7 +28,8 @@ bool hw_buckets_init(bool every_block)
 
 void hw_buckets_allow(uint64_t memory_bytes, uint64_t file_bytes)
 {
-	HW_STORE(allowed_memory_bytes, MIN(memory_bytes, MAX_BUCKETS / 2 * sizeof(struct hw_bucket)));
+	HW_STORE(allowed_memory_bytes,
+		 MIN(memory_bytes, MAX_BUCKETS / 2 * sizeof(struct hw_bucket)));
 	HW_STORE(allowed_file_bytes, file_bytes);
 }
 

@@ -7,6 +7,8 @@
 #define TIME_MASK ((UINT64_C(1) << TIME_BITS) - 1)
 /* Past this, the ticks are good enough. */
 #define YOUNG_TICKS 3
+/* A float sum would round away what is much smaller than this share of it, and so stop growing. */
+#define LEAST_STEP_SHARE 0x1p-16f
 
 /* The latest births: part of the address's hash, and the low bits of the time. */
 static uint64_t nursery[1 << NURSERY_BITS];
@@ -52,7 +54,10 @@ static void add_death(struct hw_bucket *bucket, unsigned age_class, float bytes)
 				       __ATOMIC_RELAXED);
 	}
 	__atomic_load(cell, &sum, __ATOMIC_RELAXED);
-	sum += bytes;
+	float step = MAX(bytes, sum * LEAST_STEP_SHARE);
+	if (step > bytes && hw_uniform(&hw_thread.random) * step >= bytes)
+		return;
+	sum += step;
 	__atomic_store(cell, &sum, __ATOMIC_RELAXED);
 }
 

@@ -2,6 +2,7 @@
 #include <criterion/criterion.h>
 
 #include "alloc/sampling/budget.h"
+#include "alloc/sampling/lifetimes.h"
 #include "alloc/sampling/poisson.h"
 #include "stats/estimate.h"
 
@@ -115,4 +116,32 @@ Test(budget, a_long_idle_spell_buys_only_a_short_burst)
 		hw_budget_note_death(&budget);
 	}
 	cr_expect(budget.spent_ns > 10 * HW_MS && budget.spent_ns < 20 * HW_MS);
+}
+
+static double dead_bytes_after(uint32_t bucket, uint64_t size, int blocks)
+{
+	/* In the middle of an age class that is many minutes wide. */
+	int64_t born_ns = hw_now_ns() - 19000 * HW_SECOND;
+	const struct hw_sample sample = { .size = size,
+					  .bucket = bucket,
+					  .birth_tick = (uint32_t)(born_ns >> HW_TICK_SHIFT),
+					  .weight = HW_WEIGHT_ONE };
+	float bytes[HW_CLASSES] = { 0 };
+
+	for (int block = 0; block < blocks; block++)
+		hw_lifetimes_note_death(&sample, true, born_ns);
+	hw_lifetimes_read_deaths(hw_buckets_at(bucket), 1, bytes);
+	return bytes[hw_age_class_of(hw_now_ns() - born_ns)];
+}
+
+Test(sampling, small_deaths_still_count_after_very_many)
+{
+	struct hw_trace trace = { .depth = 0 };
+
+	cr_assert(hw_buckets_init(false));
+	uint32_t bucket = hw_buckets_find(&trace, (struct hw_bucket_kind){ .size_class = 1 });
+	double before = dead_bytes_after(bucket, UINT64_C(1) << 35, 1);
+	double after = dead_bytes_after(bucket, 1000, 1000000);
+
+	cr_expect_float_eq(after - before, 1e9, 1e8);
 }
