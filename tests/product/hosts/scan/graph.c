@@ -112,6 +112,13 @@ SITE void build(void)
 int main(int argc, char **argv)
 {
 	CHECK(argc == 2);
+	/*
+	 * Memcheck's heap starts near 75 million, where the loader's counts of cycles pass for
+	 * pointers into it. This moves it above 4 GiB.
+	 */
+	while ((uintptr_t)mmap(NULL, MIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) <
+	       4096 * MIB)
+		;
 	srand((unsigned)strtoul(argv[1], NULL, 10));
 	pthread_barrier_init(&barrier, NULL, 2);
 	pthread_key_create(&key, NULL);
