@@ -277,3 +277,30 @@ Test(ages, the_gauges_of_the_container_and_of_io_last_from_one_reading_to_the_ne
 	if (access("/proc/self/io", R_OK) == 0)
 		cr_expect_leq(fabs((double)gauges[HW_GAUGE_IO_WRITTEN] - 8.25 * MIB), 0.25 * MIB);
 }
+
+Test(ages, a_recording_of_format_version_3_opens_whole)
+{
+	sh_ok("cp \"$SOURCE\"/tests/fixtures/version-3.hw app.hw");
+	struct reading *reading = read_to_end("app.hw");
+	const uint64_t *gauges = reading->replay.gauges;
+	const struct hw_ages *sessions = &reading->tables[hw_class_of(8000)],
+			     *replies = &reading->tables[hw_class_of(1000)];
+	double live_bytes = 0, dead_bytes = 0;
+
+	for (unsigned age_class = 0; age_class < HW_CLASSES; age_class++) {
+		live_bytes += sessions->live_bytes[age_class];
+		dead_bytes += replies->dead_bytes[age_class];
+	}
+	cr_expect_eq(reading->recording.version, 3);
+	cr_expect_eq(live_bytes, 2000 * 8000);
+	cr_expect_eq(dead_bytes, 1800 * 1000);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_READING_COUNT], 7);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_PROCESS_COUNT], 6);
+	cr_expect_eq(gauges[HW_GAUGE_IO_WRITTEN], 2014209);
+	cr_expect_eq(gauges[HW_GAUGE_IO_STORAGE], 61440);
+
+	json_t *verdict = sh_json("\"$HEAPWHY\" verdict --json app.hw");
+	expect_text(verdict, "ended", "exit");
+	expect_text(verdict, "findings.0.sites.0.function", "session_new");
+	cr_expect_str_empty(sh("\"$HEAPWHY\" timeline app.hw").err);
+}
