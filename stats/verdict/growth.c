@@ -155,13 +155,15 @@ static bool shows_in_total(const struct audit *audit, double bytes)
  * One site gains what another loses. That is a leak if the gainer's old blocks never die. If they
  * do, data that was loaded at one site is being replaced at another.
  */
-static void allow_for_others(const struct audit *audit, struct hw_growth *growth)
+static void allow_for_others(const struct hw_ages *ages, struct hw_growth *growth)
 {
-	unsigned youngest = hw_age_class_of_youngest(
-		(int64_t)(fmin(audit->inquiry->verdict->end->seconds, 1e9) * 1e9));
+	double dead_bytes = 0;
 
+	for (unsigned age_class = 0; age_class < HW_CLASSES; age_class++)
+		dead_bytes += ages->dead_bytes[age_class];
 	if (growth->cause != HW_LEAK ||
-	    growth->trend.horizon_seconds > hw_age_class_seconds(youngest))
+	    (growth->kind == HW_NEVER_FREED &&
+	     dead_bytes > HW_MORTALITY / 2 * growth->trend.growth_bytes))
 		growth->cause = HW_HEALTHY;
 	else if (growth->trend.confidence == HW_HIGH)
 		growth->trend.confidence = HW_MEDIUM;
@@ -186,7 +188,7 @@ static void judge_call_sites(struct audit *audit, struct site *sites)
 
 		bool grew = growth.cause != HW_HEALTHY;
 		if (grew && !site->has_objects && !shows_in_total(audit, growth.trend.growth_bytes))
-			allow_for_others(audit, &growth);
+			allow_for_others(&profile->call_sites[slot].ages, &growth);
 		/* These are part of an earlier finding, and of none that is made here. */
 		if (claim_of(audit, slot)->cause != HW_HEALTHY) {
 			claim_of(audit, slot)->cause = HW_INCONCLUSIVE;
@@ -400,6 +402,7 @@ static bool is_worth_a_finding(const struct audit *audit, enum hw_cause cause)
 {
 	const struct hw_verdict *verdict = audit->inquiry->verdict;
 	const struct tally *tally = &audit->tallies[cause];
+	double named_bytes = 0;
 
 	if (cause != HW_LEAK)
 		return hw_is_material(audit->inquiry, tally->bytes, HW_MATERIAL_SHARE);
@@ -409,9 +412,13 @@ static bool is_worth_a_finding(const struct audit *audit, enum hw_cause cause)
 		if (other->kind == HW_THREAD_STACKS && other->growing &&
 		    tally->bytes < other->bytes / 2)
 			return false;
-	/* A small table that doubled a few times proves nothing, least of all beside a cache. */
+	for (size_t slot = 0; slot < audit->inquiry->profile->call_site_count; slot++)
+		named_bytes +=
+			claim_of(audit, slot)->cause == HW_LEAK ? claim_of(audit, slot)->bytes : 0;
+	/* A few steps prove nothing if they are small, or beside a cache, or no sample met them. */
 	return tally->lead.trend.confidence > HW_LOW ||
-	       tally->bytes >= fmax(HW_MATERIAL_BYTES, audit->tallies[HW_CACHE].bytes / 2);
+	       (named_bytes > 0 &&
+		tally->bytes >= fmax(HW_MATERIAL_BYTES, audit->tallies[HW_CACHE].bytes / 2));
 }
 
 static void report(struct audit *audit, enum hw_cause cause)

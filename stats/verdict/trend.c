@@ -273,7 +273,11 @@ static void fit_floor(const struct floor *floor, double least_bytes, struct hw_t
 	double start = series->seconds[series->warm], end = series->seconds[floor->count - 1];
 	fit(floor, hw_series_point_at(series, (start + end) / 2), least_bytes, HW_STEADY_RATIO,
 	    &late);
-	if (late.floor == HW_FLOOR_RISING && late.steps >= 2 * HW_LEAST_STEPS * HW_LEAST_STEPS &&
+	/* The last few entries of a cache come at random, and may happen to draw a line. */
+	bool slight = late.growth_bytes <
+		      fmin(HW_MATERIAL_BYTES, HW_MATERIAL_SHARE * trend->growth_bytes);
+	if (late.floor == HW_FLOOR_RISING &&
+	    late.steps >= (slight ? 1.5 : 1) * HW_LEAST_STEPS * HW_LEAST_STEPS &&
 	    late.until_seconds - late.from_seconds >= HW_STEADY_RATIO * late.judged_seconds &&
 	    late.bytes_per_second * late.judged_seconds >=
 		    (1 + 2 * HW_STEADY_RATIO) / 3 * late.growth_bytes) {

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
 #include <unistd.h>
 
 #define TICKS 800
@@ -167,6 +166,43 @@ static void cache_under_waves(void)
 	make(suspect, 100 * load(), 1000, 40);
 }
 
+static void cache_that_is_enlarged(void)
+{
+	make(suspect, 150, 1000, tick < 230 ? 110 : 220);
+	serve(20);
+}
+
+static void cache_that_fills_as_load_rises(void)
+{
+	static void *slots[30000];
+	static int next;
+
+	for (int i = 0; i < (tick < 300 ? 60 : 400); i++, next = (next + 1) % 30000) {
+		free(slots[next]);
+		slots[next] = suspect(1000);
+	}
+}
+
+static void records_replaced(void)
+{
+	static void *records[40000];
+
+	for (int i = 0; tick == 0 && i < 40000; i++)
+		records[i] = bystander(1000);
+	for (int i = 0; i < 30; i++) {
+		void **record = &records[below(40000)];
+
+		free(*record);
+		*record = suspect(1000);
+	}
+}
+
+static void slow_start_and_rest(void)
+{
+	make(suspect, tick < 220 ? 20 : 0, 1000, FOREVER);
+	serve(tick < 220 ? 50 : 0);
+}
+
 static void loaded_and_then_asleep(void)
 {
 	make(suspect, tick < 300 ? 150 : 0, 1000, FOREVER);
@@ -258,6 +294,10 @@ static const struct {
 	LIFE(cache_that_evicts_at_random),
 	LIFE(cache_of_hot_keys),
 	LIFE(cache_under_waves),
+	LIFE(cache_that_is_enlarged),
+	LIFE(cache_that_fills_as_load_rises),
+	LIFE(records_replaced),
+	LIFE(slow_start_and_rest),
 	LIFE(loaded_and_then_asleep),
 	LIFE(rising_load),
 	LIFE(rising_load_of_long_lives),
@@ -269,7 +309,6 @@ static const struct {
 	LIFE(dirty_and_idle),
 	LIFE(dirty_and_decaying),
 	LIFE(steady),
-
 };
 
 int main(int argc, char **argv)

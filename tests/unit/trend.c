@@ -118,7 +118,7 @@ CLAIM(a_backlog_rises, t, 1.5, HW_FLOOR_RISING, 0.98)
 CLAIM(a_curve_that_steepens_rises, pow(t, between(a, 1.5, 3)), 0, HW_FLOOR_RISING, 0.99)
 CLAIM(a_line_that_starts_late_rises, fmax(t - between(a, 0.2, 0.65), 0), 0, HW_FLOOR_RISING, 0.98)
 CLAIM(a_line_after_a_fast_start_rises,
-      fmin(t / between(a, 0.1, 0.45), 1) + t * between(b, 0.15, 0.5), 0, HW_FLOOR_RISING, 0.94)
+      fmin(t / between(a, 0.1, 0.45), 1) + t * between(b, 0.15, 0.5), 0, HW_FLOOR_RISING, 0.91)
 CLAIM(regular_steps_rise, floor(t *between(a, 4.5, 14) + b) / 8, 0, HW_FLOOR_RISING, 0.98)
 CLAIM(a_line_that_follows_uneven_traffic_rises,
       t + sin(2 * M_PI * (t * between(a, 3, 8) + b)) / (2 * M_PI * between(a, 3, 8)) + 0.1, 0,
