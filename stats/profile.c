@@ -82,11 +82,16 @@ static void set_clocks(struct hw_profile *profile)
 	profile->shows_work = counted || frees;
 
 	for (size_t point = 0; point < profile->point_count; point++) {
-		const struct hw_snapshot *now = profile->points[point];
+		const struct hw_snapshot *now = profile->points[point],
+					 *before = profile->points[point ? point - 1 : 0];
+		/* Freeing alone is the end of earlier work. */
+		double turnover =
+			fmin(now->flow.frees - before->flow.frees,
+			     (now->flow.allocations - before->flow.allocations) / HW_IDLE_SHARE);
 
 		profile->point_cpu_seconds[point] = now->cpu_seconds;
-		work[point] = fmax(counted ? now->operations : now->flow.frees,
-				   point ? work[point - 1] : 0);
+		work[point] = (point ? work[point - 1] : 0) +
+			      fmax(counted ? now->operations - before->operations : turnover, 0);
 	}
 	/* A long idle spell at the end does not make the work before it a warm-up. */
 	for (size_t point = profile->point_count;

@@ -80,3 +80,14 @@ void hw_series_add(struct hw_series *series, const struct hw_series *other, doub
 		series->freed_bytes[i] += sign * other->freed_bytes[i];
 	}
 }
+
+double hw_series_greatest_rise(const struct hw_series *series)
+{
+	double lowest = INFINITY, rise = 0;
+
+	for (size_t point = series->warm; point < series->count; point++) {
+		lowest = fmin(lowest, series->bytes[point]);
+		rise = fmax(rise, series->bytes[point] - lowest);
+	}
+	return rise;
+}

@@ -29,3 +29,5 @@ double hw_series_change_error(const struct hw_series *series, size_t from, size_
 size_t hw_series_point_at(const struct hw_series *series, double seconds);
 /* Adds `other` times `sign` to `series`. Errors add either way. */
 void hw_series_add(struct hw_series *series, const struct hw_series *other, double sign);
+/* From any point since the warm-up to any later one. */
+double hw_series_greatest_rise(const struct hw_series *series);

@@ -130,6 +130,7 @@ static void find_rounding(struct hw_inquiry *inquiry)
 	finding.allocator.pad_bytes = pad_bytes;
 	hw_finding_rank_sites(inquiry, &finding,
 			      &(struct hw_ranking){ weigh_rounding, &rounding, false });
+	hw_finding_scale_sites(&finding, bytes / lost);
 	hw_finding_add(inquiry, &finding);
 }
 

@@ -161,6 +161,17 @@ void hw_finding_rank_sites(const struct hw_inquiry *inquiry, struct hw_finding *
 		finding->site_count--;
 }
 
+void hw_finding_scale_sites(struct hw_finding *finding, double scale)
+{
+	for (struct hw_site *site = finding->sites; site < finding->sites + finding->site_count;
+	     site++) {
+		site->weight_range = (struct hw_interval){ scale * site->weight_range.low,
+							   fmin(scale * site->weight_range.high,
+								finding->bytes) };
+		site->weight = fmin(scale * site->weight, site->weight_range.high);
+	}
+}
+
 struct claimed {
 	const struct hw_claim *claims;
 	enum hw_cause cause;

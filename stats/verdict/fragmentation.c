@@ -60,14 +60,7 @@ int hw_find_fragmentation(struct hw_inquiry *inquiry)
 	struct hw_finding finding = hw_finding_of_waste(inquiry, HW_FRAGMENTATION, HW_SURVIVORS,
 							resident * waste, 1u << HW_SLAB_WASTE);
 	hw_finding_rank_sites(inquiry, &finding, &(struct hw_ranking){ weigh_pinned, NULL, true });
-	for (struct hw_site *site = finding.sites; site < finding.sites + finding.site_count;
-	     site++) {
-		site->weight *= resident;
-		site->weight_range = (struct hw_interval){ resident * site->weight_range.low,
-							   fmin(resident * site->weight_range.high,
-								finding.bytes) };
-		site->weight = fmin(site->weight, site->weight_range.high);
-	}
+	hw_finding_scale_sites(&finding, resident);
 	/* The gaps are where the site's own blocks were, and not another's temporaries. */
 	if (finding.site_count &&
 	    finding.sites->peak_bytes - finding.sites->live_bytes > finding.sites->weight / 2)

@@ -141,14 +141,7 @@ static bool is_faint(const struct hw_growth *growth)
 /* Whether the total, at any time, rose by a good part of this much. */
 static bool shows_in_total(const struct audit *audit, double bytes)
 {
-	const struct hw_series *total = &audit->inquiry->total;
-	double lowest = INFINITY, rise = 0;
-
-	for (size_t point = total->warm; point < total->count; point++) {
-		lowest = fmin(lowest, total->bytes[point]);
-		rise = fmax(rise, total->bytes[point] - lowest);
-	}
-	return rise > HW_EPISODE_RATE_SHARE * bytes;
+	return hw_series_greatest_rise(&audit->inquiry->total) > HW_EPISODE_RATE_SHARE * bytes;
 }
 
 /*

@@ -66,6 +66,8 @@ struct hw_finding hw_finding_of_waste(const struct hw_inquiry *inquiry, enum hw_
 				      enum hw_kind kind, double bytes, unsigned terms);
 void hw_finding_rank_sites(const struct hw_inquiry *inquiry, struct hw_finding *finding,
 			   const struct hw_ranking *ranking);
+/* For a finding that claims only the resident part of what its sites were ranked by. */
+void hw_finding_scale_sites(struct hw_finding *finding, double scale);
 /* Ranks the call sites that are claimed for its cause. */
 void hw_finding_rank_claimed(const struct hw_inquiry *inquiry, struct hw_finding *finding);
 void hw_finding_add(struct hw_inquiry *inquiry, const struct hw_finding *finding);

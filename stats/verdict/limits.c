@@ -22,12 +22,16 @@ void hw_measure_limit(struct hw_inquiry *inquiry)
 			: inquiry->rss_bytes + relatives->anonymous_bytes;
 	limit->from_peaks = verdict->peak.count > 1;
 	used += limit->from_peaks ? verdict->peak.rss_bytes - inquiry->rss_bytes : 0;
-	limit->headroom_bytes = limit->bytes - fmax(used, 0);
 	for (const struct hw_finding *finding = verdict->findings;
 	     finding < verdict->findings + verdict->finding_count; finding++) {
+		/* A container with that limit would be charged for these too. */
+		if (!limit->from_cgroup && finding->kind >= HW_TMPFS &&
+		    finding->kind < HW_PAGE_CACHE)
+			used += finding->bytes;
 		bytes_per_second += finding->resident_bytes_per_second;
 		most_per_second += finding->growing ? 1.5 * finding->bytes_per_second : 0;
 	}
+	limit->headroom_bytes = limit->bytes - fmax(used, 0);
 
 	/* Rounding and metadata grow with a leak, and waste may grow with no effect on RSS. */
 	const struct hw_snapshot *middle =

@@ -234,6 +234,8 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	/* What a program did from its start, briefly, and before a long rest, was its start-up. */
 	stopped |= first <= series->warm + 1 && time[last] < HW_AMPLE_SECONDS &&
 		   trend->idle_seconds > HW_PAUSE_FACTOR * time[last];
+	/* What one generation of blocks left behind is one event, however many steps it took. */
+	stopped |= trend->idle_seconds > trend->horizon_seconds && trend->horizon_seconds > seconds;
 
 	double least_seconds = fmin(HW_LEAST_EPISODE_SHARE * window, HW_AMPLE_SECONDS);
 	if (time[series->count - 1] - time[first] < least_seconds) {

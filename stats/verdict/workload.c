@@ -75,6 +75,10 @@ static struct hw_finding peaks_of(const struct hw_inquiry *inquiry, const struct
 			     fmin((double)(inquiry->ledger[HW_LIVE] + inquiry->ledger[HW_FILES]) -
 					  swing->above_floor_bytes,
 				  inquiry->rss_bytes));
+	/* What a program loaded as it started, and has let go of since, never rose. */
+	if (hw_series_greatest_rise(&highest) < HW_EPISODE_RATE_SHARE * bytes)
+		bytes = 0;
+
 	struct hw_finding finding = hw_finding_of(inquiry, HW_WORKLOAD, HW_PEAK, bytes,
 						  &(struct hw_trend){ .falls = trend.falls });
 	finding.shape = HW_SPIKE;

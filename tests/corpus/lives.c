@@ -69,6 +69,7 @@ static void leak_then_idle(void)
 {
 	make(suspect, tick < 450 ? 50 : 0, 1000, FOREVER);
 	serve(tick < 450 ? 20 : 0);
+	make(bystander, tick < 450 ? 20 : 0, 1000, 70);
 }
 
 static void leak_under_waves(void)
@@ -197,6 +198,13 @@ static void records_replaced(void)
 	}
 }
 
+static void work_list_that_drains(void)
+{
+	for (int i = 0; tick == 0 && i < 40000; i++)
+		hold(suspect(1000), 1 + i / 40);
+	serve(200);
+}
+
 static void slow_start_and_rest(void)
 {
 	make(suspect, tick < 220 ? 20 : 0, 1000, FOREVER);
@@ -297,6 +305,7 @@ static const struct {
 	LIFE(cache_that_is_enlarged),
 	LIFE(cache_that_fills_as_load_rises),
 	LIFE(records_replaced),
+	LIFE(work_list_that_drains),
 	LIFE(slow_start_and_rest),
 	LIFE(loaded_and_then_asleep),
 	LIFE(rising_load),
