@@ -62,6 +62,7 @@ EXTRA_DIST += \
 	tests/product/hosts/churning.c \
 	tests/product/hosts/clock.h \
 	tests/product/hosts/counted.c \
+	tests/product/hosts/dependent.c \
 	tests/product/hosts/doors.cc \
 	tests/product/hosts/family.c \
 	tests/product/hosts/frames.c \

@@ -112,7 +112,7 @@ static enum hw_kind kind_of_leak(const struct hw_account *account, const struct 
 	const struct hw_series *series = account->series;
 	size_t last = series->count - 1;
 
-	if (account->is_buffers)
+	if (account->is_buffers || account->blocks_enlarge)
 		return HW_GROWING_BUFFER;
 	/* A queue's oldest blocks are gone, and a hoard's are not. */
 	bool turns_over = series->freed_bytes[last] - series->freed_bytes[series->warm] >

@@ -21,7 +21,7 @@ struct tally {
 struct site {
 	struct hw_account account;
 	struct hw_series swept;
-	double kept_bytes, live_bytes, buffer_bytes;
+	double kept_bytes, live_bytes, buffer_bytes, live_blocks, warm_blocks;
 	bool has_objects, has_blocks, is_managed;
 };
 
@@ -65,6 +65,9 @@ static void open_accounts(struct audit *audit, struct site *sites)
 		site->is_managed |= hw_call_is_managed(
 			profile->recording, profile->attribution->call_of_stack[recorded->stack]);
 		site->live_bytes += bucket->live_bytes;
+		site->live_blocks += bucket->live_blocks;
+		site->warm_blocks +=
+			bucket->warm_bytes / (double)hw_class_bytes(recorded->size_class ?: 1);
 		/* Of a size that the call did not hold before, and few or made by realloc. */
 		if (bucket->warm_bytes == 0 &&
 		    (recorded->resized || bucket->live_blocks < HW_LEAST_STEPS))
@@ -80,6 +83,10 @@ static void open_accounts(struct audit *audit, struct site *sites)
 		site->account.ages = site->is_managed ? NULL : &profile->call_sites[slot].ages;
 		site->account.is_buffers = site->buffer_bytes > site->live_bytes / 2 &&
 					   series->freed_bytes[series->count - 1] > 0;
+		site->account.blocks_enlarge =
+			site->live_blocks * series->bytes[series->warm] <
+				site->warm_blocks * series->bytes[series->count - 1] / 2 &&
+			site->live_blocks < 1.5 * site->warm_blocks;
 		if (site->is_managed) {
 			site->swept = *series;
 			site->account.series = &site->swept;

@@ -133,6 +133,25 @@ static void growing_buffer(void)
 	serve(20);
 }
 
+static void entries_that_grow(void)
+{
+	static struct {
+		void *text;
+		size_t length, capacity;
+	} entries[500];
+
+	for (int i = 0; i < 200; i++) {
+		int at = below(500);
+
+		entries[at].length += 200;
+		if (entries[at].length > entries[at].capacity) {
+			free(entries[at].text);
+			entries[at].text =
+				suspect(entries[at].capacity = entries[at].length * 3 / 2);
+		}
+	}
+}
+
 static void runaway(void)
 {
 	make(bystander, tick > 150 && tick < 350, 120000, FOREVER);
@@ -297,6 +316,7 @@ static const struct {
 	LIFE(backlog),
 	LIFE(backlog_under_waves),
 	LIFE(growing_buffer),
+	LIFE(entries_that_grow),
 	LIFE(runaway),
 	LIFE(cache_that_expires),
 	LIFE(cache_that_evicts_at_random),

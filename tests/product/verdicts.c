@@ -210,3 +210,36 @@ Test(verdicts, a_setuid_program_is_inconclusive)
 		cr_skip("only root can give a program away");
 	expect_inconclusive("./other", "setuid");
 }
+
+Test(verdicts, files_left_in_tmpfs_are_found_though_no_rss_has_them)
+{
+	if (sh("[ $(stat -f -c %%T /dev/shm) = tmpfs ] && "
+	       "[ $(df -m --output=avail /dev/shm | tail -1) -gt 200 ]")
+		    .status != 0)
+		cr_skip_test("there is no room in a tmpfs");
+	/* A file that is deleted but open goes with the process, however the test ends. */
+	sh_ok("cat >spool.pl <<'END'\n"
+	      "open my $file, '+>', undef or die;\n"
+	      "for (1 .. 150) { syswrite $file, 'x' x 2**20; select undef, undef, undef, 0.04 }\n"
+	      "END");
+	json_t *verdict = verdict_of("", "env TMPDIR=/dev/shm perl spool.pl");
+
+	if (json_is_null(json_at(verdict, "container")))
+		cr_skip_test("no memory cgroup is in sight");
+	expect_text(verdict, "verdict", "non-heap");
+	expect_text(verdict, "findings.0.kind", "tmpfs");
+	expect_mention(verdict, "summary", "cannot reclaim");
+	expect_near(verdict, "container.growth_bytes.tmpfs", 120 * MIB, 50 * MIB);
+}
+
+Test(verdicts, a_site_in_a_dependency_comes_with_the_programs_own_frame)
+{
+	build_host("dependent.c", "-Wl,--no-as-needed -lz");
+	char *said = sh_ok("\"$HEAPWHY\" run -o app.hw -- ./host 2>&1");
+	json_t *verdict = sh_json("\"$HEAPWHY\" verdict --json app.hw");
+
+	expect_text(verdict, "verdict", "leak");
+	expect_mention(verdict, "findings.0.sites.0.module", "libz");
+	expect_text(verdict, "findings.0.sites.0.own_frame.function", "begin_reply");
+	cr_expect(strstr(said, "begin_reply") && strstr(said, "dependent.c:"), "%s", said);
+}

@@ -243,6 +243,12 @@ void hw_tell_cache(struct hw_telling *telling)
 	if (trend->floor == HW_FLOOR_RISING)
 		hw_line(&telling->evidence, "It is still being filled, at %s.",
 			HW_RATE(trend->bytes_per_second));
+	else if (trend->bytes_per_second * (trend->until_seconds - trend->from_seconds) >
+		 trend->growth_bytes)
+		hw_line(&telling->evidence,
+			"It still grows by %s, but ever more of its new blocks only replace old "
+			"ones.",
+			HW_RATE(trend->bytes_per_second));
 	else if (trend->bytes_per_second > 0)
 		hw_line(&telling->evidence,
 			"It nears a plateau: its growth has slowed to %s, from %s over the whole "
