@@ -119,6 +119,12 @@ static bool follows_own_io(const struct hw_inquiry *inquiry, enum hw_charge char
 	       inquiry->verdict->container.written_bytes - stored >= HW_STEADY_RATIO * bytes;
 }
 
+static double reclaimable_growth(const struct hw_inquiry *inquiry)
+{
+	return inquiry->verdict->container.reclaimable_kernel_bytes -
+	       (double)inquiry->profile->point_gauges[0][HW_GAUGE_CGROUP_KERNEL_RECLAIMABLE];
+}
+
 int hw_find_container(struct hw_inquiry *inquiry)
 {
 	struct hw_container *container = &inquiry->verdict->container;
@@ -145,14 +151,19 @@ int hw_find_container(struct hw_inquiry *inquiry)
 
 		struct hw_finding finding =
 			hw_finding_of(inquiry, HW_NON_HEAP, HW_TMPFS + charge, bytes, &trend);
-		if (!container->alone && finding.confidence == HW_HIGH)
+		/* Under cgroup v1, the kernel does not say how much of its own it can reclaim. */
+		bool may_be_cache =
+			charge == HW_CHARGE_KERNEL && container->reclaimable_kernel_bytes == 0;
+		if ((!container->alone || may_be_cache) && finding.confidence == HW_HIGH)
 			finding.confidence = HW_MEDIUM;
-		if (is_cache) {
+		if (is_cache || (charge == HW_CHARGE_KERNEL &&
+				 reclaimable_growth(inquiry) > HW_STEADY_RATIO * bytes)) {
 			finding.growing = false;
 			finding.threat_bytes = 0;
 		}
 		finding.mapped.now_bytes = series.bytes[series.count - 1];
-		finding.resident_bytes_per_second = finding.growing ? finding.bytes_per_second : 0;
+		finding.resident_bytes_per_second =
+			finding.growing && !may_be_cache ? finding.bytes_per_second : 0;
 		hw_finding_add(inquiry, &finding);
 	}
 	return 0;

@@ -41,6 +41,7 @@ void hw_measure_limit(struct hw_inquiry *inquiry)
 	if (rss_per_second > most_per_second / 50)
 		bytes_per_second = fmax(bytes_per_second, fmin(rss_per_second, most_per_second));
 	bytes_per_second += relatives->bytes_per_second;
-	limit->seconds_left =
-		bytes_per_second > 0 ? fmax(limit->headroom_bytes, 0) / bytes_per_second : -1;
+	limit->seconds_left = bytes_per_second > 0 && !verdict->death.by_oom
+				      ? fmax(limit->headroom_bytes, 0) / bytes_per_second
+				      : -1;
 }

@@ -168,6 +168,8 @@ Test(verdict, with_no_rss_it_is_blind_and_says_so)
 	cr_expect(strstr(STUDY_SUMMARY(study), "no RSS"));
 }
 
+static double reclaimable_share; /* of the kernel's memory; 0 as under cgroup v1 */
+
 /* For 10 s, one of the cgroup's charges grows by 20 MiB a second. */
 static const struct hw_verdict *judge_container(enum hw_gauge charge, uint64_t processes,
 						uint64_t written_share)
@@ -181,6 +183,9 @@ static const struct hw_verdict *judge_container(enum hw_gauge charge, uint64_t p
 		if (step % 5 == 0) {
 			gauges[HW_GAUGE_CGROUP_READING_COUNT]++;
 			gauges[charge] = step << 21;
+			gauges[HW_GAUGE_CGROUP_KERNEL_RECLAIMABLE] =
+				(uint64_t)(reclaimable_share *
+					   (double)gauges[HW_GAUGE_CGROUP_KERNEL]);
 			gauges[HW_GAUGE_CGROUP_USAGE] = (50 << 20) + gauges[charge];
 			gauges[HW_GAUGE_IO_WRITTEN] = written_share * gauges[charge];
 		}
@@ -193,12 +198,28 @@ static const struct hw_verdict *judge_container(enum hw_gauge charge, uint64_t p
 
 Test(verdict, kernel_memory_is_a_finding_in_a_cgroup_of_its_own)
 {
+	reclaimable_share = 0.01;
 	const struct hw_verdict *verdict = judge_container(HW_GAUGE_CGROUP_KERNEL, 2, 0);
 
 	cr_assert(verdict->cause == HW_NON_HEAP && verdict->findings->kind == HW_KERNEL_MEMORY);
 	cr_expect_float_eq(verdict->findings->bytes_per_second, 20 * MIB, MIB);
 	cr_expect_float_eq(verdict->container.growth_bytes[HW_CHARGE_KERNEL], 200 * MIB, MIB);
 	cr_expect_gt(verdict->limit.seconds_left, 0);
+}
+
+Test(verdict, kernel_caches_trip_no_gate_on_leaks)
+{
+	reclaimable_share = 0.95;
+	cr_expect_eq(hw_verdict_gates(judge_container(HW_GAUGE_CGROUP_KERNEL, 2, 0)),
+		     1u << HW_NON_HEAP);
+}
+
+Test(verdict, kernel_memory_that_may_be_caches_gives_no_time_left)
+{
+	const struct hw_verdict *verdict = judge_container(HW_GAUGE_CGROUP_KERNEL, 2, 0);
+
+	cr_expect(verdict->cause == HW_NON_HEAP && verdict->confidence == HW_MEDIUM);
+	cr_expect_lt(verdict->limit.seconds_left, 0);
 }
 
 Test(verdict, tmpfs_in_a_shared_cgroup_is_a_finding_if_its_own_writes_account_for_it)
