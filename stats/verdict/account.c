@@ -49,15 +49,17 @@ static bool follows_load(const struct hw_series *series, const double *kept,
 	growth->first_rate = low.work / fmax(low.seconds, 1e-9);
 	growth->last_rate = high.work / high.seconds;
 
-	/* With no steady state to compare it to, memory is in flight if it turns over many times.
+	/* With no steady state to compare it to, it is load if it came later and turns over fast.
 	 */
 	if (low.freed_bytes <= low.made_bytes / 2 || low.byte_seconds <= 0)
-		return high.byte_seconds / high.freed_bytes <
-		       HW_IDLE_SHARE * (series->seconds[last] - series->seconds[0]);
+		return growth->trend.from_seconds > series->seconds[series->warm + 1] &&
+		       high.byte_seconds / high.freed_bytes <
+			       HW_IDLE_SHARE * (series->seconds[last] - series->seconds[0]);
 
 	double rise = high.byte_seconds / high.seconds / (low.byte_seconds / low.seconds);
 	double stretch = high.byte_seconds / high.made_bytes / (low.byte_seconds / low.made_bytes);
-	return stretch < fmin(sqrt(rise), HW_LOAD_STRETCH);
+	/* Any load drifts a little. */
+	return stretch < fmin(sqrt(rise), HW_LOAD_STRETCH) && stretch < HW_STEADY_RATIO * rise;
 }
 
 /*
@@ -172,6 +174,7 @@ void hw_account_judge(const struct hw_account *account, double least_bytes,
 	*growth = (struct hw_growth){
 		.cause = HW_HEALTHY,
 		.trend = curve,
+		.aged = aged,
 		.kept_bytes = aged ? kept.growth_bytes
 				   : fmax(curve.growth_bytes - 2 * curve.error_bytes, 0),
 	};

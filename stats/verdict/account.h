@@ -18,6 +18,7 @@ struct hw_growth {
 	enum hw_kind kind;
 	struct hw_trend trend;
 	double kept_bytes; /* since the warm-up, whether or not they stand out from the noise */
+	bool aged;         /* its ages could be judged */
 	double first_rate, last_rate; /* of the work, if the load is the cause */
 };
 

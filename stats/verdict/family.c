@@ -91,10 +91,12 @@ static double standing_of(const struct hw_family_member *member)
 		return 0.5;
 	if (member->cause == HW_INCONCLUSIVE && member->doubt != HW_DOUBT_BYPASSED)
 		return member->number == 0;
-	/* A launcher only waits, but a root that works keeps its place against its like. */
-	return member->rss_bytes * (member->passing ? HW_IDLE_SHARE
-				    : member->number == 0 && member->doubt != HW_DOUBT_IDLE ? 2
-											    : 1);
+	/* A launcher or a master only waits, but a root that works keeps its place against its
+	 * like. */
+	return member->rss_bytes * (member->passing                  ? HW_IDLE_SHARE
+				    : member->doubt == HW_DOUBT_IDLE ? 2 * HW_IDLE_SHARE
+				    : member->number == 0            ? 2
+								     : 1);
 }
 
 static int compare_ranks(const void *a, const void *b)

@@ -251,6 +251,23 @@ static void judge_managed_heap(struct audit *audit, const struct site *sites)
 	enter(audit, &growth, &heaps);
 }
 
+/* A leak must stand out from the total's error, and from its ups and downs. */
+static void admit_unseen(const struct audit *audit, const struct hw_growth *rest)
+{
+	const struct hw_inquiry *inquiry = audit->inquiry;
+	const struct hw_trend *trend = &rest->trend;
+	/* Ages show it beneath swings once enough samples have met it. A curve needs troughs. */
+	double hidden_bytes =
+		!rest->aged ? trend->swing_bytes / fmax(trend->falls, 1)
+		: inquiry->profile->recording->facts[HW_FACT_EXACT]
+			? 0
+			: fmin(trend->swing_bytes,
+			       pow(HW_STANDARD_ERRORS, 2) * inquiry->verdict->mean_interval_bytes);
+
+	hw_admit_unseen(inquiry, fmax(audit->least_bytes, HW_STANDARD_ERRORS * trend->error_bytes) +
+					 trend->stir_bytes + hidden_bytes);
+}
+
 static bool judge_rest(struct audit *audit, const struct site *sites)
 {
 	const struct hw_series *rest = &audit->rest;
@@ -268,14 +285,7 @@ static bool judge_rest(struct audit *audit, const struct site *sites)
 	/* What is left of subtracting large estimates is their error. */
 	hw_account_judge(&account, fmax(audit->least_bytes, HW_MATERIAL_SHARE * claimed_bytes),
 			 &growth);
-	hw_admit_unseen(audit->inquiry,
-			fmax(audit->least_bytes, HW_STANDARD_ERRORS * growth.trend.error_bytes));
-	/* Where the total swings, a leak shows only once enough samples have met it. */
-	if (!profile->recording->facts[HW_FACT_EXACT])
-		hw_admit_unseen(audit->inquiry,
-				fmin(growth.trend.swing_bytes,
-				     pow(HW_STANDARD_ERRORS, 2) *
-					     audit->inquiry->verdict->mean_interval_bytes));
+	admit_unseen(audit, &growth);
 	if (growth.cause == HW_HEALTHY)
 		return false;
 	for (size_t slot = 0; slot < profile->call_site_count; slot++)
@@ -430,9 +440,11 @@ static void report(struct audit *audit, enum hw_cause cause)
 		return;
 	if (!is_worth_a_finding(audit, cause)) {
 		/* It has not been shown to have stopped. */
-		if (tally->lead.trend.bytes_per_second > 0)
+		if (tally->lead.trend.floor != HW_FLOOR_SETTLED ||
+		    tally->lead.trend.confidence < HW_HIGH)
 			hw_admit_unseen(inquiry,
-					tally->lead.trend.bytes_per_second * inquiry->seconds);
+					fmax(tally->bytes, tally->lead.trend.bytes_per_second *
+								   inquiry->seconds));
 		for (size_t slot = 0; slot < inquiry->profile->call_site_count; slot++)
 			if (claim_of(audit, slot)->cause == cause)
 				claim_of(audit, slot)->cause = HW_HEALTHY;

@@ -238,7 +238,10 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	stopped |= trend->idle_seconds > trend->horizon_seconds && trend->horizon_seconds > seconds;
 
 	double least_seconds = fmin(HW_LEAST_EPISODE_SHARE * window, HW_AMPLE_SECONDS);
-	if (time[series->count - 1] - time[first] < least_seconds) {
+	if (stopped && first <= series->warm + 1 && time[last] < least_seconds) {
+		/* The start-up ran a little past the warm-up. */
+		trend->floor = HW_FLOOR_LEVEL;
+	} else if (time[series->count - 1] - time[first] < least_seconds) {
 		trend->floor = HW_FLOOR_UNSETTLED;
 		trend->confidence = HW_LOW;
 	} else if (!stopped && ratio >= least_ratio && seconds >= least_seconds &&
@@ -363,8 +366,10 @@ static void find_swing(const struct hw_series *series, const double *envelope, d
 			error = sqrt(series->variance[point]);
 		}
 	}
-	if (swing < fmax(fmax(least_bytes, 1), HW_STANDARD_ERRORS * error))
+	if (swing < fmax(fmax(least_bytes, 1), HW_STANDARD_ERRORS * error)) {
+		trend->stir_bytes = swing;
 		return;
+	}
 
 	double extreme = bytes[series->warm], top_seconds = series->seconds[series->warm];
 	bool falling = false;

@@ -37,6 +37,8 @@ struct hw_trend {
 	double horizon_seconds; /* what is younger than this may yet be freed */
 	double judged_seconds;  /* so this much of the window has been tested */
 
+	double stir_bytes; /* the most that it stood above its floor, if that is no swing */
+
 	/* These are zero unless it rises and falls back. */
 	double swing_bytes, period_seconds;
 	double above_floor_bytes, risen_bytes; /* at the end; the second since the last trough */

@@ -91,6 +91,19 @@ static void leak_in_a_full_cache(void)
 	serve(20);
 }
 
+static void leak_in_a_table_that_turns_over(void)
+{
+	static void *table[60000];
+
+	for (int i = 0; i < (tick ? 300 + tick / 20 : 60000); i++) {
+		void **entry = &table[tick ? below(60000) : i];
+
+		if (below(100))
+			free(*entry);
+		*entry = suspect(1000);
+	}
+}
+
 static void leak_as_load_falls(void)
 {
 	make(suspect, 100 * exp(-tick / 300.0), 1000, FOREVER);
@@ -310,6 +323,7 @@ static const struct {
 	LIFE(leak_under_waves),
 	LIFE(leak_begins_late),
 	LIFE(leak_in_a_full_cache),
+	LIFE(leak_in_a_table_that_turns_over),
 	LIFE(leak_as_load_falls),
 	LIFE(leak_at_each_reload),
 	LIFE(leak_in_bursts),

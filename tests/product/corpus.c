@@ -104,6 +104,16 @@ Test(corpus, a_leak_under_waves_has_the_workload_beside_it)
 	expect_text(replay("leak_under_waves", ""), "findings.1.kind", "waves");
 }
 
+Test(corpus, healthy_does_not_rule_out_growth_that_was_too_small_to_report)
+{
+	json_t *verdict = replay("cache_of_hot_keys", "--from 50%");
+
+	expect_text(verdict, "verdict", "healthy");
+	cr_expect_gt(number_at(verdict, "least_leak_bytes_per_second") *
+			     number_at(verdict, "seconds"),
+		     5 * MIB);
+}
+
 Test(corpus, headroom_is_above_peaks_that_recur)
 {
 	json_t *verdict = replay("brief_peaks", "--limit 400M");

@@ -291,7 +291,8 @@ static void tell_load(struct hw_telling *telling)
 		  telling->verdict->operations > 0 ? "operations" : "allocations");
 	hw_line(&telling->evidence, "Its blocks turn over: they are freed as new ones come, and "
 				    "live about as long as before.");
-	if (finding->live.last_rate > finding->live.first_rate)
+	if (finding->live.last_rate > finding->live.first_rate &&
+	    finding->live.first_rate > finding->live.last_rate / 100)
 		hw_line(&telling->evidence,
 			"The process's rate of work rose %.1f times between the lowest third of "
 			"the rise and the highest.",
