@@ -72,7 +72,8 @@ static void find_working_time(const struct hw_series *series, size_t first, size
 		if (work && work[last] > work[first] && !computes)
 			worked = share_of_step(work, first, last, point) * seconds / HW_IDLE_SHARE;
 		/* CPU time alone cannot tell a pause in the load from a load that is complete. */
-		else if (!work && cpu && point > last && cpu[last] > cpu[first] &&
+		else if ((!work || work[end] <= work[first]) && cpu && point > last &&
+			 cpu[last] > cpu[first] &&
 			 (cpu[end] - cpu[last]) * seconds < HW_EPISODE_RATE_SHARE *
 								    (cpu[last] - cpu[first]) *
 								    (time[end] - time[last]))
