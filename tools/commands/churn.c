@@ -14,10 +14,8 @@ static int run(struct hw_query *query)
 	if (grouping == HW_GROUP_BY_LABEL && analysis.file.recording.label_count == 0)
 		hw_warn("warning: %s has no labels; a program sets them with heapwhy_label()",
 			query->path);
-	if (query->json)
-		hw_json_print(hw_json_churn(&analysis, (enum hw_churn_grouping)grouping, most));
-	else
-		hw_print_churn(&analysis, (enum hw_churn_grouping)grouping, most);
+	hw_show(query, hw_json_churn(&analysis, (enum hw_churn_grouping)grouping, most),
+		hw_print_churn);
 	return hw_finish_output(0);
 }
 

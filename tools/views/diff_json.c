@@ -1,25 +1,30 @@
+#include <math.h>
 #include <sys/param.h>
 
 #include "tools/commands/diff/comparison.h"
 #include "tools/views/verdict.h"
+#include "tools/words/verdict.h"
 
 static json_t *json_amount(unsigned measure, double value)
 {
-	return measure == HW_MEASURE_CPU || measure == HW_MEASURE_GROWTH ? hw_json_real(value, 3)
-									 : hw_json_whole(value);
+	if (measure == HW_MEASURE_CPU)
+		return hw_json_real(value, 6);
+	return measure == HW_MEASURE_GROWTH ? hw_json_real(value, 3) : hw_json_whole(value);
 }
 
 static json_t *json_change(unsigned measure, const struct hw_change *change)
 {
-	return json_pack("{so so so so so so so sb}", "before",
+	double measured = hw_change_measured(change), fair = hw_change_fair(change);
+
+	return json_pack("{so so so so so so so sb sb}", "before",
 			 json_amount(measure, change->measured[HW_BEFORE]), "after",
 			 json_amount(measure, change->measured[HW_AFTER]), "change",
-			 json_amount(measure, hw_change_measured(change)), "fair_before",
+			 json_amount(measure, measured), "fair_before",
 			 json_amount(measure, change->fair[HW_BEFORE]), "fair_after",
 			 json_amount(measure, change->fair[HW_AFTER]), "fair_change",
-			 json_amount(measure, hw_change_fair(change)), "error",
-			 json_amount(measure, change->error), "significant",
-			 hw_change_sure(change) != 0);
+			 json_amount(measure, fair), "error", json_amount(measure, change->error),
+			 "significant", hw_change_sure(change) != 0, "adjusted",
+			 fabs(fair - measured) > 0.05 * fabs(measured));
 }
 
 static json_t *json_differences(const struct hw_change *measures)
@@ -74,10 +79,16 @@ static json_t *json_bins(const struct hw_diff *diff)
 	return list;
 }
 
+static bool is_significant(const struct hw_site_change *change)
+{
+	return hw_change_sure(&change->live) != 0 || hw_change_sure(&change->pinned) != 0;
+}
+
 static json_t *json_site_change(const struct hw_comparison *comparison,
 				const struct hw_site_change *change)
 {
-	static const char *const places[] = { "function", "file", "line", "module", "stack" };
+	static const char *const places[] = { "function", "file",   "line",
+					      "module",   "offset", "stack" };
 	static const char *const counts[] = { "live_bytes",  "live_blocks",     "pinned_bytes",
 					      "allocations", "allocated_bytes", "frees" };
 	json_t *object = json_object(), *sides[HW_SIDES];
@@ -94,9 +105,7 @@ static json_t *json_site_change(const struct hw_comparison *comparison,
 		       json_integer(
 			       json_integer_value(json_object_get(sides[HW_AFTER], counts[i])) -
 			       json_integer_value(json_object_get(sides[HW_BEFORE], counts[i]))));
-	hw_set(object, "significant",
-	       json_boolean(hw_change_sure(&change->live) != 0 ||
-			    hw_change_sure(&change->pinned) != 0));
+	hw_set(object, "significant", json_boolean(is_significant(change)));
 	hw_set(object, "live", json_change(HW_LIVE, &change->live));
 	hw_set(object, "pinned", json_change(HW_SLAB_WASTE, &change->pinned));
 	hw_set(object, "other_name",
@@ -116,27 +125,48 @@ static json_t *json_gates(const struct hw_comparison *comparison)
 		const struct hw_gate *gate = &comparison->gates[i];
 		unsigned measure = gate->bound.measure;
 
-		json_array_append_new(
-			list,
-			json_pack("{ss so so ss sb so}", "term", hw_measure_name(measure), "change",
-				  json_amount(measure, gate->change), "allowed",
-				  json_amount(measure, gate->allowed), "ruling",
-				  hw_ruling_names[gate->ruling], "tripped",
-				  gate->ruling == HW_GATE_TRIPPED, "pid",
-				  gate->pid ? hw_json_whole((double)gate->pid) : json_null()));
+		json_array_append_new(list, json_pack("{so ss so so ss sb so}", "summary",
+						      hw_json_text(hw_gate_in_words(gate).text),
+						      "term", hw_measure_name(measure), "change",
+						      json_amount(measure, gate->change), "allowed",
+						      json_amount(measure, gate->allowed), "ruling",
+						      hw_ruling_names[gate->ruling], "tripped",
+						      gate->ruling == HW_GATE_TRIPPED, "pid",
+						      gate->pid ? hw_json_whole((double)gate->pid)
+								: json_null()));
 	}
 	return list;
+}
+
+/* Of the compared process itself, where `before` and `after` have its family's verdict. */
+static json_t *json_run(const struct hw_comparison *comparison, enum hw_side side)
+{
+	const struct hw_diff_run *run = &comparison->diff.runs[side];
+	double operations = comparison->diff.operations[side];
+
+	return json_pack("{so ss ss so so sb so}", "recording",
+			 hw_json_text(comparison->analyses[side]->query->path), "verdict",
+			 hw_cause_names[run->verdict->cause], "confidence",
+			 hw_confidence_names[run->verdict->confidence], "summary",
+			 hw_json_text(hw_verdict_summary(run->profile, run->verdict).text),
+			 "seconds",
+			 hw_json_real(run->verdict->end->seconds - run->verdict->from_seconds, 6),
+			 "recorded", hw_diff_run_was_recorded(run), "operations",
+			 operations > 0 ? hw_json_whole(operations) : json_null());
 }
 
 json_t *hw_json_diff(const struct hw_comparison *comparison, size_t most_sites)
 {
 	const struct hw_diff *diff = &comparison->diff;
+	size_t changed = 0;
 	json_t *sites = json_array();
 	json_t *object = json_pack("{si ss}", "format", HW_JSON_FORMAT, "outcome",
 				   hw_outcome_names[diff->outcome]);
 
 	for (size_t i = 0; i < MIN(diff->site_count, most_sites); i++)
 		json_array_append_new(sites, json_site_change(comparison, &diff->sites[i]));
+	while (changed < diff->site_count && is_significant(&diff->sites[changed]))
+		changed++;
 	hw_set(object, "summary", hw_json_text(comparison->words.summary));
 	hw_set(object, "problem",
 	       hw_json_text(diff->problem == HW_HEALTHY ? NULL : hw_cause_names[diff->problem]));
@@ -151,6 +181,9 @@ json_t *hw_json_diff(const struct hw_comparison *comparison, size_t most_sites)
 	for (enum hw_side side = 0; side < HW_SIDES; side++)
 		hw_set(object, side == HW_BEFORE ? "before" : "after",
 		       hw_json_member_verdict(comparison->roots[side], comparison->analyses[side]));
+	hw_set(object, "runs",
+	       json_pack("[o o]", json_run(comparison, HW_BEFORE), json_run(comparison, HW_AFTER)));
+	hw_set(object, "changed_site_count", json_integer((json_int_t)changed));
 	hw_set(object, "bins", json_bins(diff));
 	hw_set(object, "sites", sites);
 	return object;

@@ -1,65 +1,60 @@
 #include <math.h>
-#include <string.h>
 
 #include "tools/commands/diff/comparison.h"
 #include "tools/views/site_text.h"
-#include "tools/words/verdict.h"
 
 #define MOST_CLASSES 5
 #define NAME_COLUMNS 18
 #define FIGURE_COLUMNS 13
 
-static enum hw_style style_of(enum hw_outcome outcome)
+static const char *const measured_keys[HW_SIDES] = { "before", "after" };
+static const char *const fair_keys[HW_SIDES] = { "fair_before", "fair_after" };
+
+static enum hw_style style_of(json_t *diff)
 {
-	if (outcome == HW_OUTCOME_GONE || outcome == HW_OUTCOME_SMALLER)
+	if (hw_says(diff, "outcome", "gone") || hw_says(diff, "outcome", "smaller"))
 		return HW_GREEN;
-	if (outcome == HW_OUTCOME_WORSE || outcome == HW_OUTCOME_NEW)
+	if (hw_says(diff, "outcome", "worse") || hw_says(diff, "outcome", "new"))
 		return HW_RED;
-	return outcome == HW_OUTCOME_MOVED ? HW_YELLOW : HW_BOLD;
+	return hw_says(diff, "outcome", "moved") ? HW_YELLOW : HW_BOLD;
 }
 
-static void print_run(struct hw_page *page, const struct hw_comparison *comparison,
-		      enum hw_side side)
+static void print_run(struct hw_page *page, const char *label, json_t *run)
 {
-	const struct hw_verdict *verdict = comparison->diff.runs[side].verdict;
-	char operations[64] = "", confidence[32] = "";
-
-	if (comparison->diff.operations[side] > 0)
-		snprintf(operations, sizeof operations, " and %s operations",
-			 HW_COUNT(comparison->diff.operations[side]));
-	if (verdict->cause != HW_INCONCLUSIVE)
-		snprintf(confidence, sizeof confidence, " (%s confidence)",
-			 hw_confidence_names[verdict->confidence]);
-	hw_print_label(page, side == HW_BEFORE ? "Before" : "After");
-	hw_print(page, HW_BOLD, "%s", hw_cause_names[verdict->cause]);
-	hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s in %s, over %s%s: %s", confidence,
-			 comparison->analyses[side]->query->path,
-			 HW_SECONDS(verdict->end->seconds - verdict->from_seconds), operations,
-			 hw_verdict_summary(comparison->diff.runs[side].profile, verdict).text);
+	hw_print_label(page, label);
+	hw_print(page, HW_BOLD, "%s", hw_text_in(run, "verdict"));
+	if (!hw_says(run, "verdict", "inconclusive"))
+		hw_print(page, HW_PLAIN, " (%s confidence)", hw_text_in(run, "confidence"));
+	hw_print_wrapped(
+		page, HW_LABEL_COLUMNS, " in %s, over %s%s: %s", hw_text_in(run, "recording"),
+		HW_SECONDS_IN(run, "seconds"),
+		hw_has(run, "operations")
+			? hw_words(" and %s operations", HW_COUNT_IN(run, "operations")).text
+			: "",
+		hw_text_in(run, "summary"));
 }
 
-static bool is_adjusted(const struct hw_change *change, enum hw_side side)
+static bool is_adjusted(json_t *change, enum hw_side side)
 {
-	return fabs(change->fair[side] - change->measured[side]) >
-	       0.02 * fabs(change->measured[side]);
+	double measured = hw_number_in(change, measured_keys[side]);
+
+	return fabs(hw_number_in(change, fair_keys[side]) - measured) > 0.02 * fabs(measured);
 }
 
-static void print_figures(struct hw_page *page, const char *name, unsigned measure,
-			  const struct hw_change *change)
+static void print_figures(struct hw_page *page, const char *name, unsigned measure, json_t *change)
 {
-	double sure = hw_change_sure(change);
+	double fair = hw_number_in(change, "fair_change");
 
 	hw_print(page, HW_PLAIN, "%-*s ", NAME_COLUMNS, name);
 	for (enum hw_side side = 0; side < HW_SIDES; side++)
 		hw_print(page, HW_PLAIN, "%*s%c", FIGURE_COLUMNS - 1,
-			 hw_measure_in_words(measure, change->fair[side]).text,
+			 hw_measure_in_words(measure, hw_number_in(change, fair_keys[side])).text,
 			 is_adjusted(change, side) ? '*' : ' ');
 	hw_print(page,
-		 sure > 0   ? HW_RED
-		 : sure < 0 ? HW_GREEN
-			    : HW_FAINT,
-		 "%*s", FIGURE_COLUMNS,
-		 hw_measure_change_in_words(measure, hw_change_fair(change)).text);
+		 !hw_has(change, "significant") ? HW_FAINT
+		 : fair > 0                     ? HW_RED
+						: HW_GREEN,
+		 "%*s", FIGURE_COLUMNS, hw_measure_change_in_words(measure, fair).text);
 }
 
 /* The others are counted, and differ between runs only by chance. */
@@ -71,14 +66,14 @@ static const char *error_name(unsigned measure)
 		       : "noise";
 }
 
-static void print_row(struct hw_page *page, const char *name, unsigned measure,
-		      const struct hw_change *change)
+static void print_row(struct hw_page *page, const char *name, unsigned measure, json_t *change)
 {
-	double fair = hw_change_fair(change), percent = 100 * fair / fabs(change->fair[HW_BEFORE]);
+	double fair = hw_number_in(change, "fair_change"),
+	       percent = 100 * fair / fabs(hw_number_in(change, "fair_before"));
 	const char *lead = "  * measured ";
 
 	print_figures(page, name, measure, change);
-	if (hw_change_sure(change) == 0 && fair != 0)
+	if (!hw_has(change, "significant") && fair != 0)
 		hw_print(page, HW_FAINT, "  within %s", error_name(measure));
 	else if (fair != 0 && percent < 1000)
 		hw_print(page, HW_PLAIN, "  %+.0f%%",
@@ -86,7 +81,9 @@ static void print_row(struct hw_page *page, const char *name, unsigned measure,
 	for (enum hw_side side = 0; side < HW_SIDES && measure >= HW_TERMS; side++)
 		if (is_adjusted(change, side)) {
 			hw_print(page, HW_FAINT, "%s%s", lead,
-				 hw_measure_in_words(measure, change->measured[side]).text);
+				 hw_measure_in_words(measure,
+						     hw_number_in(change, measured_keys[side]))
+					 .text);
 			lead = ", ";
 		}
 	hw_print_newline(page);
@@ -94,119 +91,92 @@ static void print_row(struct hw_page *page, const char *name, unsigned measure,
 
 static void print_heading(struct hw_page *page, const char *name, const char *more)
 {
-	hw_print_newline(page);
-	hw_print(page, HW_BOLD, "%-*s%*s%*s%*s%s", NAME_COLUMNS, name, FIGURE_COLUMNS, "before",
+	hw_print(page, HW_BOLD, "\n%-*s%*s%*s%*s%s\n", NAME_COLUMNS, name, FIGURE_COLUMNS, "before",
 		 FIGURE_COLUMNS, "after", FIGURE_COLUMNS + 1, "change", more);
-	hw_print_newline(page);
 }
 
-static void print_measures(struct hw_page *page, const struct hw_change *measures)
+static void print_measures(struct hw_page *page, json_t *measures)
 {
-	static const char *const names[] = { "RSS", "peak RSS", "growth", "CPU time",
-					     "allocations" };
-	char name[32];
+	static const char *const names[] = { "peak RSS", "growth", "CPU time", "allocations" };
 
 	print_heading(page, "", "");
-	print_row(page, names[0], HW_MEASURE_RSS, &measures[HW_MEASURE_RSS]);
+	print_row(page, "RSS", HW_MEASURE_RSS, hw_at(measures, "rss"));
 	for (enum hw_term term = 0; term < HW_TERMS; term++) {
-		snprintf(name, sizeof name, "  %s", hw_term_names[term]);
-		if (measures[term].measured[HW_BEFORE] != 0 ||
-		    measures[term].measured[HW_AFTER] != 0)
-			print_row(page, name, term, &measures[term]);
+		json_t *change = hw_at(measures, hw_term_names[term]);
+
+		if (hw_number_in(change, "before") != 0 || hw_number_in(change, "after") != 0)
+			print_row(page, hw_words("  %s", hw_term_names[term]).text, term, change);
 	}
 	for (unsigned measure = HW_MEASURE_PEAK; measure < HW_MEASURES; measure++)
-		print_row(page, names[measure - HW_TERMS], measure, &measures[measure]);
+		print_row(page, names[measure - HW_MEASURE_PEAK], measure,
+			  hw_at(measures, hw_measure_name(measure)));
 }
 
-static bool print_classes(struct hw_page *page, const struct hw_diff *diff)
+static bool print_classes(struct hw_page *page, json_t *bins)
 {
-	size_t shown = 0;
-	char name[64];
+	static const char *const keys[] = { "live", "waste" };
+	size_t rows = 0;
 
-	for (; shown < diff->class_count && shown < MOST_CLASSES; shown++) {
-		const struct hw_class_change *bin = &diff->classes[shown];
-		const struct hw_change *changes[] = { &bin->live, &bin->waste };
+	for (size_t i = 0; i / 2 < MOST_CLASSES; i++) {
+		json_t *bin = json_array_get(bins, i / 2), *change = hw_at(bin, keys[i % 2]);
 
-		if (hw_change_sure(&bin->live) == 0 && hw_change_sure(&bin->waste) == 0)
-			break;
-		if (shown == 0)
-			print_heading(page, "Size classes", "");
-		for (size_t i = 0; i < 2; i++) {
-			snprintf(name, sizeof name, "  %s %s", HW_BYTES(bin->size),
-				 i ? "waste" : "live");
-			if (hw_change_sure(changes[i]) != 0)
-				print_row(page, name, HW_LIVE, changes[i]);
-		}
-	}
-	return shown > 0;
-}
-
-static void print_site_change(struct hw_page *page, const struct hw_comparison *comparison,
-			      const struct hw_site_change *site)
-{
-	const struct hw_change *changes[] = { &site->live, &site->pinned };
-	enum hw_side side = site->sites[HW_AFTER] ? HW_AFTER : HW_BEFORE;
-
-	for (size_t i = 0; i < 2; i++) {
-		if (hw_change_sure(changes[i]) == 0)
+		if (!hw_has(change, "significant"))
 			continue;
-		print_figures(page, i ? "  pinned" : "  live", HW_LIVE, changes[i]);
-		hw_print(page, HW_PLAIN, "  ");
-		hw_print_site(page, comparison->analyses[side], site->sites[side]);
+		if (rows++ == 0)
+			print_heading(page, "Size classes", "");
+		print_row(page, hw_words("  %s %s", HW_BYTES_IN(bin, "size"), keys[i % 2]).text,
+			  HW_LIVE, change);
 	}
+	return rows > 0;
 }
 
-static bool print_sites(struct hw_page *page, const struct hw_comparison *comparison, size_t most)
+static bool print_sites(struct hw_page *page, json_t *sites, size_t changed)
 {
-	const struct hw_diff *diff = &comparison->diff;
+	static const char *const keys[] = { "live", "pinned" };
 	struct hw_page wide = *page; /* a table's rows may wrap, where a paragraph's should not */
-	size_t changed = 0;
+	json_t *site;
 
-	while (changed < diff->site_count && (hw_change_sure(&diff->sites[changed].live) != 0 ||
-					      hw_change_sure(&diff->sites[changed].pinned) != 0))
-		changed++;
 	if (changed > 0)
 		print_heading(page, "Sites", "  site");
 	wide.width += 24;
-	for (size_t i = 0; i < changed && i < most; i++)
-		print_site_change(&wide, comparison, &diff->sites[i]);
-	if (changed > most)
-		hw_print_wrapped(page, 2, "and %zu more; `--top all` lists them", changed - most);
+	for (size_t i = 0; i / 2 < changed && (site = json_array_get(sites, i / 2)); i++) {
+		json_t *change = hw_at(site, keys[i % 2]);
+
+		if (!hw_has(change, "significant"))
+			continue;
+		print_figures(&wide, hw_words("  %s", keys[i % 2]).text, HW_LIVE, change);
+		hw_print(&wide, HW_PLAIN, "  ");
+		hw_print_site_of(&wide, site);
+	}
+	hw_print_more(page, 2, changed, json_array_size(sites));
 	return changed > 0;
 }
 
-static void print_gate(struct hw_page *page, const struct hw_gate *gate)
+void hw_print_diff(json_t *diff)
 {
-	bool tripped = gate->ruling == HW_GATE_TRIPPED;
-	struct hw_lines lines = { 0 };
+	struct hw_page page = hw_page_on(stdout);
+	json_t *gate;
 
-	hw_gate_tell(&lines, gate);
-	hw_print(page, tripped ? HW_RED : HW_GREEN, tripped ? "FAIL" : "Pass");
-	hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s", lines.text[0]);
-}
-
-void hw_print_diff(FILE *out, const struct hw_comparison *comparison, size_t most_sites)
-{
-	const struct hw_diff *diff = &comparison->diff;
-	struct hw_page page = hw_page_on(out);
-
-	hw_print(&page, style_of(diff->outcome), "%s", hw_outcome_names[diff->outcome]);
-	hw_print_wrapped(&page, 0, ": %s", comparison->words.summary);
+	hw_print(&page, style_of(diff), "%s", hw_text_in(diff, "outcome"));
+	hw_print_wrapped(&page, 0, ": %s", hw_text_in(diff, "summary"));
 	hw_print_newline(&page);
-	print_run(&page, comparison, HW_BEFORE);
-	print_run(&page, comparison, HW_AFTER);
-	if (!hw_diff_run_was_recorded(&diff->runs[HW_BEFORE]) ||
-	    !hw_diff_run_was_recorded(&diff->runs[HW_AFTER]))
+	print_run(&page, "Before", hw_at(diff, "runs.0"));
+	print_run(&page, "After", hw_at(diff, "runs.1"));
+	if (!hw_has(diff, "runs.0.recorded") || !hw_has(diff, "runs.1.recorded"))
 		return;
-	print_measures(&page, diff->measures);
+	print_measures(&page, hw_at(diff, "measures"));
 
-	bool classes = print_classes(&page, diff),
-	     sites = print_sites(&page, comparison, most_sites);
-	hw_print_newline(&page);
-	hw_print_label(&page, "Basis");
-	hw_print_wrapped(&page, HW_LABEL_COLUMNS, "%s %s", comparison->words.method,
+	bool classes = print_classes(&page, hw_at(diff, "bins")),
+	     sites = print_sites(&page, hw_at(diff, "sites"),
+				 (size_t)hw_number_in(diff, "changed_site_count"));
+	hw_print(&page, HW_BOLD, "\nBasis");
+	hw_print_wrapped(&page, HW_LABEL_COLUMNS, "%s %s", hw_text_in(diff, "method"),
 			 hw_diff_legend(sites, classes));
-	hw_print_lines(&page, "Note", &comparison->words.notes);
-	for (size_t i = 0; i < comparison->gate_count; i++)
-		print_gate(&page, &comparison->gates[i]);
+	hw_print_lines(&page, "Note", hw_at(diff, "notes"), SIZE_MAX);
+	for (size_t i = 0; (gate = json_array_get(hw_at(diff, "gates"), i)); i++) {
+		bool tripped = hw_has(gate, "tripped");
+
+		hw_print(&page, tripped ? HW_RED : HW_GREEN, tripped ? "FAIL" : "Pass");
+		hw_print_wrapped(&page, HW_LABEL_COLUMNS, "%s", hw_text_in(gate, "summary"));
+	}
 }

@@ -1,8 +1,6 @@
-#include "tools/views/json.h"
+#include "tools/views/fleet.h"
 
 #include <math.h>
-
-#include "tools/views/fleet.h"
 
 static json_t *json_name(const struct hw_fleet_index *index, uint32_t group)
 {
@@ -46,6 +44,7 @@ static json_t *json_range(const struct hw_group *group, enum hw_aspect aspect)
 
 static json_t *json_group(const struct hw_fleet_index *index, const struct hw_group *group)
 {
+	const struct hw_spread *growth = &group->spreads[HW_ASPECT_GROWTH];
 	json_t *object = json_object(), *verdicts = json_object();
 	int64_t ledger[HW_TERMS];
 
@@ -59,8 +58,12 @@ static json_t *json_group(const struct hw_fleet_index *index, const struct hw_gr
 	hw_set(object, "instances", hw_json_whole((double)group->instance_count));
 	hw_set(object, "verdict", json_string(hw_cause_names[group->cause]));
 	hw_set(object, "rss_bytes", hw_json_whole(group->spreads[HW_ASPECT_SIZE].median));
-	hw_set(object, "bytes_per_second",
-	       hw_json_real(group->spreads[HW_ASPECT_GROWTH].median, 3));
+	hw_set(object, "bytes_per_second", hw_json_real(growth->median, 3));
+	hw_set(object, "trend",
+	       json_string(growth->count == 0 ? "unknown"
+			   : group->grows || fabs(growth->median) > group->least_bytes_per_second
+				   ? "changing"
+				   : "level"));
 	hw_set(object, "rss_bytes_range", json_range(group, HW_ASPECT_SIZE));
 	hw_set(object, "bytes_per_second_range", json_range(group, HW_ASPECT_GROWTH));
 	hw_set(object, "processes", hw_json_whole((double)group->process_count));
@@ -133,9 +136,10 @@ json_t *hw_json_fleet(const struct hw_fleet_index *index)
 		json_array_append_new(
 			skipped, json_pack("{so so}", "path", hw_json_text(index->skipped[i].path),
 					   "problem", hw_json_text(index->skipped[i].problem)));
-	return json_pack("{si so so so so so so so}", "format", HW_JSON_FORMAT, "by",
+	return json_pack("{si so so so so so so so so}", "format", HW_JSON_FORMAT, "by",
 			 hw_json_text(index->tag ?: "age"), "age_seconds",
 			 fleet->age_seconds > 0 ? hw_json_real(fleet->age_seconds, 3) : json_null(),
-			 "summary", hw_fleet_sentences(index), "groups", groups, "differences",
-			 differences, "servers", servers, "skipped", skipped);
+			 "summary", hw_fleet_sentences(index), "notes", hw_fleet_notes(index),
+			 "groups", groups, "differences", differences, "servers", servers,
+			 "skipped", skipped);
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "stats/stretch.h"
 #include "tools/symbols/object.h"
@@ -9,6 +10,20 @@
 #include "tools/views/text.h"
 
 #define FLAGS (JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
+
+json_t *hw_at(json_t *value, const char *path)
+{
+	while (value && *path) {
+		char key[64];
+		size_t length = strcspn(path, ".");
+
+		*(char *)mempcpy(key, path, MIN(length, sizeof key - 1)) = '\0';
+		value = json_is_array(value) ? json_array_get(value, strtoul(key, NULL, 10))
+					     : json_object_get(value, key);
+		path += length + (path[length] == '.');
+	}
+	return value;
+}
 
 json_t *hw_json_text(const char *text)
 {
@@ -225,6 +240,14 @@ void hw_json_print(json_t *value)
 {
 	dump(value, FLAGS | JSON_INDENT(2));
 	putchar('\n');
+}
+
+void hw_show(const struct hw_query *query, json_t *document, void (*print_text)(json_t *))
+{
+	if (query->json)
+		return hw_json_print(document);
+	print_text(hw_need(document));
+	json_decref(document);
 }
 
 void hw_json_list_begin(const char *name)

@@ -1,29 +1,47 @@
 /* tools/views/json.h: the pieces that the JSON outputs share. */
 #pragma once
 #include <jansson.h>
+#include <string.h>
 
 #include "stats/bins.h"
 #include "tools/analysis.h"
 #include "tools/words/words.h"
 
+/* What is at a path such as "findings.0.sites", or NULL. The empty path is the value itself. */
+json_t *hw_at(json_t *value, const char *path);
+
 /* 0 and "" for what is missing or null. */
-static inline double hw_number_in(json_t *object, const char *name)
+static inline double hw_number_in(json_t *value, const char *path)
 {
-	return json_number_value(json_object_get(object, name));
+	return json_number_value(hw_at(value, path));
 }
 
-static inline const char *hw_text_in(json_t *object, const char *name)
+static inline const char *hw_text_in(json_t *value, const char *path)
 {
-	return json_string_value(json_object_get(object, name)) ?: "";
+	return json_string_value(hw_at(value, path)) ?: "";
 }
+
+static inline bool hw_says(json_t *value, const char *path, const char *text)
+{
+	return strcmp(hw_text_in(value, path), text) == 0;
+}
+
+/* False for what is missing, null or false. */
+static inline bool hw_has(json_t *value, const char *path)
+{
+	value = hw_at(value, path);
+	return value && !json_is_null(value) && !json_is_false(value);
+}
+
+#define HW_BYTES_IN(value, path) HW_BYTES(hw_number_in(value, path))
+#define HW_COUNT_IN(value, path) HW_COUNT(hw_number_in(value, path))
+#define HW_SECONDS_IN(value, path) HW_SECONDS(hw_number_in(value, path))
 
 /* Takes the reference to the value. */
 static inline void hw_set(json_t *object, const char *name, json_t *value)
 {
 	json_object_set_new(object, name, value);
 }
-
-#define HW_BYTES_IN(object, name) HW_BYTES(hw_number_in(object, name))
 
 /* null for NULL. Bytes that are not UTF-8 become U+FFFD. */
 json_t *hw_json_text(const char *text);
@@ -49,6 +67,8 @@ json_t *hw_json_marks(const struct hw_recording *recording, const struct hw_time
 
 /* Prints a value and releases it. */
 void hw_json_print(json_t *value);
+/* Prints a command's document as JSON, or has `print_text` draw it, and releases it. */
+void hw_show(const struct hw_query *query, json_t *document, void (*print_text)(json_t *));
 
 /* Prints {"format": 1, NAME: [...]} an element at a time, so that a long list is never all in
  * memory. */

@@ -15,7 +15,7 @@ static const char *end_of_path(const char *path)
 	return path;
 }
 
-static struct hw_name name_of(json_t *call)
+struct hw_name hw_frame_name(json_t *call)
 {
 	const char *module = hw_text_in(call, "module");
 	struct hw_name name = { "code with no stack" };
@@ -75,7 +75,7 @@ static void print_callers(struct hw_page *page, json_t *site)
 
 static void print_call(struct hw_page *page, json_t *call)
 {
-	struct hw_name name = name_of(call);
+	struct hw_name name = hw_frame_name(call);
 	int room = MAX(page->width - page->column - 20, 24);
 	bool cut = (int)strlen(name.text) > room;
 
@@ -130,7 +130,7 @@ void hw_print_stack(struct hw_page *page, const struct hw_analysis *analysis,
 		hw_print_up_to(page, indent);
 		hw_print(page, is_same_call(call, object) ? HW_BOLD : HW_PLAIN, "%s",
 			 *hw_text_in(call, "function") ? hw_text_in(call, "function")
-						       : name_of(call).text);
+						       : hw_frame_name(call).text);
 		print_place(page, call, true);
 		hw_print_newline(page);
 	}

@@ -3,6 +3,8 @@
 #include "tools/views/json.h"
 #include "tools/views/text.h"
 
+/* Its function, or else its module and offset. */
+struct hw_name hw_frame_name(json_t *call);
 /* Its name, place and callers, to the end of the line. */
 void hw_print_site_of(struct hw_page *page, json_t *site);
 void hw_print_site(struct hw_page *page, const struct hw_analysis *analysis,

@@ -9,8 +9,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "tools/words/words.h"
+#include "tools/cli.h"
 
+#define PLAIN_IN_A_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=%@:,./"
 #define USUAL_WIDTH 100
 #define LEAST_WIDTH 60
 #define LINE_BYTES 4096
@@ -28,6 +29,14 @@ struct hw_page hw_page_on(FILE *out)
 			  !(terminal && strcmp(terminal, "dumb") == 0),
 		.unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0,
 	};
+}
+
+enum hw_style hw_style_of_cause(const char *cause)
+{
+	return strcmp(cause, "healthy") == 0        ? HW_GREEN
+	       : strcmp(cause, "leak") == 0         ? HW_RED
+	       : strcmp(cause, "inconclusive") == 0 ? HW_BOLD
+						    : HW_YELLOW;
 }
 
 size_t hw_text_decode(const char *text, unsigned *code)
@@ -93,21 +102,25 @@ static void put(struct hw_page *page, enum hw_style style, const char *text, siz
 	page->column += columns_of(text, bytes);
 }
 
-static void format_safely(char text[LINE_BYTES], const char *format, va_list arguments)
-{
-	vsnprintf(text, LINE_BYTES, format, arguments);
-	hw_text_make_safe(text);
-}
-
 void hw_print(struct hw_page *page, enum hw_style style, const char *format, ...)
 {
 	char text[LINE_BYTES];
 	va_list arguments;
 
+	for (; *format == '\n'; format++)
+		hw_print_newline(page);
 	va_start(arguments, format);
-	format_safely(text, format, arguments);
+	int length = vsnprintf(text, sizeof text, format, arguments);
 	va_end(arguments);
+
+	/* Only the format's own newline ends the line, and none in what it quotes. */
+	bool ends_line = *format && format[strlen(format) - 1] == '\n';
+	if (ends_line && length > 0 && length < LINE_BYTES)
+		text[length - 1] = '\0';
+	hw_text_make_safe(text);
 	put(page, style, text, strlen(text));
+	if (ends_line)
+		hw_print_newline(page);
 }
 
 void hw_print_wrapped(struct hw_page *page, int indent, const char *format, ...)
@@ -116,8 +129,9 @@ void hw_print_wrapped(struct hw_page *page, int indent, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	format_safely(text, format, arguments);
+	vsnprintf(text, sizeof text, format, arguments);
 	va_end(arguments);
+	hw_text_make_safe(text);
 	hw_print_up_to(page, indent);
 	for (const char *word = text; *word;) {
 		size_t spaces = strspn(word, " "), length = spaces + strcspn(word + spaces, " ");
@@ -209,10 +223,26 @@ void hw_print_label(struct hw_page *page, const char *label)
 	hw_print_up_to(page, HW_LABEL_COLUMNS);
 }
 
-void hw_print_lines(struct hw_page *page, const char *label, const struct hw_lines *lines)
+void hw_print_lines(struct hw_page *page, const char *label, json_t *lines, size_t most)
 {
-	for (size_t i = 0; i < lines->count; i++) {
-		hw_print(page, HW_BOLD, "%s", i == 0 ? label : "");
-		hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s", lines->text[i]);
-	}
+	for (size_t i = 0; i < MIN(json_array_size(lines), most); i++)
+		hw_print_paragraph(page, i == 0 ? label : "",
+				   json_string_value(json_array_get(lines, i)));
+}
+
+void hw_print_more(struct hw_page *page, int indent, size_t count, size_t shown)
+{
+	if (count > shown)
+		hw_print_wrapped(page, indent, "and %zu more; `--top all` lists them",
+				 count - shown);
+}
+
+void hw_extend_quoted(char **line, const char *lead, const char *word)
+{
+	const char *quote = *word && !word[strspn(word, PLAIN_IN_A_SHELL)] ? "" : "'";
+
+	hw_extend(line, "%s%s", lead, quote);
+	for (const char *inner; (inner = strchr(word, '\'')); word = inner + 1)
+		hw_extend(line, "%.*s'\\''", (int)(inner - word), word);
+	hw_extend(line, "%s%s", word, quote);
 }

@@ -1,7 +1,10 @@
-/* tools/views/tune.h: an experiment's result, for a person and as JSON. */
+/* tools/views/tune.h: an experiment's document, and the text that is drawn from it. */
 #pragma once
+#include "tools/views/json.h"
 #include "tools/words/tune.h"
 
-void hw_tune_print_text(const struct hw_experiment *experiment, const struct hw_tune_words *words);
-void hw_tune_print_json(const struct hw_experiment *experiment, const struct hw_tune_words *words,
-			const char *program);
+json_t *hw_json_tuning(const struct hw_experiment *experiment, const struct hw_tune_words *words,
+		       const char *program);
+/* The best trial's setting, for a shell. */
+void hw_json_add_line_to_paste(json_t *tuning);
+void hw_print_tuning(json_t *tuning);

@@ -1,8 +1,9 @@
-#include "tools/views/json.h"
+#include "tools/views/tune.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-#include "tools/views/tune.h"
+#include "tools/views/text.h"
 
 static const char *const figure_names[HW_FIRST_METRIC] = { "rss_bytes", "peak_rss_bytes",
 							   "cpu_seconds", "seconds",
@@ -52,14 +53,24 @@ static json_t *json_trial(const struct hw_experiment *experiment, const struct h
 	return object;
 }
 
-void hw_tune_print_json(const struct hw_experiment *experiment, const struct hw_tune_words *words,
-			const char *program)
+void hw_json_add_line_to_paste(json_t *tuning)
+{
+	char *line = NULL;
+
+	if (hw_has(tuning, "best"))
+		hw_extend_quoted(&line, "MALLOC_CONF=", hw_text_in(tuning, "best.malloc_conf"));
+	hw_set(tuning, "line_to_paste", hw_json_text(line));
+	free(line);
+}
+
+json_t *hw_json_tuning(const struct hw_experiment *experiment, const struct hw_tune_words *words,
+		       const char *program)
 {
 	json_t *trials = json_array();
 
 	for (size_t i = 0; i < experiment->trial_count; i++)
 		json_array_append_new(trials, json_trial(experiment, &experiment->trials[i]));
-	hw_json_print(json_pack(
+	json_t *tuning = json_pack(
 		"{si so so so so so sb so so so so so}", "format", HW_JSON_FORMAT, "program",
 		hw_json_text(program), "summary", hw_json_text(words->summary), "tradeoff",
 		hw_json_lines(&words->tradeoff), "advice", hw_json_lines(&words->advice), "notes",
@@ -67,5 +78,7 @@ void hw_tune_print_json(const struct hw_experiment *experiment, const struct hw_
 		"native", json_trial(experiment, experiment->native), "baseline",
 		json_trial(experiment, experiment->baseline), "reference",
 		json_trial(experiment, experiment->reference), "best",
-		json_trial(experiment, experiment->best), "trials", trials));
+		json_trial(experiment, experiment->best), "trials", trials);
+	hw_json_add_line_to_paste(tuning);
+	return tuning;
 }

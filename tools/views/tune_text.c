@@ -1,127 +1,105 @@
-#include "tools/views/text.h"
-
 #include <math.h>
-#include <sys/param.h>
 
+#include "tools/views/text.h"
 #include "tools/views/tune.h"
 
 #define CELL_COLUMNS 15
-#define PLAIN_IN_A_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/"
 
 struct column {
-	const char *title;
-	enum hw_trial_figure figure;
+	const char *title, *key;
+	enum hw_trial_figure figure; /* HW_FIRST_METRIC for any metric */
 };
 
-static size_t choose_columns(const struct hw_experiment *experiment, struct column *columns)
+static size_t choose_columns(json_t *native, struct column *columns)
 {
-	bool has_load = !isnan(hw_trial_median(experiment->native, HW_LOAD_TIME));
 	size_t count = 0;
+	const char *name;
+	json_t *unused;
 
-	columns[count++] = (struct column){ "steady RSS", HW_STEADY_RSS };
-	columns[count++] = (struct column){ "peak RSS", HW_PEAK_RSS };
-	columns[count++] = (struct column){ "CPU time", HW_CPU_TIME };
-	columns[count++] = has_load ? (struct column){ "load", HW_LOAD_TIME }
-				    : (struct column){ "time", HW_CLOCK_TIME };
-	for (unsigned i = 0; i < experiment->metric_count; i++)
-		columns[count++] =
-			(struct column){ experiment->metrics[i].name, HW_FIRST_METRIC + i };
+	columns[count++] = (struct column){ "steady RSS", "rss_bytes", HW_STEADY_RSS };
+	columns[count++] = (struct column){ "peak RSS", "peak_rss_bytes", HW_PEAK_RSS };
+	columns[count++] = (struct column){ "CPU time", "cpu_seconds", HW_CPU_TIME };
+	columns[count++] = hw_has(native, "load_seconds")
+				   ? (struct column){ "load", "load_seconds", HW_LOAD_TIME }
+				   : (struct column){ "time", "seconds", HW_CLOCK_TIME };
+	json_object_foreach(hw_at(native, "metrics"), name, unused)
+	{
+		columns[count++] = (struct column){ name, name, HW_FIRST_METRIC };
+	}
 	return count;
 }
 
-static void print_cell(struct hw_page *page, enum hw_style style, const struct hw_trial *trial,
-		       enum hw_trial_figure figure)
+static void print_cell(struct hw_page *page, enum hw_style style, json_t *trial,
+		       const struct column *column)
 {
-	struct hw_trial_spread spread = hw_trial_spread(trial, figure);
+	const char *within = column->figure == HW_FIRST_METRIC ? "metrics" : "";
+	json_t *spread = json_object_get(hw_at(hw_at(trial, "spread"), within), column->key);
+	double median = json_number_value(json_object_get(hw_at(trial, within), column->key));
 	int end = page->column + CELL_COLUMNS;
 
 	hw_print(page, style, "%10s",
-		 isnan(spread.median) ? "-" : hw_trial_figure_in_words(figure, spread.median).text);
-	if (trial->run_count > 1 && spread.median > 0)
+		 json_is_null(spread) ? "-"
+				      : hw_trial_figure_in_words(column->figure, median).text);
+	if (hw_number_in(trial, "runs") > 1 && median > 0)
 		hw_print(page, HW_FAINT, " %s%.0f%%", page->unicode ? "±" : "~",
-			 fmin(50 * (spread.high - spread.low) / spread.median, 99));
+			 fmin(50 * (hw_number_in(spread, "high") - hw_number_in(spread, "low")) /
+				      median,
+			      99));
 	hw_print_up_to(page, end);
 }
 
-static void print_row(struct hw_page *page, const struct hw_experiment *experiment,
-		      const struct hw_trial *trial, const struct column *columns, size_t count)
+static bool is(json_t *trial, json_t *tuning, const char *role)
 {
-	enum hw_style style = trial == experiment->best ? HW_GREEN : HW_PLAIN;
+	return json_equal(trial, hw_at(tuning, role));
+}
 
-	if (trial->status == HW_TRIAL_OK) {
+static void print_row(struct hw_page *page, json_t *tuning, json_t *trial,
+		      const struct column *columns, size_t count)
+{
+	enum hw_style style = is(trial, tuning, "best") ? HW_GREEN : HW_PLAIN;
+
+	if (hw_says(trial, "status", "ok")) {
 		for (size_t i = 0; i < count; i++)
-			print_cell(page, style, trial, columns[i].figure);
-		hw_print(page, style, "%4zu", trial->run_count);
+			print_cell(page, style, trial, &columns[i]);
+		hw_print(page, style, "%4.0f", hw_number_in(trial, "runs"));
 	} else {
-		hw_print(page, trial->status == HW_TRIAL_UNTRIED ? HW_FAINT : HW_RED, "%10s",
-			 hw_trial_status_names[trial->status]);
+		hw_print(page, hw_says(trial, "status", "untried") ? HW_FAINT : HW_RED, "%10s",
+			 hw_text_in(trial, "status"));
 		hw_print_up_to(page, (int)count * CELL_COLUMNS + 4);
 	}
-	hw_print(page, style, " %s %s", trial == experiment->best ? "*" : " ", trial->name.text);
-	if (trial->family == HW_FAMILY_CONTROL)
-		hw_print(page, HW_FAINT, " (%s)", hw_trial_reason_in_words(experiment, trial).text);
+	hw_print(page, style, " %s %s", style == HW_GREEN ? "*" : " ", hw_text_in(trial, "name"));
+	if (is(trial, tuning, "native") || is(trial, tuning, "baseline") ||
+	    is(trial, tuning, "reference"))
+		hw_print(page, HW_FAINT, " (%s)", hw_text_in(trial, "reason"));
 	hw_print_newline(page);
 }
 
-static void print_table(struct hw_page *page, const struct hw_experiment *experiment)
-{
-	struct column columns[HW_TRIAL_FIGURES];
-	size_t count = choose_columns(experiment, columns);
-
-	for (size_t i = 0; i < count; i++) {
-		hw_print(page, HW_BOLD, "%10.*s", CELL_COLUMNS - 1, columns[i].title);
-		hw_print_up_to(page, (int)(i + 1) * CELL_COLUMNS);
-	}
-	hw_print(page, HW_BOLD, "runs   setting");
-	hw_print_newline(page);
-	for (size_t i = 0; i < experiment->trial_count; i++)
-		print_row(page, experiment, &experiment->trials[i], columns, count);
-	hw_print_newline(page);
-}
-
-static void print_problems(struct hw_page *page, const struct hw_experiment *experiment)
-{
-	const char *label = "Out";
-
-	for (const struct hw_trial *trial = experiment->trials;
-	     trial < experiment->trials + experiment->trial_count; trial++) {
-		if (trial->status <= HW_TRIAL_OK)
-			continue;
-		hw_print(page, HW_BOLD, "%s", label);
-		hw_print_wrapped(page, HW_LABEL_COLUMNS, "%s: %s.", trial->name.text,
-				 trial->problem);
-		label = "";
-	}
-}
-
-/* Ready for a shell. */
-static void print_setting(struct hw_page *page, const char *conf)
-{
-	const char *quote = conf[strspn(conf, PLAIN_IN_A_SHELL)] ? "'" : "";
-
-	hw_print_newline(page);
-	hw_print(page, HW_BOLD, "MALLOC_CONF=%s", quote);
-	while (*conf) {
-		size_t length = strcspn(conf, "'");
-
-		hw_print(page, HW_BOLD, "%.*s%s", (int)length, conf, conf[length] ? "'\\''" : "");
-		conf += length + (conf[length] != '\0');
-	}
-	hw_print(page, HW_PLAIN, "%s", quote);
-	hw_print_newline(page);
-}
-
-void hw_tune_print_text(const struct hw_experiment *experiment, const struct hw_tune_words *words)
+void hw_print_tuning(json_t *tuning)
 {
 	struct hw_page page = hw_page_on(stdout);
+	struct column columns[HW_TRIAL_FIGURES];
+	size_t count = choose_columns(hw_at(tuning, "native"), columns), problems = 0;
+	json_t *trials = hw_at(tuning, "trials"), *trial;
 
-	print_table(&page, experiment);
-	hw_print(&page, experiment->best ? HW_GREEN : HW_YELLOW, "Result");
-	hw_print_wrapped(&page, HW_LABEL_COLUMNS, "%s", words->summary);
-	hw_print_lines(&page, "Trade", &words->tradeoff);
-	print_problems(&page, experiment);
-	hw_print_lines(&page, "Note", &words->notes);
-	hw_print_lines(&page, "Next", &words->advice);
-	if (experiment->best)
-		print_setting(&page, experiment->best->conf.text);
+	for (size_t i = 0; i < count; i++) {
+		hw_print(&page, HW_BOLD, "%10.*s", CELL_COLUMNS - 1, columns[i].title);
+		hw_print_up_to(&page, (int)(i + 1) * CELL_COLUMNS);
+	}
+	hw_print(&page, HW_BOLD, "runs   setting\n");
+	for (size_t i = 0; (trial = json_array_get(trials, i)); i++)
+		print_row(&page, tuning, trial, columns, count);
+	hw_print(&page, hw_has(tuning, "best") ? HW_GREEN : HW_YELLOW, "\nResult");
+	hw_print_wrapped(&page, HW_LABEL_COLUMNS, "%s", hw_text_in(tuning, "summary"));
+	hw_print_lines(&page, "Trade", hw_at(tuning, "tradeoff"), SIZE_MAX);
+	for (size_t i = 0; (trial = json_array_get(trials, i)); i++) {
+		if (hw_says(trial, "status", "ok") || hw_says(trial, "status", "untried"))
+			continue;
+		hw_print_label(&page, problems++ ? "" : "Out");
+		hw_print_wrapped(&page, HW_LABEL_COLUMNS, "%s: %s.", hw_text_in(trial, "name"),
+				 hw_text_in(trial, "problem"));
+	}
+	hw_print_lines(&page, "Note", hw_at(tuning, "notes"), SIZE_MAX);
+	hw_print_lines(&page, "Next", hw_at(tuning, "advice"), SIZE_MAX);
+	if (hw_has(tuning, "best"))
+		hw_print(&page, HW_BOLD, "\n%s\n", hw_text_in(tuning, "line_to_paste"));
 }

@@ -8,6 +8,10 @@
 
 #define SAY(text, ...) snprintf(text, sizeof(text), __VA_ARGS__)
 
+const char *const hw_lifetime_names[HW_LIFETIMES] = { "under 10 us", "under 1 ms", "under 0.1 s",
+						      "under 1 s",   "under 10 s", "under 100 s",
+						      "longer" };
+
 static void advise(struct hw_churn_words *words, const struct hw_churn_group *group,
 		   const char *name)
 {

@@ -3,6 +3,8 @@
 #include "stats/churn/churn.h"
 #include "tools/words/words.h"
 
+extern const char *const hw_lifetime_names[HW_LIFETIMES];
+
 struct hw_churn_words {
 	char name[400], advice[HW_LINE_BYTES];
 };

@@ -24,7 +24,7 @@ static const struct {
 struct hw_words hw_measure_in_words(unsigned measure, double value)
 {
 	if (measure == HW_MEASURE_GROWTH)
-		return value == 0 ? (struct hw_words){ "none" } : hw_rate_in_words(value);
+		return hw_growth_in_words(value);
 	if (measure == HW_MEASURE_CPU)
 		return hw_seconds_in_words(value);
 	return measure == HW_MEASURE_ALLOCATIONS ? hw_count_in_words(value)
@@ -33,12 +33,10 @@ struct hw_words hw_measure_in_words(unsigned measure, double value)
 
 struct hw_words hw_measure_change_in_words(unsigned measure, double value)
 {
-	struct hw_words words = { "0" };
-
 	if (fabs(value) >= (measure == HW_MEASURE_CPU ? 0.0005 : 0.5))
-		snprintf(words.text, sizeof words.text, "%c%.30s", value < 0 ? '-' : '+',
-			 hw_measure_in_words(measure, fabs(value)).text);
-	return words;
+		return hw_words("%c%s", value < 0 ? '-' : '+',
+				hw_measure_in_words(measure, fabs(value)).text);
+	return hw_words("0");
 }
 
 static void __attribute__((format(printf, 2, 3)))
@@ -57,7 +55,6 @@ static struct hw_words size_in(const struct hw_diff *diff, enum hw_side side)
 {
 	const struct hw_judgement *judgement = &diff->judgement;
 	double size = judgement->size.fair[side];
-	struct hw_words words;
 
 	if (judgement->of == HW_JUDGED_LEVEL && judgement->finding->cause == HW_CHURN)
 		return hw_count_in_words(size);
@@ -66,33 +63,25 @@ static struct hw_words size_in(const struct hw_diff *diff, enum hw_side side)
 	if (diff->basis != HW_BASIS_OPERATIONS)
 		return hw_rate_in_words(size);
 	size /= diff->operations_per_second;
-	snprintf(words.text, sizeof words.text, "%.12s per %s",
-		 HW_BYTES(size < 10 ? 1000 * size : size),
-		 size < 10 ? "1000 operations" : "operation");
-	return words;
+	return size < 10 ? hw_words("%s per 1000 operations", HW_BYTES(1000 * size))
+			 : hw_words("%s per operation", HW_BYTES(size));
 }
 
 /* "at session_new", or "outside the heap". */
-static struct hw_name place_in(const struct hw_diff *diff, enum hw_side side)
+static struct hw_sentence place_in(const struct hw_diff *diff, enum hw_side side)
 {
 	const struct hw_place *place =
 		side == HW_BEFORE ? &diff->judgement.shift.from : &diff->judgement.shift.to;
 	enum hw_cause cause = place->finding ? place->finding->cause : HW_HEALTHY;
-	struct hw_name name;
 
-	if (place->site && cause != HW_FRAGMENTATION)
-		snprintf(name.text, sizeof name.text, "at %.190s",
-			 hw_call_name(diff->runs[side].profile->recording, place->site->call).text);
-	else if (place->site)
-		snprintf(name.text, sizeof name.text, "in slabs that %.170s pins",
-			 hw_call_name(diff->runs[side].profile->recording, place->site->call).text);
-	else
-		snprintf(name.text, sizeof name.text, "%s",
-			 cause == HW_NON_HEAP        ? "outside the heap"
-			 : cause == HW_FRAGMENTATION ? "in slab waste"
-			 : cause == HW_ALLOCATOR     ? "in the allocator"
-						     : "in the heap");
-	return name;
+	if (place->site)
+		return hw_sentence(
+			cause == HW_FRAGMENTATION ? "in slabs that %s pins" : "at %s",
+			hw_call_name(diff->runs[side].profile->recording, place->site->call).text);
+	return hw_sentence(cause == HW_NON_HEAP        ? "outside the heap"
+			   : cause == HW_FRAGMENTATION ? "in slab waste"
+			   : cause == HW_ALLOCATOR     ? "in the allocator"
+						       : "in the heap");
 }
 
 #define BEFORE (size_in(diff, HW_BEFORE).text)
@@ -302,14 +291,12 @@ void hw_diff_tell(struct hw_diff_words *words, const struct hw_diff *diff)
 			"Only one run was exact, which adds to its RSS and CPU time.");
 }
 
-static struct hw_name process_in(const struct hw_diff *diff, enum hw_side side)
+static struct hw_sentence process_in(const struct hw_diff *diff, enum hw_side side)
 {
 	const struct hw_recording *recording = diff->runs[side].profile->recording;
-	struct hw_name name;
 
-	snprintf(name.text, sizeof name.text, "process %" PRIu64 " (%.60s)",
-		 recording->facts[HW_FACT_PID], recording->program ?: "a program");
-	return name;
+	return hw_sentence("process %" PRIu64 " (%.60s)", recording->facts[HW_FACT_PID],
+			   recording->program ?: "a program");
 }
 
 void hw_diff_name_pair(struct hw_diff_words *words, const struct hw_diff *diff)
@@ -333,7 +320,7 @@ const char *hw_diff_legend(bool sites, bool classes)
 				: STARS " No site or size class changed beyond sampling error.";
 }
 
-void hw_gate_tell(struct hw_lines *lines, const struct hw_gate *gate)
+struct hw_sentence hw_gate_in_words(const struct hw_gate *gate)
 {
 	static const char *const reasons[HW_RULINGS] = {
 		[HW_GATE_WITHIN_ERROR] = ", but that is within sampling error and noise",
@@ -341,14 +328,12 @@ void hw_gate_tell(struct hw_lines *lines, const struct hw_gate *gate)
 		[HW_GATE_UNKNOWN] = ", but a run without a verdict has no known growth",
 	};
 	unsigned measure = gate->bound.measure;
-	char percent[32] = "", process[40] = "";
+	bool is_percent = gate->bound.kind == HW_BOUND_PERCENT;
 
-	if (gate->bound.kind == HW_BOUND_PERCENT)
-		snprintf(percent, sizeof percent, " (%g%%)", gate->bound.value);
-	if (gate->pid)
-		snprintf(process, sizeof process, " in process %" PRIu64, gate->pid);
-	hw_line(lines, "%s changed by %s%s, with %s%s allowed%s.", hw_measure_name(measure),
-		hw_measure_change_in_words(measure, gate->change).text, process,
-		hw_measure_change_in_words(measure, gate->allowed).text, percent,
-		reasons[gate->ruling] ?: "");
+	return hw_sentence("%s changed by %s%s, with %s%s allowed%s.", hw_measure_name(measure),
+			   hw_measure_change_in_words(measure, gate->change).text,
+			   gate->pid ? hw_words(" in process %" PRIu64, gate->pid).text : "",
+			   hw_measure_change_in_words(measure, gate->allowed).text,
+			   is_percent ? hw_words(" (%g%%)", gate->bound.value).text : "",
+			   reasons[gate->ruling] ?: "");
 }

@@ -26,13 +26,10 @@ static struct hw_phrase __attribute__((format(printf, 1, 2))) phrase(const char 
 
 static struct hw_words round_age(double seconds)
 {
-	struct hw_words words = hw_seconds_in_words(seconds);
-
 	if (seconds == 60 || seconds == 3600 || seconds == 86400)
-		snprintf(words.text, sizeof words.text, "1 %s",
-			 seconds == 60     ? "min"
-			 : seconds == 3600 ? "h"
-					   : "day");
+		return hw_words(seconds == 60 ? "1 min" : seconds == 3600 ? "1 h" : "1 day");
+
+	struct hw_words words = hw_seconds_in_words(seconds);
 	char *decimals = strstr(words.text, ".0 ");
 	if (decimals)
 		memmove(decimals, decimals + 2, strlen(decimals + 2) + 1);

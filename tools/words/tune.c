@@ -13,17 +13,14 @@
 
 struct hw_words hw_trial_figure_in_words(enum hw_trial_figure figure, double value)
 {
-	struct hw_words words;
-
 	if (figure < HW_FIRST_METRIC)
 		return figure <= HW_PEAK_RSS ? hw_bytes_in_words(value)
 					     : hw_seconds_in_words(value);
-	snprintf(words.text, sizeof words.text, fabs(value) < 1000 ? "%.3g" : "%.0f", value);
-	return words;
+	return hw_words(fabs(value) < 1000 ? "%.3g" : "%.0f", value);
 }
 
-struct hw_name hw_trial_reason_in_words(const struct hw_experiment *experiment,
-					const struct hw_trial *trial)
+struct hw_sentence hw_trial_reason_in_words(const struct hw_experiment *experiment,
+					    const struct hw_trial *trial)
 {
 	static const char *const families[] = {
 		[HW_FAMILY_CONTROL] = "your MALLOC_CONF",
@@ -36,22 +33,19 @@ struct hw_name hw_trial_reason_in_words(const struct hw_experiment *experiment,
 		[HW_FAMILY_WINNERS] = "the winners together",
 		[HW_FAMILY_BEST_OF_EACH] = "the best of each kind together",
 	};
-	struct hw_name name;
 
 	if (trial == experiment->native)
-		return (struct hw_name){ "as it runs today" };
+		return hw_sentence("as it runs today");
 	if (trial == experiment->baseline)
-		return (struct hw_name){ "jemalloc's defaults" };
+		return hw_sentence("jemalloc's defaults");
 	if (trial->family == HW_FAMILY_CONTROL || trial->family >= HW_FAMILY_USER)
-		snprintf(name.text, sizeof name.text, "%s", families[trial->family]);
-	else if (trial->waste_bytes > 0)
-		snprintf(name.text, sizeof name.text, "%s of %s", HW_BYTES(trial->waste_bytes),
-			 families[trial->family]);
-	else if (experiment->evidence.known)
-		return (struct hw_name){ "a check on the ledger, which shows few freed pages" };
-	else
-		return (struct hw_name){ "there is no ledger to choose by" };
-	return name;
+		return hw_sentence("%s", families[trial->family]);
+	if (trial->waste_bytes > 0)
+		return hw_sentence("%s of %s", HW_BYTES(trial->waste_bytes),
+				   families[trial->family]);
+	return hw_sentence(experiment->evidence.known
+				   ? "a check on the ledger, which shows few freed pages"
+				   : "there is no ledger to choose by");
 }
 
 static const char *memory_name(enum hw_trial_figure figure)

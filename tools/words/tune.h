@@ -18,6 +18,6 @@ struct hw_tune_words {
 
 void hw_tune_tell(struct hw_tune_words *words, const struct hw_experiment *experiment,
 		  const struct hw_tune_conditions *conditions);
-struct hw_name hw_trial_reason_in_words(const struct hw_experiment *experiment,
-					const struct hw_trial *trial);
+struct hw_sentence hw_trial_reason_in_words(const struct hw_experiment *experiment,
+					    const struct hw_trial *trial);
 struct hw_words hw_trial_figure_in_words(enum hw_trial_figure figure, double value);

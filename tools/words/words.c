@@ -6,20 +6,25 @@
 #include <stdio.h>
 #include <string.h>
 
-static struct hw_words figure(double value, const char *unit)
+struct hw_words hw_words(const char *format, ...)
 {
 	struct hw_words words;
+	va_list arguments;
 
-	snprintf(words.text, sizeof words.text, "%.*f%s", fabs(value) < 99.95 ? 1 : 0, value, unit);
+	va_start(arguments, format);
+	vsnprintf(words.text, sizeof words.text, format, arguments);
+	va_end(arguments);
 	return words;
+}
+
+static struct hw_words figure(double value, const char *unit)
+{
+	return hw_words("%.*f%s", fabs(value) < 99.95 ? 1 : 0, value, unit);
 }
 
 static struct hw_words whole(double value, const char *unit)
 {
-	struct hw_words words;
-
-	snprintf(words.text, sizeof words.text, "%.0f%s", round(value) + 0.0, unit);
-	return words;
+	return hw_words("%.0f%s", round(value) + 0.0, unit);
 }
 
 struct hw_words hw_bytes_in_words(double bytes)
@@ -62,9 +67,12 @@ struct hw_words hw_rate_in_words(double bytes_per_second)
 
 	while (span < 3 && fabs(bytes_per_second) * spans[span].seconds < 100 * HW_KIB)
 		span++;
-	struct hw_words words = hw_bytes_in_words(bytes_per_second * spans[span].seconds);
-	strncat(words.text, spans[span].name, sizeof words.text - strlen(words.text) - 1);
-	return words;
+	return hw_words("%s%s", HW_BYTES(bytes_per_second * spans[span].seconds), spans[span].name);
+}
+
+struct hw_words hw_growth_in_words(double bytes_per_second)
+{
+	return bytes_per_second == 0 ? hw_words("none") : hw_rate_in_words(bytes_per_second);
 }
 
 struct hw_name hw_call_name(const struct hw_recording *recording, const struct hw_call *call)

@@ -8,11 +8,14 @@ struct hw_words {
 	char text[40];
 };
 
+struct hw_words hw_words(const char *format, ...) __attribute__((format(printf, 1, 2)));
 struct hw_words hw_bytes_in_words(double bytes);
 struct hw_words hw_seconds_in_words(double seconds);
 struct hw_words hw_count_in_words(double count);
 /* Per second, minute, hour or day: whichever gives a figure worth reading. */
 struct hw_words hw_rate_in_words(double bytes_per_second);
+/* The same, or "none". */
+struct hw_words hw_growth_in_words(double bytes_per_second);
 
 #define HW_BYTES(bytes) (hw_bytes_in_words((double)(bytes)).text)
 #define HW_SECONDS(seconds) (hw_seconds_in_words(seconds).text)

@@ -57,10 +57,7 @@ static int run(struct hw_query *query)
 	comparison.gates = gates;
 	comparison.gate_count = gate_count;
 	bool tripped = check_gates(&comparison);
-	if (query->json)
-		hw_json_print(hw_json_diff(&comparison, most));
-	else
-		hw_print_diff(stdout, &comparison, most);
+	hw_show(query, hw_json_diff(&comparison, most), hw_print_diff);
 	return hw_finish_output(tripped ? HW_EXIT_GATE : 0);
 }
 

@@ -1,7 +1,6 @@
 /* tools/commands/diff/comparison.h: two families compared, and the views of that. */
 #pragma once
 #include <jansson.h>
-#include <stdio.h>
 
 #include "tools/analysis.h"
 #include "tools/words/diff.h"
@@ -23,6 +22,6 @@ void hw_comparison_build(struct hw_comparison *comparison, const struct hw_analy
 void hw_comparison_check_gates(struct hw_comparison *comparison);
 void hw_comparison_free(struct hw_comparison *comparison);
 
-/* Each lists at most `most_sites`. */
+/* Lists at most `most_sites`. */
 json_t *hw_json_diff(const struct hw_comparison *comparison, size_t most_sites);
-void hw_print_diff(FILE *out, const struct hw_comparison *comparison, size_t most_sites);
+void hw_print_diff(json_t *diff);

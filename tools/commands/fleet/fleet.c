@@ -106,10 +106,7 @@ static int run(struct hw_query *query)
 		die_of_nothing_read(&index);
 
 	report_trouble(&index);
-	if (query->json)
-		hw_json_print(hw_json_fleet(&index));
-	else
-		hw_print_fleet(stdout, &index);
+	hw_show(query, hw_json_fleet(&index), hw_print_fleet);
 	return hw_finish_output(0);
 }
 

@@ -5,10 +5,8 @@ heapwhy_SOURCES += \
 	tools/views/page/html.c \
 	tools/views/markdown/markdown.c \
 	tools/views/markdown/markdown.h \
-	tools/views/markdown/churn.c \
 	tools/views/markdown/comparison.c \
-	tools/views/markdown/text.c \
-	tools/views/markdown/text.h \
+	tools/views/markdown/template.c \
 	tools/views/markdown/verdict.c \
 	tools/commands/report/output.c \
 	tools/commands/report/output.h \

@@ -12,8 +12,6 @@ json_t *hw_report_document(const struct hw_query *query);
 json_t *hw_report_recording(const struct hw_analysis *root);
 /* Adds the commands that repeat a recording's run and its analysis. */
 void hw_report_add_commands(json_t *recording, const struct hw_analysis *root);
-/* For a shell. */
-json_t *hw_report_settings_line(const char *malloc_conf);
 /* What `heapwhy tune --json` wrote, or NULL for a file that is not JSON. Dies if it is other JSON.
  */
 json_t *hw_report_read_tuning(const char *path);

@@ -3,21 +3,21 @@
 #include <sys/stat.h>
 
 #include "tools/commands/report/document.h"
+#include "tools/views/tune.h"
 
 #define MOST_BYTES (4 << 20)
 
 static bool is_tuning(json_t *tuning)
 {
-	json_t *trials = json_object_get(tuning, "trials"), *trial;
+	json_t *trials = hw_at(tuning, "trials"), *trial;
 	const char *text;
-	size_t index;
 
-	json_array_foreach(trials, index,
-			   trial) if (json_unpack(trial, "{ss ss ss}", "name", &text, "malloc_conf",
-						  &text, "status", &text) != 0) return false;
-	return json_array_size(trials) > 0 && json_is_string(json_object_get(tuning, "summary")) &&
-	       json_is_array(json_object_get(tuning, "advice")) &&
-	       json_is_array(json_object_get(tuning, "notes"));
+	for (size_t i = 0; (trial = json_array_get(trials, i)); i++)
+		if (json_unpack(trial, "{ss ss ss}", "name", &text, "malloc_conf", &text, "status",
+				&text) != 0)
+			return false;
+	return json_array_size(trials) > 0 && json_is_string(hw_at(tuning, "summary")) &&
+	       json_is_array(hw_at(tuning, "advice")) && json_is_array(hw_at(tuning, "notes"));
 }
 
 json_t *hw_report_read_tuning(const char *path)
@@ -47,11 +47,8 @@ json_t *hw_report_read_tuning(const char *path)
 		       "prints",
 		       path);
 
-	const char *best =
-		json_string_value(json_object_get(json_object_get(tuning, "best"), "malloc_conf"));
-	if (!best)
-		json_object_set_new(tuning, "best", json_null());
-	json_object_set_new(tuning, "line_to_paste",
-			    best ? hw_report_settings_line(best) : json_null());
+	if (!json_is_string(hw_at(tuning, "best.malloc_conf")))
+		hw_set(tuning, "best", json_null());
+	hw_json_add_line_to_paste(tuning);
 	return tuning;
 }

@@ -160,10 +160,8 @@ static int run(struct hw_query *query)
 	tuning.conditions.bypass = hw_executable_bypass(*tuning.request.argv);
 	tuning.conditions.never_listened = tuning.runner.listening == HW_NEVER_LISTENS;
 	hw_tune_tell(&words, experiment, &tuning.conditions);
-	if (query->json)
-		hw_tune_print_json(experiment, &words, basename(*tuning.request.argv));
-	else
-		hw_tune_print_text(experiment, &words);
+	hw_show(query, hw_json_tuning(experiment, &words, basename(*tuning.request.argv)),
+		hw_print_tuning);
 	return hw_finish_output(going ? 0 : 128 + tuning.runner.watch.interruption);
 }
 

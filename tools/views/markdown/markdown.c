@@ -1,132 +1,60 @@
 /* The report for a ticket: the page's findings, in its order, with tables for its charts. */
 #include "tools/views/markdown/markdown.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "tools/commands/report/document.h"
+#include "tools/views/churn.h"
 
 #define SITES_SHOWN 10
 #define ROWS_SHOWN 5
 #define MARKS_SHOWN 20
-#define SPARK_CELLS 16
 
-struct hw_words hw_share_in_words(double share)
+static void write_gauges(struct hw_markdown *md, json_t *history)
 {
-	struct hw_words words = { "-" };
+	static const char *const gauges[][2] = {
+		{ "rss_bytes", "| Resident | {:spark} | {:bytes} |\n" },
+		{ "virtual_bytes", "| Virtual | {:spark} | {:bytes} |\n" },
+		{ "heap_bytes", "| Heap | {:spark} | {:bytes} |\n" },
+		{ "non_heap_bytes", "| Non-heap | {:spark} | {:bytes} |\n" },
+		{ "container_bytes", "| Container | {:spark} | {:bytes} |\n" },
+		{ "allocated_bytes_per_second", "| Allocation rate | {:spark} | {:bytes}/s |\n" },
+		{ "operations_per_second", "| Operations | {:spark} | {:count}/s |\n" },
+	};
 
-	if (isfinite(share))
-		snprintf(words.text, sizeof words.text, "%.*f%%",
-			 share != 0 && fabs(share) < 0.0995, 100 * share);
-	return words;
+	fputs("| Figure | Over time | At the end |\n| --- | --- | --: |\n", md->out);
+	for (size_t i = 0; i < sizeof gauges / sizeof *gauges; i++)
+		if (hw_has(history, gauges[i][0]))
+			hw_markdown_fill(md, hw_at(history, gauges[i][0]), gauges[i][1]);
 }
 
-struct hw_words hw_signed_words(double change, struct hw_words (*words)(double))
+static void write_memory(struct hw_markdown *md, json_t *recording, json_t *meanings)
 {
-	struct hw_words signed_words;
-
-	snprintf(signed_words.text, sizeof signed_words.text, "%s%.38s", change > 0 ? "+" : "",
-		 words(change).text);
-	return signed_words;
-}
-
-static double point_of(json_t *curve, size_t point)
-{
-	return json_number_value(json_array_get(curve, point));
-}
-
-static double last_of(json_t *curve)
-{
-	return point_of(curve, json_array_size(curve) - 1);
-}
-
-/* The greatest size in each stretch of time, as a row of bars from zero to the curve's top. */
-static void write_spark(FILE *out, json_t *history, json_t *curve)
-{
-	static const char *const bars[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
-	json_t *seconds = json_object_get(history, "seconds");
-	double start = point_of(seconds, 0), step = (last_of(seconds) - start) / SPARK_CELLS,
-	       top = 0;
-	size_t count = json_array_size(curve), point = 0;
-
-	for (size_t i = 0; i < count; i++)
-		top = fmax(top, fabs(point_of(curve, i)));
-	fputs(" | ", out);
-	for (int cell = 1; cell <= SPARK_CELLS; cell++) {
-		double most = fabs(point_of(curve, point - (point > 0)));
-
-		for (size_t first = point;
-		     point < count &&
-		     (cell == SPARK_CELLS || point_of(seconds, point) <= start + cell * step);
-		     point++)
-			most = fmax(point > first ? most : 0, fabs(point_of(curve, point)));
-		fputs(bars[top > 0 ? lround(7 * most / top) : 0], out);
-	}
-}
-
-static void write_gauges(FILE *out, json_t *history)
-{
-	static const struct {
-		const char *title, *field, *unit;
-	} gauges[] = { { "Resident", "rss_bytes", "" },
-		       { "Virtual", "virtual_bytes", "" },
-		       { "Heap", "heap_bytes", "" },
-		       { "Non-heap", "non_heap_bytes", "" },
-		       { "Container", "container_bytes", "" },
-		       { "Allocation rate", "allocated_bytes_per_second", "/s" } };
-	json_t *operations = json_object_get(history, "operations_per_second");
-
-	fputs("| Figure | Over time | At the end |\n| --- | --- | --: |\n", out);
-	for (size_t i = 0; i < sizeof gauges / sizeof *gauges; i++) {
-		json_t *curve = json_object_get(history, gauges[i].field);
-
-		if (!json_is_array(curve))
-			continue;
-		fprintf(out, "| %s", gauges[i].title);
-		write_spark(out, history, curve);
-		fprintf(out, " | %s%s |\n", HW_BYTES(last_of(curve)), gauges[i].unit);
-	}
-	if (json_is_array(operations)) {
-		fputs("| Operations", out);
-		write_spark(out, history, operations);
-		fprintf(out, " | %s/s |\n", HW_COUNT(last_of(operations)));
-	}
-	putc('\n', out);
-}
-
-static void write_memory(FILE *out, json_t *recording, json_t *meanings)
-{
-	json_t *history = json_object_get(recording, "history"),
-	       *marks = json_object_get(recording, "marks"), *curve;
-	double rss = last_of(json_object_get(history, "rss_bytes"));
+	json_t *verdict = hw_at(recording, "verdict"), *marks = hw_at(recording, "marks"), *curve;
 	const char *term;
 
-	fputs("## Memory over time\n\n", out);
-	write_gauges(out, history);
-	fputs("| Term of RSS | Over time | At the end | Share | Meaning |\n"
+	fputs("## Memory over time\n\n", md->out);
+	write_gauges(md, hw_at(recording, "history"));
+	fputs("\n| Term of RSS | Over time | At the end | Share | Meaning |\n"
 	      "| --- | --- | --: | --: | --- |\n",
-	      out);
-	json_object_foreach(json_object_get(history, "ledger"), term, curve)
+	      md->out);
+	json_object_foreach(hw_at(recording, "history.ledger"), term, curve)
 	{
-		if (last_of(curve) == 0)
-			continue;
-		fprintf(out, "| %s", term);
-		write_spark(out, history, curve);
-		HW_MARKDOWN_CELLS(out, HW_BYTES(last_of(curve)), HW_SHARE(last_of(curve) / rss),
-				  hw_text_in(meanings, term));
+		double bytes = hw_number_in(hw_at(verdict, "ledger"), term);
+		json_t *row = json_pack("[s O o? O]", term, curve,
+					json_real(bytes / hw_number_in(verdict, "rss_bytes")),
+					hw_at(meanings, term));
+
+		if (bytes != 0)
+			hw_markdown_fill(md, row,
+					 "| {0} | {1:spark} | {1:bytes} | {2:share} | {3} |\n");
+		json_decref(row);
 	}
-	fputs("\nEach curve has its own scale.", out);
-	for (size_t i = 0; i < MIN(json_array_size(marks), MARKS_SHOWN); i++) {
-		fputs(i ? ", " : " Marks: ", out);
-		hw_markdown_name(out, hw_text_in(json_array_get(marks, i), "name"));
-		fprintf(out, " at %s",
-			HW_SECONDS(hw_number_in(json_array_get(marks, i), "seconds")));
-	}
-	fputs(json_array_size(marks) > MARKS_SHOWN ? ", and more.\n\n"
-	      : json_array_size(marks)             ? ".\n\n"
-						   : "\n\n",
-	      out);
+	fputs("\nEach curve has its own scale.", md->out);
+	hw_markdown_join(md, marks, MARKS_SHOWN, " Marks: ", "{name:name} at {seconds:seconds}",
+			 ", ", json_array_size(marks) > MARKS_SHOWN ? ", and more." : ".");
+	fputs("\n\n", md->out);
 }
 
 static int compare_sites(const void *a, const void *b, void *field)
@@ -137,9 +65,9 @@ static int compare_sites(const void *a, const void *b, void *field)
 	return (one < other) - (one > other);
 }
 
-static void write_buckets(FILE *out, json_t *recording)
+static void write_sources(struct hw_markdown *md, json_t *recording)
 {
-	json_t *list = json_object_get(recording, "sites");
+	json_t *list = hw_at(recording, "sites");
 	const char *field = hw_text_in(recording, "ranked_by");
 	size_t count = json_array_size(list);
 	json_t **sites = hw_need(calloc(count + 1, sizeof(void *)));
@@ -147,124 +75,140 @@ static void write_buckets(FILE *out, json_t *recording)
 	for (size_t i = 0; i < count; i++)
 		sites[i] = json_array_get(list, i);
 	qsort_r(sites, count, sizeof(void *), compare_sites, (void *)field);
-	fprintf(out, "## Sources\n\nThe first %zu of %.0f sites, by %.*s bytes.\n\n",
+	fprintf(md->out,
+		"## Sources\n\nThe first %zu of %.0f sites, by %.*s bytes.\n\n"
+		"| Site | Live over time | Live | Growth | Pinned | Peak | Allocated |\n"
+		"| --- | --- | --: | --: | --: | --: | --: |\n",
 		MIN(count, SITES_SHOWN), hw_number_in(recording, "site_count"),
 		(int)strcspn(field, "_"), field);
-	fputs("| Site | Live over time | Live | Growth | Pinned | Peak | Allocated |\n"
-	      "| --- | --- | --: | --: | --: | --: | --: |\n",
-	      out);
-	for (size_t i = 0; i < MIN(count, SITES_SHOWN); i++) {
-		fputs("| ", out);
-		hw_markdown_frame(out, sites[i]);
-		write_spark(out, json_object_get(recording, "history"),
-			    json_object_get(sites[i], "curve"));
-		HW_MARKDOWN_CELLS(out, HW_BYTES_IN(sites[i], "live_bytes"),
-				  HW_CHANGE(hw_number_in(sites[i], "growth_bytes")),
-				  HW_BYTES_IN(sites[i], "pinned_bytes"),
-				  HW_BYTES_IN(sites[i], "peak_bytes"),
-				  HW_BYTES_IN(sites[i], "allocated_bytes"));
-	}
-	putc('\n', out);
+	for (size_t i = 0; i < MIN(count, SITES_SHOWN); i++)
+		hw_markdown_fill(
+			md, sites[i],
+			"| {:frame} | {curve:spark} | {live_bytes:bytes} | {growth_bytes:+bytes} "
+			"| {pinned_bytes:bytes} | {peak_bytes:bytes} | {allocated_bytes:bytes} "
+			"|\n");
+	putc('\n', md->out);
 	free(sites);
 }
 
-static void write_mappings(FILE *out, json_t *mappings)
+static void write_mappings(struct hw_markdown *md, json_t *mappings)
 {
-	if (json_array_size(mappings) == 0)
-		return;
-	fputs("| Outside the heap | Kind | Resident | Growth |\n| --- | --- | --: | --: |\n", out);
-	for (size_t i = 0; i < MIN(json_array_size(mappings), ROWS_SHOWN); i++) {
-		json_t *mapping = json_array_get(mappings, i),
-		       *owner = json_object_get(mapping, "owner");
+	json_t *mapping;
 
-		fputs("| ", out);
-		if (*hw_text_in(mapping, "name"))
-			hw_markdown_name(out, hw_text_in(mapping, "name"));
-		if (json_is_object(owner)) {
-			fputs(*hw_text_in(mapping, "name") ? " from " : "", out);
-			hw_markdown_frame(out, owner);
-		}
-		HW_MARKDOWN_CELLS(out, hw_text_in(mapping, "kind"),
-				  HW_BYTES_IN(mapping, "resident_bytes"),
-				  HW_CHANGE(hw_number_in(mapping, "growth_bytes")));
+	fputs("| Outside the heap | Kind | Resident | Growth |\n| --- | --- | --: | --: |\n",
+	      md->out);
+	for (size_t i = 0; i < ROWS_SHOWN && (mapping = json_array_get(mappings, i)); i++) {
+		bool named = *hw_text_in(mapping, "name");
+
+		hw_markdown_fill(md, mapping, named ? "| {name:name}" : "| ");
+		if (hw_has(mapping, "owner"))
+			hw_markdown_fill(md, mapping,
+					 named ? " from {owner:frame}" : "{owner:frame}");
+		hw_markdown_fill(md, mapping,
+				 " | {kind} | {resident_bytes:bytes} | {growth_bytes:+bytes} |\n");
 	}
-	putc('\n', out);
+	putc('\n', md->out);
 }
 
-static void write_fragmentation(FILE *out, json_t *recording)
+static void write_fragmentation(struct hw_markdown *md, json_t *recording)
 {
-	json_t *bins = json_object_get(recording, "bins"),
-	       *ledger = json_object_get(json_object_get(recording, "verdict"), "ledger");
+	json_t *bins = hw_at(recording, "bins"), *bin;
 
-	fprintf(out,
-		"## Fragmentation\n\nSlabs that have a live block also have %s of free room.\n\n",
-		HW_BYTES_IN(ledger, "slab_waste"));
+	hw_markdown_fill(md, recording,
+			 "## Fragmentation\n\nSlabs that have a live block also have "
+			 "{verdict.ledger.slab_waste:bytes} of free room.\n\n");
 	if (json_array_size(bins) == 0)
 		return;
 	fputs("| Class | Utilization over time | Utilization | Waste | In use | Pinned by |\n"
 	      "| --: | --- | --: | --: | --: | --- |\n",
-	      out);
-	for (size_t i = 0; i < MIN(json_array_size(bins), ROWS_SHOWN); i++) {
-		json_t *bin = json_array_get(bins, i),
-		       *site = json_array_get(json_object_get(bin, "sites"), 0);
+	      md->out);
+	for (size_t i = 0; i < ROWS_SHOWN && (bin = json_array_get(bins, i)); i++) {
+		bool pinned = hw_number_in(bin, "sites.0.pinned_bytes") > 0;
 
-		fprintf(out, "| %.0f B", hw_number_in(bin, "size"));
-		write_spark(out, json_object_get(recording, "history"),
-			    json_object_get(bin, "curve"));
-		fprintf(out, " | %s | %s | %s | ", HW_SHARE(hw_number_in(bin, "utilization")),
-			HW_BYTES_IN(bin, "waste_bytes"), HW_BYTES_IN(bin, "live_bytes"));
-		if (hw_number_in(site, "pinned_bytes") > 0)
-			hw_markdown_frame(out, site);
-		else
-			fputs("no sampled block", out);
-		fputs(" |\n", out);
+		hw_markdown_fill(md, bin,
+				 "| {size:whole} B | {curve:spark} | {utilization:share} "
+				 "| {waste_bytes:bytes} | {live_bytes:bytes} | ");
+		hw_markdown_fill(md, bin, pinned ? "{sites.0:frame} |\n" : "no sampled block |\n");
 	}
-	putc('\n', out);
+	putc('\n', md->out);
 }
 
-static void write_next_steps(FILE *out, json_t *recording)
+static void write_churn(struct hw_markdown *md, json_t *churn)
 {
-	json_t *verdict = json_object_get(recording, "verdict"),
-	       *findings = json_object_get(verdict, "findings"), *each;
-	size_t index;
+	json_t *lifetimes = json_array(), *each;
 
-	fputs("## Next steps\n\n### What to do\n\n", out);
+	hw_markdown_join(md, hw_at(churn, "summary"), SIZE_MAX, "## Churn\n\n", "{}", " ", "\n\n");
+	hw_markdown_rows(
+		md, hw_at(churn, "groups"), ROWS_SHOWN,
+		"| Module | Share | Bytes a second | Blocks a second | Short-lived | Surviving "
+		"| Busiest line |\n| --- | --: | --: | --: | --: | --: | --- |\n",
+		"| {name:name} | {share:share} | {bytes_per_second:bytes} "
+		"| {allocations_per_second:count} | {short_lived_share:share} "
+		"| {surviving_bytes:bytes} | {site:frame} |");
+	for (size_t i = 0; (each = json_array_get(hw_at(churn, "groups.0.lifetimes"), i)); i++)
+		if (hw_number_in(each, "share") >= HW_LEAST_LIFETIME_SHARE)
+			json_array_append(lifetimes, each);
+	hw_markdown_join(md, lifetimes, SIZE_MAX,
+			 "Lifetimes in the first of these, by bytes allocated: ",
+			 "{share:share} {name}", ", ", ". The rest was not seen freed.\n\n");
+	json_decref(lifetimes);
+}
+
+static void write_collections(struct hw_markdown *md, json_t *heap)
+{
+	hw_markdown_fill(
+		md, heap,
+		"- **JavaScript heap:** {used_bytes:bytes} in use, of {limit_bytes:bytes} allowed\n"
+		"- **Collections:** {collections.minor:count} minor and {collections.major:count} "
+		"major, of which heapwhy asked for {collections.prompted:count}\n"
+		"- **Paused:** {pauses.share:share} of the time; "
+		"the longest pause was {pauses.longest_seconds:seconds}\n");
+	if (hw_has(heap, "event_loop_delay.mean_seconds"))
+		hw_markdown_fill(md, hw_at(heap, "event_loop_delay"),
+				 "- **Event-loop delay:** {mean_seconds:ms} on average; "
+				 "the longest was {longest_seconds:seconds}\n");
+	putc('\n', md->out);
+}
+
+static void write_next_steps(struct hw_markdown *md, json_t *recording)
+{
+	json_t *findings = hw_at(recording, "verdict.findings"), *finding;
+
+	fputs("## Next steps\n\n### What to do\n\n", md->out);
 	if (json_array_size(findings) == 0)
-		hw_markdown_list(out, "1. ", json_object_get(verdict, "advice"));
-	json_array_foreach(findings, index, each)
-	{
+		hw_markdown_sentences(md, hw_at(recording, "verdict.advice"), "1.");
+	for (size_t i = 0; (finding = json_array_get(findings, i)); i++) {
 		if (json_array_size(findings) > 1)
-			fprintf(out, "For the %s finding:\n\n", hw_text_in(each, "class"));
-		hw_markdown_list(out, "1. ", json_object_get(each, "advice"));
+			hw_markdown_fill(md, finding, "For the {class} finding:\n\n");
+		hw_markdown_sentences(md, hw_at(finding, "advice"), "1.");
 	}
-	fputs("### How to reproduce it\n\n", out);
-	json_array_foreach(json_object_get(recording, "reproduce"), index, each)
-	{
-		fprintf(out, "%s\n\n", hw_text_in(each, "purpose"));
-		hw_markdown_command(out, hw_text_in(each, "command"));
-	}
-	fputs("### What this window could not rule out\n\n", out);
-	hw_markdown_list(out, "- ", json_object_get(recording, "risks"));
+	hw_markdown_rows(md, hw_at(recording, "reproduce"), SIZE_MAX, "### How to reproduce it\n",
+			 "\n{purpose}\n\n{command:command}");
+	fputs("### What this window could not rule out\n\n", md->out);
+	hw_markdown_sentences(md, hw_at(recording, "risks"), "-");
 }
 
 void hw_report_write_markdown(FILE *out, json_t *document)
 {
-	json_t *recording = json_array_get(json_object_get(document, "recordings"), 0);
+	json_t *recording = hw_at(document, "recordings.0");
+	struct hw_markdown md = { out, hw_at(recording, "history.seconds") };
 
 	if (recording) {
-		hw_markdown_verdict(out, recording);
-		write_memory(out, recording, json_object_get(document, "terms"));
-		if (json_array_size(json_object_get(recording, "sites")) > 0)
-			write_buckets(out, recording);
-		write_mappings(out,
-			       json_object_get(json_object_get(recording, "verdict"), "mappings"));
-		write_fragmentation(out, recording);
-		hw_markdown_churn(out, recording);
+		hw_markdown_verdict(&md, recording);
+		write_memory(&md, recording, hw_at(document, "terms"));
+		if (hw_has(recording, "sites.0"))
+			write_sources(&md, recording);
+		if (hw_has(recording, "verdict.mappings.0"))
+			write_mappings(&md, hw_at(recording, "verdict.mappings"));
+		write_fragmentation(&md, recording);
+		write_churn(&md, hw_at(recording, "churn.0"));
+		if (hw_has(recording, "verdict.javascript"))
+			write_collections(&md, hw_at(recording, "verdict.javascript"));
 	} else {
 		fputs("# Allocator settings, by experiment\n\n", out);
 	}
-	hw_markdown_comparison(out, document);
+	hw_markdown_comparison(&md, document);
 	if (recording)
-		write_next_steps(out, recording);
-	fprintf(out, "Made by %s.\n", hw_text_in(document, "generator"));
+		write_next_steps(&md, recording);
+	hw_markdown_fill(&md, document, "Made by {generator}.\n");
 }

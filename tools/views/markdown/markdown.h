@@ -1,18 +1,30 @@
-/* tools/views/markdown/markdown.h: the parts of the Markdown report that have a file of their own.
+/*
+ * tools/views/markdown/markdown.h: writes Markdown from templates and the report's document.
+ *
+ * In a template, {PATH:FORM} stands for what is at that path of a value. template.c lists the
+ * forms. With no form it is a sentence. Whatever the document holds, Markdown shows it as text.
  */
 #pragma once
-#include "tools/views/markdown/text.h"
-#include "tools/words/words.h"
+#include "tools/views/json.h"
 
-void hw_markdown_verdict(FILE *out, json_t *recording);
-void hw_markdown_churn(FILE *out, json_t *recording);
+struct hw_markdown {
+	FILE *out;
+	json_t *seconds; /* the times of the points of every curve */
+};
+
+void hw_markdown_fill(struct hw_markdown *md, json_t *value, const char *template);
+/*
+ * Fills `item` with each of a list's first `most` elements. The other parts are written as they
+ * are, and an empty list gives nothing.
+ */
+void hw_markdown_join(struct hw_markdown *md, json_t *list, size_t most, const char *lead,
+		      const char *item, const char *between, const char *end);
+/* The same with a line for each, and an empty line after: a list, or a table. */
+void hw_markdown_rows(struct hw_markdown *md, json_t *list, size_t most, const char *lead,
+		      const char *row);
+void hw_markdown_sentences(struct hw_markdown *md, json_t *list, const char *bullet);
+
+/* The parts of the report that have a file of their own. */
+void hw_markdown_verdict(struct hw_markdown *md, json_t *recording);
 /* Writes nothing for one recording alone. */
-void hw_markdown_comparison(FILE *out, json_t *document);
-
-struct hw_words hw_share_in_words(double share);
-/* With a plus sign, if the change is a rise. */
-struct hw_words hw_signed_words(double change, struct hw_words (*words)(double));
-
-#define HW_SHARE(share) (hw_share_in_words(share).text)
-
-#define HW_CHANGE(bytes) (hw_signed_words(bytes, hw_bytes_in_words).text)
+void hw_markdown_comparison(struct hw_markdown *md, json_t *document);

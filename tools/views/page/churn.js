@@ -9,18 +9,11 @@ function rateCurve(span, churn, group) {
 	return span.seconds.map(seconds => group.rates.at(churn.rate_seconds.findIndex(end => end >= seconds)) ?? null);
 }
 
-/** @param {number | null} seconds */
-function lifetimeName(seconds) {
-	if (seconds === null)
-		return "longer";
-	return `under ${seconds < 0.001 ? `${Math.round(1e6 * seconds)} µs` : seconds < 1 ? duration(seconds) : `${seconds} s`}`;
-}
-
 /** @param {ChurnGroup[]} groups */
 function lifetimesOf(groups) {
 	const sum = (/** @type {(group: ChurnGroup) => number} */ of) => groups.reduce((total, group) => total + of(group), 0);
-	const rows = groups[0].lifetimes.map(({ under_seconds: bound }, index) =>
-		({ name: lifetimeName(bound), amount: sum(group => group.lifetimes[index].bytes), colourName: "--slab_waste" }));
+	const rows = groups[0].lifetimes.map(({ name }, index) =>
+		({ name, amount: sum(group => group.lifetimes[index].bytes), colourName: "--slab_waste" }));
 	const allocated = sum(group => group.allocated_bytes);
 	const timed = rows.reduce((total, row) => total + row.amount, 0);
 	const timedShort = sum(group => group.lifetimes.reduce((total, { under_seconds: bound, bytes: amount }) =>
@@ -93,14 +86,9 @@ function survivorsCard({ span, recording }) {
 /** @param {View} view */
 function churnSection(view) {
 	const [churn] = view.recording.churn;
-	const { sawtooth } = churn;
 
 	return section("churn", "Churn",
-		element("p", "lead", churn.groups.length === 0 ? "Nothing was allocated in this window." : prose(
-			`${bytes(churn.bytes_per_second)} in ${plain(churn.allocations_per_second)} blocks is allocated each second, ` +
-			`and ${percent(churn.short_lived_share)} of it is freed within a second.`),
-		sawtooth && prose(` Live memory is a sawtooth: it climbs by ${bytes(sawtooth.amplitude_bytes)} and drops, ` +
-			`every ${duration(sawtooth.period_seconds)}.`)),
+		element("p", "lead", prose(churn.summary.join(" "))),
 		churn.groups.length > 0 && [rateCard(view),
 			element("div", "halves cards", card("Lifetimes, by bytes allocated", lifetimesOf(churn.groups)), survivorsCard(view))],
 		collectionsCard(view));

@@ -13,14 +13,9 @@ function changeTile(name, before, after, words, detail = relativeChange(before, 
 	return tile(name, [element("span", "before", words(before), " → "), element("span", "after", words(after))], detail);
 }
 
-/** @param {Change} change */
-function wasAdjusted(change) {
-	return Math.abs(change.fair_change - change.change) > 0.05 * Math.abs(change.change);
-}
-
 /** @param {Change} change @param {Words} words */
 function judge(change, words) {
-	const mark = wasAdjusted(change) ? " *" : "";
+	const mark = change.adjusted ? " *" : "";
 
 	if (!change.significant)
 		return (change.fair_change === 0 ? "no change" : "within sampling error") + mark;
@@ -53,7 +48,7 @@ function changesTable(label, rows) {
 		figureColumn("Before", row => row.change.before, bytes),
 		figureColumn("After", row => row.change.after, bytes),
 		{ name: "Change", key: row => row.change.fair_change, cell: ({ change }) =>
-			element("b", change.fair_change < 0 ? "better" : "worse", signed(bytes)(change.fair_change), wasAdjusted(change) && " *") },
+			element("b", change.fair_change < 0 ? "better" : "worse", signed(bytes)(change.fair_change), change.adjusted && " *") },
 	] }).root;
 }
 

@@ -181,7 +181,7 @@ interface ChurnGroup extends ChurnRates {
 	allocated_bytes: number;
 	short_lived_bytes: number;
 	surviving_bytes: number;
-	lifetimes: { under_seconds: number | null; bytes: number }[];
+	lifetimes: { name: string; under_seconds: number | null; bytes: number }[];
 	rates: number[];
 	advice: string;
 	site: Site;
@@ -189,7 +189,7 @@ interface ChurnGroup extends ChurnRates {
 
 interface Churn extends ChurnRates {
 	group: string;
-	sawtooth: { period_seconds: number; amplitude_bytes: number } | null;
+	summary: string[];
 	rate_seconds: number[];
 	groups: ChurnGroup[];
 }
@@ -225,6 +225,7 @@ interface Recording {
 }
 
 interface Change extends Record<"before" | "after" | "change" | "fair_before" | "fair_after" | "fair_change", number> {
+	adjusted: boolean;
 	significant: boolean;
 }
 
