@@ -103,6 +103,7 @@ heapwhy_SOURCES += \
 	tools/views/json.c \
 	tools/views/json.h \
 	tools/views/mappings.h \
+	tools/views/overview.c \
 	tools/views/site_text.c \
 	tools/views/site_text.h \
 	tools/views/text.c \

@@ -144,6 +144,14 @@ Test(report, a_killed_process_is_said_to_be)
 			 "**Kills:** killed by signal 9 at "));
 }
 
+Test(report, a_changed_site_with_no_name_has_its_address)
+{
+	char *report =
+		sh_ok("\"$HEAPWHY\" report --format md \"$SOURCE\"/tests/fixtures/version-[12].hw");
+
+	cr_expect(strstr(report, "`fragmenting+0x11d0`, pinned"), "%s", report);
+}
+
 Test(report, its_command_gives_its_verdict_again)
 {
 	forge_recording("-it's $(a) b.hw", 3, 50);

@@ -3,33 +3,25 @@
 #include <sys/param.h>
 
 #include "tools/options.h"
-#include "tools/views/json.h"
 #include "tools/views/site_text.h"
-#include "tools/words/words.h"
 
+#define HEADING "     size     waste      live  slabs  utilization    pinned or held by"
 #define USUAL_ROWS 20
 #define BAR_CELLS 8
 
-static void print_table(const struct hw_analysis *analysis, const struct hw_bin *bins, size_t count)
+static void print_row(struct hw_page *page, json_t *bin)
 {
-	struct hw_page page = hw_page_on(stdout);
+	double utilization = hw_number_in(bin, "utilization");
 
-	hw_print(&page, HW_BOLD, "%9s %9s %9s %6s  %-13s  pinned or held by", "size", "waste",
-		 "live", "slabs", "utilization");
-	hw_print_newline(&page);
-	for (const struct hw_bin *bin = bins; bin < bins + count; bin++) {
-		hw_print(&page, HW_PLAIN, "%9.0f %9s %9s %6s  %3.0f%% ", bin->size,
-			 HW_BYTES(bin->waste_bytes), HW_BYTES(bin->live_bytes),
-			 HW_COUNT(bin->slabs), 100 * bin->utilization);
-		int bar_end = page.column + BAR_CELLS + 2;
-		hw_print_bar(&page, HW_CYAN, bin->utilization, BAR_CELLS);
-		if (bin->site_count == 0) {
-			hw_print_newline(&page);
-			continue;
-		}
-		hw_print_up_to(&page, bar_end);
-		hw_print_site(&page, analysis, bin->sites);
-	}
+	hw_print(page, HW_PLAIN, "%9.0f %9s %9s %6s  %3.0f%% ", hw_number_in(bin, "size"),
+		 HW_BYTES_IN(bin, "waste_bytes"), HW_BYTES_IN(bin, "live_bytes"),
+		 HW_COUNT_IN(bin, "slabs"), 100 * utilization);
+	int bar_end = page->column + BAR_CELLS + 2;
+	hw_print_bar(page, HW_CYAN, utilization, BAR_CELLS);
+	if (!hw_has(bin, "sites.0"))
+		return hw_print_newline(page);
+	hw_print_up_to(page, bar_end);
+	hw_print_site_of(page, hw_at(bin, "sites.0"));
 }
 
 static int run(struct hw_query *query)
@@ -37,19 +29,14 @@ static int run(struct hw_query *query)
 	static struct hw_analysis analysis;
 	static struct hw_bin bins[HW_CLASSES];
 	size_t most = hw_query_rows(query, USUAL_ROWS);
+	struct hw_list list = { query, "bins", HEADING, .print_row = print_row };
 
 	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_PROFILE);
 	size_t count = hw_bins_build(&analysis.profile, bins, most);
-	if (query->json) {
-		hw_json_list_begin("bins");
-		for (size_t i = 0; i < MIN(count, most); i++)
-			hw_json_list_add(hw_json_bin(&analysis, &bins[i]), i);
-		hw_json_list_end();
-	} else {
-		print_table(&analysis, bins, MIN(count, most));
-		if (count > most)
-			printf("and %zu more; `--top all` lists them\n", count - most);
-	}
+	hw_list_begin(&list);
+	for (size_t i = 0; i < MIN(count, most); i++)
+		hw_list_add(&list, hw_json_bin(&analysis, &bins[i]));
+	hw_list_end(&list, count, NULL, NULL);
 	return hw_finish_output(0);
 }
 

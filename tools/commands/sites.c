@@ -2,58 +2,45 @@
 #include <sys/param.h>
 
 #include "tools/options.h"
-#include "tools/views/json.h"
 #include "tools/views/site_text.h"
-#include "tools/words/words.h"
 
+#define HEADING "     live blocks     growth      peak    pinned allocs  frees  site"
 #define USUAL_ROWS 20
-
-static void print_table(const struct hw_analysis *analysis, const struct hw_site *sites,
-			size_t count, bool with_stacks)
-{
-	struct hw_page page = hw_page_on(stdout);
-
-	hw_print(&page, HW_BOLD, "%9s %6s %10s %9s %9s %6s %6s  site", "live", "blocks", "growth",
-		 "peak", "pinned", "allocs", "frees");
-	hw_print_newline(&page);
-	page.width += 24; /* a table's rows may wrap, where a paragraph's should not */
-	for (const struct hw_site *site = sites; site < sites + count; site++) {
-		hw_print(&page, HW_PLAIN, "%9s %6s %10s %9s %9s %6s %6s  ",
-			 HW_BYTES(site->live_bytes), HW_COUNT(site->live_blocks),
-			 HW_BYTES(site->growth_bytes), HW_BYTES(site->peak_bytes),
-			 HW_BYTES(site->pinned_bytes), HW_COUNT(site->allocations),
-			 HW_COUNT(site->frees));
-		hw_print_site(&page, analysis, site);
-		if (with_stacks)
-			hw_print_stack(&page, analysis, site, 12);
-	}
-}
 
 static size_t order = HW_BY_LIVE;
 static bool stacks;
+
+static void print_row(struct hw_page *page, json_t *site)
+{
+	struct hw_page wide = *page; /* a table's rows may wrap, where a paragraph's should not */
+
+	wide.width += 24;
+	hw_print(&wide, HW_PLAIN, "%9s %6s %10s %9s %9s %6s %6s  ", HW_BYTES_IN(site, "live_bytes"),
+		 HW_COUNT_IN(site, "live_blocks"), HW_BYTES_IN(site, "growth_bytes"),
+		 HW_BYTES_IN(site, "peak_bytes"), HW_BYTES_IN(site, "pinned_bytes"),
+		 HW_COUNT_IN(site, "allocations"), HW_COUNT_IN(site, "frees"));
+	hw_print_site_of(&wide, site);
+	if (stacks)
+		hw_print_stack(&wide, site, 12);
+}
 
 static int run(struct hw_query *query)
 {
 	static struct hw_analysis analysis;
 	size_t most = hw_query_rows(query, USUAL_ROWS);
+	struct hw_list list = { query, "sites", HEADING, .print_row = print_row };
 
 	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_FINAL_PROFILE);
 	struct hw_site *sites = hw_need(calloc(analysis.attribution.site_count + 1, sizeof *sites));
 	size_t count = hw_sites_all(&analysis.profile, (enum hw_site_order)order, sites);
-	if (query->json) {
-		hw_json_list_begin("sites");
-		for (size_t i = 0; i < MIN(count, most); i++)
-			hw_json_list_add(hw_json_site(&analysis, &sites[i]), i);
-		hw_json_list_end();
-	} else {
-		print_table(&analysis, sites, MIN(count, most), stacks);
-		if (count > most)
-			printf("and %zu more; `--top all` lists them\n", count - most);
-		if (analysis.teardown_seconds > 0)
-			printf("This is after the program's tear-down; `--to %.3fs` shows what it "
-			       "held before.\n",
-			       analysis.before_teardown->seconds + 0.0005);
-	}
+	hw_list_begin(&list);
+	for (size_t i = 0; i < MIN(count, most); i++)
+		hw_list_add(&list, hw_json_site(&analysis, &sites[i]));
+	hw_list_end(&list, count, NULL, NULL);
+	if (!query->json && analysis.teardown_seconds > 0)
+		printf("This is after the program's tear-down; `--to %.3fs` shows what it held "
+		       "before.\n",
+		       analysis.before_teardown->seconds + 0.0005);
 	free(sites);
 	return hw_finish_output(0);
 }

@@ -6,8 +6,6 @@
 #include "stats/stretch.h"
 #include "tools/options.h"
 #include "tools/views/json.h"
-#include "tools/views/text.h"
-#include "tools/words/words.h"
 
 #define ROWS 20
 #define BAR_CELLS 16
@@ -15,10 +13,12 @@
 
 static void print_json(const struct hw_recording *recording, const struct hw_timeline *timeline)
 {
-	hw_json_list_begin("snapshots");
+	struct hw_list list = { &hw_asked, .name = "snapshots" };
+
+	hw_list_begin(&list);
 	for (size_t i = 0; i < timeline->count; i++)
-		hw_json_list_add(hw_json_snapshot(recording, timeline, i), i);
-	hw_json_list_end_with("marks", hw_json_marks(recording, timeline));
+		hw_list_add(&list, hw_json_snapshot(recording, timeline, i));
+	hw_list_end(&list, timeline->count, "marks", hw_json_marks(recording, timeline));
 }
 
 /* Some spreadsheets also split at a semicolon, so no part of the cell may begin as a formula. */
@@ -91,11 +91,7 @@ struct table {
 /* Rows of a short run are less than a tenth of a second apart. */
 static struct hw_words time_of(double seconds)
 {
-	struct hw_words words = hw_seconds_in_words(seconds);
-
-	if (seconds < 10)
-		snprintf(words.text, sizeof words.text, "%.3f s", seconds);
-	return words;
+	return seconds < 10 ? hw_words("%.3f s", seconds) : hw_seconds_in_words(seconds);
 }
 
 static void print_marks(struct table *table, size_t first, size_t past)
@@ -144,10 +140,9 @@ static void print_table(const struct hw_recording *recording, const struct hw_ti
 
 	for (snapshot = first; snapshot <= last; snapshot++)
 		table.most_bytes = fmax(table.most_bytes, (double)snapshot->rss_bytes);
-	hw_print(&table.page, HW_BOLD, "%7s %8s %10s %8s %8s %9s %8s %8s %8s %8s", "time", "live",
+	hw_print(&table.page, HW_BOLD, "%7s %8s %10s %8s %8s %9s %8s %8s %8s %8s\n", "time", "live",
 		 "slab_waste", "dirty", "non-heap", "the rest", "RSS", "alloc/s", "freed/s",
 		 "survives");
-	hw_print_newline(&table.page);
 	print_row(&table, first);
 	snapshot = first + 1;
 	for (int row = 1; snapshot < last; row++) {
@@ -165,8 +160,7 @@ static void print_table(const struct hw_recording *recording, const struct hw_ti
 		print_row(&table, last);
 	hw_print(&table.page, HW_FAINT,
 		 "survives: of what was allocated since the row above, what is still live at the "
-		 "end.");
-	hw_print_newline(&table.page);
+		 "end.\n");
 }
 
 static bool csv;

@@ -6,34 +6,33 @@
 
 #include "tools/views/site_text.h"
 #include "tools/words/churn.h"
-#include "tools/words/words.h"
 
 #define CHART_COLUMNS 16
 #define DETAILED_GROUPS 3
 #define LEAST_DETAILED_SHARE 0.1
 #define BAR_CELLS 24
 
+static json_t *json_lifetime(const struct hw_churn_group *group, size_t index)
+{
+	double bytes = group->lifetime_bytes[index];
+
+	return json_pack("{ss so so so}", "name", hw_lifetime_names[index], "under_seconds",
+			 index + 1 < HW_LIFETIMES
+				 ? json_real((double)hw_lifetime_bounds_ns[index] / 1e9)
+				 : json_null(),
+			 "bytes", hw_json_whole(bytes), "share",
+			 hw_json_real(fmin(bytes / group->allocated_bytes, 1), 6));
+}
+
 static json_t *json_group(const struct hw_analysis *analysis, const struct hw_churn *churn,
 			  const struct hw_churn_group *group)
 {
 	struct hw_churn_words words =
 		hw_churn_group_in_words(&analysis->file.recording, churn, group);
-	json_t *lifetimes = json_array(), *rates = json_array();
+	json_t *lifetimes = HW_JSON_ARRAY(i, HW_LIFETIMES, json_lifetime(group, i));
+	json_t *rates =
+		HW_JSON_ARRAY(i, churn->rate_count, hw_json_whole(group->bytes_per_second[i]));
 
-	for (size_t i = 0; i < HW_LIFETIMES; i++) {
-		double share = fmin(group->lifetime_bytes[i] / group->allocated_bytes, 1);
-
-		json_array_append_new(
-			lifetimes,
-			json_pack("{ss so so so}", "name", hw_lifetime_names[i], "under_seconds",
-				  i + 1 < HW_LIFETIMES
-					  ? json_real((double)hw_lifetime_bounds_ns[i] / 1e9)
-					  : json_null(),
-				  "bytes", hw_json_whole(group->lifetime_bytes[i]), "share",
-				  hw_json_real(share, 6)));
-	}
-	for (size_t i = 0; i < churn->rate_count; i++)
-		json_array_append_new(rates, hw_json_whole(group->bytes_per_second[i]));
 	return json_pack(
 		"{so so so so so so so so so so so ss so so}", "name", hw_json_text(words.name),
 		"share", hw_json_real(group->share, 6), "bytes_per_second",
@@ -54,15 +53,13 @@ json_t *hw_json_churn(const struct hw_analysis *analysis, enum hw_churn_grouping
 	struct hw_churn churn;
 	struct hw_lines summary = { 0 };
 	const struct hw_sawtooth *sawtooth = &churn.sawtooth;
-	json_t *groups = json_array(), *times = json_array();
 
 	hw_check_memory(hw_churn_build(&churn, &analysis->profile, analysis->before_teardown,
 				       grouping, most));
 	hw_churn_tell(&summary, &churn, &analysis->profile);
-	for (size_t i = 0; i < churn.group_count; i++)
-		json_array_append_new(groups, json_group(analysis, &churn, &churn.groups[i]));
-	for (size_t i = 0; i < churn.rate_count; i++)
-		json_array_append_new(times, hw_json_real(churn.rate_seconds[i], 6));
+	json_t *groups =
+		HW_JSON_ARRAY(i, churn.group_count, json_group(analysis, &churn, &churn.groups[i]));
+	json_t *times = HW_JSON_ARRAY(i, churn.rate_count, hw_json_real(churn.rate_seconds[i], 6));
 	free(churn.groups);
 	return json_pack("{si so ss so so so so so so sI so}", "format", HW_JSON_FORMAT, "summary",
 			 hw_json_lines(&summary), "group", hw_grouping_names[grouping], "seconds",

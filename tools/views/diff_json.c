@@ -63,20 +63,13 @@ static json_t *json_operations(const struct hw_diff *diff)
 			 hw_json_real(growth[HW_AFTER] / diff->operations_per_second, 3));
 }
 
-static json_t *json_bins(const struct hw_diff *diff)
+static json_t *json_bin(const struct hw_class_change *bin)
 {
-	json_t *list = json_array();
-
-	for (const struct hw_class_change *bin = diff->classes;
-	     bin < diff->classes + diff->class_count; bin++)
-		json_array_append_new(
-			list,
-			json_pack("{so so so so so}", "size", hw_json_whole(bin->size),
-				  "live_bytes", hw_json_whole(hw_change_measured(&bin->live)),
-				  "waste_bytes", hw_json_whole(hw_change_measured(&bin->waste)),
-				  "live", json_change(HW_LIVE, &bin->live), "waste",
-				  json_change(HW_SLAB_WASTE, &bin->waste)));
-	return list;
+	return json_pack("{so so so so so}", "size", hw_json_whole(bin->size), "live_bytes",
+			 hw_json_whole(hw_change_measured(&bin->live)), "waste_bytes",
+			 hw_json_whole(hw_change_measured(&bin->waste)), "live",
+			 json_change(HW_LIVE, &bin->live), "waste",
+			 json_change(HW_SLAB_WASTE, &bin->waste));
 }
 
 static bool is_significant(const struct hw_site_change *change)
@@ -102,9 +95,8 @@ static json_t *json_site_change(const struct hw_comparison *comparison,
 		json_object_set(object, places[i], json_object_get(sides[shown], places[i]));
 	for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
 		hw_set(object, counts[i],
-		       json_integer(
-			       json_integer_value(json_object_get(sides[HW_AFTER], counts[i])) -
-			       json_integer_value(json_object_get(sides[HW_BEFORE], counts[i]))));
+		       hw_json_whole(hw_number_in(sides[HW_AFTER], counts[i]) -
+				     hw_number_in(sides[HW_BEFORE], counts[i])));
 	hw_set(object, "significant", json_boolean(is_significant(change)));
 	hw_set(object, "live", json_change(HW_LIVE, &change->live));
 	hw_set(object, "pinned", json_change(HW_SLAB_WASTE, &change->pinned));
@@ -117,25 +109,16 @@ static json_t *json_site_change(const struct hw_comparison *comparison,
 	return object;
 }
 
-static json_t *json_gates(const struct hw_comparison *comparison)
+static json_t *json_gate(const struct hw_gate *gate)
 {
-	json_t *list = json_array();
+	unsigned measure = gate->bound.measure;
 
-	for (size_t i = 0; i < comparison->gate_count; i++) {
-		const struct hw_gate *gate = &comparison->gates[i];
-		unsigned measure = gate->bound.measure;
-
-		json_array_append_new(list, json_pack("{so ss so so ss sb so}", "summary",
-						      hw_json_text(hw_gate_in_words(gate).text),
-						      "term", hw_measure_name(measure), "change",
-						      json_amount(measure, gate->change), "allowed",
-						      json_amount(measure, gate->allowed), "ruling",
-						      hw_ruling_names[gate->ruling], "tripped",
-						      gate->ruling == HW_GATE_TRIPPED, "pid",
-						      gate->pid ? hw_json_whole((double)gate->pid)
-								: json_null()));
-	}
-	return list;
+	return json_pack("{ss so so ss sb so so}", "term", hw_measure_name(measure), "change",
+			 json_amount(measure, gate->change), "allowed",
+			 json_amount(measure, gate->allowed), "ruling",
+			 hw_ruling_names[gate->ruling], "tripped", gate->ruling == HW_GATE_TRIPPED,
+			 "pid", gate->pid ? hw_json_whole((double)gate->pid) : json_null(),
+			 "summary", hw_json_text(hw_gate_in_words(gate).text));
 }
 
 /* Of the compared process itself, where `before` and `after` have its family's verdict. */
@@ -159,12 +142,9 @@ json_t *hw_json_diff(const struct hw_comparison *comparison, size_t most_sites)
 {
 	const struct hw_diff *diff = &comparison->diff;
 	size_t changed = 0;
-	json_t *sites = json_array();
 	json_t *object = json_pack("{si ss}", "format", HW_JSON_FORMAT, "outcome",
 				   hw_outcome_names[diff->outcome]);
 
-	for (size_t i = 0; i < MIN(diff->site_count, most_sites); i++)
-		json_array_append_new(sites, json_site_change(comparison, &diff->sites[i]));
 	while (changed < diff->site_count && is_significant(&diff->sites[changed]))
 		changed++;
 	hw_set(object, "summary", hw_json_text(comparison->words.summary));
@@ -175,7 +155,8 @@ json_t *hw_json_diff(const struct hw_comparison *comparison, size_t most_sites)
 	hw_set(object, "method", hw_json_text(comparison->words.method));
 	hw_set(object, "operations", json_operations(diff));
 	hw_set(object, "notes", hw_json_lines(&comparison->words.notes));
-	hw_set(object, "gates", json_gates(comparison));
+	hw_set(object, "gates",
+	       HW_JSON_ARRAY(i, comparison->gate_count, json_gate(&comparison->gates[i])));
 	hw_set(object, "change", json_differences(diff->measures));
 	hw_set(object, "measures", json_measures(diff->measures));
 	for (enum hw_side side = 0; side < HW_SIDES; side++)
@@ -184,7 +165,9 @@ json_t *hw_json_diff(const struct hw_comparison *comparison, size_t most_sites)
 	hw_set(object, "runs",
 	       json_pack("[o o]", json_run(comparison, HW_BEFORE), json_run(comparison, HW_AFTER)));
 	hw_set(object, "changed_site_count", json_integer((json_int_t)changed));
-	hw_set(object, "bins", json_bins(diff));
-	hw_set(object, "sites", sites);
+	hw_set(object, "bins", HW_JSON_ARRAY(i, diff->class_count, json_bin(&diff->classes[i])));
+	hw_set(object, "sites",
+	       HW_JSON_ARRAY(i, MIN(diff->site_count, most_sites),
+			     json_site_change(comparison, &diff->sites[i])));
 	return object;
 }

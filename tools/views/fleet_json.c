@@ -119,27 +119,33 @@ static json_t *json_server(const struct hw_fleet_index *index, const struct hw_i
 	return object;
 }
 
+static json_t *json_skipped(const struct hw_skipped *skipped)
+{
+	return json_pack("{so so}", "path", hw_json_text(skipped->path), "problem",
+			 hw_json_text(skipped->problem));
+}
+
 json_t *hw_json_fleet(const struct hw_fleet_index *index)
 {
 	const struct hw_fleet *fleet = &index->fleet;
-	json_t *groups = json_array(), *differences = json_array(), *servers = json_array(),
-	       *skipped = json_array();
+	json_t *object = json_pack("{si so}", "format", HW_JSON_FORMAT, "by",
+				   hw_json_text(index->tag ?: "age"));
 
-	for (size_t i = 0; i < fleet->group_count; i++)
-		json_array_append_new(groups, json_group(index, &fleet->groups[i]));
-	for (size_t i = 0; i < fleet->difference_count; i++)
-		json_array_append_new(differences, json_difference(index, &fleet->differences[i]));
-	for (size_t i = 0; i < fleet->instance_count; i++)
-		if (fleet->instances[i].processes > 1)
-			json_array_append_new(servers, json_server(index, &fleet->instances[i]));
-	for (size_t i = 0; i < index->skipped_count; i++)
-		json_array_append_new(
-			skipped, json_pack("{so so}", "path", hw_json_text(index->skipped[i].path),
-					   "problem", hw_json_text(index->skipped[i].problem)));
-	return json_pack("{si so so so so so so so so}", "format", HW_JSON_FORMAT, "by",
-			 hw_json_text(index->tag ?: "age"), "age_seconds",
-			 fleet->age_seconds > 0 ? hw_json_real(fleet->age_seconds, 3) : json_null(),
-			 "summary", hw_fleet_sentences(index), "notes", hw_fleet_notes(index),
-			 "groups", groups, "differences", differences, "servers", servers,
-			 "skipped", skipped);
+	hw_set(object, "age_seconds",
+	       fleet->age_seconds > 0 ? hw_json_real(fleet->age_seconds, 3) : json_null());
+	hw_set(object, "summary", hw_fleet_sentences(index));
+	hw_set(object, "notes", hw_fleet_notes(index));
+	hw_set(object, "groups",
+	       HW_JSON_ARRAY(i, fleet->group_count, json_group(index, &fleet->groups[i])));
+	hw_set(object, "differences",
+	       HW_JSON_ARRAY(i, fleet->difference_count,
+			     json_difference(index, &fleet->differences[i])));
+	hw_set(object, "servers",
+	       HW_JSON_ARRAY(i, fleet->instance_count,
+			     fleet->instances[i].processes > 1
+				     ? json_server(index, &fleet->instances[i])
+				     : NULL));
+	hw_set(object, "skipped",
+	       HW_JSON_ARRAY(i, index->skipped_count, json_skipped(&index->skipped[i])));
+	return object;
 }

@@ -1,5 +1,6 @@
 #include "tools/views/json.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -7,7 +8,6 @@
 #include "stats/stretch.h"
 #include "tools/symbols/object.h"
 #include "tools/symbols/own_code.h"
-#include "tools/views/text.h"
 
 #define FLAGS (JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
 
@@ -18,8 +18,8 @@ json_t *hw_at(json_t *value, const char *path)
 		size_t length = strcspn(path, ".");
 
 		*(char *)mempcpy(key, path, MIN(length, sizeof key - 1)) = '\0';
-		value = json_is_array(value) ? json_array_get(value, strtoul(key, NULL, 10))
-					     : json_object_get(value, key);
+		value = isdigit((unsigned char)*key) ? json_array_get(value, strtoul(key, NULL, 10))
+						     : json_object_get(value, key);
 		path += length + (path[length] == '.');
 	}
 	return value;
@@ -46,11 +46,7 @@ json_t *hw_json_text(const char *text)
 
 json_t *hw_json_lines(const struct hw_lines *lines)
 {
-	json_t *list = json_array();
-
-	for (size_t i = 0; i < lines->count; i++)
-		json_array_append_new(list, hw_json_text(lines->text[i]));
-	return list;
+	return HW_JSON_ARRAY(i, lines->count, hw_json_text(lines->text[i]));
 }
 
 json_t *hw_json_whole(double value)
@@ -70,8 +66,7 @@ json_t *hw_json_ledger(const int64_t ledger[HW_TERMS])
 	json_t *object = json_object();
 
 	for (enum hw_term term = 0; term < HW_TERMS; term++)
-		json_object_set_new_nocheck(object, hw_term_names[term],
-					    json_integer(ledger[term]));
+		hw_set(object, hw_term_names[term], json_integer(ledger[term]));
 	return object;
 }
 
@@ -113,15 +108,14 @@ static void add_stack(json_t *object, const struct hw_analysis *analysis,
 			reached |= &calls[i] == site->call;
 			if (reached && !own && hw_call_is_own(recording, &calls[i]))
 				own = json_copy(call);
-			json_object_set_new(call, "inlined", json_boolean(i + 1 < count));
-			json_object_set_new(
-				call, "wrapper",
-				json_boolean(!reached || calls[i].wrapper_hint == HW_HINT_WRAPPER));
+			hw_set(call, "inlined", json_boolean(i + 1 < count));
+			hw_set(call, "wrapper",
+			       json_boolean(!reached || calls[i].wrapper_hint == HW_HINT_WRAPPER));
 			json_array_append_new(list, call);
 		}
 	}
-	json_object_set_new(object, "own_frame", own ?: json_null());
-	json_object_set_new(object, "stack", list);
+	hw_set(object, "own_frame", own ?: json_null());
+	hw_set(object, "stack", list);
 }
 
 static json_t *json_age(const struct hw_site *site, double seconds)
@@ -133,27 +127,20 @@ json_t *hw_json_site(const struct hw_analysis *analysis, const struct hw_site *s
 {
 	const struct hw_recorded_stack *stack = &analysis->file.recording.stacks[site->stack];
 	json_t *object = hw_json_call(&analysis->file.recording, site->call);
-	const struct {
-		const char *name;
-		json_t *value;
-	} fields[] = {
-		{ "live_bytes", hw_json_whole(site->live_bytes) },
-		{ "live_bytes_low", hw_json_whole(site->live_range.low) },
-		{ "live_bytes_high", hw_json_whole(site->live_range.high) },
-		{ "live_blocks", hw_json_whole(site->live_blocks) },
-		{ "growth_bytes", hw_json_whole(site->growth_bytes) },
-		{ "peak_bytes", hw_json_whole(site->peak_bytes) },
-		{ "pinned_bytes", hw_json_whole(site->pinned_bytes) },
-		{ "allocations", hw_json_whole(site->allocations) },
-		{ "allocated_bytes", hw_json_whole(site->allocated_bytes) },
-		{ "frees", hw_json_whole(site->frees) },
-		{ "mean_age_seconds", json_age(site, site->mean_age_seconds) },
-		{ "oldest_age_seconds", json_age(site, site->oldest_age_seconds) },
-		{ "stack_truncated", json_boolean(stack->truncated) },
-	};
 
-	for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
-		json_object_set_new(object, fields[i].name, fields[i].value);
+	hw_set(object, "live_bytes", hw_json_whole(site->live_bytes));
+	hw_set(object, "live_bytes_low", hw_json_whole(site->live_range.low));
+	hw_set(object, "live_bytes_high", hw_json_whole(site->live_range.high));
+	hw_set(object, "live_blocks", hw_json_whole(site->live_blocks));
+	hw_set(object, "growth_bytes", hw_json_whole(site->growth_bytes));
+	hw_set(object, "peak_bytes", hw_json_whole(site->peak_bytes));
+	hw_set(object, "pinned_bytes", hw_json_whole(site->pinned_bytes));
+	hw_set(object, "allocations", hw_json_whole(site->allocations));
+	hw_set(object, "allocated_bytes", hw_json_whole(site->allocated_bytes));
+	hw_set(object, "frees", hw_json_whole(site->frees));
+	hw_set(object, "mean_age_seconds", json_age(site, site->mean_age_seconds));
+	hw_set(object, "oldest_age_seconds", json_age(site, site->oldest_age_seconds));
+	hw_set(object, "stack_truncated", json_boolean(stack->truncated));
 	add_stack(object, analysis, site);
 	return object;
 }
@@ -166,10 +153,9 @@ json_t *hw_json_weighed_sites(const struct hw_analysis *analysis, const struct h
 	for (const struct hw_site *site = sites; site < sites + count; site++) {
 		json_t *object = hw_json_site(analysis, site);
 
-		json_object_update_new(
-			object, json_pack("{so so so}", "bytes", hw_json_whole(site->weight),
-					  "bytes_low", hw_json_whole(site->weight_range.low),
-					  "bytes_high", hw_json_whole(site->weight_range.high)));
+		hw_set(object, "bytes", hw_json_whole(site->weight));
+		hw_set(object, "bytes_low", hw_json_whole(site->weight_range.low));
+		hw_set(object, "bytes_high", hw_json_whole(site->weight_range.high));
 		json_array_append_new(list, object);
 	}
 	return list;
@@ -185,16 +171,20 @@ json_t *hw_json_bin(const struct hw_analysis *analysis, const struct hw_bin *bin
 			 hw_json_weighed_sites(analysis, bin->sites, bin->site_count));
 }
 
+json_t *hw_json_event(double seconds, const char *name)
+{
+	return json_pack("{so so}", "seconds", hw_json_real(seconds, 6), "name",
+			 hw_json_text(name));
+}
+
 json_t *hw_json_marks(const struct hw_recording *recording, const struct hw_timeline *timeline)
 {
 	json_t *list = json_array();
 
 	for (size_t i = timeline->first_mark;
 	     i < timeline->snapshots[timeline->count - 1].marks_past; i++)
-		json_array_append_new(list,
-				      json_pack("{so so}", "seconds",
-						hw_json_real(recording->marks[i].seconds, 6),
-						"name", hw_json_text(recording->marks[i].name)));
+		json_array_append_new(
+			list, hw_json_event(recording->marks[i].seconds, recording->marks[i].name));
 	return list;
 }
 
@@ -250,25 +240,35 @@ void hw_show(const struct hw_query *query, json_t *document, void (*print_text)(
 	json_decref(document);
 }
 
-void hw_json_list_begin(const char *name)
+void hw_list_begin(struct hw_list *list)
 {
-	printf("{\"format\": %d, \"%s\": [", HW_JSON_FORMAT, name);
+	list->page = hw_page_on(stdout);
+	if (list->query->json)
+		printf("{\"format\": %d, \"%s\": [", HW_JSON_FORMAT, list->name);
+	else
+		hw_print(&list->page, HW_BOLD, "%s\n", list->heading);
 }
 
-void hw_json_list_add(json_t *element, size_t index)
+void hw_list_add(struct hw_list *list, json_t *element)
 {
-	fputs(index ? ",\n" : "\n", stdout);
-	dump(element, FLAGS);
+	if (list->query->json) {
+		fputs(list->shown ? ",\n" : "\n", stdout);
+		dump(element, FLAGS);
+	} else {
+		list->print_row(&list->page, element);
+		json_decref(element);
+	}
+	list->shown++;
 }
 
-void hw_json_list_end_with(const char *name, json_t *value)
+void hw_list_end(struct hw_list *list, size_t count, const char *name, json_t *value)
 {
-	printf("\n], \"%s\": ", name);
-	dump(value, FLAGS);
+	if (!list->query->json)
+		return hw_print_more(&list->page, 0, count, list->shown);
+	fputs("\n]", stdout);
+	if (name) {
+		printf(", \"%s\": ", name);
+		dump(value, FLAGS);
+	}
 	puts("}");
-}
-
-void hw_json_list_end(void)
-{
-	puts("\n]}");
 }

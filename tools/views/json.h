@@ -1,10 +1,11 @@
-/* tools/views/json.h: the pieces that the JSON outputs share. */
+/* tools/views/json.h: the pieces that documents share, and how to read and show one. */
 #pragma once
 #include <jansson.h>
 #include <string.h>
 
 #include "stats/bins.h"
 #include "tools/analysis.h"
+#include "tools/views/text.h"
 #include "tools/words/words.h"
 
 /* What is at a path such as "findings.0.sites", or NULL. The empty path is the value itself. */
@@ -43,6 +44,15 @@ static inline void hw_set(json_t *object, const char *name, json_t *value)
 	json_object_set_new(object, name, value);
 }
 
+/* A new array of what `element` gives for each `index` below `count`. It skips a NULL. */
+#define HW_JSON_ARRAY(index, count, element)                                                       \
+	({                                                                                         \
+		json_t *made_ = json_array();                                                      \
+		for (size_t index = 0; (index) < (count); (index)++)                               \
+			json_array_append_new(made_, element);                                     \
+		made_;                                                                             \
+	})
+
 /* null for NULL. Bytes that are not UTF-8 become U+FFFD. */
 json_t *hw_json_text(const char *text);
 json_t *hw_json_lines(const struct hw_lines *lines);
@@ -62,6 +72,8 @@ json_t *hw_json_bin(const struct hw_analysis *analysis, const struct hw_bin *bin
 /* A row of the timeline, with the rates since the row before. */
 json_t *hw_json_snapshot(const struct hw_recording *recording, const struct hw_timeline *timeline,
 			 size_t index);
+/* A mark or a kill. */
+json_t *hw_json_event(double seconds, const char *name);
 /* Those within the timeline. */
 json_t *hw_json_marks(const struct hw_recording *recording, const struct hw_timeline *timeline);
 
@@ -70,11 +82,22 @@ void hw_json_print(json_t *value);
 /* Prints a command's document as JSON, or has `print_text` draw it, and releases it. */
 void hw_show(const struct hw_query *query, json_t *document, void (*print_text)(json_t *));
 
-/* Prints {"format": 1, NAME: [...]} an element at a time, so that a long list is never all in
- * memory. */
-void hw_json_list_begin(const char *name);
-void hw_json_list_add(json_t *element, size_t index);
-void hw_json_list_end(void);
-void hw_json_list_end_with(const char *name, json_t *value);
+/*
+ * A list that is shown an element at a time, so that it is never all in memory: as the JSON
+ * {"format": 1, NAME: [...]}, or as a table.
+ */
+struct hw_list {
+	const struct hw_query *query;
+	const char *name, *heading;
+	void (*print_row)(struct hw_page *page, json_t *element);
+	struct hw_page page;
+	size_t shown;
+};
+
+void hw_list_begin(struct hw_list *list);
+/* Takes the reference. */
+void hw_list_add(struct hw_list *list, json_t *element);
+/* `count` includes what was left out. JSON gets a last field, unless its name is NULL. */
+void hw_list_end(struct hw_list *list, size_t count, const char *name, json_t *value);
 
 #define HW_JSON_FORMAT 1

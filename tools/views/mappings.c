@@ -32,12 +32,11 @@ void hw_json_add_outside(json_t *object, const struct hw_analysis *analysis,
 			 const struct hw_verdict *verdict)
 {
 	const struct hw_outside *outside = &verdict->outside;
-	json_t *list = json_array();
 
-	for (size_t i = 0; i < outside->mapping_count; i++)
-		json_array_append_new(list, hw_json_mapping(analysis, &outside->mappings[i]));
-	json_object_set_new(object, "mappings", list);
-	json_object_set_new(object, "copy_on_write", json_copying(&outside->copying));
+	hw_set(object, "mappings",
+	       HW_JSON_ARRAY(i, outside->mapping_count,
+			     hw_json_mapping(analysis, &outside->mappings[i])));
+	hw_set(object, "copy_on_write", json_copying(&outside->copying));
 }
 
 void hw_print_mapping(struct hw_page *page, json_t *mapping)

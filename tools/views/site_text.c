@@ -2,8 +2,6 @@
 
 #include <sys/param.h>
 
-#include "tools/words/words.h"
-
 /* Long enough for what tells one path from another. */
 #define PATH_COLUMNS 32
 #define MOST_CALLERS 3
@@ -54,16 +52,15 @@ static void print_place(struct hw_page *page, json_t *call, bool whole_path)
 static void print_callers(struct hw_page *page, json_t *site)
 {
 	bool past_site = false;
-	size_t index, count = 0;
+	size_t count = 0;
 	json_t *call;
 
-	json_array_foreach(json_object_get(site, "stack"), index, call)
-	{
+	for (size_t i = 0; (call = json_array_get(hw_at(site, "stack"), i)); i++) {
 		const char *function = hw_text_in(call, "function");
 		bool is_caller = past_site;
 
 		past_site |= is_same_call(call, site);
-		if (!is_caller || !*function || json_is_true(json_object_get(call, "wrapper")) ||
+		if (!is_caller || !*function || hw_has(call, "wrapper") ||
 		    strcmp(function, "_start") == 0)
 			continue;
 		if (count++ == MOST_CALLERS ||
@@ -100,8 +97,7 @@ void hw_print_sites(struct hw_page *page, const char *label, json_t *sites, size
 
 		int column = page->column;
 		hw_print_site_of(page, site);
-		if (!json_is_object(own) || is_same_call(own, site) ||
-		    !*hw_text_in(own, "function"))
+		if (!*hw_text_in(own, "function") || is_same_call(own, site))
 			continue;
 		hw_print_up_to(page, column);
 		hw_print(page, HW_PLAIN, "in your code: ");
@@ -110,29 +106,16 @@ void hw_print_sites(struct hw_page *page, const char *label, json_t *sites, size
 	}
 }
 
-void hw_print_site(struct hw_page *page, const struct hw_analysis *analysis,
-		   const struct hw_site *site)
+void hw_print_stack(struct hw_page *page, json_t *site, int indent)
 {
-	json_t *object = hw_json_site(analysis, site);
+	json_t *call;
 
-	hw_print_site_of(page, object);
-	json_decref(object);
-}
-
-void hw_print_stack(struct hw_page *page, const struct hw_analysis *analysis,
-		    const struct hw_site *site, int indent)
-{
-	json_t *object = hw_json_site(analysis, site), *call;
-	size_t index;
-
-	json_array_foreach(json_object_get(object, "stack"), index, call)
-	{
+	for (size_t i = 0; (call = json_array_get(hw_at(site, "stack"), i)); i++) {
 		hw_print_up_to(page, indent);
-		hw_print(page, is_same_call(call, object) ? HW_BOLD : HW_PLAIN, "%s",
+		hw_print(page, is_same_call(call, site) ? HW_BOLD : HW_PLAIN, "%s",
 			 *hw_text_in(call, "function") ? hw_text_in(call, "function")
 						       : hw_frame_name(call).text);
 		print_place(page, call, true);
 		hw_print_newline(page);
 	}
-	json_decref(object);
 }

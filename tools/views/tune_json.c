@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tools/views/text.h"
-
 static const char *const figure_names[HW_FIRST_METRIC] = { "rss_bytes", "peak_rss_bytes",
 							   "cpu_seconds", "seconds",
 							   "load_seconds" };
@@ -21,10 +19,9 @@ static void set_figure(json_t *medians, json_t *spreads, const char *name,
 {
 	struct hw_trial_spread spread = hw_trial_spread(trial, figure);
 
-	json_object_set_new(medians, name, json_value(figure, spread.median));
-	json_object_set_new(spreads, name,
-			    isnan(spread.median)
-				    ? json_null()
+	hw_set(medians, name, json_value(figure, spread.median));
+	hw_set(spreads, name,
+	       isnan(spread.median) ? json_null()
 				    : json_pack("{so so}", "low", json_value(figure, spread.low),
 						"high", json_value(figure, spread.high)));
 }
@@ -47,9 +44,9 @@ static json_t *json_trial(const struct hw_experiment *experiment, const struct h
 	for (unsigned i = 0; i < experiment->metric_count; i++)
 		set_figure(metrics, metric_spreads, experiment->metrics[i].name, trial,
 			   HW_FIRST_METRIC + i);
-	json_object_set_new(spreads, "metrics", metric_spreads);
-	json_object_set_new(object, "metrics", metrics);
-	json_object_set_new(object, "spread", spreads);
+	hw_set(spreads, "metrics", metric_spreads);
+	hw_set(object, "metrics", metrics);
+	hw_set(object, "spread", spreads);
 	return object;
 }
 
@@ -66,10 +63,8 @@ void hw_json_add_line_to_paste(json_t *tuning)
 json_t *hw_json_tuning(const struct hw_experiment *experiment, const struct hw_tune_words *words,
 		       const char *program)
 {
-	json_t *trials = json_array();
-
-	for (size_t i = 0; i < experiment->trial_count; i++)
-		json_array_append_new(trials, json_trial(experiment, &experiment->trials[i]));
+	json_t *trials = HW_JSON_ARRAY(i, experiment->trial_count,
+				       json_trial(experiment, &experiment->trials[i]));
 	json_t *tuning = json_pack(
 		"{si so so so so so sb so so so so so}", "format", HW_JSON_FORMAT, "program",
 		hw_json_text(program), "summary", hw_json_text(words->summary), "tradeoff",
@@ -79,6 +74,7 @@ json_t *hw_json_tuning(const struct hw_experiment *experiment, const struct hw_t
 		json_trial(experiment, experiment->baseline), "reference",
 		json_trial(experiment, experiment->reference), "best",
 		json_trial(experiment, experiment->best), "trials", trials);
+
 	hw_json_add_line_to_paste(tuning);
 	return tuning;
 }

@@ -16,6 +16,9 @@ static inline json_t *hw_json_lead_verdict(const struct hw_analysis *root)
 /* One process's. */
 json_t *hw_json_findings(const struct hw_analysis *analysis);
 
+/* At even steps of time: the most RSS within each step, and the live bytes at its end. */
+json_t *hw_json_history(const struct hw_profile *profile, int points);
+
 /* Parts of the document. The first adds what a scan found to the first leak. */
 void hw_json_add_holding(json_t *leak, const struct hw_analysis *analysis);
 json_t *hw_json_scans(const struct hw_analysis *analysis);
@@ -23,3 +26,18 @@ json_t *hw_json_managed_heaps(const struct hw_managed *managed);
 
 void hw_print_verdict(FILE *out, const struct hw_analysis *analysis);
 void hw_print_scans(struct hw_page *page, json_t *document);
+/* Of a verdict or of a finding. */
+void hw_print_headline(struct hw_page *page, json_t *object, int indent);
+/* Begins the line of one of a verdict's `processes`. */
+void hw_print_member(struct hw_page *page, json_t *process, bool is_first);
+
+struct hw_ledger_layout {
+	int rows; /* 0 for a row for each term that matters */
+	int bar_cells;
+	int chart_columns;     /* at most; 0 for as many as fit */
+	const char *from, *to; /* the ends of a time axis, or NULL for none */
+};
+
+/* The ledger's bars, and beside them RSS over time, unless the history is NULL. */
+void hw_print_ledger(struct hw_page *page, json_t *verdict, json_t *history,
+		     struct hw_ledger_layout layout);

@@ -1,6 +1,7 @@
 #include "tools/views/verdict.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "tools/views/mappings.h"
 #include "tools/words/verdict.h"
@@ -17,13 +18,9 @@ static void set_words(json_t *object, const struct hw_telling *telling)
 
 static json_t *json_labels(const struct hw_finding *finding)
 {
-	json_t *list = json_array();
-
-	for (size_t i = 0; i < finding->label_count; i++)
-		json_array_append_new(
-			list, json_pack("{so so}", "name", hw_json_text(finding->labels[i].name),
-					"share", hw_json_real(finding->labels[i].share, 4)));
-	return list;
+	return HW_JSON_ARRAY(i, finding->label_count,
+			     json_pack("{so so}", "name", hw_json_text(finding->labels[i].name),
+				       "share", hw_json_real(finding->labels[i].share, 4)));
 }
 
 static json_t *json_if_known(double figure)
@@ -62,12 +59,8 @@ static json_t *json_finding(const struct hw_analysis *analysis, const struct hw_
 
 json_t *hw_json_findings(const struct hw_analysis *analysis)
 {
-	json_t *findings = json_array();
-
-	for (size_t i = 0; i < analysis->verdict.finding_count; i++)
-		json_array_append_new(findings,
-				      json_finding(analysis, &analysis->verdict.findings[i]));
-	return findings;
+	return HW_JSON_ARRAY(i, analysis->verdict.finding_count,
+			     json_finding(analysis, &analysis->verdict.findings[i]));
 }
 
 static json_t *json_limit(const struct hw_limit *limit)
@@ -198,24 +191,35 @@ static void add_figures(json_t *object, const struct hw_analysis *analysis)
 	hw_set(object, "javascript", hw_json_managed_heaps(&verdict->managed));
 }
 
-static json_t *json_processes(const struct hw_family *family)
+json_t *hw_json_history(const struct hw_profile *profile, int points)
 {
-	json_t *processes = json_array();
+	const struct hw_snapshot *snapshot = profile->snapshots, *last = hw_profile_last(profile);
+	double start = snapshot->seconds, step = (last->seconds - start) / points;
+	json_t *rss = json_array(), *live = json_array();
 
-	for (const struct hw_family_member *member = family->members;
-	     member < family->members + family->count; member++) {
-		const struct hw_portrait *portrait = &family->portraits[member->number];
+	for (int point = 1; point <= points; point++) {
+		int64_t most = 0;
 
-		json_array_append_new(
-			processes, json_pack("{so so so ss so so}", "pid",
-					     hw_json_whole((double)portrait->pid), "program",
-					     hw_json_text(portrait->program), "recording",
-					     hw_json_text(portrait->path), "verdict",
-					     hw_cause_names[member->cause], "rss_bytes",
-					     hw_json_whole(member->rss_bytes), "bytes_per_second",
-					     hw_json_real(member->bytes_per_second, 3)));
+		while (snapshot < last &&
+		       (point == points || snapshot[1].seconds <= start + step * point)) {
+			snapshot++;
+			most = MAX(most, snapshot->rss_bytes);
+		}
+		json_array_append_new(rss, json_integer(most ?: snapshot->rss_bytes));
+		json_array_append_new(live, json_integer(snapshot->ledger[HW_LIVE]));
 	}
-	return processes;
+	return json_pack("{so so}", "rss_bytes", rss, "live_bytes", live);
+}
+
+static json_t *json_member(const struct hw_family *family, const struct hw_family_member *member)
+{
+	const struct hw_portrait *portrait = &family->portraits[member->number];
+
+	return json_pack("{so so so ss so so}", "pid", hw_json_whole((double)portrait->pid),
+			 "program", hw_json_text(portrait->program), "recording",
+			 hw_json_text(portrait->path), "verdict", hw_cause_names[member->cause],
+			 "rss_bytes", hw_json_whole(member->rss_bytes), "bytes_per_second",
+			 hw_json_real(member->bytes_per_second, 3));
 }
 
 json_t *hw_json_member_verdict(const struct hw_analysis *root, const struct hw_analysis *member)
@@ -239,7 +243,8 @@ json_t *hw_json_member_verdict(const struct hw_analysis *root, const struct hw_a
 	set_words(object, &telling);
 	add_figures(object, member);
 	hw_set(object, "findings", hw_json_findings(member));
-	hw_set(object, "processes", json_processes(family));
+	hw_set(object, "processes",
+	       HW_JSON_ARRAY(i, family->count, json_member(family, &family->members[i])));
 	hw_set(object, "notes", hw_json_lines(&notes));
 	hw_set(object, "limit", json_limit(&head->verdict.limit));
 	hw_set(object, "container", json_container(&head->verdict.container));

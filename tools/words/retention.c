@@ -1,6 +1,4 @@
 /* What a scan adds to a leak's summary, evidence and advice. */
-#include <stdio.h>
-
 #include "stats/verdict/mappings.h"
 #include "tools/words/verdict.h"
 
@@ -24,12 +22,9 @@ const char *const hw_scan_outcome_reasons[HW_SCAN_OUTCOMES] = {
 
 static struct hw_words part_in_words(double bytes, double other_bytes)
 {
-	struct hw_words words = { "All" };
 	double percent = 100 * bytes / (bytes + other_bytes);
 
-	if (percent < 99.5)
-		snprintf(words.text, sizeof words.text, "%.0f%%", percent);
-	return words;
+	return percent < 99.5 ? hw_words("%.0f%%", percent) : hw_words("All");
 }
 
 static struct hw_name holder_name(const struct hw_telling *telling,
@@ -57,12 +52,8 @@ static size_t chief_place(const struct hw_retention *retention, const struct hw_
 	return chief;
 }
 
-struct clause {
-	char text[sizeof(struct hw_name) + 32];
-};
-
 /* ", from node_new,"; or nothing, unless the two parts come from different sites. */
-static struct clause origin_of(const struct hw_telling *telling, bool lost)
+static struct hw_sentence origin_of(const struct hw_telling *telling, bool lost)
 {
 	const struct hw_retention *retention = &telling->verdict->retention;
 	const struct hw_finding *leak = telling->finding;
@@ -70,14 +61,13 @@ static struct clause origin_of(const struct hw_telling *telling, bool lost)
 	size_t chief = chief_place(retention, leak, lost);
 	bool is_alone = part_of(&retention->leak_sites[chief], lost) >
 			(1 - LEAST_PART) * part_of(whole, lost);
-	struct clause clause = { "" };
 
 	if (chief != chief_place(retention, leak, !lost) &&
 	    part_of(whole, !lost) > LEAST_PART * (whole->lost_bytes + whole->held_bytes))
-		snprintf(clause.text, sizeof clause.text, ", %sfrom %s,",
-			 is_alone ? "" : "chiefly ",
-			 hw_call_name(telling->profile->recording, leak->sites[chief].call).text);
-	return clause;
+		return hw_sentence(
+			", %sfrom %s,", is_alone ? "" : "chiefly ",
+			hw_call_name(telling->profile->recording, leak->sites[chief].call).text);
+	return (struct hw_sentence){ "" };
 }
 
 static void extend_summary(struct hw_telling *telling, bool is_lost, bool is_held)
@@ -85,7 +75,7 @@ static void extend_summary(struct hw_telling *telling, bool is_lost, bool is_hel
 	const struct hw_retention *retention = &telling->verdict->retention;
 	const struct hw_holding *holding = &retention->leak;
 	struct hw_name root = holder_name(telling, &holding->retainers);
-	struct clause lost_origin = origin_of(telling, true);
+	struct hw_sentence lost_origin = origin_of(telling, true);
 
 	if (is_lost && is_held)
 		hw_sum_up(telling, " %s of it%s is lost, and the rest%s is held by %s.",

@@ -54,8 +54,12 @@ static json_t *run_command(const struct hw_recording *recording, bool scanned, c
 		hw_extend(&line, scanned ? " --scan" : " --exact");
 	if (recording->isolated)
 		hw_extend_quoted(&line, " --isolate ", recording->isolated);
-	for (size_t i = 0; i < recording->tag_count; i++)
-		hw_extend_quoted(&line, " --conf tag.", recording->tags[i]);
+	for (size_t i = 0; i < recording->tag_count; i++) {
+		char *setting = hw_format("tag.%s", recording->tags[i]);
+
+		hw_extend_quoted(&line, " --conf ", setting);
+		free(setting);
+	}
 	hw_extend_quoted(&line, " -o ", output);
 	hw_extend_quoted(&line, " -- ", recording->program ?: "PROGRAM");
 	hw_extend(&line, " ARGUMENTS");

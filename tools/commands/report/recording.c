@@ -18,13 +18,10 @@
 
 static json_t *json_curve(const struct hw_history *history, const double *values, int decimals)
 {
-	json_t *list = json_array();
-
-	for (size_t point = 0; point < history->count; point++)
-		json_array_append_new(list, isnan(values[point]) ? json_null()
-					    : decimals ? hw_json_real(values[point], decimals)
-						       : hw_json_whole(values[point]));
-	return list;
+	return HW_JSON_ARRAY(i, history->count,
+			     isnan(values[i]) ? json_null()
+			     : decimals       ? hw_json_real(values[i], decimals)
+					      : hw_json_whole(values[i]));
 }
 
 static bool was_measured(const struct hw_history *history, const double *values)
@@ -37,22 +34,17 @@ static bool was_measured(const struct hw_history *history, const double *values)
 
 static json_t *json_history(const struct hw_history *history)
 {
-	json_t *seconds = json_array(), *rss = json_array(), *ledger = json_object();
-	json_t *object =
-		json_pack("{so so so}", "seconds", seconds, "rss_bytes", rss, "ledger", ledger);
+	const struct hw_snapshot *const *points = history->snapshots;
+	json_t *object = json_object(), *ledger = json_object();
 
-	for (size_t point = 0; point < history->count; point++) {
-		json_array_append_new(seconds, hw_json_real(history->snapshots[point]->seconds, 6));
-		json_array_append_new(rss, json_integer(history->snapshots[point]->rss_bytes));
-	}
-	for (enum hw_term term = 0; term < HW_TERMS; term++) {
-		json_t *bytes = json_array();
-
-		for (size_t point = 0; point < history->count; point++)
-			json_array_append_new(
-				bytes, json_integer(history->snapshots[point]->ledger[term]));
-		hw_set(ledger, hw_term_names[term], bytes);
-	}
+	hw_set(object, "seconds",
+	       HW_JSON_ARRAY(i, history->count, hw_json_real(points[i]->seconds, 6)));
+	hw_set(object, "rss_bytes",
+	       HW_JSON_ARRAY(i, history->count, json_integer(points[i]->rss_bytes)));
+	hw_set(object, "ledger", ledger);
+	for (enum hw_term term = 0; term < HW_TERMS; term++)
+		hw_set(ledger, hw_term_names[term],
+		       HW_JSON_ARRAY(i, history->count, json_integer(points[i]->ledger[term])));
 	for (enum hw_track track = 0; track < HW_TRACKS; track++)
 		hw_set(object, hw_track_names[track],
 		       was_measured(history, history->tracks[track])
@@ -77,17 +69,13 @@ static json_t *json_marks(const struct hw_analysis *analysis)
 		past--;
 	for (ptrdiff_t i = 0; i < past - mark; i += 1 + (past - mark - 1) / MOST_MARKS)
 		json_array_append_new(
-			list, json_pack("{so so}", "seconds",
-					hw_json_real(fmax(mark[i].seconds, start->seconds), 6),
-					"name", hw_json_text(mark[i].name)));
+			list, hw_json_event(fmax(mark[i].seconds, start->seconds), mark[i].name));
 	return list;
 }
 
-static void add_kill(json_t *kills, double seconds, char *words)
+static void add_kill(json_t *kills, double seconds, const char *name)
 {
-	json_array_append_new(
-		kills, json_pack("{so ss}", "seconds", hw_json_real(seconds, 6), "name", words));
-	free(words);
+	json_array_append_new(kills, hw_json_event(seconds, name));
 }
 
 static json_t *json_kills(const struct hw_analysis *analysis, const struct hw_history *history)
@@ -101,15 +89,15 @@ static json_t *json_kills(const struct hw_analysis *analysis, const struct hw_hi
 	     point++)
 		if (counted[point] > counted[point - 1])
 			add_kill(kills, history->snapshots[point]->seconds,
-				 hw_format("OOM kill in its cgroup"));
+				 "OOM kill in its cgroup");
 	if (last->number + 1 < recording->snapshot_count)
 		return kills;
 	if (recording->facts[HW_FACT_KILLED_BY_OOM])
-		add_kill(kills, last->seconds, hw_format("OOM-killed"));
+		add_kill(kills, last->seconds, "OOM-killed");
 	else if (recording->facts[HW_FACT_KILL_SIGNAL])
 		add_kill(kills, last->seconds,
-			 hw_format("killed by signal %d",
-				   (int)recording->facts[HW_FACT_KILL_SIGNAL]));
+			 hw_words("killed by signal %d", (int)recording->facts[HW_FACT_KILL_SIGNAL])
+				 .text);
 	return kills;
 }
 

@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "stats/top/rates.h"
-#include "tools/views/json.h"
+#include "tools/views/site_text.h"
 #include "tools/views/verdict.h"
 
 #define HISTORY_POINTS 240
@@ -15,19 +15,14 @@ const char *const hw_top_order_names[HW_TOP_ORDERS] = { "live", "growth", "pinne
 
 static json_t *brief_frame(json_t *frame)
 {
-	const char *function = json_string_value(json_object_get(frame, "function"));
-	const char *file = json_string_value(json_object_get(frame, "file"));
-	const char *module = json_string_value(json_object_get(frame, "module")) ?: "";
-	json_int_t line = json_integer_value(json_object_get(frame, "line"));
-	json_int_t offset = json_integer_value(json_object_get(frame, "offset"));
+	const char *function = hw_text_in(frame, "function"), *file = hw_text_in(frame, "file");
+	double line = hw_number_in(frame, "line");
 
 	return json_pack("{so so}", "name",
-			 function  ? json_string(function)
-			 : *module ? json_sprintf("%s+0x%llx", module, offset)
-				   : json_string("code with no stack"),
-			 "place",
-			 file && line ? json_sprintf("%s:%lld", file, line)
-				      : json_string(function ? module : ""));
+			 hw_json_text(*function ? function : hw_frame_name(frame).text), "place",
+			 *file && line > 0
+				 ? json_sprintf("%s:%.0f", file, line)
+				 : json_string(*function ? hw_text_in(frame, "module") : ""));
 }
 
 struct ranker {
@@ -44,18 +39,16 @@ static double rate_of(const struct ranker *ranker, const struct hw_site *site)
 static json_t *brief_site(const struct ranker *ranker, const struct hw_site *site)
 {
 	json_t *whole = hw_json_site(ranker->analysis, site), *brief = brief_frame(whole);
-	json_t *frames = json_object_get(whole, "stack"), *stack = json_array();
+	json_t *frames = hw_at(whole, "stack");
 
-	for (size_t i = 0; i < json_array_size(frames); i++)
-		json_array_append_new(stack, brief_frame(json_array_get(frames, i)));
-	json_object_update_new(
-		brief,
-		json_pack("{so so so so so sO so}", "live_bytes", hw_json_whole(site->live_bytes),
-			  "live_blocks", hw_json_whole(site->live_blocks), "growth_bytes",
-			  hw_json_whole(site->growth_bytes), "pinned_bytes",
-			  hw_json_whole(site->pinned_bytes), "allocated_bytes_per_second",
-			  hw_json_whole(rate_of(ranker, site)), "stack_truncated",
-			  json_object_get(whole, "stack_truncated"), "stack", stack));
+	hw_set(brief, "live_bytes", hw_json_whole(site->live_bytes));
+	hw_set(brief, "live_blocks", hw_json_whole(site->live_blocks));
+	hw_set(brief, "growth_bytes", hw_json_whole(site->growth_bytes));
+	hw_set(brief, "pinned_bytes", hw_json_whole(site->pinned_bytes));
+	hw_set(brief, "allocated_bytes_per_second", hw_json_whole(rate_of(ranker, site)));
+	hw_set(brief, "stack_truncated", json_boolean(hw_has(whole, "stack_truncated")));
+	hw_set(brief, "stack",
+	       HW_JSON_ARRAY(i, json_array_size(frames), brief_frame(json_array_get(frames, i))));
 	json_decref(whole);
 	return brief;
 }
@@ -78,37 +71,14 @@ static json_t *ranked_sites(struct ranker *ranker, size_t most)
 
 	for (enum hw_top_order order = 0; order < HW_TOP_ORDERS; order++) {
 		size_t count = hw_sites_all(&analysis->profile, orders[order], sites);
-		json_t *list = json_array();
 
 		if (order == HW_TOP_CHURN)
 			qsort_r(sites, count, sizeof *sites, compare_rates, ranker);
-		for (size_t i = 0; i < MIN(count, most); i++)
-			json_array_append_new(list, brief_site(ranker, &sites[i]));
-		json_object_set_new(lists, hw_top_order_names[order], list);
+		hw_set(lists, hw_top_order_names[order],
+		       HW_JSON_ARRAY(i, MIN(count, most), brief_site(ranker, &sites[i])));
 	}
 	free(sites);
 	return lists;
-}
-
-/* At even steps of time: the most RSS within each step, and the live bytes at its end. */
-static json_t *history(const struct hw_profile *profile)
-{
-	const struct hw_snapshot *snapshot = profile->snapshots, *last = hw_profile_last(profile);
-	double start = snapshot->seconds, step = (last->seconds - start) / HISTORY_POINTS;
-	json_t *rss = json_array(), *live = json_array();
-
-	for (int point = 1; point <= HISTORY_POINTS; point++) {
-		int64_t most = 0;
-
-		while (snapshot < last &&
-		       (point == HISTORY_POINTS || snapshot[1].seconds <= start + step * point)) {
-			snapshot++;
-			most = MAX(most, snapshot->rss_bytes);
-		}
-		json_array_append_new(rss, json_integer(most ?: snapshot->rss_bytes));
-		json_array_append_new(live, json_integer(snapshot->ledger[HW_LIVE]));
-	}
-	return json_pack("{so so}", "rss_bytes", rss, "live_bytes", live);
 }
 
 json_t *hw_top_picture_take(const struct hw_query *query)
@@ -127,11 +97,11 @@ json_t *hw_top_picture_take(const struct hw_query *query)
 	recent = hw_recent_site_rates(&lead->profile, recent, ranker.rates);
 	if (recent < 0)
 		hw_die("out of memory");
-	json_t *picture =
-		json_pack("{si sb so so so so}", "format", HW_JSON_FORMAT, "being_written",
-			  root.family.being_written, "verdict", hw_json_lead_verdict(&root),
-			  "history", history(&lead->profile), "churn_seconds",
-			  hw_json_real(recent, 3), "sites", ranked_sites(&ranker, query->top));
+	json_t *picture = json_pack(
+		"{si sb so so so so}", "format", HW_JSON_FORMAT, "being_written",
+		root.family.being_written, "verdict", hw_json_lead_verdict(&root), "history",
+		hw_json_history(&lead->profile, HISTORY_POINTS), "churn_seconds",
+		hw_json_real(recent, 3), "sites", ranked_sites(&ranker, query->top));
 	free(ranker.rates);
 	hw_analysis_close(&root);
 	return picture;

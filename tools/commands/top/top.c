@@ -25,20 +25,13 @@ static void take_interval(const struct hw_option *option, const char *text)
 		hw_die("%s: \"%s\" is no time of 100ms or more", option->name, text);
 }
 
-static int print_once(const struct hw_query *query, enum hw_top_order order)
+static void print_once(json_t *picture)
 {
-	json_t *picture = hw_top_picture_take(query);
 	struct hw_page page = hw_page_on(stdout);
 
-	if (query->json) {
-		hw_json_print(picture);
-	} else {
-		hw_top_print_title(&page, picture);
-		hw_top_print_overview(&page, picture, LEDGER_ROWS_IN_PRINT);
-		hw_top_print_sites(&page, picture, order);
-	}
-	json_decref(picture);
-	return hw_finish_output(0);
+	hw_top_print_title(&page, picture);
+	hw_top_print_overview(&page, picture, LEDGER_ROWS_IN_PRINT);
+	hw_top_print_sites(&page, picture, (enum hw_top_order)by);
 }
 
 /* A pipe can be read only once. */
@@ -53,11 +46,13 @@ static bool can_follow(const struct hw_query *query)
 
 static int run(struct hw_query *query)
 {
-	enum hw_top_order order = (enum hw_top_order)by;
 	bool follows = !once && can_follow(query) && hw_screen_open();
 
 	query->top = query->top ?: follows ? SITES_ON_SCREEN : SITES_IN_PRINT;
-	return follows ? hw_top_follow(query, order, interval_seconds) : print_once(query, order);
+	if (follows)
+		return hw_top_follow(query, (enum hw_top_order)by, interval_seconds);
+	hw_show(query, hw_top_picture_take(query), print_once);
+	return hw_finish_output(0);
 }
 
 static const struct hw_option options[] = {

@@ -41,9 +41,22 @@ static void write_figures(struct hw_markdown *md, json_t *recording, json_t *ver
 	hw_markdown_join(md, kills, SIZE_MAX, "", "{name} at {seconds:seconds}", ", ", "\n\n");
 }
 
+static void write_stack(struct hw_markdown *md, json_t *stack)
+{
+	size_t depth = json_array_size(stack);
+
+	if (depth == 0)
+		return;
+	fputs("The first site's heaviest stack, innermost first:\n", md->out);
+	for (size_t i = 0; i < depth && i < FRAMES_SHOWN; i++)
+		hw_markdown_fill(md, json_array_get(stack, i),
+				 hw_words("\n%zu. {:frame}", i + 1).text);
+	fputs(depth > FRAMES_SHOWN ? ", and further callers\n\n" : "\n\n", md->out);
+}
+
 static void write_finding(struct hw_markdown *md, json_t *finding, bool is_first)
 {
-	json_t *sites = hw_at(finding, "sites"), *stack = hw_at(sites, "0.stack"), *site;
+	json_t *sites = hw_at(finding, "sites"), *site;
 
 	hw_markdown_fill(md, finding,
 			 "### {class}: {bytes:bytes}, {shape}, {confidence} confidence\n\n");
@@ -66,10 +79,7 @@ static void write_finding(struct hw_markdown *md, json_t *finding, bool is_first
 	hw_markdown_join(md, hw_at(finding, "lost_chain"), SIZE_MAX,
 			 "Lost, and nothing points to the first of these: ", "{:frame}", " → ",
 			 "\n\n");
-	hw_markdown_join(
-		md, stack, FRAMES_SHOWN, "The first site's heaviest stack, innermost first:\n\n",
-		"1. {:frame}", "\n",
-		json_array_size(stack) > FRAMES_SHOWN ? ", and further callers\n\n" : "\n\n");
+	write_stack(md, hw_at(sites, "0.stack"));
 }
 
 static void write_processes(struct hw_markdown *md, json_t *processes)

@@ -189,11 +189,9 @@ static void print_key(struct hw_page *page, const char *key, const char *meaning
 
 static void print_footer(struct hw_page *page, const struct hw_top_view *view)
 {
-	if (view->paused || *view->notice) {
-		hw_print(page, HW_YELLOW, "%s",
+	if (view->paused || *view->notice)
+		hw_print(page, HW_YELLOW, "%s\n",
 			 view->paused ? "Paused; space goes on." : view->notice);
-		hw_print_newline(page);
-	}
 	print_key(page, "q", "quit");
 	if (view->pane == HW_PANE_SITES) {
 		for (int order = 0; order < HW_TOP_ORDERS; order++)
