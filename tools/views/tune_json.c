@@ -1,8 +1,7 @@
-#include "tools/views/json.h"
+#include "tools/views/tune.h"
 
 #include <math.h>
-
-#include "tools/views/tune.h"
+#include <stdlib.h>
 
 static const char *const figure_names[HW_FIRST_METRIC] = { "rss_bytes", "peak_rss_bytes",
 							   "cpu_seconds", "seconds",
@@ -20,10 +19,9 @@ static void set_figure(json_t *medians, json_t *spreads, const char *name,
 {
 	struct hw_trial_spread spread = hw_trial_spread(trial, figure);
 
-	json_object_set_new(medians, name, json_value(figure, spread.median));
-	json_object_set_new(spreads, name,
-			    isnan(spread.median)
-				    ? json_null()
+	hw_set(medians, name, json_value(figure, spread.median));
+	hw_set(spreads, name,
+	       isnan(spread.median) ? json_null()
 				    : json_pack("{so so}", "low", json_value(figure, spread.low),
 						"high", json_value(figure, spread.high)));
 }
@@ -46,20 +44,28 @@ static json_t *json_trial(const struct hw_experiment *experiment, const struct h
 	for (unsigned i = 0; i < experiment->metric_count; i++)
 		set_figure(metrics, metric_spreads, experiment->metrics[i].name, trial,
 			   HW_FIRST_METRIC + i);
-	json_object_set_new(spreads, "metrics", metric_spreads);
-	json_object_set_new(object, "metrics", metrics);
-	json_object_set_new(object, "spread", spreads);
+	hw_set(spreads, "metrics", metric_spreads);
+	hw_set(object, "metrics", metrics);
+	hw_set(object, "spread", spreads);
 	return object;
 }
 
-void hw_tune_print_json(const struct hw_experiment *experiment, const struct hw_tune_words *words,
-			const char *program)
+void hw_json_add_line_to_paste(json_t *tuning)
 {
-	json_t *trials = json_array();
+	char *line = NULL;
 
-	for (size_t i = 0; i < experiment->trial_count; i++)
-		json_array_append_new(trials, json_trial(experiment, &experiment->trials[i]));
-	hw_json_print(json_pack(
+	if (hw_has(tuning, "best"))
+		hw_extend_quoted(&line, "MALLOC_CONF=", hw_text_in(tuning, "best.malloc_conf"));
+	hw_set(tuning, "line_to_paste", hw_json_text(line));
+	free(line);
+}
+
+json_t *hw_json_tuning(const struct hw_experiment *experiment, const struct hw_tune_words *words,
+		       const char *program)
+{
+	json_t *trials = HW_JSON_ARRAY(i, experiment->trial_count,
+				       json_trial(experiment, &experiment->trials[i]));
+	json_t *tuning = json_pack(
 		"{si so so so so so sb so so so so so}", "format", HW_JSON_FORMAT, "program",
 		hw_json_text(program), "summary", hw_json_text(words->summary), "tradeoff",
 		hw_json_lines(&words->tradeoff), "advice", hw_json_lines(&words->advice), "notes",
@@ -67,5 +73,8 @@ void hw_tune_print_json(const struct hw_experiment *experiment, const struct hw_
 		"native", json_trial(experiment, experiment->native), "baseline",
 		json_trial(experiment, experiment->baseline), "reference",
 		json_trial(experiment, experiment->reference), "best",
-		json_trial(experiment, experiment->best), "trials", trials));
+		json_trial(experiment, experiment->best), "trials", trials);
+
+	hw_json_add_line_to_paste(tuning);
+	return tuning;
 }
