@@ -23,6 +23,7 @@ stats_libanalysis_la_SOURCES = \
 	stats/recording/reader.c \
 	stats/recording/reader.h \
 	stats/recording/replay.c \
+	stats/array.h \
 	stats/attribution.c \
 	stats/attribution.h \
 	stats/bins.c \

@@ -18,9 +18,8 @@ static int compare_bins(const void *a, const void *b)
 {
 	const struct hw_bin *one = a, *other = b;
 
-	if (one->waste_bytes != other->waste_bytes)
-		return one->waste_bytes < other->waste_bytes ? 1 : -1;
-	return (one->live_bytes < other->live_bytes) - (one->live_bytes > other->live_bytes);
+	return HW_ORDER(other->waste_bytes, one->waste_bytes)
+		       ?: HW_ORDER(other->live_bytes, one->live_bytes);
 }
 
 size_t hw_bins_build(const struct hw_profile *profile, struct hw_bin bins[HW_CLASSES], size_t named)

@@ -108,13 +108,11 @@ static int compare_buckets(const void *a, const void *b, void *context)
 {
 	const struct hw_profile *profile = context;
 	uint32_t one = *(const uint32_t *)a, other = *(const uint32_t *)b;
-	int64_t order = (int64_t)hw_profile_call_site_of(profile, one) -
-			hw_profile_call_site_of(profile, other);
+	const struct hw_recorded_bucket *buckets = profile->recording->buckets;
 
-	order = order
-			?: (int64_t)profile->recording->buckets[one].size_class -
-				   profile->recording->buckets[other].size_class;
-	return (order > 0) - (order < 0);
+	return HW_ORDER(hw_profile_call_site_of(profile, one),
+			hw_profile_call_site_of(profile, other))
+		       ?: HW_ORDER(buckets[one].size_class, buckets[other].size_class);
 }
 
 static int compare_by_weight(const void *a, const void *b, void *weights)
@@ -311,15 +309,15 @@ static void replay_window(struct builder *builder)
 	profile->end.on_counts = hw_peaks_note_change;
 	profile->end.context = &builder->peaks;
 	for (size_t number = 0; point < profile->point_count; number++) {
-		uint64_t usage = gauges[HW_GAUGE_CGROUP_USAGE], pss = gauges[HW_GAUGE_PSS];
+		uint64_t pss = gauges[HW_GAUGE_PSS];
 
 		hw_replay_next(&profile->end);
-		double rss = (double)hw_rss_of(gauges);
-		if (gauges[HW_GAUGE_CGROUP_USAGE] != usage)
-			profile->rss_at_cgroup_reading = rss;
-		if (gauges[HW_GAUGE_PSS] != pss)
-			reading = (struct pss_reading){ rss - (double)gauges[HW_GAUGE_PSS],
+		if (gauges[HW_GAUGE_PSS] != pss) {
+			reading = (struct pss_reading){ (double)hw_rss_of(gauges) -
+								(double)gauges[HW_GAUGE_PSS],
 							(double)gauges[HW_GAUGE_SHARED_DIRTY] };
+			profile->pss_seconds = profile->end.seconds;
+		}
 		/* A run's totals start from nothing, but a forked child's from its parent's. */
 		if (number == profile->snapshots->number &&
 		    (number > 0 ||

@@ -45,8 +45,8 @@ struct hw_profile {
 
 	struct hw_replay end;
 	struct hw_calibration calibration;
-	double rss_at_cgroup_reading; /* that gauge is read less often */
-	double pss_bytes; /* the last reading, brought up to date; 0 if there was none */
+	double pss_bytes;   /* the last reading, brought up to date; 0 if there was none */
+	double pss_seconds; /* when it was read */
 	double peak_rss_bytes;
 	const struct hw_snapshot *peak_snapshot;
 

@@ -3,13 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "stats/array.h"
+
 /* Pairs grow with the square of the points, and this many settle a slope. */
 #define SLOPE_POINTS 32
 
 static int compare_doubles(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
+	return HW_ORDER(*(const double *)a, *(const double *)b);
 }
 
 double hw_median(double *values, size_t count)

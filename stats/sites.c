@@ -132,10 +132,8 @@ static int compare_sites(const void *a, const void *b)
 {
 	const struct hw_site *one = a, *other = b;
 
-	if (one->weight != other->weight)
-		return one->weight < other->weight ? 1 : -1;
-	return (one->allocated_bytes < other->allocated_bytes) -
-	       (one->allocated_bytes > other->allocated_bytes);
+	return HW_ORDER(other->weight, one->weight)
+		       ?: HW_ORDER(other->allocated_bytes, one->allocated_bytes);
 }
 
 size_t hw_sites_all(const struct hw_profile *profile, enum hw_site_order order,

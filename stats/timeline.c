@@ -11,7 +11,7 @@
 
 struct builder {
 	struct hw_timeline *timeline;
-	size_t capacity, marks_past;
+	size_t marks_past;
 	struct hw_replay replay;
 	struct hw_class_totals sampled;
 	struct hw_flow flow;
@@ -63,21 +63,11 @@ static int add_snapshot(struct builder *builder, size_t number)
 	struct hw_timeline *timeline = builder->timeline;
 	const struct hw_replay *replay = &builder->replay;
 
-	if (timeline->count == builder->capacity) {
-		builder->capacity = 2 * builder->capacity + 64;
-		struct hw_snapshot *grown =
-			reallocarray(timeline->snapshots, builder->capacity, sizeof *grown);
-		if (!grown)
-			return -ENOMEM;
-		timeline->snapshots = grown;
-	}
-
 	while (builder->marks_past < replay->recording->mark_count &&
 	       replay->recording->marks[builder->marks_past].seconds <= replay->seconds)
 		builder->marks_past++;
 
-	struct hw_snapshot *snapshot = &timeline->snapshots[timeline->count++];
-	*snapshot = (struct hw_snapshot){
+	struct hw_snapshot snapshot = {
 		.number = number,
 		.seconds = replay->seconds,
 		.peak_rss_bytes = (double)replay->gauges[HW_GAUGE_RSS_PEAK],
@@ -99,9 +89,9 @@ static int add_snapshot(struct builder *builder, size_t number)
 		.has_huge_pages = replay->recording->facts[HW_FACT_HUGE_PAGES] ||
 				  replay->gauges[HW_GAUGE_HUGE],
 	};
-	snapshot->rss_bytes =
-		hw_ledger_measure(HW_FIGURES(replay), &builder->sampled, snapshot->ledger);
-	return 0;
+	snapshot.rss_bytes =
+		hw_ledger_measure(HW_FIGURES(replay), &builder->sampled, snapshot.ledger);
+	return HW_APPEND(timeline->snapshots, timeline->count, snapshot);
 }
 
 static const enum hw_term outside_terms[] = { HW_STACKS, HW_OTHER_ANONYMOUS, HW_PROFILER };

@@ -146,17 +146,6 @@ const char *hw_recording_file_ending(const struct hw_recording_file *file)
 		       : "cut";
 }
 
-uint64_t hw_recording_last_gauge(const struct hw_recording *recording, enum hw_gauge gauge)
-{
-	struct hw_replay replay;
-
-	hw_check_memory(hw_replay_begin(&replay, recording));
-	for (size_t snapshot = 0; snapshot < recording->snapshot_count; snapshot++)
-		hw_replay_next(&replay);
-	hw_replay_free(&replay);
-	return replay.gauges[gauge];
-}
-
 static bool has_magic(int descriptor)
 {
 	char magic[HW_MAGIC_BYTES];

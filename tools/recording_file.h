@@ -14,8 +14,6 @@ bool hw_recording_file_read(struct hw_recording_file *file, const char *path);
 void hw_recording_file_free(struct hw_recording_file *file);
 /* "exit", "running" or "cut". */
 const char *hw_recording_file_ending(const struct hw_recording_file *file);
-/* A gauge's value at the last snapshot; 0 if there is none. */
-uint64_t hw_recording_last_gauge(const struct hw_recording *recording, enum hw_gauge gauge);
 
 /* Each of these only glances at a file, and is false if it cannot. */
 bool hw_path_is_recording(const char *path);

@@ -25,32 +25,19 @@ bool hw_facts_read(int directory, const char *name, uint64_t facts[HW_FACTS])
 	uint8_t head[HEAD_BYTES];
 	int file = openat(directory, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	ssize_t count = read(file, head, sizeof head);
-	struct hw_record record;
-	struct hw_row row;
+	struct hw_recording recording;
 
 	close(file);
-	if (count < HW_FILE_HEADER_BYTES || !hw_wire_version(head, (size_t)count))
-		return false;
-	for (struct hw_cursor input = { head + HW_FILE_HEADER_BYTES, head + count, false };
-	     hw_wire_next(&input, &record) == 0;) {
-		if (record.kind != HW_RECORD_ROWS ||
-		    hw_cursor_number(&record.payload) != HW_TABLE_FACTS)
-			continue;
-		for (uint64_t columns = hw_cursor_number(&record.payload);
-		     hw_cursor_row(&record.payload, columns, &row);)
-			if (row.id < HW_FACTS)
-				facts[row.id] = row.values[0];
-	}
+	hw_recording_parse(&recording, head, count > 0 ? (size_t)count : 0);
+	memcpy(facts, recording.facts, sizeof recording.facts);
+	hw_recording_free(&recording);
 	return facts[HW_FACT_PID] != 0;
 }
 
 static int compare_facts(const uint64_t *one, const uint64_t *other)
 {
-	enum hw_fact fact = one[HW_FACT_START_TICKS] != other[HW_FACT_START_TICKS]
-				    ? HW_FACT_START_TICKS
-				    : HW_FACT_PID;
-
-	return (one[fact] > other[fact]) - (one[fact] < other[fact]);
+	return HW_ORDER(one[HW_FACT_START_TICKS], other[HW_FACT_START_TICKS])
+		       ?: HW_ORDER(one[HW_FACT_PID], other[HW_FACT_PID]);
 }
 
 static int compare_births(const void *a, const void *b)
@@ -112,7 +99,7 @@ static const struct process *parent_of(const struct process *process, const stru
 static size_t list_processes(DIR *directory, struct process **processes)
 {
 	const uint64_t start = (*processes)->facts[HW_FACT_START_UNIX_SECONDS];
-	size_t count = 1, capacity = 1;
+	size_t count = 1;
 	struct stat status;
 
 	for (const struct dirent *entry; (entry = readdir(directory));) {
@@ -124,11 +111,8 @@ static size_t list_processes(DIR *directory, struct process **processes)
 		    process.facts[HW_FACT_START_UNIX_SECONDS] < start ||
 		    compare_births(&process, *processes) <= 0)
 			continue;
-		if (count == capacity)
-			*processes =
-				hw_need(reallocarray(*processes, capacity *= 2, sizeof process));
 		process.name = hw_format("%s", entry->d_name);
-		(*processes)[count++] = process;
+		hw_check_memory(HW_APPEND(*processes, count, process));
 	}
 	qsort(*processes + 1, count - 1, sizeof **processes, compare_births);
 	return count;

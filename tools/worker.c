@@ -200,9 +200,7 @@ static void start(struct hw_pool *pool, struct hw_worker *worker)
 
 void hw_pool_add(struct hw_pool *pool, void *item)
 {
-	pool->waiting =
-		hw_need(reallocarray(pool->waiting, pool->waiting_count + 1, sizeof(void *)));
-	pool->waiting[pool->waiting_count++] = item;
+	hw_check_memory(HW_APPEND(pool->waiting, pool->waiting_count, item));
 	pool->pending_count++;
 }
 

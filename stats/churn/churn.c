@@ -75,18 +75,13 @@ static const char *text_of(const struct work *work, uint32_t bucket)
 		return NULL;
 	if (work->churn->grouping == HW_GROUP_BY_FILE && call->file)
 		return call->file;
-	return hw_module_name(&recording->modules[recording->frames[call->frame].module]);
-}
-
-static int compare_numbers(double one, double other)
-{
-	return (one > other) - (one < other);
+	return hw_module_name(hw_frame_module(recording, call->frame));
 }
 
 static int compare_call_sites(const struct work *work, uint32_t one, uint32_t other)
 {
-	return compare_numbers(hw_profile_call_site_of(work->profile, one),
-			       hw_profile_call_site_of(work->profile, other));
+	return HW_ORDER(hw_profile_call_site_of(work->profile, one),
+			hw_profile_call_site_of(work->profile, other));
 }
 
 static int compare_groups(const struct work *work, uint32_t one, uint32_t other)
@@ -94,8 +89,8 @@ static int compare_groups(const struct work *work, uint32_t one, uint32_t other)
 	if (work->churn->grouping == HW_GROUP_BY_SITE)
 		return compare_call_sites(work, one, other);
 	if (work->churn->grouping == HW_GROUP_BY_FUNCTION)
-		return compare_numbers(hw_profile_site_of(work->profile, one),
-				       hw_profile_site_of(work->profile, other));
+		return HW_ORDER(hw_profile_site_of(work->profile, one),
+				hw_profile_site_of(work->profile, other));
 	return strcmp(text_of(work, one) ?: "", text_of(work, other) ?: "");
 }
 
@@ -110,7 +105,7 @@ static int compare_runs(const void *a, const void *b)
 {
 	const struct run *one = a, *other = b;
 
-	return compare_numbers(other->allocated_bytes, one->allocated_bytes);
+	return HW_ORDER(other->allocated_bytes, one->allocated_bytes);
 }
 
 /* The run from `first` of buckets that compare equal. */

@@ -41,8 +41,7 @@ static const struct hw_module_identity *nameless_culprit(const struct hw_diff_ru
 					     ? first->sites->call
 					     : NULL;
 
-	return call && !call->function ? &recording->modules[recording->frames[call->frame].module]
-				       : NULL;
+	return call && !call->function ? hw_frame_module(recording, call->frame) : NULL;
 }
 
 struct hw_caveats hw_diff_caveats(const struct hw_diff *diff, const struct hw_pace *pace)

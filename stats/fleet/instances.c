@@ -101,9 +101,6 @@ static void join_families(struct hw_fleet *fleet, struct kin *index)
 		const struct hw_process *root = root_of(fleet, index, &processes[i]);
 
 		processes[i].instance = root->instance;
-		if (root != &processes[i])
-			processes[i].has_relatives = processes[root - processes].has_relatives =
-				true;
 		processes[i].offset_seconds = seconds_between(root, &processes[i]);
 	}
 }

@@ -96,6 +96,7 @@ void hw_reading_take(struct hw_reading *reading, const struct hw_call *calls[HW_
 		.finding_bytes = verdict->finding_count ? verdict->findings[0].bytes : 0,
 		.rss_bytes = (double)verdict->end->rss_bytes,
 		.pss_bytes = verdict->pss_bytes,
+		.pss_seconds = profile->pss_seconds,
 		.census_shared_bytes = verdict->end->shared_bytes,
 		.bytes_per_second = growth > 0 ? growth : drift_of(profile, verdict),
 		.least_bytes_per_second = verdict->cause == HW_INCONCLUSIVE
@@ -108,20 +109,4 @@ void hw_reading_take(struct hw_reading *reading, const struct hw_call *calls[HW_
 		if (verdict->findings[i].growing)
 			share_out_growth(reading, calls, &verdict->findings[i]);
 	share_out_size(reading, calls, profile);
-}
-
-int hw_reading_date_pss(struct hw_reading *reading, const struct hw_profile *profile)
-{
-	struct hw_replay replay;
-	int error = hw_replay_begin(&replay, profile->recording);
-
-	for (size_t i = 0; !error && i <= hw_profile_last(profile)->number; i++) {
-		uint64_t before = replay.gauges[HW_GAUGE_PSS];
-
-		hw_replay_next(&replay);
-		if (replay.gauges[HW_GAUGE_PSS] != before)
-			reading->pss_seconds = replay.seconds;
-	}
-	hw_replay_free(&replay);
-	return error;
 }

@@ -23,7 +23,7 @@ struct hw_reading {
 	bool growing;
 	double finding_bytes; /* of its largest finding */
 	double rss_bytes, pss_bytes, ledger[HW_TERMS];
-	double pss_seconds;         /* when that was read; see hw_reading_date_pss */
+	double pss_seconds;         /* when that was read */
 	double census_shared_bytes; /* anonymous, with its relatives by fork */
 	double bytes_per_second;
 	double least_bytes_per_second; /* slower growth would have gone unseen */
@@ -35,9 +35,6 @@ struct hw_reading {
 /* Fills in all but the shares' keys and places. `calls` gets each share's call, or NULL. */
 void hw_reading_take(struct hw_reading *reading, const struct hw_call *calls[HW_FLEET_SITES],
 		     const struct hw_profile *profile, const struct hw_verdict *verdict);
-
-/* Replays the recording once more. Returns 0 or -ENOMEM. */
-int hw_reading_date_pss(struct hw_reading *reading, const struct hw_profile *profile);
 
 /* The sum of the rates of the findings that are growing, less a family's, so that processes add up.
  */
@@ -54,7 +51,7 @@ struct hw_process {
 	bool named_as_child;
 
 	/* From hw_fleet_plan, but for the reading, which is the caller's. */
-	bool has_relatives, has_reading;
+	bool has_reading;
 	bool wanted; /* it was alive at the age at which its instance is measured */
 	size_t instance;
 	double offset_seconds; /* its instance's age when it started; it may be negative */

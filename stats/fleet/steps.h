@@ -11,6 +11,3 @@ int hw_fleet_summarise_groups(struct hw_fleet *fleet);
 int hw_fleet_find_differences(struct hw_fleet *fleet);
 /* Fills in the term and the site. */
 void hw_difference_explain(struct hw_difference *difference);
-
-/* -1, 0 or 1, for qsort. */
-#define HW_ORDER(one, other) (((one) > (other)) - ((one) < (other)))

@@ -1,29 +1,21 @@
 #include "stats/recording/reader.h"
 
-#include <errno.h>
-#include <stdlib.h>
-
-/* Makes room for one more element. Capacity is the next power of two, so it is not stored. */
-static int grow(void *array, size_t count, size_t element_bytes)
+/* In the file a text takes a byte more than its length, so a block of the file's size holds all. */
+static const char *take_text(struct hw_recording *recording, struct hw_cursor *payload)
 {
-	void *old;
+	struct hw_cursor bytes = hw_cursor_bytes(payload);
+	char *text = recording->next_text, *end = mempcpy(text, bytes.at, hw_cursor_left(&bytes));
 
-	if (count & (count - 1))
-		return 0;
-	memcpy(&old, array, sizeof old);
-	void *grown = reallocarray(old, count ? 2 * count : 1, element_bytes);
-	if (!grown)
-		return -ENOMEM;
-	memcpy(array, &grown, sizeof grown);
-	return 0;
+	*end = '\0';
+	recording->next_text = end + 1;
+	return text;
 }
 
-#define APPEND(array, count, value)                                                                \
-	(grow(&(array), (count), sizeof *(array)) ?: ((array)[(count)++] = (value), 0))
-
-static char *copy_text(struct hw_cursor text)
+static const char *take_text_or_null(struct hw_recording *recording, struct hw_cursor *payload)
 {
-	return strndup((const char *)text.at, hw_cursor_left(&text));
+	const char *text = take_text(recording, payload);
+
+	return *text ? text : NULL;
 }
 
 /* A field that earlier versions lack. */
@@ -35,26 +27,21 @@ static uint64_t added_number(struct hw_cursor *payload)
 static int read_text(struct hw_recording *recording, struct hw_cursor *payload)
 {
 	uint64_t key = hw_cursor_number(payload);
-	struct hw_cursor text = hw_cursor_bytes(payload);
-	char **slot;
+	const char *text = take_text(recording, payload);
 
 	if (payload->bad)
 		return -EBADMSG;
 	if (key == HW_TEXT_PROGRAM)
-		slot = &recording->program;
+		recording->program = text;
 	else if (key == HW_TEXT_JEMALLOC_VERSION)
-		slot = &recording->jemalloc_version;
+		recording->jemalloc_version = text;
 	else if (key == HW_TEXT_OOM_COUNTER_PATH)
-		slot = &recording->oom_counter_path;
+		recording->oom_counter_path = text;
 	else if (key == HW_TEXT_ISOLATED)
-		slot = &recording->isolated;
+		recording->isolated = text;
 	else if (key == HW_TEXT_TAG && recording->tag_count < HW_MAX_TAGS)
-		slot = &recording->tags[recording->tag_count++];
-	else
-		return 0;
-	free(*slot);
-	*slot = copy_text(text);
-	return *slot ? 0 : -ENOMEM;
+		recording->tags[recording->tag_count++] = text;
+	return 0;
 }
 
 static int read_module(struct hw_recording *recording, struct hw_cursor *payload)
@@ -64,18 +51,13 @@ static int read_module(struct hw_recording *recording, struct hw_cursor *payload
 	module.file_bytes = hw_cursor_number(payload);
 	module.file_mtime_ns = hw_cursor_number(payload);
 	struct hw_cursor build_id = hw_cursor_bytes(payload);
-	struct hw_cursor path = hw_cursor_bytes(payload);
+	module.path = take_text(recording, payload);
 	module.named = added_number(payload);
 	module.build_id_bytes = hw_cursor_left(&build_id);
 	if (payload->bad || module.build_id_bytes > HW_MAX_BUILD_ID_BYTES)
 		return -EBADMSG;
 	memcpy(module.build_id, build_id.at, module.build_id_bytes);
-
-	int error = APPEND(recording->modules, recording->module_count, module);
-	if (error)
-		return error;
-	recording->modules[recording->module_count - 1].path = copy_text(path);
-	return recording->modules[recording->module_count - 1].path ? 0 : -ENOMEM;
+	return HW_APPEND(recording->modules, recording->module_count, module);
 }
 
 static int read_frame(struct hw_recording *recording, struct hw_cursor *payload)
@@ -87,7 +69,7 @@ static int read_frame(struct hw_recording *recording, struct hw_cursor *payload)
 	frame.kind = (uint8_t)hw_cursor_number(payload);
 	if (payload->bad || module >= recording->module_count)
 		return -EBADMSG;
-	return APPEND(recording->frames, recording->frame_count, frame);
+	return HW_APPEND(recording->frames, recording->frame_count, frame);
 }
 
 static int read_stack(struct hw_recording *recording, struct hw_cursor *payload)
@@ -104,10 +86,12 @@ static int read_stack(struct hw_recording *recording, struct hw_cursor *payload)
 		}
 		if (frame >= recording->frame_count)
 			return -EBADMSG;
-		if (APPEND(recording->stack_frames, recording->stack_frame_count, (uint32_t)frame))
+		if (HW_APPEND(recording->stack_frames, recording->stack_frame_count,
+			      (uint32_t)frame))
 			return -ENOMEM;
 	}
-	return payload->bad ? -EBADMSG : APPEND(recording->stacks, recording->stack_count, stack);
+	return payload->bad ? -EBADMSG
+			    : HW_APPEND(recording->stacks, recording->stack_count, stack);
 }
 
 static int read_bucket(struct hw_recording *recording, struct hw_cursor *payload)
@@ -126,16 +110,7 @@ static int read_bucket(struct hw_recording *recording, struct hw_cursor *payload
 	if (payload->bad || stack >= recording->stack_count || size_class >= HW_CLASSES ||
 	    label > recording->label_count)
 		return -EBADMSG;
-	return APPEND(recording->buckets, recording->bucket_count, bucket);
-}
-
-/* Leaves NULL for an empty text. */
-static int take_text(struct hw_cursor *payload, const char **text)
-{
-	struct hw_cursor bytes = hw_cursor_bytes(payload);
-
-	*text = hw_cursor_left(&bytes) > 0 ? copy_text(bytes) : NULL;
-	return *text || hw_cursor_left(&bytes) == 0 ? 0 : -ENOMEM;
+	return HW_APPEND(recording->buckets, recording->bucket_count, bucket);
 }
 
 static int read_name(struct hw_recording *recording, struct hw_cursor *payload)
@@ -143,10 +118,10 @@ static int read_name(struct hw_recording *recording, struct hw_cursor *payload)
 	uint64_t index = hw_cursor_number(payload);
 	uint64_t place = hw_cursor_number(payload);
 	uint64_t wrapper_hint = hw_cursor_number(payload);
-	struct hw_frame_name blank = { .line = (uint32_t)hw_cursor_number(payload) & INT32_MAX,
-				       .wrapper_hint = wrapper_hint <= HW_HINT_USER
-							       ? (enum hw_wrapper_hint)wrapper_hint
-							       : HW_HINT_UNKNOWN };
+	struct hw_frame_name name = { .line = (uint32_t)hw_cursor_number(payload) & INT32_MAX,
+				      .wrapper_hint = wrapper_hint <= HW_HINT_USER
+							      ? (enum hw_wrapper_hint)wrapper_hint
+							      : HW_HINT_UNKNOWN };
 
 	if (payload->bad || index >= recording->frame_count || place >= HW_MAX_INLINED)
 		return -EBADMSG;
@@ -155,34 +130,20 @@ static int read_name(struct hw_recording *recording, struct hw_cursor *payload)
 	if (place > 0 &&
 	    (place != frame->name_count || frame->first_name + place != recording->name_count))
 		return -EBADMSG;
-	if (APPEND(recording->names, recording->name_count, blank))
-		return -ENOMEM;
-
-	struct hw_frame_name *name = &recording->names[recording->name_count - 1];
-	frame->first_name = (uint32_t)(recording->name_count - 1 - place);
+	name.function = take_text_or_null(recording, payload);
+	name.file = take_text_or_null(recording, payload);
+	name.home = take_text_or_null(recording, payload);
+	frame->first_name = (uint32_t)(recording->name_count - place);
 	frame->name_count = (uint8_t)(place + 1);
-	return take_text(payload, &name->function) ?: take_text(payload, &name->file) ?: take_text(payload, &name->home);
-}
-
-static int read_label(struct hw_recording *recording, struct hw_cursor *payload)
-{
-	char *text = copy_text(hw_cursor_bytes(payload));
-
-	if (text && APPEND(recording->labels, recording->label_count, text) == 0)
-		return 0;
-	free(text);
-	return -ENOMEM;
+	return HW_APPEND(recording->names, recording->name_count, name);
 }
 
 static int read_mark(struct hw_recording *recording, struct hw_cursor *payload)
 {
 	struct hw_mark mark = { .seconds = (double)hw_cursor_number(payload) / 1e6 };
 
-	mark.name = copy_text(hw_cursor_bytes(payload));
-	if (mark.name && APPEND(recording->marks, recording->mark_count, mark) == 0)
-		return 0;
-	free(mark.name);
-	return -ENOMEM;
+	mark.name = take_text(recording, payload);
+	return HW_APPEND(recording->marks, recording->mark_count, mark);
 }
 
 /* The tables that change with time are left to the replay. */
@@ -207,7 +168,7 @@ static int read_snapshot(struct hw_recording *recording, struct hw_cursor *paylo
 
 	if (payload->bad || (count > 0 && seconds <= recording->snapshot_seconds[count - 1]))
 		return -EBADMSG;
-	return APPEND(recording->snapshot_seconds, recording->snapshot_count, seconds);
+	return HW_APPEND(recording->snapshot_seconds, recording->snapshot_count, seconds);
 }
 
 static int read_record(struct hw_recording *recording, struct hw_record *record)
@@ -233,7 +194,8 @@ static int read_record(struct hw_recording *recording, struct hw_record *record)
 	case HW_RECORD_NAME:
 		return read_name(recording, payload);
 	case HW_RECORD_LABEL:
-		return read_label(recording, payload);
+		return HW_APPEND(recording->labels, recording->label_count,
+				 take_text(recording, payload));
 	case HW_RECORD_MARK:
 		return read_mark(recording, payload);
 	case HW_RECORD_END:
@@ -272,6 +234,10 @@ int hw_recording_parse(struct hw_recording *recording, const uint8_t *bytes, siz
 		return -EINVAL;
 	if (recording->version > HW_FORMAT_VERSION)
 		return -EPROTONOSUPPORT;
+	/* Only the pages that are filled take any memory. */
+	recording->texts = recording->next_text = malloc(count);
+	if (!recording->texts)
+		return -ENOMEM;
 
 	struct hw_cursor input = { .at = bytes + HW_FILE_HEADER_BYTES, .end = bytes + count };
 	int error = 0;
@@ -290,26 +256,10 @@ int hw_recording_parse(struct hw_recording *recording, const uint8_t *bytes, siz
 
 void hw_recording_free(struct hw_recording *recording)
 {
-	for (size_t i = 0; i < recording->tag_count; i++)
-		free(recording->tags[i]);
-	for (size_t i = 0; i < recording->module_count; i++)
-		free((char *)recording->modules[i].path);
-	for (size_t i = 0; i < recording->name_count; i++) {
-		free((char *)recording->names[i].function);
-		free((char *)recording->names[i].file);
-		free((char *)recording->names[i].home);
-	}
-	for (size_t i = 0; i < recording->label_count; i++)
-		free(recording->labels[i]);
-	for (size_t i = 0; i < recording->mark_count; i++)
-		free(recording->marks[i].name);
+	free(recording->texts);
 	free(recording->names);
 	free(recording->labels);
 	free(recording->marks);
-	free(recording->isolated);
-	free(recording->program);
-	free(recording->jemalloc_version);
-	free(recording->oom_counter_path);
 	free(recording->modules);
 	free(recording->frames);
 	free(recording->stacks);

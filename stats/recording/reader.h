@@ -6,6 +6,7 @@
  */
 #pragma once
 #include "stats/ages.h"
+#include "stats/array.h"
 #include "stats/format/encoder.h"
 #include "stats/format/ledger.h"
 
@@ -32,7 +33,7 @@ struct hw_recorded_bucket {
 
 struct hw_mark {
 	double seconds;
-	char *name;
+	const char *name;
 };
 
 enum hw_ending {
@@ -62,8 +63,8 @@ struct hw_recording {
 
 	uint64_t facts[HW_FACTS];
 	uint64_t slabs[HW_CLASSES][HW_SLAB_COLUMNS];
-	char *program, *jemalloc_version, *oom_counter_path, *isolated; /* may be NULL */
-	char *tags[HW_MAX_TAGS];
+	const char *program, *jemalloc_version, *oom_counter_path, *isolated; /* may be NULL */
+	const char *tags[HW_MAX_TAGS];
 
 	struct hw_module_identity *modules;
 	struct hw_recorded_frame *frames;
@@ -74,9 +75,10 @@ struct hw_recording {
 	double *snapshot_seconds;
 	size_t snapshot_count;
 	struct hw_frame_name *names;
-	char **labels; /* label N is at N - 1 */
+	const char **labels; /* label N is at N - 1 */
 	struct hw_mark *marks;
 	size_t name_count, label_count, mark_count;
+	char *texts, *next_text; /* one block holds all of those strings */
 };
 
 /*
@@ -92,6 +94,22 @@ static inline const char *hw_module_name(const struct hw_module_identity *module
 	return module->named ? module->path : basename(module->path);
 }
 
+static inline const struct hw_module_identity *hw_frame_module(const struct hw_recording *recording,
+							       uint32_t frame)
+{
+	return &recording->modules[recording->frames[frame].module];
+}
+
+/* All of its whole records. */
+static inline struct hw_cursor hw_recording_records(const struct hw_recording *recording)
+{
+	return (struct hw_cursor){ recording->bytes + HW_FILE_HEADER_BYTES,
+				   recording->bytes + recording->whole_bytes, false };
+}
+
+/* The most that it was at any snapshot. */
+uint64_t hw_recording_highest(const struct hw_recording *recording, enum hw_gauge gauge);
+
 /* NULL for none. */
 static inline const char *hw_recording_label(const struct hw_recording *recording, unsigned label)
 {
@@ -104,6 +122,7 @@ struct hw_replay {
 	struct hw_cursor input;
 	double seconds;
 	uint64_t gauges[HW_GAUGES];
+	double rss_at_cgroup_reading; /* that gauge is read less often */
 	uint64_t bins[HW_CLASSES][HW_BIN_COLUMNS];
 	uint64_t (*counts)[HW_COUNTS];
 	uint64_t (*survey)[HW_SURVEY_COLUMNS]; /* read it through hw_replay_survey */

@@ -1,5 +1,4 @@
-#include <errno.h>
-#include <stdlib.h>
+#include <sys/param.h>
 
 #include "stats/recording/reader.h"
 
@@ -7,8 +6,7 @@ int hw_replay_begin(struct hw_replay *replay, const struct hw_recording *recordi
 {
 	*replay = (struct hw_replay){
 		.recording = recording,
-		.input = { recording->bytes + HW_FILE_HEADER_BYTES,
-			   recording->bytes + recording->whole_bytes, false },
+		.input = hw_recording_records(recording),
 		.counts = calloc(recording->bucket_count + 1, sizeof *replay->counts),
 		.survey = calloc(recording->bucket_count + 1, sizeof *replay->survey),
 		.lifetimes = calloc(recording->bucket_count + 1, sizeof *replay->lifetimes),
@@ -31,7 +29,7 @@ static void apply_rows(struct hw_replay *replay, struct hw_cursor *payload)
 {
 	uint64_t table = hw_cursor_number(payload);
 	uint64_t columns = hw_cursor_number(payload);
-	size_t buckets = replay->recording->bucket_count;
+	size_t buckets = replay->counts ? replay->recording->bucket_count : 0;
 	struct hw_row row;
 
 	while (hw_cursor_row(payload, columns, &row)) {
@@ -58,6 +56,7 @@ static void apply_rows(struct hw_replay *replay, struct hw_cursor *payload)
 void hw_replay_next(struct hw_replay *replay)
 {
 	uint32_t surveys_before = replay->survey_count;
+	uint64_t usage_before = replay->gauges[HW_GAUGE_CGROUP_USAGE];
 	struct hw_record record;
 
 	while (hw_wire_next(&replay->input, &record) == 0) {
@@ -74,6 +73,21 @@ void hw_replay_next(struct hw_replay *replay)
 	}
 	if (replay->survey_count != surveys_before)
 		replay->survey_seconds = replay->seconds;
+	if (replay->gauges[HW_GAUGE_CGROUP_USAGE] != usage_before)
+		replay->rss_at_cgroup_reading = (double)hw_rss_of(replay->gauges);
+}
+
+uint64_t hw_recording_highest(const struct hw_recording *recording, enum hw_gauge gauge)
+{
+	/* It has no tables for the buckets, so their rows are passed over. */
+	struct hw_replay replay = { recording, .input = hw_recording_records(recording) };
+	uint64_t highest = 0;
+
+	for (size_t snapshot = 0; snapshot < recording->snapshot_count; snapshot++) {
+		hw_replay_next(&replay);
+		highest = MAX(highest, replay.gauges[gauge]);
+	}
+	return highest;
 }
 
 const uint64_t *hw_replay_survey(const struct hw_replay *replay, size_t bucket)

@@ -90,9 +90,7 @@ static uint32_t function_of(const struct walker *walker)
 
 static int compare_walkers(const void *a, const void *b)
 {
-	uint32_t one = function_of(a), other = function_of(b);
-
-	return (one > other) - (one < other);
+	return HW_ORDER(function_of(a), function_of(b));
 }
 
 static void add_node(const struct builder *builder, uint32_t parent, struct branch branch)

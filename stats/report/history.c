@@ -30,7 +30,6 @@ struct builder {
 	const struct hw_profile *profile;
 	struct hw_replay replay;
 	uint32_t *curve_of_site; /* plus one; 0 for a site that gets none */
-	double rss_at_cgroup_reading;
 };
 
 static void choose_snapshots(struct hw_history *history, const struct hw_profile *profile)
@@ -76,7 +75,7 @@ static void take_gauges(const struct builder *builder, size_t point)
 	hw_curve *tracks = builder->history->tracks;
 	/* The cgroup is read less often than RSS is, so it is brought up to date by RSS. */
 	double usage = fmax((double)gauges[HW_GAUGE_CGROUP_USAGE] + (double)snapshot->rss_bytes -
-				    builder->rss_at_cgroup_reading,
+				    builder->replay.rss_at_cgroup_reading,
 			    0);
 	bool contained = gauges[HW_GAUGE_CGROUP_USAGE] > 0;
 
@@ -155,14 +154,9 @@ static void take_buckets(const struct builder *builder, size_t point)
 static void replay_window(struct builder *builder)
 {
 	const struct hw_history *history = builder->history;
-	const uint64_t *gauges = builder->replay.gauges;
 
 	for (size_t number = 0, point = 0; point < history->count; number++) {
-		uint64_t usage = gauges[HW_GAUGE_CGROUP_USAGE];
-
 		hw_replay_next(&builder->replay);
-		if (gauges[HW_GAUGE_CGROUP_USAGE] != usage)
-			builder->rss_at_cgroup_reading = (double)hw_rss_of(gauges);
 		if (number != history->snapshots[point]->number)
 			continue;
 		take_gauges(builder, point);

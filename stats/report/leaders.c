@@ -16,9 +16,7 @@ static int compare_ranked(const void *a, const void *b)
 {
 	const struct ranked *one = a, *other = b;
 
-	if (one->figure != other->figure)
-		return one->figure < other->figure ? 1 : -1;
-	return (one->site > other->site) - (one->site < other->site);
+	return HW_ORDER(other->figure, one->figure) ?: HW_ORDER(one->site, other->site);
 }
 
 static uint32_t id_of(const struct hw_profile *profile, const struct hw_site *site)

@@ -41,8 +41,7 @@ static enum hw_runtime runtime_of(const struct hw_recording *recording, size_t b
 	if (!mapper || recording->buckets[bucket].memory_kind != HW_MEMORY_ANONYMOUS)
 		return HW_NO_RUNTIME;
 
-	const struct hw_module_identity *module =
-		&recording->modules[recording->frames[mapper->frame].module];
+	const struct hw_module_identity *module = hw_frame_module(recording, mapper->frame);
 	return module->named ? HW_NO_RUNTIME
 			     : hw_runtime_of(hw_module_name(module), mapper->function, 0);
 }
@@ -89,20 +88,14 @@ static void take_link(void *context, const uint64_t *row)
 
 static int compare_places(const struct link *one, const struct link *other)
 {
-	if (one->root_key != other->root_key)
-		return one->root_key < other->root_key ? -1 : 1;
-	if (one->to != other->to)
-		return one->to < other->to ? -1 : 1;
-	return (one->from > other->from) - (one->from < other->from);
+	return HW_ORDER(one->root_key, other->root_key) ?: HW_ORDER(one->to, other->to) ?: HW_ORDER(one->from, other->from);
 }
 
 static int compare_links(const void *a, const void *b)
 {
 	const struct link *one = a, *other = b;
 
-	return compare_places(one, other)
-		       ?: (one->amount.bytes < other->amount.bytes) -
-				  (one->amount.bytes > other->amount.bytes);
+	return compare_places(one, other) ?: HW_ORDER(other->amount.bytes, one->amount.bytes);
 }
 
 static void add(struct hw_amount *sum, struct hw_amount part)

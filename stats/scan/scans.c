@@ -67,11 +67,9 @@ static bool read_summary(struct rows *rows, struct hw_scan *scan)
 
 struct hw_scan *hw_scans_read(const struct hw_recording *recording, size_t *count)
 {
-	struct hw_cursor input = { .at = recording->bytes + HW_FILE_HEADER_BYTES,
-				   .end = recording->bytes + recording->whole_bytes };
+	struct hw_cursor input = hw_recording_records(recording);
 	const uint8_t *start = input.at;
 	struct hw_scan *scans = NULL, scan;
-	size_t capacity = 0;
 	struct rows rows;
 
 	*count = 0;
@@ -84,15 +82,9 @@ struct hw_scan *hw_scans_read(const struct hw_recording *recording, size_t *coun
 		start = input.at;
 		if (!read_summary(&rows, &scan))
 			continue;
-		if (*count == capacity) {
-			capacity = 2 * capacity + 16;
-			struct hw_scan *grown = reallocarray(scans, capacity, sizeof *grown);
-			if (!grown)
-				break;
-			scans = grown;
-		}
 		scan.details = details;
-		scans[(*count)++] = scan;
+		if (HW_APPEND(scans, *count, scan))
+			break;
 	}
 	return scans;
 }

@@ -20,15 +20,9 @@ static double pad_bytes(const struct hw_profile *profile)
 /* Threads may have ended before the last snapshot, and left their arenas behind. */
 static double arenas_used(const struct hw_profile *profile)
 {
-	struct hw_replay replay;
-	double threads = 1;
+	double threads =
+		fmax((double)hw_recording_highest(profile->recording, HW_GAUGE_THREAD_COUNT), 1);
 
-	if (hw_replay_begin(&replay, profile->recording) == 0)
-		for (size_t i = 0; i < profile->recording->snapshot_count; i++) {
-			hw_replay_next(&replay);
-			threads = fmax(threads, (double)replay.gauges[HW_GAUGE_THREAD_COUNT]);
-		}
-	hw_replay_free(&replay);
 	return fmin(threads, (double)profile->end.gauges[HW_GAUGE_ARENA_COUNT]);
 }
 
@@ -64,7 +58,6 @@ void hw_tune_evidence_gather(struct hw_tune_evidence *evidence, const struct hw_
 		.leaks = verdict->cause == HW_LEAK ||
 			 (verdict->cause == HW_NON_HEAP && verdict->findings[0].growing),
 		.normally_on_jemalloc = facts[HW_FACT_NATIVE_JEMALLOC],
-
 	};
 }
 

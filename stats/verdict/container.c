@@ -83,7 +83,7 @@ void hw_measure_container(struct hw_inquiry *inquiry)
 	double foreign_bytes = series.bytes[series.count - 1] - relatives->anonymous_bytes;
 	/* The cgroup is read less often than RSS is, so it is brought up to date by RSS. */
 	container->usage_bytes = fmax((double)gauges[HW_GAUGE_CGROUP_USAGE] + inquiry->rss_bytes -
-					      profile->rss_at_cgroup_reading,
+					      profile->end.rss_at_cgroup_reading,
 				      0);
 	container->bytes[HW_CHARGE_OTHER_PROCESSES] = fmax(
 		container->usage_bytes - container->bytes[HW_CHARGE_PAGE_CACHE] -

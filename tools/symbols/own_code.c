@@ -20,8 +20,7 @@ static bool is_dependency(const char *path)
 
 bool hw_call_is_own(const struct hw_recording *recording, const struct hw_call *call)
 {
-	const struct hw_module_identity *module =
-		&recording->modules[recording->frames[call->frame].module];
+	const struct hw_module_identity *module = hw_frame_module(recording, call->frame);
 	const char *name = hw_module_name(module);
 	/* A packaged program, such as a database server, may itself be installed among libraries.
 	 */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "stats/array.h"
 #include "tools/cli.h"
 
 #define MOST_NESTING 64
@@ -35,20 +36,15 @@ static void add_spans(struct spans *spans, Dwarf_Die *ranged, const Dwarf_Die *d
 
 	for (ptrdiff_t next = 0; (next = dwarf_ranges(ranged, next, &base, &start, &end)) > 0;) {
 		/* The linker moves what it has discarded to address 0. */
-		if (start == 0 || start >= end)
-			continue;
-		if (!spans->list || !(spans->count & (spans->count - 1)))
-			spans->list = hw_need(reallocarray(spans->list, 2 * spans->count + 1,
-							   sizeof *spans->list));
-		spans->list[spans->count++] = (struct span){ start, end, *die, functions };
+		if (start > 0 && start < end)
+			hw_check_memory(HW_APPEND(spans->list, spans->count,
+						  (struct span){ start, end, *die, functions }));
 	}
 }
 
 static int compare_spans(const void *a, const void *b)
 {
-	const struct span *one = a, *other = b;
-
-	return (one->start > other->start) - (one->start < other->start);
+	return HW_ORDER(((const struct span *)a)->start, ((const struct span *)b)->start);
 }
 
 static int compare_address(const void *address, const void *element)

@@ -33,9 +33,7 @@ static json_t *key_of(const struct hw_recording *recording, const char *module,
 static json_t *site_of(const struct hw_recording *recording, const struct hw_call *call)
 {
 	const struct hw_call none = { .function = NULL }, *known = call ?: &none;
-	const char *module =
-		call ? hw_module_name(&recording->modules[recording->frames[call->frame].module])
-		     : NULL;
+	const char *module = call ? hw_module_name(hw_frame_module(recording, call->frame)) : NULL;
 
 	return json_pack("[o {so so so so so}]",
 			 key_of(recording, basename(module ?: "?"), known->function), "name",
@@ -46,15 +44,13 @@ static json_t *site_of(const struct hw_recording *recording, const struct hw_cal
 }
 
 /* The reading, and then its sites as JSON. */
-static void write_reading(FILE *out, const struct hw_analysis *analysis, bool has_relatives)
+static void write_reading(FILE *out, const struct hw_analysis *analysis)
 {
 	const struct hw_call *calls[HW_FLEET_SITES];
 	struct hw_reading reading;
 	json_t *sites = json_array();
 
 	hw_reading_take(&reading, calls, &analysis->profile, &analysis->verdict);
-	if (has_relatives)
-		hw_check_memory(hw_reading_date_pss(&reading, &analysis->profile));
 	for (size_t i = 0; i < reading.share_count; i++)
 		json_array_append_new(sites, site_of(&analysis->file.recording, calls[i]));
 	fwrite(&reading, sizeof reading, 1, out);
@@ -79,7 +75,7 @@ static const char *measure(FILE *out, void *item, void *context)
 		hw_analysis_fail(&analysis, "%s was replaced while it was being read",
 				 member->path);
 	else if (opened)
-		write_reading(out, &analysis, process->has_relatives);
+		write_reading(out, &analysis);
 	hw_analysis_close(&analysis);
 	free(to);
 	return analysis.problem;

@@ -70,7 +70,7 @@ void hw_exit_status_note_death(struct hw_recording_file *file, const char *path,
 		add_fact(recording, HW_FACT_KILL_SIGNAL, (uint64_t)child->signal);
 	if (child->signal == SIGKILL &&
 	    oom_kills_now(recording->oom_counter_path) >
-		    hw_recording_last_gauge(recording, HW_GAUGE_CGROUP_OOM_KILL_COUNT))
+		    hw_recording_highest(recording, HW_GAUGE_CGROUP_OOM_KILL_COUNT))
 		add_fact(recording, HW_FACT_KILLED_BY_OOM, 1);
 	if (descriptor >= 0 && ftruncate(descriptor, (off_t)recording->whole_bytes) == 0)
 		hw_encoder_flush(&encoder);

@@ -146,28 +146,16 @@ void hw_isolation_prepare(const char *typed, char *const *command)
 	free(value);
 }
 
-static bool isolated_any(const struct hw_recording *recording)
-{
-	struct hw_replay replay;
-	int error = hw_replay_begin(&replay, recording);
-
-	for (size_t i = 0;
-	     i < recording->snapshot_count && !error && replay.gauges[HW_GAUGE_ISOLATED_COUNT] == 0;
-	     i++)
-		hw_replay_next(&replay);
-	hw_replay_free(&replay);
-	return replay.gauges[HW_GAUGE_ISOLATED_COUNT] > 0;
-}
-
 void hw_isolation_check(const struct hw_recording *recording, char *const *children,
 			size_t child_count)
 {
-	bool any = !recording->isolated || isolated_any(recording);
+	bool any = !recording->isolated || hw_recording_highest(recording, HW_GAUGE_ISOLATED_COUNT);
 
 	for (size_t i = 0; i < child_count && !any; i++) {
 		struct hw_recording_file child;
 
-		any = hw_recording_file_read(&child, children[i]) && isolated_any(&child.recording);
+		any = hw_recording_file_read(&child, children[i]) &&
+		      hw_recording_highest(&child.recording, HW_GAUGE_ISOLATED_COUNT);
 		hw_recording_file_free(&child);
 	}
 	if (!any)

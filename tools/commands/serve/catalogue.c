@@ -122,9 +122,7 @@ void hw_catalogue_begin(struct hw_catalogue *catalogue, const struct hw_query *q
 
 static int compare_times(struct timespec one, struct timespec other)
 {
-	if (one.tv_sec != other.tv_sec)
-		return one.tv_sec < other.tv_sec ? -1 : 1;
-	return (one.tv_nsec > other.tv_nsec) - (one.tv_nsec < other.tv_nsec);
+	return HW_ORDER(one.tv_sec, other.tv_sec) ?: HW_ORDER(one.tv_nsec, other.tv_nsec);
 }
 
 static void follow(struct hw_catalogue *catalogue, struct hw_entry *entry,

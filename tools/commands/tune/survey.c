@@ -13,7 +13,7 @@ static uint64_t peak_rss_of(const char *path)
 {
 	struct hw_recording_file file;
 	uint64_t peak = hw_recording_file_read(&file, path)
-				? hw_recording_last_gauge(&file.recording, HW_GAUGE_RSS_PEAK)
+				? hw_recording_highest(&file.recording, HW_GAUGE_RSS_PEAK)
 				: 0;
 
 	hw_recording_file_free(&file);

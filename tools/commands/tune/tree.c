@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "stats/array.h"
 #include "tools/cli.h"
 #include "tools/words/words.h"
 
@@ -87,8 +88,7 @@ static int descends(const struct hw_tree *tree, pid_t pid)
 void hw_tree_refresh(struct hw_tree *tree)
 {
 	DIR *directory = opendir("/proc");
-	size_t count = 0, capacity = tree->count + 64;
-	struct hw_tree_entry *entries = hw_need(calloc(capacity, sizeof *entries));
+	struct hw_tree found = { .root = tree->root };
 
 	if (!directory)
 		hw_die("cannot read /proc, where processes are measured");
@@ -96,16 +96,15 @@ void hw_tree_refresh(struct hw_tree *tree)
 		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
 		int inside = pid > 0 ? descends(tree, pid) : -1;
 
-		if (count == capacity)
-			entries = hw_need(reallocarray(entries, capacity *= 2, sizeof *entries));
 		if (inside >= 0)
-			entries[count++] = (struct hw_tree_entry){ pid, inside };
+			hw_check_memory(HW_APPEND(found.entries, found.count,
+						  (struct hw_tree_entry){ pid, inside }));
 	}
 	closedir(directory);
-	qsort(entries, count, sizeof *entries, compare_entries);
+	if (found.entries)
+		qsort(found.entries, found.count, sizeof *found.entries, compare_entries);
 	free(tree->entries);
-	tree->entries = entries;
-	tree->count = count;
+	*tree = found;
 }
 
 void hw_tree_free(struct hw_tree *tree)

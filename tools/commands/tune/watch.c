@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "stats/array.h"
 #include "tools/cli.h"
 
 #define LEAST_PAUSE_SECONDS 0.005
@@ -74,12 +75,8 @@ static void take_reading(struct hw_watch *watch)
 		     fmin(PAUSE_PER_COST * cost, age / LEAST_READINGS_PER_AGE));
 	if (bytes == 0)
 		return;
-	if (watch->reading_count == watch->reading_capacity)
-		watch->readings = hw_need(
-			reallocarray(watch->readings,
-				     watch->reading_capacity = 2 * watch->reading_capacity + 256,
-				     sizeof *watch->readings));
-	watch->readings[watch->reading_count++] = (struct hw_rss_reading){ age, bytes };
+	hw_check_memory(HW_APPEND(watch->readings, watch->reading_count,
+				  (struct hw_rss_reading){ age, bytes }));
 	watch->peak_rss_bytes = fmax(watch->peak_rss_bytes, bytes);
 }
 

@@ -17,7 +17,7 @@ struct hw_watch {
 	double peak_rss_bytes;
 	double window_began; /* the readings' times count from here */
 	struct hw_rss_reading *readings;
-	size_t reading_count, reading_capacity;
+	size_t reading_count;
 };
 
 /* From now on, signals that would end us set `interruption`. */
