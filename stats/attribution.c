@@ -10,11 +10,6 @@
 #define MOST_NESTING 3
 #define MOST_ROUNDS 6
 
-/* A place in a stack. */
-struct place {
-	uint16_t frame, call;
-};
-
 /* A bucket, with the calls from its site outwards. */
 struct path {
 	const struct hw_call *calls[MOST_NESTING + 1];
@@ -24,34 +19,43 @@ struct path {
 struct work {
 	const struct hw_recording *recording;
 	const struct hw_bucket_history *histories;
-	const struct hw_namer *namer;
-	struct place *places;
+	struct hw_attribution *attribution;
+	const struct hw_known_wrappers *known;
+	struct hw_stack_place *places;
 	bool *is_wrapper; /* by function */
 	size_t function_capacity;
 	struct path *paths;
 	struct hw_caller_profile *callers;
 };
 
-/* Returns the call at a place and moves outwards; NULL at the stack's end. */
-static const struct hw_call *take_call(const struct work *work, uint32_t stack, struct place *place)
+const struct hw_call *hw_stack_next(const struct hw_attribution *attribution, uint32_t stack,
+				    struct hw_stack_place *place)
 {
-	const struct hw_recorded_stack *recorded = &work->recording->stacks[stack];
+	const struct hw_recording *recording = attribution->recording;
+	const struct hw_recorded_stack *recorded = &recording->stacks[stack];
 	const struct hw_call *calls;
 
 	if (place->frame >= recorded->depth)
 		return NULL;
-	size_t count = work->namer->calls_of(
-		work->namer->context, work->recording->stack_frames[recorded->first + place->frame],
+	size_t count = attribution->namer.calls_of(
+		attribution->namer.context, recording->stack_frames[recorded->first + place->frame],
 		&calls);
 	const struct hw_call *call = &calls[place->call];
 	if (++place->call == count)
-		*place = (struct place){ (uint16_t)(place->frame + 1), 0 };
+		*place = (struct hw_stack_place){ (uint16_t)(place->frame + 1), 0 };
 	return call;
+}
+
+static enum hw_wrapper_hint hint_of(const struct work *work, const struct hw_call *call)
+{
+	return work->known && work->known->includes(work->known->context, call)
+		       ? HW_HINT_WRAPPER
+		       : call->wrapper_hint;
 }
 
 static bool is_wrapper(const struct work *work, const struct hw_call *call)
 {
-	return !call || call->wrapper_hint == HW_HINT_WRAPPER ||
+	return !call || hint_of(work, call) == HW_HINT_WRAPPER ||
 	       (call->function_id < work->function_capacity && work->is_wrapper[call->function_id]);
 }
 
@@ -75,14 +79,14 @@ static int mark_wrapper(struct work *work, uint32_t function_id)
  * one. */
 static const struct hw_call *pass_wrappers(struct work *work, uint32_t stack)
 {
-	struct place next = work->places[stack];
-	const struct hw_call *best = take_call(work, stack, &next);
+	struct hw_stack_place next = work->places[stack];
+	const struct hw_call *best = hw_stack_next(work->attribution, stack, &next);
 
 	for (const struct hw_call *call = best; call && is_wrapper(work, call);) {
-		struct place here = next;
+		struct hw_stack_place here = next;
 
-		call = take_call(work, stack, &next);
-		if (call && call->wrapper_hint != HW_HINT_WRAPPER) {
+		call = hw_stack_next(work->attribution, stack, &next);
+		if (call && hint_of(work, call) != HW_HINT_WRAPPER) {
 			best = call;
 			work->places[stack] = here;
 		}
@@ -124,10 +128,10 @@ static size_t collect_paths(struct work *work)
 		struct path path = { .bucket = bucket };
 
 		pass_wrappers(work, stack);
-		struct place place = work->places[stack];
+		struct hw_stack_place place = work->places[stack];
 		for (size_t i = 0; i <= MOST_NESTING; i++) {
-			path.calls[i] = take_call(work, stack, &place);
-			if (!path.calls[i] || path.calls[i]->wrapper_hint == HW_HINT_USER)
+			path.calls[i] = hw_stack_next(work->attribution, stack, &place);
+			if (!path.calls[i] || hint_of(work, path.calls[i]) == HW_HINT_USER)
 				break;
 		}
 		if (path.calls[1] && !is_wrapper(work, path.calls[0]) &&
@@ -168,12 +172,13 @@ static size_t profile_callers(struct work *work, const struct path *paths, size_
 }
 
 /* The weakest claim along a chain of calls is the chain's. */
-static enum hw_wrapper_hint wrapper_hint_of_chain(const struct path *path, size_t level)
+static enum hw_wrapper_hint wrapper_hint_of_chain(const struct work *work, const struct path *path,
+						  size_t level)
 {
 	for (size_t i = 0; i < level; i++)
-		if (path->calls[i]->wrapper_hint != HW_HINT_RAW_MEMORY)
+		if (hint_of(work, path->calls[i]) != HW_HINT_RAW_MEMORY)
 			return HW_HINT_UNKNOWN;
-	return path->calls[level]->wrapper_hint;
+	return hint_of(work, path->calls[level]);
 }
 
 /* Returns how many wrappers it found, or -ENOMEM. */
@@ -192,7 +197,8 @@ static int find_wrappers(struct work *work, bool first_round)
 				past++;
 			if (!path->calls[level] || is_wrapper(work, path->calls[0]))
 				continue;
-			enum hw_wrapper_hint wrapper_hint = wrapper_hint_of_chain(path, level);
+			enum hw_wrapper_hint wrapper_hint =
+				wrapper_hint_of_chain(work, path, level);
 			bool innermost =
 				level == 0 && (first_round || wrapper_hint != HW_HINT_UNKNOWN);
 			if (!hw_behaves_as_wrapper(
@@ -210,12 +216,13 @@ static int find_wrappers(struct work *work, bool first_round)
 static bool in_focus(const struct work *work, uint32_t stack)
 {
 	const struct hw_recorded_stack *recorded = &work->recording->stacks[stack];
+	const struct hw_namer *namer = &work->attribution->namer;
 
-	for (size_t i = 0; work->namer->in_focus && i < recorded->depth; i++)
-		if (work->namer->in_focus(work->namer->context,
-					  work->recording->stack_frames[recorded->first + i]))
+	for (size_t i = 0; namer->in_focus && i < recorded->depth; i++)
+		if (namer->in_focus(namer->context,
+				    work->recording->stack_frames[recorded->first + i]))
 			return true;
-	return !work->namer->in_focus;
+	return !namer->in_focus;
 }
 
 static void number_sites(struct work *work, struct hw_attribution *attribution)
@@ -248,18 +255,21 @@ static void number_sites(struct work *work, struct hw_attribution *attribution)
 }
 
 int hw_attribute(struct hw_attribution *attribution, const struct hw_recording *recording,
-		 const struct hw_bucket_history *histories, const struct hw_namer *namer)
+		 const struct hw_bucket_history *histories, const struct hw_namer *namer,
+		 const struct hw_known_wrappers *known)
 {
 	size_t stacks = recording->stack_count + 1, most = MAX(stacks, recording->bucket_count);
 	struct work work = {
 		.recording = recording,
 		.histories = histories,
-		.namer = namer,
+		.attribution = attribution,
+		.known = known,
 		.places = calloc(stacks, sizeof *work.places),
 		.paths = calloc(most, sizeof *work.paths),
 		.callers = calloc(most, sizeof *work.callers),
 	};
 	*attribution = (struct hw_attribution){
+		.recording = recording,
 		.call_of_stack = calloc(stacks, sizeof(void *)),
 		.site_of_stack = calloc(stacks, sizeof(uint32_t)),
 		.call_site_of_stack = calloc(stacks, sizeof(uint32_t)),

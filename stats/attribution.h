@@ -20,10 +20,17 @@ struct hw_namer {
 	void *context;
 };
 
+/* Functions that are taken for wrappers, however they behave in this recording. */
+struct hw_known_wrappers {
+	bool (*includes)(const void *context, const struct hw_call *call);
+	const void *context;
+};
+
 #define HW_NOWHERE UINT32_MAX
 
 /* A site is a function. A call site is one call within it. */
 struct hw_attribution {
+	const struct hw_recording *recording;
 	const struct hw_call **call_of_stack;         /* NULL for a stack with no frames */
 	uint32_t *site_of_stack, *call_site_of_stack; /* HW_NOWHERE if it is out of focus */
 	size_t site_count, call_site_count;
@@ -31,7 +38,17 @@ struct hw_attribution {
 	struct hw_namer namer; /* that it was made with, whose context must outlive it */
 };
 
-/* Returns 0 or -ENOMEM. Call hw_attribution_free either way. */
+/* `known` may be NULL. Returns 0 or -ENOMEM. Call hw_attribution_free either way. */
 int hw_attribute(struct hw_attribution *attribution, const struct hw_recording *recording,
-		 const struct hw_bucket_history *histories, const struct hw_namer *namer);
+		 const struct hw_bucket_history *histories, const struct hw_namer *namer,
+		 const struct hw_known_wrappers *known);
 void hw_attribution_free(struct hw_attribution *attribution);
+
+/* Zeroed, it is at a stack's innermost call. */
+struct hw_stack_place {
+	uint16_t frame, call;
+};
+
+/* Returns the call at a place and moves outwards; NULL at the stack's end. */
+const struct hw_call *hw_stack_next(const struct hw_attribution *attribution, uint32_t stack,
+				    struct hw_stack_place *place);

@@ -115,52 +115,50 @@ static int compare_buckets(const void *a, const void *b, void *context)
 		       ?: HW_ORDER(buckets[one].size_class, buckets[other].size_class);
 }
 
-static int compare_by_weight(const void *a, const void *b, void *weights)
-{
-	double one = ((double *)weights)[*(const uint32_t *)a],
-	       other = ((double *)weights)[*(const uint32_t *)b];
+struct candidate {
+	uint32_t call_site, site;
+	double peak_bytes;
+};
 
-	return (one < other) - (one > other);
+static int compare_candidates(const void *a, const void *b)
+{
+	const struct candidate *one = a, *other = b;
+
+	return HW_ORDER(other->peak_bytes, one->peak_bytes);
 }
 
-static int choose_call_sites(struct builder *builder, const struct hw_bucket_history *histories)
+static int choose_call_sites(struct builder *builder)
 {
 	struct hw_profile *profile = builder->profile;
-	size_t call_sites = profile->attribution->call_site_count;
-	double *peaks = calloc(call_sites + 1, sizeof *peaks);
-	uint32_t *ranked = calloc(call_sites + 1, sizeof *ranked);
+	size_t count = profile->attribution->call_site_count;
+	struct candidate *candidates = calloc(count + 1, sizeof *candidates);
 
-	profile->call_sites =
-		calloc(MIN(call_sites, HW_MAX_CALL_SITE_SERIES) + 1, sizeof *profile->call_sites);
-	int error = peaks && ranked && profile->call_sites ? 0 : -ENOMEM;
-	for (uint32_t bucket = 0; bucket < profile->recording->bucket_count && !error; bucket++) {
-		if (hw_profile_call_site_of(profile, bucket) == HW_NOWHERE)
+	if (!candidates)
+		return -ENOMEM;
+	for (uint32_t call_site = 0; call_site < count; call_site++) {
+		candidates[call_site] = (struct candidate){ call_site, HW_NOWHERE, 0 };
+		builder->series_of_call_site[call_site] = HW_NOWHERE;
+	}
+	for (uint32_t bucket = 0; bucket < profile->recording->bucket_count; bucket++) {
+		uint32_t call_site = hw_profile_call_site_of(profile, bucket);
+
+		if (call_site == HW_NOWHERE)
 			continue;
-		peaks[hw_profile_call_site_of(profile, bucket)] += histories[bucket].peak_bytes;
+		candidates[call_site].site = hw_profile_site_of(profile, bucket);
+		candidates[call_site].peak_bytes += profile->timeline->histories[bucket].peak_bytes;
 		profile->buckets_in_order[profile->bucket_count++] = bucket;
 	}
-	if (!error) {
-		qsort_r(profile->buckets_in_order, profile->bucket_count, sizeof(uint32_t),
-			compare_buckets, profile);
-		for (uint32_t call_site = 0; call_site < call_sites; call_site++) {
-			ranked[call_site] = call_site;
-			builder->series_of_call_site[call_site] = HW_NOWHERE;
-		}
-		qsort_r(ranked, call_sites, sizeof *ranked, compare_by_weight, peaks);
-		for (; profile->call_site_count < MIN(call_sites, HW_MAX_CALL_SITE_SERIES);
-		     profile->call_site_count++) {
-			struct hw_call_site_series *call_site =
-				&profile->call_sites[profile->call_site_count];
-
-			call_site->call_site = ranked[profile->call_site_count];
-			builder->series_of_call_site[call_site->call_site] =
-				(uint32_t)profile->call_site_count;
-			hw_profile_series(profile, &call_site->series);
-		}
+	qsort_r(profile->buckets_in_order, profile->bucket_count, sizeof(uint32_t), compare_buckets,
+		profile);
+	qsort(candidates, count, sizeof *candidates, compare_candidates);
+	for (uint32_t slot = 0; slot < profile->call_site_count; slot++) {
+		profile->call_sites[slot].call_site = candidates[slot].call_site;
+		profile->call_sites[slot].site = candidates[slot].site;
+		hw_profile_series(profile, &profile->call_sites[slot].series);
+		builder->series_of_call_site[candidates[slot].call_site] = slot;
 	}
-	free(peaks);
-	free(ranked);
-	return error;
+	free(candidates);
+	return 0;
 }
 
 /* Adds the totals so far times `sign`: taken away at the window's start, and added at its end. */
@@ -338,6 +336,8 @@ int hw_profile_build(struct hw_profile *profile, const struct hw_recording *reco
 		     const struct hw_timeline *timeline, size_t snapshot_count,
 		     const struct hw_attribution *attribution)
 {
+	size_t series_count = MIN(attribution->call_site_count, HW_MAX_CALL_SITE_SERIES);
+
 	*profile = (struct hw_profile){
 		.timeline = timeline,
 		.recording = recording,
@@ -347,6 +347,8 @@ int hw_profile_build(struct hw_profile *profile, const struct hw_recording *reco
 		.buckets = calloc(recording->bucket_count + 1, sizeof *profile->buckets),
 		.buckets_in_order = calloc(recording->bucket_count + 1, sizeof(uint32_t)),
 		.site_peak_bytes = calloc(attribution->site_count + 1, sizeof(double)),
+		.call_sites = calloc(series_count + 1, sizeof *profile->call_sites),
+		.call_site_count = series_count,
 	};
 	struct builder builder = {
 		.profile = profile,
@@ -355,11 +357,11 @@ int hw_profile_build(struct hw_profile *profile, const struct hw_recording *reco
 	int error = hw_replay_begin(&profile->end, recording);
 
 	if (!profile->buckets || !profile->buckets_in_order || !profile->site_peak_bytes ||
-	    !builder.series_of_call_site)
+	    !profile->call_sites || !builder.series_of_call_site)
 		error = -ENOMEM;
 	choose_points(profile);
 	set_clocks(profile);
-	error = error ?: hw_peaks_begin(&builder.peaks, profile) ?: choose_call_sites(&builder, timeline->histories);
+	error = error ?: hw_peaks_begin(&builder.peaks, profile) ?: choose_call_sites(&builder);
 	if (!error)
 		replay_window(&builder);
 	hw_peaks_free(&builder.peaks);

@@ -20,7 +20,7 @@ struct hw_bucket_profile {
 };
 
 struct hw_call_site_series {
-	uint32_t call_site;
+	uint32_t call_site, site;
 	struct hw_series series;
 	struct hw_ages ages;
 };
@@ -60,7 +60,7 @@ struct hw_profile {
 	struct hw_ages other_ages; /* of the call sites that have no series */
 };
 
-/* Of the timeline's first `moment_count` snapshots. Returns 0 or -ENOMEM; free it either way. */
+/* Of the timeline's first `snapshot_count` snapshots. Returns 0 or -ENOMEM; free it either way. */
 int hw_profile_build(struct hw_profile *profile, const struct hw_recording *recording,
 		     const struct hw_timeline *timeline, size_t snapshot_count,
 		     const struct hw_attribution *attribution);

@@ -7,6 +7,9 @@
 
 /* Pairs grow with the square of the points, and this many settle a slope. */
 #define SLOPE_POINTS 32
+/* With fewer, the median miss says little. */
+#define ROBUST_COUNT 8
+#define MISS_TO_DEVIATION 1.4826
 
 static int compare_doubles(const void *a, const void *b)
 {
@@ -17,6 +20,26 @@ double hw_median(double *values, size_t count)
 {
 	qsort(values, count, sizeof *values, compare_doubles);
 	return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+struct hw_spread hw_spread_of(double *values, size_t count)
+{
+	struct hw_spread spread = { .count = count };
+
+	if (count == 0)
+		return spread;
+	spread.median = hw_median(values, count);
+	spread.low = values[0];
+	spread.high = values[count - 1];
+	for (size_t i = 0; i < count; i++)
+		spread.mean += values[i] / (double)count;
+	for (size_t i = 0; i < count; i++) {
+		spread.variance += pow(values[i] - spread.mean, 2) / fmax((double)count - 1, 1);
+		values[i] = fabs(values[i] - spread.median);
+	}
+	spread.deviation = count >= ROBUST_COUNT ? MISS_TO_DEVIATION * hw_median(values, count)
+						 : sqrt(spread.variance);
+	return spread;
 }
 
 double hw_robust_slope(const double *seconds, const double *bytes, size_t count)

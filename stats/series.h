@@ -17,6 +17,15 @@ struct hw_series {
 
 /* Sorts the values. At least one. */
 double hw_median(double *values, size_t count);
+
+struct hw_spread {
+	size_t count;
+	double median, low, high, mean, variance;
+	double deviation; /* the standard one, from the median miss if there are enough values */
+};
+
+/* Overwrites the values. All zeros if there are none. */
+struct hw_spread hw_spread_of(double *values, size_t count);
 /* Theil and Sen's: the median slope between pairs of points. 0 for fewer than two. */
 double hw_robust_slope(const double *seconds, const double *bytes, size_t count);
 /* That slope over the last 30% of the time. */

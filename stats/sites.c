@@ -66,6 +66,7 @@ static void sum_buckets(const struct hw_profile *profile, const struct hw_rankin
 	site->peak_bytes =
 		fmax(site->frees > 0 ? profile->site_peak_bytes[id] : 0, site->live_bytes);
 	site->live_range = hw_interval_of(site->live_bytes, variance);
+	site->pinned_range = hw_interval_of(site->pinned_bytes, pinned_variance);
 	site->weight_range = hw_interval_of(
 		site->weight,
 		ranking->weighs_pinning

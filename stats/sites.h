@@ -11,8 +11,14 @@ struct hw_site {
 	double live_bytes, live_blocks, growth_bytes, peak_bytes, pinned_bytes, untouched_bytes;
 	double allocations, allocated_bytes, frees;
 	double mean_age_seconds, oldest_age_seconds; /* 0 if unknown */
-	struct hw_interval live_range;
+	struct hw_interval live_range, pinned_range;
 };
+
+/* Its number in the profile's attribution, which need not be the one that it was summed by. */
+static inline uint32_t hw_site_id(const struct hw_profile *profile, const struct hw_site *site)
+{
+	return profile->attribution->site_of_stack[site->stack];
+}
 
 struct hw_ranking {
 	/* A bucket's weight. Buckets that weigh nothing are left out of their site's sums. */

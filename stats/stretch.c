@@ -2,12 +2,14 @@
 
 #include <math.h>
 
-static double surviving_bytes(const struct hw_timeline *timeline, double from_ms, double to_ms)
+/* A cohort's blocks are taken to be spread evenly over its stretch of the run. */
+double hw_surviving_bytes(const uint64_t cohorts[HW_COHORTS][HW_COHORT_COLUMNS], double from_ms,
+			  double to_ms)
 {
 	double bytes = 0, start_ms = 0;
 
 	for (size_t i = 0; i < HW_COHORTS; i++) {
-		double end_ms = (double)timeline->cohorts[i][HW_COHORT_UNTIL_MS];
+		double end_ms = (double)cohorts[i][HW_COHORT_UNTIL_MS];
 
 		/* In a run of a few milliseconds, a cohort may be of one instant. */
 		double share = end_ms > start_ms
@@ -15,7 +17,7 @@ static double surviving_bytes(const struct hw_timeline *timeline, double from_ms
 						 (end_ms - start_ms)
 				       : end_ms > from_ms && end_ms <= to_ms;
 
-		bytes += share * (double)timeline->cohorts[i][HW_COHORT_BYTES];
+		bytes += share * (double)cohorts[i][HW_COHORT_BYTES];
 		start_ms = end_ms;
 	}
 	return start_ms > 0 && from_ms < start_ms ? bytes : NAN;
@@ -28,8 +30,9 @@ struct hw_stretch hw_stretch_between(const struct hw_timeline *timeline,
 	struct hw_stretch stretch = {
 		.operations_per_second =
 			timeline->snapshots[timeline->count - 1].operations > 0 ? 0 : NAN,
-		.surviving_bytes = surviving_bytes(timeline, earlier ? 1e3 * earlier->seconds : -1,
-						   1e3 * later->seconds),
+		.surviving_bytes =
+			hw_surviving_bytes(timeline->cohorts, earlier ? 1e3 * earlier->seconds : -1,
+					   1e3 * later->seconds),
 		.first_mark = earlier ? earlier->marks_past : timeline->first_mark,
 	};
 

@@ -10,6 +10,9 @@ struct hw_stretch {
 	size_t first_mark; /* they go up to the later moment's marks_past */
 };
 
+/* Of the blocks allocated between two times, the bytes that a survey saw alive; or NAN. */
+double hw_surviving_bytes(const uint64_t cohorts[HW_COHORTS][HW_COHORT_COLUMNS], double from_ms,
+			  double to_ms);
 /* `earlier` is NULL for the first moment, which has no rates, and the survivors of all before it.
  */
 struct hw_stretch hw_stretch_between(const struct hw_timeline *timeline,

@@ -56,7 +56,7 @@ static void build_profile(struct hw_analysis *analysis, bool without_teardown)
 	analysis->symbols = hw_symbols_open(recording, analysis->query);
 	struct hw_namer namer = hw_symbols_namer(analysis->symbols);
 	hw_check_memory(
-		hw_attribute(&analysis->attribution, recording, timeline->histories, &namer));
+		hw_attribute(&analysis->attribution, recording, timeline->histories, &namer, NULL));
 	hw_check_memory(hw_profile_build(&analysis->profile, recording, timeline, count,
 					 &analysis->attribution));
 }

@@ -105,23 +105,13 @@ static size_t match_by(unsigned key, struct entry **entries, size_t count)
 
 const char *hw_site_caller(const struct hw_diff_run *run, const struct hw_site *site)
 {
-	const struct hw_recording *recording = run->profile->recording;
-	const struct hw_recorded_stack *stack = &recording->stacks[site->stack];
-	const struct hw_namer *namer = &run->profile->attribution->namer;
+	struct hw_stack_place place = { 0, 0 };
+	const struct hw_call *call;
 	bool past_site = false;
 
-	for (size_t depth = 0; depth < stack->depth; depth++) {
-		const struct hw_call *calls;
-		size_t count = namer->calls_of(
-			namer->context, recording->stack_frames[stack->first + depth], &calls);
-
-		for (const struct hw_call *call = calls; call < calls + count; call++) {
-			if (past_site)
-				return call->function ?: "";
-			past_site = call == site->call;
-		}
-	}
-	return "";
+	while ((call = hw_stack_next(run->profile->attribution, site->stack, &place)) && !past_site)
+		past_site = call == site->call;
+	return call && call->function ? call->function : "";
 }
 
 static bool have_like_blocks(const struct hw_site *one, const struct hw_site *other)

@@ -92,7 +92,7 @@ static enum hw_outcome judge_level(struct hw_diff *diff, const struct hw_finding
 	if (yardsticks[cause].terms)
 		follow_drop(diff, -change);
 	return diff->removed_share >= GONE_SHARE &&
-			       !hw_finding_in(diff->runs[HW_AFTER].verdict, cause)
+			       !hw_verdict_finding(diff->runs[HW_AFTER].verdict, cause)
 		       ? HW_OUTCOME_GONE
 		       : HW_OUTCOME_SMALLER;
 }
@@ -114,7 +114,7 @@ static enum hw_outcome judge_growth(struct hw_diff *diff, const struct hw_findin
 	shift->from = (struct hw_place){ problem, problem->site_count ? problem->sites : NULL };
 	if (rates[HW_AFTER] != 0)
 		return change < 0 ? HW_OUTCOME_SMALLER : HW_OUTCOME_UNCHANGED;
-	diff->judgement.plateau = hw_finding_in(after, HW_CACHE);
+	diff->judgement.plateau = hw_verdict_finding(after, HW_CACHE);
 	if (change < 0)
 		return HW_OUTCOME_GONE;
 	return after->finding_count > 0 && hw_change_sure(&diff->measures[HW_MEASURE_RSS]) == 0
@@ -146,7 +146,7 @@ static const struct hw_finding *new_finding(const struct hw_diff *diff, const st
 	for (const struct hw_finding *finding = after->findings;
 	     finding < after->findings + after->finding_count; finding++) {
 		const struct hw_finding *old =
-			hw_finding_in(diff->runs[HW_BEFORE].verdict, finding->cause);
+			hw_verdict_finding(diff->runs[HW_BEFORE].verdict, finding->cause);
 		const struct hw_change change = finding->growing
 							? diff->measures[HW_MEASURE_GROWTH]
 							: change_of(diff, pace, finding->cause);

@@ -40,18 +40,10 @@ static bool is_growing(const struct hw_diff_run *run)
 	return growing;
 }
 
-const struct hw_finding *hw_finding_in(const struct hw_verdict *verdict, enum hw_cause cause)
-{
-	for (size_t i = 0; i < verdict->finding_count; i++)
-		if (verdict->findings[i].cause == cause)
-			return &verdict->findings[i];
-	return NULL;
-}
-
 /* The verdict can tell so only where the rate of operations varied. */
 static bool leaks_by_the_clock(const struct hw_verdict *verdict)
 {
-	const struct hw_finding *leak = hw_finding_in(verdict, HW_LEAK);
+	const struct hw_finding *leak = hw_verdict_finding(verdict, HW_LEAK);
 
 	return leak && verdict->operations > 0 && leak->bytes_per_operation == 0;
 }

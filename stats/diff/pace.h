@@ -22,8 +22,6 @@ struct hw_pace {
 
 void hw_pace_measure(struct hw_pace *pace, const struct hw_diff_run runs[HW_SIDES]);
 
-/* NULL if it has none. */
-const struct hw_finding *hw_finding_in(const struct hw_verdict *verdict, enum hw_cause cause);
 /* Between points it interpolates. */
 double hw_pace_value_at(const struct hw_series *series, double seconds);
 /* For a count that only adds up, such as CPU time. The error is left at 0. */

@@ -20,12 +20,6 @@ struct hw_instance {
 	struct hw_reading reading;
 };
 
-/* Of the instances that stand for a group. */
-struct hw_spread {
-	size_t count;
-	double median, low, high, deviation;
-};
-
 struct hw_group {
 	uint32_t id; /* the caller's number, or the band of ages */
 	size_t instance_count, process_count;
@@ -41,7 +35,7 @@ struct hw_group {
 	size_t cause_counts[HW_CAUSES], growing_count;
 	bool grows; /* most of those with a verdict do */
 	const struct hw_instance *fastest;
-	struct hw_spread spreads[HW_ASPECTS];
+	struct hw_spread spreads[HW_ASPECTS]; /* of the members */
 	double least_bytes_per_second;
 	/* Of the instance in the middle. Less what its processes share, it sums to the median size.
 	 */

@@ -5,10 +5,6 @@
 
 #include "stats/fleet/steps.h"
 
-/* With fewer, the median miss says little, and the standard deviation is used. */
-#define ROBUST_COUNT 8
-#define MISS_TO_DEVIATION 1.4826
-
 /* By group; within it those of age first, and then by size. */
 static int compare_members(const void *a, const void *b)
 {
@@ -18,28 +14,6 @@ static int compare_members(const void *a, const void *b)
 	return HW_ORDER(one->group, other->group)
 		       ?: HW_ORDER(other->is_of_age, one->is_of_age)
 		       ?: HW_ORDER(hw_instance_bytes(one), hw_instance_bytes(other));
-}
-
-/* Overwrites the values. */
-static struct hw_spread spread_of(double *values, size_t count)
-{
-	struct hw_spread spread = { .count = count };
-	double mean = 0, squares = 0;
-
-	if (count == 0)
-		return spread;
-	spread.median = hw_median(values, count);
-	spread.low = values[0];
-	spread.high = values[count - 1];
-	for (size_t i = 0; i < count; i++)
-		mean += values[i] / (double)count;
-	for (size_t i = 0; i < count; i++) {
-		squares += (values[i] - mean) * (values[i] - mean);
-		values[i] = fabs(values[i] - spread.median);
-	}
-	spread.deviation = count >= ROBUST_COUNT ? MISS_TO_DEVIATION * hw_median(values, count)
-						 : sqrt(squares / fmax((double)count - 1, 1));
-	return spread;
 }
 
 /* A tie goes to the graver class. */
@@ -66,14 +40,14 @@ static void measure_growth(struct hw_group *group, double *values)
 	for (size_t i = 0; i < group->member_count; i++)
 		if (group->members[i]->reading.cause != HW_INCONCLUSIVE)
 			values[count++] = group->members[i]->reading.bytes_per_second;
-	group->spreads[HW_ASPECT_GROWTH] = spread_of(values, count);
+	group->spreads[HW_ASPECT_GROWTH] = hw_spread_of(values, count);
 	group->grows = 2 * group->growing_count > count;
 
 	count = 0;
 	for (size_t i = 0; i < group->member_count; i++)
 		if (group->members[i]->reading.cause != HW_INCONCLUSIVE)
 			values[count++] = group->members[i]->reading.least_bytes_per_second;
-	group->least_bytes_per_second = count ? hw_median(values, count) : 0;
+	group->least_bytes_per_second = hw_spread_of(values, count).median;
 }
 
 /* The medians of the terms would not sum to anything, so the ledger is a real instance's. */
@@ -84,7 +58,7 @@ static void measure_size(struct hw_group *group, double *values)
 
 	for (size_t i = 0; i < group->member_count; i++)
 		values[i] = hw_instance_bytes(group->members[i]);
-	group->spreads[HW_ASPECT_SIZE] = spread_of(values, group->member_count);
+	group->spreads[HW_ASPECT_SIZE] = hw_spread_of(values, group->member_count);
 	for (enum hw_term term = 0; term < HW_TERMS; term++)
 		group->ledger[term] =
 			(below->reading.ledger[term] + above->reading.ledger[term]) / 2;

@@ -28,7 +28,6 @@ struct branch {
 struct builder {
 	struct hw_flame *flame;
 	const struct hw_profile *profile;
-	const struct hw_namer *namer;
 	struct branch *branches; /* by node */
 };
 
@@ -68,6 +67,7 @@ static size_t start_walkers(const struct hw_recording *recording, struct walker 
 static void step(const struct builder *builder, struct walker *walker)
 {
 	const struct hw_recording *recording = builder->profile->recording;
+	const struct hw_namer *namer = &builder->profile->attribution->namer;
 
 	if (walker->call != walker->frame_calls) {
 		walker->call--;
@@ -76,8 +76,7 @@ static void step(const struct builder *builder, struct walker *walker)
 	} else {
 		uint32_t frame = recording->stack_frames[recording->stacks[walker->stack].first +
 							 --walker->frames_left];
-		size_t count = builder->namer->calls_of(builder->namer->context, frame,
-							&walker->frame_calls);
+		size_t count = namer->calls_of(namer->context, frame, &walker->frame_calls);
 
 		walker->call = walker->frame_calls + count - 1;
 	}
@@ -151,11 +150,10 @@ static uint32_t widest_unsplit(const struct builder *builder)
 	return builder->branches[widest].share > 0 ? widest : HW_NOWHERE;
 }
 
-int hw_flame_build(struct hw_flame *flame, const struct hw_profile *profile,
-		   const struct hw_namer *namer)
+int hw_flame_build(struct hw_flame *flame, const struct hw_profile *profile)
 {
 	struct walker *walkers = calloc(profile->recording->stack_count + 1, sizeof *walkers);
-	struct builder builder = { flame, profile, namer,
+	struct builder builder = { flame, profile,
 				   calloc(HW_MOST_FLAME_NODES, sizeof *builder.branches) };
 	int error = walkers && builder.branches ? 0 : -ENOMEM;
 

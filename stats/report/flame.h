@@ -28,5 +28,4 @@ struct hw_flame {
 };
 
 /* Keeps the widest nodes by any weight, and names only their frames. Returns 0 or -ENOMEM. */
-int hw_flame_build(struct hw_flame *flame, const struct hw_profile *profile,
-		   const struct hw_namer *namer);
+int hw_flame_build(struct hw_flame *flame, const struct hw_profile *profile);

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "stats/stretch.h"
+
 #define STRETCHES ((HW_HISTORY_POINTS - 2) / 2)
 /* A rate is taken over at least this share of the window, since two points may all but touch. */
 #define RATE_SPAN_SHARE 0.02
@@ -87,6 +89,12 @@ static void take_gauges(const struct builder *builder, size_t point)
 		contained ? (double)gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] : NAN;
 	tracks[HW_TRACK_OPERATIONS_PER_SECOND][point] =
 		hw_profile_last(builder->profile)->operations > 0 ? snapshot->operations : NAN;
+	/* Cohorts are surveyed now and then, and nothing is known of what came after. */
+	tracks[HW_TRACK_SURVIVING_BYTES][point] =
+		snapshot->seconds <= builder->profile->end.survey_seconds
+			? hw_surviving_bytes(builder->profile->end.cohorts, -1,
+					     1e3 * snapshot->seconds)
+			: NAN;
 }
 
 static void take_script_gauges(const struct builder *builder, size_t point)
@@ -166,24 +174,6 @@ static void replay_window(struct builder *builder)
 	}
 }
 
-/* A cohort's blocks are taken to be spread evenly over its stretch of the run. */
-static double survivors_born_by(const struct hw_replay *end, double seconds)
-{
-	double bytes = 0, start = 0;
-
-	for (size_t cohort = 0; cohort < HW_COHORTS; cohort++) {
-		double until = (double)end->cohorts[cohort][HW_COHORT_UNTIL_MS] / 1e3;
-
-		if (until <= start)
-			continue;
-		bytes += (double)end->cohorts[cohort][HW_COHORT_BYTES] *
-			 fmin(fmax((seconds - start) / (until - start), 0), 1);
-		start = until;
-	}
-	/* Cohorts are surveyed now and then, and nothing is known of what came after. */
-	return start > 0 && seconds <= end->survey_seconds ? bytes : NAN;
-}
-
 /* From the end backwards, so that the totals that are still needed are still there. */
 static void turn_into_rate(const struct hw_history *history, double *totals)
 {
@@ -222,13 +212,9 @@ int hw_history_build(struct hw_history *history, const struct hw_profile *profil
 		error = -ENOMEM;
 	if (!error) {
 		for (uint32_t i = 0; i < site_count; i++)
-			builder.curve_of_site[profile->attribution->site_of_stack[sites[i].stack]] =
-				i + 1;
+			builder.curve_of_site[hw_site_id(profile, &sites[i])] = i + 1;
 		choose_snapshots(history, profile);
 		replay_window(&builder);
-		for (size_t point = 0; point < history->count; point++)
-			history->tracks[HW_TRACK_SURVIVING_BYTES][point] = survivors_born_by(
-				&builder.replay, history->snapshots[point]->seconds);
 		for (enum hw_track track = HW_TRACK_FIRST_RATE; track < HW_TRACKS; track++)
 			turn_into_rate(history, history->tracks[track]);
 	}

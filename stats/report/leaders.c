@@ -19,11 +19,6 @@ static int compare_ranked(const void *a, const void *b)
 	return HW_ORDER(other->figure, one->figure) ?: HW_ORDER(one->site, other->site);
 }
 
-static uint32_t id_of(const struct hw_profile *profile, const struct hw_site *site)
-{
-	return profile->attribution->site_of_stack[site->stack];
-}
-
 /* Fills in FIGURES rankings of `count` sites, one after the other. */
 static void rank(const struct hw_profile *profile, const struct hw_site *sites, size_t count,
 		 struct ranked *rankings)
@@ -36,7 +31,7 @@ static void rank(const struct hw_profile *profile, const struct hw_site *sites, 
 
 		for (size_t figure = 0; figure < FIGURES; figure++)
 			rankings[figure * count + i] =
-				(struct ranked){ figures[figure], id_of(profile, site) };
+				(struct ranked){ figures[figure], hw_site_id(profile, site) };
 	}
 	for (size_t figure = 0; figure < FIGURES; figure++)
 		qsort(rankings + figure * count, count, sizeof *rankings, compare_ranked);
@@ -64,7 +59,7 @@ int hw_leaders_choose(struct hw_leaders *leaders, const struct hw_profile *profi
 
 		for (size_t i = 0; i < verdict->finding_count; i++)
 			for (size_t j = 0; j < verdict->findings[i].site_count; j++)
-				choose(chosen, id_of(profile, &verdict->findings[i].sites[j]),
+				choose(chosen, hw_site_id(profile, &verdict->findings[i].sites[j]),
 				       &room);
 		rank(profile, sites, count, rankings);
 		for (size_t i = 0; i < FIGURES * count; i++)
@@ -73,7 +68,7 @@ int hw_leaders_choose(struct hw_leaders *leaders, const struct hw_profile *profi
 		leaders->count = 0;
 		leaders->count_of_all = count;
 		for (size_t i = 0; i < count; i++)
-			if (chosen[id_of(profile, &sites[i])])
+			if (chosen[hw_site_id(profile, &sites[i])])
 				leaders->sites[leaders->count++] = sites[i];
 	}
 	free(sites);

@@ -8,7 +8,7 @@ size_t hw_place_among(const struct hw_profile *profile, const struct hw_site *si
 	uint32_t site = hw_profile_site_of(profile, bucket);
 	size_t place = 0;
 
-	while (place < count && profile->attribution->site_of_stack[sites[place].stack] != site)
+	while (place < count && hw_site_id(profile, &sites[place]) != site)
 		place++;
 	return place;
 }

@@ -63,8 +63,8 @@ bool hw_tune_differs(const struct hw_trial *one, const struct hw_trial *other,
 static bool is_worse(const struct hw_experiment *experiment, const struct hw_trial *trial,
 		     enum hw_trial_figure figure, int sign, double least)
 {
-	struct hw_trial_spread own = hw_trial_spread(trial, figure),
-			       usual = hw_trial_spread(experiment->reference, figure);
+	struct hw_spread own = hw_trial_spread(trial, figure),
+			 usual = hw_trial_spread(experiment->reference, figure);
 
 	return sign * (own.median - usual.median) >
 		       fmax(COSTLY_SHARE * fabs(usual.median), least) &&

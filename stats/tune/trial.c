@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "stats/series.h"
-
 #define STEADY_SHARE 0.25
 #define STEADY_POINTS 101
 
@@ -22,51 +20,28 @@ void hw_trial_record(struct hw_trial *trial, const struct hw_trial_run *run)
 		memcpy(trial->runs[trial->run_count++], run->figures, sizeof run->figures);
 }
 
-static size_t gather(struct hw_trial_runs runs, enum hw_trial_figure figure, double *values)
+static struct hw_spread spread_of(struct hw_trial_runs runs, enum hw_trial_figure figure)
 {
+	double values[HW_MAX_TRIAL_RUNS];
 	size_t count = 0;
 
 	for (size_t run = runs.first; run < runs.trial->run_count; run++)
 		if (!isnan(runs.trial->runs[run][figure]))
 			values[count++] = runs.trial->runs[run][figure];
-	return count;
+	return count ? hw_spread_of(values, count)
+		     : (struct hw_spread){ .median = NAN, .low = NAN, .high = NAN };
 }
 
-struct hw_trial_spread hw_trial_spread(const struct hw_trial *trial, enum hw_trial_figure figure)
+struct hw_spread hw_trial_spread(const struct hw_trial *trial, enum hw_trial_figure figure)
 {
-	double values[HW_MAX_TRIAL_RUNS];
-	size_t count = gather((struct hw_trial_runs){ trial, 0 }, figure, values);
-
-	if (count == 0)
-		return (struct hw_trial_spread){ NAN, NAN, NAN };
-	double median = hw_median(values, count);
-	return (struct hw_trial_spread){ median, values[0], values[count - 1] };
-}
-
-struct moments {
-	double count, mean, variance;
-};
-
-static struct moments moments_of(struct hw_trial_runs runs, enum hw_trial_figure figure)
-{
-	double values[HW_MAX_TRIAL_RUNS];
-	size_t count = gather(runs, figure, values);
-	struct moments moments = { .count = (double)count };
-
-	for (size_t i = 0; i < count; i++)
-		moments.mean += values[i] / moments.count;
-	for (size_t i = 0; count > 1 && i < count; i++)
-		moments.variance += pow(values[i] - moments.mean, 2) / (moments.count - 1);
-	return moments;
+	return spread_of((struct hw_trial_runs){ trial, 0 }, figure);
 }
 
 /* RSS often takes one of a few values, so a few runs may agree by chance where others did not. */
-static double variance_of_mean(struct moments own, const struct hw_trial *trial,
+static double variance_of_mean(struct hw_spread own, const struct hw_trial *trial,
 			       enum hw_trial_figure figure)
 {
-	struct moments all = moments_of((struct hw_trial_runs){ trial, 0 }, figure);
-
-	return fmax(own.variance, all.variance) / own.count;
+	return fmax(own.variance, hw_trial_spread(trial, figure).variance) / (double)own.count;
 }
 
 /* The 99th percentile of Student's t, for the degrees of freedom rounded down. */
@@ -87,14 +62,16 @@ static double student_99(double freedom)
 struct hw_trial_gap hw_trial_gap(struct hw_trial_runs one, struct hw_trial_runs other,
 				 enum hw_trial_figure figure)
 {
-	struct moments a = moments_of(one, figure), b = moments_of(other, figure);
+	struct hw_spread a = spread_of(one, figure), b = spread_of(other, figure);
 	struct hw_trial_gap gap = { a.mean - b.mean, INFINITY };
 
 	if (a.count < 2 || b.count < 2)
 		return gap;
 	double of_a = variance_of_mean(a, one.trial, figure);
 	double of_b = variance_of_mean(b, other.trial, figure), sum = of_a + of_b;
-	double freedom = sum * sum / (of_a * of_a / (a.count - 1) + of_b * of_b / (b.count - 1));
+	double freedom =
+		sum * sum /
+		(of_a * of_a / (double)(a.count - 1) + of_b * of_b / (double)(b.count - 1));
 
 	gap.margin = student_99(freedom) * sqrt(sum);
 	return gap;

@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "stats/series.h"
 #include "stats/tune/conf.h"
 
 #define HW_MAX_METRICS 8
@@ -65,11 +66,8 @@ struct hw_trial {
 /* One bad run is the trial's status for good. */
 void hw_trial_record(struct hw_trial *trial, const struct hw_trial_run *run);
 
-struct hw_trial_spread {
-	double median, low, high; /* NAN if no run gave the figure */
-};
-
-struct hw_trial_spread hw_trial_spread(const struct hw_trial *trial, enum hw_trial_figure figure);
+/* The median, low and high are NAN if no run gave the figure. */
+struct hw_spread hw_trial_spread(const struct hw_trial *trial, enum hw_trial_figure figure);
 
 static inline double hw_trial_median(const struct hw_trial *trial, enum hw_trial_figure figure)
 {

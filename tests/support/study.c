@@ -23,7 +23,7 @@ static int analyse(struct study *study, double limit_bytes)
 	const struct hw_namer namer = { calls_of, NULL, study->calls };
 	int error = hw_timeline_build(&study->timeline, recording, 0, INFINITY, 4096)
 			    ?: hw_attribute(&study->attribution, recording,
-					    study->timeline.histories, &namer);
+					    study->timeline.histories, &namer, NULL);
 	if (error)
 		return error;
 	size_t snapshots = recording->ending == HW_ENDED_EXIT

@@ -17,7 +17,7 @@ static json_t *json_value(enum hw_trial_figure figure, double value)
 static void set_figure(json_t *medians, json_t *spreads, const char *name,
 		       const struct hw_trial *trial, enum hw_trial_figure figure)
 {
-	struct hw_trial_spread spread = hw_trial_spread(trial, figure);
+	struct hw_spread spread = hw_trial_spread(trial, figure);
 
 	hw_set(medians, name, json_value(figure, spread.median));
 	hw_set(spreads, name,

@@ -147,10 +147,9 @@ static json_t *json_bins(const struct hw_analysis *analysis, const struct hw_his
 static json_t *json_flame(const struct hw_analysis *analysis)
 {
 	static struct hw_flame flame;
-	struct hw_namer namer = hw_symbols_namer(analysis->symbols);
 	json_t *list = json_array();
 
-	hw_check_memory(hw_flame_build(&flame, &analysis->profile, &namer));
+	hw_check_memory(hw_flame_build(&flame, &analysis->profile));
 	for (const struct hw_flame_node *node = flame.nodes; node < flame.nodes + flame.count;
 	     node++) {
 		json_t *object = json_pack(
