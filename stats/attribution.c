@@ -100,8 +100,12 @@ static int compare_calls(const struct hw_call *a, const struct hw_call *b)
 		return 0;
 	if (!a || !b)
 		return a ? 1 : -1;
+	if (a->function_id != b->function_id)
+		return HW_ORDER(a->function_id, b->function_id);
 	/* The compiler may copy one call to several addresses. */
-	return HW_ORDER(a->function_id, b->function_id) ?: HW_ORDER(a->line, b->line) ?: a->line > 0 ? 0 : HW_ORDER(a->frame, b->frame);
+	if (a->line != b->line || a->line > 0)
+		return HW_ORDER(a->line, b->line);
+	return HW_ORDER(a->frame, b->frame);
 }
 
 static int compare_prefixes(const struct path *a, const struct path *b, size_t length)

@@ -32,6 +32,8 @@ heapwhy_SOURCES = \
 	tools/analysis.h \
 	tools/cli.c \
 	tools/cli.h \
+	tools/dictionary.c \
+	tools/dictionary.h \
 	tools/family.c \
 	tools/family.h \
 	tools/help.c \
@@ -60,7 +62,6 @@ heapwhy_SOURCES += \
 	tools/symbols/extent.h \
 	tools/symbols/function_name.c \
 	tools/symbols/function_name.h \
-	tools/symbols/intern.h \
 	tools/symbols/keep.c \
 	tools/symbols/keep.h \
 	tools/symbols/keep_run.c \

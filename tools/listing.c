@@ -1,28 +1,25 @@
 #include "tools/listing.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fts.h>
-#include <glob.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "tools/cli.h"
+#include "tools/dictionary.h"
 #include "tools/recording_file.h"
 
 #define DIGITS "0123456789"
 
 static void add(struct hw_listing *listing, const char *path, int error)
 {
-	/* Room doubles whenever the count is a power of two. */
-	if ((listing->count & (listing->count - 1)) == 0)
-		listing->files = hw_need(reallocarray(listing->files, 2 * listing->count + 1,
-						      sizeof *listing->files));
+	struct hw_listed file = { .path = hw_format("%s", path), .error = error };
 
-	struct hw_listed *file = &listing->files[listing->count++];
-	*file = (struct hw_listed){ .path = hw_format("%s", path), .error = error };
-	if (!error && stat(path, &file->status) != 0)
-		file->error = errno;
+	if (!error && stat(path, &file.status) != 0)
+		file.error = errno;
+	hw_check_memory(HW_APPEND(listing->files, listing->count, file));
 }
 
 static bool is_pid_suffix(const char *text)
@@ -63,122 +60,74 @@ static void add_directory(struct hw_listing *listing, char *path)
 	fts_close(walk);
 }
 
-/* The names that begin with a digit after a dot, in the directory that was last asked about. */
-struct neighbours {
-	char *pattern;
-	glob_t found;
-};
-
-static char *pattern_beside(const char *path)
+/* Adds FILE.PID for each of the `named` files. The directory is "", or ends with a slash. */
+static void add_children(struct hw_listing *listing, const char *directory,
+			 const struct hw_dictionary *named)
 {
-	const char *slash = strrchr(path, '/');
-	char *pattern = hw_need(malloc(2 * strlen(path) + sizeof "*.[0-9]*")), *end = pattern;
+	DIR *entries = opendir(*directory ? directory : ".");
 
-	for (const char *at = path; slash && at <= slash; at++) {
-		if (strchr("*?[\\", *at))
-			*end++ = '\\';
-		*end++ = *at;
+	for (struct dirent *entry; entries && (entry = readdir(entries));) {
+		char *path = hw_format("%s%s", directory, entry->d_name);
+		const char *suffix = strrchr(path, '.') ?: path;
+		char *stem = hw_format("%.*s", (int)(suffix - path), path);
+
+		if (is_pid_suffix(suffix) && json_object_get(named->numbers, stem) &&
+		    is_recording(path, path))
+			add(listing, path, 0);
+		free(stem);
+		free(path);
 	}
-	stpcpy(end, "*.[0-9]*");
-	return pattern;
+	if (entries)
+		closedir(entries);
 }
 
-static int compare_texts(const void *left, const void *right)
+int hw_listed_order(const void *one, const void *other)
 {
-	return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
-/* A shell's wildcard names a thousand files in one directory, which is read only once. */
-static void look_beside(struct neighbours *neighbours, const char *path)
-{
-	char *pattern = pattern_beside(path);
-
-	if (!neighbours->pattern || strcmp(pattern, neighbours->pattern) != 0) {
-		globfree(&neighbours->found);
-		if (glob(pattern, GLOB_NOSORT, NULL, &neighbours->found) == 0)
-			qsort(neighbours->found.gl_pathv, neighbours->found.gl_pathc,
-			      sizeof(char *), compare_texts);
-	}
-	free(neighbours->pattern);
-	neighbours->pattern = pattern;
-}
-
-static void add_children(struct hw_listing *listing, struct neighbours *neighbours,
-			 const char *path)
-{
-	look_beside(neighbours, path);
-
-	char **names = neighbours->found.gl_pathv;
-	size_t count = neighbours->found.gl_pathc, length = strlen(path), low = 0;
-	for (size_t high = count; low < high;) {
-		size_t middle = (low + high) / 2;
-
-		if (strcmp(names[middle], path) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (; low < count && strncmp(names[low], path, length) == 0; low++)
-		if (is_pid_suffix(names[low] + length) && is_recording(names[low], names[low]))
-			add(listing, names[low], 0);
-}
-
-static int compare_paths(const void *left, const void *right)
-{
-	return strcmp(((const struct hw_listed *)left)->path,
-		      ((const struct hw_listed *)right)->path);
-}
-
-static int compare_identities(const struct hw_listed *left, const struct hw_listed *right)
-{
-	const struct stat *a = &left->status, *b = &right->status;
-
-	if (a->st_dev != b->st_dev)
-		return a->st_dev < b->st_dev ? -1 : 1;
-	if (a->st_ino != b->st_ino)
-		return a->st_ino < b->st_ino ? -1 : 1;
-	return left->error || right->error ? compare_paths(left, right) : 0;
-}
-
-static int compare_identities_then_paths(const void *left, const void *right)
-{
-	return compare_identities(left, right) ?: compare_paths(left, right);
+	return strcmp(((const struct hw_listed *)one)->path,
+		      ((const struct hw_listed *)other)->path);
 }
 
 static void sort_without_repeats(struct hw_listing *listing)
 {
-	struct hw_listed *files = listing->files;
-	size_t kept = 1;
+	struct hw_dictionary seen = { .count = 0 };
 
-	if (!listing->count)
-		return;
-	qsort(files, listing->count, sizeof *files, compare_identities_then_paths);
-	for (size_t i = 1; i < listing->count; i++) {
-		if (compare_identities(&files[kept - 1], &files[i]) != 0)
-			files[kept++] = files[i];
+	if (listing->files)
+		qsort(listing->files, listing->count, sizeof *listing->files, hw_listed_order);
+	for (size_t i = 0; i < listing->count; i++) {
+		struct hw_listed file = listing->files[i];
+		uint32_t kept = seen.count;
+
+		if (hw_dictionary_format(&seen, "%lu %lu %s", file.status.st_dev,
+					 file.status.st_ino, file.error ? file.path : "") == kept)
+			listing->files[kept] = file;
 		else
-			free(files[i].path);
+			free(file.path);
 	}
-	listing->count = kept;
-	qsort(files, kept, sizeof *files, compare_paths);
+	listing->count = seen.count;
+	hw_dictionary_free(&seen);
 }
 
 struct hw_listing hw_list_recordings(char *const *arguments, size_t count)
 {
 	struct hw_listing listing = { .count = 0 };
-	struct neighbours neighbours = { .pattern = NULL };
+	struct hw_dictionary named = { .count = 0 }, directories = { .count = 0 };
 	struct stat status;
 
-	for (size_t i = 0; i < count; i++) {
-		if (stat(arguments[i], &status) == 0 && S_ISDIR(status.st_mode)) {
-			add_directory(&listing, arguments[i]);
+	for (char *const *path = arguments; path < arguments + count; path++) {
+		if (stat(*path, &status) == 0 && S_ISDIR(status.st_mode)) {
+			add_directory(&listing, *path);
 		} else {
-			add(&listing, arguments[i], 0);
-			add_children(&listing, &neighbours, arguments[i]);
+			add(&listing, *path, 0);
+			hw_dictionary_number(&named, *path);
+			hw_dictionary_format(&directories, "%.*s", (int)(basename(*path) - *path),
+					     *path);
 		}
 	}
-	free(neighbours.pattern);
-	globfree(&neighbours.found);
+	/* A shell's wildcard names a thousand files in one directory, which is read only once. */
+	for (uint32_t i = 0; i < directories.count; i++)
+		add_children(&listing, directories.texts[i], &named);
+	hw_dictionary_free(&named);
+	hw_dictionary_free(&directories);
 	sort_without_repeats(&listing);
 	return listing;
 }

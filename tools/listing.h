@@ -24,5 +24,7 @@ struct hw_listing {
  */
 struct hw_listing hw_list_recordings(char *const *arguments, size_t count);
 void hw_listing_free(struct hw_listing *listing);
+/* By path, for qsort. */
+int hw_listed_order(const void *one, const void *other);
 /* Why it cannot be read more than once, as far as its status tells; or NULL. */
 const char *hw_listed_problem(const struct hw_listed *file);

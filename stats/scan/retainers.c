@@ -88,7 +88,9 @@ static void take_link(void *context, const uint64_t *row)
 
 static int compare_places(const struct link *one, const struct link *other)
 {
-	return HW_ORDER(one->root_key, other->root_key) ?: HW_ORDER(one->to, other->to) ?: HW_ORDER(one->from, other->from);
+	if (one->root_key != other->root_key)
+		return HW_ORDER(one->root_key, other->root_key);
+	return HW_ORDER(one->to, other->to) ?: HW_ORDER(one->from, other->from);
 }
 
 static int compare_links(const void *a, const void *b)

@@ -3,8 +3,9 @@
 #include <dwarf.h>
 #include <inttypes.h>
 
+#include "tools/cli.h"
+#include "tools/dictionary.h"
 #include "tools/symbols/function_name.h"
-#include "tools/symbols/intern.h"
 #include "tools/symbols/object.h"
 #include "tools/symbols/scopes.h"
 #include "tools/symbols/variables.h"
@@ -15,60 +16,62 @@ struct hw_build {
 	bool opened, warned;
 	struct hw_object object;
 	struct hw_scopes *scopes;
-	json_t *answers; /* by address */
+	struct hw_dictionary addresses;
+	struct hw_frame_names *answers; /* for each of those */
 	struct hw_frame_name nameless;
 };
 
-static json_t *builds;
+static struct hw_dictionary identities;
+static struct hw_build **builds; /* for each of those */
 static size_t user_count;
 
-static void clear_answer(void *record)
+static void close_build(struct hw_build *build)
 {
-	const struct hw_frame_names *names = record;
-
-	for (size_t i = 0; i < names->count; i++)
-		free((void *)names->calls[i].function);
-	free((void *)names->calls);
-}
-
-static void clear_build(void *record)
-{
-	struct hw_build *build = record;
-
-	hw_intern_free(build->answers, clear_answer);
+	for (uint32_t i = 0; i < build->addresses.count; i++) {
+		for (size_t call = 0; call < build->answers[i].count; call++)
+			free((void *)build->answers[i].calls[call].function);
+		free((void *)build->answers[i].calls);
+	}
+	free(build->answers);
+	hw_dictionary_free(&build->addresses);
 	hw_scopes_close(build->scopes);
 	hw_object_close(&build->object);
 	free((void *)build->identity.path);
+	free(build);
 }
 
 void hw_builds_retain(void)
 {
-	if (user_count++ == 0)
-		builds = hw_need(json_object());
+	user_count++;
 }
 
 void hw_builds_release(void)
 {
-	if (--user_count == 0)
-		hw_intern_free(builds, clear_build);
+	if (--user_count > 0)
+		return;
+	for (uint32_t i = 0; i < identities.count; i++)
+		close_build(builds[i]);
+	hw_dictionary_free(&identities);
 }
 
 struct hw_build *hw_build_of(const struct hw_module_identity *identity)
 {
 	char id[2 * HW_MAX_BUILD_ID_BYTES + 1];
-	bool added;
+	uint32_t count = identities.count;
 
 	hw_build_id_text(identity, id);
-	char *key = hw_format("%d %s %" PRIu64 " %" PRIu64 " %s", identity->named, id,
-			      *id ? 0 : identity->file_bytes, *id ? 0 : identity->file_mtime_ns,
-			      identity->path);
-	struct hw_build *build = hw_intern(builds, key, sizeof *build, &added);
-	if (added) {
-		build->identity = *identity;
-		build->identity.path = hw_format("%s", identity->path);
-		build->nameless.wrapper_hint =
-			hw_wrapper_hint_of(NULL, NULL, hw_module_name(identity), NULL);
-	}
+	uint32_t number = hw_dictionary_format(&identities, "%d %s %" PRIu64 " %" PRIu64 " %s",
+					       identity->named, id, *id ? 0 : identity->file_bytes,
+					       *id ? 0 : identity->file_mtime_ns, identity->path);
+	if (number < count)
+		return builds[number];
+
+	struct hw_build *build = hw_need(calloc(1, sizeof *build));
+	build->identity = *identity;
+	build->identity.path = hw_format("%s", identity->path);
+	build->nameless.wrapper_hint =
+		hw_wrapper_hint_of(NULL, NULL, hw_module_name(identity), NULL);
+	hw_check_memory(HW_APPEND(builds, count, build));
 	return build;
 }
 
@@ -77,7 +80,6 @@ static bool find(struct hw_build *build, const char *const *directories)
 	if (!build->opened && !build->identity.named) {
 		hw_object_open(&build->object, &build->identity, directories);
 		build->scopes = build->object.module ? hw_scopes_open(build->object.module) : NULL;
-		build->answers = hw_need(json_object());
 	}
 	build->opened = true;
 	return build->object.module;
@@ -160,7 +162,6 @@ struct hw_frame_names hw_build_names(struct hw_build *build, const struct hw_rec
 									   : &build->nameless,
 				       1, HW_NAMES_MISSING };
 	int worth = -1;
-	bool added;
 
 	if (recorded->name_count) {
 		best = (struct hw_frame_names){ &recording->names[recorded->first_name],
@@ -171,10 +172,13 @@ struct hw_frame_names hw_build_names(struct hw_build *build, const struct hw_rec
 		return best;
 
 	uint64_t address = hw_frame_address(recording, frame);
-	struct hw_frame_names *found =
-		hw_intern(build->answers, hw_format("%d %" PRIx64, recorded->kind, address),
-			  sizeof *found, &added);
-	if (added)
-		*found = look_up(build, recorded->kind, address);
+	uint32_t count = build->addresses.count;
+	uint32_t number =
+		hw_dictionary_format(&build->addresses, "%d %" PRIx64, recorded->kind, address);
+	if (number == count)
+		hw_check_memory(
+			HW_APPEND(build->answers, count, look_up(build, recorded->kind, address)));
+
+	const struct hw_frame_names *found = &build->answers[number];
 	return worth_of(found->calls, recorded->kind) > worth ? *found : best;
 }

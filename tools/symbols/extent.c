@@ -1,11 +1,7 @@
 #include "tools/symbols/extent.h"
 
 #include <dwarf.h>
-#include <elfutils/libdwelf.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "tools/cli.h"
 #include "tools/symbols/function_name.h"
@@ -91,47 +87,15 @@ static void visit_entries(const struct search *search, Dwarf_Die *parent, int de
 	} while (dwarf_siblingof(&child, &child) == 0);
 }
 
-static bool identify(const char *path, struct hw_module_identity *identity)
-{
-	struct stat status;
-	int file = stat(path, &status) == 0 && S_ISREG(status.st_mode)
-			   ? open(path, O_RDONLY | O_CLOEXEC)
-			   : -1;
-	const void *id;
-
-	if (file < 0)
-		return false;
-	elf_version(EV_CURRENT);
-	Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
-	bool is_elf = elf_kind(elf) == ELF_K_ELF;
-	ssize_t id_bytes = is_elf ? dwelf_elf_gnu_build_id(elf, &id) : 0;
-
-	*identity =
-		(struct hw_module_identity){ .path = path,
-					     .file_bytes = (uint64_t)status.st_size,
-					     .file_mtime_ns =
-						     (uint64_t)status.st_mtim.tv_sec * 1000000000 +
-						     (uint64_t)status.st_mtim.tv_nsec };
-	if (id_bytes > 0 && id_bytes <= HW_MAX_BUILD_ID_BYTES)
-		memcpy(identity->build_id, id, identity->build_id_bytes = (size_t)id_bytes);
-	elf_end(elf);
-	close(file);
-	return is_elf;
-}
-
 void hw_extent_visit(const char *path, const char *function, hw_extent_visitor *visit,
 		     void *context)
 {
 	struct search search = { .function = function, .visit = visit, .context = context };
-	static const char *const no_directories[] = { NULL };
-	struct hw_module_identity identity;
 	struct hw_object object;
 	Dwarf_Die unit, split;
 	uint8_t type;
 
-	if (!identify(path, &identity))
-		return;
-	hw_object_open(&object, &identity, no_directories);
+	hw_object_open_file(&object, path);
 	for (const struct hw_elf_symbol *symbol = object.symbols;
 	     symbol < object.symbols + object.symbol_count; symbol++)
 		if (strcmp(symbol->name, function) == 0 ||

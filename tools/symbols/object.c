@@ -19,10 +19,11 @@ void hw_build_id_text(const struct hw_module_identity *identity,
 		sprintf(text + 2 * i, "%02x", identity->build_id[i]);
 }
 
+/* With no identity, any ELF file will do. */
 static bool is_recorded_build(int file, const struct stat *status,
 			      const struct hw_module_identity *identity)
 {
-	if (!identity->build_id_bytes)
+	if (identity && !identity->build_id_bytes)
 		return (uint64_t)status->st_size == identity->file_bytes &&
 		       (uint64_t)status->st_mtim.tv_sec * 1000000000 +
 				       (uint64_t)status->st_mtim.tv_nsec ==
@@ -30,8 +31,10 @@ static bool is_recorded_build(int file, const struct stat *status,
 
 	Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
 	const void *id;
-	bool same = elf && dwelf_elf_gnu_build_id(elf, &id) == (ssize_t)identity->build_id_bytes &&
-		    memcmp(id, identity->build_id, identity->build_id_bytes) == 0;
+	bool same = elf_kind(elf) == ELF_K_ELF;
+	if (same && identity)
+		same = dwelf_elf_gnu_build_id(elf, &id) == (ssize_t)identity->build_id_bytes &&
+		       memcmp(id, identity->build_id, identity->build_id_bytes) == 0;
 	elf_end(elf);
 	return same;
 }
@@ -46,8 +49,10 @@ static const Dwfl_Callbacks callbacks = {
 	.debuginfo_path = &search_path,
 };
 
-static void set_search_path(const char *const *directories)
+static void begin_search(struct hw_object *object, const char *const *directories)
 {
+	elf_version(EV_CURRENT);
+	*object = (struct hw_object){ .module = NULL };
 	free(search_path);
 	search_path = hw_format(":.debug:" SYSTEM_DEBUG_DIRECTORY);
 	for (; *directories; directories++)
@@ -147,10 +152,16 @@ static void index_symbols(struct hw_object *object)
 void hw_object_open(struct hw_object *object, const struct hw_module_identity *identity,
 		    const char *const *directories)
 {
-	elf_version(EV_CURRENT);
-	*object = (struct hw_object){ .module = NULL };
-	set_search_path(directories);
+	begin_search(object, directories);
 	find_file(object, identity, directories);
+	if (object->module)
+		index_symbols(object);
+}
+
+void hw_object_open_file(struct hw_object *object, const char *path)
+{
+	begin_search(object, (const char *const[]){ NULL });
+	try_file(object, hw_format("%s", path), NULL);
 	if (object->module)
 		index_symbols(object);
 }

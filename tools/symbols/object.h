@@ -20,6 +20,8 @@ struct hw_object {
 /* `directories` ends with NULL. */
 void hw_object_open(struct hw_object *object, const struct hw_module_identity *identity,
 		    const char *const *directories);
+/* Whichever build is there. */
+void hw_object_open_file(struct hw_object *object, const char *path);
 void hw_object_close(struct hw_object *object);
 /* For a module that was not found: says whether its file is gone, or is another build. */
 void hw_object_warn_missing(const struct hw_module_identity *identity);

@@ -3,14 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "tools/dictionary.h"
 #include "tools/symbols/build.h"
-#include "tools/symbols/intern.h"
-#include "tools/symbols/object.h"
-
-struct module {
-	struct hw_build *build;
-	size_t number;
-};
 
 struct frame {
 	struct hw_call *calls;
@@ -18,19 +12,13 @@ struct frame {
 	bool focus_known, in_focus;
 };
 
-struct function {
-	char *name;
-	uint32_t id;
-	enum hw_wrapper_hint wrapper_hint;
-};
-
 struct hw_symbols {
 	const struct hw_recording *recording;
 	const struct hw_query *query;
-	struct module **modules;
+	struct hw_build **builds; /* by module; one library may be loaded many times */
 	struct frame *frames;
-	/* Hash tables, from a key to a pointer. */
-	json_t *module_index, *function_index;
+	struct hw_dictionary functions;
+	enum hw_wrapper_hint *wrapper_hints; /* for each of those */
 };
 
 struct hw_symbols *hw_symbols_open(const struct hw_recording *recording,
@@ -41,18 +29,11 @@ struct hw_symbols *hw_symbols_open(const struct hw_recording *recording,
 	*symbols = (struct hw_symbols){
 		.recording = recording,
 		.query = query,
-		.modules = hw_need(calloc(recording->module_count + 1, sizeof(void *))),
+		.builds = hw_need(calloc(recording->module_count + 1, sizeof(void *))),
 		.frames = hw_need(calloc(recording->frame_count + 1, sizeof *symbols->frames)),
-		.module_index = hw_need(json_object()),
-		.function_index = hw_need(json_object()),
 	};
 	hw_builds_retain();
 	return symbols;
-}
-
-static void clear_function(void *function)
-{
-	free(((struct function *)function)->name);
 }
 
 void hw_symbols_close(struct hw_symbols *symbols)
@@ -61,9 +42,9 @@ void hw_symbols_close(struct hw_symbols *symbols)
 		return;
 	for (size_t i = 0; i < symbols->recording->frame_count; i++)
 		free(symbols->frames[i].calls);
-	hw_intern_free(symbols->module_index, NULL);
-	hw_intern_free(symbols->function_index, clear_function);
-	free(symbols->modules);
+	hw_dictionary_free(&symbols->functions);
+	free(symbols->wrapper_hints);
+	free(symbols->builds);
 	free(symbols->frames);
 	free(symbols);
 	hw_builds_release();
@@ -77,68 +58,50 @@ static bool matches(const struct hw_patterns *patterns, const char *text)
 	return false;
 }
 
-/* A library that was loaded many times, at many addresses, is one module. */
-static struct module *module_of(struct hw_symbols *symbols, uint32_t index)
-{
-	const struct hw_module_identity *identity = &symbols->recording->modules[index];
-	char id[2 * HW_MAX_BUILD_ID_BYTES + 1];
-	bool added;
-
-	if (symbols->modules[index])
-		return symbols->modules[index];
-	hw_build_id_text(identity, id);
-	struct module *module =
-		hw_intern(symbols->module_index, hw_format("%s %s", id, identity->path),
-			  sizeof *module, &added);
-	if (added)
-		module->number = index;
-	return symbols->modules[index] = module;
-}
-
 /* Functions of one name are one, unless they are private to different files. */
-static void identify(struct hw_symbols *symbols, const struct module *module,
-		     const struct hw_frame_name *name, uint64_t address, struct hw_call *call)
+static struct hw_call identify(struct hw_symbols *symbols, uint32_t frame,
+			       const struct hw_frame_name *name)
 {
-	const char *module_name = hw_module_name(&symbols->recording->modules[module->number]);
-	char *key = name->function ? hw_format("%zu %s %s", module->number, name->home ?: "",
-					       name->function)
-				   : hw_format("%zu+%" PRIx64, module->number, address);
-	bool added;
-	struct function *function =
-		hw_intern(symbols->function_index, key, sizeof *function, &added);
+	const struct hw_recording *recording = symbols->recording;
+	const void *build = symbols->builds[recording->frames[frame].module];
+	uint32_t count = symbols->functions.count;
+	uint32_t id = name->function
+			      ? hw_dictionary_format(&symbols->functions, "%p %s %s", build,
+						     name->home ?: "", name->function)
+			      : hw_dictionary_format(&symbols->functions, "%p+%" PRIx64, build,
+						     hw_frame_address(recording, frame));
 
-	if (added) {
-		bool skipped = matches(&symbols->query->skip, name->function ?: module_name);
+	if (id == count) {
+		bool skipped = matches(
+			&symbols->query->skip,
+			name->function ?: hw_module_name(hw_frame_module(recording, frame)));
 
-		function->name = name->function ? hw_format("%s", name->function) : NULL;
-		function->id = (uint32_t)json_object_size(symbols->function_index) - 1;
-		function->wrapper_hint = skipped ? HW_HINT_WRAPPER : name->wrapper_hint;
+		hw_check_memory(HW_APPEND(symbols->wrapper_hints, count,
+					  skipped ? HW_HINT_WRAPPER : name->wrapper_hint));
 	}
-	call->function = function->name;
-	call->function_id = function->id;
-	call->wrapper_hint = function->wrapper_hint;
-	call->file = name->file;
-	call->line = name->file ? (int)name->line : 0;
+	return (struct hw_call){ .function = name->function,
+				 .file = name->file,
+				 .line = name->file ? (int)name->line : 0,
+				 .frame = frame,
+				 .function_id = id,
+				 .wrapper_hint = symbols->wrapper_hints[id] };
 }
 
 static void resolve(struct hw_symbols *symbols, uint32_t index)
 {
 	const struct hw_recording *recording = symbols->recording;
-	struct module *module = module_of(symbols, recording->frames[index].module);
+	struct hw_build **build = &symbols->builds[recording->frames[index].module];
 	struct frame *frame = &symbols->frames[index];
 
-	module->build = module->build ?: hw_build_of(&recording->modules[module->number]);
+	*build = *build ?: hw_build_of(hw_frame_module(recording, index));
 	struct hw_frame_names names =
-		hw_build_names(module->build, recording, index, symbols->query->debug_directories);
+		hw_build_names(*build, recording, index, symbols->query->debug_directories);
 	if (names.origin == HW_NAMES_MISSING)
-		hw_build_warn_once(module->build);
+		hw_build_warn_once(*build);
 	frame->count = names.count;
 	frame->calls = hw_need(calloc(frame->count, sizeof *frame->calls));
-	for (size_t i = 0; i < frame->count; i++) {
-		frame->calls[i].frame = index;
-		identify(symbols, module, &names.calls[i], hw_frame_address(recording, index),
-			 &frame->calls[i]);
-	}
+	for (size_t i = 0; i < frame->count; i++)
+		frame->calls[i] = identify(symbols, index, &names.calls[i]);
 }
 
 size_t hw_symbols_calls(struct hw_symbols *symbols, uint32_t frame, const struct hw_call **calls)
@@ -164,10 +127,8 @@ static bool in_focus(void *context, uint32_t index)
 	if (frame->focus_known)
 		return frame->in_focus;
 	frame->focus_known = true;
-	frame->in_focus = matches(
-		focus,
-		hw_module_name(
-			&symbols->recording->modules[symbols->recording->frames[index].module]));
+	frame->in_focus =
+		matches(focus, hw_module_name(hw_frame_module(symbols->recording, index)));
 	for (size_t i = hw_symbols_calls(symbols, index, &calls); i-- > 0;)
 		frame->in_focus |=
 			matches(focus, calls[i].function) || matches(focus, calls[i].file);

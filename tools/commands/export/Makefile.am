@@ -1,6 +1,4 @@
 heapwhy_SOURCES += \
-	tools/commands/export/dictionary.c \
-	tools/commands/export/dictionary.h \
 	tools/commands/export/export.c \
 	tools/commands/export/folded.c \
 	tools/commands/export/labels.c \

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "tools/commands/export/dictionary.h"
 #include "tools/commands/export/samples.h"
+#include "tools/dictionary.h"
 
 struct folding {
 	const struct hw_analysis *analysis;
@@ -53,10 +53,9 @@ static void add_sample(const struct hw_export_sample *sample, void *context)
 		return;
 	char *stack = fold(folding->analysis, sample);
 	uint32_t number = hw_dictionary_number(&folding->stacks, stack);
-	if (number == count) {
-		folding->lines = hw_grown(folding->lines, count, sizeof *folding->lines);
-		folding->lines[number] = (struct line){ folding->stacks.texts[number], 0 };
-	}
+	if (number == count)
+		hw_check_memory(HW_APPEND(folding->lines, count,
+					  (struct line){ folding->stacks.texts[number], 0 }));
 	folding->lines[number].total += (uint64_t)sample->values[folding->value];
 	free(stack);
 }

@@ -1,6 +1,7 @@
 #include "tools/commands/export/labels.h"
 
 #include <jansson.h>
+#include <libiberty/safe-ctype.h>
 #include <stdlib.h>
 
 #include "tools/cli.h"
@@ -36,26 +37,15 @@ char *hw_label_value(const char *text)
 	return value;
 }
 
-static bool is_within(char letter, char first, char last)
-{
-	return letter >= first && letter <= last;
-}
-
 /* trafficClass and traffic-class both become traffic_class. */
 static char *snake_case(const char *key, size_t length)
 {
 	char *name = hw_need(malloc(2 * length + 1)), *end = name;
 
 	for (const char *at = key; at < key + length; at++) {
-		bool is_capital = is_within(*at, 'A', 'Z');
-
-		if (is_capital && at > key && is_within(at[-1], 'a', 'z'))
+		if (ISUPPER(*at) && at > key && ISLOWER(at[-1]))
 			*end++ = '_';
-		if (is_capital)
-			*end++ = (char)(*at - 'A' + 'a');
-		else
-			*end++ = (char)(is_within(*at, 'a', 'z') || is_within(*at, '0', '9') ? *at
-											     : '_');
+		*end++ = (char)(ISALNUM(*at) ? TOLOWER(*at) : '_');
 	}
 	*end = '\0';
 	return name;
@@ -64,7 +54,7 @@ static char *snake_case(const char *key, size_t length)
 static char *name_for(const char *key, size_t length, json_t *taken)
 {
 	char *plain = snake_case(key, length);
-	bool is_free = is_within(*plain, 'a', 'z');
+	bool is_free = ISLOWER(*plain);
 
 	for (size_t i = 0; i < sizeof reserved / sizeof *reserved; i++)
 		is_free &= strcmp(plain, reserved[i]) != 0;
@@ -79,33 +69,30 @@ static char *name_for(const char *key, size_t length, json_t *taken)
 	return name;
 }
 
-static void put_label(FILE *out, const char *name, const char *text)
+static void put_label(char **labels, const char *name, const char *text)
 {
 	char *value = hw_label_value(text);
 
-	fprintf(out, "%s%s=\"%s\"", ftell(out) > 0 ? "," : "", name, value);
+	hw_extend(labels, "%s%s=\"%s\"", *labels ? "," : "", name, value);
 	free(value);
 }
 
 char *hw_labels_of(const char *path, const struct hw_recording *recording)
 {
 	json_t *taken = hw_need(json_object());
-	char *labels;
-	size_t size;
-	FILE *out = hw_need(open_memstream(&labels, &size));
+	char *labels = NULL;
 
-	put_label(out, "recording", path);
-	put_label(out, "program", recording->program ?: "");
+	put_label(&labels, "recording", path);
+	put_label(&labels, "program", recording->program ?: "");
 	for (size_t i = 0; i < recording->tag_count; i++) {
 		const char *tag = recording->tags[i], *colon = strchr(tag, ':');
 
 		if (!colon)
 			continue;
 		char *name = name_for(tag, (size_t)(colon - tag), taken);
-		put_label(out, name, colon + 1);
+		put_label(&labels, name, colon + 1);
 		free(name);
 	}
-	fclose(out);
 	json_decref(taken);
-	return hw_need(labels);
+	return labels;
 }

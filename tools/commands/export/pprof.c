@@ -5,8 +5,8 @@
 #include <sys/param.h>
 #include <zlib.h>
 
-#include "tools/commands/export/dictionary.h"
 #include "tools/commands/export/profile.pb-c.h"
+#include "tools/dictionary.h"
 #include "tools/symbols/object.h"
 #include "tools/views/text.h"
 
@@ -34,8 +34,7 @@ static void *copy_of(const void *original, size_t bytes)
 
 #define COPY(value) copy_of(&(value), sizeof(value))
 #define APPEND(owner, list, element)                                                               \
-	((owner)->list = hw_grown((owner)->list, (owner)->n_##list, sizeof(void *)),               \
-	 (owner)->list[(owner)->n_##list++] = (element))
+	hw_check_memory(HW_APPEND((owner)->list, (owner)->n_##list, element))
 
 /* The format wants UTF-8, and pprof prints these on a terminal. */
 static int64_t string_of(struct hw_pprof *pprof, const char *text)
@@ -94,7 +93,8 @@ static Pprof__Mapping *mapping_of(struct hw_pprof *pprof, size_t index)
 	mapping.has_functions = mapping.has_files = mapping.has_lines = mapping.has_inlined_calls =
 		true;
 	pprof->mapping_of_module[index] = COPY(mapping);
-	return APPEND(&pprof->profile, mappings, pprof->mapping_of_module[index]);
+	APPEND(&pprof->profile, mappings, pprof->mapping_of_module[index]);
+	return pprof->mapping_of_module[index];
 }
 
 static Pprof__Line *line_of(struct hw_pprof *pprof, const struct hw_call *call)

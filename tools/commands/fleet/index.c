@@ -7,7 +7,6 @@
 
 #include "stats/format/settings.h"
 #include "tools/analysis.h"
-#include "tools/listing.h"
 #include "tools/worker.h"
 
 #define UNTAGGED "(none)"
@@ -19,11 +18,6 @@ struct description {
 	char program[256];
 	size_t tag_count;
 	char tags[HW_MAX_TAGS][HW_MAX_TAG_BYTES];
-};
-
-struct pass {
-	struct hw_fleet_index *index;
-	struct hw_listing listing;
 };
 
 static void write_description(FILE *out, const struct hw_analysis *analysis)
@@ -44,7 +38,7 @@ static void write_description(FILE *out, const struct hw_analysis *analysis)
 static const char *describe(FILE *out, void *item, void *context)
 {
 	static struct hw_analysis analysis;
-	const struct hw_fleet_index *index = ((struct pass *)context)->index;
+	const struct hw_fleet_index *index = context;
 	struct hw_query query = *index->query;
 
 	query.to = index->fleet.own_windows ? query.to : NULL;
@@ -57,11 +51,11 @@ static const char *describe(FILE *out, void *item, void *context)
 
 void hw_fleet_index_skip(struct hw_fleet_index *index, const char *path, const char *problem)
 {
-	index->skipped = hw_grown(index->skipped, index->skipped_count, sizeof *index->skipped);
-	index->skipped[index->skipped_count++] =
-		(struct hw_skipped){ path, strstr(problem, path) ? hw_format("%s", problem)
-								 : hw_format("cannot read %s: %s",
-									     path, problem) };
+	char *line = strstr(problem, path) ? hw_format("%s", problem)
+					   : hw_format("cannot read %s: %s", path, problem);
+
+	hw_check_memory(
+		HW_APPEND(index->skipped, index->skipped_count, (struct hw_skipped){ path, line }));
 }
 
 void hw_fleet_index_keep_warnings(struct hw_fleet_index *index, struct hw_outcome *outcome)
@@ -111,10 +105,9 @@ static void identify(struct hw_fleet_index *index, struct hw_process *process, c
 
 static void take_description(struct hw_outcome *outcome, void *item, void *context)
 {
-	struct pass *pass = context;
-	struct hw_fleet_index *index = pass->index;
+	struct hw_fleet_index *index = context;
 	const struct hw_listed *file = item;
-	size_t place = (size_t)(file - pass->listing.files);
+	size_t place = (size_t)(file - index->listing.files);
 	struct hw_process *process = &index->fleet.processes[place];
 	struct description description;
 
@@ -141,41 +134,40 @@ static void take_description(struct hw_outcome *outcome, void *item, void *conte
 				    description.first_seconds };
 }
 
-static int compare_names(const void *a, const void *b, void *texts)
+static int compare_names(const void *a, const void *b)
 {
-	return strverscmp(((char **)texts)[*(const uint32_t *)a],
-			  ((char **)texts)[*(const uint32_t *)b]);
+	return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
 /* Workers finish in any order, and ties between groups must not be broken by that. */
 static void renumber_groups(struct hw_fleet_index *index)
 {
 	struct hw_dictionary old = index->groups;
-	uint32_t *order = hw_need(calloc(old.count + 1, sizeof *order));
+	char **names = hw_need(calloc(old.count + 1, sizeof *names));
 
 	for (uint32_t i = 0; i < old.count; i++)
-		order[i] = i;
-	qsort_r(order, old.count, sizeof *order, compare_names, old.texts);
+		names[i] = old.texts[i];
+	qsort(names, old.count, sizeof *names, compare_names);
 	index->groups = (struct hw_dictionary){ .count = 0 };
 	for (uint32_t i = 0; i < old.count; i++)
-		hw_dictionary_number(&index->groups, old.texts[order[i]]);
+		hw_dictionary_number(&index->groups, names[i]);
 	for (size_t i = 0; i < index->fleet.process_count; i++)
 		index->fleet.processes[i].group = hw_dictionary_number(
 			&index->groups, old.texts[index->fleet.processes[i].group]);
-	free(order);
+	free(names);
+	hw_dictionary_free(&old);
 }
 
 void hw_fleet_index_build(struct hw_fleet_index *index)
 {
 	struct hw_fleet *fleet = &index->fleet;
-	struct pass pass = { index,
-			     hw_list_recordings(index->query->paths, index->query->path_count) };
-	struct hw_pool pool = { .job = describe, .take = take_description, .context = &pass };
-	size_t count = pass.listing.count;
+	struct hw_pool pool = { .job = describe, .take = take_description, .context = index };
 
+	index->listing = hw_list_recordings(index->query->paths, index->query->path_count);
+	size_t count = index->listing.count;
 	fleet->processes = hw_need(calloc(count + 1, sizeof *fleet->processes));
 	index->members = hw_need(calloc(count + 1, sizeof *index->members));
-	for (struct hw_listed *file = pass.listing.files; file < pass.listing.files + count;
+	for (struct hw_listed *file = index->listing.files; file < index->listing.files + count;
 	     file++) {
 		if (hw_listed_problem(file))
 			hw_fleet_index_skip(index, file->path, hw_listed_problem(file));
@@ -192,5 +184,4 @@ void hw_fleet_index_build(struct hw_fleet_index *index)
 	}
 	if (index->tag)
 		renumber_groups(index);
-	free(pass.listing.files); /* the paths stay in use */
 }

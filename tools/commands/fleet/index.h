@@ -7,7 +7,8 @@
  */
 #pragma once
 #include "stats/fleet/fleet.h"
-#include "tools/commands/export/dictionary.h"
+#include "tools/dictionary.h"
+#include "tools/listing.h"
 #include "tools/query.h"
 
 struct hw_member {
@@ -25,6 +26,7 @@ struct hw_fleet_index {
 	const char *tag; /* NULL to group by age */
 	struct hw_fleet fleet;
 
+	struct hw_listing listing;
 	struct hw_member *members; /* one for each process */
 	struct hw_skipped *skipped;
 	size_t skipped_count, tagged_count;

@@ -208,17 +208,11 @@ static struct hw_entry *entry_new(const char *path)
 	return entry;
 }
 
-static int compare_paths(const void *one, const void *other)
-{
-	return strcmp(((const struct hw_listed *)one)->path,
-		      ((const struct hw_listed *)other)->path);
-}
-
 static int compare_newest_first(const void *one, const void *other)
 {
 	return compare_times(((const struct hw_listed *)other)->status.st_mtim,
 			     ((const struct hw_listed *)one)->status.st_mtim)
-		       ?: compare_paths(one, other);
+		       ?: hw_listed_order(one, other);
 }
 
 /* Moves those to serve to the front, in order of path, and returns how many they are. */
@@ -228,7 +222,7 @@ static size_t choose(struct hw_catalogue *catalogue, struct hw_listing *listing)
 		listing->count > catalogue->most ? listing->count - catalogue->most : 0;
 	if (catalogue->omitted_count > 0) {
 		qsort(listing->files, listing->count, sizeof *listing->files, compare_newest_first);
-		qsort(listing->files, catalogue->most, sizeof *listing->files, compare_paths);
+		qsort(listing->files, catalogue->most, sizeof *listing->files, hw_listed_order);
 	}
 	return listing->count - catalogue->omitted_count;
 }

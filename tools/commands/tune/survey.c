@@ -7,37 +7,26 @@
 
 #include "stats/format/settings.h"
 #include "tools/analysis.h"
+#include "tools/listing.h"
 #include "tools/worker.h"
 
-static uint64_t peak_rss_of(const char *path)
+static const char *largest_recording(const struct hw_listing *listing)
 {
-	struct hw_recording_file file;
-	uint64_t peak = hw_recording_file_read(&file, path)
-				? hw_recording_highest(&file.recording, HW_GAUGE_RSS_PEAK)
-				: 0;
-
-	hw_recording_file_free(&file);
-	return peak;
-}
-
-static char *largest_recording(const char *directory)
-{
-	DIR *listing = opendir(directory);
-	char *largest = NULL;
+	const char *largest = NULL;
 	uint64_t most = 0;
 
-	for (struct dirent *entry; listing && (entry = readdir(listing));) {
-		char *path = hw_format("%s/%s", directory, entry->d_name);
-		uint64_t peak = *entry->d_name == '.' ? 0 : peak_rss_of(path);
+	for (size_t i = 0; i < listing->count; i++) {
+		struct hw_recording_file file;
+		uint64_t peak = hw_recording_file_read(&file, listing->files[i].path)
+					? hw_recording_highest(&file.recording, HW_GAUGE_RSS_PEAK)
+					: 0;
 
-		free(peak > most ? largest : path);
+		hw_recording_file_free(&file);
 		if (peak > most) {
-			largest = path;
+			largest = listing->files[i].path;
 			most = peak;
 		}
 	}
-	if (listing)
-		closedir(listing);
 	return largest;
 }
 
@@ -50,7 +39,8 @@ static const char *write_evidence(FILE *out, void *directory, void *context)
 {
 	static struct hw_analysis analysis;
 	struct hw_tune_evidence evidence;
-	const char *path = largest_recording(directory);
+	struct hw_listing listing = hw_list_recordings((char *[]){ directory }, 1);
+	const char *path = largest_recording(&listing);
 
 	(void)context;
 	if (!path)

@@ -1,15 +1,7 @@
-#include "tools/commands/export/dictionary.h"
+#include "tools/dictionary.h"
 
-#include <stdlib.h>
-
+#include "stats/array.h"
 #include "tools/cli.h"
-
-void *hw_grown(void *array, size_t count, size_t element_bytes)
-{
-	/* Room doubles whenever the count is a power of two. */
-	return hw_need(count & (count - 1) ? array
-					   : reallocarray(array, 2 * count + 1, element_bytes));
-}
 
 uint32_t hw_dictionary_number(struct hw_dictionary *dictionary, const char *text)
 {
@@ -20,9 +12,9 @@ uint32_t hw_dictionary_number(struct hw_dictionary *dictionary, const char *text
 		return (uint32_t)json_integer_value(known);
 	hw_check_memory(json_object_set_new_nocheck(dictionary->numbers, text,
 						    json_integer(dictionary->count)));
-	dictionary->texts = hw_grown(dictionary->texts, dictionary->count, sizeof(char *));
-	dictionary->texts[dictionary->count] = hw_format("%s", text);
-	return dictionary->count++;
+	const char *copy = json_object_iter_key(json_object_iter_at(dictionary->numbers, text));
+	hw_check_memory(HW_APPEND(dictionary->texts, dictionary->count, (char *)copy));
+	return dictionary->count - 1;
 }
 
 uint32_t hw_dictionary_format(struct hw_dictionary *dictionary, const char *format, ...)
@@ -37,4 +29,11 @@ uint32_t hw_dictionary_format(struct hw_dictionary *dictionary, const char *form
 	uint32_t number = hw_dictionary_number(dictionary, hw_need(length < 0 ? NULL : text));
 	free(text);
 	return number;
+}
+
+void hw_dictionary_free(struct hw_dictionary *dictionary)
+{
+	json_decref(dictionary->numbers);
+	free(dictionary->texts);
+	*dictionary = (struct hw_dictionary){ .count = 0 };
 }
