@@ -12,6 +12,7 @@
 
 #define SYSCALL_BYTES 2
 #define MOVE_TO_EAX 0xb8
+#define CLEAR_EAX "\x31\xc0"
 #define SET_UP_BYTES 32
 
 __thread bool hw_restart_has_caller, hw_restart_is_callers;
@@ -53,12 +54,17 @@ bool hw_restart_was_in_call(const ucontext_t *context)
 	       was_wound_back(context->uc_mcontext.gregs);
 }
 
-/* For a thread that was not yet in the call when we looked: libc loads the number just before. */
+/*
+ * For a thread that was not asleep in the call when we looked: it was entering, or had been woken
+ * and had no processor yet. libc loads the number just before.
+ */
 static long number_in_code(uintptr_t instruction)
 {
 	const uint8_t *at = hw_pointer(instruction);
 	size_t reach = MIN(instruction % HW_PAGE_BYTES, SET_UP_BYTES);
 
+	if (reach >= 2 && memcmp(at - 2, CLEAR_EAX, 2) == 0)
+		return SYS_read;
 	for (size_t back = 1; back <= reach && !is_syscall_instruction((greg_t)(at - back));
 	     back++) {
 		const uint8_t *code = at - back;

@@ -124,11 +124,6 @@ void hw_workers_add(struct hw_workers *family, const struct hw_copying *copying,
 						copying->copied_bytes - family->released_bytes);
 	family->seconds = fmax(family->seconds, copying->seconds);
 	add_lasting(family, copying, is_worker);
-	family->notable =
-		family->workers > 0 &&
-		family->copied_bytes >=
-			fmax(HW_MATERIAL_BYTES,
-			     HW_MATERIAL_SHARE * (family->private_bytes + family->shared_bytes));
 }
 
 /* A parent answers for its whole family's copies, and a worker that is judged alone for its own. */

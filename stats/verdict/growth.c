@@ -234,7 +234,7 @@ static void judge_managed_heap(struct audit *audit, const struct site *sites)
 {
 	struct hw_inquiry *inquiry = audit->inquiry;
 	struct hw_managed *managed = &inquiry->verdict->managed;
-	bool within[HW_MAX_CALL_SITE_SERIES];
+	bool within[HW_MAX_CALL_SITE_SERIES] = { false };
 	struct hw_series heaps;
 	struct hw_growth growth;
 
@@ -276,7 +276,7 @@ static bool judge_rest(struct audit *audit, const struct site *sites)
 					    .ages = audit->inquiry->verdict->managed.known
 							    ? NULL
 							    : &audit->rest_ages };
-	bool within[HW_MAX_CALL_SITE_SERIES];
+	bool within[HW_MAX_CALL_SITE_SERIES] = { false };
 	double claimed_bytes = 0;
 	struct hw_growth growth;
 

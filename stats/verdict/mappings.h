@@ -52,7 +52,6 @@ struct hw_workers {
 	double private_bytes; /* summed */
 	double shared_bytes;  /* counted once */
 	double copied_bytes, seconds;
-	bool notable;
 
 	double lasting_bytes;    /* of the copies, those that have a trend and are no relative's
 				    release */

@@ -195,11 +195,11 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	const struct hw_series *series = floor->series;
 	const double *time = series->seconds;
 	size_t to = floor->count - 1, first, last;
-	double working[HW_MAX_POINTS], window = time[series->count - 1] - time[0];
+	double working[HW_MAX_POINTS] = { 0 }, window = time[series->count - 1] - time[0];
 	struct corners corners;
 
 	trend->floor = HW_FLOOR_LEVEL;
-	if (from >= to)
+	if (from >= to || to >= series->count)
 		return;
 	trend->judged_seconds = time[to] - time[from];
 	trend->growth_bytes = floor->bytes[to] - floor->bytes[from];
@@ -457,7 +457,7 @@ static void date_births(const struct hw_series *series, const struct hw_ages *ag
 	for (unsigned age_class = 1; age_class < HW_CLASSES; age_class++) {
 		double early = ages->seconds - hw_age_class_seconds(age_class);
 		double late = ages->seconds - hw_age_class_seconds(age_class - 1);
-		double bytes = ages->live_bytes[age_class], overlaps[HW_MAX_POINTS];
+		double bytes = ages->live_bytes[age_class], overlaps[HW_MAX_POINTS] = { 0 };
 		double all_risen = 0, all_made = 0;
 
 		for (size_t point = 0; point < series->count && bytes > 0; point++) {

@@ -9,9 +9,12 @@
 #define TICKS 800
 #define FOREVER TICKS
 #define MIB (1 << 20)
+/* Neither inlined nor merged with its twins. */
+#define APART __attribute__((noipa)) /* NOLINT(clang-diagnostic-unknown-attributes) */
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define SITE(name)                                                                                 \
-	__attribute__((noipa)) static void *name(size_t bytes)                                     \
+	APART static void *name(size_t bytes)                                                      \
 	{                                                                                          \
 		return memset(malloc(bytes), 1, bytes);                                            \
 	}
@@ -19,7 +22,7 @@ SITE(suspect)
 SITE(bystander)
 SITE(request)
 
-__attribute__((noipa)) static char *grow(char *text, size_t bytes)
+APART static char *grow(char *text, size_t bytes)
 {
 	return realloc(text, bytes) ?: text;
 }
@@ -48,7 +51,7 @@ static void make(void *(*site)(size_t), double count, size_t bytes, int ticks)
 
 static void serve(double count)
 {
-	for (; count >= 1; count--)
+	for (int left = (int)count; left > 0; left--)
 		hold(request(64 + (size_t)below(2000)), 1 + below(10));
 }
 

@@ -3,7 +3,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-__attribute__((noipa)) static void begin_reply(void)
+__attribute__((noinline)) static void begin_reply(void)
 {
 	z_stream stream = { 0 };
 

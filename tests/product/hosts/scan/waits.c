@@ -56,7 +56,7 @@ static bool wait_for_system_v(void)
 	return semctl(set, 0, IPC_RMID) == 0 && timed_out;
 }
 
-/* Where the kernel has it. */
+/* Where the kernel has it. Made through syscall(), it may report its timeout as EINTR. */
 static bool wait_for_asynchronous_io(void)
 {
 	aio_context_t context = 0;
@@ -64,7 +64,8 @@ static bool wait_for_asynchronous_io(void)
 
 	return syscall(SYS_io_setup, 1, &context)
 		       ? usleep(WAIT_MS * 1000) == 0
-		       : syscall(SYS_io_getevents, context, 1, 1, &event, WAIT) == 0;
+		       : syscall(SYS_io_getevents, context, 1, 1, &event, WAIT) == 0 ||
+				 errno == EINTR;
 }
 
 static bool wait_by(long way)
