@@ -192,6 +192,10 @@ void hw_account_judge(const struct hw_account *account, double least_bytes,
 		/* The youngest are not judged, but there is no sign that they differ. */
 		if (kept.floor == HW_FLOOR_RISING && kept.idle_seconds < kept.horizon_seconds)
 			growth->trend.growth_bytes += kept.bytes_per_second * kept.flat_seconds;
+		if (curve.falls == 0 && !by_load)
+			growth->trend.filled_bytes =
+				fmax(kept.filled_bytes, curve.filled_bytes + curve.growth_bytes -
+								growth->trend.growth_bytes);
 	} else if (by_load) {
 		growth->cause = HW_WORKLOAD;
 		growth->kind = HW_RISING_LOAD;

@@ -90,7 +90,10 @@ int hw_find_churn(struct hw_inquiry *inquiry)
 	if (finding.churn.cpu_seconds < HW_CHURN_CORE_SHARE * inquiry->seconds ||
 	    share < HW_CHURN_PROCESS_SHARE)
 		return 0;
-	finding.confidence = share > HW_SURE_FACTOR * HW_CHURN_PROCESS_SHARE ? HW_HIGH : HW_MEDIUM;
+	finding.confidence =
+		share > HW_SURE_FACTOR * HW_CHURN_PROCESS_SHARE && !inquiry->growth_passed_over
+			? HW_HIGH
+			: HW_MEDIUM;
 	finding.threat_bytes = verdict->finding_count ? verdict->findings->threat_bytes + 1 : 0;
 	if (verdict->operations > 0)
 		finding.bytes_per_operation = finding.bytes / verdict->operations;

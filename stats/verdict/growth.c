@@ -21,7 +21,7 @@ struct tally {
 struct site {
 	struct hw_account account;
 	struct hw_series swept;
-	double kept_bytes, live_bytes, buffer_bytes, live_blocks, warm_blocks;
+	double kept_bytes, filled_bytes, live_bytes, buffer_bytes, live_blocks, warm_blocks;
 	bool has_objects, has_blocks, is_managed;
 };
 
@@ -135,6 +135,39 @@ static void judge_pages_in_use(const struct audit *audit, const struct site *sit
 	growth->trend = trend;
 }
 
+/* One call may fill a cache and also leak, and the leak must not hide the cache. */
+static void enter_filled(struct audit *audit, struct site *site, const struct hw_trend *leak)
+{
+	const struct hw_growth filled = {
+		.cause = HW_CACHE,
+		.kind = site->account.series->freed_bytes[site->account.series->count - 1] >
+					leak->filled_bytes * HW_MORTALITY
+				? HW_EVICTING
+				: HW_FILLED,
+		.trend = { .floor = HW_FLOOR_SETTLED,
+			   .confidence = HW_MEDIUM,
+			   .growth_bytes = leak->filled_bytes,
+			   .flat_seconds = leak->judged_seconds }
+	};
+
+	site->filled_bytes = leak->filled_bytes;
+	enter(audit, &filled, site->account.series);
+}
+
+/* Exchanges the claim of each site that has two for its other one. */
+static void swap_claims(const struct audit *audit, struct site *sites, enum hw_cause cause)
+{
+	for (size_t slot = 0; slot < audit->inquiry->profile->call_site_count; slot++) {
+		struct hw_claim *claim = claim_of(audit, slot);
+		double bytes = claim->bytes;
+
+		if (sites[slot].filled_bytes == 0)
+			continue;
+		*claim = (struct hw_claim){ cause, sites[slot].filled_bytes, 0 };
+		sites[slot].filled_bytes = bytes;
+	}
+}
+
 /* A few samples draw a few steps and pauses, where the exact total draws the true line. */
 static bool is_faint(const struct hw_growth *growth)
 {
@@ -197,6 +230,9 @@ static void judge_call_sites(struct audit *audit, struct site *sites)
 			*claim_of(audit, slot) =
 				(struct hw_claim){ growth.cause, growth.trend.growth_bytes, 0 };
 			enter(audit, &growth, site->account.series);
+			if (growth.cause == HW_LEAK &&
+			    growth.trend.filled_bytes >= HW_MATERIAL_BYTES)
+				enter_filled(audit, site, &growth.trend);
 		} else {
 			if (!grew || site->has_objects)
 				hw_ages_merge(&audit->rest_ages, &profile->call_sites[slot].ages);
@@ -441,10 +477,12 @@ static void report(struct audit *audit, enum hw_cause cause)
 	if (!is_worth_a_finding(audit, cause)) {
 		/* It has not been shown to have stopped. */
 		if (tally->lead.trend.floor != HW_FLOOR_SETTLED ||
-		    tally->lead.trend.confidence < HW_HIGH)
+		    tally->lead.trend.confidence < HW_HIGH) {
 			hw_admit_unseen(inquiry,
 					fmax(tally->bytes, tally->lead.trend.bytes_per_second *
 								   inquiry->seconds));
+			inquiry->growth_passed_over = true;
+		}
 		for (size_t slot = 0; slot < inquiry->profile->call_site_count; slot++)
 			if (claim_of(audit, slot)->cause == cause)
 				claim_of(audit, slot)->cause = HW_HEALTHY;
@@ -523,8 +561,12 @@ int hw_find_growth(struct hw_inquiry *inquiry)
 		    audit->tallies[HW_CACHE].bytes < HW_MATERIAL_BYTES)
 			judge_reservations(audit, sites);
 	}
-	for (enum hw_cause cause = 0; cause < GROWTH_CAUSES; cause++)
-		report(audit, cause);
+	report(audit, HW_LEAK);
+	swap_claims(audit, sites, HW_CACHE);
+	report(audit, HW_CACHE);
+	swap_claims(audit, sites,
+		    hw_verdict_finding(inquiry->verdict, HW_LEAK) ? HW_LEAK : HW_HEALTHY);
+	report(audit, HW_WORKLOAD);
 	free(sites);
 	free(audit);
 	return 0;

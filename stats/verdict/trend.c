@@ -236,7 +236,8 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	stopped |= first <= series->warm + 1 && time[last] < HW_AMPLE_SECONDS &&
 		   trend->idle_seconds > HW_PAUSE_FACTOR * time[last];
 	/* What one generation of blocks left behind is one event, however many steps it took. */
-	stopped |= trend->idle_seconds > trend->horizon_seconds && trend->horizon_seconds > seconds;
+	stopped |= 2 * trend->idle_seconds > trend->horizon_seconds &&
+		   2 * trend->horizon_seconds > seconds;
 
 	double least_seconds = fmin(HW_LEAST_EPISODE_SHARE * window, HW_AMPLE_SECONDS);
 	if (stopped && first <= series->warm + 1 && time[last] < least_seconds) {
@@ -287,6 +288,7 @@ static void fit_floor(const struct floor *floor, double least_bytes, struct hw_t
 	    late.until_seconds - late.from_seconds >= HW_STEADY_RATIO * late.judged_seconds &&
 	    late.bytes_per_second * late.judged_seconds >=
 		    (1 + 2 * HW_STEADY_RATIO) / 3 * late.growth_bytes) {
+		late.filled_bytes = fmax(trend->growth_bytes - 2 * late.growth_bytes, 0);
 		*trend = late;
 		trend->confidence = HW_MEDIUM;
 	}

@@ -27,6 +27,7 @@ struct hw_trend {
 	enum hw_floor floor;
 	enum hw_confidence confidence;
 	double growth_bytes, error_bytes; /* since the warm-up; the error is a standard one */
+	double filled_bytes;              /* beside this rise, by another that has ended */
 	double bytes_per_second;          /* in the rise; at its end, if it is slowing */
 	double from_seconds, until_seconds;
 	double flat_seconds;  /* since the rise, while the process worked on */

@@ -111,7 +111,7 @@ static void conclude(const struct hw_inquiry *inquiry, bool judged)
 	} else {
 		verdict->cause = HW_HEALTHY;
 		verdict->confidence =
-			verdict->doubt == HW_DOUBT_NONE &&
+			verdict->doubt == HW_DOUBT_NONE && !inquiry->growth_passed_over &&
 					inquiry->seconds >= HW_SURE_FACTOR * HW_LEAST_SECONDS &&
 					inquiry->profile->point_count >=
 						HW_SURE_FACTOR * HW_LEAST_SNAPSHOTS

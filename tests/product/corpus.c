@@ -114,6 +114,14 @@ Test(corpus, healthy_does_not_rule_out_growth_that_was_too_small_to_report)
 		     5 * MIB);
 }
 
+Test(corpus, a_leak_does_not_hide_the_cache_at_its_own_call)
+{
+	json_t *verdict = replay("leak_in_a_full_cache", "");
+
+	expect_text(verdict, "findings.1.class", "cache");
+	expect_text(verdict, "findings.1.sites.0.function", "suspect");
+}
+
 Test(corpus, headroom_is_above_peaks_that_recur)
 {
 	json_t *verdict = replay("brief_peaks", "--limit 400M");
