@@ -59,6 +59,7 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/account.c \
 	stats/verdict/account.h \
 	stats/verdict/allocator.c \
+	stats/verdict/audit.h \
 	stats/verdict/churn.c \
 	stats/verdict/collections.c \
 	stats/verdict/container.c \
@@ -85,6 +86,7 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/retention.c \
 	stats/verdict/retention.h \
 	stats/verdict/runtimes.c \
+	stats/verdict/totals.c \
 	stats/verdict/trend.c \
 	stats/verdict/trend.h \
 	stats/verdict/verdict.c \

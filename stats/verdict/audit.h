@@ -1,0 +1,53 @@
+/* stats/verdict/audit.h: the accounts of live bytes, while they are being judged. */
+#pragma once
+#include "stats/verdict/account.h"
+#include "stats/verdict/inquiry.h"
+
+#define HW_GROWTH_CAUSES (HW_WORKLOAD + 1)
+
+/* The accounts of one cause. */
+struct hw_cause_tally {
+	double bytes, bytes_per_second;
+	struct hw_growth lead; /* the largest */
+	struct hw_series series;
+};
+
+struct hw_audited_site {
+	struct hw_account account;
+	struct hw_series swept;
+	double kept_bytes, filled_bytes, live_bytes, buffer_bytes, live_blocks, warm_blocks;
+	bool has_objects, has_blocks, is_managed;
+};
+
+struct hw_audit {
+	struct hw_inquiry *inquiry;
+	double least_bytes;
+	struct hw_cause_tally tallies[HW_GROWTH_CAUSES];
+	struct hw_series rest; /* of malloc's live bytes, which no call site has explained */
+	struct hw_ages rest_ages;
+
+	struct hw_audited_site *by_call_site[]; /* NULL for one with no series */
+};
+
+static inline struct hw_claim *hw_claim_of(const struct hw_audit *audit, size_t slot)
+{
+	return &audit->inquiry->claims[audit->inquiry->profile->call_sites[slot].call_site];
+}
+
+static inline struct hw_audited_site *hw_site_of_bucket(const struct hw_audit *audit,
+							uint32_t bucket)
+{
+	return audit->by_call_site[hw_profile_call_site_of(audit->inquiry->profile, bucket)];
+}
+
+/* Whether the total, at any time, rose by a good part of this much. */
+static inline bool hw_shows_in_total(const struct hw_audit *audit, double bytes)
+{
+	return hw_series_greatest_rise(&audit->inquiry->total) > HW_EPISODE_RATE_SHARE * bytes;
+}
+
+/* Adds an account that grew to the tally of its cause. */
+void hw_audit_enter(struct hw_audit *audit, const struct hw_growth *growth,
+		    const struct hw_series *series);
+/* After the call sites have been judged. */
+void hw_audit_totals(struct hw_audit *audit, struct hw_audited_site *sites);
