@@ -75,6 +75,9 @@ static bool waits_ever_longer(const struct hw_series *series, double least_bytes
 	struct hw_series waiting = *series;
 	struct hw_trend found;
 
+	/* A total whose frees are not counted, such as a collected heap's, has no waiting time. */
+	if (series->freed_bytes[last] == 0)
+		return false;
 	for (size_t point = 0; point <= last; point++) {
 		while (birth < point && made_by(series, birth + 1) <= series->freed_bytes[point])
 			birth++;
