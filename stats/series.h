@@ -1,5 +1,6 @@
 /* stats/series.h: an amount of memory over time, and robust statistics on it. No I/O or state. */
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
 
 #define HW_MAX_POINTS 192
@@ -9,6 +10,7 @@ struct hw_series {
 	size_t warm; /* the first point after the warm-up */
 	const double *seconds;
 	const double *work, *cpu_seconds; /* the process's, so far; NULL if they are not known */
+	const bool *measured; /* NULL if every point is; the others are then filled in */
 	double bytes[HW_MAX_POINTS];
 	/* Zeros for what is measured and not sampled. */
 	double variance[HW_MAX_POINTS];

@@ -44,6 +44,7 @@ double hw_managed_sweep(const struct hw_managed *managed, struct hw_series *seri
 	double *bytes = series->bytes, rises[HW_MAX_POINTS];
 	size_t starts[HW_MAX_POINTS] = { series->warm }, cycle = 0;
 
+	series->measured = managed->collected;
 	for (size_t point = series->warm + 1; point < series->count; point++) {
 		if (!managed->collected[point])
 			continue;

@@ -189,6 +189,16 @@ static enum hw_confidence confidence_in_rise(const struct hw_trend *trend, doubl
 		       : HW_MEDIUM;
 }
 
+/* A line that was drawn between a few measurements is only that many steps. */
+static double most_steps(const struct hw_series *series, size_t first, size_t last)
+{
+	double steps = 1;
+
+	for (size_t point = first + 1; point <= last; point++)
+		steps += !series->measured || series->measured[point];
+	return steps;
+}
+
 static void fit(const struct floor *floor, size_t from, double least_bytes, double least_ratio,
 		struct hw_trend *trend)
 {
@@ -227,7 +237,7 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	trend->until_seconds = time[last];
 	trend->flat_seconds = working[series->count - 1] - working[last];
 	trend->idle_seconds = time[series->count - 1] - time[last] - trend->flat_seconds;
-	trend->steps = corners.steps;
+	trend->steps = fmin(corners.steps, most_steps(series, first, last));
 	trend->keeping_ratio = keeping_ratio(floor, &corners);
 	trend->stepped = corners.steps < (double)(last - first) / HW_LEAST_STEPS &&
 			 corners.steps < RESOLUTION / HW_LEAST_STEPS;
