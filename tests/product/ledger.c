@@ -101,7 +101,10 @@ Test(ledger, huge_pages)
 {
 	json_t *verdict = measure("MALLOC_CONF=thp:always", "", "huge_pages");
 	json_t *without = measure("MALLOC_CONF=thp:never", "", "huge_pages");
-	double bloat = number_at(verdict, "rss_bytes") - number_at(without, "rss_bytes");
+	/* The pages that were untouched without them are resident too, and stay in their own terms.
+	 */
+	double bloat = number_at(verdict, "rss_bytes") - number_at(without, "rss_bytes") +
+		       number_at(without, "ledger.untouched");
 
 	if (bloat < 16 * MIB)
 		cr_skip("this kernel gave no huge pages");
