@@ -21,6 +21,7 @@ dist_doc_DATA = CHANGELOG.md LICENSE README.md docs/api.md docs/churn.md docs/de
 include alloc/Makefile.am
 include stats/Makefile.am
 include tools/Makefile.am
+include tools/recorder/Makefile.am
 include examples/Makefile.am
 include tests/Makefile.am
 include tests/safety/Makefile.am

@@ -12,8 +12,6 @@ alloc_libinternal_la_SOURCES = \
 	alloc/base/backend.c \
 	alloc/base/backend.h \
 	alloc/base/base.h \
-	alloc/base/lines.c \
-	alloc/base/lines.h \
 	alloc/base/lock.c \
 	alloc/base/lock.h \
 	alloc/base/pages.c \
@@ -22,40 +20,28 @@ alloc_libinternal_la_SOURCES = \
 	alloc/base/ranges.h \
 	alloc/base/state.c \
 	alloc/base/state.h \
+	alloc/channel/channel.c \
+	alloc/channel/channel.h \
+	alloc/channel/family.c \
+	alloc/channel/family.h \
+	alloc/channel/journal.c \
+	alloc/channel/journal.h \
+	alloc/channel/readings.c \
+	alloc/channel/readings.h \
+	alloc/channel/requests.c \
+	alloc/channel/requests.h \
+	alloc/channel/spawn.c \
+	alloc/channel/spawn.h \
 	alloc/isolation/chosen.c \
 	alloc/isolation/chosen.h \
 	alloc/isolation/isolation.c \
 	alloc/isolation/isolation.h \
-	alloc/probes/ages.c \
-	alloc/probes/ages.h \
-	alloc/probes/census.c \
-	alloc/probes/census.h \
-	alloc/probes/cgroup.c \
-	alloc/probes/cgroup.h \
 	alloc/probes/heap.c \
 	alloc/probes/heap.h \
 	alloc/probes/host.c \
 	alloc/probes/host.h \
-	alloc/probes/kernel.c \
-	alloc/probes/kernel.h \
-	alloc/probes/survey.c \
-	alloc/probes/survey.h \
-	alloc/recorder/accounts.c \
-	alloc/recorder/accounts.h \
-	alloc/recorder/credentials.c \
-	alloc/recorder/credentials.h \
-	alloc/recorder/journal.c \
-	alloc/recorder/journal.h \
-	alloc/recorder/notices.c \
-	alloc/recorder/notices.h \
-	alloc/recorder/output.c \
-	alloc/recorder/output.h \
-	alloc/recorder/role.c \
-	alloc/recorder/role.h \
-	alloc/recorder/snapshots.c \
-	alloc/recorder/snapshots.h \
-	alloc/recorder/thread.c \
-	alloc/recorder/thread.h \
+	alloc/probes/slabs.c \
+	alloc/probes/slabs.h \
 	alloc/sampling/budget.c \
 	alloc/sampling/budget.h \
 	alloc/sampling/labels.c \
@@ -64,7 +50,6 @@ alloc_libinternal_la_SOURCES = \
 	alloc/sampling/lifetimes.h \
 	alloc/sampling/live.c \
 	alloc/sampling/live.h \
-	alloc/sampling/poisson.h \
 	alloc/sampling/sampler.c \
 	alloc/sampling/sampler.h \
 	alloc/sampling/buckets.c \
@@ -95,11 +80,11 @@ libheapwhy_la_SOURCES = \
 	alloc/entry/operators.c \
 	alloc/entry/process.c \
 	alloc/entry/unwinder_guards.c
-libheapwhy_la_LIBADD = alloc/libinternal.la stats/libencoding.la -lm
+libheapwhy_la_LIBADD = alloc/libinternal.la tools/librecorder.la stats/libencoding.la -lm
 # jemalloc is reached through dlsym, so the linker sees no need for it. Binding now keeps the
 # loader, and the stack that it uses, out of malloc. One word, or libtool would reorder it.
 libheapwhy_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/alloc/exports.map \
-	-Wl,-z,now,-z,nodelete $(JEMALLOC_LIBS) -Wl,--push-state,--no-as-needed,-ljemalloc,--pop-state
+	-Wl,-z,now,-z,nodelete,-e,hw_recorder_main $(JEMALLOC_LIBS) -Wl,--push-state,--no-as-needed,-ljemalloc,--pop-state
 EXTRA_libheapwhy_la_DEPENDENCIES = alloc/exports.map
 EXTRA_DIST += alloc/exports.map
 

@@ -2,6 +2,18 @@
 noinst_LTLIBRARIES += stats/libencoding.la
 stats_libencoding_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 stats_libencoding_la_SOURCES = \
+	stats/format/atomics.h \
+	stats/format/channel.h \
+	stats/format/clock.h \
+	stats/format/greeting.c \
+	stats/format/greeting.h \
+	stats/format/head.c \
+	stats/format/head.h \
+	stats/format/lines.c \
+	stats/format/lines.h \
+	stats/format/poisson.h \
+	stats/format/process.c \
+	stats/format/process.h \
 	stats/format/encoder.c \
 	stats/format/encoder.h \
 	stats/format/isolation.h \
@@ -11,8 +23,6 @@ stats_libencoding_la_SOURCES = \
 	stats/format/quantity.h \
 	stats/format/settings.c \
 	stats/format/settings.h \
-	stats/format/thin.c \
-	stats/format/thin.h \
 	stats/format/wire.c \
 	stats/format/wire.h \
 	stats/format/format.h

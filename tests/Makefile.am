@@ -5,7 +5,7 @@ TESTS_ENVIRONMENT = BUILD='$(abs_top_builddir)' SOURCE='$(abs_top_srcdir)' \
 TESTS_ENVIRONMENT += CRITERION_JOBS=$${CRITERION_JOBS:-$$((2 * $$(nproc)))}
 
 TEST_CFLAGS = -std=gnu11 $(WARNINGS) $(CRITERION_CFLAGS) $(TOOLS_CFLAGS)
-TEST_LIBS = tests/libsupport.la tools/libwords.la stats/libanalysis.la $(CRITERION_LIBS) $(TOOLS_LIBS) -lm
+TEST_LIBS = tests/libsupport.la tools/libwords.la tools/librecorder.la stats/libanalysis.la $(CRITERION_LIBS) $(TOOLS_LIBS) -lm
 
 check_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
@@ -34,7 +34,7 @@ tests_unit_unit_SOURCES = \
 
 check_PROGRAMS += tests/tables-stress
 tests_tables_stress_SOURCES = tests/tables_stress.c
-tests_tables_stress_LDADD = alloc/libinternal.la stats/libencoding.la -lm
+tests_tables_stress_LDADD = alloc/libinternal.la tools/librecorder.la stats/libencoding.la -lm
 
 # These build their hosts as they run, since how a program was built is often the point.
 check_PROGRAMS += tests/product/product

@@ -1,13 +1,17 @@
 /*
- * tables-stress [exact]: threads insert and remove samples while a stand-in recorder reads, sifts
- * and shrinks. A program of its own, so that it can run under ThreadSanitizer.
+ * tables-stress [exact]: threads insert and remove samples while another sifts and shrinks the
+ * tables, and reads the channel as the recorder does. A program of its own, so that it can run
+ * under ThreadSanitizer.
  */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "alloc/base/state.h"
-#include "alloc/sampling/buckets.h"
+#include "alloc/channel/channel.h"
+#include "alloc/sampling/sampler.h"
+#include "alloc/stack/named.h"
+#include "tools/recorder/counts.h"
 
 #define THREADS 4
 #define BLOCKS 20000
@@ -23,6 +27,8 @@ struct worker {
 };
 
 static struct worker workers[THREADS];
+static uint32_t frames[STACKS];
+static struct hw_view view;
 static bool done;
 
 static void fail(const char *condition)
@@ -33,7 +39,8 @@ static void fail(const char *condition)
 
 static uint32_t bucket_of(uint32_t stack, unsigned size_class)
 {
-	struct hw_trace trace = { .depth = 3, .frames = { 1 + stack % 7, 1 + stack, 99 } };
+	struct hw_trace trace = { .depth = 3,
+				  .frames = { frames[stack % 7], frames[stack], *frames } };
 
 	hw_trace_cut(&trace, 3);
 	return hw_buckets_find(&trace,
@@ -84,32 +91,60 @@ static bool keep_all(void *context, struct hw_sample *sample)
 	return sample->address != 0;
 }
 
-static void note_counts(void *latest, struct hw_bucket *bucket)
+static int note_counts(void *latest, const uint8_t *bytes, size_t count)
 {
-	static uint32_t numbered;
-	uint64_t counts[HW_COUNTS];
+	struct hw_cursor input = { .at = bytes, .end = bytes + count };
+	struct hw_record record;
+	struct hw_row row;
 
-	bucket->file_number = bucket->file_number ?: ++numbered;
-	CHECK(numbered <= 3 * STACKS);
-	hw_buckets_take_counts(bucket, counts);
-	((uint64_t *)latest)[bucket->file_number - 1] = counts[HW_COUNT_LIVE_BYTES];
+	while (hw_wire_next(&input, &record) == 0) {
+		if (record.kind != HW_RECORD_ROWS)
+			continue;
+		CHECK(hw_cursor_number(&record.payload) == HW_TABLE_COUNTS);
+		for (uint64_t columns = hw_cursor_number(&record.payload);
+		     hw_cursor_row(&record.payload, columns, &row);) {
+			CHECK(row.id < 3 * (uint64_t)STACKS);
+			((uint64_t *)latest)[row.id] = row.values[HW_COUNT_LIVE_BYTES];
+		}
+	}
+	return 0;
 }
 
 static void *record(void *latest)
 {
+	static struct hw_encoder encoder;
+	struct hw_catalogue catalogue = { .encoder = &encoder };
+	struct hw_transcript transcript = { .view = &view, .catalogue = &catalogue };
+	struct hw_counts counts = { .transcript = &transcript };
 	struct hw_sample sample;
 
-	while (!HW_LOAD(done)) {
-		hw_buckets_visit_changed(note_counts, latest);
-		for (unsigned shard = 0; shard < HW_LIVE_SHARDS; shard++)
+	hw_encoder_init(&encoder, note_counts, latest);
+	for (bool is_last = false; !is_last;) {
+		is_last = HW_LOAD(done);
+		CHECK(hw_transcript_catch_up(&transcript, NULL, NULL));
+		hw_counts_write(&counts);
+		for (unsigned shard = 0; shard < HW_LIVE_SHARDS; shard++) {
 			for (uint32_t slot = 0; slot < hw_live_slots(shard); slot += 7)
 				CHECK(!hw_live_peek(shard, slot, &sample) ||
 				      hw_buckets_at(sample.bucket)->kind.size_class <= 3);
-		hw_live_sift(keep_all, NULL);
-		hw_live_shrink();
+			hw_live_sift(shard, keep_all, NULL);
+			hw_live_shrink(shard);
+		}
 	}
-	hw_buckets_visit_changed(note_counts, latest);
+	hw_encoder_flush(&encoder);
 	return NULL;
+}
+
+static double witnessed_blocks(void)
+{
+	double blocks = 0;
+
+	for (uint32_t index = 0; index < hw_view_length(&view, HW_ARRAY_WITNESSES, UINT32_MAX);
+	     index++)
+		if (((struct hw_witness *)hw_view_at(&view, HW_ARRAY_WITNESSES, index))
+			    ->address_weight)
+			blocks += 1 << hw_witness_level(hw_witness_rank(index));
+	return blocks;
 }
 
 int main(int argc, char **argv)
@@ -119,10 +154,10 @@ int main(int argc, char **argv)
 	pthread_t recorder;
 
 	(void)argv;
-	hw_tracking = true;
-	hw_live_init(argc > 1);
-	CHECK(hw_buckets_init(argc > 1));
-	hw_buckets_allow(1 << 20, 1 << 20);
+	hw_sampler_init((char *[]){ argc > 1 ? "HEAPWHY_CONF=mode:exact" : NULL, NULL });
+	CHECK(hw_view_open(&view, hw_channel_take_file()));
+	for (uint32_t line = 0; line < STACKS; line++)
+		frames[line] = hw_named_frame("script", &(struct hw_frame_name){ .line = line });
 	CHECK(pthread_create(&recorder, NULL, record, latest) == 0);
 	for (uintptr_t i = 0; i < THREADS; i++) {
 		workers[i].number = i;
@@ -142,5 +177,6 @@ int main(int argc, char **argv)
 	for (size_t bucket = 0; bucket < 3 * STACKS; bucket++)
 		bytes -= latest[bucket];
 	CHECK(bytes == 0 && blocks > 0 && hw_live_count() == blocks);
+	CHECK(fabs(witnessed_blocks() / (double)blocks - 1) < 0.1);
 	return 0;
 }

@@ -25,7 +25,7 @@ tools_libwords_la_SOURCES = \
 
 bin_PROGRAMS += heapwhy
 heapwhy_CPPFLAGS = $(AM_CPPFLAGS) $(TOOLS_CFLAGS) -DLIBDIR='"$(libdir)"'
-heapwhy_LDADD = tools/libwords.la stats/libanalysis.la $(TOOLS_LIBS) -liberty
+heapwhy_LDADD = tools/libwords.la tools/librecorder.la stats/libanalysis.la $(TOOLS_LIBS) -liberty
 nodist_heapwhy_SOURCES =
 heapwhy_SOURCES = \
 	tools/analysis.c \
@@ -86,6 +86,8 @@ heapwhy_SOURCES += \
 	tools/commands/verdict.c
 
 heapwhy_SOURCES += \
+	tools/commands/run/bystander.c \
+	tools/commands/run/bystander.h \
 	tools/commands/run/child.c \
 	tools/commands/run/child.h \
 	tools/commands/run/environment.c \

@@ -33,11 +33,18 @@ static bool is_passing(const struct hw_recording *recording, const struct hw_ana
 		length < fmin(HW_LEAST_EPISODE_SHARE * seconds, HW_AMPLE_SECONDS));
 }
 
+static bool is_cut(const struct hw_recording_file *file)
+{
+	return file->recording.ending == HW_ENDED_CUT && !file->being_written &&
+	       !file->recording.damaged;
+}
+
 static void judge_relative(struct hw_analysis *member, const struct hw_analysis *head)
 {
 	const struct hw_setting setting = {
 		.limit_bytes = head->query->limit_bytes,
 		.is_relative = true,
+		.is_cut = is_cut(&member->file),
 		.is_passing = is_passing(&member->file.recording, head),
 	};
 
@@ -106,8 +113,10 @@ static bool has_lasted(const struct hw_analysis *member, const struct hw_analysi
 {
 	double end_seconds = hw_profile_last(&head->profile)->seconds;
 
-	return birth_of(&member->file.recording, head) + member->verdict.end->seconds >=
-	       end_seconds - fmin(HW_LEAST_EPISODE_SHARE * end_seconds, member->verdict.seconds);
+	return !member->file.recording.facts[HW_FACT_FOLDED] &&
+	       birth_of(&member->file.recording, head) + member->verdict.end->seconds >=
+		       end_seconds -
+			       fmin(HW_LEAST_EPISODE_SHARE * end_seconds, member->verdict.seconds);
 }
 
 static void admit(struct hw_family *family, const struct hw_analysis *analysis, size_t number)
@@ -155,6 +164,7 @@ static size_t heir_of(const struct hw_analysis *root)
 		struct hw_recording_file file;
 
 		if (hw_recording_file_read(&file, family->relatives.paths[i]) &&
+		    !file.recording.facts[HW_FACT_FOLDED] &&
 		    hw_recording_seconds(&file.recording) > longest) {
 			longest = 2 * hw_recording_seconds(&file.recording);
 			heir = i + 1;
@@ -193,6 +203,7 @@ bool hw_family_judge(struct hw_analysis *root)
 		return false;
 
 	struct hw_analysis *head = family->head;
+	setting.is_cut = is_cut(&head->file);
 	size_t beyond = count_beyond_bounds(&family->relatives);
 	family->members = hw_need(calloc(family->relatives.count + 1, sizeof *family->members));
 	family->portraits = hw_need(calloc(family->relatives.count + 1, sizeof *family->portraits));

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "stats/format/head.h"
 #include "tools/cli.h"
 
 static const char *const limits[] = {
@@ -54,13 +55,6 @@ static int read_all(int descriptor, uint8_t **bytes, size_t *count)
 	}
 }
 
-static bool is_locked(int descriptor)
-{
-	struct flock lock = { .l_type = F_RDLCK };
-
-	return fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-}
-
 /* Thinning replaces the file, and the writer then lets go of the one that we opened. */
 static bool was_replaced(int descriptor, const char *path)
 {
@@ -80,7 +74,7 @@ static int load(struct hw_recording_file *file, const char *path, uint8_t **byte
 			return errno;
 		/* Asked first, so that a process that ends meanwhile is seen with its end record.
 		 */
-		file->being_written = is_locked(descriptor);
+		file->being_written = hw_head_stays_locked(descriptor);
 		bool stale = !file->being_written && was_replaced(descriptor, path);
 		int error = stale ? 0 : read_all(descriptor, bytes, &file->bytes);
 		close(descriptor);
@@ -171,5 +165,5 @@ bool hw_path_is_recording(const char *path)
 
 bool hw_path_is_being_written(const char *path)
 {
-	return glance(path, is_locked);
+	return glance(path, hw_head_is_locked);
 }

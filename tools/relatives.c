@@ -7,10 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "stats/format/head.h"
 #include "tools/cli.h"
 
-/* A recording's facts are its first record. */
-#define HEAD_BYTES 4096
 /* Start times are in whole seconds, and a process may outlive its last snapshot a little. */
 #define SLACK_SECONDS 2
 
@@ -22,15 +21,10 @@ struct process {
 
 bool hw_facts_read(int directory, const char *name, uint64_t facts[HW_FACTS])
 {
-	uint8_t head[HEAD_BYTES];
 	int file = openat(directory, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	ssize_t count = read(file, head, sizeof head);
-	struct hw_recording recording;
 
+	hw_head_read_facts(file, facts);
 	close(file);
-	hw_recording_parse(&recording, head, count > 0 ? (size_t)count : 0);
-	memcpy(facts, recording.facts, sizeof recording.facts);
-	hw_recording_free(&recording);
 	return facts[HW_FACT_PID] != 0;
 }
 

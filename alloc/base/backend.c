@@ -5,6 +5,7 @@
 #include <link.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -12,6 +13,8 @@
 
 /* Enough for a few threads' first arenas. It is never touched. */
 #define RESERVE_BYTES (16 << 20)
+/* Under a tighter limit than this many times its size, it would be what the program runs out of. */
+#define RESERVE_DIVISOR 32
 #define RESERVE_STEP_BYTES ((size_t)1 << 20)
 /*
  * An arena's metadata, with room to align it. A larger request is an old arena growing ahead of
@@ -113,6 +116,9 @@ void hw_backend_bind_plain(void)
 	hw_backend.realloc = dlsym(jemalloc, "realloc");
 	hw_backend.usable_size = dlsym(jemalloc, "malloc_usable_size");
 
+	struct rlimit limit;
+	if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur / RESERVE_DIVISOR < RESERVE_BYTES)
+		return;
 	reserve = hw_raw_mmap(NULL, RESERVE_BYTES, PROT_NONE,
 			      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	HW_STORE(reserve_bytes, reserve == MAP_FAILED ? 0 : RESERVE_BYTES);

@@ -16,6 +16,12 @@ static inline bool hw_lock(hw_lock_t *lock)
 {
 	uint32_t version = HW_LOAD(*lock) & ~1u;
 
+	/* A signal handler passes our tables by, so a lone thread has no one to race with. */
+	if (__libc_single_threaded && version == *lock) {
+		HW_STORE(*lock, version + 1);
+		__atomic_signal_fence(__ATOMIC_SEQ_CST);
+		return true;
+	}
 	return HW_CAS(*lock, &version, version + 1) || hw_lock_wait(lock);
 }
 

@@ -11,7 +11,7 @@
 #include "alloc/base/state.h"
 
 /* Few, large regions keep the host's count of mappings as it was. */
-#define REGION_BYTES ((size_t)4 << 20)
+#define REGION_BYTES ((size_t)1 << 20)
 /* Below this, clearing is cheaper than faulting the pages in again. */
 #define KEPT_SCRATCH_BYTES (128 << 10)
 
@@ -27,7 +27,7 @@ void *hw_raw_mmap(void *address, size_t bytes, int protection, int flags, int fi
 
 static bool add_region(size_t least_bytes)
 {
-	size_t bytes = MAX(least_bytes, roundup(total_bytes / 4 + 1, REGION_BYTES));
+	size_t bytes = MAX(least_bytes, roundup(total_bytes / 2 + 1, REGION_BYTES));
 	char *start = hw_raw_mmap(NULL, bytes, PROT_READ | PROT_WRITE,
 				  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
@@ -80,9 +80,8 @@ void hw_pages_after_fork(void)
 		left_bytes = 0;
 }
 
-void *hw_scratch_open(struct hw_scratch *scratch, size_t bytes)
+void *hw_scratch_reserve(struct hw_scratch *scratch, size_t bytes)
 {
-	hw_scratch_close(scratch);
 	bytes = roundup(bytes + 1, HW_PAGE_BYTES);
 	if (bytes > scratch->capacity_bytes) {
 		void *start = take(2 * bytes, scratch->optional);
@@ -95,6 +94,12 @@ void *hw_scratch_open(struct hw_scratch *scratch, size_t bytes)
 	}
 	scratch->used_bytes = bytes;
 	return scratch->start;
+}
+
+void *hw_scratch_open(struct hw_scratch *scratch, size_t bytes)
+{
+	hw_scratch_close(scratch);
+	return hw_scratch_reserve(scratch, bytes);
 }
 
 void hw_scratch_close(struct hw_scratch *scratch)

@@ -22,6 +22,8 @@ struct hw_scratch {
 	bool optional; /* recording goes on without it */
 };
 
+/* With whatever was left in it, or NULL. */
+void *hw_scratch_reserve(struct hw_scratch *scratch, size_t bytes);
 /* Zeroed, or NULL. */
 void *hw_scratch_open(struct hw_scratch *scratch, size_t bytes);
 void hw_scratch_close(struct hw_scratch *scratch);

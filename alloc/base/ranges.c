@@ -4,12 +4,28 @@
 #include <sys/param.h>
 
 #include "alloc/base/lock.h"
+#include "alloc/base/state.h"
+#include "alloc/channel/channel.h"
 
 static hw_lock_t lock;
 static struct hw_range table[HW_MAX_RANGES];
 static size_t count;
 
-static void assign(struct hw_range added)
+/* The entries before `first` are as they were. An empty one ends the list. */
+static void publish(size_t first)
+{
+	if (!HW_LOAD(hw_tracking) || !hw_channel ||
+	    !hw_channel_reach(HW_ARRAY_RANGES, (uint32_t)count))
+		return;
+	HW_ADD(hw_channel->ranges_version, 1);
+	for (size_t i = first; i <= count; i++)
+		*(struct hw_range *)hw_channel_at(HW_ARRAY_RANGES, (uint32_t)i) =
+			i < count ? table[i] : (struct hw_range){ .end = 0 };
+	HW_ADD(hw_channel->ranges_version, 1);
+}
+
+/* Returns the first entry that may have changed. */
+static size_t assign(struct hw_range added)
 {
 	struct hw_range pieces[3];
 	size_t first = 0, piece_count = 0;
@@ -40,20 +56,21 @@ static void assign(struct hw_range added)
 		/* Only with retain:false. A hole counted as heap has no pages, so it costs least.
 		 */
 		if (added.owner == HW_OWNER_HEAP && first > 0 && first == past)
-			table[first - 1].end = added.end;
-		return;
+			table[--first].end = added.end;
+		return first;
 	}
 	memmove(table + first + piece_count, table + past, (count - past) * sizeof *table);
 	memcpy(table + first, pieces, piece_count * sizeof *table);
 	count = new_count;
+	return first;
 }
 
 void hw_ranges_assign(const void *start, size_t bytes, enum hw_owner owner)
 {
 	if (!hw_lock(&lock))
 		return;
-	assign((struct hw_range){ (uintptr_t)start,
-				  (uintptr_t)start + roundup(bytes, HW_PAGE_BYTES), owner });
+	publish(assign((struct hw_range){
+		(uintptr_t)start, (uintptr_t)start + roundup(bytes, HW_PAGE_BYTES), owner }));
 	hw_unlock(&lock);
 }
 
@@ -67,7 +84,16 @@ size_t hw_ranges_copy(struct hw_range ranges[HW_MAX_RANGES])
 	return copied;
 }
 
+void hw_ranges_publish(void)
+{
+	if (!hw_lock(&lock))
+		return;
+	publish(0);
+	hw_unlock(&lock);
+}
+
 void hw_ranges_after_fork(void)
 {
 	hw_lock_break(&lock);
+	hw_ranges_publish();
 }

@@ -6,20 +6,29 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "alloc/channel/channel.h"
 
 #define LINE_BYTES 512
 #define PREFIX "heapwhy: "
 
 __thread struct hw_thread hw_thread;
 struct hw_settings hw_settings;
-bool hw_tracking;
+_Alignas(HW_PAGE_BYTES) bool hw_tracking_page[HW_PAGE_BYTES];
 
 static struct stat first_stderr;
 static bool stopped, pending;
 static char pending_line[LINE_BYTES];
+
+void hw_start_tracking(void)
+{
+	syscall(SYS_madvise, hw_tracking_page, HW_PAGE_BYTES, MADV_WIPEONFORK);
+	HW_STORE(hw_tracking, true);
+}
 
 void hw_say_init(void)
 {
@@ -92,7 +101,8 @@ void hw_stop(const char *format, ...)
 	format_line(pending_line, format, arguments);
 	va_end(arguments);
 	HW_STORE(pending, true);
-	HW_STORE(hw_tracking, false);
+	if (HW_SWAP(hw_tracking, false) && hw_channel)
+		HW_STORE(hw_channel->has_stopped, true);
 }
 
 void hw_say_pending(void)

@@ -4,12 +4,19 @@
 #include "stats/format/settings.h"
 
 extern HW_HIDDEN struct hw_settings hw_settings;
-/* True from the start until recording ends, for whatever reason. */
-extern HW_HIDDEN bool hw_tracking;
+
+/*
+ * hw_tracking is true from the start until recording ends, for whatever reason. The kernel zeroes
+ * its page in any child, so one that runs no fork handlers never writes to its parent's channel.
+ */
+extern HW_HIDDEN bool hw_tracking_page[HW_PAGE_BYTES];
+#define hw_tracking (*hw_tracking_page)
+
+void hw_start_tracking(void);
 
 /* Notes which file standard error is, so that no line goes to one that later takes its place. */
 void hw_say_init(void);
-/* One line on standard error, now. For a host's thread: the recorder has no standard error. */
+/* One line on standard error, now. */
 void hw_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Ends recording, from any thread. The first reason given waits for hw_say_pending. */
 void hw_stop(const char *format, ...) __attribute__((format(printf, 1, 2)));

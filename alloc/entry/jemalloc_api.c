@@ -36,6 +36,7 @@ HW_EXPORT void *rallocx(void *block, size_t size, int flags)
 	if (!hw_sampler_passes(size))
 		moved = HW_DOOR_SAMPLE(moved, size, door_of(flags) | HW_DOOR_RESIZED);
 	hw_door_set_resizing(false);
+	hw_readings_settle();
 	return moved;
 }
 
@@ -54,21 +55,31 @@ HW_EXPORT size_t xallocx(void *block, size_t size, size_t extra, int flags)
 	if (!hw_sampler_passes(granted))
 		HW_DOOR_SAMPLE(block, granted, HW_DOOR_ALIGNED | HW_DOOR_PLACED | HW_DOOR_RESIZED);
 	hw_door_set_resizing(false);
+	hw_readings_settle();
 	return after;
+}
+
+HW_SLOW void dallocx_slow(void *block, int flags)
+{
+	hw_sampler_freeing(block);
+	hw_jemalloc()->dallocx(block, flags);
+	hw_readings_settle();
 }
 
 HW_EXPORT void dallocx(void *block, int flags)
 {
 	if (HW_UNLIKELY(hw_live_may_hold(block)))
-		hw_sampler_freeing(block);
-	hw_jemalloc()->dallocx(block, flags);
+		dallocx_slow(block, flags);
+	else
+		hw_jemalloc()->dallocx(block, flags);
 }
 
 HW_EXPORT void sdallocx(void *block, size_t size, int flags)
 {
 	if (HW_UNLIKELY(hw_live_may_hold(block)))
-		hw_sampler_freeing(block);
-	hw_jemalloc()->sdallocx(block, size, flags);
+		dallocx_slow(block, flags);
+	else
+		hw_jemalloc()->sdallocx(block, size, flags);
 }
 
 HW_EXPORT size_t sallocx(const void *block, int flags)

@@ -3,85 +3,114 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "alloc/base/backend.h"
 #include "alloc/base/pages.h"
 #include "alloc/base/ranges.h"
 #include "alloc/base/state.h"
-
+#include "alloc/channel/channel.h"
+#include "alloc/channel/family.h"
+#include "alloc/channel/journal.h"
+#include "alloc/channel/readings.h"
+#include "alloc/channel/requests.h"
 #include "alloc/isolation/isolation.h"
+#include "alloc/mappings/owners.h"
+#include "alloc/probes/heap.h"
 #include "alloc/probes/host.h"
-#include "alloc/recorder/notices.h"
-#include "alloc/recorder/role.h"
-#include "alloc/recorder/thread.h"
-#include "alloc/sampling/sampler.h"
-#include "alloc/scan/scan.h"
-#include "alloc/stack/frames.h"
+#include "alloc/scan/schedule.h"
+
+/* A child finds hw_tracking cleared. */
+static __thread bool child_inherits;
+
+static void before_fork(void)
+{
+	hw_thread.forking = true;
+	hw_frames_before_fork();
+	/* A signal handler may have forked from within our own code. */
+	child_inherits = HW_LOAD(hw_tracking) && !hw_thread.busy && hw_buckets_before_fork();
+	if (child_inherits) {
+		hw_readings_before_fork();
+		HW_ADD(hw_channel->fork_count, 1);
+	}
+}
 
 static void after_fork_in_parent(void)
 {
 	hw_frames_after_fork(false);
+	hw_thread.forking = false;
 	if (hw_thread.daemonising)
-		hw_recorder_finish();
+		hw_request_end();
+}
+
+static void record_child(void)
+{
+	hw_tracking = true;
+	hw_pages_after_fork();
+	hw_ranges_after_fork();
+	hw_journal_after_fork();
+	hw_readings_after_fork();
+	hw_sampler_after_fork();
+	hw_owners_after_fork();
+	hw_family_join_after_fork();
 }
 
 static void after_fork_in_child(void)
 {
-	int saved_errno = errno;
+	int saved_errno = errno, cancel_state;
 
+	hw_tracking = hw_thread.forking = false;
 	hw_scan_after_fork();
 	hw_frames_after_fork(true);
 	hw_say_forget_pending();
-	if (HW_LOAD(hw_tracking)) {
-		hw_pages_after_fork();
-		hw_ranges_after_fork();
-		hw_sampler_after_fork();
-		hw_notices_after_fork();
-		hw_role_after_fork();
-		hw_recorder_start();
-	}
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	if (child_inherits && hw_channel_after_fork())
+		record_child();
+	else
+		close(hw_channel_take_file());
+	pthread_setcancelstate(cancel_state, NULL);
 	errno = saved_errno;
 }
 
 /*
  * It runs after every destructor, and straight from exit. The loader's frames, beneath which a
- * destructor runs, are full of stale pointers.
+ * destructor runs, are full of stale pointers that would mislead a scan.
  */
-static void end_with_scan(int status, void *unused)
+static void end(int status, void *unused)
 {
-	(void)status, (void)unused;
-	hw_recorder_finish();
+	(void)unused;
+	hw_requests_note_status(status);
+	hw_request_end();
 }
 
 static void start_recording(void)
 {
-	hw_role_decide();
-	if (*hw_settings.problem && !hw_role.is_child)
-		hw_say("HEAPWHY_CONF: ignoring %s", hw_settings.problem);
-	if (!HW_LOAD(hw_tracking))
-		return;
-
 	hw_host_inspect();
-	if (hw_host.bypass == HW_BYPASS_JEMALLOC_FIRST && !hw_role.is_child)
-		hw_say("allocations bypass heapwhy, because jemalloc is loaded first; put "
-		       "-lheapwhy before -ljemalloc");
-	pthread_atfork(hw_frames_before_fork, after_fork_in_parent, after_fork_in_child);
-	at_quick_exit(hw_recorder_finish);
-	if (hw_settings.scan) {
-		hw_scan_prepare();
-		on_exit(end_with_scan, NULL);
-	}
-
-	/* The recorder opens its file while we load libunwind. */
-	hw_recorder_start();
+	hw_channel->facts[HW_FACT_EXACT] = hw_settings.mode == HW_MODE_EXACT;
+	hw_channel->facts[HW_FACT_NATIVE_JEMALLOC] = hw_host.native_jemalloc;
+	hw_channel->facts[HW_FACT_BYPASSED] = hw_host.bypass;
+	hw_channel->thread_local_bytes = hw_host.thread_local_bytes;
 	hw_frames_change_begin();
 	const char *problem = hw_rules_init();
 	hw_frames_change_end();
-	hw_recorder_await_start();
-	if (problem)
-		hw_stop("not recording: %s", problem);
-	else
-		hw_isolation_start();
+	if (problem || !hw_heap_open(hw_channel)) {
+		hw_stop("not recording: %s",
+			problem ?: "this jemalloc was built without statistics");
+		return;
+	}
+	hw_isolation_start();
+	if (hw_settings.scan)
+		hw_scan_prepare();
+	hw_heap_read(&hw_channel->reading);
+	hw_family_join();
+
+	if (hw_host.bypass == HW_BYPASS_JEMALLOC_FIRST && !hw_role.is_child)
+		hw_say("allocations bypass heapwhy, because jemalloc is loaded first; put "
+		       "-lheapwhy before -ljemalloc");
+	hw_requests_heed_recorder();
+	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+	at_quick_exit(hw_request_end);
+	on_exit(end, NULL);
 }
 
 __attribute__((constructor)) static void start(int argc, char **argv, char **environment)
@@ -92,15 +121,12 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 	hw_thread.internal = true;
 	hw_sampler_init(environment);
 	hw_backend_bind_plain();
-	if (hw_settings.mode != HW_MODE_OFF)
+	if (HW_LOAD(hw_tracking))
 		start_recording();
+	close(hw_channel_take_file());
+	if (*hw_settings.problem && hw_settings.mode != HW_MODE_OFF && !hw_role.is_child)
+		hw_say("HEAPWHY_CONF: ignoring %s", hw_settings.problem);
 	hw_say_pending();
 	hw_thread.internal = false;
 	errno = saved_errno;
-}
-
-__attribute__((destructor)) static void end(void)
-{
-	if (!hw_settings.scan)
-		hw_recorder_finish();
 }

@@ -20,6 +20,7 @@ __attribute__((noinline)) void hw_door_free_slow(void *block)
 {
 	hw_sampler_freeing(block);
 	hw_backend.free(block);
+	hw_readings_settle();
 }
 
 HW_EXPORT void free(void *block)
@@ -59,6 +60,7 @@ HW_SLOW void *realloc_slow(void *block, size_t size)
 						   (block ? HW_DOOR_RESIZED : 0),
 					   HW_CALLER());
 	hw_door_set_resizing(false);
+	hw_readings_settle();
 	return moved;
 }
 

@@ -4,7 +4,6 @@
  */
 #include <errno.h>
 #include <link.h>
-#include <pthread.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -13,6 +12,8 @@
 #include "alloc/base/backend.h"
 #include "alloc/base/ranges.h"
 #include "alloc/base/state.h"
+#include "alloc/channel/channel.h"
+#include "alloc/channel/readings.h"
 #include "alloc/entry/next.h"
 #include "alloc/mappings/calls.h"
 
@@ -21,12 +22,6 @@ HW_DECLARE_NEXT(mremap)
 HW_DECLARE_NEXT(munmap)
 HW_DECLARE_NEXT(madvise)
 HW_DECLARE_NEXT(sbrk)
-
-/* Early, so that a child is mended before its recorder starts. */
-__attribute__((constructor(101))) static void follow_forks(void)
-{
-	pthread_atfork(NULL, NULL, hw_owners_after_fork);
-}
 
 static bool is_jemalloc(void *code)
 {
@@ -61,12 +56,16 @@ static void note_mapped(const void *start, size_t bytes, enum hw_memory_kind mem
 	struct hw_owned owned = { .start = page_above(start, 0), .end = page_above(start, bytes) };
 
 	hw_calls_note(&owned, memory_kind, caller);
+	if (HW_LOAD(hw_tracking))
+		hw_channel_note_growth((int64_t)bytes);
 }
 
 static void note_unmapped(const void *start, size_t bytes, uint64_t ticket)
 {
-	if (HW_LOAD(hw_tracking))
-		hw_owners_remove(page_above(start, 0), page_above(start, bytes), ticket);
+	if (!HW_LOAD(hw_tracking))
+		return;
+	hw_owners_remove(page_above(start, 0), page_above(start, bytes), ticket);
+	hw_channel_note_growth(-(int64_t)bytes);
 }
 
 HW_EXPORT void *mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset)
@@ -148,7 +147,10 @@ HW_EXPORT int madvise(void *address, size_t bytes, int advice)
 {
 	int saved_errno = errno, result = next_madvise()(address, bytes, advice);
 
-	if (result != 0 && is_jemalloc(__builtin_return_address(0)))
-		errno = saved_errno;
+	if (!is_jemalloc(__builtin_return_address(0)))
+		return result;
+	if (result == 0)
+		hw_readings_note_purge(bytes, advice);
+	errno = saved_errno;
 	return result;
 }

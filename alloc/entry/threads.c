@@ -6,6 +6,9 @@
 #include "alloc/mappings/calls.h"
 #include "alloc/mappings/threads.h"
 
+/* More than one, so that the checks keep up with a program that does nothing but start threads. */
+#define THREADS_PER_START 3
+
 HW_DECLARE_NEXT(pthread_create)
 HW_DECLARE_NEXT(thrd_create)
 
@@ -22,6 +25,7 @@ static void note_thread(const pthread_t *thread, const struct hw_stack_plan *pla
 
 	struct hw_owned stack = hw_threads_stack(thread, plan);
 	hw_calls_note(&stack, HW_MEMORY_STACK, caller);
+	hw_owners_check_threads(THREADS_PER_START);
 }
 
 HW_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,

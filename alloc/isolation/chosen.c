@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "alloc/base/pages.h"
-#include "alloc/recorder/notices.h"
+#include "alloc/channel/journal.h"
 #include "alloc/stack/frames.h"
 #include "stats/format/isolation.h"
 
@@ -51,7 +51,7 @@ bool hw_chosen_read(void)
 		range->end = take_number(&text);
 	}
 	memcpy(choice->name, name + 1, strnlen(name + 1, NAME_BYTES - 1));
-	hw_notices_name_isolated(choice->name);
+	hw_journal_text(HW_TEXT_ISOLATED, choice->name);
 	return true;
 }
 

@@ -3,8 +3,9 @@
 #include <errno.h>
 
 #include "alloc/base/backend.h"
+#include "alloc/base/state.h"
+#include "alloc/channel/channel.h"
 #include "alloc/isolation/chosen.h"
-#include "alloc/recorder/notices.h"
 
 __thread unsigned hw_isolation_depth;
 bool hw_isolation_by_stack;
@@ -71,8 +72,8 @@ static void *move_to_arena(void *block)
 		return block;
 	memcpy(copy, block, bytes);
 	hw_backend.free(block);
-	if (hw_isolation_depth == 0)
-		HW_ADD(hw_noticed_gauges[HW_GAUGE_ISOLATED_COUNT], 1);
+	if (hw_isolation_depth == 0 && HW_LOAD(hw_tracking))
+		HW_ADD(hw_channel->gauges[HW_GAUGE_ISOLATED_COUNT], 1);
 	return copy;
 }
 

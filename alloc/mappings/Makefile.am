@@ -1,21 +1,11 @@
 # Memory outside the heap, by owner.
 alloc_libinternal_la_SOURCES += \
-	alloc/mappings/areas.c \
-	alloc/mappings/areas.h \
 	alloc/mappings/calls.c \
 	alloc/mappings/calls.h \
-	alloc/mappings/charge.c \
-	alloc/mappings/charge.h \
-	alloc/mappings/names.c \
-	alloc/mappings/names.h \
 	alloc/mappings/owners.c \
 	alloc/mappings/owners.h \
-	alloc/mappings/pagemap.c \
-	alloc/mappings/pagemap.h \
 	alloc/mappings/table.c \
 	alloc/mappings/table.h \
-	alloc/mappings/tally.c \
-	alloc/mappings/tally.h \
 	alloc/mappings/threads.c \
 	alloc/mappings/threads.h
 libheapwhy_la_SOURCES += alloc/entry/threads.c

@@ -1,12 +1,17 @@
 #include "alloc/mappings/owners.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 #include "alloc/base/lock.h"
+#include "alloc/base/state.h"
+#include "alloc/channel/channel.h"
+#include "alloc/mappings/threads.h"
 #include "alloc/sampling/buckets.h"
 
 #define SLOTS 1024
-#define BATCH 128
+/* Entries that are passed over in looking for one thread. */
+#define ENTRIES_PER_THREAD 64
 /* Long enough for a thread that was preempted to run again. */
 #define NAPS 200
 #define NAP_NS 50000
@@ -23,6 +28,14 @@ static uint64_t stuck_at = UINT64_MAX;
 static bool locked, changing;
 static struct hw_owned_table table;
 
+static void publish(uint32_t id, const struct hw_owned *owned)
+{
+	struct hw_owned *copy = HW_LOAD(hw_tracking) ? hw_channel_reach(HW_ARRAY_OWNED, id) : NULL;
+
+	if (copy)
+		*copy = *owned;
+}
+
 static const struct hw_owned *change_at(uint64_t place)
 {
 	const struct slot *slot = &slots[place % SLOTS];
@@ -33,39 +46,24 @@ static const struct hw_owned *change_at(uint64_t place)
 /* A wrapper is known by its having several callers, even ones that no census ever meets. */
 static void note_unmapped(uint32_t bucket)
 {
-	if (bucket && !HW_LOAD(hw_buckets_at(bucket)->allocated_blocks))
+	if (bucket && !HW_LOAD(hw_buckets_at(bucket)->counters->allocated_blocks))
 		hw_buckets_adjust(bucket, &(struct hw_bucket_change){ .allocated_blocks = 1,
 								      .freed_blocks = 1 });
 }
 
-static bool undoes(const struct hw_owned *later, const struct hw_owned *added)
-{
-	return later && !later->bucket && later->start == added->start &&
-	       later->end == added->end && later->ticket > added->ticket;
-}
-
 static void apply_queue(void)
 {
-	uint64_t place = HW_LOAD(applied), cleared_start = 0, cleared_end = 0;
+	uint64_t place = HW_LOAD(applied);
 
 	HW_STORE(changing, true);
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	table.on_change = publish;
 	for (const struct hw_owned *change; (change = change_at(place)); place++) {
-		if (!change->bucket) {
+		if (change->bucket)
+			hw_owned_put(&table, change);
+		else
 			note_unmapped(
 				hw_owned_cut(&table, change->start, change->end, change->ticket));
-		} else if (!undoes(change_at(place + 1), change)) {
-			hw_owned_put(&table, change);
-			cleared_end = 0;
-		} else {
-			/* A loop gets the same address each time, and never reaches the table. */
-			if (change->start != cleared_start || change->end != cleared_end)
-				hw_owned_cut(&table, change->start, change->end, UINT64_MAX);
-			cleared_start = change->start;
-			cleared_end = change->end;
-			note_unmapped(change->bucket);
-			place++;
-		}
 	}
 	HW_STORE(applied, place);
 	HW_STORE(changing, false);
@@ -79,9 +77,10 @@ static void try_to_apply(void)
 
 	int saved_errno = errno;
 	hw_thread.busy = true;
-	if (!HW_SWAP(locked, true)) {
+	/* A thread that found it locked has left its change to us. */
+	while (change_at(HW_LOAD(applied)) && !HW_SWAP(locked, true)) {
 		apply_queue();
-		HW_STORE(locked, false);
+		(void)HW_SWAP(locked, false);
 	}
 	hw_thread.busy = false;
 	errno = saved_errno;
@@ -120,8 +119,7 @@ HW_INLINE void join_queue(struct hw_owned change)
 	change.ticket = change.bucket ? place : change.ticket;
 	slots[place % SLOTS].change = change;
 	HW_STORE(slots[place % SLOTS].filled, place + 1);
-	if (HW_UNLIKELY(place % BATCH == BATCH - 1))
-		try_to_apply();
+	try_to_apply();
 }
 
 uint64_t hw_owners_ticket(void)
@@ -141,17 +139,42 @@ void hw_owners_remove(uintptr_t start, uintptr_t end, uint64_t ticket)
 
 void hw_owners_after_fork(void)
 {
-	/* A signal handler forked from within our code, which will carry on. */
-	if (hw_thread.busy)
-		return;
 	if (changing)
-		table.root = table.spare = 0;
+		table.root = table.spare = table.nodes.used = 0;
 	if (locked)
 		locked = changing = false;
 	/* The threads that were about to fill these are gone. */
 	for (uint64_t place = applied; place < joined; place++)
 		if (!change_at(place))
 			slots[place % SLOTS] = (struct slot){ .filled = place + 1 };
+	for (uint32_t id = 1; id < table.nodes.used; id++)
+		if (hw_owned_at(&table, id)->end)
+			publish(id, hw_owned_at(&table, id));
+}
+
+void hw_owners_check_threads(uint32_t most)
+{
+	static uint32_t id;
+	int saved_errno = errno;
+
+	if (HW_SWAP(locked, true))
+		return;
+
+	bool was_busy = HW_SWAP(hw_thread.busy, true);
+	apply_queue();
+	for (uint32_t left = MIN(table.nodes.used, most * ENTRIES_PER_THREAD); left > 1 && most > 0;
+	     left--) {
+		struct hw_owned *owned = hw_owned_at(&table, id = id % (table.nodes.used - 1) + 1);
+
+		if (!owned->end || !owned->thread_depth)
+			continue;
+		owned->thread_state = (uint8_t)hw_threads_state(owned);
+		publish(id, owned);
+		most--;
+	}
+	HW_STORE(locked, false);
+	hw_thread.busy = was_busy;
+	errno = saved_errno;
 }
 
 static void read_batch(struct hw_owners_reader *reader, uintptr_t address)

@@ -2,7 +2,8 @@
  * alloc/mappings/owners.h: which bucket each of the host's mappings belongs to.
  *
  * Changes join a queue that takes no lock, so a signal handler may make them, and a thread that a
- * collector has suspended holds no one up. Whoever completes a batch applies it to the table.
+ * collector has suspended holds no one up. Whoever finds the table free applies them to it,
+ * and to its copy in the channel.
  */
 #pragma once
 #include "alloc/mappings/table.h"
@@ -14,7 +15,10 @@ void hw_owners_add(const struct hw_owned *owned);
 void hw_owners_remove(uintptr_t start, uintptr_t end, uint64_t ticket);
 void hw_owners_after_fork(void);
 
-/* For the recorder: reads the table in order of address, holding it for a few entries at a time. */
+/* Looks at what has become of the next few threads. Keeps errno. */
+void hw_owners_check_threads(uint32_t most);
+
+/* For a scan: reads the table in order of address, holding it for a few entries at a time. */
 #define HW_OWNERS_BATCH 64
 
 struct hw_owners_reader {

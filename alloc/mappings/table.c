@@ -3,7 +3,7 @@
 
 struct node {
 	struct hw_owned owned;
-	uint32_t lower, higher;
+	uint32_t id, lower, higher;
 };
 
 static const struct hw_pool_shape shape = { .unit_bytes = sizeof(struct node), .chunk_shift = 10 };
@@ -11,6 +11,17 @@ static const struct hw_pool_shape shape = { .unit_bytes = sizeof(struct node), .
 static struct node *at(struct hw_owned_table *table, uint32_t id)
 {
 	return hw_pool_at(&table->nodes, shape, id);
+}
+
+struct hw_owned *hw_owned_at(struct hw_owned_table *table, uint32_t id)
+{
+	return &at(table, id)->owned;
+}
+
+static void tell(const struct hw_owned_table *table, const struct hw_owned *owned)
+{
+	if (table->on_change)
+		table->on_change(((const struct node *)owned)->id, owned);
 }
 
 static uint32_t priority_of(uint32_t id)
@@ -58,7 +69,8 @@ static void insert(struct hw_owned_table *table, const struct hw_owned *owned)
 	}
 	*lower = *higher = 0;
 	added->owned = *owned;
-	*link = id;
+	added->id = *link = id;
+	tell(table, &added->owned);
 }
 
 static void erase(struct hw_owned_table *table, uintptr_t start)
@@ -70,6 +82,8 @@ static void erase(struct hw_owned_table *table, uintptr_t start)
 
 	struct node *erased = at(table, *link);
 	uint32_t lower = erased->lower, higher = erased->higher;
+	erased->owned.end = 0;
+	tell(table, &erased->owned);
 	erased->lower = table->spare;
 	table->spare = *link;
 	while (lower && higher) {
@@ -103,10 +117,12 @@ static void cut_entry(struct hw_owned_table *table, struct hw_owned *owned, uint
 	upper.start = end;
 	if (owned->start < start) {
 		owned->end = start;
+		tell(table, owned);
 		if (upper.end > end)
 			insert(table, &upper);
 	} else if (upper.end > end) {
 		*owned = upper;
+		tell(table, owned);
 	} else {
 		erase(table, owned->start);
 	}

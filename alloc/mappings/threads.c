@@ -78,18 +78,8 @@ static bool word_is(uintptr_t address, uint32_t value)
 	       errno == ETIMEDOUT;
 }
 
-bool hw_threads_is_gone(const struct hw_owned *stack)
+static bool has_ended(uintptr_t descriptor)
 {
-	uintptr_t descriptor = stack->end - stack->thread_depth;
-
-	/* The ABI has it begin with its own address. */
-	return !word_is(descriptor, (uint32_t)descriptor);
-}
-
-bool hw_threads_has_ended(const struct hw_owned *stack)
-{
-	uintptr_t descriptor = stack->end - stack->thread_depth;
-
 	/* The kernel clears the id when the thread ends. */
 	if (!flags_offset || !id_offset || !word_is(descriptor + id_offset, 0))
 		return false;
@@ -98,4 +88,14 @@ bool hw_threads_has_ended(const struct hw_owned *stack)
 		    word_is(descriptor + flags_offset, EXITING | CANCELLED | mode))
 			return true;
 	return false;
+}
+
+enum hw_thread_state hw_threads_state(const struct hw_owned *stack)
+{
+	uintptr_t descriptor = stack->end - stack->thread_depth;
+
+	/* The ABI has it begin with its own address. */
+	if (!word_is(descriptor, (uint32_t)descriptor))
+		return HW_THREAD_GONE;
+	return has_ended(descriptor) ? HW_THREAD_ENDED : HW_THREAD_IN_PLACE;
 }

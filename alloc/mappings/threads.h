@@ -20,7 +20,5 @@ struct hw_stack_plan hw_threads_plan(const pthread_attr_t *attributes);
 /* Where a new thread's stack is; an empty range if that cannot be told. Keeps errno. */
 struct hw_owned hw_threads_stack(const pthread_t *thread, const struct hw_stack_plan *plan);
 
-/* These two are safe at any time, since only the kernel reads the descriptor. */
-bool hw_threads_is_gone(const struct hw_owned *stack);
-/* And was neither joined nor detached. */
-bool hw_threads_has_ended(const struct hw_owned *stack);
+/* Safe at any time, since only the kernel reads the descriptor. */
+enum hw_thread_state hw_threads_state(const struct hw_owned *stack);

@@ -10,8 +10,7 @@
 #include "alloc/probes/host.h"
 #include "alloc/sampling/sampler.h"
 
-static const struct hw_runtime_hooks runtime = { .rename = hw_buffers_rename,
-						 .after_snapshot = hw_heaps_interrupt };
+static const struct hw_runtime_hooks runtime = { .rename = hw_buffers_rename };
 
 static bool start(napi_env env, napi_value script, napi_value make_buffer)
 {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "alloc/recorder/notices.h"
+#include "alloc/channel/channel.h"
 
 static enum hw_gauge gauge_of_space(const char *name)
 {
@@ -37,8 +37,8 @@ void hw_script_gauges_measure(struct hw_script_gauges *gauges, struct v8_isolate
 
 static void raise_to(enum hw_gauge gauge, uint64_t value)
 {
-	for (uint64_t old = HW_LOAD(hw_noticed_gauges[gauge]); old < value;)
-		if (HW_CAS(hw_noticed_gauges[gauge], &old, value))
+	for (uint64_t old = HW_LOAD(hw_channel->gauges[gauge]); old < value;)
+		if (HW_CAS(hw_channel->gauges[gauge], &old, value))
 			break;
 }
 
@@ -52,7 +52,7 @@ void hw_script_gauges_publish(struct hw_script_gauges *gauges)
 		    gauge == HW_GAUGE_MANAGED_LONGEST_DELAY_US)
 			raise_to(gauge, now);
 		else if (now != gauges->published[gauge])
-			HW_ADD(hw_noticed_gauges[gauge], now - gauges->published[gauge]);
+			HW_ADD(hw_channel->gauges[gauge], now - gauges->published[gauge]);
 		gauges->published[gauge] = now;
 	}
 }

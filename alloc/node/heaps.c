@@ -1,16 +1,22 @@
 #include "alloc/node/heaps.h"
 
-#include <unistd.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/param.h>
 
 #include "alloc/base/state.h"
-#include "alloc/recorder/thread.h"
+#include "alloc/channel/requests.h"
+#include "alloc/sampling/sampler.h"
 
 #define MOST_HEAPS 256
+/* As often as the recorder takes its snapshots. */
+#define LEAST_TICK_NS (45 * HW_MS)
+#define MOST_TICK_NS (800 * HW_MS)
+#define TICKS_PER_AGE 110
 /* A worker that ends this shortly before the process is part of its tear-down. */
 #define LINGER_NS (400 * HW_MS)
 
 static struct hw_script_heap *heaps[MOST_HEAPS];
-static pid_t owner;
 static __thread struct hw_script_heap *own;
 
 static void visit(struct v8_isolate *isolate, void *context);
@@ -44,7 +50,7 @@ static void before_tear_down(void *context)
 
 	detach(context);
 	if (is_main)
-		hw_recorder_finish();
+		hw_request_end();
 }
 
 static void visit(struct v8_isolate *isolate, void *context)
@@ -88,34 +94,8 @@ static struct hw_script_heap *take_heap(void)
 	return NULL;
 }
 
-bool hw_heaps_attach(napi_env env)
+static void interrupt_all(void)
 {
-	struct hw_script_heap *heap = own ? NULL : take_heap();
-
-	if (!heap)
-		return false;
-	if (!hw_watch_begin(heap, env)) {
-		HW_STORE(heap->taken, false);
-		return false;
-	}
-	own = heap;
-	napi_add_env_cleanup_hook(env, before_tear_down, heap);
-	HW_STORE(owner, getpid());
-	HW_STORE(heap->interrupt_requested, false);
-	HW_STORE(heap->isolate, v8_current_isolate());
-	return true;
-}
-
-struct hw_buffer_stacks *hw_heaps_buffer_stacks(void)
-{
-	return own && !own->watch.visiting ? &own->buffer_stacks : NULL;
-}
-
-void hw_heaps_interrupt(void)
-{
-	/* A child of fork has the heaps, but not their threads. */
-	if (HW_LOAD(owner) != getpid())
-		return;
 	for (size_t i = 0; i < MOST_HEAPS && HW_LOAD(heaps[i]); i++) {
 		struct hw_script_heap *heap = heaps[i];
 		int64_t ended_ns = HW_LOAD(heap->ended_ns);
@@ -131,4 +111,57 @@ void hw_heaps_interrupt(void)
 			hw_heaps_request_visit(heap);
 		hw_unlock(&heap->lock);
 	}
+}
+
+/* A script that never yields runs no timer. Node.js has threads already, and ends by exit(). */
+static void *tick(void *unused)
+{
+	hw_thread.internal = true;
+	while (HW_LOAD(hw_tracking)) {
+		hw_sleep_ns(MIN(
+			MAX((hw_now_ns() - hw_sampler_origin_ns) / TICKS_PER_AGE, LEAST_TICK_NS),
+			MOST_TICK_NS));
+		interrupt_all();
+	}
+	return unused;
+}
+
+static void start_ticking(void)
+{
+	static bool started;
+	pthread_t thread;
+	sigset_t all, before;
+
+	if (HW_SWAP(started, true))
+		return;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	hw_thread.internal = true;
+	if (pthread_create(&thread, NULL, tick, NULL) == 0)
+		pthread_detach(thread);
+	hw_thread.internal = false;
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+bool hw_heaps_attach(napi_env env)
+{
+	struct hw_script_heap *heap = own ? NULL : take_heap();
+
+	if (!heap)
+		return false;
+	if (!hw_watch_begin(heap, env)) {
+		HW_STORE(heap->taken, false);
+		return false;
+	}
+	own = heap;
+	napi_add_env_cleanup_hook(env, before_tear_down, heap);
+	start_ticking();
+	HW_STORE(heap->interrupt_requested, false);
+	HW_STORE(heap->isolate, v8_current_isolate());
+	return true;
+}
+
+struct hw_buffer_stacks *hw_heaps_buffer_stacks(void)
+{
+	return own && !own->watch.visiting ? &own->buffer_stacks : NULL;
 }

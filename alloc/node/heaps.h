@@ -1,7 +1,7 @@
 /*
  * alloc/node/heaps.h: watches each thread's JavaScript heap, on that thread.
  *
- * The agent's timer calls in while the event loop turns. While it does not, the recorder has V8
+ * The agent's timer calls in while the event loop turns. While it does not, a thread of ours has V8
  * interrupt the running code, so a loop that never yields has a timeline too.
  */
 #pragma once
@@ -16,5 +16,3 @@ struct hw_buffer_stacks *hw_heaps_buffer_stacks(void);
 
 /* Has V8 call hw_watch_attend at its next safe point. */
 void hw_heaps_request_visit(struct hw_script_heap *heap);
-/* For the recorder, after each snapshot. */
-void hw_heaps_interrupt(void);

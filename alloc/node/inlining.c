@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "alloc/node/names.h"
-#include "alloc/sampling/poisson.h"
+#include "stats/format/poisson.h"
 #include "stats/format/remarks.h"
 
 #define LEAST_SIGHTINGS 2

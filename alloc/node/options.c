@@ -12,9 +12,9 @@
 #include <unistd.h>
 
 #include "alloc/base/state.h"
+#include "alloc/channel/family.h"
 #include "alloc/node/engine.h"
 #include "alloc/node/names.h"
-#include "alloc/recorder/role.h"
 
 #define VARIABLE "NODE_OPTIONS"
 

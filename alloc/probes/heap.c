@@ -1,6 +1,5 @@
 #include "alloc/probes/heap.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -72,22 +71,12 @@ static uint64_t read_at(enum statistic which, size_t index)
 	return value;
 }
 
-void hw_heap_stand_apart(void)
-{
-	unsigned first_arena = 0;
-	bool no = false;
-
-	hw_backend_start_thread();
-	hw_jemalloc()->mallctl("thread.tcache.enabled", NULL, NULL, &no, sizeof no);
-	hw_jemalloc()->mallctl("thread.arena", NULL, NULL, &first_arena, sizeof first_arena);
-}
-
 static const char *read_text(const char *name)
 {
 	return hw_pointer(hw_backend_read(name, sizeof(char *))) ?: "";
 }
 
-static void learn_classes(struct hw_heap *heap)
+static void learn_classes(struct hw_channel *channel)
 {
 	uint64_t size;
 
@@ -96,8 +85,10 @@ static void learn_classes(struct hw_heap *heap)
 		unsigned size_class = hw_class_of(read_at(BIN_SIZE, class_count));
 
 		class_of_index[class_count] = (uint8_t)size_class;
-		heap->slabs[size_class][HW_SLAB_REGIONS] = read_at(BIN_REGIONS, class_count);
-		heap->slabs[size_class][HW_SLAB_BYTES] = read_at(BIN_SLAB_BYTES, class_count);
+		channel->slabs[size_class][HW_SLAB_REGIONS] =
+			(uint32_t)read_at(BIN_REGIONS, class_count);
+		channel->slabs[size_class][HW_SLAB_BYTES] =
+			(uint32_t)read_at(BIN_SLAB_BYTES, class_count);
 	}
 	while (class_count < HW_CLASSES &&
 	       (size = read_at(LARGE_SIZE, class_count - small_count)) &&
@@ -105,18 +96,21 @@ static void learn_classes(struct hw_heap *heap)
 		class_of_index[class_count++] = (uint8_t)hw_class_of(size);
 }
 
-int hw_heap_open(struct hw_heap *heap, uint64_t facts[HW_FACTS])
+bool hw_heap_open(struct hw_channel *channel)
 {
+	uint64_t *facts = channel->facts;
+
 	if (!hw_backend_read("config.stats", sizeof(bool)))
-		return -ENOTSUP;
+		return false;
 	for (enum statistic which = 0; which < STATISTICS; which++) {
 		statistics[which].length = sizeof statistics->mib / sizeof *statistics->mib;
 		if (hw_backend.mallctlnametomib(statistics[which].name, statistics[which].mib,
 						&statistics[which].length))
 			statistics[which].length = 0;
 	}
-	learn_classes(heap);
-	heap->version = read_text("version");
+	learn_classes(channel);
+	strncpy(channel->allocator_version, read_text("version"),
+		sizeof channel->allocator_version - 1);
 
 	facts[HW_FACT_PAGE_BYTES] = page_bytes = hw_backend_read("arenas.page", sizeof(size_t));
 	facts[HW_FACT_DIRTY_DECAY_MS] = hw_backend_read("opt.dirty_decay_ms", sizeof(ssize_t)) + 1;
@@ -129,15 +123,15 @@ int hw_heap_open(struct hw_heap *heap, uint64_t facts[HW_FACTS])
 	if (strcmp(read_text("opt.thp"), "always") == 0 ||
 	    strcmp(read_text("opt.metadata_thp"), "always") == 0)
 		facts[HW_FACT_HUGE_PAGES] = HW_HUGE_BY_JEMALLOC;
-	return 0;
+	return true;
 }
 
-static void read_bins(struct hw_heap *heap)
+static void read_bins(struct hw_heap_reading *reading)
 {
 	uint64_t large_bytes = read_at(LARGE_BYTES, 0), counted_bytes = 0;
 
 	for (unsigned index = 0; index < class_count; index++) {
-		uint64_t *bin = heap->bins[class_of_index[index]];
+		uint64_t *bin = reading->bins[class_of_index[index]];
 
 		if (index < small_count) {
 			bin[HW_BIN_SLABS] = read_at(BIN_SLABS, index);
@@ -161,7 +155,7 @@ static uint64_t advance_epoch(void)
 	return epoch;
 }
 
-void hw_heap_read(struct hw_heap *heap, uint64_t gauges[HW_GAUGES])
+void hw_heap_read(struct hw_heap_reading *reading)
 {
 	uint64_t epoch = advance_epoch();
 
@@ -171,28 +165,19 @@ void hw_heap_read(struct hw_heap *heap, uint64_t gauges[HW_GAUGES])
 			 dirty = read_at(DIRTY_PAGES, 0) * page_bytes;
 		uint64_t resident = read_at(RESIDENT, 0), epoch_read = epoch;
 
-		gauges[HW_GAUGE_ACTIVE] = active;
-		gauges[HW_GAUGE_DIRTY] = dirty;
-		gauges[HW_GAUGE_MUZZY] = read_at(MUZZY_PAGES, 0) * page_bytes;
-		gauges[HW_GAUGE_THREAD_CACHE] = read_at(CACHED, 0);
-		gauges[HW_GAUGE_INTERNAL] = read_at(INTERNAL, 0);
-		gauges[HW_GAUGE_METADATA] =
-			resident - MIN(active + dirty, resident) + gauges[HW_GAUGE_INTERNAL];
-		gauges[HW_GAUGE_ARENA_COUNT] = read_at(ARENA_LIMIT, 0);
-		read_bins(heap);
+		reading->active_bytes = active;
+		reading->dirty_bytes = dirty;
+		reading->muzzy_bytes = read_at(MUZZY_PAGES, 0) * page_bytes;
+		reading->cached_bytes = read_at(CACHED, 0);
+		reading->internal_bytes = read_at(INTERNAL, 0);
+		reading->metadata_bytes =
+			resident - MIN(active + dirty, resident) + reading->internal_bytes;
+		reading->arena_count = read_at(ARENA_LIMIT, 0);
+		read_bins(reading);
 		epoch = read_at(EPOCH, 0);
 		if (epoch == epoch_read)
 			break;
 	}
-}
-
-uint64_t hw_heap_waste_bytes(const struct hw_heap *heap, unsigned size_class)
-{
-	uint64_t slab_bytes =
-		heap->bins[size_class][HW_BIN_SLABS] * heap->slabs[size_class][HW_SLAB_BYTES];
-
-	return slab_bytes -
-	       MIN(heap->bins[size_class][HW_BIN_BLOCKS] * hw_class_bytes(size_class), slab_bytes);
 }
 
 bool hw_heap_ask_slabs(void *const *blocks, struct hw_slab_use *uses, size_t count)

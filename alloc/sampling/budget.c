@@ -2,10 +2,9 @@
 
 #include <sys/param.h>
 
-/* At overhead:1. The rest of the percent is the recorder's, and the fast path's. */
-#define SHARE 0.003
+/* At overhead:1. */
 #define OPENING_NS HW_MS
-#define ADVANCE_NS (16 * HW_MS)
+#define ADVANCE_NS (HW_SAMPLING_ADVANCE_NS - OPENING_NS)
 #define DOUBLING_NS (0.7 * HW_MS)
 #define MOST_SAVED_NS (16 * HW_MS)
 
@@ -18,7 +17,7 @@
 void hw_budget_init(struct hw_budget *budget, double overhead_percent)
 {
 	*budget = (struct hw_budget){
-		.share = SHARE * overhead_percent,
+		.share = HW_SAMPLING_SHARE * overhead_percent,
 		.doubling_ns = DOUBLING_NS * overhead_percent,
 		.most_saved_ns = MOST_SAVED_NS * overhead_percent,
 		.granted_ns = (int64_t)(OPENING_NS * overhead_percent),
@@ -49,9 +48,9 @@ double hw_budget_interval(struct hw_budget *budget, int64_t age_ns)
 void hw_budget_charge_sample(struct hw_budget *budget, int64_t measured_ns)
 {
 	int64_t cost_ns = MIN(measured_ns, LONGEST_SAMPLE_NS) + UNTIMED_NS;
-	int64_t alive = (int64_t)(HW_ADD(budget->samples, 1) - HW_LOAD(budget->deaths));
+	int64_t alive = (int64_t)(HW_COUNT(budget->samples, 1) - HW_LOAD(budget->deaths));
 
-	HW_ADD(budget->spent_ns, cost_ns);
+	HW_COUNT(budget->spent_ns, cost_ns);
 	if (alive > (int64_t)HW_LOAD(budget->most_alive) && HW_LOAD(budget->advance_ns) > 0) {
 		HW_STORE(budget->most_alive, (uint64_t)alive);
 		HW_ADD(budget->advance_ns, -cost_ns);
@@ -80,12 +79,12 @@ void hw_budget_charge_aside(struct hw_budget *budget, int64_t cost_ns)
 
 void hw_budget_note_death(struct hw_budget *budget)
 {
-	HW_ADD(budget->deaths, 1);
+	HW_COUNT(budget->deaths, 1);
 }
 
 void hw_budget_settle(struct hw_budget *budget, int64_t age_ns, int64_t process_cpu_ns)
 {
-	int64_t extra_cpu_ns = MAX(process_cpu_ns - age_ns, 0);
+	int64_t extra_cpu_ns = MAX(process_cpu_ns - age_ns, budget->extra_cpu_ns);
 
 	HW_ADD(budget->granted_ns,
 	       (int64_t)(budget->share * (double)(extra_cpu_ns - budget->extra_cpu_ns)));

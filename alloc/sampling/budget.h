@@ -33,5 +33,5 @@ void hw_budget_grant(struct hw_budget *budget, int64_t unused_ns);
 /* For work that has an allowance of its own: it counts in the cost, and leaves the interval be. */
 void hw_budget_charge_aside(struct hw_budget *budget, int64_t cost_ns);
 void hw_budget_note_death(struct hw_budget *budget);
-/* From the recorder: credits CPU time beyond one core's, and caps what has been saved. */
+/* Now and then: credits CPU time beyond one core's, and caps what has been saved. */
 void hw_budget_settle(struct hw_budget *budget, int64_t age_ns, int64_t process_cpu_ns);

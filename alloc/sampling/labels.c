@@ -49,11 +49,3 @@ uint16_t hw_labels_intern(const char *text)
 			return id;
 	}
 }
-
-void hw_labels_forget_file_numbers(void)
-{
-	overflow.file_number = 0;
-	for (uint32_t id = 1; id < HW_LOAD(pool.used) && id < OVERFLOW_ID; id++)
-		if (hw_labels_at((uint16_t)id))
-			hw_labels_at((uint16_t)id)->file_number = 0;
-}

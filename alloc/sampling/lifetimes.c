@@ -30,27 +30,26 @@ void hw_lifetimes_note_birth(uintptr_t address, int64_t now_ns)
 
 void hw_lifetimes_add(uint32_t id, uint64_t bytes, unsigned lifetime)
 {
-	struct hw_bucket *bucket = hw_buckets_at(id);
+	struct hw_counters *counters = hw_buckets_at(id)->counters;
 
 	/* Only proportions are read, so an update that a race loses is not worth a locked add. */
-	HW_STORE(bucket->lifetime_bytes[lifetime],
-		 HW_LOAD(bucket->lifetime_bytes[lifetime]) + bytes);
-	HW_STORE(bucket->lifetimes_changed, true);
+	HW_STORE(counters->lifetime_bytes[lifetime],
+		 HW_LOAD(counters->lifetime_bytes[lifetime]) + bytes);
 }
 
 /* A race may lose a sample, which is within the sampler's own error. */
-static void add_death(struct hw_bucket *bucket, unsigned age_class, float bytes)
+static void add_death(struct hw_counters *counters, unsigned age_class, float bytes)
 {
-	unsigned oldest = HW_LOAD(bucket->oldest_death_class);
-	float *cell = &bucket->death_bytes[age_class % HW_DEATH_CLASSES], sum = 0;
+	unsigned oldest = HW_LOAD(counters->oldest_death_class);
+	float *cell = &counters->death_bytes[age_class % HW_DEATH_CLASSES], sum = 0;
 
 	if (age_class + HW_DEATH_CLASSES <= oldest)
 		return;
 	if (age_class > oldest) {
-		HW_STORE(bucket->oldest_death_class, (uint8_t)age_class);
+		HW_STORE(counters->oldest_death_class, (uint8_t)age_class);
 		for (unsigned next = oldest + 1; next <= MIN(age_class, oldest + HW_DEATH_CLASSES);
 		     next++)
-			__atomic_store(&bucket->death_bytes[next % HW_DEATH_CLASSES], &sum,
+			__atomic_store(&counters->death_bytes[next % HW_DEATH_CLASSES], &sum,
 				       __ATOMIC_RELAXED);
 	}
 	__atomic_load(cell, &sum, __ATOMIC_RELAXED);
@@ -61,20 +60,9 @@ static void add_death(struct hw_bucket *bucket, unsigned age_class, float bytes)
 	__atomic_store(cell, &sum, __ATOMIC_RELAXED);
 }
 
-void hw_lifetimes_read_deaths(struct hw_bucket *bucket, unsigned least_class,
-			      float bytes[HW_CLASSES])
+int64_t hw_lifetimes_note_death(const struct hw_sample *sample, bool every_block, int64_t origin_ns)
 {
-	unsigned oldest = HW_LOAD(bucket->oldest_death_class);
-
-	for (unsigned age_class = oldest;
-	     age_class >= least_class && age_class + HW_DEATH_CLASSES > oldest; age_class--)
-		__atomic_load(&bucket->death_bytes[age_class % HW_DEATH_CLASSES], &bytes[age_class],
-			      __ATOMIC_RELAXED);
-}
-
-void hw_lifetimes_note_death(const struct hw_sample *sample, bool every_block, int64_t origin_ns)
-{
-	struct hw_bucket *bucket = hw_buckets_at(sample->bucket);
+	struct hw_counters *counters = hw_buckets_at(sample->bucket)->counters;
 	uint64_t tag, *cot = cot_of(sample->address, &tag), birth = HW_LOAD(*cot);
 	bool noted = birth && (birth & ~TIME_MASK) == tag;
 	int64_t now_ns =
@@ -86,10 +74,10 @@ void hw_lifetimes_note_death(const struct hw_sample *sample, bool every_block, i
 		HW_STORE(*cot, 0);
 	if (ticks < YOUNG_TICKS && noted) {
 		lifetime = hw_lifetime_of((int64_t)(((uint64_t)now_ns - birth) & TIME_MASK));
-		HW_STORE(bucket->last_short_lifetime, (uint8_t)(lifetime + 1));
+		HW_STORE(counters->last_short_lifetime, (uint8_t)(lifetime + 1));
 	} else if (ticks == 0) {
 		/* It was not timed, so it is taken to be like the last of its kind that was. */
-		lifetime = (HW_LOAD(bucket->last_short_lifetime) ?: 2) - 1u;
+		lifetime = ((HW_LOAD(counters->last_short_lifetime) ?: 2) - 1u) % HW_LIFETIMES;
 	}
 
 	uint64_t bytes = hw_weight_bytes(sample->weight, MAX(sample->size, 1));
@@ -97,20 +85,6 @@ void hw_lifetimes_note_death(const struct hw_sample *sample, bool every_block, i
 	/* A block from before a fork would push the child's own deaths out of the ring. */
 	bool inherited = ticks > ((now_ns - origin_ns) >> HW_TICK_SHIFT) + YOUNG_TICKS;
 	if (ticks >= YOUNG_TICKS && !inherited)
-		add_death(bucket, hw_age_class_of(ticks << HW_TICK_SHIFT), (float)bytes);
-}
-
-void hw_lifetimes_write(struct hw_encoder *encoder)
-{
-	for (uint32_t id = 1; id < hw_buckets_count(); id++) {
-		struct hw_bucket *bucket = hw_buckets_at(id);
-		uint64_t row[HW_LIFETIMES];
-
-		if (!bucket || !bucket->file_number || !HW_LOAD(bucket->lifetimes_changed))
-			continue;
-		HW_STORE(bucket->lifetimes_changed, false);
-		for (unsigned lifetime = 0; lifetime < HW_LIFETIMES; lifetime++)
-			row[lifetime] = HW_LOAD(bucket->lifetime_bytes[lifetime]);
-		hw_encode_row(encoder, HW_TABLE_LIFETIMES, bucket->file_number - 1, row);
-	}
+		add_death(counters, hw_age_class_of(ticks << HW_TICK_SHIFT), (float)bytes);
+	return now_ns;
 }

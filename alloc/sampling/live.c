@@ -5,6 +5,7 @@
 #include "alloc/base/lock.h"
 #include "alloc/base/pages.h"
 #include "alloc/base/ranges.h"
+#include "alloc/channel/channel.h"
 
 /* A shard owns whole cache lines of the filter, so its lock guards them too. */
 #define LINE_BITS 9
@@ -91,7 +92,49 @@ static bool unpack(const struct entry *entry, struct hw_sample *sample)
 	return sample->address && sample->bucket;
 }
 
-static void pack(struct entry *entry, const struct hw_sample *sample)
+/* Which of a group of slots has its witness. A fixed choice could fall in with a program's loop. */
+HW_INLINE uint32_t chosen_in(uint32_t group, unsigned level)
+{
+	return group * 0x9e3779b1u >> (32 - level);
+}
+
+/* NULL for a slot that has none. */
+HW_INLINE struct hw_witness *witness_of(const struct shard *shard, uint32_t slot)
+{
+	uint32_t rank = --slot;
+
+	if (slot >= HW_DENSE_WITNESSES) {
+		unsigned level = 32 - (unsigned)__builtin_clz(slot / HW_DENSE_WITNESSES);
+
+		if ((slot & ((1u << level) - 1)) != chosen_in(slot >> level, level))
+			return NULL;
+		rank = level * (HW_DENSE_WITNESSES / 2) + (slot >> level);
+	}
+	return hw_channel_reach(HW_ARRAY_WITNESSES,
+				hw_witness_index((unsigned)(shard - shards), rank));
+}
+
+HW_INLINE void publish(const struct shard *shard, uint32_t slot, const struct entry *entry)
+{
+	struct hw_witness *witness = witness_of(shard, slot);
+
+	if (!witness)
+		return;
+	HW_STORE(witness->size_bucket, entry->size_bucket);
+	HW_STORE(witness->birth_tick, entry->birth_tick);
+	HW_STORE(witness->asked_at, 0);
+	HW_STORE(witness->address_weight, entry->address_weight);
+}
+
+HW_INLINE void withdraw(const struct shard *shard, uint32_t slot)
+{
+	struct hw_witness *witness = witness_of(shard, slot);
+
+	if (witness)
+		HW_STORE(witness->address_weight, 0);
+}
+
+HW_INLINE void pack(struct entry *entry, const struct hw_sample *sample)
 {
 	HW_STORE(entry->size_bucket, sample->size << 24 | sample->bucket);
 	HW_STORE(entry->birth_tick, sample->birth_tick);
@@ -135,6 +178,10 @@ static void rebuild(struct shard *shard, struct table *to)
 		if (to == from)
 			HW_STORE(to->entries[slot].address_weight, 0);
 		pack(&to->entries[++count], &sample);
+		if (count != slot) {
+			withdraw(shard, slot);
+			publish(shard, count, &to->entries[count]);
+		}
 		link_slot(to, count, sample.address);
 	}
 	to->free_slot = 0;
@@ -179,6 +226,7 @@ HW_INLINE bool take_out(struct shard *shard, uintptr_t address, struct hw_sample
 	struct entry *entry = &table->entries[slot];
 	unpack(entry, sample);
 	HW_STORE(entry->address_weight, 0);
+	withdraw(shard, slot);
 	HW_STORE(*link, entry->next);
 	HW_STORE(entry->next, table->free_slot);
 	table->free_slot = slot;
@@ -239,6 +287,7 @@ bool hw_live_insert(const struct hw_sample *sample, struct hw_sample *stale)
 		else
 			HW_STORE(table->slots, slot = table->slots + 1);
 		pack(&table->entries[slot], sample);
+		publish(shard, slot, &table->entries[slot]);
 		link_slot(table, slot, sample->address);
 		HW_STORE(shard->count, shard->count + 1);
 		if (!filter_is_full)
@@ -303,44 +352,57 @@ bool hw_live_peek(unsigned shard, uint32_t slot, struct hw_sample *sample)
 	return entries && slot < HW_LOAD(table->slots) && unpack(&entries[slot + 1], sample);
 }
 
-void hw_live_sift(bool (*keep)(void *context, struct hw_sample *sample), void *context)
+bool hw_live_peek_witnessed(uint32_t index, struct hw_sample *sample)
 {
-	for (struct shard *shard = shards; shard < shards + HW_LIVE_SHARDS; shard++) {
-		if (!hw_lock(&shard->lock))
-			return;
-		for (uint32_t slot = 1; shard->table && slot <= shard->table->slots; slot++) {
-			struct hw_sample sample;
+	uint32_t rank = hw_witness_rank(index);
+	unsigned level = hw_witness_level(rank);
+	uint32_t group = rank - level * (HW_DENSE_WITNESSES / 2);
 
-			if (!unpack(&shard->table->entries[slot], &sample))
-				continue;
-			if (keep(context, &sample))
-				pack(&shard->table->entries[slot], &sample);
-			else
-				take_out(shard, sample.address, &sample);
-		}
-		hw_unlock(&shard->lock);
-	}
+	return hw_live_peek(index / HW_WITNESS_RUN % HW_LIVE_SHARDS,
+			    level ? group << level | chosen_in(group, level) : rank, sample);
 }
 
-void hw_live_shrink(void)
+void hw_live_sift(unsigned number, bool (*keep)(void *context, struct hw_sample *sample),
+		  void *context)
 {
-	for (unsigned i = 0; i < HW_LIVE_SHARDS; i++) {
-		struct shard *shard = &shards[i];
+	struct shard *shard = &shards[number];
 
-		if (hw_live_slots(i) < 3 * HW_LOAD(shard->count) + 4 * FIRST_CAPACITY ||
-		    !hw_lock(&shard->lock))
+	if (!hw_lock(&shard->lock))
+		return;
+	for (uint32_t slot = 1; shard->table && slot <= shard->table->slots; slot++) {
+		struct entry *entry = &shard->table->entries[slot];
+		struct hw_sample sample;
+
+		if (!unpack(entry, &sample))
 			continue;
-
-		struct table *table = shard->table;
-		uint32_t slots = table->slots, buckets = table->bucket_mask + 1;
-		rebuild(shard, table);
-		hw_pages_release(&table->entries[table->slots + 1],
-				 (slots - table->slots) * sizeof(struct entry));
-		if (buckets > table->bucket_mask + 1)
-			hw_pages_release(&table->buckets[table->bucket_mask + 1],
-					 (buckets - table->bucket_mask - 1) * sizeof(uint32_t));
-		hw_unlock(&shard->lock);
+		if (keep(context, &sample)) {
+			pack(entry, &sample);
+			publish(shard, slot, entry);
+		} else {
+			take_out(shard, sample.address, &sample);
+		}
 	}
+	hw_unlock(&shard->lock);
+}
+
+bool hw_live_shrink(unsigned number)
+{
+	struct shard *shard = &shards[number];
+
+	if (hw_live_slots(number) < 3 * HW_LOAD(shard->count) + 4 * FIRST_CAPACITY ||
+	    !hw_lock(&shard->lock))
+		return false;
+
+	struct table *table = shard->table;
+	uint32_t slots = table->slots, buckets = table->bucket_mask + 1;
+	rebuild(shard, table);
+	hw_pages_release(&table->entries[table->slots + 1],
+			 (slots - table->slots) * sizeof(struct entry));
+	if (buckets > table->bucket_mask + 1)
+		hw_pages_release(&table->buckets[table->bucket_mask + 1],
+				 (buckets - table->bucket_mask - 1) * sizeof(uint32_t));
+	hw_unlock(&shard->lock);
+	return true;
 }
 
 void hw_live_clear_filter(void)
@@ -353,4 +415,15 @@ void hw_live_after_fork(void)
 	for (struct shard *shard = shards; shard < shards + HW_LIVE_SHARDS; shard++)
 		if (hw_lock_break(&shard->lock) && shard->table)
 			rebuild(shard, shard->table);
+	for (uint32_t index = 0; index < hw_shared_arrays[HW_ARRAY_WITNESSES].length; index++) {
+		struct hw_sample sample;
+
+		if (hw_live_peek_witnessed(index, &sample))
+			*(struct hw_witness *)hw_channel_at(HW_ARRAY_WITNESSES, index) =
+				(struct hw_witness){ .address_weight =
+							     sample.address << 16 | sample.weight,
+						     .size_bucket =
+							     sample.size << 24 | sample.bucket,
+						     .birth_tick = sample.birth_tick };
+	}
 }

@@ -4,14 +4,14 @@
  * In front stands a filter of one bit per 16 bytes of address, which is all that most frees
  * touch. Neighbouring blocks have neighbouring bits, so it is as cache-friendly as the heap.
  * Behind it are 64 tables with a lock each. A free that only shares a sample's bit takes none.
+ * The tables are private, so that a child of fork inherits them. The recorder sees witnesses:
+ * copies in the channel of the samples, or of a part of very many.
  */
 #pragma once
-#include "alloc/sampling/poisson.h"
+#include "alloc/base/base.h"
+#include "stats/format/poisson.h"
 
 #define HW_FILTER_WORDS 65536
-#define HW_LIVE_SHARDS 64
-/* Births are on the monotonic clock, in ticks of about 8 ms. They wrap after 417 days. */
-#define HW_TICK_SHIFT 23
 
 struct hw_sample {
 	uintptr_t address;
@@ -58,11 +58,15 @@ size_t hw_live_count(void);
 uint32_t hw_live_slots(unsigned shard);
 bool hw_live_peek(unsigned shard, uint32_t slot, struct hw_sample *sample);
 
-/* Calls `keep` on each sample, under its lock. It may change the weight. */
-void hw_live_sift(bool (*keep)(void *context, struct hw_sample *sample), void *context);
-/* Gives back the memory of tables that are mostly empty. */
-void hw_live_shrink(void);
+/* The sample that a witness stands for. */
+bool hw_live_peek_witnessed(uint32_t index, struct hw_sample *sample);
+
+/* Calls `keep` on each sample of a shard, under its lock. It may change the weight. */
+void hw_live_sift(unsigned shard, bool (*keep)(void *context, struct hw_sample *sample),
+		  void *context);
+/* Gives back the memory of a shard that is mostly empty. Tells whether it was. */
+bool hw_live_shrink(unsigned shard);
 /* After recording has stopped: lets every free take the fast path. */
 void hw_live_clear_filter(void);
-/* Mends the tables that other threads were changing, so that fork itself needs no lock. */
+/* Mends the tables that other threads were changing, so that fork needs no lock of theirs. */
 void hw_live_after_fork(void);

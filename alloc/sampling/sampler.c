@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include "alloc/base/backend.h"
+#include "alloc/base/ranges.h"
 #include "alloc/base/state.h"
+#include "alloc/channel/channel.h"
 #include "alloc/sampling/lifetimes.h"
 #include "alloc/stack/frames.h"
 
@@ -16,6 +18,8 @@
 /* The interval's floor rises so that the heap needs about this many samples. */
 #define USUAL_SAMPLES 65536
 #define MOST_SAMPLES (2 * USUAL_SAMPLES)
+/* A reading goes over the tables until it has met this many slots. */
+#define SLOTS_PER_READING 8192
 
 struct hw_budget hw_sampler_budget;
 int64_t hw_sampler_origin_ns;
@@ -44,6 +48,29 @@ static const char *configuration_in(char **environment)
 	return "";
 }
 
+/* Written once and never again, so it stays shared for as long as a relative by fork lives. */
+static _Alignas(HW_PAGE_BYTES) volatile char canary[HW_PAGE_BYTES];
+
+static void build_tables(void)
+{
+	if (!hw_channel_open()) {
+		hw_stop("not recording: cannot share memory with the recorder: %s",
+			strerrordesc_np(errno));
+		return;
+	}
+	if (!hw_frames_init() || !hw_buckets_init(exact))
+		return;
+	hw_live_init(exact);
+	allow_stacks(0);
+	hw_budget_init(&hw_sampler_budget, hw_settings.overhead_percent);
+	canary[0] = 1;
+	hw_channel->canary = (uintptr_t)canary;
+	hw_channel->origin_ns = hw_sampler_origin_ns = hw_now_ns();
+	hw_channel->reading_due_ns = INT64_MAX;
+	hw_start_tracking();
+	hw_ranges_publish();
+}
+
 void hw_sampler_init(char **environment)
 {
 	static bool claimed;
@@ -58,13 +85,8 @@ void hw_sampler_init(char **environment)
 	hw_settings_parse(&hw_settings,
 			  getauxval(AT_SECURE) ? "mode:off" : configuration_in(environment));
 	exact = hw_settings.mode == HW_MODE_EXACT;
-	if (hw_settings.mode != HW_MODE_OFF && hw_frames_init() && hw_buckets_init(exact)) {
-		hw_live_init(exact);
-		allow_stacks(0);
-		hw_budget_init(&hw_sampler_budget, hw_settings.overhead_percent);
-		hw_sampler_origin_ns = hw_now_ns();
-		HW_STORE(hw_tracking, true);
-	}
+	if (hw_settings.mode != HW_MODE_OFF)
+		build_tables();
 	HW_STORE(configured, true);
 }
 
@@ -72,10 +94,12 @@ void hw_sampler_after_fork(void)
 {
 	uint64_t floor_bytes = hw_sampler_budget.floor_bytes;
 
+	hw_buckets_after_fork();
 	hw_live_after_fork();
 	hw_budget_init(&hw_sampler_budget, hw_settings.overhead_percent);
 	hw_sampler_budget.floor_bytes = floor_bytes;
-	hw_sampler_origin_ns = hw_now_ns();
+	hw_channel->origin_ns = hw_sampler_origin_ns = hw_now_ns();
+	hw_channel->paused_since_ns = paused_since_ns;
 	paused_before_ns = 0;
 	/* Draw again, or every child would sample the same calls. */
 	hw_thread.credit_bytes = 0;
@@ -90,6 +114,10 @@ void hw_sampler_pause(bool paused)
 		HW_CAS(paused_since_ns, &since_ns, now_ns);
 	else if ((since_ns = HW_SWAP(paused_since_ns, 0)))
 		HW_ADD(paused_before_ns, now_ns - MAX(since_ns, hw_sampler_origin_ns));
+	if (!HW_LOAD(hw_tracking))
+		return;
+	HW_STORE(hw_channel->paused_since_ns, HW_LOAD(paused_since_ns));
+	HW_STORE(hw_channel->paused_before_ns, HW_LOAD(paused_before_ns));
 }
 
 int64_t hw_sampler_paused_ns(void)
@@ -165,6 +193,7 @@ HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weigh
 	}
 	hw_buckets_count_birth(&sample);
 	insert(&sample);
+	hw_readings_note(kind.size_class, (int64_t)hw_weight_bytes(weight, sample.size), now_ns);
 }
 
 static void record_sampled(void *block, size_t size, unsigned door, const struct hw_caller *caller)
@@ -253,6 +282,7 @@ void *hw_sampler_allocated(void *block, size_t size, unsigned door, const struct
 		record_sampled(block, size, door, caller);
 	hw_leave_tables();
 	*error = saved_error;
+	hw_readings_settle();
 	return block;
 }
 
@@ -270,22 +300,24 @@ bool hw_sampler_lift(void *block, struct hw_sample *sample)
 
 static void count_death(const struct hw_sample *sample)
 {
-	hw_lifetimes_note_death(sample, exact, HW_LOAD(hw_sampler_origin_ns));
+	int64_t now_ns = hw_lifetimes_note_death(sample, exact, HW_LOAD(hw_sampler_origin_ns));
+
 	hw_buckets_count_death(sample);
+	hw_readings_note(hw_buckets_at(sample->bucket)->kind.size_class,
+			 -(int64_t)hw_weight_bytes(sample->weight, sample->size), now_ns);
 	if (!exact)
 		hw_budget_note_death(&hw_sampler_budget);
 }
 
 void hw_sampler_settle(const struct hw_sample *sample, bool freed)
 {
-	if (freed) {
-		count_death(sample);
-		return;
-	}
-
 	int saved_errno = errno;
+
 	hw_enter_tables();
-	insert(sample);
+	if (freed)
+		count_death(sample);
+	else
+		insert(sample);
 	hw_leave_tables();
 	errno = saved_errno;
 }
@@ -294,8 +326,11 @@ void hw_sampler_freeing(void *block)
 {
 	struct hw_sample sample;
 
-	if (hw_sampler_lift(block, &sample))
-		count_death(&sample);
+	if (!hw_sampler_lift(block, &sample))
+		return;
+	hw_enter_tables();
+	count_death(&sample);
+	hw_leave_tables();
 }
 
 static bool survives_thinning(void *least_bytes, struct hw_sample *sample)
@@ -312,15 +347,39 @@ static bool survives_thinning(void *least_bytes, struct hw_sample *sample)
 	return kept;
 }
 
-void hw_sampler_bound_tables(uint64_t heap_bytes, uint64_t rss_bytes)
+/* Thins or shrinks a few shards, since all at once would be a pause. */
+static void bound_tables(double least_bytes)
 {
-	double least_bytes = (double)MAX(heap_bytes / USUAL_SAMPLES, HW_LEAST_INTERVAL_BYTES);
+	static unsigned shard, shards_to_thin;
+	size_t slots = 0;
+
+	if (!exact && !shards_to_thin && hw_live_count() > MOST_SAMPLES)
+		shards_to_thin = HW_LIVE_SHARDS;
+	for (unsigned i = 0; i < HW_LIVE_SHARDS && slots < SLOTS_PER_READING; i++) {
+		size_t size = hw_live_slots(shard = (shard + 1) % HW_LIVE_SHARDS);
+
+		if (shards_to_thin) {
+			hw_live_sift(shard, survives_thinning, &least_bytes);
+			shards_to_thin--;
+			slots += size;
+		}
+		slots += hw_live_shrink(shard) ? size : 0;
+	}
+}
+
+void hw_sampler_tend(int64_t now_ns, uint64_t heap_bytes, uint64_t rss_bytes)
+{
+	uint64_t least_bytes =
+		MAX(MIN(heap_bytes, rss_bytes) / USUAL_SAMPLES, HW_LEAST_INTERVAL_BYTES);
+	int64_t age_ns = now_ns - hw_sampler_origin_ns;
 
 	allow_stacks(rss_bytes);
-	HW_STORE(hw_sampler_budget.floor_bytes, (uint64_t)least_bytes);
-	if (!exact && hw_live_count() > MOST_SAMPLES)
-		hw_live_sift(survives_thinning, &least_bytes);
-	hw_live_shrink();
-	if (HW_LOAD(hw_sampler_runtime))
-		hw_sampler_runtime->after_snapshot();
+	HW_STORE(hw_sampler_budget.floor_bytes, least_bytes);
+	hw_budget_settle(&hw_sampler_budget, age_ns, HW_LOAD(hw_channel->cpu_ns));
+	HW_STORE(hw_channel->sampling_ns, HW_LOAD(hw_sampler_budget.spent_ns));
+	HW_STORE(hw_channel->sample_count, HW_LOAD(hw_sampler_budget.samples));
+	HW_STORE(hw_channel->live_count, hw_live_count());
+	HW_STORE(hw_channel->interval_bytes,
+		 exact ? 0 : (uint64_t)hw_budget_interval(&hw_sampler_budget, age_ns));
+	bound_tables((double)least_bytes);
 }

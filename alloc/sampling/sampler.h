@@ -1,6 +1,7 @@
 /* alloc/sampling/sampler.h: what the entry points call when the fast path will not do. Keeps errno.
  */
 #pragma once
+#include "alloc/channel/readings.h"
 #include "alloc/sampling/buckets.h"
 #include "alloc/sampling/budget.h"
 
@@ -12,7 +13,6 @@ extern HW_HIDDEN int64_t hw_sampler_origin_ns;
 struct hw_runtime_hooks {
 	/* May replace a sampled block's stack, and may allocate and free meanwhile. */
 	void (*rename)(struct hw_trace *trace, size_t size);
-	void (*after_snapshot)(void); /* on the recorder's thread */
 };
 
 /* NULL in most programs. */
@@ -44,12 +44,12 @@ int64_t hw_sampler_paused_ns(void);
 
 /* Call after an allocation that hw_sampler_passes refused, even a failed one. Returns `block`. */
 void *hw_sampler_allocated(void *block, size_t size, unsigned door, const struct hw_caller *caller);
-/* Call before jemalloc may hand the address to another thread. */
+/* Call before jemalloc may hand the address to another thread, and hw_readings_settle after. */
 void hw_sampler_freeing(void *block);
 
 /* A resize may fail, so its block is lifted out of the table first and settled afterwards. */
 bool hw_sampler_lift(void *block, struct hw_sample *sample);
 void hw_sampler_settle(const struct hw_sample *sample, bool freed);
 
-/* From the recorder, after each snapshot: keeps the tables' memory in proportion to the heap. */
-void hw_sampler_bound_tables(uint64_t heap_bytes, uint64_t rss_bytes);
+/* At each reading: publishes the cost, and keeps the tables' memory in proportion to the heap. */
+void hw_sampler_tend(int64_t now_ns, uint64_t heap_bytes, uint64_t rss_bytes);

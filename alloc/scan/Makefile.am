@@ -16,6 +16,8 @@ alloc_libinternal_la_SOURCES += \
 	alloc/scan/roots.h \
 	alloc/scan/scan.c \
 	alloc/scan/scan.h \
+	alloc/scan/schedule.c \
+	alloc/scan/schedule.h \
 	alloc/scan/summary.c \
 	alloc/scan/summary.h \
 	alloc/scan/task.c \

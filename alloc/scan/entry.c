@@ -7,8 +7,8 @@
 #include "alloc/base/state.h"
 #include "alloc/entry/next.h"
 #include "alloc/heapwhy.h"
-#include "alloc/recorder/thread.h"
 #include "alloc/scan/restart.h"
+#include "alloc/scan/schedule.h"
 
 /* Longer waits are as good as endless, and would overflow. */
 #define LONGEST_WAIT_SECONDS (INT64_C(1) << 32)
@@ -19,7 +19,10 @@ HW_DECLARE_NEXT(sigtimedwait)
 
 HW_EXPORT int heapwhy_scan(void)
 {
-	return hw_recorder_scan();
+	int saved_errno = errno, error = hw_scan_now(HW_SCAN_ON_REQUEST, HW_REQUEST_SNAPSHOT);
+
+	errno = saved_errno;
+	return error;
 }
 
 struct wait {

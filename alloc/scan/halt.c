@@ -146,7 +146,7 @@ static void at_checkpoint(void)
 	hw_halt_aside(halt_at_checkpoint);
 }
 
-/* glibc installs its handler when the first thread is created, and so before ours ran. */
+/* glibc installs its handler when the first thread is created: see hw_scan_prepare. */
 static bool install_handler(void)
 {
 	struct hw_signal_action action;

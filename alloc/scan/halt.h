@@ -43,7 +43,8 @@ struct hw_halt_slot {
 	uintptr_t answer; /* read it through the functions below */
 };
 
-/* For the recorder. The slots are never unmapped, since a handler may run late. NULL on failure. */
+/* For the thread that scans. The slots are never unmapped, since a handler may run late. NULL on
+ * failure. */
 struct hw_halt_slot *hw_halt_begin(void);
 /* Returns 0 or a negative errno. */
 int hw_halt_ask(struct hw_halt_slot *slot);

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "alloc/base/backend.h"
-#include "alloc/base/lines.h"
 #include "alloc/scan/glibc.h"
+#include "stats/format/lines.h"
 
 #define MOST_AREAS ((size_t)1 << 19)
 #define MOST_HOLES (HW_MAX_RANGES + HW_WORK_PIECES + 2 + 3 * HW_MOST_THREADS)
@@ -176,7 +176,7 @@ static bool is_ordinary_memory(const char *name)
 		       begins_with(name, "/dev/hugepages/");
 	return !begins_with(name, "/sys/") && !begins_with(name, "anon_inode:") &&
 	       !begins_with(name, "socket:") && !begins_with(name, "/dmabuf") &&
-	       !begins_with(name, "[v");
+	       !begins_with(name, "[v") && !begins_with(name, HW_CHANNEL_PATH);
 }
 
 static void trim_main_stack(const struct hw_world *world, struct hw_root_area *area)

@@ -1,23 +1,17 @@
 #include "alloc/scan/scan.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/param.h>
 
-#include "alloc/base/backend.h"
 #include "alloc/base/lock.h"
 #include "alloc/base/state.h"
+#include "alloc/channel/channel.h"
 #include "alloc/sampling/sampler.h"
-#include "alloc/scan/glibc.h"
 #include "alloc/scan/writer.h"
 
 #define LONGEST_PAUSE_NS (10 * HW_SECOND)
 /* At exit, or when the program has asked for it. */
 #define LONGEST_AWAITED_PAUSE_NS (30 * HW_SECOND)
-#define LEAST_INTERVAL_NS (250 * HW_MS)
-/* The host runs for at least this many times as long as a scan took, before the next. */
-#define REST_FACTOR 9
-#define LEAST_GROWTH_BYTES (16 << 20)
 /* For the threads to stop, in all tries together. */
 #define PATIENCE_NS (2 * HW_SECOND)
 /* A try that a waking thread spoilt is repeated, while the pauses add up to less than this. */
@@ -37,54 +31,21 @@
 static struct {
 	struct hw_work work;
 	struct hw_world world;
-	int64_t due_ns, rested_ns; /* ages */
-	uint64_t most_active_bytes, written_bytes;
-	size_t too_many_blocks;
-	bool out_of_room;
+	uint64_t written_bytes;
+	size_t too_many_blocks; /* or 0 */
+	bool out_of_room, has_said_so;
 	bool stirred; /* a watched thread woke during the last try, which left blocks unreached */
 } state;
 
-static int64_t busy_until_ns;
 static bool scanning;
 static int unloading;
 static bool inherited_a_pause;
 
-static void *zeroed_malloc(size_t size)
+void hw_scan_forget(void)
 {
-	return hw_backend.calloc(1, size);
-}
-
-static void *(*plain_realloc)(void *, size_t);
-
-static void *zeroed_realloc(void *block, size_t size)
-{
-	if (!block)
-		return zeroed_malloc(size);
-	if (!size)
-		return plain_realloc(block, 0);
-
-	void *moved = hw_backend.rallocx(block, size, MALLOCX_ZERO);
-	if (!moved)
-		errno = ENOMEM;
-	return moved;
-}
-
-void hw_scan_prepare(void)
-{
-	hw_glibc_inspect();
-	/* What a block's last owner left in it would keep lost blocks alive. */
-	plain_realloc = hw_backend.realloc;
-	hw_backend.malloc = zeroed_malloc;
-	hw_backend.realloc = zeroed_realloc;
-	hw_backend.added_flags = MALLOCX_ZERO;
-}
-
-void hw_scan_after_fork(void)
-{
-	hw_halt_end();
+	memset(&state, 0, sizeof state);
 	scanning = false;
 	unloading = 0;
-	busy_until_ns = 0;
 	inherited_a_pause |= hw_sampler_paused_ns() > 0;
 }
 
@@ -115,42 +76,9 @@ static bool exclude_unloading(void)
 	return false;
 }
 
-int64_t hw_scan_busy_until_ns(void)
+bool hw_scan_is_possible(void)
 {
-	return HW_LOAD(busy_until_ns);
-}
-
-void hw_scan_open(bool afresh)
-{
-	if (afresh) {
-		memset(&state, 0, sizeof state);
-		state.due_ns = LEAST_INTERVAL_NS;
-		state.too_many_blocks = MOST_BLOCKS;
-	}
-	/* Now, since a host that drops privileges or changes root can open them no more. */
-	state.work.memory = open("/proc/thread-self/mem", O_RDONLY | O_CLOEXEC);
-	state.world.work = &state.work;
-	state.world.tasks = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-}
-
-bool hw_scan_is_due(int64_t age_ns, const uint64_t gauges[HW_GAUGES])
-{
-	bool has_grown =
-		gauges[HW_GAUGE_ACTIVE] > state.most_active_bytes * 3 / 2 + LEAST_GROWTH_BYTES;
-
-	return !state.out_of_room && age_ns >= MAX(state.rested_ns, LEAST_INTERVAL_NS) &&
-	       (age_ns >= state.due_ns || has_grown);
-}
-
-/* A scan must not be what brings on the kill. */
-static bool fits_in_cgroup(size_t blocks, const uint64_t gauges[HW_GAUGES])
-{
-	uint64_t usage = gauges[HW_GAUGE_CGROUP_USAGE];
-	uint64_t used = MAX(usage - MIN(usage, gauges[HW_GAUGE_CGROUP_CACHE]),
-			    gauges[HW_GAUGE_RSS_ANONYMOUS]);
-
-	return !gauges[HW_GAUGE_CGROUP_LIMIT] ||
-	       used + blocks * WORK_BYTES_A_BLOCK + WORK_BYTES < gauges[HW_GAUGE_CGROUP_LIMIT];
+	return !state.out_of_room && HW_LOAD(unloading) <= 0;
 }
 
 static int mark_while_stopped(struct hw_blocks *blocks, struct hw_marks *marks, int64_t stop_by_ns,
@@ -179,7 +107,7 @@ static int mark_while_stopped(struct hw_blocks *blocks, struct hw_marks *marks, 
 	int64_t pause_ns = hw_now_ns() - start_ns;
 	row[HW_SCAN_PAUSE_US] += (uint64_t)pause_ns / 1000;
 	/* The recording's clock stood still too, or the pause would look like a plateau. */
-	HW_ADD(hw_sampler_origin_ns, pause_ns);
+	HW_STORE(hw_channel->origin_ns, HW_ADD(hw_sampler_origin_ns, pause_ns));
 	hw_world_resume();
 	row[HW_SCAN_THREADS] =
 		state.world.halted_count + state.world.watched_count + state.world.spared_count;
@@ -215,8 +143,7 @@ static enum hw_scan_outcome outcome_of(int error, bool is_all_in_doubt)
 	}
 }
 
-static enum hw_scan_outcome scan(struct hw_journal *journal, uint64_t most_bytes,
-				 uint64_t row[HW_SCAN_COLUMNS])
+static enum hw_scan_outcome scan(uint64_t most_bytes, uint64_t row[HW_SCAN_COLUMNS])
 {
 	struct hw_blocks blocks;
 	struct hw_marks marks;
@@ -242,7 +169,7 @@ static enum hw_scan_outcome scan(struct hw_journal *journal, uint64_t most_bytes
 	}
 	error = error ?: hw_summarise(&summary, &state.work, &blocks, &marks, unseen_registers());
 	if (!error) {
-		hw_scan_write_details(journal, &summary, most_bytes);
+		state.written_bytes += hw_scan_write_details(&summary, most_bytes);
 		memcpy(row + HW_SCAN_TOTALS, summary.totals, sizeof summary.totals);
 		row[HW_SCAN_DOUBTFUL_BYTES] = summary.doubtful.bytes;
 		row[HW_SCAN_DOUBTFUL_BLOCKS] = summary.doubtful.blocks;
@@ -252,9 +179,7 @@ static enum hw_scan_outcome scan(struct hw_journal *journal, uint64_t most_bytes
 	return outcome_of(error, summary.is_all_in_doubt);
 }
 
-static enum hw_scan_outcome scan_if_possible(struct hw_journal *journal,
-					     const uint64_t gauges[HW_GAUGES],
-					     uint64_t row[HW_SCAN_COLUMNS])
+static enum hw_scan_outcome scan_if_possible(uint64_t row[HW_SCAN_COLUMNS])
 {
 	uint64_t allowed_bytes = hw_settings.max_bytes / FILE_DIVISOR;
 	uint64_t left_bytes = allowed_bytes - MIN(state.written_bytes, allowed_bytes);
@@ -267,40 +192,34 @@ static enum hw_scan_outcome scan_if_possible(struct hw_journal *journal,
 		return HW_SCAN_NO_ROOM;
 	if (state.work.memory < 0 || state.work.pagemap < 0 || state.world.tasks < 0)
 		return HW_SCAN_NO_ACCESS;
-	if (blocks >=
-	    (row[HW_SCAN_OCCASION] == HW_SCAN_ON_SCHEDULE ? state.too_many_blocks : MOST_BLOCKS))
+	if (blocks >= MOST_BLOCKS || (row[HW_SCAN_OCCASION] == HW_SCAN_ON_SCHEDULE &&
+				      state.too_many_blocks && blocks >= state.too_many_blocks))
 		return HW_SCAN_TOO_LONG;
-	if (!fits_in_cgroup(blocks, gauges))
+	/* A scan must not be what brings on the kill. */
+	if (blocks * WORK_BYTES_A_BLOCK + WORK_BYTES >= HW_LOAD(hw_channel->spare_bytes))
 		return HW_SCAN_NO_MEMORY;
 
-	enum hw_scan_outcome outcome = scan(journal, most_bytes, row);
+	enum hw_scan_outcome outcome = scan(most_bytes, row);
 	if (outcome == HW_SCAN_TOO_LONG)
-		state.too_many_blocks = MIN(state.too_many_blocks, blocks * 3 / 4);
+		state.too_many_blocks =
+			MIN(state.too_many_blocks ?: MOST_BLOCKS, blocks * 3 / 4 + 1);
 	return outcome;
 }
 
-enum hw_scan_outcome hw_scan_take(struct hw_journal *journal, const struct hw_kernel *kernel,
-				  enum hw_scan_occasion occasion, int64_t age_ns,
-				  const uint64_t gauges[HW_GAUGES])
+void hw_scan_take(const int handles[HW_HANDLES], uint64_t row[HW_SCAN_COLUMNS])
 {
-	uint64_t row[HW_SCAN_COLUMNS] = {
-		[HW_SCAN_AGE_US] = (uint64_t)age_ns / 1000, [HW_SCAN_OCCASION] = occasion
-	};
-	uint64_t file_bytes = journal->output->bytes;
+	state.work.maps = handles[HW_HANDLE_MAPS];
+	state.work.pagemap = handles[HW_HANDLE_PAGEMAP];
+	state.work.memory = handles[HW_HANDLE_MEMORY];
+	state.world.tasks = handles[HW_HANDLE_TASKS];
+	state.world.work = &state.work;
+	row[HW_SCAN_OUTCOME] = scan_if_possible(row);
+}
 
-	if (state.out_of_room && occasion != HW_SCAN_AT_EXIT)
-		return HW_SCAN_NO_ROOM;
-	HW_STORE(busy_until_ns, hw_now_ns() + 2 * LONGEST_AWAITED_PAUSE_NS);
-	state.work.maps = kernel->maps;
-	state.work.pagemap = kernel->pagemap;
-	row[HW_SCAN_OUTCOME] = scan_if_possible(journal, gauges, row);
-	hw_scan_write_summary(journal, row);
-	HW_STORE(busy_until_ns, hw_now_ns());
-
-	int64_t end_ns = hw_now_ns() - hw_sampler_origin_ns;
-	state.written_bytes += journal->output->bytes - file_bytes;
-	state.due_ns = end_ns + MAX(end_ns / 4, LEAST_INTERVAL_NS);
-	state.rested_ns = end_ns + REST_FACTOR * (int64_t)row[HW_SCAN_PAUSE_US] * 1000;
-	state.most_active_bytes = MAX(state.most_active_bytes, gauges[HW_GAUGE_ACTIVE]);
-	return (enum hw_scan_outcome)row[HW_SCAN_OUTCOME];
+void hw_scan_conclude(const uint64_t row[HW_SCAN_COLUMNS])
+{
+	/* That there is no room is said once. */
+	if (!state.has_said_so || row[HW_SCAN_OCCASION] == HW_SCAN_AT_EXIT)
+		state.written_bytes += hw_scan_write_summary(row);
+	state.has_said_so = state.out_of_room;
 }

@@ -1,25 +1,20 @@
 /* alloc/scan/scan.h: finds which blocks are lost and what holds the others. docs/scan.md has more.
  */
 #pragma once
-#include "alloc/probes/kernel.h"
-#include "alloc/recorder/journal.h"
+#include "stats/format/greeting.h"
 #include "stats/format/scan.h"
 
-/* Before main, if the settings ask for scans. */
-void hw_scan_prepare(void);
-void hw_scan_after_fork(void);
 /* Bracket dlclose, which must not overlap a scan. */
 void hw_scan_unload_begin(void);
 void hw_scan_unload_end(void);
-/* Until when the recorder is, or was, taken up with a scan; on the monotonic clock. */
-int64_t hw_scan_busy_until_ns(void);
+/* False while a library is being unloaded, and once the recording has no room for another. */
+bool hw_scan_is_possible(void);
 
-/* The rest is for the recorder alone. */
+/* The rest is for one caller at a time. */
 
-/* On each new thread. `afresh` is for a new recording. */
-void hw_scan_open(bool afresh);
-/* Both take the age and the gauges of the snapshot just written. */
-bool hw_scan_is_due(int64_t age_ns, const uint64_t gauges[HW_GAUGES]);
-enum hw_scan_outcome hw_scan_take(struct hw_journal *journal, const struct hw_kernel *kernel,
-				  enum hw_scan_occasion occasion, int64_t age_ns,
-				  const uint64_t gauges[HW_GAUGES]);
+/* On a thread that is not the host's. `row` comes with its occasion, and gets the rest. */
+void hw_scan_take(const int handles[HW_HANDLES], uint64_t row[HW_SCAN_COLUMNS]);
+/* Completes its entry in the journal, whether or not it could be taken. */
+void hw_scan_conclude(const uint64_t row[HW_SCAN_COLUMNS]);
+/* For a child of fork. */
+void hw_scan_forget(void);

@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "alloc/base/lines.h"
+#include "stats/format/lines.h"
 
 static int read_task_file(int tasks, int tid, const char *name, hw_line_visitor *visit,
 			  void *context)
@@ -76,7 +76,7 @@ struct hw_system_call hw_task_call(int tasks, int tid)
 	return call;
 }
 
-/* Any socket or terminal may have one: the recorder has files of its own, and cannot ask. */
+/* Any socket or terminal may have one: this thread has files of its own, and cannot ask. */
 static enum hw_harm harm_to_file(int tasks, int tid, uint64_t file)
 {
 	char path[48], name[8] = "";

@@ -1,5 +1,5 @@
 /*
- * alloc/scan/world.h: stops the host's threads. For the recorder alone, which must take no lock
+ * alloc/scan/world.h: stops the host's threads. The thread that scans must take no lock
  * and allocate nothing while they are stopped.
  */
 #pragma once

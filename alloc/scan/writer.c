@@ -3,7 +3,8 @@
 #include <link.h>
 #include <sys/param.h>
 
-#include "alloc/sampling/buckets.h"
+#include "alloc/channel/channel.h"
+#include "alloc/channel/journal.h"
 #include "alloc/scan/glibc.h"
 #include "alloc/stack/frames.h"
 
@@ -15,7 +16,6 @@
 #define BATCH_NUMBERS 1024
 
 struct batch {
-	struct hw_encoder *encoder;
 	size_t count;
 	uint64_t numbers[BATCH_NUMBERS]; /* the part, the columns, then rows */
 };
@@ -27,8 +27,14 @@ struct podium {
 
 static void flush(struct batch *batch)
 {
-	if (batch->count > 2)
-		hw_encode_numbers(batch->encoder, HW_RECORD_SCAN, batch->numbers, batch->count);
+	sigset_t before;
+
+	if (batch->count > 2 && hw_frames_lock(&before)) {
+		hw_encode_numbers(hw_journal_encoder(), HW_RECORD_SCAN, batch->numbers,
+				  batch->count);
+		hw_encoder_flush(hw_journal_encoder());
+		hw_frames_unlock(&before);
+	}
 	batch->count = 2;
 }
 
@@ -62,12 +68,6 @@ static bool wins(struct podium *podium, uint64_t weight)
 	return *places && (*places)--;
 }
 
-/* Its index in the recording plus one, or 0. */
-static uint64_t number_of_bucket(uint32_t id)
-{
-	return id ? hw_buckets_at(id)->file_number : 0;
-}
-
 /* A lost byte is of more interest than a held one. */
 static uint64_t weight_of(const struct hw_bucket_fates *bucket)
 {
@@ -78,10 +78,9 @@ static uint64_t weight_of(const struct hw_bucket_fates *bucket)
 		     fates[HW_INDIRECTLY_LOST].bytes + fates[HW_INDIRECTLY_LOST].blocks);
 }
 
-static void write_buckets(struct hw_journal *journal, const struct hw_summary *summary,
-			  uint32_t most)
+static void write_buckets(const struct hw_summary *summary, uint32_t most)
 {
-	struct batch batch = { &journal->encoder, 2, { HW_SCAN_BUCKETS, HW_SCAN_BUCKET_COLUMNS } };
+	struct batch batch = { 2, { HW_SCAN_BUCKETS, HW_SCAN_BUCKET_COLUMNS } };
 	struct podium podium = { { 0 } };
 
 	for (uint32_t id = 1; id < summary->bucket_count; id++)
@@ -92,7 +91,7 @@ static void write_buckets(struct hw_journal *journal, const struct hw_summary *s
 
 		if (!wins(&podium, weight_of(&summary->buckets[id])))
 			continue;
-		row[0] = number_of_bucket(id) - 1;
+		row[0] = id - 1;
 		memcpy(row + 1, summary->buckets[id].fates, sizeof summary->buckets[id].fates);
 		row[HW_SCAN_BUCKET_DOUBTFUL_BYTES] = summary->buckets[id].doubtful_bytes;
 		add_row(&batch, row);
@@ -124,7 +123,7 @@ static void choose_links(struct hw_summary *summary, uint32_t most)
 }
 
 /* Defines a frame for the root, and returns its index plus one; or 0. */
-static uint32_t define_variable(struct hw_journal *journal, struct hw_seed seed)
+static uint32_t define_variable(struct hw_seed seed)
 {
 	const struct hw_thread_variables *variables =
 		seed.root == HW_ROOT_THREAD_LOCAL ? hw_glibc_variables_at(seed.place) : NULL;
@@ -138,23 +137,22 @@ static uint32_t define_variable(struct hw_journal *journal, struct hw_seed seed)
 	 */
 	struct hw_frame *anchor =
 		hw_frames_find((uintptr_t)object.dlfo_link_map->l_ld + 1, HW_LOAD(hw_frames_epoch));
-	if (!anchor)
+	sigset_t before;
+	if (!anchor || !hw_frames_lock(&before))
 		return 0;
-	hw_journal_frame(journal, anchor);
 
-	const uint64_t fields[] = {
-		hw_journal_module(journal, anchor->module),
+	uint32_t index = hw_journal_define_variable(
+		anchor->module,
 		variables ? anchor->module->identity.bias + variables->depth_bytes - seed.place
 			  : seed.place,
-		variables ? HW_FRAME_THREAD_VARIABLE : HW_FRAME_VARIABLE,
-	};
-	hw_encode_numbers(&journal->encoder, HW_RECORD_FRAME, fields, 3);
-	return ++journal->frame_count;
+		variables ? HW_FRAME_THREAD_VARIABLE : HW_FRAME_VARIABLE);
+	hw_frames_unlock(&before);
+	return index + 1;
 }
 
-static void write_links(struct hw_journal *journal, struct hw_summary *summary)
+static void write_links(struct hw_summary *summary)
 {
-	struct batch batch = { &journal->encoder, 2, { HW_SCAN_LINKS, HW_LINK_COLUMNS } };
+	struct batch batch = { 2, { HW_SCAN_LINKS, HW_LINK_COLUMNS } };
 
 	for (const struct hw_link *link = summary->links + 1;
 	     link < summary->links + summary->link_count; link++) {
@@ -163,36 +161,42 @@ static void write_links(struct hw_journal *journal, struct hw_summary *summary)
 		if (!link->chosen)
 			continue;
 		if (!group->named)
-			group->variable = define_variable(journal, group->seed);
+			group->variable = define_variable(group->seed);
 		group->named = true;
 		add_row(&batch, (const uint64_t[HW_LINK_COLUMNS]){
 					[HW_LINK_ROOT] = group->seed.root,
 					[HW_LINK_VARIABLE] = group->variable,
-					[HW_LINK_FROM] = number_of_bucket(link->from),
-					[HW_LINK_TO] = number_of_bucket(link->to) - 1,
+					[HW_LINK_FROM] = link->from,
+					[HW_LINK_TO] = link->to - 1,
 					[HW_LINK_BYTES] = link->tally.bytes,
 					[HW_LINK_BLOCKS] = link->tally.blocks,
-					[HW_LINK_MAPPER] = number_of_bucket(group->mapper),
+					[HW_LINK_MAPPER] = group->mapper,
 				});
 	}
 	flush(&batch);
 }
 
-void hw_scan_write_details(struct hw_journal *journal, struct hw_summary *summary,
-			   uint64_t most_bytes)
+static uint32_t journal_bytes(void)
 {
-	/* Some buckets are newer than the last snapshot. */
-	hw_journal_counts(journal);
-	write_buckets(journal, summary, (uint32_t)MIN(most_bytes / 2 / BUCKET_BYTES, MOST_BUCKETS));
-	choose_links(summary, (uint32_t)MIN(most_bytes / 2 / LINK_BYTES, MOST_LINKS));
-	write_links(journal, summary);
+	return HW_LOAD(hw_channel->lengths[HW_ARRAY_JOURNAL]);
 }
 
-void hw_scan_write_summary(struct hw_journal *journal, const uint64_t row[HW_SCAN_COLUMNS])
+uint64_t hw_scan_write_details(struct hw_summary *summary, uint64_t most_bytes)
 {
-	struct batch batch = { &journal->encoder, 2, { HW_SCAN_SUMMARY, HW_SCAN_COLUMNS } };
+	uint32_t before = journal_bytes();
+
+	write_buckets(summary, (uint32_t)MIN(most_bytes / 2 / BUCKET_BYTES, MOST_BUCKETS));
+	choose_links(summary, (uint32_t)MIN(most_bytes / 2 / LINK_BYTES, MOST_LINKS));
+	write_links(summary);
+	return journal_bytes() - before;
+}
+
+uint64_t hw_scan_write_summary(const uint64_t row[HW_SCAN_COLUMNS])
+{
+	static struct batch batch = { 2, { HW_SCAN_SUMMARY, HW_SCAN_COLUMNS } };
+	uint32_t before = journal_bytes();
 
 	add_row(&batch, row);
 	flush(&batch);
-	hw_encoder_flush(&journal->encoder);
+	return journal_bytes() - before;
 }

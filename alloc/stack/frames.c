@@ -1,7 +1,5 @@
 #include "alloc/stack/frames.h"
 
-#include <signal.h>
-
 #include "alloc/base/lock.h"
 #include "alloc/base/pages.h"
 
@@ -36,6 +34,7 @@ static struct {
 
 bool hw_frames_init(void)
 {
+	hw_modules_init();
 	hw_frames_buckets = hw_pages_take(sizeof(void *) << HW_FRAME_BUCKET_BITS);
 	lesson.stack = hw_pages_take(SIDE_STACK_BYTES);
 	return hw_frames_buckets && lesson.stack;
@@ -126,38 +125,41 @@ __asm__(".pushsection .text\n"
 	".size hw_call_on_stack, . - hw_call_on_stack\n"
 	".popsection\n");
 
-struct hw_frame *hw_frames_learn(uintptr_t key)
+bool hw_frames_lock(sigset_t *before)
 {
-	struct dl_find_object object;
-	sigset_t all, before;
-	struct hw_frame *frame = NULL;
-
-	if (_dl_find_object(hw_pointer(return_address_of(key) - 1), &object) != 0)
-		return NULL;
+	sigset_t all;
 
 	/* No handler may run on the side stack, or be suspended holding the lock. */
 	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	if (holds_lock_for_fork || hw_lock(&lock)) {
-		lesson.key = key;
-		lesson.object = object;
-		hw_call_on_stack(learn_on_side_stack, lesson.stack + SIDE_STACK_BYTES);
-		frame = lesson.frame;
-		if (!holds_lock_for_fork)
-			hw_unlock(&lock);
-	}
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return frame;
+	pthread_sigmask(SIG_SETMASK, &all, before);
+	if (holds_lock_for_fork || hw_lock(&lock))
+		return true;
+	pthread_sigmask(SIG_SETMASK, before, NULL);
+	return false;
 }
 
-void hw_frames_forget_file_numbers(void)
+void hw_frames_unlock(const sigset_t *before)
 {
-	for (uint32_t id = 1; id < HW_LOAD(pool.used); id++) {
-		struct hw_frame *frame = hw_frames_at(id);
+	if (!holds_lock_for_fork)
+		hw_unlock(&lock);
+	pthread_sigmask(SIG_SETMASK, before, NULL);
+}
 
-		if (frame && frame->file_number)
-			frame->file_number = frame->module->file_number = 0;
-	}
+struct hw_frame *hw_frames_learn(uintptr_t key)
+{
+	struct dl_find_object object;
+	sigset_t before;
+
+	if (_dl_find_object(hw_pointer(return_address_of(key) - 1), &object) != 0 ||
+	    !hw_frames_lock(&before))
+		return NULL;
+	lesson.key = key;
+	lesson.object = object;
+	hw_call_on_stack(learn_on_side_stack, lesson.stack + SIDE_STACK_BYTES);
+
+	struct hw_frame *frame = lesson.frame;
+	hw_frames_unlock(&before);
+	return frame;
 }
 
 void hw_frames_change_begin(void)

@@ -5,6 +5,8 @@
  * its epoch is current. After a dlclose, each is checked against the loader when next met.
  */
 #pragma once
+#include <signal.h>
+
 #include "alloc/stack/modules.h"
 #include "alloc/stack/rules.h"
 
@@ -21,7 +23,7 @@ struct hw_frame {
 	struct hw_frame *next;
 	struct hw_module *module;
 	const struct hw_frame_name *name; /* for one that is no address in an object file */
-	uint32_t file_number;             /* the recorder's: its index in the recording, plus one */
+	uint32_t number;                  /* its index in the journal, plus one */
 };
 
 extern HW_HIDDEN uint32_t hw_frames_epoch;
@@ -50,12 +52,15 @@ static inline struct hw_frame *hw_frames_find(uintptr_t key, uint32_t epoch)
 /* A zeroed frame with its id, in no bucket. NULL if there is no room. */
 struct hw_frame *hw_frames_add(void);
 struct hw_frame *hw_frames_at(uint32_t id);
-void hw_frames_forget_file_numbers(void);
+
+/* Guards all that is defined once: frames, stacks, buckets and the journal. Blocks every signal. */
+bool hw_frames_lock(sigset_t *before);
+void hw_frames_unlock(const sigset_t *before);
 
 /* Bracket anything that may change what an address means. */
 void hw_frames_change_begin(void);
 void hw_frames_change_end(void);
 
-/* libunwind has locks of its own, which a child must not inherit held. */
+/* A child must not inherit that lock held, nor those of libunwind. */
 void hw_frames_before_fork(void);
 void hw_frames_after_fork(bool in_child);

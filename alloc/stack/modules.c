@@ -95,15 +95,20 @@ static void find_program(char path[PATH_MAX])
 		path[count] = '\0';
 }
 
+static char program_path[PATH_MAX];
+
+void hw_modules_init(void)
+{
+	find_program(program_path);
+}
+
 static struct hw_module *add_module(const struct hw_module_identity *identity,
 				    const char *loader_name)
 {
-	char path[PATH_MAX];
+	char absolute[PATH_MAX];
+	const char *path = *loader_name ? absolute : program_path;
 
-	if (*loader_name)
-		make_absolute(loader_name, path);
-	else
-		find_program(path);
+	make_absolute(loader_name, absolute);
 	size_t path_bytes = strlen(path) + 1, name_bytes = strnlen(loader_name, PATH_MAX) + 1;
 	size_t bytes = sizeof(struct hw_module) + path_bytes + name_bytes;
 	uint32_t index = module_count < HW_MAX_MODULES

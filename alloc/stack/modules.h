@@ -12,9 +12,11 @@ struct hw_module {
 	const char *loader_name;
 	struct hw_span tables; /* the segment that has its unwind tables */
 	bool ours;
-	uint32_t file_number; /* the recorder's: its index in the recording, plus one */
+	uint32_t number; /* its index in the journal, plus one */
 };
 
+/* Finds the program's file now, since a filter may later forbid the calls. */
+void hw_modules_init(void);
 /* For an object that the calling thread is running in. NULL past the limit. One caller at a time.
  */
 struct hw_module *hw_modules_intern(const struct dl_find_object *object);

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "alloc/sampling/poisson.h"
+#include "stats/format/poisson.h"
 #include "tests/support/forge.h"
 
 #define CHANGES_PER_SNAPSHOT 20

@@ -144,6 +144,19 @@ void hw_encode_name(struct hw_encoder *encoder, uint32_t frame, unsigned place,
 	hw_encode_fields(encoder, HW_RECORD_NAME, numbers, 4, texts, 3);
 }
 
+void hw_encode_channel_frame(struct hw_encoder *encoder, uint32_t module, uint64_t address,
+			     enum hw_frame_kind kind, const struct hw_frame_name *name)
+{
+	if (!name)
+		hw_encode_numbers(encoder, HW_RECORD_FRAME, (uint64_t[]){ module, address, kind },
+				  3);
+	else
+		hw_encode_fields(
+			encoder, HW_RECORD_FRAME,
+			(uint64_t[]){ module, address, kind, name->wrapper_hint, name->line }, 5,
+			(const char *[]){ name->function, name->file, name->home }, 3);
+}
+
 void hw_encode_text(struct hw_encoder *encoder, enum hw_text_key key, const char *text)
 {
 	hw_encode_fields(encoder, HW_RECORD_TEXT, &(uint64_t){ key }, 1, &text, 1);

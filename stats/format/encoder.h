@@ -49,6 +49,9 @@ void hw_encode_module(struct hw_encoder *encoder, const struct hw_module_identit
 /* `place` counts a frame's calls from the innermost, which is 0 and replaces any earlier names. */
 void hw_encode_name(struct hw_encoder *encoder, uint32_t frame, unsigned place,
 		    const struct hw_frame_name *name);
+/* A frame as a channel's journal has it, with its name, which may be NULL. */
+void hw_encode_channel_frame(struct hw_encoder *encoder, uint32_t module, uint64_t address,
+			     enum hw_frame_kind kind, const struct hw_frame_name *name);
 /* Numbers, then at most three texts. A NULL text reads back as an empty one. */
 void hw_encode_fields(struct hw_encoder *encoder, enum hw_record_kind kind, const uint64_t *numbers,
 		      size_t count, const char *const *texts, size_t text_count);

@@ -82,7 +82,9 @@ enum hw_text_key {
 
 enum hw_end {
 	HW_END_EXIT,
-	HW_END_DURATION
+	HW_END_DURATION,
+	HW_END_FAILURE, /* an exit with a status other than 0 */
+	HW_END_EXEC,    /* the process went on as another program, or the same one anew */
 };
 
 enum hw_table {
@@ -113,9 +115,14 @@ enum hw_fact {
 	HW_FACT_TCACHE_MAX_BYTES,
 	HW_FACT_HUGE_PAGES, /* hw_huge_pages */
 	HW_FACT_CAN_ASK_SLABS,
-	HW_FACT_KILL_SIGNAL, /* this and the next are added by `run`, after the death */
+	HW_FACT_KILL_SIGNAL, /* this and the next are added after the death */
 	HW_FACT_KILLED_BY_OOM,
 	HW_FACT_FOUNDER_PID, /* the family's first process, which may be this one */
+	HW_FACT_PID_NAMESPACE,
+	HW_FACT_FOLDED,     /* it is no process, but the mean of a family's short-lived children */
+	HW_FACT_NO_PAGEMAP, /* the recorder had no right to count its pages */
+	HW_FACT_NAME_KEY, /* stands for the file's name and the output, so that a copy is told apart
+			   */
 	HW_FACTS
 };
 
@@ -200,6 +207,7 @@ enum hw_gauge {
 	HW_GAUGE_CGROUP_PROCESS_COUNT,
 	HW_GAUGE_IO_WRITTEN, /* by any call, with the children that have been waited for */
 	HW_GAUGE_IO_STORAGE, /* read from storage or written to it, and so through the page cache */
+	HW_GAUGE_FOLDED_COUNT, /* of the children in a folded recording */
 	HW_GAUGES
 };
 

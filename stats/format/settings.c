@@ -10,6 +10,8 @@
 
 #include "stats/format/quantity.h"
 
+/* Room for the first failure, the latest, the present run and its thinner copy. */
+#define FILES_IN_TOTAL 4
 #define BLANKS " \t\r\n"
 
 /* Drops blanks, and then a pair of quotes: environment files often keep them. */
@@ -109,10 +111,14 @@ static const char *set(struct hw_settings *settings, const char *key, const char
 		if (hw_parse_bytes(value, &number) || number < 65536 || number > HW_MAX_FILE_BYTES)
 			return "expected a size from 64KiB to 1GiB";
 		settings->max_bytes = (uint64_t)number;
+	} else if (strcasecmp(key, "max_total_size") == 0 ||
+		   strcasecmp(key, "max-total-size") == 0) {
+		if (hw_parse_bytes(value, &number) || number < FILES_IN_TOTAL * 65536)
+			return "expected a size of 256KiB or more";
+		settings->max_total_bytes = (uint64_t)number;
 	} else {
-		return "the keys are output, mode, overhead, interval, max_size, duration, scan "
-		       "and "
-		       "tag.KEY";
+		return "the keys are output, mode, overhead, interval, max_size, max_total_size, "
+		       "duration, scan and tag.KEY";
 	}
 	return NULL;
 }
@@ -149,6 +155,7 @@ void hw_settings_parse(struct hw_settings *settings, const char *text)
 	settings->overhead_percent = 1;
 	settings->interval_seconds = settings->duration_seconds = 0;
 	settings->max_bytes = 64 << 20;
+	settings->max_total_bytes = 0;
 	settings->problem[0] = settings->output[0] = '\0';
 	settings->tag_count = 0;
 
@@ -159,6 +166,10 @@ void hw_settings_parse(struct hw_settings *settings, const char *text)
 		parse_entry(settings, text, comma);
 		text = comma + (comma < end);
 	}
+	if (!settings->max_total_bytes)
+		settings->max_total_bytes = FILES_IN_TOTAL * settings->max_bytes;
+	if (settings->max_bytes > settings->max_total_bytes / FILES_IN_TOTAL)
+		settings->max_bytes = settings->max_total_bytes / FILES_IN_TOTAL;
 	/* A scan needs every block. */
 	settings->scan &= settings->mode != HW_MODE_OFF;
 	if (settings->scan)
@@ -199,10 +210,12 @@ int hw_output_resolve(char pattern[PATH_MAX], const char *output, const char *pr
 	fits = fits && append(pattern, output, false);
 
 	bool ends_in_slash = pattern[strlen(pattern) - 1] == '/';
-	if (ends_in_slash || (lstat(pattern, &status) == 0 && S_ISDIR(status.st_mode)))
+	bool is_directory =
+		ends_in_slash || (lstat(pattern, &status) == 0 && S_ISDIR(status.st_mode));
+	if (is_directory)
 		fits = fits && append(pattern, ends_in_slash ? "heapwhy." : "/heapwhy.", true) &&
 		       append(pattern, program, true) && append(pattern, ".%p.hw", false);
-	return fits ? 0 : -ENAMETOOLONG;
+	return fits ? is_directory : -ENAMETOOLONG;
 }
 
 int hw_output_expand(char path[PATH_MAX], const char *pattern, int pid)

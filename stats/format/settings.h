@@ -23,7 +23,7 @@ struct hw_settings {
 	double overhead_percent;
 	double interval_seconds; /* 0: widens with the run's age */
 	double duration_seconds; /* 0: none */
-	uint64_t max_bytes;
+	uint64_t max_bytes, max_total_bytes;
 	char problem[256];     /* the first entry that was ignored, and why; or empty */
 	char output[PATH_MAX]; /* empty: the default */
 	size_t tag_count;
@@ -35,7 +35,7 @@ void hw_settings_parse(struct hw_settings *settings, const char *text);
 
 /*
  * Makes the absolute form of an output path, with `%p` still in it. A directory gets the default
- * name for `program`. Returns 0 or a negative errno.
+ * name for `program`, and then it returns 1. Otherwise it returns 0, or a negative errno.
  */
 int hw_output_resolve(char pattern[PATH_MAX], const char *output, const char *program);
 /* Fills in `%p` and `%%`. Returns how many pids it wrote, or -ENAMETOOLONG. */

@@ -199,8 +199,9 @@ static int read_record(struct hw_recording *recording, struct hw_record *record)
 	case HW_RECORD_MARK:
 		return read_mark(recording, payload);
 	case HW_RECORD_END:
-		recording->ending = hw_cursor_number(payload) == HW_END_DURATION ? HW_ENDED_DURATION
-										 : HW_ENDED_EXIT;
+		recording->end = (uint8_t)hw_cursor_number(payload);
+		recording->ending =
+			recording->end == HW_END_DURATION ? HW_ENDED_DURATION : HW_ENDED_EXIT;
 		return 0;
 	default:
 		return 0;

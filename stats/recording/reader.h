@@ -59,6 +59,7 @@ struct hw_recording {
 	uint32_t version;
 	bool torn, damaged; /* what stopped the reading early: a partial record, or a bad one */
 	enum hw_ending ending;
+	uint8_t end;             /* hw_end, unless it was cut */
 	enum hw_excess exceeded; /* with -E2BIG: which limit */
 
 	uint64_t facts[HW_FACTS];

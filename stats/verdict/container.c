@@ -97,10 +97,11 @@ void hw_measure_container(struct hw_inquiry *inquiry)
 		container->bytes[HW_CHARGE_PAGE_CACHE] + container->reclaimable_kernel_bytes;
 	container->oom_kills = (double)gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] +
 			       (profile->recording->facts[HW_FACT_KILLED_BY_OOM] != 0);
-	/* Beside the family there may be `run` itself, and a container's shell or init. */
+	/* Beside the family there may be the two processes of `run`, and a container's shell or
+	 * init. */
 	container->alone =
 		gauges[HW_GAUGE_CGROUP_PROCESS_COUNT] > 0 &&
-		gauges[HW_GAUGE_CGROUP_PROCESS_COUNT] <= relatives->count + 3 &&
+		gauges[HW_GAUGE_CGROUP_PROCESS_COUNT] <= relatives->count + 4 &&
 		foreign_bytes < fmax(HW_LEVEL_MAPPED_BYTES, HW_EXPECTED_SHARE * inquiry->rss_bytes);
 	container->written_bytes = (double)gauges[HW_GAUGE_IO_WRITTEN] -
 				   (double)start[HW_GAUGE_IO_WRITTEN] + relatives->written_bytes;

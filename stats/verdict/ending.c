@@ -28,6 +28,14 @@ static size_t start_of_surge(const struct hw_inquiry *inquiry)
 			start = point;
 		}
 	}
+	/* A large block is live before its pages are touched, and the surge began with its call. */
+	for (size_t point = start;
+	     best > 0 && point > 0 &&
+	     profile->point_seconds[start] - profile->point_seconds[point] < reach;
+	     point--)
+		if ((double)(profile->points[point - 1]->ledger[HW_UNTOUCHED] -
+			     profile->points[point]->ledger[HW_UNTOUCHED]) > best / 2)
+			return point - 1;
 	return start;
 }
 
@@ -51,7 +59,10 @@ static void measure_surge(const struct hw_inquiry *inquiry, struct hw_surge *sur
 		    inquiry->ledger[term] - start->ledger[term] >
 			    inquiry->ledger[surge->term] - start->ledger[surge->term])
 			surge->term = term;
-	if (inquiry->verdict->end->managed_bytes - start->managed_bytes > surge->bytes / 2)
+	if (inquiry->verdict->end->managed_bytes - start->managed_bytes > surge->bytes / 2 ||
+	    (inquiry->seconds < HW_LEAST_SECONDS &&
+	     (double)(inquiry->ledger[HW_UNTOUCHED] - start->ledger[HW_UNTOUCHED]) >
+		     surge->bytes / 2))
 		surge->term = HW_LIVE;
 }
 
@@ -64,9 +75,13 @@ void hw_measure_end(struct hw_inquiry *inquiry)
 
 	if (inquiry->seconds > 0)
 		measure_surge(inquiry, &inquiry->verdict->surge);
-	if (end->number + 1 < recording->snapshot_count || signal == 0 || signal >= NSIG ||
-	    signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGQUIT ||
-	    signal == SIGPIPE)
+
+	/* A container that is killed whole leaves no one to note the signal. */
+	bool was_cut_in_surge =
+		inquiry->setting->is_cut && inquiry->verdict->surge.bytes >= HW_LEAST_FATAL_BYTES;
+	if (end->number + 1 < recording->snapshot_count || (signal == 0 && !was_cut_in_surge) ||
+	    signal >= NSIG || signal == SIGTERM || signal == SIGINT || signal == SIGHUP ||
+	    signal == SIGQUIT || signal == SIGPIPE)
 		return;
 	*death = (struct hw_death){ .killed = true,
 				    .by_oom = recording->facts[HW_FACT_KILLED_BY_OOM],
@@ -79,19 +94,35 @@ void hw_measure_end(struct hw_inquiry *inquiry)
 						     recording->snapshot_seconds[number - 1]);
 }
 
+/* A young child's first snapshot may come after the very call that it died of. */
+static double rise_since(const struct hw_inquiry *inquiry, const struct hw_call_site_series *site,
+			 size_t start)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	double live = site->series.bytes[profile->point_count - 1], born = 0;
+
+	if (inquiry->seconds >= HW_LEAST_SECONDS || profile->snapshots->number > 0)
+		return live - site->series.bytes[start];
+	if (!profile->recording->facts[HW_FACT_FORKED])
+		return live;
+	for (unsigned age = 1;
+	     age < HW_CLASSES && hw_age_class_seconds(age - 1) <= site->ages.seconds; age++)
+		born += site->ages.live_bytes[age];
+	return fmax(born, live - site->series.bytes[start]);
+}
+
 int hw_find_runaway(struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	struct hw_verdict *verdict = inquiry->verdict;
 	const struct hw_surge *surge = &verdict->surge;
-	size_t start = start_of_surge(inquiry), last = profile->point_count - 1;
+	size_t start = start_of_surge(inquiry);
 	double bytes = 0;
 
 	if (!verdict->death.killed || surge->bytes == 0 || surge->term != HW_LIVE)
 		return 0;
 	for (size_t slot = 0; slot < profile->call_site_count; slot++) {
-		const struct hw_series *series = &profile->call_sites[slot].series;
-		double rise = series->bytes[last] - series->bytes[start];
+		double rise = rise_since(inquiry, &profile->call_sites[slot], start);
 
 		if (rise < HW_MATERIAL_SHARE * surge->bytes)
 			continue;

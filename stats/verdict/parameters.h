@@ -14,6 +14,8 @@
 #define HW_WARM_UP_SHARE 0.1
 /* After this long, a rise is judged however long the run was before it, or the idling after. */
 #define HW_AMPLE_SECONDS 60.0
+/* A recording that breaks off during a smaller rise may be a copy, or of an orderly stop. */
+#define HW_LEAST_FATAL_BYTES (64 * HW_MIB)
 
 /* What counts as growth. */
 

@@ -18,6 +18,8 @@ static enum hw_doubt why_not_judged(const struct hw_inquiry *inquiry)
 
 	if (profile->recording->facts[HW_FACT_BYPASSED] != HW_BYPASS_NONE)
 		return HW_DOUBT_BYPASSED;
+	if (profile->recording->facts[HW_FACT_FOLDED])
+		return HW_DOUBT_FOLDED;
 	if (inquiry->seconds < HW_LEAST_SECONDS)
 		return HW_DOUBT_TOO_SHORT;
 	if (profile->point_count < profile->warm_point + HW_LEAST_SNAPSHOTS - 1)

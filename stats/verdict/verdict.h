@@ -63,7 +63,7 @@ struct hw_surge {
 struct hw_death {
 	bool killed; /* by a signal that asks for no orderly end, at the window's end */
 	bool by_oom;
-	unsigned signal;
+	unsigned signal;       /* 0 if it is not known */
 	double unseen_seconds; /* the time between snapshots, within which it died */
 };
 
@@ -71,6 +71,7 @@ struct hw_death {
 enum hw_doubt {
 	HW_DOUBT_NONE,
 	HW_DOUBT_BYPASSED,
+	HW_DOUBT_FOLDED,
 	HW_DOUBT_NO_RSS,
 	HW_DOUBT_TOO_SHORT,
 	HW_DOUBT_FEW_SNAPSHOTS,
@@ -122,6 +123,7 @@ struct hw_setting {
 	double limit_bytes; /* replaces the cgroup's, unless it is 0 */
 	bool is_relative;   /* another process answers for the container and for forked pages */
 	bool is_passing;    /* so briefly alive that a leak must be summed over its siblings */
+	bool is_cut;        /* the recording has no end, and no one is writing it */
 	struct hw_relatives relatives;
 };
 

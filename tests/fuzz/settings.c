@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t count)
 	    settings.max_bytes < 65536 || settings.max_bytes > HW_MAX_FILE_BYTES ||
 	    settings.tag_count > HW_MAX_TAGS)
 		abort();
-	if (hw_output_resolve(pattern, settings.output, "program") == 0 &&
+	if (hw_output_resolve(pattern, settings.output, "program") >= 0 &&
 	    hw_output_expand(path, pattern, 4194304) >= 0 && *path != '/')
 		abort();
 	free(text);

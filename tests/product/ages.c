@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "stats/format/thin.h"
 #include "stats/recording/reader.h"
 #include "tests/product/harness.h"
+#include "tools/recorder/thin.h"
 
 SUITE(ages);
 

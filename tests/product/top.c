@@ -103,7 +103,7 @@ Test(top, it_survives_a_resize_compaction_and_a_kill)
 		     "'$5 == \"s\" && $4 > old'",
 	      "running");
 	sh_ok("kill -KILL $(cat host.pid); rm host.pid");
-	await(SCREEN, "ended, cut off");
+	await(SCREEN, "killed");
 	press("C-c");
 	expect_restored("restored with 0");
 }

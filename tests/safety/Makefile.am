@@ -7,11 +7,13 @@ tests_safety_safety_SOURCES = \
 	tests/safety/suites/bounds.c \
 	tests/safety/suites/contract.c \
 	tests/safety/suites/descriptors.c \
+	tests/safety/suites/keeping.c \
 	tests/safety/suites/lifetime.c \
 	tests/safety/suites/loader.c \
 	tests/safety/suites/privacy.c \
 	tests/safety/suites/processes.c \
 	tests/safety/suites/programs.c \
+	tests/safety/suites/recorder.c \
 	tests/safety/suites/signals.c \
 	tests/safety/suites/stacks.c \
 	tests/safety/suites/survival.c \
@@ -41,11 +43,13 @@ check_PROGRAMS += \
 	tests/safety/hosts/lifetime/after_exit \
 	tests/safety/hosts/lifetime/before_main \
 	tests/safety/hosts/lifetime/immediate_exit \
+	tests/safety/hosts/lifetime/last_thread_ends \
 	tests/safety/hosts/lifetime/main_thread_exits \
 	tests/safety/hosts/lifetime/thread_destructors \
 	tests/safety/hosts/loader/dlerror_kept \
 	tests/safety/hosts/loader/phdr_callback \
 	tests/safety/hosts/loader/reload \
+	tests/safety/hosts/processes/allowed_calls \
 	tests/safety/hosts/processes/chdir \
 	tests/safety/hosts/processes/daemon \
 	tests/safety/hosts/processes/drop_privileges \
@@ -54,17 +58,22 @@ check_PROGRAMS += \
 	tests/safety/hosts/processes/fork_while_loading \
 	tests/safety/hosts/processes/inherited_blocks \
 	tests/safety/hosts/processes/keep_capabilities \
+	tests/safety/hosts/processes/process_limit \
 	tests/safety/hosts/processes/seccomp \
 	tests/safety/hosts/processes/setns \
 	tests/safety/hosts/processes/spawn \
 	tests/safety/hosts/processes/unshare \
 	tests/safety/hosts/processes/vfork \
 	tests/safety/hosts/recording/brief \
+	tests/safety/hosts/recording/ends \
+	tests/safety/hosts/recording/forking_server \
 	tests/safety/hosts/recording/hostile_source \
 	tests/safety/hosts/recording/secrets \
 	tests/safety/hosts/recording/service \
 	tests/safety/hosts/recording/setuid \
+	tests/safety/hosts/recording/workers \
 	tests/safety/hosts/signals/blocked \
+	tests/safety/hosts/signals/counts_terminations \
 	tests/safety/hosts/signals/dispositions \
 	tests/safety/hosts/signals/handler_allocates \
 	tests/safety/hosts/stacks/coroutines \
@@ -72,6 +81,7 @@ check_PROGRAMS += \
 	tests/safety/hosts/stacks/jit \
 	tests/safety/hosts/stacks/made_up_return \
 	tests/safety/hosts/stacks/no_unwind_tables \
+	tests/safety/hosts/threads/alone \
 	tests/safety/hosts/threads/cancellation \
 	tests/safety/hosts/threads/exceptions \
 	tests/safety/hosts/threads/large_tls \
@@ -101,6 +111,7 @@ EXTRA_DIST += \
 	tests/safety/hosts/stacks/guarded_stack.h \
 	tests/safety/plugins/plugin.h \
 	tests/safety/programs/bash.sh \
+	tests/safety/programs/chromium.sh \
 	tests/safety/programs/gcc.sh \
 	tests/safety/programs/git.sh \
 	tests/safety/programs/java.sh \

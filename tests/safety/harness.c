@@ -146,3 +146,12 @@ int host_signal(pid_t host, int signal)
 	cr_assert_eq(kill(host, signal), 0);
 	return reap(host);
 }
+
+pid_t recorder_of(const char *recording)
+{
+	const char *found =
+		sh("find /proc/[0-9]*/fd -lname \"$(pwd -P)/%s\" -print -quit", recording).out;
+
+	cr_assert_str_not_empty(found);
+	return (pid_t)strtol(found + strlen("/proc/"), NULL, 10);
+}

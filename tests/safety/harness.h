@@ -18,6 +18,9 @@
 /* Fills the smallest file allowed within moments. */
 #define COMPACTING "max_size:64KiB,interval:2ms,overhead:50"
 
+/* The words that make the next command the first process of a container. */
+#define IN_CONTAINER "unshare --map-root-user --pid --fork --mount-proc"
+
 #define SAFETY_SUITE(suite) TestSuite(suite, .init = safety_enter, .fini = scratch_leave)
 void safety_enter(void);
 
@@ -62,3 +65,5 @@ pid_t host_start(const char *prefix, const char *host);
 void host_stop(pid_t host);
 /* Sends a signal, and returns the status as a shell gives it. */
 int host_signal(pid_t host, int signal);
+/* The process that has a recording open. */
+pid_t recorder_of(const char *recording);

@@ -1,13 +1,13 @@
 /* Against made-up /proc and cgroup trees, since a machine has one layout and may have no limit. */
-#include "alloc/probes/cgroup.h"
+#include "tools/recorder/cgroup.h"
 
 #include <criterion/criterion.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "alloc/probes/kernel.h"
 #include "tests/support/shell.h"
+#include "tools/recorder/kernel.h"
 
 TestSuite(cgroup, .init = scratch_enter, .fini = scratch_leave);
 
@@ -17,7 +17,7 @@ static struct hw_cgroup cgroup;
 static void read_tree(const char *script)
 {
 	cr_assert_eq(sh("mkdir proc && %s", script).status, 0);
-	hw_cgroup_find(&cgroup, "proc");
+	hw_cgroup_find(&cgroup, "proc", "proc");
 	hw_cgroup_read(&cgroup, gauges);
 }
 
@@ -123,16 +123,16 @@ Test(cgroup, a_crowd_is_counted_only_so_far_and_seldom)
 
 Test(cgroup, io_is_read_and_kept_when_the_kernel_refuses)
 {
-	sh_ok("printf 'rchar: 1\\nwchar: 900\\nread_bytes: 20\\nwrite_bytes: 300\\n"
-	      "cancelled_write_bytes: 7\\n' >io");
-	struct hw_kernel kernel = { .io = open("io", O_RDONLY) };
+	static const char bytes[900];
+	struct hw_kernel kernel = { .pid = getpid() };
 
+	hw_kernel_read_io(&kernel, gauges);
+
+	uint64_t before = gauges[HW_GAUGE_IO_WRITTEN];
+	cr_assert_eq(write(creat("file", 0600), bytes, sizeof bytes), sizeof bytes);
 	for (int reading = 0; reading < 2; reading++) {
 		hw_kernel_read_io(&kernel, gauges);
-		cr_expect_eq(gauges[HW_GAUGE_IO_WRITTEN], 900);
-		cr_expect_eq(gauges[HW_GAUGE_IO_STORAGE], 320);
-		if (kernel.io >= 0)
-			close(kernel.io);
-		kernel.io = -1;
+		cr_expect_geq(gauges[HW_GAUGE_IO_WRITTEN], before + sizeof bytes);
+		kernel.pid = 0;
 	}
 }

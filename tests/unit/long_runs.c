@@ -4,13 +4,11 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "alloc/base/state.h"
-#include "alloc/recorder/output.h"
-#include "alloc/recorder/role.h"
-#include "alloc/sampling/poisson.h"
+#include "stats/format/poisson.h"
 #include "tests/support/forge.h"
 #include "tests/support/shell.h"
 #include "tests/support/study.h"
+#include "tools/recorder/output.h"
 
 #define HOUR 3600.0
 #define DAY (24 * HOUR)
@@ -210,19 +208,19 @@ static double leak_with_one_spike(double seconds)
 	return slow_leak(seconds) + (seconds == SPIKE_SECONDS ? 4096 * MIB : 0);
 }
 
-/* Through the library's own file handling, on a real file. */
+/* Through the recorder's own file handling, on a real file. */
 Test(long_runs, a_month_stays_under_max_size_and_keeps_its_start_its_peak_and_its_verdict,
      .init = scratch_enter, .fini = scratch_leave)
 {
 	static struct hw_output output;
+	static const struct hw_charter charter = { .pattern = "./month.hw" };
+	struct hw_store store;
 	struct stat status;
 
-	hw_settings_parse(&hw_settings, "max_size:256K");
-	hw_tracking = true;
-	cr_assert(hw_output_resolve(hw_role.pattern, "month.hw", "") == 0 &&
-		  hw_output_open(&output));
-	begin(hw_output_append, &output);
-	output.bucket_count = SITES;
+	cr_assert(hw_store_open(&store, &charter, 1 << 20) == 0 &&
+		  hw_output_open(&output, &store, "month.hw", NULL, 256 << 10));
+	begin(output.encoder.sink, &output);
+	output.catalogue.bucket_count = SITES;
 	for (int minute = 0; minute <= 30 * 24 * 60; minute++) {
 		live_through(60.0 * minute, leak_with_one_spike);
 		hw_encoder_flush(&forge.encoder);
@@ -232,7 +230,7 @@ Test(long_runs, a_month_stays_under_max_size_and_keeps_its_start_its_peak_and_it
 		cr_assert(stat("month.hw", &status) == 0 && status.st_size <= 256 << 10);
 	}
 	cr_assert_eq(forge_end(&forge), 0);
-	hw_output_leave(&output);
+	hw_output_close(&output, true);
 	cr_expect_str_eq(sh_ok("ls -A"), "month.hw\n");
 
 	FILE *stream = fopen("month.hw", "rb");

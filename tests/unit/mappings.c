@@ -3,11 +3,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "alloc/mappings/areas.h"
-#include "alloc/mappings/pagemap.h"
 #include "alloc/mappings/table.h"
-#include "alloc/sampling/poisson.h"
+#include "stats/format/poisson.h"
 #include "stats/verdict/mappings.h"
+#include "tools/recorder/areas.h"
+#include "tools/recorder/pagemap.h"
 
 #define MIB ((size_t)1 << 20)
 
@@ -73,7 +73,8 @@ Test(mappings, an_estimate_finds_both_ends_of_a_reservation_in_few_reads)
 	memset(start, 1, 50 * MIB);
 	memset(start + bytes - 9 * MIB, 1, 9 * MIB);
 
-	struct hw_pagemap pagemap = hw_pagemap_begin(open("/proc/self/pagemap", O_RDONLY));
+	struct hw_pagemap pagemap =
+		hw_pagemap_begin(open("/proc/self/pagemap", O_RDONLY), (uintptr_t)start);
 	struct hw_residence found =
 		hw_pagemap_estimate(&pagemap, (uintptr_t)start, (uintptr_t)start + bytes, 59 * MIB);
 	cr_expect_eq(found.anonymous_bytes, 59 * MIB);

@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-#include "alloc/sampling/poisson.h"
+#include "stats/format/poisson.h"
 
 Test(ranges, random_assignments_agree_with_a_map_of_every_page)
 {

@@ -3,8 +3,9 @@
 
 #include "alloc/sampling/budget.h"
 #include "alloc/sampling/lifetimes.h"
-#include "alloc/sampling/poisson.h"
+#include "alloc/sampling/sampler.h"
 #include "stats/estimate.h"
+#include "stats/format/poisson.h"
 
 struct estimate {
 	double bytes, variance;
@@ -99,9 +100,9 @@ static double spend(double overhead_percent, double bytes_per_second, bool block
 Test(budget, sampling_takes_its_share_at_any_allocation_rate)
 {
 	for (int power = 8; power <= 12; power++) {
-		cr_expect_float_eq(spend(1, pow(10, power), true), 0.3, 0.02, "10^%d", power);
-		cr_expect_float_eq(spend(1, pow(10, power), false), 0.33, 0.02, "10^%d", power);
-		cr_expect_float_eq(spend(0.2, pow(10, power), true), 0.06, 0.005, "10^%d", power);
+		cr_expect_float_eq(spend(1, pow(10, power), true), 0.2, 0.02, "10^%d", power);
+		cr_expect_float_eq(spend(1, pow(10, power), false), 0.23, 0.02, "10^%d", power);
+		cr_expect_float_eq(spend(0.2, pow(10, power), true), 0.04, 0.005, "10^%d", power);
 	}
 }
 
@@ -126,19 +127,18 @@ static double dead_bytes_after(uint32_t bucket, uint64_t size, int blocks)
 					  .bucket = bucket,
 					  .birth_tick = (uint32_t)(born_ns >> HW_TICK_SHIFT),
 					  .weight = HW_WEIGHT_ONE };
-	float bytes[HW_CLASSES] = { 0 };
 
 	for (int block = 0; block < blocks; block++)
 		hw_lifetimes_note_death(&sample, true, born_ns);
-	hw_lifetimes_read_deaths(hw_buckets_at(bucket), 1, bytes);
-	return bytes[hw_age_class_of(hw_now_ns() - born_ns)];
+	return hw_buckets_at(bucket)
+		->counters->death_bytes[hw_age_class_of(hw_now_ns() - born_ns) % HW_DEATH_CLASSES];
 }
 
 Test(sampling, small_deaths_still_count_after_very_many)
 {
 	struct hw_trace trace = { .depth = 0 };
 
-	cr_assert(hw_buckets_init(false));
+	hw_sampler_init(NULL);
 	uint32_t bucket = hw_buckets_find(&trace, (struct hw_bucket_kind){ .size_class = 1 });
 	double before = dead_bytes_after(bucket, UINT64_C(1) << 35, 1);
 	double after = dead_bytes_after(bucket, 1000, 1000000);

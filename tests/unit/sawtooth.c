@@ -3,7 +3,7 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "alloc/sampling/poisson.h"
+#include "stats/format/poisson.h"
 
 #define POINTS 200
 #define MIB 1048576.0

@@ -77,7 +77,7 @@ static const char *output_path(const char *output)
 {
 	static char pattern[PATH_MAX], path[PATH_MAX];
 
-	cr_assert_eq(hw_output_resolve(pattern, output, "50%p"), 0);
+	cr_assert_geq(hw_output_resolve(pattern, output, "50%p"), 0);
 	cr_assert_geq(hw_output_expand(path, pattern, 42), 0);
 	return path;
 }

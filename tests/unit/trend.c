@@ -4,7 +4,7 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "alloc/sampling/poisson.h"
+#include "stats/format/poisson.h"
 
 #define MIB 1048576.0
 #define RUNS 300

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,37 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define START_TICKS_FIELD 20 /* of /proc/PID/stat, counted from the name's end */
 #define COMPARED_BYTES 512
-
-static bool is_alive(uint64_t pid, uint64_t start_ticks)
-{
-	char path[48], line[1024];
-
-	snprintf(path, sizeof path, "/proc/%" PRIu64 "/stat", pid);
-	FILE *status = fopen(path, "re");
-	if (!status)
-		return false;
-	line[fread(line, 1, sizeof line - 1, status)] = '\0';
-	fclose(status);
-
-	/* The name, in parentheses, may hold anything. */
-	const char *at = strrchr(line, ')');
-	if (!at || strncmp(at, ") Z", 3) == 0)
-		return false;
-	for (int field = 0; at && field < START_TICKS_FIELD; field++)
-		at = strchr(at + 1, ' ');
-	return at && strtoull(at, NULL, 10) == start_ticks;
-}
-
-bool hw_append_may_be_written(const struct hw_recording_file *file)
-{
-	const struct hw_recording *recording = &file->recording;
-
-	return file->being_written ||
-	       (recording->ending == HW_ENDED_CUT && !recording->facts[HW_FACT_KILL_SIGNAL] &&
-		is_alive(recording->facts[HW_FACT_PID], recording->facts[HW_FACT_START_TICKS]));
-}
 
 /* A recording begins with its pid and start time, so a later one at the same path differs there. */
 static bool is_as_read(int descriptor, const struct stat *status,

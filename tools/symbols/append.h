@@ -2,8 +2,6 @@
 #pragma once
 #include "tools/recording_file.h"
 
-/* Whether its process is alive. A writer lets go of its lock around `exec` and `unshare`. */
-bool hw_append_may_be_written(const struct hw_recording_file *file);
 /*
  * Puts the bytes after the last whole record of the file that was read from `path`. Returns NULL,
  * or why it could not, with the file left as it was.

@@ -45,13 +45,9 @@ void hw_keep_encode(struct hw_kept *kept, const struct hw_recording *recording,
 	free(builds);
 	hw_builds_release();
 
-	/* The library tells a finished recording, which it may replace, by its last record. */
+	/* The recorder tells a finished recording, which it may replace, by its last record. */
 	if (kept->added_frames > 0 && recording->ending != HW_ENDED_CUT)
-		hw_encode_numbers(&encoder, HW_RECORD_END,
-				  &(uint64_t){ recording->ending == HW_ENDED_DURATION
-						       ? HW_END_DURATION
-						       : HW_END_EXIT },
-				  1);
+		hw_encode_numbers(&encoder, HW_RECORD_END, &(uint64_t){ recording->end }, 1);
 	hw_check_memory(hw_encoder_flush(&encoder));
 }
 
@@ -80,7 +76,7 @@ bool hw_keep_names(struct hw_kept *kept, const char *path, const char *const *di
 	struct hw_recording_file file;
 	bool readable = hw_recording_file_read(&file, path);
 
-	*kept = (struct hw_kept){ .finished = readable && !hw_append_may_be_written(&file) };
+	*kept = (struct hw_kept){ .finished = readable && !file.being_written };
 	if (!readable)
 		snprintf(kept->problem, sizeof kept->problem, "%s", file.problem);
 	else if (!kept->finished)

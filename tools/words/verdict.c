@@ -89,6 +89,9 @@ static void tell_death(struct hw_telling *telling)
 
 	if (verdict->death.by_oom)
 		hw_sum_up(telling, "The kernel's OOM killer ended it");
+	else if (!verdict->death.signal)
+		hw_sum_up(telling,
+			  "Its recording breaks off, as it does when a whole container is killed,");
 	else if (signal)
 		hw_sum_up(telling, "SIG%s killed it", signal);
 	else
@@ -155,6 +158,13 @@ static const char *tell_doubt(struct hw_telling *telling)
 	case HW_DOUBT_BYPASSED:
 		hw_sum_up(telling, "%s", bypasses[bypass][0]);
 		return bypasses[bypass][1];
+	case HW_DOUBT_FOLDED:
+		hw_sum_up(telling,
+			  "This is no process, but the mean of %s short-lived children as they "
+			  "ended.",
+			  HW_COUNT(telling->profile->end.gauges[HW_GAUGE_FOLDED_COUNT]));
+		return "`heapwhy sites` shows what they held in common, and `heapwhy churn` what "
+		       "they allocated.";
 	case HW_DOUBT_NO_RSS:
 		hw_sum_up(telling, "The kernel reported no RSS for the process, so heapwhy cannot "
 				   "say what is resident.");
@@ -256,6 +266,10 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 			"one.",
 			HW_BYTES(verdict->managed.unproven_bytes));
 	hw_note_non_heap(notes, profile, verdict);
+	if (facts[HW_FACT_NO_PAGEMAP])
+		hw_line(notes, "The recorder had no right to this process's page tables. Memory "
+			       "outside the heap is "
+			       "only estimated, and has no owners.");
 	if (gauges[HW_GAUGE_PAUSED_US] > 0)
 		hw_line(notes,
 			"The program paused sampling for %s. What it allocated then is in the "

@@ -17,7 +17,8 @@ static void expect_same_results(const char *mode, const char *program, const cha
 	cr_assert_str_not_empty(alone);
 	cr_expect_str_eq(sh_ok("bash -e " SCRIPTS "%s %s", script, preload(mode, NULL)), alone);
 	expect_ended("app.hw", "exit");
-	if (strcmp(mode, "exact") == 0)
+	/* Chromium has a malloc of its own. */
+	if (strcmp(mode, "exact") == 0 && strcmp(program, "chromium") != 0)
 		cr_expect(json_at(sh_json("\"$HEAPWHY\" sites --json app.hw"), "sites.0"),
 			  "%s did not allocate through the library", program);
 }
@@ -65,6 +66,11 @@ TestBothModes(programs, java_runs_threads_and_collects)
 TestBothModes(programs, nginx_serves_from_workers_across_a_reload)
 {
 	expect_same_results(mode, "nginx", "nginx.sh");
+}
+
+TestBothModes(programs, chromium_renders_a_page)
+{
+	expect_same_results(mode, "chromium", "chromium.sh");
 }
 
 TestBothModes(programs, redis_saves_in_the_background)

@@ -38,6 +38,7 @@ TestBothModes(write_failures, a_file_size_limit_gets_one_line_and_no_sigxfsz)
 
 	await("\"$HEAPWHY\" sites --json app.hw | grep -q landmark_at_start");
 	cr_assert_eq(prlimit(service, RLIMIT_FSIZE, &limit, NULL), 0);
+	cr_assert_eq(prlimit(recorder_of("app.hw"), RLIMIT_FSIZE, &limit, NULL), 0);
 	expect_one_message_and_service_as_usual(service);
 	expect_landmark(mode, "app.hw", "landmark_at_start");
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -10,6 +11,7 @@
 #include <unistd.h>
 
 #include "tools/cli.h"
+#include "tools/commands/run/bystander.h"
 #include "tools/commands/run/environment.h"
 
 static void relayed_signals(sigset_t *set)
@@ -66,6 +68,16 @@ static void let_go_of_streams(void)
 	closefrom(STDERR_FILENO + 1);
 }
 
+static bool has_reached(pid_t child, const siginfo_t *info)
+{
+	bool was_for_all = hw_bystander_got(info->si_signo);
+
+	/* A terminal signals the whole group, but for a hang-up, which it sends to the leader. */
+	if (info->si_code > 0)
+		return info->si_signo != SIGHUP || getsid(0) != getpid();
+	return was_for_all && getpgid(child) == getpgrp();
+}
+
 struct hw_child hw_child_run(char **argv, const char *output_pattern)
 {
 	struct sigaction on_child;
@@ -79,17 +91,16 @@ struct hw_child hw_child_run(char **argv, const char *output_pattern)
 	struct hw_child child = { .seconds = hw_steady_seconds(),
 				  .pid = start(argv, output_pattern, &before, &on_child) };
 	let_go_of_streams();
+	hw_bystander_start();
 
 	/* As a container's first process we inherit orphans, so reap whatever ends. */
 	for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) != child.pid && ended >= 0;) {
 		int number = ended == 0 ? sigwaitinfo(&relayed, &info) : -1;
 
-		/* What a terminal sends has reached the command already, but for a leader's
-		 * hang-up. */
-		if (number > 0 && number != SIGCHLD &&
-		    (info.si_code <= 0 || (number == SIGHUP && getsid(0) == getpid())))
+		if (number > 0 && number != SIGCHLD && !has_reached(child.pid, &info))
 			kill(child.pid, number);
 	}
+	hw_bystander_stop();
 	child.seconds = hw_steady_seconds() - child.seconds;
 	child.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 	child.status = child.signal ? 128 + child.signal : WEXITSTATUS(status);
@@ -101,4 +112,14 @@ struct hw_child hw_child_run(char **argv, const char *output_pattern)
 	signal(SIGXFSZ, SIG_IGN);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return child;
+}
+
+int hw_child_follow(const struct hw_child *child)
+{
+	if (child->signal == SIGINT) {
+		fflush(NULL);
+		signal(SIGINT, SIG_DFL);
+		raise(SIGINT);
+	}
+	return child->status;
 }

@@ -14,3 +14,5 @@ struct hw_child {
  * says why and exits as a shell would. Leaves us without standard input and output.
  */
 struct hw_child hw_child_run(char **argv, const char *output_pattern);
+/* Returns its status, unless Ctrl-C ended it: a shell stops a loop only if that ends us too. */
+int hw_child_follow(const struct hw_child *child);

@@ -12,6 +12,7 @@
 
 #include "tools/cli.h"
 #include "tools/commands/run/executable.h"
+#include "tools/recorder/store.h"
 
 static struct hw_encoder encoder;
 
@@ -53,52 +54,50 @@ void hw_exit_status_note_death(struct hw_recording_file *file, const char *path,
 			       const struct hw_child *child)
 {
 	struct hw_recording *recording = &file->recording;
-	double recorded_seconds = hw_recording_seconds(recording);
-	/* A launcher that was recorded for a moment, and then became a program that was not. */
-	bool went_on =
-		!child->signal && recorded_seconds < 1 && child->seconds > recorded_seconds + 1;
 
-	if (recording->ending != HW_ENDED_CUT || recording->damaged || (!child->signal && !went_on))
+	if (recording->ending != HW_ENDED_CUT || recording->damaged || !child->signal ||
+	    recording->facts[HW_FACT_KILL_SIGNAL] == (uint64_t)child->signal)
 		return;
 
 	/* The verdict that follows has the facts even if the file cannot take them. */
 	int descriptor = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC);
 	hw_encoder_init(&encoder, hw_sink_descriptor, &descriptor);
-	if (went_on)
-		add_fact(recording, HW_FACT_BYPASSED, HW_BYPASS_NOT_LOADED);
-	else
-		add_fact(recording, HW_FACT_KILL_SIGNAL, (uint64_t)child->signal);
-	if (child->signal == SIGKILL &&
-	    oom_kills_now(recording->oom_counter_path) >
-		    hw_recording_highest(recording, HW_GAUGE_CGROUP_OOM_KILL_COUNT))
-		add_fact(recording, HW_FACT_KILLED_BY_OOM, 1);
+	add_fact(recording, HW_FACT_KILL_SIGNAL, (uint64_t)child->signal);
+	add_fact(recording, HW_FACT_KILLED_BY_OOM,
+		 child->signal == SIGKILL &&
+			 oom_kills_now(recording->oom_counter_path) >
+				 hw_recording_highest(recording, HW_GAUGE_CGROUP_OOM_KILL_COUNT));
 	if (descriptor >= 0 && ftruncate(descriptor, (off_t)recording->whole_bytes) == 0)
 		hw_encoder_flush(&encoder);
 	if (descriptor >= 0)
 		close(descriptor);
 }
 
-/* This recording says little, so whatever was at the path is kept. */
-static int create_keeping_old(const char *path)
+/* This recording says little, so whatever was at the path is kept. Returns a negative errno. */
+static int create_keeping_old(char path[PATH_MAX], int pid)
 {
-	struct hw_recording_file old;
-	struct stat status;
-	char *kept = hw_format("%s.prev", path);
+	static struct hw_charter charter;
+	struct hw_store store;
 
-	if (lstat(path, &status) == 0 && S_ISREG(status.st_mode)) {
-		bool says_as_little = hw_recording_file_read(&old, path) &&
-				      old.recording.facts[HW_FACT_BYPASSED] >= HW_BYPASS_STATIC;
-
-		if (!old.being_written)
-			(void)(says_as_little || status.st_size == 0 ? unlink(path)
-								     : rename(path, kept));
-		hw_recording_file_free(&old);
+	/* The path is no pattern any more. */
+	for (size_t from = 0, to = 0; path[from] && to + 2 < PATH_MAX; from++) {
+		charter.pattern[to++] = path[from];
+		if (path[from] == '%')
+			charter.pattern[to++] = '%';
 	}
-	free(kept);
-	return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	hw_store_open(&store, &charter, UINT64_MAX);
+	store.keeps_all = true;
+
+	int descriptor = hw_store_claim(&store, basename(path));
+	if (descriptor == -EBUSY || descriptor == -EEXIST) {
+		sprintf(path + strlen(path), ".%d", pid);
+		descriptor = hw_store_claim(&store, basename(path));
+	}
+	close(store.directory);
+	return descriptor;
 }
 
-bool hw_exit_status_note_unloadable(const char *path, const char *program,
+bool hw_exit_status_note_unloadable(char path[PATH_MAX], const char *program,
 				    const struct hw_child *child)
 {
 	enum hw_bypass bypass = hw_executable_bypass(program);
@@ -107,10 +106,10 @@ bool hw_exit_status_note_unloadable(const char *path, const char *program,
 
 	if (bypass == HW_BYPASS_NONE)
 		return false;
-	int descriptor = create_keeping_old(path);
+	int descriptor = create_keeping_old(path, child->pid);
 	if (descriptor < 0) {
 		hw_warn("%s cannot load heapwhy's library, and %s cannot be written: %s", program,
-			path, strerror(errno));
+			path, strerror(-descriptor));
 		return false;
 	}
 

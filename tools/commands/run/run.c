@@ -76,7 +76,7 @@ static bool find_recording(struct hw_recording_file *file, char path[PATH_MAX], 
 
 	if (hw_exit_status_is_childs(file, path, child))
 		return true;
-	/* Where it went if another process had the path. */
+	/* Where it went if another process, or another kind of file, had the path. */
 	sprintf(path + length, ".%d", child->pid);
 	if (hw_exit_status_is_childs(file, path, child))
 		return true;
@@ -95,15 +95,16 @@ static int run(struct hw_query *query)
 		hw_isolation_prepare(isolated, query->paths);
 	hw_environment_prepare(configuration ?: "", &settings);
 	const char *output = query->output ?: settings.output;
-	int error = hw_output_resolve(pattern, output, basename(*query->paths))
-			    ?: hw_output_expand(path, pattern, INT_MAX);
+	int error = hw_output_resolve(pattern, output, basename(*query->paths));
+	if (error >= 0)
+		error = hw_output_expand(path, pattern, INT_MAX);
 	if (error < 0)
 		hw_die("cannot use the path \"%.200s\": %s", output, strerror(-error));
 
 	struct hw_child child = hw_child_run(query->paths, pattern);
 	hw_output_expand(path, pattern, child.pid);
 	if (settings.mode == HW_MODE_OFF || !find_recording(&file, path, *query->paths, &child))
-		return child.status;
+		return hw_child_follow(&child);
 	hw_exit_status_note_death(&file, path, &child);
 	if (!query->quiet)
 		report(&file, relative(path));
@@ -113,7 +114,7 @@ static int run(struct hw_query *query)
 	hw_keep_names_of_run(path, children.paths, children.count, settings.max_bytes,
 			     query->quiet);
 	hw_relatives_free(&children);
-	return child.status;
+	return hw_child_follow(&child);
 }
 
 static const struct hw_option options[] = {
@@ -126,7 +127,7 @@ static const struct hw_option options[] = {
 	  .help = "give what is allocated under a function an arena of its own" },
 	{ "--conf", "K:V,...", hw_take_list, &configuration,
 	  .help = "settings, as in HEAPWHY_CONF: output, mode, overhead, interval, max_size, "
-		  "duration and tag.KEY" },
+		  "max_total_size, duration and tag.KEY" },
 	{ HW_OPTION_QUIET("print no verdict") },
 	{ 0 },
 };

@@ -91,7 +91,7 @@ bool hw_tune_survey(struct hw_runner *runner, const struct hw_conf *conf,
 	struct hw_trial_run run;
 	bool finished = true;
 
-	if (!mkdtemp(directory) || hw_output_resolve(pattern, directory, "survey") != 0) {
+	if (!mkdtemp(directory) || hw_output_resolve(pattern, directory, "survey") < 0) {
 		snprintf(problem, HW_PROBLEM_BYTES, "%s cannot be written: %s",
 			 hw_tune_temporary_directory(), strerror(errno));
 	} else if ((finished = hw_runner_run(runner, &(struct hw_run_setup){ NULL, conf, pattern },

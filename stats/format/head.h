@@ -1,0 +1,15 @@
+/* stats/format/head.h: what a recording's first and last bytes say. Allocates nothing. */
+#pragma once
+#include <stdbool.h>
+
+#include "stats/format/format.h"
+
+/* False if the file does not begin as a recording does. Facts that it lacks are 0. */
+bool hw_head_read_facts(int file, uint64_t facts[HW_FACTS]);
+/* The hw_end of its last record, or -1 if it was cut. */
+int hw_head_read_end(int file);
+
+/* A lock marks a recording as a live process's, for other writers and for readers. */
+bool hw_head_is_locked(int file);
+/* The same, but a recorder that is still writing of a process's death is waited for. */
+bool hw_head_stays_locked(int file);

@@ -1,0 +1,16 @@
+/* stats/format/process.h: a process's line in /proc/PID/stat. Allocates nothing. */
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+
+/* All zeros for a process that is not there. */
+struct hw_process {
+	bool is_alive; /* some thread of it is */
+	int parent_pid;
+	uint64_t start_ticks; /* since boot; exec does not change it */
+	int wait_status;      /* once it has ended, and until its parent has waited for it */
+};
+
+struct hw_process hw_process_of(int pid);
+/* The inode of the caller's, within which pids mean the same. */
+uint64_t hw_pid_namespace(void);

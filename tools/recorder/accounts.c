@@ -1,0 +1,135 @@
+#include "tools/recorder/accounts.h"
+
+#include <sys/param.h>
+
+#include "stats/format/channel.h"
+
+/* At overhead:1. Each also gets what the others, and sampling, leave unspent. */
+static const struct {
+	double share;
+	int64_t opening_ns;
+} allowances[HW_CHORES] = {
+	[HW_CHORE_SNAPSHOT] = { 0.003, 2 * HW_MS }, [HW_CHORE_CENSUS] = { 0.001, HW_MS },
+	[HW_CHORE_SURVEY] = { 0.0004, HW_MS },      [HW_CHORE_CONTAINER] = { 0.0002, HW_MS / 10 },
+	[HW_CHORE_ROLLUP] = { 0.0001, HW_MS / 10 }, [HW_CHORE_GLANCE] = { 0.0001, 2 * HW_MS },
+};
+#define COMMON_SHARE 0.0055
+#define COMMON_OPENING_NS (15 * HW_MS)
+/*
+ * No account is drawn on once the whole cost is past this share of the run. A run has an advance on
+ * its first seconds, and the rest of the percent is for its last snapshot.
+ */
+#define CEILING_SHARE 0.0092
+#define ADVANCE_NS (40 * HW_MS)
+#define SETTLED_NS (10 * HW_SECOND)
+/* The last of the room is for snapshots alone. */
+#define RESERVE_NS (4 * HW_MS)
+/* An account holds at most its opening balance and this much time's earnings. */
+#define SAVINGS_NS (5 * HW_SECOND)
+
+void hw_accounts_open(struct hw_accounts *accounts, const struct hw_settings *settings)
+{
+	*accounts = (struct hw_accounts){ .scale = settings->overhead_percent,
+					  .common_balance_ns =
+						  settings->overhead_percent * COMMON_OPENING_NS,
+					  .is_exact = settings->mode == HW_MODE_EXACT };
+	for (enum hw_chore chore = 0; chore < HW_CHORES; chore++)
+		accounts->balances_ns[chore] =
+			accounts->scale * (double)allowances[chore].opening_ns;
+}
+
+void hw_accounts_earn(struct hw_accounts *accounts, int64_t until_ns)
+{
+	double scale = accounts->scale,
+	       passed_ns = (double)MAX(until_ns - accounts->earned_until_ns, 0);
+
+	for (enum hw_chore chore = 0; chore < HW_CHORES; chore++) {
+		double most_ns = scale * ((double)allowances[chore].opening_ns +
+					  allowances[chore].share * SAVINGS_NS);
+
+		accounts->balances_ns[chore] = MIN(
+			accounts->balances_ns[chore] + scale * allowances[chore].share * passed_ns,
+			most_ns);
+	}
+	accounts->common_balance_ns =
+		MIN(accounts->common_balance_ns + scale * COMMON_SHARE * passed_ns,
+		    scale * (COMMON_OPENING_NS + COMMON_SHARE * SAVINGS_NS));
+	accounts->earned_until_ns = MAX(until_ns, accounts->earned_until_ns);
+}
+
+static void charge(struct hw_accounts *accounts, enum hw_chore chore, int64_t cost_ns)
+{
+	if (accounts->common_balance_ns < (double)cost_ns)
+		accounts->balances_ns[chore] -= (double)cost_ns;
+	accounts->common_balance_ns -= (double)cost_ns;
+}
+
+void hw_accounts_note_host(struct hw_accounts *accounts, int64_t sampling_ns, int64_t reading_ns)
+{
+	/* Exact mode and a runtime's agent go beyond sampling's share, and must not starve us. */
+	double counted_ns =
+		MIN((double)sampling_ns,
+		    accounts->scale * (HW_SAMPLING_ADVANCE_NS +
+				       HW_SAMPLING_SHARE * (double)accounts->earned_until_ns));
+
+	reading_ns = MAX(reading_ns, accounts->reading_ns);
+	accounts->common_balance_ns -= counted_ns - accounts->counted_sampling_ns;
+	accounts->counted_sampling_ns = counted_ns;
+	charge(accounts, HW_CHORE_SNAPSHOT, reading_ns - accounts->reading_ns);
+	accounts->sampling_ns = sampling_ns;
+	accounts->reading_ns = reading_ns;
+}
+
+int64_t hw_accounts_pay(struct hw_accounts *accounts, enum hw_chore chore)
+{
+	/* So the cost of starting, waking and greeting is someone's too. */
+	static int64_t charged_ns;
+	int64_t cost_ns = hw_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - charged_ns;
+
+	charge(accounts, chore, cost_ns);
+	accounts->spent_ns += cost_ns;
+	charged_ns += cost_ns;
+	return cost_ns;
+}
+
+void hw_accounts_forgive(struct hw_accounts *accounts, const struct hw_accounts *before)
+{
+	for (enum hw_chore chore = 0; chore < HW_CHORES; chore++)
+		accounts->balances_ns[chore] =
+			MAX(accounts->balances_ns[chore], before->balances_ns[chore]);
+	accounts->common_balance_ns = MAX(accounts->common_balance_ns, before->common_balance_ns);
+	accounts->forgiven_ns +=
+		accounts->spent_ns - before->spent_ns + accounts->reading_ns - before->reading_ns;
+}
+
+double hw_accounts_room_ns(const struct hw_accounts *accounts)
+{
+	double run_ns = (double)accounts->earned_until_ns;
+	double cost_ns =
+		(double)(accounts->spent_ns + accounts->reading_ns - accounts->forgiven_ns) +
+		accounts->counted_sampling_ns;
+
+	return accounts->scale *
+		       (CEILING_SHARE * run_ns + ADVANCE_NS * MAX(1 - run_ns / SETTLED_NS, 0)) -
+	       cost_ns;
+}
+
+bool hw_accounts_can_pay(const struct hw_accounts *accounts, enum hw_chore chore)
+{
+	return (accounts->balances_ns[chore] > 0 || accounts->common_balance_ns > 0) &&
+	       hw_accounts_room_ns(accounts) > accounts->scale * RESERVE_NS;
+}
+
+int64_t hw_accounts_snapshot_wait_ns(const struct hw_accounts *accounts, int64_t usual_ns)
+{
+	double share = accounts->scale * allowances[HW_CHORE_SNAPSHOT].share;
+	/* A debt is paid off over several waits, and only the ceiling makes a kill lose more. */
+	double wait_ns =
+		accounts->common_balance_ns > 0
+			? 0
+			: MIN(-accounts->balances_ns[HW_CHORE_SNAPSHOT] / share, (double)usual_ns);
+
+	if (!accounts->is_exact)
+		wait_ns = MAX(wait_ns, -hw_accounts_room_ns(accounts) / share);
+	return (int64_t)MIN(wait_ns, 3600 * HW_SECOND);
+}

@@ -1,0 +1,32 @@
+/* tools/recorder/kernel.h: the kernel's totals for a process. */
+#pragma once
+#include <stdbool.h>
+
+#include "stats/format/format.h"
+
+struct hw_kernel {
+	int pid, status;
+	char directory[48]; /* in /proc, of a thread that is alive */
+	/* The caller's. They stay with the program that opened them. The second may be -1. */
+	int maps, pagemap;
+	bool crowded; /* it has more mappings than we can afford to list */
+};
+
+enum hw_presence {
+	HW_PRESENT,
+	HW_REPLACED, /* by exec */
+	HW_GONE
+};
+
+void hw_kernel_open(struct hw_kernel *kernel, int pid, int maps, int pagemap);
+void hw_kernel_close(struct hw_kernel *kernel);
+
+/* The gauges keep their values where the program is not present, or the kernel refuses. */
+enum hw_presence hw_kernel_read_status(struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
+/* PSS and huge pages. Walks every page of the process, holding up the host's mmap calls. */
+void hw_kernel_read_rollup(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
+void hw_kernel_read_io(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
+/* Of all its threads; 0 once it is gone. */
+int64_t hw_kernel_cpu_ns(const struct hw_kernel *kernel);
+
+bool hw_kernel_always_uses_huge_pages(void);

@@ -1,0 +1,422 @@
+#include "tools/recorder/member.h"
+
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <linux/magic.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tools/recorder/facts.h"
+
+#define FIRST_MOMENTS_NS (250 * HW_MS)
+/* A new program that has not greeted us within this never will. */
+#define LOADING_NS HW_SECOND
+#define SHORT_LIFE_NS (10 * HW_SECOND)
+#define LOOK_AGAIN_NS (100 * HW_MS)
+#define NEVER INT64_MAX
+/* For `end`: it has no last record, and so reads as cut. */
+#define CUT (-1)
+
+void hw_member_init(struct hw_member *member, struct hw_commons *commons, int pid)
+{
+	*member = (struct hw_member){ .commons = commons, .pid = pid, .due_ns = NEVER };
+	memset(member->handles, -1, sizeof member->handles);
+}
+
+static bool is_founder(const struct hw_member *member)
+{
+	return member->pid == member->commons->charter.founder_pid;
+}
+
+uint32_t *hw_member_bell(const struct hw_member *member)
+{
+	return member->view.header && !member->is_done ? &member->view.header->bell : NULL;
+}
+
+static void pass_on_problem(struct hw_member *member, struct hw_output *output)
+{
+	struct hw_channel *channel = member->view.header;
+
+	if (*output->problem && (is_founder(member) || !member->commons->has_complained)) {
+		memcpy(channel->problem, output->problem, sizeof channel->problem);
+		HW_STORE(channel->has_problem, true);
+		member->commons->has_complained = true;
+	}
+	*output->problem = '\0';
+}
+
+static void answer(const struct hw_member *member, uint32_t number)
+{
+	if (HW_SWAP(member->view.header->answered, number) != number)
+		syscall(SYS_futex, &member->view.header->answered, FUTEX_WAKE, INT_MAX);
+}
+
+static void end_recording(struct hw_member *member, int end, bool keep)
+{
+	struct hw_snapshots *snapshots = member->snapshots;
+	struct hw_channel *channel = member->view.header;
+
+	if (snapshots) {
+		if (end != CUT && snapshots->output.store)
+			hw_encode_numbers(&snapshots->output.encoder, HW_RECORD_END,
+					  &(uint64_t){ (uint64_t)end }, 1);
+		if (snapshots->output.store)
+			hw_encoder_flush(&snapshots->output.encoder);
+		pass_on_problem(member, &snapshots->output);
+		hw_output_close(&snapshots->output, keep);
+		hw_snapshots_free(snapshots);
+		free(snapshots);
+	}
+	member->snapshots = NULL;
+	member->is_done = true;
+	member->due_ns = NEVER;
+	HW_STORE(channel->next_visit_ns, NEVER);
+	HW_STORE(channel->is_closed, true);
+	/* So that the host soon learns of it. */
+	HW_STORE(channel->reading_due_ns, 0);
+	answer(member, HW_LOAD(channel->asked));
+}
+
+static bool open_output(struct hw_member *member)
+{
+	struct hw_store *store = &member->commons->store;
+	char name[NAME_MAX + 1], other_name[NAME_MAX + 1];
+
+	hw_store_name(store, member->program, member->pid, !is_founder(member), name);
+	hw_store_name(store, member->program, member->pid, true, other_name);
+	return hw_output_open(&member->snapshots->output, store, name,
+			      strcmp(name, other_name) != 0 ? other_name : NULL,
+			      MIN(member->snapshots->settings.max_bytes, store->most_bytes / 4));
+}
+
+static void attend(struct hw_member *member)
+{
+	struct hw_snapshots *snapshots = member->snapshots = calloc(1, sizeof *snapshots);
+	int *pagemap = &member->handles[HW_HANDLE_PAGEMAP];
+	char path[48];
+
+	/* A process that has changed its user may not open its own, and we may still. */
+	sprintf(path, "/proc/%d/pagemap", member->pid);
+	if (*pagemap < 0)
+		*pagemap = open(path, O_RDONLY | O_CLOEXEC);
+	if (snapshots) {
+		snapshots->view = &member->view;
+		hw_settings_parse(&snapshots->settings, member->configuration ?: "");
+		hw_kernel_open(&snapshots->kernel, member->pid, member->handles[HW_HANDLE_MAPS],
+			       *pagemap);
+	}
+	if (!snapshots || !open_output(member)) {
+		end_recording(member, CUT, false);
+		return;
+	}
+	hw_facts_gather(snapshots->facts, &member->view, member->pid, &member->process,
+			member->commons->charter.founder_pid);
+	snapshots->facts[HW_FACT_NO_PAGEMAP] = *pagemap < 0;
+	hw_snapshots_begin(snapshots, member->program);
+	member->vigil = (struct hw_vigil){ .next_ns = NEVER };
+	member->snapshot_ns = member->reading_ns = 0;
+	HW_STORE(member->view.header->is_attended, true);
+}
+
+static int end_of_exit(const struct hw_member *member)
+{
+	return HW_LOAD(member->view.header->has_failed) ? HW_END_FAILURE : HW_END_EXIT;
+}
+
+/* So many children that came and went would bury the others' files. */
+static bool folds(struct hw_member *member, bool had_recording)
+{
+	return !is_founder(member) && hw_now_ns() - member->greeted_ns < SHORT_LIFE_NS &&
+	       hw_folding_offer(&member->commons->folding, &member->view, member->pid,
+				&member->process, had_recording);
+}
+
+static void end_at_exit(struct hw_member *member, int end)
+{
+	/* It did not wait for us, or left without a word. */
+	if (member->snapshots->occasion != HW_AT_END)
+		hw_snapshots_take(member->snapshots, HW_AFTER_DEATH);
+	end_recording(member, end, !folds(member, true));
+}
+
+/* A launcher's recording is of no use, and one that lasted is kept as a failure is. */
+static void end_at_exec(struct hw_member *member, bool is_followed)
+{
+	struct hw_snapshots *snapshots = member->snapshots;
+	int64_t age_ns = (member->replaced_ns ?: hw_now_ns()) - member->greeted_ns;
+
+	if (snapshots && !is_followed && age_ns < LOADING_NS)
+		hw_encode_row(&snapshots->output.encoder, HW_TABLE_FACTS, HW_FACT_BYPASSED,
+			      &(uint64_t){ HW_BYPASS_NOT_LOADED });
+	if (snapshots && (!snapshots->output.snapshots || age_ns >= FIRST_MOMENTS_NS))
+		hw_snapshots_take(snapshots, HW_AFTER_DEATH);
+	end_recording(member, age_ns < FIRST_MOMENTS_NS ? HW_END_EXIT : HW_END_EXEC,
+		      age_ns >= FIRST_MOMENTS_NS || (!is_followed && is_founder(member)));
+}
+
+static uint64_t spare_bytes(const uint64_t gauges[HW_GAUGES])
+{
+	uint64_t usage = gauges[HW_GAUGE_CGROUP_USAGE], limit = gauges[HW_GAUGE_CGROUP_LIMIT];
+	uint64_t used = MAX(usage - MIN(usage, gauges[HW_GAUGE_CGROUP_CACHE]),
+			    gauges[HW_GAUGE_RSS_ANONYMOUS]);
+
+	return limit ? limit - MIN(used, limit) : UINT64_MAX;
+}
+
+static int64_t end_of_duration_ns(const struct hw_snapshots *snapshots)
+{
+	return snapshots->settings.duration_seconds > 0
+		       ? hw_snapshots_origin_ns(snapshots) +
+				 (int64_t)(snapshots->settings.duration_seconds * HW_SECOND)
+		       : NEVER;
+}
+
+/* A busy host takes a reading when it is wanted, and rings. An idle one's last is still good. */
+static void plan_snapshot(struct hw_member *member)
+{
+	const struct hw_snapshots *snapshots = member->snapshots;
+	int64_t *due_ns = &member->view.header->reading_due_ns,
+		next_ns = hw_snapshots_next_ns(snapshots),
+		grace_ns = MIN(HW_READING_GRACE_NS, MAX(next_ns - hw_now_ns(), 0) / 2);
+	bool was_busy = member->reading_ns && HW_LOAD(*due_ns) == NEVER;
+
+	member->snapshot_ns =
+		MIN(next_ns + (was_busy ? grace_ns : 0), end_of_duration_ns(snapshots));
+	member->reading_ns = member->snapshot_ns - grace_ns;
+	HW_STORE(*due_ns, member->reading_ns);
+}
+
+static void take_snapshot(struct hw_member *member, enum hw_occasion occasion)
+{
+	struct hw_snapshots *snapshots = member->snapshots;
+	struct hw_channel *channel = member->view.header;
+
+	hw_snapshots_take(snapshots, occasion);
+	hw_vigil_note_snapshot(&member->vigil, hw_now_ns(), hw_rss_of(snapshots->gauges));
+	HW_STORE(channel->cpu_ns, snapshots->host_cpu_ns);
+	HW_STORE(channel->rss_bytes, hw_rss_of(snapshots->gauges));
+	HW_STORE(channel->spare_bytes, spare_bytes(snapshots->gauges));
+	if (occasion != HW_ON_GROWTH)
+		plan_snapshot(member);
+}
+
+static void publish_ledger(const struct hw_member *member)
+{
+	struct hw_channel *channel = member->view.header;
+	int64_t ledger[1 + HW_TERMS];
+
+	ledger[0] = hw_snapshots_ledger(member->snapshots, ledger + 1);
+	HW_ADD(channel->ledger_version, 1);
+	memcpy(channel->ledger, ledger, sizeof ledger);
+	HW_ADD(channel->ledger_version, 1);
+}
+
+static bool snapshot_is_due(const struct hw_member *member, int64_t now_ns)
+{
+	return now_ns >= member->snapshot_ns ||
+	       (member->reading_ns && now_ns >= member->reading_ns &&
+		HW_LOAD(member->view.header->reading_due_ns) == NEVER);
+}
+
+/* Returns false if there turns out to be nothing to look at. */
+static bool look(struct hw_member *member, uint32_t requests, int64_t now_ns)
+{
+	struct hw_snapshots *snapshots = member->snapshots;
+	bool is_due = snapshot_is_due(member, now_ns),
+	     ends = now_ns >= end_of_duration_ns(snapshots);
+
+	if (!(requests & HW_REQUEST_SNAPSHOT) && !is_due && now_ns < member->vigil.next_ns)
+		return true;
+
+	enum hw_presence presence = hw_snapshots_glance(snapshots);
+	if (presence == HW_REPLACED)
+		member->replaced_ns = now_ns;
+	if (presence != HW_PRESENT)
+		return false;
+
+	bool has_grown =
+		now_ns >= member->vigil.next_ns &&
+		hw_vigil_note_glance(&member->vigil, now_ns, hw_rss_of(snapshots->gauges),
+				     !hw_accounts_can_pay(&snapshots->accounts, HW_CHORE_GLANCE));
+	if (requests & HW_REQUEST_LAST || ends)
+		take_snapshot(member, HW_AT_END);
+	else if (requests & HW_REQUEST_SNAPSHOT)
+		take_snapshot(member, requests & HW_REQUEST_LEDGER ? HW_FOR_LEDGER : HW_ON_REQUEST);
+	else if (is_due || has_grown)
+		take_snapshot(member, is_due ? HW_ON_SCHEDULE : HW_ON_GROWTH);
+	else
+		hw_accounts_pay(&snapshots->accounts, HW_CHORE_GLANCE);
+	if (requests & HW_REQUEST_LEDGER)
+		publish_ledger(member);
+	if (ends && !(requests & HW_REQUEST_LAST))
+		end_recording(member, HW_END_DURATION, true);
+	return true;
+}
+
+static bool has_rung_for_growth(const struct hw_member *member)
+{
+	return HW_LOAD(member->view.header->alarm_bytes) == NEVER;
+}
+
+static void serve(struct hw_member *member, uint32_t requests, int64_t now_ns)
+{
+	struct hw_channel *channel = member->view.header;
+	/* A scan's pause is no part of the run, and nor is what follows the last snapshot. */
+	bool rests = !(requests & HW_REQUEST_SNAPSHOT) &&
+		     (HW_LOAD(channel->is_scanning) || member->requests & HW_REQUEST_LAST);
+
+	if (has_rung_for_growth(member))
+		hw_vigil_note_ring(&member->vigil, now_ns);
+	if (requests & HW_REQUEST_SCANNED) {
+		hw_snapshots_take_scan(member->snapshots);
+		plan_snapshot(member);
+	}
+	rests = rests || !look(member, requests, now_ns);
+	if (member->is_done)
+		return;
+
+	struct hw_output *output = &member->snapshots->output;
+	if (output->has_failed || HW_LOAD(channel->has_stopped)) {
+		end_recording(member, CUT, true);
+	} else if (requests & HW_REQUEST_END) {
+		end_at_exit(member, end_of_exit(member));
+	} else {
+		pass_on_problem(member, output);
+		member->due_ns = rests ? now_ns + LOOK_AGAIN_NS
+				       : MIN(member->snapshot_ns, member->vigil.next_ns);
+		HW_STORE(channel->alarm_bytes,
+			 MAX(MIN(HW_LOAD(channel->level_bytes), NEVER / 2), -NEVER / 2) +
+				 hw_vigil_room_bytes(&member->vigil));
+	}
+}
+
+void hw_member_visit(struct hw_member *member)
+{
+	struct hw_channel *channel = member->view.header;
+
+	member->bell = HW_LOAD(channel->bell);
+
+	uint32_t asked = HW_LOAD(channel->asked);
+	HW_STORE(channel->heard, asked);
+
+	uint32_t requests = HW_SWAP(channel->requests, 0);
+	int64_t now_ns = hw_now_ns();
+	member->requests |= requests;
+	if (member->replaced_ns) {
+		member->due_ns = member->replaced_ns + LOADING_NS;
+		if (now_ns >= member->due_ns)
+			end_at_exec(member, false);
+		return;
+	}
+	if (!member->snapshots && member->requests == HW_REQUEST_END) {
+		member->due_ns = NEVER;
+	} else if (!member->snapshots &&
+		   (requests || has_rung_for_growth(member) || now_ns >= member->due_ns)) {
+		attend(member);
+		/* Its growth may be all that there is time to see. */
+		if (member->snapshots && has_rung_for_growth(member))
+			hw_vigil_note_ring(&member->vigil, now_ns);
+	}
+	if (member->snapshots)
+		serve(member, requests, now_ns);
+	HW_STORE(channel->next_visit_ns, member->due_ns);
+	answer(member, asked);
+}
+
+static void forget_program(struct hw_member *member)
+{
+	hw_view_close(&member->view);
+	hw_handles_close(member->handles);
+	free(member->configuration);
+	hw_member_init(member, member->commons, member->pid);
+}
+
+/* A read of any other file might never return. */
+static bool is_in_proc(int file)
+{
+	struct statfs system;
+
+	return fstatfs(file, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
+}
+
+void hw_member_greet(struct hw_member *member, const struct hw_greeting *greeting,
+		     int handles[HW_HANDLES])
+{
+	if (hw_member_bell(member))
+		end_at_exec(member, true);
+	forget_program(member);
+	memcpy(member->handles, handles, sizeof member->handles);
+	member->handles[HW_HANDLE_CHANNEL] = -1;
+	for (int *file = member->handles; file < member->handles + HW_HANDLES; file++)
+		if (*file >= 0 && !is_in_proc(*file))
+			close(HW_SWAP(*file, -1));
+	if (!hw_view_open(&member->view, handles[HW_HANDLE_CHANNEL]))
+		return;
+	member->process = hw_process_of(member->pid);
+	snprintf(member->program, sizeof member->program, "%.*s", HW_PROGRAM_BYTES - 1,
+		 greeting->program);
+	for (char *slash; (slash = strchr(member->program, '/'));)
+		*slash = '_';
+	member->configuration = strndup(greeting->configuration, sizeof greeting->configuration);
+	member->greeted_ns = hw_now_ns();
+	member->due_ns = member->greeted_ns + (is_founder(member) ? 0 : FIRST_MOMENTS_NS);
+	hw_member_visit(member);
+}
+
+/* These end a child in the course of things. */
+static bool is_routine(int signal)
+{
+	return signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGQUIT ||
+	       signal == SIGPIPE;
+}
+
+static void end_at_kill(struct hw_member *member, int signal)
+{
+	struct hw_snapshots *snapshots = member->snapshots;
+	uint64_t *kills = &snapshots->gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT],
+		 kills_now =
+			 snapshots->cgroup.version ? hw_cgroup_oom_kills(&snapshots->cgroup) : 0;
+	bool by_oom = kills_now > *kills && (signal == SIGKILL || !signal);
+
+	/* The gauge counts the kills of others. */
+	*kills = MAX(*kills, kills_now - by_oom);
+	hw_snapshots_take(snapshots, HW_AFTER_DEATH);
+	hw_encode_row(&snapshots->output.encoder, HW_TABLE_FACTS, HW_FACT_KILL_SIGNAL,
+		      &(uint64_t){ by_oom ? SIGKILL : (uint64_t)signal });
+	hw_encode_row(&snapshots->output.encoder, HW_TABLE_FACTS, HW_FACT_KILLED_BY_OOM,
+		      &(uint64_t){ by_oom });
+	end_recording(member, CUT,
+		      by_oom || (signal && !is_routine(signal)) || !folds(member, true));
+}
+
+static void end_at_death(struct hw_member *member, int wait_status)
+{
+	struct hw_channel *channel = member->view.header;
+	uint32_t requests = member->requests | HW_LOAD(channel->requests);
+	bool exited = requests & HW_REQUEST_END || (wait_status >= 0 && WIFEXITED(wait_status));
+
+	if (!member->snapshots && !exited && HW_LOAD(channel->level_bytes) >= HW_SURGE_BYTES)
+		attend(member);
+	if (!member->snapshots) {
+		folds(member, false);
+	} else if (member->replaced_ns) {
+		end_at_exec(member, false);
+	} else if (exited) {
+		end_at_exit(member, wait_status > 0 ? HW_END_FAILURE : end_of_exit(member));
+	} else {
+		end_at_kill(member, wait_status < 0 ? 0 : WTERMSIG(wait_status));
+	}
+}
+
+void hw_member_bury(struct hw_member *member, int wait_status)
+{
+	if (hw_member_bell(member))
+		end_at_death(member, wait_status);
+	forget_program(member);
+}

@@ -1,0 +1,337 @@
+#include "tools/recorder/snapshots.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "tools/recorder/survey.h"
+
+#define LEAST_INTERVAL_NS (45 * HW_MS)
+/* Under a second, which is the most that a kill may lose. */
+#define MOST_INTERVAL_NS (800 * HW_MS)
+#define MIB (INT64_C(1) << 20)
+#define CENSUS_PACE_SHARE 0.003
+#define FINAL_SURVEY_EFFORT 4
+/* Thinning keeps several surveys whatever their size, so each must be a small part of the file. */
+#define AGES_PER_FILE 16
+#define CGROUP_READINGS_PER_SEARCH 4
+#define ROLLUP_NS_PER_MIB 12000
+/* The host's mmap calls wait for it, though the kernel lets them in between two mappings. */
+#define LONGEST_ROLLUP_NS (12 * HW_MS)
+/* A channel is older than this only if its recorder was stopped, or it lies. */
+#define OLDEST_CHANNEL_NS (3600 * HW_SECOND)
+
+static int64_t pay(struct hw_snapshots *state, enum hw_chore chore)
+{
+	state->done_ns[chore] = state->age_ns;
+	return hw_accounts_pay(&state->accounts, chore);
+}
+
+/* One for growth does not put off the next that is scheduled. */
+static enum hw_chore own_chore(const struct hw_snapshots *state)
+{
+	return state->occasion == HW_ON_GROWTH ? HW_CHORE_GLANCE : HW_CHORE_SNAPSHOT;
+}
+
+/* A chore is due if something has changed that calls for it, or if it has waited this long. */
+static bool starts(struct hw_snapshots *state, enum hw_chore chore, bool called_for,
+		   int64_t longest_wait_ns)
+{
+	bool due = called_for || state->age_ns - state->done_ns[chore] >= longest_wait_ns;
+
+	if (!(state->occasion >= HW_FOR_LEDGER && chore <= HW_CHORE_SURVEY) &&
+	    (!due || !hw_accounts_can_pay(&state->accounts, chore)))
+		return false;
+	pay(state, own_chore(state));
+	return true;
+}
+
+static int64_t gauge(const struct hw_snapshots *state, enum hw_gauge which)
+{
+	return hw_bounded(state->gauges[which]);
+}
+
+static int64_t widening(const struct hw_snapshots *state, int64_t divisor, int64_t least_ns,
+			int64_t most_ns)
+{
+	return MAX(least_ns, MIN(state->age_ns / divisor, most_ns));
+}
+
+static void take_census(struct hw_snapshots *state)
+{
+	int64_t rss_bytes = hw_rss_of(state->gauges),
+		file_bytes = gauge(state, HW_GAUGE_RSS_FILES) + gauge(state, HW_GAUGE_RSS_SHARED);
+	bool drifted =
+		llabs(file_bytes - state->census_file_bytes) > MAX(rss_bytes / 50, 2 * MIB) ||
+		llabs(hw_gap_of(state->gauges) - state->census_gap_bytes) >
+			MAX(rss_bytes / 200, MIB / 2);
+
+	/* In a burst they would run up a debt, and then none would come for seconds. */
+	bool rested = (double)(state->age_ns - state->done_ns[HW_CHORE_CENSUS]) *
+			      CENSUS_PACE_SHARE * state->settings.overhead_percent >=
+		      (double)state->census_cost_ns;
+
+	if (state->facts[HW_FACT_NO_PAGEMAP]) {
+		state->gauges[HW_GAUGE_OTHER_ANONYMOUS] =
+			(uint64_t)MAX(hw_gap_of(state->gauges), 0);
+		state->gauges[HW_GAUGE_CENSUS_COUNT]++;
+		return;
+	}
+	if (!starts(state, HW_CHORE_CENSUS, drifted && rested,
+		    widening(state, 4, HW_SECOND, 60 * HW_SECOND)))
+		return;
+	hw_census_take(&state->census, state->age_ns, state->channel_bytes, state->gauges);
+	state->census_gap_bytes = hw_gap_of(state->gauges);
+	state->census_file_bytes = file_bytes;
+	state->census_cost_ns = pay(state, HW_CHORE_CENSUS);
+}
+
+static void take_survey(struct hw_snapshots *state)
+{
+	int64_t waste_bytes = 0;
+	int64_t outside_bytes = gauge(state, HW_GAUGE_STACKS) +
+				gauge(state, HW_GAUGE_OTHER_ANONYMOUS) +
+				gauge(state, HW_GAUGE_PROFILER);
+
+	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++)
+		waste_bytes += (int64_t)hw_heap_waste_bytes(&state->heap, size_class);
+	bool moved = llabs(waste_bytes - state->survey_waste_bytes) >
+		     MAX(state->survey_waste_bytes / 8, MIB);
+	/* A reservation may fill with no call to the allocator. */
+	int64_t untouched_bytes = outside_bytes - hw_gap_of(state->gauges);
+	bool changed = state->changes_since_survey ||
+		       llabs(untouched_bytes - state->survey_untouched_bytes) > MIB;
+	if (!starts(state, HW_CHORE_SURVEY, moved,
+		    changed ? widening(state, 16, 400 * HW_MS, 10 * HW_SECOND) : INT64_MAX))
+		return;
+
+	hw_survey_write(&(struct hw_survey_job){
+		.transcript = &state->transcript,
+		.heap = &state->heap,
+		.kernel = untouched_bytes > 6 * MIB && state->occasion != HW_AFTER_DEATH
+				  ? &state->kernel
+				  : NULL,
+		.age_ns = state->age_ns,
+		.most_ages_bytes = state->output.most_bytes / AGES_PER_FILE,
+		.effort = state->occasion >= HW_AT_END && state->settings.overhead_percent >= 1
+				  ? FINAL_SURVEY_EFFORT
+				  : 1,
+	});
+	state->survey_waste_bytes = waste_bytes;
+	state->survey_untouched_bytes = untouched_bytes;
+	state->changes_since_survey = 0;
+	pay(state, HW_CHORE_SURVEY);
+}
+
+static void read_container(struct hw_snapshots *state)
+{
+	bool first = !state->cgroup.version;
+
+	if (!starts(state, HW_CHORE_CONTAINER, state->done_ns[HW_CHORE_CONTAINER] == 0,
+		    widening(state, 24, 400 * HW_MS, 15 * HW_SECOND)))
+		return;
+	/* A process can be moved, but seldom is, and the search costs more than the reading. */
+	if (state->container_readings++ % CGROUP_READINGS_PER_SEARCH == 0)
+		hw_cgroup_find(&state->cgroup, state->kernel.directory, "/proc/self");
+	hw_kernel_read_io(&state->kernel, state->gauges);
+	hw_cgroup_read(&state->cgroup, state->gauges);
+	if (first && state->cgroup.version)
+		hw_encode_text(&state->output.encoder, HW_TEXT_OOM_COUNTER_PATH,
+			       state->cgroup.oom_counter_path);
+	pay(state, HW_CHORE_CONTAINER);
+}
+
+static void read_rollup(struct hw_snapshots *state)
+{
+	int64_t rss_bytes = hw_rss_of(state->gauges);
+	bool moved = llabs(rss_bytes - state->rollup_rss_bytes) > state->rollup_rss_bytes / 4;
+	double affordable_ns = MIN(MAX(state->accounts.common_balance_ns,
+				       state->accounts.balances_ns[HW_CHORE_ROLLUP] +
+					       state->settings.overhead_percent * HW_MS),
+				   LONGEST_ROLLUP_NS);
+
+	/* Its cost is known beforehand, and a large one waits until it has been saved up. */
+	if ((double)rss_bytes / MIB * ROLLUP_NS_PER_MIB > affordable_ns ||
+	    !starts(state, HW_CHORE_ROLLUP, moved, widening(state, 2, HW_SECOND, 300 * HW_SECOND)))
+		return;
+	hw_kernel_read_rollup(&state->kernel, state->gauges);
+	state->rollup_rss_bytes = rss_bytes;
+	pay(state, HW_CHORE_ROLLUP);
+}
+
+enum hw_presence hw_snapshots_glance(struct hw_snapshots *state)
+{
+	uint64_t *gauges = state->gauges;
+	enum hw_presence presence = hw_kernel_read_status(&state->kernel, gauges);
+
+	if (presence != HW_PRESENT)
+		return presence;
+	/* The channel is the profiler's, and no file of the program's. */
+	state->channel_bytes = hw_view_resident_bytes(state->view);
+	state->channel_bytes = MIN(state->channel_bytes, gauges[HW_GAUGE_RSS_SHARED]);
+	gauges[HW_GAUGE_RSS_SHARED] -= state->channel_bytes;
+	gauges[HW_GAUGE_RSS_ANONYMOUS] += state->channel_bytes;
+
+	if (gauges[HW_GAUGE_RSS_PEAK] <= state->scanned_peak_bytes)
+		gauges[HW_GAUGE_RSS_PEAK] = MAX(state->own_peak_bytes, (uint64_t)hw_rss_of(gauges));
+	state->own_peak_bytes = gauges[HW_GAUGE_RSS_PEAK];
+	return presence;
+}
+
+static void read_hosts_gauges(struct hw_snapshots *state, int64_t now_ns)
+{
+	const struct hw_channel *channel = state->view->header;
+	int64_t since_ns = HW_LOAD(channel->paused_since_ns),
+		paused_ns = hw_bounded((uint64_t)HW_LOAD(channel->paused_before_ns));
+
+	for (enum hw_gauge which = HW_GAUGE_OPERATION_COUNT;
+	     which <= HW_GAUGE_MANAGED_PROMPTED_COUNT; which++)
+		state->gauges[which] = HW_LOAD(channel->gauges[which]);
+	for (size_t stripe = 0; stripe < 1 << HW_OPERATION_STRIPE_BITS; stripe++)
+		state->gauges[HW_GAUGE_OPERATION_COUNT] +=
+			HW_LOAD(channel->operations[stripe].count);
+	if (since_ns > 0 && since_ns < now_ns)
+		paused_ns += MIN(now_ns - since_ns, state->age_ns);
+	state->gauges[HW_GAUGE_PAUSED_US] = (uint64_t)paused_ns / 1000;
+	state->gauges[HW_GAUGE_SAMPLE_COUNT] = HW_LOAD(channel->sample_count);
+	hw_accounts_note_host(&state->accounts, hw_bounded((uint64_t)HW_LOAD(channel->sampling_ns)),
+			      hw_bounded((uint64_t)HW_LOAD(channel->reading_ns)));
+}
+
+static void read_journal(struct hw_snapshots *state)
+{
+	struct hw_output *output = &state->output;
+
+	if (hw_transcript_catch_up(&state->transcript, hw_notices_take, &state->notices) ||
+	    output->has_failed)
+		return;
+	output->has_failed = true;
+	snprintf(output->problem, sizeof output->problem,
+		 "the program has written over the profiler's memory; recording stopped");
+}
+
+int64_t hw_snapshots_origin_ns(const struct hw_snapshots *state)
+{
+	int64_t origin_ns = HW_LOAD(state->view->header->origin_ns);
+
+	return MIN(MAX(origin_ns, state->first_origin_ns), hw_now_ns());
+}
+
+static void measure(struct hw_snapshots *state)
+{
+	bool is_alive = state->occasion != HW_AFTER_DEATH;
+
+	/* The founder waits for the first snapshot, so it has only what is cheap. */
+	if (state->occasion == HW_ON_SCHEDULE && state->age_ns < LEAST_INTERVAL_NS &&
+	    !state->output.snapshots)
+		return;
+	if (is_alive)
+		take_census(state);
+	if (state->occasion == HW_ON_GROWTH)
+		return;
+	take_survey(state);
+	if (is_alive && state->age_ns >= LEAST_INTERVAL_NS) {
+		read_container(state);
+		read_rollup(state);
+	}
+}
+
+void hw_snapshots_take(struct hw_snapshots *state, enum hw_occasion occasion)
+{
+	const struct hw_accounts *accounts = &state->accounts;
+	int64_t origin_ns = hw_snapshots_origin_ns(state), now_ns = hw_now_ns();
+
+	state->occasion = occasion;
+	state->age_ns = MAX(now_ns - origin_ns, state->age_ns + 1000);
+	state->host_cpu_ns = hw_kernel_cpu_ns(&state->kernel) ?: state->host_cpu_ns;
+	hw_accounts_earn(&state->accounts, MAX(state->age_ns, state->host_cpu_ns));
+
+	const struct hw_accounts before = *accounts;
+	hw_heap_update(&state->heap, state->view, state->gauges);
+	read_hosts_gauges(state, now_ns);
+	state->notices.age_ns = state->age_ns;
+	state->notices.is_answered = occasion >= HW_ON_REQUEST;
+	read_journal(state);
+	state->changes_since_survey += hw_counts_write(&state->counts);
+	measure(state);
+
+	pay(state, own_chore(state));
+	state->gauges[HW_GAUGE_CPU_US] = (uint64_t)(state->host_cpu_ns + accounts->spent_ns) / 1000;
+	state->gauges[HW_GAUGE_COST_US] =
+		(uint64_t)(accounts->spent_ns + accounts->sampling_ns + accounts->reading_ns) /
+		1000;
+	hw_output_write_snapshot(&state->output, state->age_ns, state->gauges, state->heap.bins);
+	if (occasion < HW_AT_END)
+		hw_output_tend(&state->output);
+	pay(state, own_chore(state));
+	/* The program chose this cost. A debt would only hold up the snapshots that follow. */
+	if (occasion >= HW_ON_REQUEST)
+		hw_accounts_forgive(&state->accounts, &before);
+}
+
+void hw_snapshots_take_scan(struct hw_snapshots *state)
+{
+	uint64_t gauges[HW_GAUGES] = { 0 };
+
+	hw_kernel_read_status(&state->kernel, gauges);
+	state->scanned_peak_bytes = gauges[HW_GAUGE_RSS_PEAK];
+	read_journal(state);
+	/* Some buckets are newer than the last snapshot. */
+	hw_counts_write(&state->counts);
+	hw_encoder_flush(&state->output.encoder);
+}
+
+int64_t hw_snapshots_ledger(struct hw_snapshots *state, int64_t ledger[HW_TERMS])
+{
+	const struct hw_figures figures = { state->facts, state->gauges, state->heap.slabs,
+					    state->heap.bins };
+	struct hw_class_totals sampled = { .bytes = { 0 } };
+
+	hw_counts_sum(&state->transcript, &sampled);
+	int64_t rss_bytes = hw_ledger_measure(&figures, &sampled, ledger);
+	hw_ledger_settle(ledger, state->facts[HW_FACT_HUGE_PAGES] || gauge(state, HW_GAUGE_HUGE));
+	return rss_bytes;
+}
+
+int64_t hw_snapshots_next_ns(const struct hw_snapshots *state)
+{
+	int64_t interval_ns = (int64_t)(state->settings.interval_seconds * HW_SECOND)
+				      ?: widening(state, 110, LEAST_INTERVAL_NS, MOST_INTERVAL_NS);
+	int64_t wait_ns = hw_accounts_snapshot_wait_ns(
+		&state->accounts, widening(state, 8, MOST_INTERVAL_NS / 4, MOST_INTERVAL_NS));
+
+	return hw_snapshots_origin_ns(state) + state->done_ns[HW_CHORE_SNAPSHOT] +
+	       MAX(interval_ns, wait_ns);
+}
+
+void hw_snapshots_begin(struct hw_snapshots *state, const char *program)
+{
+	const struct hw_channel *channel = state->view->header;
+	struct hw_encoder *encoder = &state->output.encoder;
+	char version[sizeof channel->allocator_version + 1] = "";
+
+	state->first_origin_ns = hw_now_ns() - OLDEST_CHANNEL_NS;
+	state->first_origin_ns = hw_snapshots_origin_ns(state);
+	state->transcript = (struct hw_transcript){ .view = state->view,
+						    .catalogue = &state->output.catalogue };
+	state->counts.transcript = state->notices.transcript =
+		state->census.books.names.transcript = &state->transcript;
+	state->census.kernel = &state->kernel;
+	hw_accounts_open(&state->accounts, &state->settings);
+	hw_heap_begin(&state->heap, state->view);
+
+	memcpy(version, channel->allocator_version, sizeof channel->allocator_version);
+	hw_output_write_head(&state->output, state->facts, state->heap.slabs);
+	hw_encode_text(encoder, HW_TEXT_PROGRAM, program);
+	hw_encode_text(encoder, HW_TEXT_JEMALLOC_VERSION, version);
+	for (size_t i = 0; i < state->settings.tag_count; i++)
+		hw_encode_text(encoder, HW_TEXT_TAG, state->settings.tags[i]);
+}
+
+void hw_snapshots_free(struct hw_snapshots *state)
+{
+	hw_kernel_close(&state->kernel);
+	hw_census_free(&state->census);
+	hw_counts_free(&state->counts);
+	hw_transcript_free(&state->transcript);
+}
