@@ -85,6 +85,8 @@ static void end(int status, void *unused)
 
 static void start_recording(void)
 {
+	int64_t cpu_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+
 	hw_host_inspect();
 	hw_channel->facts[HW_FACT_EXACT] = hw_settings.mode == HW_MODE_EXACT;
 	hw_channel->facts[HW_FACT_NATIVE_JEMALLOC] = hw_host.native_jemalloc;
@@ -111,6 +113,7 @@ static void start_recording(void)
 	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 	at_quick_exit(hw_request_end);
 	on_exit(end, NULL);
+	HW_ADD(hw_channel->reading_ns, hw_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns);
 }
 
 __attribute__((constructor)) static void start(int argc, char **argv, char **environment)

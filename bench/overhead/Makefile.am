@@ -6,6 +6,7 @@ OVERHEAD_EXECUTABLES = \
 	bench/overhead/programs/hold_blocks \
 	bench/overhead/programs/hold_mappings \
 	bench/overhead/programs/hot_pair \
+	bench/overhead/programs/longest_stop \
 	bench/overhead/programs/many_stacks \
 	bench/overhead/programs/many_threads \
 	bench/overhead/programs/map_loop \
@@ -13,12 +14,19 @@ OVERHEAD_EXECUTABLES = \
 	bench/overhead/programs/random_frees \
 	bench/overhead/programs/realloc_growth \
 	bench/overhead/programs/remote_frees \
-	bench/overhead/programs/single_threaded
+	bench/overhead/programs/single_threaded \
+	bench/overhead/programs/spawn_loop
 bench_overhead_generate_SOURCES = bench/overhead/generate.c tests/support/forge.c
 bench_overhead_generate_CFLAGS = $(AM_CFLAGS)
 bench_overhead_generate_LDADD = stats/libencoding.la -lm
 bench_overhead_programs_containers_SOURCES = bench/overhead/programs/containers.cc
 bench_overhead_programs_single_threaded_SOURCES = bench/overhead/programs/single_threaded.cc
+
+EXTRA_LTLIBRARIES = bench/overhead/libforward.la
+bench_overhead_libforward_la_SOURCES = bench/overhead/forward.c
+bench_overhead_libforward_la_CFLAGS = $(AM_CFLAGS) -fno-builtin
+bench_overhead_libforward_la_LDFLAGS = -avoid-version -rpath /nowhere
+CLEANFILES += $(EXTRA_LTLIBRARIES)
 
 EXTRA_PROGRAMS += $(OVERHEAD_EXECUTABLES)
 EXTRA_DIST += \
@@ -30,6 +38,7 @@ EXTRA_DIST += \
 	bench/overhead/harness/instructions.py \
 	bench/overhead/harness/markdown.py \
 	bench/overhead/harness/options.py \
+	bench/overhead/harness/pairs.py \
 	bench/overhead/harness/probes/__init__.py \
 	bench/overhead/harness/probes/budget.py \
 	bench/overhead/harness/probes/catalogue.py \
@@ -37,6 +46,7 @@ EXTRA_DIST += \
 	bench/overhead/harness/probes/memory.py \
 	bench/overhead/harness/probes/reader.py \
 	bench/overhead/harness/probes/startup.py \
+	bench/overhead/harness/probes/stops.py \
 	bench/overhead/harness/processes.py \
 	bench/overhead/harness/product.py \
 	bench/overhead/harness/progress.py \
@@ -52,7 +62,7 @@ EXTRA_DIST += \
 	bench/overhead/programs/workload.h
 
 .PHONY: bench
-bench: all-am $(OVERHEAD_EXECUTABLES)
+bench: all-am $(OVERHEAD_EXECUTABLES) $(EXTRA_LTLIBRARIES)
 	@BUILD='$(abs_top_builddir)' HEAPWHY='$(abs_top_builddir)/heapwhy' \
 		LIBHEAPWHY='$(abs_top_builddir)/.libs/libheapwhy.so' \
 		PYTHONPATH='$(abs_top_srcdir)/bench/overhead' python3 -B -m harness $(BENCH_FLAGS)

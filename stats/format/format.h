@@ -208,6 +208,7 @@ enum hw_gauge {
 	HW_GAUGE_IO_WRITTEN, /* by any call, with the children that have been waited for */
 	HW_GAUGE_IO_STORAGE, /* read from storage or written to it, and so through the page cache */
 	HW_GAUGE_FOLDED_COUNT, /* of the children in a folded recording */
+	HW_GAUGE_RECORDER,     /* the process's share of the recorder's own memory */
 	HW_GAUGES
 };
 

@@ -39,6 +39,7 @@ static void measure_sampling(const struct hw_inquiry *inquiry)
 	verdict->overhead_percent =
 		100 * (double)gauges[HW_GAUGE_COST_US] /
 		fmax(fmax((double)gauges[HW_GAUGE_CPU_US], 1e6 * verdict->end->seconds), 1);
+	verdict->recorder_bytes = (double)gauges[HW_GAUGE_RECORDER];
 	verdict->samples = (double)gauges[HW_GAUGE_SAMPLE_COUNT];
 	for (size_t bucket = 0; bucket < profile->recording->bucket_count; bucket++)
 		if (profile->recording->buckets[bucket].memory_kind == HW_MEMORY_HEAP)

@@ -96,7 +96,7 @@ struct hw_verdict {
 	const struct hw_snapshot *end;
 	double from_seconds, seconds, operations;
 	double virtual_bytes, pss_bytes; /* PSS is 0 if it was not read */
-	double overhead_percent, samples, mean_interval_bytes;
+	double overhead_percent, recorder_bytes, samples, mean_interval_bytes;
 	double least_leak_bytes_per_second; /* a slower leak would have gone unseen */
 	double moving_dirty_bytes;          /* dirty pages that follow the live heap */
 	double decaying_dirty_bytes;        /* and those that are on their way back to the kernel */

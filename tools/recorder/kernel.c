@@ -131,6 +131,15 @@ int64_t hw_kernel_cpu_ns(const struct hw_kernel *kernel)
 	return clock_getcpuclockid(kernel->pid, &clock) == 0 ? hw_clock_ns(clock) : 0;
 }
 
+uint64_t hw_kernel_own_bytes(void)
+{
+	uint64_t bytes = 0;
+
+	read_fields("/proc/self", "status",
+		    (struct hw_field[]){ { "RssAnon:", &bytes }, { NULL, NULL } });
+	return bytes;
+}
+
 static void note_always(void *always, char *line)
 {
 	*(bool *)always = strstr(line, "[always]");

@@ -29,4 +29,6 @@ void hw_kernel_read_io(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES
 /* Of all its threads; 0 once it is gone. */
 int64_t hw_kernel_cpu_ns(const struct hw_kernel *kernel);
 
+/* The recorder's, that is not shared with other programs. */
+uint64_t hw_kernel_own_bytes(void);
 bool hw_kernel_always_uses_huge_pages(void);

@@ -16,8 +16,9 @@
 #define AGES_PER_FILE 16
 #define CGROUP_READINGS_PER_SEARCH 4
 #define ROLLUP_NS_PER_MIB 12000
-/* The host's mmap calls wait for it, though the kernel lets them in between two mappings. */
-#define LONGEST_ROLLUP_NS (12 * HW_MS)
+/* The host's mmap calls wait for it, so a long one is only for a host that is not allocating. */
+#define LONGEST_ROLLUP_NS (3 * HW_MS / 2)
+#define LONGEST_IDLE_ROLLUP_NS (12 * HW_MS)
 /* A channel is older than this only if its recorder was stopped, or it lies. */
 #define OLDEST_CHANNEL_NS (3600 * HW_SECOND)
 
@@ -123,6 +124,15 @@ static void take_survey(struct hw_snapshots *state)
 	pay(state, HW_CHORE_SURVEY);
 }
 
+static uint64_t share_of_own_memory(const struct hw_store *store)
+{
+	uint64_t count = 0;
+
+	for (const struct hw_output *output = store->outputs; output; output = output->next)
+		count++;
+	return hw_kernel_own_bytes() / MAX(count, 1);
+}
+
 static void read_container(struct hw_snapshots *state)
 {
 	bool first = !state->cgroup.version;
@@ -133,6 +143,7 @@ static void read_container(struct hw_snapshots *state)
 	/* A process can be moved, but seldom is, and the search costs more than the reading. */
 	if (state->container_readings++ % CGROUP_READINGS_PER_SEARCH == 0)
 		hw_cgroup_find(&state->cgroup, state->kernel.directory, "/proc/self");
+	state->gauges[HW_GAUGE_RECORDER] = share_of_own_memory(state->output.store);
 	hw_kernel_read_io(&state->kernel, state->gauges);
 	hw_cgroup_read(&state->cgroup, state->gauges);
 	if (first && state->cgroup.version)
@@ -145,10 +156,11 @@ static void read_rollup(struct hw_snapshots *state)
 {
 	int64_t rss_bytes = hw_rss_of(state->gauges);
 	bool moved = llabs(rss_bytes - state->rollup_rss_bytes) > state->rollup_rss_bytes / 4;
-	double affordable_ns = MIN(MAX(state->accounts.common_balance_ns,
-				       state->accounts.balances_ns[HW_CHORE_ROLLUP] +
-					       state->settings.overhead_percent * HW_MS),
-				   LONGEST_ROLLUP_NS);
+	double affordable_ns =
+		MIN(MAX(state->accounts.common_balance_ns,
+			state->accounts.balances_ns[HW_CHORE_ROLLUP] +
+				state->settings.overhead_percent * HW_MS),
+		    state->idle_snapshots >= 2 ? LONGEST_IDLE_ROLLUP_NS : LONGEST_ROLLUP_NS);
 
 	/* Its cost is known beforehand, and a large one waits until it has been saved up. */
 	if ((double)rss_bytes / MIB * ROLLUP_NS_PER_MIB > affordable_ns ||
@@ -252,7 +264,10 @@ void hw_snapshots_take(struct hw_snapshots *state, enum hw_occasion occasion)
 	state->notices.age_ns = state->age_ns;
 	state->notices.is_answered = occasion >= HW_ON_REQUEST;
 	read_journal(state);
-	state->changes_since_survey += hw_counts_write(&state->counts);
+
+	size_t changes = hw_counts_write(&state->counts);
+	state->changes_since_survey += changes;
+	state->idle_snapshots = changes ? 0 : state->idle_snapshots + 1;
 	measure(state);
 
 	pay(state, own_chore(state));

@@ -171,6 +171,7 @@ static void add_figures(json_t *object, const struct hw_analysis *analysis)
 	hw_set(object, "virtual_bytes", hw_json_whole(verdict->virtual_bytes));
 	hw_set(object, "pss_bytes",
 	       verdict->pss_bytes > 0 ? hw_json_whole(verdict->pss_bytes) : json_null());
+	hw_set(object, "recorder_bytes", hw_json_whole(verdict->recorder_bytes));
 	hw_set(object, "overhead_percent", hw_json_real(verdict->overhead_percent, 3));
 	hw_set(object, "ledger", hw_json_ledger(verdict->end->ledger));
 	hw_set(object, "least_leak_bytes_per_second",

@@ -180,7 +180,8 @@ void hw_print_verdict(FILE *out, const struct hw_analysis *analysis)
 		hw_print_paragraph(&page, "Cost",
 				   hw_sentence("%.2f%% of CPU time and %s, for %s samples.",
 					       hw_number_in(document, "overhead_percent"),
-					       HW_BYTES_IN(document, "ledger.profiler"),
+					       HW_BYTES(hw_number_in(document, "ledger.profiler") +
+							hw_number_in(document, "recorder_bytes")),
 					       HW_COUNT_IN(document, "sampling.samples"))
 					   .text);
 	json_decref(document);

@@ -35,7 +35,7 @@ def measure(options: Options) -> None:
         if options.idle:
             probes.append(Probe(IDLE, SAMPLED, background.enter_context(idle_host())))
         results = time_benchmarks(options.benchmarks, options.allocators, options.runs,
-                                  options.order)
+                                  options.seconds, options.order)
         print_timings(results, options.allocators)
         print_targets(timing_targets(results, options.allocators)
                       + [row for probe in probes for row in probe.rows()])

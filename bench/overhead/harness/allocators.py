@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .processes import MeasurementError, Outcome, Process, scratch_directory
-from .product import LIBHEAPWHY, Verdict, read_verdict
+from .product import LIBFORWARD, LIBHEAPWHY, Verdict, read_verdict
 
 LIBJEMALLOC = "libjemalloc.so.2"
 RECORDING = "recording.hw"
@@ -81,6 +81,8 @@ def heapwhy(mode: str, more_conf: str = "") -> Allocator:
 
 GLIBC = Allocator("glibc", "glibc", "libc.so.6")
 JEMALLOC = Allocator("jemalloc", "jemalloc", LIBJEMALLOC, LIBJEMALLOC)
+FORWARD = Allocator("forward", "a forwarding wrapper", LIBFORWARD.name,
+                    f"{LIBFORWARD} {LIBJEMALLOC}")
 # A jemalloc that was built without the profiler complains of this setting, which fails the run.
 PROFILER = Allocator("prof", "jemalloc's profiler", LIBJEMALLOC, LIBJEMALLOC,
                      malloc_conf="prof:true,lg_prof_sample:19")
@@ -93,7 +95,8 @@ OFF = heapwhy("off")
 SAMPLED = heapwhy("sampled")
 EXACT = heapwhy("exact")
 
-ALLOCATORS = (GLIBC, JEMALLOC, PROFILER, HEAPTRACK, OFF, SAMPLED, EXACT)
+ALLOCATORS = (GLIBC, JEMALLOC, FORWARD, PROFILER, HEAPTRACK, OFF, SAMPLED, EXACT)
+USUAL_ALLOCATORS = (JEMALLOC, FORWARD, HEAPTRACK, SAMPLED, EXACT)
 
 
 def run_under(allocator: Allocator, command: Sequence[str], directory: Path,

@@ -5,7 +5,7 @@ import random
 import re
 from dataclasses import dataclass
 
-from .allocators import ALLOCATORS, JEMALLOC, SAMPLED, Allocator
+from .allocators import ALLOCATORS, JEMALLOC, SAMPLED, USUAL_ALLOCATORS, Allocator
 from .benchmarks import BENCHMARKS, Benchmark, Small
 from .probes.catalogue import IDLE, Probe, foreground_probes
 
@@ -13,6 +13,7 @@ from .probes.catalogue import IDLE, Probe, foreground_probes
 @dataclass(frozen=True)
 class Options:
     runs: int
+    seconds: int
     seed: int
     order: random.Random
     allocators: list[Allocator]
@@ -50,19 +51,22 @@ def make_parser() -> argparse.ArgumentParser:
     benchmarks = ", ".join(benchmark.name for benchmark in BENCHMARKS)
     probes = ", ".join(probe.name for probe in foreground_probes(1, random.Random()))
     allocators = ",".join(allocator.name for allocator in ALLOCATORS)
+    usual = ",".join(allocator.name for allocator in USUAL_ALLOCATORS)
     parser = argparse.ArgumentParser(
         prog="bench", description="Measures what heapwhy costs beside its peers. Exits 1 when a "
         "measurement fails; a missed target shows only in the table.",
         epilog=f"Benchmarks: {benchmarks}. Rows: {probes}, {IDLE}.")
     parser.add_argument("--runs", type=positive, default=5, metavar="N", help="rounds (default 5)")
+    parser.add_argument("--seconds", type=positive, default=10, metavar="N",
+                        help="of CPU time in each timed run (default 10)")
     parser.add_argument("--only", type=regex, default="", metavar="REGEX",
                         help="the benchmarks and rows whose name matches; `small` stands for "
                         "the small programs, and `apps` for the real ones")
-    parser.add_argument("--allocators", type=allocator_list, default=allocators, metavar="LIST",
-                        help=f"some of {allocators}; jemalloc, the baseline, always runs")
+    parser.add_argument("--allocators", type=allocator_list, default=usual, metavar="LIST",
+                        help=f"some of {allocators}; by default {usual}")
     parser.add_argument("--seed", type=int, default=1, metavar="N", help="of the running order")
     parser.add_argument("--instructions", action="store_true",
-                        help="count the small programs' instructions with callgrind instead")
+                        help="count instructions with callgrind instead")
     return parser
 
 
@@ -71,7 +75,8 @@ def parse_options() -> Options:
     arguments = parser.parse_args()
     only, allocators, order = arguments.only, arguments.allocators, random.Random(arguments.seed)
     options = Options(
-        runs=arguments.runs, seed=arguments.seed, order=order, allocators=allocators,
+        runs=arguments.runs, seconds=arguments.seconds, seed=arguments.seed, order=order,
+        allocators=allocators,
         benchmarks=[benchmark for benchmark in BENCHMARKS
                     if only.search(benchmark.name) or only.fullmatch(group_of(benchmark))],
         probes=[probe for probe in foreground_probes(arguments.runs, order)

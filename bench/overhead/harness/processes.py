@@ -16,6 +16,8 @@ TIMEOUT_SECONDS = 300
 PR_SET_CHILD_SUBREAPER = 36
 # Anything else, such as MALLOC_CONF or LD_PRELOAD, could change what a column measures.
 INHERITED_VARIABLES = ("PATH", "LD_LIBRARY_PATH")
+RECORDER = "heapwhy-record"
+_running: list[int] = []
 
 
 class MeasurementError(Exception):
@@ -24,7 +26,7 @@ class MeasurementError(Exception):
 
 @dataclass(frozen=True)
 class Outcome:
-    cpu_seconds: float
+    cpu_seconds: float  # with the recorder's
     wall_seconds: float
     # Of the largest process. Linux carries this over exec, so it is never below the harness's own.
     peak_rss_bytes: int
@@ -35,6 +37,23 @@ class Outcome:
 def adopt_orphans() -> None:
     """Lets us count the CPU time of processes that their parent did not wait for."""
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def running_processes() -> list[int]:
+    """The latest two, in the order in which they began."""
+    return _running[-2:]
+
+
+def recorders() -> set[int]:
+    """Each is an orphan, and so our child."""
+    found = set()
+    for children in Path("/proc/self/task").glob("*/children"):
+        with suppress(OSError):
+            for pid in children.read_text().split():
+                with suppress(OSError):
+                    if Path(f"/proc/{pid}/comm").read_text().strip() == RECORDER:
+                        found.add(int(pid))
+    return found
 
 
 @contextmanager
@@ -51,6 +70,8 @@ class Process:
         self._name = Path(command[0]).name
         self._stdout = tempfile.TemporaryFile("w+", errors="replace")
         self._stderr = tempfile.TemporaryFile("w+", errors="replace")
+        self._records = "HEAPWHY_CONF" in environment
+        self._other_recorders = recorders()
         self._started = time.perf_counter()
         try:
             self._leader = subprocess.Popen(
@@ -59,6 +80,7 @@ class Process:
         except OSError as error:
             raise MeasurementError(f"{command[0]}: {error.strerror}") from error
         self.pid = self._leader.pid
+        _running.append(self.pid)
         self._pidfd = os.pidfd_open(self.pid)
 
     def __enter__(self) -> "Process":
@@ -70,6 +92,10 @@ class Process:
         os.close(self._pidfd)
         self._stdout.close()
         self._stderr.close()
+
+    def own_recorders(self) -> set[int]:
+        """Only one process that records may be started at a time."""
+        return recorders() - self._other_recorders if self._records else set()
 
     def ends_within(self, seconds: float) -> bool:
         return bool(select.select([self._pidfd], [], [], seconds)[0])
@@ -89,6 +115,7 @@ class Process:
 
     def _reap_group(self) -> tuple[float, int]:
         # The leader has not been reaped, so the group's id cannot have passed to a stranger.
+        _running.remove(self.pid)
         os.killpg(self.pid, signal.SIGKILL)
         cpu_seconds, peak_rss_bytes = 0.0, 0
         with suppress(ChildProcessError):
@@ -98,6 +125,9 @@ class Process:
                 peak_rss_bytes = max(peak_rss_bytes, usage.ru_maxrss * 1024)
                 if pid == self.pid:
                     self._leader.returncode = os.waitstatus_to_exitcode(status)
+        for pid in self.own_recorders():
+            usage = os.wait4(pid, 0)[2]
+            cpu_seconds += usage.ru_utime + usage.ru_stime
         return cpu_seconds, peak_rss_bytes
 
 

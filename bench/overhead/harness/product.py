@@ -10,6 +10,7 @@ from .processes import MeasurementError, run
 BUILD = Path(os.environ.get("BUILD", ".")).resolve()
 HEAPWHY = Path(os.environ.get("HEAPWHY", BUILD / "heapwhy")).resolve()
 LIBHEAPWHY = Path(os.environ.get("LIBHEAPWHY", BUILD / ".libs/libheapwhy.so")).resolve()
+LIBFORWARD = BUILD / "bench/overhead/.libs/libforward.so"
 GENERATE = BUILD / "bench/overhead/generate"
 
 
@@ -17,6 +18,7 @@ GENERATE = BUILD / "bench/overhead/generate"
 class Verdict:
     rss_bytes: int
     profiler_bytes: int
+    recorder_bytes: int
     overhead_percent: float
     samples: int
     mean_interval_bytes: float
@@ -37,6 +39,7 @@ def read_verdict(recording: Path) -> Verdict:
         return Verdict(
             rss_bytes=int(verdict["rss_bytes"]),
             profiler_bytes=int(verdict["ledger"]["profiler"]),
+            recorder_bytes=int(verdict["recorder_bytes"]),
             overhead_percent=float(verdict["overhead_percent"]),
             samples=int(verdict["sampling"]["samples"]),
             mean_interval_bytes=float(verdict["sampling"]["mean_interval_bytes"]))

@@ -1,15 +1,21 @@
 """Runs a private Redis on a unix socket, under redis-benchmark."""
 
 import csv
+import math
 import socket
 import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from .allocators import Allocator
-from .processes import MeasurementError, Outcome, Process, run
+from .processes import MeasurementError, Outcome, Process, run, scratch_directory
 
 START_SECONDS = 30
+SOCKET = "redis.sock"
+BURST_REQUESTS = 100_000
 
 
 @dataclass(frozen=True)
@@ -18,19 +24,37 @@ class Load:
     p99_ms: float
 
 
-def serve_load(allocator: Allocator, requests: int, directory: Path) -> tuple[Outcome, Load | None]:
-    """The outcome is the server's alone: the client always runs on its own allocator."""
-    address = str(directory / "redis.sock")
-    command = ["redis-server", "--port", "0", "--unixsocket", address, "--save", ""]
-    with allocator.start(command, directory) as server, connect(server, address) as control:
-        load = send_load(address, requests) if requests else None
-        try:
-            control.sendall(b"SHUTDOWN NOSAVE\r\n")
-        except OSError as error:
-            raise MeasurementError(f"redis-server went away: {error.strerror}") from error
-        outcome = server.finish()
-    allocator.check_run(outcome, directory)
-    return outcome, load
+def server_command(directory: Path) -> list[str]:
+    return ["redis-server", "--port", "0", "--unixsocket", str(directory / SOCKET), "--save", ""]
+
+
+def serve_load(allocators: Sequence[Allocator],
+               requests: int) -> Iterator[tuple[Allocator, Path, Outcome, Load | None]]:
+    """
+    The servers take the load in turns, a burst at a time, and so meet the same machine.
+    An outcome is a server's alone: the client always runs on its own allocator.
+    """
+    with ExitStack() as stack:
+        servers = []
+        for allocator in allocators:
+            directory = stack.enter_context(scratch_directory())
+            server = stack.enter_context(allocator.start(server_command(directory), directory))
+            control = stack.enter_context(connect(server, str(directory / SOCKET)))
+            servers.append((allocator, directory, server, control))
+        bursts = [[send_load(str(directory / SOCKET), BURST_REQUESTS)
+                   for _, directory, _, _ in servers]
+                  for _ in range(math.ceil(requests / BURST_REQUESTS))]
+        for index, (allocator, directory, server, control) in enumerate(servers):
+            try:
+                control.sendall(b"SHUTDOWN NOSAVE\r\n")
+            except OSError as error:
+                raise MeasurementError(f"redis-server went away: {error.strerror}") from error
+            outcome = server.finish()
+            allocator.check_run(outcome, directory)
+            loads = [burst[index] for burst in bursts]
+            yield allocator, directory, outcome, Load(
+                median(load.requests_per_second for load in loads),
+                median(load.p99_ms for load in loads)) if loads else None
 
 
 def connect(server: Process, address: str) -> socket.socket:

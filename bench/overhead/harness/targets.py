@@ -43,6 +43,10 @@ def each_at_most(measure: str, values: Mapping[str, Spread | None], limit: float
     return [Row(measure, f"{row.measured}, {worst}", row.target, result)]
 
 
+def shown(measure: str, value: Spread, unit: str) -> Row:
+    return Row(measure, value.text(2, unit), "", "")
+
+
 def not_measured(measure: str) -> Row:
     return Row(measure, "", "", "not measured")
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from .allocators import EXACT, HEAPTRACK, JEMALLOC, SAMPLED, Allocator
 from .benchmarks import REDIS, Sample, Small
 from .markdown import print_table
+from .product import Verdict
 from .spread import Spread
 from .targets import KIB
 from .timing import Timings
@@ -28,10 +29,14 @@ def exact_share_of_heaptrack(timings: Timings) -> Spread | None:
     return Spread.of(exact / peer if peer > 0 else 1 for exact, peer in pairs)
 
 
+def verdicts(timings: Timings) -> list[Verdict]:
+    return [own.verdict for own, _ in timings.pairs_of(SAMPLED) if own.verdict]
+
+
 def sampling_interval_kib(timings: Timings) -> Spread | None:
-    if not timings.has(SAMPLED) or not all(verdict.samples for verdict in timings.verdicts):
+    if not timings.has(SAMPLED) or not all(verdict.samples for verdict in verdicts(timings)):
         return None
-    return Spread.of(verdict.mean_interval_bytes / KIB for verdict in timings.verdicts)
+    return Spread.of(verdict.mean_interval_bytes / KIB for verdict in verdicts(timings))
 
 
 def cell(value: Spread | None, decimals: int, unit: str = "") -> str:
@@ -40,10 +45,9 @@ def cell(value: Spread | None, decimals: int, unit: str = "") -> str:
 
 def ratio_cell(timings: Timings, allocator: Allocator) -> str:
     if not timings.has(allocator):
-        return "failed" if timings.failed & {allocator, JEMALLOC} else "n/a"
-    if allocator is JEMALLOC:
-        return Spread.of(timings.series(JEMALLOC)).text(2, " s")
-    return cell(timings.ratio(allocator), 3, "×")
+        return "failed" if allocator in timings.failed else "n/a"
+    is_over_floor = timings.baseline_for(allocator) is not JEMALLOC
+    return cell(timings.ratio(allocator), 3, "×") + " of the wrapper's" * is_over_floor
 
 
 def tracing_cell(timings: Timings, tracer: Allocator) -> str:
@@ -56,14 +60,13 @@ def tracing_cell(timings: Timings, tracer: Allocator) -> str:
 
 
 def print_cpu_time(results: Sequence[Timings], allocators: Sequence[Allocator]) -> None:
-    columns = [JEMALLOC, *(each for each in allocators if not each.traces and each is not JEMALLOC)]
+    columns = [each for each in allocators if not each.traces and each is not JEMALLOC]
     print_table(
         "CPU time against plain jemalloc",
-        "User and system time. n/a: the program links jemalloc itself. random_frees never writes\n"
-        "to its blocks, so only glibc, with its block headers, takes page faults for them.",
+        "User and system time, with the recorder's. n/a: the program links jemalloc itself.",
         ["benchmark", *(allocator.title for allocator in columns)],
         [[timings.benchmark.name, *(ratio_cell(timings, allocator) for allocator in columns)]
-         for timings in results])
+         for timings in results if columns])
 
 
 def print_tracers(results: Sequence[Timings], tracers: Sequence[Allocator]) -> None:
@@ -76,7 +79,7 @@ def print_tracers(results: Sequence[Timings], tracers: Sequence[Allocator]) -> N
         ["benchmark", *(tracer.title for tracer in tracers)] + ["exact / heaptrack"] * compared,
         [[timings.benchmark.name, *(tracing_cell(timings, tracer) for tracer in tracers)]
          + [cell(exact_share_of_heaptrack(timings), 2, "×")] * compared for timings in results
-         if any(timings.has(tracer) or timings.failed & {tracer, JEMALLOC} for tracer in tracers)])
+         if any(timings.has(tracer) or tracer in timings.failed for tracer in tracers)])
 
 
 def print_sampling(results: Sequence[Timings]) -> None:
@@ -84,18 +87,18 @@ def print_sampling(results: Sequence[Timings]) -> None:
         "Sampling", "As the recordings state it. jemalloc's profiler takes a sample per 512 KiB.",
         ["benchmark", "samples", "mean interval", "overhead"],
         [[timings.benchmark.name,
-          Spread.of(verdict.samples for verdict in timings.verdicts).text(0),
+          Spread.of(verdict.samples for verdict in verdicts(timings)).text(0),
           interval.text(0, " KiB") if (interval := sampling_interval_kib(timings)) else "n/a",
-          Spread.of(verdict.overhead_percent for verdict in timings.verdicts).text(2, "%")]
+          Spread.of(verdict.overhead_percent for verdict in verdicts(timings)).text(2, "%")]
          for timings in results if timings.has(SAMPLED)])
 
 
 def print_redis(timings: Timings, allocators: Sequence[Allocator]) -> None:
     print_table(
         "Redis", "SET of 100 bytes over 100,000 keys, from 50 clients that pipeline 16 requests.",
-        ["allocator", "requests per second", "p99 latency"],
-        [[allocator.title, Spread.of(timings.series(allocator, throughput)).text(0),
-          Spread.of(timings.series(allocator, p99_ms)).text(2, " ms")]
+        ["allocator", "requests per second, against jemalloc's", "p99 latency, likewise"],
+        [[allocator.title, cell(timings.ratio(allocator, throughput), 3, "×"),
+          cell(timings.ratio(allocator, p99_ms), 3, "×")]
          for allocator in allocators if timings.has(allocator)])
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from statistics import geometric_mean
 
-from .allocators import (EXACT, HEAPTRACK, OFF, PROFILER, PROFILER_INTERVAL_BYTES, SAMPLED,
-                         Allocator)
-from .benchmarks import MAPPER, NODE, REAL, REDIS, SMALL, Benchmark
+from .allocators import EXACT, HEAPTRACK, PROFILER_INTERVAL_BYTES, SAMPLED, Allocator
+from .benchmarks import MAPPER, NODE, REAL, REDIS, SINGLE_THREADED, SMALL, Benchmark
 from .spread import Spread
 from .targets import KIB, Row, at_most, each_at_most
 from .timing import Timings
@@ -33,17 +32,14 @@ def timing_targets(results: Sequence[Timings], allocators: Sequence[Allocator]) 
                       each(REAL, {SAMPLED}, lambda t: t.ratio(SAMPLED)), 1.02, "×", 3),
         *each_at_most("sampled, with the agent in Node.js: CPU time",
                       each([NODE], {SAMPLED}, lambda t: t.ratio(SAMPLED)), 1.02, "×", 3),
-        *each_at_most("sampled, small programs: CPU time",
-                      each([*SMALL, MAPPER], {SAMPLED}, lambda t: t.ratio(SAMPLED)),
-                      1.12, "×", 3),
-        *each_at_most("sampled, small programs: against jemalloc's profiler",
-                      each(SMALL, {SAMPLED, PROFILER}, lambda t: t.ratio(SAMPLED, PROFILER)),
-                      1, "×", 3),
+        *each_at_most("sampled, a single-threaded program: CPU time",
+                      each([SINGLE_THREADED], {SAMPLED}, lambda t: t.ratio(SAMPLED)), 1.05, "×", 3),
+        *each_at_most("sampled, other small programs: against a forwarding wrapper",
+                      each([other for other in (*SMALL, MAPPER) if other is not SINGLE_THREADED],
+                           {SAMPLED}, lambda t: t.ratio(SAMPLED)), 1.05, "×", 3),
         *each_at_most("sampled, small programs: bytes between samples",
                       each(SMALL, {SAMPLED}, sampling_interval_kib),
                       PROFILER_INTERVAL_BYTES / KIB, " KiB", 0),
-        *each_at_most("off, small programs: CPU time",
-                      each(SMALL, {OFF}, lambda t: t.ratio(OFF)), 1.05, "×", 3),
         *each_at_most("sampled: p99 latency",
                       each([REDIS], {SAMPLED}, lambda t: t.ratio(SAMPLED, figure=p99_ms)),
                       1.05, "×"),

@@ -1,11 +1,11 @@
-/* hold_mappings MAPPINGS SECONDS: makes resident mappings, then allocates at a gentle rate. */
+/* hold_mappings MAPPINGS SECONDS PAUSE_US: makes resident mappings, then allocates, with pauses. */
 #include "workload.h"
 
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
-	TICKS_PER_SECOND = 100,
 	OPERATIONS_PER_TICK = 2000
 };
 
@@ -13,6 +13,7 @@ int main(int argc, char **argv)
 {
 	size_t mappings = count_argument(argc, argv, 1);
 	size_t seconds = count_argument(argc, argv, 2);
+	size_t pause_us = count_argument(argc, argv, 3);
 	size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
 
 	for (size_t i = 0; i < mappings; i++) {
@@ -26,9 +27,16 @@ int main(int argc, char **argv)
 		if (i % 2 && mprotect(page, page_bytes, PROT_READ))
 			fail("mprotect");
 	}
-	for (size_t tick = 0; tick < seconds * TICKS_PER_SECOND; tick++) {
+
+	struct timespec start, now;
+	clock_gettime(CLOCK_MONOTONIC, &start);
+	for (size_t tick = 0;
+	     clock_gettime(CLOCK_MONOTONIC, &now) == 0 &&
+	     (size_t)(now.tv_sec - start.tv_sec - (now.tv_nsec < start.tv_nsec)) < seconds;
+	     tick++) {
 		replace_mixed_blocks(OPERATIONS_PER_TICK, tick);
-		usleep(1000000 / TICKS_PER_SECOND);
+		if (pause_us)
+			usleep((useconds_t)pause_us);
 	}
 	return 0;
 }

@@ -9,7 +9,7 @@ from .. import progress
 from ..allocators import EXACT, SAMPLED, Allocator
 from ..processes import MeasurementError
 from ..targets import GIB, MIB, Row, not_measured
-from . import budget, memory, reader, scan, startup
+from . import budget, memory, reader, scan, startup, stops
 
 IDLE = "idle"
 
@@ -37,6 +37,9 @@ def foreground_probes(runs: int, order: random.Random) -> list[Probe]:
         Probe("memory_10gib", SAMPLED, partial(memory.sampled, 10 * GIB)),
         Probe("memory_exact", EXACT, memory.exact),
         Probe("startup", SAMPLED, partial(startup.start_up, order)),
+        Probe("child", SAMPLED, partial(startup.child, order)),
+        Probe("stops", SAMPLED, stops.longest_stop),
+        Probe("budget_whole", SAMPLED, budget.whole_cost),
         *(Probe(f"budget_{host}", SAMPLED, partial(budget.within_budget, host))
           for host in budget.HOSTS),
         Probe("scan", EXACT, scan.scan_cost),

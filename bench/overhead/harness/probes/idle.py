@@ -28,11 +28,13 @@ def idle_host() -> Iterator[Callable[[], list[Row]]]:
     """Keeps the host asleep in the background, and yields the call that takes the reading."""
     command = program("hold_blocks", 500_000, 128, HOST_SECONDS)
     with scratch_directory() as directory, SAMPLED.start(command, directory) as host:
+        host.ends_within(0.5)
+        processes = {host.pid, *host.own_recorders()}
         readings: list[tuple[float, float]] = []
 
         def take_reading() -> None:
             with suppress(OSError):
-                readings.append((time.monotonic(), threads_cpu_seconds(host.pid)))
+                readings.append((time.monotonic(), sum(map(threads_cpu_seconds, processes))))
 
         def measure() -> list[Row]:
             if host.ends_within(max(0, earliest_end - time.monotonic())):

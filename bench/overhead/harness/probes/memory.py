@@ -1,4 +1,4 @@
-"""heapwhy's own memory: as its ledger states it, and as peak RSS over plain jemalloc's."""
+"""heapwhy's own memory, with the recorder's: as stated, and as peak RSS over plain jemalloc's."""
 
 from pathlib import Path
 
@@ -18,7 +18,8 @@ def own_bytes(allocator: Allocator, blocks: int) -> tuple[int, int, int]:
     command = program("hold_blocks", blocks, BLOCK_BYTES, HOLD_SECONDS)
     plain_bytes = run_once(JEMALLOC, command).peak_rss_bytes
     outcome, verdict = record(allocator, command)
-    return verdict.profiler_bytes, outcome.peak_rss_bytes - plain_bytes, plain_bytes
+    return (verdict.profiler_bytes + verdict.recorder_bytes,
+            outcome.peak_rss_bytes + verdict.recorder_bytes - plain_bytes, plain_bytes)
 
 
 def available_bytes() -> int:
@@ -33,7 +34,7 @@ def sampled(heap_bytes: int) -> list[Row]:
     heap = f"{heap_bytes // GIB} GiB" if heap_bytes >= GIB else f"{heap_bytes // MIB} MiB"
     measure = f"own memory, sampled, {heap} of small blocks"
     limit_mib = 0.01 * rss_bytes / MIB + 4
-    return [at_most(f"{measure}: ledger", ledger_bytes / MIB, limit_mib, " MiB", 1),
+    return [at_most(f"{measure}: stated", ledger_bytes / MIB, limit_mib, " MiB", 1),
             at_most(f"{measure}: peak RSS", added_bytes / MIB, limit_mib, " MiB", 1)]
 
 
@@ -41,5 +42,5 @@ def exact() -> list[Row]:
     trials = {blocks: own_bytes(EXACT, blocks) for blocks in EXACT_BLOCK_COUNTS}
     ledger = max(ledger_bytes / blocks for blocks, (ledger_bytes, _, _) in trials.items())
     added = max(added_bytes / blocks for blocks, (_, added_bytes, _) in trials.items())
-    return [at_most("own memory, exact, per live block: ledger", ledger, 32, " bytes", 1),
+    return [at_most("own memory, exact, per live block: stated", ledger, 32, " bytes", 1),
             at_most("own memory, exact, per live block: peak RSS", added, 32, " bytes", 1)]

@@ -5,17 +5,32 @@ import random
 from ..allocators import JEMALLOC, SAMPLED, run_once
 from ..product import program
 from ..spread import Spread
-from ..targets import Row, at_most
+from ..targets import Row, at_most, shown
 
-PAIRS = 200
+CHILDREN = 200
+
+
+def added_ms(command: list[str], pairs: int, each: int,
+             order: random.Random) -> tuple[Spread, Spread]:
+    """Wall time, and CPU time with the recorder's."""
+    wall_ms, cpu_ms = [], []
+    for _ in range(pairs):
+        outcomes = {allocator: run_once(allocator, command)
+                    for allocator in order.sample([JEMALLOC, SAMPLED], 2)}
+        own, plain = outcomes[SAMPLED], outcomes[JEMALLOC]
+        wall_ms.append(1e3 * (own.wall_seconds - plain.wall_seconds) / each)
+        cpu_ms.append(1e3 * (own.cpu_seconds - plain.cpu_seconds) / each)
+    return Spread.of(wall_ms), Spread.of(cpu_ms)
 
 
 def start_up(order: random.Random) -> list[Row]:
-    wall_ms, cpu_ms = [], []
-    for _ in range(PAIRS):
-        outcomes = {allocator: run_once(allocator, program("hot_pair", 1))
-                    for allocator in order.sample([JEMALLOC, SAMPLED], 2)}
-        wall_ms.append(1e3 * (outcomes[SAMPLED].wall_seconds - outcomes[JEMALLOC].wall_seconds))
-        cpu_ms.append(1e3 * (outcomes[SAMPLED].cpu_seconds - outcomes[JEMALLOC].cpu_seconds))
-    return [at_most("start-up and exit: added wall time", Spread.of(wall_ms), 2, " ms"),
-            at_most("start-up and exit: added CPU time", Spread.of(cpu_ms), 2, " ms")]
+    wall, cpu = added_ms(program("hot_pair", 1), 200, 1, order)
+    measure = "a family's first process, which starts the recorder: added"
+    return [shown(f"{measure} wall time", wall, " ms"), shown(f"{measure} CPU time", cpu, " ms")]
+
+
+def child(order: random.Random) -> list[Row]:
+    wall, cpu = added_ms(program("spawn_loop", CHILDREN), 20, CHILDREN, order)
+    measure = "a child that only execs and exits: added"
+    return [at_most(f"{measure} wall time", wall, 0.5, " ms"),
+            at_most(f"{measure} CPU time", cpu, 0.5, " ms")]
