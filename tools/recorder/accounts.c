@@ -11,7 +11,7 @@ static const struct {
 } allowances[HW_CHORES] = {
 	[HW_CHORE_SNAPSHOT] = { 0.003, 2 * HW_MS }, [HW_CHORE_CENSUS] = { 0.001, HW_MS },
 	[HW_CHORE_SURVEY] = { 0.0004, HW_MS },      [HW_CHORE_CONTAINER] = { 0.0002, HW_MS / 10 },
-	[HW_CHORE_ROLLUP] = { 0.0001, HW_MS / 10 }, [HW_CHORE_GLANCE] = { 0.0001, 2 * HW_MS },
+	[HW_CHORE_ROLLUP] = { 0.0001, HW_MS / 10 }, [HW_CHORE_GLANCE] = { 0.0002, 7 * HW_MS },
 };
 #define COMMON_SHARE 0.0055
 #define COMMON_OPENING_NS (15 * HW_MS)
@@ -19,11 +19,13 @@ static const struct {
  * No account is drawn on once the whole cost is past this share of the run. A run has an advance on
  * its first seconds, and the rest of the percent is for its last snapshot.
  */
-#define CEILING_SHARE 0.0092
+#define CEILING_SHARE 0.009
 #define ADVANCE_NS (40 * HW_MS)
-#define SETTLED_NS (10 * HW_SECOND)
 /* The last of the room is for snapshots alone. */
 #define RESERVE_NS (4 * HW_MS)
+/* Past the ceiling, snapshots come at this many times the wait that their account could bear. */
+#define THRIFT 4
+#define USUAL_SNAPSHOT_NS 300000
 /* An account holds at most its opening balance and this much time's earnings. */
 #define SAVINGS_NS (5 * HW_SECOND)
 
@@ -59,7 +61,8 @@ void hw_accounts_earn(struct hw_accounts *accounts, int64_t until_ns)
 
 static void charge(struct hw_accounts *accounts, enum hw_chore chore, int64_t cost_ns)
 {
-	if (accounts->common_balance_ns < (double)cost_ns)
+	/* A process that only grows would spend all that is common on being watched. */
+	if (accounts->common_balance_ns < (double)cost_ns || chore == HW_CHORE_GLANCE)
 		accounts->balances_ns[chore] -= (double)cost_ns;
 	accounts->common_balance_ns -= (double)cost_ns;
 }
@@ -75,7 +78,8 @@ void hw_accounts_note_host(struct hw_accounts *accounts, int64_t sampling_ns, in
 	reading_ns = MAX(reading_ns, accounts->reading_ns);
 	accounts->common_balance_ns -= counted_ns - accounts->counted_sampling_ns;
 	accounts->counted_sampling_ns = counted_ns;
-	charge(accounts, HW_CHORE_SNAPSHOT, reading_ns - accounts->reading_ns);
+	accounts->last_reading_ns = reading_ns - accounts->reading_ns;
+	charge(accounts, HW_CHORE_SNAPSHOT, accounts->last_reading_ns);
 	accounts->sampling_ns = sampling_ns;
 	accounts->reading_ns = reading_ns;
 }
@@ -102,7 +106,8 @@ void hw_accounts_forgive(struct hw_accounts *accounts, const struct hw_accounts 
 		accounts->spent_ns - before->spent_ns + accounts->reading_ns - before->reading_ns;
 }
 
-double hw_accounts_room_ns(const struct hw_accounts *accounts)
+/* What may still be spent beneath the ceiling. */
+static double room_ns(const struct hw_accounts *accounts)
 {
 	double run_ns = (double)accounts->earned_until_ns;
 	double cost_ns =
@@ -110,14 +115,20 @@ double hw_accounts_room_ns(const struct hw_accounts *accounts)
 		accounts->counted_sampling_ns;
 
 	return accounts->scale *
-		       (CEILING_SHARE * run_ns + ADVANCE_NS * MAX(1 - run_ns / SETTLED_NS, 0)) -
+		       (CEILING_SHARE * run_ns + ADVANCE_NS * MAX(1 - run_ns / HW_SETTLED_NS, 0)) -
 	       cost_ns;
 }
 
 bool hw_accounts_can_pay(const struct hw_accounts *accounts, enum hw_chore chore)
 {
 	return (accounts->balances_ns[chore] > 0 || accounts->common_balance_ns > 0) &&
-	       hw_accounts_room_ns(accounts) > accounts->scale * RESERVE_NS;
+	       room_ns(accounts) > accounts->scale * RESERVE_NS;
+}
+
+bool hw_accounts_can_end_with(const struct hw_accounts *accounts, int64_t cost_ns)
+{
+	return (double)cost_ns < room_ns(accounts) + accounts->scale * (0.01 - CEILING_SHARE) / 2 *
+							     (double)accounts->earned_until_ns;
 }
 
 int64_t hw_accounts_snapshot_wait_ns(const struct hw_accounts *accounts, int64_t usual_ns)
@@ -130,6 +141,8 @@ int64_t hw_accounts_snapshot_wait_ns(const struct hw_accounts *accounts, int64_t
 			: MIN(-accounts->balances_ns[HW_CHORE_SNAPSHOT] / share, (double)usual_ns);
 
 	if (!accounts->is_exact)
-		wait_ns = MAX(wait_ns, -hw_accounts_room_ns(accounts) / share);
+		wait_ns = MAX(wait_ns, MIN(-room_ns(accounts),
+					   USUAL_SNAPSHOT_NS + (double)accounts->last_reading_ns) /
+					       share * THRIFT);
 	return (int64_t)MIN(wait_ns, 3600 * HW_SECOND);
 }

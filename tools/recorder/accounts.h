@@ -6,6 +6,9 @@
 #include "stats/format/clock.h"
 #include "stats/format/settings.h"
 
+/* A run of this length or more stays within `overhead`. A shorter one has an advance. */
+#define HW_SETTLED_NS (10 * HW_SECOND)
+
 enum hw_chore {
 	HW_CHORE_SNAPSHOT, /* with the readings that the host takes */
 	HW_CHORE_CENSUS,
@@ -21,7 +24,7 @@ struct hw_accounts {
 	bool is_exact;
 	double balances_ns[HW_CHORES], common_balance_ns;
 	int64_t earned_until_ns, spent_ns; /* the second is the recorder's own */
-	int64_t forgiven_ns;
+	int64_t forgiven_ns, last_reading_ns;
 	double counted_sampling_ns;
 	int64_t sampling_ns, reading_ns; /* the host's */
 };
@@ -36,8 +39,8 @@ void hw_accounts_note_host(struct hw_accounts *accounts, int64_t sampling_ns, in
 int64_t hw_accounts_pay(struct hw_accounts *accounts, enum hw_chore chore);
 /* Cancels what has been charged since. It still counts as spent. */
 void hw_accounts_forgive(struct hw_accounts *accounts, const struct hw_accounts *before);
-/* What may still be spent without the run's whole cost passing `overhead`. */
-double hw_accounts_room_ns(const struct hw_accounts *accounts);
 bool hw_accounts_can_pay(const struct hw_accounts *accounts, enum hw_chore chore);
+/* Whether the run's whole cost would still be within `overhead`. */
+bool hw_accounts_can_end_with(const struct hw_accounts *accounts, int64_t cost_ns);
 /* How long the next snapshot must wait: no longer than `usual_ns`, unless there is no room. */
 int64_t hw_accounts_snapshot_wait_ns(const struct hw_accounts *accounts, int64_t usual_ns);

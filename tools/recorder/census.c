@@ -140,6 +140,26 @@ static bool files_are_due(const struct hw_census *census, const uint64_t gauges[
 	       llabs((int64_t)(files_of(gauges) - census->file_bytes)) > FILE_DRIFT_BYTES;
 }
 
+static size_t most_mappings(const uint64_t gauges[HW_GAUGES])
+{
+	return MOST_MAPPINGS + 3 * gauges[HW_GAUGE_THREAD_COUNT];
+}
+
+static void pass_over(void *unused, char *line)
+{
+	(void)unused, (void)line;
+}
+
+/* To count the lines costs far less than to charge them and then give up. */
+static void look_for_crowd(struct hw_kernel *kernel, const struct hw_view *view,
+			   const uint64_t gauges[HW_GAUGES])
+{
+	if (!kernel->crowded &&
+	    hw_view_length(view, HW_ARRAY_OWNED, UINT32_MAX) > most_mappings(gauges))
+		kernel->crowded = hw_lines_read_some(kernel->maps, most_mappings(gauges), pass_over,
+						     NULL) == -E2BIG;
+}
+
 static bool count_all(struct hw_census *census, int64_t age_ns, const uint64_t gauges[HW_GAUGES],
 		      struct round *round)
 {
@@ -148,6 +168,7 @@ static bool count_all(struct hw_census *census, int64_t age_ns, const uint64_t g
 	bool charges_buckets = age_ns >= BRIEF_NS || hw_rss_of(gauges) >= SMALL_BYTES ||
 			       gauges[HW_GAUGE_CENSUS_COUNT] > 0;
 
+	look_for_crowd(kernel, view, gauges);
 	*round = (struct round){
 		.census = census,
 		.counts_heap = census->counts_heap || kernel->crowded,
@@ -176,8 +197,7 @@ static bool count_all(struct hw_census *census, int64_t age_ns, const uint64_t g
 		return !round->host.pagemap.failed;
 	}
 
-	int error = hw_lines_read_some(
-		kernel->maps, MOST_MAPPINGS + 3 * gauges[HW_GAUGE_THREAD_COUNT], count_area, round);
+	int error = hw_lines_read_some(kernel->maps, most_mappings(gauges), count_area, round);
 	kernel->crowded = error == -E2BIG;
 	return !error && !round->host.pagemap.failed;
 }

@@ -15,7 +15,7 @@
 struct piece {
 	const struct hw_area *area;
 	uintptr_t start, end;
-	uint32_t owner;
+	uint32_t owner, weight;  /* the second is how many it stands for */
 	bool is_stack, is_first; /* of its mapping's pieces */
 	const char *name;        /* for its anonymous pages */
 };
@@ -28,7 +28,8 @@ bool hw_charge_begin(struct hw_charge *charge)
 		hw_tally_begin(&charge->books->sheet,
 			       charge->counts_files ? ~0u : ~file_memory_kinds,
 			       charge->lists_mappings);
-	return hw_owners_copy_take(&charge->books->owners, charge->books->names.transcript);
+	return hw_owners_copy_take(&charge->books->owners, charge->books->names.transcript,
+				   !charge->lists_mappings);
 }
 
 /* With neither owner nor name, it goes by its address, unless it is pooled with others. */
@@ -42,7 +43,9 @@ static void add(const struct hw_charge *charge, const struct piece *piece, const
 			? hw_names_bucket(names, piece->owner, tally.memory_kind,
 					  pooled ? NULL : name)
 			: hw_names_bucket_at(names, piece->start, piece->end, tally.memory_kind);
-	tally.mappings = piece->is_first;
+	tally.mappings = piece->is_first * piece->weight;
+	tally.bytes *= piece->weight;
+	tally.unread_bytes += (piece->weight - 1) * (piece->end - piece->start);
 	tally.needs_list = !piece->owner && !pooled;
 	hw_tally_add(&charge->books->sheet, &tally);
 }
@@ -164,12 +167,16 @@ void hw_charge_area(struct hw_charge *charge, const struct hw_area *area, uintpt
 		    uintptr_t end)
 {
 	while (start < end && !charge->pagemap.failed) {
-		const struct hw_owned *owned = hw_owners_copy_above(&charge->books->owners, start);
+		const struct hw_owned_entry *entry =
+			hw_owners_copy_above(&charge->books->owners, start);
+		const struct hw_owned *owned = entry ? &entry->owned : NULL;
 		bool inside = owned && owned->start <= start;
 		uintptr_t stop = owned ? MIN(end, inside ? owned->end : owned->start) : end;
-		struct piece piece = {
-			.area = area, .start = start, .end = stop, .is_first = true
-		};
+		struct piece piece = { .area = area,
+				       .start = start,
+				       .end = stop,
+				       .is_first = true,
+				       .weight = inside ? entry->weight : 1 };
 
 		if (inside)
 			charge_owned(charge, &piece, owned);

@@ -240,10 +240,8 @@ static bool look(struct hw_member *member, uint32_t requests, int64_t now_ns)
 	if (presence != HW_PRESENT)
 		return false;
 
-	bool has_grown =
-		now_ns >= member->vigil.next_ns &&
-		hw_vigil_note_glance(&member->vigil, now_ns, hw_rss_of(snapshots->gauges),
-				     !hw_accounts_can_pay(&snapshots->accounts, HW_CHORE_GLANCE));
+	bool has_grown = now_ns >= member->vigil.next_ns &&
+			 hw_vigil_note_glance(&member->vigil, now_ns, hw_rss_of(snapshots->gauges));
 	if (requests & HW_REQUEST_LAST || ends)
 		take_snapshot(member, HW_AT_END);
 	else if (requests & HW_REQUEST_SNAPSHOT)
@@ -271,6 +269,7 @@ static void serve(struct hw_member *member, uint32_t requests, int64_t now_ns)
 	bool rests = !(requests & HW_REQUEST_SNAPSHOT) &&
 		     (HW_LOAD(channel->is_scanning) || member->requests & HW_REQUEST_LAST);
 
+	member->vigil.is_thrifty = member->snapshots->accounts.balances_ns[HW_CHORE_GLANCE] <= 0;
 	if (has_rung_for_growth(member))
 		hw_vigil_note_ring(&member->vigil, now_ns);
 	if (requests & HW_REQUEST_SCANNED) {
@@ -319,9 +318,6 @@ void hw_member_visit(struct hw_member *member)
 	} else if (!member->snapshots &&
 		   (requests || has_rung_for_growth(member) || now_ns >= member->due_ns)) {
 		attend(member);
-		/* Its growth may be all that there is time to see. */
-		if (member->snapshots && has_rung_for_growth(member))
-			hw_vigil_note_ring(&member->vigil, now_ns);
 	}
 	if (member->snapshots)
 		serve(member, requests, now_ns);

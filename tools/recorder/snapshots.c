@@ -22,10 +22,10 @@
 /* A channel is older than this only if its recorder was stopped, or it lies. */
 #define OLDEST_CHANNEL_NS (3600 * HW_SECOND)
 
-static int64_t pay(struct hw_snapshots *state, enum hw_chore chore)
+static void pay(struct hw_snapshots *state, enum hw_chore chore)
 {
 	state->done_ns[chore] = state->age_ns;
-	return hw_accounts_pay(&state->accounts, chore);
+	state->costs_ns[chore] = hw_accounts_pay(&state->accounts, chore);
 }
 
 /* One for growth does not put off the next that is scheduled. */
@@ -40,8 +40,13 @@ static bool starts(struct hw_snapshots *state, enum hw_chore chore, bool called_
 {
 	bool due = called_for || state->age_ns - state->done_ns[chore] >= longest_wait_ns;
 
-	if (!(state->occasion >= HW_FOR_LEDGER && chore <= HW_CHORE_SURVEY) &&
-	    (!due || !hw_accounts_can_pay(&state->accounts, chore)))
+	/* The last snapshot makes do with an earlier measurement that it cannot afford to repeat.
+	 */
+	bool is_promised = state->occasion >= HW_FOR_LEDGER && chore <= HW_CHORE_SURVEY &&
+			   (state->occasion != HW_AT_END || state->age_ns < HW_SETTLED_NS ||
+			    hw_accounts_can_end_with(&state->accounts, state->costs_ns[chore]));
+
+	if (!is_promised && (!due || !hw_accounts_can_pay(&state->accounts, chore)))
 		return false;
 	pay(state, own_chore(state));
 	return true;
@@ -70,7 +75,7 @@ static void take_census(struct hw_snapshots *state)
 	/* In a burst they would run up a debt, and then none would come for seconds. */
 	bool rested = (double)(state->age_ns - state->done_ns[HW_CHORE_CENSUS]) *
 			      CENSUS_PACE_SHARE * state->settings.overhead_percent >=
-		      (double)state->census_cost_ns;
+		      (double)state->costs_ns[HW_CHORE_CENSUS];
 
 	if (state->facts[HW_FACT_NO_PAGEMAP]) {
 		state->gauges[HW_GAUGE_OTHER_ANONYMOUS] =
@@ -84,7 +89,7 @@ static void take_census(struct hw_snapshots *state)
 	hw_census_take(&state->census, state->age_ns, state->channel_bytes, state->gauges);
 	state->census_gap_bytes = hw_gap_of(state->gauges);
 	state->census_file_bytes = file_bytes;
-	state->census_cost_ns = pay(state, HW_CHORE_CENSUS);
+	pay(state, HW_CHORE_CENSUS);
 }
 
 static void take_survey(struct hw_snapshots *state)

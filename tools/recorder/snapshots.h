@@ -41,7 +41,7 @@ struct hw_snapshots {
 	uint64_t channel_bytes;
 	/* As they were when each chore was last done. */
 	int64_t census_gap_bytes, census_file_bytes, survey_waste_bytes, rollup_rss_bytes;
-	int64_t survey_untouched_bytes, census_cost_ns;
+	int64_t survey_untouched_bytes, costs_ns[HW_CHORES];
 	size_t changes_since_survey, idle_snapshots, container_readings;
 	/* The kernel's peak of RSS after the last scan, and the peak without any scan's memory. */
 	uint64_t scanned_peak_bytes, own_peak_bytes;

@@ -8,20 +8,29 @@
 #define STEP_DIVISOR 32
 #define MOST_MARGIN_BYTES (INT64_C(1) << 40)
 #define LEAST_WAIT_NS (2 * HW_MS)
-#define WAIT_IN_DEBT_NS (20 * HW_MS)
+#define THRIFT_FACTOR 12
 #define LONGEST_WAIT_NS (200 * HW_MS)
 /* A peak is forgotten over about this long. */
 #define MEMORY_NS (30 * HW_SECOND)
 
 static int64_t step_bytes(const struct hw_vigil *vigil)
 {
-	return MAX(vigil->high_bytes / STEP_DIVISOR, LEAST_STEP_BYTES);
+	return MAX(vigil->high_bytes / STEP_DIVISOR, LEAST_STEP_BYTES) *
+	       (vigil->is_thrifty ? THRIFT_FACTOR : 1);
+}
+
+static int64_t least_wait_ns(const struct hw_vigil *vigil)
+{
+	return LEAST_WAIT_NS * (vigil->is_thrifty ? THRIFT_FACTOR : 1);
 }
 
 static void hurry(struct hw_vigil *vigil, int64_t now_ns)
 {
-	vigil->wait_ns = LEAST_WAIT_NS;
-	vigil->next_ns = MIN(vigil->next_ns, now_ns + LEAST_WAIT_NS);
+	/* Rings that come while we watch say nothing new. */
+	if (vigil->next_ns == INT64_MAX || !vigil->is_thrifty) {
+		vigil->wait_ns = least_wait_ns(vigil);
+		vigil->next_ns = MIN(vigil->next_ns, now_ns + vigil->wait_ns);
+	}
 }
 
 void hw_vigil_note_ring(struct hw_vigil *vigil, int64_t now_ns)
@@ -30,7 +39,7 @@ void hw_vigil_note_ring(struct hw_vigil *vigil, int64_t now_ns)
 	hurry(vigil, now_ns);
 }
 
-bool hw_vigil_note_glance(struct hw_vigil *vigil, int64_t now_ns, int64_t rss_bytes, bool in_debt)
+bool hw_vigil_note_glance(struct hw_vigil *vigil, int64_t now_ns, int64_t rss_bytes)
 {
 	int64_t step = step_bytes(vigil), gain = rss_bytes - vigil->seen_bytes;
 
@@ -39,10 +48,7 @@ bool hw_vigil_note_glance(struct hw_vigil *vigil, int64_t now_ns, int64_t rss_by
 		vigil->wait_ns += vigil->wait_ns * (gain > step / 16 ? 1 : 4) / 4;
 	else if (gain > step)
 		vigil->wait_ns /= 2;
-	vigil->wait_ns =
-		MAX(vigil->wait_ns, in_debt && (gain < step / 2 || rss_bytes < vigil->high_bytes)
-					    ? WAIT_IN_DEBT_NS
-					    : LEAST_WAIT_NS);
+	vigil->wait_ns = MAX(vigil->wait_ns, least_wait_ns(vigil));
 	vigil->next_ns = vigil->wait_ns > LONGEST_WAIT_NS ? INT64_MAX : now_ns + vigil->wait_ns;
 	vigil->seen_bytes = rss_bytes;
 	return rss_bytes >= vigil->high_bytes + step;

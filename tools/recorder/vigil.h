@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 struct hw_vigil {
+	bool is_thrifty;             /* the caller's to set: steps and waits are then much longer */
 	int64_t high_bytes, high_ns; /* the recent peak of RSS that is on record, and as of when */
 	int64_t margin_bytes;        /* widens while rings come to nothing */
 	int64_t seen_bytes, wait_ns;
@@ -17,8 +18,8 @@ struct hw_vigil {
 };
 
 void hw_vigil_note_ring(struct hw_vigil *vigil, int64_t now_ns);
-/* Plans the next, with less haste if `in_debt`. Tells whether this RSS calls for a snapshot. */
-bool hw_vigil_note_glance(struct hw_vigil *vigil, int64_t now_ns, int64_t rss_bytes, bool in_debt);
+/* Plans the next. Tells whether this RSS calls for a snapshot. */
+bool hw_vigil_note_glance(struct hw_vigil *vigil, int64_t now_ns, int64_t rss_bytes);
 void hw_vigil_note_snapshot(struct hw_vigil *vigil, int64_t now_ns, int64_t rss_bytes);
 /* How much more the host may take before it rings. */
 int64_t hw_vigil_room_bytes(const struct hw_vigil *vigil);
