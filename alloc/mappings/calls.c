@@ -15,19 +15,21 @@
 #define LONGEST_WALK_NS 300000
 
 /* Threads race on these, which at worst wins or loses a few walks. */
-static int64_t walks_left = SAVED_WALKS, granted_ns;
+static int64_t walks_left, granted_ns;
 
 static bool may_walk_whole_stack(void)
 {
 	int64_t left = HW_LOAD(walks_left);
 
-	if (left < 0 && left % CALLS_PER_LOOK == 0) {
+	if (left <= 0 && left % CALLS_PER_LOOK == 0) {
 		int64_t now_ns = hw_now_ns();
-		double earned = (double)(now_ns - HW_LOAD(granted_ns)) / HW_SECOND *
-				WALKS_PER_SECOND * hw_settings.overhead_percent;
+		double earned =
+			MIN((double)(now_ns - HW_LOAD(granted_ns)) / HW_SECOND * WALKS_PER_SECOND,
+			    SAVED_WALKS) *
+			hw_settings.overhead_percent;
 
 		if (earned >= 1) {
-			left = HW_LOAD(granted_ns) ? (int64_t)MIN(earned, SAVED_WALKS) : 0;
+			left = (int64_t)earned;
 			HW_STORE(granted_ns, now_ns);
 		}
 	}

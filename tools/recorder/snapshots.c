@@ -40,11 +40,12 @@ static bool starts(struct hw_snapshots *state, enum hw_chore chore, bool called_
 {
 	bool due = called_for || state->age_ns - state->done_ns[chore] >= longest_wait_ns;
 
-	/* The last snapshot makes do with an earlier measurement that it cannot afford to repeat.
+	/* The last snapshot makes do with a measurement that still holds, if another is too dear.
 	 */
-	bool is_promised = state->occasion >= HW_FOR_LEDGER && chore <= HW_CHORE_SURVEY &&
-			   (state->occasion != HW_AT_END || state->age_ns < HW_SETTLED_NS ||
-			    hw_accounts_can_end_with(&state->accounts, state->costs_ns[chore]));
+	bool is_promised =
+		state->occasion >= HW_FOR_LEDGER && chore <= HW_CHORE_SURVEY &&
+		(state->occasion != HW_AT_END || called_for || state->age_ns < HW_SETTLED_NS ||
+		 hw_accounts_can_end_with(&state->accounts, state->costs_ns[chore]));
 
 	if (!is_promised && (!due || !hw_accounts_can_pay(&state->accounts, chore)))
 		return false;
@@ -73,9 +74,10 @@ static void take_census(struct hw_snapshots *state)
 			MAX(rss_bytes / 200, MIB / 2);
 
 	/* In a burst they would run up a debt, and then none would come for seconds. */
-	bool rested = (double)(state->age_ns - state->done_ns[HW_CHORE_CENSUS]) *
-			      CENSUS_PACE_SHARE * state->settings.overhead_percent >=
-		      (double)state->costs_ns[HW_CHORE_CENSUS];
+	bool rested = state->occasion == HW_AT_END ||
+		      (double)(state->age_ns - state->done_ns[HW_CHORE_CENSUS]) *
+				      CENSUS_PACE_SHARE * state->settings.overhead_percent >=
+			      (double)state->costs_ns[HW_CHORE_CENSUS];
 
 	if (state->facts[HW_FACT_NO_PAGEMAP]) {
 		state->gauges[HW_GAUGE_OTHER_ANONYMOUS] =
