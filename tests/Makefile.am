@@ -79,6 +79,7 @@ EXTRA_DIST += \
 	tests/fixtures/version-2.hw \
 	tests/fixtures/version-3.hw \
 	tests/corpus \
+	tests/fuzz/channel.c \
 	tests/fuzz/reader.c \
 	tests/fuzz/run \
 	tests/fuzz/settings.c \

@@ -1,16 +1,17 @@
 #include "tools/recorder/catalogue.h"
 
-#include <search.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
-#include "stats/array.h"
 #include "stats/format/channel.h"
 
+#define FIRST_SLOTS 256
+
 /* A digest stands for the content. Among millions, two agree by chance once in a million runs. */
-struct item {
+struct hw_catalogue_item {
 	uint64_t digest;
 	enum hw_record_kind kind;
-	uint32_t number;
+	uint32_t number; /* 0 in a free slot */
 };
 
 static uint64_t add_number(uint64_t digest, uint64_t number)
@@ -33,38 +34,56 @@ static uint64_t add_text(uint64_t digest, const char *text)
 	return add_number(digest, 0);
 }
 
-static int compare_items(const void *a, const void *b)
+static struct hw_catalogue_item *slot_of(const struct hw_catalogue *catalogue,
+					 struct hw_catalogue_item key)
 {
-	const struct item *one = a, *other = b;
+	for (size_t slot = key.digest >> 32;; slot++) {
+		struct hw_catalogue_item *item =
+			&catalogue->items[slot & (catalogue->slot_count - 1)];
 
-	return HW_ORDER(one->digest, other->digest) ?: HW_ORDER(one->kind, other->kind);
+		if (!item->number || (item->digest == key.digest && item->kind == key.kind))
+			return item;
+	}
+}
+
+static bool make_room(struct hw_catalogue *catalogue)
+{
+	struct hw_catalogue_item *old = catalogue->items;
+	size_t old_count = catalogue->slot_count, count = old_count ? 2 * old_count : FIRST_SLOTS;
+
+	if (catalogue->item_count < old_count / 4 * 3)
+		return true;
+
+	struct hw_catalogue_item *items = calloc(count, sizeof *items);
+	if (!items)
+		return false;
+	catalogue->items = items;
+	catalogue->slot_count = count;
+	for (size_t slot = 0; slot < old_count; slot++)
+		if (old[slot].number)
+			*slot_of(catalogue, old[slot]) = old[slot];
+	free(old);
+	return true;
 }
 
 /* A new one gets the next number, and the caller then writes it. */
-static uint32_t intern(struct hw_catalogue *catalogue, struct item key, uint32_t *count,
-		       uint32_t most, bool *is_new)
+static uint32_t intern(struct hw_catalogue *catalogue, struct hw_catalogue_item key,
+		       uint32_t *count, uint32_t most, bool *is_new)
 {
-	struct item **found = tfind(&key, &catalogue->entries, compare_items);
+	struct hw_catalogue_item *item = make_room(catalogue) ? slot_of(catalogue, key) : NULL;
 
-	*is_new = false;
-	if (found)
-		return (*found)->number;
-
-	struct item *added = *count < most && !catalogue->is_closed ? malloc(sizeof *added) : NULL;
-	if (added)
-		*added = (struct item){ key.digest, key.kind, *count + 1 };
-	if (!added || !tsearch(added, &catalogue->entries, compare_items)) {
-		free(added);
-		return 0;
+	*is_new = item && !item->number && *count < most && !catalogue->is_closed;
+	if (*is_new) {
+		*item = (struct hw_catalogue_item){ key.digest, key.kind, ++*count };
+		catalogue->item_count++;
 	}
-	*is_new = true;
-	return ++*count;
+	return item ? item->number : 0;
 }
 
 void hw_catalogue_free(struct hw_catalogue *catalogue)
 {
-	tdestroy(catalogue->entries, free);
-	catalogue->entries = NULL;
+	free(catalogue->items);
+	catalogue->items = NULL;
 }
 
 uint32_t hw_catalogue_module(struct hw_catalogue *catalogue,
@@ -78,8 +97,9 @@ uint32_t hw_catalogue_module(struct hw_catalogue *catalogue,
 	for (size_t i = 0; i < module->build_id_bytes; i++)
 		digest = add_number(digest, module->build_id[i]);
 
-	uint32_t number = intern(catalogue, (struct item){ digest, HW_RECORD_MODULE, 0 },
-				 &catalogue->module_count, HW_MAX_MODULES, &is_new);
+	uint32_t number =
+		intern(catalogue, (struct hw_catalogue_item){ digest, HW_RECORD_MODULE, 0 },
+		       &catalogue->module_count, HW_MAX_MODULES, &is_new);
 	if (is_new && !module->build_id_bytes && !module->named &&
 	    stat(module->path, &status) == 0) {
 		written.file_bytes = (uint64_t)status.st_size;
@@ -103,9 +123,10 @@ uint32_t hw_catalogue_frame(struct hw_catalogue *catalogue, uint32_t module, uin
 					   name->file),
 				  name->home);
 
-	uint32_t number = module ? intern(catalogue, (struct item){ digest, HW_RECORD_FRAME, 0 },
-					  &catalogue->frame_count, HW_MAX_DEFINITIONS, &is_new)
-				 : 0;
+	uint32_t number =
+		module ? intern(catalogue, (struct hw_catalogue_item){ digest, HW_RECORD_FRAME, 0 },
+				&catalogue->frame_count, HW_MAX_DEFINITIONS, &is_new)
+		       : 0;
 	if (is_new)
 		hw_encode_numbers(catalogue->encoder, HW_RECORD_FRAME, fields, 3);
 	if (is_new && name)
@@ -116,8 +137,9 @@ uint32_t hw_catalogue_frame(struct hw_catalogue *catalogue, uint32_t module, uin
 uint32_t hw_catalogue_label(struct hw_catalogue *catalogue, const char *text)
 {
 	bool is_new;
-	uint32_t number = intern(catalogue, (struct item){ add_text(0, text), HW_RECORD_LABEL, 0 },
-				 &catalogue->label_count, HW_MAX_LABELS, &is_new);
+	uint32_t number = intern(
+		catalogue, (struct hw_catalogue_item){ add_text(0, text), HW_RECORD_LABEL, 0 },
+		&catalogue->label_count, HW_MAX_LABELS, &is_new);
 
 	if (is_new)
 		hw_encode_fields(catalogue->encoder, HW_RECORD_LABEL, NULL, 0, &text, 1);
@@ -128,11 +150,12 @@ static uint32_t intern_numbers(struct hw_catalogue *catalogue, enum hw_record_ki
 			       const uint64_t *fields, size_t count, uint32_t identity)
 {
 	bool is_new;
-	uint32_t number = intern(
-		catalogue,
-		(struct item){ add_numbers(add_number(0, identity), fields, count), kind, 0 },
-		kind == HW_RECORD_STACK ? &catalogue->stack_count : &catalogue->bucket_count,
-		HW_MAX_DEFINITIONS, &is_new);
+	uint32_t number =
+		intern(catalogue,
+		       (struct hw_catalogue_item){
+			       add_numbers(add_number(0, identity), fields, count), kind, 0 },
+		       kind == HW_RECORD_STACK ? &catalogue->stack_count : &catalogue->bucket_count,
+		       HW_MAX_DEFINITIONS, &is_new);
 
 	if (is_new)
 		hw_encode_numbers(catalogue->encoder, kind, fields, count);

@@ -22,7 +22,8 @@ struct hw_bucket_traits {
 
 struct hw_catalogue {
 	struct hw_encoder *encoder;
-	void *entries;
+	struct hw_catalogue_item *items; /* a hash table */
+	size_t slot_count, item_count;
 	bool is_closed; /* to new definitions */
 	uint32_t module_count, frame_count, stack_count, label_count, bucket_count;
 };

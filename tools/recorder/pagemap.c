@@ -10,6 +10,8 @@
 #define EXCLUSIVE (UINT64_C(1) << 56)
 
 #define WINDOW_PAGES 1024
+/* A census gives up after this many, which is 256 GiB of addresses. The family is waiting. */
+#define MOST_READS 65536
 /* Mappings come in clusters, and a read costs more than a few more entries do. */
 #define LEAST_READ_PAGES 32
 
@@ -34,7 +36,7 @@ static bool read_window(struct hw_pagemap *pagemap, uintptr_t page, size_t count
 {
 	pagemap->window_start = page;
 	pagemap->window_end = page + count;
-	pagemap->reads++;
+	pagemap->failed |= ++pagemap->reads > MOST_READS;
 	pagemap->failed = pagemap->failed || pread(pagemap->file, window, count * sizeof *window,
 						   (off_t)(page * sizeof *window)) !=
 						     (ssize_t)(count * sizeof *window);

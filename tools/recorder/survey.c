@@ -25,7 +25,7 @@ struct survey {
 	const struct hw_survey_job *job;
 	struct tally *tallies; /* by the host's bucket */
 	struct hw_age_tally ages;
-	uint32_t now_tick;
+	uint32_t now_tick, probe_count;
 	uint16_t reading_number;
 	double cohort_bytes[HW_COHORTS];
 	double visit_chance, probe_interval_bytes;
@@ -64,12 +64,13 @@ static void add_slab(struct survey *survey, const struct hw_witness *witness, un
 	tally->pinned_square_blocks += (float)(each * each * blocks);
 }
 
-static void probe_pages(const struct survey *survey, const struct hw_witness *witness, double bytes,
+static void probe_pages(struct survey *survey, const struct hw_witness *witness, double bytes,
 			struct tally *tally)
 {
 	double chance = MIN(bytes / MAX(survey->probe_interval_bytes, 1), 1);
 
-	if (hw_uniform(&random_state) < chance)
+	if (hw_uniform(&random_state) < chance &&
+	    survey->probe_count++ < 4 * survey->job->effort * MOST_PAGE_PROBES)
 		tally->untouched_bytes +=
 			(float)(bytes / chance *
 				hw_census_untouched_share(survey->job->kernel,
