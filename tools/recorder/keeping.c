@@ -29,12 +29,13 @@ enum kind {
 	KINDS
 };
 
-/* A run with its pid in its name is bounded by size alone. */
-static const size_t most_files[KINDS] = { [CLEAN_CHILD] = 48,
-					  [CLEAN_RUN] = SIZE_MAX,
+/* A run whose name has its pid by the user's wish counts only against the last of these. */
+static const size_t most_files[KINDS] = { [CLEAN_CHILD] = 256,
+					  [CLEAN_RUN] = 16,
 					  [SLIGHT_FAILURE] = 4,
-					  [FAILED_CHILD] = 16,
+					  [FAILED_CHILD] = 256,
 					  [FAILED_RUN] = 8 };
+#define MOST_FILES_OF_A_KIND 1024
 
 struct ended {
 	char *name;
@@ -56,7 +57,7 @@ static enum kind kind_of(int file, const uint64_t facts[HW_FACTS], const struct 
 	int end = hw_head_read_end(file);
 
 	if (facts[HW_FACT_FOLDED])
-		return CLEAN_RUN;
+		return CLEAN_CHILD;
 	if (end == HW_END_EXIT || end == HW_END_DURATION)
 		return is_child ? CLEAN_CHILD : CLEAN_RUN;
 	if ((end == HW_END_FAILURE && seconds < BRIEF_SECONDS) ||
@@ -162,10 +163,12 @@ static void add_file(struct hw_store *store, const char *name, struct shelf shel
 	if (kind == KINDS || !has_key(store, name, facts[HW_FACT_NAME_KEY], &is_retired))
 		return;
 
-	const struct ended file = {
-		strdup(name), (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9,
-		(uint64_t)status.st_size, is_retired || kind == CLEAN_CHILD || kind == FAILED_CHILD
-	};
+	const struct ended file = { strdup(name),
+				    (double)status.st_mtim.tv_sec +
+					    (double)status.st_mtim.tv_nsec / 1e9,
+				    (uint64_t)status.st_size,
+				    is_retired || !strstr(store->pattern, "%p") ||
+					    kind == CLEAN_CHILD || kind == FAILED_CHILD };
 	if (!file.name || HW_APPEND(shelves[kind].files, shelves[kind].count, file) != 0) {
 		free(file.name);
 		return;
@@ -233,7 +236,8 @@ void hw_keeping_sweep(struct hw_store *store, uint64_t most_bytes)
 
 	list_files(store, shelves);
 	for (enum kind kind = 0; kind < KINDS; kind++)
-		while (shelves[kind].counted > most_files[kind])
+		while (shelves[kind].counted > most_files[kind] ||
+		       shelves[kind].count > MOST_FILES_OF_A_KIND)
 			remove_one(store, &shelves[kind], kind);
 	for (enum kind kind = 0; kind < KINDS; kind++)
 		while (store->ended_bytes > most_bytes &&

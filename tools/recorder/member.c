@@ -129,12 +129,19 @@ static int end_of_exit(const struct hw_member *member)
 	return HW_LOAD(member->view.header->has_failed) ? HW_END_FAILURE : HW_END_EXIT;
 }
 
-/* So many children that came and went would bury the others' files. */
-static bool folds(struct hw_member *member, bool had_recording)
+/* So many children that came and went would bury the others' files. One that grew stays. */
+static bool folds(struct hw_member *member)
 {
-	return !is_founder(member) && hw_now_ns() - member->greeted_ns < SHORT_LIFE_NS &&
-	       hw_folding_offer(&member->commons->folding, &member->view, member->pid,
-				&member->process, had_recording);
+	const struct hw_snapshots *snapshots = member->snapshots;
+	int64_t now_ns = hw_now_ns(), life_ns = now_ns - member->greeted_ns;
+
+	if (is_founder(member) ||
+	    (snapshots &&
+	     (life_ns > MIN(SHORT_LIFE_NS, (now_ns - member->commons->founded_ns) / 2) ||
+	      member->vigil.high_bytes - member->first_rss_bytes >= HW_SURGE_BYTES / 4)))
+		return false;
+	return hw_folding_offer(&member->commons->folding, &member->view, member->pid,
+				&member->process, snapshots != NULL);
 }
 
 static void end_at_exit(struct hw_member *member, int end)
@@ -142,7 +149,7 @@ static void end_at_exit(struct hw_member *member, int end)
 	/* It did not wait for us, or left without a word. */
 	if (member->snapshots->occasion != HW_AT_END)
 		hw_snapshots_take(member->snapshots, HW_AFTER_DEATH);
-	end_recording(member, end, !folds(member, true));
+	end_recording(member, end, !folds(member));
 }
 
 /* A launcher's recording is of no use, and one that lasted is kept as a failure is. */
@@ -199,6 +206,7 @@ static void take_snapshot(struct hw_member *member, enum hw_occasion occasion)
 
 	hw_snapshots_take(snapshots, occasion);
 	hw_vigil_note_snapshot(&member->vigil, hw_now_ns(), hw_rss_of(snapshots->gauges));
+	member->first_rss_bytes = member->first_rss_bytes ?: hw_rss_of(snapshots->gauges);
 	HW_STORE(channel->cpu_ns, snapshots->host_cpu_ns);
 	HW_STORE(channel->rss_bytes, hw_rss_of(snapshots->gauges));
 	HW_STORE(channel->spare_bytes, spare_bytes(snapshots->gauges));
@@ -387,8 +395,7 @@ static void end_at_kill(struct hw_member *member, int signal)
 		      &(uint64_t){ by_oom ? SIGKILL : (uint64_t)signal });
 	hw_encode_row(&snapshots->output.encoder, HW_TABLE_FACTS, HW_FACT_KILLED_BY_OOM,
 		      &(uint64_t){ by_oom });
-	end_recording(member, CUT,
-		      by_oom || (signal && !is_routine(signal)) || !folds(member, true));
+	end_recording(member, CUT, by_oom || (signal && !is_routine(signal)) || !folds(member));
 }
 
 static void end_at_death(struct hw_member *member, int wait_status)
@@ -400,7 +407,7 @@ static void end_at_death(struct hw_member *member, int wait_status)
 	if (!member->snapshots && !exited && HW_LOAD(channel->level_bytes) >= HW_SURGE_BYTES)
 		attend(member);
 	if (!member->snapshots) {
-		folds(member, false);
+		folds(member);
 	} else if (member->replaced_ns) {
 		end_at_exec(member, false);
 	} else if (exited) {

@@ -15,6 +15,7 @@ struct hw_commons {
 	struct hw_charter charter;
 	struct hw_store store;
 	struct hw_folding folding;
+	int64_t founded_ns;
 	bool has_complained; /* of a child's trouble, which would be every child's */
 };
 
@@ -33,6 +34,7 @@ struct hw_member {
 
 	struct hw_snapshots *snapshots; /* while it has a recording */
 	struct hw_vigil vigil;
+	int64_t first_rss_bytes;
 	int64_t snapshot_ns, reading_ns; /* when each is next wanted */
 	int64_t due_ns;                  /* of the next visit */
 };

@@ -18,7 +18,7 @@
 /* A file that is full with no more than these has no room for detail at its ends. */
 #define FEW_SNAPSHOTS 48
 #define MOST_PASSES 4
-#define ENDS_PER_SWEEP 8
+#define ENDS_PER_SWEEP 32
 
 static bool fail(struct hw_output *output, const char *deed, const char *reason)
 {
@@ -182,6 +182,7 @@ bool hw_output_open(struct hw_output *output, struct hw_store *store, const char
 	}
 	output->next = store->outputs;
 	store->outputs = output;
+	store->output_count++;
 	output->catalogue.encoder = &output->encoder;
 	hw_encoder_init(&output->encoder, append, output);
 	return true;
@@ -255,6 +256,7 @@ void hw_output_close(struct hw_output *output, bool keep)
 	while (*link != output)
 		link = &(*link)->next;
 	*link = output->next;
+	store->output_count--;
 	if (output->thin) {
 		unlinkat(store->directory, output->copy_name, 0);
 		close(output->thin->output);

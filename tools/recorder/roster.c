@@ -294,6 +294,7 @@ bool hw_roster_open(struct hw_roster *roster, int first_listener)
 	    hw_greeting_receive(line.awaited.file, charter, sizeof *charter, handles) !=
 		    sizeof *charter + 1)
 		return false;
+	roster->commons.founded_ns = hw_now_ns();
 	charter->pattern[sizeof charter->pattern - 1] = '\0';
 	roster->commons.folding = (struct hw_folding){ .store = &roster->commons.store,
 						       .settings = &roster->settings,

@@ -9,6 +9,8 @@
 #define LEAST_INTERVAL_NS (45 * HW_MS)
 /* Under a second, which is the most that a kill may lose. */
 #define MOST_INTERVAL_NS (800 * HW_MS)
+/* So that a large family as a whole costs a few percent of a core, and not one for each member. */
+#define INTERVAL_A_MEMBER_NS (4 * HW_MS)
 #define MIB (INT64_C(1) << 20)
 #define CENSUS_PACE_SHARE 0.003
 #define FINAL_SURVEY_EFFORT 4
@@ -131,15 +133,6 @@ static void take_survey(struct hw_snapshots *state)
 	pay(state, HW_CHORE_SURVEY);
 }
 
-static uint64_t share_of_own_memory(const struct hw_store *store)
-{
-	uint64_t count = 0;
-
-	for (const struct hw_output *output = store->outputs; output; output = output->next)
-		count++;
-	return hw_kernel_own_bytes() / MAX(count, 1);
-}
-
 static void read_container(struct hw_snapshots *state)
 {
 	bool first = !state->cgroup.version;
@@ -150,7 +143,8 @@ static void read_container(struct hw_snapshots *state)
 	/* A process can be moved, but seldom is, and the search costs more than the reading. */
 	if (state->container_readings++ % CGROUP_READINGS_PER_SEARCH == 0)
 		hw_cgroup_find(&state->cgroup, state->kernel.directory, "/proc/self");
-	state->gauges[HW_GAUGE_RECORDER] = share_of_own_memory(state->output.store);
+	state->gauges[HW_GAUGE_RECORDER] =
+		hw_kernel_own_bytes() / state->output.store->output_count;
 	hw_kernel_read_io(&state->kernel, state->gauges);
 	hw_cgroup_read(&state->cgroup, state->gauges);
 	if (first && state->cgroup.version)
@@ -317,8 +311,11 @@ int64_t hw_snapshots_ledger(struct hw_snapshots *state, int64_t ledger[HW_TERMS]
 
 int64_t hw_snapshots_next_ns(const struct hw_snapshots *state)
 {
+	int64_t least_ns = MIN(
+		MAX(state->output.store->output_count * INTERVAL_A_MEMBER_NS, LEAST_INTERVAL_NS),
+		MOST_INTERVAL_NS);
 	int64_t interval_ns = (int64_t)(state->settings.interval_seconds * HW_SECOND)
-				      ?: widening(state, 110, LEAST_INTERVAL_NS, MOST_INTERVAL_NS);
+				      ?: widening(state, 110, least_ns, MOST_INTERVAL_NS);
 	int64_t wait_ns = hw_accounts_snapshot_wait_ns(
 		&state->accounts, widening(state, 8, MOST_INTERVAL_NS / 4, MOST_INTERVAL_NS));
 

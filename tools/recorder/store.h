@@ -17,7 +17,7 @@ struct hw_store {
 	uint64_t most_bytes;
 	/* In the files that this recorder is writing; and in the ended ones, as far as it knows. */
 	uint64_t live_bytes, ended_bytes;
-	unsigned ends_since_sweep;
+	unsigned ends_since_sweep, output_count;
 	struct hw_output *outputs;
 };
 

@@ -161,7 +161,7 @@ static const char *tell_doubt(struct hw_telling *telling)
 	case HW_DOUBT_FOLDED:
 		hw_sum_up(telling,
 			  "This is no process, but the mean of %s short-lived children as they "
-			  "ended.",
+			  "ended. Their RSS was not measured, so their heap stands in for it.",
 			  HW_COUNT(telling->profile->end.gauges[HW_GAUGE_FOLDED_COUNT]));
 		return "`heapwhy sites` shows what they held in common, and `heapwhy churn` what "
 		       "they allocated.";

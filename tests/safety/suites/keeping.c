@@ -109,23 +109,24 @@ TestBothModes(keeping, live_workers_share_max_total_size)
 	expect_landmark(mode, "app.hw", "leave_landmark");
 }
 
-static void expect_folded(const char *mode, const char *arguments)
+static void expect_folded(const char *mode, const char *arguments, int most_files)
 {
 	sh_ok("%s " HOSTS "recording/forking_server %s", preload(mode, NULL), arguments);
 	await("\"$HEAPWHY\" verdict --json app.hw.children | grep -q '\"ended\": *\"exit\"'");
-	cr_expect_leq(count_lines(sh_ok("ls -A")), 2 + 16);
+	cr_expect_leq(count_lines(sh_ok("ls -A")), most_files);
 	expect_landmark(mode, "app.hw.children", "handle_request");
 	sh_ok("\"$HEAPWHY\" verdict --fail-on leak app.hw");
 }
 
 TestBothModes(keeping, children_of_a_moment_are_folded_into_one_recording)
 {
-	expect_folded(mode, "200 0");
+	expect_folded(mode, "200 0", 2 + 16);
 }
 
 TestBothModes(keeping, children_that_had_recordings_are_folded_too)
 {
-	expect_folded(mode, "100 400");
+	/* Those that lived through half of the server's time so far were not short-lived. */
+	expect_folded(mode, "120 400", 2 + 16 + 24);
 }
 
 Test(keeping, descendants_do_not_litter_their_own_directories)
@@ -134,4 +135,10 @@ Test(keeping, descendants_do_not_litter_their_own_directories)
 	      "true'");
 	cr_expect_str_empty(sh_ok("ls -A elsewhere"));
 	sh_ok("ls heapwhy.bash.*.hw heapwhy.sleep.*.hw");
+}
+
+Test(keeping, a_large_pool_of_workers_keeps_every_recording)
+{
+	sh_ok("%s bash -c 'for i in $(seq 70); do sleep 2 & done; wait'", preload("sampled", NULL));
+	cr_expect_eq(count_lines(sh_ok("ls app.hw.[0-9]*")), 70);
 }
