@@ -39,8 +39,9 @@ static bool is_recording(const char *path, const char *name)
 {
 	struct stat status;
 
-	return strcmp(strrchr(name, '.') ?: "", ".prev") != 0 && stat(path, &status) == 0 &&
-	       S_ISREG(status.st_mode) &&
+	return strcmp(strrchr(name, '.') ?: "", ".prev") != 0 &&
+	       strcmp(strrchr(name, '.') ?: "", HW_FOLDED_SUFFIX) != 0 &&
+	       stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
 	       (is_named_as_recording(name) || hw_path_is_recording(path));
 }
 

@@ -12,6 +12,9 @@
 #define HW_FILE_HEADER_BYTES 12
 #define HW_RECORD_HEADER_BYTES 9
 
+/* Ends the name of the recording that has HW_FACT_FOLDED. */
+#define HW_FOLDED_SUFFIX ".children"
+
 #define HW_MAX_FILE_BYTES (UINT64_C(1) << 30)
 #define HW_MAX_PAYLOAD_BYTES 32768
 #define HW_MAX_DEPTH 128

@@ -8,8 +8,6 @@
 #include "stats/format/process.h"
 #include "tools/recorder/snapshots.h"
 
-#define HW_FOLDED_SUFFIX ".children"
-
 struct hw_folding {
 	struct hw_store *store;
 	const struct hw_settings *settings;

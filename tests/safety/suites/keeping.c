@@ -120,7 +120,7 @@ static void expect_folded(const char *mode, const char *arguments, int most_file
 
 TestBothModes(keeping, children_of_a_moment_are_folded_into_one_recording)
 {
-	expect_folded(mode, "200 0", 2 + 16);
+	expect_folded(mode, "200 0", 2 + 16 + 10);
 }
 
 TestBothModes(keeping, children_that_had_recordings_are_folded_too)
