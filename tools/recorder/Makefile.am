@@ -18,6 +18,8 @@ tools_librecorder_la_SOURCES = \
 	tools/recorder/charge.h \
 	tools/recorder/counts.c \
 	tools/recorder/counts.h \
+	tools/recorder/ending.c \
+	tools/recorder/ending.h \
 	tools/recorder/facts.c \
 	tools/recorder/facts.h \
 	tools/recorder/folding.c \

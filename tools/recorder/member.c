@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <linux/magic.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -12,26 +11,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tools/recorder/ending.h"
 #include "tools/recorder/facts.h"
 
-#define FIRST_MOMENTS_NS (250 * HW_MS)
-/* A new program that has not greeted us within this never will. */
-#define LOADING_NS HW_SECOND
-#define SHORT_LIFE_NS (10 * HW_SECOND)
 #define LOOK_AGAIN_NS (100 * HW_MS)
-#define NEVER INT64_MAX
-/* For `end`: it has no last record, and so reads as cut. */
-#define CUT (-1)
 
 void hw_member_init(struct hw_member *member, struct hw_commons *commons, int pid)
 {
-	*member = (struct hw_member){ .commons = commons, .pid = pid, .due_ns = NEVER };
+	*member = (struct hw_member){ .commons = commons, .pid = pid, .due_ns = HW_NEVER };
 	memset(member->handles, -1, sizeof member->handles);
-}
-
-static bool is_founder(const struct hw_member *member)
-{
-	return member->pid == member->commons->charter.founder_pid;
 }
 
 uint32_t *hw_member_bell(const struct hw_member *member)
@@ -39,11 +27,12 @@ uint32_t *hw_member_bell(const struct hw_member *member)
 	return member->view.header && !member->is_done ? &member->view.header->bell : NULL;
 }
 
-static void pass_on_problem(struct hw_member *member, struct hw_output *output)
+void hw_member_pass_on_problem(struct hw_member *member, struct hw_output *output)
 {
 	struct hw_channel *channel = member->view.header;
 
-	if (*output->problem && (is_founder(member) || !member->commons->has_complained)) {
+	if (*output->problem &&
+	    (hw_member_is_founder(member) || !member->commons->has_complained)) {
 		memcpy(channel->problem, output->problem, sizeof channel->problem);
 		HW_STORE(channel->has_problem, true);
 		member->commons->has_complained = true;
@@ -51,36 +40,10 @@ static void pass_on_problem(struct hw_member *member, struct hw_output *output)
 	*output->problem = '\0';
 }
 
-static void answer(const struct hw_member *member, uint32_t number)
+void hw_member_answer(const struct hw_member *member, uint32_t number)
 {
 	if (HW_SWAP(member->view.header->answered, number) != number)
 		syscall(SYS_futex, &member->view.header->answered, FUTEX_WAKE, INT_MAX);
-}
-
-static void end_recording(struct hw_member *member, int end, bool keep)
-{
-	struct hw_snapshots *snapshots = member->snapshots;
-	struct hw_channel *channel = member->view.header;
-
-	if (snapshots) {
-		if (end != CUT && snapshots->output.store)
-			hw_encode_numbers(&snapshots->output.encoder, HW_RECORD_END,
-					  &(uint64_t){ (uint64_t)end }, 1);
-		if (snapshots->output.store)
-			hw_encoder_flush(&snapshots->output.encoder);
-		pass_on_problem(member, &snapshots->output);
-		hw_output_close(&snapshots->output, keep);
-		hw_snapshots_free(snapshots);
-		free(snapshots);
-	}
-	member->snapshots = NULL;
-	member->is_done = true;
-	member->due_ns = NEVER;
-	HW_STORE(channel->next_visit_ns, NEVER);
-	HW_STORE(channel->is_closed, true);
-	/* So that the host soon learns of it. */
-	HW_STORE(channel->reading_due_ns, 0);
-	answer(member, HW_LOAD(channel->asked));
 }
 
 static bool open_output(struct hw_member *member)
@@ -88,7 +51,7 @@ static bool open_output(struct hw_member *member)
 	struct hw_store *store = &member->commons->store;
 	char name[NAME_MAX + 1], other_name[NAME_MAX + 1];
 
-	hw_store_name(store, member->program, member->pid, !is_founder(member), name);
+	hw_store_name(store, member->program, member->pid, !hw_member_is_founder(member), name);
 	hw_store_name(store, member->program, member->pid, true, other_name);
 	return hw_output_open(&member->snapshots->output, store, name,
 			      strcmp(name, other_name) != 0 ? other_name : NULL,
@@ -112,59 +75,16 @@ static void attend(struct hw_member *member)
 			       *pagemap);
 	}
 	if (!snapshots || !open_output(member)) {
-		end_recording(member, CUT, false);
+		hw_ending_close(member, HW_END_CUT, false);
 		return;
 	}
 	hw_facts_gather(snapshots->facts, &member->view, member->pid, &member->process,
 			member->commons->charter.founder_pid);
 	snapshots->facts[HW_FACT_NO_PAGEMAP] = *pagemap < 0;
 	hw_snapshots_begin(snapshots, member->program);
-	member->vigil = (struct hw_vigil){ .next_ns = NEVER };
+	member->vigil = (struct hw_vigil){ .next_ns = HW_NEVER };
 	member->snapshot_ns = member->reading_ns = 0;
 	HW_STORE(member->view.header->is_attended, true);
-}
-
-static int end_of_exit(const struct hw_member *member)
-{
-	return HW_LOAD(member->view.header->has_failed) ? HW_END_FAILURE : HW_END_EXIT;
-}
-
-/* So many children that came and went would bury the others' files. One that grew stays. */
-static bool folds(struct hw_member *member)
-{
-	const struct hw_snapshots *snapshots = member->snapshots;
-	int64_t now_ns = hw_now_ns(), life_ns = now_ns - member->greeted_ns;
-
-	if (is_founder(member) ||
-	    (snapshots &&
-	     (life_ns > MIN(SHORT_LIFE_NS, (now_ns - member->commons->founded_ns) / 2) ||
-	      member->vigil.high_bytes - member->first_rss_bytes >= HW_SURGE_BYTES / 4)))
-		return false;
-	return hw_folding_offer(&member->commons->folding, &member->view, member->pid,
-				&member->process, snapshots != NULL);
-}
-
-static void end_at_exit(struct hw_member *member, int end)
-{
-	/* It did not wait for us, or left without a word. */
-	if (member->snapshots->occasion != HW_AT_END)
-		hw_snapshots_take(member->snapshots, HW_AFTER_DEATH);
-	end_recording(member, end, !folds(member));
-}
-
-/* A launcher's recording is of no use, and one that lasted is kept as a failure is. */
-static void end_at_exec(struct hw_member *member, bool is_followed)
-{
-	struct hw_snapshots *snapshots = member->snapshots;
-	int64_t age_ns = (member->replaced_ns ?: hw_now_ns()) - member->greeted_ns;
-
-	if (snapshots && !is_followed && age_ns < LOADING_NS)
-		hw_encode_row(&snapshots->output.encoder, HW_TABLE_FACTS, HW_FACT_BYPASSED,
-			      &(uint64_t){ HW_BYPASS_NOT_LOADED });
-	if (snapshots && (!snapshots->output.snapshots || age_ns >= FIRST_MOMENTS_NS))
-		hw_snapshots_take(snapshots, HW_AFTER_DEATH);
-	end_recording(member, age_ns < FIRST_MOMENTS_NS ? HW_END_EXIT : HW_END_EXEC,
-		      age_ns >= FIRST_MOMENTS_NS || (!is_followed && is_founder(member)));
 }
 
 static uint64_t spare_bytes(const uint64_t gauges[HW_GAUGES])
@@ -181,7 +101,7 @@ static int64_t end_of_duration_ns(const struct hw_snapshots *snapshots)
 	return snapshots->settings.duration_seconds > 0
 		       ? hw_snapshots_origin_ns(snapshots) +
 				 (int64_t)(snapshots->settings.duration_seconds * HW_SECOND)
-		       : NEVER;
+		       : HW_NEVER;
 }
 
 /* A busy host takes a reading when it is wanted, and rings. An idle one's last is still good. */
@@ -191,7 +111,7 @@ static void plan_snapshot(struct hw_member *member)
 	int64_t *due_ns = &member->view.header->reading_due_ns,
 		next_ns = hw_snapshots_next_ns(snapshots),
 		grace_ns = MIN(HW_READING_GRACE_NS, MAX(next_ns - hw_now_ns(), 0) / 2);
-	bool was_busy = member->reading_ns && HW_LOAD(*due_ns) == NEVER;
+	bool was_busy = member->reading_ns && HW_LOAD(*due_ns) == HW_NEVER;
 
 	member->snapshot_ns =
 		MIN(next_ns + (was_busy ? grace_ns : 0), end_of_duration_ns(snapshots));
@@ -229,7 +149,7 @@ static bool snapshot_is_due(const struct hw_member *member, int64_t now_ns)
 {
 	return now_ns >= member->snapshot_ns ||
 	       (member->reading_ns && now_ns >= member->reading_ns &&
-		HW_LOAD(member->view.header->reading_due_ns) == NEVER);
+		HW_LOAD(member->view.header->reading_due_ns) == HW_NEVER);
 }
 
 /* Returns false if there turns out to be nothing to look at. */
@@ -261,24 +181,26 @@ static bool look(struct hw_member *member, uint32_t requests, int64_t now_ns)
 	if (requests & HW_REQUEST_LEDGER)
 		publish_ledger(member);
 	if (ends && !(requests & HW_REQUEST_LAST))
-		end_recording(member, HW_END_DURATION, true);
+		hw_ending_close(member, HW_END_DURATION, true);
 	return true;
 }
 
 static bool has_rung_for_growth(const struct hw_member *member)
 {
-	return HW_LOAD(member->view.header->alarm_bytes) == NEVER;
+	return HW_LOAD(member->view.header->alarm_bytes) == HW_NEVER;
 }
 
 static void serve(struct hw_member *member, uint32_t requests, int64_t now_ns)
 {
 	struct hw_channel *channel = member->view.header;
+	int64_t alarm_bytes = HW_LOAD(channel->alarm_bytes),
+		level_bytes = HW_LOAD(channel->level_bytes);
 	/* A scan's pause is no part of the run, and nor is what follows the last snapshot. */
 	bool rests = !(requests & HW_REQUEST_SNAPSHOT) &&
 		     (HW_LOAD(channel->is_scanning) || member->requests & HW_REQUEST_LAST);
 
 	member->vigil.is_thrifty = member->snapshots->accounts.balances_ns[HW_CHORE_GLANCE] <= 0;
-	if (has_rung_for_growth(member))
+	if (alarm_bytes == HW_NEVER)
 		hw_vigil_note_ring(&member->vigil, now_ns);
 	if (requests & HW_REQUEST_SCANNED) {
 		hw_snapshots_take_scan(member->snapshots);
@@ -290,16 +212,17 @@ static void serve(struct hw_member *member, uint32_t requests, int64_t now_ns)
 
 	struct hw_output *output = &member->snapshots->output;
 	if (output->has_failed || HW_LOAD(channel->has_stopped)) {
-		end_recording(member, CUT, true);
+		hw_ending_close(member, HW_END_CUT, true);
 	} else if (requests & HW_REQUEST_END) {
-		end_at_exit(member, end_of_exit(member));
+		hw_ending_at_exit(member, false);
 	} else {
-		pass_on_problem(member, output);
+		hw_member_pass_on_problem(member, output);
 		member->due_ns = rests ? now_ns + LOOK_AGAIN_NS
 				       : MIN(member->snapshot_ns, member->vigil.next_ns);
-		HW_STORE(channel->alarm_bytes,
-			 MAX(MIN(HW_LOAD(channel->level_bytes), NEVER / 2), -NEVER / 2) +
-				 hw_vigil_room_bytes(&member->vigil));
+		/* If it has rung meanwhile, the next visit must still find that out. */
+		HW_CAS(channel->alarm_bytes, &alarm_bytes,
+		       MAX(MIN(level_bytes, HW_NEVER / 2), -HW_NEVER / 2) +
+			       hw_vigil_room_bytes(&member->vigil));
 	}
 }
 
@@ -316,13 +239,13 @@ void hw_member_visit(struct hw_member *member)
 	int64_t now_ns = hw_now_ns();
 	member->requests |= requests;
 	if (member->replaced_ns) {
-		member->due_ns = member->replaced_ns + LOADING_NS;
+		member->due_ns = member->replaced_ns + HW_LOADING_NS;
 		if (now_ns >= member->due_ns)
-			end_at_exec(member, false);
+			hw_ending_at_exec(member, false);
 		return;
 	}
 	if (!member->snapshots && member->requests == HW_REQUEST_END) {
-		member->due_ns = NEVER;
+		member->due_ns = HW_NEVER;
 	} else if (!member->snapshots &&
 		   (requests || has_rung_for_growth(member) || now_ns >= member->due_ns)) {
 		attend(member);
@@ -330,7 +253,7 @@ void hw_member_visit(struct hw_member *member)
 	if (member->snapshots)
 		serve(member, requests, now_ns);
 	HW_STORE(channel->next_visit_ns, member->due_ns);
-	answer(member, asked);
+	hw_member_answer(member, asked);
 }
 
 static void forget_program(struct hw_member *member)
@@ -353,7 +276,7 @@ void hw_member_greet(struct hw_member *member, const struct hw_greeting *greetin
 		     int handles[HW_HANDLES])
 {
 	if (hw_member_bell(member))
-		end_at_exec(member, true);
+		hw_ending_at_exec(member, true);
 	forget_program(member);
 	memcpy(member->handles, handles, sizeof member->handles);
 	member->handles[HW_HANDLE_CHANNEL] = -1;
@@ -369,33 +292,9 @@ void hw_member_greet(struct hw_member *member, const struct hw_greeting *greetin
 		*slash = '_';
 	member->configuration = strndup(greeting->configuration, sizeof greeting->configuration);
 	member->greeted_ns = hw_now_ns();
-	member->due_ns = member->greeted_ns + (is_founder(member) ? 0 : FIRST_MOMENTS_NS);
+	member->due_ns =
+		member->greeted_ns + (hw_member_is_founder(member) ? 0 : HW_FIRST_MOMENTS_NS);
 	hw_member_visit(member);
-}
-
-/* These end a child in the course of things. */
-static bool is_routine(int signal)
-{
-	return signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGQUIT ||
-	       signal == SIGPIPE;
-}
-
-static void end_at_kill(struct hw_member *member, int signal)
-{
-	struct hw_snapshots *snapshots = member->snapshots;
-	uint64_t *kills = &snapshots->gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT],
-		 kills_now =
-			 snapshots->cgroup.version ? hw_cgroup_oom_kills(&snapshots->cgroup) : 0;
-	bool by_oom = kills_now > *kills && (signal == SIGKILL || !signal);
-
-	/* The gauge counts the kills of others. */
-	*kills = MAX(*kills, kills_now - by_oom);
-	hw_snapshots_take(snapshots, HW_AFTER_DEATH);
-	hw_encode_row(&snapshots->output.encoder, HW_TABLE_FACTS, HW_FACT_KILL_SIGNAL,
-		      &(uint64_t){ by_oom ? SIGKILL : (uint64_t)signal });
-	hw_encode_row(&snapshots->output.encoder, HW_TABLE_FACTS, HW_FACT_KILLED_BY_OOM,
-		      &(uint64_t){ by_oom });
-	end_recording(member, CUT, by_oom || (signal && !is_routine(signal)) || !folds(member));
 }
 
 static void end_at_death(struct hw_member *member, int wait_status)
@@ -407,13 +306,13 @@ static void end_at_death(struct hw_member *member, int wait_status)
 	if (!member->snapshots && !exited && HW_LOAD(channel->level_bytes) >= HW_SURGE_BYTES)
 		attend(member);
 	if (!member->snapshots) {
-		folds(member);
+		hw_ending_folds(member);
 	} else if (member->replaced_ns) {
-		end_at_exec(member, false);
+		hw_ending_at_exec(member, false);
 	} else if (exited) {
-		end_at_exit(member, wait_status > 0 ? HW_END_FAILURE : end_of_exit(member));
+		hw_ending_at_exit(member, wait_status > 0);
 	} else {
-		end_at_kill(member, wait_status < 0 ? 0 : WTERMSIG(wait_status));
+		hw_ending_at_kill(member, wait_status < 0 ? 0 : WTERMSIG(wait_status));
 	}
 }
 

@@ -10,6 +10,11 @@
 #include "tools/recorder/folding.h"
 #include "tools/recorder/vigil.h"
 
+#define HW_NEVER INT64_MAX
+#define HW_FIRST_MOMENTS_NS (250 * HW_MS)
+/* A new program that has not greeted us within this never will. */
+#define HW_LOADING_NS HW_SECOND
+
 /* What the members have in common. */
 struct hw_commons {
 	struct hw_charter charter;
@@ -49,3 +54,13 @@ uint32_t *hw_member_bell(const struct hw_member *member);
 void hw_member_visit(struct hw_member *member);
 /* It has died, with this status as from wait(), or -1 if that is not known. */
 void hw_member_bury(struct hw_member *member, int wait_status);
+
+static inline bool hw_member_is_founder(const struct hw_member *member)
+{
+	return member->pid == member->commons->charter.founder_pid;
+}
+
+/* Tells the host that its requests up to this one have been served. */
+void hw_member_answer(const struct hw_member *member, uint32_t number);
+/* Gives the host the output's problem to say, if there is one. */
+void hw_member_pass_on_problem(struct hw_member *member, struct hw_output *output);

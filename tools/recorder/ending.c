@@ -1,0 +1,101 @@
+#include "tools/recorder/ending.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#define SHORT_LIFE_NS (10 * HW_SECOND)
+
+void hw_ending_close(struct hw_member *member, int end, bool keep)
+{
+	struct hw_snapshots *snapshots = member->snapshots;
+	struct hw_channel *channel = member->view.header;
+
+	if (snapshots) {
+		if (end != HW_END_CUT && snapshots->output.store)
+			hw_encode_numbers(&snapshots->output.encoder, HW_RECORD_END,
+					  &(uint64_t){ (uint64_t)end }, 1);
+		if (snapshots->output.store)
+			hw_encoder_flush(&snapshots->output.encoder);
+		hw_member_pass_on_problem(member, &snapshots->output);
+		hw_output_close(&snapshots->output, keep);
+		hw_snapshots_free(snapshots);
+		free(snapshots);
+	}
+	member->snapshots = NULL;
+	member->is_done = true;
+	member->due_ns = HW_NEVER;
+	HW_STORE(channel->next_visit_ns, HW_NEVER);
+	HW_STORE(channel->is_closed, true);
+	/* So that the host soon learns of it. */
+	HW_STORE(channel->reading_due_ns, 0);
+	hw_member_answer(member, HW_LOAD(channel->asked));
+}
+
+/* So many children that came and went would bury the others' files. One that grew stays. */
+bool hw_ending_folds(struct hw_member *member)
+{
+	const struct hw_snapshots *snapshots = member->snapshots;
+	int64_t now_ns = hw_now_ns(), life_ns = now_ns - member->greeted_ns;
+
+	if (hw_member_is_founder(member) ||
+	    (snapshots &&
+	     (life_ns > MIN(SHORT_LIFE_NS, (now_ns - member->commons->founded_ns) / 2) ||
+	      member->vigil.high_bytes - member->first_rss_bytes >= HW_SURGE_BYTES / 4)))
+		return false;
+	return hw_folding_offer(&member->commons->folding, &member->view, member->pid,
+				&member->process, snapshots != NULL);
+}
+
+void hw_ending_at_exit(struct hw_member *member, bool has_failed)
+{
+	int end = has_failed || HW_LOAD(member->view.header->has_failed) ? HW_END_FAILURE
+									 : HW_END_EXIT;
+
+	/* It did not wait for us, or left without a word. */
+	if (member->snapshots->occasion != HW_AT_END)
+		hw_snapshots_take(member->snapshots, HW_AFTER_DEATH);
+	hw_ending_close(member, end, !hw_ending_folds(member));
+}
+
+/* A launcher's recording is of no use, and one that lasted is kept as a failure is. */
+void hw_ending_at_exec(struct hw_member *member, bool is_followed)
+{
+	struct hw_snapshots *snapshots = member->snapshots;
+	int64_t age_ns = (member->replaced_ns ?: hw_now_ns()) - member->greeted_ns;
+
+	if (snapshots && !is_followed && age_ns < HW_LOADING_NS)
+		hw_encode_row(&snapshots->output.encoder, HW_TABLE_FACTS, HW_FACT_BYPASSED,
+			      &(uint64_t){ HW_BYPASS_NOT_LOADED });
+	if (snapshots && (!snapshots->output.snapshots || age_ns >= HW_FIRST_MOMENTS_NS))
+		hw_snapshots_take(snapshots, HW_AFTER_DEATH);
+	hw_ending_close(member, age_ns < HW_FIRST_MOMENTS_NS ? HW_END_EXIT : HW_END_EXEC,
+			age_ns >= HW_FIRST_MOMENTS_NS ||
+				(!is_followed && hw_member_is_founder(member)));
+}
+
+/* These end a child in the course of things. */
+static bool is_routine(int signal)
+{
+	return signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGQUIT ||
+	       signal == SIGPIPE;
+}
+
+void hw_ending_at_kill(struct hw_member *member, int signal)
+{
+	struct hw_snapshots *snapshots = member->snapshots;
+	uint64_t *kills = &snapshots->gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT],
+		 kills_now =
+			 snapshots->cgroup.version ? hw_cgroup_oom_kills(&snapshots->cgroup) : 0;
+	bool by_oom = kills_now > *kills && (signal == SIGKILL || !signal);
+
+	/* The gauge counts the kills of others. */
+	*kills = MAX(*kills, kills_now - by_oom);
+	hw_snapshots_take(snapshots, HW_AFTER_DEATH);
+	hw_encode_row(&snapshots->output.encoder, HW_TABLE_FACTS, HW_FACT_KILL_SIGNAL,
+		      &(uint64_t){ by_oom ? SIGKILL : (uint64_t)signal });
+	hw_encode_row(&snapshots->output.encoder, HW_TABLE_FACTS, HW_FACT_KILLED_BY_OOM,
+		      &(uint64_t){ by_oom });
+	hw_ending_close(member, HW_END_CUT,
+			by_oom || (signal && !is_routine(signal)) || !hw_ending_folds(member));
+}
