@@ -9,6 +9,7 @@
 /* At overhead:1, which makes them about 0.05% of a core. */
 #define WALKS_PER_SECOND 1000
 #define SAVED_WALKS 2048
+#define USUAL_WALK_NS 2000
 /* Once they are spent, the clock is read for one call in this many. */
 #define CALLS_PER_LOOK 64
 /* A longer walk was preempted. */
@@ -45,8 +46,11 @@ HW_SLOW void walk_whole_stack(const struct hw_caller *caller, struct hw_trace *t
 	hw_walk(caller, trace);
 
 	int64_t cost_ns = hw_now_ns() - start_ns;
-	HW_ADD(hw_sampler_budget.granted_ns, MIN(cost_ns, LONGEST_WALK_NS));
-	HW_ADD(hw_sampler_budget.spent_ns, MIN(cost_ns, LONGEST_WALK_NS));
+	cost_ns = MIN(cost_ns, LONGEST_WALK_NS);
+	hw_budget_charge_aside(&hw_sampler_budget, cost_ns);
+	/* A deep stack counts as several, but leaves no debt. */
+	if (HW_LOAD(walks_left) > 0)
+		HW_STORE(walks_left, MAX(HW_LOAD(walks_left) - cost_ns / USUAL_WALK_NS, 0));
 }
 
 static uint32_t bucket_of(enum hw_memory_kind memory_kind, const struct hw_caller *caller)

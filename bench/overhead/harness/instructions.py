@@ -22,8 +22,8 @@ def count_instructions(benchmark: Benchmark, allocator: Allocator, size: int,
                 for name, value in {**allocator.environment(), **benchmark.environment()}.items()]
     # The recorder, which the loader runs, is left out: its work follows the clock.
     valgrind = ["valgrind", "--quiet", "--tool=callgrind", "--trace-children=yes", "--vgdb=no",
-                "--trace-children-skip=*/ld-linux*", "--callgrind-out-file=counts.%p", "env",
-                *settings, *benchmark.command(size, directory)]
+                "--trace-children-skip=*/ld-linux*", "--callgrind-out-file=counts.%p",
+                "--log-file=log.%p", "env", *settings, *benchmark.command(size, directory)]
     with Process(valgrind, {}, directory) as process:
         allocator.check_run(process.finish(), directory)
         counts = (directory / f"counts.{process.pid}").read_text()
