@@ -45,7 +45,7 @@ static void take_scan(const struct hw_notices *notices, struct hw_cursor *payloa
 	static const size_t columns[] = { [HW_SCAN_SUMMARY] = HW_SCAN_COLUMNS,
 					  [HW_SCAN_BUCKETS] = HW_SCAN_BUCKET_COLUMNS,
 					  [HW_SCAN_LINKS] = HW_LINK_COLUMNS };
-	uint64_t numbers[MOST_SCAN_NUMBERS];
+	uint64_t numbers[MOST_SCAN_NUMBERS] = { 0 };
 	size_t count = 0;
 
 	while (count < MOST_SCAN_NUMBERS && hw_cursor_left(payload) > 0)

@@ -83,7 +83,7 @@ static bool thin(struct hw_output *output, uint64_t slice_bytes)
 	int result = (output->thin ? 0 : begin_thinning(output))
 			     ?: hw_thin_step(output->thin, slice_bytes);
 
-	if (result > 0)
+	if (result > 0 && output->thin)
 		result = finish_thinning(output);
 	output->bytes_at_last_slice = output->bytes;
 	return result == 0 || fail(output, "thin", strerrordesc_np(-result));

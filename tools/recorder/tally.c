@@ -4,14 +4,10 @@
 
 #include "stats/array.h"
 
-#define FOR_EACH_LINE(line, sheet)                                                                 \
-	for (struct hw_tally_line *line = (sheet)->lines;                                          \
-	     (sheet)->lines && line < (sheet)->lines + (sheet)->line_count; line++)
-
 void hw_tally_begin(struct hw_tally_sheet *sheet, unsigned memory_kinds, bool lists_mappings)
 {
-	FOR_EACH_LINE(line, sheet)
-	{
+	for (uint32_t i = 0; i < sheet->line_count; i++) {
+		struct hw_tally_line *line = &sheet->lines[i];
 		struct hw_tally *tally = &line->tally;
 		bool is_kept = tally->needs_list && !lists_mappings;
 
@@ -47,10 +43,13 @@ void hw_tally_add(struct hw_tally_sheet *sheet, const struct hw_tally *part)
 static void scale_guesses(struct hw_tally_sheet *sheet, enum hw_memory_kind memory_kind,
 			  double scale)
 {
-	FOR_EACH_LINE(line, sheet)
-	if (line->tally.unread_bytes && line->tally.memory_kind == memory_kind)
-		line->tally.bytes =
-			(uint64_t)((double)line->tally.bytes * scale) & ~(HW_PAGE_BYTES - 1);
+	for (uint32_t i = 0; i < sheet->line_count; i++) {
+		struct hw_tally_line *line = &sheet->lines[i];
+
+		if (line->tally.unread_bytes && line->tally.memory_kind == memory_kind)
+			line->tally.bytes = (uint64_t)((double)line->tally.bytes * scale) &
+					    ~(HW_PAGE_BYTES - 1);
+	}
 }
 
 void hw_tally_settle(struct hw_tally_sheet *sheet, struct hw_names *names,
@@ -60,8 +59,8 @@ void hw_tally_settle(struct hw_tally_sheet *sheet, struct hw_names *names,
 	uint64_t unread_bytes = 0, guessed_bytes = 0;
 	int64_t lack_bytes = (int64_t)total_bytes;
 
-	FOR_EACH_LINE(line, sheet)
-	{
+	for (uint32_t i = 0; i < sheet->line_count; i++) {
+		struct hw_tally_line *line = &sheet->lines[i];
 		struct hw_tally *tally = &line->tally;
 
 		if (tally->memory_kind != memory_kind)
@@ -88,8 +87,8 @@ void hw_tally_settle(struct hw_tally_sheet *sheet, struct hw_names *names,
 
 void hw_tally_write(struct hw_tally_sheet *sheet, struct hw_encoder *encoder)
 {
-	FOR_EACH_LINE(line, sheet)
-	{
+	for (uint32_t i = 0; i < sheet->line_count; i++) {
+		struct hw_tally_line *line = &sheet->lines[i];
 		uint64_t *row = line->written, bytes = line->tally.bytes,
 			 blocks = MAX(line->tally.mappings, bytes > 0);
 

@@ -26,6 +26,7 @@ static void *fill_arena(void *seed)
 	uint64_t random = (uintptr_t)seed;
 	void **freed = NULL;
 
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the blocks are meant to stay until exit. */
 	for (size_t bytes = 0, size; bytes < LIVE_BYTES / arenas; bytes += size) {
 		void **block = touch(malloc(size = sizeof *block + random_size(&random)));
 

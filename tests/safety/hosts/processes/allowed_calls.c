@@ -46,7 +46,9 @@ int main(int argc, char **argv)
 	if (argc > 2)
 		allow_only(argv + 2);
 	if (strcmp(how, "exec") == 0) {
-		CHECK(putenv(getenv("LATER")) == 0);
+		char *setting = getenv("LATER");
+
+		CHECK(setting && putenv(setting) == 0);
 		CHECK(execl(argv[0], argv[0], (char *)NULL) == 0);
 	}
 	work(NULL);
