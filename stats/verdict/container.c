@@ -22,13 +22,18 @@ static bool read_charges(const struct hw_inquiry *inquiry, size_t point, double 
 	return gauges[HW_GAUGE_CGROUP_USAGE] > 0;
 }
 
-/* A program may clear up its files just before it exits. */
+/* A program may clear up its files just before it exits, and the kernel takes a while over that. */
 static size_t points_at_work(const struct hw_profile *profile)
 {
-	bool exited = profile->recording->ending == HW_ENDED_EXIT &&
-		      hw_profile_last(profile)->number + 1 == profile->recording->snapshot_count;
+	double end_seconds = hw_recording_seconds(profile->recording),
+	       until_seconds =
+		       end_seconds - fmin(HW_WARM_UP_SHARE * end_seconds, HW_LEAST_SECONDS) / 2;
+	size_t count = profile->point_count;
 
-	return profile->point_count - (exited && profile->point_count > 2);
+	while (profile->recording->ending == HW_ENDED_EXIT && count > 2 &&
+	       profile->point_seconds[count - 1] > until_seconds)
+		count--;
+	return count;
 }
 
 /* The cgroup is read less often than snapshots are taken, so its readings are joined by lines. */
