@@ -1,5 +1,6 @@
 /* stats/format/process.h: a process's line in /proc/PID/stat. Allocates nothing. */
 #pragma once
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -14,3 +15,10 @@ struct hw_process {
 struct hw_process hw_process_of(int pid);
 /* The inode of the caller's, within which pids mean the same. */
 uint64_t hw_pid_namespace(void);
+
+/* It asks for an orderly end, and so is no death. */
+static inline bool hw_signal_is_orderly(int signal)
+{
+	return signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGQUIT ||
+	       signal == SIGPIPE;
+}

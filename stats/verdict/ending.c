@@ -2,6 +2,7 @@
 #include <math.h>
 #include <signal.h>
 
+#include "stats/format/process.h"
 #include "stats/verdict/inquiry.h"
 
 /* The point from which RSS most outgrew several times its usual pace. */
@@ -80,8 +81,7 @@ void hw_measure_end(struct hw_inquiry *inquiry)
 	bool was_cut_in_surge =
 		inquiry->setting->is_cut && inquiry->verdict->surge.bytes >= HW_LEAST_FATAL_BYTES;
 	if (end->number + 1 < recording->snapshot_count || (signal == 0 && !was_cut_in_surge) ||
-	    signal >= NSIG || signal == SIGTERM || signal == SIGINT || signal == SIGHUP ||
-	    signal == SIGQUIT || signal == SIGPIPE)
+	    signal >= NSIG || hw_signal_is_orderly((int)signal))
 		return;
 	*death = (struct hw_death){ .killed = true,
 				    .by_oom = recording->facts[HW_FACT_KILLED_BY_OOM],

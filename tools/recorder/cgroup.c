@@ -216,14 +216,14 @@ void hw_cgroup_read(struct hw_cgroup *cgroup, uint64_t gauges[HW_GAUGES])
 	const char *counter = v1 ? "memory.oom_control" : "memory.events";
 	length = v1 ? strlen(directory) : length;
 	snprintf(cgroup->oom_counter_path, PATH_MAX, "%.*s/%s", (int)length, directory, counter);
-	gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] = hw_cgroup_oom_kills(cgroup);
+	gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] = hw_cgroup_oom_kills(cgroup->oom_counter_path);
 }
 
-uint64_t hw_cgroup_oom_kills(const struct hw_cgroup *cgroup)
+uint64_t hw_cgroup_oom_kills(const char *counter_path)
 {
 	uint64_t kills = 0;
 
-	hw_lines_read_path(cgroup->oom_counter_path, hw_lines_take_fields,
+	hw_lines_read_path(counter_path, hw_lines_take_fields,
 			   (struct hw_field[]){ { "oom_kill ", &kills }, { NULL, NULL } });
 	return kills;
 }

@@ -22,4 +22,4 @@ void hw_cgroup_find(struct hw_cgroup *cgroup, const char *proc, const char *own_
  */
 void hw_cgroup_read(struct hw_cgroup *cgroup, uint64_t gauges[HW_GAUGES]);
 /* 0 if it cannot be read. */
-uint64_t hw_cgroup_oom_kills(const struct hw_cgroup *cgroup);
+uint64_t hw_cgroup_oom_kills(const char *counter_path);

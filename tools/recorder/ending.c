@@ -74,19 +74,13 @@ void hw_ending_at_exec(struct hw_member *member, bool is_followed)
 				(!is_followed && hw_member_is_founder(member)));
 }
 
-/* These end a child in the course of things. */
-static bool is_routine(int signal)
-{
-	return signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGQUIT ||
-	       signal == SIGPIPE;
-}
-
 void hw_ending_at_kill(struct hw_member *member, int signal)
 {
 	struct hw_snapshots *snapshots = member->snapshots;
 	uint64_t *kills = &snapshots->gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT],
-		 kills_now =
-			 snapshots->cgroup.version ? hw_cgroup_oom_kills(&snapshots->cgroup) : 0;
+		 kills_now = snapshots->cgroup.version
+				     ? hw_cgroup_oom_kills(snapshots->cgroup.oom_counter_path)
+				     : 0;
 	bool by_oom = kills_now > *kills && (signal == SIGKILL || !signal);
 
 	/* The gauge counts the kills of others. */
@@ -97,5 +91,6 @@ void hw_ending_at_kill(struct hw_member *member, int signal)
 	hw_encode_row(&snapshots->output.encoder, HW_TABLE_FACTS, HW_FACT_KILLED_BY_OOM,
 		      &(uint64_t){ by_oom });
 	hw_ending_close(member, HW_END_CUT,
-			by_oom || (signal && !is_routine(signal)) || !hw_ending_folds(member));
+			by_oom || (signal && !hw_signal_is_orderly(signal)) ||
+				!hw_ending_folds(member));
 }

@@ -12,6 +12,7 @@
 
 #include "tools/cli.h"
 #include "tools/commands/run/executable.h"
+#include "tools/recorder/cgroup.h"
 #include "tools/recorder/store.h"
 
 static struct hw_encoder encoder;
@@ -28,20 +29,6 @@ bool hw_exit_status_is_childs(struct hw_recording_file *file, const char *path,
 	       (double)file->recording.facts[HW_FACT_START_UNIX_SECONDS] + child->seconds + 10 >=
 		       (double)time(NULL) &&
 	       !file->being_written;
-}
-
-static uint64_t oom_kills_now(const char *path)
-{
-	FILE *file = path ? fopen(path, "re") : NULL;
-	uint64_t kills = 0;
-	char line[128];
-
-	while (file && fgets(line, sizeof line, file))
-		if (strncmp(line, "oom_kill ", 9) == 0)
-			kills = strtoull(line + 9, NULL, 10);
-	if (file)
-		fclose(file);
-	return kills;
 }
 
 static void add_fact(struct hw_recording *recording, enum hw_fact fact, uint64_t value)
@@ -64,8 +51,8 @@ void hw_exit_status_note_death(struct hw_recording_file *file, const char *path,
 	hw_encoder_init(&encoder, hw_sink_descriptor, &descriptor);
 	add_fact(recording, HW_FACT_KILL_SIGNAL, (uint64_t)child->signal);
 	add_fact(recording, HW_FACT_KILLED_BY_OOM,
-		 child->signal == SIGKILL &&
-			 oom_kills_now(recording->oom_counter_path) >
+		 child->signal == SIGKILL && recording->oom_counter_path &&
+			 hw_cgroup_oom_kills(recording->oom_counter_path) >
 				 hw_recording_highest(recording, HW_GAUGE_CGROUP_OOM_KILL_COUNT));
 	if (descriptor >= 0 && ftruncate(descriptor, (off_t)recording->whole_bytes) == 0)
 		hw_encoder_flush(&encoder);
