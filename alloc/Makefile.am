@@ -9,9 +9,22 @@ ALLOC_CFLAGS = $(AM_CFLAGS) $(JEMALLOC_CFLAGS) $(UNWIND_CFLAGS) -fvisibility=hid
 noinst_LTLIBRARIES += alloc/libinternal.la
 alloc_libinternal_la_CFLAGS = $(ALLOC_CFLAGS)
 alloc_libinternal_la_SOURCES = \
-	alloc/base/backend.c \
-	alloc/base/backend.h \
+	alloc/backend/backend.c \
+	alloc/backend/backend.h \
+	alloc/backend/clearing.c \
+	alloc/backend/clearing.h \
+	alloc/backend/glibc/frontier.c \
+	alloc/backend/glibc/frontier.h \
+	alloc/backend/glibc/glibc.c \
+	alloc/backend/jemalloc/jemalloc.c \
+	alloc/backend/jemalloc/jemalloc.h \
+	alloc/backend/jemalloc/slabs.c \
+	alloc/backend/jemalloc/slabs.h \
+	alloc/backend/jemalloc/statistics.c \
+	alloc/backend/jemalloc/statistics.h \
 	alloc/base/base.h \
+	alloc/base/host.c \
+	alloc/base/host.h \
 	alloc/base/lock.c \
 	alloc/base/lock.h \
 	alloc/base/pages.c \
@@ -36,12 +49,8 @@ alloc_libinternal_la_SOURCES = \
 	alloc/isolation/chosen.h \
 	alloc/isolation/isolation.c \
 	alloc/isolation/isolation.h \
-	alloc/probes/heap.c \
-	alloc/probes/heap.h \
-	alloc/probes/host.c \
-	alloc/probes/host.h \
-	alloc/probes/slabs.c \
-	alloc/probes/slabs.h \
+	alloc/platform/symbols.c \
+	alloc/platform/symbols.h \
 	alloc/sampling/budget.c \
 	alloc/sampling/budget.h \
 	alloc/sampling/labels.c \
@@ -66,12 +75,15 @@ alloc_libinternal_la_SOURCES = \
 	alloc/stack/walk.c \
 	alloc/stack/walk.h
 
-lib_LTLIBRARIES += libheapwhy.la
-libheapwhy_la_CFLAGS = $(ALLOC_CFLAGS)
-libheapwhy_la_SOURCES = \
+# Both libraries have all of these, and differ in what they export and what they need.
+noinst_LTLIBRARIES += alloc/libentry.la
+alloc_libentry_la_CFLAGS = $(ALLOC_CFLAGS)
+alloc_libentry_la_LIBADD = alloc/libinternal.la tools/librecorder.la stats/libencoding.la -lm
+alloc_libentry_la_SOURCES = \
 	alloc/entry/api.c \
+	alloc/entry/diversions.c \
+	alloc/entry/diversions.h \
 	alloc/entry/doors.h \
-	alloc/entry/glibc_extras.c \
 	alloc/entry/jemalloc_api.c \
 	alloc/entry/lifecycle.c \
 	alloc/entry/malloc.c \
@@ -80,12 +92,26 @@ libheapwhy_la_SOURCES = \
 	alloc/entry/operators.c \
 	alloc/entry/process.c \
 	alloc/entry/unwinder_guards.c
-libheapwhy_la_LIBADD = alloc/libinternal.la tools/librecorder.la stats/libencoding.la -lm
-# jemalloc is reached through dlsym, so the linker sees no need for it. Binding now keeps the
-# loader, and the stack that it uses, out of malloc. One word, or libtool would reorder it.
-libheapwhy_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/alloc/exports.map \
-	-Wl,-z,now,-z,nodelete,-e,hw_recorder_main $(JEMALLOC_LIBS) -Wl,--push-state,--no-as-needed,-ljemalloc,--pop-state
+# Binding now keeps the loader, and the stack that it uses, out of malloc.
+ALLOC_LDFLAGS = -version-info 0:0:0 -Wl,-z,now,-z,nodelete,-e,hw_recorder_main
+
+lib_LTLIBRARIES += libheapwhy.la
+libheapwhy_la_CFLAGS = $(ALLOC_CFLAGS)
+libheapwhy_la_SOURCES = alloc/entry/glibc_extras.c
+libheapwhy_la_LIBADD = alloc/libentry.la
+# The linker sees no call to jemalloc, and so no need for it. One word, or libtool would reorder it.
+libheapwhy_la_LDFLAGS = $(ALLOC_LDFLAGS) -Wl,--version-script=$(srcdir)/alloc/exports.map \
+	$(JEMALLOC_LIBS) -Wl,--push-state,--no-as-needed,-ljemalloc,--pop-state
 EXTRA_libheapwhy_la_DEPENDENCIES = alloc/exports.map
+
+lib_LTLIBRARIES += libheapwhy-native.la
+libheapwhy_native_la_SOURCES =
+libheapwhy_native_la_LIBADD = alloc/libentry.la
+libheapwhy_native_la_LDFLAGS = $(ALLOC_LDFLAGS) -Wl,--version-script=alloc/exports-native.map
+EXTRA_libheapwhy_native_la_DEPENDENCIES = alloc/exports-native.map
+alloc/exports-native.map: $(srcdir)/alloc/exports.map
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed '/Only libheapwhy.so/,/^local:/{/^local:/!d}' $< >$@
+CLEANFILES += alloc/exports-native.map
 EXTRA_DIST += alloc/exports.map
 
 include_HEADERS = alloc/heapwhy.h

@@ -2,6 +2,8 @@
 noinst_LTLIBRARIES += stats/libencoding.la
 stats_libencoding_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 stats_libencoding_la_SOURCES = \
+	stats/format/arenas.c \
+	stats/format/arenas.h \
 	stats/format/atomics.h \
 	stats/format/channel.h \
 	stats/format/clock.h \
@@ -74,6 +76,7 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/collections.c \
 	stats/verdict/container.c \
 	stats/verdict/copying.c \
+	stats/verdict/dirty.c \
 	stats/verdict/ending.c \
 	stats/verdict/family.c \
 	stats/verdict/family.h \

@@ -18,6 +18,9 @@ struct hw_namer {
 	/* Optional. Only stacks with a frame that matches are attributed. */
 	bool (*in_focus)(void *context, uint32_t frame);
 	void *context;
+	/* Optional. The allocator that a call to mmap belongs to, or NULL. */
+	const char *(*allocator_of)(const struct hw_recording *recording,
+				    const struct hw_call *call);
 };
 
 /* Functions that are taken for wrappers, however they behave in this recording. */

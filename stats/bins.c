@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "stats/pinning.h"
+
 static double weigh_in_class(const struct hw_profile *profile, size_t id, const void *context)
 {
 	const struct hw_bin *bin = context;
@@ -32,10 +34,12 @@ size_t hw_bins_build(const struct hw_profile *profile, struct hw_bin bins[HW_CLA
 			.size = (double)hw_class_bytes(size_class),
 			.live_blocks = (double)profile->end.bins[size_class][HW_BIN_BLOCKS],
 			.slabs = (double)profile->end.bins[size_class][HW_BIN_SLABS],
-			.waste_bytes = hw_ledger_class_waste(HW_FIGURES(&profile->end), size_class),
+			.live_bytes = hw_ledger_class_in_use(HW_FIGURES(&profile->end), size_class),
+			.dirty_bytes = hw_pinning_class_dirty(profile, size_class),
 		};
 
-		bin.live_bytes = bin.live_blocks * bin.size;
+		bin.waste_bytes = bin.dirty_bytes +
+				  hw_ledger_class_waste(HW_FIGURES(&profile->end), size_class);
 		if (bin.live_bytes + bin.waste_bytes == 0)
 			continue;
 		bin.utilization = bin.live_bytes / (bin.live_bytes + bin.waste_bytes);

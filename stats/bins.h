@@ -5,12 +5,14 @@
 #define HW_BIN_SITES 5
 
 struct hw_bin {
-	double size, live_blocks,
-		live_bytes; /* as jemalloc counts them: whole regions, cached ones too */
-	double slabs, waste_bytes,
-		utilization; /* a class of large blocks has no slabs, and is full */
-	struct hw_site
-		sites[HW_BIN_SITES]; /* weighed by what they pin, or else by what they hold */
+	/* As the allocator counts them: jemalloc's are whole regions, cached ones too. */
+	double size, live_blocks, live_bytes;
+	/* A class of large blocks has no slabs. On glibc, waste is what lies just beneath a block.
+	 */
+	double slabs, waste_bytes, utilization;
+	double dirty_bytes; /* the part of that which is whole pages */
+	/* Weighed by what they pin, or else by what they hold. */
+	struct hw_site sites[HW_BIN_SITES];
 	size_t site_count;
 	unsigned size_class;
 };

@@ -15,6 +15,8 @@ void hw_calibrate(struct hw_calibration *calibration, const struct hw_replay *re
 	double cached_bytes = (double)replay->gauges[HW_GAUGE_THREAD_CACHE];
 
 	memset(calibration, 0, sizeof *calibration);
+	if (!hw_classes_are_exact(recording))
+		return;
 	for (size_t bucket = 0; bucket < recording->bucket_count; bucket++) {
 		const uint64_t *counts = replay->counts[bucket];
 		unsigned size_class = recording->buckets[bucket].size_class;

@@ -14,6 +14,12 @@ struct hw_calibration {
 	double gain[HW_CLASSES]; /* the share of that variance that jemalloc's count removes */
 };
 
+/* Only jemalloc counts its blocks at every snapshot. */
+static inline bool hw_classes_are_exact(const struct hw_recording *recording)
+{
+	return hw_recording_allocator(recording) == HW_ALLOCATOR_JEMALLOC;
+}
+
 void hw_calibrate(struct hw_calibration *calibration, const struct hw_replay *replay);
 /* A bucket's live bytes, given its row of counts. */
 double hw_calibrated_bytes(const struct hw_calibration *calibration, unsigned size_class,

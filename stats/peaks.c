@@ -90,7 +90,7 @@ void hw_peaks_note_change(void *context, size_t id, const uint64_t *old, const u
 
 	/* A buffer that grows passes through large classes one by one, so their peaks do not add.
 	 */
-	if (profile->recording->slabs[profile->recording->buckets[id].size_class][HW_SLAB_REGIONS])
+	if (!hw_class_is_large(profile->recording, profile->recording->buckets[id].size_class))
 		meter->excess_bytes += excess;
 	meter->largest_bucket_bytes = MAX(meter->largest_bucket_bytes, peak);
 	if (!meter->changed)

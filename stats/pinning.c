@@ -2,45 +2,78 @@
 
 #include <math.h>
 
+double hw_pinning_class_dirty(const struct hw_profile *profile, unsigned size_class)
+{
+	double walked_bytes = 0;
+
+	for (size_t arena = 0; arena < HW_ARENAS; arena++)
+		walked_bytes += (double)profile->end.arenas[arena][HW_ARENA_DIRTY_BYTES];
+	/* There may have been a trim since the walk. */
+	return (double)profile->end.bins[size_class][HW_BIN_DIRTY_BYTES] *
+	       fmin((double)profile->end.gauges[HW_GAUGE_DIRTY] / fmax(walked_bytes, 1), 1);
+}
+
+/* The survey may be a little old, and a block that is gone pins nothing. */
+static double most_pinned(const struct hw_profile *profile, size_t id)
+{
+	const struct hw_recording *recording = profile->recording;
+	unsigned size_class = recording->buckets[id].size_class;
+
+	if (hw_recording_allocator(recording) != HW_ALLOCATOR_JEMALLOC)
+		return profile->buckets[id].live_blocks > 0 ? INFINITY : 0;
+	return profile->buckets[id].live_blocks *
+	       fmax((double)recording->slabs[size_class][HW_SLAB_BYTES] -
+			    (double)hw_class_bytes(size_class),
+		    0);
+}
+
+/*
+ * Waste far beyond what the samples saw is pinned by blocks that none of them met, or by thread
+ * caches. Charging it to those that were seen would accuse the innocent.
+ */
+static double scale_to(double exact_bytes, double charged_bytes, double variance)
+{
+	return charged_bytes > 0
+		       ? fmin(exact_bytes, 2 * hw_interval_of(charged_bytes, variance).high) /
+				 charged_bytes
+		       : 0;
+}
+
 void hw_pinning_assign(struct hw_profile *profile)
 {
 	const struct hw_recording *recording = profile->recording;
-	double charged[HW_CLASSES] = { 0 }, variance[HW_CLASSES] = { 0 };
+	double waste[HW_CLASSES] = { 0 }, dirty[HW_CLASSES] = { 0 }, variance[HW_CLASSES] = { 0 };
 
 	for (size_t id = 0; id < recording->bucket_count; id++) {
 		struct hw_bucket_profile *bucket = &profile->buckets[id];
 		const uint64_t *survey = hw_replay_survey(&profile->end, id);
 		unsigned size_class = recording->buckets[id].size_class;
+		double most = most_pinned(profile, id);
 
-		/* The survey may be a little old, and a block that is gone pins nothing. */
-		double most = bucket->live_blocks *
-			      fmax((double)recording->slabs[size_class][HW_SLAB_BYTES] -
-					   (double)hw_class_bytes(size_class),
-				   0);
 		bucket->pinned_bytes = fmin((double)survey[HW_SURVEY_PINNED_BYTES], most);
+		bucket->pinned_dirty_bytes =
+			fmin((double)survey[HW_SURVEY_PINNED_DIRTY_BYTES], most);
 		bucket->pinned_variance =
 			pow(fmin((double)survey[HW_SURVEY_PINNED_DEVIATION_BYTES], most), 2);
-		charged[size_class] += bucket->pinned_bytes;
+		waste[size_class] += bucket->pinned_bytes;
+		dirty[size_class] += bucket->pinned_dirty_bytes;
 		variance[size_class] += bucket->pinned_variance;
+	}
+	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
+		waste[size_class] =
+			scale_to(hw_ledger_class_waste(HW_FIGURES(&profile->end), size_class),
+				 waste[size_class], variance[size_class]);
+		dirty[size_class] = scale_to(hw_pinning_class_dirty(profile, size_class),
+					     dirty[size_class], variance[size_class]);
 	}
 	for (size_t id = 0; id < recording->bucket_count; id++) {
 		struct hw_bucket_profile *bucket = &profile->buckets[id];
 		unsigned size_class = recording->buckets[id].size_class;
+		double charged_bytes = bucket->pinned_bytes + bucket->pinned_dirty_bytes;
 
-		if (charged[size_class] == 0)
-			continue;
-
-		/*
-		 * Waste far beyond what the samples saw is pinned by blocks that none of them met,
-		 * or by thread caches. Charging it to those that were seen would accuse the
-		 * innocent.
-		 */
-		double plausible =
-			2 * hw_interval_of(charged[size_class], variance[size_class]).high;
-		double scale = fmin(hw_ledger_class_waste(HW_FIGURES(&profile->end), size_class),
-				    plausible) /
-			       charged[size_class];
-		bucket->pinned_bytes *= scale;
-		bucket->pinned_variance *= scale * scale;
+		bucket->pinned_dirty_bytes *= dirty[size_class];
+		bucket->pinned_bytes =
+			bucket->pinned_bytes * waste[size_class] + bucket->pinned_dirty_bytes;
+		bucket->pinned_variance *= pow(bucket->pinned_bytes / fmax(charged_bytes, 1), 2);
 	}
 }

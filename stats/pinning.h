@@ -1,6 +1,8 @@
-/* stats/pinning.h: shares each size class's exact slab waste out among the buckets that pin it. */
+/* stats/pinning.h: shares each size class's measured waste out among the buckets that pin it. */
 #pragma once
 #include "stats/profile.h"
 
 /* Sets the buckets' pinned bytes, from the latest survey and their live blocks. */
 void hw_pinning_assign(struct hw_profile *profile);
+/* The whole free pages that glibc keeps beneath a class's blocks. */
+double hw_pinning_class_dirty(const struct hw_profile *profile, unsigned size_class);

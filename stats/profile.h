@@ -16,6 +16,7 @@ struct hw_bucket_profile {
 	double peak_bytes, bytes_near_peak_rss;
 	uint32_t surveys_before_change; /* how many there had been when it last changed */
 	double pinned_bytes, pinned_variance, untouched_bytes;
+	double pinned_dirty_bytes;                   /* the part of the first that is whole pages */
 	double mean_age_seconds, oldest_age_seconds; /* 0 if no survey saw it */
 };
 
@@ -79,6 +80,16 @@ void hw_profile_class_series(const struct hw_profile *profile, unsigned size_cla
 static inline const struct hw_snapshot *hw_profile_last(const struct hw_profile *profile)
 {
 	return &profile->snapshots[profile->snapshot_count - 1];
+}
+
+/* glibc counts as a plain allocator where its heap could not be read. */
+static inline enum hw_allocator hw_profile_seen_as(const struct hw_profile *profile)
+{
+	enum hw_allocator allocator = hw_recording_allocator(profile->recording);
+
+	return allocator == HW_ALLOCATOR_GLIBC && !profile->end.gauges[HW_GAUGE_WALKED_PERMILLE]
+		       ? HW_ALLOCATOR_PLAIN
+		       : allocator;
 }
 
 static inline double hw_profile_seconds(const struct hw_profile *profile)

@@ -53,7 +53,7 @@ static void count_change(void *context, size_t bucket, const uint64_t *old, cons
 	builder->sampled.blocks[size_class] +=
 		(double)new[HW_COUNT_LIVE_BLOCKS] - (double)old[HW_COUNT_LIVE_BLOCKS];
 
-	if (!builder->replay.recording->slabs[size_class][HW_SLAB_REGIONS])
+	if (hw_class_is_large(builder->replay.recording, size_class))
 		builder->large_freed_bytes +=
 			(double)new[HW_COUNT_FREED_BYTES] - (double)old[HW_COUNT_FREED_BYTES];
 }

@@ -19,6 +19,10 @@ tools_libwords_la_SOURCES = \
 	tools/words/tune.h \
 	tools/words/verdict.c \
 	tools/words/verdict.h \
+	tools/words/allocators.c \
+	tools/words/allocators.h \
+	tools/words/glibc.c \
+	tools/words/jemalloc.c \
 	tools/words/waste.c \
 	tools/words/words.c \
 	tools/words/words.h
@@ -58,6 +62,8 @@ heapwhy_SOURCES += \
 	tools/symbols/append.h \
 	tools/symbols/build.c \
 	tools/symbols/build.h \
+	tools/symbols/built_in.c \
+	tools/symbols/built_in.h \
 	tools/symbols/extent.c \
 	tools/symbols/extent.h \
 	tools/symbols/function_name.c \

@@ -57,7 +57,8 @@ static bool greet(int line)
 		[HW_HANDLE_MAPS] = open_own("/proc/self/maps", line >= 0),
 		[HW_HANDLE_PAGEMAP] = open_own("/proc/self/pagemap", line >= 0),
 		[HW_HANDLE_TASKS] = open_own("/proc/self/task", hw_settings.scan),
-		[HW_HANDLE_MEMORY] = open_own("/proc/self/mem", hw_settings.scan),
+		[HW_HANDLE_MEMORY] =
+			open_own("/proc/self/mem", hw_settings.scan || hw_channel->allocator_data),
 	};
 	bool sent = line >= 0 &&
 		    hw_greeting_send(line, &greeting,

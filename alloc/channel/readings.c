@@ -5,14 +5,12 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#include "alloc/base/backend.h"
+#include "alloc/backend/backend.h"
 #include "alloc/base/lock.h"
 #include "alloc/base/state.h"
 #include "alloc/channel/channel.h"
 #include "alloc/channel/requests.h"
 #include "alloc/mappings/owners.h"
-#include "alloc/probes/heap.h"
-#include "alloc/probes/slabs.h"
 #include "alloc/sampling/sampler.h"
 #include "alloc/scan/schedule.h"
 #include "alloc/stack/frames.h"
@@ -79,7 +77,7 @@ HW_SLOW bool is_beneath_allocator(void)
 	for (uint32_t i = 0; i < trace.depth; i++) {
 		uintptr_t address = hw_frames_at(trace.frames[i])->key & ~HW_KEY_INTERRUPTED;
 
-		if (address >= hw_backend.code_start && address < hw_backend.code_end)
+		if (hw_backend_has_code_at(address))
 			return true;
 	}
 	return false;
@@ -87,13 +85,17 @@ HW_SLOW bool is_beneath_allocator(void)
 
 static void read_all(bool thorough, int64_t now_ns)
 {
-	const struct hw_heap_reading *reading = &hw_channel->reading;
+	const struct hw_backend_kind *kind = hw_backend.kind;
+	struct hw_heap_reading *reading = &hw_channel->reading;
+	int64_t sampled_bytes = hw_bounded(reading->active_bytes) + HW_SWAP(moved_bytes, 0) +
+				HW_SWAP(hw_thread.moved_bytes, 0);
 
 	HW_ADD(hw_channel->reading_version, 1);
 	memset(&hw_channel->drift, 0, sizeof hw_channel->drift);
-	HW_STORE(moved_bytes, 0);
-	hw_thread.moved_bytes = 0;
-	hw_heap_read(&hw_channel->reading);
+	if (kind->read)
+		kind->read(reading);
+	else
+		reading->active_bytes = (uint64_t)MAX(sampled_bytes, 0);
 	HW_ADD(hw_channel->reading_version, 1);
 
 	int64_t active_bytes = hw_bounded(reading->active_bytes) >> 20 << 20;
@@ -101,7 +103,8 @@ static void read_all(bool thorough, int64_t now_ns)
 	HW_STORE(shrinkage_bytes, MAX(active_bytes / SHRINKAGE_DIVISOR, LEAST_MOVE_BYTES));
 
 	hw_sampler_tend(now_ns, reading->active_bytes, (uint64_t)HW_LOAD(hw_channel->rss_bytes));
-	hw_slabs_ask(thorough);
+	if (kind->follow_up)
+		kind->follow_up(thorough, now_ns);
 	hw_owners_check_threads(thorough ? HW_MAX_OWNED : THREADS_PER_READING);
 }
 
@@ -114,7 +117,7 @@ static int64_t take(bool thorough, int64_t now_ns)
 	bool was_internal = HW_SWAP(hw_thread.internal, true);
 	int64_t cost_ns = 0, cpu_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	hw_enter_tables();
-	if (!is_beneath_allocator()) {
+	if (!hw_backend.kind->read || !is_beneath_allocator()) {
 		read_all(thorough, now_ns);
 		cost_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
 		HW_ADD(hw_channel->reading_ns, cost_ns);

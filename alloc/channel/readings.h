@@ -36,7 +36,7 @@ HW_INLINE void hw_readings_settle(void)
 
 /* Now, unless the thread is in the middle of something. A thorough one asks after more slabs. */
 void hw_readings_take(bool thorough);
-/* From jemalloc's own calls, on any thread. */
+/* From the allocator's own calls, on any thread. */
 void hw_readings_note_purge(size_t bytes, int advice);
 
 void hw_readings_before_fork(void);

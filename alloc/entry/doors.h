@@ -1,6 +1,6 @@
 /* alloc/entry/doors.h: the pieces that every allocation function is made of. */
 #pragma once
-#include "alloc/base/backend.h"
+#include "alloc/backend/backend.h"
 #include "alloc/isolation/isolation.h"
 
 /* A thread's first call always takes a slow path, so that is where it is set up. */
@@ -36,8 +36,5 @@ HW_INLINE void hw_door_free(void *block)
 	if (HW_UNLIKELY(hw_live_may_hold(block)))
 		hw_door_free_slow(block);
 	else
-		hw_backend.free(block);
+		hw_backend.call.free(block);
 }
-
-/* `alignment` is a power of two. Sets errno on failure. Not sampled. */
-HW_HIDDEN void *hw_door_aligned(size_t alignment, size_t size);

@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "alloc/base/backend.h"
+#include "alloc/backend/jemalloc/jemalloc.h"
+
+const bool hw_is_drop_in = true;
 
 /* 4096 is MALLCTL_ARENAS_ALL. */
 #define PURGE_ALL "arena.4096.purge"
@@ -14,11 +16,11 @@ static struct mallinfo2 measure(void)
 	uint64_t epoch = 1;
 
 	hw_jemalloc()->mallctl("epoch", NULL, NULL, &epoch, sizeof epoch);
-	size_t cached = hw_backend_read("stats.arenas.4096.tcache_bytes", sizeof(size_t));
-	size_t allocated = hw_backend_read("stats.allocated", sizeof(size_t));
-	size_t dirty = hw_backend_read("stats.arenas.4096.pdirty", sizeof(size_t)) *
-		       hw_backend_read("arenas.page", sizeof(size_t));
-	size_t held = MAX(hw_backend_read("stats.active", sizeof(size_t)) + dirty, allocated);
+	size_t cached = hw_jemalloc_read("stats.arenas.4096.tcache_bytes", sizeof(size_t));
+	size_t allocated = hw_jemalloc_read("stats.allocated", sizeof(size_t));
+	size_t dirty = hw_jemalloc_read("stats.arenas.4096.pdirty", sizeof(size_t)) *
+		       hw_jemalloc_read("arenas.page", sizeof(size_t));
+	size_t held = MAX(hw_jemalloc_read("stats.active", sizeof(size_t)) + dirty, allocated);
 	size_t in_use = allocated - MIN(cached, allocated);
 
 	return (struct mallinfo2){

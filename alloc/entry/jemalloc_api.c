@@ -1,6 +1,8 @@
 /* jemalloc's own API, so that a block is accounted whichever door it comes and goes by. */
 #include <sys/param.h>
 
+#include "alloc/backend/jemalloc/jemalloc.h"
+#include "alloc/entry/diversions.h"
 #include "alloc/entry/doors.h"
 
 /* jemalloc's header gives the arena the bits from 20 up. One that the program chose is respected.
@@ -18,7 +20,7 @@ HW_SLOW void *mallocx_slow(size_t size, int flags)
 
 HW_EXPORT void *mallocx(size_t size, int flags)
 {
-	flags |= hw_backend.added_flags;
+	flags |= hw_jemalloc_api.added_flags;
 	return hw_sampler_passes(size) ? hw_jemalloc()->mallocx(size, flags)
 				       : mallocx_slow(size, flags);
 }
@@ -29,7 +31,7 @@ HW_EXPORT void *rallocx(void *block, size_t size, int flags)
 
 	hw_door_set_resizing(true);
 	bool was_sampled = hw_live_may_hold(block) && hw_sampler_lift(block, &old);
-	void *moved = hw_jemalloc()->rallocx(block, size, flags | hw_backend.added_flags);
+	void *moved = hw_jemalloc()->rallocx(block, size, flags | hw_jemalloc_api.added_flags);
 
 	if (was_sampled)
 		hw_sampler_settle(&old, moved);
@@ -116,3 +118,11 @@ HW_EXPORT void malloc_stats_print(void (*write)(void *, const char *), void *con
 {
 	hw_jemalloc()->stats_print(write, context, options);
 }
+
+HW_DIVERT(mallocx);
+HW_DIVERT(rallocx);
+HW_DIVERT(xallocx);
+HW_DIVERT(dallocx);
+HW_DIVERT(sdallocx);
+HW_DIVERT(mallctl);
+HW_DIVERT(mallctlbymib);

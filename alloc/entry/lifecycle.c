@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "alloc/base/backend.h"
+#include "alloc/backend/jemalloc/jemalloc.h"
+#include "alloc/base/host.h"
 #include "alloc/base/pages.h"
 #include "alloc/base/ranges.h"
 #include "alloc/base/state.h"
@@ -14,10 +15,9 @@
 #include "alloc/channel/journal.h"
 #include "alloc/channel/readings.h"
 #include "alloc/channel/requests.h"
+#include "alloc/entry/diversions.h"
 #include "alloc/isolation/isolation.h"
 #include "alloc/mappings/owners.h"
-#include "alloc/probes/heap.h"
-#include "alloc/probes/host.h"
 #include "alloc/scan/schedule.h"
 
 /* A child finds hw_tracking cleared. */
@@ -95,15 +95,16 @@ static void start_recording(void)
 	hw_frames_change_begin();
 	const char *problem = hw_rules_init();
 	hw_frames_change_end();
-	if (problem || !hw_heap_open(hw_channel)) {
-		hw_stop("not recording: %s",
-			problem ?: "this jemalloc was built without statistics");
+	if (problem) {
+		hw_stop("not recording: %s", problem);
 		return;
 	}
+	hw_backend_open(hw_channel);
 	hw_isolation_start();
 	if (hw_settings.scan)
 		hw_scan_prepare();
-	hw_heap_read(&hw_channel->reading);
+	if (hw_backend.kind->read)
+		hw_backend.kind->read(&hw_channel->reading);
 	hw_family_join();
 
 	if (hw_host.bypass == HW_BYPASS_JEMALLOC_FIRST && !hw_role.is_child)
@@ -123,7 +124,10 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 	(void)argc, (void)argv;
 	hw_thread.internal = true;
 	hw_sampler_init(environment);
-	hw_backend_bind_plain();
+	if (hw_host_puts_us_first())
+		hw_diversions_make();
+	if (hw_host_puts_us_first() && hw_backend.is_replacement)
+		hw_jemalloc_reserve();
 	if (HW_LOAD(hw_tracking))
 		start_recording();
 	close(hw_channel_take_file());

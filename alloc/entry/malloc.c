@@ -4,22 +4,26 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "alloc/entry/diversions.h"
 #include "alloc/entry/doors.h"
+#include "alloc/entry/next.h"
+
+HW_DECLARE_NEXT(aligned_alloc)
 
 HW_SLOW void *malloc_slow(size_t size)
 {
-	return HW_DOOR_SAMPLE(hw_backend.malloc(size), size, 0);
+	return HW_DOOR_SAMPLE(hw_backend.call.malloc(size), size, 0);
 }
 
 HW_EXPORT void *malloc(size_t size)
 {
-	return hw_sampler_passes(size) ? hw_backend.malloc(size) : malloc_slow(size);
+	return hw_sampler_passes(size) ? hw_backend.call.malloc(size) : malloc_slow(size);
 }
 
 __attribute__((noinline)) void hw_door_free_slow(void *block)
 {
 	hw_sampler_freeing(block);
-	hw_backend.free(block);
+	hw_backend.call.free(block);
 	hw_readings_settle();
 }
 
@@ -30,13 +34,13 @@ HW_EXPORT void free(void *block)
 
 HW_SLOW void *calloc_slow(size_t count, size_t size)
 {
-	return HW_DOOR_SAMPLE(hw_backend.calloc(count, size), count * size, 0);
+	return HW_DOOR_SAMPLE(hw_backend.call.calloc(count, size), count * size, 0);
 }
 
 HW_EXPORT void *calloc(size_t count, size_t size)
 {
-	/* A product that wraps only spends some credit: jemalloc checks it. */
-	return hw_sampler_passes(count * size) ? hw_backend.calloc(count, size)
+	/* A product that wraps only spends some credit: the allocator checks it. */
+	return hw_sampler_passes(count * size) ? hw_backend.call.calloc(count, size)
 					       : calloc_slow(count, size);
 }
 
@@ -48,7 +52,7 @@ HW_SLOW void *realloc_slow(void *block, size_t size)
 	hw_door_enter_slow();
 	hw_door_set_resizing(true);
 	bool was_sampled = hw_live_may_hold(block) && hw_sampler_lift(block, &old);
-	void *moved = hw_backend.realloc(block, size);
+	void *moved = hw_backend.call.realloc(block, size);
 	if (was_sampled)
 		hw_sampler_settle(&old, moved || only_frees);
 	if (!moved && !only_frees)
@@ -68,7 +72,7 @@ HW_INLINE void *resize(void *block, size_t size)
 {
 	if (HW_UNLIKELY(hw_live_may_hold(block)) || !hw_sampler_passes(size))
 		return realloc_slow(block, size);
-	return hw_backend.realloc(block, size);
+	return hw_backend.call.realloc(block, size);
 }
 
 HW_EXPORT void *realloc(void *block, size_t size)
@@ -83,21 +87,11 @@ HW_EXPORT void *reallocarray(void *block, size_t count, size_t size)
 	return resize(block, __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total);
 }
 
-void *hw_door_aligned(size_t alignment, size_t size)
-{
-	void *block = hw_jemalloc()->mallocx(
-		MAX(size, 1), MALLOCX_LG_ALIGN(__builtin_ctzl(alignment)) | hw_backend.added_flags);
-
-	if (!block)
-		errno = ENOMEM;
-	return block;
-}
-
 HW_INLINE void *allocate_aligned(size_t alignment, size_t size)
 {
 	if (hw_sampler_passes(size))
-		return hw_door_aligned(alignment, size);
-	return HW_DOOR_SAMPLE(hw_door_aligned(alignment, size), size, HW_DOOR_ALIGNED);
+		return hw_backend.call.aligned(alignment, size);
+	return HW_DOOR_SAMPLE(hw_backend.call.aligned(alignment, size), size, HW_DOOR_ALIGNED);
 }
 
 HW_EXPORT int posix_memalign(void **result, size_t alignment, size_t size)
@@ -113,7 +107,7 @@ HW_EXPORT int posix_memalign(void **result, size_t alignment, size_t size)
 }
 
 /* glibc rounds an odd alignment up, where jemalloc refuses it. */
-HW_EXPORT void *memalign(size_t alignment, size_t size)
+HW_INLINE void *allocate_rounding_up(size_t alignment, size_t size)
 {
 	if (alignment > SIZE_MAX / 2 + 1) {
 		errno = EINVAL;
@@ -121,6 +115,19 @@ HW_EXPORT void *memalign(size_t alignment, size_t size)
 	}
 	return allocate_aligned(
 		alignment <= 16 ? 16 : (size_t)2 << (63 - __builtin_clzl(alignment - 1)), size);
+}
+
+HW_EXPORT void *memalign(size_t alignment, size_t size)
+{
+	return allocate_rounding_up(alignment, size);
+}
+
+/* From 2.38 glibc refuses an odd alignment here, and jemalloc stands in for any version of it. */
+HW_EXPORT void *aligned_alloc(size_t alignment, size_t size)
+{
+	return (alignment && powerof2(alignment)) || hw_backend_bound()->is_replacement
+		       ? allocate_rounding_up(alignment, size)
+		       : next_aligned_alloc()(alignment, size);
 }
 
 HW_EXPORT void *valloc(size_t size)
@@ -136,7 +143,7 @@ HW_EXPORT void *pvalloc(size_t size)
 
 HW_EXPORT size_t malloc_usable_size(void *block)
 {
-	return hw_backend.usable_size(block);
+	return hw_backend.call.usable_size(block);
 }
 
 /* C23's. The size goes unused, as in glibc, so a wrong one does no harm. */
@@ -153,11 +160,7 @@ HW_EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size)
 }
 
 #define ALIAS(name, target) HW_EXPORT __typeof__(target)(name) __attribute__((alias(#target)))
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wmissing-attributes"
-#endif
 
-ALIAS(aligned_alloc, memalign);
 ALIAS(cfree, free);
 /* A program's own malloc may be a wrapper that calls these. */
 ALIAS(__libc_malloc, malloc);
@@ -167,3 +170,16 @@ ALIAS(__libc_realloc, realloc);
 ALIAS(__libc_memalign, memalign);
 ALIAS(__libc_valloc, valloc);
 ALIAS(__libc_pvalloc, pvalloc);
+
+HW_DIVERT(malloc);
+HW_DIVERT(free);
+HW_DIVERT(calloc);
+HW_DIVERT(realloc);
+HW_DIVERT(posix_memalign);
+HW_DIVERT(memalign);
+HW_DIVERT(aligned_alloc);
+HW_DIVERT(valloc);
+HW_DIVERT(pvalloc);
+HW_DIVERT(malloc_usable_size);
+HW_DIVERT(free_sized);
+HW_DIVERT(free_aligned_sized);

@@ -1,15 +1,13 @@
 /*
- * Learns who maps what. jemalloc's ranges come from its own calls, since extent hooks would change
- * what it touches.
+ * Learns who maps what. The allocator's ranges come from its own calls, since jemalloc's extent
+ * hooks would change what it touches. glibc's calls do not pass through here.
  */
 #include <errno.h>
-#include <link.h>
 #include <stdarg.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "alloc/base/backend.h"
+#include "alloc/backend/jemalloc/jemalloc.h"
 #include "alloc/base/ranges.h"
 #include "alloc/base/state.h"
 #include "alloc/channel/channel.h"
@@ -23,17 +21,7 @@ HW_DECLARE_NEXT(munmap)
 HW_DECLARE_NEXT(madvise)
 HW_DECLARE_NEXT(sbrk)
 
-static bool is_jemalloc(void *code)
-{
-	struct dl_find_object object;
-
-	if (HW_LOAD(hw_backend.bound))
-		return (uintptr_t)code >= hw_backend.code_start &&
-		       (uintptr_t)code < hw_backend.code_end;
-	/* jemalloc may be starting up beneath us, and binding may allocate. */
-	return _dl_find_object(code, &object) == 0 &&
-	       strstr(object.dlfo_link_map->l_name, "libjemalloc");
-}
+#define IS_FROM_ALLOCATOR() hw_backend_has_code_at((uintptr_t)__builtin_return_address(0))
 
 /* A signal handler that maps meanwhile must not wait for the lock that this thread holds. */
 static void assign(const void *start, size_t bytes, enum hw_owner owner)
@@ -72,7 +60,7 @@ HW_EXPORT void *mmap(void *address, size_t bytes, int protection, int flags, int
 {
 	void *start = next_mmap()(address, bytes, protection, flags, file, offset);
 
-	if (!is_jemalloc(__builtin_return_address(0))) {
+	if (!IS_FROM_ALLOCATOR()) {
 		if (start != MAP_FAILED)
 			note_mapped(start, bytes,
 				    flags & (MAP_STACK | MAP_GROWSDOWN) ? HW_MEMORY_STACK
@@ -81,7 +69,7 @@ HW_EXPORT void *mmap(void *address, size_t bytes, int protection, int flags, int
 		return start;
 	}
 	/* Step by step, since it may lack little, and another thread may take what was freed. */
-	while (start == MAP_FAILED && errno == ENOMEM && hw_backend_spend_reserve(bytes))
+	while (start == MAP_FAILED && errno == ENOMEM && hw_jemalloc_spend_reserve(bytes))
 		start = next_mmap()(address, bytes, protection, flags, file, offset);
 	if (start != MAP_FAILED)
 		assign(start, bytes, HW_OWNER_HEAP);
@@ -92,7 +80,7 @@ HW_EXPORT void *mmap64(void *, size_t, int, int, int, off_t) __attribute__((alia
 
 HW_EXPORT int munmap(void *address, size_t bytes)
 {
-	if (is_jemalloc(__builtin_return_address(0))) {
+	if (IS_FROM_ALLOCATOR()) {
 		assign(address, bytes, HW_OWNER_HOST);
 		return next_munmap()(address, bytes);
 	}
@@ -117,6 +105,11 @@ HW_EXPORT void *mremap(void *address, size_t old_bytes, size_t bytes, int flags,
 	void *start = next_mremap()(address, old_bytes, bytes, flags, wanted);
 	if (start == MAP_FAILED)
 		return start;
+	if (IS_FROM_ALLOCATOR()) {
+		assign(address, old_bytes, HW_OWNER_HOST);
+		assign(start, bytes, HW_OWNER_HEAP);
+		return start;
+	}
 	if (!(flags & MREMAP_DONTUNMAP))
 		note_unmapped(address, old_bytes, ticket);
 	note_mapped(start, bytes, HW_MEMORY_ANONYMOUS, HW_CALLER());
@@ -133,7 +126,7 @@ HW_EXPORT void *sbrk(intptr_t bytes)
 		return start;
 	if (bytes < 0)
 		note_unmapped(start + bytes, -(size_t)bytes, ticket);
-	else if (!is_jemalloc(__builtin_return_address(0)))
+	else if (!IS_FROM_ALLOCATOR())
 		note_mapped(start, (size_t)bytes, HW_MEMORY_ANONYMOUS, HW_CALLER());
 	else
 		assign(hw_pointer(page_above(start, 0)),
@@ -147,7 +140,7 @@ HW_EXPORT int madvise(void *address, size_t bytes, int advice)
 {
 	int saved_errno = errno, result = next_madvise()(address, bytes, advice);
 
-	if (!is_jemalloc(__builtin_return_address(0)))
+	if (!IS_FROM_ALLOCATOR())
 		return result;
 	if (result == 0)
 		hw_readings_note_purge(bytes, advice);

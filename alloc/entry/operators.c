@@ -4,10 +4,14 @@
  * A program may replace just the plain operators, and the standard then routes the other forms to
  * those. So each form here checks that the one beneath it is still ours. Sizes given to delete go
  * unused: glibc forgives a wrong one, and jemalloc would corrupt its heap.
+ *
+ * libheapwhy-native.so does not export them. The C++ runtime's call malloc, and an allocator's own
+ * are diverted.
  */
 #include <dlfcn.h>
 #include <stdlib.h>
 
+#include "alloc/entry/diversions.h"
 #include "alloc/entry/doors.h"
 
 #define NEW _Znwm
@@ -48,7 +52,7 @@ static void call_new_handler(void)
 
 HW_INLINE void *attempt(size_t size, size_t alignment)
 {
-	return alignment ? hw_door_aligned(alignment, size) : hw_backend.malloc(size);
+	return alignment ? hw_backend.call.aligned(alignment, size) : hw_backend.call.malloc(size);
 }
 
 HW_SLOW void *insist(size_t size, size_t alignment)
@@ -239,3 +243,24 @@ HW_EXPORT void _ZdaPvSt11align_val_tRKSt9nothrow_t(void *block, size_t alignment
 {
 	DELETE_ARRAY_ALIGNED(block, alignment);
 }
+
+HW_DIVERT(_ZdaPv);
+HW_DIVERT(_ZdaPvRKSt9nothrow_t);
+HW_DIVERT(_ZdaPvSt11align_val_t);
+HW_DIVERT(_ZdaPvSt11align_val_tRKSt9nothrow_t);
+HW_DIVERT(_ZdaPvm);
+HW_DIVERT(_ZdaPvmSt11align_val_t);
+HW_DIVERT(_ZdlPv);
+HW_DIVERT(_ZdlPvRKSt9nothrow_t);
+HW_DIVERT(_ZdlPvSt11align_val_t);
+HW_DIVERT(_ZdlPvSt11align_val_tRKSt9nothrow_t);
+HW_DIVERT(_ZdlPvm);
+HW_DIVERT(_ZdlPvmSt11align_val_t);
+HW_DIVERT(_Znam);
+HW_DIVERT(_ZnamRKSt9nothrow_t);
+HW_DIVERT(_ZnamSt11align_val_t);
+HW_DIVERT(_ZnamSt11align_val_tRKSt9nothrow_t);
+HW_DIVERT(_Znwm);
+HW_DIVERT(_ZnwmRKSt9nothrow_t);
+HW_DIVERT(_ZnwmSt11align_val_t);
+HW_DIVERT(_ZnwmSt11align_val_tRKSt9nothrow_t);

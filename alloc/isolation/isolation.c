@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "alloc/base/backend.h"
+#include "alloc/backend/jemalloc/jemalloc.h"
 #include "alloc/base/state.h"
 #include "alloc/channel/channel.h"
 #include "alloc/isolation/chosen.h"
@@ -51,7 +51,7 @@ HW_SLOW int create_arena(void)
 	if (hw_jemalloc()->mallctl("arenas.create", &index, &width, NULL, 0) != 0)
 		return 0;
 	/* jemalloc keeps blocks of under four pages in slabs. */
-	HW_STORE(largest_small_bytes, 4 * hw_backend_read("arenas.page", sizeof(size_t)) - 1);
+	HW_STORE(largest_small_bytes, 4 * hw_jemalloc_read("arenas.page", sizeof(size_t)) - 1);
 	HW_CAS(arena_flags, &none, MALLOCX_ARENA((int)index) | MALLOCX_TCACHE_NONE);
 	return HW_LOAD(arena_flags);
 }
@@ -62,8 +62,11 @@ HW_SLOW int create_arena(void)
  */
 static void *move_to_arena(void *block)
 {
+	if (hw_backend_bound()->kind != &hw_jemalloc_kind)
+		return block;
+
 	int flags = HW_LOAD(arena_flags) ?: create_arena();
-	size_t bytes = hw_backend.usable_size(block);
+	size_t bytes = hw_backend.call.usable_size(block);
 	void *copy = flags && bytes <= HW_LOAD(largest_small_bytes)
 			     ? hw_jemalloc()->mallocx(bytes, flags)
 			     : NULL;
@@ -71,7 +74,7 @@ static void *move_to_arena(void *block)
 	if (!copy)
 		return block;
 	memcpy(copy, block, bytes);
-	hw_backend.free(block);
+	hw_backend.call.free(block);
 	if (hw_isolation_depth == 0 && HW_LOAD(hw_tracking))
 		HW_ADD(hw_channel->gauges[HW_GAUGE_ISOLATED_COUNT], 1);
 	return copy;

@@ -8,7 +8,7 @@ alloc_libinternal_la_SOURCES += \
 	alloc/mappings/table.h \
 	alloc/mappings/threads.c \
 	alloc/mappings/threads.h
-libheapwhy_la_SOURCES += alloc/entry/threads.c
+alloc_libentry_la_SOURCES += alloc/entry/threads.c
 
 stats_libanalysis_la_SOURCES += \
 	stats/format/mapping_names.h

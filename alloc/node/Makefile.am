@@ -5,7 +5,7 @@ alloc_libinternal_la_SOURCES += \
 	alloc/node/names.h \
 	alloc/node/pace.c \
 	alloc/node/pace.h
-libheapwhy_la_SOURCES += \
+alloc_libentry_la_SOURCES += \
 	alloc/node/addon.c \
 	alloc/node/buffers.c \
 	alloc/node/buffers.h \
@@ -28,7 +28,7 @@ libheapwhy_la_SOURCES += \
 # The library looks for the agent beside itself, in the build tree too.
 nodeagentdir = $(libdir)/heapwhy-node
 dist_nodeagent_DATA = alloc/node/agent.cjs
-EXTRA_libheapwhy_la_DEPENDENCIES += .libs/heapwhy-node/agent.cjs
+EXTRA_alloc_libentry_la_DEPENDENCIES = .libs/heapwhy-node/agent.cjs
 .libs/heapwhy-node/agent.cjs: $(srcdir)/alloc/node/agent.cjs
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp -f $(srcdir)/alloc/node/agent.cjs $@
 

@@ -3,11 +3,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "alloc/base/host.h"
 #include "alloc/base/state.h"
 #include "alloc/node/buffers.h"
 #include "alloc/node/heaps.h"
 #include "alloc/node/names.h"
-#include "alloc/probes/host.h"
 #include "alloc/sampling/sampler.h"
 
 static const struct hw_runtime_hooks runtime = { .rename = hw_buffers_rename };

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "alloc/base/backend.h"
+#include "alloc/backend/backend.h"
 
 #define MOST_WORDS 64
 
@@ -13,7 +13,7 @@ static int sampler_word = -1, names_word = -1;
 /* V8 took these objects from us, so their sizes are known. */
 static int words_in(void *object)
 {
-	return (int)MIN(hw_backend.usable_size(object) / sizeof(void *), MOST_WORDS);
+	return (int)MIN(hw_backend.call.usable_size(object) / sizeof(void *), MOST_WORDS);
 }
 
 /* -1 unless just one word differs. */

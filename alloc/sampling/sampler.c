@@ -6,7 +6,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "alloc/base/backend.h"
+#include "alloc/backend/backend.h"
+#include "alloc/backend/glibc/frontier.h"
+#include "alloc/base/host.h"
 #include "alloc/base/ranges.h"
 #include "alloc/base/state.h"
 #include "alloc/channel/channel.h"
@@ -82,8 +84,9 @@ void hw_sampler_init(char **environment)
 	hw_say_init();
 	/* Whoever starts a setuid program must not choose where it writes, or read its addresses.
 	 */
-	hw_settings_parse(&hw_settings,
-			  getauxval(AT_SECURE) ? "mode:off" : configuration_in(environment));
+	hw_settings_parse(&hw_settings, getauxval(AT_SECURE) || !hw_host_puts_us_first()
+						? "mode:off"
+						: configuration_in(environment));
 	exact = hw_settings.mode == HW_MODE_EXACT;
 	if (hw_settings.mode != HW_MODE_OFF)
 		build_tables();
@@ -145,18 +148,11 @@ static void insert(const struct hw_sample *sample)
 		hw_buckets_count_death(&stale);
 }
 
-/* Without a special alignment, the class follows from the size, and jemalloc is asked once. */
-static unsigned class_of(void *block, size_t size, bool aligned)
+HW_INLINE unsigned class_of(void *block, size_t size, bool aligned)
 {
-	static uint8_t usual[HW_CLASSES];
-	unsigned nearest = hw_class_of(size), size_class = aligned ? 0 : HW_LOAD(usual[nearest]);
+	const struct hw_backend_kind *kind = hw_backend.kind;
 
-	if (!size_class) {
-		size_class = hw_class_of(hw_backend.usable_size(block));
-		if (!aligned)
-			HW_STORE(usual[nearest], (uint8_t)size_class);
-	}
-	return size_class;
+	return kind->class_of ? kind->class_of(block, size, aligned) : hw_class_of(MAX(size, 1));
 }
 
 HW_SLOW void rename_in_runtime(struct hw_trace *trace, size_t size)
@@ -196,22 +192,36 @@ HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weigh
 	hw_readings_note(kind.size_class, (int64_t)hw_weight_bytes(weight, sample.size), now_ns);
 }
 
-static void record_sampled(void *block, size_t size, unsigned door, const struct hw_caller *caller)
+/* Draws the next credit. False if this block turns out to be no sample. */
+static bool weigh(size_t size, int64_t now_ns, hw_weight_t *weight)
 {
-	int64_t now_ns = hw_now_ns();
-
 	if (hw_thread.interval_bytes == 0) {
 		hw_thread.random ^=
 			(uint64_t)now_ns * UINT64_C(0xd1342543de82ef95) ^ (uintptr_t)&hw_thread;
 		draw_credit(now_ns);
 		if (hw_sampler_passes(size))
-			return;
+			return false;
 	}
-	hw_weight_t weight = hw_poisson_weight(size, hw_thread.interval_bytes);
+	*weight = hw_poisson_weight(size, hw_thread.interval_bytes);
 	draw_credit(now_ns);
+	return true;
+}
+
+static void record_sampled(void *block, size_t size, unsigned door, const struct hw_caller *caller)
+{
+	int64_t now_ns = hw_now_ns();
+	hw_weight_t weight = HW_WEIGHT_ONE;
+
+	if (!(door & HW_DOOR_CLAIMED) && !weigh(size, now_ns, &weight))
+		return;
+	/* The fast paths of the aligned calls do not ask the frontier. */
+	if (HW_LOAD(hw_frontier_is_open) &&
+	    (door & (HW_DOOR_ALIGNED | HW_DOOR_RESIZED)) != HW_DOOR_ALIGNED &&
+	    hw_frontier_claims(caller, size))
+		weight = HW_WEIGHT_ONE;
 	if (!block || HW_LOAD(paused_since_ns))
 		return;
-	record(block, size, door, weight, now_ns, caller);
+	record(block, size, door & ~(unsigned)HW_DOOR_CLAIMED, weight, now_ns, caller);
 
 	int64_t end_ns = hw_now_ns();
 	hw_lifetimes_note_birth((uintptr_t)block, end_ns);
@@ -252,8 +262,8 @@ HW_SLOW void pass_untracked(void)
 }
 
 /*
- * jemalloc brings the C++ runtime into every program, and with it a pool for exceptions. That block
- * is not the program's, and would head the sites of a small one.
+ * The C++ runtime, which jemalloc brings into every program, takes a pool for exceptions. That
+ * block is not the program's, and would head the sites of a small one.
  */
 HW_SLOW bool is_runtimes_pool(const struct hw_caller *caller)
 {

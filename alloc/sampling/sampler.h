@@ -36,6 +36,7 @@ enum hw_door {
 	HW_DOOR_ALIGNED = 1, /* so its size class may not follow from its size */
 	HW_DOOR_RESIZED = 2, /* out of another block */
 	HW_DOOR_PLACED = 4,  /* it must stay where it is */
+	HW_DOOR_CLAIMED = 8, /* by the frontier, though it passed the sampler */
 };
 
 /* While paused, no new block is sampled, and frees still count. */
@@ -44,7 +45,8 @@ int64_t hw_sampler_paused_ns(void);
 
 /* Call after an allocation that hw_sampler_passes refused, even a failed one. Returns `block`. */
 void *hw_sampler_allocated(void *block, size_t size, unsigned door, const struct hw_caller *caller);
-/* Call before jemalloc may hand the address to another thread, and hw_readings_settle after. */
+/* Call before the allocator may hand the address to another thread, and hw_readings_settle after.
+ */
 void hw_sampler_freeing(void *block);
 
 /* A resize may fail, so its block is lifted out of the table first and settled afterwards. */

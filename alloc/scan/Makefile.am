@@ -30,7 +30,7 @@ alloc_libinternal_la_SOURCES += \
 	alloc/scan/world.h \
 	alloc/scan/writer.c \
 	alloc/scan/writer.h
-libheapwhy_la_SOURCES += alloc/scan/entry.c
+alloc_libentry_la_SOURCES += alloc/scan/entry.c
 stats_libencoding_la_SOURCES += stats/format/scan.h
 stats_libanalysis_la_SOURCES += \
 	stats/scan/findings.c \

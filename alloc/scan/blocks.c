@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/param.h>
 
+#include "alloc/backend/backend.h"
 #include "alloc/sampling/buckets.h"
 
 #define CHUNKS ((size_t)1 << (HW_ADDRESS_BITS - HW_CHUNK_SHIFT))
@@ -23,7 +24,8 @@ HW_INLINE size_t visit_live(struct hw_blocks *blocks,
 			struct hw_block block = { .size = sample.size & ((UINT64_C(1) << 40) - 1),
 						  .bucket = sample.bucket & 0xffffff };
 			block.address = sample.address & (((uintptr_t)1 << HW_ADDRESS_BITS) - 1);
-			block.size_class = hw_buckets_at(sample.bucket)->kind.size_class;
+			if (hw_backend.kind == &hw_jemalloc_kind)
+				block.size_class = hw_buckets_at(sample.bucket)->kind.size_class;
 			count += take(blocks, &block);
 		}
 	}

@@ -1,5 +1,7 @@
 /* alloc/scan/blocks.h: every live block, in order, and which one an address is in. */
 #pragma once
+#include <sys/param.h>
+
 #include "alloc/scan/work.h"
 #include "stats/format/format.h"
 
@@ -43,10 +45,12 @@ HW_INLINE size_t hw_blocks_page(const struct hw_blocks *blocks, uintptr_t addres
 		     : 0;
 }
 
-/* A program may use all that malloc_usable_size gives it. */
+/* A program may use all of a size class. Where the allocator has none, the class is 0. */
 HW_INLINE uintptr_t hw_block_end(const struct hw_block *block)
 {
-	return block->address + hw_class_bytes(block->size_class);
+	return block->address + (block->size_class
+					 ? hw_class_bytes(block->size_class)
+					 : roundup((uint64_t)block->size ?: 1, sizeof(uintptr_t)));
 }
 
 /* 0 for one that is not near any block. */
@@ -55,7 +59,7 @@ HW_INLINE size_t hw_blocks_page_of_word(const struct hw_blocks *blocks, uintptr_
 	return word - blocks->low < blocks->high - blocks->low ? hw_blocks_page(blocks, word) : 0;
 }
 
-/* A page's blocks are of one size, so this is seldom far from the block at an address. */
+/* A page's blocks are often of one size, so this is seldom far from the block at an address. */
 HW_INLINE size_t hw_blocks_guess(const struct hw_blocks *blocks, size_t page, uintptr_t address)
 {
 	size_t first = blocks->ends[page - 1];

@@ -4,7 +4,7 @@
 #include <link.h>
 #include <sys/param.h>
 
-#include "alloc/base/backend.h"
+#include "alloc/backend/backend.h"
 #include "alloc/scan/halt.h"
 
 #define MOST_OBJECTS 256
@@ -40,8 +40,7 @@ static int note_variables(struct dl_phdr_info *object, size_t size, void *unused
 			.object = inside,
 			.ignored = (uintptr_t)&hw_thread - (uintptr_t)object->dlpi_tls_data <
 					   segment->p_memsz ||
-				   (inside >= hw_backend.code_start &&
-				    inside < hw_backend.code_end && *object->dlpi_name),
+				   (hw_backend_has_code_at(inside) && *object->dlpi_name),
 		};
 		deepest_bytes = MAX(deepest_bytes, depth);
 	}

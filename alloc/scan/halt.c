@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "alloc/base/backend.h"
+#include "alloc/backend/backend.h"
 #include "alloc/base/pages.h"
 #include "alloc/sampling/live.h"
 
@@ -46,8 +46,7 @@ static bool is_in_allocator(const ucontext_t *context)
 {
 	uintptr_t pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
 
-	return hw_thread.busy || hw_thread.resizing ||
-	       (pc >= hw_backend.code_start && pc < hw_backend.code_end);
+	return hw_thread.busy || hw_thread.resizing || hw_backend_has_code_at(pc);
 }
 
 static void halt(struct hw_halt_slot *slot, uint32_t number, const ucontext_t *context)

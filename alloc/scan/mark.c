@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "alloc/backend/backend.h"
+
 #include "alloc/scan/glibc.h"
 #include "alloc/scan/leave.h"
 
@@ -212,6 +214,8 @@ static void follow(struct marker *marker)
 		uintptr_t at = blocks->all[index].address, end = hw_block_end(&blocks->all[index]);
 
 		prefetch_ahead(marker);
+		if (!blocks->all[index].size_class && blocks->readable[hw_blocks_page(blocks, at)])
+			end = MAX(end, at + hw_backend.own.usable_size(hw_pointer(at)));
 		for (uintptr_t stop; at < end && !marker->late; at = stop) {
 			stop = MIN(end, (at | (HW_PAGE_BYTES - 1)) + 1);
 			if (blocks->readable[hw_blocks_page(blocks, at)])

@@ -7,12 +7,17 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "alloc/base/backend.h"
+#include "alloc/backend/backend.h"
+#include "alloc/channel/channel.h"
+#include "alloc/mappings/owners.h"
 #include "alloc/scan/glibc.h"
+#include "stats/format/arenas.h"
 #include "stats/format/lines.h"
 
 #define MOST_AREAS ((size_t)1 << 19)
-#define MOST_HOLES (HW_MAX_RANGES + HW_WORK_PIECES + 2 + 3 * HW_MOST_THREADS)
+#define MOST_MAPPED_BLOCKS 65536
+#define MOST_HOLES                                                                                 \
+	(2 * HW_MAX_RANGES + MOST_MAPPED_BLOCKS + HW_WORK_PIECES + 2 + 3 * HW_MOST_THREADS)
 
 struct search {
 	struct hw_roots *roots;
@@ -33,11 +38,59 @@ static void add_area(struct search *search, struct hw_root_area area)
 		search->roots->areas[search->roots->count++] = area;
 }
 
+static void add_range(struct search *search, struct hw_range range)
+{
+	if (search->hole_count < MOST_HOLES && range.start < range.end)
+		search->holes[search->hole_count++] = range;
+}
+
 static void add_hole(struct search *search, uintptr_t start, uintptr_t end)
 {
-	if (search->hole_count < MOST_HOLES && start < end)
-		search->holes[search->hole_count++] =
-			(struct hw_range){ .start = start, .end = end };
+	add_range(search, (struct hw_range){ start, end, HW_OWNER_HOST });
+}
+
+/* What the program took with sbrk lies within the main heap, and is a root. */
+static bool leave_out_heap(void *context, const struct hw_arena_heap *heap)
+{
+	struct hw_owners_reader reader = { .failed = false };
+	uintptr_t start = heap->start;
+
+	for (const struct hw_owned *owned;
+	     heap->arena == 0 && (owned = hw_owners_above(&reader, start)) &&
+	     owned->start < heap->end;
+	     start = owned->end)
+		add_range(context, (struct hw_range){ start, owned->start, HW_OWNER_HEAP });
+	add_range(context, (struct hw_range){ start, heap->end, HW_OWNER_HEAP });
+	return true;
+}
+
+static bool is_mapped(const struct search *search, const struct hw_block *block)
+{
+	uint64_t header = 0;
+
+	/* Such a block starts a page, unless it was asked to be aligned. */
+	return (block->address % HW_PAGE_BYTES == HW_CHUNK_ALIGNMENT ||
+		block->size >= HW_FIRST_MMAP_THRESHOLD) &&
+	       hw_work_read(search->work, block->address - sizeof header, &header, sizeof header) &&
+	       header & HW_CHUNK_IS_MAPPED;
+}
+
+/* glibc maps its heaps unseen. Those that cannot be found stay roots, and only hide losses. */
+static void leave_out_arenas(struct search *search)
+{
+	struct hw_arenas arenas = {
+		search->work->memory, hw_channel->allocator_data, 0, 0, 0, false
+	};
+	struct hw_malloc_parameters parameters;
+	const struct hw_blocks *blocks = search->blocks;
+
+	hw_arenas_visit(&arenas, &parameters, leave_out_heap, search);
+	/* Its pointers to free chunks lead into the ends of the blocks before them. */
+	add_hole(search, arenas.main_start, arenas.main_end);
+	for (const struct hw_block *block = blocks->all; block < blocks->all + blocks->count;
+	     block++)
+		if (block->size >= HW_PAGE_BYTES && is_mapped(search, block))
+			add_hole(search, block->address, hw_block_end(block));
 }
 
 /* Shell's sort, because qsort allocates. */
@@ -108,8 +161,9 @@ static void add_ended_thread(void *context, uintptr_t thread_pointer, size_t kep
 }
 
 /* The loader's records of the libraries that we loaded are in no table, and lead to the host's. */
-static void add_own_libraries(struct search *search, const struct hw_range *ranges, size_t count)
+static void add_own_libraries(struct search *search, size_t heap_count)
 {
+	const struct hw_range *ranges = search->holes;
 	struct dl_find_object object;
 
 	if (_dl_find_object(&hw_backend, &object) != 0)
@@ -119,13 +173,14 @@ static void add_own_libraries(struct search *search, const struct hw_range *rang
 
 		if (hw_blocks_find(search->blocks, start))
 			continue;
-		for (const struct hw_range *range = ranges; range < ranges + count; range++)
+		for (const struct hw_range *range = ranges; range < ranges + heap_count; range++)
 			if (range->owner == HW_OWNER_HEAP && start >= range->start &&
 			    start < range->end)
-				add_area(search, (struct hw_root_area){
-							 .start = start,
-							 .end = start + hw_backend.sallocx(map, 0),
-							 .root = HW_ROOT_GLOBAL });
+				add_area(search,
+					 (struct hw_root_area){
+						 .start = start,
+						 .end = start + hw_backend.own.usable_size(map),
+						 .root = HW_ROOT_GLOBAL });
 	}
 }
 
@@ -228,17 +283,19 @@ int hw_roots_find(struct hw_roots *roots, struct hw_work *work, struct hw_blocks
 	if (!search.holes || !roots->areas)
 		return -ENOMEM;
 	for (size_t i = 0; i < range_count; i++)
-		add_hole(&search, ranges[i].start, ranges[i].end);
+		add_range(&search, ranges[i]);
+	if (hw_channel->allocator_data)
+		leave_out_arenas(&search);
+	add_own_libraries(&search, search.hole_count);
 	for (size_t i = 0; i < work->piece_count; i++)
 		add_hole(&search, work->pieces[i].start, work->pieces[i].end);
 	leave_out_library(&search, &hw_backend);
-	leave_out_library(&search, hw_backend.mallocx);
+	leave_out_library(&search, hw_pointer(hw_backend.code_start));
 	for (const struct hw_halt_slot *slot = world->slots;
 	     slot < world->slots + world->slot_count; slot++)
 		if (hw_halt_view(slot))
 			add_thread(&search, slot, hw_halt_view(slot));
 	hw_glibc_visit_ended(work, add_ended_thread, &search);
-	add_own_libraries(&search, ranges, range_count);
 
 	sort_holes(search.holes, search.hole_count);
 	return hw_lines_read(work->maps, add_mapping, &search) ?: search.error;

@@ -8,14 +8,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "alloc/base/backend.h"
+#include "alloc/backend/backend.h"
+#include "alloc/base/host.h"
 #include "alloc/base/lock.h"
 #include "alloc/base/pages.h"
 #include "alloc/base/state.h"
 #include "alloc/channel/channel.h"
 #include "alloc/channel/family.h"
 #include "alloc/channel/requests.h"
-#include "alloc/probes/host.h"
 #include "alloc/sampling/sampler.h"
 #include "alloc/scan/glibc.h"
 #include "alloc/scan/halt.h"
@@ -44,26 +44,6 @@ static __thread struct {
 	unsigned requests;
 } wish;
 
-static void *zeroed_malloc(size_t size)
-{
-	return hw_backend.calloc(1, size);
-}
-
-static void *(*plain_realloc)(void *, size_t);
-
-static void *zeroed_realloc(void *block, size_t size)
-{
-	if (!block)
-		return zeroed_malloc(size);
-	if (!size)
-		return plain_realloc(block, 0);
-
-	void *moved = hw_backend.rallocx(block, size, MALLOCX_ZERO);
-	if (!moved)
-		errno = ENOMEM;
-	return moved;
-}
-
 static void *do_nothing(void *unused)
 {
 	return unused;
@@ -90,11 +70,7 @@ void hw_scan_prepare(void)
 	stack_bytes = STACK_BYTES + roundup(hw_host.thread_local_bytes, HW_PAGE_BYTES);
 	if ((stack = hw_pages_take(stack_bytes)))
 		start_a_thread();
-	/* What a block's last owner left in it would keep lost blocks alive. */
-	plain_realloc = hw_backend.realloc;
-	hw_backend.malloc = zeroed_malloc;
-	hw_backend.realloc = zeroed_realloc;
-	hw_backend.added_flags = MALLOCX_ZERO;
+	hw_backend_clear_blocks();
 }
 
 void hw_scan_after_fork(void)

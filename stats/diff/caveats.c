@@ -52,6 +52,9 @@ struct hw_caveats hw_diff_caveats(const struct hw_diff *diff, const struct hw_pa
 				       pace->sides[HW_AFTER].equal_seconds),
 		.pace_factor = pace_factor(diff, pace),
 		.saved_slab_waste = hw_change_sure(waste) < -waste->fair[HW_BEFORE] / 4,
+		.allocators_differ =
+			strcmp(hw_allocator_name(diff->runs[HW_BEFORE].profile->recording),
+			       hw_allocator_name(diff->runs[HW_AFTER].profile->recording)) != 0,
 	};
 
 	for (enum hw_side side = 0; side < HW_SIDES; side++) {

@@ -125,7 +125,7 @@ struct hw_caveats {
 	double shared_seconds;
 	double pace_factor; /* after over before, in the basis's own terms; 1 unless it is notable
 			     */
-	bool saved_slab_waste;
+	bool saved_slab_waste, allocators_differ;
 	bool unmatched[HW_SIDES]; /* its main site has no name, and the builds differ */
 };
 

@@ -54,6 +54,8 @@ struct hw_witness {
 /* A shard's first slots all have a witness. Then one in 2 has, one in 4, and so on. */
 #define HW_DENSE_WITNESSES 1024u
 #define HW_WITNESS_RUN 16u
+/* Enough for the most samples that a shard can hold. */
+#define HW_MOST_WITNESSES (HW_LIVE_SHARDS * HW_DENSE_WITNESSES * 11)
 /* The slabs are as this many of the latest readings found them. */
 #define HW_FRESH_READINGS 8
 
@@ -146,11 +148,11 @@ static inline uint32_t hw_chunk_start(enum hw_array array, unsigned chunk)
 	return ((1u << chunk) - 1) << hw_array_shapes[array].first_shift;
 }
 
-/* The allocator's own figures, which only a thread of the host can ask for. */
+/* jemalloc's own figures, which only a thread of the host can ask for. Others have the first. */
 struct hw_heap_reading {
 	uint64_t active_bytes, dirty_bytes, muzzy_bytes, cached_bytes;
-	uint64_t metadata_bytes, internal_bytes, arena_count;
-	uint64_t bins[HW_CLASSES][HW_BIN_COLUMNS];
+	uint64_t metadata_bytes, internal_bytes, arena_count, background_thread_count;
+	uint64_t bins[HW_CLASSES][HW_BIN_SLABS + 1];
 };
 
 /* In a drift: small blocks of any class. */
@@ -179,7 +181,8 @@ struct hw_channel {
 	uint64_t canary; /* the address of a page that is written once */
 	uint64_t thread_local_bytes;
 	uint64_t inherited_journal_bytes; /* the marks and scans in these are its parent's */
-	char allocator_version[64];
+	char allocator_version[64], allocator_name[32];
+	uint64_t allocator_data, cache_key; /* glibc's: see stats/format/arenas.h */
 
 	/* The host's side. */
 	int64_t origin_ns; /* moves on by the length of each scan's pause */

@@ -18,6 +18,7 @@ unsigned hw_table_columns(enum hw_table table)
 		[HW_TABLE_SURVEY] = HW_SURVEY_COLUMNS,
 		[HW_TABLE_LIFETIMES] = HW_LIFETIMES,
 		[HW_TABLE_COHORTS] = HW_COHORT_COLUMNS,
+		[HW_TABLE_ARENAS] = HW_ARENA_COLUMNS,
 	};
 	return columns[table];
 }

@@ -77,10 +77,11 @@ enum hw_wrapper_hint {
 
 enum hw_text_key {
 	HW_TEXT_PROGRAM,
-	HW_TEXT_JEMALLOC_VERSION,
+	HW_TEXT_ALLOCATOR_VERSION,
 	HW_TEXT_TAG, /* KEY:VALUE */
 	HW_TEXT_OOM_COUNTER_PATH,
-	HW_TEXT_ISOLATED, /* the function that `isolate` named */
+	HW_TEXT_ISOLATED,       /* the function that `isolate` named */
+	HW_TEXT_ALLOCATOR_NAME, /* of a plain one */
 };
 
 enum hw_end {
@@ -94,11 +95,12 @@ enum hw_table {
 	HW_TABLE_FACTS,     /* by hw_fact */
 	HW_TABLE_SLABS,     /* by size class: regions in a slab, bytes in a slab */
 	HW_TABLE_GAUGES,    /* by hw_gauge */
-	HW_TABLE_BINS,      /* by size class: blocks in use, slabs */
+	HW_TABLE_BINS,      /* by size class: hw_bin_column */
 	HW_TABLE_COUNTS,    /* by bucket: hw_count */
 	HW_TABLE_SURVEY,    /* by bucket: hw_survey_column */
 	HW_TABLE_LIFETIMES, /* by bucket: freed bytes, by hw_lifetime_of */
 	HW_TABLE_COHORTS,   /* by stretch of the run: hw_cohort_column */
+	HW_TABLE_ARENAS,    /* glibc's, by number: hw_arena_column */
 	HW_TABLES
 };
 
@@ -126,7 +128,16 @@ enum hw_fact {
 	HW_FACT_NO_PAGEMAP, /* the recorder had no right to count its pages */
 	HW_FACT_NAME_KEY, /* stands for the file's name and the output, so that a copy is told apart
 			   */
+	HW_FACT_ALLOCATOR, /* hw_allocator */
 	HW_FACTS
+};
+
+enum hw_allocator {
+	HW_ALLOCATOR_JEMALLOC,
+	HW_ALLOCATOR_GLIBC,
+	HW_ALLOCATOR_PLAIN, /* any other, of which only the samples and the resident total are known
+			     */
+	HW_ALLOCATORS
 };
 
 enum hw_bypass {
@@ -210,8 +221,22 @@ enum hw_gauge {
 	HW_GAUGE_CGROUP_PROCESS_COUNT,
 	HW_GAUGE_IO_WRITTEN, /* by any call, with the children that have been waited for */
 	HW_GAUGE_IO_STORAGE, /* read from storage or written to it, and so through the page cache */
-	HW_GAUGE_FOLDED_COUNT, /* of the children in a folded recording */
-	HW_GAUGE_RECORDER,     /* the process's share of the recorder's own memory */
+	HW_GAUGE_FOLDED_COUNT,            /* of the children in a folded recording */
+	HW_GAUGE_RECORDER,                /* the process's share of the recorder's own memory */
+	HW_GAUGE_BACKGROUND_THREAD_COUNT, /* jemalloc's, plus one */
+	/* For other allocators, whose bins do not add up to these. The three sum to ACTIVE less
+	 * THREAD_CACHE. */
+	HW_GAUGE_LIVE,
+	HW_GAUGE_ROUNDING,
+	HW_GAUGE_SLAB_WASTE,
+	/* glibc's. */
+	HW_GAUGE_WALKED_PERMILLE, /* of the heap, lately; with 0, DIRTY is all of its waste */
+	HW_GAUGE_UNTRIMMABLE,     /* the part of DIRTY that is at the top of threads' arenas */
+	HW_GAUGE_MAPPED_BLOCKS,   /* in blocks that have a mapping to themselves */
+	HW_GAUGE_MMAP_THRESHOLD,
+	HW_GAUGE_TRIM_THRESHOLD,
+	HW_GAUGE_THRESHOLDS_ARE_FIXED,
+	HW_GAUGE_ARENA_LIMIT, /* 0 unless it was set */
 	HW_GAUGES
 };
 
@@ -223,7 +248,24 @@ enum hw_slab_column {
 enum hw_bin_column {
 	HW_BIN_BLOCKS,
 	HW_BIN_SLABS,
+	/* On glibc: the blocks' usable bytes, and the free space just beneath them that is
+	 * resident. */
+	HW_BIN_USABLE_BYTES,
+	HW_BIN_WASTE_BYTES,
+	HW_BIN_DIRTY_BYTES,
 	HW_BIN_COLUMNS
+};
+
+/* The last row has all of the arenas from there on. */
+#define HW_ARENAS 128
+
+enum hw_arena_column {
+	HW_ARENA_USED_BYTES,
+	HW_ARENA_WASTE_BYTES,
+	HW_ARENA_DIRTY_BYTES,
+	HW_ARENA_TOP_BYTES, /* the part of those that is above its last block */
+	HW_ARENA_THREADS,
+	HW_ARENA_COLUMNS
 };
 
 /* A bucket is one stack allocating in one size class. Bytes are as requested. */
@@ -244,6 +286,8 @@ enum hw_survey_column {
 	HW_SURVEY_MEAN_AGE_MS,
 	HW_SURVEY_OLDEST_AGE_MS,
 	HW_SURVEY_UNTOUCHED_BYTES,
+	HW_SURVEY_PINNED_DIRTY_BYTES, /* whole pages that glibc keeps, because the blocks lie above
+				       */
 	HW_SURVEY_COLUMNS
 };
 

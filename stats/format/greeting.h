@@ -17,7 +17,7 @@
 
 /*
  * The kernel checks the right to the files of /proc as they are opened, so a process opens its own
- * before it can change its user. The last two are for scans, which borrow the last four back.
+ * before it can change its user. The last is for glibc's heap. Scans borrow the last four back.
  */
 enum hw_handle {
 	HW_HANDLE_CHANNEL,

@@ -4,14 +4,23 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "stats/format/arenas.h"
+
 const char *const hw_term_names[HW_TERMS] = {
 	"live",   "rounding",        "slab_waste", "thread_cache", "dirty",
 	"muzzy",  "metadata",        "untouched",  "swapped",      "huge_pages",
 	"stacks", "other_anonymous", "files",      "profiler",     "unexplained",
 };
 
-static double class_in_use(const struct hw_figures *figures, unsigned size_class)
+static bool has_slabs(const struct hw_figures *figures)
 {
+	return figures->facts[HW_FACT_ALLOCATOR] == HW_ALLOCATOR_JEMALLOC;
+}
+
+double hw_ledger_class_in_use(const struct hw_figures *figures, unsigned size_class)
+{
+	if (!has_slabs(figures))
+		return (double)figures->bins[size_class][HW_BIN_USABLE_BYTES];
 	return (double)figures->bins[size_class][HW_BIN_BLOCKS] *
 	       (double)hw_class_bytes(size_class);
 }
@@ -21,7 +30,21 @@ double hw_ledger_class_waste(const struct hw_figures *figures, unsigned size_cla
 	double slab_bytes = (double)figures->bins[size_class][HW_BIN_SLABS] *
 			    (double)figures->slabs[size_class][HW_SLAB_BYTES];
 
-	return fmax(slab_bytes - class_in_use(figures, size_class), 0);
+	return has_slabs(figures)
+		       ? fmax(slab_bytes - hw_ledger_class_in_use(figures, size_class), 0)
+		       : (double)figures->bins[size_class][HW_BIN_WASTE_BYTES];
+}
+
+double hw_glibc_chunk_bytes(const uint64_t bin[HW_BIN_COLUMNS], double requested_bytes)
+{
+	const double least = HW_LEAST_CHUNK_BYTES - HW_CHUNK_HEADER_BYTES,
+		     most_spare = HW_CHUNK_ALIGNMENT - 1;
+	double usable = bin[HW_BIN_BLOCKS]
+				? (double)bin[HW_BIN_USABLE_BYTES] / (double)bin[HW_BIN_BLOCKS]
+				: requested_bytes + most_spare / 2;
+
+	return fmax(fmin(fmax(usable, requested_bytes), requested_bytes + most_spare), least) +
+	       HW_CHUNK_HEADER_BYTES;
 }
 
 double hw_ledger_pad_bytes(const struct hw_figures *figures)
@@ -30,21 +53,16 @@ double hw_ledger_pad_bytes(const struct hw_figures *figures)
 	double page = (double)figures->facts[HW_FACT_PAGE_BYTES];
 
 	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
-		rest -= class_in_use(figures, size_class) +
+		rest -= hw_ledger_class_in_use(figures, size_class) +
 			hw_ledger_class_waste(figures, size_class);
 		if (!figures->slabs[size_class][HW_SLAB_REGIONS])
 			large_blocks += (double)figures->bins[size_class][HW_BIN_BLOCKS];
 	}
-	return rest > large_blocks * page / 2 ? page : 0;
+	return has_slabs(figures) && rest > large_blocks * page / 2 ? page : 0;
 }
 
-static int64_t whole_bytes(double bytes)
-{
-	return (int64_t)fmin(fmax(bytes, 0), 0x1p52);
-}
-
-static void measure_heap(const struct hw_figures *figures, const struct hw_class_totals *sampled,
-			 int64_t ledger[HW_TERMS])
+static void measure_slabs(const struct hw_figures *figures, const struct hw_class_totals *sampled,
+			  int64_t ledger[HW_TERMS])
 {
 	double in_use = 0, waste = 0, rounding = 0, large_blocks = 0, cached_large_blocks = 0;
 	double not_the_programs = (double)figures->gauges[HW_GAUGE_THREAD_CACHE] +
@@ -80,11 +98,11 @@ static void measure_heap(const struct hw_figures *figures, const struct hw_class
 	double cached = (double)figures->gauges[HW_GAUGE_THREAD_CACHE];
 	double cached_pads = fmin(pads * cached_large_blocks / fmax(large_blocks, 1), cached / 4);
 	double usable = fmax(in_use - not_the_programs, 0);
-	ledger[HW_LIVE] = whole_bytes(usable - rounding);
+	ledger[HW_LIVE] = (int64_t)hw_whole(usable - rounding);
 	ledger[HW_ROUNDING] =
-		whole_bytes(usable) - ledger[HW_LIVE] + whole_bytes(pads - cached_pads);
-	ledger[HW_THREAD_CACHE] = whole_bytes(cached + cached_pads);
-	ledger[HW_SLAB_WASTE] = whole_bytes(waste);
+		(int64_t)hw_whole(usable) - ledger[HW_LIVE] + (int64_t)hw_whole(pads - cached_pads);
+	ledger[HW_THREAD_CACHE] = (int64_t)hw_whole(cached + cached_pads);
+	ledger[HW_SLAB_WASTE] = (int64_t)hw_whole(waste);
 }
 
 int64_t hw_ledger_measure(const struct hw_figures *figures, const struct hw_class_totals *sampled,
@@ -95,7 +113,12 @@ int64_t hw_ledger_measure(const struct hw_figures *figures, const struct hw_clas
 	for (enum hw_gauge gauge = 0; gauge < HW_GAUGES; gauge++)
 		gauges[gauge] = hw_bounded(figures->gauges[gauge]);
 	memset(ledger, 0, HW_TERMS * sizeof *ledger);
-	measure_heap(figures, sampled, ledger);
+	ledger[HW_LIVE] = gauges[HW_GAUGE_LIVE];
+	ledger[HW_ROUNDING] = gauges[HW_GAUGE_ROUNDING];
+	ledger[HW_SLAB_WASTE] = gauges[HW_GAUGE_SLAB_WASTE];
+	ledger[HW_THREAD_CACHE] = gauges[HW_GAUGE_THREAD_CACHE];
+	if (has_slabs(figures))
+		measure_slabs(figures, sampled, ledger);
 
 	ledger[HW_DIRTY] = gauges[HW_GAUGE_DIRTY];
 	ledger[HW_MUZZY] = gauges[HW_GAUGE_MUZZY];

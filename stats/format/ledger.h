@@ -32,6 +32,11 @@ struct hw_figures {
 	const uint64_t (*slabs)[HW_SLAB_COLUMNS], (*bins)[HW_BIN_COLUMNS];
 };
 
+/* The tables of a snapshot that describe the heap, beside its gauges. */
+struct hw_heap_tables {
+	uint64_t bins[HW_CLASSES][HW_BIN_COLUMNS], arenas[HW_ARENAS][HW_ARENA_COLUMNS];
+};
+
 /* What the samples say is live in each size class. */
 struct hw_class_totals {
 	double bytes[HW_CLASSES], blocks[HW_CLASSES];
@@ -44,13 +49,24 @@ static inline int64_t hw_bounded(uint64_t figure)
 	return (int64_t)(figure < UINT64_C(1) << 52 ? figure : UINT64_C(1) << 52);
 }
 
+/* The same for an estimate, which may be negative or no number. */
+static inline uint64_t hw_whole(double figure)
+{
+	return figure > 0 ? (uint64_t)(figure < 0x1p52 ? figure + 0.5 : 0x1p52) : 0;
+}
+
+static inline enum hw_allocator hw_allocator_of(uint64_t fact)
+{
+	return fact < HW_ALLOCATORS ? (enum hw_allocator)fact : HW_ALLOCATOR_PLAIN;
+}
+
 static inline int64_t hw_rss_of(const uint64_t gauges[HW_GAUGES])
 {
 	return hw_bounded(gauges[HW_GAUGE_RSS_ANONYMOUS]) + hw_bounded(gauges[HW_GAUGE_RSS_FILES]) +
 	       hw_bounded(gauges[HW_GAUGE_RSS_SHARED]);
 }
 
-/* Resident anonymous memory, less what jemalloc says it holds. Only a census tells why it moves. */
+/* Resident anonymous memory, less what the allocator holds. Only a census tells why it moves. */
 static inline int64_t hw_gap_of(const uint64_t gauges[HW_GAUGES])
 {
 	return hw_bounded(gauges[HW_GAUGE_RSS_ANONYMOUS]) + hw_bounded(gauges[HW_GAUGE_INTERNAL]) -
@@ -58,8 +74,13 @@ static inline int64_t hw_gap_of(const uint64_t gauges[HW_GAUGES])
 	       hw_bounded(gauges[HW_GAUGE_MUZZY]) - hw_bounded(gauges[HW_GAUGE_METADATA]);
 }
 
-/* A size class's free regions, in bytes. */
+/* A size class's free regions; on glibc, the free space that its blocks pin, but for whole pages.
+ */
 double hw_ledger_class_waste(const struct hw_figures *figures, unsigned size_class);
+/* The bytes of a size class's blocks, as the allocator gave them. */
+double hw_ledger_class_in_use(const struct hw_figures *figures, unsigned size_class);
+/* The mean chunk that glibc gives for requests of this mean size, in a class with this bin. */
+double hw_glibc_chunk_bytes(const uint64_t bin[HW_BIN_COLUMNS], double requested_bytes);
 /* The page that jemalloc adds to each large block, or 0 if it adds none. */
 double hw_ledger_pad_bytes(const struct hw_figures *figures);
 
@@ -69,6 +90,6 @@ double hw_ledger_pad_bytes(const struct hw_figures *figures);
  */
 int64_t hw_ledger_measure(const struct hw_figures *figures, const struct hw_class_totals *sampled,
 			  int64_t ledger[HW_TERMS]);
-/* Shares `unexplained` out: less resident than jemalloc holds is untouched, and more is huge pages.
+/* Shares `unexplained` out: less resident than the heap holds is untouched, and more is huge pages.
  */
 void hw_ledger_settle(int64_t ledger[HW_TERMS], bool has_huge_pages);

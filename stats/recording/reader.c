@@ -33,8 +33,10 @@ static int read_text(struct hw_recording *recording, struct hw_cursor *payload)
 		return -EBADMSG;
 	if (key == HW_TEXT_PROGRAM)
 		recording->program = text;
-	else if (key == HW_TEXT_JEMALLOC_VERSION)
-		recording->jemalloc_version = text;
+	else if (key == HW_TEXT_ALLOCATOR_VERSION)
+		recording->allocator_version = text;
+	else if (key == HW_TEXT_ALLOCATOR_NAME)
+		recording->allocator_name = text;
 	else if (key == HW_TEXT_OOM_COUNTER_PATH)
 		recording->oom_counter_path = text;
 	else if (key == HW_TEXT_ISOLATED)

@@ -7,6 +7,7 @@
 #pragma once
 #include "stats/ages.h"
 #include "stats/array.h"
+#include "stats/format/arenas.h"
 #include "stats/format/encoder.h"
 #include "stats/format/ledger.h"
 
@@ -64,7 +65,8 @@ struct hw_recording {
 
 	uint64_t facts[HW_FACTS];
 	uint64_t slabs[HW_CLASSES][HW_SLAB_COLUMNS];
-	const char *program, *jemalloc_version, *oom_counter_path, *isolated; /* may be NULL */
+	/* These may be NULL. */
+	const char *program, *allocator_version, *allocator_name, *oom_counter_path, *isolated;
 	const char *tags[HW_MAX_TAGS];
 
 	struct hw_module_identity *modules;
@@ -101,6 +103,35 @@ static inline const struct hw_module_identity *hw_frame_module(const struct hw_r
 	return &recording->modules[recording->frames[frame].module];
 }
 
+static inline enum hw_allocator hw_recording_allocator(const struct hw_recording *recording)
+{
+	return hw_allocator_of(recording->facts[HW_FACT_ALLOCATOR]);
+}
+
+/* The program has no jemalloc of its own, and was put on it. */
+static inline bool hw_recording_is_transplanted(const struct hw_recording *recording)
+{
+	return hw_recording_allocator(recording) == HW_ALLOCATOR_JEMALLOC &&
+	       !recording->facts[HW_FACT_NATIVE_JEMALLOC] && !recording->facts[HW_FACT_BYPASSED];
+}
+
+/* "jemalloc", "glibc", or the name of another's library. */
+static inline const char *hw_allocator_name(const struct hw_recording *recording)
+{
+	static const char *const names[HW_ALLOCATORS] = { "jemalloc", "glibc" };
+
+	return names[hw_recording_allocator(recording)] ?: recording->allocator_name ?: "another allocator";
+}
+
+/* Whether blocks of this class have pages to themselves, or would if glibc's threshold stood still.
+ */
+static inline bool hw_class_is_large(const struct hw_recording *recording, unsigned size_class)
+{
+	return hw_recording_allocator(recording) == HW_ALLOCATOR_JEMALLOC
+		       ? !recording->slabs[size_class][HW_SLAB_REGIONS]
+		       : hw_class_bytes(size_class) > HW_FIRST_MMAP_THRESHOLD;
+}
+
 /* All of its whole records. */
 static inline struct hw_cursor hw_recording_records(const struct hw_recording *recording)
 {
@@ -124,7 +155,7 @@ struct hw_replay {
 	double seconds;
 	uint64_t gauges[HW_GAUGES];
 	double rss_at_cgroup_reading; /* that gauge is read less often */
-	uint64_t bins[HW_CLASSES][HW_BIN_COLUMNS];
+	uint64_t bins[HW_CLASSES][HW_BIN_COLUMNS], arenas[HW_ARENAS][HW_ARENA_COLUMNS];
 	uint64_t (*counts)[HW_COUNTS];
 	uint64_t (*survey)[HW_SURVEY_COLUMNS]; /* read it through hw_replay_survey */
 	uint64_t (*lifetimes)[HW_LIFETIMES];

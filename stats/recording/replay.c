@@ -42,6 +42,8 @@ static void apply_rows(struct hw_replay *replay, struct hw_cursor *payload)
 			replay->gauges[row.id] = row.values[0];
 		} else if (table == HW_TABLE_BINS && row.id < HW_CLASSES) {
 			memcpy(replay->bins[row.id], row.values, sizeof *replay->bins);
+		} else if (table == HW_TABLE_ARENAS && row.id < HW_ARENAS) {
+			memcpy(replay->arenas[row.id], row.values, sizeof *replay->arenas);
 		} else if (table == HW_TABLE_SURVEY && row.id < buckets) {
 			memcpy(replay->survey[row.id], row.values, sizeof *replay->survey);
 			replay->survey_of_row[row.id] = replay->survey_count;

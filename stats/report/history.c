@@ -127,8 +127,7 @@ static void take_script_gauges(const struct builder *builder, size_t point)
 static void take_classes(const struct builder *builder, size_t point)
 {
 	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
-		double in_use = (double)builder->replay.bins[size_class][HW_BIN_BLOCKS] *
-				(double)hw_class_bytes(size_class);
+		double in_use = hw_ledger_class_in_use(HW_FIGURES(&builder->replay), size_class);
 		double held =
 			in_use + hw_ledger_class_waste(HW_FIGURES(&builder->replay), size_class);
 

@@ -8,12 +8,12 @@ const char *const hw_cause_names[HW_GATES] = { "leak",          "cache",     "wo
 					       "churn",         "healthy",   "inconclusive",
 					       "killed" };
 const char *const hw_kind_names[HW_KINDS] = {
-	"never-freed",   "backlog",       "growing-buffer", "runaway",       "reservation",
-	"filled",        "evicting",      "rising-load",    "waves",         "peak",
-	"survivors",     "mass-deletion", "dirty-pages",    "thread-caches", "rounding",
-	"huge-pages",    "metadata",      "anonymous",      "stacks",        "files",
-	"copy-on-write", "tmpfs",         "kernel",         "sockets",       "page-cache",
-	"short-lived",   "garbage",
+	"never-freed", "backlog",       "growing-buffer", "runaway",         "reservation",
+	"filled",      "evicting",      "rising-load",    "waves",           "peak",
+	"survivors",   "mass-deletion", "dirty-pages",    "stranded-arenas", "mmap-threshold",
+	"waste",       "thread-caches", "rounding",       "huge-pages",      "metadata",
+	"anonymous",   "stacks",        "files",          "copy-on-write",   "tmpfs",
+	"kernel",      "sockets",       "page-cache",     "short-lived",     "garbage",
 };
 const char *const hw_shape_names[HW_SHAPES] = { "level", "growing",  "plateau", "steps",
 						"waves", "sawtooth", "spike" };
@@ -37,6 +37,11 @@ bool hw_is_material(const struct hw_inquiry *inquiry, double bytes, double share
 double hw_resident_part(const struct hw_inquiry *inquiry, double bytes)
 {
 	const struct hw_profile *profile = inquiry->profile;
+
+	/* Any other allocator's free space is counted by its resident pages. */
+	if (hw_recording_allocator(profile->recording) != HW_ALLOCATOR_JEMALLOC)
+		return fmax(bytes + (double)inquiry->ledger[HW_SWAPPED], 0);
+
 	/* jemalloc's metadata includes a sparse tree, of which about 2 MiB is never touched. */
 	double absent =
 		(double)-(inquiry->ledger[HW_UNTOUCHED] + inquiry->ledger[HW_SWAPPED]) - 2 * HW_MIB;
@@ -98,7 +103,9 @@ struct hw_finding hw_finding_of_waste(const struct hw_inquiry *inquiry, enum hw_
 
 	struct hw_finding finding = hw_finding_of(inquiry, cause, kind, bytes, &trend);
 	finding.confidence =
-		bytes > HW_SURE_FACTOR * HW_MATERIAL_SHARE * inquiry->rss_bytes && trend.falls < 2
+		bytes > HW_SURE_FACTOR * HW_MATERIAL_SHARE * inquiry->rss_bytes &&
+				trend.falls < 2 &&
+				!hw_recording_is_transplanted(inquiry->profile->recording)
 			? HW_HIGH
 			: HW_MEDIUM;
 	return finding;

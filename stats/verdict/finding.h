@@ -32,6 +32,9 @@ enum hw_kind {
 	HW_SURVIVORS,
 	HW_MASS_DELETION,
 	HW_DIRTY_PAGES,
+	HW_STRANDED_ARENAS,
+	HW_MMAP_THRESHOLD,
+	HW_UNDIVIDED_WASTE, /* of an allocator whose heap cannot be read */
 	HW_THREAD_CACHES,
 	HW_SIZE_ROUNDING,
 	HW_UNUSED_HUGE_PAGES,
@@ -93,7 +96,17 @@ struct hw_slab_facts {
 	double slabs, waste_bytes, fullness;
 };
 
+/* Of glibc's dirty pages. */
+struct hw_arena_facts {
+	unsigned holding_count; /* of the arenas that have some */
+	double largest_bytes;   /* in one arena */
+	double trimmable_bytes, top_bytes;
+	double needed_bytes; /* the most that was in use at once */
+	double large_bytes;  /* freed, in blocks that had mappings before the threshold rose */
+};
+
 struct hw_allocator_facts {
+	struct hw_arena_facts arenas;
 	double still_seconds; /* since the heap last moved */
 	double pad_bytes;     /* of the rounding, in large blocks' extra pages */
 };
@@ -101,6 +114,7 @@ struct hw_allocator_facts {
 struct hw_mapped_facts {
 	double now_bytes;
 	double managed_bytes, managed_growth_bytes; /* left out, since a JavaScript heap has them */
+	const char *allocator; /* if the owner is one that is built into the program */
 	bool has_owner;
 	struct hw_mapping owner; /* the site that weighs most */
 };

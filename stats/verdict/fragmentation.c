@@ -1,4 +1,4 @@
-/* Fragmentation: free regions in slabs that a few live blocks keep resident. */
+/* Fragmentation: free space on pages that a few live blocks keep resident. */
 #include <math.h>
 
 #include "stats/verdict/inquiry.h"
@@ -6,7 +6,7 @@
 static double weigh_pinned(const struct hw_profile *profile, size_t bucket, const void *context)
 {
 	(void)context;
-	return profile->buckets[bucket].pinned_bytes;
+	return profile->buckets[bucket].pinned_bytes - profile->buckets[bucket].pinned_dirty_bytes;
 }
 
 /* The waste that has been there throughout the last few snapshots, so not one caught mid-sweep. */
@@ -40,8 +40,7 @@ static struct hw_slab_facts measure_slabs(const struct hw_replay *end, double by
 		}
 	}
 
-	double used = (double)end->bins[facts.size_class][HW_BIN_BLOCKS] *
-		      (double)hw_class_bytes(facts.size_class);
+	double used = hw_ledger_class_in_use(HW_FIGURES(end), facts.size_class);
 	facts.slabs = (double)end->bins[facts.size_class][HW_BIN_SLABS];
 	facts.fullness = used / fmax(used + facts.waste_bytes, 1);
 	return facts;
@@ -54,7 +53,8 @@ int hw_find_fragmentation(struct hw_inquiry *inquiry)
 	/* Untouched pages are shared out between slabs and dirty pages, having no better home. */
 	double resident = hw_resident_part(inquiry, spare) / fmax(spare, 1);
 
-	if (!hw_is_material(inquiry, resident * lasting_waste(inquiry), HW_MATERIAL_SHARE))
+	if (hw_profile_seen_as(inquiry->profile) == HW_ALLOCATOR_PLAIN ||
+	    !hw_is_material(inquiry, resident * lasting_waste(inquiry), HW_MATERIAL_SHARE))
 		return 0;
 
 	struct hw_finding finding = hw_finding_of_waste(inquiry, HW_FRAGMENTATION, HW_SURVIVORS,

@@ -41,6 +41,7 @@ int hw_find_copying(struct hw_inquiry *inquiry);
 int hw_find_runaway(struct hw_inquiry *inquiry);
 int hw_find_growth(struct hw_inquiry *inquiry);
 int hw_find_fragmentation(struct hw_inquiry *inquiry);
+int hw_find_dirty(struct hw_inquiry *inquiry);
 int hw_find_allocator(struct hw_inquiry *inquiry);
 int hw_find_container(struct hw_inquiry *inquiry);
 int hw_find_swings(struct hw_inquiry *inquiry);
@@ -54,7 +55,7 @@ void hw_measure_limit(struct hw_inquiry *inquiry);
 double hw_least_leak_bytes(const struct hw_inquiry *inquiry);
 /* Whether this much is worth a finding: `share` of RSS, or a smaller share of a large one. */
 bool hw_is_material(const struct hw_inquiry *inquiry, double bytes, double share);
-/* Of pages that jemalloc holds for no live block, how many bytes are certainly resident. */
+/* Of pages that the allocator holds for no live block, how many bytes are certainly resident. */
 double hw_resident_part(const struct hw_inquiry *inquiry, double bytes);
 /* Says that growth of less than this over the window would have gone unseen. */
 void hw_admit_unseen(const struct hw_inquiry *inquiry, double bytes);

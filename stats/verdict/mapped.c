@@ -93,6 +93,24 @@ bool hw_has_own_allocator(const struct hw_inquiry *inquiry)
 	       end->flow.allocated_bytes - warm->flow.allocated_bytes < HW_IDLE_SHARE * anonymous;
 }
 
+/* What such an allocator maps is a heap, of which nothing is known but its size. */
+static void look_for_allocator(const struct hw_inquiry *inquiry, struct hw_finding *finding)
+{
+	const struct hw_attribution *attribution = inquiry->profile->attribution;
+	const struct hw_mapping *owner = &finding->mapped.owner;
+
+	if (!finding->mapped.has_owner || !owner->owned || owner->runtime ||
+	    !attribution->namer.allocator_of)
+		return;
+
+	const struct hw_call *call =
+		hw_stack_next(attribution, owner->site.stack, &(struct hw_stack_place){ 0, 0 });
+	finding->mapped.allocator =
+		call ? attribution->namer.allocator_of(attribution->recording, call) : NULL;
+	if (finding->mapped.allocator)
+		finding->confidence = HW_LOW;
+}
+
 static void judge(struct hw_inquiry *inquiry, const struct account *account,
 		  const struct owners *owners)
 {
@@ -135,6 +153,8 @@ static void judge(struct hw_inquiry *inquiry, const struct account *account,
 		finding.bytes_per_operation =
 			finding.bytes_per_second * inquiry->seconds / verdict->operations;
 	hw_blame_mappings(inquiry, &finding, account->term, owners->mappings, owners->count);
+	if (account->term == HW_OTHER_ANONYMOUS)
+		look_for_allocator(inquiry, &finding);
 	hw_finding_add(inquiry, &finding);
 }
 

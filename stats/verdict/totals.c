@@ -213,7 +213,8 @@ void hw_audit_totals(struct hw_audit *audit, struct hw_audited_site *sites)
 {
 	if (audit->inquiry->verdict->managed.known)
 		judge_managed_heap(audit, sites);
-	if (!judge_rest(audit, sites) && audit->tallies[HW_LEAK].bytes == 0)
+	if (!judge_rest(audit, sites) && audit->tallies[HW_LEAK].bytes == 0 &&
+	    hw_classes_are_exact(audit->inquiry->profile->recording))
 		judge_classes(audit, sites);
 	if (audit->tallies[HW_LEAK].bytes == 0 &&
 	    audit->tallies[HW_CACHE].bytes < HW_MATERIAL_BYTES)

@@ -7,9 +7,8 @@
 #include "stats/verdict/inquiry.h"
 
 static int (*const providers[])(struct hw_inquiry *) = {
-	hw_find_mapped,    hw_find_copying,       hw_find_runaway,
-	hw_find_growth,    hw_find_fragmentation, hw_find_allocator,
-	hw_find_container, hw_find_swings,        hw_find_churn,
+	hw_find_mapped, hw_find_copying,   hw_find_runaway,   hw_find_growth, hw_find_fragmentation,
+	hw_find_dirty,  hw_find_allocator, hw_find_container, hw_find_swings, hw_find_churn,
 };
 
 static enum hw_doubt why_not_judged(const struct hw_inquiry *inquiry)
@@ -90,11 +89,12 @@ static enum hw_doubt doubt_of(const struct hw_inquiry *inquiry)
 	if (hw_is_material(inquiry, verdict->moving_dirty_bytes + verdict->decaying_dirty_bytes,
 			   HW_LEVEL_MAPPED_SHARE))
 		return HW_DOUBT_DIRTY;
-	return verdict->end->flow.allocations <= profile->points[warm]->flow.allocations &&
-			       profile->point_cpu_seconds[last] - profile->point_cpu_seconds[warm] <
-				       pow(HW_IDLE_SHARE, 2) * inquiry->seconds
-		       ? HW_DOUBT_IDLE
-		       : HW_DOUBT_NONE;
+	if (verdict->end->flow.allocations <= profile->points[warm]->flow.allocations &&
+	    profile->point_cpu_seconds[last] - profile->point_cpu_seconds[warm] <
+		    pow(HW_IDLE_SHARE, 2) * inquiry->seconds)
+		return HW_DOUBT_IDLE;
+	return hw_recording_is_transplanted(profile->recording) ? HW_DOUBT_TRANSPLANTED
+								: HW_DOUBT_NONE;
 }
 
 static void conclude(const struct hw_inquiry *inquiry, bool judged)

@@ -80,7 +80,9 @@ enum hw_doubt {
 	HW_DOUBT_UNSEEN_DEATH,
 	HW_DOUBT_DIRTY, /* much of RSS is dirty pages, which it may yet reuse or give back */
 	HW_DOUBT_IDLE,
-	HW_DOUBT_OWN_ALLOCATOR
+	HW_DOUBT_OWN_ALLOCATOR,
+	HW_DOUBT_TRANSPLANTED /* the waste that was measured is not what it has on its own allocator
+			       */
 };
 
 struct hw_verdict {

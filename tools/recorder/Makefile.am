@@ -24,8 +24,20 @@ tools_librecorder_la_SOURCES = \
 	tools/recorder/facts.h \
 	tools/recorder/folding.c \
 	tools/recorder/folding.h \
-	tools/recorder/heap.c \
-	tools/recorder/heap.h \
+	tools/recorder/heap/chunks.c \
+	tools/recorder/heap/chunks.h \
+	tools/recorder/heap/glibc.c \
+	tools/recorder/heap/heap.c \
+	tools/recorder/heap/heap.h \
+	tools/recorder/heap/jemalloc.c \
+	tools/recorder/heap/map.c \
+	tools/recorder/heap/map.h \
+	tools/recorder/heap/segments.c \
+	tools/recorder/heap/segments.h \
+	tools/recorder/heap/tally.c \
+	tools/recorder/heap/tally.h \
+	tools/recorder/heap/walk.c \
+	tools/recorder/heap/walk.h \
 	tools/recorder/keeping.c \
 	tools/recorder/keeping.h \
 	tools/recorder/kernel.c \
@@ -64,4 +76,4 @@ tools_librecorder_la_SOURCES = \
 	tools/recorder/vigil.h \
 	tools/recorder/waiting.c \
 	tools/recorder/waiting.h
-libheapwhy_la_SOURCES += tools/recorder/main.c
+alloc_libentry_la_SOURCES += tools/recorder/main.c

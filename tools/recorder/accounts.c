@@ -12,6 +12,7 @@ static const struct {
 	[HW_CHORE_SNAPSHOT] = { 0.003, 2 * HW_MS }, [HW_CHORE_CENSUS] = { 0.001, HW_MS },
 	[HW_CHORE_SURVEY] = { 0.0004, HW_MS },      [HW_CHORE_CONTAINER] = { 0.0002, HW_MS / 10 },
 	[HW_CHORE_ROLLUP] = { 0.0001, HW_MS / 10 }, [HW_CHORE_GLANCE] = { 0.0002, 7 * HW_MS },
+	[HW_CHORE_WALK] = { 0.001, 2 * HW_MS },
 };
 #define COMMON_SHARE 0.0055
 #define COMMON_OPENING_NS (15 * HW_MS)
@@ -61,8 +62,10 @@ void hw_accounts_earn(struct hw_accounts *accounts, int64_t until_ns)
 
 static void charge(struct hw_accounts *accounts, enum hw_chore chore, int64_t cost_ns)
 {
-	/* A process that only grows would spend all that is common on being watched. */
-	if (accounts->common_balance_ns < (double)cost_ns || chore == HW_CHORE_GLANCE)
+	/* Glances at a process that only grows, or walks of a large heap, would take all there is.
+	 */
+	if (accounts->common_balance_ns < (double)cost_ns || chore == HW_CHORE_GLANCE ||
+	    chore == HW_CHORE_WALK)
 		accounts->balances_ns[chore] -= (double)cost_ns;
 	accounts->common_balance_ns -= (double)cost_ns;
 }
@@ -125,10 +128,18 @@ bool hw_accounts_can_pay(const struct hw_accounts *accounts, enum hw_chore chore
 	       room_ns(accounts) > accounts->scale * RESERVE_NS;
 }
 
-bool hw_accounts_can_end_with(const struct hw_accounts *accounts, int64_t cost_ns)
+int64_t hw_accounts_spare_ns(const struct hw_accounts *accounts, enum hw_chore chore,
+			     bool is_urgent)
 {
-	return (double)cost_ns < room_ns(accounts) + accounts->scale * (0.01 - CEILING_SHARE) / 2 *
-							     (double)accounts->earned_until_ns;
+	return (int64_t)MIN(
+		MAX(accounts->balances_ns[chore], is_urgent ? accounts->common_balance_ns / 3 : 0),
+		(room_ns(accounts) - accounts->scale * RESERVE_NS) / 2);
+}
+
+int64_t hw_accounts_last_room_ns(const struct hw_accounts *accounts)
+{
+	return (int64_t)(room_ns(accounts) + accounts->scale * (0.01 - CEILING_SHARE) / 2 *
+						     (double)accounts->earned_until_ns);
 }
 
 int64_t hw_accounts_snapshot_wait_ns(const struct hw_accounts *accounts, int64_t usual_ns)

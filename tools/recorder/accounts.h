@@ -12,6 +12,7 @@
 enum hw_chore {
 	HW_CHORE_SNAPSHOT, /* with the readings that the host takes */
 	HW_CHORE_CENSUS,
+	HW_CHORE_WALK,
 	HW_CHORE_SURVEY,
 	HW_CHORE_CONTAINER,
 	HW_CHORE_ROLLUP,
@@ -40,7 +41,10 @@ int64_t hw_accounts_pay(struct hw_accounts *accounts, enum hw_chore chore);
 /* Cancels what has been charged since. It still counts as spent. */
 void hw_accounts_forgive(struct hw_accounts *accounts, const struct hw_accounts *before);
 bool hw_accounts_can_pay(const struct hw_accounts *accounts, enum hw_chore chore);
-/* Whether the run's whole cost would still be within `overhead`. */
-bool hw_accounts_can_end_with(const struct hw_accounts *accounts, int64_t cost_ns);
+/* What a chore may spend now: its own balance, or with `is_urgent` a part of the common one. */
+int64_t hw_accounts_spare_ns(const struct hw_accounts *accounts, enum hw_chore chore,
+			     bool is_urgent);
+/* What the last snapshot may cost, with the run's whole cost still within `overhead`. */
+int64_t hw_accounts_last_room_ns(const struct hw_accounts *accounts);
 /* How long the next snapshot must wait: no longer than `usual_ns`, unless there is no room. */
 int64_t hw_accounts_snapshot_wait_ns(const struct hw_accounts *accounts, int64_t usual_ns);

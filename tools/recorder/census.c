@@ -25,7 +25,7 @@ struct round {
 	bool counts_heap; /* in place of the other anonymous memory */
 	size_t range_count, range;
 	uint64_t heap_range_bytes, other_range_bytes;
-	struct hw_residence heap, profiler;
+	struct hw_residence profiler;
 	struct hw_sharing sharing;
 };
 
@@ -58,14 +58,9 @@ static bool is_vast(const struct round *round)
 
 static void count_known(struct round *round, uintptr_t start, uintptr_t end, enum hw_owner owner)
 {
-	struct hw_residence *total = owner == HW_OWNER_HEAP ? &round->heap : &round->profiler;
-
-	if (owner == HW_OWNER_HEAP && !round->counts_heap)
-		return;
-
-	struct hw_residence found = hw_pagemap_count(&round->host.pagemap, start, end);
-	total->anonymous_bytes += found.anonymous_bytes;
-	total->swapped_bytes += found.swapped_bytes;
+	if (owner != HW_OWNER_HEAP || round->counts_heap)
+		hw_pagemap_add(&round->host.pagemap, start, end,
+			       owner == HW_OWNER_HEAP ? &round->host.heap : &round->profiler);
 }
 
 static void count_hosts(struct round *round, uintptr_t start, uintptr_t end)
@@ -160,6 +155,22 @@ static void look_for_crowd(struct hw_kernel *kernel, const struct hw_view *view,
 						     NULL) == -E2BIG;
 }
 
+/* The allocator has mapped nothing in the host's sight, so its heap is among the unowned memory. */
+static void look_for_heap(struct round *round, const uint64_t gauges[HW_GAUGES])
+{
+	struct hw_heap_map *map = &round->census->heap->map;
+	uint64_t held_bytes = gauges[HW_GAUGE_ACTIVE] + gauges[HW_GAUGE_METADATA] +
+			      (map->is_known ? gauges[HW_GAUGE_DIRTY] : 0);
+
+	hw_heap_map_begin_census(map);
+	round->host.heap_map = map;
+	/* Twice, since these addresses will be counted among the others too. */
+	round->heap_range_bytes = 2 * (map->is_known ? map->footprint_bytes + map->top_bytes
+						     : gauges[HW_GAUGE_RSS_ANONYMOUS]);
+	if (!round->host.lists_mappings)
+		round->host.heap.anonymous_bytes = held_bytes;
+}
+
 static bool count_all(struct hw_census *census, int64_t age_ns, const uint64_t gauges[HW_GAUGES],
 		      struct round *round)
 {
@@ -188,6 +199,8 @@ static bool count_all(struct hw_census *census, int64_t age_ns, const uint64_t g
 	for (size_t i = 0; i < round->range_count; i++)
 		if (ranges[i].owner == HW_OWNER_HEAP)
 			round->heap_range_bytes += ranges[i].end - ranges[i].start;
+	if (!round->heap_range_bytes)
+		look_for_heap(round, gauges);
 	/* Their tallies are about to be cleared, and this census may yet fail. */
 	census->file_bytes = round->host.counts_files ? 0 : census->file_bytes;
 	if (!hw_charge_begin(&round->host))
@@ -217,11 +230,12 @@ static void set_gauges(const struct round *round, uint64_t channel_bytes,
 				  (host->lists_mappings ? 0 : round->census->unowned_stack_bytes);
 	gauges[HW_GAUGE_PROFILER] = round->profiler.anonymous_bytes + channel_bytes;
 	if (round->counts_heap) {
-		gauges[HW_GAUGE_OTHER_ANONYMOUS] = less(
-			anonymous_bytes, round->heap.anonymous_bytes + gauges[HW_GAUGE_STACKS] +
-						 gauges[HW_GAUGE_PROFILER]);
+		gauges[HW_GAUGE_OTHER_ANONYMOUS] =
+			less(anonymous_bytes, round->host.heap.anonymous_bytes +
+						      gauges[HW_GAUGE_STACKS] +
+						      gauges[HW_GAUGE_PROFILER]);
 		gauges[HW_GAUGE_SWAP_OUTSIDE_HEAP] =
-			less(gauges[HW_GAUGE_SWAP], round->heap.swapped_bytes);
+			less(gauges[HW_GAUGE_SWAP], round->host.heap.swapped_bytes);
 	} else {
 		gauges[HW_GAUGE_OTHER_ANONYMOUS] = host->other.anonymous_bytes;
 		gauges[HW_GAUGE_SWAP_OUTSIDE_HEAP] = host->stacks.swapped_bytes +

@@ -1,17 +1,19 @@
 /*
  * tools/recorder/census.h: whose the resident anonymous pages are.
  *
- * The kernel merges jemalloc's mappings with the host's, so pages are counted by address, in
+ * The kernel merges the heap's mappings with the host's, so pages are counted by address, in
  * pagemap. Counting all that is outside the heap leaves the heap as the rest, at a cost that does
  * not grow with the heap.
  */
 #pragma once
 #include "tools/recorder/charge.h"
+#include "tools/recorder/heap/heap.h"
 #include "tools/recorder/kernel.h"
 
 /* What one census leaves for the next. */
 struct hw_census {
 	struct hw_kernel *kernel;
+	struct hw_heap *heap;
 	struct hw_charge_books books;
 	bool counts_heap;
 	uint64_t file_bytes, unowned_stack_bytes; /* as they were when last counted */

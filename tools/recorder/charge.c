@@ -134,8 +134,19 @@ static void charge_unowned(struct hw_charge *charge, struct piece *piece)
 		charge_piece(charge, &variables);
 	piece->name = hw_area_path(piece->area);
 	piece->is_stack = piece->area->looks_like_stack;
-	if (piece->start < piece->end && charge->lists_mappings)
-		charge_piece(charge, piece);
+	for (uintptr_t end = piece->end; piece->start < end && charge->lists_mappings;) {
+		struct hw_range heap =
+			charge->heap_map ? hw_heap_map_claim(charge->heap_map, &charge->pagemap,
+							     piece->area, piece->start, end)
+					 : (struct hw_range){ end, end, HW_OWNER_HEAP };
+
+		piece->end = heap.start;
+		if (piece->start < piece->end)
+			charge_piece(charge, piece);
+		if (charge->estimates)
+			hw_pagemap_add(&charge->pagemap, heap.start, heap.end, &charge->heap);
+		piece->start = heap.end;
+	}
 }
 
 static void charge_owned(struct hw_charge *charge, struct piece *piece,

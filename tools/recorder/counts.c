@@ -34,9 +34,28 @@ static void read_live(const struct hw_counters *counters, uint64_t row[HW_COUNTS
 	row[HW_COUNT_FREES] = whole_blocks(freed_blocks);
 }
 
-bool hw_counts_take(struct hw_view *view, uint32_t id, uint64_t row[HW_COUNTS])
+static void replace(double *total, float *part, double value)
 {
-	struct hw_counters *counters = hw_view_at(view, HW_ARRAY_COUNTERS, id);
+	*total -= *part;
+	*part = (float)value;
+	*total += *part;
+}
+
+static void add_to_totals(struct hw_counts *counts, struct hw_known_bucket *bucket,
+			  const uint64_t row[HW_COUNTS])
+{
+	replace(&counts->totals.bytes[bucket->size_class], &bucket->live_bytes,
+		(double)hw_bounded(row[HW_COUNT_LIVE_BYTES]));
+	replace(&counts->totals.blocks[bucket->size_class], &bucket->live_blocks,
+		(double)hw_bounded(row[HW_COUNT_LIVE_BLOCKS]));
+	replace(&counts->variance, &bucket->variance,
+		pow((double)row[HW_COUNT_DEVIATION_BYTES], 2));
+}
+
+bool hw_counts_take(struct hw_counts *counts, uint32_t id, uint64_t row[HW_COUNTS])
+{
+	struct hw_known_bucket *bucket = hw_transcript_known(counts->transcript, id);
+	struct hw_counters *counters = hw_view_at(counts->transcript->view, HW_ARRAY_COUNTERS, id);
 
 	if (!counters)
 		return false;
@@ -46,17 +65,20 @@ bool hw_counts_take(struct hw_view *view, uint32_t id, uint64_t row[HW_COUNTS])
 	row[HW_COUNT_DEVIATION_BYTES] = (uint64_t)sqrt(
 		(double)not_below_zero(HW_LOAD(counters->variance)) * HW_VARIANCE_UNIT);
 	row[HW_COUNT_SAMPLES] = HW_LOAD(counters->samples);
+	if (bucket->memory_kind == HW_MEMORY_HEAP)
+		add_to_totals(counts, bucket, row);
 	return true;
 }
 
-static bool write_row(struct hw_transcript *transcript, uint32_t id)
+static bool write_row(struct hw_counts *counts, uint32_t id)
 {
+	struct hw_transcript *transcript = counts->transcript;
 	struct hw_known_bucket *bucket = hw_transcript_known(transcript, id);
 	uint64_t row[HW_COUNTS];
 
 	/* A mapping's bucket has the census's counts, if a census has met it. */
 	if (!bucket || (bucket->memory_kind > HW_MEMORY_MANAGED && bucket->number) ||
-	    !hw_counts_take(transcript->view, id, row))
+	    !hw_counts_take(counts, id, row))
 		return false;
 
 	uint32_t sum =
@@ -90,8 +112,7 @@ size_t hw_counts_write(struct hw_counts *counts)
 		/* The host has no fence between its count and its look at the bit, so we look
 		 * twice. */
 		for (uint64_t bits = changed | counts->recent[index]; bits; bits &= bits - 1)
-			written +=
-				write_row(transcript, index * 64 + (uint32_t)__builtin_ctzll(bits));
+			written += write_row(counts, index * 64 + (uint32_t)__builtin_ctzll(bits));
 		counts->recent[index] = changed;
 	}
 	return written;
@@ -112,22 +133,6 @@ void hw_counts_write_lifetimes(struct hw_transcript *transcript)
 		bucket->lifetimes_sum = (uint32_t)(sum ^ sum >> 32);
 		hw_encode_row(transcript->catalogue->encoder, HW_TABLE_LIFETIMES,
 			      bucket->number - 1, row);
-	}
-}
-
-void hw_counts_sum(struct hw_transcript *transcript, struct hw_class_totals *totals)
-{
-	for (uint32_t id = 1; id <= transcript->bucket_count; id++) {
-		const struct hw_known_bucket *bucket = hw_transcript_known(transcript, id);
-		const struct hw_counters *counters =
-			hw_view_at(transcript->view, HW_ARRAY_COUNTERS, id);
-		uint64_t row[HW_COUNTS];
-
-		if (!counters || !bucket->number || bucket->memory_kind != HW_MEMORY_HEAP)
-			continue;
-		read_live(counters, row);
-		totals->bytes[bucket->size_class] += (double)row[HW_COUNT_LIVE_BYTES];
-		totals->blocks[bucket->size_class] += (double)row[HW_COUNT_LIVE_BLOCKS];
 	}
 }
 

@@ -20,6 +20,7 @@ void hw_facts_gather(uint64_t facts[HW_FACTS], const struct hw_view *view, int p
 	memset(facts, 0, HW_FACTS * sizeof *facts);
 	for (enum hw_fact fact = HW_FACT_PARENT_PID; fact <= HW_FACT_CAN_ASK_SLABS; fact++)
 		facts[fact] = HW_LOAD(view->header->facts[fact]);
+	facts[HW_FACT_ALLOCATOR] = hw_allocator_of(HW_LOAD(view->header->facts[HW_FACT_ALLOCATOR]));
 	facts[HW_FACT_PID] = (uint64_t)pid;
 	facts[HW_FACT_START_TICKS] = process->start_ticks ?: ticks_now();
 	facts[HW_FACT_START_UNIX_SECONDS] =
@@ -30,4 +31,19 @@ void hw_facts_gather(uint64_t facts[HW_FACTS], const struct hw_view *view, int p
 	facts[HW_FACT_PID_NAMESPACE] = hw_pid_namespace();
 	if (!facts[HW_FACT_HUGE_PAGES] && hw_kernel_always_uses_huge_pages())
 		facts[HW_FACT_HUGE_PAGES] = HW_HUGE_BY_SYSTEM;
+}
+
+void hw_facts_write_allocator(const struct hw_view *view, struct hw_encoder *encoder)
+{
+	const struct hw_channel *channel = view->header;
+	char version[sizeof channel->allocator_version + 1] = "",
+							 name[sizeof channel->allocator_name + 1] =
+								 "";
+
+	memcpy(version, channel->allocator_version, sizeof channel->allocator_version);
+	memcpy(name, channel->allocator_name, sizeof channel->allocator_name);
+	if (*version)
+		hw_encode_text(encoder, HW_TEXT_ALLOCATOR_VERSION, version);
+	if (*name)
+		hw_encode_text(encoder, HW_TEXT_ALLOCATOR_NAME, name);
 }

@@ -31,7 +31,7 @@ struct hw_folded {
 	struct hw_output output;
 };
 
-static struct hw_folded *open_folded(const struct hw_folding *folding, const struct hw_view *view,
+static struct hw_folded *open_folded(const struct hw_folding *folding, struct hw_view *view,
 				     int pid, const struct hw_process *process)
 {
 	struct hw_folded *folded = calloc(1, sizeof *folded);
@@ -48,24 +48,25 @@ static struct hw_folded *open_folded(const struct hw_folding *folding, const str
 		return folded;
 
 	folded->origin_ns = hw_now_ns();
-	hw_heap_begin(&heap, view);
+	hw_heap_begin(&heap, view, NULL, -1);
 	hw_facts_gather(facts, view, pid, process, folding->founder_pid);
 	facts[HW_FACT_PARENT_PID] = (uint64_t)folding->founder_pid;
 	facts[HW_FACT_FOLDED] = true;
 	facts[HW_FACT_BYPASSED] = HW_BYPASS_NONE;
 	hw_output_write_head(&folded->output, facts, heap.slabs);
+	hw_facts_write_allocator(view, &folded->output.encoder);
 	hw_encode_text(&folded->output.encoder, HW_TEXT_PROGRAM, "short-lived children");
 	for (size_t i = 0; i < folding->settings->tag_count; i++)
 		hw_encode_text(&folded->output.encoder, HW_TEXT_TAG, folding->settings->tags[i]);
 	return folded;
 }
 
-static void add_bucket(struct hw_folded *folded, struct hw_transcript *transcript, uint32_t id)
+static void add_bucket(struct hw_folded *folded, struct hw_counts *counts, uint32_t id)
 {
+	struct hw_transcript *transcript = counts->transcript;
 	uint64_t row[HW_COUNTS];
 
-	if (!hw_counts_take(transcript->view, id, row) ||
-	    !(row[HW_COUNT_LIVE_BLOCKS] || row[HW_COUNT_FREES]))
+	if (!hw_counts_take(counts, id, row) || !(row[HW_COUNT_LIVE_BLOCKS] || row[HW_COUNT_FREES]))
 		return;
 	/* Once the file has all the buckets that it can afford, only those are added to. */
 	transcript->catalogue->is_closed = transcript->catalogue->bucket_count >=
@@ -91,21 +92,22 @@ static void add_child(struct hw_folded *folded, struct hw_view *view)
 	struct hw_transcript transcript = { .view = view,
 					    .catalogue = &folded->output.catalogue,
 					    .is_shared = true };
+	struct hw_counts counts = { .transcript = &transcript };
 	uint64_t gauges[HW_GAUGES] = { 0 };
 	struct hw_heap heap;
 
-	hw_heap_begin(&heap, view);
-	if (hw_heap_update(&heap, view, gauges) &&
-	    hw_transcript_catch_up(&transcript, NULL, NULL)) {
+	hw_heap_begin(&heap, view, &counts, -1);
+	if (hw_transcript_catch_up(&transcript, NULL, NULL) && hw_heap_update(&heap, gauges)) {
 		for (uint32_t id = 1; id <= transcript.bucket_count; id++)
 			if (hw_transcript_known(&transcript, id)->memory_kind == HW_MEMORY_HEAP)
-				add_bucket(folded, &transcript, id);
+				add_bucket(folded, &counts, id);
+		hw_heap_refit(&heap, gauges);
 		for (enum hw_gauge gauge = 0; gauge < HW_GAUGES; gauge++)
 			folded->gauges[gauge] += (double)gauges[gauge];
 		for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++)
 			for (unsigned column = 0; column < HW_BIN_COLUMNS; column++)
 				folded->bins[size_class][column] +=
-					(double)heap.bins[size_class][column];
+					(double)heap.tables.bins[size_class][column];
 		folded->read_count++;
 	}
 	hw_transcript_free(&transcript);
@@ -143,24 +145,20 @@ bool hw_folding_offer(struct hw_folding *folding, struct hw_view *view, int pid,
 	return true;
 }
 
-static uint64_t whole(double figure)
-{
-	return (uint64_t)fmin(round(figure), 0x1p62);
-}
-
 static void write_bucket(struct hw_folded *folded, uint32_t index)
 {
 	struct sums *sums = &folded->buckets[index];
 	double each = 1 / folded->read_count, all = folded->count * each;
-	uint64_t live_bytes = whole(sums->counts[HW_COUNT_LIVE_BYTES] * each);
+	uint64_t live_bytes = hw_whole(sums->counts[HW_COUNT_LIVE_BYTES] * each);
 	const uint64_t row[HW_COUNTS] = {
 		[HW_COUNT_LIVE_BYTES] = live_bytes,
-		[HW_COUNT_LIVE_BLOCKS] = whole(ceil(sums->counts[HW_COUNT_LIVE_BLOCKS] * each)),
-		[HW_COUNT_FREED_BYTES] = whole(sums->counts[HW_COUNT_FREED_BYTES] * all),
-		[HW_COUNT_FREES] = whole(sums->counts[HW_COUNT_FREES] * all),
+		[HW_COUNT_LIVE_BLOCKS] = hw_whole(ceil(sums->counts[HW_COUNT_LIVE_BLOCKS] * each)),
+		[HW_COUNT_FREED_BYTES] = hw_whole(sums->counts[HW_COUNT_FREED_BYTES] * all),
+		[HW_COUNT_FREES] = hw_whole(sums->counts[HW_COUNT_FREES] * all),
 		[HW_COUNT_PEAK_EXCESS_BYTES] = sums->peak_bytes - MIN(live_bytes, sums->peak_bytes),
-		[HW_COUNT_DEVIATION_BYTES] = whole(sums->counts[HW_COUNT_DEVIATION_BYTES] * each),
-		[HW_COUNT_SAMPLES] = whole(fmin(sums->counts[HW_COUNT_SAMPLES], UINT16_MAX)),
+		[HW_COUNT_DEVIATION_BYTES] =
+			hw_whole(sums->counts[HW_COUNT_DEVIATION_BYTES] * each),
+		[HW_COUNT_SAMPLES] = hw_whole(fmin(sums->counts[HW_COUNT_SAMPLES], UINT16_MAX)),
 	};
 
 	sums->peak_bytes = 0;
@@ -170,7 +168,8 @@ static void write_bucket(struct hw_folded *folded, uint32_t index)
 void hw_folding_write(struct hw_folding *folding)
 {
 	struct hw_folded *folded = folding->folded;
-	uint64_t gauges[HW_GAUGES], bins[HW_CLASSES][HW_BIN_COLUMNS];
+	uint64_t gauges[HW_GAUGES];
+	struct hw_heap_tables tables = { .bins = { { 0 } } };
 
 	folding->due_ns = 0;
 	if (folded->read_count == 0)
@@ -178,18 +177,18 @@ void hw_folding_write(struct hw_folding *folding)
 	for (uint32_t index = 0; index < folded->bucket_count; index++)
 		write_bucket(folded, index);
 	for (enum hw_gauge gauge = 0; gauge < HW_GAUGES; gauge++)
-		gauges[gauge] = whole(folded->gauges[gauge] / folded->read_count);
+		gauges[gauge] = hw_whole(folded->gauges[gauge] / folded->read_count);
 	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++)
 		for (unsigned column = 0; column < HW_BIN_COLUMNS; column++)
-			bins[size_class][column] =
-				whole(folded->bins[size_class][column] / folded->read_count);
+			tables.bins[size_class][column] =
+				hw_whole(folded->bins[size_class][column] / folded->read_count);
 	/* No one has seen most of these children's RSS. Their heaps stand in for it. */
 	gauges[HW_GAUGE_RSS_ANONYMOUS] = (uint64_t)MAX(-hw_gap_of(gauges), 0);
 	gauges[HW_GAUGE_FOLDED_COUNT] = (uint64_t)folded->count;
 	hw_output_write_snapshot(
 		&folded->output,
 		MAX(hw_now_ns() - folded->origin_ns, (int64_t)(folded->output.last_us + 1) * 1000),
-		gauges, bins);
+		gauges, &tables);
 	hw_output_tend(&folded->output);
 }
 

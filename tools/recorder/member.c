@@ -58,16 +58,24 @@ static bool open_output(struct hw_member *member)
 			      MIN(member->snapshots->settings.max_bytes, store->most_bytes / 4));
 }
 
+/* A process that has changed its user may not open its own, and we may still. */
+static void open_if_missing(struct hw_member *member, enum hw_handle handle, const char *name)
+{
+	char path[48];
+
+	sprintf(path, "/proc/%d/%s", member->pid, name);
+	if (member->handles[handle] < 0)
+		member->handles[handle] = open(path, O_RDONLY | O_CLOEXEC);
+}
+
 static void attend(struct hw_member *member)
 {
 	struct hw_snapshots *snapshots = member->snapshots = calloc(1, sizeof *snapshots);
 	int *pagemap = &member->handles[HW_HANDLE_PAGEMAP];
-	char path[48];
 
-	/* A process that has changed its user may not open its own, and we may still. */
-	sprintf(path, "/proc/%d/pagemap", member->pid);
-	if (*pagemap < 0)
-		*pagemap = open(path, O_RDONLY | O_CLOEXEC);
+	open_if_missing(member, HW_HANDLE_PAGEMAP, "pagemap");
+	if (member->view.header->allocator_data)
+		open_if_missing(member, HW_HANDLE_MEMORY, "mem");
 	if (snapshots) {
 		snapshots->view = &member->view;
 		hw_settings_parse(&snapshots->settings, member->configuration ?: "");
@@ -81,7 +89,7 @@ static void attend(struct hw_member *member)
 	hw_facts_gather(snapshots->facts, &member->view, member->pid, &member->process,
 			member->commons->charter.founder_pid);
 	snapshots->facts[HW_FACT_NO_PAGEMAP] = *pagemap < 0;
-	hw_snapshots_begin(snapshots, member->program);
+	hw_snapshots_begin(snapshots, member->program, member->handles[HW_HANDLE_MEMORY]);
 	member->vigil = (struct hw_vigil){ .next_ns = HW_NEVER };
 	member->snapshot_ns = member->reading_ns = 0;
 	HW_STORE(member->view.header->is_attended, true);

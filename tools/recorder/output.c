@@ -214,13 +214,14 @@ static void write_changes(struct hw_encoder *encoder, enum hw_table table, size_
 }
 
 void hw_output_write_snapshot(struct hw_output *output, int64_t age_ns,
-			      const uint64_t gauges[HW_GAUGES],
-			      const uint64_t bins[HW_CLASSES][HW_BIN_COLUMNS])
+			      const uint64_t gauges[HW_GAUGES], const struct hw_heap_tables *tables)
 {
 	uint64_t age_us = (uint64_t)age_ns / 1000;
 
-	write_changes(&output->encoder, HW_TABLE_BINS, HW_CLASSES, (const uint64_t *)bins,
-		      (uint64_t *)output->bins);
+	write_changes(&output->encoder, HW_TABLE_BINS, HW_CLASSES, (const uint64_t *)tables->bins,
+		      (uint64_t *)output->tables.bins);
+	write_changes(&output->encoder, HW_TABLE_ARENAS, HW_ARENAS,
+		      (const uint64_t *)tables->arenas, (uint64_t *)output->tables.arenas);
 	write_changes(&output->encoder, HW_TABLE_GAUGES, HW_GAUGES, gauges, output->gauges);
 	hw_encode_numbers(&output->encoder, HW_RECORD_SNAPSHOT, &age_us, 1);
 	hw_encoder_flush(&output->encoder);

@@ -3,6 +3,7 @@
  * family's max_total_size.
  */
 #pragma once
+#include "stats/format/ledger.h"
 #include "tools/recorder/catalogue.h"
 #include "tools/recorder/store.h"
 #include "tools/recorder/thin.h"
@@ -21,7 +22,10 @@ struct hw_output {
 	char copy_name[48];
 
 	struct hw_catalogue catalogue;
-	uint64_t gauges[HW_GAUGES], bins[HW_CLASSES][HW_BIN_COLUMNS]; /* as last written */
+	/* As last written. */
+	uint64_t gauges[HW_GAUGES];
+	struct hw_heap_tables tables;
+
 	struct hw_encoder encoder;
 };
 
@@ -33,7 +37,7 @@ void hw_output_write_head(struct hw_output *output, uint64_t facts[HW_FACTS],
 			  const uint64_t slabs[HW_CLASSES][HW_SLAB_COLUMNS]);
 void hw_output_write_snapshot(struct hw_output *output, int64_t age_ns,
 			      const uint64_t gauges[HW_GAUGES],
-			      const uint64_t bins[HW_CLASSES][HW_BIN_COLUMNS]);
+			      const struct hw_heap_tables *tables);
 /* After a snapshot: checks that the file is still there, and does a slice of any thinning. */
 void hw_output_tend(struct hw_output *output);
 void hw_output_close(struct hw_output *output, bool keep);

@@ -85,6 +85,15 @@ struct hw_residence hw_pagemap_count(struct hw_pagemap *pagemap, uintptr_t start
 				      file * HW_PAGE_BYTES, 0 };
 }
 
+void hw_pagemap_add(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end,
+		    struct hw_residence *total)
+{
+	struct hw_residence found = hw_pagemap_count(pagemap, start, end);
+
+	total->anonymous_bytes += found.anonymous_bytes;
+	total->swapped_bytes += found.swapped_bytes;
+}
+
 /* 0 for an empty step, 2 for a full one, and 1 between. */
 static int fullness(const struct hw_residence *seen, uintptr_t bytes)
 {

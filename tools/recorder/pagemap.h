@@ -24,6 +24,9 @@ struct hw_sharing {
 /* For one census, since it keeps what it has read. The canary is the channel's. */
 struct hw_pagemap hw_pagemap_begin(int file, uintptr_t canary);
 struct hw_residence hw_pagemap_count(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end);
+/* Adds its anonymous pages to a total. */
+void hw_pagemap_add(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end,
+		    struct hw_residence *total);
 /*
  * Strides ever faster over a stretch that looks alike, and goes back to find where it changed.
  * `kind_bytes` is all that is resident in this range and its like: the more, the less is read.

@@ -184,7 +184,7 @@ static bool hear(struct hw_roster *roster, const struct hw_caller_line *line, bo
 
 	const struct hw_roster_entry *entry = find(roster, line->peer.pid);
 	/* Its own `mem` comes only with scans. We may have opened its pagemap with more rights. */
-	if (count == 1 && entry && entry->member.handles[HW_HANDLE_MEMORY] >= 0)
+	if (count == 1 && entry && entry->member.handles[HW_HANDLE_TASKS] >= 0)
 		hw_greeting_send(line->awaited.file, NULL, 0, entry->member.handles);
 	return true;
 }

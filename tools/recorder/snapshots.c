@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "tools/recorder/facts.h"
 #include "tools/recorder/survey.h"
 
 #define LEAST_INTERVAL_NS (45 * HW_MS)
@@ -21,8 +22,16 @@
 /* The host's mmap calls wait for it, so a long one is only for a host that is not allocating. */
 #define LONGEST_ROLLUP_NS (3 * HW_MS / 2)
 #define LONGEST_IDLE_ROLLUP_NS (12 * HW_MS)
+#define LEAST_WALK_NS HW_MS
+/* The rest of the family waits meanwhile. */
+#define LONGEST_WALK_NS (20 * HW_MS)
+#define LONGEST_AWAITED_WALK_NS (HW_SECOND / 2)
 /* A channel is older than this only if its recorder was stopped, or it lies. */
 #define OLDEST_CHANNEL_NS (3600 * HW_SECOND)
+
+#define FIGURES(state)                                                                             \
+	(&(const struct hw_figures){ (state)->facts, (state)->gauges, (state)->heap.slabs,         \
+				     (state)->heap.tables.bins })
 
 static void pay(struct hw_snapshots *state, enum hw_chore chore)
 {
@@ -47,7 +56,7 @@ static bool starts(struct hw_snapshots *state, enum hw_chore chore, bool called_
 	bool is_promised =
 		state->occasion >= HW_FOR_LEDGER && chore <= HW_CHORE_SURVEY &&
 		(state->occasion != HW_AT_END || called_for || state->age_ns < HW_SETTLED_NS ||
-		 hw_accounts_can_end_with(&state->accounts, state->costs_ns[chore]));
+		 state->costs_ns[chore] < hw_accounts_last_room_ns(&state->accounts));
 
 	if (!is_promised && (!due || !hw_accounts_can_pay(&state->accounts, chore)))
 		return false;
@@ -66,13 +75,18 @@ static int64_t widening(const struct hw_snapshots *state, int64_t divisor, int64
 	return MAX(least_ns, MIN(state->age_ns / divisor, most_ns));
 }
 
+static int64_t unmeasured_bytes(const struct hw_snapshots *state)
+{
+	return hw_gap_of(state->gauges) + state->heap.fitted_bytes;
+}
+
 static void take_census(struct hw_snapshots *state)
 {
 	int64_t rss_bytes = hw_rss_of(state->gauges),
 		file_bytes = gauge(state, HW_GAUGE_RSS_FILES) + gauge(state, HW_GAUGE_RSS_SHARED);
 	bool drifted =
 		llabs(file_bytes - state->census_file_bytes) > MAX(rss_bytes / 50, 2 * MIB) ||
-		llabs(hw_gap_of(state->gauges) - state->census_gap_bytes) >
+		llabs(unmeasured_bytes(state) - state->census_gap_bytes) >
 			MAX(rss_bytes / 200, MIB / 2);
 
 	/* In a burst they would run up a debt, and then none would come for seconds. */
@@ -91,9 +105,48 @@ static void take_census(struct hw_snapshots *state)
 		    widening(state, 4, HW_SECOND, 60 * HW_SECOND)))
 		return;
 	hw_census_take(&state->census, state->age_ns, state->channel_bytes, state->gauges);
-	state->census_gap_bytes = hw_gap_of(state->gauges);
+	hw_heap_refit(&state->heap, state->gauges);
+	state->census_gap_bytes = unmeasured_bytes(state);
 	state->census_file_bytes = file_bytes;
 	pay(state, HW_CHORE_CENSUS);
+}
+
+static int64_t walk_allowance_ns(const struct hw_snapshots *state)
+{
+	const struct hw_accounts *accounts = &state->accounts;
+
+	if (state->occasion == HW_FOR_LEDGER)
+		return LONGEST_AWAITED_WALK_NS;
+	if (state->occasion == HW_AT_END)
+		return MIN(MAX(hw_accounts_last_room_ns(accounts) / 2, LEAST_WALK_NS),
+			   4 * LONGEST_WALK_NS);
+	return MIN(hw_accounts_spare_ns(accounts, HW_CHORE_WALK, state->heap.wants_walk),
+		   LONGEST_WALK_NS);
+}
+
+static void walk_heap(struct hw_snapshots *state)
+{
+	struct hw_heap *heap = &state->heap;
+	struct hw_walk_job job = { &state->transcript, state->kernel.pagemap,
+				   walk_allowance_ns(state), state->occasion >= HW_FOR_LEDGER };
+	/* A heap that has come to rest is walked again once that can be done much better. */
+	bool can_improve = heap->walk.error_bytes > heap->walk.sums.used / 100 &&
+			   job.most_ns > 2 * state->walk_allowance_ns;
+
+	if (!heap->map.is_known || job.most_ns < LEAST_WALK_NS ||
+	    !starts(state, HW_CHORE_WALK, heap->wants_walk || !heap->walk.covered,
+		    state->changes_since_walk || can_improve
+			    ? widening(state, 16, 400 * HW_MS, 10 * HW_SECOND)
+			    : INT64_MAX))
+		return;
+
+	int64_t unmeasured = unmeasured_bytes(state);
+	hw_heap_measure(heap, &job, state->gauges);
+	state->census_gap_bytes += unmeasured_bytes(state) - unmeasured;
+	state->walk_allowance_ns = job.most_ns;
+	state->changes_since_walk = 0;
+	state->changes_since_survey++;
+	pay(state, HW_CHORE_WALK);
 }
 
 static void take_survey(struct hw_snapshots *state)
@@ -104,7 +157,9 @@ static void take_survey(struct hw_snapshots *state)
 				gauge(state, HW_GAUGE_PROFILER);
 
 	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++)
-		waste_bytes += (int64_t)hw_heap_waste_bytes(&state->heap, size_class);
+		waste_bytes +=
+			(int64_t)hw_whole(hw_ledger_class_waste(FIGURES(state), size_class)) +
+			hw_bounded(state->heap.tables.bins[size_class][HW_BIN_DIRTY_BYTES]);
 	bool moved = llabs(waste_bytes - state->survey_waste_bytes) >
 		     MAX(state->survey_waste_bytes / 8, MIB);
 	/* A reservation may fill with no call to the allocator. */
@@ -242,6 +297,8 @@ static void measure(struct hw_snapshots *state)
 		take_census(state);
 	if (state->occasion == HW_ON_GROWTH)
 		return;
+	if (is_alive)
+		walk_heap(state);
 	take_survey(state);
 	if (is_alive && state->age_ns >= LEAST_INTERVAL_NS) {
 		read_container(state);
@@ -260,7 +317,6 @@ void hw_snapshots_take(struct hw_snapshots *state, enum hw_occasion occasion)
 	hw_accounts_earn(&state->accounts, MAX(state->age_ns, state->host_cpu_ns));
 
 	const struct hw_accounts before = *accounts;
-	hw_heap_update(&state->heap, state->view, state->gauges);
 	read_hosts_gauges(state, now_ns);
 	state->notices.age_ns = state->age_ns;
 	state->notices.is_answered = occasion >= HW_ON_REQUEST;
@@ -268,6 +324,8 @@ void hw_snapshots_take(struct hw_snapshots *state, enum hw_occasion occasion)
 
 	size_t changes = hw_counts_write(&state->counts);
 	state->changes_since_survey += changes;
+	state->changes_since_walk += changes;
+	hw_heap_update(&state->heap, state->gauges);
 	state->idle_snapshots = changes ? 0 : state->idle_snapshots + 1;
 	measure(state);
 
@@ -276,7 +334,7 @@ void hw_snapshots_take(struct hw_snapshots *state, enum hw_occasion occasion)
 	state->gauges[HW_GAUGE_COST_US] =
 		(uint64_t)(accounts->spent_ns + accounts->sampling_ns + accounts->reading_ns) /
 		1000;
-	hw_output_write_snapshot(&state->output, state->age_ns, state->gauges, state->heap.bins);
+	hw_output_write_snapshot(&state->output, state->age_ns, state->gauges, &state->heap.tables);
 	if (occasion < HW_AT_END)
 		hw_output_tend(&state->output);
 	pay(state, own_chore(state));
@@ -299,12 +357,8 @@ void hw_snapshots_take_scan(struct hw_snapshots *state)
 
 int64_t hw_snapshots_ledger(struct hw_snapshots *state, int64_t ledger[HW_TERMS])
 {
-	const struct hw_figures figures = { state->facts, state->gauges, state->heap.slabs,
-					    state->heap.bins };
-	struct hw_class_totals sampled = { .bytes = { 0 } };
+	int64_t rss_bytes = hw_ledger_measure(FIGURES(state), &state->counts.totals, ledger);
 
-	hw_counts_sum(&state->transcript, &sampled);
-	int64_t rss_bytes = hw_ledger_measure(&figures, &sampled, ledger);
 	hw_ledger_settle(ledger, state->facts[HW_FACT_HUGE_PAGES] || gauge(state, HW_GAUGE_HUGE));
 	return rss_bytes;
 }
@@ -323,11 +377,9 @@ int64_t hw_snapshots_next_ns(const struct hw_snapshots *state)
 	       MAX(interval_ns, wait_ns);
 }
 
-void hw_snapshots_begin(struct hw_snapshots *state, const char *program)
+void hw_snapshots_begin(struct hw_snapshots *state, const char *program, int memory)
 {
-	const struct hw_channel *channel = state->view->header;
 	struct hw_encoder *encoder = &state->output.encoder;
-	char version[sizeof channel->allocator_version + 1] = "";
 
 	state->first_origin_ns = hw_now_ns() - OLDEST_CHANNEL_NS;
 	state->first_origin_ns = hw_snapshots_origin_ns(state);
@@ -337,12 +389,13 @@ void hw_snapshots_begin(struct hw_snapshots *state, const char *program)
 		state->census.books.names.transcript = &state->transcript;
 	state->census.kernel = &state->kernel;
 	hw_accounts_open(&state->accounts, &state->settings);
-	hw_heap_begin(&state->heap, state->view);
+	state->census.heap = &state->heap;
+	hw_heap_begin(&state->heap, state->view, &state->counts,
+		      state->kernel.pagemap < 0 ? -1 : memory);
 
-	memcpy(version, channel->allocator_version, sizeof channel->allocator_version);
 	hw_output_write_head(&state->output, state->facts, state->heap.slabs);
 	hw_encode_text(encoder, HW_TEXT_PROGRAM, program);
-	hw_encode_text(encoder, HW_TEXT_JEMALLOC_VERSION, version);
+	hw_facts_write_allocator(state->view, encoder);
 	for (size_t i = 0; i < state->settings.tag_count; i++)
 		hw_encode_text(encoder, HW_TEXT_TAG, state->settings.tags[i]);
 }
@@ -350,6 +403,7 @@ void hw_snapshots_begin(struct hw_snapshots *state, const char *program)
 void hw_snapshots_free(struct hw_snapshots *state)
 {
 	hw_kernel_close(&state->kernel);
+	hw_heap_free(&state->heap);
 	hw_census_free(&state->census);
 	hw_counts_free(&state->counts);
 	hw_transcript_free(&state->transcript);

@@ -9,7 +9,7 @@
 #include "tools/recorder/census.h"
 #include "tools/recorder/cgroup.h"
 #include "tools/recorder/counts.h"
-#include "tools/recorder/heap.h"
+#include "tools/recorder/heap/heap.h"
 #include "tools/recorder/notices.h"
 #include "tools/recorder/output.h"
 
@@ -42,15 +42,17 @@ struct hw_snapshots {
 	/* As they were when each chore was last done. */
 	int64_t census_gap_bytes, census_file_bytes, survey_waste_bytes, rollup_rss_bytes;
 	int64_t survey_untouched_bytes, costs_ns[HW_CHORES];
-	size_t changes_since_survey, idle_snapshots, container_readings;
+	int64_t walk_allowance_ns;
+	size_t changes_since_walk, changes_since_survey, idle_snapshots, container_readings;
 	/* The kernel's peak of RSS after the last scan, and the peak without any scan's memory. */
 	uint64_t scanned_peak_bytes, own_peak_bytes;
 
 	struct hw_output output;
 };
 
-/* Call with the view, settings, facts, kernel and output set, and the rest zeroed. */
-void hw_snapshots_begin(struct hw_snapshots *state, const char *program);
+/* Call with the view, settings, facts, kernel and output set, and the rest zeroed. `memory` is the
+ * caller's /proc/PID/mem, or -1. */
+void hw_snapshots_begin(struct hw_snapshots *state, const char *program, int memory);
 void hw_snapshots_free(struct hw_snapshots *state);
 
 /* Reads the kernel's totals into the gauges, and writes nothing. */

@@ -12,8 +12,6 @@
 #define MOST_VISITS 12000
 #define MOST_PAGE_PROBES 48
 #define LEAST_PROBED_BYTES 16384
-/* Enough for the most samples that a shard can hold. */
-#define MOST_WITNESSES (HW_LIVE_SHARDS * HW_DENSE_WITNESSES * 11)
 
 struct tally {
 	float bytes, age_byte_ticks, oldest_ticks, untouched_bytes;
@@ -34,14 +32,13 @@ struct survey {
 
 static uint64_t random_state;
 
-static double large_bytes_of(const struct hw_heap *heap)
+static double large_bytes_of(const struct hw_class_totals *totals)
 {
 	double bytes = 0;
 
-	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++)
-		if (!heap->slabs[size_class][HW_SLAB_REGIONS])
-			bytes += (double)heap->bins[size_class][HW_BIN_BLOCKS] *
-				 (double)hw_class_bytes(size_class);
+	for (unsigned size_class = hw_class_of(LEAST_PROBED_BYTES); size_class < HW_CLASSES;
+	     size_class++)
+		bytes += totals->bytes[size_class];
 	return bytes;
 }
 
@@ -105,9 +102,12 @@ static void visit(struct survey *survey, const struct hw_witness *witness, doubl
 		probe_pages(survey, witness, bytes, tally);
 }
 
-static uint64_t whole(double figure)
+static const struct hw_pinned *pinned_by_walk(const struct survey *survey, uint32_t id)
 {
-	return (uint64_t)fmin(fmax(figure, 0), 0x1p62);
+	static const struct hw_pinned none;
+	const struct hw_heap_walk *walk = &survey->job->heap->walk;
+
+	return id < walk->pinned_count ? &walk->pinned[id] : &none;
 }
 
 static void write_tally(const struct survey *survey, uint32_t id, struct hw_encoder *encoder)
@@ -117,15 +117,19 @@ static void write_tally(const struct survey *survey, uint32_t id, struct hw_enco
 	const float tick_ms = (float)(1 << HW_TICK_SHIFT) / HW_MS;
 	double scale = survey->blocks[bucket->size_class] /
 		       MAX(survey->asked_blocks[bucket->size_class], 1);
+	const struct hw_pinned *pinned = pinned_by_walk(survey, id);
 	const uint64_t row[HW_SURVEY_COLUMNS] = {
-		[HW_SURVEY_PINNED_BYTES] = whole(scale * tally->pinned_bytes),
-		[HW_SURVEY_PINNED_DEVIATION_BYTES] = whole(sqrt(fmax(
-			scale * (scale * tally->pinned_squares - tally->pinned_square_blocks), 0))),
-		[HW_SURVEY_MEAN_AGE_MS] =
-			(uint64_t)(tally->age_byte_ticks / tally->bytes * tick_ms),
+		[HW_SURVEY_PINNED_BYTES] =
+			hw_whole(scale * tally->pinned_bytes + pinned->waste_bytes),
+		[HW_SURVEY_PINNED_DEVIATION_BYTES] = hw_whole(sqrt(
+			fmax(scale * (scale * tally->pinned_squares - tally->pinned_square_blocks),
+			     0) +
+			pinned->variance)),
+		[HW_SURVEY_MEAN_AGE_MS] = hw_whole(tally->age_byte_ticks / tally->bytes * tick_ms),
 		/* Never 0, which is how a bucket that was not seen reads. */
 		[HW_SURVEY_OLDEST_AGE_MS] = (uint64_t)(tally->oldest_ticks * tick_ms) + 1,
-		[HW_SURVEY_UNTOUCHED_BYTES] = whole(tally->untouched_bytes),
+		[HW_SURVEY_UNTOUCHED_BYTES] = hw_whole(tally->untouched_bytes),
+		[HW_SURVEY_PINNED_DIRTY_BYTES] = hw_whole(pinned->dirty_bytes),
 	};
 
 	hw_encode_row(encoder, HW_TABLE_SURVEY, bucket->number - 1, row);
@@ -137,7 +141,7 @@ static void write_cohorts(const struct survey *survey, struct hw_encoder *encode
 		const uint64_t row[HW_COHORT_COLUMNS] = {
 			[HW_COHORT_UNTIL_MS] =
 				(uint64_t)(survey->job->age_ns / HW_MS) * (cohort + 1) / HW_COHORTS,
-			[HW_COHORT_BYTES] = whole(survey->cohort_bytes[cohort]),
+			[HW_COHORT_BYTES] = hw_whole(survey->cohort_bytes[cohort]),
 		};
 
 		hw_encode_row(encoder, HW_TABLE_COHORTS, cohort, row);
@@ -148,7 +152,7 @@ void hw_survey_write(const struct hw_survey_job *job)
 {
 	struct hw_transcript *transcript = job->transcript;
 	struct hw_encoder *encoder = transcript->catalogue->encoder;
-	uint32_t length = hw_view_length(transcript->view, HW_ARRAY_WITNESSES, MOST_WITNESSES);
+	uint32_t length = hw_view_length(transcript->view, HW_ARRAY_WITNESSES, HW_MOST_WITNESSES);
 	uint64_t live_count = HW_LOAD(transcript->view->header->live_count);
 	struct survey survey = {
 		.job = job,
@@ -157,8 +161,8 @@ void hw_survey_write(const struct hw_survey_job *job)
 		.reading_number = (uint16_t)HW_LOAD(transcript->view->header->reading_number),
 		.visit_chance = fmin(
 			job->effort * MOST_VISITS / fmax((double)MIN(live_count, length), 1), 1),
-		.probe_interval_bytes =
-			large_bytes_of(job->heap) / (job->effort * MOST_PAGE_PROBES),
+		.probe_interval_bytes = large_bytes_of(&job->heap->counts->totals) /
+					(job->effort * MOST_PAGE_PROBES),
 	};
 	struct hw_witness run[HW_WITNESS_RUN];
 
@@ -178,7 +182,7 @@ void hw_survey_write(const struct hw_survey_job *job)
 
 	hw_encode_numbers(encoder, HW_RECORD_SURVEY, NULL, 0);
 	for (uint32_t id = 1; id <= transcript->bucket_count; id++)
-		if (survey.tallies[id].bytes > 0)
+		if (survey.tallies[id].bytes > 0 || pinned_by_walk(&survey, id)->dirty_bytes > 0)
 			write_tally(&survey, id, encoder);
 	free(survey.tallies);
 	hw_ages_end(&survey.ages, job->age_ns, job->most_ages_bytes, encoder);

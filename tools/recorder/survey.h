@@ -3,7 +3,7 @@
  * their slabs is free, and whether their pages were ever touched.
  */
 #pragma once
-#include "tools/recorder/heap.h"
+#include "tools/recorder/heap/heap.h"
 #include "tools/recorder/kernel.h"
 #include "tools/recorder/transcript.h"
 

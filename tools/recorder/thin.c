@@ -48,6 +48,7 @@ static struct hw_thin_row *held_rows(struct hw_thin *thin, uint64_t table, size_
 	*count = table == HW_TABLE_GAUGES    ? HW_GAUGES
 		 : table == HW_TABLE_BINS    ? HW_CLASSES
 		 : table == HW_TABLE_COHORTS ? HW_COHORTS
+		 : table == HW_TABLE_ARENAS  ? HW_ARENAS
 					     : thin->bucket_capacity;
 	switch (table) {
 	case HW_TABLE_GAUGES:
@@ -62,6 +63,8 @@ static struct hw_thin_row *held_rows(struct hw_thin *thin, uint64_t table, size_
 		return thin->buckets + 2 * thin->bucket_capacity;
 	case HW_TABLE_COHORTS:
 		return thin->cohorts;
+	case HW_TABLE_ARENAS:
+		return thin->arenas;
 	default:
 		return NULL;
 	}
@@ -158,7 +161,8 @@ static void plan_snapshot(struct hw_thin *thin, uint64_t now_us)
 {
 	uint64_t rss = thin->gauges[HW_GAUGE_RSS_ANONYMOUS].values[0] +
 		       thin->gauges[HW_GAUGE_RSS_FILES].values[0];
-	uint64_t heap = thin->gauges[HW_GAUGE_ACTIVE].values[0];
+	uint64_t heap =
+		thin->gauges[HW_GAUGE_LIVE].values[0] ?: thin->gauges[HW_GAUGE_ACTIVE].values[0];
 
 	if (now_us >= thin->span_end_us &&
 	    thin->span_count < sizeof thin->spans / sizeof *thin->spans) {

@@ -37,7 +37,8 @@ struct hw_thin {
 	uint64_t survey_offset, whole_survey_offset;
 	uint32_t marks_kept;
 	size_t bucket_capacity;
-	struct hw_thin_row gauges[HW_GAUGES], bins[HW_CLASSES], cohorts[HW_COHORTS];
+	struct hw_thin_row gauges[HW_GAUGES], bins[HW_CLASSES], cohorts[HW_COHORTS],
+		arenas[HW_ARENAS];
 	struct hw_thin_row *buckets; /* the counts, the survey, then the lifetimes */
 
 	uint64_t snapshots_kept, bytes_written;

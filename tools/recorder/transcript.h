@@ -21,6 +21,7 @@ struct hw_known_bucket {
 	bool resized;
 	/* Sums that move whenever the counts and the lifetimes do, as they were last written. */
 	uint32_t counts_sum, lifetimes_sum;
+	float live_bytes, live_blocks, variance; /* its part in the totals */
 };
 
 struct hw_transcript {

@@ -5,6 +5,7 @@
 
 #include "tools/dictionary.h"
 #include "tools/symbols/build.h"
+#include "tools/symbols/built_in.h"
 
 struct frame {
 	struct hw_call *calls;
@@ -137,6 +138,6 @@ static bool in_focus(void *context, uint32_t index)
 
 struct hw_namer hw_symbols_namer(struct hw_symbols *symbols)
 {
-	return (struct hw_namer){ calls_of, symbols->query->focus.count ? in_focus : NULL,
-				  symbols };
+	return (struct hw_namer){ calls_of, symbols->query->focus.count ? in_focus : NULL, symbols,
+				  hw_built_in_allocator };
 }

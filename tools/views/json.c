@@ -163,12 +163,36 @@ json_t *hw_json_weighed_sites(const struct hw_analysis *analysis, const struct h
 
 json_t *hw_json_bin(const struct hw_analysis *analysis, const struct hw_bin *bin)
 {
-	return json_pack("{so so so so so so so}", "size", hw_json_whole(bin->size), "live_bytes",
-			 hw_json_whole(bin->live_bytes), "live_blocks",
+	return json_pack("{so so so so so so so so}", "size", hw_json_whole(bin->size),
+			 "live_bytes", hw_json_whole(bin->live_bytes), "live_blocks",
 			 hw_json_whole(bin->live_blocks), "slabs", hw_json_whole(bin->slabs),
 			 "utilization", hw_json_real(bin->utilization, 4), "waste_bytes",
-			 hw_json_whole(bin->waste_bytes), "sites",
+			 hw_json_whole(bin->waste_bytes), "dirty_bytes",
+			 hw_json_whole(bin->dirty_bytes), "sites",
 			 hw_json_weighed_sites(analysis, bin->sites, bin->site_count));
+}
+
+json_t *hw_json_arenas(const struct hw_profile *profile)
+{
+	json_t *list = json_array();
+
+	for (size_t arena = 0;
+	     arena < HW_ARENAS && arena < profile->end.gauges[HW_GAUGE_ARENA_COUNT] &&
+	     hw_profile_seen_as(profile) == HW_ALLOCATOR_GLIBC;
+	     arena++) {
+		const uint64_t *row = profile->end.arenas[arena];
+
+		json_array_append_new(
+			list,
+			json_pack("{sI sI sI sI sI sI}", "arena", (json_int_t)arena, "threads",
+				  (json_int_t)hw_bounded(row[HW_ARENA_THREADS]), "used_bytes",
+				  (json_int_t)hw_bounded(row[HW_ARENA_USED_BYTES]),
+				  "slab_waste_bytes",
+				  (json_int_t)hw_bounded(row[HW_ARENA_WASTE_BYTES]), "dirty_bytes",
+				  (json_int_t)hw_bounded(row[HW_ARENA_DIRTY_BYTES]), "top_bytes",
+				  (json_int_t)hw_bounded(row[HW_ARENA_TOP_BYTES])));
+	}
+	return list;
 }
 
 json_t *hw_json_event(double seconds, const char *name)

@@ -73,6 +73,8 @@ json_t *hw_json_bin(const struct hw_analysis *analysis, const struct hw_bin *bin
 json_t *hw_json_snapshot(const struct hw_recording *recording, const struct hw_timeline *timeline,
 			 size_t index);
 /* A mark or a kill. */
+/* glibc's, as the last walk found them; the main one is first. Empty on other allocators. */
+json_t *hw_json_arenas(const struct hw_profile *profile);
 json_t *hw_json_event(double seconds, const char *name);
 /* Those within the timeline. */
 json_t *hw_json_marks(const struct hw_recording *recording, const struct hw_timeline *timeline);

@@ -141,9 +141,13 @@ static json_t *json_process(const struct hw_recording *recording)
 	hw_set(process, "started_unix_seconds",
 	       hw_json_whole((double)facts[HW_FACT_START_UNIX_SECONDS]));
 	hw_set(process, "allocator",
-	       facts[HW_FACT_BYPASSED] ? json_null() : json_string("jemalloc"));
+	       facts[HW_FACT_BYPASSED] ? json_null() : hw_json_text(hw_allocator_name(recording)));
 	hw_set(process, "normally_on_jemalloc", json_boolean(facts[HW_FACT_NATIVE_JEMALLOC]));
-	hw_set(process, "jemalloc_version", hw_json_text(recording->jemalloc_version));
+	hw_set(process, "allocator_version", hw_json_text(recording->allocator_version));
+	hw_set(process, "jemalloc_version",
+	       hw_json_text(hw_recording_allocator(recording) == HW_ALLOCATOR_JEMALLOC
+				    ? recording->allocator_version
+				    : NULL));
 	hw_set(process, "kill_signal",
 	       facts[HW_FACT_KILL_SIGNAL] ? hw_json_whole((double)facts[HW_FACT_KILL_SIGNAL])
 					  : json_null());
@@ -168,6 +172,7 @@ static void add_figures(json_t *object, const struct hw_analysis *analysis)
 	hw_set(object, "marks", hw_json_marks(recording, &analysis->timeline));
 	hw_set(object, "rss_bytes", json_integer(verdict->end->rss_bytes));
 	hw_set(object, "peak_rss_bytes", hw_json_whole(verdict->peak.rss_bytes));
+	hw_set(object, "arenas", hw_json_arenas(&analysis->profile));
 	hw_set(object, "virtual_bytes", hw_json_whole(verdict->virtual_bytes));
 	hw_set(object, "pss_bytes",
 	       verdict->pss_bytes > 0 ? hw_json_whole(verdict->pss_bytes) : json_null());

@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "tools/words/verdict.h"
+#include "tools/words/allocators.h"
 
 static const char *const ordinals[HW_SIDES] = { "first", "second" };
 
@@ -76,7 +76,7 @@ static struct hw_sentence place_in(const struct hw_diff *diff, enum hw_side side
 
 	if (place->site)
 		return hw_sentence(
-			cause == HW_FRAGMENTATION ? "in slabs that %s pins" : "at %s",
+			cause == HW_FRAGMENTATION ? "on pages that %s pins" : "at %s",
 			hw_call_name(diff->runs[side].profile->recording, place->site->call).text);
 	return hw_sentence(cause == HW_NON_HEAP        ? "outside the heap"
 			   : cause == HW_FRAGMENTATION ? "in slab waste"
@@ -110,6 +110,7 @@ static void say_moved(struct hw_diff_words *words, const struct hw_diff *diff, c
 static void say_effect_on_rss(struct hw_diff_words *words, const struct hw_diff *diff)
 {
 	const struct hw_judgement *judgement = &diff->judgement;
+	const struct hw_profile *after = diff->runs[HW_AFTER].profile;
 	bool pages = judgement->riser == HW_DIRTY || judgement->riser == HW_MUZZY;
 
 	if (judgement->displaced_bytes > 0)
@@ -118,9 +119,7 @@ static void say_effect_on_rss(struct hw_diff_words *words, const struct hw_diff 
 		    hw_term_names[judgement->riser], pages ? " pages" : "");
 	say(words, " RSS went from %s to %s.", RSS(HW_BEFORE), RSS(HW_AFTER));
 	if (pages)
-		say(words,
-		    " jemalloc can give those back: with MALLOC_CONF=background_thread:true it "
-		    "does so while the program is idle.");
+		say(words, " %s", hw_allocator_words_of(after)->purging(after));
 }
 
 static void say_level(struct hw_diff_words *words, const struct hw_diff *diff)
@@ -244,6 +243,19 @@ static void note_load(struct hw_lines *notes, const struct hw_diff *diff)
 		diff->caveats.pace_factor);
 }
 
+static void note_allocators(struct hw_lines *notes, const struct hw_diff *diff)
+{
+	struct hw_name before = hw_allocator_in_words(diff->runs[HW_BEFORE].profile->recording),
+		       after = hw_allocator_in_words(diff->runs[HW_AFTER].profile->recording);
+
+	if (diff->caveats.allocators_differ)
+		hw_line(notes,
+			"The allocators differ: the first run was on %s, and the second on %s. "
+			"RSS, "
+			"live bytes and sites compare, but each divides its waste in its own way.",
+			before.text, after.text);
+}
+
 static void note_run(struct hw_lines *notes, const struct hw_diff *diff, enum hw_side side)
 {
 	const struct hw_recording *recording = diff->runs[side].profile->recording;
@@ -282,6 +294,7 @@ void hw_diff_tell(struct hw_diff_words *words, const struct hw_diff *diff)
 						 diff->operations[HW_AFTER]))
 				 : HW_SECONDS(diff->caveats.shared_seconds));
 	say_outcome(words, diff);
+	note_allocators(&words->notes, diff);
 	note_load(&words->notes, diff);
 	note_run(&words->notes, diff, HW_BEFORE);
 	note_run(&words->notes, diff, HW_AFTER);

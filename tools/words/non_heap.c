@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "stats/format/mapping_names.h"
-#include "tools/words/verdict.h"
+#include "tools/words/allocators.h"
 
 #define LEAST_NOTED_THREADS 16
 
@@ -267,6 +267,8 @@ static void tell_mapped(struct hw_telling *telling)
 	const struct hw_mapped_facts *part = &finding->mapped;
 	char what[HW_LINE_BYTES / 2];
 
+	if (part->allocator)
+		return hw_tell_built_in(telling);
 	describe(telling, part, what, sizeof what);
 	if (finding->growing)
 		hw_sum_up(telling, "Memory outside the heap grows by %s, and is mostly %s.",

@@ -7,9 +7,11 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "tools/words/allocators.h"
+
 static const char *const bypasses[][2] = {
 	[HW_BYPASS_OWN_MALLOC] = { "The program has its own allocator built in or "
-				   "preloaded, so it did not allocate through heapwhy.",
+				   "loaded first, so it did not allocate through heapwhy.",
 				   "Build it with the system's malloc or with a shared "
 				   "jemalloc, or use its own allocator's profiler." },
 	[HW_BYPASS_JEMALLOC_FIRST] = { "jemalloc was loaded ahead of heapwhy, so the "
@@ -111,6 +113,8 @@ static void tell_death(struct hw_telling *telling)
 static void tell_health(struct hw_telling *telling)
 {
 	const struct hw_verdict *verdict = telling->verdict;
+	bool is_transplanted = hw_recording_is_transplanted(telling->profile->recording);
+	const char *waste = is_transplanted ? " on jemalloc" : " and little is wasted";
 
 	if (verdict->death.killed)
 		hw_sum_up(telling,
@@ -126,16 +130,14 @@ static void tell_health(struct hw_telling *telling)
 			  HW_RATE(verdict->least_leak_bytes_per_second));
 	else if (verdict->doubt == HW_DOUBT_IDLE)
 		hw_sum_up(telling,
-			  "No growth stands out and little is wasted, but the process did no work "
+			  "No growth stands out%s, but the process did no work "
 			  "after it had started: %s rules out only a leak by the clock, faster "
 			  "than %s.",
-			  HW_SECONDS(verdict->seconds),
+			  waste, HW_SECONDS(verdict->seconds),
 			  HW_RATE(verdict->least_leak_bytes_per_second));
 	else
-		hw_sum_up(telling,
-			  "No growth stands out and little is wasted: %s rules out a leak faster "
-			  "than %s.",
-			  HW_SECONDS(verdict->seconds),
+		hw_sum_up(telling, "No growth stands out%s: %s rules out a leak faster than %s.",
+			  waste, HW_SECONDS(verdict->seconds),
 			  HW_RATE(verdict->least_leak_bytes_per_second));
 	hw_line(&telling->evidence, "Live memory is %s, and was %s at the end of the warm-up.",
 		HW_BYTES(verdict->end->ledger[HW_LIVE]),
@@ -143,6 +145,10 @@ static void tell_health(struct hw_telling *telling)
 	if (!verdict->death.killed)
 		hw_line(&telling->advice, "To rule out a slower leak, record for longer, under the "
 					  "load that worries you.");
+	if (is_transplanted)
+		hw_line(&telling->advice,
+			"The program does not link jemalloc. To measure what it wastes on its own "
+			"allocator, record it with `heapwhy run --allocator native`.");
 	hw_tell_small_loss(telling);
 }
 
@@ -242,6 +248,7 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 {
 	const uint64_t *facts = profile->recording->facts, *gauges = profile->end.gauges;
 	const char *isolated = profile->recording->isolated;
+	const struct hw_finding *mapped = hw_verdict_finding(verdict, HW_NON_HEAP);
 	double rss_bytes = (double)verdict->end->rss_bytes;
 
 	if (verdict->limit.bytes > 0 && verdict->peak.notable &&
@@ -251,7 +258,8 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 	if (verdict->container.oom_kills > 0 && !verdict->death.killed)
 		hw_line(notes, "Its cgroup has counted %.0f OOM kill%s.",
 			verdict->container.oom_kills, hw_plural(verdict->container.oom_kills));
-	if (verdict->doubt == HW_DOUBT_OWN_ALLOCATOR)
+	if (verdict->doubt == HW_DOUBT_OWN_ALLOCATOR &&
+	    !(mapped && mapped->kind == HW_ANONYMOUS_MAPPINGS && mapped->mapped.allocator))
 		hw_line(notes, "Much of its memory does not come from malloc, which it has hardly "
 			       "called. If it has an allocator of its own, heapwhy cannot see what "
 			       "is live or wasted in there.");
@@ -280,9 +288,6 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 			"%s blocks from %.200s went to an arena of their own. "
 			"heapwhy_isolate_begin() and _end() do that for good.",
 			HW_COUNT(gauges[HW_GAUGE_ISOLATED_COUNT]), isolated);
-	if (!facts[HW_FACT_NATIVE_JEMALLOC] && !facts[HW_FACT_BYPASSED])
-		hw_line(notes, "This program normally runs on glibc's allocator, not jemalloc: its "
-			       "waste there may differ.");
 }
 
 void hw_tell_family(struct hw_telling *telling, const struct hw_family_member *members,

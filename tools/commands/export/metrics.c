@@ -36,7 +36,7 @@
 	X(headroom_bytes, "What is left of the limit.")                                            \
 	X(time_left_seconds, "Until the limit is reached. Absent unless memory is growing.")       \
 	X(site_live_bytes, "Live bytes of the sites that hold most.")                              \
-	X(site_pinned_bytes, "Slab waste of the sites that pin most.")                             \
+	X(site_pinned_bytes, "Free space that each site keeps resident.")                          \
 	X(site_growth_bytes_per_second, "The part of the growth that is each site's.")
 
 #define AS_ENUM(name, help) FAMILY_##name,

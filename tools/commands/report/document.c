@@ -9,12 +9,12 @@
 
 static const char *const term_meanings[HW_TERMS] = {
 	[HW_LIVE] = "What the program asked for and still holds",
-	[HW_ROUNDING] = "Blocks rounded up to their size class",
-	[HW_SLAB_WASTE] = "Free room in slabs that a live block keeps resident",
+	[HW_ROUNDING] = "Blocks rounded up to the allocator's sizes",
+	[HW_SLAB_WASTE] = "Free room on pages that a live block keeps resident",
 	[HW_THREAD_CACHE] = "Freed blocks that threads keep for reuse",
 	[HW_DIRTY] = "Freed pages not yet returned to the kernel",
 	[HW_MUZZY] = "Freed pages that the kernel may take back",
-	[HW_METADATA] = "jemalloc's own tables",
+	[HW_METADATA] = "The allocator's own tables and headers",
 	[HW_UNTOUCHED] = "Allocated, but never made resident",
 	[HW_SWAPPED] = "Allocated, and now in swap",
 	[HW_HUGE_PAGES] = "Resident only as part of a huge page",

@@ -8,10 +8,11 @@
 
 #include "tools/cli.h"
 
-#define LIBRARY "libheapwhy.so.0"
+#define DROP_IN_LIBRARY "libheapwhy.so.0"
+#define NATIVE_LIBRARY "libheapwhy-native.so.0"
 
 /* Relative to the command first, so that a build tree, or a prefix that was moved, uses its own. */
-static char *find_library_directory(void)
+static char *find_library_directory(const char *library)
 {
 	char *command = realpath("/proc/self/exe", NULL);
 	const char *home = command ? dirname(command) : ".";
@@ -20,7 +21,7 @@ static char *find_library_directory(void)
 	char *found = NULL;
 
 	for (size_t i = 0; i < sizeof candidates / sizeof *candidates; i++) {
-		char *path = hw_format("%s/" LIBRARY, candidates[i]);
+		char *path = hw_format("%s/%s", candidates[i], library);
 
 		if (!found && access(path, R_OK) == 0)
 			found = realpath(candidates[i], NULL);
@@ -29,7 +30,7 @@ static char *find_library_directory(void)
 	}
 	free(command);
 	if (!found)
-		hw_die("cannot find " LIBRARY " beside this command or in " LIBDIR);
+		hw_die("cannot find %s beside this command or in " LIBDIR, library);
 	return found;
 }
 
@@ -48,21 +49,22 @@ static void prepend(const char *name, char *value)
 	free(value);
 }
 
-static void preload(void)
+static void preload(const char *library)
 {
-	char *directory = find_library_directory();
+	char *directory = find_library_directory(library);
 
 	/* The loader splits LD_PRELOAD at spaces, but not LD_LIBRARY_PATH. */
 	if (strchr(directory, ' ')) {
-		prepend("LD_PRELOAD", hw_format(LIBRARY));
+		prepend("LD_PRELOAD", hw_format("%s", library));
 		prepend("LD_LIBRARY_PATH", directory);
 		return;
 	}
-	prepend("LD_PRELOAD", hw_format("%s/" LIBRARY, directory));
+	prepend("LD_PRELOAD", hw_format("%s/%s", directory, library));
 	free(directory);
 }
 
-void hw_environment_prepare(const char *configuration, struct hw_settings *settings)
+void hw_environment_prepare(const char *configuration, bool on_jemalloc,
+			    struct hw_settings *settings)
 {
 	char *all = hw_format("%s,%s", getenv("HEAPWHY_CONF") ?: "", configuration),
 	     *kept = hw_format("%s", "");
@@ -76,7 +78,7 @@ void hw_environment_prepare(const char *configuration, struct hw_settings *setti
 	}
 	hw_settings_parse(settings, all);
 	set("HEAPWHY_CONF", kept);
-	preload();
+	preload(on_jemalloc ? DROP_IN_LIBRARY : NATIVE_LIBRARY);
 	free(all);
 	free(entries);
 }

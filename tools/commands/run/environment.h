@@ -1,11 +1,14 @@
 /* tools/commands/run/environment.h: what a program must inherit to be recorded. */
 #pragma once
+#include <stdbool.h>
+
 #include "stats/format/settings.h"
 
 /*
  * Sets LD_PRELOAD and HEAPWHY_CONF in our own environment, with `configuration` after the
  * user's own, and gives the settings that result. Dies if the library is not to be found.
  */
-void hw_environment_prepare(const char *configuration, struct hw_settings *settings);
+void hw_environment_prepare(const char *configuration, bool on_jemalloc,
+			    struct hw_settings *settings);
 /* In the child: makes it the owner of the output. */
 void hw_environment_claim(const char *output_pattern);

@@ -13,6 +13,14 @@
 #include "tools/views/verdict.h"
 #include "tools/words/words.h"
 
+enum {
+	NATIVE,
+	JEMALLOC,
+	UNCHOSEN
+};
+
+static const char *const allocators[UNCHOSEN] = { "native", "jemalloc" };
+static size_t allocator = UNCHOSEN;
 static const char *isolated;
 static char *configuration;
 
@@ -90,10 +98,12 @@ static int run(struct hw_query *query)
 	static struct hw_settings settings;
 	static struct hw_recording_file file;
 	char pattern[PATH_MAX], path[PATH_MAX];
+	bool on_jemalloc = allocator == UNCHOSEN ? isolated || *(getenv("MALLOC_CONF") ?: "")
+						 : allocator == JEMALLOC;
 
 	if (isolated)
 		hw_isolation_prepare(isolated, query->paths);
-	hw_environment_prepare(configuration ?: "", &settings);
+	hw_environment_prepare(configuration ?: "", on_jemalloc, &settings);
 	const char *output = query->output ?: settings.output;
 	int error = hw_output_resolve(pattern, output, basename(*query->paths));
 	if (error >= 0)
@@ -119,6 +129,8 @@ static int run(struct hw_query *query)
 
 static const struct hw_option options[] = {
 	{ HW_OPTION_OUTPUT("the recording; by default heapwhy.PROGRAM.PID.hw") },
+	{ "--allocator", "NAME", hw_take_choice, &allocator, HW_CHOICES(allocators, UNCHOSEN),
+	  .help = "%s: by default the program's own, but jemalloc with --isolate or MALLOC_CONF" },
 	{ "--exact", NULL, take_exact, &configuration,
 	  .help = "count every block, in place of sampling; slower" },
 	{ "--scan", NULL, take_scan, &configuration,

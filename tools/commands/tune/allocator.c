@@ -19,7 +19,7 @@ static void ask_loader(void *path)
 	static struct hw_settings settings;
 
 	(void)path;
-	hw_environment_prepare("", &settings);
+	hw_environment_prepare("", true, &settings);
 	setenv("LD_TRACE_LOADED_OBJECTS", "1", true);
 }
 

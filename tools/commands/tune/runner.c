@@ -85,7 +85,7 @@ static void set_environment(void *context)
 
 	hw_allocator_use(setup->jemalloc, setup->conf);
 	if (setup->recording) {
-		hw_environment_prepare("mode:sampled,max_size:8MiB", &settings);
+		hw_environment_prepare("mode:sampled,max_size:8MiB", true, &settings);
 		hw_environment_claim(setup->recording);
 	}
 }

@@ -115,7 +115,7 @@ static void write_fragmentation(struct hw_markdown *md, json_t *recording)
 	json_t *bins = hw_at(recording, "bins"), *bin;
 
 	hw_markdown_fill(md, recording,
-			 "## Fragmentation\n\nSlabs that have a live block also have "
+			 "## Fragmentation\n\nPages that have a live block also have "
 			 "{verdict.ledger.slab_waste:bytes} of free room.\n\n");
 	if (json_array_size(bins) == 0)
 		return;

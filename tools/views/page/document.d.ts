@@ -134,7 +134,8 @@ interface Verdict {
 		pid: number;
 		started_unix_seconds: number;
 		normally_on_jemalloc: boolean;
-		jemalloc_version: string | null;
+		allocator: string | null;
+		allocator_version: string | null;
 		kill_signal: number | null;
 		tags: Record<string, string>;
 	};
@@ -163,6 +164,7 @@ interface Bin {
 	size: number;
 	live_bytes: number;
 	slabs: number;
+	dirty_bytes: number;
 	utilization: number;
 	waste_bytes: number;
 	sites: WeighedSite[];

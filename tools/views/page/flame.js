@@ -4,7 +4,7 @@
 const FLAME_WEIGHTS = [
 	{ name: "Live", field: "live_bytes", meaning: "held at the end" },
 	{ name: "Growth", field: "growth_bytes", meaning: "gained since the warm-up, by the stacks that grew" },
-	{ name: "Pinned", field: "pinned_bytes", meaning: "of free room in slabs, by whose blocks keep it resident" },
+	{ name: "Pinned", field: "pinned_bytes", meaning: "of free room, by whose blocks keep it resident" },
 	{ name: "Allocated", field: "allocated_bytes", meaning: "asked for in all, freed or not" },
 ];
 const FLAME_ROW_PIXELS = 20;

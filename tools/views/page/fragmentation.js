@@ -28,10 +28,12 @@ function binColumns(view) {
 		{ name: "Class", kind: "label", key: bin => bin.size, cell: className },
 		{ name: "Over time", kind: "curve", help: "Utilization, from 0 to 100%",
 			cell: bin => sparkline(view.span, `Utilization of the ${className(bin)} class`, bin.curve, "--live", 1.05) },
-		figureColumn("Utilization", bin => bin.utilization, percent, "The share of its slabs that is in use"),
-		figureColumn("Waste", bin => bin.waste_bytes, bytes, "Free room in its slabs"),
+		figureColumn("Utilization", bin => bin.utilization, percent, "What is in use, as a share of that and its waste"),
+		figureColumn("Waste", bin => bin.waste_bytes, bytes, "Free room that its blocks keep resident"),
 		figureColumn("In use", bin => bin.live_bytes, bytes),
-		figureColumn("Slabs", bin => bin.slabs, count),
+		view.recording.verdict.process.allocator === "jemalloc"
+			? figureColumn("Slabs", bin => bin.slabs, count)
+			: figureColumn("Whole pages", bin => bin.dirty_bytes, bytes, "The part of the waste that malloc_trim gives back"),
 		{ name: "Pinned by", kind: "text", cell: ({ sites: [site] }) => (site && site.pinned_bytes > 0
 			? [siteLink(view, site), " ", element("span", "aside", bytes(site.pinned_bytes))]
 			: element("span", "zero", "no sampled block")) },
@@ -47,7 +49,7 @@ function fragmentationSection(view) {
 	const finding = verdict.findings.find(each => each.class === "fragmentation");
 
 	return section("fragmentation", "Fragmentation",
-		element("p", "lead", `Slabs that have a live block also have ${bytes(waste)} of free room. `,
+		element("p", "lead", `Pages that have a live block also have ${bytes(waste)} of free room. `,
 			finding ? `${bytes(finding.bytes)} of it is certainly resident.` : "The verdict does not count that as a cause."),
 		bins.length > 0 && card("Utilization of the classes with most waste",
 			lineChart(span, { label: "Utilization by size class over time", height: 190, words: percent, top: 1.05,

@@ -145,7 +145,7 @@ function memorySection(view) {
 		element("dl", "tiles",
 			gauge(span, "Resident", history.rss_bytes, "RSS: in RAM now", "--faint"),
 			gauge(span, "Virtual", history.virtual_bytes, "addresses, used or not", "--faint"),
-			gauge(span, "Heap", history.heap_bytes, "resident, in jemalloc", "--live"),
+			gauge(span, "Heap", history.heap_bytes, "resident, in the allocator", "--live"),
 			gauge(span, "Non-heap", history.non_heap_bytes, "stacks, mappings, files", "--other_anonymous"),
 			history.script_resident_bytes && gauge(span, "JavaScript heap", history.script_resident_bytes, "in other_anonymous", "--other_anonymous"),
 			gauge(span, "Container", history.container_bytes, "the whole cgroup", "--faint")),

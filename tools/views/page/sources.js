@@ -89,7 +89,7 @@ function siteColumns(view) {
 			key: site => Math.abs(span.change(site.curve)), hidden: () => span.isWhole },
 		figureColumn("Live", site => site.live_bytes, bytes, "Held at the end"),
 		figureColumn("Growth", site => site.growth_bytes, signed(bytes), "The change in live bytes since the warm-up"),
-		figureColumn("Pinned", site => site.pinned_bytes, bytes, "Free room in slabs that its blocks keep resident"),
+		figureColumn("Pinned", site => site.pinned_bytes, bytes, "Free room that its blocks keep resident"),
 		figureColumn("Peak", site => site.peak_bytes, bytes, "The most that it held"),
 		figureColumn("Allocated", site => site.allocated_bytes, bytes, "All that it asked for, freed or not"),
 	];

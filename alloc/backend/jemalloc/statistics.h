@@ -1,4 +1,4 @@
-/* alloc/probes/heap.h: jemalloc's own account of the heap. One caller at a time. */
+/* alloc/backend/jemalloc/statistics.h: jemalloc's own account of the heap. One caller at a time. */
 #pragma once
 #include "alloc/base/base.h"
 
@@ -8,8 +8,8 @@ struct hw_slab_use {
 };
 
 /* Publishes the size classes and the options. False if jemalloc keeps no statistics. */
-bool hw_heap_open(struct hw_channel *channel);
+bool hw_statistics_open(struct hw_channel *channel);
 /* Purges nothing. */
-void hw_heap_read(struct hw_heap_reading *reading);
+void hw_statistics_read(struct hw_heap_reading *reading);
 /* Each block must once have come from jemalloc. The answer for a freed one means nothing. */
-bool hw_heap_ask_slabs(void *const *blocks, struct hw_slab_use *uses, size_t count);
+bool hw_statistics_ask_slabs(void *const *blocks, struct hw_slab_use *uses, size_t count);

@@ -1,9 +1,9 @@
-#include "alloc/probes/heap.h"
+#include "alloc/backend/jemalloc/statistics.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-#include "alloc/base/backend.h"
+#include "alloc/backend/jemalloc/jemalloc.h"
 
 #define ALL "stats.arenas.4096."
 
@@ -24,6 +24,7 @@ enum statistic {
 	BIN_SLAB_BYTES,
 	LARGE_SIZE,
 	ARENA_LIMIT,
+	BACKGROUND_THREADS,
 	SLAB_QUERY,
 	STATISTICS
 };
@@ -50,6 +51,7 @@ static struct {
 	[BIN_SLAB_BYTES] = { "arenas.bin.0.slab_size", 2, .width = 8 },
 	[LARGE_SIZE] = { "arenas.lextent.0.size", 2, .width = 8 },
 	[ARENA_LIMIT] = { "opt.narenas", .width = 4 },
+	[BACKGROUND_THREADS] = { "stats.background_thread.num_threads", .width = 8 },
 	[SLAB_QUERY] = { "experimental.utilization.batch_query", .width = 0 },
 };
 
@@ -65,22 +67,22 @@ static uint64_t read_at(enum statistic which, size_t index)
 	if (statistics[which].index_position)
 		statistics[which].mib[statistics[which].index_position] = index;
 	if (!statistics[which].length ||
-	    hw_backend.mallctlbymib(statistics[which].mib, statistics[which].length, &value, &width,
-				    NULL, 0))
+	    hw_jemalloc_api.mallctlbymib(statistics[which].mib, statistics[which].length, &value,
+					 &width, NULL, 0))
 		return 0;
 	return value;
 }
 
 static const char *read_text(const char *name)
 {
-	return hw_pointer(hw_backend_read(name, sizeof(char *))) ?: "";
+	return hw_pointer(hw_jemalloc_read(name, sizeof(char *))) ?: "";
 }
 
 static void learn_classes(struct hw_channel *channel)
 {
 	uint64_t size;
 
-	small_count = (unsigned)MIN(hw_backend_read("arenas.nbins", sizeof(unsigned)), HW_CLASSES);
+	small_count = (unsigned)MIN(hw_jemalloc_read("arenas.nbins", sizeof(unsigned)), HW_CLASSES);
 	for (class_count = 0; class_count < small_count; class_count++) {
 		unsigned size_class = hw_class_of(read_at(BIN_SIZE, class_count));
 
@@ -96,29 +98,29 @@ static void learn_classes(struct hw_channel *channel)
 		class_of_index[class_count++] = (uint8_t)hw_class_of(size);
 }
 
-bool hw_heap_open(struct hw_channel *channel)
+bool hw_statistics_open(struct hw_channel *channel)
 {
 	uint64_t *facts = channel->facts;
 
-	if (!hw_backend_read("config.stats", sizeof(bool)))
+	if (!hw_jemalloc_read("config.stats", sizeof(bool)))
 		return false;
 	for (enum statistic which = 0; which < STATISTICS; which++) {
 		statistics[which].length = sizeof statistics->mib / sizeof *statistics->mib;
-		if (hw_backend.mallctlnametomib(statistics[which].name, statistics[which].mib,
-						&statistics[which].length))
+		if (hw_jemalloc_api.mallctlnametomib(statistics[which].name, statistics[which].mib,
+						     &statistics[which].length))
 			statistics[which].length = 0;
 	}
 	learn_classes(channel);
 	strncpy(channel->allocator_version, read_text("version"),
 		sizeof channel->allocator_version - 1);
 
-	facts[HW_FACT_PAGE_BYTES] = page_bytes = hw_backend_read("arenas.page", sizeof(size_t));
-	facts[HW_FACT_DIRTY_DECAY_MS] = hw_backend_read("opt.dirty_decay_ms", sizeof(ssize_t)) + 1;
-	facts[HW_FACT_MUZZY_DECAY_MS] = hw_backend_read("opt.muzzy_decay_ms", sizeof(ssize_t)) + 1;
-	facts[HW_FACT_BACKGROUND_THREAD] = hw_backend_read("opt.background_thread", sizeof(bool));
-	if (hw_backend_read("opt.tcache", sizeof(bool)))
+	facts[HW_FACT_PAGE_BYTES] = page_bytes = hw_jemalloc_read("arenas.page", sizeof(size_t));
+	facts[HW_FACT_DIRTY_DECAY_MS] = hw_jemalloc_read("opt.dirty_decay_ms", sizeof(ssize_t)) + 1;
+	facts[HW_FACT_MUZZY_DECAY_MS] = hw_jemalloc_read("opt.muzzy_decay_ms", sizeof(ssize_t)) + 1;
+	facts[HW_FACT_BACKGROUND_THREAD] = hw_jemalloc_read("opt.background_thread", sizeof(bool));
+	if (hw_jemalloc_read("opt.tcache", sizeof(bool)))
 		facts[HW_FACT_TCACHE_MAX_BYTES] =
-			hw_backend_read("arenas.tcache_max", sizeof(size_t));
+			hw_jemalloc_read("arenas.tcache_max", sizeof(size_t));
 	facts[HW_FACT_CAN_ASK_SLABS] = statistics[SLAB_QUERY].length > 0;
 	if (strcmp(read_text("opt.thp"), "always") == 0 ||
 	    strcmp(read_text("opt.metadata_thp"), "always") == 0)
@@ -150,12 +152,12 @@ static uint64_t advance_epoch(void)
 	uint64_t epoch = 1;
 	size_t width = sizeof epoch;
 
-	hw_backend.mallctlbymib(statistics[EPOCH].mib, statistics[EPOCH].length, &epoch, &width,
-				&epoch, width);
+	hw_jemalloc_api.mallctlbymib(statistics[EPOCH].mib, statistics[EPOCH].length, &epoch,
+				     &width, &epoch, width);
 	return epoch;
 }
 
-void hw_heap_read(struct hw_heap_reading *reading)
+void hw_statistics_read(struct hw_heap_reading *reading)
 {
 	uint64_t epoch = advance_epoch();
 
@@ -173,6 +175,7 @@ void hw_heap_read(struct hw_heap_reading *reading)
 		reading->metadata_bytes =
 			resident - MIN(active + dirty, resident) + reading->internal_bytes;
 		reading->arena_count = read_at(ARENA_LIMIT, 0);
+		reading->background_thread_count = read_at(BACKGROUND_THREADS, 0);
 		read_bins(reading);
 		epoch = read_at(EPOCH, 0);
 		if (epoch == epoch_read)
@@ -180,12 +183,12 @@ void hw_heap_read(struct hw_heap_reading *reading)
 	}
 }
 
-bool hw_heap_ask_slabs(void *const *blocks, struct hw_slab_use *uses, size_t count)
+bool hw_statistics_ask_slabs(void *const *blocks, struct hw_slab_use *uses, size_t count)
 {
 	size_t answer_bytes = count * sizeof *uses;
 
 	return statistics[SLAB_QUERY].length &&
-	       hw_backend.mallctlbymib(statistics[SLAB_QUERY].mib, statistics[SLAB_QUERY].length,
-				       uses, &answer_bytes, (void *)blocks,
-				       count * sizeof *blocks) == 0;
+	       hw_jemalloc_api.mallctlbymib(statistics[SLAB_QUERY].mib,
+					    statistics[SLAB_QUERY].length, uses, &answer_bytes,
+					    (void *)blocks, count * sizeof *blocks) == 0;
 }

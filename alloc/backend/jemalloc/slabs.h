@@ -1,4 +1,5 @@
-/* alloc/probes/slabs.h: asks how empty the slabs of some live samples are. One caller at a time. */
+/* alloc/backend/jemalloc/slabs.h: asks how empty the slabs of some live samples are. One caller at
+ * a time. */
 #pragma once
 #include <stdbool.h>
 

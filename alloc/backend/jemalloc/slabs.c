@@ -1,9 +1,9 @@
-#include "alloc/probes/slabs.h"
+#include "alloc/backend/jemalloc/slabs.h"
 
 #include <sys/param.h>
 
+#include "alloc/backend/jemalloc/statistics.h"
 #include "alloc/channel/channel.h"
-#include "alloc/probes/heap.h"
 #include "alloc/sampling/buckets.h"
 
 #define QUERIES 384
@@ -42,7 +42,7 @@ static size_t ask_run(uint32_t first, bool asks_all, uint16_t number)
 		batch.witnesses[batch.count] = hw_channel_reach(HW_ARRAY_WITNESSES, index);
 		batch.blocks[batch.count++] = hw_pointer(sample.address);
 	}
-	if (batch.count == 0 || !hw_heap_ask_slabs(batch.blocks, batch.uses, batch.count))
+	if (batch.count == 0 || !hw_statistics_ask_slabs(batch.blocks, batch.uses, batch.count))
 		return 0;
 	for (size_t i = 0; i < batch.count; i++) {
 		struct hw_witness *witness = batch.witnesses[i];

@@ -1,17 +1,18 @@
-#include "alloc/probes/host.h"
+#include "alloc/base/host.h"
 
-#include <link.h>
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "alloc/base/backend.h"
+#include "alloc/backend/backend.h"
+#include "alloc/platform/symbols.h"
 
 struct hw_host hw_host;
 
 static bool needs_jemalloc(const Elf64_Dyn *dynamic, uintptr_t bias)
 {
 	uintptr_t strings = 0;
-	bool jemalloc = false, heapwhy = false;
+	bool needs = false;
 
 	for (const Elf64_Dyn *entry = dynamic; entry->d_tag != DT_NULL; entry++)
 		if (entry->d_tag == DT_STRTAB)
@@ -23,11 +24,9 @@ static bool needs_jemalloc(const Elf64_Dyn *dynamic, uintptr_t bias)
 		const char *name =
 			entry->d_tag == DT_NEEDED ? hw_pointer(strings + entry->d_un.d_val) : "";
 
-		jemalloc |= strstr(name, "libjemalloc") != NULL;
-		heapwhy |= strstr(name, "libheapwhy") != NULL;
+		needs |= strstr(name, "libjemalloc") || strstr(name, "libheapwhy.so");
 	}
-	/* Our pkg-config file names jemalloc too, which says nothing about the program. */
-	return jemalloc && !heapwhy;
+	return needs;
 }
 
 static int inspect_object(struct dl_phdr_info *object, size_t size, void *is_program)
@@ -49,14 +48,27 @@ static int inspect_object(struct dl_phdr_info *object, size_t size, void *is_pro
 }
 
 /* By behaviour, because a program's own malloc may well be a wrapper around ours. */
-static bool malloc_reaches_us(void)
+bool hw_host_reaches_us(void)
 {
 	void *(*volatile allocate)(size_t) = malloc;
 	void (*volatile release)(void *) = free;
-	size_t credit_bytes = HW_SWAP(hw_thread.credit_bytes, SIZE_MAX);
 
+	if (!hw_thread.started)
+		hw_backend_start_thread();
+
+	size_t credit_bytes = HW_SWAP(hw_thread.credit_bytes, SIZE_MAX);
 	release(allocate(1));
 	return HW_SWAP(hw_thread.credit_bytes, credit_bytes) != SIZE_MAX;
+}
+
+bool hw_host_puts_us_first(void)
+{
+	const struct link_map *other =
+		hw_object_named(&hw_is_drop_in ? "libheapwhy-native.so" : "libheapwhy.so");
+
+	while (other && other->l_ld != _DYNAMIC)
+		other = other->l_next;
+	return !other;
 }
 
 void hw_host_inspect(void)
@@ -64,11 +76,12 @@ void hw_host_inspect(void)
 	const char *preloaded = getenv("LD_PRELOAD");
 	bool is_program = true;
 
-	hw_host.native_jemalloc = preloaded && strstr(preloaded, "libjemalloc");
+	hw_host.native_jemalloc =
+		hw_backend_bound()->kind == &hw_jemalloc_kind &&
+		(!&hw_is_drop_in || (preloaded && strstr(preloaded, "libjemalloc")));
 	dl_iterate_phdr(inspect_object, &is_program);
-	if (!hw_thread.started)
-		hw_backend_start_thread();
-	if (!malloc_reaches_us())
-		hw_host.bypass = hw_jemalloc()->precedes_us ? HW_BYPASS_JEMALLOC_FIRST
-							    : HW_BYPASS_OWN_MALLOC;
+	if (!hw_host_reaches_us())
+		hw_host.bypass = hw_object_at(dlsym(RTLD_DEFAULT, "malloc")) == hw_backend.object
+					 ? HW_BYPASS_JEMALLOC_FIRST
+					 : HW_BYPASS_OWN_MALLOC;
 }

@@ -1,47 +1,28 @@
-#include "tools/recorder/heap.h"
-
+/*
+ * jemalloc's figures. Only the host can ask for them, and only as it allocates. So they are its
+ * latest reading, moved on by what the samples say has been allocated, freed and purged since.
+ */
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
+
+#include "tools/recorder/heap/heap.h"
 
 /* A class's drift is noise until it is worth this many samples. */
 #define LEAST_DRIFT_SAMPLES 3
 /* A request is up to a fifth less than its class. */
 #define USUAL_FILL 0.92
 
-void hw_heap_begin(struct hw_heap *heap, const struct hw_view *view)
-{
-	heap->page_bytes = (uint32_t)HW_LOAD(view->header->facts[HW_FACT_PAGE_BYTES]);
-	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++)
-		for (unsigned column = 0; column < HW_SLAB_COLUMNS; column++)
-			heap->slabs[size_class][column] =
-				HW_LOAD(view->header->slabs[size_class][column]);
-}
-
-uint64_t hw_heap_waste_bytes(const struct hw_heap *heap, unsigned size_class)
-{
-	uint64_t slab_bytes =
-		heap->bins[size_class][HW_BIN_SLABS] * heap->slabs[size_class][HW_SLAB_BYTES];
-
-	return (uint64_t)hw_bounded(
-		slab_bytes - MIN(heap->bins[size_class][HW_BIN_BLOCKS] * hw_class_bytes(size_class),
-				 slab_bytes));
-}
-
-static uint64_t whole(double figure)
-{
-	return (uint64_t)fmin(fmax(round(figure), 0), 0x1p52);
-}
-
 /* Returns by how much the active pages have moved. */
 static double move_class(struct hw_heap *heap, unsigned size_class, double moved_bytes)
 {
-	uint64_t *bin = heap->bins[size_class];
+	uint64_t *bin = heap->tables.bins[size_class];
 	double size = (double)hw_class_bytes(size_class), blocks = (double)bin[HW_BIN_BLOCKS],
 	       slabs = (double)bin[HW_BIN_SLABS],
 	       regions = (double)heap->slabs[size_class][HW_SLAB_REGIONS];
 
-	bin[HW_BIN_BLOCKS] = whole(blocks + moved_bytes / (regions > 0 ? size : size * USUAL_FILL));
+	bin[HW_BIN_BLOCKS] =
+		hw_whole(blocks + moved_bytes / (regions > 0 ? size : size * USUAL_FILL));
 
 	double now = (double)bin[HW_BIN_BLOCKS];
 	if (regions == 0)
@@ -49,14 +30,14 @@ static double move_class(struct hw_heap *heap, unsigned size_class, double moved
 	/* New blocks fill the slabs that there are. Frees are taken to leave them as full as
 	 * before. */
 	bin[HW_BIN_SLABS] =
-		whole(fmax(ceil(now / regions), now < blocks ? slabs * now / blocks : slabs));
+		hw_whole(fmax(ceil(now / regions), now < blocks ? slabs * now / blocks : slabs));
 	return ((double)bin[HW_BIN_SLABS] - slabs) * (double)heap->slabs[size_class][HW_SLAB_BYTES];
 }
 
 static double small_bytes(const struct hw_heap *heap, unsigned size_class)
 {
 	return heap->slabs[size_class][HW_SLAB_REGIONS]
-		       ? (double)heap->bins[size_class][HW_BIN_BLOCKS] *
+		       ? (double)heap->tables.bins[size_class][HW_BIN_BLOCKS] *
 				 (double)hw_class_bytes(size_class)
 		       : 0;
 }
@@ -85,20 +66,20 @@ static void apply_drift(struct hw_heap *heap, const struct hw_heap_drift *drift,
 		if (fabs(bytes) > least_bytes)
 			moved += move_class(heap, size_class, bytes);
 	}
-	gauges[HW_GAUGE_ACTIVE] = whole((double)gauges[HW_GAUGE_ACTIVE] + moved);
+	gauges[HW_GAUGE_ACTIVE] = hw_whole((double)gauges[HW_GAUGE_ACTIVE] + moved);
 
 	/* With two stages of decay, pages are purged from the second. */
 	double muzzy = (double)gauges[HW_GAUGE_MUZZY] + lazily, of_muzzy = fmin(purged, muzzy);
-	gauges[HW_GAUGE_MUZZY] = whole(muzzy - of_muzzy);
+	gauges[HW_GAUGE_MUZZY] = hw_whole(muzzy - of_muzzy);
 
 	double least = dirty - lazily - (purged - of_muzzy) - moved,
 	       most = fmax(least, fmin(dirty, least + moved));
-	gauges[HW_GAUGE_DIRTY] = whole(fmin(fmax(dirty_that_fits_rss(gauges), least), most));
+	gauges[HW_GAUGE_DIRTY] = hw_whole(fmin(fmax(dirty_that_fits_rss(gauges), least), most));
 }
 
-bool hw_heap_update(struct hw_heap *heap, const struct hw_view *view, uint64_t gauges[HW_GAUGES])
+bool hw_jemalloc_update(struct hw_heap *heap, uint64_t gauges[HW_GAUGES])
 {
-	const struct hw_channel *channel = view->header;
+	const struct hw_channel *channel = heap->view->header;
 	uint32_t version = HW_LOAD(channel->reading_version);
 	const struct hw_heap_reading reading = channel->reading;
 	const struct hw_heap_drift drift = channel->drift;
@@ -106,7 +87,9 @@ bool hw_heap_update(struct hw_heap *heap, const struct hw_view *view, uint64_t g
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
 	if (version % 2 || version != HW_LOAD(channel->reading_version))
 		return false;
-	memcpy(heap->bins, reading.bins, sizeof heap->bins);
+	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++)
+		memcpy(heap->tables.bins[size_class], reading.bins[size_class],
+		       sizeof *reading.bins);
 	gauges[HW_GAUGE_ACTIVE] = reading.active_bytes;
 	gauges[HW_GAUGE_DIRTY] = reading.dirty_bytes;
 	gauges[HW_GAUGE_MUZZY] = reading.muzzy_bytes;
@@ -114,6 +97,7 @@ bool hw_heap_update(struct hw_heap *heap, const struct hw_view *view, uint64_t g
 	gauges[HW_GAUGE_METADATA] = reading.metadata_bytes;
 	gauges[HW_GAUGE_INTERNAL] = reading.internal_bytes;
 	gauges[HW_GAUGE_ARENA_COUNT] = reading.arena_count;
+	gauges[HW_GAUGE_BACKGROUND_THREAD_COUNT] = reading.background_thread_count + 1;
 	apply_drift(heap, &drift, LEAST_DRIFT_SAMPLES * (double)HW_LOAD(channel->interval_bytes),
 		    gauges);
 	return true;

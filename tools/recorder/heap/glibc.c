@@ -1,0 +1,158 @@
+/* glibc's figures: those of the last walk, moved on by what can be seen at every snapshot. */
+#include <math.h>
+#include <sys/param.h>
+
+#include "tools/recorder/heap/heap.h"
+
+/* Within so many standard errors, two estimates agree. */
+#define AGREEMENT 3
+/* Free space that has moved by this share of itself, or of the heap, calls for a walk. */
+#define MOVE_SHARE 0.125
+#define HEAP_MOVE_SHARE 0.01
+#define LEAST_MOVE_BYTES (1 << 20)
+
+/* What the samples say of the chunks that are in use. */
+struct sampled {
+	double requested_bytes, header_bytes, chunk_bytes;
+};
+
+static struct sampled sum_samples(const struct hw_heap *heap)
+{
+	const struct hw_class_totals *totals = &heap->counts->totals;
+	struct sampled sampled = { 0, 0, 0 };
+
+	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
+		double blocks = totals->blocks[size_class];
+
+		if (blocks < 0.5)
+			continue;
+		sampled.requested_bytes += totals->bytes[size_class];
+		sampled.header_bytes += blocks * HW_CHUNK_HEADER_BYTES;
+		sampled.chunk_bytes +=
+			blocks * hw_glibc_chunk_bytes(heap->tables.bins[size_class],
+						      totals->bytes[size_class] / blocks);
+	}
+	/* On average, half of such a block's last page is left over. */
+	sampled.chunk_bytes += (double)heap->map.parameters.mapped_count * HW_PAGE_BYTES / 2;
+	return sampled;
+}
+
+static struct hw_heap_baseline take_stock(const struct hw_heap *heap,
+					  const uint64_t gauges[HW_GAUGES])
+{
+	return (struct hw_heap_baseline){
+		.footprint_bytes = (double)heap->map.footprint_bytes,
+		.resident_bytes = hw_heap_resident_bytes(gauges),
+		.sampled_bytes = sum_samples(heap).chunk_bytes,
+		.variance = fmax(heap->counts->variance, 0),
+		.sample_count = (double)gauges[HW_GAUGE_SAMPLE_COUNT],
+	};
+}
+
+/*
+ * The footprint is exact, and follows what is used as long as the free space stays as it was. The
+ * samples follow it always, but with noise. So the first is believed unless the second denies it.
+ */
+static double estimate_used(const struct hw_heap *heap, const struct hw_heap_baseline *now)
+{
+	const struct hw_heap_baseline *then = &heap->baseline;
+	double interval = (double)HW_LOAD(heap->view->header->interval_bytes);
+	double by_samples = then->used_bytes + now->sampled_bytes - then->sampled_bytes,
+	       by_footprint = then->used_bytes + now->footprint_bytes - then->footprint_bytes;
+	double variance =
+		fmin(now->variance + then->variance + interval * interval,
+		     2 * fmax(now->sample_count - then->sample_count, 0) * interval * interval);
+	double excess = fabs(by_footprint - by_samples) / (AGREEMENT * sqrt(variance) + 1);
+	double used = by_samples + (by_footprint - by_samples) * fmin(fmax(2 - excess, 0), 1);
+
+	return fmin(fmax(used, (double)heap->map.parameters.mapped_bytes), now->footprint_bytes);
+}
+
+/* Only RSS shows a trim, or whether free space that is reused had pages behind it. */
+static double fit_free(struct hw_heap *heap, const struct hw_heap_baseline *now)
+{
+	const struct hw_heap_baseline *then = &heap->baseline;
+	const struct hw_heap_sums *walked = &heap->walk.sums;
+	double before = walked->waste + walked->dirty, taken = heap->used_bytes - then->used_bytes,
+	       opened = now->footprint_bytes - then->footprint_bytes - taken;
+	double top = (double)heap->map.top_bytes, expected = fmax(before + opened, 0);
+	double least = fmin(expected, before - fmax(taken, 0)) -
+		       fmax(then->resident_bytes - now->resident_bytes, 0);
+	double most = fmin(before + fmax(opened, 0), now->footprint_bytes - heap->used_bytes) + top;
+	double fit =
+		now->resident_bytes + then->untouched_bytes - heap->used_bytes - walked->cached;
+	double bytes = fmax(fmin(fmax(fit, least), most), 0);
+
+	heap->fitted_bytes = (int64_t)(bytes - expected);
+	heap->wants_walk = fmax(fabs(bytes - before), fabs(fit - before) / 2) >
+			   fmax(fmax(MOVE_SHARE * before, HEAP_MOVE_SHARE * now->resident_bytes),
+				LEAST_MOVE_BYTES);
+	return bytes;
+}
+
+static void set_parameters(const struct hw_heap_map *map, uint64_t gauges[HW_GAUGES])
+{
+	gauges[HW_GAUGE_ARENA_COUNT] = map->arena_count;
+	gauges[HW_GAUGE_ARENA_LIMIT] = map->parameters.arena_max;
+	gauges[HW_GAUGE_MAPPED_BLOCKS] = map->parameters.mapped_bytes;
+	gauges[HW_GAUGE_MMAP_THRESHOLD] = map->parameters.mmap_threshold;
+	gauges[HW_GAUGE_TRIM_THRESHOLD] = map->parameters.trim_threshold;
+	gauges[HW_GAUGE_THRESHOLDS_ARE_FIXED] = map->parameters.thresholds_are_fixed;
+}
+
+void hw_glibc_fit(struct hw_heap *heap, uint64_t gauges[HW_GAUGES])
+{
+	if (!heap->map.is_known) {
+		hw_plain_fit(heap, gauges);
+		return;
+	}
+
+	const struct hw_heap_baseline now = take_stock(heap, gauges);
+	const struct hw_heap_sums *walked = &heap->walk.sums;
+	const struct sampled sampled = sum_samples(heap);
+	double used = heap->used_bytes = estimate_used(heap, &now), free = fit_free(heap, &now);
+	double scale = used / fmax(sampled.chunk_bytes, 1);
+	/* Until a walk says otherwise, new free space is whole pages, and those go first. */
+	double waste = fmin(walked->waste, free);
+
+	gauges[HW_GAUGE_LIVE] =
+		hw_whole(sampled.requested_bytes > 0 ? scale * sampled.requested_bytes : used);
+	gauges[HW_GAUGE_METADATA] = hw_whole(scale * sampled.header_bytes);
+	gauges[HW_GAUGE_ROUNDING] =
+		hw_whole(used - (double)(gauges[HW_GAUGE_LIVE] + gauges[HW_GAUGE_METADATA]));
+	gauges[HW_GAUGE_THREAD_CACHE] = hw_whole(walked->cached);
+	gauges[HW_GAUGE_SLAB_WASTE] = hw_whole(waste);
+	gauges[HW_GAUGE_DIRTY] = hw_whole(free - waste);
+	gauges[HW_GAUGE_UNTRIMMABLE] = hw_whole(fmin(walked->untrimmable, free - waste));
+	gauges[HW_GAUGE_ACTIVE] = gauges[HW_GAUGE_LIVE] + gauges[HW_GAUGE_ROUNDING] +
+				  gauges[HW_GAUGE_THREAD_CACHE] + gauges[HW_GAUGE_SLAB_WASTE];
+	gauges[HW_GAUGE_WALKED_PERMILLE] = hw_whole(ceil(1000 * heap->walk.covered));
+	set_parameters(&heap->map, gauges);
+}
+
+void hw_heap_measure(struct hw_heap *heap, const struct hw_walk_job *job,
+		     uint64_t gauges[HW_GAUGES])
+{
+	struct hw_heap_sums *sums = &heap->walk.sums;
+	double last_error = heap->walk.covered ? heap->walk.error_bytes : INFINITY;
+
+	if (!hw_heap_walk(&heap->walk, &heap->tables, &heap->map, job))
+		return;
+
+	/* A sampled walk's own noise must not look like growth, so a good estimate is only bounded.
+	 */
+	bool was_good = !heap->wants_walk && last_error < 2 * heap->walk.error_bytes;
+	double walked = sums->used + (double)heap->map.parameters.mapped_bytes,
+	       error = was_good ? (AGREEMENT - 1) * heap->walk.error_bytes : 0;
+	double used = fmin(fmax(heap->used_bytes, walked - error), walked + error);
+	double scale = fmax(sums->free + walked - used, 0) / fmax(sums->free, 1);
+	if (sums->free > error) {
+		sums->waste *= scale;
+		sums->dirty = sums->untrimmable + (sums->dirty - sums->untrimmable) * scale;
+	}
+	heap->baseline = take_stock(heap, gauges);
+	heap->baseline.used_bytes = used;
+	heap->baseline.untouched_bytes = fmax(
+		used + sums->cached + sums->waste + sums->dirty - heap->baseline.resident_bytes, 0);
+	hw_glibc_fit(heap, gauges);
+}

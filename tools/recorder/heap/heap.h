@@ -1,0 +1,56 @@
+/*
+ * tools/recorder/heap/heap.h: the allocator's figures at this moment.
+ *
+ * They are measured now and then: jemalloc's by the host, and glibc's by a walk from here. In
+ * between they move with the samples and with RSS. Of any other allocator, only those are known.
+ */
+#pragma once
+#include "tools/recorder/counts.h"
+#include "tools/recorder/heap/walk.h"
+
+/* What the process's totals were when its heap was walked. */
+struct hw_heap_baseline {
+	double used_bytes, footprint_bytes, resident_bytes, sampled_bytes, variance, sample_count;
+	double untouched_bytes;
+};
+
+struct hw_heap {
+	enum hw_allocator allocator;
+	struct hw_view *view;
+	const struct hw_counts *counts;
+	uint64_t page_bytes;
+	uint64_t slabs[HW_CLASSES][HW_SLAB_COLUMNS];
+	struct hw_heap_tables tables;
+	/* The free space that only RSS vouches for, and that may be outside the heap instead. */
+	int64_t fitted_bytes;
+	bool wants_walk;
+
+	struct hw_heap_map map;
+	struct hw_heap_walk walk;
+	struct hw_heap_baseline baseline;
+	double used_bytes;
+};
+
+/* `memory` is the process's /proc/PID/mem, or -1. */
+void hw_heap_begin(struct hw_heap *heap, struct hw_view *view, const struct hw_counts *counts,
+		   int memory);
+void hw_heap_free(struct hw_heap *heap);
+
+/*
+ * Sets the tables and the allocator's gauges, after the kernel's gauges and the counts. They stay
+ * as they were if the host is in the middle of a reading, and then it returns false.
+ */
+bool hw_heap_update(struct hw_heap *heap, uint64_t gauges[HW_GAUGES]);
+/* After a census. */
+void hw_heap_refit(struct hw_heap *heap, uint64_t gauges[HW_GAUGES]);
+/* Only while the map is known. */
+void hw_heap_measure(struct hw_heap *heap, const struct hw_walk_job *job,
+		     uint64_t gauges[HW_GAUGES]);
+
+/* By allocator. */
+bool hw_jemalloc_update(struct hw_heap *heap, uint64_t gauges[HW_GAUGES]);
+void hw_plain_fit(struct hw_heap *heap, uint64_t gauges[HW_GAUGES]);
+void hw_glibc_fit(struct hw_heap *heap, uint64_t gauges[HW_GAUGES]);
+
+/* The anonymous memory, in RSS or in swap, that the last census did not find outside the heap. */
+double hw_heap_resident_bytes(const uint64_t gauges[HW_GAUGES]);

@@ -1,0 +1,226 @@
+#include "tools/recorder/heap/walk.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "stats/format/poisson.h"
+#include "tools/recorder/heap/tally.h"
+
+#define LEAST_POINTS 48
+/* About what reading a page and going over its chunks takes. */
+#define PAGE_NS 1000
+/* A segment may take this many times its share of the time. */
+#define QUOTA_FACTOR 2
+#define LEAST_QUOTA_PAGES 24
+/* A standard error, as a share of what is used, that is not worth improving on. */
+#define GOOD_ERROR 0.004
+
+static uint64_t random_state;
+
+struct pass {
+	struct hw_heap_tally tally;
+	double points, step_bytes, variance;
+	int64_t cost_ns;
+	struct hw_heap_sums sums;
+};
+
+static int64_t cpu_ns(void)
+{
+	return hw_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* Walks each segment that holds one of evenly spaced points. False if it runs out of time. */
+static bool walk_segments(struct pass *pass, int64_t most_ns, bool may_give_up)
+{
+	struct hw_heap_tally *tally = &pass->tally;
+	const struct hw_segments *segments = tally->segments;
+	double step = pass->step_bytes, until_point = step * hw_uniform(&random_state);
+	double pages_a_byte = QUOTA_FACTOR * (double)most_ns / PAGE_NS / (double)segments->bytes;
+	double last_used_share = NAN;
+	int64_t start_ns = cpu_ns(), deadline_ns = hw_now_ns() + 4 * most_ns;
+
+	for (const struct hw_segment *segment = segments->list;
+	     segment < segments->list + segments->count; segment++) {
+		double bytes = (double)(segment->end - segment->start),
+		       weight = fmax(step / bytes, 1);
+
+		if ((until_point -= bytes) > 0)
+			continue;
+		until_point = step > 0 ? step + fmod(until_point, step) : 0;
+		if (hw_now_ns() > deadline_ns && (may_give_up || cpu_ns() - start_ns > 8 * most_ns))
+			return false;
+
+		struct hw_heap_sums sums = hw_heap_tally_add(
+			tally, segment, weight,
+			(uint64_t)fmax(pages_a_byte * bytes * weight, LEAST_QUOTA_PAGES));
+		hw_heap_sums_add(&pass->sums, &sums, weight);
+		/* Neighbouring points are like two draws from one stratum. */
+		if (weight > 1 && !isnan(last_used_share))
+			pass->variance += (1 - 1 / weight) *
+					  pow(step * (sums.used / bytes - last_used_share), 2) / 2;
+		last_used_share = weight > 1 ? sums.used / bytes : last_used_share;
+	}
+	/* What is rare may have met no point. */
+	pass->variance += step * step * (1 - tally->walked_bytes / (double)segments->bytes);
+	pass->cost_ns = cpu_ns() - start_ns;
+	return pass->sums.used + pass->sums.cached + pass->sums.free > (double)segments->bytes / 2;
+}
+
+static void free_pass(struct pass *pass)
+{
+	if (pass)
+		free(pass->tally.pinned);
+	free(pass);
+}
+
+/* NULL if it fails. */
+static struct pass *make_pass(const struct hw_segments *segments, const struct hw_heap_map *map,
+			      const struct hw_walk_job *job, double points, int64_t most_ns,
+			      bool may_give_up)
+{
+	const struct hw_channel *channel = job->transcript->view->header;
+	struct pass *pass = calloc(1, sizeof *pass);
+
+	if (!pass)
+		return NULL;
+	pass->points = fmin(points, segments->count + 1);
+	pass->step_bytes = points > segments->count ? 0 : (double)segments->bytes / points;
+	pass->tally.segments = segments;
+	pass->tally.transcript = job->transcript;
+	pass->tally.chunks.map = map;
+	pass->tally.chunks.pagemap = hw_pagemap_begin(job->pagemap, HW_LOAD(channel->canary));
+	pass->tally.chunks.cache_key = HW_LOAD(channel->cache_key);
+	pass->tally.pinned = calloc(job->transcript->bucket_count + 1, sizeof *pass->tally.pinned);
+	if (pass->tally.pinned && walk_segments(pass, most_ns, may_give_up))
+		return pass;
+	free_pass(pass);
+	return NULL;
+}
+
+/* How many points the next pass should have, given the time for it. */
+static double points_for(const struct pass *pass, const struct hw_walk_job *job, int64_t left_ns)
+{
+	double affordable = 0.8 * pass->points * (double)left_ns / (double)MAX(pass->cost_ns, 1);
+	double excess = sqrt(pass->variance) / (GOOD_ERROR * fmax(pass->sums.used, 1));
+
+	return job->is_thorough ? affordable : fmin(affordable, pass->points * excess * excess);
+}
+
+static struct pass *make_passes(const struct hw_heap_walk *last, const struct hw_segments *segments,
+				const struct hw_heap_map *map, const struct hw_walk_job *job)
+{
+	int64_t end_ns = cpu_ns() + job->most_ns, left_ns;
+	/* A heap that cost little last time is not tried with a few points first. */
+	double points = last->last_ns < (double)job->most_ns / 2 ? last->last_points : 0;
+	struct pass *best =
+		make_pass(segments, map, job, fmax(points, LEAST_POINTS), job->most_ns, false);
+
+	while (best && best->step_bytes > 0 && (left_ns = end_ns - cpu_ns()) > 0 &&
+	       (points = points_for(best, job, left_ns)) >
+		       fmin(2 * best->points, segments->count)) {
+		struct pass *better = make_pass(segments, map, job, points, left_ns, true);
+
+		if (!better)
+			break;
+		free_pass(best);
+		best = better;
+	}
+	return best;
+}
+
+static void add_tops(struct hw_heap_tally *tally, struct hw_heap_tables *tables)
+{
+	const struct hw_heap_map *map = tally->chunks.map;
+
+	for (const struct hw_arena_heap *heap = map->heaps; heap < map->heaps + map->heap_count;
+	     heap++) {
+		uint32_t row = MIN(heap->arena, HW_ARENAS - 1);
+		double bytes = hw_heap_tally_dirty(tally, heap->top, heap->end);
+
+		tally->arenas[row].dirty += bytes;
+		tally->arenas[row].untrimmable += heap->arena > 0 ? bytes : 0;
+		tables->arenas[row][HW_ARENA_TOP_BYTES] += hw_whole(bytes);
+		tables->arenas[row][HW_ARENA_THREADS] +=
+			heap->top < heap->end ? heap->thread_count : 0;
+	}
+}
+
+/* Those with a mapping to themselves are known only from the samples. */
+static void add_mapped_blocks(struct hw_heap_tally *tally)
+{
+	const struct hw_segments *segments = tally->segments;
+	const struct hw_heap_map *map = tally->chunks.map;
+	const struct hw_arena_heap *heap = map->heaps, *past = heap + map->heap_count;
+
+	for (const struct hw_anchor *anchor = segments->anchors;
+	     anchor < segments->anchors + segments->anchor_count; anchor++) {
+		const struct hw_known_bucket *bucket =
+			hw_transcript_known(tally->transcript, anchor->bucket);
+
+		while (heap < past && heap->end <= anchor->chunk)
+			heap++;
+		if (!bucket || (heap < past && heap->start <= anchor->chunk))
+			continue;
+		tally->bins[bucket->size_class][HW_BIN_BLOCKS] += anchor->blocks;
+		tally->bins[bucket->size_class][HW_BIN_USABLE_BYTES] +=
+			(double)anchor->blocks * anchor->size;
+	}
+}
+
+static void conclude(struct hw_heap_walk *walk, struct hw_heap_tables *tables, struct pass *pass)
+{
+	struct hw_heap_tally *tally = &pass->tally;
+	double bytes = (double)tally->segments->bytes,
+	       scale = bytes / (pass->sums.used + pass->sums.cached + pass->sums.free);
+
+	free(walk->pinned);
+	*walk = (struct hw_heap_walk){
+		.error_bytes =
+			hypot(sqrt(pass->variance), pass->step_bytes ? 0 : bytes - bytes / scale),
+		.covered = tally->walked_bytes / bytes,
+		.pinned = HW_SWAP(tally->pinned, NULL),
+		.pinned_count = tally->transcript->bucket_count + 1,
+		.last_points = pass->step_bytes ? pass->points : 2 * pass->points,
+		.last_ns = (double)pass->cost_ns,
+	};
+	memset(tables, 0, sizeof *tables);
+	for (struct hw_heap_sums *sums = tally->arenas; sums < tally->arenas + HW_ARENAS; sums++)
+		hw_heap_sums_add(sums, sums, scale - 1);
+	add_tops(tally, tables);
+	add_mapped_blocks(tally);
+	for (size_t row = 0; row < HW_ARENAS; row++) {
+		hw_heap_sums_add(&walk->sums, &tally->arenas[row], 1);
+		tables->arenas[row][HW_ARENA_USED_BYTES] = hw_whole(tally->arenas[row].used);
+		tables->arenas[row][HW_ARENA_WASTE_BYTES] = hw_whole(tally->arenas[row].waste);
+		tables->arenas[row][HW_ARENA_DIRTY_BYTES] = hw_whole(tally->arenas[row].dirty);
+	}
+	for (size_t size_class = 0; size_class < HW_CLASSES; size_class++)
+		for (size_t column = 0; column < HW_BIN_COLUMNS; column++)
+			tables->bins[size_class][column] =
+				hw_whole(tally->bins[size_class][column]);
+}
+
+bool hw_heap_walk(struct hw_heap_walk *walk, struct hw_heap_tables *tables,
+		  const struct hw_heap_map *map, const struct hw_walk_job *job)
+{
+	struct hw_segments segments;
+	struct pass *pass = hw_segments_cut(&segments, map, job->transcript->view) && segments.bytes
+				    ? make_passes(walk, &segments, map, job)
+				    : NULL;
+	bool is_done = pass;
+
+	if (pass)
+		conclude(walk, tables, pass);
+	else
+		walk->last_points = 0;
+	free_pass(pass);
+	hw_segments_free(&segments);
+	return is_done;
+}
+
+void hw_heap_walk_free(struct hw_heap_walk *walk)
+{
+	free(walk->pinned);
+}
