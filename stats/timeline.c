@@ -15,7 +15,7 @@ struct builder {
 	struct hw_replay replay;
 	struct hw_class_totals sampled;
 	struct hw_flow flow;
-	double large_freed_bytes, grown_buffer_bytes;
+	double sampled_bytes, large_freed_bytes, grown_buffer_bytes;
 	uint64_t census;
 	int64_t census_gap_bytes;
 };
@@ -49,6 +49,7 @@ static void count_change(void *context, size_t bucket, const uint64_t *old, cons
 	if (builder->replay.recording->buckets[bucket].resized &&
 	    hw_class_bytes(size_class) >= 1 << 20)
 		builder->grown_buffer_bytes += live - (double)old[HW_COUNT_LIVE_BYTES];
+	builder->sampled_bytes += live - (double)old[HW_COUNT_LIVE_BYTES];
 	builder->sampled.bytes[size_class] += live - (double)old[HW_COUNT_LIVE_BYTES];
 	builder->sampled.blocks[size_class] +=
 		(double)new[HW_COUNT_LIVE_BLOCKS] - (double)old[HW_COUNT_LIVE_BLOCKS];
@@ -91,6 +92,11 @@ static int add_snapshot(struct builder *builder, size_t number)
 	};
 	snapshot.rss_bytes =
 		hw_ledger_measure(HW_FIGURES(replay), &builder->sampled, snapshot.ledger);
+	snapshot.block_bytes =
+		hw_recording_allocator(replay->recording) == HW_ALLOCATOR_GLIBC
+			? builder->sampled_bytes
+			: (double)(snapshot.ledger[HW_LIVE] + snapshot.ledger[HW_ROUNDING] +
+				   snapshot.ledger[HW_THREAD_CACHE]);
 	return HW_APPEND(timeline->snapshots, timeline->count, snapshot);
 }
 
@@ -219,8 +225,8 @@ static double held_bytes(const struct hw_snapshot *snapshot)
 {
 	const int64_t *ledger = snapshot->ledger;
 
-	return (double)(ledger[HW_LIVE] + ledger[HW_ROUNDING] + ledger[HW_THREAD_CACHE] +
-			ledger[HW_STACKS] + ledger[HW_OTHER_ANONYMOUS] + ledger[HW_FILES]);
+	return snapshot->block_bytes +
+	       (double)(ledger[HW_STACKS] + ledger[HW_OTHER_ANONYMOUS] + ledger[HW_FILES]);
 }
 
 static double held_but_for_files(const struct hw_snapshot *snapshot)

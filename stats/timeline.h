@@ -18,7 +18,9 @@ struct hw_snapshot {
 	double peak_rss_bytes; /* the kernel's mark, since the process began */
 	double cpu_seconds;    /* the program's own */
 	double private_bytes,
-		shared_bytes;      /* anonymous: its own, and shared with a relative by fork */
+		shared_bytes; /* anonymous: its own, and shared with a relative by fork */
+	double block_bytes;   /* in use; by the samples, where a walk may correct the ledger at a
+				 stroke */
 	double grown_buffer_bytes; /* live in blocks of a MiB or more that realloc made */
 	double managed_resident_bytes;
 	double managed_bytes; /* in use in JavaScript heaps, which are within other_anonymous */

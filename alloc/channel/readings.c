@@ -159,7 +159,7 @@ void hw_readings_pay(void)
 		hw_live_clear_filter();
 	} else if (is_due) {
 		take(false, now_ns);
-		if (now_ns - due_ns < HW_READING_GRACE_NS)
+		if (hw_backend.kind->read && now_ns - due_ns < HW_READING_GRACE_NS)
 			ring();
 	} else if (has_moved(HW_LOAD(moved_bytes), now_ns)) {
 		double share = SHARE * hw_settings.overhead_percent;

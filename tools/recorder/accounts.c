@@ -12,7 +12,7 @@ static const struct {
 	[HW_CHORE_SNAPSHOT] = { 0.003, 2 * HW_MS }, [HW_CHORE_CENSUS] = { 0.001, HW_MS },
 	[HW_CHORE_SURVEY] = { 0.0004, HW_MS },      [HW_CHORE_CONTAINER] = { 0.0002, HW_MS / 10 },
 	[HW_CHORE_ROLLUP] = { 0.0001, HW_MS / 10 }, [HW_CHORE_GLANCE] = { 0.0002, 7 * HW_MS },
-	[HW_CHORE_WALK] = { 0.001, 2 * HW_MS },
+	[HW_CHORE_WALK] = { 0.0015, 3 * HW_MS },
 };
 #define COMMON_SHARE 0.0055
 #define COMMON_OPENING_NS (15 * HW_MS)
@@ -29,13 +29,17 @@ static const struct {
 #define USUAL_SNAPSHOT_NS 300000
 /* An account holds at most its opening balance and this much time's earnings. */
 #define SAVINGS_NS (5 * HW_SECOND)
+/* One long walk tells more than many short ones. So much of the room is kept for it. */
+#define WALK_SAVINGS_NS (40 * HW_SECOND)
+#define WALK_RESERVE_NS (8 * HW_MS)
 
-void hw_accounts_open(struct hw_accounts *accounts, const struct hw_settings *settings)
+void hw_accounts_open(struct hw_accounts *accounts, const struct hw_settings *settings, bool walks)
 {
 	*accounts = (struct hw_accounts){ .scale = settings->overhead_percent,
 					  .common_balance_ns =
 						  settings->overhead_percent * COMMON_OPENING_NS,
-					  .is_exact = settings->mode == HW_MODE_EXACT };
+					  .is_exact = settings->mode == HW_MODE_EXACT,
+					  .walks = walks };
 	for (enum hw_chore chore = 0; chore < HW_CHORES; chore++)
 		accounts->balances_ns[chore] =
 			accounts->scale * (double)allowances[chore].opening_ns;
@@ -47,8 +51,10 @@ void hw_accounts_earn(struct hw_accounts *accounts, int64_t until_ns)
 	       passed_ns = (double)MAX(until_ns - accounts->earned_until_ns, 0);
 
 	for (enum hw_chore chore = 0; chore < HW_CHORES; chore++) {
-		double most_ns = scale * ((double)allowances[chore].opening_ns +
-					  allowances[chore].share * SAVINGS_NS);
+		double most_ns =
+			scale * ((double)allowances[chore].opening_ns +
+				 allowances[chore].share *
+					 (chore == HW_CHORE_WALK ? WALK_SAVINGS_NS : SAVINGS_NS));
 
 		accounts->balances_ns[chore] = MIN(
 			accounts->balances_ns[chore] + scale * allowances[chore].share * passed_ns,
@@ -122,18 +128,25 @@ static double room_ns(const struct hw_accounts *accounts)
 	       cost_ns;
 }
 
+static double room_for_others_ns(const struct hw_accounts *accounts)
+{
+	return room_ns(accounts) - (accounts->walks
+					    ? MIN(MAX(accounts->balances_ns[HW_CHORE_WALK], 0),
+						  accounts->scale * WALK_RESERVE_NS)
+					    : 0);
+}
+
 bool hw_accounts_can_pay(const struct hw_accounts *accounts, enum hw_chore chore)
 {
 	return (accounts->balances_ns[chore] > 0 || accounts->common_balance_ns > 0) &&
-	       room_ns(accounts) > accounts->scale * RESERVE_NS;
+	       (chore == HW_CHORE_WALK || room_ns(accounts) > accounts->scale * RESERVE_NS);
 }
 
-int64_t hw_accounts_spare_ns(const struct hw_accounts *accounts, enum hw_chore chore,
-			     bool is_urgent)
+int64_t hw_accounts_walk_ns(const struct hw_accounts *accounts, bool is_urgent)
 {
-	return (int64_t)MIN(
-		MAX(accounts->balances_ns[chore], is_urgent ? accounts->common_balance_ns / 3 : 0),
-		(room_ns(accounts) - accounts->scale * RESERVE_NS) / 2);
+	return (int64_t)MIN(MAX(accounts->balances_ns[HW_CHORE_WALK],
+				is_urgent ? accounts->common_balance_ns / 3 : 0),
+			    room_ns(accounts));
 }
 
 int64_t hw_accounts_last_room_ns(const struct hw_accounts *accounts)
@@ -152,7 +165,7 @@ int64_t hw_accounts_snapshot_wait_ns(const struct hw_accounts *accounts, int64_t
 			: MIN(-accounts->balances_ns[HW_CHORE_SNAPSHOT] / share, (double)usual_ns);
 
 	if (!accounts->is_exact)
-		wait_ns = MAX(wait_ns, MIN(-room_ns(accounts),
+		wait_ns = MAX(wait_ns, MIN(-room_for_others_ns(accounts),
 					   USUAL_SNAPSHOT_NS + (double)accounts->last_reading_ns) /
 					       share * THRIFT);
 	return (int64_t)MIN(wait_ns, 3600 * HW_SECOND);

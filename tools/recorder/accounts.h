@@ -22,7 +22,7 @@ enum hw_chore {
 
 struct hw_accounts {
 	double scale; /* the setting, in percent */
-	bool is_exact;
+	bool is_exact, walks;
 	double balances_ns[HW_CHORES], common_balance_ns;
 	int64_t earned_until_ns, spent_ns; /* the second is the recorder's own */
 	int64_t forgiven_ns, last_reading_ns;
@@ -30,7 +30,7 @@ struct hw_accounts {
 	int64_t sampling_ns, reading_ns; /* the host's */
 };
 
-void hw_accounts_open(struct hw_accounts *accounts, const struct hw_settings *settings);
+void hw_accounts_open(struct hw_accounts *accounts, const struct hw_settings *settings, bool walks);
 /* Up to the recording's age or the process's CPU time, whichever is more. */
 void hw_accounts_earn(struct hw_accounts *accounts, int64_t until_ns);
 /* Takes what the host says that it has spent in all. */
@@ -41,9 +41,8 @@ int64_t hw_accounts_pay(struct hw_accounts *accounts, enum hw_chore chore);
 /* Cancels what has been charged since. It still counts as spent. */
 void hw_accounts_forgive(struct hw_accounts *accounts, const struct hw_accounts *before);
 bool hw_accounts_can_pay(const struct hw_accounts *accounts, enum hw_chore chore);
-/* What a chore may spend now: its own balance, or with `is_urgent` a part of the common one. */
-int64_t hw_accounts_spare_ns(const struct hw_accounts *accounts, enum hw_chore chore,
-			     bool is_urgent);
+/* What a walk may cost now: its own balance, or with `is_urgent` a part of the common one. */
+int64_t hw_accounts_walk_ns(const struct hw_accounts *accounts, bool is_urgent);
 /* What the last snapshot may cost, with the run's whole cost still within `overhead`. */
 int64_t hw_accounts_last_room_ns(const struct hw_accounts *accounts);
 /* How long the next snapshot must wait: no longer than `usual_ns`, unless there is no room. */

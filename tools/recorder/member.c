@@ -112,14 +112,15 @@ static int64_t end_of_duration_ns(const struct hw_snapshots *snapshots)
 		       : HW_NEVER;
 }
 
-/* A busy host takes a reading when it is wanted, and rings. An idle one's last is still good. */
+/* A busy host reads jemalloc when that is wanted, and rings. An idle one's last is still good. */
 static void plan_snapshot(struct hw_member *member)
 {
 	const struct hw_snapshots *snapshots = member->snapshots;
 	int64_t *due_ns = &member->view.header->reading_due_ns,
 		next_ns = hw_snapshots_next_ns(snapshots),
 		grace_ns = MIN(HW_READING_GRACE_NS, MAX(next_ns - hw_now_ns(), 0) / 2);
-	bool was_busy = member->reading_ns && HW_LOAD(*due_ns) == HW_NEVER;
+	bool was_busy = member->reading_ns && HW_LOAD(*due_ns) == HW_NEVER &&
+			snapshots->heap.allocator == HW_ALLOCATOR_JEMALLOC;
 
 	member->snapshot_ns =
 		MIN(next_ns + (was_busy ? grace_ns : 0), end_of_duration_ns(snapshots));

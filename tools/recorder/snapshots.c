@@ -24,7 +24,9 @@
 #define LONGEST_IDLE_ROLLUP_NS (12 * HW_MS)
 #define LEAST_WALK_NS HW_MS
 /* The rest of the family waits meanwhile. */
-#define LONGEST_WALK_NS (20 * HW_MS)
+#define LONGEST_WALK_NS (60 * HW_MS)
+/* A run that is too short to be held to `overhead` gives this part of itself to its last walk. */
+#define SHORT_RUN_DIVISOR 50
 #define LONGEST_AWAITED_WALK_NS (HW_SECOND / 2)
 /* A channel is older than this only if its recorder was stopped, or it lies. */
 #define OLDEST_CHANNEL_NS (3600 * HW_SECOND)
@@ -118,22 +120,27 @@ static int64_t walk_allowance_ns(const struct hw_snapshots *state)
 	if (state->occasion == HW_FOR_LEDGER)
 		return LONGEST_AWAITED_WALK_NS;
 	if (state->occasion == HW_AT_END)
-		return MIN(MAX(hw_accounts_last_room_ns(accounts) / 2, LEAST_WALK_NS),
-			   4 * LONGEST_WALK_NS);
-	return MIN(hw_accounts_spare_ns(accounts, HW_CHORE_WALK, state->heap.wants_walk),
-		   LONGEST_WALK_NS);
+		return state->age_ns < HW_SETTLED_NS - HW_SECOND / 2
+			       ? MIN(state->age_ns / SHORT_RUN_DIVISOR + 4 * LEAST_WALK_NS,
+				     2 * LONGEST_WALK_NS)
+			       : MIN(MAX(hw_accounts_last_room_ns(accounts) * 2 / 3, LEAST_WALK_NS),
+				     LONGEST_AWAITED_WALK_NS);
+	return MIN(hw_accounts_walk_ns(accounts, state->heap.wants_walk), LONGEST_WALK_NS);
 }
 
 static void walk_heap(struct hw_snapshots *state)
 {
 	struct hw_heap *heap = &state->heap;
 	struct hw_walk_job job = { &state->transcript, state->kernel.pagemap,
-				   walk_allowance_ns(state), state->occasion >= HW_FOR_LEDGER };
+				   walk_allowance_ns(state), state->occasion == HW_FOR_LEDGER };
 	/* A heap that has come to rest is walked again once that can be done much better. */
 	bool can_improve = heap->walk.error_bytes > heap->walk.sums.used / 100 &&
 			   job.most_ns > 2 * state->walk_allowance_ns;
+	/* While it moves, a walk is soon out of date, so they wait until they can be of use. */
+	bool rested = job.most_ns >= MIN(state->costs_ns[HW_CHORE_WALK], 4 * LEAST_WALK_NS);
 
 	if (!heap->map.is_known || job.most_ns < LEAST_WALK_NS ||
+	    (!rested && state->occasion < HW_FOR_LEDGER) ||
 	    !starts(state, HW_CHORE_WALK, heap->wants_walk || !heap->walk.covered,
 		    state->changes_since_walk || can_improve
 			    ? widening(state, 16, 400 * HW_MS, 10 * HW_SECOND)
@@ -388,7 +395,8 @@ void hw_snapshots_begin(struct hw_snapshots *state, const char *program, int mem
 	state->counts.transcript = state->notices.transcript =
 		state->census.books.names.transcript = &state->transcript;
 	state->census.kernel = &state->kernel;
-	hw_accounts_open(&state->accounts, &state->settings);
+	hw_accounts_open(&state->accounts, &state->settings,
+			 state->facts[HW_FACT_ALLOCATOR] == HW_ALLOCATOR_GLIBC);
 	state->census.heap = &state->heap;
 	hw_heap_begin(&state->heap, state->view, &state->counts,
 		      state->kernel.pagemap < 0 ? -1 : memory);

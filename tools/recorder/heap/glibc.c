@@ -37,6 +37,11 @@ static struct sampled sum_samples(const struct hw_heap *heap)
 	return sampled;
 }
 
+static double interval_bytes(const struct hw_heap *heap)
+{
+	return (double)HW_LOAD(heap->view->header->interval_bytes);
+}
+
 static struct hw_heap_baseline take_stock(const struct hw_heap *heap,
 					  const uint64_t gauges[HW_GAUGES])
 {
@@ -56,7 +61,7 @@ static struct hw_heap_baseline take_stock(const struct hw_heap *heap,
 static double estimate_used(const struct hw_heap *heap, const struct hw_heap_baseline *now)
 {
 	const struct hw_heap_baseline *then = &heap->baseline;
-	double interval = (double)HW_LOAD(heap->view->header->interval_bytes);
+	double interval = interval_bytes(heap);
 	double by_samples = then->used_bytes + now->sampled_bytes - then->sampled_bytes,
 	       by_footprint = then->used_bytes + now->footprint_bytes - then->footprint_bytes;
 	double variance =
@@ -139,18 +144,28 @@ void hw_heap_measure(struct hw_heap *heap, const struct hw_walk_job *job,
 	if (!hw_heap_walk(&heap->walk, &heap->tables, &heap->map, job))
 		return;
 
+	/* Where little of a heap is used, a short walk knows less of that part than the samples do.
+	 */
+	struct hw_heap_baseline now = take_stock(heap, gauges);
+	double walked = sums->used + (double)heap->map.parameters.mapped_bytes,
+	       variance = pow(heap->walk.error_bytes, 2), interval = interval_bytes(heap);
+	double gain = gauges[HW_GAUGE_PAUSED_US]
+			      ? 0
+			      : variance / (variance + now.variance + interval * interval + 1),
+	       best = walked + gain * (now.sampled_bytes - walked);
+	heap->walk.error_bytes = sqrt(variance * (1 - gain));
+
 	/* A sampled walk's own noise must not look like growth, so a good estimate is only bounded.
 	 */
 	bool was_good = !heap->wants_walk && last_error < 2 * heap->walk.error_bytes;
-	double walked = sums->used + (double)heap->map.parameters.mapped_bytes,
-	       error = was_good ? (AGREEMENT - 1) * heap->walk.error_bytes : 0;
-	double used = fmin(fmax(heap->used_bytes, walked - error), walked + error);
+	double error = was_good ? (AGREEMENT - 1) * heap->walk.error_bytes : 0;
+	double used = fmin(fmax(heap->used_bytes, best - error), best + error);
 	double scale = fmax(sums->free + walked - used, 0) / fmax(sums->free, 1);
-	if (sums->free > error) {
+	if (sums->free > fabs(walked - used)) {
 		sums->waste *= scale;
 		sums->dirty = sums->untrimmable + (sums->dirty - sums->untrimmable) * scale;
 	}
-	heap->baseline = take_stock(heap, gauges);
+	heap->baseline = now;
 	heap->baseline.used_bytes = used;
 	heap->baseline.untouched_bytes = fmax(
 		used + sums->cached + sums->waste + sums->dirty - heap->baseline.resident_bytes, 0);

@@ -5,6 +5,7 @@
 
 /* A free chunk's header and links, whose page stays. */
 #define LINKS_BYTES 48
+#define PART_BYTES (64 * HW_PAGE_BYTES)
 #define LEAST_ESTIMATED_BYTES (4 << 20)
 /* Each of the blocks above a gap holds it down. One this large is worth a look at the next few. */
 #define LARGE_GAP_BYTES (1 << 20)
@@ -44,10 +45,17 @@ double hw_heap_tally_dirty(struct hw_heap_tally *tally, uintptr_t start, uintptr
 	if (start >= end)
 		return 0;
 
-	struct hw_residence found = end - start < LEAST_ESTIMATED_BYTES
+	/* Of a middling stretch, a part stands for the whole. Many of them average out. */
+	uintptr_t bytes = end - start,
+		  parts = bytes < LEAST_ESTIMATED_BYTES ? howmany(bytes, PART_BYTES) : 1;
+	start += (start / HW_PAGE_BYTES * UINT64_C(0x9e3779b97f4a7c15) >> 32) % parts * PART_BYTES;
+	end = parts > 1 ? MIN(start + PART_BYTES, end) : end;
+
+	struct hw_residence found = bytes < LEAST_ESTIMATED_BYTES
 					    ? hw_pagemap_count(pagemap, start, end)
-					    : hw_pagemap_estimate(pagemap, start, end, 0);
-	return (double)(found.anonymous_bytes + found.swapped_bytes);
+					    : hw_pagemap_estimate(pagemap, start, end, bytes);
+	return (double)(found.anonymous_bytes + found.swapped_bytes) * (double)bytes /
+	       (double)(end - start);
 }
 
 /* The first sample from there on, if it is no further than `reach`; or NULL. */
@@ -147,6 +155,7 @@ static void extend(struct cursor *cursor, double rest_share)
 	hw_heap_sums_add(&rest, &cursor->sums, rest_share);
 	hw_heap_sums_add(&cursor->sums, &rest, 1);
 	add_to_bin(cursor, &rest);
+	cursor->tally->guess_variance += pow(cursor->weight * fmin(rest.used, rest.free) / 2, 2);
 	if (anchor && class_of_anchor(cursor, anchor) == cursor->pinning_class)
 		pin(cursor, anchor, 1, &rest);
 }

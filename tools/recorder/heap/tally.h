@@ -12,8 +12,8 @@ struct hw_heap_tally {
 	struct hw_heap_sums arenas[HW_ARENAS];
 	/* Free space counts for the class, and the bucket, of the block just above it. */
 	double bins[HW_CLASSES][HW_BIN_COLUMNS];
-	struct hw_pinned *pinned; /* by the host's bucket */
-	double walked_bytes;
+	struct hw_pinned *pinned;            /* by the host's bucket */
+	double walked_bytes, guess_variance; /* the second is of what is used past the cuts */
 };
 
 /*

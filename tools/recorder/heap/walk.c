@@ -15,13 +15,14 @@
 #define QUOTA_FACTOR 2
 #define LEAST_QUOTA_PAGES 24
 /* A standard error, as a share of what is used, that is not worth improving on. */
-#define GOOD_ERROR 0.004
+#define GOOD_ERROR 0.006
+#define SMALL_WALK_NS (2 * HW_MS)
 
 static uint64_t random_state;
 
 struct pass {
 	struct hw_heap_tally tally;
-	double points, step_bytes, variance;
+	double points, step, used_variance, free_variance, last_used, last_free;
 	int64_t cost_ns;
 	struct hw_heap_sums sums;
 };
@@ -31,41 +32,68 @@ static int64_t cpu_ns(void)
 	return hw_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
-/* Walks each segment that holds one of evenly spaced points. False if it runs out of time. */
+/* The two estimates of what is used, its own and all less what is free, are weighed together. */
+static double error_of(const struct pass *pass)
+{
+	return sqrt(pass->used_variance * pass->free_variance /
+		    (pass->used_variance + pass->free_variance + 1));
+}
+
+/* Neighbouring points are like two draws from one stratum. */
+static void add_variance(struct pass *pass, const struct hw_heap_sums *sums, double weight)
+{
+	double used = weight * sums->used, free = weight * sums->free, unwalked = 1 - 1 / weight;
+
+	if (weight == 1)
+		return;
+	pass->used_variance += unwalked * pow(used - pass->last_used, 2) / 2;
+	pass->free_variance += unwalked * pow(free - pass->last_free, 2) / 2;
+	pass->last_used = used;
+	pass->last_free = free;
+}
+
+/*
+ * Walks each segment that holds one of evenly spaced points. A segment is as wide as its length and
+ * the mean length together: the first follows the free space, and the second what is used, of which
+ * each has about as much. False if it runs out of time.
+ */
 static bool walk_segments(struct pass *pass, int64_t most_ns, bool may_give_up)
 {
 	struct hw_heap_tally *tally = &pass->tally;
 	const struct hw_segments *segments = tally->segments;
-	double step = pass->step_bytes, until_point = step * hw_uniform(&random_state);
-	double pages_a_byte = QUOTA_FACTOR * (double)most_ns / PAGE_NS / (double)segments->bytes;
-	double last_used_share = NAN;
-	int64_t start_ns = cpu_ns(), deadline_ns = hw_now_ns() + 4 * most_ns;
+	double all_bytes = (double)segments->bytes, step = pass->step,
+	       until_point = step * hw_uniform(&random_state);
+	double all_pages = QUOTA_FACTOR * (double)most_ns / PAGE_NS;
+	int64_t start_ns = cpu_ns(), deadline_ns = hw_now_ns() + 2 * most_ns;
 
 	for (const struct hw_segment *segment = segments->list;
 	     segment < segments->list + segments->count; segment++) {
-		double bytes = (double)(segment->end - segment->start),
-		       weight = fmax(step / bytes, 1);
+		double width = ((double)(segment->end - segment->start) / all_bytes +
+				1.0 / segments->count) /
+			       2,
+		       weight = fmax(step / width, 1);
 
-		if ((until_point -= bytes) > 0)
+		if ((until_point -= width) > 0)
 			continue;
 		until_point = step > 0 ? step + fmod(until_point, step) : 0;
-		if (hw_now_ns() > deadline_ns && (may_give_up || cpu_ns() - start_ns > 8 * most_ns))
+		if (hw_now_ns() > deadline_ns &&
+		    cpu_ns() - start_ns > (may_give_up ? 2 : 8) * most_ns)
 			return false;
 
 		struct hw_heap_sums sums = hw_heap_tally_add(
 			tally, segment, weight,
-			(uint64_t)fmax(pages_a_byte * bytes * weight, LEAST_QUOTA_PAGES));
+			(uint64_t)fmax(all_pages * width * weight, LEAST_QUOTA_PAGES));
 		hw_heap_sums_add(&pass->sums, &sums, weight);
-		/* Neighbouring points are like two draws from one stratum. */
-		if (weight > 1 && !isnan(last_used_share))
-			pass->variance += (1 - 1 / weight) *
-					  pow(step * (sums.used / bytes - last_used_share), 2) / 2;
-		last_used_share = weight > 1 ? sums.used / bytes : last_used_share;
+		add_variance(pass, &sums, weight);
 	}
-	/* What is rare may have met no point. */
-	pass->variance += step * step * (1 - tally->walked_bytes / (double)segments->bytes);
+
+	/* What is rare may have met no point, and a segment that was cut short is in part a guess.
+	 */
+	double doubt = pow(step * all_bytes, 2) * (1 - tally->walked_bytes / all_bytes);
+	pass->free_variance += doubt + tally->guess_variance;
+	pass->used_variance += doubt * pow(pass->sums.used / all_bytes, 2) + tally->guess_variance;
 	pass->cost_ns = cpu_ns() - start_ns;
-	return pass->sums.used + pass->sums.cached + pass->sums.free > (double)segments->bytes / 2;
+	return pass->sums.used + pass->sums.cached + pass->sums.free > all_bytes / 2;
 }
 
 static void free_pass(struct pass *pass)
@@ -85,8 +113,8 @@ static struct pass *make_pass(const struct hw_segments *segments, const struct h
 
 	if (!pass)
 		return NULL;
-	pass->points = fmin(points, segments->count + 1);
-	pass->step_bytes = points > segments->count ? 0 : (double)segments->bytes / points;
+	pass->points = fmin(points, 2 * segments->count);
+	pass->step = points >= 2 * segments->count ? 0 : 1 / points;
 	pass->tally.segments = segments;
 	pass->tally.transcript = job->transcript;
 	pass->tally.chunks.map = map;
@@ -103,9 +131,13 @@ static struct pass *make_pass(const struct hw_segments *segments, const struct h
 static double points_for(const struct pass *pass, const struct hw_walk_job *job, int64_t left_ns)
 {
 	double affordable = 0.8 * pass->points * (double)left_ns / (double)MAX(pass->cost_ns, 1);
-	double excess = sqrt(pass->variance) / (GOOD_ERROR * fmax(pass->sums.used, 1));
+	double excess = error_of(pass) / (GOOD_ERROR * fmax(pass->sums.used, 1));
+	/* A heap that can be walked whole in a moment gives exact figures. */
+	bool is_small =
+		(double)pass->cost_ns * pass->tally.segments->count / pass->points < SMALL_WALK_NS;
 
-	return job->is_thorough ? affordable : fmin(affordable, pass->points * excess * excess);
+	return job->is_thorough || is_small ? affordable
+					    : fmin(affordable, pass->points * excess * excess);
 }
 
 static struct pass *make_passes(const struct hw_heap_walk *last, const struct hw_segments *segments,
@@ -117,9 +149,8 @@ static struct pass *make_passes(const struct hw_heap_walk *last, const struct hw
 	struct pass *best =
 		make_pass(segments, map, job, fmax(points, LEAST_POINTS), job->most_ns, false);
 
-	while (best && best->step_bytes > 0 && (left_ns = end_ns - cpu_ns()) > 0 &&
-	       (points = points_for(best, job, left_ns)) >
-		       fmin(2 * best->points, segments->count)) {
+	while (best && best->step > 0 && (left_ns = end_ns - cpu_ns()) > 0 &&
+	       (points = points_for(best, job, left_ns)) > 1.5 * best->points) {
 		struct pass *better = make_pass(segments, map, job, points, left_ns, true);
 
 		if (!better)
@@ -173,21 +204,31 @@ static void conclude(struct hw_heap_walk *walk, struct hw_heap_tables *tables, s
 {
 	struct hw_heap_tally *tally = &pass->tally;
 	double bytes = (double)tally->segments->bytes,
-	       scale = bytes / (pass->sums.used + pass->sums.cached + pass->sums.free);
+	       lack = bytes - pass->sums.used - pass->sums.cached - pass->sums.free;
+	double used_part =
+		pass->step ? pass->used_variance / (pass->used_variance + pass->free_variance + 1)
+			   : pass->sums.used / (pass->sums.used + pass->sums.free + 1);
+	double used_scale = fmax(1 + used_part * lack / fmax(pass->sums.used, 1), 0),
+	       free_scale = fmax(1 + (1 - used_part) * lack / fmax(pass->sums.free, 1), 0);
 
 	free(walk->pinned);
 	*walk = (struct hw_heap_walk){
 		.error_bytes =
-			hypot(sqrt(pass->variance), pass->step_bytes ? 0 : bytes - bytes / scale),
+			hypot(error_of(pass), pass->step ? 0 : used_part * (1 - used_part) * lack),
 		.covered = tally->walked_bytes / bytes,
 		.pinned = HW_SWAP(tally->pinned, NULL),
 		.pinned_count = tally->transcript->bucket_count + 1,
-		.last_points = pass->step_bytes ? pass->points : 2 * pass->points,
+		.last_points = pass->step ? pass->points : 2 * pass->points,
 		.last_ns = (double)pass->cost_ns,
 	};
 	memset(tables, 0, sizeof *tables);
-	for (struct hw_heap_sums *sums = tally->arenas; sums < tally->arenas + HW_ARENAS; sums++)
-		hw_heap_sums_add(sums, sums, scale - 1);
+	for (struct hw_heap_sums *sums = tally->arenas; sums < tally->arenas + HW_ARENAS; sums++) {
+		double used = sums->used * used_scale, cached = sums->cached;
+
+		hw_heap_sums_add(sums, sums, free_scale - 1);
+		sums->used = used;
+		sums->cached = cached;
+	}
 	add_tops(tally, tables);
 	add_mapped_blocks(tally);
 	for (size_t row = 0; row < HW_ARENAS; row++) {

@@ -2,8 +2,8 @@
  * tools/recorder/heap/walk.h: measures glibc's heaps: what is used, what is free and resident, and
  * which blocks keep it so.
  *
- * A heap that is too large to walk in the time given is sampled. Segments are chosen in proportion
- * to their length, so a large free stretch is always met.
+ * A heap that is too large to walk in the time given is sampled. The longer a segment is, the
+ * likelier it is chosen, so a large free stretch is always met.
  */
 #pragma once
 #include "tools/recorder/heap/map.h"
