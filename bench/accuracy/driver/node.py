@@ -1,6 +1,7 @@
 """Scenarios on Node.js. Their programs are in bench/accuracy/node."""
 
 import signal
+from dataclasses import replace
 from pathlib import Path
 
 from .stage import Scenario, Stage
@@ -42,7 +43,11 @@ NODE_SCENARIOS = [
     _scenario("kept-small-buffers-among-others", _BUFFER_LEAK),
     _scenario("bounded-map", Truth(Cause("cache", "rememberSession"))),
     _scenario("old-garbage", _HEALTHY),
-    _scenario("passing-buffers", _HEALTHY),
+    # glibc keeps the pages that a collection frees, until later buffers take them.
+    replace(
+        _scenario("passing-buffers", _HEALTHY),
+        glibc_truth=Truth(Cause("healthy"), tolerated="allocator"),
+    ),
     _scenario("many-passing-buffers", Truth(Cause("healthy"), tolerated="churn")),
     _scenario("idle-server", Truth(Cause("healthy"), flow=Flow(steady=True))),
     _scenario("light-server", _HEALTHY),

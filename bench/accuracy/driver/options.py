@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .sets import KNOWN, set_names
+from .truth import GLIBC, JEMALLOC
 
 # Most scenarios sleep between ticks, so several share a core. The cap bounds their memory.
 _JOBS_PER_CORE = 3
@@ -20,6 +21,7 @@ class Options:
     heapwhy: str
     programs: Path
     sets: list[str]
+    allocator: str | None
     seeds: list[int] | None
     only: re.Pattern[str]
     jobs: int
@@ -39,6 +41,8 @@ def parse_options() -> Options:
                         help="where the scenario programs were built (default: %(default)s)")
     parser.add_argument("--set", choices=[*set_names(), _ALL], default=KNOWN, dest="sets",
                         help="the scenarios to run or rescore (default: %(default)s)")
+    parser.add_argument("--allocator", choices=[GLIBC, JEMALLOC],
+                        help="what the programs run on (default: glibc, or all that were kept)")
     parser.add_argument("--seeds", type=_seeds, metavar="LIST",
                         help="such as 3, 1-5 or 1,4-6 (default: 1, or all that were kept)")
     parser.add_argument("--only", type=_pattern, default="", metavar="REGEX",

@@ -13,11 +13,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .processes import Process, kill_group, process_group
-from .truth import Truth
+from .truth import GLIBC, JEMALLOC, Truth
 
 # The longest scenarios take three minutes.
 TIMEOUT_SECONDS = 300
 _EXIT_SKIPPED = 77
+# What `heapwhy run --allocator` calls each.
+_RUN_ALLOCATORS = {GLIBC: "native", JEMALLOC: "jemalloc"}
 
 
 class Skipped(Exception):
@@ -31,6 +33,7 @@ class Failed(Exception):
 @dataclass(frozen=True)
 class Stage:
     heapwhy: str
+    allocator: str
     recording: Path
     scratch: Path
     seed: int
@@ -52,8 +55,8 @@ class Stage:
         program = shutil.which(command[0]) or shutil.which(command[0], path="/usr/sbin")
         if not program:
             raise Skipped(f"{command[0]} is not installed")
-        run = [self.heapwhy, "run", "--quiet", "-o", str(self.recording), "--", program]
-        run += command[1:]
+        run = [self.heapwhy, "run", "--quiet", "--allocator", _RUN_ALLOCATORS[self.allocator]]
+        run += ["-o", str(self.recording), "--", program, *command[1:]]
         environment = {**_environment(malloc_conf), **self.variables}
         with (
             self._log.open("wb") as log,
@@ -87,12 +90,22 @@ class Scenario:
     name: str
     truth: Truth
     play: Callable[[Stage], None]
+    # The one allocator that it applies to, if not both.
+    only_on: str | None = None
+    # Takes the place of `truth` on glibc.
+    glibc_truth: Truth | None = None
+
+    def applies_to(self, allocator: str) -> bool:
+        return self.only_on in (None, allocator)
+
+    def truth_on(self, allocator: str) -> Truth:
+        return self.glibc_truth if self.glibc_truth and allocator == GLIBC else self.truth
 
 
 def _environment(malloc_conf: str) -> dict[str, str]:
     """The caller's own allocator settings would change the truth, so they are dropped."""
-    dropped = ("MALLOC_CONF", "PYTHONMALLOC")
-    environment = {key: value for key, value in os.environ.items() if key not in dropped}
+    dropped = ("MALLOC_", "GLIBC_TUNABLES", "PYTHONMALLOC")
+    environment = {key: value for key, value in os.environ.items() if not key.startswith(dropped)}
     if malloc_conf:
         environment["MALLOC_CONF"] = malloc_conf
     return environment

@@ -29,10 +29,10 @@ def listed_scenarios(program: Path, indirect: Container[str] = ()) -> list[Scena
     """The culprits in `indirect` allocate through other code, so any frame of the site will do."""
     listing = subprocess.check_output([program, "--list"], text=True)
     rows = csv.DictReader(listing.splitlines(), delimiter="\t")
-    return [_scenario(str(program), row, row["culprit"] in indirect) for row in rows]
+    return [_scenario(str(program), row, indirect) for row in rows]
 
 
-def _scenario(program: str, row: dict[str, str], anywhere_in_stack: bool) -> Scenario:
+def _scenario(program: str, row: dict[str, str], indirect: Container[str]) -> Scenario:
     name = row["name"]
     fatal_signal = signal.SIGKILL if name.endswith("-killed") else None
 
@@ -40,8 +40,13 @@ def _scenario(program: str, row: dict[str, str], anywhere_in_stack: bool) -> Sce
         with stage.launch([program, name, str(stage.seed)], row["malloc_conf"], fatal_signal):
             pass
 
-    verdict = Cause(row["class"], row["culprit"] or None, anywhere_in_stack)
-    lesser = Cause(row["lesser_class"], row["lesser_culprit"] or None)
-    tolerated = row["tolerated"] or None
-    truth = Truth(verdict, lesser if lesser.class_name else None, tolerated, _FLOWS.get(name))
-    return Scenario(name, truth, play)
+    def cause(prefix: str) -> Cause:
+        culprit = row[f"{prefix}culprit"]
+        return Cause(row[f"{prefix}class"], culprit or None, culprit in indirect)
+
+    def truth(prefix: str, lesser: Cause | None = None) -> Truth:
+        return Truth(cause(prefix), lesser, row[f"{prefix}tolerated"] or None, _FLOWS.get(name))
+
+    usual = truth("", cause("lesser_") if row["lesser_class"] else None)
+    on_glibc = truth("glibc_") if row["glibc_class"] else None
+    return Scenario(name, usual, play, row["only_on"] or None, on_glibc)

@@ -11,21 +11,25 @@ from .options import Options
 from .score import Outcome
 from .sets import scenarios_of, set_of
 from .stage import Failed, Scenario, Skipped, Stage
-from .truth import Case, load_cases, recording_files
+from .truth import GLIBC, Case, load_cases, recording_files
 from .verdict import ask_verdict
 
 Trial = Callable[[], Outcome]
 
 
 def fresh_trials(options: Options, directory: Path) -> list[Trial]:
-    scenarios = [each for name in options.sets for each in scenarios_of(name, options.programs)]
+    allocator = options.allocator or GLIBC
+    scenarios = [
+        each for name in options.sets for each in scenarios_of(name, options.programs)
+        if each.applies_to(allocator)
+    ]
     trials: list[Trial] = []
     for seed in options.seeds or [1]:
         chosen = [scenario for scenario in scenarios if options.only.search(scenario.name)]
         # In listed order, the scenarios that are heavy on CPU would all run together.
         random.Random(seed).shuffle(chosen)
         for scenario in chosen:
-            case = Case(scenario.name, seed, scenario.truth, directory)
+            case = Case(scenario.name, seed, allocator, scenario.truth_on(allocator), directory)
             trials.append(partial(_record_and_judge, options.heapwhy, scenario, case))
     return trials
 
@@ -36,6 +40,7 @@ def kept_trials(options: Options, directory: Path) -> list[Trial]:
         for case in load_cases(directory)
         if set_of(case.scenario) in options.sets and options.only.search(case.scenario)
         if not options.seeds or case.seed in options.seeds
+        if options.allocator in (None, case.allocator)
     ]
 
 
@@ -45,7 +50,8 @@ def _record_and_judge(heapwhy: str, scenario: Scenario, case: Case) -> Outcome:
         stale.unlink()
     case.truth_file.unlink(missing_ok=True)
     with tempfile.TemporaryDirectory(prefix="heapwhy-") as scratch:
-        stage = Stage(heapwhy, case.recording, Path(scratch), case.seed, random.Random(case.name))
+        draws = random.Random(case.name)
+        stage = Stage(heapwhy, case.allocator, case.recording, Path(scratch), case.seed, draws)
         try:
             scenario.play(stage)
         except Skipped as reason:

@@ -10,6 +10,8 @@ CLASSES = (
     "inconclusive",
 )
 TRUTH_SUFFIX = ".truth.json"
+GLIBC = "glibc"
+JEMALLOC = "jemalloc"
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Case:
 
     scenario: str
     seed: int
+    allocator: str
     truth: Truth
     directory: Path
 
@@ -68,8 +71,8 @@ class Case:
         return self.directory / f"{self.name}{TRUTH_SUFFIX}"
 
     def save(self) -> None:
-        fields = {"scenario": self.scenario, "seed": self.seed, **asdict(self.truth)}
-        self.truth_file.write_text(json.dumps(fields, indent=2) + "\n")
+        run = {"scenario": self.scenario, "seed": self.seed, "allocator": self.allocator}
+        self.truth_file.write_text(json.dumps({**run, **asdict(self.truth)}, indent=2) + "\n")
 
 
 def recording_files(recording: Path) -> list[Path]:
@@ -87,4 +90,6 @@ def _load_case(path: Path) -> Case:
     lesser = Cause(**fields["lesser"]) if fields["lesser"] else None
     flow = Flow(**fields["flow"]) if fields.get("flow") else None
     truth = Truth(Cause(**fields["verdict"]), lesser, fields["tolerated"], flow)
-    return Case(fields["scenario"], fields["seed"], truth, path.parent)
+    # A truth that names no allocator was kept when every run was on jemalloc.
+    allocator = fields.get("allocator", JEMALLOC)
+    return Case(fields["scenario"], fields["seed"], allocator, truth, path.parent)

@@ -19,15 +19,29 @@ static const char *or_empty(const char *text)
 	return text ? text : "";
 }
 
+static void print_cause(struct cause cause)
+{
+	printf("\t%s\t%s", or_empty(cause.class_name), or_empty(cause.culprit));
+}
+
+static void print_row(const struct scenario *row)
+{
+	printf("%s", row->name);
+	print_cause(row->verdict);
+	print_cause(row->lesser);
+	printf("\t%s\t%s\t%s", or_empty(row->tolerated), or_empty(row->malloc_conf),
+	       or_empty(row->only_on));
+	print_cause(row->on_glibc.verdict);
+	printf("\t%s\n", or_empty(row->on_glibc.tolerated));
+}
+
 static void print_truths(void)
 {
-	puts("name\tclass\tculprit\tlesser_class\tlesser_culprit\ttolerated\tmalloc_conf");
+	puts("name\tclass\tculprit\tlesser_class\tlesser_culprit\ttolerated\tmalloc_conf\tonly_on"
+	     "\tglibc_class\tglibc_culprit\tglibc_tolerated");
 	for (const struct scenario *const *table = catalogue; *table; table++)
 		for (const struct scenario *row = *table; row->name; row++)
-			printf("%s\t%s\t%s\t%s\t%s\t%s\t%s\n", row->name, row->verdict.class_name,
-			       or_empty(row->verdict.culprit), or_empty(row->lesser.class_name),
-			       or_empty(row->lesser.culprit), or_empty(row->tolerated),
-			       or_empty(row->malloc_conf));
+			print_row(row);
 }
 
 static const struct scenario *find_scenario(const char *name)

@@ -20,13 +20,21 @@ struct cause {
 	const char *culprit; /* NULL where no one function is to blame */
 };
 
+/* It has no lesser cause. */
+struct glibc_truth {
+	struct cause verdict;
+	const char *tolerated;
+};
+
 struct scenario {
 	const char *name; /* ends in "-killed" if the scenario dies by SIGKILL */
 	void (*play)(void);
 	struct cause verdict;
-	struct cause lesser;     /* a second, smaller finding */
-	const char *tolerated;   /* another verdict that the classes' definitions allow */
-	const char *malloc_conf; /* for the driver to set: jemalloc reads it before main */
+	struct cause lesser;         /* a second, smaller finding */
+	const char *tolerated;       /* another verdict that the classes' definitions allow */
+	const char *malloc_conf;     /* for the driver to set: jemalloc reads it before main */
+	const char *only_on;         /* "glibc" or "jemalloc", if it does not apply to both */
+	struct glibc_truth on_glibc; /* only where the truth differs there */
 };
 
 /* Defined by each program. A table ends with an unnamed scenario, and the catalogue with NULL. */

@@ -162,21 +162,24 @@ static void huge_pages(void)
 		exit(EXIT_SKIPPED);
 }
 
+/* Those for jemalloc only leave no waste on glibc. */
 const struct scenario allocator_scenarios[] = {
-	{ "allocator-idle-after-start-up", idle_after_start_up, .verdict = { "allocator", NULL } },
+	{ "allocator-idle-after-start-up", idle_after_start_up, .verdict = { "allocator", NULL },
+	  .only_on = "jemalloc" },
 	{ "allocator-idle-after-load", idle_after_load, .verdict = { "allocator", NULL } },
 	{ "allocator-decay-off", decay_off, .verdict = { "allocator", NULL },
-	  .malloc_conf = "dirty_decay_ms:-1" },
-	{ "allocator-thread-caches", thread_caches, .verdict = { "allocator", NULL } },
+	  .malloc_conf = "dirty_decay_ms:-1", .only_on = "jemalloc" },
+	{ "allocator-thread-caches", thread_caches, .verdict = { "allocator", NULL },
+	  .only_on = "jemalloc" },
 	{ "allocator-many-arenas", many_arenas, .verdict = { "allocator", NULL },
-	  .malloc_conf = "narenas:64" },
+	  .malloc_conf = "narenas:64", .only_on = "jemalloc" },
 	{ "allocator-rounding", rounding_past_power_of_two,
-	  .verdict = { "allocator", "store_padded_record" } },
+	  .verdict = { "allocator", "store_padded_record" }, .only_on = "jemalloc" },
 	{ "allocator-rounding-tiny", rounding_tiny_blocks,
 	  .verdict = { "allocator", "store_padded_record" } },
 	{ "allocator-pad-pages", rounding_pad_pages,
-	  .verdict = { "allocator", "store_padded_record" } },
+	  .verdict = { "allocator", "store_padded_record" }, .only_on = "jemalloc" },
 	{ "allocator-huge-pages", huge_pages, .verdict = { "allocator", NULL },
-	  .malloc_conf = "thp:always,narenas:64" },
+	  .malloc_conf = "thp:always,narenas:64", .only_on = "jemalloc" },
 	{ 0 },
 };

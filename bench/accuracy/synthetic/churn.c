@@ -106,7 +106,10 @@ const struct scenario churn_scenarios[] = {
 	{ "churn-in-workers", in_workers, .verdict = { "churn", "copy_token" } },
 	{ "churn-sliding-window", sliding_window, .verdict = { "churn", "box_event" } },
 	{ "churn-seventy-thirty", seventy_thirty, .verdict = { "churn", "parse_header" } },
-	{ "sawtooth-slow", slow_sawtooth, .verdict = { "workload", "batch_record" } },
-	{ "sawtooth-fast", fast_sawtooth, .verdict = { "workload", "batch_record" } },
+	/* On glibc, a run that ends low on a tooth still has the tooth's pages resident. */
+	{ "sawtooth-slow", slow_sawtooth, .verdict = { "workload", "batch_record" },
+	  .on_glibc = { { "workload", "batch_record" }, "allocator" } },
+	{ "sawtooth-fast", fast_sawtooth, .verdict = { "workload", "batch_record" },
+	  .on_glibc = { { "workload", "batch_record" }, "allocator" } },
 	{ 0 },
 };

@@ -128,7 +128,7 @@ void temporary_strings()
 
 constexpr scenario caused_by(const char *name, void (*play)(), cause verdict) noexcept
 {
-	return { name, play, verdict, {}, nullptr, nullptr };
+	return { name, play, verdict, {}, nullptr, nullptr, nullptr, {} };
 }
 
 } // namespace

@@ -128,14 +128,21 @@ static void drifting_sizes(void)
 	}
 }
 
+/* On glibc, whole pages between the sessions are up to 60% of the waste, depending on the seed. */
 const struct scenario fragmentation_scenarios[] = {
-	{ "fragmentation-survivors", survivors, .verdict = { "fragmentation", "open_session" } },
-	{ "fragmentation-start-up", from_start_up, .verdict = { "fragmentation", "open_session" } },
+	{ "fragmentation-survivors", survivors, .verdict = { "fragmentation", "open_session" },
+	  .on_glibc = { { "fragmentation", "open_session" }, "allocator" } },
+	{ "fragmentation-start-up", from_start_up, .verdict = { "fragmentation", "open_session" },
+	  .on_glibc = { { "fragmentation", "open_session" }, "allocator" } },
 	{ "fragmentation-innocent", innocent_neighbour,
-	  .verdict = { "fragmentation", "open_session" } },
-	{ "fragmentation-threads", many_threads, .verdict = { "fragmentation", "open_session" } },
+	  .verdict = { "fragmentation", "open_session" },
+	  .on_glibc = { { "fragmentation", "open_session" }, "allocator" } },
+	{ "fragmentation-threads", many_threads, .verdict = { "fragmentation", "open_session" },
+	  .on_glibc = { { "fragmentation", "open_session" }, "allocator" } },
 	{ "fragmentation-deletion", random_deletion,
 	  .verdict = { "fragmentation", "store_value" } },
-	{ "fragmentation-drifting", drifting_sizes, .verdict = { "fragmentation", "store_value" } },
+	/* glibc merges the holes, and uses them for the longer values. */
+	{ "fragmentation-drifting", drifting_sizes, .verdict = { "fragmentation", "store_value" },
+	  .only_on = "jemalloc" },
 	{ 0 },
 };

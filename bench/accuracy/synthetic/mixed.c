@@ -75,12 +75,15 @@ static void leak_over_cache(void)
 }
 
 const struct scenario mixed_scenarios[] = {
+	/* On glibc, the leak, the pinned space and the whole free pages are of about one size. */
 	{ "mixed-fragmentation-leak", fragmentation_over_leak,
 	  .verdict = { "fragmentation", "open_session" },
-	  .lesser = { "leak", "record_audit_entry" } },
+	  .lesser = { "leak", "record_audit_entry" }, .only_on = "jemalloc" },
+	/* On glibc, the leak fills most of the holes. */
 	{ "mixed-leak-fragmentation", leak_over_fragmentation,
 	  .verdict = { "leak", "record_audit_entry" },
-	  .lesser = { "fragmentation", "open_session" } },
+	  .lesser = { "fragmentation", "open_session" },
+	  .on_glibc = { { "leak", "record_audit_entry" } } },
 	{ "mixed-cache-leak", cache_over_leak, .verdict = { "cache", "cache_response" },
 	  .lesser = { "leak", "record_audit_entry" } },
 	{ "mixed-leak-cache", leak_over_cache, .verdict = { "leak", "record_audit_entry" },

@@ -141,13 +141,16 @@ static void sawtooth(void)
 		pool_steer_to(&garbage, run_ramp(garbage_bytes, 0, 1) % tooth_bytes);
 }
 
+/* On glibc, a run that ends far below its crest still has the crest's pages resident. */
 const struct scenario workload_scenarios[] = {
 	{ "workload-ends-on-crest", ends_on_crest, .verdict = { "workload", "buffer_upload" } },
 	{ "workload-ends-rising", ends_rising, .verdict = { "workload", "buffer_upload" } },
-	{ "workload-ends-in-trough", ends_in_trough, .verdict = { "workload", "buffer_upload" } },
+	{ "workload-ends-in-trough", ends_in_trough, .verdict = { "workload", "buffer_upload" },
+	  .on_glibc = { { "workload", "buffer_upload" }, "allocator" } },
 	{ "workload-many-threads", many_threads, .verdict = { "workload", "buffer_upload" } },
 	{ "workload-rising-crests", rising_crests, .verdict = { "workload", "buffer_upload" } },
-	{ "workload-bounded-walk", bounded_walk, .verdict = { "workload", "buffer_upload" } },
+	{ "workload-bounded-walk", bounded_walk, .verdict = { "workload", "buffer_upload" },
+	  .on_glibc = { { "workload", "buffer_upload" }, "allocator" } },
 	{ "workload-batches", batches, .verdict = { "workload", "buffer_upload" } },
 	{ "workload-brief-peak", brief_peak, .verdict = { "workload", "sort_report_rows" },
 	  .tolerated = "healthy" },

@@ -10,6 +10,7 @@ from .. import pace
 from ..scripts import request_counts, run_script, with_python_on_malloc
 
 _SCRIPTS = Path(__file__).resolve().parent / "scripts"
+_WINDOWS = Cause("workload", "Perl_sv_grow", anywhere_in_stack=True)
 
 
 def _kept_exceptions(stage: Stage) -> None:
@@ -63,6 +64,10 @@ SCENARIOS = [
     Scenario("a-python-idle-after-export", Truth(Cause("allocator")), _idle_after_export),
     Scenario("a-python-tokenising", Truth(Cause("churn")), _tokenising),
     Scenario("a-node-promise-race", Truth(Cause("leak", "readRows", True)), _promise_race),
-    Scenario("a-perl-log-windows", Truth(Cause("workload", "Perl_sv_grow", True)), _log_windows),
+    Scenario(
+        "a-perl-log-windows", Truth(_WINDOWS), _log_windows,
+        # The run may end early in a window, with the last one's pages still resident.
+        glibc_truth=Truth(_WINDOWS, tolerated="allocator"),
+    ),
     Scenario("a-lua-thinned-world", Truth(Cause("fragmentation")), _thinned_world),
 ]

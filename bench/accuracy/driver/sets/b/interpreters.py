@@ -52,7 +52,10 @@ def _latest_readings(stage: Stage) -> None:
 
 
 def _lazily_freed(stage: Stage) -> None:
-    """jemalloc gives pages back with MADV_FREE, so they stay in RSS until memory is short."""
+    """jemalloc gives pages back with MADV_FREE, so they stay in RSS until memory is short.
+
+    glibc ignores the setting, but keeps the same pages, below blocks that Perl still holds.
+    """
     lazy = replace(stage, variables={"MALLOC_CONF": "dirty_decay_ms:500,muzzy_decay_ms:-1"})
     lines = _once(stage, stage.random.randint(20_000, 30_000))
     run_script(lazy, _SCRIPTS / "nightly-index.pl", lines)

@@ -14,7 +14,11 @@ static const struct scenario scenarios[] = {
 	ROW("a-stalled-epoch", play_stalled_epoch, "leak", "publish_version"),
 	ROW("a-buffer-free-list", play_buffer_free_list, "cache", "begin_transfer"),
 	ROW("a-interned-symbols", play_interned_symbols, "cache", "intern_symbol"),
-	ROW("a-memtable", play_memtable, "workload", "insert_row"),
+	/* On glibc, a run that ends just after a flush still has that table's pages resident. */
+	{ .name = "a-memtable",
+	  .play = play_memtable,
+	  .verdict = { "workload", "insert_row" },
+	  .on_glibc = { { "workload", "insert_row" }, "allocator" } },
 	/* Only the blocks' ages, which stay level, tell it from a backlog. */
 	{ .name = "a-rising-calls",
 	  .play = play_rising_calls,
