@@ -88,6 +88,7 @@ EXTRA_DIST += \
 # The unseen sets, a row each. See driver/sets/__init__.py.
 include bench/accuracy/driver/sets/a/Makefile.am
 include bench/accuracy/driver/sets/b/Makefile.am
+include bench/accuracy/driver/sets/c/Makefile.am
 
 .PHONY: bench-accuracy
 bench-accuracy: all-am $(accuracy_programs)
