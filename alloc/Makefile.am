@@ -16,6 +16,8 @@ alloc_libinternal_la_SOURCES = \
 	alloc/backend/glibc/frontier.c \
 	alloc/backend/glibc/frontier.h \
 	alloc/backend/glibc/glibc.c \
+	alloc/backend/glibc/trimmer.c \
+	alloc/backend/glibc/trimmer.h \
 	alloc/backend/jemalloc/jemalloc.c \
 	alloc/backend/jemalloc/jemalloc.h \
 	alloc/backend/jemalloc/slabs.c \

@@ -44,11 +44,13 @@ tests_product_product_LDADD = $(TEST_LIBS)
 EXTRA_tests_product_product_DEPENDENCIES = bench/accuracy/scenarios
 tests_product_product_SOURCES = \
 	tests/product/ages.c \
+	tests/product/allocators.c \
 	tests/product/api.c \
 	tests/product/churn.c \
 	tests/product/command.c \
 	tests/product/corpus.c \
 	tests/product/family.c \
+	tests/product/glibc.c \
 	tests/product/harness.c \
 	tests/product/harness.h \
 	tests/product/isolate.c \
@@ -62,16 +64,20 @@ EXTRA_DIST += \
 	tests/product/hosts/churning.c \
 	tests/product/hosts/clock.h \
 	tests/product/hosts/counted.c \
+	tests/product/hosts/deep.c \
 	tests/product/hosts/dependent.c \
 	tests/product/hosts/doors.cc \
 	tests/product/hosts/family.c \
+	tests/product/hosts/forked_idler.c \
 	tests/product/hosts/frames.c \
+	tests/product/hosts/heaps.cc \
 	tests/product/hosts/holders.c \
 	tests/product/hosts/host.h \
 	tests/product/hosts/instrumented.c \
 	tests/product/hosts/lifespans.c \
 	tests/product/hosts/names.cc \
 	tests/product/hosts/plain.c \
+	tests/product/hosts/prefixed.c \
 	tests/product/hosts/survivors.cc \
 	tests/product/hosts/terms.c \
 	tests/product/hosts/wrappers.c \

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "alloc/backend/glibc/trimmer.h"
 #include "alloc/backend/jemalloc/jemalloc.h"
 #include "alloc/base/host.h"
 #include "alloc/base/pages.h"
@@ -131,6 +132,7 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 	if (HW_LOAD(hw_tracking))
 		start_recording();
 	close(hw_channel_take_file());
+	hw_trimmer_start();
 	if (*hw_settings.problem && hw_settings.mode != HW_MODE_OFF && !hw_role.is_child)
 		hw_say("HEAPWHY_CONF: ignoring %s", hw_settings.problem);
 	hw_say_pending();

@@ -14,10 +14,11 @@ const RTLD_NOLOAD = 4;
  * @property {() => boolean} tick False once recording has ended.
  */
 
-function attach() {
+/** @param {string} name */
+function attach(name) {
 	const addon = { exports: /** @type {Library} */ ({}) };
 
-	process.dlopen(addon, "libheapwhy.so.0", RTLD_LAZY | RTLD_NOLOAD);
+	process.dlopen(addon, `${name}.0`, RTLD_LAZY | RTLD_NOLOAD);
 	const library = addon.exports;
 	const tickMs = library.attach(process.argv[1] ?? "", (bytes) => new ArrayBuffer(bytes));
 	if (tickMs === 0) return;
@@ -32,7 +33,8 @@ try {
 	// file is there and is not loaded, it fails with no message, and that crashes Node.js.
 	const mappings = require("node:fs").readFileSync("/proc/self/maps", "utf8");
 
-	if (mappings.includes("/libheapwhy.so")) attach();
+	// Where both are loaded, only one is recording.
+	["libheapwhy-native.so", "libheapwhy.so"].filter(name => mappings.includes(`/${name}`)).forEach(attach);
 } catch {
 	// As under --no-addons. The app must run all the same.
 }

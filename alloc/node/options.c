@@ -66,7 +66,8 @@ static const char *obstacle(char **argv, const char *options, const char *agent)
 		return "this version of Node.js is not among those supported, 20 to 26";
 	if (forbidden)
 		return "Node.js is told to load only what it was given";
-	return access(agent, R_OK) == 0 ? NULL : HW_AGENT " cannot be read beside libheapwhy.so";
+	return access(agent, R_OK) == 0 ? NULL
+					: HW_AGENT " cannot be read beside heapwhy's library";
 }
 
 static void set_options(char **argv)

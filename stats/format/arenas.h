@@ -7,7 +7,8 @@
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
+
+#include "stats/format/format.h"
 
 /* A chunk starts two words before its block. The second has its size, and these flags. */
 #define HW_CHUNK_FOLLOWS_USED UINT64_C(1)
@@ -30,6 +31,12 @@ static inline uint64_t hw_chunk_bytes_for(uint64_t size)
 		(size + HW_CHUNK_HEADER_BYTES + HW_CHUNK_ALIGNMENT - 1) & -HW_CHUNK_ALIGNMENT;
 
 	return bytes < HW_LEAST_CHUNK_BYTES ? HW_LEAST_CHUNK_BYTES : bytes;
+}
+
+/* A large chunk is classed without its last word, so that a request of 4 KiB is in that class. */
+static inline unsigned hw_chunk_class(uint64_t bytes)
+{
+	return hw_class_of(bytes - (bytes > 256 ? HW_CHUNK_ALIGNMENT : HW_CHUNK_HEADER_BYTES));
 }
 
 struct hw_arenas {

@@ -102,6 +102,10 @@ static const char *set(struct hw_settings *settings, const char *key, const char
 		if (hw_parse_seconds(value, &number) || number < 0.001 || number > 86400)
 			return "expected a time from 1ms to 1d";
 		settings->interval_seconds = number;
+	} else if (strcasecmp(key, "trim") == 0) {
+		if (hw_parse_seconds(value, &number) || number < 0.01 || number > 86400)
+			return "expected a time from 10ms to 1d";
+		settings->trim_seconds = number;
 	} else if (strcasecmp(key, "duration") == 0) {
 		if (strcasecmp(value, "none") != 0 &&
 		    (hw_parse_seconds(value, &number) || number > 1e9))
@@ -118,7 +122,7 @@ static const char *set(struct hw_settings *settings, const char *key, const char
 		settings->max_total_bytes = (uint64_t)number;
 	} else {
 		return "the keys are output, mode, overhead, interval, max_size, max_total_size, "
-		       "duration, scan and tag.KEY";
+		       "duration, scan, trim and tag.KEY";
 	}
 	return NULL;
 }
@@ -153,7 +157,7 @@ void hw_settings_parse(struct hw_settings *settings, const char *text)
 	settings->mode = HW_MODE_SAMPLED;
 	settings->scan = false;
 	settings->overhead_percent = 1;
-	settings->interval_seconds = settings->duration_seconds = 0;
+	settings->interval_seconds = settings->duration_seconds = settings->trim_seconds = 0;
 	settings->max_bytes = 64 << 20;
 	settings->max_total_bytes = 0;
 	settings->problem[0] = settings->output[0] = '\0';

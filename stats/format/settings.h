@@ -23,6 +23,7 @@ struct hw_settings {
 	double overhead_percent;
 	double interval_seconds; /* 0: widens with the run's age */
 	double duration_seconds; /* 0: none */
+	double trim_seconds;     /* 0: never */
 	uint64_t max_bytes, max_total_bytes;
 	char problem[256];     /* the first entry that was ignored, and why; or empty */
 	char output[PATH_MAX]; /* empty: the default */

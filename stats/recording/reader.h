@@ -129,7 +129,7 @@ static inline bool hw_class_is_large(const struct hw_recording *recording, unsig
 {
 	return hw_recording_allocator(recording) == HW_ALLOCATOR_JEMALLOC
 		       ? !recording->slabs[size_class][HW_SLAB_REGIONS]
-		       : hw_class_bytes(size_class) > HW_FIRST_MMAP_THRESHOLD;
+		       : hw_class_bytes(size_class) >= HW_FIRST_MMAP_THRESHOLD;
 }
 
 /* All of its whole records. */

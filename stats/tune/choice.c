@@ -1,6 +1,7 @@
 #include "stats/tune/choice.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "stats/units.h"
 
@@ -16,38 +17,38 @@
 #define CHEAPER_SHARE 0.67
 #define EQUAL_SHARE 0.95
 
-static double of_reference(const struct hw_experiment *experiment, enum hw_trial_figure figure)
+static double of_reference(const struct hw_contest *contest, enum hw_trial_figure figure)
 {
-	return hw_trial_median(experiment->reference, figure);
+	return hw_trial_median(contest->reference, figure);
 }
 
-double hw_tune_saving(const struct hw_experiment *experiment, const struct hw_trial *trial,
+double hw_tune_saving(const struct hw_contest *contest, const struct hw_trial *trial,
 		      enum hw_trial_figure figure)
 {
-	return of_reference(experiment, figure) - hw_trial_median(trial, figure);
+	return of_reference(contest, figure) - hw_trial_median(trial, figure);
 }
 
-double hw_tune_sure_saving(const struct hw_experiment *experiment, const struct hw_trial *trial,
+double hw_tune_sure_saving(const struct hw_contest *contest, const struct hw_trial *trial,
 			   enum hw_trial_figure figure)
 {
-	return of_reference(experiment, figure) - hw_trial_spread(trial, figure).high;
+	return of_reference(contest, figure) - hw_trial_spread(trial, figure).high;
 }
 
-static double least_change(const struct hw_experiment *experiment, enum hw_trial_figure figure)
+static double least_change(const struct hw_contest *contest, enum hw_trial_figure figure)
 {
-	return fmax(LEAST_SHARE * of_reference(experiment, figure), LEAST_BYTES);
+	return fmax(LEAST_SHARE * of_reference(contest, figure), LEAST_BYTES);
 }
 
-double hw_tune_least_saving(const struct hw_experiment *experiment, enum hw_trial_figure figure)
+double hw_tune_least_saving(const struct hw_contest *contest, enum hw_trial_figure figure)
 {
-	const struct hw_tune_evidence *evidence = &experiment->evidence;
+	const struct hw_tune_evidence *evidence = contest->evidence;
 
 	if (!evidence->leaks)
-		return least_change(experiment, figure);
+		return least_change(contest, figure);
 	/* A setting that slows a program makes it leak less in the same time, and saves nothing. */
 	if (hw_tune_evidence_waste_bytes(evidence) < LEAST_SHARE_BESIDE_LEAK * evidence->rss_bytes)
 		return INFINITY;
-	return fmax(LEAST_SHARE_BESIDE_LEAK * of_reference(experiment, figure), LEAST_BYTES);
+	return fmax(LEAST_SHARE_BESIDE_LEAK * of_reference(contest, figure), LEAST_BYTES);
 }
 
 bool hw_tune_differs(const struct hw_trial *one, const struct hw_trial *other,
@@ -60,54 +61,85 @@ bool hw_tune_differs(const struct hw_trial *one, const struct hw_trial *other,
 }
 
 /* A few runs seldom prove a cost, so it is enough that they do not overlap with the reference's. */
-static bool is_worse(const struct hw_experiment *experiment, const struct hw_trial *trial,
+static bool is_worse(const struct hw_contest *contest, const struct hw_trial *trial,
 		     enum hw_trial_figure figure, int sign, double least)
 {
 	struct hw_spread own = hw_trial_spread(trial, figure),
-			 usual = hw_trial_spread(experiment->reference, figure);
+			 usual = hw_trial_spread(contest->reference, figure);
 
 	return sign * (own.median - usual.median) >
 		       fmax(COSTLY_SHARE * fabs(usual.median), least) &&
 	       (own.low > usual.high || own.high < usual.low ||
-		hw_tune_differs(trial, experiment->reference, figure));
+		hw_tune_differs(trial, contest->reference, figure));
 }
 
-static bool is_costly(const struct hw_experiment *experiment, const struct hw_trial *trial)
+static bool is_costly(const struct hw_experiment *experiment, const struct hw_contest *contest,
+		      const struct hw_trial *trial)
 {
-	bool costly = is_worse(experiment, trial, HW_CPU_TIME, 1,
-			       IDLE_SHARE * of_reference(experiment, HW_CLOCK_TIME)) ||
-		      is_worse(experiment, trial, HW_LOAD_TIME, 1, 0);
+	bool costly = is_worse(contest, trial, HW_CPU_TIME, 1,
+			       IDLE_SHARE * of_reference(contest, HW_CLOCK_TIME)) ||
+		      is_worse(contest, trial, HW_LOAD_TIME, 1, 0);
 
 	for (unsigned i = 0; i < experiment->metric_count; i++)
-		costly |= is_worse(experiment, trial, HW_FIRST_METRIC + i,
+		costly |= is_worse(contest, trial, HW_FIRST_METRIC + i,
 				   experiment->metrics[i].worse, 0);
 	return costly;
 }
 
 struct field {
 	const struct hw_experiment *experiment;
+	const struct hw_contest *contest;
 	enum hw_trial_family family;
 	enum hw_trial_figure goal;
 	bool only_cheap;
 };
 
+static bool is_entrant(const struct field *field, const struct hw_trial *trial)
+{
+	const struct hw_experiment *experiment = field->experiment;
+	const struct hw_contest *contest = field->contest;
+
+	if (trial == contest->reference || contest->reference->status != HW_TRIAL_OK)
+		return false;
+	if (contest->question != HW_BEST_OF_ALL)
+		return trial->allocator == contest->reference->allocator;
+	/* Where jemalloc is the program's own, its settings have had their contest. */
+	return trial->allocator != HW_ON_JEMALLOC || !experiment->is_on_jemalloc ||
+	       trial == experiment->contests[HW_BEST_ON_JEMALLOC].best;
+}
+
+/* Of equals, the one with the least to change wins, and then the one that was proposed first. */
+static int upheaval(const struct field *field, const struct hw_trial *trial)
+{
+	const struct hw_experiment *experiment = field->experiment;
+
+	if (field->contest->question == HW_BEST_OF_ALL &&
+	    trial == experiment->contests[HW_BEST_NATIVE].best)
+		return 0;
+	if (trial->allocator == HW_ON_OWN)
+		return strstr(trial->conf.text, HW_TRIM_KEY ":") ? 2 : 1;
+	/* It drops settings that the user may need. */
+	return trial == experiment->baseline && trial != experiment->reference ? 4 : 3;
+}
+
 /* -INFINITY for a trial that is not in the field. */
 static double merit(const struct field *field, const struct hw_trial *trial)
 {
 	const struct hw_experiment *experiment = field->experiment;
+	const struct hw_contest *contest = field->contest;
 	enum hw_trial_figure other = field->goal == HW_STEADY_RSS ? HW_PEAK_RSS : HW_STEADY_RSS;
-	double saving = hw_tune_saving(experiment, trial, field->goal);
+	double saving = hw_tune_saving(contest, trial, field->goal);
 	bool belongs = field->family == HW_FAMILY_CONTROL
-			       ? saving >= hw_tune_least_saving(experiment, field->goal)
+			       ? saving >= hw_tune_least_saving(contest, field->goal)
 			       : trial->family == field->family && !isnan(saving);
 
-	if (!belongs || trial->status != HW_TRIAL_OK || trial->refuted ||
-	    trial == experiment->native || trial == experiment->reference ||
-	    is_worse(experiment, trial, other, 1, LEAST_BYTES) ||
-	    (field->only_cheap && is_costly(experiment, trial)))
+	if (!belongs || trial->status != HW_TRIAL_OK ||
+	    trial->refutations >> contest->question & 1 || !is_entrant(field, trial) ||
+	    is_worse(contest, trial, other, 1, LEAST_BYTES) ||
+	    (field->only_cheap && is_costly(experiment, contest, trial)))
 		return -INFINITY;
 	/* It is the worst run that gets killed, and a background thread does not always wake. */
-	return hw_tune_sure_saving(experiment, trial, field->goal);
+	return hw_tune_sure_saving(contest, trial, field->goal);
 }
 
 static double highest_merit(const struct field *field)
@@ -130,22 +162,24 @@ static const struct hw_trial *favourite_of(struct field field)
 	field.only_cheap = highest_merit(&field) >= CHEAPER_SHARE * highest;
 	highest = highest_merit(&field);
 
-	/* The baseline comes last, since it drops settings that the user may need. */
 	double enough = highest - (1 - EQUAL_SHARE) * fabs(highest);
-	for (const struct hw_trial *trial = experiment->reference;
+	const struct hw_trial *favourite = NULL;
+	for (const struct hw_trial *trial = experiment->trials;
 	     trial < experiment->trials + experiment->trial_count; trial++)
-		if (merit(&field, trial) >= enough)
-			return trial;
-	return experiment->baseline;
+		if (merit(&field, trial) >= enough &&
+		    (!favourite || upheaval(&field, trial) < upheaval(&field, favourite)))
+			favourite = trial;
+	return favourite;
 }
 
 const struct hw_trial *hw_tune_favourite(const struct hw_experiment *experiment,
+					 const struct hw_contest *contest,
 					 enum hw_trial_family family, enum hw_trial_figure *goal)
 {
-	const struct hw_trial *favourite =
-		favourite_of((struct field){ experiment, family, *goal = HW_STEADY_RSS, false });
+	const struct hw_trial *favourite = favourite_of(
+		(struct field){ experiment, contest, family, *goal = HW_STEADY_RSS, false });
 
 	return favourite
-		       ?: favourite_of(
-				  (struct field){ experiment, family, *goal = HW_PEAK_RSS, false });
+		       ?: favourite_of((struct field){ experiment, contest, family,
+						       *goal = HW_PEAK_RSS, false });
 }

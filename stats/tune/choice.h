@@ -3,13 +3,13 @@
 #include "stats/tune/experiment.h"
 
 /* The reference's median less the trial's. */
-double hw_tune_saving(const struct hw_experiment *experiment, const struct hw_trial *trial,
+double hw_tune_saving(const struct hw_contest *contest, const struct hw_trial *trial,
 		      enum hw_trial_figure figure);
 /* The same, in the trial's worst run. */
-double hw_tune_sure_saving(const struct hw_experiment *experiment, const struct hw_trial *trial,
+double hw_tune_sure_saving(const struct hw_contest *contest, const struct hw_trial *trial,
 			   enum hw_trial_figure figure);
 /* The least saving of steady or peak RSS that is worth a setting. */
-double hw_tune_least_saving(const struct hw_experiment *experiment, enum hw_trial_figure figure);
+double hw_tune_least_saving(const struct hw_contest *contest, enum hw_trial_figure figure);
 /* Whether two trials differ in a figure by more than the noise. */
 bool hw_tune_differs(const struct hw_trial *one, const struct hw_trial *other,
 		     enum hw_trial_figure figure);
@@ -19,4 +19,5 @@ bool hw_tune_differs(const struct hw_trial *one, const struct hw_trial *other,
  * other than HW_FAMILY_CONTROL, the best of that family, however little it saves.
  */
 const struct hw_trial *hw_tune_favourite(const struct hw_experiment *experiment,
+					 const struct hw_contest *contest,
 					 enum hw_trial_family family, enum hw_trial_figure *goal);

@@ -62,6 +62,28 @@ static char *trim(char *text)
 	return text;
 }
 
+static bool is_glibcs(const char *entry)
+{
+	return strncmp(entry, "MALLOC_", 7) == 0 || strncmp(entry, "GLIBC_TUNABLES", 14) == 0 ||
+	       (strncmp(entry, "trim", 4) == 0 && strchr(":=", entry[4]));
+}
+
+bool hw_conf_is_glibcs(const struct hw_conf *conf)
+{
+	return is_glibcs(conf->text);
+}
+
+const char *hw_conf_next(const struct hw_conf *conf, size_t *place, struct hw_conf *key)
+{
+	const char *entry = conf->text + *place;
+	char *value = key->text;
+
+	snprintf(key->text, sizeof key->text, "%.*s", (int)strcspn(entry, ","), entry);
+	*place = (size_t)(next_entry(entry) - conf->text);
+	strsep(&value, ":");
+	return value;
+}
+
 int hw_conf_read(struct hw_conf *conf, const char *typed)
 {
 	const char *variable = strstr(typed, VARIABLE);
@@ -71,6 +93,11 @@ int hw_conf_read(struct hw_conf *conf, const char *typed)
 	typed = variable ? variable + strlen(VARIABLE) : typed;
 	if ((size_t)snprintf(copy, sizeof copy, "%s", typed) >= sizeof copy)
 		return -E2BIG;
+	/* Variables are typed as a shell takes them, with spaces between. */
+	if (strncmp(copy, "export ", 7) == 0)
+		memset(copy, ' ', 7);
+	for (char *space = copy; (space = strchr(space, ' ')); space++)
+		*space = is_glibcs(space + 1) ? ',' : ' ';
 	for (char *rest = copy, *value; (value = strsep(&rest, ","));) {
 		const char *key = trim(strsep(&value, ":="));
 

@@ -23,6 +23,8 @@ static double arenas_used(const struct hw_profile *profile)
 	double threads =
 		fmax((double)hw_recording_highest(profile->recording, HW_GAUGE_THREAD_COUNT), 1);
 
+	if (hw_recording_allocator(profile->recording) == HW_ALLOCATOR_GLIBC)
+		threads = INFINITY;
 	return fmin(threads, (double)profile->end.gauges[HW_GAUGE_ARENA_COUNT]);
 }
 
@@ -36,13 +38,16 @@ void hw_tune_evidence_gather(struct hw_tune_evidence *evidence, const struct hw_
 
 	if (facts[HW_FACT_BYPASSED]) {
 		*evidence = (struct hw_tune_evidence){
-			.normally_on_jemalloc = facts[HW_FACT_BYPASSED] == HW_BYPASS_JEMALLOC_FIRST,
+			.allocator = facts[HW_FACT_BYPASSED] == HW_BYPASS_JEMALLOC_FIRST
+					     ? HW_ALLOCATOR_JEMALLOC
+					     : HW_ALLOCATOR_PLAIN,
 			.has_own_malloc = facts[HW_FACT_BYPASSED] == HW_BYPASS_OWN_MALLOC
 		};
 		return;
 	}
 	*evidence = (struct hw_tune_evidence){
 		.known = true,
+		.allocator = hw_recording_allocator(profile->recording),
 		.rss_bytes = rss,
 		.live_bytes = (double)end->ledger[HW_LIVE],
 		.freed_page_bytes = fmin(freed, profile->peak_rss_bytes),
@@ -52,12 +57,15 @@ void hw_tune_evidence_gather(struct hw_tune_evidence *evidence, const struct hw_
 		.pad_bytes = pad_bytes(profile),
 		.huge_page_bytes = (double)end->ledger[HW_HUGE_PAGES],
 		.has_muzzy_pages = end->ledger[HW_MUZZY] > 0,
+		.untrimmable_bytes = (double)profile->end.gauges[HW_GAUGE_UNTRIMMABLE],
+		.has_raised_threshold =
+			profile->end.gauges[HW_GAUGE_MMAP_THRESHOLD] > HW_FIRST_MMAP_THRESHOLD,
 		.arenas = arenas_used(profile),
+		.seconds = end->seconds,
 		.teardown_share = teardown_seconds / fmax(end->seconds + teardown_seconds, 1e-3),
 		.cause = verdict->cause,
 		.leaks = verdict->cause == HW_LEAK ||
 			 (verdict->cause == HW_NON_HEAP && verdict->findings[0].growing),
-		.normally_on_jemalloc = facts[HW_FACT_NATIVE_JEMALLOC],
 	};
 }
 

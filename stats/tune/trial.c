@@ -6,6 +6,8 @@
 #define STEADY_SHARE 0.25
 #define STEADY_POINTS 101
 
+const char *const hw_trial_allocator_names[HW_TRIAL_ALLOCATORS] = { "native", "jemalloc",
+								    "tcmalloc", "mimalloc" };
 const char *const hw_trial_status_names[HW_TRIAL_STATUSES] = { "untried", "ok",     "rejected",
 							       "crashed", "failed", "hung" };
 

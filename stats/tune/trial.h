@@ -7,7 +7,7 @@
 #include "stats/tune/conf.h"
 
 #define HW_MAX_METRICS 8
-#define HW_MAX_TRIAL_RUNS 256
+#define HW_MAX_TRIAL_RUNS 400
 #define HW_PROBLEM_BYTES 320
 
 enum hw_trial_figure {
@@ -40,10 +40,27 @@ enum hw_trial_family {
 	HW_FAMILY_THREAD_CACHE,
 	HW_FAMILY_PAD,
 	HW_FAMILY_HUGE_PAGES,
+	HW_FAMILY_THRESHOLDS,
+	HW_FAMILY_TRIM,
+	HW_FAMILY_LIBRARY,
 	HW_FAMILY_USER,
 	HW_FAMILY_WINNERS, /* these two are combinations */
 	HW_FAMILY_BEST_OF_EACH
 };
+
+/* What a trial's runs are on. */
+enum hw_trial_allocator {
+	HW_ON_OWN,
+	HW_ON_JEMALLOC,
+	HW_ON_TCMALLOC,
+	HW_ON_MIMALLOC,
+	HW_TRIAL_ALLOCATORS
+};
+
+extern const char *const hw_trial_allocator_names[HW_TRIAL_ALLOCATORS];
+
+/* Among glibc's settings, which are otherwise variables: the time between calls to malloc_trim. */
+#define HW_TRIM_KEY "trim"
 
 struct hw_trial_run {
 	enum hw_trial_status status;
@@ -52,13 +69,15 @@ struct hw_trial_run {
 };
 
 struct hw_trial {
-	struct hw_conf name, conf; /* a candidate's name is what it adds */
+	enum hw_trial_allocator allocator;
+	struct hw_conf name;
+	struct hw_conf added, conf; /* the second is all of its settings */
 	enum hw_trial_family family;
 	double waste_bytes; /* that the ledger shows of its family's kind, if that is why it is
 			       tried */
 	enum hw_trial_status status;
 	char problem[HW_PROBLEM_BYTES];
-	bool refuted; /* fresh runs did not bear out its saving */
+	unsigned refutations; /* a bit for each question where fresh runs did not bear it out */
 	size_t run_count, runs_wanted;
 	double runs[HW_MAX_TRIAL_RUNS][HW_TRIAL_FIGURES];
 };

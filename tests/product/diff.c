@@ -78,7 +78,7 @@ Test(diff, two_runs_of_one_program_pass_the_gate_whatever_their_length_and_load)
 
 Test(diff, slab_waste_that_became_dirty_pages_has_only_moved)
 {
-	build_host("survivors.c", "");
+	build_host("survivors.c", "-Wl,--no-as-needed -ljemalloc");
 	sh_ok(RECORD "record mixed ./host; MALLOC_CONF=dirty_decay_ms:-1 record kept ./host apart; "
 		     "MALLOC_CONF=dirty_decay_ms:0 record purged ./host apart; "
 		     "\"$HEAPWHY\" run -q --isolate main -o all.hw -- ./host; wait");

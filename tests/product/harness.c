@@ -57,3 +57,24 @@ void expect_ledger_adds_up(json_t *verdict)
 	expect_near(verdict, "rss_bytes", sum, 0);
 	expect_near(verdict, "ledger.unexplained", 0, fmax(0.02 * sum, 2 * MIB));
 }
+
+void expect_advice_to_work(json_t *verdict, const char *start, const char *variables,
+			   const char *command)
+{
+	char *advice = json_dumps(json_at(verdict, "advice"), 0), *setting = strstr(advice, start);
+
+	cr_assert(setting, "no %s in %s", start, advice);
+
+	size_t length = strcspn(setting, " \"");
+	length -= strchr(",.", setting[length - 1]) != NULL;
+	struct outcome run = sh("%s %.*s \"$HEAPWHY\" run -q -o advised.hw -- %s", variables,
+				(int)length, setting, command);
+	cr_expect(run.status == 0 && !*run.err, "%s", run.err);
+
+	json_t *processes = json_at(sh_json("\"$HEAPWHY\" verdict --json advised.hw"), "processes");
+	for (size_t i = 0; i < json_array_size(processes); i++)
+		cr_expect_lt(number_at(json_array_get(processes, i), "rss_bytes"),
+			     number_at(verdict, "processes.0.rss_bytes") -
+				     0.6 * number_at(verdict, "findings.0.bytes"));
+	free(advice);
+}

@@ -22,3 +22,9 @@ void expect_near(json_t *root, const char *path, double expected, double toleran
 void expect_mention(json_t *root, const char *path, const char *words);
 /* The terms sum to RSS, and under 2% of it, or 2 MiB, is unexplained. */
 void expect_ledger_adds_up(json_t *verdict);
+/*
+ * Takes the variable that begins so from the verdict's advice, and records the command again with
+ * it, after `variables`. The process that leads must be smaller by most of the first finding.
+ */
+void expect_advice_to_work(json_t *verdict, const char *start, const char *variables,
+			   const char *command);

@@ -14,7 +14,7 @@ Test(isolate, the_advised_command_removes_the_waste_and_diff_says_so)
 {
 	build_host("survivors.cc", HEADER);
 
-	json_t *before = verdict_of("", "./host");
+	json_t *before = verdict_of("--allocator jemalloc", "./host");
 	expect_text(before, "verdict", "fragmentation");
 	expect_mention(before, "advice",
 		       "heapwhy run -o isolated.hw --isolate store::open_session -- COMMAND");

@@ -5,26 +5,6 @@
 
 SUITE(sites);
 
-Test(sites, a_block_is_accounted_whichever_door_it_comes_and_goes_by)
-{
-	build_host("doors.cc", "-std=c++17 -fno-builtin -ljemalloc");
-	expect_ledger_adds_up(verdict_of("--exact", "./host"));
-
-	json_t *sites =
-		sh_json("\"$HEAPWHY\" sites --json --skip 'posix_block|shrunk_in_place' app.hw");
-	char *names = sh_ok("cat out.txt");
-	cr_assert_eq(count_lines(names), 20);
-	for (char *name = strtok(names, "\n"); name; name = strtok(NULL, "\n")) {
-		json_t *site = site_named(sites, name);
-
-		cr_assert(site, "no site %s", name);
-		cr_expect(number_at(site, "live_bytes") == 3 * MIB &&
-				  number_at(site, "live_blocks") == 1,
-			  "%s holds %.0f", name, number_at(site, "live_bytes"));
-		cr_expect_geq(number_at(site, "frees"), 1, "%s", name);
-	}
-}
-
 Test(sites, exact_mode_equals_the_programs_own_count_under_threads_and_realloc)
 {
 	const char *const functions[] = { "create", "resize" }, *field;

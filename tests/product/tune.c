@@ -47,6 +47,31 @@ Test(tune, a_setting_halves_the_rss_after_a_spike_and_bad_ones_never_win)
 	expect_text(trial_named(result, "dirty_decay_ms:0,zero:true"), "status", "crashed");
 }
 
+Test(tune, glibcs_settings_and_other_allocators_are_tried_and_the_lines_work)
+{
+	json_t *result =
+		sh_json(TUNE "--json --runs 1 --try 'MALLOC_ARENA_MAX=3' -- ./host threads");
+
+	expect_text(trial_named(result, "MALLOC_ARENA_MAX=3"), "environment.MALLOC_ARENA_MAX", "3");
+	expect_text(trial_named(result, "tcmalloc"), "status", "ok");
+	expect_text(trial_named(result, "mimalloc"), "status", "ok");
+	cr_expect_lt(number_at(trial_named(result, "MALLOC_ARENA_MAX=1"), "rss_bytes"),
+		     number_at(result, "native.rss_bytes") / 2);
+	expect_text(result, "best_native.allocator", "native");
+	cr_expect_leq(number_at(result, "best_of_all.rss_bytes"),
+		      number_at(result, "best_native.rss_bytes"));
+
+	double own = strtod(sh_ok("./host threads"), NULL);
+	cr_expect_lt(
+		strtod(sh_ok("%s ./host threads", text_at(result, "best_native.line_to_paste")),
+		       NULL),
+		own / 2);
+	cr_expect_lt(
+		strtod(sh_ok("%s ./host threads", text_at(result, "best_of_all.line_to_paste")),
+		       NULL),
+		own / 2);
+}
+
 Test(tune, nothing_helps_a_plain_leak)
 {
 	json_t *result = sh_json(TUNE "--json --runs 2 -- ./host leak");

@@ -36,7 +36,8 @@ Test(verdicts, a_leak_that_is_freed_at_exit_is_still_a_hoard)
 	expect_text(verdict, "shape", "growing");
 	expect_mention(verdict, "evidence", "no bound seen in");
 	expect_mention(verdict, "evidence", "were never freed");
-	expect_mention(verdict, "notes", "glibc");
+	expect_text(verdict, "process.allocator", "glibc");
+	cr_expect_eq(json_array_size(json_at(verdict, "notes")), 0);
 	cr_expect(json_is_null(json_at(verdict, "findings.0.reachable")));
 	cr_expect(gate("leak") == 1 && gate("cache, Leak") == 1 && gate("fragmentation") == 0);
 
@@ -96,16 +97,13 @@ Test(verdicts, fragmentation_names_the_survivors_and_no_one_else)
 /* Runs the scenario again with the setting that the advice gives. */
 static void expect_advice_works(const char *scenario)
 {
-	json_t *before = judge(scenario, "allocator");
-	const char *setting = strstr(text_at(before, "advice.0"), "MALLOC_CONF=");
+	char command[128];
 
-	cr_assert(setting, "%s", text_at(before, "advice.0"));
-	struct outcome run =
-		sh("%.*s \"$HEAPWHY\" run -q -o app.hw -- \"$BUILD\"/bench/accuracy/scenarios %s 1",
-		   (int)strcspn(setting, " "), setting, scenario);
-	cr_expect(run.status == 0 && !*run.err, "%s", run.err);
-	cr_expect_lt(number_at(sh_json("\"$HEAPWHY\" verdict --json app.hw"), "rss_bytes"),
-		     number_at(before, "rss_bytes") - 0.6 * number_at(before, "findings.0.bytes"));
+	snprintf(command, sizeof command, "\"$BUILD\"/bench/accuracy/scenarios %s 1", scenario);
+
+	json_t *before = verdict_of("--allocator jemalloc", command);
+	expect_text(before, "verdict", "allocator");
+	expect_advice_to_work(before, "MALLOC_CONF=", "", command);
 }
 
 Test(verdicts, the_setting_for_idle_dirty_pages_frees_them)

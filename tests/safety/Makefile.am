@@ -1,5 +1,6 @@
 # Black-box tests: suites/ launches hosts/ (one hazard each) and programs/ (real software).
-TESTS += tests/safety/safety
+TESTS += tests/safety/safety tests/safety/on-glibc
+EXTRA_DIST += tests/safety/on-glibc
 check_PROGRAMS += tests/safety/safety
 tests_safety_safety_SOURCES = \
 	tests/safety/harness.c \
@@ -118,6 +119,7 @@ EXTRA_DIST += \
 	tests/safety/programs/nginx.sh \
 	tests/safety/programs/node.sh \
 	tests/safety/programs/perl.sh \
+	tests/safety/programs/php.sh \
 	tests/safety/programs/python.sh \
 	tests/safety/programs/redis.sh \
 	tests/safety/programs/sort.sh

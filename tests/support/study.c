@@ -20,7 +20,7 @@ static int analyse(struct study *study, double limit_bytes)
 	for (uint32_t frame = 0; frame < recording->frame_count; frame++)
 		study->calls[frame] = (struct hw_call){ .frame = frame, .function_id = frame };
 
-	const struct hw_namer namer = { calls_of, NULL, study->calls };
+	const struct hw_namer namer = { calls_of, NULL, study->calls, NULL };
 	int error = hw_timeline_build(&study->timeline, recording, 0, INFINITY, 4096)
 			    ?: hw_attribute(&study->attribution, recording,
 					    study->timeline.histories, &namer, NULL);

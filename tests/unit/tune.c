@@ -22,11 +22,12 @@ static void begin(size_t runs, const char *current)
 	memset(&experiment, 0, sizeof experiment);
 	hw_conf_read(&conf, current);
 	hw_experiment_begin(&experiment, runs, &conf);
+	experiment.is_on_jemalloc = true;
 }
 
 static void add(enum hw_trial_family family, const char *settings)
 {
-	cr_assert(hw_experiment_add(&experiment, family, settings));
+	cr_assert(hw_experiment_add(&experiment, HW_ON_JEMALLOC, family, settings));
 }
 
 static void add_sixteen(void)
@@ -50,10 +51,13 @@ static const char *conclude(program *behave)
 					    .figures = { 100 * HW_MIB, 200 * HW_MIB, 10, 10,
 							 NAN } };
 
-		behave(trial->conf.text, &run);
+		behave(trial->allocator == HW_ON_JEMALLOC || *trial->conf.text ? trial->conf.text
+		       : trial->allocator == HW_ON_OWN                         ? ""
+									       : trial->name.text,
+		       &run);
 		hw_trial_record(trial, &run);
 	}
-	return experiment.best ? experiment.best->conf.text : "none";
+	return experiment.contests->best ? experiment.contests->best->conf.text : "none";
 }
 
 static void scattered(const char *conf, struct hw_trial_run *run)
@@ -174,10 +178,55 @@ Test(tune, a_little_more_memory_is_preferred_to_much_more_cpu_time)
 	add(HW_FAMILY_DECAY, "background_thread:true");
 	cr_expect_str_eq(conclude(leanest_is_slow), "background_thread:true");
 	hw_tune_tell(&words, &experiment,
-		     &(struct hw_tune_conditions){ .jemalloc = "libjemalloc.so" });
+		     &(struct hw_tune_conditions){ .libraries[HW_ON_JEMALLOC] = "libjemalloc.so" });
 	cr_expect_str_eq(words.tradeoff.text[words.tradeoff.count - 1],
 			 "dirty_decay_ms:0 goes further, to 20.0 MiB of steady RSS, with 30.0 s of "
 			 "CPU time.");
+}
+
+static void glibc_strands(const char *conf, struct hw_trial_run *run)
+{
+	run->figures[HW_STEADY_RSS] *= strstr(conf, "mimalloc")      ? 0.1
+				       : strstr(conf, "ARENA_MAX:1") ? 0.3
+								     : 1;
+}
+
+Test(tune, the_best_with_no_new_library_stands_beside_the_best_of_all)
+{
+	static struct hw_tune_words words;
+
+	begin(1, "");
+	experiment.is_on_jemalloc = false;
+	experiment.native_evidence = (struct hw_tune_evidence){ .known = true,
+								.allocator = HW_ALLOCATOR_GLIBC,
+								.rss_bytes = 100 * HW_MIB,
+								.freed_page_bytes = 80 * HW_MIB,
+								.arenas = 16 };
+	hw_experiment_propose(&experiment);
+	hw_experiment_add(&experiment, HW_ON_MIMALLOC, HW_FAMILY_LIBRARY, "");
+	cr_expect_str_eq(conclude(glibc_strands), "none");
+	hw_tune_tell(&words, &experiment, &(struct hw_tune_conditions){ .never_listened = false });
+	cr_expect_str_eq(words.summary,
+			 "mimalloc cuts steady RSS to 10.0 MiB, from 100 MiB on the program's own "
+			 "allocator. With no new library, MALLOC_ARENA_MAX=1 gives 30.0 MiB.");
+}
+
+static void leaner_with_a_higher_peak(const char *conf, struct hw_trial_run *run)
+{
+	run->figures[HW_STEADY_RSS] *= *conf ? 0.1 : 1;
+	run->figures[HW_PEAK_RSS] *= *conf ? 1.5 : 1;
+}
+
+Test(tune, a_large_saving_that_does_not_win_is_not_called_no_help)
+{
+	static struct hw_tune_words words;
+
+	begin(1, "");
+	hw_experiment_add(&experiment, HW_ON_TCMALLOC, HW_FAMILY_LIBRARY, "");
+	conclude(leaner_with_a_higher_peak);
+	hw_tune_tell(&words, &experiment, &(struct hw_tune_conditions){ .never_listened = false });
+	cr_expect(strstr(words.summary, "tcmalloc") && !strstr(words.summary, "not help"), "%s",
+		  words.summary);
 }
 
 static void lowers_the_peak(const char *conf, struct hw_trial_run *run)
@@ -190,16 +239,16 @@ Test(tune, a_lower_peak_is_a_saving_too)
 	begin(3, "");
 	add(HW_FAMILY_USER, "narenas:1");
 	cr_expect_str_eq(conclude(lowers_the_peak), "narenas:1");
-	cr_expect_eq(experiment.goal, HW_PEAK_RSS);
+	cr_expect_eq(experiment.contests->goal, HW_PEAK_RSS);
 }
 
 Test(tune, slowing_a_leak_down_is_no_saving)
 {
 	begin(3, "");
-	experiment.evidence = (struct hw_tune_evidence){ .known = true,
-							 .leaks = true,
-							 .rss_bytes = 100 * HW_MIB,
-							 .freed_page_bytes = 4 * HW_MIB };
+	experiment.jemalloc_evidence = (struct hw_tune_evidence){ .known = true,
+								  .leaks = true,
+								  .rss_bytes = 100 * HW_MIB,
+								  .freed_page_bytes = 4 * HW_MIB };
 	hw_experiment_propose(&experiment);
 	cr_expect_str_eq(conclude(leanest_is_slow), "none");
 }
@@ -207,11 +256,11 @@ Test(tune, slowing_a_leak_down_is_no_saving)
 Test(tune, candidates_follow_the_ledger)
 {
 	begin(3, "");
-	experiment.evidence = (struct hw_tune_evidence){ .known = true,
-							 .rss_bytes = 100 * HW_MIB,
-							 .arenas = 8,
-							 .pad_bytes = 20 * HW_MIB,
-							 .huge_page_bytes = 30 * HW_MIB };
+	experiment.jemalloc_evidence = (struct hw_tune_evidence){ .known = true,
+								  .rss_bytes = 100 * HW_MIB,
+								  .arenas = 8,
+								  .pad_bytes = 20 * HW_MIB,
+								  .huge_page_bytes = 30 * HW_MIB };
 	hw_experiment_propose(&experiment);
 	cr_assert_eq(experiment.trial_count, 5);
 	cr_expect_str_eq(experiment.trials[3].conf.text, "cache_oblivious:false");
@@ -254,4 +303,8 @@ Test(tune, settings_are_read_as_people_type_them)
 		cr_expect_str_eq(conf.text, typed[0]);
 	}
 	cr_expect_eq(hw_conf_read(&conf, "narenas"), -EINVAL);
+	cr_expect_eq(hw_conf_read(&conf, "export MALLOC_ARENA_MAX=2 GLIBC_TUNABLES='a.b=1:a.c=2'"),
+		     0);
+	cr_expect_str_eq(conf.text, "MALLOC_ARENA_MAX:2,GLIBC_TUNABLES:a.b=1:a.c=2");
+	cr_expect(hw_conf_is_glibcs(&conf));
 }

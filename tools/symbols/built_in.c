@@ -27,9 +27,7 @@ static const char *find_message(const struct hw_module_identity *module)
 	if (file < 0)
 		return NULL;
 
-	size_t size = fstat(file, &status) == 0 && (uint64_t)status.st_size == module->file_bytes
-			      ? (size_t)status.st_size
-			      : 0;
+	size_t size = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
 	void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
 	close(file);
 	if (bytes == MAP_FAILED)

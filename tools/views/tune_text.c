@@ -50,13 +50,17 @@ static void print_cell(struct hw_page *page, enum hw_style style, json_t *trial,
 
 static bool is(json_t *trial, json_t *tuning, const char *role)
 {
-	return json_equal(trial, hw_at(tuning, role));
+	return json_equal(hw_at(trial, "name"), hw_at(hw_at(tuning, role), "name"));
 }
 
 static void print_row(struct hw_page *page, json_t *tuning, json_t *trial,
 		      const struct column *columns, size_t count)
 {
-	enum hw_style style = is(trial, tuning, "best") ? HW_GREEN : HW_PLAIN;
+	enum hw_style style =
+		is(trial, tuning, hw_has(tuning, "best_of_all") ? "best_of_all" : "best") ||
+				is(trial, tuning, "best_native")
+			? HW_GREEN
+			: HW_PLAIN;
 
 	if (hw_says(trial, "status", "ok")) {
 		for (size_t i = 0; i < count; i++)
@@ -72,6 +76,29 @@ static void print_row(struct hw_page *page, json_t *tuning, json_t *trial,
 	    is(trial, tuning, "reference"))
 		hw_print(page, HW_FAINT, " (%s)", hw_text_in(trial, "reason"));
 	hw_print_newline(page);
+}
+
+static void print_line(struct hw_page *page, const char *title, const char *line)
+{
+	hw_print(page, HW_FAINT, "\n# %s\n", title);
+	hw_print(page, HW_BOLD, "%s\n", line);
+}
+
+static void print_lines_to_paste(struct hw_page *page, json_t *tuning)
+{
+	json_t *all = hw_at(tuning, "best_of_all"), *best = hw_at(tuning, "best");
+	bool is_native = is(all, tuning, "best_native");
+
+	if (hw_has(tuning, "best_native") && !is_native)
+		print_line(page, "The best with no new library",
+			   hw_text_in(tuning, "best_native.line_to_paste"));
+	if (hw_has(tuning, "best_of_all"))
+		print_line(page,
+			   is_native ? "The best of all, with no new library" : "The best of all",
+			   hw_text_in(all, "line_to_paste"));
+	if (hw_has(tuning, "best") && !is(best, tuning, "best_of_all") &&
+	    !is(best, tuning, "best_native"))
+		print_line(page, "The best on jemalloc", hw_text_in(tuning, "line_to_paste"));
 }
 
 void hw_print_tuning(json_t *tuning)
@@ -100,6 +127,5 @@ void hw_print_tuning(json_t *tuning)
 	}
 	hw_print_lines(&page, "Note", hw_at(tuning, "notes"), SIZE_MAX);
 	hw_print_lines(&page, "Next", hw_at(tuning, "advice"), SIZE_MAX);
-	if (hw_has(tuning, "best"))
-		hw_print(&page, HW_BOLD, "\n%s\n", hw_text_in(tuning, "line_to_paste"));
+	print_lines_to_paste(&page, tuning);
 }

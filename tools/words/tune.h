@@ -5,14 +5,15 @@
 
 /* What only the command that ran the trials knows. */
 struct hw_tune_conditions {
-	const char *jemalloc;                  /* the path of the library that they preloaded */
+	/* The paths of what they preloaded. That of the program's own is ours, for `trim`. */
+	const char *libraries[HW_TRIAL_ALLOCATORS];
 	char survey_problem[HW_PROBLEM_BYTES]; /* why there is no evidence, or "" */
 	enum hw_bypass bypass;
 	bool never_listened;
 };
 
 struct hw_tune_words {
-	char summary[HW_CONF_BYTES + HW_LINE_BYTES];
+	char summary[4 * HW_LINE_BYTES];
 	struct hw_lines tradeoff, advice, notes;
 };
 

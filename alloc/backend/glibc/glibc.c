@@ -33,7 +33,7 @@ static bool open_glibc(struct hw_channel *channel)
 static unsigned class_of(void *block, size_t size, bool aligned)
 {
 	(void)block, (void)aligned;
-	return hw_class_of(hw_chunk_bytes_for(size) - HW_CHUNK_HEADER_BYTES);
+	return hw_chunk_class(hw_chunk_bytes_for(size));
 }
 
 const struct hw_backend_kind hw_glibc_kind = {

@@ -18,12 +18,16 @@ static void *posix_block(size_t size)
 	return posix_memalign(&block, 64, size) == 0 ? block : nullptr;
 }
 
+#ifdef JEMALLOC
 static void *shrunk_in_place(size_t size)
 {
 	void *block = mallocx(4 * MIB, 0);
 
 	return xallocx(block, size, 0, 0) == size ? block : nullptr;
 }
+#else
+#define dallocx(block, flags) free(block)
+#endif
 
 #define DOOR(name, allocation, release)                                                            \
 	APART static void by_##name()                                                              \
@@ -45,11 +49,16 @@ DOOR(memalign, memalign(128, size), free(block))
 DOOR(aligned_alloc, aligned_alloc(256, size), ::operator delete(block))
 DOOR(posix_memalign, posix_block(size), free(block))
 DOOR(valloc, valloc(size), free(block))
+// Plain jemalloc leaves these two to libc.
+#ifndef NO_LIBC
 DOOR(pvalloc, pvalloc(size - 1), free(block))
 DOOR(libc_malloc, __libc_malloc(size), free(block))
+#endif
+#ifdef JEMALLOC
 DOOR(mallocx, mallocx(size, MALLOCX_ZERO), sdallocx(block, size, 0))
 DOOR(rallocx, rallocx(mallocx(1, 0), size, 0), free(block))
 DOOR(xallocx, shrunk_in_place(size), free(block))
+#endif
 DOOR(new, ::operator new(size), ::operator delete(block, size))
 DOOR(new_array, ::operator new[](size), ::operator delete[](block))
 DOOR(new_nothrow, ::operator new(size, std::nothrow), ::operator delete(block, std::nothrow))
@@ -62,7 +71,9 @@ DOOR(new_aligned_nothrow, ::operator new(size, wide, std::nothrow),
 
 int main()
 {
+#if defined JEMALLOC && !defined NO_LIBC
 	size_t held = mallinfo2().uordblks;
 
 	return held < 60 * MIB || held > 70 * MIB;
+#endif
 }

@@ -3,6 +3,7 @@
  * a while. It prints, as JSON, its RSS, what mallinfo2 says is in use, and what a trim returns.
  */
 #include <malloc.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #include <atomic>
@@ -14,7 +15,7 @@
 #include "tests/product/hosts/host.h"
 
 static void *blocks[3 << 20];
-static std::atomic<bool> done;
+static std::atomic<bool> done, ready;
 static std::vector<std::thread> threads;
 
 static void serve(unsigned seed)
@@ -61,15 +62,15 @@ static void thin_out(void **own, size_t count, unsigned seed)
 
 static void mixed()
 {
-	static std::atomic<int> ready;
+	static std::atomic<int> thinned;
 
 	for (unsigned i = 0; i < 4; i++)
 		threads.emplace_back([i] {
 			thin_out(blocks + i * 100000, 100000, i + 1);
-			ready++;
+			thinned++;
 			serve(i + 1);
 		});
-	while (ready < 4)
+	while (thinned < 4)
 		usleep(1000);
 }
 
@@ -137,8 +138,6 @@ static void arenas()
 /* The first free raises the threshold, and a thread's arena then keeps the rest at its top. */
 static void threshold()
 {
-	static std::atomic<bool> ready;
-
 	free(load_record(30 * MIB));
 	threads.emplace_back([] {
 		for (size_t i = 0; i < 5; i++)
@@ -150,6 +149,49 @@ static void threshold()
 	});
 	while (!ready)
 		usleep(1000);
+}
+
+static void thread_fast_bins()
+{
+	std::thread([] {
+		for (size_t i = 0; i < 700000; i++)
+			blocks[i] = load_record(56);
+		for (size_t i = 0; i < 700000; i++)
+			free(blocks[i]);
+		ready = true;
+		while (!done)
+			usleep(1000);
+	}).detach();
+	while (!ready)
+		usleep(1000);
+}
+
+/* One thread at a time fills its cache, so that what a cache lets go of is reused. */
+static void caches()
+{
+	mallopt(M_ARENA_MAX, 1);
+	for (int i = 0; i < 200; i++, ready = false) {
+		std::thread([] {
+			for (size_t j = 0; j < 7 * size_t{ 64 }; j++)
+				blocks[j] = load_record(24 + j / 7 * 16);
+			for (size_t j = 0; j < 7 * size_t{ 64 }; j++)
+				free(blocks[j]);
+			for (ready = true;;)
+				pause();
+		}).detach();
+		while (!ready)
+			usleep(100);
+	}
+}
+
+/* With a mapping in its way, the main heap goes on in pieces. */
+static void no_brk()
+{
+	auto *end = reinterpret_cast<char *>(sbrk(0));
+
+	keep(mmap(end + -reinterpret_cast<uintptr_t>(end) % 4096, 4096, PROT_NONE,
+		  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
+	pinned_top();
 }
 
 static double anonymous_bytes()
@@ -188,10 +230,17 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*make)();
-	} shapes[] = { { "mixed", mixed },           { "fast-bins", fast_bins },
-		       { "pinned-top", pinned_top }, { "survivors", survivors },
-		       { "mapped", mapped },         { "tiny", tiny },
-		       { "arenas", arenas },         { "threshold", threshold } };
+	} shapes[] = { { "mixed", mixed },
+		       { "fast-bins", fast_bins },
+		       { "pinned-top", pinned_top },
+		       { "survivors", survivors },
+		       { "mapped", mapped },
+		       { "tiny", tiny },
+		       { "arenas", arenas },
+		       { "threshold", threshold },
+		       { "thread-fast-bins", thread_fast_bins },
+		       { "caches", caches },
+		       { "no-brk", no_brk } };
 
 	for (const auto &shape : shapes)
 		if (argc > 1 && strcmp(argv[1], shape.name) == 0)

@@ -6,7 +6,7 @@
 // NOLINTBEGIN(clang-analyzer-unix.Malloc): the leaks are the point
 APART static void reserve_and_fill(void)
 {
-	char *buffer = keep(malloc(200 * MIB));
+	char *buffer = keep(malloc(300 * MIB));
 
 	for (size_t step = 0; step < 300; step++) {
 		keep(memset(buffer + step * 200000, 1, 200000));

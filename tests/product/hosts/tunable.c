@@ -1,4 +1,6 @@
 /* Programs for `heapwhy tune`, one for each first argument. */
+#include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -37,6 +39,31 @@ static void spike(void)
 		raise(SIGSEGV);
 	while (strstr(conf, "dss:disabled"))
 		pause();
+}
+
+static void *work_in_turn(void *turn)
+{
+	for (size_t i = 0; i < BLOCKS / 4; i++)
+		blocks[i] = FILLED(BLOCK_BYTES);
+	for (size_t i = 0; i + 1 < BLOCKS / 4; i++)
+		free(blocks[i]);
+	sem_post(turn);
+	pause();
+	return NULL;
+}
+
+/* Each thread leaves its arena full of free space. Prints the resident pages. */
+static void threads(void)
+{
+	pthread_t thread;
+	sem_t turn;
+	char pages[64] = "";
+
+	sem_init(&turn, 0, 0);
+	for (int i = 0; i < 6 && pthread_create(&thread, NULL, work_in_turn, &turn) == 0; i++)
+		sem_wait(&turn);
+	usleep(300000);
+	puts(strchr(keep(fgets(pages, sizeof pages, keep(fopen("/proc/self/statm", "r")))), ' '));
 }
 
 static void leak(void)
@@ -106,6 +133,8 @@ int main(int argc, char **argv)
 		spike();
 	else if (strcmp(mode, "leak") == 0)
 		leak();
+	else if (strcmp(mode, "threads") == 0)
+		threads();
 	else if (strcmp(mode, "family") == 0)
 		family();
 	else if (strcmp(mode, "serve") == 0 && argc > 2)

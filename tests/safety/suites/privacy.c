@@ -51,9 +51,9 @@ Test(privacy, a_setuid_program_ignores_its_configuration)
 		cr_skip_test("only root can make a program setuid to another user");
 	/* The loader ignores LD_PRELOAD here, so link a copy of the library that anyone can read.
 	 */
-	sh_ok("cp \"$LIBHEAPWHY\"* . && chmod a+rx libheapwhy.so* && "
+	sh_ok("cp \"$LIBHEAPWHY\"* . && chmod a+rx libheapwhy* && "
 	      "cc -D_GNU_SOURCE -I\"$SOURCE\" \"$SOURCE\"/tests/safety/hosts/recording/setuid.c "
-	      "-o linked -L. -Wl,-rpath,\"$PWD\",--no-as-needed -lheapwhy");
+	      "-o linked -L. -Wl,-rpath,\"$PWD\",--no-as-needed -l:${LIBHEAPWHY##*/}");
 	sh_ok("HEAPWHY_CONF=output:obeyed.hw ./linked && test -s obeyed.hw");
 
 	struct outcome host = sh("chown 65534 linked && chmod u+s linked && "

@@ -53,6 +53,11 @@ TestBothModes(programs, perl_forks_and_recovers_from_die)
 	expect_same_results(mode, "perl", "perl.sh");
 }
 
+TestBothModes(programs, php_runs_extensions_that_bind_deeply)
+{
+	expect_same_results(mode, "php", "php.sh");
+}
+
 TestBothModes(programs, node_runs_workers_and_children)
 {
 	expect_same_results(mode, "node", "node.sh");

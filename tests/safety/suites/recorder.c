@@ -65,8 +65,8 @@ static const char *calls_in_manual(const char *rows, const char *own)
 		     own, rows);
 }
 
-/* What it needs on plain jemalloc. */
-#define HOSTS_OWN "mmap munmap madvise clock_nanosleep exit_group"
+/* What it needs on plain jemalloc or glibc. */
+#define HOSTS_OWN "brk mmap munmap madvise clock_nanosleep exit_group"
 #define HOSTS_OWN_TO_FORK                                                                          \
 	HOSTS_OWN " clone set_robust_list wait4 openat write close newfstatat lseek"
 
@@ -112,8 +112,8 @@ static const char *preload_for_anyone(const char *mode)
 	if (geteuid() != 0 || sh(AS_NOBODY " true").status != 0)
 		cr_skip_test("only root can drop its rights");
 	sh_ok("chmod 755 . && cp \"$LIBHEAPWHY\" " HOSTS "recording/service .");
-	cr_assert(asprintf(&words, "%s LD_PRELOAD=$PWD/libheapwhy.so", preload(mode, COMPACTING)) >
-		  0);
+	cr_assert(asprintf(&words, "%s LD_PRELOAD=$PWD/${LIBHEAPWHY##*/}",
+			   preload(mode, COMPACTING)) > 0);
 	return words;
 }
 

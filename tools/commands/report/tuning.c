@@ -49,6 +49,6 @@ json_t *hw_report_read_tuning(const char *path)
 
 	if (!json_is_string(hw_at(tuning, "best.malloc_conf")))
 		hw_set(tuning, "best", json_null());
-	hw_json_add_line_to_paste(tuning);
+	hw_json_add_lines_to_paste(tuning);
 	return tuning;
 }

@@ -8,67 +8,92 @@
 #include "tools/cli.h"
 #include "tools/commands/run/environment.h"
 #include "tools/commands/tune/job.h"
+#include "tools/views/tune.h"
 
 #define SPEAKER "<jemalloc>: "
 
 /* Any dynamic program would do, and this one is sure to be there. */
 static char *const probe[] = { "/proc/self/exe", "--version", NULL };
 
-static void ask_loader(void *path)
-{
-	static struct hw_settings settings;
+struct search {
+	enum hw_trial_allocator allocator;
+	char *path;
+};
 
-	(void)path;
-	hw_environment_prepare("", true, &settings);
+static void ask_loader(void *context)
+{
+	static const char *const names[HW_TRIAL_ALLOCATORS] = {
+		[HW_ON_TCMALLOC] = "libtcmalloc_minimal.so.4:libtcmalloc.so.4",
+		[HW_ON_MIMALLOC] = "libmimalloc.so.3:libmimalloc.so.2",
+	};
+	static struct hw_settings settings;
+	const struct search *search = context;
+
+	if (names[search->allocator])
+		setenv("LD_PRELOAD", names[search->allocator], true);
+	else
+		hw_environment_prepare("", search->allocator == HW_ON_JEMALLOC, &settings);
 	setenv("LD_TRACE_LOADED_OBJECTS", "1", true);
 }
 
 /* The loader lists "NAME => PATH (ADDRESS)", or "PATH (ADDRESS)", with what is preloaded first. */
 static void take_path(void *context, const char *line)
 {
-	const char *start = strstr(line, " => "), *end = strrchr(line, '(');
-	char **path = context;
+	struct search *search = context;
+	const char *start = strstr(line, " => "), *end = strstr(line, " (0x");
 
 	start = start ? start + 4 : line + strspn(line, "\t ");
-	if (*path || !end || end <= start)
+	if (search->path || !end || end <= start)
 		return;
-	*path = hw_format("%.*s", (int)(end - start - 1), start);
-	if (!strstr(basename(*path), "libjemalloc")) {
-		free(*path);
-		*path = NULL;
+	search->path = hw_format("%.*s", (int)(end - start), start);
+	if (!strstr(basename(search->path),
+		    search->allocator == HW_ON_OWN ? "libheapwhy-native"
+						   : hw_trial_allocator_names[search->allocator])) {
+		free(search->path);
+		search->path = NULL;
 	}
 }
 
-char *hw_allocator_find(void)
+char *hw_allocator_find(enum hw_trial_allocator allocator)
 {
+	struct search search = { allocator, NULL };
 	struct hw_job job;
-	char *path = NULL;
 
-	hw_job_run_briefly(&job,
-			   &(struct hw_job_spec){ probe, -1, false, ask_loader, take_path, &path });
-	if (!path)
-		hw_die("cannot find jemalloc%s%s", job.status ? ": " : "",
-		       job.status ? job.last_line : "");
-	return path;
+	hw_job_run_briefly(
+		&job, &(struct hw_job_spec){ probe, -1, false, ask_loader, take_path, &search });
+	if (!search.path && allocator <= HW_ON_JEMALLOC)
+		hw_die("cannot find %s%s%s",
+		       allocator == HW_ON_OWN ? "heapwhy's library" : "jemalloc",
+		       job.status ? ": " : "", job.status ? job.last_line : "");
+	return search.path;
 }
 
-void hw_allocator_use(const char *jemalloc, const struct hw_conf *conf)
+/* The user's libraries and tunables stay, where ours take precedence over them. */
+static void set_variable(const char *name, const char *value)
 {
-	const char *others = getenv("LD_PRELOAD") ?: "";
+	const char *own = getenv(name) ?: "";
+	char *joined = !*own                                 ? NULL
+		       : strcmp(name, "LD_PRELOAD") == 0     ? hw_format("%s:%s", value, own)
+		       : strcmp(name, "GLIBC_TUNABLES") == 0 ? hw_format("%s:%s", own, value)
+							     : NULL;
 
-	/* A program that links libheapwhy would be measured with its thread and its tables. */
+	setenv(name, joined ?: value, true);
+	free(joined);
+}
+
+void hw_allocator_use(enum hw_trial_allocator allocator, const struct hw_conf *conf,
+		      const char *library)
+{
+	json_t *variables = hw_json_environment(allocator, conf, library), *value;
+	const char *name;
+
+	/* A program that links libheapwhy would be measured with its tables. */
 	setenv("HEAPWHY_CONF", "mode:off", true);
 	unsetenv(HW_RUN_VARIABLE);
-	if (conf && *conf->text)
-		setenv("MALLOC_CONF", conf->text, true);
-	else if (conf)
+	if (allocator == HW_ON_JEMALLOC)
 		unsetenv("MALLOC_CONF");
-	if (!jemalloc)
-		return;
-
-	char *preload = hw_format("%s%s%s", jemalloc, *others ? ":" : "", others);
-	setenv("LD_PRELOAD", preload, true);
-	free(preload);
+	json_object_foreach(variables, name, value) set_variable(name, json_string_value(value));
+	json_decref(variables);
 }
 
 const char *hw_allocator_complaint(const char *line)
@@ -97,7 +122,7 @@ static void ask_jemalloc(void *context)
 		hw_conf_add(&conf, "prof_prefix:/dev/null/");
 	if (strstr(conf.text, "abort"))
 		hw_conf_add(&conf, "abort:false,abort_conf:false");
-	hw_allocator_use(question->jemalloc, &conf);
+	hw_allocator_use(HW_ON_JEMALLOC, &conf, question->jemalloc);
 }
 
 static void take_complaint(void *context, const char *line)

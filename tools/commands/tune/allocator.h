@@ -1,12 +1,17 @@
-/* tools/commands/tune/allocator.h: puts a trial on jemalloc, and asks jemalloc what settings it
+/* tools/commands/tune/allocator.h: finds allocators, puts a run on one, and asks jemalloc what it
  * takes. */
 #pragma once
 #include "stats/tune/trial.h"
 
-/* The jemalloc that the user preloads, or else the one that libheapwhy uses. Dies without one. */
-char *hw_allocator_find(void);
-/* In a run's process: preloads `jemalloc` ahead of the user's libraries. NULL changes nothing. */
-void hw_allocator_use(const char *jemalloc, const struct hw_conf *conf);
+/*
+ * The path of the library that a trial on it preloads, or NULL if there is none. jemalloc is the
+ * one that the user preloads, or else the one that libheapwhy uses. For the program's own, it is
+ * ours.
+ */
+char *hw_allocator_find(enum hw_trial_allocator allocator);
+/* In a run's process. `library` goes ahead of the user's, if the trial needs it. */
+void hw_allocator_use(enum hw_trial_allocator allocator, const struct hw_conf *conf,
+		      const char *library);
 
 /* If a line of output is jemalloc's complaint about its settings, the complaint; or else NULL. */
 const char *hw_allocator_complaint(const char *line);

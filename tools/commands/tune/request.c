@@ -68,7 +68,9 @@ static void take_named_metric(const struct hw_option *option, const char *text)
 
 const struct hw_option hw_tune_options[] = {
 	{ "--runs", "N", take_runs, &asked.runs, .help = "runs of each setting; by default 3" },
-	{ "--try", "CONF", take_try, &asked, .help = "also try these settings, as in MALLOC_CONF" },
+	{ "--try", "CONF", take_try, &asked,
+	  .help = "also try these settings, as in MALLOC_CONF, or glibc's, such as "
+		  "MALLOC_ARENA_MAX=4" },
 	{ "--load", "CMD", take_command, &asked.load,
 	  .help = "for a server: a shell command that drives each run" },
 	{ "--ready", "CMD", take_command, &asked.ready,

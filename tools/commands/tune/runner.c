@@ -83,9 +83,10 @@ static void set_environment(void *context)
 	static struct hw_settings settings;
 	const struct hw_run_setup *setup = ((struct run *)context)->setup;
 
-	hw_allocator_use(setup->jemalloc, setup->conf);
+	hw_allocator_use(setup->trial->allocator, &setup->trial->conf, setup->library);
 	if (setup->recording) {
-		hw_environment_prepare("mode:sampled,max_size:8MiB", true, &settings);
+		hw_environment_prepare("mode:sampled,max_size:8MiB",
+				       setup->trial->allocator == HW_ON_JEMALLOC, &settings);
 		hw_environment_claim(setup->recording);
 	}
 }
@@ -104,11 +105,10 @@ static void take_program_line(void *context, const char *line)
 {
 	struct run *run = context;
 	const char *complaint = hw_allocator_complaint(line);
-	const struct hw_conf *conf = run->setup->conf;
+	const struct hw_conf *conf = &run->setup->trial->conf;
 
 	/* A program may have a jemalloc built in, of another version than the one that we asked. */
-	if (complaint && conf && strrchr(complaint, ' ') &&
-	    strstr(conf->text, strrchr(complaint, ' ') + 1))
+	if (complaint && strrchr(complaint, ' ') && strstr(conf->text, strrchr(complaint, ' ') + 1))
 		spoil(run, HW_TRIAL_REJECTED, NULL, "the program's jemalloc says: %.200s",
 		      complaint);
 	if (!run->runner->request->load)

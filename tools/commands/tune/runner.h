@@ -21,9 +21,9 @@ struct hw_runner {
 };
 
 struct hw_run_setup {
-	const char *jemalloc;       /* to preload, or NULL */
-	const struct hw_conf *conf; /* NULL leaves MALLOC_CONF as it is */
-	const char *recording;      /* if set: recorded by libheapwhy, with this output pattern */
+	const struct hw_trial *trial;
+	const char *library;   /* of its allocator; NULL to leave that to the recording */
+	const char *recording; /* if set: recorded by heapwhy, with this output pattern */
 };
 
 /*

@@ -83,7 +83,7 @@ static void remove_directory(const char *directory)
 	rmdir(directory);
 }
 
-bool hw_tune_survey(struct hw_runner *runner, const struct hw_conf *conf,
+bool hw_tune_survey(struct hw_runner *runner, const struct hw_trial *trial,
 		    struct hw_tune_evidence *evidence, char problem[HW_PROBLEM_BYTES])
 {
 	char *directory = hw_format("%s/heapwhy-tune-XXXXXX", hw_tune_temporary_directory());
@@ -94,7 +94,7 @@ bool hw_tune_survey(struct hw_runner *runner, const struct hw_conf *conf,
 	if (!mkdtemp(directory) || hw_output_resolve(pattern, directory, "survey") < 0) {
 		snprintf(problem, HW_PROBLEM_BYTES, "%s cannot be written: %s",
 			 hw_tune_temporary_directory(), strerror(errno));
-	} else if ((finished = hw_runner_run(runner, &(struct hw_run_setup){ NULL, conf, pattern },
+	} else if ((finished = hw_runner_run(runner, &(struct hw_run_setup){ trial, NULL, pattern },
 					     &run))) {
 		if (run.status == HW_TRIAL_OK)
 			read_evidence(directory, (struct reading){ evidence, problem });

@@ -13,7 +13,7 @@
 #define HANG_SECONDS 5
 #define LEAST_TEARDOWN_SHARE 0.02
 /* Before there are candidates, for the estimate of the time left. */
-#define USUAL_CANDIDATES 3
+#define USUAL_CANDIDATES 6
 
 struct tuning {
 	struct hw_tune_request request;
@@ -39,11 +39,9 @@ static void set_limit(struct tuning *tuning)
 static bool run_trial(struct tuning *tuning, struct hw_trial *trial, const char *stage)
 {
 	struct hw_progress *progress = &tuning->runner.watch.progress;
-	struct hw_run_setup setup = { .jemalloc = NULL };
+	struct hw_run_setup setup = { trial, tuning->conditions.libraries[trial->allocator], NULL };
 	struct hw_trial_run run;
 
-	if (trial != tuning->experiment.native)
-		setup = (struct hw_run_setup){ tuning->conditions.jemalloc, &trial->conf, NULL };
 	hw_progress_begin_run(progress, stage, trial->name.text,
 			      hw_experiment_runs_left(&tuning->experiment));
 	if (!hw_runner_run(&tuning->runner, &setup, &run))
@@ -61,7 +59,9 @@ static void reject_unknown_settings(struct tuning *tuning, size_t first)
 		struct hw_trial *trial = &tuning->experiment.trials[i];
 		char complaint[HW_PROBLEM_BYTES];
 
-		if (hw_allocator_accepts(tuning->conditions.jemalloc, &trial->conf, complaint))
+		if (trial->allocator != HW_ON_JEMALLOC ||
+		    hw_allocator_accepts(tuning->conditions.libraries[HW_ON_JEMALLOC], &trial->conf,
+					 complaint))
 			continue;
 		trial->status = HW_TRIAL_REJECTED;
 		snprintf(trial->problem, sizeof trial->problem, "this jemalloc says: %.200s",
@@ -79,9 +79,11 @@ static void set_up(struct tuning *tuning)
 
 	tuning->runner.request = request;
 	tuning->runner.input = hw_tune_input_keep();
-	tuning->conditions.jemalloc = hw_allocator_find();
+	for (enum hw_trial_allocator allocator = 0; allocator < HW_TRIAL_ALLOCATORS; allocator++)
+		tuning->conditions.libraries[allocator] = hw_allocator_find(allocator);
 
-	struct hw_conf current = hw_allocator_current_conf(tuning->conditions.jemalloc);
+	struct hw_conf current =
+		hw_allocator_current_conf(tuning->conditions.libraries[HW_ON_JEMALLOC]);
 	hw_experiment_begin(experiment, request->runs, &current);
 	for (size_t i = 0; i < request->metric_count; i++) {
 		const char *name = request->metrics[i].name;
@@ -92,7 +94,10 @@ static void set_up(struct tuning *tuning)
 	}
 	size_t controls = experiment->trial_count;
 	for (size_t i = 0; i < request->try_count; i++)
-		hw_experiment_add(experiment, HW_FAMILY_USER, request->tries[i].text);
+		hw_experiment_add(experiment,
+				  hw_conf_is_glibcs(&request->tries[i]) ? HW_ON_OWN
+									: HW_ON_JEMALLOC,
+				  HW_FAMILY_USER, request->tries[i].text);
 	reject_unknown_settings(tuning, controls);
 	set_limit(tuning);
 	hw_watch_open(&tuning->runner.watch);
@@ -117,25 +122,46 @@ static bool run_first(struct tuning *tuning)
 	return true;
 }
 
-static bool choose_candidates(struct tuning *tuning)
+static bool survey(struct tuning *tuning, const struct hw_trial *trial,
+		   struct hw_tune_evidence *evidence)
 {
 	struct hw_experiment *experiment = &tuning->experiment;
 	struct hw_progress *progress = &tuning->runner.watch.progress;
-	size_t known = experiment->trial_count;
 
 	hw_progress_begin_run(progress, "recording", "the ledger",
 			      1 + hw_experiment_runs_left(experiment) +
 				      USUAL_CANDIDATES * experiment->runs);
-	if (!hw_tune_survey(&tuning->runner, &experiment->reference->conf, &experiment->evidence,
-			    tuning->conditions.survey_problem))
+	if (!hw_tune_survey(&tuning->runner, trial, evidence, tuning->conditions.survey_problem))
 		return false;
 	hw_progress_end_run(progress);
+	return true;
+}
+
+static bool choose_candidates(struct tuning *tuning)
+{
+	struct hw_experiment *experiment = &tuning->experiment;
+	const struct hw_tune_evidence *evidence = &experiment->native_evidence;
+	size_t known = experiment->trial_count;
+
+	experiment->native_evidence.allocator = HW_ALLOCATOR_PLAIN;
+	if (!survey(tuning, experiment->native, &experiment->native_evidence))
+		return false;
+	experiment->is_on_jemalloc = evidence->allocator == HW_ALLOCATOR_JEMALLOC;
+	/* No library can be loaded into one that could not be recorded, or replace its own malloc.
+	 */
+	if (experiment->is_on_jemalloc || !evidence->known)
+		experiment->jemalloc_evidence = *evidence;
+	else if (!survey(tuning, experiment->reference, &experiment->jemalloc_evidence))
+		return false;
 	hw_experiment_propose(experiment);
+	for (enum hw_trial_allocator other = HW_ON_TCMALLOC; other < HW_TRIAL_ALLOCATORS; other++)
+		if (evidence->known && tuning->conditions.libraries[other])
+			hw_experiment_add(experiment, other, HW_FAMILY_LIBRARY, "");
 	reject_unknown_settings(tuning, known);
 
 	/* The first run was measured without knowing of a tear-down, so it is done again. */
-	if (experiment->evidence.teardown_share >= LEAST_TEARDOWN_SHARE && !tuning->request.load) {
-		tuning->runner.teardown_share = experiment->evidence.teardown_share;
+	if (evidence->teardown_share >= LEAST_TEARDOWN_SHARE && !tuning->request.load) {
+		tuning->runner.teardown_share = evidence->teardown_share;
 		experiment->native->run_count = 0;
 		experiment->native->status = HW_TRIAL_UNTRIED;
 	}
@@ -160,14 +186,16 @@ static int run(struct hw_query *query)
 	tuning.conditions.bypass = hw_executable_bypass(*tuning.request.argv);
 	tuning.conditions.never_listened = tuning.runner.listening == HW_NEVER_LISTENS;
 	hw_tune_tell(&words, experiment, &tuning.conditions);
-	hw_show(query, hw_json_tuning(experiment, &words, basename(*tuning.request.argv)),
+	hw_show(query,
+		hw_json_tuning(experiment, &tuning.conditions, &words,
+			       basename(*tuning.request.argv)),
 		hw_print_tuning);
 	return hw_finish_output(going ? 0 : 128 + tuning.runner.watch.interruption);
 }
 
 const struct hw_command hw_tune_command = {
 	.name = "tune",
-	.summary = "Find the jemalloc settings that save memory, by experiment",
+	.summary = "Find the allocator and the settings that save memory, by experiment",
 	.usage = "[OPTION...] -- COMMAND [ARGUMENT...]",
 	.operands = HW_TAKES_PROGRAM,
 	.options = hw_tune_options,

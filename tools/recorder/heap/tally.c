@@ -133,7 +133,7 @@ static void add_chunk(struct cursor *cursor, const struct hw_chunk *chunk)
 		return;
 	}
 
-	unsigned size_class = hw_class_of(chunk->bytes - HW_CHUNK_HEADER_BYTES);
+	unsigned size_class = hw_chunk_class(chunk->bytes);
 	if (cursor->gap_start)
 		close_gap(cursor, start, size_class);
 	if (chunk->state == HW_CHUNK_CACHED) {

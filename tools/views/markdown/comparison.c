@@ -41,9 +41,14 @@ static void write_tuning(struct hw_markdown *md, json_t *tuning)
 	hw_markdown_join(md, names, SIZE_MAX, "", " --: |", "", "");
 	putc('\n', md->out);
 	for (size_t i = 0; (each = json_array_get(trials, i)); i++)
-		write_trial(md, each, metrics, hw_text_in(tuning, "best.name"));
+		write_trial(md, each, metrics,
+			    hw_text_in(tuning, hw_has(tuning, "best_of_all.name")
+						       ? "best_of_all.name"
+						       : "best.name"));
 	hw_markdown_fill(md, tuning,
-			 hw_has(tuning, "best") ? "\n{line_to_paste:command}\n\n" : "\n");
+			 hw_has(tuning, "best_of_all") ? "\n{best_of_all.line_to_paste:command}\n\n"
+			 : hw_has(tuning, "best")      ? "\n{line_to_paste:command}\n\n"
+						       : "\n");
 	hw_markdown_sentences(md, hw_at(tuning, "advice"), "-");
 	hw_markdown_sentences(md, hw_at(tuning, "notes"), "> -");
 	json_decref(metrics);

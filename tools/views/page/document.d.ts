@@ -266,6 +266,8 @@ interface Tuning {
 	baseline?: Trial;
 	reference?: Trial;
 	best: Trial | null;
+	best_native: (Trial & { line_to_paste: string }) | null;
+	best_of_all: (Trial & { line_to_paste: string }) | null;
 	line_to_paste: string;
 	trials: Trial[];
 }

@@ -25,7 +25,9 @@ function withSpread(trial, { of, spreadOf, words }) {
 }
 
 /** @param {Tuning} tuning @param {TrialFigure[]} figures */
-function trialsTable({ trials, best }, figures) {
+function trialsTable(tuning, figures) {
+	const { trials } = tuning;
+	const best = tuning.best_of_all ?? tuning.best;
 	const most = Math.max(...trials.map(trial => trial.rss_bytes ?? 0));
 
 	return new Table({ label: "Trials", rows: trials, columns: [
@@ -41,7 +43,8 @@ function trialsTable({ trials, best }, figures) {
 
 /** @param {Tuning} tuning */
 function tuningCard(tuning) {
-	const { best, trials } = tuning;
+	const { best_of_all: ofAll, best_native: native, trials } = tuning;
+	const best = ofAll ?? tuning.best;
 	const before = tuning.native?.status === "ok" ? tuning.native : tuning.reference ?? tuning.baseline;
 	const figures = trialFigures(trials);
 
@@ -51,7 +54,8 @@ function tuningCard(tuning) {
 		best && before && [
 			element("dl", "tiles", figures.map(figure => changeTile(figure.name, figure.of(before), figure.of(best), figure.words))),
 			note(`From ${before.name} to ${best.name}, as the median of the runs.`),
-			command(tuning.line_to_paste),
+			command(ofAll?.line_to_paste ?? tuning.line_to_paste),
+			native && native.name !== best.name && [note("With no new library:"), command(native.line_to_paste)],
 		],
 		trialsTable(tuning, figures),
 		note("Under each median is the range of its runs. ",
