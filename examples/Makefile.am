@@ -2,6 +2,9 @@
 noinst_PROGRAMS = examples/leaking examples/fragmenting
 examples_leaking_CFLAGS = $(AM_CFLAGS) -g
 examples_fragmenting_CFLAGS = $(AM_CFLAGS) -g
+# It calls nothing but malloc, so the linker must be told to keep the library.
+examples_fragmenting_LDFLAGS = -no-install -Wl,--no-as-needed
+examples_fragmenting_LDADD = libheapwhy.la
 
 # packaging/check-examples builds and runs these from an installation.
 nobase_dist_doc_DATA = \

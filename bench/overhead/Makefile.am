@@ -64,5 +64,5 @@ EXTRA_DIST += \
 .PHONY: bench
 bench: all-am $(OVERHEAD_EXECUTABLES) $(EXTRA_LTLIBRARIES)
 	@BUILD='$(abs_top_builddir)' HEAPWHY='$(abs_top_builddir)/heapwhy' \
-		LIBHEAPWHY='$(abs_top_builddir)/.libs/libheapwhy.so' \
+		ALLOCATOR='$(ALLOCATOR)' \
 		PYTHONPATH='$(abs_top_srcdir)/bench/overhead' python3 -B -m harness $(BENCH_FLAGS)

@@ -1,4 +1,4 @@
-/* The floor for any wrapper: it passes each call on to jemalloc, and does nothing else. */
+/* The floor for any wrapper: it passes each call on to the allocator, and does nothing else. */
 #include <dlfcn.h>
 #include <stddef.h>
 

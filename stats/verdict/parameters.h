@@ -60,7 +60,7 @@
 /* jemalloc's classes waste a tenth of evenly spread sizes. More means unlucky sizes. */
 #define HW_ROUNDING_SHARE 0.155
 /* glibc's header and alignment take a third of a 32-byte block's chunk, and that is usual. */
-#define HW_HEADERS_SHARE 0.4
+#define HW_HEADERS_SHARE 0.35
 /* Every process has some memory outside the heap, so a level amount must be this large. */
 #define HW_LEVEL_MAPPED_BYTES (24 * HW_MIB)
 #define HW_LEVEL_MAPPED_SHARE 0.4

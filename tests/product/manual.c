@@ -102,5 +102,6 @@ Test(manual, the_tutorial_runs_as_written)
 
 	cr_expect(strstr(output, "--isolate session_new -- COMMAND"), "%s", output);
 	cr_expect(strstr(output, "\ngone: "), "%s", output);
+	cr_expect(strstr(output, "No setting of glibc's"), "%s", output);
 	sh_ok("test -s fixed.html");
 }

@@ -152,6 +152,8 @@ pid_t recorder_of(const char *recording)
 	const char *found =
 		sh("find /proc/[0-9]*/fd -lname \"$(pwd -P)/%s\" -print -quit", recording).out;
 
+	if (geteuid() != 0)
+		cr_skip_test("only root can see the recorder's files");
 	cr_assert_str_not_empty(found);
 	return (pid_t)strtol(found + strlen("/proc/"), NULL, 10);
 }

@@ -201,6 +201,7 @@ static bool is_teardown(size_t full_step, size_t last_step)
 		snapshots[step].seconds = (double)step / 10;
 		snapshots[step].rss_bytes = bytes;
 		snapshots[step].ledger[HW_LIVE] = step < 100 ? bytes : bytes / 4;
+		snapshots[step].block_bytes = (double)snapshots[step].ledger[HW_LIVE];
 		snapshots[step].ledger[HW_SLAB_WASTE] = bytes - snapshots[step].ledger[HW_LIVE];
 	}
 	return hw_timeline_before_teardown(&(struct hw_timeline){ .snapshots = snapshots,

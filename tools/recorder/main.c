@@ -1,4 +1,4 @@
-/* The recorder's process. The loader enters libheapwhy.so here when it runs it as a program. */
+/* The recorder's process. The loader enters either library here when it runs it as a program. */
 #include <signal.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
@@ -18,6 +18,8 @@ static void stand_apart(void)
 	for (int number = 1; number < NSIG; number++)
 		signal(number, SIG_IGN);
 	prctl(PR_SET_NAME, HW_RECORDER_NAME);
+	/* We can read the members' memory, and one may since have closed itself to its own user. */
+	prctl(PR_SET_DUMPABLE, 0);
 	(void)!chdir("/");
 	getrlimit(RLIMIT_NOFILE, &files);
 	files.rlim_cur = files.rlim_max;

@@ -1,5 +1,6 @@
 #include "tools/views/verdict.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -186,11 +187,14 @@ static void add_figures(json_t *object, const struct hw_analysis *analysis)
 	hw_set(object, "peak", json_peak(analysis, &verdict->peak));
 	hw_set(object, "holders",
 	       hw_json_weighed_sites(analysis, verdict->holders, verdict->holder_count));
+
+	double walked = (double)analysis->profile.end.gauges[HW_GAUGE_WALKED_PERMILLE] / 1000;
 	hw_set(object, "sampling",
-	       json_pack("{ss so so}", "mode",
+	       json_pack("{ss so so so}", "mode",
 			 recording->facts[HW_FACT_EXACT] ? "exact" : "sampled", "samples",
 			 hw_json_whole(verdict->samples), "mean_interval_bytes",
-			 hw_json_whole(verdict->mean_interval_bytes)));
+			 hw_json_whole(verdict->mean_interval_bytes), "walked_share",
+			 walked > 0 ? hw_json_real(fmin(walked, 1), 3) : json_null()));
 	hw_set(object, "process", json_process(recording));
 	hw_json_add_outside(object, analysis, verdict);
 	hw_set(object, "scan", hw_json_scans(analysis));

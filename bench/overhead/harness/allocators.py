@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .processes import MeasurementError, Outcome, Process, scratch_directory
-from .product import LIBFORWARD, LIBHEAPWHY, Verdict, read_verdict
+from .product import LIBFORWARD, LIBHEAPWHY, ON_GLIBC, Verdict, read_verdict
 
 LIBJEMALLOC = "libjemalloc.so.2"
 RECORDING = "recording.hw"
@@ -81,22 +81,23 @@ def heapwhy(mode: str, more_conf: str = "") -> Allocator:
 
 GLIBC = Allocator("glibc", "glibc", "libc.so.6")
 JEMALLOC = Allocator("jemalloc", "jemalloc", LIBJEMALLOC, LIBJEMALLOC)
+PLAIN = GLIBC if ON_GLIBC else JEMALLOC
 FORWARD = Allocator("forward", "a forwarding wrapper", LIBFORWARD.name,
-                    f"{LIBFORWARD} {LIBJEMALLOC}")
+                    f"{LIBFORWARD} {PLAIN.preload}")
 # A jemalloc that was built without the profiler complains of this setting, which fails the run.
 PROFILER = Allocator("prof", "jemalloc's profiler", LIBJEMALLOC, LIBJEMALLOC,
                      malloc_conf="prof:true,lg_prof_sample:19")
 PROFILER_INTERVAL_BYTES = 1 << 19
-# heaptrack runs over jemalloc, so that it has the same baseline as exact mode. libstdc++ goes
-# first because jemalloc's operator new does not call malloc, and heaptrack would miss it.
-HEAPTRACK = Heaptrack("heaptrack", "heaptrack", LIBJEMALLOC, f"libstdc++.so.6 {LIBJEMALLOC}",
-                      traces=True)
+# heaptrack runs over the same allocator as exact mode. libstdc++ goes first
+# because jemalloc's operator new does not call malloc, and heaptrack would miss it.
+HEAPTRACK = Heaptrack("heaptrack", "heaptrack", PLAIN.library,
+                      PLAIN.preload and f"libstdc++.so.6 {PLAIN.preload}", traces=True)
 OFF = heapwhy("off")
 SAMPLED = heapwhy("sampled")
 EXACT = heapwhy("exact")
 
 ALLOCATORS = (GLIBC, JEMALLOC, FORWARD, PROFILER, HEAPTRACK, OFF, SAMPLED, EXACT)
-USUAL_ALLOCATORS = (JEMALLOC, FORWARD, HEAPTRACK, SAMPLED, EXACT)
+USUAL_ALLOCATORS = (PLAIN, FORWARD, HEAPTRACK, SAMPLED, EXACT)
 
 
 def run_under(allocator: Allocator, command: Sequence[str], directory: Path,
@@ -107,9 +108,10 @@ def run_under(allocator: Allocator, command: Sequence[str], directory: Path,
     return outcome
 
 
-def run_once(allocator: Allocator, command: Sequence[str]) -> Outcome:
+def run_once(allocator: Allocator, command: Sequence[str],
+             environment: Mapping[str, str] | None = None) -> Outcome:
     with scratch_directory() as directory:
-        return run_under(allocator, command, directory)
+        return run_under(allocator, command, directory, environment)
 
 
 def record(allocator: Allocator, command: Sequence[str]) -> tuple[Outcome, Verdict]:

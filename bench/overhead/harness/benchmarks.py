@@ -7,10 +7,10 @@ from functools import cache, partial
 from pathlib import Path
 
 from . import bindings, redis
-from .allocators import JEMALLOC, RECORDING, SAMPLED, Allocator, run_under
+from .allocators import PLAIN, RECORDING, SAMPLED, Allocator, run_under
 from .pairs import side_by_side
 from .processes import MeasurementError, Outcome, run, scratch_directory
-from .product import Verdict, program, read_verdict
+from .product import ON_GLIBC, Verdict, program, read_verdict
 
 INPUTS = Path(__file__).resolve().parent.parent / "inputs"
 
@@ -55,7 +55,7 @@ class Benchmark(ABC):
         """A second trial, since the first is much of it start-up."""
         size = self.size
         for goal_seconds in (min(seconds, 2), 1.05 * seconds):
-            size = round(size * goal_seconds / self.run(JEMALLOC, size).outcome.cpu_seconds) + 1
+            size = round(size * goal_seconds / self.run(PLAIN, size).outcome.cpu_seconds) + 1
         return size
 
 
@@ -88,7 +88,8 @@ class Mapper(Small):
 class Redis(Benchmark):
     def applies(self, allocator: Allocator) -> bool:
         # Upstream builds bundle a private jemalloc, and then import no malloc_usable_size.
-        return bindings.applies(allocator, find_executable("redis-server"), "malloc_usable_size")
+        return ON_GLIBC or bindings.applies(allocator, find_executable("redis-server"),
+                                            "malloc_usable_size")
 
     def command(self, size: int, directory: Path) -> list[str]:
         return redis.server_command(directory)

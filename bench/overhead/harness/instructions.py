@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from . import progress
-from .allocators import HEAPTRACK, JEMALLOC, Allocator
+from .allocators import HEAPTRACK, PLAIN, Allocator
 from .benchmarks import SMALL, Benchmark
 from .markdown import print_table
 from .processes import MeasurementError, Process, scratch_directory
@@ -45,7 +45,7 @@ def per_operation(benchmark: Benchmark, allocator: Allocator) -> float:
 def row_of(benchmark: Benchmark, columns: Sequence[Allocator]) -> list[str]:
     progress.note(f"callgrind: {benchmark.name}")
     try:
-        plain = per_operation(benchmark, JEMALLOC)
+        plain = per_operation(benchmark, PLAIN)
         return [f"{plain:,.0f}", *(f"{per_operation(benchmark, allocator) / plain:.3f}×"
                                    if benchmark.applies(allocator) else "n/a"
                                    for allocator in columns)]
@@ -56,10 +56,10 @@ def row_of(benchmark: Benchmark, columns: Sequence[Allocator]) -> list[str]:
 
 def print_instructions(benchmarks: Sequence[Benchmark], allocators: Sequence[Allocator]) -> None:
     # Most of heaptrack's work is in other processes.
-    columns = [allocator for allocator in allocators if allocator not in (JEMALLOC, HEAPTRACK)]
+    columns = [allocator for allocator in allocators if allocator not in (PLAIN, HEAPTRACK)]
     print_table(
         "Instructions per operation",
         "The host's, as the difference between a run and one twice as long, so start-up cancels.",
-        ["benchmark", JEMALLOC.title, *(allocator.title for allocator in columns)],
+        ["benchmark", PLAIN.title, *(allocator.title for allocator in columns)],
         [[benchmark.name, *row_of(benchmark, columns)]
          for benchmark in benchmarks if benchmark.name not in UNCOUNTABLE])

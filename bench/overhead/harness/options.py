@@ -5,7 +5,7 @@ import random
 import re
 from dataclasses import dataclass
 
-from .allocators import ALLOCATORS, JEMALLOC, SAMPLED, USUAL_ALLOCATORS, Allocator
+from .allocators import ALLOCATORS, PLAIN, SAMPLED, USUAL_ALLOCATORS, Allocator
 from .benchmarks import BENCHMARKS, Benchmark, Small
 from .probes.catalogue import IDLE, Probe, foreground_probes
 
@@ -37,7 +37,7 @@ def positive(text: str) -> int:
 
 
 def allocator_list(text: str) -> list[Allocator]:
-    names = {JEMALLOC.name, *text.split(",")}
+    names = {PLAIN.name, *text.split(",")}
     if unknown := names - {allocator.name for allocator in ALLOCATORS}:
         raise argparse.ArgumentTypeError(f"unknown: {', '.join(sorted(unknown))}")
     return [allocator for allocator in ALLOCATORS if allocator.name in names]

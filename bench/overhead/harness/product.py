@@ -9,7 +9,9 @@ from .processes import MeasurementError, run
 
 BUILD = Path(os.environ.get("BUILD", ".")).resolve()
 HEAPWHY = Path(os.environ.get("HEAPWHY", BUILD / "heapwhy")).resolve()
-LIBHEAPWHY = Path(os.environ.get("LIBHEAPWHY", BUILD / ".libs/libheapwhy.so")).resolve()
+# With ALLOCATOR=glibc, every program stays on its own allocator, and is compared with that.
+ON_GLIBC = os.environ.get("ALLOCATOR") == "glibc"
+LIBHEAPWHY = (BUILD / ".libs" / f"libheapwhy{'-native' if ON_GLIBC else ''}.so").resolve()
 LIBFORWARD = BUILD / "bench/overhead/.libs/libforward.so"
 GENERATE = BUILD / "bench/overhead/generate"
 

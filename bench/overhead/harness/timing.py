@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from . import progress
-from .allocators import FORWARD, HEAPTRACK, JEMALLOC, SAMPLED, Allocator
+from .allocators import FORWARD, HEAPTRACK, PLAIN, SAMPLED, Allocator
 from .benchmarks import SINGLE_THREADED, Benchmark, Sample, Small
 from .processes import MeasurementError
 from .spread import Spread
@@ -35,7 +35,7 @@ class Timings:
     def baseline_for(self, allocator: Allocator) -> Allocator:
         """A program that does little but allocate is held to the cost of any wrapper."""
         is_small = isinstance(self.benchmark, Small) and self.benchmark is not SINGLE_THREADED
-        return FORWARD if allocator is SAMPLED and is_small else JEMALLOC
+        return FORWARD if allocator is SAMPLED and is_small else PLAIN
 
     def pairs_of(self, allocator: Allocator, idle: bool = False) -> list[tuple[Sample, Sample]]:
         return next((pairs for each, pairs in self.pairs.items()
@@ -69,7 +69,7 @@ def plan(benchmark: Benchmark, allocators: Sequence[Allocator], seconds: float) 
     size = 0
     for allocator in allocators:
         try:
-            if allocator is JEMALLOC or not benchmark.applies(allocator):
+            if allocator is PLAIN or not benchmark.applies(allocator):
                 continue
             if not allocator.traces:
                 size = size or benchmark.size_for(seconds)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .allocators import EXACT, HEAPTRACK, JEMALLOC, SAMPLED, Allocator
+from .allocators import EXACT, HEAPTRACK, PLAIN, SAMPLED, Allocator
 from .benchmarks import REDIS, Sample, Small
 from .markdown import print_table
 from .product import Verdict
@@ -46,7 +46,7 @@ def cell(value: Spread | None, decimals: int, unit: str = "") -> str:
 def ratio_cell(timings: Timings, allocator: Allocator) -> str:
     if not timings.has(allocator):
         return "failed" if allocator in timings.failed else "n/a"
-    is_over_floor = timings.baseline_for(allocator) is not JEMALLOC
+    is_over_floor = timings.baseline_for(allocator) is not PLAIN
     return cell(timings.ratio(allocator), 3, "×") + " of the wrapper's" * is_over_floor
 
 
@@ -60,9 +60,9 @@ def tracing_cell(timings: Timings, tracer: Allocator) -> str:
 
 
 def print_cpu_time(results: Sequence[Timings], allocators: Sequence[Allocator]) -> None:
-    columns = [each for each in allocators if not each.traces and each is not JEMALLOC]
+    columns = [each for each in allocators if not each.traces and each is not PLAIN]
     print_table(
-        "CPU time against plain jemalloc",
+        f"CPU time against plain {PLAIN.title}",
         "User and system time, with the recorder's. n/a: the program links jemalloc itself.",
         ["benchmark", *(allocator.title for allocator in columns)],
         [[timings.benchmark.name, *(ratio_cell(timings, allocator) for allocator in columns)]
@@ -73,7 +73,7 @@ def print_tracers(results: Sequence[Timings], tracers: Sequence[Allocator]) -> N
     compared = EXACT in tracers and HEAPTRACK in tracers
     print_table(
         "CPU time added by tracing every block",
-        "Over plain jemalloc on the same, smaller amount of work: per operation for the small\n"
+        "Over the plain allocator on the same, smaller amount of work: per operation for the small\n"
         "programs, and per run for the real ones. All of heaptrack's processes count, less what\n"
         "they cost on a run that does no work. Exact mode's start-up is not taken off.",
         ["benchmark", *(tracer.title for tracer in tracers)] + ["exact / heaptrack"] * compared,
@@ -96,7 +96,7 @@ def print_sampling(results: Sequence[Timings]) -> None:
 def print_redis(timings: Timings, allocators: Sequence[Allocator]) -> None:
     print_table(
         "Redis", "SET of 100 bytes over 100,000 keys, from 50 clients that pipeline 16 requests.",
-        ["allocator", "requests per second, against jemalloc's", "p99 latency, likewise"],
+        ["allocator", "requests per second, against the plain one", "p99 latency, likewise"],
         [[allocator.title, cell(timings.ratio(allocator, throughput), 3, "×"),
           cell(timings.ratio(allocator, p99_ms), 3, "×")]
          for allocator in allocators if timings.has(allocator)])

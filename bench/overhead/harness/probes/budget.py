@@ -1,6 +1,6 @@
 """Whether the cost that a recording states stays within `overhead`, and is the whole cost."""
 
-from ..allocators import JEMALLOC, SAMPLED, heapwhy, record, run_once
+from ..allocators import PLAIN, SAMPLED, heapwhy, record, run_once
 from ..product import program
 from ..spread import Spread
 from ..targets import GIB, Row, at_most
@@ -30,7 +30,7 @@ def whole_cost() -> list[Row]:
     ratios = []
     for _ in range(3):
         outcome, verdict = record(SAMPLED, command)
-        added_seconds = outcome.cpu_seconds - run_once(JEMALLOC, program("hot_pair", 1)).cpu_seconds
+        added_seconds = outcome.cpu_seconds - run_once(PLAIN, program("hot_pair", 1)).cpu_seconds
         ratios.append(added_seconds / (verdict.overhead_percent / 100 * outcome.wall_seconds))
     return [at_most("CPU time that the kernel counted, against the stated overhead",
                     Spread.of(ratios), 1.05, "×")]

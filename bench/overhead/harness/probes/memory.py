@@ -1,8 +1,8 @@
-"""heapwhy's own memory, with the recorder's: as stated, and as peak RSS over plain jemalloc's."""
+"""heapwhy's own memory, with the recorder's: as stated, and as peak RSS over the plain allocator's."""
 
 from pathlib import Path
 
-from ..allocators import EXACT, JEMALLOC, SAMPLED, Allocator, record, run_once
+from ..allocators import EXACT, PLAIN, SAMPLED, Allocator, record, run_once
 from ..processes import MeasurementError
 from ..product import program
 from ..targets import GIB, MIB, Row, at_most
@@ -14,9 +14,9 @@ EXACT_BLOCK_COUNTS = (1_100_000, 1_450_000, 1_900_000)
 
 
 def own_bytes(allocator: Allocator, blocks: int) -> tuple[int, int, int]:
-    """Returns the ledger's figure, the added peak RSS, and the peak RSS on plain jemalloc."""
+    """Returns the ledger's figure, the added peak RSS, and the peak RSS without heapwhy."""
     command = program("hold_blocks", blocks, BLOCK_BYTES, HOLD_SECONDS)
-    plain_bytes = run_once(JEMALLOC, command).peak_rss_bytes
+    plain_bytes = run_once(PLAIN, command).peak_rss_bytes
     outcome, verdict = record(allocator, command)
     return (verdict.profiler_bytes + verdict.recorder_bytes,
             outcome.peak_rss_bytes + verdict.recorder_bytes - plain_bytes, plain_bytes)

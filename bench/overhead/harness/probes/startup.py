@@ -1,8 +1,8 @@
-"""What starting and ending a process costs over plain jemalloc."""
+"""What starting and ending a process costs over the plain allocator."""
 
 import random
 
-from ..allocators import JEMALLOC, SAMPLED, run_once
+from ..allocators import PLAIN, SAMPLED, run_once
 from ..product import program
 from ..spread import Spread
 from ..targets import Row, at_most, shown
@@ -16,8 +16,8 @@ def added_ms(command: list[str], pairs: int, each: int,
     wall_ms, cpu_ms = [], []
     for _ in range(pairs):
         outcomes = {allocator: run_once(allocator, command)
-                    for allocator in order.sample([JEMALLOC, SAMPLED], 2)}
-        own, plain = outcomes[SAMPLED], outcomes[JEMALLOC]
+                    for allocator in order.sample([PLAIN, SAMPLED], 2)}
+        own, plain = outcomes[SAMPLED], outcomes[PLAIN]
         wall_ms.append(1e3 * (own.wall_seconds - plain.wall_seconds) / each)
         cpu_ms.append(1e3 * (own.cpu_seconds - plain.cpu_seconds) / each)
     return Spread.of(wall_ms), Spread.of(cpu_ms)
