@@ -113,7 +113,7 @@ struct link_map *hw_object_named(const char *prefix)
 void *hw_object_function(const struct link_map *object, const char *name)
 {
 	struct tables tables = tables_of(object->l_ld, object->l_addr);
-	uint32_t index = find_symbol(&tables, name);
+	uint32_t index = tables.symbols && tables.names ? find_symbol(&tables, name) : 0;
 
 	return index ? hw_pointer(tables.bias + tables.symbols[index].st_value) : NULL;
 }

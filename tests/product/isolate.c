@@ -65,6 +65,9 @@ Test(isolate, a_name_that_matches_nothing_is_refused_before_the_run)
 
 	outcome = sh("\"$HEAPWHY\" run -q -o app.hw --isolate never_called@host -- ./host");
 	cr_expect(outcome.status == 0 && strstr(outcome.err, "changed nothing"), "%s", outcome.err);
+
+	outcome = sh("\"$HEAPWHY\" run -q -o app.hw --allocator native --isolate main -- ./host");
+	cr_expect(outcome.status == 0 && strstr(outcome.err, "needs jemalloc"), "%s", outcome.err);
 }
 
 Test(isolate, the_calls_make_it_permanent)

@@ -51,10 +51,10 @@ void hw_accounts_earn(struct hw_accounts *accounts, int64_t until_ns)
 	       passed_ns = (double)MAX(until_ns - accounts->earned_until_ns, 0);
 
 	for (enum hw_chore chore = 0; chore < HW_CHORES; chore++) {
-		double most_ns =
-			scale * ((double)allowances[chore].opening_ns +
-				 allowances[chore].share *
-					 (chore == HW_CHORE_WALK ? WALK_SAVINGS_NS : SAVINGS_NS));
+		double most_ns = scale * ((double)allowances[chore].opening_ns +
+					  allowances[chore].share *
+						  (double)(chore == HW_CHORE_WALK ? WALK_SAVINGS_NS
+										  : SAVINGS_NS));
 
 		accounts->balances_ns[chore] = MIN(
 			accounts->balances_ns[chore] + scale * allowances[chore].share * passed_ns,

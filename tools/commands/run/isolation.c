@@ -151,6 +151,11 @@ void hw_isolation_check(const struct hw_recording *recording, char *const *child
 {
 	bool any = !recording->isolated || hw_recording_highest(recording, HW_GAUGE_ISOLATED_COUNT);
 
+	if (recording->isolated && hw_recording_allocator(recording) != HW_ALLOCATOR_JEMALLOC) {
+		hw_warn("warning: --isolate changed nothing: it needs jemalloc. Add --allocator "
+			"jemalloc");
+		return;
+	}
 	for (size_t i = 0; i < child_count && !any; i++) {
 		struct hw_recording_file child;
 
