@@ -66,7 +66,8 @@ Test(isolate, a_name_that_matches_nothing_is_refused_before_the_run)
 	outcome = sh("\"$HEAPWHY\" run -q -o app.hw --isolate never_called@host -- ./host");
 	cr_expect(outcome.status == 0 && strstr(outcome.err, "changed nothing"), "%s", outcome.err);
 
-	outcome = sh("\"$HEAPWHY\" run -q -o app.hw --allocator native --isolate main -- ./host");
+	outcome =
+		sh("\"$HEAPWHY\" run -q -o app.hw --allocator native --isolate main@host -- true");
 	cr_expect(outcome.status == 0 && strstr(outcome.err, "needs jemalloc"), "%s", outcome.err);
 }
 

@@ -244,7 +244,7 @@ test("later recordings are compared with the first as diff has it, and each can 
 
 test("a result of tune gives memory, CPU time, latency and throughput, with or without a recording", async () => {
 	await tuned;
-	const { native, best, trials } = await json("cat tune.json");
+	const { native, best_of_all: best, trials } = await json("cat tune.json");
 
 	await sh("heapwhy report -o tune.html tune.json; heapwhy report -o both.html tune.json app.hw");
 	for (const name of ["tune.html", "both.html"])
@@ -256,9 +256,9 @@ test("a result of tune gives memory, CPU time, latency and throughput, with or w
 			assert.equal(await figure(page, "latency").textContent(), "0.75 → 0.75");
 			assert.equal(await rowsOf(page, "Trials").count(), trials.length);
 			assert.match(await rowsOf(page, "Trials").filter({ hasText: "no_such_key" }).textContent(), /rejected/);
-			assert.equal(await page.locator(".tuning .command code").textContent(), `MALLOC_CONF=${best.malloc_conf}`);
+			assert.equal(await page.locator(".tuning .command code").first().textContent(), best.line_to_paste);
 		});
-	assert.ok((await sh("heapwhy report --format md tune.json")).includes(`\nMALLOC_CONF=${best.malloc_conf}\n`));
+	assert.ok((await sh("heapwhy report --format md tune.json")).includes(`\n${best.line_to_paste}\n`));
 });
 
 test("Node.js gets its scripts' churn, its collections and its heap's mappings", async () => {

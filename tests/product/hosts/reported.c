@@ -40,8 +40,10 @@ int main(int argc, char **argv)
 	for (int tick = 0; tick < TICKS; tick++) {
 		if (tick == TICKS / 2) {
 			heapwhy_mark("expire");
-			for (size_t i = 0; i < SESSIONS; i++)
+			for (size_t i = 0; i < SESSIONS; i++) {
 				free(i % 16 ? sessions[i] : NULL);
+				sessions[i] = i % 16 ? NULL : sessions[i];
+			}
 		}
 		if (tick == 3 * TICKS / 4)
 			heapwhy_mark(MARKUP);

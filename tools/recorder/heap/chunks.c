@@ -5,6 +5,7 @@
 #define MOST_PAGES_AHEAD 16
 /* A fast bin with fewer chunks holds a few KiB, and they are left to count as used. */
 #define LONG_LIST 24
+#define TELLING_LINKS 4
 
 static uint64_t window[MOST_PAGES_AHEAD * HW_PAGE_BYTES / sizeof(uint64_t)];
 
@@ -102,6 +103,23 @@ static bool has_long_list(struct hw_chunks *chunks, unsigned bin)
 	return length == LONG_LIST;
 }
 
+/* Whether several links in a row lead to chunks of this size. */
+static bool leads_to_its_like(const struct hw_chunks *chunks, const struct hw_chunk *chunk,
+			      uint64_t link)
+{
+	uint64_t words[2] = { 0, link };
+	uintptr_t at = chunk->address;
+
+	for (int links = 0; links < TELLING_LINKS; links++) {
+		at = reveal(at, words[1]);
+		if (!may_be_chunk(chunks, at) ||
+		    !hw_arenas_read(&chunks->map->arenas, at + sizeof link, words, sizeof words) ||
+		    (words[0] & ~HW_CHUNK_FLAGS) != chunk->bytes)
+			return false;
+	}
+	return true;
+}
+
 /*
  * A chunk in a fast bin looks used to its neighbour. To follow a list of millions would take
  * seconds, so it is known by its link, which a program's data hardly ever resembles.
@@ -118,7 +136,8 @@ static enum hw_chunk_state state_of_small(struct hw_chunks *chunks, const struct
 	    !has_long_list(chunks, (unsigned)bin))
 		return HW_CHUNK_USED;
 	/* At low addresses, mangling leaves some pointers within the heap. */
-	return may_be_chunk(chunks, words[0]) && chunks->last_state != HW_CHUNK_FREE
+	return may_be_chunk(chunks, words[0]) && chunks->last_state != HW_CHUNK_FREE &&
+			       !leads_to_its_like(chunks, chunk, words[0])
 		       ? HW_CHUNK_USED
 		       : HW_CHUNK_FREE;
 }
