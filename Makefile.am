@@ -32,6 +32,7 @@ include bench/overhead/Makefile.am
 include alloc/node/Makefile.am
 include alloc/mappings/Makefile.am
 include alloc/scan/Makefile.am
+include tools/target/Makefile.am
 include tools/commands/diff/Makefile.am
 include tools/commands/tune/Makefile.am
 include tools/commands/report/Makefile.am

@@ -17,7 +17,6 @@ LT_INIT([disable-static])
 
 AC_CHECK_FUNC([_dl_find_object], [], [AC_MSG_ERROR([heapwhy needs glibc 2.35 or later])])
 PKG_CHECK_MODULES([JEMALLOC], [jemalloc >= 5.2])
-PKG_CHECK_MODULES([UNWIND], [libunwind-generic])
 PKG_CHECK_MODULES([TOOLS], [libdw libelf jansson libmicrohttpd libprotobuf-c ncursesw zlib])
 AC_CHECK_HEADER([libiberty/demangle.h], [], [AC_MSG_ERROR([libiberty's headers are missing])])
 PKG_CHECK_MODULES([CRITERION], [criterion], [], [AC_MSG_WARN([make check needs Criterion])])

@@ -1,7 +1,7 @@
 # -fexceptions: what a new_handler throws passes through our frames.
 # -fno-builtin-*: the compiler must not turn our allocation functions into calls to themselves.
 # -fno-tree-slp-vectorize: gcc would carry the stack walk's registers in a vector, at twice the cost.
-ALLOC_CFLAGS = $(AM_CFLAGS) $(JEMALLOC_CFLAGS) $(UNWIND_CFLAGS) -fvisibility=hidden \
+ALLOC_CFLAGS = $(AM_CFLAGS) $(JEMALLOC_CFLAGS) -fvisibility=hidden \
 	-ftls-model=initial-exec -fexceptions -fno-plt -fno-math-errno -fno-tree-slp-vectorize \
 	-fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free
 
@@ -65,6 +65,8 @@ alloc_libinternal_la_SOURCES = \
 	alloc/sampling/sampler.h \
 	alloc/sampling/buckets.c \
 	alloc/sampling/buckets.h \
+	alloc/stack/cfi.c \
+	alloc/stack/cfi.h \
 	alloc/stack/frames.c \
 	alloc/stack/frames.h \
 	alloc/stack/modules.c \
@@ -83,6 +85,7 @@ alloc_libentry_la_CFLAGS = $(ALLOC_CFLAGS)
 alloc_libentry_la_LIBADD = alloc/libinternal.la tools/librecorder.la stats/libencoding.la -lm
 alloc_libentry_la_SOURCES = \
 	alloc/entry/api.c \
+	alloc/entry/attach.c \
 	alloc/entry/diversions.c \
 	alloc/entry/diversions.h \
 	alloc/entry/doors.h \
@@ -92,8 +95,7 @@ alloc_libentry_la_SOURCES = \
 	alloc/entry/mappings.c \
 	alloc/entry/next.h \
 	alloc/entry/operators.c \
-	alloc/entry/process.c \
-	alloc/entry/unwinder_guards.c
+	alloc/entry/process.c
 # Binding now keeps the loader, and the stack that it uses, out of malloc.
 ALLOC_LDFLAGS = -version-info 0:0:0 -Wl,-z,now,-z,nodelete,-e,hw_recorder_main
 

@@ -4,6 +4,7 @@ stats_libencoding_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 stats_libencoding_la_SOURCES = \
 	stats/format/arenas.c \
 	stats/format/arenas.h \
+	stats/format/attachment.h \
 	stats/format/atomics.h \
 	stats/format/channel.h \
 	stats/format/clock.h \
@@ -99,6 +100,7 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/retention.c \
 	stats/verdict/retention.h \
 	stats/verdict/runtimes.c \
+	stats/verdict/sizes.c \
 	stats/verdict/totals.c \
 	stats/verdict/trend.c \
 	stats/verdict/trend.h \

@@ -38,6 +38,7 @@ size_t hw_bins_build(const struct hw_profile *profile, struct hw_bin bins[HW_CLA
 			.dirty_bytes = hw_pinning_class_dirty(profile, size_class),
 		};
 
+		bin.growth_bytes = bin.live_bytes - profile->first_class_bytes[size_class];
 		bin.waste_bytes = bin.dirty_bytes +
 				  hw_ledger_class_waste(HW_FIGURES(&profile->end), size_class);
 		if (bin.live_bytes + bin.waste_bytes == 0)

@@ -6,7 +6,7 @@
 
 struct hw_bin {
 	/* As the allocator counts them: jemalloc's are whole regions, cached ones too. */
-	double size, live_blocks, live_bytes;
+	double size, live_blocks, live_bytes, growth_bytes;
 	/* A class of large blocks has no slabs. On glibc, waste is what lies just beneath a block.
 	 */
 	double slabs, waste_bytes, utilization;

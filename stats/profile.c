@@ -189,9 +189,13 @@ static void take_point(struct builder *builder, size_t point)
 	profile->point_excess_bytes[point] = builder->peaks.excess_bytes;
 	builder->peaks.excess_bytes = 0;
 	hw_calibrate(&profile->calibration, &profile->end);
-	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++)
+	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
 		profile->class_blocks[point][size_class] =
 			(double)profile->end.bins[size_class][HW_BIN_BLOCKS];
+		if (point == 0)
+			profile->first_class_bytes[size_class] =
+				hw_ledger_class_in_use(HW_FIGURES(&profile->end), size_class);
+	}
 	for (size_t i = 0; i < profile->bucket_count; i++) {
 		uint32_t id = profile->buckets_in_order[i],
 			 slot = builder->series_of_call_site[hw_profile_call_site_of(profile, id)];
@@ -316,10 +320,11 @@ static void replay_window(struct builder *builder)
 							(double)gauges[HW_GAUGE_SHARED_DIRTY] };
 			profile->pss_seconds = profile->end.seconds;
 		}
-		/* A run's totals start from nothing, but a forked child's from its parent's. */
+		/* A run's totals start from nothing, but not a forked child's, or an attach's. */
 		if (number == profile->snapshots->number &&
-		    (number > 0 ||
-		     (profile->recording->facts[HW_FACT_FORKED] && profile->snapshot_count > 1)))
+		    (number > 0 || ((profile->recording->facts[HW_FACT_FORKED] ||
+				     hw_recording_arrival(profile->recording)) &&
+				    profile->snapshot_count > 1)))
 			add_totals(profile, -1);
 		hw_peaks_end_snapshot(&builder->peaks);
 		if (number == profile->points[point]->number)

@@ -43,6 +43,7 @@ struct hw_profile {
 	size_t point_count, warm_point;
 	uint64_t point_gauges[HW_MAX_POINTS][HW_GAUGES];
 	double class_blocks[HW_MAX_POINTS][HW_CLASSES];
+	double first_class_bytes[HW_CLASSES]; /* in use, as the allocator counts them */
 
 	struct hw_replay end;
 	struct hw_calibration calibration;
@@ -90,6 +91,19 @@ static inline enum hw_allocator hw_profile_seen_as(const struct hw_profile *prof
 	return allocator == HW_ALLOCATOR_GLIBC && !profile->end.gauges[HW_GAUGE_WALKED_PERMILLE]
 		       ? HW_ALLOCATOR_PLAIN
 		       : allocator;
+}
+
+/* It was watched from outside, and nothing told its heap from its other anonymous memory. */
+static inline bool hw_profile_is_opaque(const struct hw_profile *profile)
+{
+	return hw_recording_arrival(profile->recording) == HW_WATCHED &&
+	       hw_profile_seen_as(profile) == HW_ALLOCATOR_PLAIN;
+}
+
+/* The ledger's term that has the program's data in it. */
+static inline enum hw_term hw_profile_data_term(const struct hw_profile *profile)
+{
+	return hw_profile_is_opaque(profile) ? HW_OTHER_ANONYMOUS : HW_LIVE;
 }
 
 static inline double hw_profile_seconds(const struct hw_profile *profile)

@@ -93,7 +93,8 @@ static int add_snapshot(struct builder *builder, size_t number)
 	snapshot.rss_bytes =
 		hw_ledger_measure(HW_FIGURES(replay), &builder->sampled, snapshot.ledger);
 	snapshot.block_bytes =
-		hw_recording_allocator(replay->recording) == HW_ALLOCATOR_GLIBC
+		hw_recording_allocator(replay->recording) == HW_ALLOCATOR_GLIBC &&
+				!hw_recording_arrival(replay->recording)
 			? builder->sampled_bytes
 			: (double)(snapshot.ledger[HW_LIVE] + snapshot.ledger[HW_ROUNDING] +
 				   snapshot.ledger[HW_THREAD_CACHE]);

@@ -9,6 +9,7 @@ tools_libwords_la_SOURCES = \
 	tools/words/fleet.c \
 	tools/words/fleet.h \
 	tools/words/flow.c \
+	tools/words/late.c \
 	tools/words/live.c \
 	tools/words/non_heap.c \
 	tools/words/retention.c \
@@ -104,7 +105,10 @@ heapwhy_SOURCES += \
 	tools/commands/run/exit_status.h \
 	tools/commands/run/isolation.c \
 	tools/commands/run/isolation.h \
-	tools/commands/run/run.c
+	tools/commands/run/run.c \
+	tools/commands/run/run.h \
+	tools/commands/run/unloadable.c \
+	tools/commands/run/unloadable.h
 
 heapwhy_SOURCES += \
 	tools/views/churn.c \

@@ -13,11 +13,16 @@
 #define MOST_MEMBERS 512
 #define MOST_BYTES (512 * HW_MIB)
 
-/* When a process began, on the head's clock. */
+static double ticks_at_start(const struct hw_recording *recording)
+{
+	return (double)recording->facts[HW_FACT_START_TICKS] +
+	       (double)recording->facts[HW_FACT_LATE_TICKS];
+}
+
+/* When a process's recording began, on the head's clock. */
 static double birth_of(const struct hw_recording *recording, const struct hw_analysis *head)
 {
-	return ((double)recording->facts[HW_FACT_START_TICKS] -
-		(double)head->file.recording.facts[HW_FACT_START_TICKS]) /
+	return (ticks_at_start(recording) - ticks_at_start(&head->file.recording)) /
 	       (double)sysconf(_SC_CLK_TCK);
 }
 

@@ -5,16 +5,18 @@
 
 #include "tools/help.h"
 
-extern const struct hw_command hw_run_command, hw_verdict_command, hw_sites_command,
-	hw_bins_command, hw_mappings_command, hw_timeline_command, hw_churn_command, hw_top_command,
-	hw_diff_command, hw_tune_command, hw_report_command, hw_export_command, hw_serve_command,
-	hw_fleet_command, hw_names_command;
+extern const struct hw_command hw_run_command, hw_watch_command, hw_attach_command,
+	hw_verdict_command, hw_sites_command, hw_bins_command, hw_mappings_command,
+	hw_timeline_command, hw_churn_command, hw_top_command, hw_diff_command, hw_tune_command,
+	hw_report_command, hw_export_command, hw_serve_command, hw_fleet_command, hw_names_command;
 
 static const struct hw_command *const commands[] = {
-	&hw_run_command,      &hw_verdict_command,  &hw_sites_command,  &hw_bins_command,
-	&hw_mappings_command, &hw_timeline_command, &hw_churn_command,  &hw_top_command,
-	&hw_diff_command,     &hw_tune_command,     &hw_report_command, &hw_export_command,
-	&hw_serve_command,    &hw_fleet_command,    &hw_names_command,  NULL,
+	&hw_run_command,      &hw_watch_command,    &hw_attach_command,
+	&hw_verdict_command,  &hw_sites_command,    &hw_bins_command,
+	&hw_mappings_command, &hw_timeline_command, &hw_churn_command,
+	&hw_top_command,      &hw_diff_command,     &hw_tune_command,
+	&hw_report_command,   &hw_export_command,   &hw_serve_command,
+	&hw_fleet_command,    &hw_names_command,    NULL,
 };
 
 static int print_overview(void)
@@ -24,6 +26,7 @@ static int print_overview(void)
 	for (const struct hw_command *const *command = commands; *command; command++)
 		printf("  %-9s %s\n", (*command)->name, (*command)->summary);
 	puts("\nStart with:  heapwhy run -o app.hw -- ./app\n"
+	     "Or, for a process that is running:  heapwhy watch PID\n"
 	     "`heapwhy COMMAND --help` lists a command's options; `heapwhy --version` gives the "
 	     "version.");
 	return hw_finish_output(0);
@@ -43,6 +46,8 @@ static const struct hw_command *command_named(const char *word)
 			return *command;
 	if (strstr(word, ".hw") && access(word, F_OK) == 0)
 		hw_die("\"%s\" is no command; try `heapwhy verdict %s`", word, word);
+	if (hw_is_pid(word))
+		hw_die("\"%s\" is no command; try `heapwhy watch %s`", word, word);
 	hw_die("there is no %s \"%s\"; see `heapwhy --help`", *word == '-' ? "option" : "command",
 	       word);
 }

@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tools/help.h"
 
@@ -68,6 +69,41 @@ static void take(const struct hw_command *command, int code, char **argv)
 	hw_die("%s has no option %s; see `heapwhy %s --help`", name, word, name);
 }
 
+bool hw_is_pid(const char *word)
+{
+	return *word && !word[strspn(word, "0123456789")] && access(word, F_OK) != 0;
+}
+
+static void check_operands(const struct hw_command *command, char **operands)
+{
+	bool takes_pid = command->operands == HW_TAKES_PID;
+
+	if (command->instead && *command->instead) {
+		if (*operands)
+			hw_die("%s takes a recording or a process, but was also given \"%s\"",
+			       command->name, *operands);
+		return;
+	}
+	if (!*operands)
+		hw_die("%s needs a %s: heapwhy %s %s", command->name,
+		       command->operands == HW_TAKES_PROGRAM ? "command"
+		       : takes_pid                           ? "PID"
+							     : "recording",
+		       command->name, command->usage);
+	if (takes_pid && operands[1])
+		hw_die("%s takes one PID, but was also given \"%s\"; give the eldest, and its "
+		       "family comes with it",
+		       command->name, operands[1]);
+	if (command->operands == HW_READS_ONE && operands[1])
+		hw_die("%s reads one recording, but was also given \"%s\"", command->name,
+		       operands[1]);
+	for (; command->operands <= HW_TAKES_FILES && *operands; operands++)
+		if (hw_is_pid(*operands))
+			hw_die("there is no recording %s; for a running process, use `heapwhy "
+			       "watch %s`, `heapwhy attach %s` or `heapwhy top --pid %s`",
+			       *operands, *operands, *operands, *operands);
+}
+
 void hw_options_parse(const struct hw_command *command, int argc, char **argv)
 {
 	bool runs_program = command->operands == HW_TAKES_PROGRAM;
@@ -93,12 +129,7 @@ void hw_options_parse(const struct hw_command *command, int argc, char **argv)
 	free(longs);
 	free(letters);
 
-	if (optind == argc)
-		hw_die("%s needs a %s: heapwhy %s %s", command->name,
-		       runs_program ? "command" : "recording", command->name, command->usage);
-	if (command->operands == HW_READS_ONE && optind + 1 < argc)
-		hw_die("%s reads one recording, but was also given \"%s\"", command->name,
-		       argv[optind + 1]);
+	check_operands(command, argv + optind);
 	hw_asked.path = argv[optind];
 	hw_asked.paths = argv + optind;
 	hw_asked.path_count = (size_t)(argc - optind);

@@ -25,6 +25,7 @@ enum hw_operands {
 	HW_READS_ONE, /* this and the next have the readers' options too */
 	HW_READS_MANY,
 	HW_TAKES_FILES,
+	HW_TAKES_PID,
 	HW_TAKES_PROGRAM /* whose own options are left alone */
 };
 
@@ -35,6 +36,7 @@ struct hw_command {
 	/* Ends with a null name. A row takes the place of a shared one of the same name. */
 	const struct hw_option *options;
 	int (*run)(struct hw_query *query);
+	const char *const *instead; /* the value of an option that takes the place of the operand */
 };
 
 /* The operands, and the options that several commands have. */
@@ -42,6 +44,8 @@ extern struct hw_query hw_asked;
 
 /* Stores each option that is given, and the operands. Dies on bad usage. */
 void hw_options_parse(const struct hw_command *command, int argc, char **argv);
+/* Whether a word is a number, and no file has that name. */
+bool hw_is_pid(const char *word);
 /* A command's own options and then the shared ones. NULL past the last. */
 const struct hw_option *hw_option_at(const struct hw_command *command, size_t index);
 

@@ -137,6 +137,10 @@ struct hw_relatives_found hw_relatives_find(const char *path, const struct hw_re
 			       process->facts[HW_FACT_FOUNDER_PID] == root->facts[HW_FACT_PID] ||
 			       (double)process->facts[HW_FACT_START_UNIX_SECONDS] <= end;
 
+		/* The same family may have been watched again, into another file. */
+		if (process->facts[HW_FACT_ARRIVAL] &&
+		    (double)process->facts[HW_FACT_START_UNIX_SECONDS] > end)
+			continue;
 		process->related = parent && parent != root
 					   ? parent->related
 					   : in_time && (parent || is_named_after(process, root));

@@ -8,6 +8,7 @@
 
 #include "alloc/backend/clearing.h"
 #include "alloc/backend/jemalloc/jemalloc.h"
+#include "alloc/base/state.h"
 #include "alloc/platform/symbols.h"
 
 static const struct hw_backend_kind plain_kind = { .allocator = HW_ALLOCATOR_PLAIN };
@@ -69,15 +70,26 @@ static void *next_definition(const char *name)
 	return dlsym(RTLD_NEXT, name) ?: dlsym(RTLD_DEFAULT, name);
 }
 
+/* A late copy comes after every other object, so what it stands in front of is the first. */
+static void *first_definition(const char *name)
+{
+	void *function = NULL;
+
+	for (const struct link_map *at = hw_object_named(""); at && !function; at = at->l_next)
+		function = hw_object_function(at, name);
+	return function;
+}
+
 static void *find(const char *name)
 {
 	return hw_backend.is_replacement ? hw_object_function(hw_backend.object, name)
+	       : hw_is_late_copy()       ? first_definition(name)
 					 : next_definition(name);
 }
 
 static void find_object(void)
 {
-	const struct link_map *next = hw_object_at(next_definition("malloc")),
+	const struct link_map *next = hw_object_at(find("malloc")),
 			      *jemalloc = hw_object_named("libjemalloc");
 
 	/* A program that links libheapwhy.so has jemalloc for its own allocator. */
@@ -92,6 +104,7 @@ void hw_backend_bind(void)
 
 	find_object();
 	next_posix_memalign = find("posix_memalign");
+	hw_backend.aligned_alloc = find("aligned_alloc");
 	hw_backend.own = (struct hw_functions){
 		find("malloc"),    find("free"),
 		find("calloc"),    find("realloc"),

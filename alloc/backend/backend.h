@@ -43,6 +43,7 @@ struct hw_backend {
 
 	/* Reach the rest through hw_backend_bound(). */
 	struct hw_functions own;
+	void *(*aligned_alloc)(size_t, size_t);
 	const struct hw_backend_kind *kind;
 	const struct link_map *object;
 	uintptr_t code_start, code_end; /* empty for glibc, whose code is not all allocator */

@@ -38,8 +38,7 @@ struct hw_thread {
 	bool busy;     /* in our tables: a signal handler's calls must pass them by */
 	bool resizing; /* its block is out of the live table, so a scan must not stop it here */
 	bool internal; /* what it allocates now is ours, not the host's */
-	bool starting_unwinder;
-	bool forking; /* jemalloc may be holding all of its locks */
+	bool forking;  /* jemalloc may be holding all of its locks */
 	bool daemonising;
 };
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "alloc/backend/backend.h"
+#include "alloc/base/state.h"
 #include "alloc/platform/symbols.h"
 
 struct hw_host hw_host;
@@ -29,22 +30,17 @@ static bool needs_jemalloc(const Elf64_Dyn *dynamic, uintptr_t bias)
 	return needs;
 }
 
-static int inspect_object(struct dl_phdr_info *object, size_t size, void *is_program)
+static void inspect_object(const struct link_map *object)
 {
-	(void)size;
-	for (const Elf64_Phdr *segment = object->dlpi_phdr;
-	     segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
-		if (segment->p_type == PT_TLS)
-			hw_host.thread_local_bytes += segment->p_memsz + segment->p_align;
-		/* A library's jemalloc comes after libc in the search order, and serves no malloc.
-		 */
-		if (segment->p_type == PT_DYNAMIC && *(bool *)is_program)
-			hw_host.native_jemalloc |=
-				needs_jemalloc(hw_pointer(object->dlpi_addr + segment->p_vaddr),
-					       object->dlpi_addr);
-	}
-	*(bool *)is_program = false;
-	return 0;
+	size_t count;
+	const Elf64_Phdr *segments = hw_object_segments(object, &count);
+
+	for (size_t i = 0; i < count; i++)
+		if (segments[i].p_type == PT_TLS)
+			hw_host.thread_local_bytes += segments[i].p_memsz + segments[i].p_align;
+	/* A library's jemalloc comes after libc in the search order, and serves no malloc. */
+	if (!object->l_prev)
+		hw_host.native_jemalloc |= needs_jemalloc(object->l_ld, object->l_addr);
 }
 
 /* By behaviour, because a program's own malloc may well be a wrapper around ours. */
@@ -74,13 +70,13 @@ bool hw_host_puts_us_first(void)
 void hw_host_inspect(void)
 {
 	const char *preloaded = getenv("LD_PRELOAD");
-	bool is_program = true;
 
 	hw_host.native_jemalloc =
 		hw_backend_bound()->kind == &hw_jemalloc_kind &&
 		(!&hw_is_drop_in || (preloaded && strstr(preloaded, "libjemalloc")));
-	dl_iterate_phdr(inspect_object, &is_program);
-	if (!hw_host_reaches_us())
+	for (const struct link_map *object = hw_object_named(""); object; object = object->l_next)
+		inspect_object(object);
+	if (!hw_is_late_copy() && !hw_host_reaches_us())
 		hw_host.bypass = hw_object_at(dlsym(RTLD_DEFAULT, "malloc")) == hw_backend.object
 					 ? HW_BYPASS_JEMALLOC_FIRST
 					 : HW_BYPASS_OWN_MALLOC;

@@ -1,6 +1,7 @@
 #include "alloc/base/lock.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -16,7 +17,8 @@ void hw_sleep_ns(int64_t ns)
 	const struct timespec length = { ns / HW_SECOND, ns % HW_SECOND };
 	int saved_errno = errno;
 
-	syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &length, NULL);
+	/* nanosleep would have the kernel forget a sleep that `attach` has interrupted. */
+	syscall(SYS_futex, &(uint32_t){ 0 }, FUTEX_WAIT_PRIVATE, 0, &length);
 	errno = saved_errno;
 }
 

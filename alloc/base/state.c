@@ -32,7 +32,9 @@ void hw_start_tracking(void)
 
 void hw_say_init(void)
 {
-	fstat(STDERR_FILENO, &first_stderr);
+	/* The command that attached does the talking. */
+	if (!hw_is_late_copy())
+		fstat(STDERR_FILENO, &first_stderr);
 }
 
 static void format_line(char line[LINE_BYTES], const char *format, va_list arguments)
@@ -101,8 +103,17 @@ void hw_stop(const char *format, ...)
 	format_line(pending_line, format, arguments);
 	va_end(arguments);
 	HW_STORE(pending, true);
-	if (HW_SWAP(hw_tracking, false) && hw_channel)
-		HW_STORE(hw_channel->has_stopped, true);
+	if (!HW_SWAP(hw_tracking, false) || !hw_channel)
+		return;
+	if (hw_is_late_copy())
+		snprintf(hw_channel->problem, sizeof hw_channel->problem, "%.*s",
+			 (int)strcspn(hw_stop_reason(), "\n"), hw_stop_reason());
+	HW_STORE(hw_channel->has_stopped, true);
+}
+
+const char *hw_stop_reason(void)
+{
+	return HW_LOAD(stopped) ? pending_line + sizeof PREFIX - 1 : NULL;
 }
 
 void hw_say_pending(void)

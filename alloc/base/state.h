@@ -1,5 +1,7 @@
 /* alloc/base/state.h: the settings in force, and how the library speaks and gives up. */
 #pragma once
+#include <elf.h>
+
 #include "alloc/base/base.h"
 #include "stats/format/settings.h"
 
@@ -14,6 +16,14 @@ extern HW_HIDDEN bool hw_tracking_page[HW_PAGE_BYTES];
 
 void hw_start_tracking(void);
 
+extern HW_HIDDEN const Elf64_Ehdr __ehdr_start;
+
+/* `heapwhy attach` has loaded us into a process that was running: see stats/format/attachment.h. */
+static inline bool hw_is_late_copy(void)
+{
+	return __ehdr_start.e_entry == 0;
+}
+
 /* Notes which file standard error is, so that no line goes to one that later takes its place. */
 void hw_say_init(void);
 /* One line on standard error, now. */
@@ -21,5 +31,7 @@ void hw_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Ends recording, from any thread. The first reason given waits for hw_say_pending. */
 void hw_stop(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void hw_say_pending(void);
+/* NULL unless it was stopped so. */
+const char *hw_stop_reason(void);
 /* A child does not repeat what its parent has to say. */
 void hw_say_forget_pending(void);

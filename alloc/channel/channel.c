@@ -162,7 +162,7 @@ static bool copy_to_file(const void *bytes, size_t count, size_t offset)
 	return syscall(SYS_pwrite64, file, bytes, count, offset) == (long)count;
 }
 
-bool hw_channel_after_fork(void)
+bool hw_channel_renew(void)
 {
 	const struct region *last = &regions[region_count - 1];
 	bool made = create_file(last->offset + last->bytes) &&

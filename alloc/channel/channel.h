@@ -21,8 +21,8 @@ extern HW_HIDDEN struct hw_shared_array hw_shared_arrays[HW_ARRAYS];
 bool hw_channel_open(void);
 /* The file of a new channel, which the caller then owns; or -1. */
 int hw_channel_take_file(void);
-/* The new channel has its parent's journal and constants, and arrays of zeros. */
-bool hw_channel_after_fork(void);
+/* After a fork, or for another attach: a new one, with the journal, the constants, and zeros. */
+bool hw_channel_renew(void);
 
 /* Makes an array at least this long. False if there is no room, and recording has then stopped. */
 bool hw_channel_extend(enum hw_array array, uint32_t length);

@@ -57,7 +57,8 @@ void hw_readings_note_slow(unsigned size_class, int64_t bytes, int64_t now_ns)
 	HW_COUNT(hw_channel->drift.live_bytes[size_class], bytes);
 	hw_channel_note_growth(bytes);
 	hw_thread.owes_reading |= has_moved(HW_COUNT(moved_bytes, bytes), now_ns) ||
-				  now_ns >= HW_LOAD(hw_channel->reading_due_ns);
+				  now_ns >= HW_LOAD(hw_channel->reading_due_ns) ||
+				  hw_requests_are_abandoned(now_ns);
 }
 
 void hw_readings_note_purge(size_t bytes, int advice)

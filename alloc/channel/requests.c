@@ -39,11 +39,18 @@ bool hw_requests_are_served(void)
 	return is_ours() && HW_LOAD(hw_channel->is_attended) && !is_stalled();
 }
 
+bool hw_requests_are_abandoned(int64_t now_ns)
+{
+	return hw_is_late_copy() && now_ns - WORKING_NS > HW_LOAD(hw_channel->next_visit_ns);
+}
+
 void hw_requests_heed_recorder(void)
 {
 	if (HW_LOAD(hw_channel->has_problem) && HW_SWAP(hw_channel->has_problem, 0))
 		hw_say("%.*s", (int)sizeof hw_channel->problem, hw_channel->problem);
-	if (HW_LOAD(hw_channel->is_closed))
+	if (hw_requests_are_abandoned(hw_now_ns()))
+		HW_STORE(hw_channel->has_stopped, true);
+	if (HW_LOAD(hw_channel->is_closed) || HW_LOAD(hw_channel->has_stopped))
 		HW_STORE(hw_tracking, false);
 }
 

@@ -14,5 +14,7 @@ int hw_request(unsigned requests);
 void hw_request_end(void);
 /* Call first, if the exit status is known. */
 void hw_requests_note_status(int status);
+/* Whether the command that attached has gone without a word. */
+bool hw_requests_are_abandoned(int64_t now_ns);
 /* Stops recording if the recorder has, and passes on what it has to say. */
 void hw_requests_heed_recorder(void);

@@ -65,7 +65,7 @@ static void after_fork_in_child(void)
 	hw_frames_after_fork(true);
 	hw_say_forget_pending();
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	if (child_inherits && hw_channel_after_fork())
+	if (child_inherits && hw_channel_renew())
 		record_child();
 	else
 		close(hw_channel_take_file());
@@ -93,13 +93,6 @@ static void start_recording(void)
 	hw_channel->facts[HW_FACT_NATIVE_JEMALLOC] = hw_host.native_jemalloc;
 	hw_channel->facts[HW_FACT_BYPASSED] = hw_host.bypass;
 	hw_channel->thread_local_bytes = hw_host.thread_local_bytes;
-	hw_frames_change_begin();
-	const char *problem = hw_rules_init();
-	hw_frames_change_end();
-	if (problem) {
-		hw_stop("not recording: %s", problem);
-		return;
-	}
 	hw_backend_open(hw_channel);
 	hw_isolation_start();
 	if (hw_settings.scan)
@@ -123,6 +116,8 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 	int saved_errno = errno;
 
 	(void)argc, (void)argv;
+	if (hw_is_late_copy())
+		return;
 	hw_thread.internal = true;
 	hw_sampler_init(environment);
 	if (hw_host_puts_us_first())

@@ -6,9 +6,6 @@
 
 #include "alloc/entry/diversions.h"
 #include "alloc/entry/doors.h"
-#include "alloc/entry/next.h"
-
-HW_DECLARE_NEXT(aligned_alloc)
 
 HW_SLOW void *malloc_slow(size_t size)
 {
@@ -127,7 +124,7 @@ HW_EXPORT void *aligned_alloc(size_t alignment, size_t size)
 {
 	return (alignment && powerof2(alignment)) || hw_backend_bound()->is_replacement
 		       ? allocate_rounding_up(alignment, size)
-		       : next_aligned_alloc()(alignment, size);
+		       : hw_backend.aligned_alloc(alignment, size);
 }
 
 HW_EXPORT void *valloc(size_t size)

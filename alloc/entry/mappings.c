@@ -12,6 +12,7 @@
 #include "alloc/base/state.h"
 #include "alloc/channel/channel.h"
 #include "alloc/channel/readings.h"
+#include "alloc/entry/diversions.h"
 #include "alloc/entry/next.h"
 #include "alloc/mappings/calls.h"
 
@@ -147,3 +148,9 @@ HW_EXPORT int madvise(void *address, size_t bytes, int advice)
 	errno = saved_errno;
 	return result;
 }
+
+HW_DIVERT_LATE(mmap);
+HW_DIVERT_LATE(munmap);
+HW_DIVERT_LATE(mremap);
+HW_DIVERT_LATE(sbrk);
+HW_DIVERT_LATE(madvise);

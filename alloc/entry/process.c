@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "alloc/channel/requests.h"
+#include "alloc/entry/diversions.h"
 #include "alloc/entry/next.h"
 #include "alloc/scan/scan.h"
 #include "alloc/stack/frames.h"
@@ -39,3 +40,5 @@ HW_EXPORT int daemon(int keep_directory, int keep_descriptors)
 	hw_thread.daemonising = false;
 	return result;
 }
+
+HW_DIVERT_LATE(dlclose);

@@ -2,6 +2,7 @@
 #include <threads.h>
 
 #include "alloc/base/state.h"
+#include "alloc/entry/diversions.h"
 #include "alloc/entry/next.h"
 #include "alloc/mappings/calls.h"
 #include "alloc/mappings/threads.h"
@@ -48,3 +49,6 @@ HW_EXPORT int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
 		note_thread(thread, &plan, HW_CALLER());
 	return result;
 }
+
+HW_DIVERT_LATE(pthread_create);
+HW_DIVERT_LATE(thrd_create);

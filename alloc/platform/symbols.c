@@ -2,10 +2,11 @@
 
 #include <dlfcn.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#define MOST_DIVERTED 64
+#include "alloc/stack/readable.h"
 
 struct tables {
 	uintptr_t bias;
@@ -118,14 +119,33 @@ void *hw_object_function(const struct link_map *object, const char *name)
 	return index ? hw_pointer(tables.bias + tables.symbols[index].st_value) : NULL;
 }
 
+/* A program's range may be one segment of several, but a library's begins with its header. */
+const Elf64_Phdr *hw_object_segments(const struct link_map *object, size_t *count)
+{
+	struct dl_find_object found;
+
+	*count = *object->l_name ? 0 : getauxval(AT_PHNUM);
+	if (*count || _dl_find_object(object->l_ld, &found) != 0)
+		return hw_pointer(getauxval(AT_PHDR));
+
+	const Elf64_Ehdr *header = found.dlfo_map_start;
+	if (!hw_page_is_readable((uintptr_t)header) ||
+	    memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
+	    header->e_phoff + header->e_phnum * sizeof(Elf64_Phdr) > HW_PAGE_BYTES)
+		return NULL;
+	*count = header->e_phnum;
+	return hw_pointer((uintptr_t)header + header->e_phoff);
+}
+
 struct job {
-	const struct link_map *object;
-	bool spares_own_calls;
-	size_t count;
-	uintptr_t from[MOST_DIVERTED], to[MOST_DIVERTED], lowest, highest;
+	const struct hw_detour *detour;
+	const uintptr_t *from, *to;
+	uintptr_t lowest, highest;
 
 	/* The object in hand, and the pages of it that have been made writable. */
-	const struct dl_phdr_info *info;
+	const Elf64_Phdr *segments;
+	size_t segment_count;
+	uintptr_t bias;
 	uintptr_t open_start, open_end;
 	int protection;
 };
@@ -133,8 +153,8 @@ struct job {
 /* 0 unless it is diverted. */
 static uintptr_t target_of(const struct job *job, uintptr_t function)
 {
-	for (size_t i = 0; function >= job->lowest && function <= job->highest && i < job->count;
-	     i++)
+	for (size_t i = 0;
+	     function >= job->lowest && function <= job->highest && i < job->detour->count; i++)
 		if (job->from[i] == function)
 			return job->to[i];
 	return 0;
@@ -151,14 +171,12 @@ static void close_pages(struct job *job)
 /* A whole segment at a time, so that its mapping is not split. */
 static bool open_pages(struct job *job, uintptr_t address)
 {
-	const Elf64_Phdr *segments = job->info->dlpi_phdr;
-
 	if (address >= job->open_start && address < job->open_end)
 		return true;
-	for (const Elf64_Phdr *segment = segments; segment < segments + job->info->dlpi_phnum;
-	     segment++) {
+	for (const Elf64_Phdr *segment = job->segments;
+	     segment < job->segments + job->segment_count; segment++) {
 		bool is_sealed = segment->p_type == PT_GNU_RELRO;
-		uintptr_t start = job->info->dlpi_addr + segment->p_vaddr,
+		uintptr_t start = job->bias + segment->p_vaddr,
 			  end = start + segment->p_memsz + (is_sealed ? 0 : HW_PAGE_BYTES - 1);
 
 		start &= ~(HW_PAGE_BYTES - 1);
@@ -178,10 +196,11 @@ static bool open_pages(struct job *job, uintptr_t address)
 	return true;
 }
 
-static void write_word(struct job *job, uintptr_t *word, uintptr_t value)
+/* A variable that began as a function's address is the program's to change, at any moment. */
+static void write_word(struct job *job, uintptr_t *word, uintptr_t old, uintptr_t value)
 {
-	if (value && *word != value && open_pages(job, (uintptr_t)word))
-		HW_STORE(*word, value);
+	if (value && old != value && open_pages(job, (uintptr_t)word))
+		HW_CAS(*word, &old, value);
 }
 
 static void divert_slot(struct job *job, const struct tables *tables, const Elf64_Rela *relocation,
@@ -193,62 +212,65 @@ static void divert_slot(struct job *job, const struct tables *tables, const Elf6
 	if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_64) ||
 	    (uintptr_t)slot % sizeof *slot)
 		return;
+
+	uintptr_t old = HW_LOAD(*slot);
 	if (!is_spared) {
-		write_word(job, slot, target_of(job, *slot));
+		write_word(job, slot, old, target_of(job, old));
 		return;
 	}
 
 	/* Or an allocator whose calloc calls its own malloc would have each block counted twice. */
 	const Elf64_Sym *symbol = &tables->symbols[ELF64_R_SYM(relocation->r_info)];
 	if (is_function(symbol) && target_of(job, tables->bias + symbol->st_value))
-		write_word(job, slot, tables->bias + symbol->st_value);
+		write_word(job, slot, old, tables->bias + symbol->st_value);
 }
 
-static int divert_in_object(struct dl_phdr_info *info, size_t size, void *context)
+static void divert_in_object(struct job *job, const struct link_map *object)
 {
-	struct job *job = context;
-	const Elf64_Dyn *dynamic = NULL;
+	job->segments = hw_object_segments(object, &job->segment_count);
+	job->bias = object->l_addr;
+	if (!job->segment_count || !object->l_ld || object->l_ld == _DYNAMIC)
+		return;
 
-	(void)size;
-	for (const Elf64_Phdr *segment = info->dlpi_phdr;
-	     segment < info->dlpi_phdr + info->dlpi_phnum; segment++)
-		if (segment->p_type == PT_DYNAMIC)
-			dynamic = hw_pointer(info->dlpi_addr + segment->p_vaddr);
-	if (!dynamic || dynamic == _DYNAMIC)
-		return 0;
-
-	struct tables tables = tables_of(dynamic, info->dlpi_addr);
-	bool is_definer = dynamic == job->object->l_ld;
-	job->info = info;
+	struct tables tables = tables_of(object->l_ld, object->l_addr);
+	bool is_definer = object == job->detour->object;
 	for (size_t kind = 0; kind < 2; kind++)
 		for (size_t i = kind ? 0 : tables.relative_count; i < tables.counts[kind]; i++)
 			divert_slot(job, &tables, &tables.relocations[kind][i],
-				    is_definer && job->spares_own_calls);
+				    is_definer && job->detour->spares_own_calls &&
+					    job->from == job->detour->theirs);
 	for (uint32_t index = is_definer ? count_symbols(&tables) : 0; index-- > 0;) {
 		Elf64_Sym *symbol = &tables.symbols[index];
 		uintptr_t target =
 			is_function(symbol) ? target_of(job, tables.bias + symbol->st_value) : 0;
 
-		write_word(job, &symbol->st_value, target ? target - tables.bias : 0);
+		write_word(job, &symbol->st_value, symbol->st_value,
+			   target ? target - tables.bias : 0);
 	}
 	close_pages(job);
-	return 0;
 }
 
-void hw_object_divert(const struct link_map *object, const struct hw_diversion *diversions,
-		      size_t count, bool spares_own_calls)
+void hw_detour_plan(struct hw_detour *detour, const struct hw_diversion *first,
+		    const struct hw_diversion *past)
 {
-	struct job job = { object, spares_own_calls, .lowest = UINTPTR_MAX };
-
-	for (size_t i = 0; i < count && job.count < MOST_DIVERTED; i++) {
-		uintptr_t from = (uintptr_t)hw_object_function(object, diversions[i].name);
-
-		if (!from)
-			continue;
-		job.from[job.count] = from;
-		job.to[job.count++] = (uintptr_t)diversions[i].to;
-		job.lowest = MIN(job.lowest, from);
-		job.highest = MAX(job.highest, from);
+	for (; first < past && detour->count < HW_MOST_DIVERTED; first++) {
+		detour->theirs[detour->count] =
+			(uintptr_t)hw_object_function(detour->object, first->name);
+		detour->ours[detour->count] = (uintptr_t)first->to;
+		detour->count += detour->theirs[detour->count] != 0;
 	}
-	dl_iterate_phdr(divert_in_object, &job);
+}
+
+/* Not by dl_iterate_phdr, whose lock a child of fork would find held for ever. */
+void hw_detour_switch(const struct hw_detour *detour, bool on)
+{
+	struct job job = { detour, on ? detour->theirs : detour->ours,
+			   on ? detour->ours : detour->theirs, .lowest = UINTPTR_MAX };
+
+	for (size_t i = 0; i < detour->count; i++) {
+		job.lowest = MIN(job.lowest, job.from[i]);
+		job.highest = MAX(job.highest, job.from[i]);
+	}
+	for (const struct link_map *object = hw_object_named(""); object; object = object->l_next)
+		divert_in_object(&job, object);
 }

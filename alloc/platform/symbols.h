@@ -23,9 +23,22 @@ struct link_map *hw_object_named(const char *prefix);
 /* A function that the object itself defines, or NULL. Unlike dlsym, it never allocates. */
 void *hw_object_function(const struct link_map *object, const char *name);
 
-/*
- * Diverts those of the functions that the object defines, under all of their aliases. With
- * `spares_own_calls`, the object still reaches its own definitions. Only before main.
- */
-void hw_object_divert(const struct link_map *object, const struct hw_diversion *diversions,
-		      size_t count, bool spares_own_calls);
+/* Its program headers; none if they cannot be read. */
+const Elf64_Phdr *hw_object_segments(const struct link_map *object, size_t *count);
+
+#define HW_MOST_DIVERTED 64
+
+/* With `spares_own_calls`, the object still reaches its own definitions. */
+struct hw_detour {
+	const struct link_map *object;
+	bool spares_own_calls;
+	size_t count;
+	uintptr_t theirs[HW_MOST_DIVERTED], ours[HW_MOST_DIVERTED];
+};
+
+/* Adds those of the functions that the object defines. */
+void hw_detour_plan(struct hw_detour *detour, const struct hw_diversion *first,
+		    const struct hw_diversion *past);
+/* Diverts them, under all of their aliases, or undoes that. Before main, or under the loader's
+ * lock. */
+void hw_detour_switch(const struct hw_detour *detour, bool on);

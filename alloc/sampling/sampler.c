@@ -15,7 +15,7 @@
 #include "alloc/sampling/lifetimes.h"
 #include "alloc/stack/frames.h"
 
-#define IDLE_CREDIT_BYTES ((size_t)1 << 40)
+#define IDLE_CREDIT_BYTES ((size_t)1 << 20)
 #define MAX_SAMPLE_BYTES ((UINT64_C(1) << 40) - 1)
 /* The interval's floor rises so that the heap needs about this many samples. */
 #define USUAL_SAMPLES 65536
@@ -26,6 +26,7 @@
 struct hw_budget hw_sampler_budget;
 int64_t hw_sampler_origin_ns;
 const struct hw_runtime_hooks *hw_sampler_runtime;
+void (*hw_sampler_when_idle)(void);
 
 static bool exact;
 static bool configured, constructed, pool_was_seen;
@@ -95,10 +96,15 @@ void hw_sampler_init(char **environment)
 
 void hw_sampler_after_fork(void)
 {
-	uint64_t floor_bytes = hw_sampler_budget.floor_bytes;
-
 	hw_buckets_after_fork();
 	hw_live_after_fork();
+	hw_sampler_restart();
+}
+
+void hw_sampler_restart(void)
+{
+	uint64_t floor_bytes = hw_sampler_budget.floor_bytes;
+
 	hw_budget_init(&hw_sampler_budget, hw_settings.overhead_percent);
 	hw_sampler_budget.floor_bytes = floor_bytes;
 	hw_channel->origin_ns = hw_sampler_origin_ns = hw_now_ns();
@@ -259,6 +265,9 @@ HW_SLOW void pass_untracked(void)
 		return;
 	hw_say_pending();
 	hw_thread.credit_bytes = IDLE_CREDIT_BYTES;
+	hw_thread.interval_bytes = 0;
+	if (hw_sampler_when_idle)
+		hw_sampler_when_idle();
 }
 
 /*

@@ -18,6 +18,9 @@ struct hw_runtime_hooks {
 /* NULL in most programs. */
 extern HW_HIDDEN const struct hw_runtime_hooks *hw_sampler_runtime;
 
+/* If it is set, a thread calls it now and then once recording has ended. */
+extern HW_HIDDEN void (*hw_sampler_when_idle)(void);
+
 /* The fast path. New threads and exact mode have no credit, so one branch catches them too. */
 HW_INLINE bool hw_sampler_passes(size_t size)
 {
@@ -30,6 +33,8 @@ HW_INLINE bool hw_sampler_passes(size_t size)
 /* Reads the settings and builds the tables, once. Other libraries allocate before we are run. */
 void hw_sampler_init(char **environment);
 void hw_sampler_after_fork(void);
+/* Its clock and its budget begin anew, for a new channel. */
+void hw_sampler_restart(void);
 
 /* How a block was asked for. */
 enum hw_door {

@@ -3,8 +3,8 @@
 #include "alloc/base/lock.h"
 #include "alloc/base/pages.h"
 
-/* libunwind needs about 8 KiB, which a host's thread or coroutine may not have to spare. */
-#define SIDE_STACK_BYTES (128 << 10)
+/* A new module's path takes 4 KiB, which a host's thread or coroutine may not have to spare. */
+#define SIDE_STACK_BYTES (32 << 10)
 #define STALE_EPOCH 0
 
 uint32_t hw_frames_epoch = 1;
@@ -99,7 +99,8 @@ static void learn_on_side_stack(void)
 		return;
 	if (lesson.frame->rule.kind == HW_RULE_UNKNOWN)
 		lesson.frame->rule =
-			hw_rules_learn(return_address_of(lesson.key), lesson.module->tables);
+			hw_rules_learn(return_address_of(lesson.key), lesson.object.dlfo_eh_frame,
+				       lesson.module->tables);
 	HW_STORE(lesson.frame->epoch, epoch);
 }
 

@@ -61,6 +61,6 @@ void hw_frames_unlock(const sigset_t *before);
 void hw_frames_change_begin(void);
 void hw_frames_change_end(void);
 
-/* A child must not inherit that lock held, nor those of libunwind. */
+/* A child must not inherit that lock held. */
 void hw_frames_before_fork(void);
 void hw_frames_after_fork(bool in_child);

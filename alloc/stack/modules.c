@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "alloc/base/pages.h"
+#include "alloc/platform/symbols.h"
 #include "alloc/stack/readable.h"
 
 static const struct hw_pool_shape shape = { .unit_bytes = 8, .chunk_shift = 13 };
@@ -37,21 +38,9 @@ static void read_notes(const char *at, size_t bytes, size_t alignment,
 static void read_segments(const struct dl_find_object *object, struct hw_module_identity *identity,
 			  struct hw_span *tables)
 {
-	const Elf64_Phdr *segments = hw_pointer(getauxval(AT_PHDR));
-	size_t count = getauxval(AT_PHNUM);
+	size_t count;
+	const Elf64_Phdr *segments = hw_object_segments(object->dlfo_link_map, &count);
 
-	/* A program's range may be one segment of several, but a library's begins with its header.
-	 */
-	if (*object->dlfo_link_map->l_name) {
-		const Elf64_Ehdr *header = object->dlfo_map_start;
-
-		if (!hw_page_is_readable((uintptr_t)header) ||
-		    memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
-		    header->e_phoff + header->e_phnum * sizeof *segments > HW_PAGE_BYTES)
-			return;
-		segments = hw_pointer((uintptr_t)header + header->e_phoff);
-		count = header->e_phnum;
-	}
 	for (size_t i = 0; i < count; i++) {
 		uintptr_t start = identity->bias + segments[i].p_vaddr;
 

@@ -1,14 +1,14 @@
 /*
- * alloc/stack/rules.h: asks libunwind how to step over one frame.
+ * alloc/stack/rules.h: how to step over one frame, in a form that takes one lookup to follow.
  *
- * libunwind never sees a real stack. It steps a made-up frame whose registers and memory hold
- * recognisable values, and the rule is read off the result.
+ * The unwind tables are applied to a made-up frame whose registers and memory hold recognisable
+ * values, and the rule is read off the result.
  */
 #pragma once
-#include "alloc/base/base.h"
+#include "alloc/stack/cfi.h"
 
 enum hw_rule_kind {
-	HW_RULE_UNKNOWN,   /* libunwind is not loaded yet */
+	HW_RULE_UNKNOWN,   /* it has not been learnt yet */
 	HW_RULE_END,       /* the outermost frame, or one with no rule that we can follow */
 	HW_RULE_SP,        /* the caller's sp is sp + offset */
 	HW_RULE_BP,        /* it is bp + offset */
@@ -22,14 +22,5 @@ struct hw_rule {
 	uint8_t kind;
 };
 
-struct hw_span {
-	uintptr_t start, end;
-};
-
-/* Loads libunwind. Returns NULL, or what went wrong. */
-const char *hw_rules_init(void);
-/*
- * The rule for the instruction just before `return_address`. `tables` is known to be readable,
- * which saves asking the kernel. One caller at a time.
- */
-struct hw_rule hw_rules_learn(uintptr_t return_address, struct hw_span tables);
+/* For the instruction just before `return_address`. See hw_cfi_frame for the others. */
+struct hw_rule hw_rules_learn(uintptr_t return_address, const void *index, struct hw_span tables);

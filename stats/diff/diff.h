@@ -162,5 +162,6 @@ void hw_diff_free(struct hw_diff *diff);
 /* False if the process did not allocate through the library, so that its figures mean nothing. */
 static inline bool hw_diff_run_was_recorded(const struct hw_diff_run *run)
 {
-	return run->profile->recording->facts[HW_FACT_BYPASSED] == HW_BYPASS_NONE;
+	return run->profile->recording->facts[HW_FACT_BYPASSED] == HW_BYPASS_NONE &&
+	       !hw_profile_is_opaque(run->profile);
 }

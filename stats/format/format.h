@@ -128,8 +128,17 @@ enum hw_fact {
 	HW_FACT_NO_PAGEMAP, /* the recorder had no right to count its pages */
 	HW_FACT_NAME_KEY, /* stands for the file's name and the output, so that a copy is told apart
 			   */
-	HW_FACT_ALLOCATOR, /* hw_allocator */
+	HW_FACT_ALLOCATOR,  /* hw_allocator */
+	HW_FACT_ARRIVAL,    /* hw_arrival */
+	HW_FACT_LATE_TICKS, /* for how long the process had run by then */
 	HW_FACTS
+};
+
+/* How the recorder came to the process. */
+enum hw_arrival {
+	HW_FROM_START,
+	HW_WATCHED, /* from outside, with no samples */
+	HW_ATTACHED
 };
 
 enum hw_allocator {
@@ -144,10 +153,11 @@ enum hw_bypass {
 	HW_BYPASS_NONE,
 	HW_BYPASS_OWN_MALLOC,
 	HW_BYPASS_JEMALLOC_FIRST,
-	/* `run` notes these, since the library was not there to. */
+	/* The command notes these, since the library was not there to. */
 	HW_BYPASS_STATIC,
 	HW_BYPASS_SETUID,
 	HW_BYPASS_NOT_LOADED,
+	HW_BYPASS_FORBIDDEN, /* `watch` had no right to its memory */
 };
 
 enum hw_huge_pages {
@@ -236,7 +246,9 @@ enum hw_gauge {
 	HW_GAUGE_MMAP_THRESHOLD,
 	HW_GAUGE_TRIM_THRESHOLD,
 	HW_GAUGE_THRESHOLDS_ARE_FIXED,
-	HW_GAUGE_ARENA_LIMIT, /* 0 unless it was set */
+	HW_GAUGE_ARENA_LIMIT,      /* 0 unless it was set */
+	HW_GAUGE_WALK_ERROR,       /* the standard error of what the last walk found in use */
+	HW_GAUGE_WALK_BREAK_COUNT, /* of the places where it lost the chain of chunks */
 	HW_GAUGES
 };
 

@@ -60,6 +60,11 @@ static inline enum hw_allocator hw_allocator_of(uint64_t fact)
 	return fact < HW_ALLOCATORS ? (enum hw_allocator)fact : HW_ALLOCATOR_PLAIN;
 }
 
+static inline enum hw_arrival hw_arrival_of(uint64_t fact)
+{
+	return fact <= HW_ATTACHED ? (enum hw_arrival)fact : HW_WATCHED;
+}
+
 static inline int64_t hw_rss_of(const uint64_t gauges[HW_GAUGES])
 {
 	return hw_bounded(gauges[HW_GAUGE_RSS_ANONYMOUS]) + hw_bounded(gauges[HW_GAUGE_RSS_FILES]) +

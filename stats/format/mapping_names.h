@@ -9,3 +9,6 @@
 #define HW_MAPPING_ADDRESS_PREFIX "[anon " /* then an address in hexadecimal, and a bracket */
 #define HW_MAPPING_ENDED "[ended threads]"
 #define HW_MAPPING_OTHERS "[other mappings]"
+
+/* The only frame of the heap's blocks that were allocated before an attach. */
+#define HW_EARLIER_NAME "[before the attach]"

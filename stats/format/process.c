@@ -13,6 +13,7 @@ enum field {
 	PARENT = 4,
 	THREADS = 20,
 	START_TIME = 22,
+	PROCESSOR = 39,
 	EXIT_CODE = 52
 };
 
@@ -32,6 +33,7 @@ struct hw_process hw_process_of(int pid)
 	/* The name, in parentheses, may hold anything. */
 	const char *at = strrchr(line, ')');
 	for (int field = STATE; at && (at = strchr(at + 1, ' ')); field++) {
+		process.is_stopped |= field == STATE && at[1] == 'T';
 		if (field == STATE)
 			process.is_alive = at[1] != 'Z' && at[1] != 'X';
 		else if (field == PARENT)
@@ -40,6 +42,8 @@ struct hw_process hw_process_of(int pid)
 			process.is_alive |= strtol(at, NULL, 10) > 1;
 		else if (field == START_TIME)
 			process.start_ticks = strtoull(at, NULL, 10);
+		else if (field == PROCESSOR)
+			process.processor = (int)strtol(at, NULL, 10);
 		else if (field == EXIT_CODE)
 			process.wait_status = (int)strtol(at, NULL, 10);
 	}

@@ -7,9 +7,10 @@
 /* All zeros for a process that is not there. */
 struct hw_process {
 	bool is_alive; /* some thread of it is */
-	int parent_pid;
-	uint64_t start_ticks; /* since boot; exec does not change it */
-	int wait_status;      /* once it has ended, and until its parent has waited for it */
+	bool is_stopped;
+	int parent_pid, processor; /* the second is the one that it last ran on */
+	uint64_t start_ticks;      /* since boot; exec does not change it */
+	int wait_status;           /* once it has ended, and until its parent has waited for it */
 };
 
 struct hw_process hw_process_of(int pid);

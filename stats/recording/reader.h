@@ -10,6 +10,7 @@
 #include "stats/format/arenas.h"
 #include "stats/format/encoder.h"
 #include "stats/format/ledger.h"
+#include "stats/format/mapping_names.h"
 
 struct hw_recorded_frame {
 	uint64_t address;
@@ -106,6 +107,27 @@ static inline const struct hw_module_identity *hw_frame_module(const struct hw_r
 static inline enum hw_allocator hw_recording_allocator(const struct hw_recording *recording)
 {
 	return hw_allocator_of(recording->facts[HW_FACT_ALLOCATOR]);
+}
+
+static inline enum hw_arrival hw_recording_arrival(const struct hw_recording *recording)
+{
+	return hw_arrival_of(recording->facts[HW_FACT_ARRIVAL]);
+}
+
+/* Whether a frame stands for the blocks from before an attach. */
+static inline bool hw_frame_is_earlier(const struct hw_recording *recording, uint32_t frame)
+{
+	return hw_recording_arrival(recording) == HW_ATTACHED &&
+	       strcmp(hw_frame_module(recording, frame)->path, HW_EARLIER_NAME) == 0;
+}
+
+static inline bool hw_bucket_is_earlier(const struct hw_recording *recording, size_t bucket)
+{
+	const struct hw_recorded_stack *stack =
+		&recording->stacks[recording->buckets[bucket].stack];
+
+	return stack->depth == 1 &&
+	       hw_frame_is_earlier(recording, recording->stack_frames[stack->first]);
 }
 
 /* The program has no jemalloc of its own, and was put on it. */

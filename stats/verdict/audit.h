@@ -16,7 +16,9 @@ struct hw_audited_site {
 	struct hw_account account;
 	struct hw_series swept;
 	double kept_bytes, filled_bytes, live_bytes, buffer_bytes, live_blocks, warm_blocks;
-	bool has_objects, has_blocks, is_managed;
+	double replacing_bytes; /* of its blocks, that take the place of some from before an attach
+				 */
+	bool has_objects, has_blocks, is_managed, is_earlier;
 };
 
 struct hw_audit {
@@ -25,6 +27,7 @@ struct hw_audit {
 	struct hw_cause_tally tallies[HW_GROWTH_CAUSES];
 	struct hw_series rest; /* of malloc's live bytes, which no call site has explained */
 	struct hw_ages rest_ages;
+	bool has_replacements;
 
 	struct hw_audited_site *by_call_site[]; /* NULL for one with no series */
 };

@@ -101,7 +101,8 @@ static double rise_since(const struct hw_inquiry *inquiry, const struct hw_call_
 	const struct hw_profile *profile = inquiry->profile;
 	double live = site->series.bytes[profile->point_count - 1], born = 0;
 
-	if (inquiry->seconds >= HW_LEAST_SECONDS || profile->snapshots->number > 0)
+	if (inquiry->seconds >= HW_LEAST_SECONDS || profile->snapshots->number > 0 ||
+	    hw_recording_arrival(profile->recording))
 		return live - site->series.bytes[start];
 	if (!profile->recording->facts[HW_FACT_FORKED])
 		return live;
@@ -119,7 +120,8 @@ int hw_find_runaway(struct hw_inquiry *inquiry)
 	size_t start = start_of_surge(inquiry);
 	double bytes = 0;
 
-	if (!verdict->death.killed || surge->bytes == 0 || surge->term != HW_LIVE)
+	if (!verdict->death.killed || surge->bytes == 0 ||
+	    surge->term != hw_profile_data_term(profile))
 		return 0;
 	for (size_t slot = 0; slot < profile->call_site_count; slot++) {
 		double rise = rise_since(inquiry, &profile->call_sites[slot], start);
@@ -132,7 +134,8 @@ int hw_find_runaway(struct hw_inquiry *inquiry)
 	}
 
 	const struct hw_snapshot *before = profile->points[start];
-	bytes = bytes > 0 ? bytes : (double)(inquiry->ledger[HW_LIVE] - before->ledger[HW_LIVE]);
+	bytes = bytes > 0 ? bytes
+			  : (double)(inquiry->ledger[surge->term] - before->ledger[surge->term]);
 	struct hw_finding finding =
 		hw_finding_of(inquiry, HW_LEAK, HW_RUNAWAY, bytes,
 			      &(struct hw_trend){ .floor = HW_FLOOR_RISING,

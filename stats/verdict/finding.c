@@ -8,12 +8,13 @@ const char *const hw_cause_names[HW_GATES] = { "leak",          "cache",     "wo
 					       "churn",         "healthy",   "inconclusive",
 					       "killed" };
 const char *const hw_kind_names[HW_KINDS] = {
-	"never-freed", "backlog",       "growing-buffer", "runaway",         "reservation",
-	"filled",      "evicting",      "rising-load",    "waves",           "peak",
-	"survivors",   "mass-deletion", "dirty-pages",    "stranded-arenas", "mmap-threshold",
-	"waste",       "thread-caches", "rounding",       "huge-pages",      "metadata",
-	"anonymous",   "stacks",        "files",          "copy-on-write",   "tmpfs",
-	"kernel",      "sockets",       "page-cache",     "short-lived",     "garbage",
+	"never-freed",    "backlog",   "growing-buffer", "runaway",     "reservation",
+	"growth",         "filled",    "evicting",       "rising-load", "waves",
+	"peak",           "survivors", "mass-deletion",  "dirty-pages", "stranded-arenas",
+	"mmap-threshold", "waste",     "thread-caches",  "rounding",    "huge-pages",
+	"metadata",       "anonymous", "stacks",         "files",       "copy-on-write",
+	"tmpfs",          "kernel",    "sockets",        "page-cache",  "short-lived",
+	"garbage",
 };
 const char *const hw_shape_names[HW_SHAPES] = { "level", "growing",  "plateau", "steps",
 						"waves", "sawtooth", "spike" };
@@ -75,6 +76,14 @@ struct hw_finding hw_finding_of(const struct hw_inquiry *inquiry, enum hw_cause 
 	bool sure = inquiry->seconds >= HW_SURE_FACTOR * HW_LEAST_SECONDS &&
 		    inquiry->profile->point_count >= HW_SURE_FACTOR * HW_LEAST_SNAPSHOTS;
 
+	/* With no ages, a leak, a cache that fills and a load that rises all look the same. */
+	if (hw_recording_arrival(inquiry->profile->recording) == HW_WATCHED &&
+	    cause <= HW_WORKLOAD) {
+		sure = false;
+		kind = cause == HW_WORKLOAD || kind == HW_RUNAWAY || kind == HW_RESERVATION
+			       ? kind
+			       : HW_GROWTH;
+	}
 	return (struct hw_finding){
 		.cause = cause,
 		.kind = kind,

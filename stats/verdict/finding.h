@@ -24,6 +24,7 @@ enum hw_kind {
 	HW_GROWING_BUFFER,
 	HW_RUNAWAY,
 	HW_RESERVATION, /* a leak or a cache */
+	HW_GROWTH,      /* the same, seen from outside */
 	HW_FILLED,
 	HW_EVICTING,
 	HW_RISING_LOAD,

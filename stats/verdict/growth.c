@@ -55,6 +55,32 @@ static void open_accounts(struct hw_audit *audit, struct hw_audited_site *sites)
 	}
 }
 
+/*
+ * After an attach, a steady cache or pool looks like a leak: its new blocks are seen to stay, and
+ * its old ones are not seen to go. But their size class loses as many blocks from before.
+ */
+static void measure_replacements(struct hw_audit *audit)
+{
+	const struct hw_profile *profile = audit->inquiry->profile;
+	const struct hw_recording *recording = profile->recording;
+	double freed[HW_CLASSES] = { 0 };
+
+	for (size_t id = 0; id < recording->bucket_count; id++)
+		if (hw_bucket_is_earlier(recording, id))
+			freed[recording->buckets[id].size_class] = profile->buckets[id].freed_bytes;
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		uint32_t id = profile->buckets_in_order[i];
+		struct hw_audited_site *site = hw_site_of_bucket(audit, id);
+
+		if (!site)
+			continue;
+		site->is_earlier |= hw_bucket_is_earlier(recording, id);
+		/* Class 0 is of a heap whose sizes are not known. */
+		site->replacing_bytes += fmin(profile->buckets[id].live_bytes,
+					      freed[recording->buckets[id].size_class] + freed[0]);
+	}
+}
+
 void hw_audit_enter(struct hw_audit *audit, const struct hw_growth *growth,
 		    const struct hw_series *series)
 {
@@ -167,6 +193,8 @@ static void judge_call_sites(struct hw_audit *audit, struct hw_audited_site *sit
 	for (size_t slot = 0; slot < profile->call_site_count; slot++) {
 		struct hw_audited_site *site = &sites[slot];
 
+		if (site->is_earlier)
+			continue;
 		hw_account_judge(&site->account, audit->least_bytes, &growth);
 		if (site->account.is_buffers && growth.trend.floor != HW_FLOOR_LEVEL &&
 		    growth.trend.steps < HW_LEAST_STEPS * HW_LEAST_STEPS)
@@ -176,6 +204,15 @@ static void judge_call_sites(struct hw_audit *audit, struct hw_audited_site *sit
 			growth.cause = HW_HEALTHY;
 
 		bool grew = growth.cause != HW_HEALTHY;
+		if (grew && hw_recording_arrival(profile->recording) &&
+		    (site->replacing_bytes > site->live_bytes / 2 ||
+		     !hw_shows_in_total(audit, growth.trend.growth_bytes))) {
+			site->kept_bytes *=
+				fmax(1 - site->replacing_bytes / fmax(site->live_bytes, 1),
+				     HW_IDLE_SHARE);
+			audit->has_replacements = true;
+			growth.cause = HW_HEALTHY;
+		}
 		if (grew && !site->has_objects &&
 		    !hw_shows_in_total(audit, growth.trend.growth_bytes))
 			allow_for_others(&profile->call_sites[slot].ages, &growth);
@@ -275,8 +312,15 @@ static void open_total(const struct hw_inquiry *inquiry, struct hw_series *total
 {
 	const struct hw_profile *profile = inquiry->profile;
 
-	hw_profile_term_series(profile, profile->attribution->focused ? 0 : 1u << HW_LIVE, total);
-	for (size_t point = 0; !profile->attribution->focused && point < total->count; point++)
+	hw_profile_term_series(profile,
+			       profile->attribution->focused
+				       ? 0
+				       : 1u << HW_LIVE | 1u << hw_profile_data_term(profile),
+			       total);
+	/* The frees of blocks from before an attach are known only now and then. */
+	for (size_t point = 0; !profile->attribution->focused &&
+			       !hw_recording_arrival(profile->recording) && point < total->count;
+	     point++)
 		total->freed_bytes[point] = profile->points[point]->flow.freed_bytes;
 	for (size_t slot = 0; profile->attribution->focused && slot < profile->call_site_count;
 	     slot++)
@@ -308,6 +352,8 @@ int hw_find_growth(struct hw_inquiry *inquiry)
 
 	audit->rest = inquiry->total;
 	open_accounts(audit, sites);
+	if (hw_recording_arrival(profile->recording) == HW_ATTACHED)
+		measure_replacements(audit);
 	judge_call_sites(audit, sites);
 	if (!profile->attribution->focused)
 		hw_audit_totals(audit, sites);

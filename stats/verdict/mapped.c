@@ -147,7 +147,8 @@ static void judge(struct hw_inquiry *inquiry, const struct account *account,
 	if (trend.floor == HW_FLOOR_LEVEL && trend.falls == 0)
 		finding.threat_bytes /= 4;
 	if (account->term == HW_OTHER_ANONYMOUS && finding.confidence == HW_HIGH &&
-	    hw_has_own_allocator(inquiry))
+	    (hw_has_own_allocator(inquiry) ||
+	     hw_recording_arrival(inquiry->profile->recording) == HW_WATCHED))
 		finding.confidence = HW_MEDIUM;
 	if (verdict->operations > 0)
 		finding.bytes_per_operation =
@@ -166,7 +167,8 @@ int hw_find_mapped(struct hw_inquiry *inquiry)
 	if (!owners.mappings)
 		return -ENOMEM;
 	for (size_t i = 0; i < sizeof accounts / sizeof *accounts; i++)
-		judge(inquiry, &accounts[i], &owners);
+		if (accounts[i].term != hw_profile_data_term(inquiry->profile))
+			judge(inquiry, &accounts[i], &owners);
 	free(owners.mappings);
 	return 0;
 }

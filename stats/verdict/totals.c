@@ -72,7 +72,9 @@ static bool judge_rest(struct hw_audit *audit, const struct hw_audited_site *sit
 	const struct hw_series *rest = &audit->rest;
 	const struct hw_profile *profile = audit->inquiry->profile;
 	const struct hw_account account = { .series = rest,
-					    .ages = audit->inquiry->verdict->managed.known
+					    .ages = audit->inquiry->verdict->managed.known ||
+								    hw_recording_arrival(
+									    profile->recording)
 							    ? NULL
 							    : &audit->rest_ages };
 	bool within[HW_MAX_CALL_SITE_SERIES] = { false };
@@ -87,6 +89,9 @@ static bool judge_rest(struct hw_audit *audit, const struct hw_audited_site *sit
 	admit_unseen(audit, &growth);
 	if (growth.cause == HW_HEALTHY)
 		return false;
+	/* It may be charged to a site that only replaces its older blocks. */
+	if (audit->has_replacements && growth.trend.confidence == HW_HIGH)
+		growth.trend.confidence = HW_MEDIUM;
 	for (size_t slot = 0; slot < profile->call_site_count; slot++)
 		within[slot] = sites[slot].has_blocks;
 	apportion(audit, sites, &growth, within);

@@ -15,7 +15,9 @@ static enum hw_doubt why_not_judged(const struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
 
-	if (profile->recording->facts[HW_FACT_BYPASSED] != HW_BYPASS_NONE)
+	if (profile->recording->facts[HW_FACT_BYPASSED] != HW_BYPASS_NONE &&
+	    (!hw_recording_arrival(profile->recording) ||
+	     (inquiry->seconds < HW_LEAST_SECONDS && !inquiry->verdict->death.killed)))
 		return HW_DOUBT_BYPASSED;
 	if (profile->recording->facts[HW_FACT_FOLDED])
 		return HW_DOUBT_FOLDED;
@@ -73,10 +75,12 @@ static enum hw_doubt doubt_of(const struct hw_inquiry *inquiry)
 	const struct hw_finding *first = verdict->finding_count ? verdict->findings : NULL;
 	size_t warm = profile->warm_point, last = profile->point_count - 1;
 
-	if (verdict->surge.term == HW_LIVE && verdict->surge.bytes > 0 &&
+	if (verdict->surge.term == hw_profile_data_term(profile) && verdict->surge.bytes > 0 &&
 	    (!first || (first->cause != HW_LEAK && first->cause != HW_WORKLOAD &&
 			verdict->surge.bytes > 2 * first->threat_bytes)))
 		return HW_DOUBT_SURGE;
+	if (hw_profile_is_opaque(profile))
+		return HW_DOUBT_OPAQUE;
 	if (hw_has_own_allocator(inquiry))
 		return HW_DOUBT_OWN_ALLOCATOR;
 	if (first)
@@ -150,6 +154,7 @@ int hw_verdict_reach(struct hw_verdict *verdict, const struct hw_profile *profil
 
 	measure_sampling(&inquiry);
 	measure_holders(&inquiry);
+	hw_measure_sizes(&inquiry);
 	hw_measure_managed(&inquiry);
 	hw_measure_peak(&inquiry);
 	hw_measure_outside(&inquiry);

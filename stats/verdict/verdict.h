@@ -54,6 +54,14 @@ struct hw_limit {
 	double seconds_left; /* negative if nothing is growing */
 };
 
+/* A size class, where no sample tells whose its blocks are. */
+struct hw_size {
+	double block_bytes, blocks, live_bytes; /* the first is their mean */
+	double growth_bytes; /* 0 unless it stands out from the others' changes */
+};
+
+#define HW_SIZES 4
+
 /* A rise to a new height just before the end. */
 struct hw_surge {
 	double bytes, seconds; /* no bytes if there was none */
@@ -81,6 +89,7 @@ enum hw_doubt {
 	HW_DOUBT_DIRTY, /* much of RSS is dirty pages, which it may yet reuse or give back */
 	HW_DOUBT_IDLE,
 	HW_DOUBT_OWN_ALLOCATOR,
+	HW_DOUBT_OPAQUE,
 	HW_DOUBT_TRANSPLANTED /* the waste that was measured is not what it has on its own allocator
 			       */
 };
@@ -94,6 +103,8 @@ struct hw_verdict {
 	size_t finding_count;
 	struct hw_site holders[3]; /* of the most live bytes */
 	size_t holder_count;
+	struct hw_size sizes[HW_SIZES]; /* those that grew most, and then those that hold most */
+	size_t size_count;
 
 	const struct hw_snapshot *end;
 	double from_seconds, seconds, operations;

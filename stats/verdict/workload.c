@@ -43,7 +43,11 @@ static struct hw_finding waves_of(struct hw_inquiry *inquiry, const struct hw_tr
 				: HW_WAVES;
 	finding.growing = false;
 	finding.bytes_per_second = 0;
-	finding.confidence = swing->falls >= HW_LEAST_STEPS ? HW_HIGH : HW_MEDIUM;
+	finding.confidence =
+		swing->falls >= HW_LEAST_STEPS &&
+				hw_recording_arrival(inquiry->profile->recording) != HW_WATCHED
+			? HW_HIGH
+			: HW_MEDIUM;
 	return finding;
 }
 
@@ -69,12 +73,12 @@ static struct hw_finding peaks_of(const struct hw_inquiry *inquiry, const struct
 	hw_trend_of(&highest, HW_MATERIAL_BYTES, &trend);
 
 	/* Blocks that are never touched come and go without moving RSS. */
-	double bytes =
-		fmin(fmax(trend.swing_bytes, swing->swing_bytes),
-		     peak->rss_bytes -
-			     fmin((double)(inquiry->ledger[HW_LIVE] + inquiry->ledger[HW_FILES]) -
-					  swing->above_floor_bytes,
-				  inquiry->rss_bytes));
+	double bytes = fmin(fmax(trend.swing_bytes, swing->swing_bytes),
+			    peak->rss_bytes -
+				    fmin((double)(inquiry->ledger[hw_profile_data_term(profile)] +
+						  inquiry->ledger[HW_FILES]) -
+						 swing->above_floor_bytes,
+					 inquiry->rss_bytes));
 	/* What a program loaded as it started, and has let go of since, never rose. */
 	if (hw_series_greatest_rise(&highest) < HW_EPISODE_RATE_SHARE * bytes)
 		bytes = 0;

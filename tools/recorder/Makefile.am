@@ -18,6 +18,8 @@ tools_librecorder_la_SOURCES = \
 	tools/recorder/charge.h \
 	tools/recorder/counts.c \
 	tools/recorder/counts.h \
+	tools/recorder/earlier.c \
+	tools/recorder/earlier.h \
 	tools/recorder/ending.c \
 	tools/recorder/ending.h \
 	tools/recorder/facts.c \
@@ -26,6 +28,8 @@ tools_librecorder_la_SOURCES = \
 	tools/recorder/folding.h \
 	tools/recorder/heap/chunks.c \
 	tools/recorder/heap/chunks.h \
+	tools/recorder/heap/entrances.c \
+	tools/recorder/heap/entrances.h \
 	tools/recorder/heap/glibc.c \
 	tools/recorder/heap/heap.c \
 	tools/recorder/heap/heap.h \

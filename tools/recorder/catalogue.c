@@ -1,9 +1,12 @@
 #include "tools/recorder/catalogue.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "stats/format/channel.h"
+#include "tools/recorder/kernel.h"
 
 #define FIRST_SLOTS 256
 
@@ -91,6 +94,7 @@ uint32_t hw_catalogue_module(struct hw_catalogue *catalogue,
 {
 	uint64_t digest = add_text(add_number(module->named, module->bias), module->path);
 	struct hw_module_identity written = *module;
+	char rooted[PATH_MAX];
 	struct stat status;
 	bool is_new;
 
@@ -101,7 +105,8 @@ uint32_t hw_catalogue_module(struct hw_catalogue *catalogue,
 		intern(catalogue, (struct hw_catalogue_item){ digest, HW_RECORD_MODULE, 0 },
 		       &catalogue->module_count, HW_MAX_MODULES, &is_new);
 	if (is_new && !module->build_id_bytes && !module->named &&
-	    stat(module->path, &status) == 0) {
+	    snprintf(rooted, sizeof rooted, "%s%s", hw_kernel_root, module->path) < PATH_MAX &&
+	    stat(rooted, &status) == 0) {
 		written.file_bytes = (uint64_t)status.st_size;
 		written.file_mtime_ns = (uint64_t)status.st_mtim.tv_sec * HW_SECOND +
 					(uint64_t)status.st_mtim.tv_nsec;

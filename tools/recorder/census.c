@@ -155,7 +155,7 @@ static void look_for_crowd(struct hw_kernel *kernel, const struct hw_view *view,
 						     NULL) == -E2BIG;
 }
 
-/* The allocator has mapped nothing in the host's sight, so its heap is among the unowned memory. */
+/* The allocator has mapped its heap out of the host's sight, so it is among the unowned memory. */
 static void look_for_heap(struct round *round, const uint64_t gauges[HW_GAUGES])
 {
 	struct hw_heap_map *map = &round->census->heap->map;
@@ -199,7 +199,7 @@ static bool count_all(struct hw_census *census, int64_t age_ns, const uint64_t g
 	for (size_t i = 0; i < round->range_count; i++)
 		if (ranges[i].owner == HW_OWNER_HEAP)
 			round->heap_range_bytes += ranges[i].end - ranges[i].start;
-	if (!round->heap_range_bytes)
+	if (!hw_heap_is_opaque(census->heap) && (!round->heap_range_bytes || census->heap->arrival))
 		look_for_heap(round, gauges);
 	/* Their tallies are about to be cleared, and this census may yet fail. */
 	census->file_bytes = round->host.counts_files ? 0 : census->file_bytes;

@@ -40,7 +40,8 @@ bool hw_ending_folds(struct hw_member *member)
 
 	if (hw_member_is_founder(member) ||
 	    (snapshots &&
-	     (life_ns > MIN(SHORT_LIFE_NS, (now_ns - member->commons->founded_ns) / 2) ||
+	     (snapshots->heap.arrival ||
+	      life_ns > MIN(SHORT_LIFE_NS, (now_ns - member->commons->founded_ns) / 2) ||
 	      member->vigil.high_bytes - member->first_rss_bytes >= HW_SURGE_BYTES / 4)))
 		return false;
 	return hw_folding_offer(&member->commons->folding, &member->view, member->pid,

@@ -23,6 +23,11 @@ void hw_facts_gather(uint64_t facts[HW_FACTS], const struct hw_view *view, int p
 	facts[HW_FACT_ALLOCATOR] = hw_allocator_of(HW_LOAD(view->header->facts[HW_FACT_ALLOCATOR]));
 	facts[HW_FACT_PID] = (uint64_t)pid;
 	facts[HW_FACT_START_TICKS] = process->start_ticks ?: ticks_now();
+	facts[HW_FACT_ARRIVAL] = hw_arrival_of(HW_LOAD(view->header->facts[HW_FACT_ARRIVAL]));
+	if (facts[HW_FACT_ARRIVAL]) {
+		facts[HW_FACT_LATE_TICKS] = ticks_now() - facts[HW_FACT_START_TICKS];
+		facts[HW_FACT_PARENT_PID] = (uint64_t)process->parent_pid;
+	}
 	facts[HW_FACT_START_UNIX_SECONDS] =
 		(uint64_t)((hw_clock_ns(CLOCK_REALTIME) -
 			    (age_ns > 0 && age_ns < HW_SECOND ? age_ns : 0)) /

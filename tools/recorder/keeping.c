@@ -122,7 +122,8 @@ int hw_keeping_retire(struct hw_store *store, const char *name, int file)
 	hw_head_read_facts(file, facts);
 
 	enum kind kind = kind_of(file, facts, &status);
-	if (facts[HW_FACT_BYPASSED] >= HW_BYPASS_STATIC || (kind <= CLEAN_RUN && !store->keeps_all))
+	if ((facts[HW_FACT_BYPASSED] >= HW_BYPASS_STATIC && !facts[HW_FACT_ARRIVAL]) ||
+	    (kind <= CLEAN_RUN && !store->keeps_all))
 		return unlinkat(store->directory, name, 0) == 0 ? 0 : -errno;
 	snprintf(previous, sizeof previous, "%s" SUFFIX, name);
 	if (!exists(store, previous))

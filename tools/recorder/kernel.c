@@ -5,10 +5,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "stats/format/clock.h"
 #include "stats/format/lines.h"
+#include "stats/format/process.h"
+
+/* The start of the kernel's struct pidfd_info, from Linux 6.15. */
+struct exit_information {
+	uint64_t mask, cgroup;
+	uint32_t ids[11];
+	int32_t wait_status;
+};
+#define ASK_PIDFD _IOWR(0xff, 11, struct exit_information)
+#define EXIT_IS_KNOWN (1u << 3)
+
+const char *hw_kernel_root = "";
 
 static void follow_thread(struct hw_kernel *kernel, long tid)
 {
@@ -129,6 +142,19 @@ int64_t hw_kernel_cpu_ns(const struct hw_kernel *kernel)
 	clockid_t clock;
 
 	return clock_getcpuclockid(kernel->pid, &clock) == 0 ? hw_clock_ns(clock) : 0;
+}
+
+/* A zombie's is in /proc, and a newer kernel keeps it for us once the parent has waited. */
+int hw_kernel_wait_status(int pid, int pidfd)
+{
+	struct hw_process process = hw_process_of(pid);
+	struct exit_information information = { .mask = EXIT_IS_KNOWN };
+
+	if (!process.is_alive && process.wait_status)
+		return process.wait_status;
+	return ioctl(pidfd, ASK_PIDFD, &information) == 0 && information.mask & EXIT_IS_KNOWN
+		       ? information.wait_status
+		       : -1;
 }
 
 uint64_t hw_kernel_own_bytes(void)

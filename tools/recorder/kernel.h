@@ -4,6 +4,9 @@
 
 #include "stats/format/format.h"
 
+/* The directory beneath which the family's paths lie; "" unless it has another root than ours. */
+extern const char *hw_kernel_root;
+
 struct hw_kernel {
 	int pid, status;
 	char directory[48]; /* in /proc, of a thread that is alive */
@@ -28,6 +31,9 @@ void hw_kernel_read_rollup(const struct hw_kernel *kernel, uint64_t gauges[HW_GA
 void hw_kernel_read_io(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
 /* Of all its threads; 0 once it is gone. */
 int64_t hw_kernel_cpu_ns(const struct hw_kernel *kernel);
+
+/* Of a process that has died, as from wait(); -1 if it is not known. */
+int hw_kernel_wait_status(int pid, int pidfd);
 
 /* The recorder's, that is not shared with other programs. */
 uint64_t hw_kernel_own_bytes(void);

@@ -325,6 +325,15 @@ static void end_at_death(struct hw_member *member, int wait_status)
 	}
 }
 
+void hw_member_stop(struct hw_member *member)
+{
+	if (member->snapshots && hw_snapshots_glance(member->snapshots) == HW_PRESENT)
+		take_snapshot(member, HW_AT_END);
+	if (hw_member_bell(member))
+		hw_ending_close(member, HW_END_DURATION, true);
+	forget_program(member);
+}
+
 void hw_member_bury(struct hw_member *member, int wait_status)
 {
 	if (hw_member_bell(member))

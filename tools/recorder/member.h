@@ -52,6 +52,8 @@ void hw_member_greet(struct hw_member *member, const struct hw_greeting *greetin
 uint32_t *hw_member_bell(const struct hw_member *member);
 /* When it has rung, or at `due_ns`. */
 void hw_member_visit(struct hw_member *member);
+/* Ends the recording of a process that goes on. */
+void hw_member_stop(struct hw_member *member);
 /* It has died, with this status as from wait(), or -1 if that is not known. */
 void hw_member_bury(struct hw_member *member, int wait_status);
 

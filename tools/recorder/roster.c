@@ -4,7 +4,6 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
-#include <sys/ioctl.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -24,15 +23,6 @@ struct hw_caller_line {
 	int sponsor_pid;
 	int64_t deadline_ns;
 };
-
-/* The start of the kernel's struct pidfd_info, from Linux 6.15. */
-struct exit_information {
-	uint64_t mask, cgroup;
-	uint32_t ids[11];
-	int32_t wait_status;
-};
-#define ASK_PIDFD _IOWR(0xff, 11, struct exit_information)
-#define EXIT_IS_KNOWN (1u << 3)
 
 static void watch(const struct hw_roster *roster, struct hw_awaited *awaited)
 {
@@ -59,20 +49,6 @@ static struct hw_roster_entry *find(const struct hw_roster *roster, int pid)
 	return entry;
 }
 
-/* A zombie's is in /proc, and a newer kernel keeps it for us once the parent has waited. */
-static int wait_status_of(const struct hw_roster_entry *entry)
-{
-	struct hw_process process = hw_process_of(entry->member.pid);
-	struct exit_information information = { .mask = EXIT_IS_KNOWN };
-
-	if (!process.is_alive && process.wait_status)
-		return process.wait_status;
-	return ioctl(entry->death.file, ASK_PIDFD, &information) == 0 &&
-			       information.mask & EXIT_IS_KNOWN
-		       ? information.wait_status
-		       : -1;
-}
-
 static void bury(struct hw_roster *roster, struct hw_roster_entry *entry)
 {
 	const struct hw_channel *channel = entry->member.view.header;
@@ -81,7 +57,9 @@ static void bury(struct hw_roster *roster, struct hw_roster_entry *entry)
 		channel && (entry->member.requests | HW_LOAD(channel->requests)) & HW_REQUEST_END;
 
 	hw_member_bury(&entry->member,
-		       has_said || !hw_member_bell(&entry->member) ? -1 : wait_status_of(entry));
+		       has_said || !hw_member_bell(&entry->member)
+			       ? -1
+			       : hw_kernel_wait_status(entry->member.pid, entry->death.file));
 	unwatch(roster, &entry->death);
 	if (entry->member.pid == roster->commons.charter.founder_pid)
 		unwatch(roster, &roster->founders_listener);

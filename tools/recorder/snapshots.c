@@ -28,6 +28,8 @@
 /* A run that is too short to be held to `overhead` gives this part of itself to its last walk. */
 #define SHORT_RUN_DIVISOR 50
 #define LONGEST_AWAITED_WALK_NS (HW_SECOND / 2)
+/* For the first and the last walk of a heap that is older than its samples, at overhead:1. */
+#define OUTER_WALK_NS (120 * HW_MS)
 /* A channel is older than this only if its recorder was stopped, or it lies. */
 #define OLDEST_CHANNEL_NS (3600 * HW_SECOND)
 
@@ -56,7 +58,8 @@ static bool starts(struct hw_snapshots *state, enum hw_chore chore, bool called_
 	/* The last snapshot makes do with a measurement that still holds, if another is too dear.
 	 */
 	bool is_promised =
-		state->occasion >= HW_FOR_LEDGER && chore <= HW_CHORE_SURVEY &&
+		state->occasion >= HW_FOR_LEDGER &&
+		chore <= (state->output.snapshots ? HW_CHORE_SURVEY : HW_CHORE_CONTAINER) &&
 		(state->occasion != HW_AT_END || called_for || state->age_ns < HW_SETTLED_NS ||
 		 state->costs_ns[chore] < hw_accounts_last_room_ns(&state->accounts));
 
@@ -82,6 +85,19 @@ static int64_t unmeasured_bytes(const struct hw_snapshots *state)
 	return hw_gap_of(state->gauges) + state->heap.fitted_bytes;
 }
 
+/* Where the heap's addresses are not known, what is outside it is what its figures leave over. */
+static void take_rest_as_other(struct hw_snapshots *state)
+{
+	int64_t rest_bytes = hw_gap_of(state->gauges) - gauge(state, HW_GAUGE_STACKS) -
+			     gauge(state, HW_GAUGE_PROFILER);
+
+	if (!state->facts[HW_FACT_NO_PAGEMAP] && !hw_heap_is_opaque(&state->heap) &&
+	    !(state->heap.arrival && state->heap.allocator == HW_ALLOCATOR_JEMALLOC))
+		return;
+	state->gauges[HW_GAUGE_OTHER_ANONYMOUS] = (uint64_t)MAX(rest_bytes, 0);
+	state->gauges[HW_GAUGE_CENSUS_COUNT]++;
+}
+
 static void take_census(struct hw_snapshots *state)
 {
 	int64_t rss_bytes = hw_rss_of(state->gauges),
@@ -97,13 +113,8 @@ static void take_census(struct hw_snapshots *state)
 				      CENSUS_PACE_SHARE * state->settings.overhead_percent >=
 			      (double)state->costs_ns[HW_CHORE_CENSUS];
 
-	if (state->facts[HW_FACT_NO_PAGEMAP]) {
-		state->gauges[HW_GAUGE_OTHER_ANONYMOUS] =
-			(uint64_t)MAX(hw_gap_of(state->gauges), 0);
-		state->gauges[HW_GAUGE_CENSUS_COUNT]++;
-		return;
-	}
-	if (!starts(state, HW_CHORE_CENSUS, drifted && rested,
+	if (state->facts[HW_FACT_NO_PAGEMAP] ||
+	    !starts(state, HW_CHORE_CENSUS, drifted && rested,
 		    widening(state, 4, HW_SECOND, 60 * HW_SECOND)))
 		return;
 	hw_census_take(&state->census, state->age_ns, state->channel_bytes, state->gauges);
@@ -117,6 +128,8 @@ static int64_t walk_allowance_ns(const struct hw_snapshots *state)
 {
 	const struct hw_accounts *accounts = &state->accounts;
 
+	if (state->heap.arrival && state->occasion >= HW_FOR_LEDGER)
+		return (int64_t)(accounts->scale * OUTER_WALK_NS);
 	if (state->occasion == HW_FOR_LEDGER)
 		return LONGEST_AWAITED_WALK_NS;
 	if (state->occasion == HW_AT_END)
@@ -125,14 +138,18 @@ static int64_t walk_allowance_ns(const struct hw_snapshots *state)
 				     2 * LONGEST_WALK_NS)
 			       : MIN(MAX(hw_accounts_last_room_ns(accounts) * 2 / 3, LEAST_WALK_NS),
 				     LONGEST_AWAITED_WALK_NS);
-	return MIN(hw_accounts_walk_ns(accounts, state->heap.wants_walk), LONGEST_WALK_NS);
+	return MIN(hw_accounts_walk_ns(accounts, state->heap.wants_walk || state->heap.arrival),
+		   LONGEST_WALK_NS);
 }
 
 static void walk_heap(struct hw_snapshots *state)
 {
 	struct hw_heap *heap = &state->heap;
 	struct hw_walk_job job = { &state->transcript, state->kernel.pagemap,
-				   walk_allowance_ns(state), state->occasion == HW_FOR_LEDGER };
+				   walk_allowance_ns(state),
+				   state->occasion == HW_FOR_LEDGER ||
+					   (heap->arrival && state->occasion == HW_AT_END),
+				   heap->arrival };
 	/* A heap that has come to rest is walked again once that can be done much better. */
 	bool can_improve = heap->walk.error_bytes > heap->walk.sums.used / 100 &&
 			   job.most_ns > 2 * state->walk_allowance_ns;
@@ -141,7 +158,8 @@ static void walk_heap(struct hw_snapshots *state)
 
 	if (!heap->map.is_known || job.most_ns < LEAST_WALK_NS ||
 	    (!rested && state->occasion < HW_FOR_LEDGER) ||
-	    !starts(state, HW_CHORE_WALK, heap->wants_walk || !heap->walk.covered,
+	    !starts(state, HW_CHORE_WALK,
+		    heap->wants_walk || !heap->walk.covered || job.is_thorough,
 		    state->changes_since_walk || can_improve
 			    ? widening(state, 16, 400 * HW_MS, 10 * HW_SECOND)
 			    : INT64_MAX))
@@ -300,14 +318,19 @@ static void measure(struct hw_snapshots *state)
 	if (state->occasion == HW_ON_SCHEDULE && state->age_ns < LEAST_INTERVAL_NS &&
 	    !state->output.snapshots)
 		return;
-	if (is_alive)
+	if (is_alive) {
 		take_census(state);
+		take_rest_as_other(state);
+	}
 	if (state->occasion == HW_ON_GROWTH)
 		return;
 	if (is_alive)
 		walk_heap(state);
+	if (state->heap.arrival == HW_ATTACHED &&
+	    (!state->heap.map.is_known || state->done_ns[HW_CHORE_WALK] == state->age_ns))
+		hw_earlier_write(&state->earlier, &state->heap, &state->output.catalogue);
 	take_survey(state);
-	if (is_alive && state->age_ns >= LEAST_INTERVAL_NS) {
+	if (is_alive && (state->age_ns >= LEAST_INTERVAL_NS || state->heap.arrival)) {
 		read_container(state);
 		read_rollup(state);
 	}
@@ -320,7 +343,12 @@ void hw_snapshots_take(struct hw_snapshots *state, enum hw_occasion occasion)
 
 	state->occasion = occasion;
 	state->age_ns = MAX(now_ns - origin_ns, state->age_ns + 1000);
-	state->host_cpu_ns = hw_kernel_cpu_ns(&state->kernel) ?: state->host_cpu_ns;
+
+	int64_t cpu_ns =
+		MAX(hw_kernel_cpu_ns(&state->kernel) - state->earlier_cpu_ns, state->host_cpu_ns);
+	/* With no samples, all that shows a change in the heap is that the process has run. */
+	state->changes_since_walk += state->heap.arrival && cpu_ns > state->host_cpu_ns;
+	state->host_cpu_ns = cpu_ns;
 	hw_accounts_earn(&state->accounts, MAX(state->age_ns, state->host_cpu_ns));
 
 	const struct hw_accounts before = *accounts;
@@ -333,7 +361,9 @@ void hw_snapshots_take(struct hw_snapshots *state, enum hw_occasion occasion)
 	state->changes_since_survey += changes;
 	state->changes_since_walk += changes;
 	hw_heap_update(&state->heap, state->gauges);
-	state->idle_snapshots = changes ? 0 : state->idle_snapshots + 1;
+	state->idle_snapshots = changes || (state->heap.arrival && state->changes_since_walk)
+					? 0
+					: state->idle_snapshots + 1;
 	measure(state);
 
 	pay(state, own_chore(state));
@@ -395,6 +425,8 @@ void hw_snapshots_begin(struct hw_snapshots *state, const char *program, int mem
 	state->counts.transcript = state->notices.transcript =
 		state->census.books.names.transcript = &state->transcript;
 	state->census.kernel = &state->kernel;
+	state->earlier_cpu_ns =
+		state->facts[HW_FACT_ARRIVAL] ? hw_kernel_cpu_ns(&state->kernel) : 0;
 	hw_accounts_open(&state->accounts, &state->settings,
 			 state->facts[HW_FACT_ALLOCATOR] == HW_ALLOCATOR_GLIBC);
 	state->census.heap = &state->heap;

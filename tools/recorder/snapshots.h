@@ -9,7 +9,7 @@
 #include "tools/recorder/census.h"
 #include "tools/recorder/cgroup.h"
 #include "tools/recorder/counts.h"
-#include "tools/recorder/heap/heap.h"
+#include "tools/recorder/earlier.h"
 #include "tools/recorder/notices.h"
 #include "tools/recorder/output.h"
 
@@ -34,10 +34,11 @@ struct hw_snapshots {
 	struct hw_transcript transcript;
 	struct hw_counts counts;
 	struct hw_notices notices;
+	struct hw_earlier earlier;
 	struct hw_accounts accounts;
 
 	enum hw_occasion occasion;
-	int64_t first_origin_ns, age_ns, done_ns[HW_CHORES], host_cpu_ns;
+	int64_t first_origin_ns, age_ns, done_ns[HW_CHORES], host_cpu_ns, earlier_cpu_ns;
 	uint64_t channel_bytes;
 	/* As they were when each chore was last done. */
 	int64_t census_gap_bytes, census_file_bytes, survey_waste_bytes, rollup_rss_bytes;

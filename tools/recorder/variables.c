@@ -1,7 +1,9 @@
 #include "tools/recorder/variables.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <link.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -9,6 +11,7 @@
 
 #include "stats/format/channel.h"
 #include "stats/format/wire.h"
+#include "tools/recorder/kernel.h"
 
 #define MOST_SEGMENTS 32
 #define KNOWN_FILES 256
@@ -41,14 +44,16 @@ uint64_t hw_variables_extra_bytes(const char *path)
 	const char *deleted = strstr(path, " (deleted)");
 	uint32_t hash = hw_wire_checksum((const uint8_t *)path,
 					 deleted ? (size_t)(deleted - path) : strlen(path));
+	char rooted[PATH_MAX];
 	struct stat status;
 
 	if (known[hash % KNOWN_FILES].hash == hash)
 		return known[hash % KNOWN_FILES].bytes;
 
+	snprintf(rooted, sizeof rooted, "%s%s", hw_kernel_root, path);
 	/* To open a device may do something. */
-	int file = stat(path, &status) == 0 && S_ISREG(status.st_mode)
-			   ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
+	int file = stat(rooted, &status) == 0 && S_ISREG(status.st_mode)
+			   ? open(rooted, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
 			   : -1;
 	known[hash % KNOWN_FILES].hash = hash;
 	known[hash % KNOWN_FILES].bytes = file < 0 ? 0 : read_extra_bytes(file);

@@ -2,6 +2,7 @@
 #pragma once
 #include <stdio.h>
 
+#include "tools/query.h"
 #include "tools/recording_file.h"
 
 struct hw_kept {
@@ -23,7 +24,7 @@ bool hw_keep_names(struct hw_kept *kept, const char *path, const char *const *di
 
 /*
  * For `run`: its own recording, then its children's. Whatever happens it returns, within about
- * half a minute, having printed one line at most; and none if `quiet`.
+ * half a minute, having printed one line at most; and none if the query is quiet.
  */
 void hw_keep_names_of_run(const char *path, char *const *children, size_t child_count,
-			  uint64_t max_bytes, bool quiet);
+			  uint64_t max_bytes, const struct hw_query *query);

@@ -18,13 +18,12 @@ struct errand {
 	char *const *children;
 	size_t child_count;
 	uint64_t max_bytes;
-	bool quiet;
+	const struct hw_query *query;
 };
 
 /* Writes what the user must be told, if anything. */
 static const char *keep_all(FILE *out, void *item, void *context)
 {
-	static const char *const no_directories[] = { NULL };
 	const struct errand *errand = item;
 	time_t deadline = 0;
 	size_t failures = 0;
@@ -43,7 +42,8 @@ static const char *keep_all(FILE *out, void *item, void *context)
 		if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
 			continue;
 		/* A daemon that lives on is no fault. */
-		if ((late || !hw_keep_names(&kept, path, no_directories, errand->max_bytes)) &&
+		if ((late || !hw_keep_names(&kept, path, errand->query->debug_directories,
+					    errand->max_bytes)) &&
 		    kept.finished && failures++ == 0)
 			fprintf(out, "%s: %s", path, kept.problem);
 		deadline = deadline ?: time(NULL) + CHILDREN_SECONDS;
@@ -58,10 +58,10 @@ static void tell(struct hw_outcome *outcome, void *item, void *context)
 	const struct errand *errand = item;
 
 	(void)context;
-	if (!errand->quiet && outcome->problem)
+	if (!errand->query->quiet && outcome->problem)
 		hw_warn("warning: not all names are kept in %s: %s; `heapwhy names` adds them",
 			errand->path, outcome->problem);
-	else if (!errand->quiet && outcome->count > 0)
+	else if (!errand->query->quiet && outcome->count > 0)
 		hw_warn("warning: no names are kept in %.*s; `heapwhy names` can add them later",
 			(int)outcome->count, outcome->bytes);
 }
@@ -72,10 +72,10 @@ static void take_interruption(int number)
 }
 
 void hw_keep_names_of_run(const char *path, char *const *children, size_t child_count,
-			  uint64_t max_bytes, bool quiet)
+			  uint64_t max_bytes, const struct hw_query *query)
 {
 	static const int interruptions[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
-	struct errand errand = { path, children, child_count, max_bytes, quiet };
+	struct errand errand = { path, children, child_count, max_bytes, query };
 	struct hw_pool pool = { keep_all, tell, .limit_seconds = MOST_SECONDS, .width = 1 };
 	struct pollfd polled;
 	sigset_t blocked, before;

@@ -104,7 +104,8 @@ static void find_file(struct hw_object *object, const struct hw_module_identity 
 	if (try_file(object, hw_format("%s", identity->path), identity))
 		return;
 	for (const char *const *at = directories; *at; at++)
-		if (try_file(object, hw_format("%s/%s", *at, name), identity) ||
+		if (try_file(object, hw_format("%s", *at), identity) ||
+		    try_file(object, hw_format("%s/%s", *at, name), identity) ||
 		    try_file(object, hw_format("%s/%s.debug", *at, name), identity) ||
 		    try_file(object, hw_format("%s/%s", *at, identity->path), identity) ||
 		    (*id &&

@@ -163,13 +163,13 @@ json_t *hw_json_weighed_sites(const struct hw_analysis *analysis, const struct h
 
 json_t *hw_json_bin(const struct hw_analysis *analysis, const struct hw_bin *bin)
 {
-	return json_pack("{so so so so so so so so}", "size", hw_json_whole(bin->size),
-			 "live_bytes", hw_json_whole(bin->live_bytes), "live_blocks",
-			 hw_json_whole(bin->live_blocks), "slabs", hw_json_whole(bin->slabs),
-			 "utilization", hw_json_real(bin->utilization, 4), "waste_bytes",
-			 hw_json_whole(bin->waste_bytes), "dirty_bytes",
-			 hw_json_whole(bin->dirty_bytes), "sites",
-			 hw_json_weighed_sites(analysis, bin->sites, bin->site_count));
+	return json_pack(
+		"{so so so so so so so so so}", "size", hw_json_whole(bin->size), "live_bytes",
+		hw_json_whole(bin->live_bytes), "growth_bytes", hw_json_whole(bin->growth_bytes),
+		"live_blocks", hw_json_whole(bin->live_blocks), "slabs", hw_json_whole(bin->slabs),
+		"utilization", hw_json_real(bin->utilization, 4), "waste_bytes",
+		hw_json_whole(bin->waste_bytes), "dirty_bytes", hw_json_whole(bin->dirty_bytes),
+		"sites", hw_json_weighed_sites(analysis, bin->sites, bin->site_count));
 }
 
 json_t *hw_json_arenas(const struct hw_profile *profile)

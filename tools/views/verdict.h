@@ -25,6 +25,11 @@ json_t *hw_json_scans(const struct hw_analysis *analysis);
 json_t *hw_json_managed_heaps(const struct hw_managed *managed);
 
 void hw_print_verdict(FILE *out, const struct hw_analysis *analysis);
+/* Where the memory is, with no judgement. */
+void hw_print_first_look(FILE *out, const struct hw_analysis *root);
+/* The verdict's `sizes`; and the first few of its `mappings` that have so many bytes. */
+void hw_print_sizes(struct hw_page *page, json_t *sizes);
+void hw_print_mappings(struct hw_page *page, json_t *mappings, double least_bytes);
 void hw_print_scans(struct hw_page *page, json_t *document);
 /* Of a verdict or of a finding. */
 void hw_print_headline(struct hw_page *page, json_t *object, int indent);

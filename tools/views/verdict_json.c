@@ -121,6 +121,23 @@ static json_t *json_peak(const struct hw_analysis *analysis, const struct hw_pea
 			 hw_json_weighed_sites(analysis, peak->sites, peak->site_count));
 }
 
+static json_t *json_size(const struct hw_size *size)
+{
+	return json_pack("{so so so so}", "block_bytes", hw_json_whole(size->block_bytes),
+			 "live_blocks", hw_json_whole(size->blocks), "live_bytes",
+			 hw_json_whole(size->live_bytes), "growth_bytes",
+			 hw_json_whole(size->growth_bytes));
+}
+
+static const char *mode_of(const struct hw_recording *recording)
+{
+	static const char *const modes[] = {
+		[HW_FROM_START] = "sampled", [HW_WATCHED] = "watched", [HW_ATTACHED] = "attached"
+	};
+
+	return recording->facts[HW_FACT_EXACT] ? "exact" : modes[hw_recording_arrival(recording)];
+}
+
 static json_t *json_process(const struct hw_recording *recording)
 {
 	const uint64_t *facts = recording->facts;
@@ -142,7 +159,9 @@ static json_t *json_process(const struct hw_recording *recording)
 	hw_set(process, "started_unix_seconds",
 	       hw_json_whole((double)facts[HW_FACT_START_UNIX_SECONDS]));
 	hw_set(process, "allocator",
-	       facts[HW_FACT_BYPASSED] ? json_null() : hw_json_text(hw_allocator_name(recording)));
+	       facts[HW_FACT_BYPASSED] && !(facts[HW_FACT_ARRIVAL] && recording->allocator_name)
+		       ? json_null()
+		       : hw_json_text(hw_allocator_name(recording)));
 	hw_set(process, "normally_on_jemalloc", json_boolean(facts[HW_FACT_NATIVE_JEMALLOC]));
 	hw_set(process, "allocator_version", hw_json_text(recording->allocator_version));
 	hw_set(process, "jemalloc_version",
@@ -187,11 +206,12 @@ static void add_figures(json_t *object, const struct hw_analysis *analysis)
 	hw_set(object, "peak", json_peak(analysis, &verdict->peak));
 	hw_set(object, "holders",
 	       hw_json_weighed_sites(analysis, verdict->holders, verdict->holder_count));
+	hw_set(object, "sizes",
+	       HW_JSON_ARRAY(i, verdict->size_count, json_size(&verdict->sizes[i])));
 
 	double walked = (double)analysis->profile.end.gauges[HW_GAUGE_WALKED_PERMILLE] / 1000;
 	hw_set(object, "sampling",
-	       json_pack("{ss so so so}", "mode",
-			 recording->facts[HW_FACT_EXACT] ? "exact" : "sampled", "samples",
+	       json_pack("{ss so so so}", "mode", mode_of(recording), "samples",
 			 hw_json_whole(verdict->samples), "mean_interval_bytes",
 			 hw_json_whole(verdict->mean_interval_bytes), "walked_share",
 			 walked > 0 ? hw_json_real(fmin(walked, 1), 3) : json_null()));

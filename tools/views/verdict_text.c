@@ -79,6 +79,22 @@ static void print_peak(struct hw_page *page, json_t *document)
 	}
 }
 
+void hw_print_sizes(struct hw_page *page, json_t *sizes)
+{
+	for (size_t i = 0; i < json_array_size(sizes); i++) {
+		json_t *size = json_array_get(sizes, i);
+
+		hw_print_label(page, i == 0 ? "Sizes" : "");
+		hw_print(page, HW_PLAIN, "%-9s in %s block%s of about %s",
+			 HW_BYTES_IN(size, "live_bytes"), HW_COUNT_IN(size, "live_blocks"),
+			 hw_plural(hw_number_in(size, "live_blocks")),
+			 HW_BYTES_IN(size, "block_bytes"));
+		if (hw_number_in(size, "growth_bytes") > 0)
+			hw_print(page, HW_BOLD, ", up by %s", HW_BYTES_IN(size, "growth_bytes"));
+		hw_print_newline(page);
+	}
+}
+
 static double pid_of(json_t *object)
 {
 	return hw_number_in(object, "process.pid");
@@ -99,6 +115,7 @@ static void print_findings(struct hw_page *page, json_t *document)
 			       hw_at(first, "sites"), TOP_SITES);
 	else
 		hw_print_sites(page, "Holds", hw_at(document, "holders"), TOP_SITES);
+	hw_print_sizes(page, hw_at(document, "sizes"));
 	hw_print_scans(page, document);
 	hw_print_lines(page, "Why", hw_at(document, "evidence"),
 		       !leads      ? 0
@@ -115,15 +132,12 @@ static void print_findings(struct hw_page *page, json_t *document)
 	}
 }
 
-static void print_mappings(struct hw_page *page, json_t *document)
+void hw_print_mappings(struct hw_page *page, json_t *mappings, double least_bytes)
 {
-	json_t *mappings = hw_at(document, "mappings");
-
-	for (size_t i = 0; !hw_says(document, "verdict", "non-heap") && i < TOP_MAPPINGS; i++) {
+	for (size_t i = 0; i < TOP_MAPPINGS; i++) {
 		json_t *mapping = json_array_get(mappings, i);
 
-		if (hw_number_in(mapping, "resident_bytes") <
-		    fmax(6 * HW_MIB, 0.15 * hw_number_in(document, "rss_bytes")))
+		if (hw_number_in(mapping, "resident_bytes") < least_bytes)
 			return;
 		hw_print_label(page, i == 0 ? "Maps" : "");
 		hw_print(page, HW_PLAIN, "%-9s %s: ", HW_BYTES_IN(mapping, "resident_bytes"),
@@ -149,40 +163,100 @@ static void print_family(struct hw_page *page, json_t *processes)
 					   .text);
 }
 
+static void print_limit(struct hw_page *page, json_t *document)
+{
+	const char *limit = hw_text_in(document, "limit.summary"),
+		   *container = hw_text_in(document, "container.summary");
+
+	if (*limit || *container)
+		hw_print_paragraph(page, "Limit",
+				   hw_sentence("%s%s%s", *limit ? limit : "None.",
+					       *container ? " " : "", container)
+					   .text);
+}
+
+static void print_cost(struct hw_page *page, json_t *document)
+{
+	struct hw_words bytes = hw_bytes_in_words(hw_number_in(document, "ledger.profiler") +
+						  hw_number_in(document, "recorder_bytes"));
+
+	hw_print_label(page, "Cost");
+	hw_print(page, HW_PLAIN, "%.2f%% of CPU time and %s, ",
+		 hw_number_in(document, "overhead_percent"), bytes.text);
+	if (hw_says(document, "sampling.mode", "watched"))
+		hw_print(page, HW_PLAIN, "all outside the process.\n");
+	else
+		hw_print(page, HW_PLAIN, "for %s samples.\n",
+			 HW_COUNT_IN(document, "sampling.samples"));
+}
+
 void hw_print_verdict(FILE *out, const struct hw_analysis *analysis)
 {
 	const struct hw_analysis *lead = analysis->family.lead;
 	struct hw_page page = hw_page_on(out);
 	json_t *document = hw_json_lead_verdict(analysis);
-	const char *limit = hw_text_in(document, "limit.summary"),
-		   *container = hw_text_in(document, "container.summary");
-	bool resident = hw_number_in(document, "rss_bytes") > 0;
+	double rss_bytes = hw_number_in(document, "rss_bytes");
 
 	hw_print_headline(&page, document, 0);
-	if (resident) {
+	if (rss_bytes > 0) {
 		hw_print_newline(&page);
 		print_process(&page, lead, document);
 		print_ledger(&page, &lead->profile, document);
 	}
 	hw_print_newline(&page);
 	print_findings(&page, document);
-	print_mappings(&page, document);
+	if (!hw_says(document, "verdict", "non-heap"))
+		hw_print_mappings(&page, hw_at(document, "mappings"),
+				  fmax(6 * HW_MIB, 0.15 * rss_bytes));
 	hw_print_paragraph(&page, "V8", hw_text_in(document, "javascript.summary"));
 	print_peak(&page, document);
 	print_family(&page, hw_at(document, "processes"));
-	if (*limit || *container)
-		hw_print_paragraph(&page, "Limit",
-				   hw_sentence("%s%s%s", *limit ? limit : "None.",
-					       *container ? " " : "", container)
-					   .text);
+	print_limit(&page, document);
 	hw_print_lines(&page, "Note", hw_at(document, "notes"), SIZE_MAX);
-	if (resident)
-		hw_print_paragraph(&page, "Cost",
-				   hw_sentence("%.2f%% of CPU time and %s, for %s samples.",
-					       hw_number_in(document, "overhead_percent"),
-					       HW_BYTES(hw_number_in(document, "ledger.profiler") +
-							hw_number_in(document, "recorder_bytes")),
-					       HW_COUNT_IN(document, "sampling.samples"))
-					   .text);
+	if (rss_bytes > 0)
+		print_cost(&page, document);
+	json_decref(document);
+}
+
+static int compare_rss(const void *a, const void *b)
+{
+	return HW_ORDER(hw_number_in(*(json_t *const *)b, "rss_bytes"),
+			hw_number_in(*(json_t *const *)a, "rss_bytes"));
+}
+
+static void print_largest(struct hw_page *page, json_t *processes)
+{
+	size_t count = json_array_size(processes);
+	json_t **largest = hw_need(calloc(count + 1, sizeof(json_t *)));
+
+	for (size_t i = 0; i < count; i++)
+		largest[i] = json_array_get(processes, i);
+	qsort(largest, count, sizeof(json_t *), compare_rss);
+	for (size_t i = 0; count > 1 && i < MIN(count, TOP_PROCESSES); i++) {
+		hw_print_label(page, i == 0 ? "Family" : "");
+		hw_print(page, HW_PLAIN, "%-9s %7.0f  %.40s\n",
+			 HW_BYTES_IN(largest[i], "rss_bytes"), hw_number_in(largest[i], "pid"),
+			 hw_text_in(largest[i], "program"));
+	}
+	if (count > TOP_PROCESSES)
+		hw_print_paragraph(
+			page, "", hw_sentence("and %s more", HW_COUNT(count - TOP_PROCESSES)).text);
+	free(largest);
+}
+
+void hw_print_first_look(FILE *out, const struct hw_analysis *root)
+{
+	struct hw_page page = hw_page_on(out);
+	json_t *document = hw_json_member_verdict(root, root);
+
+	print_process(&page, root, document);
+	hw_print_ledger(&page, document, NULL, (struct hw_ledger_layout){ .bar_cells = BAR_CELLS });
+	hw_print_newline(&page);
+	hw_print_sizes(&page, hw_at(document, "sizes"));
+	hw_print_mappings(&page, hw_at(document, "mappings"),
+			  fmax(hw_number_in(document, "rss_bytes") / 200, 1));
+	print_largest(&page, hw_at(document, "processes"));
+	print_limit(&page, document);
+	hw_print_lines(&page, "Note", hw_at(document, "notes"), SIZE_MAX);
 	json_decref(document);
 }

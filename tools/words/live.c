@@ -209,6 +209,9 @@ void hw_tell_leak(struct hw_telling *telling)
 		tell_managed_leak(telling);
 	else if (finding->site_count)
 		tell_mechanism(telling, may_be_held);
+	else if (hw_recording_arrival(telling->profile->recording) == HW_ATTACHED)
+		hw_line(&telling->advice,
+			"Attach for longer, or with a higher `overhead`, to name the code.");
 	else
 		hw_line(&telling->advice, "Record again with --exact, which %s, to name the code.",
 			verdict->managed.known ? "samples JavaScript densely"

@@ -88,6 +88,7 @@ static void tell_trend(struct hw_telling *telling, const struct hw_mapped_facts 
 static void tell_unowned(struct hw_telling *telling, const struct hw_mapped_facts *part)
 {
 	const struct hw_mapping *mapping = &part->owner;
+	enum hw_arrival arrival = hw_recording_arrival(telling->profile->recording);
 
 	if (part->has_owner && mapping->path) {
 		hw_line(&telling->evidence, "%s is the static variables of %.300s.",
@@ -98,12 +99,13 @@ static void tell_unowned(struct hw_telling *telling, const struct hw_mapped_fact
 		return;
 	}
 	if (part->has_owner)
-		hw_line(&telling->evidence,
-			"%s is in %.100s, and grew by %s. No call to mmap or sbrk was seen to make "
-			"it.",
+		hw_line(&telling->evidence, "%s is in %.100s, and grew by %s.%s",
 			HW_BYTES(mapping->site.live_bytes), mapping->name ?: HW_MAPPING_OTHERS,
-			HW_BYTES(mapping->site.growth_bytes));
-	if (!part->has_owner || !mapping->runtime)
+			HW_BYTES(mapping->site.growth_bytes),
+			arrival == HW_WATCHED ? ""
+			: arrival ? " It was mapped before the attach, or by a raw system call."
+				  : " No call to mmap or sbrk was seen to make it.");
+	if (!arrival && (!part->has_owner || !mapping->runtime))
 		hw_line(&telling->advice,
 			"Look for raw system calls, as in a runtime or allocator of the program's "
 			"own: `strace -f -k -e trace=%%memory` shows their stacks.");
@@ -382,10 +384,10 @@ void hw_note_non_heap(struct hw_lines *notes, const struct hw_profile *profile,
 	const struct hw_mapping *ended = ended_threads(&verdict->outside);
 	const struct hw_copying *copying = &verdict->outside.copying;
 	const struct hw_container *container = &verdict->container;
-	unsigned found = 0;
+	uint64_t found = 0;
 
 	for (size_t i = 0; i < verdict->finding_count; i++)
-		found |= 1u << verdict->findings[i].kind;
+		found |= UINT64_C(1) << verdict->findings[i].kind;
 	/* Workers that have just finished are about to be joined. */
 	if (!(found >> HW_THREAD_STACKS & 1) && ended &&
 	    ended->site.live_blocks >= LEAST_NOTED_THREADS && ended->late_growth_bytes > 0 &&

@@ -9,7 +9,7 @@
 
 #include "tools/words/allocators.h"
 
-static const char *const bypasses[][2] = {
+static const struct hw_bypass_words bypasses[] = {
 	[HW_BYPASS_OWN_MALLOC] = { "The program has its own allocator built in or "
 				   "loaded first, so it did not allocate through heapwhy.",
 				   "Build it with the system's malloc or with a shared "
@@ -29,7 +29,24 @@ static const char *const bypasses[][2] = {
 				   "that ran last.",
 				   "Run the real program directly: a launcher may clear "
 				   "LD_PRELOAD, or start a static, setuid or 32-bit one." },
+	[HW_BYPASS_FORBIDDEN] = { "heapwhy had no right to read the program's memory.",
+				  "Watch it as root, or with CAP_SYS_PTRACE, to see into its "
+				  "heap." },
 };
+
+const struct hw_bypass_words *hw_bypass_in_words(const struct hw_recording *recording)
+{
+	static const struct hw_bypass_words other_libc = {
+		"The program does not run on glibc, so heapwhy's library cannot be loaded into it.",
+		"Build it for glibc, and record again."
+	};
+	uint64_t bypass = MIN(recording->facts[HW_FACT_BYPASSED], HW_BYPASS_FORBIDDEN);
+
+	return bypass == HW_BYPASS_NOT_LOADED && recording->allocator_name &&
+			       hw_recording_arrival(recording)
+		       ? &other_libc
+		       : &bypasses[bypass];
+}
 
 void hw_sum_up(struct hw_telling *telling, const char *format, ...)
 {
@@ -50,6 +67,8 @@ static void begin(struct hw_telling *telling, const struct hw_profile *profile,
 		.finding = finding,
 		.culprit = finding && finding->site_count
 				   ? hw_call_name(profile->recording, finding->sites->call)
+			   : hw_recording_arrival(profile->recording) == HW_WATCHED
+				   ? hw_watched_culprit(profile, verdict, finding)
 				   : (struct hw_name){ "code that no sample met" },
 	};
 }
@@ -64,6 +83,8 @@ static void tell_finding(struct hw_telling *telling)
 	const struct hw_verdict *verdict = telling->verdict;
 
 	tellers[finding->cause](telling);
+	if (hw_recording_arrival(telling->profile->recording) == HW_WATCHED)
+		hw_tell_watched(telling);
 	if (finding->cause != HW_LEAK && finding->bytes_per_operation > 0)
 		hw_line(&telling->evidence, "That is %s per operation, over %s operations.",
 			HW_BYTES(finding->bytes_per_operation), HW_COUNT(verdict->operations));
@@ -84,11 +105,13 @@ void hw_tell_finding(struct hw_telling *telling, const struct hw_profile *profil
 	tell_finding(telling);
 }
 
-static void tell_death(struct hw_telling *telling)
+void hw_tell_death(struct hw_telling *telling)
 {
 	const struct hw_verdict *verdict = telling->verdict;
 	const char *signal = sigabbrev_np((int)verdict->death.signal);
 
+	if (!verdict->death.killed)
+		return;
 	if (verdict->death.by_oom)
 		hw_sum_up(telling, "The kernel's OOM killer ended it");
 	else if (!verdict->death.signal)
@@ -114,7 +137,10 @@ static void tell_health(struct hw_telling *telling)
 {
 	const struct hw_verdict *verdict = telling->verdict;
 	bool is_transplanted = hw_recording_is_transplanted(telling->profile->recording);
-	const char *waste = is_transplanted ? " on jemalloc" : " and little is wasted";
+	enum hw_term term = hw_profile_data_term(telling->profile);
+	const char *waste = term != HW_LIVE   ? " in what the kernel shows"
+			    : is_transplanted ? " on jemalloc"
+					      : " and little is wasted";
 
 	if (verdict->death.killed)
 		hw_sum_up(telling,
@@ -139,9 +165,9 @@ static void tell_health(struct hw_telling *telling)
 		hw_sum_up(telling, "No growth stands out%s: %s rules out a leak faster than %s.",
 			  waste, HW_SECONDS(verdict->seconds),
 			  HW_RATE(verdict->least_leak_bytes_per_second));
-	hw_line(&telling->evidence, "Live memory is %s, and was %s at the end of the warm-up.",
-		HW_BYTES(verdict->end->ledger[HW_LIVE]),
-		HW_BYTES(telling->profile->points[telling->profile->warm_point]->ledger[HW_LIVE]));
+	hw_line(&telling->evidence, "%s memory is %s, and was %s at the end of the warm-up.",
+		term == HW_LIVE ? "Live" : "Anonymous", HW_BYTES(verdict->end->ledger[term]),
+		HW_BYTES(telling->profile->points[telling->profile->warm_point]->ledger[term]));
 	if (!verdict->death.killed)
 		hw_line(&telling->advice, "To rule out a slower leak, record for longer, under the "
 					  "load that worries you.");
@@ -150,6 +176,7 @@ static void tell_health(struct hw_telling *telling)
 			"The program does not link jemalloc. To measure what it wastes on its own "
 			"allocator, record it with `heapwhy run --allocator native`.");
 	hw_tell_small_loss(telling);
+	hw_tell_watched(telling);
 }
 
 /* Returns the next step. */
@@ -157,13 +184,12 @@ static const char *tell_doubt(struct hw_telling *telling)
 {
 	const struct hw_verdict *verdict = telling->verdict;
 	const int64_t *ledger = verdict->end->ledger;
-	uint64_t bypass =
-		MIN(telling->profile->recording->facts[HW_FACT_BYPASSED], HW_BYPASS_NOT_LOADED);
+	const struct hw_bypass_words *bypass = hw_bypass_in_words(telling->profile->recording);
 
 	switch (verdict->doubt) {
 	case HW_DOUBT_BYPASSED:
-		hw_sum_up(telling, "%s", bypasses[bypass][0]);
-		return bypasses[bypass][1];
+		hw_sum_up(telling, "%s", bypass->reason);
+		return bypass->advice;
 	case HW_DOUBT_FOLDED:
 		hw_sum_up(telling,
 			  "This is no process, but the mean of %s short-lived children as they "
@@ -196,8 +222,9 @@ static const char *tell_doubt(struct hw_telling *telling)
 		       "HEAPWHY_CONF.";
 	case HW_DOUBT_SURGE:
 		hw_sum_up(telling,
-			  "Live memory rose by %s just before the end, too late to tell a leak "
+			  "%s memory rose by %s just before the end, too late to tell a leak "
 			  "from a passing load.",
+			  verdict->surge.term == HW_LIVE ? "Live" : "Anonymous",
 			  HW_BYTES(verdict->surge.bytes));
 		return "Record a longer run. `heapwhy sites --by growth` shows where it rose.";
 	default:
@@ -213,8 +240,7 @@ void hw_tell_verdict(struct hw_telling *telling, const struct hw_profile *profil
 		     const struct hw_verdict *verdict)
 {
 	begin(telling, profile, verdict, verdict->cause < HW_HEALTHY ? verdict->findings : NULL);
-	if (verdict->death.killed)
-		tell_death(telling);
+	hw_tell_death(telling);
 	if (telling->finding) {
 		tell_finding(telling);
 		return;
@@ -258,7 +284,9 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 	if (verdict->container.oom_kills > 0 && !verdict->death.killed)
 		hw_line(notes, "Its cgroup has counted %.0f OOM kill%s.",
 			verdict->container.oom_kills, hw_plural(verdict->container.oom_kills));
+	hw_note_late(notes, profile);
 	if (verdict->doubt == HW_DOUBT_OWN_ALLOCATOR &&
+	    hw_recording_arrival(profile->recording) != HW_WATCHED &&
 	    !(mapped && mapped->kind == HW_ANONYMOUS_MAPPINGS && mapped->mapped.allocator))
 		hw_line(notes, "Much of its memory does not come from malloc, which it has hardly "
 			       "called. If it has an allocator of its own, heapwhy cannot see what "
@@ -274,7 +302,7 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 			"one.",
 			HW_BYTES(verdict->managed.unproven_bytes));
 	hw_note_non_heap(notes, profile, verdict);
-	if (facts[HW_FACT_NO_PAGEMAP])
+	if (facts[HW_FACT_NO_PAGEMAP] && !hw_profile_is_opaque(profile))
 		hw_line(notes, "The recorder had no right to this process's page tables. Memory "
 			       "outside the heap is "
 			       "only estimated, and has no owners.");

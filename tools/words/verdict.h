@@ -41,6 +41,26 @@ void hw_tell_allocator(struct hw_telling *telling);
 void hw_tell_non_heap(struct hw_telling *telling);
 void hw_tell_churn(struct hw_telling *telling);
 
+/* Begins the summary, if the process was killed. */
+void hw_tell_death(struct hw_telling *telling);
+
+struct hw_bypass_words {
+	const char *reason, *advice;
+};
+
+/* Why the program's allocations could not be seen. */
+const struct hw_bypass_words *hw_bypass_in_words(const struct hw_recording *recording);
+
+/* For a process that was only watched: what stands for a site, and what is said in the end. */
+struct hw_name hw_watched_culprit(const struct hw_profile *profile,
+				  const struct hw_verdict *verdict,
+				  const struct hw_finding *finding);
+void hw_tell_watched(struct hw_telling *telling);
+/* What a watch or an attach could not see. */
+void hw_note_late(struct hw_lines *notes, const struct hw_profile *profile);
+/* For fragmentation that has no site. */
+struct hw_sentence hw_survivors_advice(const struct hw_profile *profile);
+
 /* What a scan says of the leak. Returns whether some of it may be a cache, a queue or a buffer. */
 bool hw_tell_retention(struct hw_telling *telling);
 /* Losses that make no leak are still mistakes. */

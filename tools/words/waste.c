@@ -40,18 +40,15 @@ void hw_tell_fragmentation(struct hw_telling *telling)
 	const struct hw_finding *finding = telling->finding;
 	const struct hw_allocator_words *words = hw_allocator_words_of(telling->profile);
 
-	hw_sum_up(telling,
-		  "%s, %.0f%% of RSS, is free space %s that a few blocks from %s keep "
-		  "resident.",
+	hw_sum_up(telling, "%s, %.0f%% of RSS, is free space %s that a few %s%s keep resident.",
 		  HW_BYTES(finding->bytes), percent_of_rss(telling), words->pinned_place,
-		  telling->culprit.text);
+		  finding->site_count ? "blocks from " : "live blocks",
+		  finding->site_count ? telling->culprit.text : "");
 	words->tell_pinned(telling);
 	if (finding->site_count)
 		tell_survivors(telling, words);
 	else
-		hw_line(&telling->advice,
-			"Record again with --exact, which meets every block, to name the "
-			"survivors. `heapwhy bins` lists the sites of each size.");
+		hw_line(&telling->advice, "%s", hw_survivors_advice(telling->profile).text);
 	if (finding->growing)
 		hw_line(&telling->evidence, "The waste is growing, by %s.",
 			HW_RATE(finding->bytes_per_second));

@@ -23,7 +23,7 @@ bool hw_frontier_is_open;
 static uint16_t seen[1 << SEEN_BITS];
 static int64_t spent_until_ns;
 
-extern HW_HIDDEN const char __ehdr_start[], __etext[];
+extern HW_HIDDEN const char __etext[];
 
 /* The depth of the stack and the size tell apart the callers of a wrapper such as operator new. */
 HW_INLINE uint64_t key_of(uintptr_t ip, uintptr_t sp, size_t size)
@@ -59,7 +59,7 @@ bool hw_frontier_claims(const struct hw_caller *caller, size_t size)
 /* The entry points' slow paths come here too, but they ask for themselves. */
 static void *meet(void *block, size_t size, unsigned door, const struct hw_caller *caller)
 {
-	bool is_ours = caller->ip >= (uintptr_t)__ehdr_start && caller->ip < (uintptr_t)__etext;
+	bool is_ours = caller->ip >= (uintptr_t)&__ehdr_start && caller->ip < (uintptr_t)__etext;
 
 	return hw_frontier_claims(caller, size) && !is_ours
 		       ? hw_sampler_allocated(block, size, door | HW_DOOR_CLAIMED, caller)

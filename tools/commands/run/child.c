@@ -13,6 +13,9 @@
 #include "tools/cli.h"
 #include "tools/commands/run/bystander.h"
 #include "tools/commands/run/environment.h"
+#include "tools/commands/run/unloadable.h"
+
+#define LOOK_AGAIN_NS 500000000
 
 static void relayed_signals(sigset_t *set)
 {
@@ -78,7 +81,21 @@ static bool has_reached(pid_t child, const siginfo_t *info)
 	return was_for_all && getpgid(child) == getpgrp();
 }
 
-struct hw_child hw_child_run(char **argv, const char *output_pattern)
+/* As a container's first process we inherit orphans, so it reaps whatever else ends. */
+static bool has_ended(pid_t child)
+{
+	for (siginfo_t info;;) {
+		info.si_pid = 0;
+		if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+		    info.si_pid == child)
+			return true;
+		if (!info.si_pid)
+			return false;
+		waitpid(info.si_pid, NULL, 0);
+	}
+}
+
+struct hw_child hw_child_run(char **argv, const char *output_pattern, bool records)
 {
 	struct sigaction on_child;
 	sigset_t relayed, before;
@@ -93,13 +110,21 @@ struct hw_child hw_child_run(char **argv, const char *output_pattern)
 	let_go_of_streams();
 	hw_bystander_start();
 
-	/* As a container's first process we inherit orphans, so reap whatever ends. */
-	for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) != child.pid && ended >= 0;) {
-		int number = ended == 0 ? sigwaitinfo(&relayed, &info) : -1;
+	struct hw_unloadable unloadable = { .session = { .pid = child.pid,
+							 .output = output_pattern } };
+	if (records)
+		hw_unloadable_check(&unloadable, *argv);
+	while (!has_ended(child.pid)) {
+		int number = sigtimedwait(&relayed, &info,
+					  records ? &(struct timespec){ 0, LOOK_AGAIN_NS } : NULL);
 
-		if (number > 0 && number != SIGCHLD && !has_reached(child.pid, &info))
+		if (number < 0 && records)
+			hw_unloadable_check(&unloadable, NULL);
+		else if (number > 0 && number != SIGCHLD && !has_reached(child.pid, &info))
 			kill(child.pid, number);
 	}
+	hw_unloadable_finish(&unloadable);
+	waitpid(child.pid, &status, 0);
 	hw_bystander_stop();
 	child.seconds = hw_steady_seconds() - child.seconds;
 	child.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;

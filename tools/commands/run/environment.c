@@ -34,6 +34,14 @@ static char *find_library_directory(const char *library)
 	return found;
 }
 
+char *hw_environment_native_library(void)
+{
+	char *path = find_library_directory(NATIVE_LIBRARY);
+
+	hw_extend(&path, "/" NATIVE_LIBRARY);
+	return path;
+}
+
 /* Frees the value. */
 static void set(const char *name, char *value)
 {

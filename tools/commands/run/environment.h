@@ -12,3 +12,5 @@ void hw_environment_prepare(const char *configuration, bool on_jemalloc,
 			    struct hw_settings *settings);
 /* In the child: makes it the owner of the output. */
 void hw_environment_claim(const char *output_pattern);
+/* Its path. Free it. */
+char *hw_environment_native_library(void);

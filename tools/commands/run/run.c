@@ -1,3 +1,5 @@
+#include "tools/commands/run/run.h"
+
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -47,11 +49,14 @@ static const char *relative(const char *path)
 		       : path;
 }
 
-static void report(const struct hw_recording_file *file, const char *path)
+void hw_run_report(const struct hw_recording_file *file, const char *path)
 {
 	static struct hw_analysis analysis;
 	struct hw_page page = hw_page_on(stderr);
+	const char *lister =
+		hw_recording_arrival(&file->recording) == HW_WATCHED ? "mappings" : "sites";
 
+	path = relative(path);
 	if (!hw_analysis_adopt(&analysis, file, &hw_asked, path, HW_DEPTH_VERDICT))
 		return;
 	setvbuf(stderr, NULL, _IOLBF, 0);
@@ -60,16 +65,15 @@ static void report(const struct hw_recording_file *file, const char *path)
 	hw_print_label(&page, "File");
 	if (analysis.family.lead == &analysis)
 		hw_print_wrapped(&page, HW_LABEL_COLUMNS,
-				 "%s, for `heapwhy verdict`, `sites`, `bins` and `timeline`.",
-				 path);
+				 "%s, for `heapwhy verdict`, `%s`, `bins` and `timeline`.", path,
+				 lister);
 	else
-		hw_print_wrapped(
-			&page, HW_LABEL_COLUMNS,
-			"%s, for `heapwhy verdict`; %s, for `sites`, `bins` and `timeline`.", path,
-			analysis.family.lead->query->path);
+		hw_print_wrapped(&page, HW_LABEL_COLUMNS,
+				 "%s, for `heapwhy verdict`; %s, for `%s`, `bins` and `timeline`.",
+				 path, analysis.family.lead->query->path, lister);
 	/* A daemon has no recording yet when the process that forked it ends. */
 	if (analysis.family.being_written ||
-	    (file->recording.ending == HW_ENDED_EXIT &&
+	    (file->recording.ending == HW_ENDED_EXIT && !hw_recording_arrival(&file->recording) &&
 	     hw_recording_seconds(&file->recording) < HW_LEAST_SECONDS))
 		hw_print_paragraph(&page, "",
 				   "If it left a daemon running, `heapwhy verdict` on this file "
@@ -111,18 +115,17 @@ static int run(struct hw_query *query)
 	if (error < 0)
 		hw_die("cannot use the path \"%.200s\": %s", output, strerror(-error));
 
-	struct hw_child child = hw_child_run(query->paths, pattern);
+	struct hw_child child = hw_child_run(query->paths, pattern, settings.mode != HW_MODE_OFF);
 	hw_output_expand(path, pattern, child.pid);
 	if (settings.mode == HW_MODE_OFF || !find_recording(&file, path, *query->paths, &child))
 		return hw_child_follow(&child);
 	hw_exit_status_note_death(&file, path, &child);
 	if (!query->quiet)
-		report(&file, relative(path));
+		hw_run_report(&file, path);
 
 	struct hw_relatives_found children = hw_relatives_find(path, &file.recording);
 	hw_isolation_check(&file.recording, children.paths, children.count);
-	hw_keep_names_of_run(path, children.paths, children.count, settings.max_bytes,
-			     query->quiet);
+	hw_keep_names_of_run(path, children.paths, children.count, settings.max_bytes, query);
 	hw_relatives_free(&children);
 	return hw_child_follow(&child);
 }

@@ -1,3 +1,7 @@
+#include <errno.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -5,6 +9,8 @@
 #include "stats/format/quantity.h"
 #include "tools/commands/top/follow.h"
 #include "tools/options.h"
+#include "tools/target/session.h"
+#include "tools/target/target.h"
 #include "tools/views/json.h"
 #include "tools/views/top/panes.h"
 #include "tools/views/top/screen.h"
@@ -17,6 +23,10 @@
 static size_t by = HW_TOP_LIVE;
 static double interval_seconds = 1;
 static bool once;
+static const char *pid;
+static struct hw_session session;
+static char *directory;
+static pid_t owner;
 
 static void take_interval(const struct hw_option *option, const char *text)
 {
@@ -44,8 +54,41 @@ static bool can_follow(const struct hw_query *query)
 	       (stat(query->path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+	(void)status, (void)type, (void)place;
+	return remove(path);
+}
+
+/* Workers leave through exit too. */
+static void stop_watching(void)
+{
+	if (getpid() != owner)
+		return;
+	hw_session_stop(&session);
+	nftw(directory, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+}
+
+static void start_watching(struct hw_query *query)
+{
+	session.pid = hw_target_choose(pid);
+	directory = hw_format("%s/heapwhy.XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	if (!mkdtemp(directory))
+		hw_die("cannot make %s: %s", directory, strerror(errno));
+	session.output = hw_format("%s/%d.hw", directory, session.pid);
+	hw_session_start(&session);
+	owner = getpid();
+	atexit(stop_watching);
+	if (!hw_session_await(&session))
+		exit(HW_EXIT_USAGE);
+	query->path = session.path;
+}
+
 static int run(struct hw_query *query)
 {
+	if (pid)
+		start_watching(query);
+
 	bool follows = !once && can_follow(query) && hw_screen_open();
 
 	query->top = query->top ?: follows ? SITES_ON_SCREEN : SITES_IN_PRINT;
@@ -56,6 +99,7 @@ static int run(struct hw_query *query)
 }
 
 static const struct hw_option options[] = {
+	{ "--pid", "PID", hw_take_text, &pid, .help = "watch a running process, in place of FILE" },
 	{ "--by", "ORDER", hw_take_choice, &by, .help = "%s; by default live",
 	  HW_CHOICES(hw_top_order_names, HW_TOP_ORDERS) },
 	{ HW_OPTION_TOP("list N sites, or all; by default 100, and 20 in print") },
@@ -75,4 +119,5 @@ const struct hw_command hw_top_command = {
 	.operands = HW_READS_ONE,
 	.options = options,
 	.run = run,
+	.instead = &pid,
 };

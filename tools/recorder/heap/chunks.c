@@ -6,6 +6,7 @@
 /* A fast bin with fewer chunks holds a few KiB, and they are left to count as used. */
 #define LONG_LIST 24
 #define TELLING_LINKS 4
+#define LARGE_CHUNK_BYTES (256 << 10)
 
 static uint64_t window[MOST_PAGES_AHEAD * HW_PAGE_BYTES / sizeof(uint64_t)];
 
@@ -43,6 +44,13 @@ static inline const uint64_t *fetch(struct hw_chunks *chunks, uintptr_t address)
 			       move_window(chunks, address)
 		       ? &window[(address - chunks->window_start) / sizeof *window]
 		       : NULL;
+}
+
+bool hw_chunks_copy(struct hw_chunks *chunks, uintptr_t start, uintptr_t end, void *to)
+{
+	chunks->page_reads++;
+	return is_resident(chunks, start & -HW_PAGE_BYTES, end) &&
+	       hw_arenas_read(&chunks->map->arenas, start, to, end - start);
 }
 
 bool hw_chunks_seek(struct hw_chunks *chunks, const struct hw_arena_heap *heap, uintptr_t address,
@@ -167,5 +175,9 @@ bool hw_chunks_next(struct hw_chunks *chunks, struct hw_chunk *chunk)
 	if (!(words[1] & HW_CHUNK_FOLLOWS_USED))
 		chunk->state = HW_CHUNK_FREE;
 	chunks->last_state = chunk->state;
-	return words[1] & HW_CHUNK_FOLLOWS_USED || words[0] == chunk->bytes;
+	/* A busy program takes from the front of a large free chunk, and gives back, all the time.
+	 */
+	return words[1] & HW_CHUNK_FOLLOWS_USED || words[0] == chunk->bytes ||
+	       (words[0] % HW_CHUNK_ALIGNMENT == 0 && words[0] > chunk->bytes / 2 &&
+		words[0] < 2 * chunk->bytes && chunk->bytes >= LARGE_CHUNK_BYTES);
 }

@@ -37,5 +37,7 @@ struct hw_chunks {
  */
 bool hw_chunks_seek(struct hw_chunks *chunks, const struct hw_arena_heap *heap, uintptr_t address,
 		    uintptr_t end);
+/* Of one page. It counts as a read even if the page is not resident, and then returns false. */
+bool hw_chunks_copy(struct hw_chunks *chunks, uintptr_t start, uintptr_t end, void *to);
 /* False where the chain breaks: the heap ends, has changed meanwhile, or is corrupt. */
 bool hw_chunks_next(struct hw_chunks *chunks, struct hw_chunk *chunk);

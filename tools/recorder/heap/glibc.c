@@ -16,6 +16,21 @@ struct sampled {
 	double requested_bytes, header_bytes, chunk_bytes;
 };
 
+/* The size that a block was asked for with is known only to a sample. */
+static struct sampled sum_bins(const struct hw_heap *heap)
+{
+	struct sampled sums = { 0, 0, 0 };
+
+	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
+		const uint64_t *bin = heap->tables.bins[size_class];
+
+		sums.requested_bytes += (double)bin[HW_BIN_USABLE_BYTES];
+		sums.header_bytes += (double)bin[HW_BIN_BLOCKS] * HW_CHUNK_HEADER_BYTES;
+	}
+	sums.chunk_bytes = sums.requested_bytes + sums.header_bytes;
+	return sums;
+}
+
 static struct sampled sum_samples(const struct hw_heap *heap)
 {
 	const struct hw_class_totals *totals = &heap->counts->totals;
@@ -47,6 +62,7 @@ static struct hw_heap_baseline take_stock(const struct hw_heap *heap,
 {
 	return (struct hw_heap_baseline){
 		.footprint_bytes = (double)heap->map.footprint_bytes,
+		.mapped_bytes = (double)heap->map.parameters.mapped_bytes,
 		.resident_bytes = hw_heap_resident_bytes(gauges),
 		.sampled_bytes = sum_samples(heap).chunk_bytes,
 		.variance = fmax(heap->counts->variance, 0),
@@ -71,6 +87,27 @@ static double estimate_used(const struct hw_heap *heap, const struct hw_heap_bas
 	double used = by_samples + (by_footprint - by_samples) * fmin(fmax(2 - excess, 0), 1);
 
 	return fmin(fmax(used, (double)heap->map.parameters.mapped_bytes), now->footprint_bytes);
+}
+
+/* Samples cannot tell how many older blocks are freed, so the footprint is all there is. */
+static double follow_footprint(const struct hw_heap *heap, const struct hw_heap_baseline *now)
+{
+	const struct hw_heap_baseline *then = &heap->baseline;
+	double mapped = now->mapped_bytes - then->mapped_bytes,
+	       rest = now->footprint_bytes - then->footprint_bytes - mapped;
+
+	return fmin(fmax(then->used_bytes + mapped + heap->used_share * rest, now->mapped_bytes),
+		    now->footprint_bytes);
+}
+
+static void learn_used_share(struct hw_heap *heap, const struct hw_heap_baseline *now, double used)
+{
+	const struct hw_heap_baseline *then = &heap->baseline;
+	double mapped = now->mapped_bytes - then->mapped_bytes,
+	       rest = now->footprint_bytes - then->footprint_bytes - mapped;
+
+	if (then->footprint_bytes > 0 && rest > LEAST_MOVE_BYTES / 4)
+		heap->used_share = fmin(fmax((used - then->used_bytes - mapped) / rest, 0), 1);
 }
 
 /* Only RSS shows a trim, or whether free space that is reused had pages behind it. */
@@ -114,8 +151,10 @@ void hw_glibc_fit(struct hw_heap *heap, uint64_t gauges[HW_GAUGES])
 
 	const struct hw_heap_baseline now = take_stock(heap, gauges);
 	const struct hw_heap_sums *walked = &heap->walk.sums;
-	const struct sampled sampled = sum_samples(heap);
-	double used = heap->used_bytes = estimate_used(heap, &now), free = fit_free(heap, &now);
+	const struct sampled sampled = heap->arrival ? sum_bins(heap) : sum_samples(heap);
+	double used = heap->used_bytes =
+		(heap->arrival ? follow_footprint : estimate_used)(heap, &now);
+	double free = fit_free(heap, &now);
 	double scale = used / fmax(sampled.chunk_bytes, 1);
 	/* Until a walk says otherwise, new free space is whole pages, and those go first. */
 	double waste = fmin(walked->waste, free);
@@ -132,6 +171,8 @@ void hw_glibc_fit(struct hw_heap *heap, uint64_t gauges[HW_GAUGES])
 	gauges[HW_GAUGE_ACTIVE] = gauges[HW_GAUGE_LIVE] + gauges[HW_GAUGE_ROUNDING] +
 				  gauges[HW_GAUGE_THREAD_CACHE] + gauges[HW_GAUGE_SLAB_WASTE];
 	gauges[HW_GAUGE_WALKED_PERMILLE] = hw_whole(ceil(1000 * heap->walk.covered));
+	gauges[HW_GAUGE_WALK_ERROR] = hw_whole(heap->walk.error_bytes);
+	gauges[HW_GAUGE_WALK_BREAK_COUNT] = heap->walk.break_count;
 	set_parameters(&heap->map, gauges);
 }
 
@@ -149,7 +190,7 @@ void hw_heap_measure(struct hw_heap *heap, const struct hw_walk_job *job,
 	struct hw_heap_baseline now = take_stock(heap, gauges);
 	double walked = sums->used + (double)heap->map.parameters.mapped_bytes,
 	       variance = pow(heap->walk.error_bytes, 2), interval = interval_bytes(heap);
-	double gain = gauges[HW_GAUGE_PAUSED_US]
+	double gain = gauges[HW_GAUGE_PAUSED_US] || heap->arrival
 			      ? 0
 			      : variance / (variance + now.variance + interval * interval + 1),
 	       best = walked + gain * (now.sampled_bytes - walked);
@@ -157,7 +198,9 @@ void hw_heap_measure(struct hw_heap *heap, const struct hw_walk_job *job,
 
 	/* A sampled walk's own noise must not look like growth, so a good estimate is only bounded.
 	 */
-	bool was_good = !heap->wants_walk && last_error < 2 * heap->walk.error_bytes;
+	bool was_good = heap->arrival
+				? isfinite(last_error)
+				: !heap->wants_walk && last_error < 2 * heap->walk.error_bytes;
 	double error = was_good ? (AGREEMENT - 1) * heap->walk.error_bytes : 0;
 	double used = fmin(fmax(heap->used_bytes, best - error), best + error);
 	double scale = fmax(sums->free + walked - used, 0) / fmax(sums->free, 1);
@@ -165,6 +208,7 @@ void hw_heap_measure(struct hw_heap *heap, const struct hw_walk_job *job,
 		sums->waste *= scale;
 		sums->dirty = sums->untrimmable + (sums->dirty - sums->untrimmable) * scale;
 	}
+	learn_used_share(heap, &now, used);
 	heap->baseline = now;
 	heap->baseline.used_bytes = used;
 	heap->baseline.untouched_bytes = fmax(

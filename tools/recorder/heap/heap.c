@@ -15,6 +15,8 @@ void hw_heap_begin(struct hw_heap *heap, struct hw_view *view, const struct hw_c
 
 	memset(heap, 0, sizeof *heap);
 	heap->allocator = hw_allocator_of(HW_LOAD(channel->facts[HW_FACT_ALLOCATOR]));
+	heap->arrival = hw_arrival_of(HW_LOAD(channel->facts[HW_FACT_ARRIVAL]));
+	heap->used_share = 1;
 	heap->view = view;
 	heap->counts = counts;
 	heap->page_bytes = (uint32_t)HW_LOAD(channel->facts[HW_FACT_PAGE_BYTES]);
@@ -69,10 +71,17 @@ void hw_plain_fit(struct hw_heap *heap, uint64_t gauges[HW_GAUGES])
 		heap->tables.bins[size_class][HW_BIN_USABLE_BYTES] =
 			hw_whole(sampled->bytes[size_class]);
 	}
-	gauges[HW_GAUGE_ACTIVE] = gauges[HW_GAUGE_LIVE] = hw_whole(live_bytes);
-	gauges[HW_GAUGE_DIRTY] = hw_whole(hw_heap_resident_bytes(gauges) - live_bytes);
+
+	double rest =
+		hw_heap_is_opaque(heap) ? 0 : fmax(hw_heap_resident_bytes(gauges) - live_bytes, 0);
+	if (heap->arrival == HW_ATTACHED && heap->first_bytes == 0 && gauges[HW_GAUGE_CENSUS_COUNT])
+		heap->first_bytes = rest;
+	heap->earlier_bytes = fmin(heap->first_bytes, rest);
+	gauges[HW_GAUGE_ACTIVE] = gauges[HW_GAUGE_LIVE] =
+		hw_whole(live_bytes + heap->earlier_bytes);
+	gauges[HW_GAUGE_DIRTY] = hw_whole(rest - heap->earlier_bytes);
 	gauges[HW_GAUGE_ROUNDING] = gauges[HW_GAUGE_SLAB_WASTE] = gauges[HW_GAUGE_METADATA] = 0;
 	gauges[HW_GAUGE_THREAD_CACHE] = gauges[HW_GAUGE_UNTRIMMABLE] = 0;
 	gauges[HW_GAUGE_WALKED_PERMILLE] = 0;
-	heap->fitted_bytes = (int64_t)gauges[HW_GAUGE_DIRTY];
+	heap->fitted_bytes = (int64_t)rest;
 }

@@ -11,11 +11,12 @@
 /* What the process's totals were when its heap was walked. */
 struct hw_heap_baseline {
 	double used_bytes, footprint_bytes, resident_bytes, sampled_bytes, variance, sample_count;
-	double untouched_bytes;
+	double mapped_bytes, untouched_bytes;
 };
 
 struct hw_heap {
 	enum hw_allocator allocator;
+	enum hw_arrival arrival;
 	struct hw_view *view;
 	const struct hw_counts *counts;
 	uint64_t page_bytes;
@@ -29,6 +30,10 @@ struct hw_heap {
 	struct hw_heap_walk walk;
 	struct hw_heap_baseline baseline;
 	double used_bytes;
+
+	/* Where the heap is older than its samples. */
+	double used_share; /* of the footprint's growth, between the last two walks */
+	double earlier_bytes, first_bytes; /* of a heap that cannot be read */
 };
 
 /* `memory` is the process's /proc/PID/mem, or -1. */
@@ -51,6 +56,12 @@ void hw_heap_measure(struct hw_heap *heap, const struct hw_walk_job *job,
 bool hw_jemalloc_update(struct hw_heap *heap, uint64_t gauges[HW_GAUGES]);
 void hw_plain_fit(struct hw_heap *heap, uint64_t gauges[HW_GAUGES]);
 void hw_glibc_fit(struct hw_heap *heap, uint64_t gauges[HW_GAUGES]);
+
+/* Nothing tells its heap from its other anonymous memory. */
+static inline bool hw_heap_is_opaque(const struct hw_heap *heap)
+{
+	return heap->arrival == HW_WATCHED && !heap->map.is_known;
+}
 
 /* The anonymous memory, in RSS or in swap, that the last census did not find outside the heap. */
 double hw_heap_resident_bytes(const uint64_t gauges[HW_GAUGES]);

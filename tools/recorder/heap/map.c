@@ -42,6 +42,7 @@ void hw_heap_map_update(struct hw_heap_map *map)
 	qsort(fresh.heaps, fresh.heap_count, sizeof *fresh.heaps, compare_heaps);
 	fresh.footprint_bytes += fresh.parameters.mapped_bytes;
 	free(map->heaps);
+	memcpy(fresh.mapped_bins, map->mapped_bins, sizeof fresh.mapped_bins);
 	*map = fresh;
 }
 
@@ -55,6 +56,7 @@ void hw_heap_map_begin_census(struct hw_heap_map *map)
 	map->mapped_end = 0;
 	map->unfound_bytes = map->parameters.mapped_bytes;
 	map->probes_left = MOST_PROBES;
+	memset(map->mapped_bins, 0, sizeof map->mapped_bins);
 }
 
 /* The first that ends above an address, or NULL. */
@@ -103,9 +105,16 @@ static uintptr_t find_mapped_block(struct hw_heap_map *map, struct hw_pagemap *p
 		uint64_t bytes = mapped_block_at(map, pagemap, start);
 		map->unfound_bytes -= MIN(bytes, map->unfound_bytes);
 		map->mapped_end = start + bytes;
-		map->probes_left += bytes > 0;
-		if (bytes)
+		if (bytes) {
+			/* Its last page is in part left over. */
+			uint64_t *bin = map->mapped_bins[hw_class_of(
+				MAX(bytes - HW_PAGE_BYTES, HW_PAGE_BYTES))];
+
+			bin[HW_BIN_BLOCKS]++;
+			bin[HW_BIN_USABLE_BYTES] += bytes - HW_CHUNK_ALIGNMENT;
+			map->probes_left++;
 			break;
+		}
 	}
 	return start;
 }

@@ -18,6 +18,8 @@ struct hw_heap_map {
 	uintptr_t mapped_end;
 	uint64_t unfound_bytes;
 	int probes_left;
+	/* The blocks with a mapping to themselves that it met. */
+	uint64_t mapped_bins[HW_CLASSES][HW_BIN_USABLE_BYTES + 1];
 };
 
 /* If the process is in the middle of a change, the map stays as it was. */

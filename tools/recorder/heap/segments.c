@@ -6,6 +6,8 @@
 #include "stats/format/poisson.h"
 
 #define LEAST_SEGMENT_BYTES (16 << 10)
+#define LEAST_CELL_BYTES (64 << 10)
+#define MOST_CELLS (1 << 18)
 #define MOST_STEPS_BACK 8
 #define DIGIT_BITS 11
 
@@ -53,6 +55,12 @@ static void sort_anchors(struct hw_anchor *from, struct hw_anchor *to, uint32_t 
 	}
 }
 
+static void pass_anchors(const struct hw_segments *segments, uintptr_t address, uint32_t *anchor)
+{
+	while (*anchor < segments->anchor_count && segments->anchors[*anchor].chunk < address)
+		++*anchor;
+}
+
 static bool cut_heap(struct hw_segments *segments, const struct hw_heap_map *map, uint32_t index,
 		     uint32_t *anchor)
 {
@@ -60,18 +68,20 @@ static bool cut_heap(struct hw_segments *segments, const struct hw_heap_map *map
 	struct hw_segment segment = { .end = heap->first_chunk, .heap = index };
 
 	segments->bytes += heap->top - heap->first_chunk;
-	while (*anchor < segments->anchor_count && segments->anchors[*anchor].chunk < segment.end)
-		++*anchor;
 	while (segment.end < heap->top) {
 		segment.start = segment.end;
+		pass_anchors(segments, segment.start, anchor);
 		segment.anchor = *anchor;
-		while (*anchor < segments->anchor_count &&
-		       segments->anchors[*anchor].chunk <
-			       MIN(segment.start + LEAST_SEGMENT_BYTES, heap->top))
-			++*anchor;
-		segment.end = *anchor < segments->anchor_count
-				      ? MIN(segments->anchors[*anchor].chunk, heap->top)
-				      : heap->top;
+		if (segments->cell_bytes) {
+			segment.end = roundup(segment.start + 1, segments->cell_bytes);
+		} else {
+			pass_anchors(segments, MIN(segment.start + LEAST_SEGMENT_BYTES, heap->top),
+				     anchor);
+			segment.end = *anchor < segments->anchor_count
+					      ? segments->anchors[*anchor].chunk
+					      : heap->top;
+		}
+		segment.end = MIN(segment.end, heap->top);
 		if (HW_APPEND(segments->list, segments->count, segment) != 0)
 			return false;
 	}
@@ -79,14 +89,17 @@ static bool cut_heap(struct hw_segments *segments, const struct hw_heap_map *map
 }
 
 bool hw_segments_cut(struct hw_segments *segments, const struct hw_heap_map *map,
-		     struct hw_view *view)
+		     struct hw_view *view, bool on_grid)
 {
 	uint32_t length = hw_view_length(view, HW_ARRAY_WITNESSES, HW_MOST_WITNESSES), anchor = 0;
 
 	*segments = (struct hw_segments){ .anchors = malloc(2 * ((size_t)length + HW_WITNESS_RUN) *
-							    sizeof *segments->anchors) };
+							    sizeof *segments->anchors),
+					  .cell_bytes = on_grid ? LEAST_CELL_BYTES : 0 };
 	if (!segments->anchors)
 		return false;
+	while (on_grid && map->footprint_bytes / segments->cell_bytes > MOST_CELLS)
+		segments->cell_bytes *= 2;
 	gather(segments, view, length);
 	sort_anchors(segments->anchors, segments->anchors + segments->anchor_count,
 		     segments->anchor_count);

@@ -10,6 +10,8 @@
 /* Each of the blocks above a gap holds it down. One this large is worth a look at the next few. */
 #define LARGE_GAP_BYTES (1 << 20)
 #define NEAR_BYTES (256 << 10)
+/* A full heap ends in two stubs of chunks. */
+#define FENCE_BYTES 64
 
 struct cursor {
 	struct hw_heap_tally *tally;
@@ -17,6 +19,7 @@ struct cursor {
 	double weight;
 	struct hw_heap_sums sums;
 	uintptr_t gap_start; /* 0 outside a gap */
+	bool gap_is_cut;     /* its chunk began in an earlier segment */
 	uint32_t anchor;
 	unsigned pinning_class; /* of the block above the last gap */
 };
@@ -36,12 +39,10 @@ static uintptr_t first_free_page(uintptr_t start)
 	return roundup(start + LINKS_BYTES, HW_PAGE_BYTES);
 }
 
-double hw_heap_tally_dirty(struct hw_heap_tally *tally, uintptr_t start, uintptr_t end)
+static double resident_bytes(struct hw_heap_tally *tally, uintptr_t start, uintptr_t end)
 {
 	struct hw_pagemap *pagemap = &tally->chunks.pagemap;
 
-	start = first_free_page(start);
-	end &= -HW_PAGE_BYTES;
 	if (start >= end)
 		return 0;
 
@@ -56,6 +57,11 @@ double hw_heap_tally_dirty(struct hw_heap_tally *tally, uintptr_t start, uintptr
 					    : hw_pagemap_estimate(pagemap, start, end, bytes);
 	return (double)(found.anonymous_bytes + found.swapped_bytes) * (double)bytes /
 	       (double)(end - start);
+}
+
+double hw_heap_tally_dirty(struct hw_heap_tally *tally, uintptr_t start, uintptr_t end)
+{
+	return resident_bytes(tally, first_free_page(start), end & -HW_PAGE_BYTES);
 }
 
 /* The first sample from there on, if it is no further than `reach`; or NULL. */
@@ -103,11 +109,13 @@ static void add_to_bin(struct cursor *cursor, const struct hw_heap_sums *gap)
 static void close_gap(struct cursor *cursor, uintptr_t end, unsigned size_class)
 {
 	const struct hw_arena_heap *heap = cursor->tally->chunks.heap;
-	uintptr_t start = cursor->gap_start, first_page = first_free_page(start),
+	uintptr_t start = cursor->gap_start,
+		  first_page = cursor->gap_is_cut ? roundup(start, HW_PAGE_BYTES)
+						  : first_free_page(start),
 		  past_page = MAX(end & -HW_PAGE_BYTES, first_page);
 	struct hw_heap_sums gap = { .free = (double)(end - start),
 				    .waste = (double)(end - start - (past_page - first_page)),
-				    .dirty = hw_heap_tally_dirty(cursor->tally, start, end) };
+				    .dirty = resident_bytes(cursor->tally, first_page, past_page) };
 	bool is_large = gap.dirty >= LARGE_GAP_BYTES;
 	const struct hw_anchor *anchor = anchor_near(cursor, end, is_large ? NEAR_BYTES : 0);
 
@@ -129,6 +137,8 @@ static void add_chunk(struct cursor *cursor, const struct hw_chunk *chunk)
 		  end = MIN(chunk->address + chunk->bytes, segment->end);
 
 	if (chunk->state == HW_CHUNK_FREE) {
+		cursor->gap_is_cut =
+			cursor->gap_start ? cursor->gap_is_cut : chunk->address < start;
 		cursor->gap_start = cursor->gap_start ?: start;
 		return;
 	}
@@ -141,6 +151,8 @@ static void add_chunk(struct cursor *cursor, const struct hw_chunk *chunk)
 		return;
 	}
 	cursor->sums.used += (double)(end - start);
+	if (chunk->address < start)
+		return;
 	cursor->tally->bins[size_class][HW_BIN_BLOCKS] += cursor->weight;
 	cursor->tally->bins[size_class][HW_BIN_USABLE_BYTES] +=
 		cursor->weight * (double)(chunk->bytes - HW_CHUNK_HEADER_BYTES);
@@ -160,26 +172,52 @@ static void extend(struct cursor *cursor, double rest_share)
 		pin(cursor, anchor, 1, &rest);
 }
 
+/* Returns the chunk to go on from, or 0. It adds the one that reaches into a grid's cell. */
+static uintptr_t enter(struct cursor *cursor, const struct hw_arena_heap *heap)
+{
+	struct hw_heap_tally *tally = cursor->tally;
+	const struct hw_segment *segment = cursor->segment;
+	const struct hw_chunk *last = &tally->entrances.last;
+
+	if (!tally->segments->cell_bytes)
+		return hw_segments_entrance(tally->segments, tally->chunks.map,
+					    tally->transcript->view, segment);
+	if (!hw_entrances_find(&tally->entrances, &tally->chunks, heap, segment->start))
+		return 0;
+	if (last->address + last->bytes > segment->start)
+		add_chunk(cursor, last);
+	tally->walked_bytes -= tally->entrances.is_broken ? cursor->sums.used : 0;
+	return last->address + last->bytes;
+}
+
 struct hw_heap_sums hw_heap_tally_add(struct hw_heap_tally *tally, const struct hw_segment *segment,
 				      double weight, uint64_t most_pages)
 {
 	struct hw_chunks *chunks = &tally->chunks;
 	const struct hw_arena_heap *heap = &chunks->map->heaps[segment->heap];
 	struct cursor cursor = { tally, segment, weight, .anchor = segment->anchor };
-	uintptr_t done = segment->start,
-		  entrance = hw_segments_entrance(tally->segments, chunks->map,
-						  tally->transcript->view, segment);
+	uintptr_t entrance = enter(&cursor, heap),
+		  done = MIN(MAX(entrance, segment->start), segment->end);
+	bool holds = entrance && done < segment->end &&
+		     hw_chunks_seek(chunks, heap, entrance, segment->end);
 	struct hw_chunk chunk;
 
 	most_pages += chunks->page_reads;
-	if (!entrance || !hw_chunks_seek(chunks, heap, entrance, segment->end))
-		return cursor.sums;
-	while (done < segment->end && chunks->page_reads <= most_pages &&
-	       hw_chunks_next(chunks, &chunk)) {
-		if (chunk.address + chunk.bytes <= done)
+	while (holds && done < segment->end && chunks->page_reads <= most_pages &&
+	       (holds = hw_chunks_next(chunks, &chunk))) {
+		if (chunks->at <= done)
 			continue;
 		add_chunk(&cursor, &chunk);
-		done = MIN(chunk.address + chunk.bytes, segment->end);
+		done = MIN(chunks->at, segment->end);
+		tally->entrances.last = chunk;
+		tally->entrances.is_broken = false;
+	}
+	if (!holds && done < segment->end && heap->end - done > FENCE_BYTES) {
+		tally->break_count++;
+		tally->guess_variance +=
+			tally->segments->cell_bytes
+				? pow(weight * (double)(segment->end - done) / 2, 2)
+				: 0;
 	}
 	if (done == segment->start)
 		return cursor.sums;

@@ -1,6 +1,6 @@
 /* tools/recorder/heap/tally.h: sums the chunks of glibc's heap, a segment at a time. */
 #pragma once
-#include "tools/recorder/heap/chunks.h"
+#include "tools/recorder/heap/entrances.h"
 #include "tools/recorder/heap/segments.h"
 #include "tools/recorder/heap/walk.h"
 
@@ -8,12 +8,14 @@ struct hw_heap_tally {
 	const struct hw_segments *segments;
 	struct hw_transcript *transcript;
 	struct hw_chunks chunks;
+	struct hw_entrances entrances;
 
 	struct hw_heap_sums arenas[HW_ARENAS];
 	/* Free space counts for the class, and the bucket, of the block just above it. */
 	double bins[HW_CLASSES][HW_BIN_COLUMNS];
 	struct hw_pinned *pinned;            /* by the host's bucket */
 	double walked_bytes, guess_variance; /* the second is of what is used past the cuts */
+	uint32_t break_count;
 };
 
 /*

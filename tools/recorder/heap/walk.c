@@ -52,6 +52,16 @@ static void add_variance(struct pass *pass, const struct hw_heap_sums *sums, dou
 	pass->last_free = free;
 }
 
+/* Multiples of the golden ratio spread evenly, and a larger share keeps a smaller one's cells. */
+static double weight_on_grid(const struct pass *pass, const struct hw_segment *segment)
+{
+	const struct hw_segments *segments = pass->tally.segments;
+	double weight = fmax(pass->step * segments->count, 1);
+	uint64_t spot = segment->start / segments->cell_bytes * UINT64_C(0x9e3779b97f4a7c15);
+
+	return (double)(spot >> 32) * weight < 0x1p32 ? weight : 0;
+}
+
 /*
  * Walks each segment that holds one of evenly spaced points. A segment is as wide as its length and
  * the mean length together: the first follows the free space, and the second what is used, of which
@@ -73,7 +83,8 @@ static bool walk_segments(struct pass *pass, int64_t most_ns, bool may_give_up)
 			       2,
 		       weight = fmax(step / width, 1);
 
-		if ((until_point -= width) > 0)
+		if (segments->cell_bytes ? (weight = weight_on_grid(pass, segment)) == 0
+					 : (until_point -= width) > 0)
 			continue;
 		until_point = step > 0 ? step + fmod(until_point, step) : 0;
 		if (hw_now_ns() > deadline_ns &&
@@ -113,8 +124,9 @@ static struct pass *make_pass(const struct hw_segments *segments, const struct h
 
 	if (!pass)
 		return NULL;
-	pass->points = fmin(points, 2 * segments->count);
-	pass->step = points >= 2 * segments->count ? 0 : 1 / points;
+	pass->points = fmin(points, (segments->cell_bytes ? 1 : 2) * segments->count);
+	pass->step =
+		pass->points < (segments->cell_bytes ? 1 : 2) * segments->count ? 1 / points : 0;
 	pass->tally.segments = segments;
 	pass->tally.transcript = job->transcript;
 	pass->tally.chunks.map = map;
@@ -130,7 +142,10 @@ static struct pass *make_pass(const struct hw_segments *segments, const struct h
 /* How many points the next pass should have, given the time for it. */
 static double points_for(const struct pass *pass, const struct hw_walk_job *job, int64_t left_ns)
 {
-	double affordable = 0.8 * pass->points * (double)left_ns / (double)MAX(pass->cost_ns, 1);
+	double fixed_ns = (double)pass->cost_ns * (double)pass->tally.entrances.stepping_reads /
+			  (double)(pass->tally.chunks.page_reads + 1);
+	double affordable = 0.8 * pass->points * ((double)left_ns - fixed_ns) /
+			    fmax((double)pass->cost_ns - fixed_ns, 1);
 	double excess = error_of(pass) / (GOOD_ERROR * fmax(pass->sums.used, 1));
 	/* A heap that can be walked whole in a moment gives exact figures. */
 	bool is_small =
@@ -147,8 +162,14 @@ static struct pass *make_passes(const struct hw_heap_walk *last, const struct hw
 	/* A heap that cost little last time is not tried with a few points first. */
 	double points = last->last_ns < (double)job->most_ns / 2 ? last->last_points : 0;
 	struct pass *best =
-		make_pass(segments, map, job, fmax(points, LEAST_POINTS), job->most_ns, false);
+		job->is_thorough && last->thorough_share > 0
+			? make_pass(segments, map, job, last->thorough_share * segments->count,
+				    job->most_ns, true)
+			: NULL;
 
+	if (best)
+		return best;
+	best = make_pass(segments, map, job, fmax(points, LEAST_POINTS), job->most_ns, false);
 	while (best && best->step > 0 && (left_ns = end_ns - cpu_ns()) > 0 &&
 	       (points = points_for(best, job, left_ns)) > 1.5 * best->points) {
 		struct pass *better = make_pass(segments, map, job, points, left_ns, true);
@@ -178,8 +199,15 @@ static void add_tops(struct hw_heap_tally *tally, struct hw_heap_tables *tables)
 	}
 }
 
-/* Those with a mapping to themselves are known only from the samples. */
-static void add_mapped_blocks(struct hw_heap_tally *tally)
+static void add_counted_mapped_blocks(struct hw_heap_tally *tally)
+{
+	for (size_t size_class = 0; size_class < HW_CLASSES; size_class++)
+		for (size_t column = 0; column <= HW_BIN_USABLE_BYTES; column++)
+			tally->bins[size_class][column] +=
+				(double)tally->chunks.map->mapped_bins[size_class][column];
+}
+
+static void add_sampled_mapped_blocks(struct hw_heap_tally *tally)
 {
 	const struct hw_segments *segments = tally->segments;
 	const struct hw_heap_map *map = tally->chunks.map;
@@ -200,7 +228,8 @@ static void add_mapped_blocks(struct hw_heap_tally *tally)
 	}
 }
 
-static void conclude(struct hw_heap_walk *walk, struct hw_heap_tables *tables, struct pass *pass)
+static void conclude(struct hw_heap_walk *walk, struct hw_heap_tables *tables, struct pass *pass,
+		     const struct hw_walk_job *job)
 {
 	struct hw_heap_tally *tally = &pass->tally;
 	double bytes = (double)tally->segments->bytes,
@@ -220,6 +249,10 @@ static void conclude(struct hw_heap_walk *walk, struct hw_heap_tables *tables, s
 		.pinned_count = tally->transcript->bucket_count + 1,
 		.last_points = pass->step ? pass->points : 2 * pass->points,
 		.last_ns = (double)pass->cost_ns,
+		.break_count = tally->break_count,
+		.thorough_share = job->on_grid && job->is_thorough
+					  ? pass->points / tally->segments->count
+					  : walk->thorough_share,
 	};
 	memset(tables, 0, sizeof *tables);
 	for (struct hw_heap_sums *sums = tally->arenas; sums < tally->arenas + HW_ARENAS; sums++) {
@@ -230,7 +263,7 @@ static void conclude(struct hw_heap_walk *walk, struct hw_heap_tables *tables, s
 		sums->cached = cached;
 	}
 	add_tops(tally, tables);
-	add_mapped_blocks(tally);
+	(job->on_grid ? add_counted_mapped_blocks : add_sampled_mapped_blocks)(tally);
 	for (size_t row = 0; row < HW_ARENAS; row++) {
 		hw_heap_sums_add(&walk->sums, &tally->arenas[row], 1);
 		tables->arenas[row][HW_ARENA_USED_BYTES] = hw_whole(tally->arenas[row].used);
@@ -247,13 +280,14 @@ bool hw_heap_walk(struct hw_heap_walk *walk, struct hw_heap_tables *tables,
 		  const struct hw_heap_map *map, const struct hw_walk_job *job)
 {
 	struct hw_segments segments;
-	struct pass *pass = hw_segments_cut(&segments, map, job->transcript->view) && segments.bytes
+	struct pass *pass = hw_segments_cut(&segments, map, job->transcript->view, job->on_grid) &&
+					    segments.bytes
 				    ? make_passes(walk, &segments, map, job)
 				    : NULL;
 	bool is_done = pass;
 
 	if (pass)
-		conclude(walk, tables, pass);
+		conclude(walk, tables, pass, job);
 	else
 		walk->last_points = 0;
 	free_pass(pass);

@@ -3,7 +3,8 @@
  * which blocks keep it so.
  *
  * A heap that is too large to walk in the time given is sampled. The longer a segment is, the
- * likelier it is chosen, so a large free stretch is always met.
+ * likelier it is chosen, so a large free stretch is always met. On a grid the same cells are chosen
+ * each time, so that two walks differ only where the heap does.
  */
 #pragma once
 #include "tools/recorder/heap/map.h"
@@ -25,6 +26,8 @@ struct hw_heap_walk {
 	struct hw_pinned *pinned; /* by the host's bucket */
 	uint32_t pinned_count;
 	double last_points, last_ns; /* of its last pass */
+	uint32_t break_count;
+	double thorough_share; /* of a grid's cells, in the last thorough walk */
 };
 
 struct hw_walk_job {
@@ -32,6 +35,7 @@ struct hw_walk_job {
 	int pagemap;
 	int64_t most_ns;
 	bool is_thorough; /* it goes on past a result that is good enough */
+	bool on_grid;
 };
 
 /* Leaves both as they were if it fails. */

@@ -121,8 +121,13 @@ static void print_site(struct hw_page *page, json_t *site, enum hw_top_order ord
 
 void hw_top_print_sites(struct hw_page *page, json_t *picture, enum hw_top_order order)
 {
-	json_t *sites = hw_top_picture_sites(picture, order);
+	json_t *sites = hw_top_picture_sites(picture, order), *verdict = hw_at(picture, "verdict");
 
+	if (hw_says(verdict, "sampling.mode", "watched")) {
+		hw_print_sizes(page, hw_at(verdict, "sizes"));
+		hw_print_mappings(page, hw_at(verdict, "mappings"), 1);
+		return hw_print_lines(page, "Next", hw_at(verdict, "advice"), 1);
+	}
 	for (enum hw_top_order column = 0; column < HW_TOP_ORDERS; column++) {
 		const char *name = hw_top_order_names[column], *mark = page->unicode ? "▼" : "*";
 

@@ -1,0 +1,211 @@
+/*
+ * unprepared SHAPE [COUNT [SECONDS]]: a service that knows nothing of heapwhy. It makes its heap,
+ * creates the file "ready", and serves until it is killed. SIGUSR1 has it write glibc's own figures
+ * to "truth.json", and trim.
+ */
+#include <malloc.h>
+
+#include <csignal>
+#include <cstdio>
+#include <random>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "tests/product/hosts/host.h"
+
+// NOLINTBEGIN(clang-analyzer-unix.Malloc)
+static volatile sig_atomic_t is_asked;
+static void *blocks[10000000];
+static size_t count = 300000;
+static std::vector<std::string *> audit_log;
+
+static size_t draw(size_t most)
+{
+	static thread_local std::minstd_rand random(1); // NOLINT(cert-msc51-cpp)
+
+	return random() % most;
+}
+
+static inline __attribute__((always_inline)) void *drawn(size_t most)
+{
+	size_t bytes = 16 + draw(most);
+
+	return FILLED(bytes);
+}
+
+static long anonymous_bytes()
+{
+	long resident = 0, shared = 0;
+	FILE *file = fopen("/proc/self/statm", "r");
+
+	if (fscanf(file, "%*s %ld %ld", &resident, &shared) != 2) // NOLINT(cert-err34-c)
+		abort();
+	fclose(file);
+	return (resident - shared) * 4096;
+}
+
+static void tell_truth()
+{
+	struct mallinfo2 heap = mallinfo2();
+	long before = anonymous_bytes();
+
+	malloc_trim(0);
+
+	FILE *file = fopen("truth.tmp", "w");
+	fprintf(file, "{\"in_use\": %zu, \"trimmed\": %ld}\n", heap.uordblks + heap.hblkhd,
+		before - anonymous_bytes());
+	fclose(file);
+	rename("truth.tmp", "truth.json");
+}
+
+static APART void serve_request()
+{
+	void *parts[8];
+
+	for (void *&part : parts)
+		part = drawn(3000);
+	for (void *part : parts)
+		free(part);
+}
+
+static void load()
+{
+	for (size_t i = 0; i < count; i++)
+		blocks[i] = drawn(170);
+}
+
+static APART void audit_request()
+{
+	audit_log.push_back(new std::string(1000, 'a')); // the leaking line
+}
+
+static void leak()
+{
+	for (int i = 0; i < 6; i++)
+		audit_request();
+}
+
+/* A full cache, whose every entry is in time replaced by a new one. */
+static APART void replace_entry()
+{
+	static size_t next;
+
+	for (int i = 0; i < 10; i++, next = (next + 1) % 100000) {
+		free(blocks[next]);
+		blocks[next] = FILLED(600);
+	}
+}
+
+static void fill_cache()
+{
+	for (int i = 0; i < 10000; i++)
+		replace_entry();
+}
+
+static void replace_and_leak()
+{
+	replace_entry();
+	leak();
+}
+
+static void free_most(size_t kept_one_in)
+{
+	for (size_t i = 0; i < count; i++)
+		blocks[i] = FILLED(300);
+	for (size_t i = 0; i + 1 < count; i++)
+		if (i % kept_one_in)
+			free(blocks[i]);
+}
+
+/* Blocks of every size in several arenas, full of numbers that look like headers. */
+static void load_awkwardly()
+{
+	for (int arena = 0; arena < 3; arena++)
+		std::thread([] {
+			size_t made = 0;
+
+			mallopt(M_MMAP_THRESHOLD, 8 << 20);
+			for (size_t bytes = 0; bytes < count * 500; made++) {
+				size_t words =
+					2 + draw(made % 2000 ? made % 50 ? 40 : 4000 : 200000);
+				auto *block =
+					static_cast<size_t *>(blocks[made] = malloc(8 * words));
+
+				for (size_t i = 0; i < words; i++)
+					block[i] = draw(5000) * 16 + 1;
+				bytes += 8 * words;
+			}
+			for (size_t i = 0; i + 1 < made; i++)
+				if (i / 3000 % 3 == 0 || draw(3) == 0)
+					free(blocks[i]);
+		}).join();
+}
+
+static void corrupt()
+{
+	load();
+	for (size_t i = 1000; i < count; i += count / 20) {
+		auto *header = static_cast<volatile size_t *>(blocks[i]) - 1;
+
+		*header = i % 3 == 0 ? 0 : i % 3 == 1 ? SIZE_MAX : 0x1000001;
+	}
+}
+
+static void shuffle()
+{
+	load();
+	for (int i = 0; i < 2; i++)
+		std::thread([] {
+			for (std::vector<void *> own(50000);;) {
+				void *&block = own[draw(own.size())];
+
+				free(block);
+				block = drawn(2000);
+				if (draw(200) == 0)
+					usleep(100);
+			}
+		}).detach();
+}
+
+static void nothing()
+{
+}
+
+static const struct {
+	const char *name;
+	void (*begin)(), (*tick)();
+} shapes[] = {
+	{ "healthy", load, nothing },
+	{ "leak", load, leak },
+	{ "replacing", fill_cache, replace_entry },
+	{ "replacing-leak", fill_cache, replace_and_leak },
+	{ "fragmented", [] { free_most(10); }, nothing },
+	{ "trimmable", [] { free_most(SIZE_MAX); }, nothing },
+	{ "awkward", load_awkwardly, nothing },
+	{ "corrupt", corrupt, nothing },
+	{ "shuffled", shuffle, nothing },
+};
+
+int main(int argc, char **argv)
+{
+	count = argc > 2 ? strtoul(argv[2], nullptr, 10) : count;
+	signal(SIGUSR1, [](int) { is_asked = 1; });
+	audit_log.reserve(1000000);
+	for (const auto &shape : shapes) {
+		if (strcmp(shape.name, argv[1]) != 0)
+			continue;
+		shape.begin();
+		fclose(fopen("ready", "w"));
+		for (alarm(argc > 3 ? static_cast<unsigned>(strtoul(argv[3], nullptr, 10)) : 120);;
+		     usleep(1000)) {
+			if (is_asked)
+				tell_truth();
+			is_asked = 0;
+			serve_request();
+			shape.tick();
+		}
+	}
+	return 2;
+}
+// NOLINTEND(clang-analyzer-unix.Malloc)

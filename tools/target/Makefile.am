@@ -1,0 +1,27 @@
+heapwhy_SOURCES += \
+	tools/commands/watch.c \
+	tools/target/attach.c \
+	tools/target/attach.h \
+	tools/target/blocking.c \
+	tools/target/blocking.h \
+	tools/target/copy.c \
+	tools/target/copy.h \
+	tools/target/descendants.c \
+	tools/target/descendants.h \
+	tools/target/injection.c \
+	tools/target/injection.h \
+	tools/target/linkage.c \
+	tools/target/linkage.h \
+	tools/target/moment.c \
+	tools/target/moment.h \
+	tools/target/seccomp.c \
+	tools/target/seccomp.h \
+	tools/target/session.c \
+	tools/target/session.h \
+	tools/target/standin.c \
+	tools/target/standin.h \
+	tools/target/stub.c \
+	tools/target/stub.h \
+	tools/target/target.c \
+	tools/target/target.h \
+	tools/target/watcher.c

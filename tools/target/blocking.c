@@ -1,0 +1,216 @@
+#include "tools/target/blocking.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "stats/format/clock.h"
+#include "stats/format/lines.h"
+#include "stats/format/process.h"
+#include "tools/target/target.h"
+
+/* The kernel's own, from include/linux/errno.h. A tracer sees them. */
+#define RESTART_SYS 512
+#define RESTART_NO_HANDLER 514
+#define RESTART_BLOCK 516
+#define SYSCALL_BYTES 2
+/* A wait whose timeout cannot be shortened is begun again only if it has lasted less than this. */
+#define FRESH_NS (3 * HW_MS)
+
+enum timeout {
+	OCCUPIES, /* it is no wait, or may have done part of its work */
+	KEPT,     /* by the kernel, or there is none */
+	IN_MILLISECONDS,
+	OF_SOCKET,
+	FORGOTTEN
+};
+
+static enum timeout timeout_of(long number, const unsigned long long arguments[4])
+{
+	switch (number) {
+	case SYS_nanosleep:
+	case SYS_clock_nanosleep:
+	case SYS_poll:
+	case SYS_ppoll:
+	case SYS_select:
+	case SYS_pselect6:
+	case SYS_pause:
+	case SYS_rt_sigsuspend:
+	case SYS_wait4:
+	case SYS_waitid:
+	case SYS_restart_syscall:
+		return KEPT;
+	case SYS_futex: /* a lock that malloc takes is waited for by plain FUTEX_WAIT */
+		return (arguments[1] & (unsigned)FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET ? KEPT
+										      : OCCUPIES;
+	case SYS_epoll_wait:
+	case SYS_epoll_pwait:
+		return (int)arguments[3] < 0 ? KEPT : IN_MILLISECONDS;
+	case SYS_epoll_pwait2:
+		return arguments[3] ? FORGOTTEN : KEPT;
+	case SYS_rt_sigtimedwait:
+		return arguments[2] ? FORGOTTEN : KEPT;
+	case SYS_recvfrom:
+	case SYS_recvmsg:
+		return arguments[number == SYS_recvfrom ? 3 : 2] & MSG_WAITALL ? OCCUPIES
+									       : OF_SOCKET;
+	case SYS_read:
+	case SYS_readv:
+	case SYS_accept:
+	case SYS_accept4:
+		return OF_SOCKET;
+	default:
+		return OCCUPIES;
+	}
+}
+
+static enum timeout timeout_in(const struct user_regs_struct *registers)
+{
+	return timeout_of((long)registers->orig_rax,
+			  (const unsigned long long[]){ registers->rdi, registers->rsi,
+							registers->rdx, registers->r10 });
+}
+
+static bool may_time_out(int pid, int descriptor)
+{
+	int pidfd = (int)syscall(SYS_pidfd_open, pid, 0),
+	    file = (int)syscall(SYS_pidfd_getfd, pidfd, descriptor, 0);
+	struct timeval timeout = { 0, 0 };
+
+	getsockopt(file, SOL_SOCKET, SO_RCVTIMEO, &timeout, &(socklen_t){ sizeof timeout });
+	close(file);
+	close(pidfd);
+	return file < 0 || timeout.tv_sec || timeout.tv_usec;
+}
+
+static void take_last_run(void *ms, char *line)
+{
+	if (strncmp(line, "se.exec_start", 13) == 0 && strchr(line, ':'))
+		*(double *)ms = strtod(strchr(line, ':') + 1, NULL);
+}
+
+/* On the scheduler's clock, which each processor has its own of. */
+static double last_run_ms(int tid)
+{
+	char path[32];
+	double ms = 0;
+
+	sprintf(path, "/proc/%d/sched", tid);
+	hw_lines_read_path(path, take_last_run, &ms);
+	return ms;
+}
+
+/* 0 if it is not known. */
+static int64_t asleep_since_ns(int tid)
+{
+	cpu_set_t own, its;
+
+	CPU_ZERO(&its);
+	CPU_SET((size_t)hw_process_of(tid).processor, &its);
+	if (sched_getaffinity(0, sizeof own, &own) != 0 ||
+	    sched_setaffinity(0, sizeof its, &its) != 0)
+		return 0;
+	sched_yield();
+
+	double now_ms = last_run_ms(gettid()), then_ms = last_run_ms(tid);
+	int64_t now_ns = hw_now_ns();
+	sched_setaffinity(0, sizeof own, &own);
+	return then_ms > 0 ? now_ns - (int64_t)(MAX(now_ms - then_ms, 0) * HW_MS) : 0;
+}
+
+struct call {
+	bool is_running;
+	long number;
+	unsigned long long arguments[4];
+};
+
+static void take_call(void *context, char *line)
+{
+	struct call *call = context;
+
+	call->is_running = strcmp(line, "running") == 0;
+	call->number = call->is_running ? -1 : strtol(line, &line, 10);
+	for (size_t i = 0; i < 4; i++)
+		call->arguments[i] = strtoull(line, &line, 16);
+}
+
+struct hw_blocking hw_blocking_look(int pid, int tid)
+{
+	struct hw_blocking blocking = { HW_OCCUPIED, 0,
+					hw_thread_status(tid, "voluntary_ctxt_switches:") };
+	struct call call = { .number = -1 };
+	char path[32];
+
+	sprintf(path, "/proc/%d/syscall", tid);
+	hw_lines_read_path(path, take_call, &call);
+
+	enum timeout timeout = timeout_of(call.number, call.arguments);
+	if (timeout == OF_SOCKET)
+		timeout = may_time_out(pid, (int)*call.arguments) ? FORGOTTEN : KEPT;
+	if (timeout > KEPT)
+		blocking.since_ns = asleep_since_ns(tid);
+	if (call.is_running)
+		blocking.activity = HW_RUNNING;
+	else if (timeout == KEPT ||
+		 (blocking.since_ns &&
+		  (timeout == IN_MILLISECONDS || hw_now_ns() - blocking.since_ns < FRESH_NS)))
+		blocking.activity = HW_WAITING;
+	return blocking;
+}
+
+void hw_blocking_confirm(struct hw_blocking *blocking, int tid)
+{
+	if (!blocking->since_ns ||
+	    hw_thread_status(tid, "voluntary_ctxt_switches:") > blocking->switches + 1)
+		blocking->since_ns = hw_now_ns();
+}
+
+static bool restarts(const struct user_regs_struct *registers)
+{
+	long long error = -(long long)registers->rax;
+
+	return (long long)registers->orig_rax >= 0 && error >= RESTART_SYS &&
+	       error <= RESTART_BLOCK;
+}
+
+static bool was_cut_short(const struct user_regs_struct *registers)
+{
+	/* These two have done their work, or begun it, even when they fail so. */
+	return (long long)registers->orig_rax >= 0 && (long long)registers->rax == -EINTR &&
+	       registers->orig_rax != SYS_close && registers->orig_rax != SYS_connect;
+}
+
+bool hw_blocking_was_waiting(const struct user_regs_struct *registers)
+{
+	return (restarts(registers) || was_cut_short(registers)) &&
+	       timeout_in(registers) != OCCUPIES;
+}
+
+struct user_regs_struct hw_blocking_resume(const struct hw_blocking *blocking,
+					   struct user_regs_struct registers)
+{
+	if (!was_cut_short(&registers))
+		return registers;
+	/* If a handler runs first, the kernel still gives EINTR. */
+	registers.rax = (unsigned long long)-RESTART_NO_HANDLER;
+	if (timeout_in(&registers) == IN_MILLISECONDS)
+		registers.r10 = (unsigned)MAX(
+			(int)registers.r10 - (hw_now_ns() - blocking->since_ns) / HW_MS, 0);
+	return registers;
+}
+
+void hw_blocking_rewind(struct user_regs_struct *registers)
+{
+	if (!restarts(registers))
+		return;
+	registers->rax = (long long)registers->rax == -RESTART_BLOCK ? SYS_restart_syscall
+								     : registers->orig_rax;
+	registers->rip -= SYSCALL_BYTES;
+}

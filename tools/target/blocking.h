@@ -1,0 +1,34 @@
+/*
+ * tools/target/blocking.h: which system calls can be interrupted and made again with no trace.
+ *
+ * The kernel restarts most by itself. The others fail with EINTR, and forget how long they waited.
+ */
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/user.h>
+
+enum hw_activity {
+	HW_WAITING, /* in such a call */
+	HW_RUNNING,
+	HW_OCCUPIED
+};
+
+struct hw_blocking {
+	enum hw_activity activity;
+	int64_t since_ns;  /* when its wait began, or a little later */
+	uint64_t switches; /* how often it had slept */
+};
+
+/* Without disturbing the thread. */
+struct hw_blocking hw_blocking_look(int pid, int tid);
+/* Call as soon as it has stopped. It may have woken since the look. */
+void hw_blocking_confirm(struct hw_blocking *blocking, int tid);
+
+/* Whether it was stopped in a wait that no allocator and no loader makes. */
+bool hw_blocking_was_waiting(const struct user_regs_struct *registers);
+/* The registers with which a call that our stop cut short goes on, from now until its deadline. */
+struct user_regs_struct hw_blocking_resume(const struct hw_blocking *blocking,
+					   struct user_regs_struct registers);
+/* Does what the kernel would, for a thread that will resume without its help. */
+void hw_blocking_rewind(struct user_regs_struct *registers);

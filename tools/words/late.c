@@ -1,0 +1,164 @@
+/* What is said of a process that was running before heapwhy came to it. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "tools/words/allocators.h"
+
+/* A walk that read less than this says so. */
+#define WHOLE_PERMILLE 990
+
+static uint64_t pid_of(const struct hw_profile *profile)
+{
+	return profile->recording->facts[HW_FACT_PID];
+}
+
+struct hw_name hw_watched_culprit(const struct hw_profile *profile,
+				  const struct hw_verdict *verdict,
+				  const struct hw_finding *finding)
+{
+	const struct hw_size *size = verdict->sizes;
+	struct hw_name name = { "the program" };
+
+	if (finding && finding->cause <= HW_CACHE && size->growth_bytes > finding->bytes / 2 &&
+	    !hw_profile_is_opaque(profile))
+		snprintf(name.text, sizeof name.text, "blocks of about %s",
+			 HW_BYTES(size->block_bytes));
+	return name;
+}
+
+static void tell_opaque_growth(struct hw_telling *telling)
+{
+	const struct hw_finding *finding = telling->finding;
+
+	if (finding->kind == HW_RUNAWAY)
+		hw_sum_up(telling, "In its last %s, anonymous memory rose by %s.",
+			  HW_SECONDS(finding->trend.until_seconds - finding->trend.from_seconds),
+			  HW_BYTES(finding->bytes));
+	else if (finding->growing)
+		hw_sum_up(telling, "Anonymous memory grows by %s, with no bound seen in %s.",
+			  HW_RATE(finding->bytes_per_second),
+			  HW_SECONDS(telling->verdict->seconds));
+	else
+		hw_sum_up(telling, "Anonymous memory rose by %s, and %s.", HW_BYTES(finding->bytes),
+			  finding->cause == HW_CACHE ? "has levelled off" : "came back down");
+	hw_sum_up(telling, " heapwhy cannot see whether that is live data, garbage or waste.");
+}
+
+static bool is_go(const struct hw_recording *recording)
+{
+	return strcmp(hw_allocator_name(recording), hw_runtime_words[HW_GO].name) == 0;
+}
+
+static void advise_on_naming(struct hw_telling *telling)
+{
+	const struct hw_recording *recording = telling->profile->recording;
+
+	if (is_go(recording))
+		hw_line(&telling->advice, "%s", hw_runtime_words[HW_GO].advice);
+	else if (recording->facts[HW_FACT_BYPASSED])
+		hw_line(&telling->advice, "%s", hw_bypass_in_words(recording)->advice);
+	else
+		hw_line(&telling->advice, "`heapwhy attach %" PRIu64 "` names the code.",
+			pid_of(telling->profile));
+}
+
+void hw_tell_watched(struct hw_telling *telling)
+{
+	const struct hw_finding *finding = telling->finding;
+	bool is_opaque = hw_profile_is_opaque(telling->profile);
+
+	if (!finding) {
+		if (is_opaque && telling->verdict->cause == HW_HEALTHY)
+			advise_on_naming(telling);
+		return;
+	}
+	if (finding->kind == HW_ANONYMOUS_MAPPINGS) {
+		hw_line(&telling->evidence, "It may be the heap of a runtime, or of an allocator "
+					    "that is built into the program.");
+		hw_line(&telling->advice,
+			"`heapwhy attach %" PRIu64 "` names the code that maps more.",
+			pid_of(telling->profile));
+	}
+	if (finding->cause > HW_WORKLOAD)
+		return;
+	telling->advice.count = 0;
+	if (is_opaque) {
+		*telling->summary = '\0';
+		hw_tell_death(telling);
+		tell_opaque_growth(telling);
+	}
+	if (finding->cause == HW_LEAK && finding->kind == HW_GROWTH)
+		hw_line(&telling->evidence, "From outside, a cache that is still filling and a "
+					    "load that is rising look the same.");
+	advise_on_naming(telling);
+}
+
+static void note_opaque(struct hw_lines *notes, const struct hw_recording *recording)
+{
+	static const char meaning[] = "Its heap is part of other_anonymous, and what is live or "
+				      "wasted there is not known.";
+
+	if (is_go(recording))
+		hw_line(notes, "This is a Go program, whose heap heapwhy cannot read. %s", meaning);
+	else if (recording->facts[HW_FACT_BYPASSED])
+		hw_line(notes, "%s %s", hw_bypass_in_words(recording)->reason, meaning);
+	else if (hw_recording_allocator(recording) == HW_ALLOCATOR_GLIBC)
+		hw_line(notes,
+			"glibc's heap is unused here, or is not laid out as heapwhy expects. %s",
+			meaning);
+	else
+		hw_line(notes, "It runs on %.40s, which heapwhy cannot read from outside. %s",
+			hw_allocator_name(recording), meaning);
+}
+
+static void note_walk(struct hw_lines *notes, const uint64_t *gauges)
+{
+	double share = (double)gauges[HW_GAUGE_WALKED_PERMILLE] / 1000,
+	       breaks = (double)gauges[HW_GAUGE_WALK_BREAK_COUNT];
+
+	if (gauges[HW_GAUGE_WALKED_PERMILLE] >= WHOLE_PERMILLE && breaks == 0)
+		return;
+	hw_line(notes,
+		"The last walk read %.3g%% of the heap, so what is in use is an estimate, within "
+		"about %s.%s",
+		100 * fmin(share, 0.999),
+		HW_BYTES(fmax(2 * (double)gauges[HW_GAUGE_WALK_ERROR], HW_KIB)),
+		breaks > 0 ? hw_sentence(" In %s place%s the heap changed under the walk, is "
+					 "swapped out, or is corrupt.",
+					 HW_COUNT(breaks), hw_plural(breaks))
+				     .text
+			   : " A higher `overhead` reads more.");
+}
+
+void hw_note_late(struct hw_lines *notes, const struct hw_profile *profile)
+{
+	enum hw_allocator seen_as = hw_profile_seen_as(profile);
+
+	if (!hw_recording_arrival(profile->recording))
+		return;
+	if (hw_profile_is_opaque(profile))
+		note_opaque(notes, profile->recording);
+	else if (seen_as == HW_ALLOCATOR_GLIBC)
+		note_walk(notes, profile->end.gauges);
+	else if (seen_as == HW_ALLOCATOR_PLAIN)
+		hw_line(notes,
+			"heapwhy cannot read this heap, so the memory from before the attach "
+			"all counts as live, though some may be waste or outside the heap.");
+}
+
+struct hw_sentence hw_survivors_advice(const struct hw_profile *profile)
+{
+	if (hw_recording_arrival(profile->recording) == HW_WATCHED)
+		return hw_sentence(
+			"Take long-lived blocks from a pool of their own, or rebuild what is "
+			"left after a mass deletion. `heapwhy attach %" PRIu64
+			"` names the code, if it is still making such blocks.",
+			pid_of(profile));
+	if (hw_recording_arrival(profile->recording) == HW_ATTACHED)
+		return hw_sentence(
+			"These blocks are older than the attach. To name them, attach "
+			"before the work that leaves them, or start it under `heapwhy run`.");
+	return hw_sentence("Record again with --exact, which meets every block, to name the "
+			   "survivors. `heapwhy bins` lists the sites of each size.");
+}
