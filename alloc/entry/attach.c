@@ -17,6 +17,8 @@
 #include "alloc/stack/frames.h"
 #include "stats/format/attachment.h"
 
+#define LOCK_TRIES 200
+
 static pthread_mutex_t *loaders_lock;
 static bool is_hooked;
 
@@ -82,8 +84,10 @@ static void begin_again(const char *setting)
 	hw_owners_remove(0, HW_TOP_ADDRESS, UINT64_MAX);
 	for (unsigned shard = 0; shard < HW_LIVE_SHARDS; shard++)
 		hw_live_sift(shard, keep_none, NULL);
-	if (!hw_frames_lock(&before))
-		return;
+	/* Nobody waits for a lock while we are not tracking, and a fork may still hold this one. */
+	for (int tries = 0; !hw_frames_lock(&before); hw_sleep_ns(HW_MS))
+		if (++tries == LOCK_TRIES)
+			return;
 	if (hw_channel_renew()) {
 		hw_sampler_restart();
 		hw_channel->reading_due_ns = INT64_MAX;

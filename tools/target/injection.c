@@ -25,6 +25,7 @@
 #define STOP_PATIENCE_NS (5 * HW_SECOND)
 /* A running thread may be half way through a large write, so one that waits is better. */
 #define WAITERS_FIRST_NS (100 * HW_MS)
+#define PARENTS_LAST_NS (400 * HW_MS)
 #define MOST_GLOBAL_BYTES 16384
 
 static void fail(struct hw_injection *injection, char *problem)
@@ -207,6 +208,13 @@ static bool borrow(struct hw_injection *injection, const struct hw_moments *mome
 	return injection->is_borrowed = run_stub(injection);
 }
 
+/* A lock that is held has a 1 in other fields too, but its list is always empty. */
+static bool is_recursive(const pthread_mutex_t *lock)
+{
+	return lock->__data.__kind == PTHREAD_MUTEX_RECURSIVE && !lock->__data.__list.__prev &&
+	       !lock->__data.__list.__next;
+}
+
 /* Of the loader's variables, its three locks are the only recursive ones in a row. */
 static uintptr_t find_loaders_lock(const struct hw_linkage *linkage)
 {
@@ -219,9 +227,7 @@ static uintptr_t find_loaders_lock(const struct hw_linkage *linkage)
 		return 0;
 	for (size_t at = 0; at + sizeof locks <= bytes; at += sizeof *words) {
 		memcpy(locks, &words[at / sizeof *words], sizeof locks);
-		if (locks[0].__data.__kind == PTHREAD_MUTEX_RECURSIVE &&
-		    locks[1].__data.__kind == PTHREAD_MUTEX_RECURSIVE &&
-		    locks[2].__data.__kind == PTHREAD_MUTEX_RECURSIVE)
+		if (is_recursive(locks) && is_recursive(locks + 1) && is_recursive(locks + 2))
 			return start + at;
 	}
 	return 0;
@@ -241,9 +247,26 @@ static uintptr_t find_room(const struct hw_linkage *linkage)
 	return 0;
 }
 
-static bool try_threads(struct hw_injection *injection, const struct hw_moments *moments,
-			enum hw_activity worst, int64_t deadline_ns)
+/*
+ * Signals from outside are offered to the leader first, and SIGCHLD to the child's parent. While
+ * that thread is traced, even an ignored one wakes another, which may then get EINTR.
+ */
+static bool is_offered_signals(const struct hw_target *target, int tid)
 {
+	char path[64], first;
+
+	sprintf(path, "/proc/%d/task/%d/children", target->pid, tid);
+
+	int children = open(path, O_RDONLY | O_CLOEXEC);
+	bool has_any = read(children, &first, 1) == 1;
+	close(children);
+	return has_any || tid == target->pid;
+}
+
+static bool try_threads(struct hw_injection *injection, const struct hw_moments *moments,
+			int64_t tried_ns, int64_t deadline_ns)
+{
+	enum hw_activity worst = tried_ns > WAITERS_FIRST_NS ? HW_RUNNING : HW_WAITING;
 	int *threads = hw_target_threads(injection->target->pid);
 
 	if (!*threads)
@@ -251,6 +274,9 @@ static bool try_threads(struct hw_injection *injection, const struct hw_moments 
 	for (const int *tid = threads;
 	     *tid && !injection->is_borrowed && !injection->problem && hw_now_ns() < deadline_ns;
 	     tid++) {
+		if (threads[1] && tried_ns < PARENTS_LAST_NS &&
+		    is_offered_signals(injection->target, *tid))
+			continue;
 		injection->tid = *tid;
 		injection->blocking = hw_blocking_look(injection->target->pid, *tid);
 		if (injection->blocking.activity <= worst)
@@ -278,9 +304,7 @@ bool hw_injection_begin(struct hw_injection *injection, const struct hw_target *
 		fail(injection, hw_format("this processor lacks the XSAVE instruction"));
 	for (int64_t now_ns = start_ns;
 	     !injection->problem &&
-	     !try_threads(injection, &moments,
-			  now_ns - start_ns > WAITERS_FIRST_NS ? HW_RUNNING : HW_WAITING,
-			  deadline_ns);
+	     !try_threads(injection, &moments, now_ns - start_ns, deadline_ns);
 	     now_ns = hw_now_ns()) {
 		struct timespec rest =
 			hw_timespec_of(MIN(hw_now_ns() - now_ns + HW_MS / 2, 100 * HW_MS));

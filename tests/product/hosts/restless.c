@@ -38,11 +38,12 @@ static double now_ms(void)
 static bool wait_in(const char *call, int poller, int socket)
 {
 	struct timespec length = { wait_ms / 1000, wait_ms % 1000 * 1000000L }, until;
-	sigset_t set;
+	sigset_t set, mask;
 	sem_t semaphore;
 
 	sigemptyset(&set);
 	sigaddset(&set, SIGUSR2);
+	pthread_sigmask(SIG_BLOCK, NULL, &mask);
 	sem_init(&semaphore, 0, 0);
 	clock_gettime(CLOCK_MONOTONIC, &until);
 	until.tv_sec += length.tv_sec + (until.tv_nsec + length.tv_nsec) / 1000000000;
@@ -53,7 +54,7 @@ static bool wait_in(const char *call, int poller, int socket)
 	if (strcmp(call, "poll") == 0)
 		return poll(NULL, 0, wait_ms) == 0 && errno == EDOM;
 	if (strcmp(call, "pselect") == 0)
-		return pselect(0, NULL, NULL, NULL, &length, &set) == 0;
+		return pselect(0, NULL, NULL, NULL, &length, &mask) == 0;
 	if (strcmp(call, "epoll_wait") == 0)
 		return epoll_wait(poller, &(struct epoll_event){ 0 }, 1, wait_ms) == 0;
 	if (strcmp(call, "sem_clockwait") == 0)
