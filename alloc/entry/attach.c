@@ -7,6 +7,7 @@
 
 #include "alloc/backend/backend.h"
 #include "alloc/base/host.h"
+#include "alloc/base/lock.h"
 #include "alloc/base/ranges.h"
 #include "alloc/base/state.h"
 #include "alloc/channel/channel.h"
