@@ -109,6 +109,13 @@ void hw_analysis_require(struct hw_analysis *analysis, const struct hw_query *qu
 		hw_die("%s", analysis->problem);
 }
 
+void hw_analysis_expect_stacks(const struct hw_analysis *analysis)
+{
+	if (hw_recording_arrival(analysis->profile.recording) == HW_WATCHED)
+		hw_warn("warning: this process was only watched, so no code is known; `heapwhy "
+			"attach` records it");
+}
+
 void hw_analysis_close(struct hw_analysis *analysis)
 {
 	hw_family_free(analysis);

@@ -42,6 +42,8 @@ bool hw_analysis_adopt(struct hw_analysis *analysis, const struct hw_recording_f
 /* Opens it, or dies with the problem. */
 void hw_analysis_require(struct hw_analysis *analysis, const struct hw_query *query,
 			 const char *path, enum hw_depth depth);
+/* Warns if the recording has none. */
+void hw_analysis_expect_stacks(const struct hw_analysis *analysis);
 void hw_analysis_close(struct hw_analysis *analysis);
 
 /* Sets the `problem`, and returns false. */

@@ -158,6 +158,7 @@ enum hw_bypass {
 	HW_BYPASS_SETUID,
 	HW_BYPASS_NOT_LOADED,
 	HW_BYPASS_FORBIDDEN, /* `watch` had no right to its memory */
+	HW_BYPASS_OTHER_LIBC,
 };
 
 enum hw_huge_pages {

@@ -56,6 +56,9 @@ static int run(struct hw_query *query)
 
 	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_PROFILE);
 	size_t count = hw_bins_build(&analysis.profile, bins, most);
+	if (hw_profile_is_opaque(&analysis.profile))
+		hw_warn("warning: this heap could not be read from outside, so its sizes are not "
+			"known");
 	json_t *arenas = hw_json_arenas(&analysis.profile);
 	has_slabs = hw_recording_allocator(analysis.profile.recording) == HW_ALLOCATOR_JEMALLOC;
 	list.heading = has_slabs ? HEADING : GLIBC_HEADING;

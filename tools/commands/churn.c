@@ -11,6 +11,7 @@ static int run(struct hw_query *query)
 	size_t most = hw_query_rows(query, USUAL_ROWS);
 
 	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_FINAL_PROFILE);
+	hw_analysis_expect_stacks(&analysis);
 	if (grouping == HW_GROUP_BY_LABEL && analysis.file.recording.label_count == 0)
 		hw_warn("warning: %s has no labels; a program sets them with heapwhy_label()",
 			query->path);

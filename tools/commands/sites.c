@@ -31,6 +31,7 @@ static int run(struct hw_query *query)
 	struct hw_list list = { query, "sites", HEADING, .print_row = print_row };
 
 	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_FINAL_PROFILE);
+	hw_analysis_expect_stacks(&analysis);
 	struct hw_site *sites = hw_need(calloc(analysis.attribution.site_count + 1, sizeof *sites));
 	size_t count = hw_sites_all(&analysis.profile, (enum hw_site_order)order, sites);
 	hw_list_begin(&list);

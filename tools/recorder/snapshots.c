@@ -260,7 +260,9 @@ enum hw_presence hw_snapshots_glance(struct hw_snapshots *state)
 	if (presence != HW_PRESENT)
 		return presence;
 	/* The channel is the profiler's, and no file of the program's. */
-	state->channel_bytes = hw_view_resident_bytes(state->view);
+	state->channel_bytes = state->facts[HW_FACT_ARRIVAL] == HW_WATCHED
+				       ? 0
+				       : hw_view_resident_bytes(state->view);
 	state->channel_bytes = MIN(state->channel_bytes, gauges[HW_GAUGE_RSS_SHARED]);
 	gauges[HW_GAUGE_RSS_SHARED] -= state->channel_bytes;
 	gauges[HW_GAUGE_RSS_ANONYMOUS] += state->channel_bytes;

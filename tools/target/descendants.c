@@ -1,65 +1,42 @@
 #include "tools/target/descendants.h"
 
-#include <dirent.h>
-#include <string.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "stats/array.h"
-#include "stats/format/process.h"
 #include "tools/cli.h"
+#include "tools/target/target.h"
 
-struct entry {
-	int pid, parent_pid;
-};
-
-static int compare_parents(const void *a, const void *b)
+static void add_children(int pid, int **pids, size_t *count)
 {
-	const struct entry *one = a, *other = b;
+	int *threads = hw_target_threads(pid);
+	char path[64], word[16];
 
-	return HW_ORDER(one->parent_pid, other->parent_pid) ?: HW_ORDER(one->pid, other->pid);
-}
+	for (const int *tid = threads; *tid; tid++) {
+		sprintf(path, "/proc/%d/task/%d/children", pid, *tid);
 
-/* Not every kernel has a list of a process's children. */
-static struct entry *list_all(size_t *count)
-{
-	DIR *directory = opendir("/proc");
-	struct entry *entries = NULL;
+		FILE *file = fopen(path, "re");
+		while (file && fscanf(file, "%15s", word) == 1) {
+			int child = (int)strtol(word, NULL, 10);
 
-	for (const struct dirent *name; directory && (name = readdir(directory));) {
-		int pid = (int)strtol(name->d_name, NULL, 10);
-
-		if (pid > 0 && pid != getpid() && pid != getppid())
-			hw_check_memory(
-				HW_APPEND(entries, *count,
-					  (struct entry){ pid, hw_process_of(pid).parent_pid }));
+			if (child != getpid() && child != getppid())
+				hw_check_memory(HW_APPEND(*pids, *count, child));
+		}
+		if (file)
+			fclose(file);
 	}
-	if (directory)
-		closedir(directory);
-	if (entries)
-		qsort(entries, *count, sizeof *entries, compare_parents);
-	return entries;
+	free(threads);
 }
 
 int *hw_descendants_list(int pid)
 {
-	size_t count = 0, found = 0;
-	struct entry *entries = list_all(&count);
-	int *pids = hw_need(calloc(count + 1, sizeof *pids));
+	int *pids = NULL;
+	size_t count = 0;
 
-	for (size_t done = 0; pid; pid = pids[done++]) {
-		size_t low = 0;
-
-		for (size_t high = count; low < high;) {
-			size_t middle = (low + high) / 2;
-
-			if (entries[middle].parent_pid < pid)
-				low = middle + 1;
-			else
-				high = middle;
-		}
-		for (; low < count && entries[low].parent_pid == pid && found < count; low++)
-			pids[found++] = entries[low].pid;
-	}
-	free(entries);
+	add_children(pid, &pids, &count);
+	for (size_t done = 0; done < count; done++)
+		add_children(pids[done], &pids, &count);
+	hw_check_memory(HW_APPEND(pids, count, 0));
 	return pids;
 }

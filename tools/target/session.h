@@ -21,6 +21,7 @@ struct hw_session {
 	/* For `run`: why its command is watched. It then says nothing, and leaves alone the
 	 * descendants that record themselves. */
 	enum hw_bypass bypass;
+	int founder_pid; /* for `run`: its command, whose family this process is of */
 
 	pid_t recorder;
 	int line;

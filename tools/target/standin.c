@@ -7,31 +7,15 @@
 #include <unistd.h>
 
 #include "stats/format/channel.h"
-#include "stats/format/lines.h"
 #include "tools/cli.h"
 #include "tools/commands/run/executable.h"
 
-static void name_allocator(struct hw_channel *channel, const char *name, size_t length)
-{
-	snprintf(channel->allocator_name, sizeof channel->allocator_name, "%.*s", (int)length,
-		 name);
-}
-
-static void note_musl(void *channel, char *line)
-{
-	if (strstr(line, "/ld-musl-"))
-		name_allocator(channel, "musl", 4);
-}
-
-static enum hw_bypass describe_foreign(struct hw_channel *channel, const struct hw_target *target)
+static enum hw_bypass describe_foreign(const struct hw_target *target)
 {
 	char path[48];
 
-	sprintf(path, "%s/maps", target->directory);
-	hw_lines_read_path(path, note_musl, channel);
 	sprintf(path, "%s/exe", target->directory);
-	return hw_executable_bypass(path) == HW_BYPASS_STATIC ? HW_BYPASS_STATIC
-							      : HW_BYPASS_NOT_LOADED;
+	return hw_executable_bypass(path) ?: HW_BYPASS_NOT_LOADED;
 }
 
 static enum hw_bypass describe(struct hw_channel *channel, const struct hw_target *target)
@@ -45,7 +29,7 @@ static enum hw_bypass describe(struct hw_channel *channel, const struct hw_targe
 		return HW_BYPASS_OWN_MALLOC;
 	}
 	if (!linkage->libc || !linkage->allocator)
-		return describe_foreign(channel, target);
+		return describe_foreign(target);
 	if (!*linkage->allocator->name)
 		return HW_BYPASS_OWN_MALLOC;
 
@@ -56,7 +40,8 @@ static enum hw_bypass describe(struct hw_channel *channel, const struct hw_targe
 	} else {
 		name = strncmp(name, "libheapwhy", 10) == 0 ? "libjemalloc" : name;
 		name += strncmp(name, "lib", 3) == 0 ? 3 : 0;
-		name_allocator(channel, name, strcspn(name, "._-"));
+		snprintf(channel->allocator_name, sizeof channel->allocator_name, "%.*s",
+			 (int)strcspn(name, "._-"), name);
 	}
 	return HW_BYPASS_NONE;
 }

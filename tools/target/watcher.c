@@ -84,7 +84,7 @@ static void greet(struct hw_member *member, const struct hw_target *target, int 
 		[HW_HANDLE_TASKS] = -1,
 		[HW_HANDLE_MEMORY] = dup(target->memory),
 	};
-	double share = hw_member_is_founder(member)
+	double share = member == &state.members->member
 			       ? 1
 			       : MIN((double)MEMBERS_AT_FULL_COST / (double)state.family_count, 1);
 
@@ -98,14 +98,13 @@ static void greet(struct hw_member *member, const struct hw_target *target, int 
 static bool watch(struct hw_member *member)
 {
 	struct hw_target target;
-	bool is_founder = hw_member_is_founder(member),
+	bool is_first = member == &state.members->member,
 	     watches = hw_target_open(&target, member->pid) &&
 		       !(state.session->bypass && target.linkage.has_heapwhy);
 
 	if (watches)
 		greet(member, &target,
-		      hw_standin_make(&target,
-				      is_founder ? state.session->bypass : HW_BYPASS_NONE));
+		      hw_standin_make(&target, is_first ? state.session->bypass : HW_BYPASS_NONE));
 	hw_target_close(&target);
 	return watches;
 }
@@ -166,7 +165,7 @@ static void open_store(const struct hw_target *target)
 	int named = hw_output_resolve(charter->pattern, output, target->program);
 	char path[PATH_MAX], name[NAME_MAX + 1];
 
-	charter->founder_pid = target->pid;
+	charter->founder_pid = state.session->founder_pid ?: target->pid;
 	charter->names_program = named > 0;
 
 	int error = named < 0 ? named
@@ -177,7 +176,8 @@ static void open_store(const struct hw_target *target)
 	if (error)
 		give_up(hw_format("cannot use the path \"%.200s\": %s; choose one with -o",
 				  *output ? output : ".", strerror(-error)));
-	hw_store_name(&state.commons.store, target->program, target->pid, false, name);
+	hw_store_name(&state.commons.store, target->program, target->pid,
+		      target->pid != charter->founder_pid, name);
 	snprintf(path, sizeof path, "%.3800s%s", state.commons.store.path, name);
 	for (int64_t until_ns = hw_now_ns() + HANDOVER_NS;
 	     state.session->bypass && hw_path_is_being_written(path);)

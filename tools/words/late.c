@@ -144,7 +144,8 @@ void hw_note_late(struct hw_lines *notes, const struct hw_profile *profile)
 	else if (seen_as == HW_ALLOCATOR_PLAIN)
 		hw_line(notes,
 			"heapwhy cannot read this heap, so the memory from before the attach "
-			"all counts as live, though some may be waste or outside the heap.");
+			"all counts as live, though some may be waste or outside the heap. Code "
+			"that only replaces such memory looks like code that adds to it.");
 }
 
 struct hw_sentence hw_survivors_advice(const struct hw_profile *profile)

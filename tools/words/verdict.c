@@ -32,20 +32,14 @@ static const struct hw_bypass_words bypasses[] = {
 	[HW_BYPASS_FORBIDDEN] = { "heapwhy had no right to read the program's memory.",
 				  "Watch it as root, or with CAP_SYS_PTRACE, to see into its "
 				  "heap." },
+	[HW_BYPASS_OTHER_LIBC] = { "The program does not run on 64-bit glibc, so heapwhy's library "
+				   "cannot be loaded into it.",
+				   "Build it for glibc, and record again." },
 };
 
 const struct hw_bypass_words *hw_bypass_in_words(const struct hw_recording *recording)
 {
-	static const struct hw_bypass_words other_libc = {
-		"The program does not run on glibc, so heapwhy's library cannot be loaded into it.",
-		"Build it for glibc, and record again."
-	};
-	uint64_t bypass = MIN(recording->facts[HW_FACT_BYPASSED], HW_BYPASS_FORBIDDEN);
-
-	return bypass == HW_BYPASS_NOT_LOADED && recording->allocator_name &&
-			       hw_recording_arrival(recording)
-		       ? &other_libc
-		       : &bypasses[bypass];
+	return &bypasses[MIN(recording->facts[HW_FACT_BYPASSED], HW_BYPASS_OTHER_LIBC)];
 }
 
 void hw_sum_up(struct hw_telling *telling, const char *format, ...)
@@ -245,16 +239,25 @@ void hw_tell_verdict(struct hw_telling *telling, const struct hw_profile *profil
 		tell_finding(telling);
 		return;
 	}
+
+	bool is_watched = hw_recording_arrival(profile->recording) == HW_WATCHED;
 	if (verdict->cause == HW_HEALTHY) {
 		tell_health(telling);
 	} else {
 		const char *next_step = tell_doubt(telling);
 
+		if (is_watched &&
+		    (verdict->doubt == HW_DOUBT_TOO_SHORT ||
+		     verdict->doubt == HW_DOUBT_FEW_SNAPSHOTS || verdict->doubt == HW_DOUBT_SURGE))
+			next_step = "Watch it for longer, while it is under load.";
 		hw_line(&telling->evidence, "%s", telling->summary);
 		if (!verdict->death.killed || verdict->doubt == HW_DOUBT_BYPASSED)
 			hw_line(&telling->advice, "%s", next_step);
 	}
-	if (verdict->death.killed)
+	if (verdict->death.killed && is_watched)
+		hw_line(&telling->advice,
+			"Start it under `heapwhy run`, which sees a sudden burst.");
+	else if (verdict->death.killed)
 		hw_line(&telling->advice,
 			"`heapwhy sites` shows what it held at its last snapshot. To see a sudden "
 			"burst, shorten `interval` in HEAPWHY_CONF.");

@@ -110,16 +110,15 @@ struct hw_child hw_child_run(char **argv, const char *output_pattern, bool recor
 	let_go_of_streams();
 	hw_bystander_start();
 
-	struct hw_unloadable unloadable = { .session = { .pid = child.pid,
-							 .output = output_pattern } };
+	struct hw_unloadable unloadable = { .pid = child.pid, .output = output_pattern };
 	if (records)
-		hw_unloadable_check(&unloadable, *argv);
+		hw_unloadable_begin(&unloadable, *argv);
 	while (!has_ended(child.pid)) {
 		int number = sigtimedwait(&relayed, &info,
 					  records ? &(struct timespec){ 0, LOOK_AGAIN_NS } : NULL);
 
 		if (number < 0 && records)
-			hw_unloadable_check(&unloadable, NULL);
+			hw_unloadable_check(&unloadable);
 		else if (number > 0 && number != SIGCHLD && !has_reached(child.pid, &info))
 			kill(child.pid, number);
 	}

@@ -53,7 +53,7 @@ static enum hw_bypass judge_elf(int file)
 		if (segment.p_type == PT_INTERP &&
 		    pread(file, loader, sizeof loader - 1, (off_t)segment.p_offset) > 0)
 			bypass = strstr(loader, "ld-linux-x86-64") ? HW_BYPASS_NONE
-								   : HW_BYPASS_NOT_LOADED;
+								   : HW_BYPASS_OTHER_LIBC;
 	}
 	if (elf_kind(elf) != ELF_K_ELF)
 		bypass = HW_BYPASS_NONE;

@@ -7,6 +7,7 @@
 
 #include "stats/verdict/parameters.h"
 #include "tools/commands/run/environment.h"
+#include "tools/commands/run/executable.h"
 #include "tools/commands/run/exit_status.h"
 #include "tools/commands/run/isolation.h"
 #include "tools/options.h"
@@ -53,12 +54,15 @@ void hw_run_report(const struct hw_recording_file *file, const char *path)
 {
 	static struct hw_analysis analysis;
 	struct hw_page page = hw_page_on(stderr);
-	const char *lister =
-		hw_recording_arrival(&file->recording) == HW_WATCHED ? "mappings" : "sites";
 
 	path = relative(path);
 	if (!hw_analysis_adopt(&analysis, file, &hw_asked, path, HW_DEPTH_VERDICT))
 		return;
+
+	const char *lister =
+		hw_recording_arrival(analysis.family.lead->profile.recording) == HW_WATCHED
+			? "mappings"
+			: "sites";
 	setvbuf(stderr, NULL, _IOLBF, 0);
 	hw_print_newline(&page);
 	hw_print_verdict(stderr, &analysis);
@@ -107,7 +111,13 @@ static int run(struct hw_query *query)
 
 	if (isolated)
 		hw_isolation_prepare(isolated, query->paths);
+
+	char *preloaded = hw_format("%s", getenv("LD_PRELOAD") ?: "");
 	hw_environment_prepare(configuration ?: "", on_jemalloc, &settings);
+	/* musl's loader would not start the program. */
+	if (hw_executable_bypass(*query->paths) == HW_BYPASS_OTHER_LIBC)
+		setenv("LD_PRELOAD", preloaded, true);
+	free(preloaded);
 	const char *output = query->output ?: settings.output;
 	int error = hw_output_resolve(pattern, output, basename(*query->paths));
 	if (error >= 0)
