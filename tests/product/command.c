@@ -148,7 +148,7 @@ Test(command, a_cut_or_damaged_file_is_read_with_a_warning)
 		  "%s", damaged.err);
 }
 
-Test(command, the_library_exports_its_list_and_needs_no_unwinder_at_load)
+Test(command, the_library_exports_its_list_and_needs_no_unwinder)
 {
 	cr_expect_str_eq(sh_ok("nm -D --defined-only \"$LIBHEAPWHY\" | awk '{ print $3 }' | sort"),
 			 sh_ok("sed -n 's/^\\t\\([A-Za-z_].*\\);/\\1/p' "

@@ -25,3 +25,13 @@ heapwhy_SOURCES += \
 	tools/target/target.c \
 	tools/target/target.h \
 	tools/target/watcher.c
+
+tests_product_product_SOURCES += \
+	tests/product/attach.c \
+	tests/product/running.c \
+	tests/product/running.h \
+	tests/product/watch.c
+EXTRA_DIST += \
+	tests/product/hosts/restless.c \
+	tests/product/hosts/unprepared.cc \
+	tests/product/rounds.sh

@@ -3,7 +3,12 @@
  * creates the file "ready", and serves until it is killed. SIGUSR1 has it write glibc's own figures
  * to "truth.json", and trim.
  */
+#include <dlfcn.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <malloc.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 
 #include <csignal>
 #include <cstdio>
@@ -168,6 +173,58 @@ static void shuffle()
 		}).detach();
 }
 
+/* It calls `work` in ./plugin.so, from when there is such a file. */
+static void use_plugin()
+{
+	static void *plugin;
+
+	plugin = plugin ? plugin : dlopen("./plugin.so", RTLD_NOW);
+	if (plugin)
+		reinterpret_cast<void (*)()>(dlsym(plugin, "work"))();
+}
+
+/* Any call kills it but its own sleep, `also`, and those that the manual says an attach needs. */
+static void confine(unsigned also)
+{
+	const unsigned allowed[] = { also,
+				     SYS_clock_nanosleep,
+				     SYS_brk,
+				     SYS_clock_gettime,
+				     SYS_close,
+				     SYS_fcntl,
+				     SYS_fstat,
+				     SYS_ftruncate,
+				     SYS_futex,
+				     SYS_getcwd,
+				     SYS_getpid,
+				     SYS_madvise,
+				     SYS_mmap,
+				     SYS_mprotect,
+				     SYS_mremap,
+				     SYS_munmap,
+				     SYS_newfstatat,
+				     SYS_openat,
+				     SYS_pread64,
+				     SYS_prlimit64,
+				     SYS_pwrite64,
+				     SYS_read,
+				     SYS_readlink,
+				     SYS_restart_syscall,
+				     SYS_rt_sigprocmask };
+	std::vector<sock_filter> steps = { BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0) };
+
+	for (unsigned call : allowed) {
+		steps.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1));
+		steps.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
+	}
+	steps.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS));
+
+	const sock_fprog program = { static_cast<unsigned short>(steps.size()), steps.data() };
+	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
+		abort();
+}
+
 static void nothing()
 {
 }
@@ -185,6 +242,9 @@ static const struct {
 	{ "awkward", load_awkwardly, nothing },
 	{ "corrupt", corrupt, nothing },
 	{ "shuffled", shuffle, nothing },
+	{ "plugin", load, use_plugin },
+	{ "confined", [] { confine(SYS_memfd_create); }, leak },
+	{ "confined-closely", [] { confine(SYS_read); }, leak },
 };
 
 int main(int argc, char **argv)
@@ -195,10 +255,10 @@ int main(int argc, char **argv)
 	for (const auto &shape : shapes) {
 		if (strcmp(shape.name, argv[1]) != 0)
 			continue;
+		alarm(argc > 3 ? static_cast<unsigned>(strtoul(argv[3], nullptr, 10)) : 120);
 		shape.begin();
 		fclose(fopen("ready", "w"));
-		for (alarm(argc > 3 ? static_cast<unsigned>(strtoul(argv[3], nullptr, 10)) : 120);;
-		     usleep(1000)) {
+		for (;; usleep(1000)) {
 			if (is_asked)
 				tell_truth();
 			is_asked = 0;

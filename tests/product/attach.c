@@ -1,0 +1,226 @@
+/* `heapwhy attach`. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tests/product/instances.h"
+#include "tests/product/running.h"
+
+RUNNING_SUITE(attach);
+
+#define UNSHARE "unshare --mount --pid --fork --mount-proc --kill-child "
+#define AS_NOBODY "setpriv --reuid 65534 --regid 65534 --clear-groups "
+/* What the loader has written into each object, which is where the hooks go. */
+#define LINKS                                                                                      \
+	"awk '/ r--p / && /\\/(host|libstdc)/ { last[$6] = $1 } "                                  \
+	"/ rw-p / && /\\/host/ { print $1 } END { for (f in last) print last[f] }' "               \
+	"/proc/$PID/maps | sort | while IFS=- read from to; do "                                   \
+	"dd if=/proc/$PID/mem bs=4096 skip=$((0x$from / 4096)) count=$(((0x$to - 0x$from) / "      \
+	"4096)) status=none; done | od -An -v -tx8 -w8 | sed 's/ //'"
+
+static void expect_the_leaking_line(json_t *verdict)
+{
+	expect_text(verdict, "verdict", "leak");
+	expect_text(verdict, "sampling.mode", "attached");
+	expect_text(verdict, "findings.0.sites.0.function", "audit_request");
+	expect_near(verdict, "findings.0.sites.0.line",
+		    strtod(sh_ok("grep -n 'the leaking line' "
+				 "\"$SOURCE\"/tests/product/hosts/unprepared.cc"),
+			   NULL),
+		    0);
+	expect_ledger_adds_up(verdict);
+}
+
+/* How many of the links of the host and of libstdc++ lead into the sampler. */
+static int count_hooks(void)
+{
+	return (int)strtol(
+		sh_ok("range=$(awk '/ r-xp .*memfd:heapwhy/ { print $1 }' /proc/$PID/maps); " LINKS
+		      " | "
+		      "awk -v from=0000${range%%-*} -v to=0000${range#*-} "
+		      "'$1 \"\" >= from && $1 \"\" < to { n++ } END { print n + 0 }'"),
+		NULL, 10);
+}
+
+/* It is then in a process group of its own, whose number is in attach.pid. */
+static void start_attach(void)
+{
+	sh_ok("set -m; \"$HEAPWHY\" attach -o app.hw $PID 2>said & echo $! >attach.pid; "
+	      "until grep -q Attached said; do kill -0 $! && sleep 0.02 || exit; done");
+}
+
+static void await_no_hooks(void)
+{
+	for (int i = 0; i < 100 && count_hooks() > 0; i++)
+		sh_ok("sleep 0.2");
+	cr_expect_eq(count_hooks(), 0);
+}
+
+Test(attach, it_names_the_leaking_line_unhooks_and_can_attach_again)
+{
+	start_unprepared("replacing-leak");
+	sh_ok("ls /proc/$PID/fd /proc/$PID/task >before");
+	for (int round = 0; round < 2; round++) {
+		json_t *verdict = verdict_of_running("attach --duration 4s");
+
+		expect_the_leaking_line(verdict);
+		cr_expect_null(json_at(verdict, "findings.0.sites.1"));
+		sh_ok("\"$HEAPWHY\" sites app.hw | grep -E '^ *[1-9][0-9.]{3} MiB .*before the "
+		      "attach'");
+		cr_expect_eq(count_hooks(), 0);
+	}
+	sh_ok("ls /proc/$PID/fd /proc/$PID/task | cmp - before && [ ! -s out.txt ]");
+}
+
+Test(attach, replacing_memory_from_before_is_no_leak)
+{
+	start_unprepared("replacing");
+
+	json_t *verdict = verdict_of_running("attach --duration 4s");
+	expect_text(verdict, "verdict", "healthy");
+	expect_ledger_adds_up(verdict);
+}
+
+Test(attach, a_library_that_is_loaded_later_is_covered)
+{
+	start_unprepared("plugin");
+	start_attach();
+	sh_ok("printf '#include <stdlib.h>\\n#include <string.h>\\nvoid work(void) { "
+	      "memset(malloc(9000), 1, 9000); }' | cc -g -shared -fPIC -xc - -o new.so; "
+	      "mv new.so plugin.so; sleep 4; kill -INT $(cat attach.pid); "
+	      "tail -s 0.05 --pid $(cat attach.pid) -f /dev/null");
+	expect_text(site_of("work"), "module", "plugin.so");
+	cr_expect_gt(number_at(site_of("work"), "live_bytes"), 4 * MIB);
+}
+
+Test(attach, the_process_is_unhooked_whatever_is_killed)
+{
+	start_unprepared("healthy");
+	start_attach();
+	cr_expect_gt(count_hooks(), 0);
+	expect_one_line_refusal("attach $PID", "another heapwhy");
+	sh_ok("kill -KILL $(cat attach.pid)");
+	await_no_hooks();
+	start_attach();
+	sh_ok("pkill -KILL -P $(cat attach.pid)");
+	await_no_hooks();
+	verdict_of_running("attach --duration 100ms");
+}
+
+Test(attach, it_reaches_another_users_process_in_other_namespaces)
+{
+	require_root(UNSHARE "true");
+	build_host("unprepared.cc", "");
+	start_running("mkdir private; chmod 777 .; " UNSHARE
+		      "sh -c 'mount -t tmpfs none private && "
+		      "mv host private && exec " AS_NOBODY "private/host leak'");
+	setenv("PID", sh_ok("printf $(pgrep -P $PID)"), true);
+	expect_the_leaking_line(verdict_of_running("attach --duration 4s"));
+}
+
+Test(attach, it_reaches_a_process_whose_root_has_no_proc)
+{
+	require_root("chroot / true");
+	build_host("unprepared.cc", "");
+	start_running("cp --parents -L $(ldd host | grep -o '/[^ ]*') .; "
+		      "chroot . /host leak");
+	expect_the_leaking_line(verdict_of_running("attach --duration 4s"));
+	sh_ok("! ls -A | grep heapwhy");
+}
+
+Test(attach, it_names_the_code_in_debians_redis_from_outside_its_namespaces)
+{
+	require_root(UNSHARE "true");
+	start_running("(until redis-cli -s socket ping; do sleep 0.02; done; touch ready) "
+		      ">/dev/null 2>&1 & " UNSHARE
+		      "redis-server --port 0 --unixsocket socket --save ''");
+	setenv("PID", sh_ok("printf $(pgrep -P $PID)"), true);
+	sh_ok("for round in $(seq 1000); do seq -f \"SET key:$round:%%g $(printf %%0400d 1)\" 2000 "
+	      "| "
+	      "redis-cli -s socket --pipe || break; sleep 0.05; done >/dev/null 2>&1 &");
+
+	json_t *verdict = verdict_of_running("attach --duration 5s");
+	expect_text(verdict, "verdict", "leak");
+	expect_text(verdict, "findings.0.sites.0.module", "redis-server");
+	expect_mention(verdict, "findings.0.sites.0.stack", "setCommand");
+	expect_ledger_adds_up(verdict);
+	cr_expect_str_eq(sh_ok("redis-cli -s socket ping"), "PONG\n");
+}
+
+Test(attach, a_seccomp_filter_is_read_and_its_list_of_calls_is_enough)
+{
+	require_root("unshare --mount true && grep -q 'Seccomp:.0' /proc/self/status");
+	start_unprepared("confined");
+	for (int round = 0; round < 2; round++)
+		expect_the_leaking_line(verdict_of_running("attach --duration 3s"));
+	sh_ok("kill $PID");
+	start_running("./host confined-closely");
+	expect_one_line_refusal("attach $PID", "may forbid memfd_create");
+	sh_ok("! grep memfd /proc/$PID/maps && kill -0 $PID");
+}
+
+Test(attach, it_refuses_a_stopped_traced_or_static_process_and_points_to_watch)
+{
+	start_unprepared("healthy");
+	sh_ok("kill -STOP $PID; until grep -q 'State:.T' /proc/$PID/status; do :; done");
+	expect_one_line_refusal("attach $PID", "it is stopped. `heapwhy watch");
+	sh_ok("kill -CONT $PID; strace -qo /dev/null -p $PID >/dev/null 2>&1 & "
+	      "while grep -q 'TracerPid:.0' /proc/$PID/status; do kill -0 $! || exit; done");
+	expect_one_line_refusal("attach $PID", "is tracing it");
+	sh_ok("kill $PID; mv host dynamic");
+	build_host("restless.c", "-static 2>/dev/null");
+	start_running("./host nanosleep");
+	expect_one_line_refusal("attach $PID", "static");
+}
+
+/* Its one wait cannot be begun again without moving its deadline. */
+Test(attach, with_no_safe_moment_it_leaves_the_process_untouched)
+{
+	require_tracing();
+	build_host("restless.c", "");
+	start_running("./host sigtimedwait 100000");
+	expect_one_line_refusal("attach $PID", "left untouched");
+	sh_ok("! grep memfd /proc/$PID/maps && [ ! -s out.txt ]");
+}
+
+static void expect_deadline_kept(const char *call)
+{
+	char command[60];
+
+	require_tracing();
+	build_host("restless.c", "");
+	snprintf(command, sizeof command, "./host %s 6000", call);
+	start_running(command);
+	sh_ok("sleep 2");
+	verdict_of_running("attach --duration 100ms");
+	/* A wait that began again would be 2 s late, and the host checks that none ends early. */
+	expect_near(sh_json("rm ready; tail -s 0.05 --pid $PID -f /dev/null; cat late.json"),
+		    "late_ms", 0, 1500);
+}
+
+Test(attach, epoll_wait_keeps_its_deadline)
+{
+	expect_deadline_kept("epoll_wait");
+}
+
+Test(attach, nanosleep_keeps_its_deadline)
+{
+	expect_deadline_kept("nanosleep");
+}
+
+static void expect_no_harm(int rounds, const char *modes)
+{
+	require_tracing();
+	build_host("restless.c", "");
+	sh_ok("\"$SOURCE\"/tests/product/rounds.sh %d 1 %s >counts && ! grep ' 0$' counts", rounds,
+	      modes);
+}
+
+Test(attach, rounds_do_no_harm_to_a_thread_that_waits)
+{
+	expect_no_harm(10, "nanosleep epoll_wait poll pselect sem_clockwait sigtimedwait recv");
+}
+
+Test(attach, rounds_do_no_harm_to_threads_that_work)
+{
+	expect_no_harm(10, "alone busy all");
+}
