@@ -16,6 +16,7 @@ CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = bootstrap
 dist_man_MANS = docs/heapwhy.1
 dist_doc_DATA = CHANGELOG.md LICENSE README.md docs/allocators.md docs/api.md docs/churn.md docs/design.md docs/format.md \
+	docs/incident.md \
 	docs/performance.md docs/production.md docs/tutorial.md docs/usage.md docs/verdict.md
 
 include alloc/Makefile.am

@@ -45,6 +45,7 @@ EXTRA_DIST += \
 	bench/overhead/harness/probes/idle.py \
 	bench/overhead/harness/probes/memory.py \
 	bench/overhead/harness/probes/reader.py \
+	bench/overhead/harness/probes/running.py \
 	bench/overhead/harness/probes/startup.py \
 	bench/overhead/harness/probes/stops.py \
 	bench/overhead/harness/processes.py \

@@ -9,7 +9,7 @@ from .. import progress
 from ..allocators import EXACT, SAMPLED, Allocator
 from ..processes import MeasurementError
 from ..targets import GIB, MIB, Row, not_measured
-from . import budget, memory, reader, scan, startup, stops
+from . import budget, memory, reader, running, scan, startup, stops
 
 IDLE = "idle"
 
@@ -42,6 +42,7 @@ def foreground_probes(runs: int, order: random.Random) -> list[Probe]:
         Probe("budget_whole", SAMPLED, budget.whole_cost),
         *(Probe(f"budget_{host}", SAMPLED, partial(budget.within_budget, host))
           for host in budget.HOSTS),
+        Probe("running", SAMPLED, partial(running.running_cost, runs)),
         Probe("scan", EXACT, scan.scan_cost),
         Probe("verdict", SAMPLED, partial(reader.verdict_cost, runs)),
     ]
