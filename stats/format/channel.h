@@ -175,7 +175,7 @@ enum hw_request {
 #define HW_OPERATION_STRIPE_BITS 4
 
 /* The start of the channel. Times are on the monotonic clock. */
-struct hw_channel {
+struct hw_channel { // NOLINT(clang-analyzer-optin.performance.Padding): grouped by writer
 	/* Constants of the process. */
 	uint64_t facts[HW_FACTS];
 	uint64_t canary; /* the address of a page that is written once */

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/platform/x86.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
@@ -300,7 +301,7 @@ bool hw_injection_begin(struct hw_injection *injection, const struct hw_target *
 		fail(injection, hw_format("its stacks cannot be read"));
 	if (!injection->loaders_lock || !injection->stub)
 		fail(injection, hw_format("its loader is not laid out as heapwhy expects"));
-	if (!__builtin_cpu_supports("xsave"))
+	if (!CPU_FEATURE_ACTIVE(XSAVE))
 		fail(injection, hw_format("this processor lacks the XSAVE instruction"));
 	for (int64_t now_ns = start_ns;
 	     !injection->problem &&

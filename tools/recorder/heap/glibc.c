@@ -106,7 +106,7 @@ static void learn_used_share(struct hw_heap *heap, const struct hw_heap_baseline
 	double mapped = now->mapped_bytes - then->mapped_bytes,
 	       rest = now->footprint_bytes - then->footprint_bytes - mapped;
 
-	if (then->footprint_bytes > 0 && rest > LEAST_MOVE_BYTES / 4)
+	if (then->footprint_bytes > 0 && rest > (double)LEAST_MOVE_BYTES / 4)
 		heap->used_share = fmin(fmax((used - then->used_bytes - mapped) / rest, 0), 1);
 }
 
