@@ -31,6 +31,7 @@ include bench/overhead/Makefile.am
 
 # Each of these has one feature: its sources, tests, benchmarks and manual.
 include alloc/node/Makefile.am
+include alloc/python/Makefile.am
 include alloc/mappings/Makefile.am
 include alloc/scan/Makefile.am
 include tools/target/Makefile.am

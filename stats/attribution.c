@@ -94,6 +94,43 @@ static const struct hw_call *pass_wrappers(struct work *work, uint32_t stack)
 	return best;
 }
 
+static const struct hw_module_identity *module_at(const struct hw_recording *recording,
+						  uint32_t stack, size_t depth)
+{
+	return hw_frame_module(recording,
+			       recording->stack_frames[recording->stacks[stack].first + depth]);
+}
+
+/* Whether any of the innermost frames is in a file under a directory of this name. */
+static bool is_from_package(const struct hw_recording *recording, uint32_t stack, size_t count,
+			    const char *package)
+{
+	size_t length = strlen(package);
+
+	for (size_t depth = 0; depth < count; depth++)
+		for (const char *at = module_at(recording, stack, depth)->path;
+		     (at = strchr(at, '/')); at++)
+			if (strncmp(at + 1, package, length) == 0 && at[1 + length] == '/' &&
+			    !strchr(package, '.'))
+				return true;
+	return false;
+}
+
+/* An extension's memory is charged to the line that called it, from outside its own package. */
+static struct hw_stack_place pass_extensions(const struct hw_recording *recording, uint32_t stack)
+{
+	uint16_t depth = (uint16_t)recording->stacks[stack].depth, native = 0, caller;
+
+	while (native < depth && !module_at(recording, stack, native)->named)
+		native++;
+	for (caller = native; caller < depth; caller++)
+		if (module_at(recording, stack, caller)->named &&
+		    !is_from_package(recording, stack, native,
+				     module_at(recording, stack, caller)->path))
+			break;
+	return (struct hw_stack_place){ caller < depth ? caller : native < depth ? native : 0, 0 };
+}
+
 static int compare_calls(const struct hw_call *a, const struct hw_call *b)
 {
 	if (a == b)
@@ -285,6 +322,10 @@ int hw_attribute(struct hw_attribution *attribution, const struct hw_recording *
 			    ? 1
 			    : -ENOMEM;
 
+	for (uint32_t stack = 0;
+	     found > 0 && recording->facts[HW_FACT_RUNTIME] && stack < recording->stack_count;
+	     stack++)
+		work.places[stack] = pass_extensions(recording, stack);
 	for (int round = 0; round < MOST_ROUNDS && found > 0; round++)
 		found = find_wrappers(&work, round == 0);
 	if (found >= 0)

@@ -19,7 +19,8 @@ static double most_pinned(const struct hw_profile *profile, size_t id)
 	const struct hw_recording *recording = profile->recording;
 	unsigned size_class = recording->buckets[id].size_class;
 
-	if (hw_recording_allocator(recording) != HW_ALLOCATOR_JEMALLOC)
+	if (hw_recording_allocator(recording) != HW_ALLOCATOR_JEMALLOC ||
+	    recording->buckets[id].memory_kind == HW_MEMORY_POOLED)
 		return profile->buckets[id].live_blocks > 0 ? INFINITY : 0;
 	return profile->buckets[id].live_blocks *
 	       fmax((double)recording->slabs[size_class][HW_SLAB_BYTES] -
@@ -60,9 +61,10 @@ void hw_pinning_assign(struct hw_profile *profile)
 		variance[size_class] += bucket->pinned_variance;
 	}
 	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
-		waste[size_class] =
-			scale_to(hw_ledger_class_waste(HW_FIGURES(&profile->end), size_class),
-				 waste[size_class], variance[size_class]);
+		waste[size_class] = scale_to(
+			size_class ? hw_ledger_class_waste(HW_FIGURES(&profile->end), size_class)
+				   : (double)hw_pool_waste_of(profile->end.gauges),
+			waste[size_class], variance[size_class]);
 		dirty[size_class] = scale_to(hw_pinning_class_dirty(profile, size_class),
 					     dirty[size_class], variance[size_class]);
 	}

@@ -4,8 +4,6 @@
 
 /* Sets of memory kinds, a bit for each: those that blocks are allocated in, and those that are
  * mapped. */
-#define HW_BLOCK_KINDS (1u << HW_MEMORY_HEAP | 1u << HW_MEMORY_MANAGED)
-#define HW_MAPPED_KINDS (((1u << HW_MEMORY_KINDS) - 1) & ~HW_BLOCK_KINDS)
 
 struct hw_flow {
 	double allocations, allocated_bytes, frees, freed_bytes;

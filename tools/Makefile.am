@@ -15,6 +15,7 @@ tools_libwords_la_SOURCES = \
 	tools/words/retention.c \
 	tools/words/risk.c \
 	tools/words/risk.h \
+	tools/words/runtimes.c \
 	tools/words/scan.c \
 	tools/words/tune.c \
 	tools/words/tune.h \

@@ -11,6 +11,8 @@
 #define HW_EXPORT __attribute__((visibility("default")))
 /* On a declaration, it lets the fast paths reach a variable without the GOT. */
 #define HW_HIDDEN __attribute__((visibility("hidden")))
+/* For what only some programs define. */
+#define HW_WEAK __attribute__((weak, visibility("default")))
 #define HW_INLINE static inline __attribute__((always_inline))
 #define HW_SLOW static __attribute__((noinline))
 #define HW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -30,7 +32,8 @@ struct hw_thread {
 	uint64_t random;
 	uintptr_t readable_low, readable_high; /* stack pages that are known to be there */
 	int64_t moved_bytes;                   /* see alloc/channel/readings.h */
-	uint16_t label;                        /* see alloc/sampling/labels.h */
+	int64_t pooled_bytes; /* what its samples in a runtime's pools have moved by */
+	uint16_t label;       /* see alloc/sampling/labels.h */
 	uint8_t moves;
 	bool owes_reading;
 	bool started;

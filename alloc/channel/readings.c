@@ -103,7 +103,9 @@ static void read_all(bool thorough, int64_t now_ns)
 	HW_STORE(growth_bytes, MAX(active_bytes / GROWTH_DIVISOR, LEAST_MOVE_BYTES));
 	HW_STORE(shrinkage_bytes, MAX(active_bytes / SHRINKAGE_DIVISOR, LEAST_MOVE_BYTES));
 
-	hw_sampler_tend(now_ns, reading->active_bytes, (uint64_t)HW_LOAD(hw_channel->rss_bytes));
+	hw_sampler_tend(now_ns,
+			reading->active_bytes + HW_LOAD(hw_channel->gauges[HW_GAUGE_POOL_USED]),
+			(uint64_t)HW_LOAD(hw_channel->rss_bytes));
 	if (kind->follow_up)
 		kind->follow_up(thorough, now_ns);
 	hw_owners_check_threads(thorough ? HW_MAX_OWNED : THREADS_PER_READING);

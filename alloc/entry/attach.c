@@ -14,6 +14,7 @@
 #include "alloc/channel/family.h"
 #include "alloc/entry/diversions.h"
 #include "alloc/mappings/owners.h"
+#include "alloc/python/python.h"
 #include "alloc/sampling/sampler.h"
 #include "alloc/stack/frames.h"
 #include "stats/format/attachment.h"
@@ -26,8 +27,10 @@ static bool is_hooked;
 static void unhook(void)
 {
 	HW_STORE(hw_tracking, false);
-	if (is_hooked)
+	if (is_hooked) {
 		hw_diversions_switch(false);
+		hw_python_stop();
+	}
 	HW_STORE(is_hooked, false);
 	hw_live_clear_filter();
 }
@@ -134,6 +137,7 @@ static int attach(struct hw_attachment *request)
 	hw_readings_take(false);
 	HW_STORE(is_hooked, true);
 	hw_diversions_switch(true);
+	hw_python_start();
 	return hw_channel_take_file();
 }
 

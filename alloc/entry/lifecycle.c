@@ -19,6 +19,7 @@
 #include "alloc/entry/diversions.h"
 #include "alloc/isolation/isolation.h"
 #include "alloc/mappings/owners.h"
+#include "alloc/python/python.h"
 #include "alloc/scan/schedule.h"
 
 /* A child finds hw_tracking cleared. */
@@ -99,6 +100,7 @@ static void start_recording(void)
 		hw_scan_prepare();
 	if (hw_backend.kind->read)
 		hw_backend.kind->read(&hw_channel->reading);
+	hw_python_start();
 	hw_family_join();
 
 	if (hw_host.bypass == HW_BYPASS_JEMALLOC_FIRST && !hw_role.is_child)

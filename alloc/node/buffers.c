@@ -169,10 +169,12 @@ static void take_probe(const struct hw_trace *trace, size_t size)
 	}
 }
 
-void hw_buffers_rename(struct hw_trace *trace, size_t size)
+void hw_buffers_rename(struct hw_trace *trace, size_t size, unsigned door)
 {
 	struct hw_buffer_stacks *stacks = hw_heaps_buffer_stacks();
 
+	if (door)
+		return;
 	if (probe)
 		take_probe(trace, size);
 	else if (stacks && !stacks->asking && size >= LEAST_BYTES && is_for_buffer(trace))

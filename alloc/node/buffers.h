@@ -26,4 +26,4 @@ struct hw_buffer_stacks {
 /* Learns what such a stack looks like. `make` is JavaScript that makes an ArrayBuffer of a size. */
 void hw_buffers_init(napi_env env, napi_value make);
 /* Takes each sampled block's native stack, and may replace it. */
-void hw_buffers_rename(struct hw_trace *trace, size_t size);
+void hw_buffers_rename(struct hw_trace *trace, size_t size, unsigned door);

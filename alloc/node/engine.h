@@ -8,7 +8,6 @@
 #pragma once
 #include "alloc/base/base.h"
 
-#define HW_WEAK __attribute__((weak, visibility("default")))
 #define HW_V8(name) __asm__(name) HW_WEAK
 
 typedef struct napi_env *napi_env;

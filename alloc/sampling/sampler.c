@@ -99,6 +99,8 @@ void hw_sampler_after_fork(void)
 	hw_buckets_after_fork();
 	hw_live_after_fork();
 	hw_sampler_restart();
+	if (hw_sampler_runtime && hw_sampler_runtime->after_fork)
+		hw_sampler_runtime->after_fork();
 }
 
 void hw_sampler_restart(void)
@@ -161,11 +163,19 @@ HW_INLINE unsigned class_of(void *block, size_t size, bool aligned)
 	return kind->class_of ? kind->class_of(block, size, aligned) : hw_class_of(MAX(size, 1));
 }
 
-HW_SLOW void rename_in_runtime(struct hw_trace *trace, size_t size)
+HW_SLOW void rename_in_runtime(struct hw_trace *trace, size_t size, unsigned door)
 {
 	hw_leave_tables();
-	hw_sampler_runtime->rename(trace, size);
+	hw_sampler_runtime->rename(trace, size, door);
 	hw_enter_tables();
+}
+
+HW_INLINE void note_move(struct hw_bucket_kind kind, int64_t bytes, int64_t now_ns)
+{
+	if (!HW_UNLIKELY(kind.memory_kind == HW_MEMORY_POOLED))
+		return hw_readings_note(kind.size_class, bytes, now_ns);
+	hw_thread.pooled_bytes += bytes;
+	hw_readings_note_slow(HW_MIXED_CLASS, 0, now_ns);
 }
 
 HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weight, int64_t now_ns,
@@ -175,11 +185,14 @@ HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weigh
 
 	hw_live_prefetch((uintptr_t)block);
 	hw_walk(caller, &trace);
-	if (HW_UNLIKELY(HW_LOAD(hw_sampler_runtime)) && !door)
-		rename_in_runtime(&trace, size);
+	if (HW_UNLIKELY(HW_LOAD(hw_sampler_runtime)))
+		rename_in_runtime(&trace, size, door);
 	const struct hw_bucket_kind kind = {
 		.label = hw_thread.label,
-		.size_class = (uint8_t)class_of(block, size, door & HW_DOOR_ALIGNED),
+		.size_class = door & HW_DOOR_POOLED
+				      ? 0
+				      : (uint8_t)class_of(block, size, door & HW_DOOR_ALIGNED),
+		.memory_kind = door & HW_DOOR_POOLED ? HW_MEMORY_POOLED : HW_MEMORY_HEAP,
 		.resized = (door & HW_DOOR_RESIZED) != 0,
 	};
 	struct hw_sample sample = {
@@ -195,7 +208,7 @@ HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weigh
 	}
 	hw_buckets_count_birth(&sample);
 	insert(&sample);
-	hw_readings_note(kind.size_class, (int64_t)hw_weight_bytes(weight, sample.size), now_ns);
+	note_move(kind, (int64_t)hw_weight_bytes(weight, sample.size), now_ns);
 }
 
 /* Draws the next credit. False if this block turns out to be no sample. */
@@ -221,7 +234,7 @@ static void record_sampled(void *block, size_t size, unsigned door, const struct
 	if (!(door & HW_DOOR_CLAIMED) && !weigh(size, now_ns, &weight))
 		return;
 	/* The fast paths of the aligned calls do not ask the frontier. */
-	if (HW_LOAD(hw_frontier_is_open) &&
+	if (HW_LOAD(hw_frontier_is_open) && !(door & HW_DOOR_POOLED) &&
 	    (door & (HW_DOOR_ALIGNED | HW_DOOR_RESIZED)) != HW_DOOR_ALIGNED &&
 	    hw_frontier_claims(caller, size))
 		weight = HW_WEIGHT_ONE;
@@ -322,8 +335,8 @@ static void count_death(const struct hw_sample *sample)
 	int64_t now_ns = hw_lifetimes_note_death(sample, exact, HW_LOAD(hw_sampler_origin_ns));
 
 	hw_buckets_count_death(sample);
-	hw_readings_note(hw_buckets_at(sample->bucket)->kind.size_class,
-			 -(int64_t)hw_weight_bytes(sample->weight, sample->size), now_ns);
+	note_move(hw_buckets_at(sample->bucket)->kind,
+		  -(int64_t)hw_weight_bytes(sample->weight, sample->size), now_ns);
 	if (!exact)
 		hw_budget_note_death(&hw_sampler_budget);
 }

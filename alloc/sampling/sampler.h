@@ -12,7 +12,8 @@ extern HW_HIDDEN int64_t hw_sampler_origin_ns;
 /* A language's runtime, whose own frames say more than the native ones. */
 struct hw_runtime_hooks {
 	/* May replace a sampled block's stack, and may allocate and free meanwhile. */
-	void (*rename)(struct hw_trace *trace, size_t size);
+	void (*rename)(struct hw_trace *trace, size_t size, unsigned door);
+	void (*after_fork)(void); /* in a child that is recorded; may be NULL */
 };
 
 /* NULL in most programs. */
@@ -42,6 +43,7 @@ enum hw_door {
 	HW_DOOR_RESIZED = 2, /* out of another block */
 	HW_DOOR_PLACED = 4,  /* it must stay where it is */
 	HW_DOOR_CLAIMED = 8, /* by the frontier, though it passed the sampler */
+	HW_DOOR_POOLED = 16, /* from a runtime's own pools, and not from malloc */
 };
 
 /* While paused, no new block is sampled, and frees still count. */

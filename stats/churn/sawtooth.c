@@ -199,7 +199,7 @@ static bool is_illusion(const struct hw_sawtooth *sawtooth, const struct hw_prof
 			noted += bytes;
 			/* A buffer that realloc grows lives on in the next block. */
 			lasting += (lifetime >= least || recorded->resized) &&
-						   recorded->memory_kind == HW_MEMORY_HEAP
+						   HW_LIVE_KINDS >> recorded->memory_kind & 1
 					   ? bytes
 					   : 0;
 		}

@@ -109,6 +109,14 @@ struct hw_range {
 	uint64_t owner; /* hw_owner */
 };
 
+/* A mapping that a runtime cuts its pools from, and gives back only when all of them are empty. */
+struct hw_pool_arena {
+	uintptr_t start;
+	uint32_t bytes, resident_bytes, used_bytes;
+};
+
+#define HW_MAX_POOL_ARENAS (1u << 16)
+
 enum hw_array {
 	/*
 	 * Records as in a recording, which are only ever added to: definitions, marks and scans. A
@@ -118,8 +126,9 @@ enum hw_array {
 	HW_ARRAY_COUNTERS,
 	HW_ARRAY_CHANGED, /* a bit for each of the counters, which the recorder clears */
 	HW_ARRAY_WITNESSES,
-	HW_ARRAY_OWNED,  /* in no order */
-	HW_ARRAY_RANGES, /* all that is not the host's, in order of address */
+	HW_ARRAY_OWNED,       /* in no order */
+	HW_ARRAY_RANGES,      /* all that is not the host's, in order of address */
+	HW_ARRAY_POOL_ARENAS, /* in order of address, up to one that starts at 0 */
 	HW_ARRAYS
 };
 
@@ -135,6 +144,7 @@ static const struct {
 	[HW_ARRAY_WITNESSES] = { sizeof(struct hw_witness), 10 },
 	[HW_ARRAY_OWNED] = { sizeof(struct hw_owned), 4 },
 	[HW_ARRAY_RANGES] = { sizeof(struct hw_range), 4 },
+	[HW_ARRAY_POOL_ARENAS] = { sizeof(struct hw_pool_arena), 4 },
 };
 
 static inline unsigned hw_chunk_of(enum hw_array array, uint32_t index)

@@ -63,7 +63,28 @@ enum hw_memory_kind {
 	HW_MEMORY_STACK,
 	HW_MEMORY_FILE,
 	HW_MEMORY_SHARED,
+	HW_MEMORY_POOLED, /* blocks in a runtime's own pools, which it frees as malloc's are freed
+			   */
 	HW_MEMORY_KINDS
+};
+
+/* As sets. Malloc's blocks and pooled ones are the ledger's `live`. */
+#define HW_LIVE_KINDS (1u << HW_MEMORY_HEAP | 1u << HW_MEMORY_POOLED)
+#define HW_BLOCK_KINDS (HW_LIVE_KINDS | 1u << HW_MEMORY_MANAGED)
+#define HW_MAPPED_KINDS (((1u << HW_MEMORY_KINDS) - 1) & ~HW_BLOCK_KINDS)
+
+/* A language's runtime that keeps a heap of its own. */
+enum hw_runtime {
+	HW_NO_RUNTIME,
+	HW_GO,
+	HW_CPYTHON,
+	HW_V8,
+	HW_JVM,
+	HW_RUBY,
+	HW_PHP,
+	HW_DOTNET,
+	HW_PERL,
+	HW_RUNTIMES
 };
 
 /* What a function's name and signature say about it. */
@@ -131,6 +152,7 @@ enum hw_fact {
 	HW_FACT_ALLOCATOR,  /* hw_allocator */
 	HW_FACT_ARRIVAL,    /* hw_arrival */
 	HW_FACT_LATE_TICKS, /* for how long the process had run by then */
+	HW_FACT_RUNTIME,    /* hw_runtime, where its frames take the place of an interpreter's */
 	HW_FACTS
 };
 
@@ -250,6 +272,9 @@ enum hw_gauge {
 	HW_GAUGE_ARENA_LIMIT,      /* 0 unless it was set */
 	HW_GAUGE_WALK_ERROR,       /* the standard error of what the last walk found in use */
 	HW_GAUGE_WALK_BREAK_COUNT, /* of the places where it lost the chain of chunks */
+	/* Of a runtime's own pools. They are no part of OTHER_ANONYMOUS. */
+	HW_GAUGE_POOL_RESIDENT,
+	HW_GAUGE_POOL_USED,
 	HW_GAUGES
 };
 

@@ -119,6 +119,8 @@ int64_t hw_ledger_measure(const struct hw_figures *figures, const struct hw_clas
 	ledger[HW_THREAD_CACHE] = gauges[HW_GAUGE_THREAD_CACHE];
 	if (has_slabs(figures))
 		measure_slabs(figures, sampled, ledger);
+	ledger[HW_LIVE] += MIN(gauges[HW_GAUGE_POOL_USED], gauges[HW_GAUGE_POOL_RESIDENT]);
+	ledger[HW_SLAB_WASTE] += hw_pool_waste_of(figures->gauges);
 
 	ledger[HW_DIRTY] = gauges[HW_GAUGE_DIRTY];
 	ledger[HW_MUZZY] = gauges[HW_GAUGE_MUZZY];

@@ -76,7 +76,16 @@ static inline int64_t hw_gap_of(const uint64_t gauges[HW_GAUGES])
 {
 	return hw_bounded(gauges[HW_GAUGE_RSS_ANONYMOUS]) + hw_bounded(gauges[HW_GAUGE_INTERNAL]) -
 	       hw_bounded(gauges[HW_GAUGE_ACTIVE]) - hw_bounded(gauges[HW_GAUGE_DIRTY]) -
-	       hw_bounded(gauges[HW_GAUGE_MUZZY]) - hw_bounded(gauges[HW_GAUGE_METADATA]);
+	       hw_bounded(gauges[HW_GAUGE_MUZZY]) - hw_bounded(gauges[HW_GAUGE_METADATA]) -
+	       hw_bounded(gauges[HW_GAUGE_POOL_RESIDENT]);
+}
+
+static inline int64_t hw_pool_waste_of(const uint64_t gauges[HW_GAUGES])
+{
+	int64_t bytes =
+		hw_bounded(gauges[HW_GAUGE_POOL_RESIDENT]) - hw_bounded(gauges[HW_GAUGE_POOL_USED]);
+
+	return bytes > 0 ? bytes : 0;
 }
 
 /* A size class's free regions; on glibc, the free space that its blocks pin, but for whole pages.

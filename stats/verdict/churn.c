@@ -18,7 +18,7 @@ static double weigh_short_lived(const struct hw_profile *profile, size_t id, con
 		*(const bool *)managed
 			? hw_call_is_managed(profile->recording,
 					     profile->attribution->call_of_stack[bucket->stack])
-			: bucket->memory_kind == HW_MEMORY_HEAP;
+			: HW_LIVE_KINDS >> bucket->memory_kind & 1;
 
 	return wanted ? profile->buckets[id].freed_bytes * hw_short_lived_share(profile, id) : 0;
 }

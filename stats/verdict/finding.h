@@ -95,6 +95,7 @@ struct hw_live_facts {
 struct hw_slab_facts {
 	unsigned size_class, wasteful_classes; /* the first is the worst */
 	double slabs, waste_bytes, fullness;
+	bool is_pooled; /* most of the waste is in a runtime's own pools */
 };
 
 /* Of glibc's dirty pages. */

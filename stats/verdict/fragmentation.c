@@ -53,7 +53,8 @@ int hw_find_fragmentation(struct hw_inquiry *inquiry)
 	/* Untouched pages are shared out between slabs and dirty pages, having no better home. */
 	double resident = hw_resident_part(inquiry, spare) / fmax(spare, 1);
 
-	if (hw_profile_seen_as(inquiry->profile) == HW_ALLOCATOR_PLAIN ||
+	bool is_pooled = (double)hw_pool_waste_of(inquiry->profile->end.gauges) > waste / 2;
+	if ((hw_profile_seen_as(inquiry->profile) == HW_ALLOCATOR_PLAIN && !is_pooled) ||
 	    !hw_is_material(inquiry, resident * lasting_waste(inquiry), HW_MATERIAL_SHARE))
 		return 0;
 
@@ -66,6 +67,7 @@ int hw_find_fragmentation(struct hw_inquiry *inquiry)
 	    finding.sites->peak_bytes - finding.sites->live_bytes > finding.sites->weight / 2)
 		finding.kind = HW_MASS_DELETION;
 	finding.slabs = measure_slabs(&inquiry->profile->end, finding.bytes);
+	finding.slabs.is_pooled = is_pooled;
 	hw_finding_add(inquiry, &finding);
 	return 0;
 }

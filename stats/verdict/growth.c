@@ -21,13 +21,16 @@ static void open_accounts(struct hw_audit *audit, struct hw_audited_site *sites)
 		if (!site)
 			continue;
 		site->has_objects |= recorded->memory_kind == HW_MEMORY_MANAGED;
-		site->has_blocks |= recorded->memory_kind == HW_MEMORY_HEAP;
+		site->has_blocks |= HW_LIVE_KINDS >> recorded->memory_kind & 1;
 		site->is_managed |= hw_call_is_managed(
 			profile->recording, profile->attribution->call_of_stack[recorded->stack]);
 		site->live_bytes += bucket->live_bytes;
 		site->live_blocks += bucket->live_blocks;
 		site->warm_blocks +=
-			bucket->warm_bytes / (double)hw_class_bytes(recorded->size_class ?: 1);
+			bucket->warm_bytes /
+			(recorded->size_class
+				 ? (double)hw_class_bytes(recorded->size_class)
+				 : fmax(bucket->allocated_bytes, 1) / fmax(bucket->allocations, 1));
 		/* Of a size that the call did not hold before, and few or made by realloc. */
 		if (bucket->warm_bytes == 0 &&
 		    (recorded->resized || bucket->live_blocks < HW_LEAST_STEPS))

@@ -109,6 +109,7 @@ double hw_managed_explained_bytes(const struct hw_inquiry *inquiry)
 
 bool hw_call_is_managed(const struct hw_recording *recording, const struct hw_call *call)
 {
-	return call && hw_frame_module(recording, call->frame)->named &&
+	return call && !recording->facts[HW_FACT_RUNTIME] &&
+	       hw_frame_module(recording, call->frame)->named &&
 	       !hw_frame_is_earlier(recording, call->frame);
 }

@@ -46,7 +46,7 @@ static bool piles_up(const struct hw_inquiry *inquiry, enum hw_term term,
 {
 	for (const struct hw_mapping *at = owners->mappings; at < owners->mappings + owners->count;
 	     at++)
-		if (at->owned && hw_mapping_term(at) == term &&
+		if (at->owned && !at->has_pools && hw_mapping_term(at) == term &&
 		    !(inquiry->verdict->managed.known && at->runtime == HW_V8) &&
 		    at->late_growth_count > HW_LEAST_STEPS &&
 		    fmin(at->site.growth_bytes, 3 * at->late_growth_bytes) >=

@@ -28,7 +28,9 @@ static double measure_of(const struct part *part, const struct hw_mapping *mappi
 		[RESIDENCE] = mapping->site.live_bytes,
 	};
 
-	return hw_mapping_term(mapping) == part->term ? fmax(measures[measure], 0) : 0;
+	return hw_mapping_term(mapping) == part->term && !mapping->has_pools
+		       ? fmax(measures[measure], 0)
+		       : 0;
 }
 
 struct weighing {

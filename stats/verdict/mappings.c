@@ -49,8 +49,9 @@ static const struct hw_module_identity *module_at(const struct hw_recording *rec
 		       : NULL;
 }
 
-static void identify(const struct hw_recording *recording, struct hw_mapping *mapping)
+static void identify(const struct hw_profile *profile, struct hw_mapping *mapping)
 {
+	const struct hw_recording *recording = profile->recording;
 	const struct hw_module_identity *module = module_at(recording, mapping->site.stack, 0);
 	const size_t prefix_length = sizeof HW_MAPPING_ADDRESS_PREFIX - 1;
 
@@ -68,6 +69,9 @@ static void identify(const struct hw_recording *recording, struct hw_mapping *ma
 		mapping->runtime =
 			hw_runtime_of(mapping->module, module ? mapping->site.call->function : NULL,
 				      mapping->address);
+	mapping->has_pools = mapping->runtime &&
+			     mapping->runtime == recording->facts[HW_FACT_RUNTIME] &&
+			     profile->end.gauges[HW_GAUGE_POOL_RESIDENT];
 }
 
 /* A mapping's figures are 0 until the first census. */
@@ -159,7 +163,7 @@ static struct hw_mapping mapping_of(const struct hw_profile *profile, size_t id)
 	};
 
 	mapping.late_growth_count = mapping.site.live_blocks;
-	identify(profile->recording, &mapping);
+	identify(profile, &mapping);
 	return mapping;
 }
 

@@ -5,19 +5,6 @@
 
 #define HW_OUTSIDE_MAPPINGS 32
 
-/* A language's runtime that keeps a heap of its own. It chooses words, and never the verdict. */
-enum hw_runtime {
-	HW_NO_RUNTIME,
-	HW_GO,
-	HW_CPYTHON,
-	HW_V8,
-	HW_JVM,
-	HW_RUBY,
-	HW_PHP,
-	HW_DOTNET,
-	HW_RUNTIMES
-};
-
 /* The mappings of one kind that share an owner and a name. Bytes are resident, at the last census.
  */
 struct hw_mapping {
@@ -29,6 +16,7 @@ struct hw_mapping {
 	bool ended;         /* the stacks of threads that ended and were never joined */
 	const char *module; /* that called mmap, if it is owned */
 	enum hw_runtime runtime;
+	bool has_pools;           /* of that runtime, which the ledger counts as heap */
 	struct hw_site site;      /* its blocks are mappings or threads */
 	double late_growth_bytes; /* in the second half of the window */
 	double late_growth_count;

@@ -43,7 +43,7 @@ static void measure_sampling(const struct hw_inquiry *inquiry)
 	verdict->recorder_bytes = (double)gauges[HW_GAUGE_RECORDER];
 	verdict->samples = (double)gauges[HW_GAUGE_SAMPLE_COUNT];
 	for (size_t bucket = 0; bucket < profile->recording->bucket_count; bucket++)
-		if (profile->recording->buckets[bucket].memory_kind == HW_MEMORY_HEAP)
+		if (HW_LIVE_KINDS >> profile->recording->buckets[bucket].memory_kind & 1)
 			allocated += (double)profile->end.counts[bucket][HW_COUNT_LIVE_BYTES] +
 				     (double)profile->end.counts[bucket][HW_COUNT_FREED_BYTES];
 	verdict->mean_interval_bytes = allocated / fmax(verdict->samples, 1);

@@ -242,6 +242,8 @@ static void set_gauges(const struct round *round, uint64_t channel_bytes,
 						     host->other.swapped_bytes +
 						     round->profiler.swapped_bytes;
 	}
+	gauges[HW_GAUGE_OTHER_ANONYMOUS] =
+		less(gauges[HW_GAUGE_OTHER_ANONYMOUS], gauges[HW_GAUGE_POOL_RESIDENT]);
 	gauges[HW_GAUGE_PRIVATE_DIRTY] = anonymous_bytes;
 	gauges[HW_GAUGE_SHARED_DIRTY] = 0;
 	if (host->pagemap.shares_pages) {

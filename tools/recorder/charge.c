@@ -222,8 +222,12 @@ void hw_charge_commit(struct hw_charge *charge)
 	if (!charge->charges_buckets)
 		return;
 	for (enum hw_memory_kind kind = HW_MEMORY_ANONYMOUS;
-	     kind < (charge->counts_files ? HW_MEMORY_KINDS : HW_MEMORY_FILE); kind++)
-		hw_tally_settle(&books->sheet, &books->names, kind, charge->gauges[totals[kind]],
+	     kind <= (charge->counts_files ? HW_MEMORY_SHARED : HW_MEMORY_STACK); kind++)
+		hw_tally_settle(&books->sheet, &books->names, kind,
+				charge->gauges[totals[kind]] +
+					(kind == HW_MEMORY_ANONYMOUS
+						 ? charge->gauges[HW_GAUGE_POOL_RESIDENT]
+						 : 0),
 				charge->lists_mappings);
 	hw_tally_write(&books->sheet, books->names.transcript->catalogue->encoder);
 }

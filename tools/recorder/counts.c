@@ -77,7 +77,7 @@ static bool write_row(struct hw_counts *counts, uint32_t id)
 	uint64_t row[HW_COUNTS];
 
 	/* A mapping's bucket has the census's counts, if a census has met it. */
-	if (!bucket || (bucket->memory_kind > HW_MEMORY_MANAGED && bucket->number) ||
+	if (!bucket || (HW_MAPPED_KINDS >> bucket->memory_kind & 1 && bucket->number) ||
 	    !hw_counts_take(counts, id, row))
 		return false;
 

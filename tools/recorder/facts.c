@@ -21,6 +21,7 @@ void hw_facts_gather(uint64_t facts[HW_FACTS], const struct hw_view *view, int p
 	for (enum hw_fact fact = HW_FACT_PARENT_PID; fact <= HW_FACT_CAN_ASK_SLABS; fact++)
 		facts[fact] = HW_LOAD(view->header->facts[fact]);
 	facts[HW_FACT_ALLOCATOR] = hw_allocator_of(HW_LOAD(view->header->facts[HW_FACT_ALLOCATOR]));
+	facts[HW_FACT_RUNTIME] = HW_LOAD(view->header->facts[HW_FACT_RUNTIME]) % HW_RUNTIMES;
 	facts[HW_FACT_PID] = (uint64_t)pid;
 	facts[HW_FACT_START_TICKS] = process->start_ticks ?: ticks_now();
 	facts[HW_FACT_ARRIVAL] = hw_arrival_of(HW_LOAD(view->header->facts[HW_FACT_ARRIVAL]));

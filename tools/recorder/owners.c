@@ -17,7 +17,7 @@ static bool is_sound(const struct hw_owned *owned, const struct hw_transcript *t
 
 	return owned->start < owned->end && owned->end <= HW_TOP_ADDRESS &&
 	       (owned->start | owned->end) % HW_PAGE_BYTES == 0 && bucket &&
-	       bucket->memory_kind > HW_MEMORY_MANAGED;
+	       HW_MAPPED_KINDS >> bucket->memory_kind & 1;
 }
 
 bool hw_owners_copy_take(struct hw_owners_copy *copy, struct hw_transcript *transcript,

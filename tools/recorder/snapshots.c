@@ -176,7 +176,7 @@ static void walk_heap(struct hw_snapshots *state)
 
 static void take_survey(struct hw_snapshots *state)
 {
-	int64_t waste_bytes = 0;
+	int64_t waste_bytes = hw_pool_waste_of(state->gauges);
 	int64_t outside_bytes = gauge(state, HW_GAUGE_STACKS) +
 				gauge(state, HW_GAUGE_OTHER_ANONYMOUS) +
 				gauge(state, HW_GAUGE_PROFILER);
@@ -282,6 +282,8 @@ static void read_hosts_gauges(struct hw_snapshots *state, int64_t now_ns)
 	for (enum hw_gauge which = HW_GAUGE_OPERATION_COUNT;
 	     which <= HW_GAUGE_MANAGED_PROMPTED_COUNT; which++)
 		state->gauges[which] = HW_LOAD(channel->gauges[which]);
+	for (enum hw_gauge which = HW_GAUGE_POOL_RESIDENT; which <= HW_GAUGE_POOL_USED; which++)
+		state->gauges[which] = (uint64_t)hw_bounded(HW_LOAD(channel->gauges[which]));
 	for (size_t stripe = 0; stripe < 1 << HW_OPERATION_STRIPE_BITS; stripe++)
 		state->gauges[HW_GAUGE_OPERATION_COUNT] +=
 			HW_LOAD(channel->operations[stripe].count);

@@ -28,6 +28,8 @@ struct survey {
 	double cohort_bytes[HW_COHORTS];
 	double visit_chance, probe_interval_bytes;
 	double blocks[HW_CLASSES], asked_blocks[HW_CLASSES];
+	struct hw_pool_arena *arenas;
+	size_t arena_count;
 };
 
 static uint64_t random_state;
@@ -56,6 +58,48 @@ static void add_slab(struct survey *survey, const struct hw_witness *witness, un
 	double each = (double)hw_class_bytes(size_class) * witness->free_regions /
 		      (double)(regions - witness->free_regions);
 	survey->asked_blocks[size_class] += blocks;
+	tally->pinned_bytes += (float)(each * blocks);
+	tally->pinned_squares += (float)(each * each * blocks * blocks);
+	tally->pinned_square_blocks += (float)(each * each * blocks);
+}
+
+static void copy_arenas(struct survey *survey, struct hw_view *view)
+{
+	uint32_t length = hw_view_length(view, HW_ARRAY_POOL_ARENAS, HW_MAX_POOL_ARENAS);
+	struct hw_pool_arena *arena = survey->arenas = calloc(length + 1, sizeof *arena);
+
+	while (arena && survey->arena_count < length &&
+	       hw_view_copy(view, HW_ARRAY_POOL_ARENAS, (uint32_t)survey->arena_count, 1, arena) &&
+	       arena++->start)
+		survey->arena_count++;
+}
+
+static int compare_with_arena(const void *key, const void *element)
+{
+	const struct hw_pool_arena *arena = element;
+	uintptr_t address = *(const uintptr_t *)key;
+
+	return address < arena->start ? -1 : address - arena->start >= arena->bytes;
+}
+
+/* So is the free space in an arena of pools. Of very many, only a few pools each were read. */
+static void add_arena(struct survey *survey, const struct hw_witness *witness, double blocks,
+		      struct tally *tally)
+{
+	const struct hw_pool_arena *arena =
+		survey->arena_count
+			? bsearch(&(uintptr_t){ witness->address_weight >> 16 }, survey->arenas,
+				  survey->arena_count, sizeof *arena, compare_with_arena)
+			: NULL;
+
+	if (!arena || arena->used_bytes >= arena->resident_bytes)
+		return;
+
+	double each = (double)(witness->size_bucket >> 24) *
+		      (arena->resident_bytes - arena->used_bytes) /
+		      fmax(arena->used_bytes, arena->resident_bytes / 1000.0);
+	survey->blocks[0] += blocks;
+	survey->asked_blocks[0] += blocks;
 	tally->pinned_bytes += (float)(each * blocks);
 	tally->pinned_squares += (float)(each * each * blocks * blocks);
 	tally->pinned_square_blocks += (float)(each * each * blocks);
@@ -97,7 +141,10 @@ static void visit(struct survey *survey, const struct hw_witness *witness, doubl
 	tally->bytes += (float)bytes;
 	tally->age_byte_ticks += age_ticks * (float)bytes;
 	tally->oldest_ticks = MAX(tally->oldest_ticks, age_ticks);
-	add_slab(survey, witness, bucket->size_class, blocks, tally);
+	if (bucket->memory_kind == HW_MEMORY_POOLED)
+		add_arena(survey, witness, blocks, tally);
+	else
+		add_slab(survey, witness, bucket->size_class, blocks, tally);
 	if (survey->job->kernel && size >= LEAST_PROBED_BYTES)
 		probe_pages(survey, witness, bytes, tally);
 }
@@ -169,6 +216,7 @@ void hw_survey_write(const struct hw_survey_job *job)
 	if (!survey.tallies)
 		return;
 	random_state += (uint64_t)hw_now_ns();
+	copy_arenas(&survey, transcript->view);
 	hw_ages_begin(&survey.ages, transcript);
 	for (uint32_t first = 0; first < length; first += HW_WITNESS_RUN) {
 		double scale =
@@ -185,6 +233,7 @@ void hw_survey_write(const struct hw_survey_job *job)
 		if (survey.tallies[id].bytes > 0 || pinned_by_walk(&survey, id)->dirty_bytes > 0)
 			write_tally(&survey, id, encoder);
 	free(survey.tallies);
+	free(survey.arenas);
 	hw_ages_end(&survey.ages, job->age_ns, job->most_ages_bytes, encoder);
 	write_cohorts(&survey, encoder);
 	hw_counts_write_lifetimes(transcript);

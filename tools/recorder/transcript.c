@@ -220,7 +220,7 @@ uint32_t hw_transcript_bucket(struct hw_transcript *transcript, uint64_t id)
 	struct hw_bucket_traits traits = { 0, bucket->size_class, bucket->memory_kind,
 					   bucket->resized };
 	/* A census finds a mapping's bucket by its content. The others each have their counters. */
-	bool stays_apart = !transcript->is_shared && bucket->memory_kind <= HW_MEMORY_MANAGED;
+	bool stays_apart = !transcript->is_shared && HW_BLOCK_KINDS >> bucket->memory_kind & 1;
 	if (bucket->label)
 		traits.label =
 			translate_label(transcript, &transcript->labels.list[bucket->label - 1]);

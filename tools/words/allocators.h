@@ -14,7 +14,7 @@ struct hw_allocator_words {
 	void (*advise_on_survivors)(struct hw_telling *telling);
 };
 
-extern const struct hw_allocator_words hw_jemalloc_words, hw_glibc_words;
+extern const struct hw_allocator_words hw_jemalloc_words, hw_glibc_words, hw_pool_words;
 extern const char hw_transplanted_caveat[];
 
 const struct hw_allocator_words *hw_allocator_words_of(const struct hw_profile *profile);

@@ -6,31 +6,6 @@
 
 #define LEAST_NOTED_THREADS 16
 
-const struct hw_runtime_words hw_runtime_words[HW_RUNTIMES] = {
-	[HW_GO] = { "Go",
-		    "Take a heap profile with net/http/pprof and `go tool pprof`. GOMEMLIMIT makes "
-		    "the collector work harder near a limit." },
-	[HW_CPYTHON] = { "CPython", "Record again with PYTHONMALLOC=malloc, so that Python's small "
-				    "objects come "
-				    "from malloc and are counted. `python -X tracemalloc` names "
-				    "their lines." },
-	[HW_V8] = { "V8", "Compare two heap snapshots (`node --heapsnapshot-signal=SIGUSR2`). "
-			  "--max-old-space-size bounds the heap." },
-	[HW_JVM] = { "the JVM",
-		     "The JVM fills its heap up to -Xmx before it must collect, so set that below "
-		     "the limit. `jcmd PID GC.class_histogram` shows what is live, and "
-		     "-XX:NativeMemoryTracking=summary with `jcmd PID VM.native_memory` the "
-		     "rest." },
-	[HW_RUBY] = { "Ruby", "Watch GC.stat[:heap_live_slots], and compare two dumps from "
-			      "ObjectSpace.dump_all." },
-	[HW_PHP] = { "PHP",
-		     "Record again with USE_ZEND_ALLOC=0, so that PHP's memory comes from malloc "
-		     "and is counted." },
-	[HW_DOTNET] = { ".NET",
-			"Compare two dumps from dotnet-gcdump. DOTNET_GCHeapHardLimit bounds the "
-			"heap." },
-};
-
 static const struct {
 	const char *name, *advice;
 } kinds[HW_KINDS] = {

@@ -77,6 +77,7 @@ static void tell_finding(struct hw_telling *telling)
 	const struct hw_verdict *verdict = telling->verdict;
 
 	tellers[finding->cause](telling);
+	hw_tell_runtime(telling);
 	if (hw_recording_arrival(telling->profile->recording) == HW_WATCHED)
 		hw_tell_watched(telling);
 	if (finding->cause != HW_LEAK && finding->bytes_per_operation > 0)

@@ -69,9 +69,13 @@ void hw_tell_small_loss(struct hw_telling *telling);
 void hw_note_non_heap(struct hw_lines *notes, const struct hw_profile *profile,
 		      const struct hw_verdict *verdict);
 
-/* Both are NULL for HW_NO_RUNTIME. */
+/* Replaces the advice for C, where the finding's site is a script's or an interpreter's. */
+void hw_tell_runtime(struct hw_telling *telling);
+
+/* All are NULL for HW_NO_RUNTIME. */
 extern const struct hw_runtime_words {
 	const char *name, *advice;
+	const char *holders; /* of its objects, where its lines are recorded */
 } hw_runtime_words[HW_RUNTIMES];
 
 extern const char *const hw_scan_outcome_names[HW_SCAN_OUTCOMES];

@@ -38,7 +38,8 @@ static void tell_survivors(struct hw_telling *telling, const struct hw_allocator
 void hw_tell_fragmentation(struct hw_telling *telling)
 {
 	const struct hw_finding *finding = telling->finding;
-	const struct hw_allocator_words *words = hw_allocator_words_of(telling->profile);
+	const struct hw_allocator_words *words =
+		finding->slabs.is_pooled ? &hw_pool_words : hw_allocator_words_of(telling->profile);
 
 	hw_sum_up(telling, "%s, %.0f%% of RSS, is free space %s that a few %s%s keep resident.",
 		  HW_BYTES(finding->bytes), percent_of_rss(telling), words->pinned_place,

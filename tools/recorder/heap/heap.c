@@ -53,6 +53,7 @@ double hw_heap_resident_bytes(const uint64_t gauges[HW_GAUGES])
 {
 	return fmax((double)gauges[HW_GAUGE_RSS_ANONYMOUS] - (double)gauges[HW_GAUGE_STACKS] -
 			    (double)gauges[HW_GAUGE_OTHER_ANONYMOUS] -
+			    (double)gauges[HW_GAUGE_POOL_RESIDENT] -
 			    (double)gauges[HW_GAUGE_PROFILER],
 		    0) +
 	       fmax((double)gauges[HW_GAUGE_SWAP] - (double)gauges[HW_GAUGE_SWAP_OUTSIDE_HEAP], 0);

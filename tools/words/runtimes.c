@@ -1,0 +1,106 @@
+/* What is said, and advised, where the memory is a language's and not the C programmer's. */
+#include "tools/words/allocators.h"
+
+const struct hw_runtime_words hw_runtime_words[HW_RUNTIMES] = {
+	[HW_GO] = { "Go",
+		    "Take a heap profile with net/http/pprof and `go tool pprof`. GOMEMLIMIT makes "
+		    "the collector work harder near a limit." },
+	[HW_CPYTHON] = { "CPython",
+			 "`python -X tracemalloc` names the lines that made its objects.",
+			 "a dict, a list, a functools.cache, a global or a task" },
+	[HW_V8] = { "V8", "Compare two heap snapshots (`node --heapsnapshot-signal=SIGUSR2`). "
+			  "--max-old-space-size bounds the heap." },
+	[HW_JVM] = { "the JVM",
+		     "The JVM fills its heap up to -Xmx before it must collect, so set that below "
+		     "the limit. `jcmd PID GC.class_histogram` shows what is live, and "
+		     "-XX:NativeMemoryTracking=summary with `jcmd PID VM.native_memory` the "
+		     "rest." },
+	[HW_RUBY] = { "Ruby", "Watch GC.stat[:heap_live_slots], and compare two dumps from "
+			      "ObjectSpace.dump_all." },
+	[HW_PHP] = { "PHP", "Log memory_get_usage() between steps, or take a profile with the "
+			    "memprof extension." },
+	[HW_DOTNET] = { ".NET",
+			"Compare two dumps from dotnet-gcdump. DOTNET_GCHeapHardLimit bounds the "
+			"heap." },
+	[HW_PERL] = { "Perl",
+		      "Compare two dumps from Devel::MAT, and look for cycles of references "
+		      "with Devel::Cycle." },
+};
+
+static const struct hw_runtime_words *words_of(const struct hw_profile *profile)
+{
+	return &hw_runtime_words[profile->recording->facts[HW_FACT_RUNTIME] % HW_RUNTIMES];
+}
+
+static void advise_on_script(struct hw_telling *telling, const char *holders)
+{
+	const struct hw_finding *finding = telling->finding;
+
+	/* The advice for these is the same in any language. */
+	if (finding->cause != HW_LEAK || finding->kind != HW_NEVER_FREED)
+		return;
+	telling->advice.count = 0;
+	hw_line(&telling->advice,
+		"Find what keeps the objects that %s makes: %s. Remove those that are done with, "
+		"or "
+		"give it a bound and evict.",
+		telling->culprit.text, holders);
+	if (!telling->verdict->death.killed)
+		hw_line(&telling->advice,
+			"A cache that is still filling looks the same. If this is "
+			"one, record until it should be full.");
+}
+
+void hw_tell_runtime(struct hw_telling *telling)
+{
+	const struct hw_finding *finding = telling->finding;
+	const struct hw_call *call = finding->site_count ? finding->sites->call : NULL;
+
+	if (!call || finding->cause == HW_NON_HEAP || finding->cause == HW_ALLOCATOR)
+		return;
+
+	const struct hw_module_identity *module =
+		hw_frame_module(telling->profile->recording, call->frame);
+	if (module->named) {
+		if (words_of(telling->profile)->holders)
+			advise_on_script(telling, words_of(telling->profile)->holders);
+		return;
+	}
+
+	enum hw_runtime runtime = hw_runtime_of(hw_module_name(module), call->function, 0);
+	if (!runtime)
+		return;
+	hw_line(&telling->evidence,
+		"%s is a function of %s itself, which allocates for the app. The app's own "
+		"frames were not seen.",
+		telling->culprit.text, hw_runtime_words[runtime].name);
+	if (finding->cause <= HW_CACHE && !telling->verdict->retention.scanned) {
+		telling->advice.count = 0;
+		hw_line(&telling->advice, "%s", hw_runtime_words[runtime].advice);
+	}
+}
+
+static void tell_pinned(struct hw_telling *telling)
+{
+	hw_line(&telling->evidence,
+		"%s gives back an arena only when all of its objects are gone, and never moves "
+		"one. "
+		"New objects will reuse the space.",
+		words_of(telling->profile)->name);
+}
+
+static void advise_on_survivors(struct hw_telling *telling)
+{
+	hw_line(&telling->advice,
+		"Do the work that makes the temporaries in smaller batches, or in a child process. "
+		"Or "
+		"have %s make what lasts before or after that work, and not in between.",
+		telling->culprit.text);
+}
+
+const struct hw_allocator_words hw_pool_words = {
+	.pinned_place = "in the interpreter's arenas",
+	.rebuilding = "by way of a file or a string, and drop the originals",
+	.tell_pinned = tell_pinned,
+	.advise_on_survivors = advise_on_survivors,
+};
