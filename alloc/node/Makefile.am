@@ -7,6 +7,8 @@ alloc_libinternal_la_SOURCES += \
 	alloc/node/pace.h
 alloc_libentry_la_SOURCES += \
 	alloc/node/addon.c \
+	alloc/node/arguments.c \
+	alloc/node/arguments.h \
 	alloc/node/buffers.c \
 	alloc/node/buffers.h \
 	alloc/node/calls.c \

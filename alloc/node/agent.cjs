@@ -28,6 +28,11 @@ function attach(name) {
 	if (library.exact) require("node:v8").setFlagsFromString("--no-turbo-inlining --no-maglev-inlining");
 }
 
+// The app and its children get the variable as it was. Each Node.js among them sets it anew.
+const ours = /^--require "(?:[^"\\]|\\.)*heapwhy-node\/agent\.cjs"( ?)/.exec(process.env.NODE_OPTIONS ?? "");
+if (ours?.[1]) process.env.NODE_OPTIONS = ours.input.slice(ours[0].length);
+else if (ours) delete process.env.NODE_OPTIONS;
+
 try {
 	// A child may inherit NODE_OPTIONS without the library. dlopen alone cannot be asked: if the
 	// file is there and is not loaded, it fails with no message, and that crashes Node.js.

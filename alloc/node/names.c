@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "alloc/stack/frames.h"
@@ -32,13 +33,23 @@ static bool begins(const char *text, const char *start)
 	return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* An ES module is known by its URL. */
+/* An ES module is known by its URL. A query may hold a secret, and a `data:` URL is the source. */
 static const char *path_of(const char *script, char path[PATH_BYTES])
 {
 	size_t length = 0;
 
-	if (!begins(script, "file://"))
-		return script;
+	if (strncasecmp(script, "data:", 5) == 0)
+		return "data:";
+	if (!begins(script, "file://")) {
+		/* So may what comes before a host's name. */
+		const char *host = strstr(script, "://"),
+			   *past = host ? host + 3 + strcspn(host + 3, "@/") : NULL;
+
+		script = past && *past == '@' ? past + 1 : script;
+		snprintf(path, PATH_BYTES, "%.*s", (int)strcspn(script, host ? "?#\n" : "?\n"),
+			 script);
+		return path;
+	}
 	for (const char *at = script + 7; *at && !strchr("?#", *at) && length < PATH_BYTES - 1;
 	     at++) {
 		bool escaped = *at == '%' && isxdigit((unsigned char)at[1]) &&

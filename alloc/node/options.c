@@ -1,7 +1,7 @@
 /*
- * Has Node.js load the agent, by way of NODE_OPTIONS. Doing so from within the process leaves other
- * programs' environments alone, and shows whether this one can load it: a --require that fails is
- * fatal.
+ * Has Node.js load the agent, by way of NODE_OPTIONS, which the agent then puts back. Doing so from
+ * within the process leaves other programs' environments alone, and shows whether this one can
+ * load it: a --require that fails is fatal.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -13,26 +13,9 @@
 
 #include "alloc/base/state.h"
 #include "alloc/channel/family.h"
+#include "alloc/node/arguments.h"
 #include "alloc/node/engine.h"
 #include "alloc/node/names.h"
-
-#define VARIABLE "NODE_OPTIONS"
-
-/* Under these, loading a file that the user did not list is an error. */
-static bool forbids_agent(const char *options)
-{
-	static const char *const flags[] = { "--permission",
-					     "--experimental-permission",
-					     "--experimental-policy",
-					     "--build-snapshot",
-					     "--experimental-config-file",
-					     "--experimental-default-config-file" };
-
-	for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
-		if (strstr(options, flags[i]))
-			return true;
-	return false;
-}
 
 static bool find_agent(char path[PATH_MAX + sizeof HW_AGENT])
 {
@@ -55,16 +38,28 @@ static void quote(char *option, const char *path)
 	memcpy(option, "\"", 2);
 }
 
-/* NULL if the agent can be loaded. */
-static const char *obstacle(char **argv, const char *options, const char *agent)
+/* A parent that runs no preloaded module, as under --watch, has not put the variable back. */
+static void take_off(const char *option)
 {
-	bool forbidden = forbids_agent(options);
+	const char *options = getenv(HW_NODE_OPTIONS);
+	size_t length = strlen(option);
 
-	for (; argv && *argv; argv++)
-		forbidden |= **argv == '-' && forbids_agent(*argv);
+	if (!options || strncmp(options, option, length) != 0)
+		return;
+	if (options[length])
+		setenv(HW_NODE_OPTIONS, options + length + 1, true);
+	else
+		unsetenv(HW_NODE_OPTIONS);
+}
+
+/* NULL if the agent can be loaded. */
+static const char *obstacle(const struct hw_node_arguments *arguments, const char *agent)
+{
 	if (!hw_engine_is_known())
 		return "this version of Node.js is not among those supported, 20 to 26";
-	if (forbidden)
+	if (arguments->is_unclear)
+		return "an --env-file sets NODE_OPTIONS in a way that heapwhy cannot be sure of";
+	if (arguments->forbids_agent)
 		return "Node.js is told to load only what it was given";
 	return access(agent, R_OK) == 0 ? NULL
 					: HW_AGENT " cannot be read beside heapwhy's library";
@@ -73,24 +68,26 @@ static const char *obstacle(char **argv, const char *options, const char *agent)
 static void set_options(char **argv)
 {
 	static char agent[PATH_MAX + sizeof HW_AGENT], option[2 * sizeof agent + 16];
-	const char *options = getenv(VARIABLE) ?: "";
+	struct hw_node_arguments arguments;
 	char *changed;
 
 	if (!find_agent(agent))
 		return;
 	quote(option, agent);
+	take_off(option);
+	hw_node_arguments_read(&arguments, argv);
 
-	const char *inherited = strstr(options, option), *problem = obstacle(argv, options, agent);
+	const char *problem = obstacle(&arguments, agent);
 	if (problem && !hw_role.is_child)
 		hw_say("JavaScript is not sampled, because %s", problem);
-	if (!problem == !!inherited)
-		return;
-	if ((problem ? asprintf(&changed, "%.*s%s", (int)(inherited - options), options,
-				inherited + strlen(option))
-		     : asprintf(&changed, "%s%s%s", option, *options ? " " : "", options)) < 0)
-		return;
-	setenv(VARIABLE, changed, true);
-	free(changed);
+	/* The space tells an empty variable from none. */
+	if (!problem && !arguments.runs_no_script &&
+	    asprintf(&changed, "%s%s%s", option, arguments.options ? " " : "",
+		     arguments.options ?: "") >= 0) {
+		setenv(HW_NODE_OPTIONS, changed, true);
+		free(changed);
+	}
+	free(arguments.options);
 }
 
 /* It comes after the constructor in alloc/entry/lifecycle.c, as the objects are linked. */
@@ -99,7 +96,7 @@ __attribute__((constructor)) static void prepare(int argc, char **argv)
 	int saved_errno = errno;
 
 	(void)argc;
-	if (hw_engine_is_node() && HW_LOAD(hw_tracking)) {
+	if (hw_engine_is_node() && HW_LOAD(hw_tracking) && !hw_is_late_copy()) {
 		hw_thread.internal = true;
 		set_options(argv);
 		hw_thread.internal = false;

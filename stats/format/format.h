@@ -152,7 +152,7 @@ enum hw_fact {
 	HW_FACT_ALLOCATOR,  /* hw_allocator */
 	HW_FACT_ARRIVAL,    /* hw_arrival */
 	HW_FACT_LATE_TICKS, /* for how long the process had run by then */
-	HW_FACT_RUNTIME,    /* hw_runtime, where its frames take the place of an interpreter's */
+	HW_FACT_RUNTIME,    /* hw_runtime, if it counts references or publishes counters */
 	HW_FACTS
 };
 
@@ -275,6 +275,8 @@ enum hw_gauge {
 	/* Of a runtime's own pools. They are no part of OTHER_ANONYMOUS. */
 	HW_GAUGE_POOL_RESIDENT,
 	HW_GAUGE_POOL_USED,
+	HW_GAUGE_MANAGED_SURVIVING, /* in use after the last collection of any kind; 0 if not known
+				     */
 	HW_GAUGES
 };
 

@@ -22,6 +22,20 @@ void hw_managed_series(const struct hw_profile *profile, struct hw_series *serie
 	}
 }
 
+void hw_managed_survivors(const struct hw_managed *managed, const struct hw_profile *profile,
+			  struct hw_series *series)
+{
+	hw_profile_series(profile, series);
+	series->measured = managed->collected;
+	/* Before the first collection, it is taken to be what that one left. */
+	for (size_t point = series->count; point-- > 0;) {
+		double bytes = (double)profile->point_gauges[point][HW_GAUGE_MANAGED_SURVIVING];
+
+		series->bytes[point] =
+			bytes > 0 || point + 1 == series->count ? bytes : series->bytes[point + 1];
+	}
+}
+
 /* Of the rise from one point up to another, keeps a share. Minor collections' teeth go too. */
 static void keep_share(struct hw_series *series, size_t from, size_t past, double share)
 {
@@ -78,6 +92,11 @@ void hw_managed_weigh_proof(const struct hw_inquiry *inquiry, struct hw_finding 
 	finding->live.is_managed =
 		finding->site_count > 0 &&
 		hw_call_is_managed(inquiry->profile->recording, finding->sites->call);
+	finding->live.is_managed |= inquiry->verdict->managed.counts_survivors &&
+				    inquiry->verdict->managed.growth_bytes > finding->bytes / 2;
+	/* Such a heap has no sites, and malloc's would be taken for its own. */
+	if (finding->live.is_managed && inquiry->verdict->managed.counts_survivors)
+		finding->site_count = 0;
 	if (!finding->live.is_managed || finding->cause != HW_LEAK)
 		return;
 	if (share > 2.0 / 3)

@@ -1,4 +1,4 @@
-/* The figures of the JavaScript heaps. */
+/* The figures of the collected heaps. */
 #include <math.h>
 
 #include "stats/verdict/inquiry.h"
@@ -57,6 +57,9 @@ static void follow_points(const struct hw_profile *profile, struct hw_managed *m
 		managed->collected[point] = since(profile->point_gauges[point - 1], gauges,
 						  HW_GAUGE_MANAGED_MAJOR_COUNT) > 0;
 		collected_seconds = managed->collected[point] ? time[point] : collected_seconds;
+		managed->collected[point] |=
+			managed->counts_survivors && since(profile->point_gauges[point - 1], gauges,
+							   HW_GAUGE_MANAGED_MINOR_COUNT) > 0;
 		if (point >= profile->warm_point)
 			external_bytes =
 				fmin(external_bytes, (double)gauges[HW_GAUGE_MANAGED_EXTERNAL]);
@@ -83,6 +86,8 @@ void hw_measure_managed(struct hw_inquiry *inquiry)
 	managed->known = profile->end.gauges[HW_GAUGE_MANAGED_HEAP_COUNT];
 	if (!managed->known)
 		return;
+	managed->runtime = profile->recording->facts[HW_FACT_RUNTIME] % HW_RUNTIMES ?: HW_V8;
+	managed->counts_survivors = profile->recording->facts[HW_FACT_RUNTIME];
 	take_levels(managed, profile->end.gauges);
 	managed->at_limit = is_at_limit(profile, managed);
 	follow_points(profile, managed);

@@ -1,11 +1,13 @@
-/* stats/verdict/managed.h: the JavaScript heaps and their collections. */
+/* stats/verdict/managed.h: a runtime's collected heaps, and their collections. */
 #pragma once
 #include "stats/sites.h"
 #include "stats/verdict/trend.h"
 
 struct hw_managed {
 	bool known;
-	bool at_limit; /* the recording was cut, or is still going, with the heap full */
+	enum hw_runtime runtime;
+	bool counts_survivors; /* after every collection, and not only after a full one */
+	bool at_limit;         /* the recording was cut, or is still going, with the heap full */
 	/* At the window's end. Retained bytes are 0 before the first full collection. */
 	double heaps, used_bytes, resident_bytes, limit_bytes, retained_bytes, external_bytes;
 	double new_bytes, old_bytes, code_bytes, large_bytes;
@@ -14,9 +16,9 @@ struct hw_managed {
 	/* Within the window. */
 	double bytes_per_second, minor_count, major_count, prompted_count;
 	double minor_pause_seconds, major_pause_seconds, pause_share, mean_delay_seconds;
-	double external_rise_bytes;
-	double unproven_seconds; /* since the last full collection */
-	double unproven_bytes;   /* a rise that none has tested */
+	double external_rise_bytes, growth_bytes; /* the second is of what collections left */
+	double unproven_seconds;                  /* since the last full collection */
+	double unproven_bytes;                    /* a rise that none has tested */
 
 	bool collected[HW_MAX_POINTS]; /* in full, since the profile's point before */
 };
@@ -25,5 +27,8 @@ struct hw_managed {
 bool hw_call_is_managed(const struct hw_recording *recording, const struct hw_call *call);
 /* The bytes in use in the heaps. */
 void hw_managed_series(const struct hw_profile *profile, struct hw_series *series);
+/* The bytes that the latest collection left, where those are counted. */
+void hw_managed_survivors(const struct hw_managed *managed, const struct hw_profile *profile,
+			  struct hw_series *series);
 /* Takes the garbage out of a series. Returns the rise that no full collection has tested. */
 double hw_managed_sweep(const struct hw_managed *managed, struct hw_series *series);

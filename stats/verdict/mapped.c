@@ -21,7 +21,7 @@ struct owners {
 	size_t count;
 };
 
-/* A JavaScript heap has findings of its own. */
+/* A collected heap has findings of its own. */
 static void leave_out_managed(const struct hw_inquiry *inquiry, struct hw_mapped_facts *facts,
 			      struct hw_series *series)
 {
@@ -47,7 +47,8 @@ static bool piles_up(const struct hw_inquiry *inquiry, enum hw_term term,
 	for (const struct hw_mapping *at = owners->mappings; at < owners->mappings + owners->count;
 	     at++)
 		if (at->owned && !at->has_pools && hw_mapping_term(at) == term &&
-		    !(inquiry->verdict->managed.known && at->runtime == HW_V8) &&
+		    !(inquiry->verdict->managed.known &&
+		      at->runtime == inquiry->verdict->managed.runtime) &&
 		    at->late_growth_count > HW_LEAST_STEPS &&
 		    fmin(at->site.growth_bytes, 3 * at->late_growth_bytes) >=
 			    hw_least_leak_bytes(inquiry) / 2)

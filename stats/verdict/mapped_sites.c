@@ -17,6 +17,7 @@ enum measure {
 struct part {
 	const struct hw_finding *finding;
 	enum hw_term term;
+	enum hw_runtime collector; /* whose heaps have findings of their own */
 };
 
 static double measure_of(const struct part *part, const struct hw_mapping *mapping,
@@ -36,23 +37,25 @@ static double measure_of(const struct part *part, const struct hw_mapping *mappi
 struct weighing {
 	enum measure measure;
 	double total_bytes;
-	double managed_share; /* of what V8 mapped, the part that its JavaScript heaps explain */
+	double managed_share; /* of what that runtime mapped, the part that its heaps explain */
 };
 
 static struct weighing weigh(const struct part *part, const struct hw_mapping *mappings,
 			     size_t count, enum measure measure)
 {
-	double total = 0, v8s = 0;
+	double total = 0, collectors = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		total += measure_of(part, &mappings[i], measure);
-		v8s += mappings[i].runtime == HW_V8 ? measure_of(part, &mappings[i], measure) : 0;
+		collectors += mappings[i].runtime == part->collector
+				      ? measure_of(part, &mappings[i], measure)
+				      : 0;
 	}
 
 	double managed = measure == RESIDENCE ? part->finding->mapped.managed_bytes
 					      : part->finding->mapped.managed_growth_bytes;
-	managed = fmin(fmax(managed, 0), v8s);
-	return (struct weighing){ measure, total - managed, managed / fmax(v8s, 1) };
+	managed = fmin(fmax(managed, 0), collectors);
+	return (struct weighing){ measure, total - managed, managed / fmax(collectors, 1) };
 }
 
 static double expected_bytes(const struct hw_inquiry *inquiry, const struct part *part,
@@ -98,7 +101,8 @@ static void rank(struct hw_finding *finding, struct hw_site site)
 void hw_blame_mappings(const struct hw_inquiry *inquiry, struct hw_finding *finding,
 		       enum hw_term term, const struct hw_mapping *mappings, size_t count)
 {
-	const struct part *part = &(struct part){ finding, term };
+	const struct part *part =
+		&(struct part){ finding, term, inquiry->verdict->managed.runtime };
 	const struct hw_attribution *attribution = inquiry->profile->attribution;
 	enum measure first = finding->trend.floor == HW_FLOOR_RISING      ? LASTING_GROWTH
 			     : finding->bytes < finding->mapped.now_bytes ? GROWTH
@@ -116,8 +120,9 @@ void hw_blame_mappings(const struct hw_inquiry *inquiry, struct hw_finding *find
 	for (const struct hw_mapping *mapping = mappings; mapping < mappings + count; mapping++) {
 		struct hw_site site = mapping->site;
 
-		site.weight = scale * measure_of(part, mapping, weighing.measure) *
-			      (mapping->runtime == HW_V8 ? 1 - weighing.managed_share : 1);
+		site.weight =
+			scale * measure_of(part, mapping, weighing.measure) *
+			(mapping->runtime == part->collector ? 1 - weighing.managed_share : 1);
 		/* A site with a hundredth of the finding is a distraction. */
 		if (site.weight < fmax(finding->bytes / 100, 1))
 			continue;

@@ -278,9 +278,10 @@ void hw_measure_outside(struct hw_inquiry *inquiry)
 	size_t count;
 	struct hw_mapping *mappings = hw_mappings_list(profile, true, &count);
 
-	outside->mapping_count = MIN(count, HW_OUTSIDE_MAPPINGS);
-	for (size_t i = 0; i < outside->mapping_count; i++)
-		outside->mappings[i] = mappings[i];
+	outside->mapping_count = 0;
+	for (size_t i = 0; i < count && outside->mapping_count < HW_OUTSIDE_MAPPINGS; i++)
+		if (!mappings[i].has_pools)
+			outside->mappings[outside->mapping_count++] = mappings[i];
 	free(mappings);
 	hw_copying_of(profile->snapshots, profile->snapshot_count, &outside->copying);
 	outside->family = inquiry->setting->relatives.workers;

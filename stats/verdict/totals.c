@@ -37,13 +37,18 @@ static void judge_managed_heap(struct hw_audit *audit, const struct hw_audited_s
 	struct hw_series heaps;
 	struct hw_growth growth;
 
-	hw_managed_series(inquiry->profile, &heaps);
-	managed->unproven_bytes = hw_managed_sweep(managed, &heaps);
+	if (managed->counts_survivors) {
+		hw_managed_survivors(managed, inquiry->profile, &heaps);
+	} else {
+		hw_managed_series(inquiry->profile, &heaps);
+		managed->unproven_bytes = hw_managed_sweep(managed, &heaps);
+	}
 	hw_admit_unseen(inquiry, managed->unproven_bytes);
 	hw_account_judge(&(struct hw_account){ .series = &heaps }, audit->least_bytes, &growth);
 	hw_series_add(&inquiry->total, &heaps, 1);
 	if (growth.cause == HW_HEALTHY)
 		return;
+	managed->growth_bytes = growth.trend.growth_bytes;
 	for (size_t slot = 0; slot < inquiry->profile->call_site_count; slot++)
 		within[slot] = sites[slot].has_objects;
 	apportion(audit, sites, &growth, within);

@@ -117,7 +117,7 @@ Test(watch, every_reader_takes_its_recording)
 	verdict_of_running("watch --duration 3s");
 	sh_ok("for reader in verdict sites bins mappings timeline churn 'top --once' "
 	      "'report -o page.html' 'export --format openmetrics' 'export --format pprof -o "
-	      "out.pb.gz' fleet; do "
+	      "out.pb.gz' 'fleet --by age'; do "
 	      "\"$HEAPWHY\" $reader app.hw || exit; done; \"$HEAPWHY\" diff app.hw app.hw");
 	cr_expect(strstr(sh("\"$HEAPWHY\" sites app.hw").err, "heapwhy attach"));
 	cr_expect(strstr(sh_ok("\"$HEAPWHY\" top --once --pid $PID"), "Sizes"));

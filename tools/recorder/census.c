@@ -91,6 +91,7 @@ static void count_area(void *context, char *line)
 	if (!hw_area_parse(&round->area, line))
 		return;
 	hw_owners_copy_note_hole(&round->census->books.owners, last_end, area->start);
+	hw_jvm_look(&round->census->jvm, round->census->kernel->pid, area);
 	if (!area->accessible || strncmp(area->name, HW_CHANNEL_PATH, strlen(HW_CHANNEL_PATH)) == 0)
 		return;
 	if (area->has_anonymous && area->writable && !area->looks_like_stack)
@@ -278,6 +279,7 @@ bool hw_census_take(struct hw_census *census, int64_t age_ns, uint64_t channel_b
 
 void hw_census_free(struct hw_census *census)
 {
+	hw_jvm_close(&census->jvm);
 	hw_tally_free(&census->books.sheet);
 	hw_owners_copy_free(&census->books.owners);
 }

@@ -8,6 +8,7 @@
 #pragma once
 #include "tools/recorder/charge.h"
 #include "tools/recorder/heap/heap.h"
+#include "tools/recorder/jvm.h"
 #include "tools/recorder/kernel.h"
 
 /* What one census leaves for the next. */
@@ -15,6 +16,7 @@ struct hw_census {
 	struct hw_kernel *kernel;
 	struct hw_heap *heap;
 	struct hw_charge_books books;
+	struct hw_jvm jvm; /* which is found among the mappings */
 	bool counts_heap;
 	uint64_t file_bytes, unowned_stack_bytes; /* as they were when last counted */
 };

@@ -280,7 +280,9 @@ static void read_hosts_gauges(struct hw_snapshots *state, int64_t now_ns)
 		paused_ns = hw_bounded((uint64_t)HW_LOAD(channel->paused_before_ns));
 
 	for (enum hw_gauge which = HW_GAUGE_OPERATION_COUNT;
-	     which <= HW_GAUGE_MANAGED_PROMPTED_COUNT; which++)
+	     which <= (state->census.jvm.is_found ? HW_GAUGE_ISOLATED_COUNT
+						  : HW_GAUGE_MANAGED_PROMPTED_COUNT);
+	     which++)
 		state->gauges[which] = HW_LOAD(channel->gauges[which]);
 	for (enum hw_gauge which = HW_GAUGE_POOL_RESIDENT; which <= HW_GAUGE_POOL_USED; which++)
 		state->gauges[which] = (uint64_t)hw_bounded(HW_LOAD(channel->gauges[which]));
@@ -293,6 +295,15 @@ static void read_hosts_gauges(struct hw_snapshots *state, int64_t now_ns)
 	state->gauges[HW_GAUGE_SAMPLE_COUNT] = HW_LOAD(channel->sample_count);
 	hw_accounts_note_host(&state->accounts, hw_bounded((uint64_t)HW_LOAD(channel->sampling_ns)),
 			      hw_bounded((uint64_t)HW_LOAD(channel->reading_ns)));
+}
+
+static void read_jvm(struct hw_snapshots *state)
+{
+	if (!hw_jvm_read(&state->census.jvm, state->gauges) || state->facts[HW_FACT_RUNTIME])
+		return;
+	state->facts[HW_FACT_RUNTIME] = HW_JVM;
+	hw_encode_row(&state->output.encoder, HW_TABLE_FACTS, HW_FACT_RUNTIME,
+		      &state->facts[HW_FACT_RUNTIME]);
 }
 
 static void read_journal(struct hw_snapshots *state)
@@ -369,6 +380,7 @@ void hw_snapshots_take(struct hw_snapshots *state, enum hw_occasion occasion)
 					? 0
 					: state->idle_snapshots + 1;
 	measure(state);
+	read_jvm(state);
 
 	pay(state, own_chore(state));
 	state->gauges[HW_GAUGE_CPU_US] = (uint64_t)(state->host_cpu_ns + accounts->spent_ns) / 1000;

@@ -6,9 +6,9 @@ static json_t *json_seconds(double seconds)
 	return hw_json_real(seconds, 6);
 }
 
-json_t *hw_json_managed_heaps(const struct hw_managed *managed)
+json_t *hw_json_managed_heaps(const struct hw_managed *managed, enum hw_runtime runtime)
 {
-	if (!managed->known)
+	if (!managed->known || managed->runtime != runtime)
 		return json_null();
 
 	json_t *spaces = json_pack("{so so so so}", "new_bytes", hw_json_whole(managed->new_bytes),

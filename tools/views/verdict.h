@@ -22,7 +22,7 @@ json_t *hw_json_history(const struct hw_profile *profile, int points);
 /* Parts of the document. The first adds what a scan found to the first leak. */
 void hw_json_add_holding(json_t *leak, const struct hw_analysis *analysis);
 json_t *hw_json_scans(const struct hw_analysis *analysis);
-json_t *hw_json_managed_heaps(const struct hw_managed *managed);
+json_t *hw_json_managed_heaps(const struct hw_managed *managed, enum hw_runtime runtime);
 
 void hw_print_verdict(FILE *out, const struct hw_analysis *analysis);
 /* Where the memory is, with no judgement. */

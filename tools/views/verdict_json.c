@@ -218,7 +218,8 @@ static void add_figures(json_t *object, const struct hw_analysis *analysis)
 	hw_set(object, "process", json_process(recording));
 	hw_json_add_outside(object, analysis, verdict);
 	hw_set(object, "scan", hw_json_scans(analysis));
-	hw_set(object, "javascript", hw_json_managed_heaps(&verdict->managed));
+	hw_set(object, "javascript", hw_json_managed_heaps(&verdict->managed, HW_V8));
+	hw_set(object, "java", hw_json_managed_heaps(&verdict->managed, HW_JVM));
 }
 
 json_t *hw_json_history(const struct hw_profile *profile, int points)

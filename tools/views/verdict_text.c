@@ -209,6 +209,7 @@ void hw_print_verdict(FILE *out, const struct hw_analysis *analysis)
 		hw_print_mappings(&page, hw_at(document, "mappings"),
 				  fmax(6 * HW_MIB, 0.15 * rss_bytes));
 	hw_print_paragraph(&page, "V8", hw_text_in(document, "javascript.summary"));
+	hw_print_paragraph(&page, "Java", hw_text_in(document, "java.summary"));
 	print_peak(&page, document);
 	print_family(&page, hw_at(document, "processes"));
 	print_limit(&page, document);

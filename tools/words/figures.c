@@ -31,6 +31,14 @@ struct hw_sentence hw_container_in_words(const struct hw_container *container)
 
 struct hw_sentence hw_managed_heaps_in_words(const struct hw_managed *heaps)
 {
+	if (heaps->runtime == HW_JVM)
+		return hw_sentence(
+			"%s in use, of %s that is committed: young %s, old %s. %s minor and %s "
+			"major collections paused it for %s.",
+			HW_BYTES(heaps->used_bytes), HW_BYTES(heaps->resident_bytes),
+			HW_BYTES(heaps->new_bytes), HW_BYTES(heaps->old_bytes),
+			HW_COUNT(heaps->minor_count), HW_COUNT(heaps->major_count),
+			HW_SECONDS(heaps->minor_pause_seconds + heaps->major_pause_seconds));
 	return hw_sentence(
 		"%s in use, in %s of other_anonymous: young %s, old %s, code %s, large objects %s. "
 		"%s minor and %s major collections paused it for %s, and at most %s at once. The "

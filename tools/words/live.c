@@ -205,7 +205,7 @@ void hw_tell_leak(struct hw_telling *telling)
 		tell_rise(telling);
 	if (finding->kind == HW_RESERVATION)
 		tell_reservation(telling);
-	else if (finding->live.is_managed)
+	else if (finding->live.is_managed && finding->site_count)
 		tell_managed_leak(telling);
 	else if (finding->site_count)
 		tell_mechanism(telling, may_be_held);

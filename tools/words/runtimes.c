@@ -1,4 +1,6 @@
 /* What is said, and advised, where the memory is a language's and not the C programmer's. */
+#include <math.h>
+
 #include "tools/words/allocators.h"
 
 const struct hw_runtime_words hw_runtime_words[HW_RUNTIMES] = {
@@ -51,11 +53,60 @@ static void advise_on_script(struct hw_telling *telling, const char *holders)
 			"one, record until it should be full.");
 }
 
+static void tell_java_heap(struct hw_telling *telling)
+{
+	const struct hw_finding *finding = telling->finding;
+	const struct hw_managed *heap = &telling->verdict->managed;
+	uintmax_t pid = telling->profile->recording->facts[HW_FACT_PID];
+
+	telling->advice.count = 0;
+	if (finding->cause == HW_LEAK && finding->bytes_per_second > 0)
+		hw_line(&telling->evidence,
+			"That is what its collections left. The JVM throws OutOfMemoryError at the "
+			"%s that -Xmx allows, which is %s away at this rate.",
+			HW_BYTES(heap->limit_bytes),
+			HW_SECONDS(fmax(heap->limit_bytes -
+						(double)telling->profile->end
+							.gauges[HW_GAUGE_MANAGED_SURVIVING],
+					0) /
+				   finding->bytes_per_second));
+	if (heap->unproven_seconds > telling->verdict->seconds / 3)
+		hw_line(&telling->evidence,
+			"The old generation was not collected in the last %s, so some of it may be "
+			"garbage. `jcmd %ju GC.run` settles that.",
+			HW_SECONDS(heap->unproven_seconds), pid);
+	hw_line(&telling->advice,
+		"Run `jcmd %ju GC.class_histogram` twice, a minute apart, to name the class that "
+		"grows. `jcmd %ju GC.heap_dump FILE` shows what holds it.",
+		pid, pid);
+}
+
+static void tell_javas_native(struct hw_telling *telling)
+{
+	const struct hw_managed *heap = &telling->verdict->managed;
+	double collections = heap->minor_count + heap->major_count;
+
+	hw_line(&telling->evidence,
+		"This is native memory, outside the Java heap and -Xmx. Where a Java object owns "
+		"it, "
+		"it waits for a collection to find that object, and there %s %s in this time.",
+		collections == 1 ? "was" : "were", HW_COUNT(collections));
+	telling->advice.count = 0;
+	hw_line(&telling->advice,
+		"Release what %s allocates when it is done with: call end() or close() on its Java "
+		"object, or use try-with-resources.",
+		telling->culprit.text);
+}
+
 void hw_tell_runtime(struct hw_telling *telling)
 {
 	const struct hw_finding *finding = telling->finding;
 	const struct hw_call *call = finding->site_count ? finding->sites->call : NULL;
 
+	bool is_java = telling->verdict->managed.runtime == HW_JVM && finding->cause <= HW_WORKLOAD;
+
+	if (is_java && finding->live.is_managed)
+		return tell_java_heap(telling);
 	if (!call || finding->cause == HW_NON_HEAP || finding->cause == HW_ALLOCATOR)
 		return;
 
@@ -68,6 +119,8 @@ void hw_tell_runtime(struct hw_telling *telling)
 	}
 
 	enum hw_runtime runtime = hw_runtime_of(hw_module_name(module), call->function, 0);
+	if (!runtime && is_java)
+		tell_javas_native(telling);
 	if (!runtime)
 		return;
 	hw_line(&telling->evidence,

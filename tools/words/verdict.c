@@ -52,6 +52,11 @@ void hw_sum_up(struct hw_telling *telling, const char *format, ...)
 	va_end(arguments);
 }
 
+static bool is_in_collected_heap(const struct hw_finding *finding)
+{
+	return finding && finding->cause <= HW_WORKLOAD && finding->live.is_managed;
+}
+
 static void begin(struct hw_telling *telling, const struct hw_profile *profile,
 		  const struct hw_verdict *verdict, const struct hw_finding *finding)
 {
@@ -61,6 +66,8 @@ static void begin(struct hw_telling *telling, const struct hw_profile *profile,
 		.finding = finding,
 		.culprit = finding && finding->site_count
 				   ? hw_call_name(profile->recording, finding->sites->call)
+			   : is_in_collected_heap(finding) && verdict->managed.runtime == HW_JVM
+				   ? (struct hw_name){ "the Java heap" }
 			   : hw_recording_arrival(profile->recording) == HW_WATCHED
 				   ? hw_watched_culprit(profile, verdict, finding)
 				   : (struct hw_name){ "code that no sample met" },
@@ -77,9 +84,10 @@ static void tell_finding(struct hw_telling *telling)
 	const struct hw_verdict *verdict = telling->verdict;
 
 	tellers[finding->cause](telling);
-	hw_tell_runtime(telling);
-	if (hw_recording_arrival(telling->profile->recording) == HW_WATCHED)
+	if (hw_recording_arrival(telling->profile->recording) == HW_WATCHED &&
+	    !is_in_collected_heap(finding))
 		hw_tell_watched(telling);
+	hw_tell_runtime(telling);
 	if (finding->cause != HW_LEAK && finding->bytes_per_operation > 0)
 		hw_line(&telling->evidence, "That is %s per operation, over %s operations.",
 			HW_BYTES(finding->bytes_per_operation), HW_COUNT(verdict->operations));

@@ -73,7 +73,7 @@ def _scenario(
 
 
 def _in_python(class_name: str) -> Cause:
-    return Cause(class_name, "PyByteArray_Resize", anywhere_in_stack=True)
+    return Cause(class_name, "<module>", anywhere_in_stack=True)
 
 
 def _in_perl(class_name: str) -> Cause:
@@ -87,7 +87,7 @@ def _in_lua(class_name: str) -> Cause:
 SCENARIOS = [
     _scenario("python-growing-list", _in_python("leak"), _PYTHON_BUFFERS, load.rising),
     _scenario("python-bounded-list", _in_python("cache"), _PYTHON_BUFFERS, load.plateau),
-    _scenario("python-small-objects", Cause("non-heap"), _PYTHON_SMALL_OBJECTS, load.rising),
+    _scenario("python-small-objects", _in_python("leak"), _PYTHON_SMALL_OBJECTS, load.rising),
     _scenario("python-steady", Cause("healthy"), _PYTHON_BUFFERS, load.level, mib=(4, 10)),
     _scenario("perl-growing-array", _in_perl("leak"), _PERL_STRINGS, load.rising),
     _scenario("perl-waves", _in_perl("workload"), _PERL_STRINGS, load.waves),

@@ -11,7 +11,9 @@ import importlib
 import pkgutil
 from pathlib import Path
 
+from ..java import JAVA_SCENARIOS
 from ..node import NODE_SCENARIOS
+from ..python import PYTHON_SCENARIOS
 from ..real import REAL_SCENARIOS
 from ..stage import Scenario
 from ..synthetic import synthetic_scenarios
@@ -30,5 +32,6 @@ def set_of(scenario: str) -> str:
 
 def scenarios_of(name: str, programs: Path) -> list[Scenario]:
     if name == KNOWN:
-        return [*synthetic_scenarios(programs), *REAL_SCENARIOS, *NODE_SCENARIOS]
+        return [*synthetic_scenarios(programs), *REAL_SCENARIOS, *NODE_SCENARIOS,
+                *PYTHON_SCENARIOS, *JAVA_SCENARIOS]
     return list(importlib.import_module(f".{name}", __name__).scenarios(programs))
