@@ -7,6 +7,29 @@
 #define MOST_DEVIATIONS 3.5
 /* A class that might well have had no sample is left alone: only its luck would be corrected. */
 #define LEAST_SAMPLES 4
+/* The total of the pools is a little older than the samples, so some error stays. */
+#define POOL_GAIN 0.9
+
+/* A runtime's pools have no classes, but their total is counted. After an attach, only in part. */
+static void calibrate_pools(struct hw_calibration *calibration, const struct hw_replay *replay)
+{
+	const struct hw_recording *recording = replay->recording;
+	double error = (double)replay->gauges[HW_GAUGE_POOL_USED], variance = 0;
+
+	if (error == 0 || hw_recording_arrival(recording) || replay->gauges[HW_GAUGE_PAUSED_US])
+		return;
+	for (size_t bucket = 0; bucket < recording->bucket_count; bucket++) {
+		if (recording->buckets[bucket].memory_kind != HW_MEMORY_POOLED)
+			continue;
+		error -= (double)replay->counts[bucket][HW_COUNT_LIVE_BYTES];
+		variance += hw_sampling_variance(replay->counts[bucket]);
+	}
+	if (variance == 0 || error * error > MOST_DEVIATIONS * MOST_DEVIATIONS * variance)
+		return;
+	calibration->variance[0] = variance;
+	calibration->correction_bytes[0] = error;
+	calibration->gain[0] = POOL_GAIN;
+}
 
 void hw_calibrate(struct hw_calibration *calibration, const struct hw_replay *replay)
 {
@@ -15,12 +38,15 @@ void hw_calibrate(struct hw_calibration *calibration, const struct hw_replay *re
 	double cached_bytes = (double)replay->gauges[HW_GAUGE_THREAD_CACHE];
 
 	memset(calibration, 0, sizeof *calibration);
+	calibrate_pools(calibration, replay);
 	if (!hw_classes_are_exact(recording))
 		return;
 	for (size_t bucket = 0; bucket < recording->bucket_count; bucket++) {
 		const uint64_t *counts = replay->counts[bucket];
 		unsigned size_class = recording->buckets[bucket].size_class;
 
+		if (size_class == 0)
+			continue;
 		bytes[size_class] += (double)counts[HW_COUNT_LIVE_BYTES];
 		blocks[size_class] += (double)counts[HW_COUNT_LIVE_BLOCKS];
 		calibration->variance[size_class] += hw_sampling_variance(counts);

@@ -104,10 +104,26 @@ void hw_requests_note_status(int status)
 		HW_STORE(hw_channel->has_failed, (status & 0xff) != 0);
 }
 
+static const unsigned last = HW_REQUEST_SNAPSHOT | HW_REQUEST_LEDGER | HW_REQUEST_LAST;
+static pid_t pid_at_last;
+
+void hw_request_last(void)
+{
+	int saved_errno = errno;
+
+	if (hw_role.pid != getpid() || !HW_LOAD(hw_tracking) ||
+	    (hw_role.is_child && !HW_LOAD(hw_channel->is_attended)))
+		return;
+	if (hw_settings.scan)
+		hw_scan_now(HW_SCAN_AT_EXIT, last);
+	else
+		hw_request(last);
+	pid_at_last = hw_role.pid;
+	errno = saved_errno;
+}
+
 void hw_request_end(void)
 {
-	const unsigned last = HW_REQUEST_SNAPSHOT | HW_REQUEST_LEDGER | HW_REQUEST_LAST;
-
 	/* A child of a raw clone may have no thread-local data, and so no errno. */
 	if (hw_role.pid != getpid())
 		return;
@@ -116,6 +132,8 @@ void hw_request_end(void)
 	if (HW_LOAD(hw_tracking) && hw_role.is_child && !HW_LOAD(hw_channel->is_attended)) {
 		/* What a brief child did is read when it has gone. */
 		HW_OR(hw_channel->requests, HW_REQUEST_END);
+	} else if (pid_at_last == hw_role.pid) {
+		hw_request(HW_REQUEST_END);
 	} else if (!hw_settings.scan) {
 		hw_request(last | HW_REQUEST_END);
 	} else {

@@ -12,6 +12,8 @@ bool hw_requests_are_served(void);
 int hw_request(unsigned requests);
 /* The process is ending. Safe in a signal handler. */
 void hw_request_end(void);
+/* The last snapshot, ahead of a tear-down. The end then only adds how the process exited. */
+void hw_request_last(void);
 /* Call first, if the exit status is known. */
 void hw_requests_note_status(int status);
 /* Whether the command that attached has gone without a word. */

@@ -42,7 +42,7 @@ heapwhy_SOURCES += \
 	tools/views/managed_heap.c
 
 tests_unit_unit_SOURCES += tests/node/unit.c
-tests_product_product_SOURCES += tests/node/product.c
+tests_product_product_SOURCES += tests/node/options.c tests/node/product.c
 EXTRA_DIST += \
 	bench/accuracy/driver/flow.py \
 	bench/accuracy/driver/node.py \

@@ -50,7 +50,7 @@ static void before_tear_down(void *context)
 
 	detach(context);
 	if (is_main)
-		hw_request_end();
+		hw_request_last();
 }
 
 static void visit(struct v8_isolate *isolate, void *context)

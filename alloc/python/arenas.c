@@ -9,7 +9,7 @@
 #include "alloc/base/state.h"
 #include "alloc/channel/channel.h"
 #include "alloc/python/interpreter.h"
-#include "alloc/sampling/sampler.h"
+#include "stats/format/ledger.h"
 
 #define POOLS_IN_ARENA 64
 #define SIZE_CLASSES 32
@@ -19,8 +19,9 @@
 #define MOVE_DIVISOR 32
 #define LEAST_MOVE_BYTES (512 << 10)
 #define LEAST_WAIT_NS (40 * HW_MS)
-/* At overhead:1. A burst may borrow from it. */
-#define SHARE 0.0005
+/* At overhead:1, for the readings that come by the clock. Those for a burst of frees get as much.
+ */
+#define SHARE 0.0004
 #define MOST_BORROWED_NS (4 * HW_MS)
 
 /* The start of a pool. */
@@ -115,8 +116,10 @@ static void read_all(int64_t now_ns)
 	/* A longer one was preempted. */
 	int64_t cost_ns = MIN(hw_now_ns() - now_ns, 20000 + 150 * count * POOLS_IN_ARENA / stride);
 	HW_ADD(hw_channel->reading_ns, cost_ns);
-	debt_free_ns = MAX(debt_free_ns, now_ns) + (int64_t)((double)cost_ns / share);
-	due_ns = MAX(now_ns + LEAST_WAIT_NS, debt_free_ns);
+	cost_ns = (int64_t)((double)cost_ns / share);
+	if (now_ns < due_ns)
+		debt_free_ns = MAX(debt_free_ns, now_ns) + cost_ns;
+	due_ns = now_ns + MAX(LEAST_WAIT_NS, cost_ns);
 }
 
 void hw_python_arenas_note(int64_t bytes)
@@ -130,10 +133,11 @@ void hw_python_arenas_note(int64_t bytes)
 	bool has_moved = llabs(moved_bytes += bytes) >=
 			 MAX((int64_t)resident_bytes / MOVE_DIVISOR, LEAST_MOVE_BYTES);
 	if (now_ns >= due_ns ||
-	    (has_moved && (double)(debt_free_ns - now_ns) < (double)MOST_BORROWED_NS / SHARE))
+	    (has_moved && moved_bytes < 0 &&
+	     (double)(debt_free_ns - now_ns) < (double)MOST_BORROWED_NS / SHARE))
 		read_all(now_ns);
-	else if (has_moved && moved_bytes < 0)
-		used_bytes -= MIN((uint64_t)-HW_SWAP(moved_bytes, 0), used_bytes);
+	else if (has_moved)
+		used_bytes = hw_whole((double)used_bytes + (double)HW_SWAP(moved_bytes, 0));
 	leave();
 	errno = saved_errno;
 }

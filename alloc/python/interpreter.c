@@ -10,7 +10,7 @@
 HW_WEAK void py_eval(void) __asm__("_PyEval_EvalFrameDefault");
 HW_WEAK int py_was_finalizing(void) __asm__("_Py_IsFinalizing"); /* its name up to 3.12 */
 HW_WEAK int Py_IsFinalizing(void);
-/* Objects have other headers in the builds that have these. */
+/* Objects have other headers in the builds that have these; for the second, up to 3.12. */
 HW_WEAK void py_of_free_threaded(void) __asm__("_Py_MergeZeroLocalRefcount");
 HW_WEAK void py_of_traced_references(void) __asm__("_Py_ForgetReference");
 
@@ -38,7 +38,7 @@ const char *hw_python_inspect(void)
 
 	if (strncmp(version, "3.", 2) != 0 || index >= sizeof layouts / sizeof *layouts)
 		return "this version of Python is not among those supported, 3.9 to 3.14";
-	if (py_of_free_threaded || py_of_traced_references)
+	if (py_of_free_threaded || (py_of_traced_references && !Py_IsFinalizing))
 		return "this build of Python is free-threaded, or traces references";
 	hw_python.is_finalizing = Py_IsFinalizing ?: py_was_finalizing;
 	if (!hw_python.is_finalizing || !PyGILState_GetThisThreadState || !PyCode_Addr2Line ||

@@ -2,6 +2,7 @@
 
 #include "alloc/entry/doors.h"
 #include "alloc/python/arenas.h"
+#include "alloc/python/ending.h"
 #include "alloc/python/interpreter.h"
 
 /* pymalloc passes larger requests on to malloc, and empty ones too. */
@@ -89,6 +90,7 @@ static void *hooked_realloc(void *context, void *block, size_t size)
 
 HW_SLOW void free_slow(void *context, void *block)
 {
+	hw_python_end_if_exiting();
 	hw_sampler_freeing(block);
 	pymalloc.free(context, block);
 	hw_readings_settle();

@@ -62,6 +62,10 @@ int hw_find_fragmentation(struct hw_inquiry *inquiry)
 							resident * waste, 1u << HW_SLAB_WASTE);
 	hw_finding_rank_sites(inquiry, &finding, &(struct hw_ranking){ weigh_pinned, NULL, true });
 	hw_finding_scale_sites(&finding, resident);
+	/* The samples met next to none of the survivors, and would accuse the innocent. */
+	if (finding.site_count && !inquiry->profile->attribution->focused &&
+	    finding.sites->weight < HW_IDLE_SHARE * finding.bytes)
+		finding.site_count = 0;
 	/* The gaps are where the site's own blocks were, and not another's temporaries. */
 	if (finding.site_count &&
 	    finding.sites->peak_bytes - finding.sites->live_bytes > finding.sites->weight / 2)

@@ -90,7 +90,8 @@ static void tell_javas_native(struct hw_telling *telling)
 		"This is native memory, outside the Java heap and -Xmx. Where a Java object owns "
 		"it, "
 		"it waits for a collection to find that object, and there %s %s in this time.",
-		collections == 1 ? "was" : "were", HW_COUNT(collections));
+		collections == 1 ? "was" : "were",
+		collections > 0 ? HW_COUNT(collections) : "none");
 	telling->advice.count = 0;
 	hw_line(&telling->advice,
 		"Release what %s allocates when it is done with: call end() or close() on its Java "

@@ -39,7 +39,9 @@ def _flask(name: str, cause: Cause, route: str) -> Scenario:
                 get(stage, f"{route}/{stage.random.randint(100, 200)}")
                 time.sleep(0.004)
 
-    return Scenario(f"python-flask-{name}", Truth(cause), play)
+    # Counting references makes each worker copy a few MiB of its master's pages.
+    tolerated = "non-heap" if cause == _HEALTHY else None
+    return Scenario(f"python-flask-{name}", Truth(cause, tolerated=tolerated), play)
 
 
 _SESSIONS = Cause("leak", "remember_session")

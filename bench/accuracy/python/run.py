@@ -96,7 +96,7 @@ def pinned_arenas():
     rows = []
     for number in scaled(400_000):
         rows.append({"id": number, "body": f"{number:048}"})
-        if number % 200 == 0:
+        if number % 25 == 0:
             kept.append(summarise(rows[-1]))
     del rows
     for _ in steps():

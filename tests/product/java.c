@@ -1,0 +1,48 @@
+/* The JVM, on the program of bench/accuracy/java. */
+#include "tests/product/running.h"
+
+static void enter(void)
+{
+	scratch_enter();
+	if (sh("javac -d . \"$SOURCE\"/bench/accuracy/java/Service.java").status != 0)
+		cr_skip_test("javac is not installed");
+}
+
+TestSuite(java, .init = enter, .fini = running_leave);
+
+static void expect_heap_to_leak(json_t *verdict)
+{
+	expect_text(verdict, "verdict", "leak");
+	expect_mention(verdict, "summary", "the Java heap");
+	expect_mention(verdict, "evidence", "-Xmx");
+	expect_mention(verdict, "advice", "GC.class_histogram");
+	expect_near(verdict, "java.limit_bytes", 256 * MIB, 0);
+	cr_expect(json_is_null(json_at(verdict, "javascript")));
+}
+
+Test(java, what_survives_collection_is_a_leak_under_run)
+{
+	expect_heap_to_leak(verdict_of("", "java -XX:+UseG1GC -Xmn16m -Xmx256m Service leak 7"));
+}
+
+Test(java, what_survives_collection_is_a_leak_under_watch)
+{
+	require_tracing();
+	start_running(
+		"(sleep 2; touch ready) & java -XX:+UseG1GC -Xmn16m -Xmx256m Service leak 60");
+	expect_heap_to_leak(verdict_of_running("watch --duration 7s"));
+}
+
+Test(java, a_heap_that_was_touched_in_advance_is_healthy)
+{
+	expect_text(verdict_of("", "java -Xms256m -Xmx256m -XX:+AlwaysPreTouch Service steady 7"),
+		    "verdict", "healthy");
+}
+
+Test(java, native_memory_that_waits_for_a_collection_is_named_as_that)
+{
+	json_t *verdict = verdict_of("", "java -Xms256m -Xmx256m Service unended 5");
+
+	expect_mention(verdict, "findings.0.sites.0.stack", "deflateInit2_");
+	expect_mention(verdict, "evidence", "waits for a collection");
+}

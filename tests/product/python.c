@@ -1,0 +1,123 @@
+/* CPython, on the programs of bench/accuracy/python. */
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tests/product/running.h"
+
+RUNNING_SUITE(python);
+
+#define PYTHON "/usr/bin/python3 -B "
+#define PROGRAM "\"$SOURCE\"/bench/accuracy/python/run.py "
+
+static void require_module(const char *module)
+{
+	if (sh(PYTHON "-c 'import %s'", module).status != 0)
+		cr_skip_test("python3-%s is not installed", module);
+}
+
+static void expect_site(json_t *verdict, const char *class, const char *function, const char *text)
+{
+	expect_text(verdict, "verdict", class);
+	expect_text(verdict, "findings.0.sites.0.function", function);
+	expect_near(verdict, "findings.0.sites.0.line",
+		    strtod(sh_ok("grep -nF '%s' " PROGRAM, text), NULL), 0);
+	expect_ledger_adds_up(verdict);
+}
+
+static void expect_sessions_to_leak(json_t *verdict)
+{
+	expect_site(verdict, "leak", "remember_session", "sessions[random");
+	cr_expect_gt(number_at(verdict, "ledger.live"), 10 * MIB);
+}
+
+Test(python, a_growing_dict_is_a_leak_at_its_line_on_either_allocator)
+{
+	json_t *verdict = verdict_of("", PYTHON PROGRAM "growing-dict 4");
+
+	expect_sessions_to_leak(verdict);
+	expect_mention(verdict, "advice", "functools.cache");
+	cr_expect_lt(number_at(verdict, "ledger.other_anonymous"), 5 * MIB);
+	expect_sessions_to_leak(verdict_of("--allocator jemalloc", PYTHON PROGRAM "threads 4"));
+}
+
+/* It is a pattern of paths, such as those of conda environments. */
+Test(python, other_versions_name_the_line_too)
+{
+	glob_t found;
+
+	if (glob(getenv("HEAPWHY_TEST_PYTHONS") ?: "", 0, NULL, &found) != 0)
+		cr_skip_test("HEAPWHY_TEST_PYTHONS matches no interpreter");
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		char command[400];
+
+		snprintf(command, sizeof command, "%s -B " PROGRAM "growing-dict 3",
+			 found.gl_pathv[i]);
+		expect_sessions_to_leak(verdict_of("", command));
+	}
+}
+
+Test(python, half_empty_arenas_are_fragmentation_at_the_line_that_pins_them)
+{
+	expect_site(verdict_of("--conf overhead:5", PYTHON PROGRAM "pinned-arenas 3"),
+		    "fragmentation", "summarise", "summary of");
+}
+
+Test(python, cycles_that_wait_for_the_collector_and_the_tear_down_are_no_finding)
+{
+	expect_text(verdict_of("", PYTHON PROGRAM "cycles 4"), "verdict", "healthy");
+}
+
+Test(python, an_extensions_memory_is_charged_to_the_line_that_asked_for_it)
+{
+	require_module("numpy");
+
+	json_t *verdict = verdict_of("", PYTHON PROGRAM "numpy-kept-arrays 4");
+	expect_site(verdict, "leak", "embed", "numpy.ones");
+	expect_mention(verdict, "findings.0.sites.0.stack", "_multiarray_umath");
+	expect_mention(verdict, "findings.0.sites.0.stack", "\"module\": \"numpy\"");
+}
+
+Test(python, greenlets_have_their_own_stacks)
+{
+	require_module("gevent");
+	expect_sessions_to_leak(verdict_of("", PYTHON PROGRAM "greenlets 4"));
+}
+
+Test(python, exact_mode_counts_every_object_and_names_stay_text)
+{
+	sh_ok("cat >größe.py <<'END'\n"
+	      "def 作る():\n    return bytes(100)\n"
+	      "kept = [作る() for _ in range(10000)]\nEND\n");
+	verdict_of("--exact", PYTHON "größe.py");
+	expect_near(site_of("作る"), "live_blocks", 10000, 10);
+	expect_text(site_of("作る"), "module", "größe.py");
+}
+
+Test(python, tracemalloc_counts_the_same_beside_it)
+{
+	sh_ok("cat >app.py <<'END'\n"
+	      "import tracemalloc\ntracemalloc.start()\n"
+	      "kept = [bytes(100) for _ in range(100000)]\n"
+	      "print(tracemalloc.get_traced_memory()[0] // 100000)\ntracemalloc.stop()\n"
+	      "def later():\n    return bytes(200)\n"
+	      "more = [later() for _ in range(100000)]\nEND\n");
+	verdict_of("", PYTHON "app.py");
+	sh_ok(PYTHON "app.py | cmp - out.txt");
+	expect_near(site_of("later"), "live_bytes", 24e6, 8e6);
+}
+
+Test(python, a_run_that_raises_is_kept_as_a_failure)
+{
+	sh("for round in 1 2; do \"$HEAPWHY\" run -q -o app.hw -- " PYTHON
+	   "-c 'kept = [bytes(100) for _ in range(100000)]; raise OSError'; done");
+	sh_ok("[ -e app.hw.prev ]");
+}
+
+Test(python, attach_names_the_line_again_and_again)
+{
+	require_tracing();
+	start_running("(sleep 1; touch ready) & " PYTHON PROGRAM "growing-dict 60");
+	for (int round = 0; round < 2; round++)
+		expect_sessions_to_leak(verdict_of_running("attach --duration 4s"));
+}
