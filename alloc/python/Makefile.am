@@ -21,4 +21,5 @@ EXTRA_DIST += \
 	bench/accuracy/driver/python.py \
 	bench/accuracy/java/Service.java \
 	bench/accuracy/python/run.py \
-	bench/accuracy/python/shop.py
+	bench/accuracy/python/shop.py \
+	tests/product/cpython.sh

@@ -18,6 +18,8 @@
 #define MOST_READ_POOLS 4096
 #define MOVE_DIVISOR 32
 #define LEAST_MOVE_BYTES (512 << 10)
+#define ERRORS_TO_READ 1.5
+#define ERRORS_TO_BELIEVE 4
 #define LEAST_WAIT_NS (40 * HW_MS)
 /* At overhead:1, for the readings that come by the clock. Those for a burst of frees get as much.
  */
@@ -40,6 +42,7 @@ static struct hw_pool_arena arenas[HW_MAX_POOL_ARENAS]; /* in order of address *
 static uint32_t count;
 static uint64_t resident_bytes, used_bytes;
 static int64_t moved_bytes, due_ns, debt_free_ns;
+static double moved_variance;
 
 /* It leaves the thread within our tables, so that a signal handler's calls pass by. */
 static bool enter(void)
@@ -105,6 +108,7 @@ static void read_all(int64_t now_ns)
 	while (stride < POOLS_IN_ARENA && count * POOLS_IN_ARENA > stride * MOST_READ_POOLS)
 		stride *= 2;
 	resident_bytes = used_bytes = 0;
+	moved_variance = 0;
 	moved_bytes = 0;
 	for (struct hw_pool_arena *arena = arenas; arena < arenas + count; arena++) {
 		read_arena(arena, stride);
@@ -122,6 +126,15 @@ static void read_all(int64_t now_ns)
 	due_ns = now_ns + MAX(LEAST_WAIT_NS, cost_ns);
 }
 
+/* Samples come and go in a heap that is level, too. */
+static bool has_moved(double standard_errors)
+{
+	return llabs(moved_bytes) >=
+		       MAX((int64_t)resident_bytes / MOVE_DIVISOR, LEAST_MOVE_BYTES) &&
+	       (double)moved_bytes * (double)moved_bytes >
+		       standard_errors * standard_errors * moved_variance;
+}
+
 void hw_python_arenas_note(int64_t bytes)
 {
 	int saved_errno = errno;
@@ -130,14 +143,17 @@ void hw_python_arenas_note(int64_t bytes)
 		return;
 
 	int64_t now_ns = hw_now_ns();
-	bool has_moved = llabs(moved_bytes += bytes) >=
-			 MAX((int64_t)resident_bytes / MOVE_DIVISOR, LEAST_MOVE_BYTES);
+	moved_bytes += bytes;
+	moved_variance += (double)bytes * (double)bytes;
 	if (now_ns >= due_ns ||
-	    (has_moved && moved_bytes < 0 &&
-	     (double)(debt_free_ns - now_ns) < (double)MOST_BORROWED_NS / SHARE))
+	    (moved_bytes < 0 && has_moved(ERRORS_TO_READ) &&
+	     (double)(debt_free_ns - now_ns) < (double)MOST_BORROWED_NS / SHARE)) {
 		read_all(now_ns);
-	else if (has_moved)
-		used_bytes = hw_whole((double)used_bytes + (double)HW_SWAP(moved_bytes, 0));
+	} else if (has_moved(ERRORS_TO_BELIEVE)) {
+		used_bytes = hw_whole((double)used_bytes + (double)moved_bytes);
+		moved_variance = 0;
+		moved_bytes = 0;
+	}
 	leave();
 	errno = saved_errno;
 }

@@ -44,6 +44,7 @@ EXTRA_DIST += \
 	bench/overhead/harness/probes/catalogue.py \
 	bench/overhead/harness/probes/idle.py \
 	bench/overhead/harness/probes/memory.py \
+	bench/overhead/harness/probes/python.py \
 	bench/overhead/harness/probes/reader.py \
 	bench/overhead/harness/probes/running.py \
 	bench/overhead/harness/probes/startup.py \
@@ -60,6 +61,7 @@ EXTRA_DIST += \
 	bench/overhead/inputs/compiled.cc \
 	bench/overhead/inputs/documents.py \
 	bench/overhead/inputs/orders.sql \
+	bench/overhead/inputs/service.py \
 	bench/overhead/programs/workload.h
 
 .PHONY: bench

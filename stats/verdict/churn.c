@@ -8,6 +8,7 @@
 /* An allocation and its free, with the cache misses that they bring in a real program. */
 #define CACHED_PAIR_SECONDS 25e-9
 #define UNCACHED_PAIR_SECONDS 250e-9
+#define POOLED_PAIR_SECONDS 10e-9
 /* Making objects and filling them in, apart from collecting them: 5 GB a second. */
 #define MAKING_SECONDS_PER_BYTE 0.2e-9
 
@@ -48,6 +49,8 @@ static struct hw_finding measure(const struct hw_inquiry *inquiry, bool managed)
 		finding.bytes += bytes;
 		finding.churn.blocks_per_second += blocks / inquiry->seconds;
 		cost += managed ? bytes * MAKING_SECONDS_PER_BYTE
+			: profile->recording->buckets[id].memory_kind == HW_MEMORY_POOLED
+				? blocks * POOLED_PAIR_SECONDS
 				: blocks * (cached ? CACHED_PAIR_SECONDS : UNCACHED_PAIR_SECONDS);
 	}
 	/* Collections that mark a large heap are no churn, and a busy machine stretches a pause. */

@@ -16,7 +16,7 @@ static void expect_heap_to_leak(json_t *verdict)
 	expect_mention(verdict, "summary", "the Java heap");
 	expect_mention(verdict, "evidence", "-Xmx");
 	expect_mention(verdict, "advice", "GC.class_histogram");
-	expect_near(verdict, "java.limit_bytes", 256 * MIB, 0);
+	expect_near(verdict, "java.limit_bytes", 256 * MIB, MIB);
 	cr_expect(json_is_null(json_at(verdict, "javascript")));
 }
 

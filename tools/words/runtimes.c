@@ -38,7 +38,14 @@ static void advise_on_script(struct hw_telling *telling, const char *holders)
 {
 	const struct hw_finding *finding = telling->finding;
 
-	/* The advice for these is the same in any language. */
+	if (finding->cause == HW_CHURN) {
+		telling->advice.count = 0;
+		hw_line(&telling->advice,
+			"Have %s make fewer objects: reuse results, or work on many values in one "
+			"call. `heapwhy churn` shows the rates, by line or module.",
+			telling->culprit.text);
+	}
+	/* The advice for the others is the same in any language. */
 	if (finding->cause != HW_LEAK || finding->kind != HW_NEVER_FREED)
 		return;
 	telling->advice.count = 0;

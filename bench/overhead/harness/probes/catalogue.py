@@ -9,7 +9,7 @@ from .. import progress
 from ..allocators import EXACT, SAMPLED, Allocator
 from ..processes import MeasurementError
 from ..targets import GIB, MIB, Row, not_measured
-from . import budget, memory, reader, running, scan, startup, stops
+from . import budget, memory, python, reader, running, scan, startup, stops
 
 IDLE = "idle"
 
@@ -43,6 +43,7 @@ def foreground_probes(runs: int, order: random.Random) -> list[Probe]:
         *(Probe(f"budget_{host}", SAMPLED, partial(budget.within_budget, host))
           for host in budget.HOSTS),
         Probe("running", SAMPLED, partial(running.running_cost, runs)),
+        Probe("objects", SAMPLED, partial(python.objects_cost, runs)),
         Probe("scan", EXACT, scan.scan_cost),
         Probe("verdict", SAMPLED, partial(reader.verdict_cost, runs)),
     ]
