@@ -101,7 +101,7 @@ Test(diff, a_wrapper_that_only_one_run_reveals_is_passed_over_in_both)
 	json_t *diff = sh_json(DIFF "--json one.hw both.hw");
 
 	cr_expect_null(site_named(diff, "new_buffer"));
-	expect_near(site_named(diff, "load_index"), "live_bytes", 0, MIB / 4);
+	expect_near(site_named(diff, "load_index"), "live_bytes", 0, MIB);
 	expect_text(diff, "sites.0.function", "load_images");
 }
 

@@ -191,19 +191,17 @@ Test(mappings, threads_that_were_never_joined_are_told_from_those_that_were)
 	cr_expect_lt(bytes_from(verdict, "run_and_tidy"), 0.2 * MIB);
 }
 
-Test(mappings, pythons_own_heap_is_named_by_module_with_its_next_step)
+Test(mappings, a_runtimes_own_heap_is_named_by_module_with_its_next_step)
 {
-	json_t *verdict = verdict_of("", "/usr/bin/python3 -S -c 'import time\n"
-					 "kept = []\n"
-					 "for step in range(75):\n"
-					 "    kept.append([str(n) * 40 for n in range(2000)])\n"
-					 "    time.sleep(0.02)\n"
-					 "import os; os._exit(0)'");
+	json_t *verdict = verdict_of(
+		"",
+		"php -d memory_limit=1G -r 'for ($n = 0; $n < 300000; $n++) { "
+		"$kept[] = str_repeat(\"x\", 150 + $n % 2); if ($n % 3000 == 0) usleep(20000); }'");
 
 	expect_text(verdict, "verdict", "non-heap");
-	expect_mention(verdict, "findings.0.sites.0.module", "python3");
-	expect_text(verdict, "mappings.0.runtime", "CPython");
-	expect_mention(verdict, "findings.0.advice", "PYTHONMALLOC=malloc");
+	expect_mention(verdict, "findings.0.sites.0.module", "php");
+	expect_text(verdict, "mappings.0.runtime", "PHP");
+	expect_mention(verdict, "findings.0.advice", "memory_get_usage");
 }
 
 static char *fork_workers(const char *kind, json_t **worker)

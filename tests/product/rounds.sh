@@ -24,15 +24,15 @@ for mode; do
 			host=$!
 			until [ -e ready ]; do sleep 0.01; done
 		fi
-		"$HEAPWHY" attach -q -o app.hw --duration $((1 + RANDOM % 30))ms $host 2>>refusals.txt &
+		"$HEAPWHY" attach -q -o app.hw --duration $((1 + RANDOM % 30))ms "$host" 2>>refusals.txt &
 		if ((RANDOM % 4 == 0)); then kill_attach $!; fi 2>/dev/null
 		wait $! 2>/dev/null && attached=$((attached + 1))
 		# A recorder that has lost its command holds this until it has unhooked.
-		flock /proc/$host true
+		flock "/proc/$host" true
 		if ((round % 10 == 9 || round + 1 == rounds)); then
 			rm ready
-			timeout 20 tail -s 0.01 --pid $host -f /dev/null || kill -KILL $host
-			wait $host
+			timeout 20 tail -s 0.01 --pid "$host" -f /dev/null || kill -KILL "$host"
+			wait "$host"
 			status=$?
 			if [ $status != 0 ] || [ "$(cat out.txt)" != ok ]; then
 				echo "$mode, round $round: status $status: $(cat out.txt)" >&2

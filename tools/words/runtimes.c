@@ -121,7 +121,7 @@ void hw_tell_runtime(struct hw_telling *telling)
 	const struct hw_module_identity *module =
 		hw_frame_module(telling->profile->recording, call->frame);
 	if (module->named) {
-		if (words_of(telling->profile)->holders)
+		if (words_of(telling->profile)->holders && !telling->verdict->retention.scanned)
 			advise_on_script(telling, words_of(telling->profile)->holders);
 		return;
 	}

@@ -73,7 +73,7 @@ def print_tracers(results: Sequence[Timings], tracers: Sequence[Allocator]) -> N
     compared = EXACT in tracers and HEAPTRACK in tracers
     print_table(
         "CPU time added by tracing every block",
-        "Over the plain allocator on the same, smaller amount of work: per operation for the small\n"
+        "Over the plain allocator on the same, smaller amount of work: per operation for small\n"
         "programs, and per run for the real ones. All of heaptrack's processes count, less what\n"
         "they cost on a run that does no work. Exact mode's start-up is not taken off.",
         ["benchmark", *(tracer.title for tracer in tracers)] + ["exact / heaptrack"] * compared,

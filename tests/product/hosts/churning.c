@@ -85,7 +85,8 @@ static APART void fill_batches(double period_seconds)
 	static void *batch[BLOCKS];
 
 	for (long made = 0, held = 0; seconds() < 4; usleep(1000)) {
-		for (; (double)made < seconds() / period_seconds * BLOCKS; made++) {
+		for (double now = seconds();
+		     (double)made < now / period_seconds * BLOCKS && seconds() < 4; made++) {
 			while (held == BLOCKS || (held > 0 && made % BLOCKS == 0))
 				free(batch[--held]);
 			batch[held++] = FILLED(8192);

@@ -27,7 +27,7 @@ static std::vector<std::string *> audit_log;
 
 static size_t draw(size_t most)
 {
-	static thread_local std::minstd_rand random(1); // NOLINT(cert-msc51-cpp)
+	static thread_local std::minstd_rand random(1); // NOLINT(cert-msc51-cpp,cert-msc32-c)
 
 	return random() % most;
 }
@@ -229,6 +229,7 @@ static void nothing()
 {
 }
 
+// NOLINTBEGIN(cert-err58-cpp)
 static const struct {
 	const char *name;
 	void (*begin)(), (*tick)();
@@ -246,6 +247,7 @@ static const struct {
 	{ "confined", [] { confine(SYS_memfd_create); }, leak },
 	{ "confined-closely", [] { confine(SYS_read); }, leak },
 };
+// NOLINTEND(cert-err58-cpp)
 
 int main(int argc, char **argv)
 {

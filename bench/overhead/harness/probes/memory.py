@@ -1,4 +1,4 @@
-"""heapwhy's own memory, with the recorder's: as stated, and as peak RSS over the plain allocator's."""
+"""heapwhy's own memory, with the recorder's: as stated, and as the peak RSS that it adds."""
 
 from pathlib import Path
 
