@@ -94,7 +94,7 @@ void forge_snapshot(struct forge *forge, double seconds)
 		heap += forge->blocks[size_class] * hw_class_bytes(size_class);
 		if (forge->blocks[size_class] != forge->written_blocks[size_class])
 			hw_encode_row(&forge->encoder, HW_TABLE_BINS, size_class,
-				      (uint64_t[]){ forge->blocks[size_class], 0 });
+				      (uint64_t[HW_BIN_COLUMNS]){ forge->blocks[size_class], 0 });
 		forge->written_blocks[size_class] = forge->blocks[size_class];
 	}
 	gauges[HW_GAUGE_ACTIVE] = heap;
