@@ -67,11 +67,13 @@ static bool read_thread(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGE
 }
 
 /* The first thread may end before the others do. */
-static bool read_other_thread(struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
+static bool read_any_thread(struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
 {
 	char path[48];
 	bool found = false;
 
+	if (read_thread(kernel, gauges))
+		return true;
 	sprintf(path, "/proc/%d/task", kernel->pid);
 	DIR *threads = opendir(path);
 	for (const struct dirent *entry; threads && !found && (entry = readdir(threads));) {
@@ -91,11 +93,12 @@ enum hw_presence hw_kernel_read_status(struct hw_kernel *kernel, uint64_t gauges
 	char first;
 
 	memcpy(fresh, gauges, sizeof fresh);
-	if (!read_thread(kernel, fresh) && !read_other_thread(kernel, fresh))
+	if (!read_any_thread(kernel, fresh))
 		return HW_GONE;
-	/* Asked afterwards, so that the figures are certainly this program's. */
+	/* Asked afterwards, so that the figures are certainly this program's. A death in between
+	 * empties the maps too, but leaves no thread with memory. */
 	if (kernel->maps >= 0 && pread(kernel->maps, &first, 1, 0) != 1)
-		return HW_REPLACED;
+		return read_any_thread(kernel, fresh) ? HW_REPLACED : HW_GONE;
 	memcpy(gauges, fresh, sizeof fresh);
 	return HW_PRESENT;
 }
