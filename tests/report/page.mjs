@@ -46,7 +46,13 @@ test("the verdict and the ledger are the JSON's", () => withPage("app.html", asy
 		await assertShows(page.locator(`[data-term="${term}"] td`).first(), bytes);
 	assert.deepEqual(await page.locator(".finding h3 .badge").allTextContents(), verdict.findings.map(finding => finding.class));
 	assert.match(await page.locator("#memory figcaption").textContent(), /operations/);
-	assert.ok(await pixelsOf(page, "--live") > 5000 && await pixelsOf(page, "--slab_waste") > 1000);
+
+	const area = term => history.ledger[term].reduce((sum, bytes, at) =>
+		sum + bytes * (history.seconds[at] - (history.seconds[at - 1] ?? 0)), 0);
+	const live = await pixelsOf(page, "--live"), waste = await pixelsOf(page, "--slab_waste");
+	const share = area("slab_waste") / area("live");
+	assert.ok(live > 5000 && share > 0 && Math.abs(waste / live - share) < 0.01 + share / 3,
+		`${waste} pixels of waste to ${live} of live, for a share of ${share}`);
 }));
 
 test("sites, size classes and churn are the JSON's", () => withPage("app.html", async page => {

@@ -32,6 +32,8 @@ static const struct {
 /* One long walk tells more than many short ones. So much of the room is kept for it. */
 #define WALK_SAVINGS_NS (40 * HW_SECOND)
 #define WALK_RESERVE_NS (8 * HW_MS)
+/* Until it is walked, new free space passes for trimmable. So that walk may come on credit. */
+#define WALK_OVERDRAFT_NS (4 * HW_MS)
 
 void hw_accounts_open(struct hw_accounts *accounts, const struct hw_settings *settings, bool walks)
 {
@@ -144,8 +146,11 @@ bool hw_accounts_can_pay(const struct hw_accounts *accounts, enum hw_chore chore
 
 int64_t hw_accounts_walk_ns(const struct hw_accounts *accounts, bool is_urgent)
 {
-	return (int64_t)MIN(MAX(accounts->balances_ns[HW_CHORE_WALK],
-				is_urgent ? accounts->common_balance_ns / 3 : 0),
+	double balance_ns = accounts->balances_ns[HW_CHORE_WALK];
+
+	if (is_urgent && balance_ns > 0)
+		balance_ns = MAX(balance_ns, accounts->scale * WALK_OVERDRAFT_NS);
+	return (int64_t)MIN(MAX(balance_ns, is_urgent ? accounts->common_balance_ns / 3 : 0),
 			    room_ns(accounts));
 }
 
