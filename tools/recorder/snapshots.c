@@ -134,8 +134,11 @@ static int64_t walk_allowance_ns(const struct hw_snapshots *state)
 		return LONGEST_AWAITED_WALK_NS;
 	if (state->occasion == HW_AT_END)
 		return state->age_ns < HW_SETTLED_NS - HW_SECOND / 2
-			       ? MIN(state->age_ns / SHORT_RUN_DIVISOR + 4 * LEAST_WALK_NS,
-				     2 * LONGEST_WALK_NS)
+			       ? MIN((int64_t)(MAX(accounts->scale, 1) *
+					       (double)MIN(state->age_ns / SHORT_RUN_DIVISOR +
+								   4 * LEAST_WALK_NS,
+							   2 * LONGEST_WALK_NS)),
+				     LONGEST_AWAITED_WALK_NS)
 			       : MIN(MAX(hw_accounts_last_room_ns(accounts) * 2 / 3, LEAST_WALK_NS),
 				     LONGEST_AWAITED_WALK_NS);
 	return MIN(hw_accounts_walk_ns(accounts, state->heap.wants_walk || state->heap.arrival),
