@@ -6,7 +6,8 @@
 /* One function's part in a frame. With inlining, a frame has several. */
 struct hw_call {
 	const char *function, *file; /* NULL where no symbol covers the address */
-	int line;                    /* 0 if unknown */
+	const char *module;
+	int line; /* 0 if unknown */
 	uint32_t frame;
 	uint32_t function_id; /* from 0 up, the same wherever the function appears */
 	enum hw_wrapper_hint wrapper_hint;

@@ -9,6 +9,7 @@
 #define LEAST_SAMPLES 4
 /* The total of the pools is a little older than the samples, so some error stays. */
 #define POOL_GAIN 0.9
+#define MOST_ROUNDS 32
 
 /* A runtime's pools have no classes, but their total is counted. After an attach, only in part. */
 static void calibrate_pools(struct hw_calibration *calibration, const struct hw_replay *replay)
@@ -31,6 +32,31 @@ static void calibrate_pools(struct hw_calibration *calibration, const struct hw_
 	calibration->gain[0] = POOL_GAIN;
 }
 
+/*
+ * The objects in a collected heap cannot be more than the heap. Each source gives up the excess in
+ * proportion to its variance, and what one does not have, the others give in the next round.
+ */
+static void fit_objects(struct hw_calibration *calibration, const struct hw_replay *replay)
+{
+	const struct hw_recording *recording = replay->recording;
+
+	for (int round = 0; round < MOST_ROUNDS && replay->gauges[HW_GAUGE_MANAGED_USED]; round++) {
+		double excess = -(double)replay->gauges[HW_GAUGE_MANAGED_USED], variance = 0;
+
+		for (size_t id = 0; id < recording->bucket_count; id++) {
+			double bytes = recording->buckets[id].memory_kind == HW_MEMORY_MANAGED
+					       ? hw_calibrated_bytes(calibration, replay, id)
+					       : 0;
+
+			excess += bytes;
+			variance += bytes > 0 ? hw_sampling_variance(replay->counts[id]) : 0;
+		}
+		if (excess < 1 || variance == 0)
+			return;
+		calibration->objects_cut += excess / variance;
+	}
+}
+
 void hw_calibrate(struct hw_calibration *calibration, const struct hw_replay *replay)
 {
 	const struct hw_recording *recording = replay->recording;
@@ -39,6 +65,7 @@ void hw_calibrate(struct hw_calibration *calibration, const struct hw_replay *re
 
 	memset(calibration, 0, sizeof *calibration);
 	calibrate_pools(calibration, replay);
+	fit_objects(calibration, replay);
 	if (!hw_classes_are_exact(recording))
 		return;
 	for (size_t bucket = 0; bucket < recording->bucket_count; bucket++) {
@@ -83,12 +110,16 @@ void hw_calibrate(struct hw_calibration *calibration, const struct hw_replay *re
 	}
 }
 
-double hw_calibrated_bytes(const struct hw_calibration *calibration, unsigned size_class,
-			   const uint64_t counts[HW_COUNTS])
+double hw_calibrated_bytes(const struct hw_calibration *calibration, const struct hw_replay *replay,
+			   size_t bucket)
 {
+	const uint64_t *counts = replay->counts[bucket];
+	unsigned size_class = replay->recording->buckets[bucket].size_class;
 	double bytes = (double)counts[HW_COUNT_LIVE_BYTES];
 
-	if (calibration->correction_bytes[size_class] != 0)
+	if (replay->recording->buckets[bucket].memory_kind == HW_MEMORY_MANAGED)
+		bytes -= calibration->objects_cut * hw_sampling_variance(counts);
+	else if (calibration->correction_bytes[size_class] != 0)
 		bytes += calibration->correction_bytes[size_class] * hw_sampling_variance(counts) /
 			 calibration->variance[size_class];
 	return MAX(bytes, 0);

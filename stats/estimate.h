@@ -12,6 +12,7 @@ struct hw_calibration {
 	double variance[HW_CLASSES]; /* of the samples' estimate, in bytes squared */
 	double correction_bytes[HW_CLASSES];
 	double gain[HW_CLASSES]; /* the share of that variance that jemalloc's count removes */
+	double objects_cut; /* from a source of collected objects, for each unit of its variance */
 };
 
 /* Only jemalloc counts its blocks at every snapshot. */
@@ -21,9 +22,9 @@ static inline bool hw_classes_are_exact(const struct hw_recording *recording)
 }
 
 void hw_calibrate(struct hw_calibration *calibration, const struct hw_replay *replay);
-/* A bucket's live bytes, given its row of counts. */
-double hw_calibrated_bytes(const struct hw_calibration *calibration, unsigned size_class,
-			   const uint64_t counts[HW_COUNTS]);
+/* A bucket's live bytes. */
+double hw_calibrated_bytes(const struct hw_calibration *calibration, const struct hw_replay *replay,
+			   size_t bucket);
 /* What is left of the variance of a group of buckets in one class. */
 double hw_calibrated_variance(const struct hw_calibration *calibration, unsigned size_class,
 			      double variance);

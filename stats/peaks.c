@@ -36,6 +36,9 @@ int hw_peaks_begin(struct hw_peaks *peaks, struct hw_profile *profile)
 	*peaks = (struct hw_peaks){ .profile = profile,
 				    .meters = calloc(sites, sizeof *peaks->meters),
 				    .changed_sites = calloc(sites, sizeof *peaks->changed_sites) };
+	for (size_t i = 0; i < profile->snapshot_count; i++)
+		peaks->most_managed_bytes =
+			fmax(peaks->most_managed_bytes, profile->snapshots[i].managed_bytes);
 	find_peak(profile);
 	return peaks->meters && peaks->changed_sites ? 0 : -ENOMEM;
 }
@@ -67,26 +70,34 @@ static double real_excess(const struct hw_profile *profile, const uint64_t *coun
 		       : 0;
 }
 
+/* A lone sample may stand for more than its collected heap ever held. */
+static double live_bytes_of(const struct hw_peaks *peaks, size_t id, const uint64_t *counts)
+{
+	return peaks->profile->recording->buckets[id].memory_kind == HW_MEMORY_MANAGED
+		       ? fmin((double)counts[HW_COUNT_LIVE_BYTES], peaks->most_managed_bytes)
+		       : (double)counts[HW_COUNT_LIVE_BYTES];
+}
+
 void hw_peaks_note_change(void *context, size_t id, const uint64_t *old, const uint64_t *new)
 {
 	struct hw_peaks *peaks = context;
 	struct hw_profile *profile = peaks->profile;
 	struct hw_bucket_profile *bucket = &profile->buckets[id];
 	uint32_t site = hw_profile_site_of(profile, id);
-	double excess = real_excess(profile, new), peak = (double)new[HW_COUNT_LIVE_BYTES] + excess;
+	double before = live_bytes_of(peaks, id, old), now = live_bytes_of(peaks, id, new);
+	double excess = real_excess(profile, new), peak = now + excess;
 
 	bucket->surveys_before_change = profile->end.survey_count;
 	if (site == HW_NOWHERE)
 		return;
 
 	struct hw_site_meter *meter = &peaks->meters[site];
-	meter->live_bytes += (double)new[HW_COUNT_LIVE_BYTES] - (double)old[HW_COUNT_LIVE_BYTES];
+	meter->live_bytes += now - before;
 	if (peaks->number < profile->snapshots->number)
 		return;
 	bucket->peak_bytes = MAX(bucket->peak_bytes, peak);
 	if (is_near_peak(peaks))
-		bucket->bytes_near_peak_rss = MAX(bucket->bytes_near_peak_rss,
-						  MAX(peak, (double)old[HW_COUNT_LIVE_BYTES]));
+		bucket->bytes_near_peak_rss = MAX(bucket->bytes_near_peak_rss, MAX(peak, before));
 
 	/* A buffer that grows passes through large classes one by one, so their peaks do not add.
 	 */
@@ -127,6 +138,6 @@ void hw_peaks_end_snapshot(struct hw_peaks *peaks)
 	     id++)
 		profile->buckets[id].bytes_near_peak_rss =
 			MAX(profile->buckets[id].bytes_near_peak_rss,
-			    (double)profile->end.counts[id][HW_COUNT_LIVE_BYTES]);
+			    live_bytes_of(peaks, id, profile->end.counts[id]));
 	peaks->number++;
 }

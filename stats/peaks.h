@@ -9,6 +9,7 @@ struct hw_peaks {
 	struct hw_site_meter *meters;
 	uint32_t *changed_sites;
 	size_t changed_count;
+	double most_managed_bytes;
 	double excess_bytes; /* the most that a site held between snapshots; the caller resets it */
 };
 

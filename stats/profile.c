@@ -205,7 +205,7 @@ static void take_point(struct builder *builder, size_t point)
 
 		const uint64_t *counts = profile->end.counts[id];
 		unsigned size_class = profile->recording->buckets[id].size_class;
-		double bytes = hw_calibrated_bytes(&profile->calibration, size_class, counts);
+		double bytes = hw_calibrated_bytes(&profile->calibration, &profile->end, id);
 		if (point == profile->warm_point)
 			profile->buckets[id].warm_bytes = bytes;
 		if (slot == HW_NOWHERE)
@@ -235,8 +235,7 @@ static void close_window(struct hw_profile *profile)
 		struct hw_bucket_profile *bucket = &profile->buckets[id];
 		double sampled_bytes = (double)counts[HW_COUNT_LIVE_BYTES];
 
-		bucket->live_bytes = hw_calibrated_bytes(
-			&profile->calibration, profile->recording->buckets[id].size_class, counts);
+		bucket->live_bytes = hw_calibrated_bytes(&profile->calibration, &profile->end, id);
 		bucket->live_blocks = (double)counts[HW_COUNT_LIVE_BLOCKS] *
 				      (sampled_bytes > 0 ? bucket->live_bytes / sampled_bytes : 1);
 		/* The correction is to all that is live, so it belongs only to a window that has it

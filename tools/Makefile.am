@@ -79,6 +79,10 @@ heapwhy_SOURCES += \
 	tools/symbols/own_code.h \
 	tools/symbols/scopes.c \
 	tools/symbols/scopes.h \
+	tools/symbols/script.c \
+	tools/symbols/script.h \
+	tools/symbols/source_map.c \
+	tools/symbols/source_map.h \
 	tools/symbols/symbols.c \
 	tools/symbols/symbols.h \
 	tools/symbols/variables.h \

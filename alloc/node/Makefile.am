@@ -37,12 +37,16 @@ EXTRA_alloc_libentry_la_DEPENDENCIES = .libs/heapwhy-node/agent.cjs
 dist_doc_DATA += docs/node.md
 
 stats_libanalysis_la_SOURCES += \
-	stats/format/remarks.h
+	stats/format/scripts.h
 heapwhy_SOURCES += \
 	tools/views/managed_heap.c
 
-tests_unit_unit_SOURCES += tests/node/unit.c
-tests_product_product_SOURCES += tests/node/options.c tests/node/product.c
+tests_unit_unit_SOURCES += \
+	tests/node/unit.c \
+	tests/unit/objects.c \
+	tests/unit/source_map.c \
+	tools/symbols/source_map.c
+tests_product_product_SOURCES += tests/node/options.c tests/node/product.c tests/node/source_maps.c
 EXTRA_DIST += \
 	bench/accuracy/driver/flow.py \
 	bench/accuracy/driver/node.py \
@@ -55,4 +59,5 @@ EXTRA_DIST += \
 	bench/overhead/inputs/records.js \
 	tests/node/hoards.mjs \
 	tests/node/inspects.js \
+	tests/node/sessions.ts \
 	tests/node/workers.js

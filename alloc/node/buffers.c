@@ -111,12 +111,14 @@ static bool is_for_buffer(const struct hw_trace *trace)
 static uint32_t frame_of(napi_env env, napi_value frame)
 {
 	char function[256], script[1024];
+	struct v8_location location = v8_frame_location(frame);
 
 	return hw_script_frame(&(struct hw_script_call){
 		.function =
 			hw_engine_text(env, v8_frame_function(frame), function, sizeof function),
 		.script = hw_engine_text(env, v8_frame_script(frame), script, sizeof script),
-		.line = (uint32_t)(v8_frame_location(frame).line + 1),
+		.line = (uint32_t)(location.line + 1),
+		.column = (uint32_t)(location.column + 1),
 	});
 }
 

@@ -5,7 +5,7 @@
 #include "alloc/node/names.h"
 #include "alloc/node/samplers.h"
 
-#define NEAR_LINES 40
+#define NEAR_CHARACTERS 1500
 
 struct hw_call_node {
 	const struct v8_node *node;
@@ -105,7 +105,8 @@ static uint32_t author_of(const struct hw_call_node *call)
 		author = author->caller;
 	if (!author || !author->node || author == call->caller || !author->frame ||
 	    !hw_script_answers_for_callbacks(author->frame) ||
-	    !lies_between(author->node, 0, node) || node->line - author->node->line > NEAR_LINES)
+	    !lies_between(author->node, 0, node) ||
+	    node->start_position - author->node->start_position > NEAR_CHARACTERS)
 		return 0;
 	for (const struct hw_call_node *outer = author->caller; outer; outer = outer->caller)
 		if (lies_between(outer->node, author->node->start_position, node))
@@ -135,6 +136,7 @@ static void identify(struct hw_calls *calls, struct hw_call_node *call)
 		.function = function,
 		.script = script,
 		.line = (uint32_t)node->line,
+		.column = (uint32_t)node->column,
 		.top_level = node->start_position == 0,
 		.charged_to_caller = call->author != 0,
 	});

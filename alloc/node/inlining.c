@@ -4,7 +4,7 @@
 
 #include "alloc/node/names.h"
 #include "stats/format/poisson.h"
-#include "stats/format/remarks.h"
+#include "stats/format/scripts.h"
 
 #define LEAST_SIGHTINGS 2
 /* A callee has gone once it has missed this many of the sightings that were due. */

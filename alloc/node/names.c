@@ -5,23 +5,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "alloc/stack/frames.h"
-#include "stats/format/remarks.h"
+#include "stats/format/scripts.h"
 
 #define PATH_BYTES 1024
-#define ANONYMOUS "(anonymous)"
-#define TOP_LEVEL "(top level)"
 #define BUILT_IN "(built-in)"
-#define PACKAGES "/node_modules/"
+/* Past this, the line is minified code's, where many functions have one name. */
+#define MOST_WRITTEN_COLUMNS 500
 
 static char roots[2][PATH_BYTES];
+static int64_t start_ns;
 
 void hw_script_names_init(const char *main_script)
 {
 	const char *slash = strrchr(main_script, '/');
 
+	start_ns = hw_clock_ns(CLOCK_REALTIME);
 	snprintf(roots[0], sizeof roots[0], "%.*s", slash ? (int)(slash - main_script) : 0,
 		 main_script);
 	if (!getcwd(roots[1], sizeof roots[1]))
@@ -63,29 +65,24 @@ static const char *path_of(const char *script, char path[PATH_BYTES])
 	return path;
 }
 
-/* The innermost package that the file is in, with its scope. */
-static const char *package_of(const char *path, char package[NAME_MAX])
-{
-	const char *name = NULL;
-
-	for (const char *at = path; (at = strstr(at, PACKAGES)); at++)
-		name = at + strlen(PACKAGES);
-	if (!name)
-		return NULL;
-
-	size_t length = strcspn(name, "/");
-	if (*name == '@' && name[length])
-		length += 1 + strcspn(name + length + 1, "/");
-	snprintf(package, NAME_MAX, "%.*s", (int)length, name);
-	return package;
-}
-
 static const char *from_root(const char *path)
 {
 	for (size_t i = 0; i < sizeof roots / sizeof *roots; i++)
 		if (*roots[i] && begins(path, roots[i]) && path[strlen(roots[i])] == '/')
 			return path + strlen(roots[i]) + 1;
 	return path;
+}
+
+/* 0 if the file may not be the one that was loaded, as after a deployment. */
+static uint32_t size_of(const char *path)
+{
+	struct stat status;
+
+	return *path == '/' && stat(path, &status) == 0 &&
+			       status.st_ctim.tv_sec * HW_SECOND + status.st_ctim.tv_nsec <=
+				       start_ns
+		       ? (uint32_t)status.st_size
+		       : 0;
 }
 
 uint32_t hw_script_remark(const char *remark)
@@ -96,28 +93,32 @@ uint32_t hw_script_remark(const char *remark)
 
 uint32_t hw_script_frame(const struct hw_script_call *call)
 {
-	char decoded[PATH_BYTES], package[NAME_MAX], home[PATH_BYTES + 16];
+	char decoded[PATH_BYTES], package[NAME_MAX], home[PATH_BYTES + 32];
 
 	if (strstr(call->script, HW_AGENT))
 		return 0;
 	if (!*call->script)
-		return hw_script_remark(*call->function ? call->function : ANONYMOUS);
+		return hw_script_remark(*call->function ? call->function : HW_ANONYMOUS);
 
 	const char *path = path_of(call->script, decoded);
 	bool is_nodes = begins(path, "node:");
-	/* Only its line tells one anonymous function from the next. */
-	snprintf(home, sizeof home, "%s:%u", path, *call->function ? 0 : call->line);
+	bool is_minified = call->column > MOST_WRITTEN_COLUMNS;
+	/* Only its place tells one anonymous function from the next. */
+	snprintf(home, sizeof home, is_minified ? "%s:%u:%u" : "%s:%u", path,
+		 *call->function && !is_minified ? 0 : call->line, call->column);
 	const struct hw_frame_name name = {
 		.function = *call->function   ? call->function
-			    : call->top_level ? TOP_LEVEL
-					      : ANONYMOUS,
+			    : call->top_level ? HW_TOP_LEVEL
+					      : HW_ANONYMOUS,
 		.file = path,
 		.home = home,
 		.line = call->line,
+		.column = is_nodes ? 0 : call->column,
+		.script_bytes = size_of(path),
 		.wrapper_hint =
 			is_nodes || call->charged_to_caller ? HW_HINT_WRAPPER : HW_HINT_USER,
 	};
-	return hw_named_frame(is_nodes ? "node" : package_of(path, package) ?: from_root(path), &name);
+	return hw_named_frame(is_nodes ? "node" : hw_package_of(path, package) ?: from_root(path), &name);
 }
 
 static const struct hw_frame_name *name_of(uint32_t frame)
@@ -135,7 +136,8 @@ bool hw_script_answers_for_callbacks(uint32_t frame)
 	const struct hw_frame_name *name = name_of(frame);
 
 	return name->wrapper_hint == HW_HINT_WRAPPER ||
-	       (strcmp(name->function, ANONYMOUS) != 0 && strcmp(name->function, TOP_LEVEL) != 0);
+	       (strcmp(name->function, HW_ANONYMOUS) != 0 &&
+		strcmp(name->function, HW_TOP_LEVEL) != 0);
 }
 
 static bool is_buffers_own(uint32_t frame)

@@ -6,9 +6,9 @@
 #define HW_AGENT "heapwhy-node/agent.cjs"
 
 struct hw_script_call {
-	const char *function; /* empty if it has no name */
-	const char *script;   /* a path or a URL; empty for a built-in */
-	uint32_t line;
+	const char *function;  /* empty if it has no name */
+	const char *script;    /* a path or a URL; empty for a built-in */
+	uint32_t line, column; /* from 1 */
 	bool top_level;
 	bool charged_to_caller;
 };

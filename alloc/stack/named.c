@@ -96,14 +96,15 @@ static struct hw_frame *add_frame(struct hw_module *module, const struct hw_fram
 uint32_t hw_named_frame(const char *path, const struct hw_frame_name *name)
 {
 	struct hw_module *module = intern_module(path);
-	struct hw_frame *
-		*bucket = &frames[(hash_of(path) + 31 * hash_of(name->function) + name->line) %
-				  BUCKETS],
-	       *head = HW_LOAD(*bucket), *added;
+	struct hw_frame **bucket = &frames[(hash_of(path) + 31 * hash_of(name->function) +
+					    name->line + name->column) %
+					   BUCKETS],
+			*head = HW_LOAD(*bucket), *added;
 
 	do {
 		for (struct hw_frame *frame = head; frame; frame = frame->next)
 			if (frame->module == module && frame->name->line == name->line &&
+			    frame->name->column == name->column &&
 			    is_same(frame->name->function, name->function) &&
 			    is_same(frame->name->file, name->file) &&
 			    is_same(frame->name->home, name->home))

@@ -75,7 +75,7 @@ static const char *text_of(const struct work *work, uint32_t bucket)
 		return NULL;
 	if (work->churn->grouping == HW_GROUP_BY_FILE && call->file)
 		return call->file;
-	return hw_module_name(hw_frame_module(recording, call->frame));
+	return call->module;
 }
 
 static int compare_call_sites(const struct work *work, uint32_t one, uint32_t other)

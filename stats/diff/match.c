@@ -35,7 +35,7 @@ static struct entry entry_of(const struct hw_diff_run *run, enum hw_side side,
 	const struct hw_recorded_frame *frame = &run->profile->recording->frames[site->call->frame];
 	entry.identity = &run->profile->recording->modules[frame->module];
 	entry.offset = frame->address - entry.identity->bias;
-	entry.module = hw_module_name(entry.identity);
+	entry.module = site->call->module;
 	entry.function = site->call->function ?: "";
 	entry.file = site->call->file ? basename(site->call->file) : "";
 	return entry;

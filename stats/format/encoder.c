@@ -115,10 +115,12 @@ static size_t length_of(const char *text)
 	return text ? strnlen(text, HW_MAX_NAME_BYTES) : 0;
 }
 
-void hw_encode_fields(struct hw_encoder *encoder, enum hw_record_kind kind, const uint64_t *numbers,
-		      size_t count, const char *const *texts, size_t text_count)
+/* Leaves the record open, with room for two more numbers. */
+static void put_fields(struct hw_encoder *encoder, enum hw_record_kind kind,
+		       const uint64_t *numbers, size_t count, const char *const *texts,
+		       size_t text_count)
 {
-	size_t most_bytes = (count + text_count) * HW_MAX_NUMBER_BYTES;
+	size_t most_bytes = (count + text_count + 2) * HW_MAX_NUMBER_BYTES;
 
 	for (size_t i = 0; i < text_count; i++)
 		most_bytes += length_of(texts[i]);
@@ -127,6 +129,12 @@ void hw_encode_fields(struct hw_encoder *encoder, enum hw_record_kind kind, cons
 		put_number(encoder, numbers[i]);
 	for (size_t i = 0; i < text_count; i++)
 		put_bytes(encoder, texts[i] ?: "", length_of(texts[i]));
+}
+
+void hw_encode_fields(struct hw_encoder *encoder, enum hw_record_kind kind, const uint64_t *numbers,
+		      size_t count, const char *const *texts, size_t text_count)
+{
+	put_fields(encoder, kind, numbers, count, texts, text_count);
 	seal(encoder);
 }
 
@@ -140,9 +148,15 @@ void hw_encode_name(struct hw_encoder *encoder, uint32_t frame, unsigned place,
 		    const struct hw_frame_name *name)
 {
 	const uint64_t numbers[] = { frame, place, name->wrapper_hint, name->line };
-	const char *const texts[] = { name->function, name->file, name->home };
+	const char *const texts[] = { name->function, name->file, name->home, name->module };
 
-	hw_encode_fields(encoder, HW_RECORD_NAME, numbers, 4, texts, 3);
+	put_fields(encoder, HW_RECORD_NAME, numbers, 4, texts,
+		   name->module || name->column ? 4 : 3);
+	if (name->column) {
+		put_number(encoder, name->column);
+		put_number(encoder, name->script_bytes);
+	}
+	seal(encoder);
 }
 
 void hw_encode_channel_frame(struct hw_encoder *encoder, uint32_t module, uint64_t address,
@@ -152,10 +166,10 @@ void hw_encode_channel_frame(struct hw_encoder *encoder, uint32_t module, uint64
 		hw_encode_numbers(encoder, HW_RECORD_FRAME, (uint64_t[]){ module, address, kind },
 				  3);
 	else
-		hw_encode_fields(
-			encoder, HW_RECORD_FRAME,
-			(uint64_t[]){ module, address, kind, name->wrapper_hint, name->line }, 5,
-			(const char *[]){ name->function, name->file, name->home }, 3);
+		hw_encode_fields(encoder, HW_RECORD_FRAME,
+				 (uint64_t[]){ module, address, kind, name->wrapper_hint,
+					       name->line, name->column, name->script_bytes },
+				 7, (const char *[]){ name->function, name->file, name->home }, 3);
 }
 
 void hw_encode_text(struct hw_encoder *encoder, enum hw_text_key key, const char *text)

@@ -30,10 +30,14 @@ struct hw_module_identity {
 /* One function's part in a frame, kept as text. Any of the texts may be NULL. */
 struct hw_frame_name {
 	const char *function, *file;
-	const char *home; /* the file that a function is private to, which tells it from its
-			     namesakes */
+	const char *home;   /* the file that a function is private to, which tells it from its
+			       namesakes */
+	const char *module; /* in place of the frame's own, as for a package within a bundle */
 	uint32_t line;
 	enum hw_wrapper_hint wrapper_hint;
+	/* Of a script that a source map may yet translate; or 0. The size tells it from a rebuild.
+	 */
+	uint32_t column, script_bytes;
 };
 
 void hw_encoder_init(struct hw_encoder *encoder, hw_sink *sink, void *context);

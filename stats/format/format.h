@@ -39,12 +39,11 @@ enum hw_record_kind {
 	HW_RECORD_SURVEY,   /* empties HW_TABLE_SURVEY */
 	HW_RECORD_SNAPSHOT, /* microseconds; the rows so far describe this moment */
 	HW_RECORD_END,      /* hw_end */
-	HW_RECORD_NAME, /* frame, place among its calls, hw_wrapper_hint, line, function, file, home
-			 */
-	HW_RECORD_LABEL, /* its text; they are numbered from 1 */
-	HW_RECORD_MARK,  /* microseconds, its name */
-	HW_RECORD_SCAN,  /* see stats/format/scan.h */
-	HW_RECORD_AGES,  /* see hw_age_class_of */
+	HW_RECORD_NAME,     /* frame, place among its calls, then a hw_frame_name */
+	HW_RECORD_LABEL,    /* its text; they are numbered from 1 */
+	HW_RECORD_MARK,     /* microseconds, its name */
+	HW_RECORD_SCAN,     /* see stats/format/scan.h */
+	HW_RECORD_AGES,     /* see hw_age_class_of */
 };
 
 enum hw_frame_kind {

@@ -135,6 +135,9 @@ static int read_name(struct hw_recording *recording, struct hw_cursor *payload)
 	name.function = take_text_or_null(recording, payload);
 	name.file = take_text_or_null(recording, payload);
 	name.home = take_text_or_null(recording, payload);
+	name.module = hw_cursor_left(payload) ? take_text_or_null(recording, payload) : NULL;
+	name.column = (uint32_t)added_number(payload);
+	name.script_bytes = (uint32_t)added_number(payload);
 	frame->first_name = (uint32_t)(recording->name_count - place);
 	frame->name_count = (uint8_t)(place + 1);
 	return HW_APPEND(recording->names, recording->name_count, name);

@@ -151,9 +151,8 @@ static void take_buckets(const struct builder *builder, size_t point)
 		allocated_bytes +=
 			(double)counts[HW_COUNT_LIVE_BYTES] + (double)counts[HW_COUNT_FREED_BYTES];
 		if (curve)
-			builder->history->site_live_bytes[curve - 1][point] += hw_calibrated_bytes(
-				&calibration, profile->recording->buckets[bucket].size_class,
-				counts);
+			builder->history->site_live_bytes[curve - 1][point] +=
+				hw_calibrated_bytes(&calibration, &builder->replay, bucket);
 	}
 	builder->history->tracks[HW_TRACK_ALLOCATED_BYTES_PER_SECOND][point] = allocated_bytes;
 }

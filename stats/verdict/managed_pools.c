@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "stats/format/remarks.h"
+#include "stats/format/scripts.h"
 #include "stats/verdict/inquiry.h"
 
 /* A Buffer's object is about a hundred bytes, so this is several to each pool. */

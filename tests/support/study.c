@@ -18,7 +18,10 @@ static int analyse(struct study *study, double limit_bytes)
 	if (!study->calls)
 		return -ENOMEM;
 	for (uint32_t frame = 0; frame < recording->frame_count; frame++)
-		study->calls[frame] = (struct hw_call){ .frame = frame, .function_id = frame };
+		study->calls[frame] = (struct hw_call){ .module = hw_module_name(hw_frame_module(
+								&study->recording, frame)),
+							.frame = frame,
+							.function_id = frame };
 
 	const struct hw_namer namer = { calls_of, NULL, study->calls, NULL };
 	int error = hw_timeline_build(&study->timeline, recording, 0, INFINITY, 4096)

@@ -124,9 +124,12 @@ uint32_t hw_catalogue_frame(struct hw_catalogue *catalogue, uint32_t module, uin
 	bool is_new = false;
 
 	if (name)
-		digest = add_text(add_text(add_text(add_number(digest, name->line), name->function),
-					   name->file),
-				  name->home);
+		digest =
+			add_text(add_text(add_text(add_number(digest, (uint64_t)name->column << 32 |
+									      name->line),
+						   name->function),
+					  name->file),
+				 name->home);
 
 	uint32_t number =
 		module ? intern(catalogue, (struct hw_catalogue_item){ digest, HW_RECORD_FRAME, 0 },

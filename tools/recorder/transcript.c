@@ -163,6 +163,8 @@ uint32_t hw_transcript_frame(struct hw_transcript *transcript, uint64_t index)
 	if (hw_cursor_left(&payload) > 0) {
 		name.wrapper_hint = (uint8_t)hw_cursor_number(&payload);
 		name.line = (uint32_t)hw_cursor_number(&payload);
+		name.column = (uint32_t)hw_cursor_number(&payload);
+		name.script_bytes = (uint32_t)hw_cursor_number(&payload);
 		name.function = hw_transcript_text(&payload, texts[0]);
 		name.file = hw_transcript_text(&payload, texts[1]);
 		name.home = hw_transcript_text(&payload, texts[2]);

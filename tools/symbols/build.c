@@ -8,6 +8,7 @@
 #include "tools/symbols/function_name.h"
 #include "tools/symbols/object.h"
 #include "tools/symbols/scopes.h"
+#include "tools/symbols/script.h"
 #include "tools/symbols/variables.h"
 #include "tools/symbols/wrapper_hint.h"
 
@@ -19,6 +20,8 @@ struct hw_build {
 	struct hw_dictionary addresses;
 	struct hw_frame_names *answers; /* for each of those */
 	struct hw_frame_name nameless;
+	struct hw_dictionary script_names;
+	struct hw_script **scripts; /* for each of those; NULL without a source map */
 };
 
 static struct hw_dictionary identities;
@@ -28,10 +31,15 @@ static size_t user_count;
 static void close_build(struct hw_build *build)
 {
 	for (uint32_t i = 0; i < build->addresses.count; i++) {
-		for (size_t call = 0; call < build->answers[i].count; call++)
+		for (size_t call = 0; !build->identity.named && call < build->answers[i].count;
+		     call++)
 			free((void *)build->answers[i].calls[call].function);
 		free((void *)build->answers[i].calls);
 	}
+	for (uint32_t i = 0; i < build->script_names.count; i++)
+		hw_script_close(build->scripts[i]);
+	free(build->scripts);
+	hw_dictionary_free(&build->script_names);
 	free(build->answers);
 	hw_dictionary_free(&build->addresses);
 	hw_scopes_close(build->scopes);
@@ -145,6 +153,40 @@ static struct hw_frame_names look_up(struct hw_build *build, enum hw_frame_kind 
 	return (struct hw_frame_names){ calls, (uint8_t)(count ?: 1), HW_NAMES_FOUND };
 }
 
+/* With no calls, unless a source map covers the frame. */
+static struct hw_frame_names translate(struct hw_build *build, const struct hw_frame_name *frame,
+				       const char *const *directories)
+{
+	uint32_t count = build->script_names.count;
+	uint32_t script = hw_dictionary_format(&build->script_names, "%u %s", frame->script_bytes,
+					       frame->file);
+	struct hw_frame_name *call = hw_need(malloc(sizeof *call));
+
+	if (script == count)
+		hw_check_memory(
+			HW_APPEND(build->scripts, count, hw_script_open(frame, directories)));
+	return (struct hw_frame_names){
+		call,
+		build->scripts[script] && hw_script_translate(build->scripts[script], frame, call),
+		HW_NAMES_FOUND
+	};
+}
+
+static struct hw_frame_names original_of(struct hw_build *build, struct hw_frame_names generated,
+					 const char *const *directories)
+{
+	const struct hw_frame_name *frame = generated.calls;
+	uint32_t count = build->addresses.count;
+	uint32_t number = hw_dictionary_format(&build->addresses, "%u %u %u %d %s %s", frame->line,
+					       frame->column, frame->script_bytes,
+					       frame->wrapper_hint, frame->function, frame->file);
+
+	if (number == count)
+		hw_check_memory(
+			HW_APPEND(build->answers, count, translate(build, frame, directories)));
+	return build->answers[number].count ? build->answers[number] : generated;
+}
+
 /* A line is worth more than a function, and that more than nothing. A variable has no line. */
 static int worth_of(const struct hw_frame_name *name, enum hw_frame_kind kind)
 {
@@ -168,6 +210,9 @@ struct hw_frame_names hw_build_names(struct hw_build *build, const struct hw_rec
 						recorded->name_count, HW_NAMES_KEPT };
 		worth = worth_of(best.calls, recorded->kind);
 	}
+	if (build->identity.named && best.calls->column && best.calls->script_bytes &&
+	    best.calls->function && best.calls->file)
+		return original_of(build, best, directories);
 	if (worth == 2 || !find(build, directories))
 		return best;
 

@@ -80,12 +80,15 @@ static struct hw_call identify(struct hw_symbols *symbols, uint32_t frame,
 		hw_check_memory(HW_APPEND(symbols->wrapper_hints, count,
 					  skipped ? HW_HINT_WRAPPER : name->wrapper_hint));
 	}
-	return (struct hw_call){ .function = name->function,
-				 .file = name->file,
-				 .line = name->file ? (int)name->line : 0,
-				 .frame = frame,
-				 .function_id = id,
-				 .wrapper_hint = symbols->wrapper_hints[id] };
+	return (struct hw_call){
+		.function = name->function,
+		.file = name->file,
+		.module = name->module ?: hw_module_name(hw_frame_module(recording, frame)),
+		.line = name->file ? (int)name->line : 0,
+		.frame = frame,
+		.function_id = id,
+		.wrapper_hint = symbols->wrapper_hints[id]
+	};
 }
 
 static void resolve(struct hw_symbols *symbols, uint32_t index)
@@ -128,11 +131,10 @@ static bool in_focus(void *context, uint32_t index)
 	if (frame->focus_known)
 		return frame->in_focus;
 	frame->focus_known = true;
-	frame->in_focus =
-		matches(focus, hw_module_name(hw_frame_module(symbols->recording, index)));
 	for (size_t i = hw_symbols_calls(symbols, index, &calls); i-- > 0;)
-		frame->in_focus |=
-			matches(focus, calls[i].function) || matches(focus, calls[i].file);
+		frame->in_focus |= matches(focus, calls[i].module) ||
+				   matches(focus, calls[i].function) ||
+				   matches(focus, calls[i].file);
 	return frame->in_focus;
 }
 

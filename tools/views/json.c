@@ -84,7 +84,7 @@ json_t *hw_json_call(const struct hw_recording *recording, const struct hw_call 
 	return json_pack("{so so so so sI ss?}", "function", hw_json_text(call->function), "file",
 			 hw_json_text(call->file), "line",
 			 call->line > 0 ? json_integer(call->line) : json_null(), "module",
-			 hw_json_text(hw_module_name(module)), "offset",
+			 hw_json_text(call->module), "offset",
 			 (json_int_t)(frame->address - module->bias), "build_id", *id ? id : NULL);
 }
 

@@ -166,8 +166,7 @@ static void add_site(const struct sheet *sheet, json_t *series, const struct hw_
 {
 	const struct hw_recording *recording = &sheet->analysis->file.recording;
 	char *function = hw_label_value(hw_call_name(recording, call).text);
-	char *module =
-		hw_label_value(call ? hw_module_name(hw_frame_module(recording, call->frame)) : "");
+	char *module = hw_label_value(call ? call->module : "");
 	char *labels = hw_format(",function=\"%s\",module=\"%s\"", function, module);
 	json_t *known = json_object_get(series, labels);
 

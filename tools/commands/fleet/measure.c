@@ -33,7 +33,7 @@ static json_t *key_of(const struct hw_recording *recording, const char *module,
 static json_t *site_of(const struct hw_recording *recording, const struct hw_call *call)
 {
 	const struct hw_call none = { .function = NULL }, *known = call ?: &none;
-	const char *module = call ? hw_module_name(hw_frame_module(recording, call->frame)) : NULL;
+	const char *module = call ? call->module : NULL;
 
 	return json_pack("[o {so so so so so}]",
 			 key_of(recording, basename(module ?: "?"), known->function), "name",
