@@ -19,6 +19,8 @@ alloc_libentry_la_SOURCES += \
 	alloc/node/gauges.h \
 	alloc/node/heaps.c \
 	alloc/node/heaps.h \
+	alloc/node/marking.c \
+	alloc/node/marking.h \
 	alloc/node/objects.c \
 	alloc/node/objects.h \
 	alloc/node/options.c \
@@ -54,6 +56,7 @@ EXTRA_DIST += \
 	bench/accuracy/node/clock.js \
 	bench/accuracy/node/holding.js \
 	bench/accuracy/node/parser.js \
+	bench/accuracy/node/production.js \
 	bench/accuracy/node/renderer.js \
 	bench/accuracy/node/run.js \
 	bench/overhead/inputs/records.js \

@@ -39,7 +39,8 @@ bool hw_engine_is_known(void)
 	       v8_remove_prologue && v8_remove_epilogue && v8_heap_statistics &&
 	       v8_space_statistics && v8_profiler && v8_start_sampling && v8_stop_sampling &&
 	       v8_take_profile && v8_current_trace && v8_trace_depth && v8_trace_frame &&
-	       v8_frame_function && v8_frame_script && v8_frame_location;
+	       v8_frame_function && v8_frame_script && v8_frame_location && v8_current_context &&
+	       node_environment && node_platform && v8_new_job && v8_measure_memory;
 }
 
 const char *hw_engine_text(napi_env env, napi_value string, char *text, size_t capacity)

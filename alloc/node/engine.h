@@ -76,11 +76,33 @@ struct v8_location {
 	int line, column; /* from 0 */
 };
 
+/* v8::JobTask and v8::JobHandle. A class with a virtual destructor has two entries for it. */
+struct v8_job_task_methods {
+	bool (*destroy)(void *), (*release)(void *);
+	void (*run)(void *task, void *delegate);
+	size_t (*most_helpers)(void *task, size_t running);
+};
+
+struct v8_job {
+	const struct {
+		void (*destroy)(struct v8_job *), (*release)(struct v8_job *);
+		void (*wake_helpers)(struct v8_job *);
+	} * methods;
+};
+
+/* A std::unique_ptr is passed by its address, and returned in memory, as so large a struct is. */
+struct v8_returned_pointer {
+	void *pointer, *unused[3];
+};
+
 enum {
+	V8_PRIORITY_USER_VISIBLE = 1,
+	V8_MEASURE_EAGERLY = 1,
 	V8_SAMPLING_FORCES_COLLECTION = 1,
 	V8_SAMPLING_KEEPS_COLLECTED = 2 | 4,
 	V8_COLLECTION_MINOR = 1 | 2,
 	V8_COLLECTION_MAJOR = 4,
+	V8_COLLECTION_MARKING = 8, /* begins */
 	/* Lines and names, whatever context each frame is in. */
 	V8_TRACE_OPTIONS = 1 | 4 | 8 | 256,
 };
@@ -107,6 +129,19 @@ void v8_heap_statistics(struct v8_isolate *, struct v8_heap_statistics *)
 /* False past the last space. */
 bool v8_space_statistics(struct v8_isolate *, struct v8_space_statistics *, size_t index)
 	HW_V8("_ZN2v87Isolate22GetHeapSpaceStatisticsEPNS_19HeapSpaceStatisticsEm");
+
+napi_value v8_current_context(struct v8_isolate *) HW_V8("_ZN2v87Isolate17GetCurrentContextEv");
+void *node_environment(napi_value context)
+	HW_V8("_ZN4node21GetCurrentEnvironmentEN2v85LocalINS0_7ContextEEE");
+void *node_platform(void *environment)
+	HW_V8("_ZN4node23GetMultiIsolatePlatformEPNS_11EnvironmentE");
+struct v8_returned_pointer v8_new_job(void *platform, int priority, const void **task,
+				      size_t helpers)
+	HW_V8("_ZN2v88platform19NewDefaultJobHandleEPNS_8PlatformENS_12TaskPriorityESt10unique_ptr"
+	      "INS_7JobTaskESt14default_deleteIS5_EEm");
+bool v8_measure_memory(struct v8_isolate *, const void **delegate, int execution)
+	HW_V8("_ZN2v87Isolate13MeasureMemoryESt10unique_ptrINS_21MeasureMemoryDelegateE"
+	      "St14default_deleteIS2_EENS_22MeasureMemoryExecutionE");
 
 void *v8_profiler(struct v8_isolate *) HW_V8("_ZN2v87Isolate15GetHeapProfilerEv");
 bool v8_start_sampling(void *profiler, uint64_t interval_bytes, int depth, int flags)

@@ -56,5 +56,5 @@ void hw_objects_close(struct hw_objects *objects);
 /* After a close, from any thread: counts the survivors as freed. It may then be opened again. */
 void hw_objects_free(struct hw_objects *objects);
 
-/* Has V8 make an ordinary full collection. */
+/* Has V8 make a full collection, in one pause. */
 void hw_objects_collect(struct hw_objects *objects);

@@ -16,7 +16,7 @@ static const struct {
 } allowances[HW_WORKS] = {
 	[HW_WORK_SAMPLING] = { 0.003, 6 * HW_MS, 2 * HW_SECOND },
 	[HW_WORK_READING] = { 0.0015, 30 * HW_MS, 6 * HW_SECOND },
-	[HW_WORK_COLLECTING] = { 0.001, 120 * HW_MS, 0 },
+	[HW_WORK_COLLECTING] = { 0.007, 120 * HW_MS, 0 },
 };
 
 /* Measured on Node.js 20. The further apart samples are, the colder the caches that they meet. */
@@ -33,7 +33,10 @@ static const struct {
 #define SEARCH_NS (80.0 * HW_MS)
 #define WIDEST_SEARCH_BYTES (8 * MIB)
 #define SURGE_BYTES (20 * MIB)
-#define LONGEST_COLLECTION_NS (60 * HW_MS)
+/* A collection may come on credit, but not before it is this small a part of the heap's life. */
+#define MOST_COLLECTION_SHARE 0.04
+/* Measured on the smallest objects. Whatever takes longer was the app's own work. */
+#define MOST_COLLECTING_NS_PER_BYTE 2
 
 void hw_pace_init(struct hw_script_pace *pace, double overhead_percent)
 {
@@ -41,7 +44,7 @@ void hw_pace_init(struct hw_script_pace *pace, double overhead_percent)
 		.scale = overhead_percent,
 		.frames_per_sample = 8,
 		.intervals = { LEAST_FLOW_BYTES, LEAST_SURVIVOR_BYTES },
-		.collecting_ns_per_byte = 1,
+		.collecting_ns_per_byte = 1.2,
 	};
 	for (enum hw_script_work work = 0; work < HW_WORKS; work++)
 		pace->balances_ns[work] = overhead_percent * (double)allowances[work].advance_ns;
@@ -153,26 +156,32 @@ void hw_pace_choose_intervals(struct hw_script_pace *pace, double live_bytes, bo
 		 bytes < MOST_INTERVAL_BYTES);
 }
 
+double hw_pace_collection_ns(const struct hw_script_pace *pace, double used_bytes)
+{
+	return used_bytes * pace->collecting_ns_per_byte;
+}
+
 bool hw_pace_wants_collection(const struct hw_script_pace *pace, double used_bytes,
 			      double growth_bytes)
 {
-	double cost_ns = used_bytes * pace->collecting_ns_per_byte;
-
 	/* At these gaps, the last 30% of any run has had one. A surge would soon outgrow the limit.
 	 */
 	int64_t gap_ns = MAX(growth_bytes < SURGE_BYTES ? HW_SECOND : HW_SECOND / 3,
 			     pace->collected_ns * 2 / 5);
 
 	return pace->age_ns - pace->collected_ns >= gap_ns &&
-	       growth_bytes >= MAX(HW_LEAST_SCRIPT_GROWTH_BYTES, used_bytes / 10) &&
-	       cost_ns <= pace->scale * LONGEST_COLLECTION_NS &&
-	       cost_ns / 2 <= pace->balances_ns[HW_WORK_COLLECTING];
+	       growth_bytes >= MAX(HW_LEAST_SCRIPT_GROWTH_BYTES, used_bytes / 100) &&
+	       pace->balances_ns[HW_WORK_COLLECTING] > 0 &&
+	       hw_pace_collection_ns(pace, used_bytes) <=
+		       pace->scale * MOST_COLLECTION_SHARE * (double)pace->age_ns;
 }
 
-void hw_pace_note_collection(struct hw_script_pace *pace, double used_bytes, double cost_ns)
+double hw_pace_note_prompt(struct hw_script_pace *pace, double used_bytes, double busy_ns)
 {
-	pace->collected_ns = pace->age_ns;
-	if (cost_ns > 0)
-		pace->collecting_ns_per_byte = cost_ns / MAX(used_bytes, MIB);
+	pace->collecting_ns_per_byte =
+		MIN(busy_ns / MAX(used_bytes, MIB), MOST_COLLECTING_NS_PER_BYTE);
+
+	double cost_ns = hw_pace_collection_ns(pace, used_bytes);
 	hw_pace_charge(pace, HW_WORK_COLLECTING, cost_ns);
+	return cost_ns;
 }

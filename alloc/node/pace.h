@@ -52,5 +52,6 @@ void hw_pace_choose_intervals(struct hw_script_pace *pace, double live_bytes, bo
 /* Whether to ask for a full collection, to tell how much of a heap's growth is garbage. */
 bool hw_pace_wants_collection(const struct hw_script_pace *pace, double used_bytes,
 			      double growth_bytes);
-/* `cost_ns` is 0 for one that V8 made of its own accord. */
-void hw_pace_note_collection(struct hw_script_pace *pace, double used_bytes, double cost_ns);
+double hw_pace_collection_ns(const struct hw_script_pace *pace, double used_bytes);
+/* `busy_ns` is the thread's CPU time from the request to the collection's end. Returns its cost. */
+double hw_pace_note_prompt(struct hw_script_pace *pace, double used_bytes, double busy_ns);

@@ -5,12 +5,14 @@
 
 #include "alloc/base/state.h"
 #include "alloc/node/heaps.h"
+#include "alloc/node/marking.h"
 #include "alloc/sampling/sampler.h"
 
 #define BUSY_GAP_NS (700 * HW_MS)
 /* Exact mode cannot meet every object, but is not held to the budget. */
 #define EXACT_OVERHEAD_PERCENT 25
-#define LEAST_VISIT_GAP_NS (20 * HW_MS)
+#define STALLED_NS (500 * HW_MS)
+#define LONGEST_PAUSE_NS (20 * HW_MS)
 /* Measured: a call and its statistics, and waking the event loop for the timer. */
 #define VISIT_NS 30000
 #define TICK_NS 150000
@@ -19,9 +21,30 @@ static void before_collection(struct v8_isolate *isolate, int type, int flags, v
 {
 	struct hw_script_watch *watch = &((struct hw_script_heap *)context)->watch;
 
-	(void)isolate, (void)type, (void)flags;
-	watch->collections++;
+	(void)isolate, (void)flags;
+	watch->is_marking |= type == V8_COLLECTION_MARKING;
+	watch->collections += type != V8_COLLECTION_MARKING;
 	watch->pause_start_ns = hw_now_ns();
+}
+
+static void begin_prompt(struct hw_script_watch *watch)
+{
+	watch->prompting = true;
+	watch->prompted_bytes = (double)watch->gauges.now[HW_GAUGE_MANAGED_USED];
+	watch->prompted_cpu_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* The app's own work between the steps cannot be told from them, and the sweeping is yet to come.
+ */
+static void end_prompt(struct hw_script_watch *watch)
+{
+	double cost_ns = hw_pace_note_prompt(
+		&watch->pace, watch->prompted_bytes,
+		(double)(hw_clock_ns(CLOCK_THREAD_CPUTIME_ID) - watch->prompted_cpu_ns));
+
+	watch->prompting = false;
+	watch->gauges.now[HW_GAUGE_MANAGED_PROMPTED_COUNT]++;
+	hw_budget_charge_aside(&hw_sampler_budget, (int64_t)cost_ns);
 }
 
 static bool is_flooded(const struct hw_script_heap *heap)
@@ -58,7 +81,11 @@ static void after_collection(struct v8_isolate *isolate, int type, int flags, vo
 			      now[HW_GAUGE_MANAGED_USED] >
 				      watch->retained_bytes + HW_LEAST_SCRIPT_GROWTH_BYTES;
 		watch->retained_bytes = now[HW_GAUGE_MANAGED_USED];
-		hw_pace_note_collection(&watch->pace, (double)watch->retained_bytes, 0);
+		watch->pace.collected_ns = watch->pace.age_ns;
+		watch->is_marking = false;
+		hw_marking_end(isolate);
+		if (watch->prompting)
+			end_prompt(watch);
 	}
 	watch->collection_gap_ns = now_ns - watch->collected_ns;
 	watch->collected_ns = now_ns;
@@ -92,23 +119,22 @@ static void forget_least(struct hw_script_watch *watch)
 	watch->least_old_bytes = watch->least_live_bytes = watch->least_external_bytes = INT64_MAX;
 }
 
-static void prompt_collection(struct hw_script_heap *heap)
+/* V8's steps are tasks of the event loop, so a script that never yields gets one pause instead. */
+static void prompt_collection(struct hw_script_heap *heap, int64_t now_ns, bool ticked)
 {
 	struct hw_script_watch *watch = &heap->watch;
 	double used_bytes = (double)watch->gauges.now[HW_GAUGE_MANAGED_USED];
-	int64_t own_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID),
-		all_ns = hw_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
-	watch->prompting = true;
-	hw_objects_collect(&heap->objects);
-	watch->prompting = false;
-	watch->gauges.now[HW_GAUGE_MANAGED_PROMPTED_COUNT]++;
-
-	/* V8's helper threads share the work, but other threads may have been busy too. */
-	int64_t cost_ns = MIN(hw_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - all_ns,
-			      3 * (hw_clock_ns(CLOCK_THREAD_CPUTIME_ID) - own_ns));
-	hw_pace_note_collection(&watch->pace, used_bytes, (double)cost_ns);
-	hw_budget_charge_aside(&hw_sampler_budget, cost_ns);
+	if (!hw_settings.collect || watch->is_marking || watch->prompting ||
+	    !hw_pace_wants_collection(&watch->pace, used_bytes, unproven_bytes(heap)))
+		return;
+	if (ticked && hw_marking_begin(heap->isolate)) {
+		begin_prompt(watch);
+	} else if (!ticked && now_ns - watch->tick_due_ns > STALLED_NS &&
+		   hw_pace_collection_ns(&watch->pace, used_bytes) <= LONGEST_PAUSE_NS) {
+		begin_prompt(watch);
+		hw_objects_collect(&heap->objects);
+	}
 }
 
 static void read_objects(struct hw_script_heap *heap)
@@ -166,16 +192,14 @@ static bool awaits_collection(const struct hw_script_watch *watch, int64_t now_n
 	       now_ns - watch->collected_ns < 2 * watch->collection_gap_ns;
 }
 
-static void look(struct hw_script_heap *heap, int64_t now_ns)
+static void look(struct hw_script_heap *heap, int64_t now_ns, bool ticked)
 {
 	struct hw_script_watch *watch = &heap->watch;
 	const uint64_t *now = watch->gauges.now;
 
 	hw_pace_advance(&watch->pace, now_ns - watch->start_ns);
 	hw_script_gauges_measure(&watch->gauges, heap->isolate);
-	if (hw_pace_wants_collection(&watch->pace, (double)now[HW_GAUGE_MANAGED_USED],
-				     unproven_bytes(heap)))
-		prompt_collection(heap);
+	prompt_collection(heap, now_ns, ticked);
 
 	bool swept = now[HW_GAUGE_MANAGED_MAJOR_COUNT] != watch->full_collections;
 	if (is_flooded(heap) || (has_news(heap) && !awaits_collection(watch, now_ns) &&
@@ -214,13 +238,12 @@ void hw_watch_attend(struct hw_script_heap *heap, bool ticked)
 		hw_objects_note_turn(&heap->objects);
 		hw_budget_charge_aside(&hw_sampler_budget, TICK_NS);
 	}
-	if (watch->visiting || (ticked && now_ns - watch->visited_ns < LEAST_VISIT_GAP_NS))
+	if (watch->visiting)
 		return;
 	watch->visiting = hw_thread.internal = true;
-	look(heap, now_ns);
+	look(heap, now_ns, ticked);
 	hw_script_gauges_publish(&watch->gauges);
 	watch->visiting = hw_thread.internal = false;
-	watch->visited_ns = now_ns;
 	/* An app that makes few objects may make many Buffers. */
 	if (watch->is_main)
 		hw_budget_grant(&hw_sampler_budget, (int64_t)watch->pace.unused_ns);
@@ -248,13 +271,14 @@ bool hw_watch_begin(struct hw_script_heap *heap, napi_env env)
 	hw_script_gauges_measure(&watch->gauges, isolate);
 	hw_script_gauges_publish(&watch->gauges);
 	v8_add_prologue(isolate, before_collection, heap,
-			V8_COLLECTION_MINOR | V8_COLLECTION_MAJOR);
+			V8_COLLECTION_MINOR | V8_COLLECTION_MAJOR | V8_COLLECTION_MARKING);
 	v8_add_epilogue(isolate, after_collection, heap, V8_COLLECTION_MINOR | V8_COLLECTION_MAJOR);
 	return true;
 }
 
 void hw_watch_end(struct hw_script_heap *heap)
 {
+	hw_marking_end(heap->isolate);
 	v8_remove_prologue(heap->isolate, before_collection, heap);
 	v8_remove_epilogue(heap->isolate, after_collection, heap);
 	hw_thread.internal = true;

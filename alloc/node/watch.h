@@ -9,9 +9,12 @@
 
 /* All of it starts from zero with each isolate. */
 struct hw_script_watch {
-	bool is_main, visiting, prompting;
+	bool is_main, visiting, is_marking;
+	bool prompting; /* and these two are as they were when it began */
+	double prompted_bytes;
+	int64_t prompted_cpu_ns;
 	bool grew; /* between the last two full collections */
-	int64_t start_ns, visited_ns, tick_due_ns, pause_start_ns;
+	int64_t start_ns, tick_due_ns, pause_start_ns;
 	int64_t collected_ns, collection_gap_ns;
 	bool just_collected; /* and a visit has been asked for */
 	double mean_delay_ns;

@@ -90,6 +90,8 @@ static const char *set(struct hw_settings *settings, const char *key, const char
 		return set_mode(settings, value);
 	if (strcasecmp(key, "scan") == 0)
 		return set_switch(&settings->scan, value);
+	if (strcasecmp(key, "collect") == 0)
+		return set_switch(&settings->collect, value);
 	if (strcasecmp(key, "output") == 0) {
 		if (!*value)
 			return "the path is empty";
@@ -122,7 +124,7 @@ static const char *set(struct hw_settings *settings, const char *key, const char
 		settings->max_total_bytes = (uint64_t)number;
 	} else {
 		return "the keys are output, mode, overhead, interval, max_size, max_total_size, "
-		       "duration, scan, trim and tag.KEY";
+		       "duration, scan, trim, collect and tag.KEY";
 	}
 	return NULL;
 }
@@ -156,6 +158,7 @@ void hw_settings_parse(struct hw_settings *settings, const char *text)
 	/* Field by field, so that the host pays for no page that stays empty. */
 	settings->mode = HW_MODE_SAMPLED;
 	settings->scan = false;
+	settings->collect = true;
 	settings->overhead_percent = 1;
 	settings->interval_seconds = settings->duration_seconds = settings->trim_seconds = 0;
 	settings->max_bytes = 64 << 20;

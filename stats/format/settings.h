@@ -19,7 +19,8 @@ enum hw_mode {
 
 struct hw_settings {
 	enum hw_mode mode;
-	bool scan; /* it makes the mode exact, and is false if that is off */
+	bool scan;    /* it makes the mode exact, and is false if that is off */
+	bool collect; /* a runtime may be asked for a full collection */
 	double overhead_percent;
 	double interval_seconds; /* 0: widens with the run's age */
 	double duration_seconds; /* 0: none */

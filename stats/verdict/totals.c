@@ -28,6 +28,33 @@ static void apportion(struct hw_audit *audit, const struct hw_audited_site *site
 						   0 };
 }
 
+/*
+ * The garbage that a heap held after its warm-up would hide as much growth from the first full
+ * collection. The sites show how much that was, since each one's garbage hides only its own.
+ */
+static void take_out_first_garbage(const struct hw_inquiry *inquiry,
+				   const struct hw_audited_site *sites, struct hw_series *heaps)
+{
+	size_t first = heaps->warm + 1;
+	double least_bytes = heaps->bytes[heaps->warm], kept_bytes = 0;
+
+	for (; first < heaps->count && !inquiry->verdict->managed.collected[first]; first++)
+		least_bytes = fmin(least_bytes, heaps->bytes[first]);
+	if (first >= heaps->count)
+		return;
+	for (size_t slot = 0; slot < inquiry->profile->call_site_count; slot++) {
+		const double *bytes = sites[slot].account.series->bytes;
+
+		if (sites[slot].has_objects)
+			kept_bytes +=
+				fmin(bytes[first] - bytes[heaps->warm], sites[slot].kept_bytes);
+	}
+
+	double garbage_bytes = least_bytes + kept_bytes - heaps->bytes[first];
+	for (size_t point = 0; kept_bytes > 0 && garbage_bytes > 0 && point < first; point++)
+		heaps->bytes[point] -= fmin(garbage_bytes, heaps->bytes[point]);
+}
+
 /* Objects are sampled thinly, so their heap's exact size after full collections decides. */
 static void judge_managed_heap(struct hw_audit *audit, const struct hw_audited_site *sites)
 {
@@ -41,9 +68,11 @@ static void judge_managed_heap(struct hw_audit *audit, const struct hw_audited_s
 		hw_managed_survivors(managed, inquiry->profile, &heaps);
 	} else {
 		hw_managed_series(inquiry->profile, &heaps);
+		take_out_first_garbage(inquiry, sites, &heaps);
 		managed->unproven_bytes = hw_managed_sweep(managed, &heaps);
 	}
 	hw_admit_unseen(inquiry, managed->unproven_bytes);
+	inquiry->growth_passed_over |= managed->unproven_bytes > audit->least_bytes;
 	hw_account_judge(&(struct hw_account){ .series = &heaps }, audit->least_bytes, &growth);
 	hw_series_add(&inquiry->total, &heaps, 1);
 	if (growth.cause == HW_HEALTHY)

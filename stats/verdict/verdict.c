@@ -74,7 +74,11 @@ static enum hw_doubt doubt_of(const struct hw_inquiry *inquiry)
 	const struct hw_profile *profile = inquiry->profile;
 	const struct hw_finding *first = verdict->finding_count ? verdict->findings : NULL;
 	size_t warm = profile->warm_point, last = profile->point_count - 1;
+	double untested_bytes = verdict->managed.unproven_bytes;
 
+	if ((!first || (first->cause != HW_LEAK && first->threat_bytes < untested_bytes)) &&
+	    hw_is_material(inquiry, untested_bytes, HW_MATERIAL_SHARE / 2))
+		return HW_DOUBT_UNCOLLECTED;
 	if (verdict->surge.term == hw_profile_data_term(profile) && verdict->surge.bytes > 0 &&
 	    (!first || (first->cause != HW_LEAK && first->cause != HW_WORKLOAD &&
 			verdict->surge.bytes > 2 * first->threat_bytes)))
@@ -107,14 +111,16 @@ static void conclude(const struct hw_inquiry *inquiry, bool judged)
 
 	if (judged)
 		verdict->doubt = doubt_of(inquiry);
-	if (verdict->finding_count > 0 && verdict->doubt != HW_DOUBT_SURGE) {
+
+	bool may_leak = verdict->doubt == HW_DOUBT_SURGE || verdict->doubt == HW_DOUBT_UNCOLLECTED;
+	if (verdict->finding_count > 0 && !may_leak) {
 		verdict->cause = verdict->findings->cause;
 		verdict->shape = verdict->findings->shape;
 		verdict->confidence = verdict->findings->confidence;
-	} else if (!judged || verdict->doubt == HW_DOUBT_SURGE ||
-		   verdict->doubt == HW_DOUBT_UNEXPLAINED || verdict->death.by_oom) {
+	} else if (!judged || may_leak || verdict->doubt == HW_DOUBT_UNEXPLAINED ||
+		   verdict->death.by_oom) {
 		verdict->cause = HW_INCONCLUSIVE;
-		verdict->shape = verdict->doubt == HW_DOUBT_SURGE ? HW_GROWING : HW_LEVEL;
+		verdict->shape = may_leak ? HW_GROWING : HW_LEVEL;
 	} else {
 		verdict->cause = HW_HEALTHY;
 		verdict->confidence =

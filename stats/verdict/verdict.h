@@ -84,6 +84,7 @@ enum hw_doubt {
 	HW_DOUBT_TOO_SHORT,
 	HW_DOUBT_FEW_SNAPSHOTS,
 	HW_DOUBT_SURGE,
+	HW_DOUBT_UNCOLLECTED, /* a collected heap has grown, by garbage or by a leak */
 	HW_DOUBT_UNEXPLAINED,
 	HW_DOUBT_UNSEEN_DEATH,
 	HW_DOUBT_DIRTY, /* much of RSS is dirty pages, which it may yet reuse or give back */

@@ -52,7 +52,7 @@ Test(node, a_loop_that_never_yields_is_churn_in_the_function_that_v8_inlined)
 Test(node, two_packages_get_their_shares_through_a_launcher)
 {
 	sh_ok("mkdir -p node_modules/@web/parser node_modules/renderer && "
-	      "from=\"$SOURCE\"/bench/accuracy/node && cp \"$from\"/{run,clock,holding}.js . && "
+	      "from=\"$SOURCE\"/bench/accuracy/node && cp \"$from\"/{run,clock,holding,production}.js . && "
 	      "cp \"$from\"/parser.js node_modules/@web/parser/index.js && "
 	      "cp \"$from\"/renderer.js node_modules/renderer/index.js && "
 	      "sed 's|./parser.js|@web/parser|; s|./renderer.js|renderer|' \"$from\"/churning.js "

@@ -110,15 +110,24 @@ Test(pace, sampling_and_reading_settle_within_their_share_at_any_rate)
 	}
 }
 
-Test(pace, a_collection_is_asked_for_only_in_a_small_heap_that_has_grown)
+Test(pace, collections_come_at_any_size_and_keep_to_their_share)
 {
-	struct hw_script_pace pace;
+	for (int mib = 10; mib < 3000; mib *= 4) {
+		struct hw_script_pace pace;
+		double cost_ns = 0;
 
-	hw_pace_init(&pace, 1);
-	hw_pace_advance(&pace, 2 * HW_SECOND);
-	cr_expect(hw_pace_wants_collection(&pace, 20 * MIB, 10 * MIB));
-	cr_expect_not(hw_pace_wants_collection(&pace, 20 * MIB, MIB));
-	cr_expect_not(hw_pace_wants_collection(&pace, 500 * MIB, 200 * MIB));
+		hw_pace_init(&pace, 1);
+		for (int64_t age_ns = 0; age_ns < 1800 * HW_SECOND; age_ns += 100 * HW_MS) {
+			hw_pace_advance(&pace, age_ns);
+			cr_assert_not(hw_pace_wants_collection(&pace, mib * MIB, MIB));
+			if (!hw_pace_wants_collection(&pace, mib * MIB, mib * MIB / 4))
+				continue;
+			cost_ns += hw_pace_note_prompt(&pace, mib * MIB, 1.2 * mib * MIB);
+			pace.collected_ns = age_ns;
+		}
+		cr_expect_gt(pace.collected_ns, 1200 * HW_SECOND, "at %d MiB", mib);
+		cr_expect_lt(cost_ns / 1800e9, 0.009, "at %d MiB", mib);
+	}
 }
 
 /* 100 points that rise by 1 MiB each, of which `kept` outlasts the collection at every 20th. */

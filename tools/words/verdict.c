@@ -230,6 +230,14 @@ static const char *tell_doubt(struct hw_telling *telling)
 			  verdict->surge.term == HW_LIVE ? "Live" : "Anonymous",
 			  HW_BYTES(verdict->surge.bytes));
 		return "Record a longer run. `heapwhy sites --by growth` shows where it rose.";
+	case HW_DOUBT_UNCOLLECTED:
+		hw_sum_up(
+			telling,
+			"The JavaScript heap grew by %s, and no full collection has shown whether "
+			"that is garbage or a leak.",
+			HW_BYTES(verdict->managed.unproven_bytes));
+		return "Record a longer run, or raise `overhead`, so that heapwhy may ask for one. "
+		       "`heapwhy sites --by growth` shows where it grew.";
 	default:
 		hw_sum_up(telling,
 			  "No growth stood out up to its last snapshot, so the cause is in the %s "
@@ -307,7 +315,7 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 		hw_line(notes, "%s of dirty pages were still on their way back to the kernel.",
 			HW_BYTES(verdict->decaying_dirty_bytes));
 	if (verdict->managed.unproven_bytes > rss_bytes / 20 &&
-	    !hw_verdict_finding(verdict, HW_LEAK))
+	    verdict->doubt != HW_DOUBT_UNCOLLECTED && !hw_verdict_finding(verdict, HW_LEAK))
 		hw_line(notes,
 			"JavaScript holds %s more than it did, and no full collection has shown "
 			"whether that is garbage. Raise `overhead`, so that heapwhy may ask for "

@@ -11,9 +11,11 @@ _PROGRAM = Path(__file__).resolve().parent.parent / "node" / "run.js"
 _SHARES = {"parser.js": 0.7, "renderer.js": 0.3}
 
 
-def _scenario(name: str, truth: Truth, fatal_signal: signal.Signals | None = None) -> Scenario:
+def _scenario(
+    name: str, truth: Truth, fatal_signal: signal.Signals | None = None, stretch: float = 1
+) -> Scenario:
     def play(stage: Stage) -> None:
-        seconds, scale = stage.random.uniform(5, 8), stage.random.uniform(0.7, 1.4)
+        seconds, scale = stretch * stage.random.uniform(5, 8), stage.random.uniform(0.7, 1.4)
         command = ["node", str(_PROGRAM), name, f"{seconds:.2f}", f"{scale:.2f}"]
         with stage.launch(command, fatal_signal=fatal_signal):
             pass
@@ -56,4 +58,10 @@ NODE_SCENARIOS = [
     _scenario("hot-loop-that-yields", _CHURN),
     _scenario("two-modules", _TWO_MODULES),
     _scenario("two-inlined-modules", _INLINED),
+    _scenario("large-heap-growing-map", Truth(Cause("leak", "rememberOrder")), stretch=5),
+    _scenario("large-heap-slowly-growing-map", Truth(Cause("leak", "rememberOrder")), stretch=5),
+    _scenario("large-heap-added-listeners", Truth(Cause("leak", "watchConfig")), stretch=5),
+    _scenario("map-that-grows-large", Truth(Cause("leak", "rememberOrder")), stretch=4),
+    _scenario("large-heap-old-garbage", _HEALTHY, stretch=5),
+    _scenario("large-heap-at-rest", _HEALTHY, stretch=4),
 ]
