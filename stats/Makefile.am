@@ -33,6 +33,8 @@ stats_libencoding_la_SOURCES = \
 noinst_LTLIBRARIES += stats/libanalysis.la
 stats_libanalysis_la_LIBADD = stats/libencoding.la -lm
 stats_libanalysis_la_SOURCES = \
+	stats/recording/inlining.c \
+	stats/recording/inlining.h \
 	stats/recording/reader.c \
 	stats/recording/reader.h \
 	stats/recording/replay.c \

@@ -11,7 +11,6 @@
 #define MISSED_SIGHTINGS 8
 #define LEAST_CALLS 3
 #define TELLING_SIGHTINGS 12
-#define LEAST_STREAK 8
 #define ANY_KIND 0
 #define WAYS 4
 #define MOST_CREDIT 64
@@ -244,27 +243,14 @@ static const struct hw_callee *weigh_histories(struct hw_inlining *inlining,
 }
 
 /* Empty if the function made the object itself. */
-static struct hw_path find_maker(struct hw_inlining *inlining, const struct hw_inlining *advisor,
-				 uint32_t function, uint32_t kind)
+static struct hw_path find_maker(struct hw_inlining *inlining, uint32_t function, uint32_t kind)
 {
-	uint64_t key = key_of(function, kind);
 	struct hw_inlining_history *any = history_of(inlining, function, ANY_KIND),
 				   *history = history_of(inlining, function, kind);
-	const struct hw_inlining_history *advice =
-		advisor ? &advisor->histories[place_of(advisor, key)] : NULL;
 	const struct hw_callee *maker =
 		history && any ? weigh_histories(inlining, history, any) : NULL;
-	struct hw_path path = maker ? maker->path : (struct hw_path){ .depth = 0 };
 
-	if (history) {
-		bool same = outermost(&path) == outermost(&history->latest);
-
-		history->streak = same ? MIN(history->streak + 1, LEAST_STREAK) : 0;
-		history->latest = path;
-	}
-	return !maker && advice && advice->key == key && advice->streak == LEAST_STREAK
-		       ? advice->latest
-		       : path;
+	return maker ? maker->path : (struct hw_path){ .depth = 0 };
 }
 
 static bool was_under_way(const struct hw_trace *previous, uint32_t callee, uint32_t caller)
@@ -308,8 +294,7 @@ void hw_inlining_note_return(struct hw_inlining *inlining)
 	inlining->previous.depth = 0;
 }
 
-void hw_inlining_restore(struct hw_inlining *inlining, const struct hw_inlining *advisor,
-			 struct hw_trace *trace, size_t object_bytes)
+void hw_inlining_restore(struct hw_inlining *inlining, struct hw_trace *trace, size_t object_bytes)
 {
 	uint32_t own = 0, calls[HW_INLINED_DEPTH + 1] = { 0 }, count = 0;
 
@@ -324,7 +309,7 @@ void hw_inlining_restore(struct hw_inlining *inlining, const struct hw_inlining 
 		object_bytes <= 512 ? (uint32_t)object_bytes : 512 + hw_class_of(object_bytes);
 	const uint32_t kinds[] = { ANY_KIND, by_size,
 				   own ? 1024 + trace->frames[own - 1] : by_size };
-	const struct hw_path maker = find_maker(inlining, advisor, trace->frames[own], kinds[2]);
+	const struct hw_path maker = find_maker(inlining, trace->frames[own], kinds[2]);
 
 	for (; count < maker.depth; count++)
 		calls[count] = maker.frames[count];

@@ -1,5 +1,7 @@
 /*
- * alloc/node/inlining.h: puts back the calls that V8's optimiser has taken out of a stack.
+ * alloc/node/inlining.h: puts back the calls that V8's optimiser has taken out of the flow's
+ * stacks. It needs the order of the samples, which no recording has. Survivors are left to the
+ * reader.
  *
  * V8 charges what an inlined function allocates to the function that it was inlined into. But code
  * runs for a while before it is optimised, and objects keep their sizes. So when a callee's objects
@@ -38,8 +40,6 @@ struct hw_inlining_history {
 	uint32_t credit;             /* against being replaced */
 	uint32_t direct_pending;
 	double own_weight;
-	struct hw_path latest; /* the last answer, and how many times running it was given */
-	uint32_t streak;
 	struct hw_callee callees[HW_INLINED_CALLEES];
 };
 
@@ -52,9 +52,5 @@ struct hw_inlining {
 
 /* Call between samples if every function has returned since the last. */
 void hw_inlining_note_return(struct hw_inlining *inlining);
-/*
- * Takes every sample, in order of birth. HW_REMARK_INLINED follows the frames that it adds. Where
- * it finds none, it takes an answer that `advisor`, which may be NULL, has been giving every time.
- */
-void hw_inlining_restore(struct hw_inlining *inlining, const struct hw_inlining *advisor,
-			 struct hw_trace *trace, size_t object_bytes);
+/* Takes every sample, in order of birth. HW_REMARK_INLINED follows the frames that it adds. */
+void hw_inlining_restore(struct hw_inlining *inlining, struct hw_trace *trace, size_t object_bytes);

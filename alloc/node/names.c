@@ -12,7 +12,6 @@
 #include "stats/format/scripts.h"
 
 #define PATH_BYTES 1024
-#define BUILT_IN "(built-in)"
 /* Past this, the line is minified code's, where many functions have one name. */
 #define MOST_WRITTEN_COLUMNS 500
 
@@ -87,8 +86,9 @@ static uint32_t size_of(const char *path)
 
 uint32_t hw_script_remark(const char *remark)
 {
-	return hw_named_frame(BUILT_IN, &(struct hw_frame_name){ .function = remark,
-								 .wrapper_hint = HW_HINT_WRAPPER });
+	return hw_named_frame(
+		HW_BUILT_IN,
+		&(struct hw_frame_name){ .function = remark, .wrapper_hint = HW_HINT_WRAPPER });
 }
 
 uint32_t hw_script_frame(const struct hw_script_call *call)

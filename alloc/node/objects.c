@@ -36,8 +36,18 @@ bool hw_objects_open(struct hw_objects *objects, napi_env env,
 	return true;
 }
 
-/* Its bucket is 0 if there is no room for one. */
-static struct hw_script_object object_of(struct hw_objects *objects, struct hw_inlining *inlining,
+/* What the two samplers' stacks have in common. */
+static uint32_t place_of(const struct hw_trace *trace)
+{
+	uint64_t place = 0;
+
+	for (uint32_t i = 0; i < MIN(trace->depth, MATCHED_DEPTH); i++)
+		place = (place + trace->frames[i]) * UINT64_C(0x9e3779b97f4a7c15);
+	return (uint32_t)(place >> 32);
+}
+
+/* Its bucket is 0 if there is no room for one. A survivor keeps V8's stack, for the reader. */
+static struct hw_script_object object_of(struct hw_objects *objects, bool is_survivor,
 					 const struct v8_sample *sample, double interval_bytes,
 					 size_t *frames)
 {
@@ -45,25 +55,24 @@ static struct hw_script_object object_of(struct hw_objects *objects, struct hw_i
 
 	hw_calls_trace(&objects->calls, sample, &trace);
 	*frames += trace.depth;
-	hw_inlining_restore(inlining,
-			    inlining == &objects->flow_inlining ? NULL : &objects->flow_inlining,
-			    &trace, sample->size);
 	if (trace.depth == 0)
 		return (struct hw_script_object){ .bucket = 0 };
-	hw_script_trace_seal(&trace, true);
 
-	struct hw_script_object object = {
+	uint32_t place = place_of(&trace);
+	if (!is_survivor)
+		hw_inlining_restore(&objects->inlining, &trace, sample->size);
+	hw_script_trace_seal(&trace, true);
+	return (struct hw_script_object){
 		.ordinal = sample->ordinal,
 		.born_ns = objects->born_ns,
 		.bytes = (int64_t)hw_weight_bytes(hw_poisson_weight(sample->size, interval_bytes),
 						  sample->size),
-		.bucket = hw_buckets_find(
-			&trace, (struct hw_bucket_kind){ .memory_kind = HW_MEMORY_MANAGED }),
+		.bucket = hw_buckets_find(&trace,
+					  (struct hw_bucket_kind){ .memory_kind = HW_MEMORY_MANAGED,
+								   .resized = is_survivor }),
 		.size = (uint32_t)MIN(sample->size, UINT32_MAX),
+		.place = place,
 	};
-	hw_trace_cut(&trace, MIN(trace.depth, MATCHED_DEPTH));
-	object.place = (uint32_t)(trace.digest >> 32);
-	return object;
 }
 
 static double blocks_of(const struct hw_script_object *object)
@@ -150,8 +159,8 @@ static void follow_survivors(struct hw_objects *objects, struct hw_script_object
 			kept[count++] = *old++;
 		} else if (sample->ordinal > objects->counted_ordinal) {
 			objects->counted_ordinal = sample->ordinal;
-			kept[count] = object_of(objects, &objects->survivor_inlining, sample,
-						interval_of(objects, sample), &frames);
+			kept[count] = object_of(objects, true, sample, interval_of(objects, sample),
+						&frames);
 			if (kept[count].bucket)
 				count_survivor(objects, &kept[count++]);
 		}
@@ -190,9 +199,9 @@ static struct hw_script_object *read_flow(struct hw_objects *objects,
 	if (hw_calls_open(calls, objects->env, hw_script_sampler_read(sampler), sampler->depth))
 		flow = hw_scratch_open(&objects->flow_room, calls->sample_count * sizeof *flow);
 	for (; flow && reading->samples < calls->sample_count; reading->samples++) {
-		flow[reading->samples] = object_of(
-			objects, &objects->flow_inlining, calls->samples[reading->samples],
-			(double)sampler->interval_bytes, &reading->frames);
+		flow[reading->samples] =
+			object_of(objects, false, calls->samples[reading->samples],
+				  (double)sampler->interval_bytes, &reading->frames);
 		reading->allocated_bytes += (double)flow[reading->samples].bytes;
 	}
 	hw_calls_close(calls);
@@ -225,8 +234,7 @@ struct hw_script_reading hw_objects_read(struct hw_objects *objects, uint64_t co
 
 void hw_objects_note_turn(struct hw_objects *objects)
 {
-	hw_inlining_note_return(&objects->flow_inlining);
-	hw_inlining_note_return(&objects->survivor_inlining);
+	hw_inlining_note_return(&objects->inlining);
 }
 
 void hw_objects_resume(struct hw_objects *objects, const struct hw_script_intervals *intervals)

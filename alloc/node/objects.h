@@ -18,8 +18,7 @@ struct hw_objects {
 	napi_env env;
 	struct hw_script_sampler flow_sampler, survivor_sampler, collecting_sampler;
 	struct hw_calls calls;
-	/* Survivors may be another callee's than the flow is. */
-	struct hw_inlining flow_inlining, survivor_inlining;
+	struct hw_inlining inlining; /* of the flow */
 
 	struct hw_scratch flow_room;
 	int64_t read_ns, born_ns; /* the latest reading, and the mean birth of what was new in it */

@@ -18,7 +18,7 @@ struct hw_stack {
 struct hw_bucket_kind {
 	uint16_t label;
 	uint8_t size_class;
-	uint8_t memory_kind : 4, resized : 1;
+	uint8_t memory_kind : 4, resized : 1; /* for objects, the second marks survivors */
 };
 
 /* One stack allocating in one way. */

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#define HW_BUILT_IN "(built-in)" /* a module */
 #define HW_ANONYMOUS "(anonymous)"
 #define HW_TOP_LEVEL "(top level)"
 

@@ -1,5 +1,7 @@
 #include "stats/recording/reader.h"
 
+#include "stats/recording/inlining.h"
+
 /* In the file a text takes a byte more than its length, so a block of the file's size holds all. */
 static const char *take_text(struct hw_recording *recording, struct hw_cursor *payload)
 {
@@ -102,11 +104,14 @@ static int read_bucket(struct hw_recording *recording, struct hw_cursor *payload
 	uint64_t size_class = hw_cursor_number(payload);
 	uint64_t label = added_number(payload);
 	uint64_t memory_kind = added_number(payload);
+	bool flag = added_number(payload), of_objects = memory_kind == HW_MEMORY_MANAGED;
 	struct hw_recorded_bucket bucket = {
-		(uint32_t)stack, memory_kind == HW_MEMORY_HEAP ? (uint32_t)size_class : 0,
+		(uint32_t)stack,
+		memory_kind == HW_MEMORY_HEAP ? (uint32_t)size_class : 0,
 		(uint16_t)label,
 		(uint8_t)(memory_kind < HW_MEMORY_KINDS ? memory_kind : HW_MEMORY_KINDS),
-		added_number(payload)
+		flag && !of_objects,
+		flag && of_objects
 	};
 
 	if (payload->bad || stack >= recording->stack_count || size_class >= HW_CLASSES ||
@@ -252,12 +257,13 @@ int hw_recording_parse(struct hw_recording *recording, const uint8_t *bytes, siz
 
 		recording->whole_bytes = (size_t)(input.at - bytes);
 		if (input.at == input.end)
-			return 0;
+			break;
 		error = hw_wire_next(&input, &record) ?: read_record(recording, &record) ?: check_counts(recording);
 	}
 	recording->torn = error == -ENODATA;
 	recording->damaged = error == -EBADMSG;
-	return recording->torn || recording->damaged ? 0 : error;
+	return !error || recording->torn || recording->damaged ? hw_restore_inlined_calls(recording)
+							       : error;
 }
 
 void hw_recording_free(struct hw_recording *recording)

@@ -30,7 +30,8 @@ struct hw_recorded_bucket {
 	uint32_t stack, size_class;
 	uint16_t label; /* 0 for none */
 	uint8_t memory_kind;
-	bool resized; /* realloc made its blocks out of others */
+	bool resized;       /* realloc made its blocks out of others */
+	bool are_survivors; /* of JavaScript objects: those that a reading found alive */
 };
 
 struct hw_mark {

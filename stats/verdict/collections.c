@@ -17,8 +17,11 @@ void hw_managed_series(const struct hw_profile *profile, struct hw_series *serie
 			gauges[HW_GAUGE_MANAGED_MAJOR_COUNT] !=
 				profile->point_gauges[point - 1][HW_GAUGE_MANAGED_MAJOR_COUNT];
 
-		series->bytes[point] = (double)
-			gauges[collected ? HW_GAUGE_MANAGED_RETAINED : HW_GAUGE_MANAGED_USED];
+		/* A nursery is mostly garbage. */
+		series->bytes[point] =
+			fmin((double)gauges[HW_GAUGE_MANAGED_USED] -
+				     (double)gauges[HW_GAUGE_MANAGED_NEW_SPACE],
+			     collected ? (double)gauges[HW_GAUGE_MANAGED_RETAINED] : INFINITY);
 	}
 }
 
@@ -81,8 +84,12 @@ double hw_managed_sweep(const struct hw_managed *managed, struct hw_series *seri
 		rise += rises[--cycle];
 
 	bool tested = rise > 0 && rise >= HW_IDLE_SHARE * last_rise;
+	double kept = tested ? fmax(bytes[from] - bytes[starts[cycle]], 0) : 0;
+	/* But not at a much greater rate than theirs, since the last of it is the nursery's. */
+	double most = HW_PAUSE_FACTOR * kept * (time[series->count - 1] - time[from]) /
+		      fmax(time[from] - time[starts[cycle]], 1e-3);
 	keep_share(series, from, series->count,
-		   tested ? fmin(fmax(bytes[from] - bytes[starts[cycle]], 0) / rise, 1) : 0);
+		   fmin(fmin(kept / fmax(rise, 1), most / fmax(last_rise, 1)), 1));
 	return tested ? 0 : last_rise;
 }
 

@@ -351,7 +351,7 @@ int hw_find_growth(struct hw_inquiry *inquiry)
 		hw_profile_series(profile, &audit->tallies[cause].series);
 	open_total(inquiry, &inquiry->total);
 	hw_trend_of(&inquiry->total, audit->least_bytes, &inquiry->motion);
-	if (managed->external_rise_bytes > HW_LEAST_LEAK_BYTES)
+	if (managed->external_swing_bytes > HW_LEAST_LEAK_BYTES)
 		hw_managed_sweep(managed, &inquiry->total);
 
 	audit->rest = inquiry->total;

@@ -47,7 +47,8 @@ static void take_changes(struct hw_managed *managed, const uint64_t *start, cons
 static void follow_points(const struct hw_profile *profile, struct hw_managed *managed)
 {
 	const double *time = profile->point_seconds;
-	double collected_seconds = time[0], external_bytes = managed->external_bytes;
+	double collected_seconds = time[0], least_bytes = managed->external_bytes,
+	       most_bytes = least_bytes;
 
 	for (size_t point = 1; point < profile->point_count; point++) {
 		const uint64_t *gauges = profile->point_gauges[point];
@@ -60,12 +61,14 @@ static void follow_points(const struct hw_profile *profile, struct hw_managed *m
 		managed->collected[point] |=
 			managed->counts_survivors && since(profile->point_gauges[point - 1], gauges,
 							   HW_GAUGE_MANAGED_MINOR_COUNT) > 0;
-		if (point >= profile->warm_point)
-			external_bytes =
-				fmin(external_bytes, (double)gauges[HW_GAUGE_MANAGED_EXTERNAL]);
+		if (point < profile->warm_point)
+			continue;
+		least_bytes = fmin(least_bytes, (double)gauges[HW_GAUGE_MANAGED_EXTERNAL]);
+		most_bytes = fmax(most_bytes, (double)gauges[HW_GAUGE_MANAGED_EXTERNAL]);
 	}
 	managed->unproven_seconds = time[profile->point_count - 1] - collected_seconds;
-	managed->external_rise_bytes = managed->external_bytes - external_bytes;
+	managed->external_rise_bytes = managed->external_bytes - least_bytes;
+	managed->external_swing_bytes = most_bytes - least_bytes;
 }
 
 static bool is_at_limit(const struct hw_profile *profile, const struct hw_managed *managed)

@@ -16,16 +16,17 @@ struct hw_managed {
 	/* Within the window. */
 	double bytes_per_second, minor_count, major_count, prompted_count;
 	double minor_pause_seconds, major_pause_seconds, pause_share, mean_delay_seconds;
-	double external_rise_bytes, growth_bytes; /* the second is of what collections left */
-	double unproven_seconds;                  /* since the last full collection */
-	double unproven_bytes;                    /* a rise that none has tested */
+	double external_rise_bytes, external_swing_bytes;
+	double growth_bytes;     /* of what collections left */
+	double unproven_seconds; /* since the last full collection */
+	double unproven_bytes;   /* a rise that none has tested */
 
 	bool collected[HW_MAX_POINTS]; /* in full, since the profile's point before */
 };
 
 /* Whether a call is JavaScript's. It may be NULL. */
 bool hw_call_is_managed(const struct hw_recording *recording, const struct hw_call *call);
-/* The bytes in use in the heaps. */
+/* The bytes in use in the heaps' old generations. */
 void hw_managed_series(const struct hw_profile *profile, struct hw_series *series);
 /* The bytes that the latest collection left, where those are counted. */
 void hw_managed_survivors(const struct hw_managed *managed, const struct hw_profile *profile,

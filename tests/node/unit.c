@@ -26,7 +26,7 @@ static uint32_t sample(const char *function, size_t bytes)
 	if (function)
 		trace.frames[trace.depth++] = frame_named(function);
 	trace.frames[trace.depth++] = frame_named("main");
-	hw_inlining_restore(&inlining, NULL, &trace, bytes);
+	hw_inlining_restore(&inlining, &trace, bytes);
 	return trace.frames[0];
 }
 
