@@ -208,6 +208,10 @@ static void take_point(struct builder *builder, size_t point)
 		double bytes = hw_calibrated_bytes(&profile->calibration, &profile->end, id);
 		if (point == profile->warm_point)
 			profile->buckets[id].warm_bytes = bytes;
+		/* Readings of objects lag behind their heap's size, which would put teeth in a
+		 * curve. */
+		if (profile->recording->buckets[id].memory_kind == HW_MEMORY_MANAGED)
+			bytes = (double)counts[HW_COUNT_LIVE_BYTES];
 		if (slot == HW_NOWHERE)
 			continue;
 

@@ -32,6 +32,8 @@ static const struct {
 /* Enough to meet a leak of a few MiB a second among gigabytes of garbage. */
 #define SEARCH_NS (80.0 * HW_MS)
 #define WIDEST_SEARCH_BYTES (8 * MIB)
+/* V8 has drawn its next gap already, and a wide one would blind it to the work after a load. */
+#define WIDEST_FILLING_BYTES (MIB / 4)
 #define SURGE_BYTES (20 * MIB)
 /* A collection may come on credit, but not before it is this small a part of the heap's life. */
 #define MOST_COLLECTION_SHARE 0.04
@@ -140,8 +142,13 @@ void hw_pace_note_growth(struct hw_script_pace *pace)
 	pace->balances_ns[HW_WORK_SAMPLING] += pace->scale * SEARCH_NS;
 }
 
-void hw_pace_choose_intervals(struct hw_script_pace *pace, double live_bytes, bool growing)
+void hw_pace_choose_intervals(struct hw_script_pace *pace, double live_bytes,
+			      enum hw_script_trend trend)
 {
+	bool growing = trend != HW_SCRIPT_LEVEL;
+	double widest_bytes =
+		(trend == HW_SCRIPT_FILLING ? WIDEST_FILLING_BYTES : WIDEST_SEARCH_BYTES) /
+		pace->scale;
 	double share = affordable_share(pace, HW_WORK_SAMPLING), bytes = LEAST_FLOW_BYTES / 4;
 
 	/* The narrowest that can be afforded. */
@@ -149,7 +156,7 @@ void hw_pace_choose_intervals(struct hw_script_pace *pace, double live_bytes, bo
 		bytes *= 1.2;
 		pace->intervals = (struct hw_script_intervals){
 			MAX(growing ? 2 * bytes : bytes, LEAST_FLOW_BYTES),
-			MAX(growing ? MIN(bytes, WIDEST_SEARCH_BYTES / pace->scale) : 3 * bytes,
+			MAX(growing ? MIN(bytes, widest_bytes) : 3 * bytes,
 			    MAX(live_bytes / USUAL_SURVIVORS, LEAST_SURVIVOR_BYTES)),
 		};
 	} while (pace->bytes_per_ns * sampling_ns_per_byte(pace) > share &&

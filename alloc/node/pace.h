@@ -16,6 +16,12 @@ enum hw_script_work {
 	HW_WORKS
 };
 
+enum hw_script_trend {
+	HW_SCRIPT_LEVEL,
+	HW_SCRIPT_GROWING,
+	HW_SCRIPT_FILLING, /* with much of all that is allocated, as when data is loaded */
+};
+
 struct hw_script_intervals {
 	double flow_bytes, survivor_bytes;
 };
@@ -46,8 +52,9 @@ double hw_pace_note_reading(struct hw_script_pace *pace, double allocated_bytes,
 			    double frames_per_sample, double cost_ns);
 /* Full collections have shown the heap to grow. In a torrent, that earns one more advance. */
 void hw_pace_note_growth(struct hw_script_pace *pace);
-/* Sets the intervals. Survivors get most of the samples in a heap that is `growing`. */
-void hw_pace_choose_intervals(struct hw_script_pace *pace, double live_bytes, bool growing);
+/* Sets the intervals. Survivors get most of the samples in a heap that is not level. */
+void hw_pace_choose_intervals(struct hw_script_pace *pace, double live_bytes,
+			      enum hw_script_trend trend);
 
 /* Whether to ask for a full collection, to tell how much of a heap's growth is garbage. */
 bool hw_pace_wants_collection(const struct hw_script_pace *pace, double used_bytes,

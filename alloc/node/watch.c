@@ -11,6 +11,8 @@
 #define BUSY_GAP_NS (700 * HW_MS)
 /* Exact mode cannot meet every object, but is not held to the budget. */
 #define EXACT_OVERHEAD_PERCENT 25
+/* More than a nursery that fills. */
+#define LEAST_FILLING_BYTES (20 << 20)
 #define STALLED_NS (500 * HW_MS)
 #define LONGEST_PAUSE_NS (20 * HW_MS)
 /* Measured: a call and its statistics, and waking the event loop for the timer. */
@@ -157,6 +159,13 @@ static void read_objects(struct hw_script_heap *heap)
 
 	hw_budget_charge_aside(&hw_sampler_budget, cost_ns + (int64_t)sampling_ns);
 	now[HW_GAUGE_MANAGED_ALLOCATED] += (uint64_t)reading.allocated_bytes;
+	/* The pace takes a few readings to forget a burst. */
+	watch->filling_readings =
+		(double)now[HW_GAUGE_MANAGED_USED] - (double)watch->most_used_bytes >
+				MAX(reading.allocated_bytes / 4, LEAST_FILLING_BYTES)
+			? 3
+			: MAX(watch->filling_readings - 1, 0);
+	watch->most_used_bytes = MAX(watch->most_used_bytes, now[HW_GAUGE_MANAGED_USED]);
 	watch->collections_when_read = watch->collections;
 	watch->used_when_read = now[HW_GAUGE_MANAGED_USED];
 }
@@ -170,7 +179,9 @@ static void resume(struct hw_script_heap *heap)
 	if (heap->watch.grew)
 		hw_pace_note_growth(pace);
 	hw_pace_choose_intervals(pace, (double)heap->objects.live_bytes,
-				 heap->watch.grew || may_grow);
+				 heap->watch.filling_readings   ? HW_SCRIPT_FILLING
+				 : heap->watch.grew || may_grow ? HW_SCRIPT_GROWING
+								: HW_SCRIPT_LEVEL);
 	hw_objects_resume(&heap->objects, &pace->intervals);
 }
 

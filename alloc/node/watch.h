@@ -22,7 +22,8 @@ struct hw_script_watch {
 	struct hw_script_gauges gauges;
 	/* These two reach the gauges with the reading that shows what they freed. */
 	uint64_t full_collections, retained_bytes;
-	uint64_t collections, collections_when_read, used_when_read;
+	uint64_t collections, collections_when_read, used_when_read, most_used_bytes;
+	int filling_readings; /* for so many more, it counts as filling */
 	/* The least since the last full collection. */
 	int64_t least_old_bytes, least_live_bytes, least_external_bytes;
 };

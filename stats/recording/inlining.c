@@ -16,15 +16,15 @@
 #define LEAST_CALLER_BYTES (1 << 18)
 /* How far two rates may differ and still be one. A reading comes well after its objects. */
 #define RATE_FACTOR 4
+#define GO_BETWEEN_FACTOR 8
 #define SOLE_MAKER_SHARE (2.0 / 3)
 
 /* A function's surviving objects. */
 struct pile {
 	uint32_t frame, stack; /* the second is one of its own */
 	float bytes[MOMENTS];
-	/* Of what lasted: the most, the last moment before the rise, and the first after it. */
-	double height;
-	size_t from, until;
+	double height, weight; /* the most that lasted, and its sum over the moments */
+	size_t from;           /* the first moment with any of that */
 };
 
 struct work {
@@ -90,12 +90,17 @@ static int measure_buckets(struct work *work)
 	struct hw_replay replay;
 	int error = hw_replay_begin(&replay, recording);
 	double due_seconds = 0;
+	uint64_t read_bytes = 1;
 
 	for (size_t i = 0; !error && i < recording->snapshot_count && work->moment_count < MOMENTS;
 	     i++) {
 		hw_replay_next(&replay);
-		if (replay.seconds < due_seconds && i + 1 < recording->snapshot_count)
+		/* That gauge moves with each reading, and the counts are stale until it does. */
+		if ((replay.seconds < due_seconds ||
+		     replay.gauges[HW_GAUGE_MANAGED_ALLOCATED] == read_bytes) &&
+		    i + 1 < recording->snapshot_count)
 			continue;
+		read_bytes = replay.gauges[HW_GAUGE_MANAGED_ALLOCATED];
 		due_seconds = replay.seconds + fmax(LEAST_GAP_SECONDS, GAP_SHARE * replay.seconds);
 		for (size_t index = 0; index < work->bucket_count; index++)
 			work->live_bytes[index][work->moment_count] =
@@ -104,6 +109,16 @@ static int measure_buckets(struct work *work)
 	}
 	hw_replay_free(&replay);
 	return error;
+}
+
+/* The first with so many bytes, which are at most its height. */
+static size_t moment_of(const struct pile *pile, double bytes)
+{
+	size_t moment = 0;
+
+	while (pile->bytes[moment] < bytes)
+		moment++;
+	return moment;
 }
 
 static void settle(struct pile *pile, size_t count)
@@ -115,10 +130,9 @@ static void settle(struct pile *pile, size_t count)
 		     later++)
 			pile->bytes[moment] = fminf(pile->bytes[moment], pile->bytes[later]);
 		pile->height = fmax(pile->height, pile->bytes[moment]);
+		pile->weight += pile->bytes[moment];
 	}
-	for (; pile->bytes[pile->until] < 0.9 * pile->height; pile->until++)
-		pile->from =
-			pile->bytes[pile->until] < 0.1 * pile->height ? pile->until : pile->from;
+	pile->from = moment_of(pile, fmin(pile->height / 4, LEAST_CALLER_BYTES));
 }
 
 /*
@@ -175,42 +189,65 @@ static bool was_seen_to_vanish(const struct hw_recording *recording, uint32_t ca
 	return false;
 }
 
+/* Code that is deoptimised brings the callee back for a while, so only its first rise is timed. */
 static bool handed_over(const struct work *work, const struct pile *callee,
 			const struct pile *caller)
 {
 	const double *time = work->seconds;
-	size_t end = callee->until;
+	size_t risen = moment_of(callee, callee->height / 3),
+	       late = moment_of(caller, caller->height / 2),
+	       end = moment_of(caller, caller->height);
 
-	if (end <= callee->from || end >= caller->until ||
-	    caller->bytes[end - 1] - caller->bytes[callee->from] > callee->height / 2)
+	if (caller->from > moment_of(callee, callee->height * 2 / 3) + LASTING_MOMENTS)
 		return false;
 
-	double before = callee->height / (time[end] - time[callee->from]),
-	       after = (caller->bytes[caller->until] - caller->bytes[end - 1]) /
-		       (time[caller->until] - time[end - 1]);
-	/* What came all at once may have been a set-up, and its rate is known only to be so high.
-	 */
-	bool is_brief = end - callee->from <= 2;
-	return before <= RATE_FACTOR * after &&
-	       (is_brief ? was_seen_to_vanish(work->recording, callee->frame, caller->frame)
-			 : before >= after / RATE_FACTOR);
+	/* The first reading of a rise may have been a moment late. */
+	double before = callee->bytes[risen] /
+			(time[risen] - time[MAX(callee->from, 2) - 2] + LEAST_GAP_SECONDS / 2),
+	       after = caller->height /
+		       (time[end] - time[MAX(caller->from, 1) - 1] + LEAST_GAP_SECONDS / 2);
+	/* A set-up is faster than what follows it, and a callee that works beside it goes on. */
+	return before <= RATE_FACTOR * after && (risen < late || late == caller->from);
+}
+
+/* It held its own callee's objects for a while, until it was inlined in its turn. */
+static bool is_go_between(const struct work *work, const struct pile *pile,
+			  const struct pile *others, size_t count)
+{
+	for (const struct pile *other = others; other < others + count; other++)
+		if (other->from <= pile->from &&
+		    other->height >= pile->height / GO_BETWEEN_FACTOR &&
+		    place_of_caller(work->recording, other->stack, pile->frame))
+			return true;
+	return false;
 }
 
 /* NULL if the caller made its objects itself, or there is no telling who did. */
 static const struct pile *find_maker(const struct work *work, const struct pile *caller,
 				     struct pile callees[MOST_CALLEES])
 {
-	const struct pile *past = callees + gather(work, caller, callees, MOST_CALLEES),
-			  *maker = NULL;
+	size_t count = gather(work, caller, callees, MOST_CALLEES);
+	const struct pile *maker = NULL;
+	bool vanished = false;
 	double total = 0;
 
-	for (const struct pile *callee = callees; callee < past; callee++) {
-		if (!handed_over(work, callee, caller))
+	for (const struct pile *callee = callees; callee < callees + count; callee++) {
+		if (callee->height == 0 || callee->from > caller->from)
 			continue;
-		total += callee->height;
-		maker = !maker || callee->height > maker->height ? callee : maker;
+
+		bool goes_between = is_go_between(work, callee, callees, count);
+		vanished = vanished || goes_between ||
+			   was_seen_to_vanish(work->recording, callee->frame, caller->frame);
+		if (goes_between)
+			continue;
+		total += callee->weight;
+		maker = !maker || callee->weight > maker->weight ? callee : maker;
 	}
-	return maker && maker->height >= SOLE_MAKER_SHARE * total ? maker : NULL;
+	return maker && maker->weight >= SOLE_MAKER_SHARE * total &&
+			       (vanished || maker->from < caller->from) &&
+			       handed_over(work, maker, caller)
+		       ? maker
+		       : NULL;
 }
 
 static int define_remark(struct work *work)
@@ -257,7 +294,7 @@ static int insert_calls(struct work *work, struct hw_recorded_bucket *bucket,
 
 static int compare_starts(const void *a, const void *b)
 {
-	return HW_ORDER(((const struct pile *)a)->until, ((const struct pile *)b)->until);
+	return HW_ORDER(((const struct pile *)a)->from, ((const struct pile *)b)->from);
 }
 
 /* A caller may be inlined in its turn, so the earlier piles come first. */

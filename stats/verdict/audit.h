@@ -13,6 +13,8 @@ struct hw_cause_tally {
 };
 
 struct hw_audited_site {
+	enum hw_floor floor; /* this and the next are of its own trend */
+	double until_seconds;
 	struct hw_account account;
 	struct hw_series swept;
 	double kept_bytes, filled_bytes, live_bytes, buffer_bytes, live_blocks, warm_blocks;

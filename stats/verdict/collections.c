@@ -56,6 +56,27 @@ static double level_teeth(struct hw_series *series, size_t from, size_t past)
 	return series->bytes[past - 1] - series->bytes[from];
 }
 
+size_t hw_managed_first_collection(const struct hw_managed *managed, const struct hw_series *series)
+{
+	for (size_t point = series->warm; point < series->count; point++)
+		if (managed->collected[point])
+			return point;
+	return series->warm;
+}
+
+void hw_managed_sweep_site(const struct hw_managed *managed, struct hw_series *series)
+{
+	size_t first = hw_managed_first_collection(managed, series);
+	double *bytes = series->bytes;
+
+	/* A reading comes late, so a small part of the first rise is left by mere turnover. */
+	double rise = first > series->warm ? level_teeth(series, series->warm, first) : 0,
+	       kept = bytes[first] - bytes[series->warm];
+	for (size_t point = series->warm; point < first && kept > 0 && kept < rise / 2; point++)
+		bytes[point] += kept;
+	hw_managed_sweep(managed, series);
+}
+
 double hw_managed_sweep(const struct hw_managed *managed, struct hw_series *series)
 {
 	const double *time = series->seconds;
@@ -90,7 +111,20 @@ double hw_managed_sweep(const struct hw_managed *managed, struct hw_series *seri
 		      fmax(time[from] - time[starts[cycle]], 1e-3);
 	keep_share(series, from, series->count,
 		   fmin(fmin(kept / fmax(rise, 1), most / fmax(last_rise, 1)), 1));
-	return tested ? 0 : last_rise;
+	return tested || (from > series->warm &&
+			  time[series->count - 1] - time[from] <
+				  HW_PAUSE_SHARE * (time[series->count - 1] - time[0]))
+		       ? 0
+		       : last_rise;
+}
+
+double hw_managed_garbage_bytes(const struct hw_managed *managed, const struct hw_series *series)
+{
+	double freed_bytes = series->freed_bytes[series->count - 1] - series->freed_bytes[0];
+
+	return fmin(HW_PAUSE_FACTOR * freed_bytes /
+			    fmax(managed->minor_count + managed->major_count, 1),
+		    managed->external_swing_bytes);
 }
 
 void hw_managed_weigh_proof(const struct hw_inquiry *inquiry, struct hw_finding *finding)

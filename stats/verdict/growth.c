@@ -53,7 +53,7 @@ static void open_accounts(struct hw_audit *audit, struct hw_audited_site *sites)
 		if (site->is_managed) {
 			site->swept = *series;
 			site->account.series = &site->swept;
-			hw_managed_sweep(&verdict->managed, &site->swept);
+			hw_managed_sweep_site(&verdict->managed, &site->swept);
 		}
 	}
 }
@@ -198,11 +198,19 @@ static void judge_call_sites(struct hw_audit *audit, struct hw_audited_site *sit
 
 		if (site->is_earlier)
 			continue;
-		hw_account_judge(&site->account, audit->least_bytes, &growth);
+		double garbage_bytes =
+			site->is_managed && site->has_blocks
+				? hw_managed_garbage_bytes(&audit->inquiry->verdict->managed,
+							   site->account.series)
+				: 0;
+		audit->inquiry->garbage_bytes += garbage_bytes;
+		hw_account_judge(&site->account, fmax(audit->least_bytes, garbage_bytes), &growth);
 		if (site->account.is_buffers && growth.trend.floor != HW_FLOOR_LEVEL &&
 		    growth.trend.steps < HW_LEAST_STEPS * HW_LEAST_STEPS)
 			judge_pages_in_use(audit, site, &growth);
 		site->kept_bytes = growth.kept_bytes;
+		site->floor = growth.trend.floor;
+		site->until_seconds = growth.trend.until_seconds;
 		if (is_faint(&growth) && !profile->attribution->focused)
 			growth.cause = HW_HEALTHY;
 

@@ -23,6 +23,7 @@ struct hw_inquiry {
 	double rss_bytes, seconds; /* at the end, and of the window */
 
 	struct hw_claim *claims; /* by call site */
+	double garbage_bytes;    /* of the live bytes, so many may be waiting for a collection */
 	bool growth_passed_over; /* too small for a finding, and not shown to have stopped */
 	struct hw_trend motion;  /* of the live bytes */
 	struct hw_series total;  /* the same, with a collected heap's, and less garbage */

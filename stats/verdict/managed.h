@@ -31,5 +31,13 @@ void hw_managed_series(const struct hw_profile *profile, struct hw_series *serie
 /* The bytes that the latest collection left, where those are counted. */
 void hw_managed_survivors(const struct hw_managed *managed, const struct hw_profile *profile,
 			  struct hw_series *series);
+/* After the warm-up; or that point itself, if there is none. */
+size_t hw_managed_first_collection(const struct hw_managed *managed,
+				   const struct hw_series *series);
+/* As the next, for a series of samples. */
+void hw_managed_sweep_site(const struct hw_managed *managed, struct hw_series *series);
 /* Takes the garbage out of a series. Returns the rise that no full collection has tested. */
 double hw_managed_sweep(const struct hw_managed *managed, struct hw_series *series);
+/* How much of a series of Buffers may be garbage at any snapshot, since none falls on a collection.
+ */
+double hw_managed_garbage_bytes(const struct hw_managed *managed, const struct hw_series *series);

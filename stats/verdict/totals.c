@@ -3,6 +3,7 @@
  * bytes, each size class, and the pages in use.
  */
 #include <math.h>
+#include <sys/param.h>
 
 #include "stats/verdict/audit.h"
 
@@ -29,30 +30,82 @@ static void apportion(struct hw_audit *audit, const struct hw_audited_site *site
 }
 
 /*
- * The garbage that a heap held after its warm-up would hide as much growth from the first full
- * collection. The sites show how much that was, since each one's garbage hides only its own.
+ * A heap's size after its warm-up is no baseline: its garbage would hide as much growth from the
+ * first full collection, and its nursery would pass for growth. Each site's garbage hides only its
+ * own. Returns how much growth may still be hidden.
  */
-static void take_out_first_garbage(const struct hw_inquiry *inquiry,
-				   const struct hw_audited_site *sites, struct hw_series *heaps)
+static double set_baseline(const struct hw_inquiry *inquiry, const struct hw_audited_site *sites,
+			   struct hw_series *heaps)
 {
-	size_t first = heaps->warm + 1;
-	double least_bytes = heaps->bytes[heaps->warm], kept_bytes = 0;
+	const struct hw_profile *profile = inquiry->profile;
+	size_t first = hw_managed_first_collection(&inquiry->verdict->managed, heaps);
+	double least_bytes = INFINITY, nursery_bytes = 0, kept_bytes = 0;
 
-	for (; first < heaps->count && !inquiry->verdict->managed.collected[first]; first++)
-		least_bytes = fmin(least_bytes, heaps->bytes[first]);
-	if (first >= heaps->count)
-		return;
-	for (size_t slot = 0; slot < inquiry->profile->call_site_count; slot++) {
+	if (first == heaps->warm)
+		return 0;
+	for (size_t point = heaps->warm; point < first; point++) {
+		least_bytes = fmin(least_bytes, heaps->bytes[point]);
+		nursery_bytes =
+			fmax(nursery_bytes,
+			     (double)profile->point_gauges[point][HW_GAUGE_MANAGED_NEW_SPACE]);
+	}
+	for (size_t slot = 0; slot < profile->call_site_count; slot++) {
 		const double *bytes = sites[slot].account.series->bytes;
 
-		if (sites[slot].has_objects)
-			kept_bytes +=
-				fmin(bytes[first] - bytes[heaps->warm], sites[slot].kept_bytes);
+		if (sites[slot].has_objects && sites[slot].kept_bytes > 0)
+			kept_bytes += bytes[first] - bytes[heaps->warm];
 	}
 
-	double garbage_bytes = least_bytes + kept_bytes - heaps->bytes[first];
-	for (size_t point = 0; kept_bytes > 0 && garbage_bytes > 0 && point < first; point++)
-		heaps->bytes[point] -= fmin(garbage_bytes, heaps->bytes[point]);
+	double rise_bytes = heaps->bytes[first] - least_bytes;
+	double shift_bytes = rise_bytes - fmax(fmax(kept_bytes, rise_bytes - nursery_bytes), 0);
+	for (size_t point = 0; point < first; point++)
+		heaps->bytes[point] = fmax(heaps->bytes[point] + shift_bytes, 0);
+	return fmax(fabs(shift_bytes), nursery_bytes);
+}
+
+/* Returns the rise that collections have neither borne out nor shown to be garbage. */
+static double sweep_heaps(const struct hw_audit *audit, const struct hw_audited_site *sites,
+			  struct hw_series *heaps)
+{
+	const struct hw_managed *managed = &audit->inquiry->verdict->managed;
+	size_t first = hw_managed_first_collection(managed, heaps), last = first,
+	       end = heaps->count - 1;
+	double hidden_bytes = set_baseline(audit->inquiry, sites, heaps);
+
+	for (size_t point = first; point <= end; point++)
+		last = managed->collected[point] ? point : last;
+
+	double first_rise = first > heaps->warm
+				    ? heaps->bytes[first - 1] - heaps->bytes[heaps->warm]
+				    : 0,
+	       last_rise = heaps->bytes[end] - heaps->bytes[last];
+	double unproven_bytes = hw_managed_sweep(managed, heaps);
+	if (heaps->bytes[last] - heaps->bytes[heaps->warm] >= audit->least_bytes)
+		return unproven_bytes;
+	/* Too little was kept to go by. */
+	for (size_t point = last; point <= end; point++)
+		heaps->bytes[point] = heaps->bytes[last];
+	return last == first && first_rise < hidden_bytes ? fmax(last_rise, 0) : unproven_bytes;
+}
+
+/* Beside a site that goes on rising, those that levelled off early were the start-up's. */
+static void pass_start_up(const struct hw_inquiry *inquiry, const struct hw_audited_site *sites,
+			  struct hw_series *heaps, bool *within)
+{
+	size_t count = inquiry->profile->call_site_count;
+	bool rises = false;
+
+	for (size_t slot = 0; slot < count; slot++)
+		rises |= within[slot] && sites[slot].floor == HW_FLOOR_RISING;
+	for (size_t slot = 0; rises && slot < count; slot++) {
+		if (!within[slot] || sites[slot].floor == HW_FLOOR_RISING ||
+		    sites[slot].until_seconds <= 0 ||
+		    sites[slot].until_seconds > heaps->seconds[0] + inquiry->seconds / 3)
+			continue;
+		within[slot] = false;
+		heaps->warm =
+			MAX(heaps->warm, hw_series_point_at(heaps, sites[slot].until_seconds));
+	}
 }
 
 /* Objects are sampled thinly, so their heap's exact size after full collections decides. */
@@ -64,12 +117,14 @@ static void judge_managed_heap(struct hw_audit *audit, const struct hw_audited_s
 	struct hw_series heaps;
 	struct hw_growth growth;
 
+	for (size_t slot = 0; slot < inquiry->profile->call_site_count; slot++)
+		within[slot] = sites[slot].has_objects;
 	if (managed->counts_survivors) {
 		hw_managed_survivors(managed, inquiry->profile, &heaps);
 	} else {
 		hw_managed_series(inquiry->profile, &heaps);
-		take_out_first_garbage(inquiry, sites, &heaps);
-		managed->unproven_bytes = hw_managed_sweep(managed, &heaps);
+		pass_start_up(inquiry, sites, &heaps, within);
+		managed->unproven_bytes = sweep_heaps(audit, sites, &heaps);
 	}
 	hw_admit_unseen(inquiry, managed->unproven_bytes);
 	inquiry->growth_passed_over |= managed->unproven_bytes > audit->least_bytes;
@@ -78,8 +133,6 @@ static void judge_managed_heap(struct hw_audit *audit, const struct hw_audited_s
 	if (growth.cause == HW_HEALTHY)
 		return;
 	managed->growth_bytes = growth.trend.growth_bytes;
-	for (size_t slot = 0; slot < inquiry->profile->call_site_count; slot++)
-		within[slot] = sites[slot].has_objects;
 	apportion(audit, sites, &growth, within);
 	hw_audit_enter(audit, &growth, &heaps);
 }
@@ -118,7 +171,9 @@ static bool judge_rest(struct hw_audit *audit, const struct hw_audited_site *sit
 	for (enum hw_cause cause = 0; cause < HW_GROWTH_CAUSES; cause++)
 		claimed_bytes += audit->tallies[cause].bytes;
 	/* What is left of subtracting large estimates is their error. */
-	hw_account_judge(&account, fmax(audit->least_bytes, HW_MATERIAL_SHARE * claimed_bytes),
+	hw_account_judge(&account,
+			 fmax(fmax(audit->least_bytes, audit->inquiry->garbage_bytes),
+			      HW_MATERIAL_SHARE * claimed_bytes),
 			 &growth);
 	admit_unseen(audit, &growth);
 	if (growth.cause == HW_HEALTHY)

@@ -257,7 +257,8 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 		trend->floor = HW_FLOOR_UNSETTLED;
 		trend->confidence = HW_LOW;
 	} else if (!stopped && ratio >= least_ratio && seconds >= least_seconds &&
-		   corners.steps >= HW_LEAST_STEPS * 3 / 4) {
+		   corners.steps >=
+			   (series->measured ? HW_LEAST_STEPS * 3 / 8.0 : HW_LEAST_STEPS * 3 / 4)) {
 		trend->floor = HW_FLOOR_RISING;
 		trend->confidence = confidence_in_rise(trend, ratio, least_bytes);
 		/* Over the later half, since a rise may speed up. */

@@ -77,7 +77,7 @@ static enum hw_doubt doubt_of(const struct hw_inquiry *inquiry)
 	double untested_bytes = verdict->managed.unproven_bytes;
 
 	if ((!first || (first->cause != HW_LEAK && first->threat_bytes < untested_bytes)) &&
-	    hw_is_material(inquiry, untested_bytes, HW_MATERIAL_SHARE / 2))
+	    hw_is_material(inquiry, untested_bytes, HW_MATERIAL_SHARE / 4))
 		return HW_DOUBT_UNCOLLECTED;
 	if (verdict->surge.term == hw_profile_data_term(profile) && verdict->surge.bytes > 0 &&
 	    (!first || (first->cause != HW_LEAK && first->cause != HW_WORKLOAD &&

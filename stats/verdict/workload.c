@@ -132,7 +132,8 @@ int hw_find_swings(struct hw_inquiry *inquiry)
 		if (other->cause == HW_FRAGMENTATION || other->kind == HW_DIRTY_PAGES)
 			finding.threat_bytes -= other->bytes;
 	}
-	if (!hw_is_material(inquiry, finding.threat_bytes, HW_EXPECTED_SHARE))
+	if (!hw_is_material(inquiry, finding.threat_bytes - inquiry->garbage_bytes,
+			    HW_EXPECTED_SHARE))
 		return 0;
 	finding.threat_bytes /= lesser ? 4 : 1;
 	hw_finding_add(inquiry, &finding);

@@ -103,7 +103,7 @@ Test(pace, sampling_and_reading_settle_within_their_share_at_any_rate)
 			    !hw_pace_allows_reading(&pace, false))
 				continue;
 			cost_ns += 2e6 + hw_pace_note_reading(&pace, bytes, 10, 2e6);
-			hw_pace_choose_intervals(&pace, 0, false);
+			hw_pace_choose_intervals(&pace, 0, HW_SCRIPT_LEVEL);
 		}
 		cr_expect_lt(cost_ns / 100e9, 0.0055, "at %g GB/s", bytes_per_ns);
 		cr_expect_gt(cost_ns / 100e9, 0.001, "at %g GB/s", bytes_per_ns);
