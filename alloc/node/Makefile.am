@@ -19,6 +19,8 @@ alloc_libentry_la_SOURCES += \
 	alloc/node/gauges.h \
 	alloc/node/heaps.c \
 	alloc/node/heaps.h \
+	alloc/node/holders.c \
+	alloc/node/holders.h \
 	alloc/node/marking.c \
 	alloc/node/marking.h \
 	alloc/node/objects.c \
@@ -62,5 +64,6 @@ EXTRA_DIST += \
 	bench/overhead/inputs/records.js \
 	tests/node/hoards.mjs \
 	tests/node/inspects.js \
+	tests/node/listens.js \
 	tests/node/sessions.ts \
 	tests/node/workers.js

@@ -43,6 +43,14 @@ bool hw_engine_is_known(void)
 	       node_environment && node_platform && v8_new_job && v8_measure_memory;
 }
 
+bool hw_engine_takes_snapshots(void)
+{
+	return (v8_take_snapshot || v8_take_snapshot_since_26) && v8_forget_object_ids &&
+	       v8_snapshot_delete && v8_snapshot_node_count && v8_snapshot_root && v8_node_type &&
+	       v8_node_name && v8_node_bytes && v8_node_edge_count && v8_node_edge &&
+	       v8_edge_type && v8_edge_name && v8_edge_target;
+}
+
 const char *hw_engine_text(napi_env env, napi_value string, char *text, size_t capacity)
 {
 	if (napi_get_value_string_utf8(env, string, text, capacity, NULL) != 0)

@@ -150,6 +150,50 @@ void v8_stop_sampling(void *profiler) HW_V8("_ZN2v812HeapProfiler24StopSamplingH
 struct v8_profile *v8_take_profile(void *profiler)
 	HW_V8("_ZN2v812HeapProfiler20GetAllocationProfileEv");
 
+/* v8::HeapSnapshot, and the nodes and edges of its graph. */
+struct v8_snapshot;
+struct v8_graph_node;
+struct v8_graph_edge;
+
+enum {
+	V8_EDGE_VARIABLE = 0,
+	V8_EDGE_PROPERTY = 2,
+	V8_EDGE_WEAK = 6,
+	V8_NODE_HIDDEN = 0,
+	V8_NODE_STRING = 2,
+	V8_NODE_OBJECT = 3,
+	V8_NODE_CODE = 4,
+	V8_NODE_CLOSURE = 5,
+	V8_NODE_SYNTHETIC = 9,
+	V8_NODE_JOINED_STRING = 10,
+	V8_NODE_SLICED_STRING = 11,
+	V8_NODE_SHAPE = 14,
+};
+
+#define V8_TAKE_SNAPSHOT "_ZN2v812HeapProfiler16TakeHeapSnapshotEPNS_15ActivityControlEPNS0_"
+typedef struct v8_snapshot *v8_snapshot_taker(void *profiler, void *control, void *resolver,
+					      bool hides_internals, bool captures_numbers);
+v8_snapshot_taker v8_take_snapshot HW_V8(V8_TAKE_SNAPSHOT "18ObjectNameResolverEbb");
+v8_snapshot_taker v8_take_snapshot_since_26 HW_V8(V8_TAKE_SNAPSHOT "19ContextNameResolverEbb");
+void v8_forget_object_ids(void *profiler) HW_V8("_ZN2v812HeapProfiler14ClearObjectIdsEv");
+void v8_snapshot_delete(struct v8_snapshot *) HW_V8("_ZN2v812HeapSnapshot6DeleteEv");
+int v8_snapshot_node_count(const struct v8_snapshot *)
+	HW_V8("_ZNK2v812HeapSnapshot13GetNodesCountEv");
+const struct v8_graph_node *v8_snapshot_root(const struct v8_snapshot *)
+	HW_V8("_ZNK2v812HeapSnapshot7GetRootEv");
+int v8_node_type(const struct v8_graph_node *) HW_V8("_ZNK2v813HeapGraphNode7GetTypeEv");
+napi_value v8_node_name(const void *node) HW_V8("_ZNK2v813HeapGraphNode7GetNameEv");
+size_t v8_node_bytes(const struct v8_graph_node *)
+	HW_V8("_ZNK2v813HeapGraphNode14GetShallowSizeEv");
+int v8_node_edge_count(const struct v8_graph_node *)
+	HW_V8("_ZNK2v813HeapGraphNode16GetChildrenCountEv");
+const struct v8_graph_edge *v8_node_edge(const struct v8_graph_node *, int index)
+	HW_V8("_ZNK2v813HeapGraphNode8GetChildEi");
+int v8_edge_type(const struct v8_graph_edge *) HW_V8("_ZNK2v813HeapGraphEdge7GetTypeEv");
+napi_value v8_edge_name(const void *edge) HW_V8("_ZNK2v813HeapGraphEdge7GetNameEv");
+const struct v8_graph_node *v8_edge_target(const struct v8_graph_edge *)
+	HW_V8("_ZNK2v813HeapGraphEdge9GetToNodeEv");
+
 napi_value v8_current_trace(struct v8_isolate *, int depth, int options)
 	HW_V8("_ZN2v810StackTrace17CurrentStackTraceEPNS_7IsolateEiNS0_17StackTraceOptionsE");
 int v8_trace_depth(napi_value trace) HW_V8("_ZNK2v810StackTrace13GetFrameCountEv");
@@ -162,6 +206,8 @@ struct v8_location v8_frame_location(napi_value frame) HW_V8("_ZNK2v810StackFram
 bool hw_engine_is_node(void);
 /* Whether it is a version whose layouts are those above, and has every function. */
 bool hw_engine_is_known(void);
+/* Whether it has every function for a snapshot, too. */
+bool hw_engine_takes_snapshots(void);
 /* From one element of a profile's samples to the next. */
 size_t hw_engine_sample_bytes(void);
 /* Copies a string, which may be null, cutting it to fit. */

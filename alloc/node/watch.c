@@ -4,15 +4,22 @@
 #include <unistd.h>
 
 #include "alloc/base/state.h"
+#include "alloc/channel/channel.h"
 #include "alloc/node/heaps.h"
+#include "alloc/node/holders.h"
 #include "alloc/node/marking.h"
 #include "alloc/sampling/sampler.h"
+#include "alloc/scan/schedule.h"
 
 #define BUSY_GAP_NS (700 * HW_MS)
 /* Exact mode cannot meet every object, but is not held to the budget. */
 #define EXACT_OVERHEAD_PERCENT 25
 /* More than a nursery that fills. */
 #define LEAST_FILLING_BYTES (20 << 20)
+/* A snapshot of V8's takes about 30 ms and 8 MiB for each MiB of small objects. */
+#define MOST_SCANNED_BYTES (400 << 20)
+#define SCAN_BYTES_A_BYTE 10
+#define SCAN_REST_FACTOR 1
 #define STALLED_NS (500 * HW_MS)
 #define LONGEST_PAUSE_NS (20 * HW_MS)
 /* Measured: a call and its statistics, and waking the event loop for the timer. */
@@ -65,8 +72,9 @@ static void after_collection(struct v8_isolate *isolate, int type, int flags, vo
 	struct hw_script_watch *watch = &heap->watch;
 	uint64_t *now = watch->gauges.now;
 	int64_t now_ns = hw_now_ns();
-	uint64_t pause_us =
-		watch->prompting ? 0 : (uint64_t)(now_ns - watch->pause_start_ns) / 1000;
+	uint64_t pause_us = watch->prompting || watch->is_scanning
+				    ? 0
+				    : (uint64_t)(now_ns - watch->pause_start_ns) / 1000;
 	bool full = type == V8_COLLECTION_MAJOR;
 
 	(void)flags;
@@ -137,6 +145,30 @@ static void prompt_collection(struct hw_script_heap *heap, int64_t now_ns, bool 
 		begin_prompt(watch);
 		hw_objects_collect(&heap->objects);
 	}
+}
+
+/* Only a heap that grows is worth its pause, and the scan must not be what brings on the kill. */
+static void scan_if_due(struct hw_script_heap *heap)
+{
+	struct hw_script_watch *watch = &heap->watch;
+	const uint64_t *now = watch->gauges.now;
+	uint64_t bytes = watch->retained_bytes + now[HW_GAUGE_MANAGED_EXTERNAL];
+
+	if (!hw_settings.scan || !hw_engine_takes_snapshots() || watch->prompting ||
+	    watch->pace.age_ns < MAX(watch->scan_due_ns, HW_SECOND / 2) ||
+	    bytes < watch->scanned_bytes + watch->scanned_bytes / 32 +
+			    HW_LEAST_SCRIPT_GROWTH_BYTES ||
+	    now[HW_GAUGE_MANAGED_USED] >
+		    MIN(MOST_SCANNED_BYTES, HW_LOAD(hw_channel->spare_bytes) / SCAN_BYTES_A_BYTE))
+		return;
+	watch->is_scanning = true;
+	int64_t pause_ns = hw_scan_runtime(hw_holders_scan, heap->objects.env);
+	watch->is_scanning = false;
+	if (pause_ns == 0)
+		return;
+	watch->scanned_bytes = bytes;
+	watch->tick_due_ns += pause_ns;
+	watch->scan_due_ns = watch->pace.age_ns * 5 / 4 + (1 + SCAN_REST_FACTOR) * pause_ns;
 }
 
 static void read_objects(struct hw_script_heap *heap)
@@ -210,6 +242,7 @@ static void look(struct hw_script_heap *heap, int64_t now_ns, bool ticked)
 
 	hw_pace_advance(&watch->pace, now_ns - watch->start_ns);
 	hw_script_gauges_measure(&watch->gauges, heap->isolate);
+	scan_if_due(heap);
 	prompt_collection(heap, now_ns, ticked);
 
 	bool swept = now[HW_GAUGE_MANAGED_MAJOR_COUNT] != watch->full_collections;

@@ -9,7 +9,9 @@
 
 /* All of it starts from zero with each isolate. */
 struct hw_script_watch {
-	bool is_main, visiting, is_marking;
+	bool is_main, visiting, is_marking, is_scanning;
+	uint64_t scanned_bytes;
+	int64_t scan_due_ns;
 	bool prompting; /* and these two are as they were when it began */
 	double prompted_bytes;
 	int64_t prompted_cpu_ns;

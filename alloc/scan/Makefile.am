@@ -35,6 +35,8 @@ stats_libencoding_la_SOURCES += stats/format/scan.h
 stats_libanalysis_la_SOURCES += \
 	stats/scan/findings.c \
 	stats/scan/findings.h \
+	stats/scan/holders.c \
+	stats/scan/holders.h \
 	stats/scan/retainers.c \
 	stats/scan/retainers.h \
 	stats/scan/scans.c \

@@ -177,6 +177,26 @@ int hw_scan_now(enum hw_scan_occasion occasion, unsigned requests)
 	return hw_halt_aside(await_turn_and_scan);
 }
 
+int64_t hw_scan_runtime(void (*scan)(void *context), void *context)
+{
+	int64_t pause_ns = 0;
+
+	if (!hw_scan_is_possible() || !hw_requests_are_served() || HW_SWAP(state.is_taken, true))
+		return 0;
+	HW_STORE(hw_channel->is_scanning, true);
+	if (hw_request(HW_REQUEST_SNAPSHOT) == 0) {
+		int64_t start_ns = hw_now_ns();
+
+		scan(context);
+		pause_ns = hw_now_ns() - start_ns;
+		HW_STORE(hw_channel->origin_ns, HW_ADD(hw_sampler_origin_ns, pause_ns));
+	}
+	HW_STORE(hw_channel->is_scanning, false);
+	hw_request(HW_REQUEST_SCANNED);
+	HW_STORE(state.is_taken, false);
+	return pause_ns;
+}
+
 void hw_scan_if_due(int64_t age_ns)
 {
 	bool has_grown = hw_channel->reading.active_bytes >

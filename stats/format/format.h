@@ -44,6 +44,7 @@ enum hw_record_kind {
 	HW_RECORD_MARK,     /* microseconds, its name */
 	HW_RECORD_SCAN,     /* see stats/format/scan.h */
 	HW_RECORD_AGES,     /* see hw_age_class_of */
+	HW_RECORD_HOLDER,   /* see stats/format/scan.h */
 };
 
 enum hw_frame_kind {

@@ -80,3 +80,16 @@ enum hw_root {
 	HW_ROOT_NONE, /* the path begins at a lost block */
 	HW_ROOTS
 };
+
+/*
+ * HW_RECORD_HOLDER is one chain in a JavaScript heap: the scan's microseconds, those of its pause,
+ * bytes, how many objects end the chain, and then its steps. A step is a text that begins so.
+ */
+enum hw_holder_step {
+	HW_HOLDER_VARIABLE = 'v',
+	HW_HOLDER_OBJECT = 'o', /* the name is its constructor's */
+	HW_HOLDER_LISTENERS = 'l',
+	HW_HOLDER_CLOSURE = 'c',
+};
+
+#define HW_HOLDER_STEPS 8

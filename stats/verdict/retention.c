@@ -264,6 +264,27 @@ static void judge_leak(const struct hw_inquiry *inquiry, const struct hw_finding
 	free(links);
 }
 
+/* A collected heap loses nothing, and has scans of its own. */
+static void judge_objects(const struct hw_inquiry *inquiry, const struct hw_finding *leak)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	struct hw_retention *retention = &inquiry->verdict->retention;
+	const struct hw_holders *holders = &retention->holders;
+	double bytes = leak && leak->live.is_managed ? leak->bytes : 0;
+
+	hw_holders_find(&retention->holders, profile->recording,
+			profile->point_seconds[profile->warm_point],
+			hw_profile_last(profile)->seconds + 1e-7, bytes);
+	retention->count += holders->scans;
+	retention->pause_seconds += holders->pause_seconds;
+	retention->longest_pause_seconds =
+		fmax(retention->longest_pause_seconds, holders->longest_pause_seconds);
+	if (holders->count > 0)
+		retention->leak = (struct hw_holding){ .known = true,
+						       .reachable = true,
+						       .held_bytes = bytes };
+}
+
 /* A scan has its snapshot's time, to the microsecond. */
 static struct window window_of(struct hw_scan *scans, size_t count, double from, double to)
 {
@@ -315,8 +336,9 @@ void hw_measure_retention(struct hw_inquiry *inquiry)
 		hw_scan_study(&retention->latest, profile, latest);
 		if (whole.past[-1].occasion == HW_SCAN_AT_EXIT)
 			hw_scan_study(&retention->at_exit, profile, whole.past - 1);
-		if (leak)
+		if (leak && !leak->live.is_managed)
 			judge_leak(inquiry, leak, window);
 	}
+	judge_objects(inquiry, leak);
 	free(scans);
 }

@@ -1,6 +1,7 @@
 /* stats/verdict/retention.h: whether leaked memory is lost or held, and by what. */
 #pragma once
 #include "stats/scan/findings.h"
+#include "stats/scan/holders.h"
 
 #define HW_RETENTION_SITES 10
 
@@ -27,4 +28,5 @@ struct hw_retention {
 	struct hw_holding leak, leak_sites[HW_RETENTION_SITES];
 	struct hw_scan_findings judge; /* the scan that they rest on */
 	struct hw_former_holding former;
+	struct hw_holders holders; /* of a leak in JavaScript, in place of its retainers */
 };

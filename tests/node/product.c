@@ -52,7 +52,8 @@ Test(node, a_loop_that_never_yields_is_churn_in_the_function_that_v8_inlined)
 Test(node, two_packages_get_their_shares_through_a_launcher)
 {
 	sh_ok("mkdir -p node_modules/@web/parser node_modules/renderer && "
-	      "from=\"$SOURCE\"/bench/accuracy/node && cp \"$from\"/{run,clock,holding,production}.js . && "
+	      "from=\"$SOURCE\"/bench/accuracy/node && cp "
+	      "\"$from\"/{run,clock,holding,production}.js . && "
 	      "cp \"$from\"/parser.js node_modules/@web/parser/index.js && "
 	      "cp \"$from\"/renderer.js node_modules/renderer/index.js && "
 	      "sed 's|./parser.js|@web/parser|; s|./renderer.js|renderer|' \"$from\"/churning.js "
@@ -110,6 +111,39 @@ Test(node, kept_buffers_are_named_beside_a_larger_flow_of_others)
 		     "lost in the tear-down");
 	expect_near(site_of("encodeFrame"), "allocated_bytes", 500 * MIB, 150 * MIB);
 	expect_ledger_adds_up(verdict);
+}
+
+Test(node, a_scan_names_what_holds_a_leak_and_writes_no_string_or_key)
+{
+	json_t *verdict = verdict_of("--scan", "node " HOST("listens.js"));
+	const char *chain = text_at(verdict, "findings.0.retainers.0.summary");
+
+	expect_text(verdict, "findings.0.retainers.0.variable", "bus");
+	cr_expect(strstr(chain, "listeners") && strstr(chain, "closure from watchConfig"), "%s",
+		  chain);
+	cr_expect_eq(json_array_size(json_at(verdict, "findings.0.retainers")), 1,
+		     "the catalogue did not grow");
+	sh_ok("! grep -q s3cret app.hw");
+}
+
+Test(node, a_leak_in_a_large_heap_is_told_by_a_collection_in_short_steps)
+{
+	/* The higher overhead brings the collections forward. */
+	json_t *verdict =
+		verdict_of("--conf overhead:20", PLAY "large-heap-added-listeners 10 0.7");
+
+	expect_text(verdict, "verdict", "leak");
+	cr_expect_gt(number_at(verdict, "javascript.collections.prompted"), 0);
+}
+
+Test(node, growth_that_no_collection_has_tested_is_not_healthy)
+{
+	json_t *verdict = verdict_of("--conf collect:false",
+				     "node --initial-old-space-size=500 --no-memory-reducer "
+				     "\"$SOURCE\"/bench/accuracy/node/run.js growing-map 5");
+
+	expect_text(verdict, "verdict", "inconclusive");
+	cr_expect_eq(number_at(verdict, "javascript.collections.prompted"), 0);
 }
 
 Test(node, an_idle_server_is_healthy)

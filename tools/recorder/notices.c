@@ -57,6 +57,23 @@ static void take_scan(const struct hw_notices *notices, struct hw_cursor *payloa
 	hw_encode_numbers(notices->transcript->catalogue->encoder, HW_RECORD_SCAN, numbers, count);
 }
 
+static void take_holder(const struct hw_notices *notices, struct hw_cursor *payload)
+{
+	static char texts[HW_HOLDER_STEPS][HW_MAX_NAME_BYTES];
+	uint64_t numbers[4] = { (uint64_t)notices->age_ns / 1000 };
+	const char *steps[HW_HOLDER_STEPS];
+	size_t count = 0;
+
+	for (size_t i = 1; i < 4; i++)
+		numbers[i] = hw_cursor_number(payload);
+	if (hw_cursor_left(payload) > HW_MAX_NAME_BYTES)
+		return;
+	for (; count < HW_HOLDER_STEPS && hw_cursor_left(payload) > 0; count++)
+		steps[count] = hw_transcript_text(payload, texts[count]);
+	hw_encode_fields(notices->transcript->catalogue->encoder, HW_RECORD_HOLDER, numbers, 4,
+			 steps, count);
+}
+
 bool hw_notices_take(void *context, struct hw_record *record, bool is_inherited)
 {
 	struct hw_notices *notices = context;
@@ -66,6 +83,8 @@ bool hw_notices_take(void *context, struct hw_record *record, bool is_inherited)
 		return take_mark(notices, &record->payload);
 	if (record->kind == HW_RECORD_SCAN && !is_inherited)
 		take_scan(notices, &record->payload);
+	if (record->kind == HW_RECORD_HOLDER && !is_inherited)
+		take_holder(notices, &record->payload);
 	/* Any other text could name a file for `run` to read. */
 	if (record->kind == HW_RECORD_TEXT &&
 	    hw_cursor_number(&record->payload) == HW_TEXT_ISOLATED)

@@ -73,6 +73,40 @@ static void add_holding(json_t *object, const struct hw_recording *recording,
 	hw_set(object, "lost_chain", json_chain(recording, &holding->retainers.lost));
 }
 
+/* With a retainer's fields. The leak's chief site is taken to have made what the first one holds.
+ */
+static json_t *json_holders(const struct hw_analysis *analysis)
+{
+	const struct hw_holders *holders = &analysis->verdict.retention.holders;
+	const struct hw_site *site = hw_verdict_finding(&analysis->verdict, HW_LEAK)->sites;
+	struct hw_name maker = hw_call_name(&analysis->file.recording, site->call);
+	json_t *list = json_array();
+
+	for (const struct hw_holder *holder = holders->all; holder < holders->all + holders->count;
+	     holder++) {
+		struct hw_cursor steps = holder->steps, first = hw_cursor_bytes(&steps);
+		bool has_variable = hw_cursor_left(&first) > 1 && *first.at == HW_HOLDER_VARIABLE;
+
+		json_array_append_new(
+			list,
+			json_pack("{ss so? sn ss sn sn so so so so s[]}", "root", "javascript",
+				  "variable",
+				  has_variable ? json_stringn((const char *)first.at + 1,
+							      hw_cursor_left(&first) - 1)
+					       : NULL,
+				  "mapped_by", "runtime", hw_runtime_words[HW_V8].name, "module",
+				  "offset", "summary",
+				  hw_json_text(hw_holder_in_words(holder, holder == holders->all
+										  ? maker.text
+										  : NULL)
+						       .text),
+				  "bytes", hw_json_whole(holder->bytes), "blocks",
+				  hw_json_whole(holder->objects), "retained_bytes",
+				  hw_json_whole(holder->bytes), "chain"));
+	}
+	return list;
+}
+
 static json_t *json_former(const struct hw_recording *recording,
 			   const struct hw_former_holding *former)
 {
@@ -136,6 +170,11 @@ void hw_json_add_holding(json_t *leak, const struct hw_analysis *analysis)
 	       retention->leak.known ? hw_json_real(retention->judge.scan.seconds, 3)
 				     : json_null());
 	hw_set(leak, "scan", json_scan(analysis, &retention->judge));
+	if (retention->holders.count > 0) {
+		hw_set(leak, "retainers", json_holders(analysis));
+		hw_set(leak, "scan_seconds", hw_json_real(retention->holders.seconds, 3));
+		hw_set(leak, "scan", json_scan(analysis, &retention->latest));
+	}
 	for (size_t place = 0; place < json_array_size(sites); place++)
 		add_holding(json_array_get(sites, place), recording, &retention->leak_sites[place]);
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "stats/format/scripts.h"
 #include "tools/words/verdict.h"
 
 static void tell_blocks(struct hw_telling *telling, const char *meaning)
@@ -19,6 +20,22 @@ static void tell_blocks(struct hw_telling *telling, const char *meaning)
 			meaning);
 }
 
+static void tell_inlining(struct hw_telling *telling)
+{
+	const struct hw_site *site = telling->finding->sites;
+	struct hw_stack_place place = { 0 };
+
+	for (const struct hw_call *call;
+	     (call = hw_stack_next(telling->profile->attribution, site->stack, &place));)
+		if (call->function && strcmp(call->function, HW_REMARK_INLINED) == 0 &&
+		    (call = hw_stack_next(telling->profile->attribution, site->stack, &place)))
+			hw_line(&telling->evidence,
+				"That name is inferred: V8 had inlined the function, and charges "
+				"its objects to %s at %s:%d. --exact turns inlining off.",
+				hw_call_name(telling->profile->recording, call).text,
+				call->file ? basename(call->file) : "", call->line);
+}
+
 static void tell_managed_leak(struct hw_telling *telling)
 {
 	const struct hw_finding *finding = telling->finding;
@@ -31,6 +48,7 @@ static void tell_managed_leak(struct hw_telling *telling)
 			"collections, so something still refers to them.",
 			HW_BYTES(finding->sites->weight), in_heap ? "objects" : "Buffers",
 			telling->culprit.text);
+	tell_inlining(telling);
 	if (heaps->at_limit)
 		hw_line(&telling->evidence,
 			"The heap is full, at %s. V8 aborts the process when a collection cannot "
@@ -47,10 +65,20 @@ static void tell_managed_leak(struct hw_telling *telling)
 			"The last %s had no full collection, so some of the growth in that time "
 			"may be garbage.",
 			HW_SECONDS(heaps->unproven_seconds));
-	hw_line(&telling->advice,
-		"Find what keeps the %s that %s makes: a Map, an array, a closure, a listener or a "
-		"timer. Remove entries that are done with, or give it a bound and evict.",
-		in_heap ? "objects" : "Buffers", telling->culprit.text);
+	if (telling->verdict->retention.holders.count > 0)
+		hw_line(&telling->advice,
+			"Remove what %s adds there once it is done with, or give it a bound and "
+			"evict.",
+			telling->culprit.text);
+	else
+		hw_line(&telling->advice,
+			"Find what keeps the %s that %s makes: a Map, an array, a closure, a "
+			"listener or a "
+			"timer. Remove entries that are done with, or give it a bound and evict.",
+			in_heap ? "objects" : "Buffers", telling->culprit.text);
+	if (!telling->verdict->retention.scanned)
+		hw_line(&telling->advice,
+			"`heapwhy run --scan` names the variable that holds them.");
 }
 
 static void tell_pools(struct hw_telling *telling)

@@ -160,6 +160,17 @@ static void explain_held(struct hw_telling *telling)
 				.text);
 }
 
+static void explain_holders(struct hw_telling *telling)
+{
+	const struct hw_holders *holders = &telling->verdict->retention.holders;
+	struct hw_chain_words chain = hw_holder_in_words(holders->all, NULL);
+
+	hw_sum_up(telling, " It is held by %.160s.", chain.text);
+	hw_line(&telling->evidence, "That chain gained %s between two scans, and held %s at %s.",
+		HW_BYTES(holders->all->growth_bytes), HW_BYTES(holders->all->bytes),
+		HW_SECONDS(holders->seconds));
+}
+
 static void explain_unknown(struct hw_telling *telling)
 {
 	const struct hw_retention *retention = &telling->verdict->retention;
@@ -168,6 +179,14 @@ static void explain_unknown(struct hw_telling *telling)
 
 	if (!reason && retention->latest.scan.doubtful.blocks > 0)
 		reason = hw_scan_outcome_reasons[HW_SCAN_THREAD_UNSEEN];
+	if (telling->finding->live.is_managed) {
+		hw_line(&telling->evidence,
+			"What holds it is not known: that takes two scans of the JavaScript heap "
+			"as it grows, and there were %s. A heap is scanned only up to 400 MiB, and "
+			"with ten times its size to spare.",
+			HW_COUNT(retention->holders.scans));
+		return;
+	}
 	if (!retention->known)
 		reason = "no scan fell within the window";
 	hw_line(&telling->evidence, "Whether it is lost or held is not known: %s.",
@@ -206,6 +225,10 @@ bool hw_tell_retention(struct hw_telling *telling)
 		return true;
 	if (!holding->known) {
 		explain_unknown(telling);
+		return true;
+	}
+	if (retention->holders.count > 0) {
+		explain_holders(telling);
 		return true;
 	}
 	extend_summary(telling, is_lost, is_held);

@@ -56,6 +56,30 @@ struct hw_chain_words hw_retainer_in_words(const struct hw_recording *recording,
 	return words;
 }
 
+struct hw_chain_words hw_holder_in_words(const struct hw_holder *holder, const char *maker)
+{
+	struct hw_chain_words words = { "" };
+
+	for (struct hw_cursor steps = holder->steps; hw_cursor_left(&steps) > 0 && !steps.bad;) {
+		struct hw_cursor step = hw_cursor_bytes(&steps);
+		size_t used = strlen(words.text);
+		int kind = hw_cursor_left(&step) ? *step.at++ : 0,
+		    length = (int)hw_cursor_left(&step);
+		bool is_many = hw_cursor_left(&steps) == 0 && holder->objects > 0;
+		const char *quote = kind == HW_HOLDER_VARIABLE ? "`" : "";
+
+		snprintf(words.text + used, sizeof words.text - used, "%s%s%s%s%s%.*s%s%s%s",
+			 used ? " → " : "", is_many ? HW_COUNT(holder->objects) : "",
+			 is_many ? " × " : "",
+			 kind == HW_HOLDER_LISTENERS ? "listeners"
+			 : kind == HW_HOLDER_CLOSURE ? "closure"
+						     : "",
+			 quote, length, (const char *)step.at, quote,
+			 is_many && maker ? " from " : "", is_many && maker ? maker : "");
+	}
+	return words;
+}
+
 struct hw_sentence hw_scan_in_words(const struct hw_scan *scan)
 {
 	const struct hw_amount *totals = scan->totals;

@@ -97,5 +97,7 @@ struct hw_chain_words {
 };
 
 /* Its root and steps, with arrows between them. */
+/* `maker` is the function that made its objects, or NULL. */
+struct hw_chain_words hw_holder_in_words(const struct hw_holder *holder, const char *maker);
 struct hw_chain_words hw_retainer_in_words(const struct hw_recording *recording,
 					   const struct hw_retainer *retainer);

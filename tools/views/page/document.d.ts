@@ -42,6 +42,7 @@ interface Retainer {
 	mapped_by: string | null;
 	module: string | null;
 	offset: number | null;
+	summary: string;
 	bytes: number;
 	chain: Step[];
 }

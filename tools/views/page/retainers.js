@@ -9,7 +9,9 @@ function chainOf(view, root, steps) {
 }
 
 /** @param {Retainer} retainer */
-function rootOf({ root, variable, mapped_by: mapper, module, offset, bytes: amount }) {
+function rootOf({ root, variable, mapped_by: mapper, module, offset, summary, bytes: amount }) {
+	if (root === "javascript") return [summary.replaceAll("`", ""), " ", element("span", "callers", `holds ${bytes(amount)}`)];
+
 	const name = variable ?? mapper ?? (module && `${module}+0x${(offset ?? 0).toString(16)}`);
 
 	return [root, " ", name && element("span", "function", shortened(name)), element("span", "callers", `holds ${bytes(amount)}`)];
