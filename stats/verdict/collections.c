@@ -17,11 +17,8 @@ void hw_managed_series(const struct hw_profile *profile, struct hw_series *serie
 			gauges[HW_GAUGE_MANAGED_MAJOR_COUNT] !=
 				profile->point_gauges[point - 1][HW_GAUGE_MANAGED_MAJOR_COUNT];
 
-		/* A nursery is mostly garbage. */
-		series->bytes[point] =
-			fmin((double)gauges[HW_GAUGE_MANAGED_USED] -
-				     (double)gauges[HW_GAUGE_MANAGED_NEW_SPACE],
-			     collected ? (double)gauges[HW_GAUGE_MANAGED_RETAINED] : INFINITY);
+		series->bytes[point] = (double)
+			gauges[collected ? HW_GAUGE_MANAGED_RETAINED : HW_GAUGE_MANAGED_USED];
 	}
 }
 
@@ -96,7 +93,8 @@ double hw_managed_sweep(const struct hw_managed *managed, struct hw_series *seri
 		starts[cycle] = point;
 	}
 
-	/* The rise since the last collection is taken to be kept as those just before it were. */
+	/* The rise since the last collection is taken to be kept at the rate of those just before
+	 * it. */
 	size_t from = starts[cycle];
 	double last_rise = level_teeth(series, from, series->count), rise = 0;
 	while (cycle > 0 &&
@@ -106,11 +104,11 @@ double hw_managed_sweep(const struct hw_managed *managed, struct hw_series *seri
 
 	bool tested = rise > 0 && rise >= HW_IDLE_SHARE * last_rise;
 	double kept = tested ? fmax(bytes[from] - bytes[starts[cycle]], 0) : 0;
-	/* But not at a much greater rate than theirs, since the last of it is the nursery's. */
-	double most = HW_PAUSE_FACTOR * kept * (time[series->count - 1] - time[from]) /
-		      fmax(time[from] - time[starts[cycle]], 1e-3);
-	keep_share(series, from, series->count,
-		   fmin(fmin(kept / fmax(rise, 1), most / fmax(last_rise, 1)), 1));
+	for (size_t point = from + 1; point < series->count; point++)
+		bytes[point] =
+			fmin(bytes[point],
+			     bytes[from] + kept * (time[point] - time[from]) /
+						   fmax(time[from] - time[starts[cycle]], 1e-3));
 	return tested || (from > series->warm &&
 			  time[series->count - 1] - time[from] <
 				  HW_PAUSE_SHARE * (time[series->count - 1] - time[0]))

@@ -26,7 +26,7 @@ struct hw_managed {
 
 /* Whether a call is JavaScript's. It may be NULL. */
 bool hw_call_is_managed(const struct hw_recording *recording, const struct hw_call *call);
-/* The bytes in use in the heaps' old generations. */
+/* The bytes in use in the heaps. */
 void hw_managed_series(const struct hw_profile *profile, struct hw_series *series);
 /* The bytes that the latest collection left, where those are counted. */
 void hw_managed_survivors(const struct hw_managed *managed, const struct hw_profile *profile,

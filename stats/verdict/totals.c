@@ -63,10 +63,18 @@ static double set_baseline(const struct hw_inquiry *inquiry, const struct hw_aud
 	return fmax(fabs(shift_bytes), nursery_bytes);
 }
 
+static double old_bytes_at(const struct hw_profile *profile, size_t point)
+{
+	const uint64_t *gauges = profile->point_gauges[point];
+
+	return (double)gauges[HW_GAUGE_MANAGED_USED] - (double)gauges[HW_GAUGE_MANAGED_NEW_SPACE];
+}
+
 /* Returns the rise that collections have neither borne out nor shown to be garbage. */
 static double sweep_heaps(const struct hw_audit *audit, const struct hw_audited_site *sites,
 			  struct hw_series *heaps)
 {
+	const struct hw_profile *profile = audit->inquiry->profile;
 	const struct hw_managed *managed = &audit->inquiry->verdict->managed;
 	size_t first = hw_managed_first_collection(managed, heaps), last = first,
 	       end = heaps->count - 1;
@@ -75,11 +83,11 @@ static double sweep_heaps(const struct hw_audit *audit, const struct hw_audited_
 	for (size_t point = first; point <= end; point++)
 		last = managed->collected[point] ? point : last;
 
-	double first_rise = first > heaps->warm
-				    ? heaps->bytes[first - 1] - heaps->bytes[heaps->warm]
-				    : 0,
-	       last_rise = heaps->bytes[end] - heaps->bytes[last];
-	double unproven_bytes = hw_managed_sweep(managed, heaps);
+	double first_rise = old_bytes_at(profile, MAX(first, 1) - 1) -
+			    old_bytes_at(profile, heaps->warm),
+	       last_rise = old_bytes_at(profile, end) - heaps->bytes[last];
+	/* A nursery is mostly garbage. */
+	double unproven_bytes = fmax(hw_managed_sweep(managed, heaps) - managed->new_bytes, 0);
 	if (heaps->bytes[last] - heaps->bytes[heaps->warm] >= audit->least_bytes)
 		return unproven_bytes;
 	/* Too little was kept to go by. */
