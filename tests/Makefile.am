@@ -90,6 +90,7 @@ EXTRA_DIST += \
 	tests/fuzz/run \
 	tests/fuzz/settings.c \
 	tests/installed \
+	tests/runtimes \
 	tests/sanitize
 
 installcheck-local:

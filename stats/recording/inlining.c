@@ -14,6 +14,8 @@
 #define MOST_CALLERS 32
 #define MOST_CALLEES 16
 #define LEAST_CALLER_BYTES (1 << 18)
+/* Three samples, at their densest. */
+#define LEAST_MAKER_BYTES (3 << 15)
 /* How far two rates may differ and still be one. A reading comes well after its objects. */
 #define RATE_FACTOR 4
 #define GO_BETWEEN_FACTOR 8
@@ -195,7 +197,7 @@ static bool handed_over(const struct work *work, const struct pile *callee,
 {
 	const double *time = work->seconds;
 	size_t risen = moment_of(callee, callee->height / 3),
-	       late = moment_of(caller, caller->height / 2),
+	       early = moment_of(caller, caller->height / 5),
 	       end = moment_of(caller, caller->height);
 
 	if (caller->from > moment_of(callee, callee->height * 2 / 3) + LASTING_MOMENTS)
@@ -207,7 +209,7 @@ static bool handed_over(const struct work *work, const struct pile *callee,
 	       after = caller->height /
 		       (time[end] - time[MAX(caller->from, 1) - 1] + LEAST_GAP_SECONDS / 2);
 	/* A set-up is faster than what follows it, and a callee that works beside it goes on. */
-	return before <= RATE_FACTOR * after && (risen < late || late == caller->from);
+	return before <= RATE_FACTOR * after && moment_of(callee, callee->height * 2 / 5) <= early;
 }
 
 /* It held its own callee's objects for a while, until it was inlined in its turn. */
@@ -243,7 +245,8 @@ static const struct pile *find_maker(const struct work *work, const struct pile 
 		total += callee->weight;
 		maker = !maker || callee->weight > maker->weight ? callee : maker;
 	}
-	return maker && maker->weight >= SOLE_MAKER_SHARE * total &&
+	return maker && maker->height >= LEAST_MAKER_BYTES &&
+			       maker->weight >= SOLE_MAKER_SHARE * total &&
 			       (vanished || maker->from < caller->from) &&
 			       handed_over(work, maker, caller)
 		       ? maker

@@ -54,5 +54,10 @@ static inline bool hw_shows_in_total(const struct hw_audit *audit, double bytes)
 /* Adds an account that grew to the tally of its cause. */
 void hw_audit_enter(struct hw_audit *audit, const struct hw_growth *growth,
 		    const struct hw_series *series);
-/* After the call sites have been judged. */
+/* Divides an exact account's growth among the call sites that are `within` it, as they kept bytes.
+ */
+void hw_audit_apportion(struct hw_audit *audit, const struct hw_audited_site *sites,
+			const struct hw_growth *growth, const bool *within);
+/* After the call sites have been judged. The second calls the first. */
+void hw_audit_managed_heap(struct hw_audit *audit, const struct hw_audited_site *sites);
 void hw_audit_totals(struct hw_audit *audit, struct hw_audited_site *sites);

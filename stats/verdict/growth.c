@@ -262,7 +262,7 @@ static bool is_worth_a_finding(const struct hw_audit *audit, enum hw_cause cause
 		if (other->kind == HW_THREAD_STACKS && other->growing &&
 		    tally->bytes < other->bytes / 2)
 			return false;
-	named_bytes = verdict->managed.counts_survivors ? verdict->managed.growth_bytes : 0;
+	named_bytes = verdict->managed.growth_bytes;
 	for (size_t slot = 0; slot < audit->inquiry->profile->call_site_count; slot++)
 		named_bytes += hw_claim_of(audit, slot)->cause == HW_LEAK
 				       ? hw_claim_of(audit, slot)->bytes

@@ -249,6 +249,8 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	stopped |= 2 * trend->idle_seconds > trend->horizon_seconds &&
 		   2 * trend->horizon_seconds > seconds;
 
+	/* A collected heap is seen only now and then, and its tables grow by doubling. */
+	double least_steps = HW_LEAST_STEPS * 3 / (series->measured ? 8 : 4);
 	double least_seconds = fmin(HW_LEAST_EPISODE_SHARE * window, HW_AMPLE_SECONDS);
 	if (stopped && first <= series->warm + 1 && time[last] < least_seconds) {
 		/* The start-up ran a little past the warm-up. */
@@ -257,8 +259,7 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 		trend->floor = HW_FLOOR_UNSETTLED;
 		trend->confidence = HW_LOW;
 	} else if (!stopped && ratio >= least_ratio && seconds >= least_seconds &&
-		   corners.steps >=
-			   (series->measured ? HW_LEAST_STEPS * 3 / 8.0 : HW_LEAST_STEPS * 3 / 4)) {
+		   corners.steps >= least_steps) {
 		trend->floor = HW_FLOOR_RISING;
 		trend->confidence = confidence_in_rise(trend, ratio, least_bytes);
 		/* Over the later half, since a rise may speed up. */

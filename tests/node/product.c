@@ -15,6 +15,8 @@ static void enter_with_node(void)
 }
 
 TestSuite(node, .init = enter_with_node, .fini = scratch_leave);
+/* tests/runtimes runs these on every version. The others depend on when V8 inlines and collects. */
+TestSuite(node_engine, .init = enter_with_node, .fini = scratch_leave);
 
 #define PLAY "node \"$SOURCE\"/bench/accuracy/node/run.js "
 #define HOST(file) "\"$SOURCE\"/tests/node/" file
@@ -93,14 +95,15 @@ Test(node, a_map_that_only_grows_is_a_leak_and_nothing_else)
 	expect_ledger_adds_up(verdict);
 }
 
-Test(node, objects_that_wait_for_a_full_collection_are_no_leak)
+Test(node_engine, objects_that_wait_for_a_full_collection_are_no_leak)
 {
 	sh_ok("\"$HEAPWHY\" run -q -o app.hw -- " PLAY "old-garbage 4 && "
 	      "\"$HEAPWHY\" verdict --fail-on leak app.hw >&2");
-	cr_expect_gt(number_at(site_of("rememberSession"), "frees"), 10000);
+	cr_expect_gt(number_at(sh_json("\"$HEAPWHY\" sites --json app.hw"), "sites.0.frees"),
+		     10000);
 }
 
-Test(node, kept_buffers_are_named_beside_a_larger_flow_of_others)
+Test(node_engine, kept_buffers_are_named_beside_a_larger_flow_of_others)
 {
 	json_t *verdict = verdict_of("", PLAY "kept-buffers-among-others 4");
 
@@ -113,7 +116,7 @@ Test(node, kept_buffers_are_named_beside_a_larger_flow_of_others)
 	expect_ledger_adds_up(verdict);
 }
 
-Test(node, a_scan_names_what_holds_a_leak_and_writes_no_string_or_key)
+Test(node_engine, a_scan_names_what_holds_a_leak_and_writes_no_string_or_key)
 {
 	json_t *verdict = verdict_of("--scan", "node " HOST("listens.js"));
 	const char *chain = text_at(verdict, "findings.0.retainers.0.summary");
@@ -126,7 +129,7 @@ Test(node, a_scan_names_what_holds_a_leak_and_writes_no_string_or_key)
 	sh_ok("! grep -q s3cret app.hw");
 }
 
-Test(node, a_leak_in_a_large_heap_is_told_by_a_collection_in_short_steps)
+Test(node_engine, a_leak_in_a_large_heap_is_told_by_a_collection_in_short_steps)
 {
 	/* The higher overhead brings the collections forward. */
 	json_t *verdict =
@@ -142,11 +145,14 @@ Test(node, growth_that_no_collection_has_tested_is_not_healthy)
 				     "node --initial-old-space-size=500 --no-memory-reducer "
 				     "\"$SOURCE\"/bench/accuracy/node/run.js growing-map 5");
 
-	expect_text(verdict, "verdict", "inconclusive");
+	/* Some versions collect of their own accord, whatever they are told. */
+	expect_text(verdict, "verdict",
+		    number_at(verdict, "javascript.collections.major") > 0 ? "leak"
+									   : "inconclusive");
 	cr_expect_eq(number_at(verdict, "javascript.collections.prompted"), 0);
 }
 
-Test(node, an_idle_server_is_healthy)
+Test(node_engine, an_idle_server_is_healthy)
 {
 	json_t *verdict = verdict_of("", PLAY "idle-server 3");
 
@@ -155,7 +161,7 @@ Test(node, an_idle_server_is_healthy)
 	cr_expect(json_is_null(json_at(sh_json("\"$HEAPWHY\" churn --json app.hw"), "sawtooth")));
 }
 
-Test(node, a_module_that_v8_aborts_for_its_heap_has_a_verdict)
+Test(node_engine, a_module_that_v8_aborts_for_its_heap_has_a_verdict)
 {
 	struct outcome run = sh("ulimit -c 0; mkdir 'my app' && cp " HOST(
 		"hoards.mjs") " 'my app' && "
@@ -171,7 +177,7 @@ Test(node, a_module_that_v8_aborts_for_its_heap_has_a_verdict)
 	expect_mention(verdict, "findings.0.evidence", "V8 aborts");
 }
 
-Test(node, workers_end_as_they_would_and_give_their_objects_back)
+Test(node_engine, workers_end_as_they_would_and_give_their_objects_back)
 {
 	cr_expect_str_eq(sh_ok("\"$HEAPWHY\" run -q -o app.hw -- node " HOST("workers.js") " 2>&1"),
 			 "returns 0,0\nexits 5,5\nthrows 1,1\nspins 1,1\n");
@@ -181,7 +187,7 @@ Test(node, workers_end_as_they_would_and_give_their_objects_back)
 	cr_expect_eq(number_at(site, "live_bytes"), 0);
 }
 
-Test(node, the_apps_own_profiler_and_ours_do_not_meet)
+Test(node_engine, the_apps_own_profiler_and_ours_do_not_meet)
 {
 	cr_expect_str_eq(
 		sh_ok("\"$HEAPWHY\" run -q -o app.hw -- node " HOST("inspects.js") " 2>&1"),
@@ -190,7 +196,7 @@ Test(node, the_apps_own_profiler_and_ours_do_not_meet)
 	cr_expect_gt(number_at(site_of("afterProfile"), "allocated_bytes"), MIB);
 }
 
-Test(node, the_app_keeps_its_status_output_and_handlers)
+Test(node_engine, the_app_keeps_its_status_output_and_handlers)
 {
 	sh_ok("echo 'console.log(\"preloaded\")' >first.js && "
 	      "echo 'process.on(\"exit\", (code) => console.log(code, "
@@ -206,7 +212,7 @@ Test(node, the_app_keeps_its_status_output_and_handlers)
 	cr_expect_str_eq(recorded.err, plain.err);
 }
 
-Test(node, preloading_is_enough_and_children_without_the_library_are_unharmed)
+Test(node_engine, preloading_is_enough_and_children_without_the_library_are_unharmed)
 {
 	sh_ok("mkdir 'my \"lib\"' && cp -r \"$BUILD\"/.libs/{libheapwhy.so.0*,heapwhy-node} 'my "
 	      "\"lib\"' && "
@@ -219,7 +225,7 @@ Test(node, preloading_is_enough_and_children_without_the_library_are_unharmed)
 		     1);
 }
 
-Test(node, an_agent_that_may_not_be_loaded_costs_one_line)
+Test(node_engine, an_agent_that_may_not_be_loaded_costs_one_line)
 {
 	struct outcome run =
 		sh("flag=$(node --help | grep -oE -m1 -- '--(experimental-)?permission'); "

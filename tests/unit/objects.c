@@ -1,5 +1,7 @@
 /* The estimates of a collected heap's objects. */
 #include <criterion/criterion.h>
+#include <math.h>
+#include <stdio.h>
 
 #include "tests/support/forge.h"
 #include "tests/support/study.h"
@@ -33,4 +35,87 @@ Test(objects, sites_never_add_up_to_more_than_their_heap)
 	cr_expect_leq(buckets[1].peak_bytes, 3 * HW_MIB);
 	study_free(study);
 	free(file.bytes);
+}
+
+/* A handler, and a function that it calls. Each has a source of survivors. */
+enum {
+	CALLEE = 1,
+	CALLER
+};
+
+/* Whose the handler's objects are taken to be, given the MiB that each has at a time. */
+static const char *maker_of(double (*mebibytes)(int source, double seconds))
+{
+	static struct forge forge;
+	static char maker[16];
+	struct byte_buffer file = { NULL };
+	struct hw_encoder *encoder = &forge.encoder;
+	struct hw_recording recording;
+
+	forge_begin(&forge, (struct forge_site[1]){ { 0 } }, append_to_buffer, &file);
+	forge_add_site(&forge, 64);
+	hw_encoder_flush(encoder);
+	hw_recording_parse(&recording, file.bytes, file.count);
+
+	uint32_t frame = (uint32_t)recording.frame_count, stack = (uint32_t)recording.stack_count;
+	hw_recording_free(&recording);
+	for (uint32_t i = 0; i < 2; i++) {
+		hw_encode_numbers(encoder, HW_RECORD_FRAME, (uint64_t[]){ 0, 0, 0 }, 3);
+		hw_encode_name(encoder, frame + i, 0,
+			       &(struct hw_frame_name){ i ? "handler" : "callee",
+							.wrapper_hint = HW_HINT_USER });
+	}
+	hw_encode_numbers(encoder, HW_RECORD_STACK, (uint64_t[]){ 0, frame, frame + 1 }, 3);
+	hw_encode_numbers(encoder, HW_RECORD_STACK, (uint64_t[]){ 0, frame + 1 }, 2);
+	for (uint32_t i = 0; i < 2; i++)
+		hw_encode_numbers(encoder, HW_RECORD_BUCKET,
+				  (uint64_t[]){ stack + i, 0, 0, HW_MEMORY_MANAGED, true }, 5);
+	for (int tenth = 0; tenth < 100; tenth++) {
+		for (int source = CALLEE; source <= CALLER; source++)
+			hw_encode_row(
+				encoder, HW_TABLE_COUNTS, (uint64_t)source,
+				(uint64_t[HW_COUNTS]){
+					[HW_COUNT_LIVE_BYTES] =
+						(uint64_t)(HW_MIB *
+							   mebibytes(source, tenth / 10.0)) });
+		forge.gauges[HW_GAUGE_MANAGED_ALLOCATED]++;
+		forge_snapshot(&forge, tenth / 10.0);
+	}
+	forge_end(&forge);
+	cr_assert_eq(hw_recording_parse(&recording, file.bytes, file.count), 0);
+	frame = recording.stack_frames[recording.stacks[recording.buckets[CALLER].stack].first];
+	snprintf(maker, sizeof maker, "%s",
+		 recording.names[recording.frames[frame].first_name].function);
+	hw_recording_free(&recording);
+	free(file.bytes);
+	return maker;
+}
+
+static double inlined_after_a_second(int source, double seconds)
+{
+	return 4 * (source == CALLEE ? fmin(seconds, 1) : fmax(seconds - 1, 0));
+}
+
+static double set_up_before_a_leak(int source, double seconds)
+{
+	return source == CALLEE ? 30 * (seconds > 0.3) : 2 * fmax(seconds - 0.6, 0);
+}
+
+static double both_leaking(int source, double seconds)
+{
+	return source == CALLEE ? seconds : 4 * fmax(seconds - 0.5, 0);
+}
+
+static double garbage_beside_a_leak(int source, double seconds)
+{
+	return source == CALLEE ? 2 * (seconds > 0.1 && seconds < 0.35)
+				: 4 * fmax(seconds - 0.5, 0);
+}
+
+Test(objects, a_caller_that_takes_over_from_its_callee_has_had_it_inlined)
+{
+	cr_expect_str_eq(maker_of(inlined_after_a_second), "callee");
+	cr_expect_str_eq(maker_of(set_up_before_a_leak), "handler");
+	cr_expect_str_eq(maker_of(both_leaking), "handler");
+	cr_expect_str_eq(maker_of(garbage_beside_a_leak), "handler");
 }
