@@ -11,6 +11,7 @@ struct hw_series {
 	const double *seconds;
 	const double *work, *cpu_seconds; /* the process's, so far; NULL if they are not known */
 	const bool *measured; /* NULL if every point is; the others are then filled in */
+	bool is_swept;        /* what lies between those points is inferred */
 	double bytes[HW_MAX_POINTS];
 	/* Zeros for what is measured and not sampled. */
 	double variance[HW_MAX_POINTS];

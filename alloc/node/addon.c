@@ -7,6 +7,7 @@
 #include "alloc/base/state.h"
 #include "alloc/node/buffers.h"
 #include "alloc/node/heaps.h"
+#include "alloc/node/marking.h"
 #include "alloc/node/names.h"
 #include "alloc/sampling/sampler.h"
 
@@ -52,6 +53,15 @@ static napi_value tick(napi_env env, napi_call call)
 	return result;
 }
 
+static napi_value is_marking(napi_env env, napi_call call)
+{
+	napi_value result = NULL;
+
+	(void)call;
+	napi_get_boolean(env, hw_marking_is_for(v8_current_isolate()), &result);
+	return result;
+}
+
 static void offer(napi_env env, napi_value exports, const char *name, napi_callback *callback)
 {
 	napi_value function;
@@ -69,6 +79,7 @@ HW_EXPORT napi_value napi_register_module_v1(napi_env env, napi_value exports)
 		return exports;
 	offer(env, exports, "attach", attach);
 	offer(env, exports, "tick", tick);
+	offer(env, exports, "isMarking", is_marking);
 	napi_set_named_property(env, exports, "exact", exact);
 	return exports;
 }

@@ -12,7 +12,28 @@ const RTLD_NOLOAD = 4;
  *     Returns the milliseconds between ticks, or 0 if there is nothing to record.
  * @property {boolean} exact Whether the mode is `exact`.
  * @property {() => boolean} tick False once recording has ended.
+ * @property {() => boolean} isMarking Whether a collection that the library asked for is under way.
  */
+
+// Taken now, since an app's tests may replace it.
+const nextTurn = setImmediate;
+
+/**
+ * What the app stores while V8 marks goes into a batch, which the marker sees only once it is full.
+ * If that hides a timer, all that hangs from it is marked in one long pause. So this fills the batch
+ * with new numbers: at each turn of the event loop at first, and then ever more seldom.
+ * @param {Library} library
+ */
+function flushMarkingBatches(library) {
+	const filler = new Array(96).fill(null);
+	let turn = 0;
+
+	(function flush() {
+		if (turn++ % Math.ceil(turn / 100) === 0)
+			for (let at = 0; at < filler.length; at++) filler[at] = turn + at + 0.5;
+		if (library.isMarking()) nextTurn(flush).unref();
+	})();
+}
 
 /** @param {string} name */
 function attach(name) {
@@ -23,7 +44,12 @@ function attach(name) {
 	const tickMs = library.attach(process.argv[1] ?? "", (bytes) => new ArrayBuffer(bytes));
 	if (tickMs === 0) return;
 
-	const timer = setInterval(() => library.tick() || timer.close(), tickMs).unref();
+	const timer = setInterval(() => {
+		const wasMarking = library.isMarking();
+
+		if (!library.tick()) timer.close();
+		if (!wasMarking && library.isMarking()) flushMarkingBatches(library);
+	}, tickMs).unref();
 	// Slower, but then no stack has to be inferred.
 	if (library.exact) require("node:v8").setFlagsFromString("--no-turbo-inlining --no-maglev-inlining");
 }

@@ -5,7 +5,7 @@
 #include "alloc/base/lock.h"
 
 #define MOST_HELPERS 32
-#define LOOK_NS (5 * HW_MS)
+#define LOOK_NS (2 * HW_MS)
 /* A thread that marks is busy. One that rests for this long may be waiting for a helper. */
 #define LONGEST_REST_NS (60 * HW_MS)
 #define LONGEST_HOLD_NS (5 * HW_SECOND)
@@ -52,7 +52,7 @@ static struct v8_job *open_job(struct v8_isolate *isolate)
 	void *environment = node_environment(v8_current_context(isolate));
 	void *platform = environment ? node_platform(environment) : NULL;
 
-	return platform ? v8_new_job(platform, V8_PRIORITY_USER_VISIBLE, &(const void *){ &task },
+	return platform ? v8_new_job(platform, V8_PRIORITY_USER_BLOCKING, &(const void *){ &task },
 				     MOST_HELPERS)
 				  .pointer
 			: NULL;
@@ -81,9 +81,14 @@ bool hw_marking_begin(struct v8_isolate *isolate)
 	return true;
 }
 
+bool hw_marking_is_for(const struct v8_isolate *isolate)
+{
+	return HW_LOAD(owner) == isolate;
+}
+
 void hw_marking_end(struct v8_isolate *isolate)
 {
-	if (HW_LOAD(owner) != isolate)
+	if (!hw_marking_is_for(isolate))
 		return;
 	HW_STORE(release_ns, 0);
 	HW_STORE(owner, NULL);

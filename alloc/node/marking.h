@@ -4,6 +4,7 @@
  * V8 ends its marking in one pause as soon as the heap's own thread finds nothing left to mark. If
  * a helper thread is just then holding a large table, that pause does all the rest, and takes a
  * millisecond for each MiB. So the helpers are kept waiting, and the one thread marks everything.
+ * agent.cjs deals with the other way in which work can hide from it.
  */
 #pragma once
 #include "alloc/node/engine.h"
@@ -13,5 +14,6 @@
  * time: false if it is another's turn.
  */
 bool hw_marking_begin(struct v8_isolate *isolate);
-/* After each full collection, and when the heap ends. */
+bool hw_marking_is_for(const struct v8_isolate *isolate);
+/* At the pause of each full collection, and when the heap ends. */
 void hw_marking_end(struct v8_isolate *isolate);

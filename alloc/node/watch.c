@@ -30,7 +30,10 @@ static void before_collection(struct v8_isolate *isolate, int type, int flags, v
 {
 	struct hw_script_watch *watch = &((struct hw_script_heap *)context)->watch;
 
-	(void)isolate, (void)flags;
+	(void)flags;
+	/* The helpers may share the last pause. */
+	if (type == V8_COLLECTION_MAJOR)
+		hw_marking_end(isolate);
 	watch->is_marking |= type == V8_COLLECTION_MARKING;
 	watch->collections += type != V8_COLLECTION_MARKING;
 	watch->pause_start_ns = hw_now_ns();
@@ -93,7 +96,6 @@ static void after_collection(struct v8_isolate *isolate, int type, int flags, vo
 		watch->retained_bytes = now[HW_GAUGE_MANAGED_USED];
 		watch->pace.collected_ns = watch->pace.age_ns;
 		watch->is_marking = false;
-		hw_marking_end(isolate);
 		if (watch->prompting)
 			end_prompt(watch);
 	}

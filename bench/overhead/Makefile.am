@@ -44,6 +44,7 @@ EXTRA_DIST += \
 	bench/overhead/harness/probes/catalogue.py \
 	bench/overhead/harness/probes/idle.py \
 	bench/overhead/harness/probes/memory.py \
+	bench/overhead/harness/probes/node.py \
 	bench/overhead/harness/probes/python.py \
 	bench/overhead/harness/probes/reader.py \
 	bench/overhead/harness/probes/running.py \
@@ -62,6 +63,7 @@ EXTRA_DIST += \
 	bench/overhead/inputs/documents.py \
 	bench/overhead/inputs/orders.sql \
 	bench/overhead/inputs/service.py \
+	bench/overhead/inputs/stalls.js \
 	bench/overhead/programs/workload.h
 
 .PHONY: bench

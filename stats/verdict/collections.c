@@ -81,6 +81,7 @@ double hw_managed_sweep(const struct hw_managed *managed, struct hw_series *seri
 	size_t starts[HW_MAX_POINTS] = { series->warm }, cycle = 0;
 
 	series->measured = managed->collected;
+	series->is_swept = true;
 	for (size_t point = series->warm + 1; point < series->count; point++) {
 		if (!managed->collected[point])
 			continue;

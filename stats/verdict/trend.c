@@ -249,8 +249,8 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	stopped |= 2 * trend->idle_seconds > trend->horizon_seconds &&
 		   2 * trend->horizon_seconds > seconds;
 
-	/* A collected heap is seen only now and then, and its tables grow by doubling. */
-	double least_steps = HW_LEAST_STEPS * 3 / (series->measured ? 8 : 4);
+	/* A swept heap is seen only now and then, and its tables grow by doubling. */
+	double least_steps = HW_LEAST_STEPS * 3 / (series->is_swept ? 8 : 4);
 	double least_seconds = fmin(HW_LEAST_EPISODE_SHARE * window, HW_AMPLE_SECONDS);
 	if (stopped && first <= series->warm + 1 && time[last] < least_seconds) {
 		/* The start-up ran a little past the warm-up. */

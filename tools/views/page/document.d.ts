@@ -125,6 +125,7 @@ interface Verdict {
 	limit: Limit | null;
 	operations: number | null;
 	javascript: Script | null;
+	java: Script | null;
 	mappings: Mapping[];
 	scan: { count: number; total_pause_seconds: number; retainers: Retainer[] } | null;
 	copy_on_write: Record<"copied_bytes" | "seconds" | "shared_bytes", number> | null;

@@ -9,7 +9,7 @@ from .. import progress
 from ..allocators import EXACT, SAMPLED, Allocator
 from ..processes import MeasurementError
 from ..targets import GIB, MIB, Row, not_measured
-from . import budget, memory, python, reader, running, scan, startup, stops
+from . import budget, memory, node, python, reader, running, scan, startup, stops
 
 IDLE = "idle"
 
@@ -44,6 +44,7 @@ def foreground_probes(runs: int, order: random.Random) -> list[Probe]:
           for host in budget.HOSTS),
         Probe("running", SAMPLED, partial(running.running_cost, runs)),
         Probe("objects", SAMPLED, partial(python.objects_cost, runs)),
+        Probe("stalls", SAMPLED, partial(node.longest_stall, runs)),
         Probe("scan", EXACT, scan.scan_cost),
         Probe("verdict", SAMPLED, partial(reader.verdict_cost, runs)),
     ]
