@@ -16,7 +16,7 @@ static const struct {
 } allowances[HW_WORKS] = {
 	[HW_WORK_SAMPLING] = { 0.003, 6 * HW_MS, 2 * HW_SECOND },
 	[HW_WORK_READING] = { 0.0015, 30 * HW_MS, 6 * HW_SECOND },
-	[HW_WORK_COLLECTING] = { 0.007, 120 * HW_MS, 0 },
+	[HW_WORK_COLLECTING] = { 0.004, 120 * HW_MS, 0 },
 };
 
 /* Measured on Node.js 20. The further apart samples are, the colder the caches that they meet. */

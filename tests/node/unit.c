@@ -126,7 +126,7 @@ Test(pace, collections_come_at_any_size_and_keep_to_their_share)
 			pace.collected_ns = age_ns;
 		}
 		cr_expect_gt(pace.collected_ns, 1200 * HW_SECOND, "at %d MiB", mib);
-		cr_expect_lt(cost_ns / 1800e9, 0.009, "at %d MiB", mib);
+		cr_expect_lt(cost_ns / 1800e9, 0.0065, "at %d MiB", mib);
 	}
 }
 
