@@ -13,7 +13,7 @@ static void leak_unseen(void)
 }
 
 static const struct scenario scenarios[] = {
-	{ "inconclusive-static", leak_unseen, .verdict = { "inconclusive", NULL } },
+	{ "leak-static", leak_unseen, .verdict = { "leak", NULL } },
 	{ 0 },
 };
 
