@@ -121,9 +121,7 @@ double hw_managed_garbage_bytes(const struct hw_managed *managed, const struct h
 {
 	double freed_bytes = series->freed_bytes[series->count - 1] - series->freed_bytes[0];
 
-	return fmin(HW_PAUSE_FACTOR * freed_bytes /
-			    fmax(managed->minor_count + managed->major_count, 1),
-		    managed->external_swing_bytes);
+	return HW_PAUSE_FACTOR * freed_bytes / fmax(managed->minor_count + managed->major_count, 1);
 }
 
 void hw_managed_weigh_proof(const struct hw_inquiry *inquiry, struct hw_finding *finding)

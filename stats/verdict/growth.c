@@ -204,6 +204,7 @@ static void judge_call_sites(struct hw_audit *audit, struct hw_audited_site *sit
 							   site->account.series)
 				: 0;
 		audit->inquiry->garbage_bytes += garbage_bytes;
+		hw_admit_unseen(audit->inquiry, garbage_bytes);
 		hw_account_judge(&site->account, fmax(audit->least_bytes, garbage_bytes), &growth);
 		if (site->account.is_buffers && growth.trend.floor != HW_FLOOR_LEVEL &&
 		    growth.trend.steps < HW_LEAST_STEPS * HW_LEAST_STEPS)
