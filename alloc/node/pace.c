@@ -6,7 +6,7 @@
 #define MIB 1048576.0
 /* Dense enough to meet small functions before V8 inlines them. */
 #define LEAST_FLOW_BYTES 12288.0
-#define LEAST_SURVIVOR_BYTES 12288.0
+#define LEAST_SURVIVOR_BYTES 32768.0
 #define MOST_INTERVAL_BYTES (64 * MIB)
 
 /* At overhead:1. An account saves no more than it opened with. */

@@ -9,14 +9,13 @@
 #define MOMENTS 64
 #define LEAST_GAP_SECONDS 0.13
 #define GAP_SHARE 0.25
-/* Objects that outlast both of these were not just in the nursery. */
+/* Objects that are there from one moment to this many later were not just in the nursery. */
 #define LASTING_MOMENTS 3
-#define LASTING_COLLECTIONS 2
 #define MOST_CALLERS 32
 #define MOST_CALLEES 16
 #define LEAST_CALLER_BYTES (1 << 18)
 /* Three samples, at their densest. */
-#define LEAST_MAKER_BYTES (3 * 12288)
+#define LEAST_MAKER_BYTES (3 << 15)
 /* How far two rates may differ and still be one. A reading comes well after its objects. */
 #define RATE_FACTOR 4
 #define GO_BETWEEN_FACTOR 8
@@ -36,7 +35,6 @@ struct work {
 	float (*live_bytes)[MOMENTS];
 	size_t bucket_count, moment_count;
 	double seconds[MOMENTS];
-	uint64_t collections[MOMENTS];
 	uint32_t remark; /* its frame, plus one */
 };
 
@@ -109,9 +107,6 @@ static int measure_buckets(struct work *work)
 		for (size_t index = 0; index < work->bucket_count; index++)
 			work->live_bytes[index][work->moment_count] =
 				(float)replay.counts[work->buckets[index]][HW_COUNT_LIVE_BYTES];
-		work->collections[work->moment_count] =
-			replay.gauges[HW_GAUGE_MANAGED_MINOR_COUNT] +
-			replay.gauges[HW_GAUGE_MANAGED_MAJOR_COUNT];
 		work->seconds[work->moment_count++] = replay.seconds;
 	}
 	hw_replay_free(&replay);
@@ -128,15 +123,12 @@ static size_t moment_of(const struct pile *pile, double bytes)
 	return moment;
 }
 
-static void settle(const struct work *work, struct pile *pile)
+static void settle(struct pile *pile, size_t count)
 {
-	size_t judged = work->moment_count > LASTING_MOMENTS ? work->moment_count - 1 : 0;
+	size_t judged = count > LASTING_MOMENTS ? count - 1 : 0;
 
 	for (size_t moment = 0; moment < judged; moment++) {
-		for (size_t later = moment + 1;
-		     later <= judged && (later <= moment + LASTING_MOMENTS ||
-					 work->collections[later - 1] <
-						 work->collections[moment] + LASTING_COLLECTIONS);
+		for (size_t later = moment + 1; later <= MIN(moment + LASTING_MOMENTS, judged);
 		     later++)
 			pile->bytes[moment] = fminf(pile->bytes[moment], pile->bytes[later]);
 		pile->height = fmax(pile->height, pile->bytes[moment]);
@@ -178,7 +170,7 @@ static size_t gather(const struct work *work, const struct pile *caller, struct 
 	}
 	for (struct pile *pile = piles; pile < piles + count; pile++) {
 		pile->height = 0;
-		settle(work, pile);
+		settle(pile, work->moment_count);
 	}
 	return count;
 }

@@ -79,7 +79,6 @@ static const char *maker_of(double (*mebibytes)(int source, double seconds))
 						(uint64_t)(HW_MIB *
 							   mebibytes(source, tenth / 10.0)) });
 		forge.gauges[HW_GAUGE_MANAGED_ALLOCATED]++;
-		forge.gauges[HW_GAUGE_MANAGED_MINOR_COUNT]++;
 		forge_snapshot(&forge, tenth / 10.0);
 	}
 	forge_end(&forge);
