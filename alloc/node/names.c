@@ -150,15 +150,17 @@ static bool is_buffers_own(uint32_t frame)
 /* Of a trace whose first `count` frames are built-ins or Buffer's own. 0 if there is none. */
 static uint32_t remark_on(const struct hw_trace *trace, uint32_t count, bool in_script_heap)
 {
+	bool is_buffer = false;
+
 	for (uint32_t i = 0; i < count; i++) {
 		if (!is_buffers_own(trace->frames[i]))
 			continue;
-		if (in_script_heap)
-			return hw_script_remark(HW_REMARK_BUFFER);
+		/* A pool's own objects stay as long as it does, and say nothing of who keeps it. */
 		if (strcmp(name_of(trace->frames[i])->function, "createPool") == 0)
 			return hw_script_remark(HW_REMARK_POOL);
+		is_buffer = true;
 	}
-	return 0;
+	return is_buffer && in_script_heap ? hw_script_remark(HW_REMARK_BUFFER) : 0;
 }
 
 void hw_script_trace_seal(struct hw_trace *trace, bool in_script_heap)

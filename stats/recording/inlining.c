@@ -191,6 +191,15 @@ static bool was_seen_to_vanish(const struct hw_recording *recording, uint32_t ca
 	return false;
 }
 
+static bool goes_on(const struct pile *pile, size_t from, size_t until)
+{
+	size_t rises = 0;
+
+	for (size_t moment = from + 1; moment <= until; moment++)
+		rises += pile->bytes[moment] > pile->bytes[moment - 1];
+	return rises > 2 && 2 * rises > until - from;
+}
+
 /* Code that is deoptimised brings the callee back for a while, so only its first rise is timed. */
 static bool handed_over(const struct work *work, const struct pile *callee,
 			const struct pile *caller)
@@ -209,7 +218,7 @@ static bool handed_over(const struct work *work, const struct pile *callee,
 	       after = caller->height /
 		       (time[end] - time[MAX(caller->from, 1) - 1] + LEAST_GAP_SECONDS / 2);
 	/* A set-up is faster than what follows it, and a callee that works beside it goes on. */
-	return before <= RATE_FACTOR * after && moment_of(callee, callee->height * 2 / 5) <= early;
+	return before <= RATE_FACTOR * after && !goes_on(callee, early, end);
 }
 
 /* It held its own callee's objects for a while, until it was inlined in its turn. */
