@@ -98,6 +98,18 @@ int hw_request(unsigned requests)
 	return error;
 }
 
+void hw_request_snapshot_soon(void)
+{
+	int saved_errno = errno;
+
+	if (!hw_requests_are_served())
+		return;
+	HW_OR(hw_channel->requests, HW_REQUEST_SNAPSHOT);
+	HW_ADD(hw_channel->asked, 1);
+	hw_channel_ring();
+	errno = saved_errno;
+}
+
 void hw_requests_note_status(int status)
 {
 	if (is_ours())

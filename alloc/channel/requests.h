@@ -10,6 +10,8 @@
 bool hw_requests_are_served(void);
 /* Takes a reading first if a snapshot is asked for. Returns 0, -ENODATA or -ETIMEDOUT. */
 int hw_request(unsigned requests);
+/* Does not wait for it. */
+void hw_request_snapshot_soon(void);
 /* The process is ending. Safe in a signal handler. */
 void hw_request_end(void);
 /* The last snapshot, ahead of a tear-down. The end then only adds how the process exited. */

@@ -5,6 +5,7 @@
 
 #include "alloc/base/state.h"
 #include "alloc/channel/channel.h"
+#include "alloc/channel/requests.h"
 #include "alloc/node/heaps.h"
 #include "alloc/node/holders.h"
 #include "alloc/node/marking.h"
@@ -20,8 +21,8 @@
 #define MOST_SCANNED_BYTES (400 << 20)
 #define SCAN_BYTES_A_BYTE 10
 #define SCAN_REST_FACTOR 1
-#define STALLED_NS (500 * HW_MS)
-#define LONGEST_PAUSE_NS (20 * HW_MS)
+/* About a millisecond for each. */
+#define MOST_BYTES_IN_ONE_PAUSE (14 << 20)
 /* Measured: a call and its statistics, and waking the event loop for the timer. */
 #define VISIT_NS 30000
 #define TICK_NS 150000
@@ -131,21 +132,27 @@ static void forget_least(struct hw_script_watch *watch)
 	watch->least_old_bytes = watch->least_live_bytes = watch->least_external_bytes = INT64_MAX;
 }
 
-/* V8's steps are tasks of the event loop, so a script that never yields gets one pause instead. */
-static void prompt_collection(struct hw_script_heap *heap, int64_t now_ns, bool ticked)
+/*
+ * One pause is exact, where steps also keep what dies meanwhile, so a small heap gets that. Steps
+ * are tasks of the event loop, so a larger one gets none while a script does not yield.
+ */
+static void prompt_collection(struct hw_script_heap *heap, bool ticked)
 {
 	struct hw_script_watch *watch = &heap->watch;
-	double used_bytes = (double)watch->gauges.now[HW_GAUGE_MANAGED_USED];
+	const uint64_t *now = watch->gauges.now;
+	double used_bytes = (double)now[HW_GAUGE_MANAGED_USED];
+	/* Of the nursery, only what is alive costs anything. */
+	double live_bytes = MAX(used_bytes - (double)now[HW_GAUGE_MANAGED_NEW_SPACE],
+				(double)heap->objects.live_bytes);
 
 	if (!hw_settings.collect || watch->is_marking || watch->prompting ||
 	    !hw_pace_wants_collection(&watch->pace, used_bytes, unproven_bytes(heap)))
 		return;
-	if (ticked && hw_marking_begin(heap->isolate)) {
-		begin_prompt(watch);
-	} else if (!ticked && now_ns - watch->tick_due_ns > STALLED_NS &&
-		   hw_pace_collection_ns(&watch->pace, used_bytes) <= LONGEST_PAUSE_NS) {
+	if (live_bytes <= MOST_BYTES_IN_ONE_PAUSE) {
 		begin_prompt(watch);
 		hw_objects_collect(&heap->objects);
+	} else if (ticked && hw_marking_begin(heap->isolate)) {
+		begin_prompt(watch);
 	}
 }
 
@@ -245,15 +252,24 @@ static void look(struct hw_script_heap *heap, int64_t now_ns, bool ticked)
 	hw_pace_advance(&watch->pace, now_ns - watch->start_ns);
 	hw_script_gauges_measure(&watch->gauges, heap->isolate);
 	scan_if_due(heap);
-	prompt_collection(heap, now_ns, ticked);
+	prompt_collection(heap, ticked);
 
 	bool swept = now[HW_GAUGE_MANAGED_MAJOR_COUNT] != watch->full_collections;
-	if (is_flooded(heap) || (has_news(heap) && !awaits_collection(watch, now_ns) &&
-				 hw_pace_allows_reading(&watch->pace, swept))) {
+	/* The verdict dates a collection by its snapshot, so a few get one at once, at any cost. */
+	bool is_dated = swept && watch->pace.age_ns >= watch->dating_due_ns;
+	if (is_dated || is_flooded(heap) ||
+	    (has_news(heap) && !awaits_collection(watch, now_ns) &&
+	     hw_pace_allows_reading(&watch->pace, swept))) {
 		read_objects(heap);
 		resume(heap);
 	}
 	watch->just_collected = false;
+	hw_script_gauges_publish(&watch->gauges);
+	if (is_dated) {
+		watch->dating_due_ns =
+			watch->pace.age_ns + MAX(watch->pace.age_ns / 4, HW_SECOND / 2);
+		hw_request_snapshot_soon();
+	}
 }
 
 /* The timer's lateness is the event loop's delay. One that is still to fire is late already. */
@@ -288,7 +304,6 @@ void hw_watch_attend(struct hw_script_heap *heap, bool ticked)
 		return;
 	watch->visiting = hw_thread.internal = true;
 	look(heap, now_ns, ticked);
-	hw_script_gauges_publish(&watch->gauges);
 	watch->visiting = hw_thread.internal = false;
 	/* An app that makes few objects may make many Buffers. */
 	if (watch->is_main)
@@ -304,6 +319,7 @@ bool hw_watch_begin(struct hw_script_heap *heap, napi_env env)
 	int64_t now_ns = hw_now_ns();
 
 	*watch = (struct hw_script_watch){ .is_main = gettid() == getpid(),
+					   .dating_due_ns = HW_SECOND / 2,
 					   .start_ns = now_ns,
 					   .tick_due_ns = now_ns + HW_TICK_MS * HW_MS };
 	forget_least(watch);

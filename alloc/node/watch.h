@@ -11,8 +11,8 @@
 struct hw_script_watch {
 	bool is_main, visiting, is_marking, is_scanning;
 	uint64_t scanned_bytes;
-	int64_t scan_due_ns;
-	bool prompting; /* and these two are as they were when it began */
+	int64_t scan_due_ns, dating_due_ns; /* ages */
+	bool prompting;                     /* and these two are as they were when it began */
 	double prompted_bytes;
 	int64_t prompted_cpu_ns;
 	bool grew; /* between the last two full collections */
