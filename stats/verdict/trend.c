@@ -157,6 +157,8 @@ static double sustained_ratio(const struct floor *floor, const struct corners *c
 			      series->cpu_seconds ? late_ratio(floor, corners, series->cpu_seconds)
 						  : INFINITY);
 
+	/* malloc's blocks show whether a script works at all, but not how hard. */
+	by_work = series->is_swept ? 0 : by_work;
 	/* A table that doubles takes as much in its last step as in all those before. */
 	return fmax(fmax(late_ratio(floor, corners, series->seconds), by_work),
 		    2 * corners->last_share);
