@@ -105,11 +105,13 @@ double hw_managed_sweep(const struct hw_managed *managed, struct hw_series *seri
 
 	bool tested = rise > 0 && rise >= HW_IDLE_SHARE * last_rise;
 	double kept = tested ? fmax(bytes[from] - bytes[starts[cycle]], 0) : 0;
+	double rate = kept / fmax(time[from] - time[starts[cycle]], 1e-3),
+	       mean_rate =
+		       (bytes[from] - bytes[starts[0]]) / fmax(time[from] - time[starts[0]], 1e-3);
+	/* One that has slowed to under half goes on slowing. */
+	rate *= rate < mean_rate / 2 ? rate / mean_rate : 1;
 	for (size_t point = from + 1; point < series->count; point++)
-		bytes[point] =
-			fmin(bytes[point],
-			     bytes[from] + kept * (time[point] - time[from]) /
-						   fmax(time[from] - time[starts[cycle]], 1e-3));
+		bytes[point] = fmin(bytes[point], bytes[from] + rate * (time[point] - time[from]));
 	return tested || (from > series->warm &&
 			  time[series->count - 1] - time[from] <
 				  HW_PAUSE_SHARE * (time[series->count - 1] - time[0]))
