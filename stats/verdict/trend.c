@@ -274,6 +274,10 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 					    ? HW_HIGH
 				    : stopped || ratio < HW_SUSTAINED_RATIO / 2 ? HW_MEDIUM
 										: HW_LOW;
+		/* A table that has just doubled has a long rest before it does so again. */
+		if (series->is_swept && corners.steps < HW_LEAST_STEPS &&
+		    trend->confidence == HW_HIGH)
+			trend->confidence = HW_MEDIUM;
 		trend->bytes_per_second =
 			stopped ? 0
 				: (floor->bytes[last] - bytes_at(floor, &corners, time, 0.75)) /
