@@ -201,7 +201,10 @@ void hw_heap_measure(struct hw_heap *heap, const struct hw_walk_job *job,
 	bool was_good = heap->arrival
 				? isfinite(last_error)
 				: !heap->wants_walk && last_error < 2 * heap->walk.error_bytes;
-	double error = was_good ? (AGREEMENT - 1) * heap->walk.error_bytes : 0;
+	/* One that has seen most of the heap knows better than any estimate. */
+	double error = was_good && heap->walk.covered < 0.75
+			       ? (AGREEMENT - 1) * heap->walk.error_bytes
+			       : 0;
 	double used = fmin(fmax(heap->used_bytes, best - error), best + error);
 	double scale = fmax(sums->free + walked - used, 0) / fmax(sums->free, 1);
 	if (sums->free > fabs(walked - used)) {
