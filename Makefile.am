@@ -26,10 +26,12 @@ include tools/recorder/Makefile.am
 include examples/Makefile.am
 include tests/Makefile.am
 include tests/safety/Makefile.am
+include tests/vm/Makefile.am
 include bench/accuracy/Makefile.am
 include bench/overhead/Makefile.am
 
 # Each of these has one feature: its sources, tests, benchmarks and manual.
+include arch/Makefile.am
 include alloc/node/Makefile.am
 include alloc/python/Makefile.am
 include alloc/mappings/Makefile.am

@@ -7,8 +7,9 @@ AC_CANONICAL_HOST
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar serial-tests -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
-AS_CASE([$host], [x86_64-*linux-gnu], [],
-	[AC_MSG_ERROR([heapwhy runs on x86-64 Linux with glibc, not on $host])])
+AS_CASE([$host], [x86_64-*linux-gnu | aarch64-*linux-gnu], [],
+	[AC_MSG_ERROR([heapwhy runs on x86-64 and ARM64 Linux with glibc, not on $host])])
+AM_CONDITIONAL([AARCH64], [test "$host_cpu" = aarch64])
 
 AC_PROG_CC
 AC_PROG_CXX

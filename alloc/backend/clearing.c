@@ -23,7 +23,7 @@
 /* Writes only to pages that have something in them. */
 static void *clear(char *block, size_t from, size_t size)
 {
-	static const char zeros[HW_PAGE_BYTES];
+	static const char zeros[HW_MOST_PAGE_BYTES];
 	size_t end = block ? MAX(hw_backend.own.usable_size(block), size) : 0;
 
 	for (size_t bytes; from < end; from += bytes) {

@@ -34,7 +34,7 @@ bool hw_lock_wait(hw_lock_t *lock)
 			version = HW_LOAD(*lock);
 			if (!(version & 1) && HW_CAS(*lock, &version, version + 1))
 				return true;
-			__builtin_ia32_pause();
+			hw_relax();
 		}
 		if (version != holder)
 			slept_ns = 0;

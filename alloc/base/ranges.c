@@ -17,7 +17,7 @@ static void publish(size_t first)
 	if (!HW_LOAD(hw_tracking) || !hw_channel ||
 	    !hw_channel_reach(HW_ARRAY_RANGES, (uint32_t)count))
 		return;
-	HW_ADD(hw_channel->ranges_version, 1);
+	HW_BEGIN_CHANGE(hw_channel->ranges_version);
 	for (size_t i = first; i <= count; i++)
 		*(struct hw_range *)hw_channel_at(HW_ARRAY_RANGES, (uint32_t)i) =
 			i < count ? table[i] : (struct hw_range){ .end = 0 };

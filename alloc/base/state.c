@@ -18,7 +18,7 @@
 
 __thread struct hw_thread hw_thread;
 struct hw_settings hw_settings;
-_Alignas(HW_PAGE_BYTES) bool hw_tracking_page[HW_PAGE_BYTES];
+_Alignas(HW_MOST_PAGE_BYTES) bool hw_tracking_page[HW_MOST_PAGE_BYTES];
 
 static struct stat first_stderr;
 static bool stopped, pending;
@@ -67,7 +67,7 @@ static void write_line(const char *line)
 	if (fstat(STDERR_FILENO, &now) || now.st_ino != first_stderr.st_ino ||
 	    now.st_dev != first_stderr.st_dev)
 		return;
-	if (syscall(SYS_poll, &ready, 1, 0) != 1 || ready.revents != POLLOUT)
+	if (HW_POLL_NOW(&ready) != 1 || ready.revents != POLLOUT)
 		return;
 
 	/* The write may raise a signal that would stop or kill the host. */

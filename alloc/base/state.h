@@ -11,7 +11,7 @@ extern HW_HIDDEN struct hw_settings hw_settings;
  * hw_tracking is true from the start until recording ends, for whatever reason. The kernel zeroes
  * its page in any child, so one that runs no fork handlers never writes to its parent's channel.
  */
-extern HW_HIDDEN bool hw_tracking_page[HW_PAGE_BYTES];
+extern HW_HIDDEN bool hw_tracking_page[HW_MOST_PAGE_BYTES];
 #define hw_tracking (*hw_tracking_page)
 
 void hw_start_tracking(void);

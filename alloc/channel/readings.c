@@ -91,7 +91,7 @@ static void read_all(bool thorough, int64_t now_ns)
 	int64_t sampled_bytes = hw_bounded(reading->active_bytes) + HW_SWAP(moved_bytes, 0) +
 				HW_SWAP(hw_thread.moved_bytes, 0);
 
-	HW_ADD(hw_channel->reading_version, 1);
+	HW_BEGIN_CHANGE(hw_channel->reading_version);
 	memset(&hw_channel->drift, 0, sizeof hw_channel->drift);
 	if (kind->read)
 		kind->read(reading);

@@ -141,6 +141,8 @@ HW_EXPORT int madvise(void *address, size_t bytes, int advice)
 {
 	int saved_errno = errno, result = next_madvise()(address, bytes, advice);
 
+	if (advice == MADV_FREE && HW_LOAD(hw_tracking) && !HW_LOAD(hw_channel->frees_lazily))
+		HW_STORE(hw_channel->frees_lazily, true);
 	if (!IS_FROM_ALLOCATOR())
 		return result;
 	if (result == 0)

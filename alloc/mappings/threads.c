@@ -6,7 +6,7 @@
 
 #include "alloc/stack/readable.h"
 
-#define DESCRIPTOR_ALIGNMENT 64
+#define DESCRIPTOR_ALIGNMENT 16
 
 /* A descriptor's flags, as debuggers read them. A join or a detach then adds 0x20 to an EXITING. */
 #define CANCEL_MODES 4 /* the two lowest bits */
@@ -14,19 +14,34 @@
 #define EXITING 0x10
 
 static uint32_t flags_offset, id_offset;
+/* Where a descriptor holds the address of its own first keys, and how far into it those are. */
+static uintptr_t own_offset, own_distance;
+/* From a descriptor to the end of its stack, less some padding. */
+static size_t above_bytes = 1;
 
 /* glibc describes a field to debuggers by its bits, count and offset. 0 if it does not. */
 static uint32_t offset_of(const char *name)
 {
 	const uint32_t *field = dlsym(RTLD_DEFAULT, name);
 
-	return field && field[0] == 32 ? field[2] : 0;
+	return field ? field[2] : 0;
 }
 
 void hw_threads_init(void)
 {
+	uintptr_t self = pthread_self(), pointer = (uintptr_t)__builtin_thread_pointer();
+	void (*ask_storage)(size_t *, size_t *) = dlsym(RTLD_DEFAULT, "_dl_get_tls_static_info");
+	size_t storage_bytes, alignment;
+
 	flags_offset = offset_of("_thread_db_pthread_cancelhandling");
 	id_offset = offset_of("_thread_db_pthread_tid");
+	own_offset = offset_of("_thread_db_pthread_specific");
+	own_distance = *(const uintptr_t *)hw_pointer(self + own_offset) - self;
+	/* On some processors the thread's variables lie above its descriptor. */
+	if (pointer != self && ask_storage) {
+		ask_storage(&storage_bytes, &alignment);
+		above_bytes = pointer - self + storage_bytes;
+	}
 }
 
 /* The new thread may already have freed the place where its pthread_t was put. */
@@ -57,14 +72,16 @@ struct hw_stack_plan hw_threads_plan(const pthread_attr_t *attributes)
 /* pthread_getattr_np would allocate, and would crash on a detached thread that has ended. */
 struct hw_owned hw_threads_stack(const pthread_t *thread, const struct hw_stack_plan *plan)
 {
-	uintptr_t descriptor = descriptor_at(thread), end = roundup(descriptor + 1, HW_PAGE_BYTES);
+	uintptr_t descriptor = descriptor_at(thread),
+		  end = roundup(descriptor + above_bytes, HW_PAGE_BYTES);
 	size_t bytes = plan->bytes - plan->bytes % HW_PAGE_BYTES;
 
-	if (descriptor <= bytes)
+	if (descriptor <= bytes || (end - descriptor) / DESCRIPTOR_ALIGNMENT > UINT16_MAX)
 		return (struct hw_owned){ .start = 0 };
 	return (struct hw_owned){ .start = end - bytes,
 				  .end = end,
-				  .thread_depth = (uint16_t)(end - descriptor),
+				  .thread_depth =
+					  (uint16_t)((end - descriptor) / DESCRIPTOR_ALIGNMENT),
 				  .is_hosts_stack = plan->is_hosts };
 }
 
@@ -92,10 +109,9 @@ static bool has_ended(uintptr_t descriptor)
 
 enum hw_thread_state hw_threads_state(const struct hw_owned *stack)
 {
-	uintptr_t descriptor = stack->end - stack->thread_depth;
+	uintptr_t descriptor = stack->end - (uintptr_t)stack->thread_depth * DESCRIPTOR_ALIGNMENT;
 
-	/* The ABI has it begin with its own address. */
-	if (!word_is(descriptor, (uint32_t)descriptor))
+	if (!word_is(descriptor + own_offset, (uint32_t)(descriptor + own_distance)))
 		return HW_THREAD_GONE;
 	return has_ended(descriptor) ? HW_THREAD_ENDED : HW_THREAD_IN_PLACE;
 }

@@ -209,8 +209,7 @@ static void divert_slot(struct job *job, const struct tables *tables, const Elf6
 	uint64_t type = ELF64_R_TYPE(relocation->r_info);
 	uintptr_t *slot = hw_pointer(tables->bias + relocation->r_offset);
 
-	if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_64) ||
-	    (uintptr_t)slot % sizeof *slot)
+	if (!HW_IS_ADDRESS_RELOCATION(type) || (uintptr_t)slot % sizeof *slot)
 		return;
 
 	uintptr_t old = HW_LOAD(*slot);

@@ -34,7 +34,7 @@ struct shard {
 	struct table *table;
 };
 
-_Alignas(HW_PAGE_BYTES) uint64_t hw_live_filter[HW_FILTER_WORDS];
+_Alignas(HW_MOST_PAGE_BYTES) uint64_t hw_live_filter[HW_FILTER_WORDS];
 void (*hw_live_checkpoint)(void);
 static struct shard shards[HW_LIVE_SHARDS];
 static bool filter_is_full, expects_stale;

@@ -52,7 +52,7 @@ static const char *configuration_in(char **environment)
 }
 
 /* Written once and never again, so it stays shared for as long as a relative by fork lives. */
-static _Alignas(HW_PAGE_BYTES) volatile char canary[HW_PAGE_BYTES];
+static _Alignas(HW_MOST_PAGE_BYTES) volatile char canary[HW_MOST_PAGE_BYTES];
 
 static void build_tables(void)
 {
@@ -72,6 +72,9 @@ static void build_tables(void)
 	hw_channel->reading_due_ns = INT64_MAX;
 	hw_start_tracking();
 	hw_ranges_publish();
+	if (!hw_walk_works())
+		hw_stop("not recording: stacks cannot be walked, since the library's unwind tables "
+			"are missing or wrong");
 }
 
 void hw_sampler_init(char **environment)

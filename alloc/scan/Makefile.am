@@ -1,4 +1,5 @@
 # Lost or held: see docs/scan.md.
+if !AARCH64
 alloc_libinternal_la_SOURCES += \
 	alloc/scan/blocks.c \
 	alloc/scan/blocks.h \
@@ -6,11 +7,8 @@ alloc_libinternal_la_SOURCES += \
 	alloc/scan/doubt.h \
 	alloc/scan/halt.c \
 	alloc/scan/halt.h \
-	alloc/scan/leave.c \
-	alloc/scan/leave.h \
 	alloc/scan/mark.c \
 	alloc/scan/mark.h \
-	alloc/scan/restart.c \
 	alloc/scan/restart.h \
 	alloc/scan/roots.c \
 	alloc/scan/roots.h \
@@ -31,6 +29,8 @@ alloc_libinternal_la_SOURCES += \
 	alloc/scan/writer.c \
 	alloc/scan/writer.h
 alloc_libentry_la_SOURCES += alloc/scan/entry.c
+tests_product_product_SOURCES += tests/product/scan.c tests/product/scan_safety.c
+endif
 stats_libencoding_la_SOURCES += stats/format/scan.h
 stats_libanalysis_la_SOURCES += \
 	stats/scan/findings.c \
@@ -47,7 +47,6 @@ heapwhy_SOURCES += \
 	tools/views/retention_text.c
 
 tests_unit_unit_SOURCES += tests/unit/scan.c
-tests_product_product_SOURCES += tests/product/scan.c tests/product/scan_safety.c
 EXTRA_DIST += \
 	tests/product/hosts/scan/doubts.c \
 	tests/product/hosts/scan/graph.c \

@@ -41,17 +41,22 @@ static void wait_out(uint32_t number)
 		syscall(SYS_futex, &pause_number, FUTEX_WAIT_PRIVATE, number, NULL);
 }
 
+static uintptr_t register_in(const ucontext_t *context, size_t offset)
+{
+	return *(const uintptr_t *)hw_pointer((uintptr_t)context + offset);
+}
+
 /* There the table may lack a block, or the thread hold a lock that another needs to get out. */
 static bool is_in_allocator(const ucontext_t *context)
 {
-	uintptr_t pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+	uintptr_t pc = register_in(context, HW_CONTEXT_IP);
 
 	return hw_thread.busy || hw_thread.resizing || hw_backend_has_code_at(pc);
 }
 
 static void halt(struct hw_halt_slot *slot, uint32_t number, const ucontext_t *context)
 {
-	uintptr_t sp = (uintptr_t)context->uc_mcontext.gregs[REG_RSP], asked = token(number, ASKED);
+	uintptr_t sp = register_in(context, HW_CONTEXT_SP), asked = token(number, ASKED);
 	bool in_call = hw_restart_was_in_call(context);
 	const struct hw_halted halted = {
 		.thread_pointer = (uintptr_t)__builtin_thread_pointer(),
@@ -99,26 +104,6 @@ __attribute__((used)) int hw_halt_run_aside(int (*work)(void), uintptr_t sp)
 	HW_STORE(aside_sp, outer_sp);
 	return result;
 }
-
-/* In assembly, since a compiler's frame would have slots that it never writes. */
-__asm__(".pushsection .text\n"
-	".globl hw_halt_aside\n"
-	".hidden hw_halt_aside\n"
-	".type hw_halt_aside, @function\n"
-	"hw_halt_aside:\n"
-	".cfi_startproc\n"
-	".irp saved, %rbx, %rbp, %r12, %r13, %r14, %r15, $0\n"
-	"push \\saved\n"
-	".cfi_adjust_cfa_offset 8\n"
-	".endr\n"
-	"mov %rsp, %rsi\n"
-	"call hw_halt_run_aside\n"
-	"add $56, %rsp\n"
-	".cfi_adjust_cfa_offset -56\n"
-	"ret\n"
-	".cfi_endproc\n"
-	".size hw_halt_aside, . - hw_halt_aside\n"
-	".popsection\n");
 
 static int halt_at_checkpoint(void)
 {

@@ -52,6 +52,10 @@ int hw_halt_ask(struct hw_halt_slot *slot);
 const struct hw_halted *hw_halt_answer(const struct hw_halt_slot *slot);
 /* The same, or what is seen of one that is watched. */
 const struct hw_halted *hw_halt_view(const struct hw_halt_slot *slot);
+/* For one that has a context: those of its registers that may hold pointers. */
+typedef void hw_words_visitor(void *visitor, const void *words, size_t bytes);
+void hw_halt_visit_registers(const struct hw_halted *thread, hw_words_visitor *visit,
+			     void *visitor);
 /* It was in the allocator, and must be asked again. */
 bool hw_halt_was_put_off(const struct hw_halt_slot *slot);
 /* Also for a child of fork. */

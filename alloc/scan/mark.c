@@ -1,6 +1,5 @@
 #include "alloc/scan/mark.h"
 
-#include <cpuid.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/param.h>
@@ -8,7 +7,6 @@
 #include "alloc/backend/backend.h"
 
 #include "alloc/scan/glibc.h"
-#include "alloc/scan/leave.h"
 
 #define POINTER_MASK ((UINT64_C(1) << 48) - 1)
 #define LOW_TAG_BYTES 8
@@ -19,7 +17,6 @@
 #define PREFETCHED_BLOCKS 8
 #define PREFETCHED_WORDS 16
 #define PIECES_BETWEEN_CLOCKS 4096
-#define XSAVE_HEADER_OFFSET 512
 
 struct marker {
 	struct hw_marks *marks;
@@ -103,28 +100,9 @@ static void take_run(void *context, uintptr_t start, uintptr_t end)
 	}
 }
 
-/* Only the parts that were saved. The rest of the room has whatever was on the stack. */
-static void take_vectors(struct marker *marker, const ucontext_t *context)
+static void take_words(void *marker, const void *words, size_t bytes)
 {
-	/* The upper halves of ymm and of zmm, and zmm16 to zmm31. */
-	static const unsigned parts[] = { 2, 6, 7 };
-	static unsigned offsets[3], sizes[3];
-	const char *saved = (const char *)context->uc_mcontext.fpregs;
-	uint64_t features = hw_leave_saved_features(context), in_use = 0;
-	unsigned unused;
-
-	if (saved)
-		take_roots(marker, context->uc_mcontext.fpregs->_xmm,
-			   sizeof context->uc_mcontext.fpregs->_xmm, 0);
-	if (saved && features)
-		memcpy(&in_use, saved + XSAVE_HEADER_OFFSET, sizeof in_use);
-	for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
-		if (!((features & in_use) >> parts[i] & 1))
-			continue;
-		if (!sizes[i])
-			__cpuid_count(0xd, parts[i], sizes[i], offsets[i], unused, unused);
-		take_roots(marker, saved + offsets[i], sizes[i], 0);
-	}
+	take_roots(marker, words, bytes, 0);
 }
 
 static void take_registers(struct marker *marker, const struct hw_halt_slot *slot)
@@ -140,10 +118,7 @@ static void take_registers(struct marker *marker, const struct hw_halt_slot *slo
 	if (slot->watched)
 		take_roots(marker, slot->call.arguments, sizeof slot->call.arguments, 0);
 	if (thread->context)
-		take_roots(marker, thread->context->uc_mcontext.gregs,
-			   (REG_RIP + 1) * sizeof(greg_t), 0);
-	if (thread->context && !thread->in_call)
-		take_vectors(marker, thread->context);
+		hw_halt_visit_registers(thread, take_words, marker);
 	marker->area = NULL;
 }
 

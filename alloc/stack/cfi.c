@@ -130,7 +130,9 @@ static uint64_t evaluate(struct reader *reader, uintptr_t address, uint64_t cfa)
 		if (code >= DW_OP_breg0 && code <= DW_OP_breg31) {
 			unsigned number = code - DW_OP_breg0;
 
-			*++top = (number == HW_CFI_IP ? frame->ip : frame->value_of(number)) +
+			*++top = (number == HW_CFI_IP && !HW_CONTEXT_LINK
+					  ? frame->ip
+					  : frame->value_of(number)) +
 				 take_leb(reader, true);
 		} else if (code >= DW_OP_lit0 && code <= DW_OP_lit31) {
 			*++top = code - DW_OP_lit0;
@@ -204,6 +206,7 @@ static void obey(struct reader *reader, struct program *program, uint8_t code)
 
 	switch (code) {
 	case DW_CFA_nop:
+	case DW_CFA_AARCH64_negate_ra_state: /* every return address has its signature removed */
 		break;
 	case DW_CFA_advance_loc1:
 	case DW_CFA_advance_loc2:

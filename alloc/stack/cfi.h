@@ -11,13 +11,6 @@ struct hw_span {
 	uintptr_t start, end;
 };
 
-/* DWARF's numbers, on x86-64. */
-enum {
-	HW_CFI_BP = 6,
-	HW_CFI_SP = 7,
-	HW_CFI_IP = 16
-};
-
 struct hw_cfi_frame {
 	uintptr_t ip;
 	uintptr_t index;       /* the object's .eh_frame_hdr */

@@ -104,28 +104,6 @@ static void learn_on_side_stack(void)
 	HW_STORE(lesson.frame->epoch, epoch);
 }
 
-/* swapcontext would do, at three more system calls for each frame. */
-HW_HIDDEN void hw_call_on_stack(void (*function)(void), char *top);
-__asm__(".pushsection .text\n"
-	".globl hw_call_on_stack\n"
-	".hidden hw_call_on_stack\n"
-	".type hw_call_on_stack, @function\n"
-	"hw_call_on_stack:\n"
-	".cfi_startproc\n"
-	"push %rbp\n"
-	".cfi_def_cfa_offset 16\n"
-	".cfi_offset %rbp, -16\n"
-	"mov %rsp, %rbp\n"
-	".cfi_def_cfa_register %rbp\n"
-	"mov %rsi, %rsp\n"
-	"call *%rdi\n"
-	"leave\n"
-	".cfi_def_cfa %rsp, 8\n"
-	"ret\n"
-	".cfi_endproc\n"
-	".size hw_call_on_stack, . - hw_call_on_stack\n"
-	".popsection\n");
-
 bool hw_frames_lock(sigset_t *before)
 {
 	sigset_t all;

@@ -1,6 +1,8 @@
 #include "alloc/stack/rules.h"
 
-#include <ucontext.h>
+#include <string.h>
+
+#include "alloc/stack/readable.h"
 
 /* Made-up values lie outside the address space. Each register has a wide span to itself. */
 #define MADE_UP (UINT64_C(1) << 62)
@@ -8,6 +10,8 @@
 #define REGISTER(number) (MADE_UP | (uint64_t)(number) << 40 | UINT64_C(1) << 36)
 #define SP REGISTER(HW_CFI_SP)
 #define BP REGISTER(HW_CFI_BP)
+#define LINK REGISTER(HW_CFI_IP)
+#define MOST_IP_OFFSET ((1 << 23) - 1)
 
 static uint64_t value_of(uint64_t number)
 {
@@ -27,28 +31,41 @@ static bool offset_from(uint64_t value, uint64_t base, int64_t reach, int32_t *o
 	return distance > -reach && distance < reach;
 }
 
+/* A register is saved beneath the caller's sp. */
+static bool is_saved(uint64_t value, uint64_t sp, int32_t *offset)
+{
+	return offset_from(value, sp | LOADED, MOST_IP_OFFSET, offset) && *offset <= -8;
+}
+
 static struct hw_rule read_rule(uint64_t ip, uint64_t sp, uint64_t bp)
 {
-	struct hw_rule rule = { .kind = HW_RULE_END };
-	int32_t bp_offset = 0;
+	struct hw_rule rule = { .kind = HW_RULE_END, .ip_offset = -8 };
+	int32_t ip_offset;
 
-	if (sp == ((SP + offsetof(ucontext_t, uc_mcontext.gregs[REG_RSP])) | LOADED) &&
-	    ip == sp + 8) {
-		rule.kind = HW_RULE_SIGNAL;
-	} else if (offset_from(sp, BP | LOADED, INT16_MAX, &rule.offset)) {
-		if (offset_from(bp, BP | LOADED, INT16_MAX, &bp_offset))
+	if (offset_from(sp, BP | LOADED, INT16_MAX, &rule.offset)) {
+		if (offset_from(bp, BP | LOADED, INT16_MAX, &rule.bp_offset))
 			rule.kind = HW_RULE_REALIGNED;
-	} else if (ip == ((sp - 8) | LOADED)) {
+	} else if (ip == LINK) {
+		if (offset_from(sp, SP, INT32_MAX, &rule.offset) && bp == BP)
+			rule.kind = HW_RULE_LINK;
+	} else if (is_saved(ip, sp, &ip_offset) &&
+		   (bp == BP || is_saved(bp, sp, &rule.bp_offset))) {
+		rule.ip_offset = -(-ip_offset & MOST_IP_OFFSET);
 		if (offset_from(sp, SP, INT32_MAX, &rule.offset))
 			rule.kind = HW_RULE_SP;
 		else if (offset_from(sp, BP, INT32_MAX, &rule.offset))
 			rule.kind = HW_RULE_BP;
-		if (bp != BP &&
-		    (!offset_from(bp, sp | LOADED, INT16_MAX, &bp_offset) || bp_offset > -8))
-			rule.kind = HW_RULE_END;
 	}
-	rule.bp_offset = (int16_t)bp_offset;
 	return rule;
+}
+
+/* Not every kernel has tables for it. The code is the program's own, or the kernel's. */
+static bool is_return_from_signal(uintptr_t address)
+{
+	const size_t bytes = sizeof HW_SIGRETURN_CODE - 1;
+
+	return hw_page_is_readable(address) && hw_page_is_readable(address + bytes - 1) &&
+	       memcmp(hw_pointer(address), HW_SIGRETURN_CODE, bytes) == 0;
 }
 
 struct hw_rule hw_rules_learn(uintptr_t return_address, const void *index, struct hw_span tables)
@@ -56,7 +73,11 @@ struct hw_rule hw_rules_learn(uintptr_t return_address, const void *index, struc
 	const struct hw_cfi_frame frame = { return_address - 1, (uintptr_t)index, tables, value_of,
 					    load };
 	uint64_t ip, sp, bp;
+	struct hw_rule rule = { .kind = HW_RULE_END };
 
-	return hw_cfi_step(&frame, &ip, &sp, &bp) ? read_rule(ip, sp, bp)
-						  : (struct hw_rule){ .kind = HW_RULE_END };
+	if (hw_cfi_step(&frame, &ip, &sp, &bp))
+		rule = read_rule(ip, sp, bp);
+	if (rule.kind == HW_RULE_END && is_return_from_signal(return_address))
+		rule.kind = HW_RULE_SIGNAL;
+	return rule;
 }

@@ -13,13 +13,15 @@ enum hw_rule_kind {
 	HW_RULE_SP,        /* the caller's sp is sp + offset */
 	HW_RULE_BP,        /* it is bp + offset */
 	HW_RULE_REALIGNED, /* it is stored at bp + offset, and the caller's bp at bp + bp_offset */
-	HW_RULE_SIGNAL,    /* sp points to a ucontext_t */
+	HW_RULE_LINK,      /* it is sp + offset, and the return address is still in its register */
+	HW_RULE_SIGNAL,    /* sp points to what the kernel saved for a handler */
 };
 
 struct hw_rule {
 	int32_t offset;
-	int16_t bp_offset; /* of the saved bp from the caller's sp; 0 if bp is not saved */
-	uint8_t kind;
+	/* Of the saved registers, from the caller's sp. The first is 0 if bp is not saved. */
+	int32_t bp_offset;
+	int32_t kind : 8, ip_offset : 24;
 };
 
 /* For the instruction just before `return_address`. See hw_cfi_frame for the others. */

@@ -1,5 +1,6 @@
 #include "alloc/stack/walk.h"
 
+#include <signal.h>
 #include <ucontext.h>
 
 #include "alloc/stack/frames.h"
@@ -41,25 +42,40 @@ static bool peek(uintptr_t address, uintptr_t *value)
 	return true;
 }
 
-HW_SLOW bool step_with_care(struct hw_rule rule, struct hw_caller *at)
+/* `link` is the register that held a return address when a signal came; it serves one step. */
+HW_SLOW bool step_with_care(struct hw_rule rule, struct hw_caller *at, uintptr_t *link)
 {
-	if (rule.kind == HW_RULE_SP || rule.kind == HW_RULE_BP) {
-		uintptr_t below = at->sp;
+	uintptr_t below = at->sp;
 
-		at->sp = (rule.kind == HW_RULE_SP ? at->sp : at->bp) + (uintptr_t)rule.offset;
-		return at->sp > below && peek(at->sp - 8, &at->ip) &&
-		       (!rule.bp_offset || peek(at->sp + (uintptr_t)rule.bp_offset, &at->bp));
+	if (rule.kind == HW_RULE_SIGNAL) {
+		if (!peek(below + HW_CONTEXT_IP, &at->ip) ||
+		    !peek(below + HW_CONTEXT_BP, &at->bp) ||
+		    !peek(below + HW_CONTEXT_SP, &at->sp) ||
+		    (HW_CONTEXT_LINK && !peek(below + HW_CONTEXT_LINK, link)))
+			return false;
+		at->ip |= HW_KEY_INTERRUPTED;
+		return true;
 	}
-	if (rule.kind == HW_RULE_REALIGNED)
-		return peek(at->bp + (uintptr_t)rule.offset, &at->sp) &&
-		       peek(at->bp + (uintptr_t)rule.bp_offset, &at->bp) &&
-		       peek(at->sp - 8, &at->ip);
+	if (rule.kind == HW_RULE_LINK) {
+		bool is_known = at->ip & HW_KEY_INTERRUPTED;
 
-	uintptr_t registers = at->sp + offsetof(ucontext_t, uc_mcontext.gregs);
-	if (!peek(registers + 8 * REG_RIP, &at->ip) || !peek(registers + 8 * REG_RBP, &at->bp) ||
-	    !peek(registers + 8 * REG_RSP, &at->sp))
+		at->sp += (uintptr_t)rule.offset;
+		at->ip = hw_code_address(*link);
+		return is_known;
+	}
+	if (rule.kind == HW_RULE_REALIGNED) {
+		if (!peek(at->bp + (uintptr_t)rule.offset, &at->sp) ||
+		    !peek(at->bp + (uintptr_t)rule.bp_offset, &at->bp))
+			return false;
+	} else {
+		at->sp = (rule.kind == HW_RULE_SP ? at->sp : at->bp) + (uintptr_t)rule.offset;
+		if (at->sp <= below ||
+		    (rule.bp_offset && !peek(at->sp + (uintptr_t)rule.bp_offset, &at->bp)))
+			return false;
+	}
+	if (!peek(at->sp + (uintptr_t)rule.ip_offset, &at->ip))
 		return false;
-	at->ip |= HW_KEY_INTERRUPTED;
+	at->ip = hw_code_address(at->ip);
 	return true;
 }
 
@@ -70,24 +86,26 @@ HW_INLINE uintptr_t readable_top(uintptr_t sp)
 }
 
 /* The usual frame lies between its sp and `top`, with all that its rule reads inside it. */
-HW_INLINE bool step(const struct hw_rule *rule, struct hw_caller *at, uintptr_t *top)
+HW_INLINE bool step(const struct hw_rule *rule, struct hw_caller *at, uintptr_t *top,
+		    uintptr_t *link)
 {
 	uintptr_t sp = (rule->kind == HW_RULE_SP ? at->sp : at->bp) + (uintptr_t)rule->offset;
-	uintptr_t saved_bp = sp + (uintptr_t)rule->bp_offset;
+	uintptr_t saved_bp = sp + (uintptr_t)rule->bp_offset,
+		  saved_ip = sp + (uintptr_t)rule->ip_offset;
 
 	if (HW_UNLIKELY((rule->kind != HW_RULE_SP && rule->kind != HW_RULE_BP) || sp > *top ||
-			sp <= at->sp || saved_bp < at->sp)) {
+			sp <= at->sp || saved_bp < at->sp || saved_ip < at->sp)) {
 		struct hw_caller moved =
 			*at; /* a copy, so that the usual case stays in registers */
 
-		if (rule->kind <= HW_RULE_END || !step_with_care(*rule, &moved))
+		if (rule->kind <= HW_RULE_END || !step_with_care(*rule, &moved, link))
 			return false;
 		*at = moved;
 		*top = readable_top(at->sp);
 		return true;
 	}
 	at->sp = sp;
-	at->ip = *(const uintptr_t *)hw_pointer(sp - 8);
+	at->ip = hw_code_address(*(const uintptr_t *)hw_pointer(saved_ip));
 	if (rule->bp_offset)
 		at->bp = *(const uintptr_t *)hw_pointer(saved_bp);
 	return true;
@@ -104,6 +122,7 @@ HW_INLINE void walk(const struct hw_caller *caller, struct hw_trace *trace, uint
 	uint32_t epoch = HW_LOAD(hw_frames_epoch), depth = 0;
 	struct hw_frame *frame = hw_frames_find(at.ip, epoch);
 	uint64_t digest = 0;
+	uintptr_t link = 0;
 
 	if (HW_UNLIKELY(readable_top(at.sp) < at.sp))
 		admit(at.sp - 8);
@@ -114,7 +133,7 @@ HW_INLINE void walk(const struct hw_caller *caller, struct hw_trace *trace, uint
 			trace->frames[depth++] = frame->id;
 			digest = digest_with(digest, frame->id);
 		}
-		if (!step(&frame->rule, &at, &top))
+		if (!step(&frame->rule, &at, &top, &link))
 			break;
 
 		struct hw_frame *next = HW_LOAD(frame->usual_caller);
@@ -132,6 +151,22 @@ HW_INLINE void walk(const struct hw_caller *caller, struct hw_trace *trace, uint
 	trace->last_bp = at.bp;
 	trace->depth = depth;
 	trace->truncated = frame && frame->rule.kind != HW_RULE_END;
+}
+
+HW_SLOW uintptr_t callers_return_address(void)
+{
+	struct hw_caller at = *HW_CALLER();
+	const struct hw_frame *frame = hw_frames_find(at.ip, HW_LOAD(hw_frames_epoch));
+	uintptr_t link = 0;
+
+	return frame && frame->rule.kind > HW_RULE_END && step_with_care(frame->rule, &at, &link)
+		       ? at.ip
+		       : 0;
+}
+
+__attribute__((noinline)) bool hw_walk_works(void)
+{
+	return callers_return_address() == (uintptr_t)__builtin_return_address(0);
 }
 
 void hw_walk(const struct hw_caller *caller, struct hw_trace *trace)

@@ -10,8 +10,7 @@ struct hw_caller {
 
 /* The caller of the function that says this, which thereby gets a frame pointer. */
 #define HW_CALLER()                                                                                \
-	(&(struct hw_caller){ (uintptr_t)__builtin_return_address(0),                              \
-			      (uintptr_t)__builtin_frame_address(0) + 16,                          \
+	(&(struct hw_caller){ (uintptr_t)__builtin_return_address(0), HW_CALLERS_SP(),             \
 			      *(uintptr_t *)__builtin_frame_address(0) })
 
 struct hw_trace {
@@ -22,6 +21,8 @@ struct hw_trace {
 	uint32_t frames[HW_MAX_DEPTH]; /* ids, innermost first */
 };
 
+/* False if the walker cannot step over a frame of our own, whose caller is known. */
+bool hw_walk_works(void);
 void hw_walk(const struct hw_caller *caller, struct hw_trace *trace);
 /* Stops after so many frames, for calls that are too frequent to afford more. */
 #define HW_INNERMOST_DEPTH 4

@@ -7,6 +7,8 @@
 #define HW_ADD(place, value) __atomic_add_fetch(&(place), (value), __ATOMIC_SEQ_CST)
 #define HW_OR(place, value) __atomic_or_fetch(&(place), (value), __ATOMIC_SEQ_CST)
 #define HW_SWAP(place, value) __atomic_exchange_n(&(place), (value), __ATOMIC_SEQ_CST)
+/* Makes a version odd, before any of the writes that it guards can be seen. */
+#define HW_BEGIN_CHANGE(version) (HW_ADD(version, 1), __atomic_thread_fence(__ATOMIC_RELEASE))
 #define HW_CAS(place, expected, value)                                                             \
 	__atomic_compare_exchange_n(&(place), (expected), (value), false, __ATOMIC_SEQ_CST,        \
 				    __ATOMIC_ACQUIRE)

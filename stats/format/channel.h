@@ -8,6 +8,7 @@
 #pragma once
 #include <stddef.h>
 
+#include "arch/arch.h"
 #include "stats/format/atomics.h"
 #include "stats/format/clock.h"
 #include "stats/format/ledger.h"
@@ -18,8 +19,6 @@
 /* The file is sparse: only the pages that are written take memory. */
 #define HW_CHANNEL_BYTES (UINT64_C(2) << 30)
 
-#define HW_PAGE_BYTES ((uintptr_t)4096) /* the kernel's, on x86-64; jemalloc's is asked for */
-#define HW_TOP_ADDRESS ((UINT64_C(1) << 47) - HW_PAGE_BYTES)
 /* Births are on the monotonic clock, in ticks of about 8 ms. They wrap after 417 days. */
 #define HW_TICK_SHIFT 23
 
@@ -82,7 +81,8 @@ struct hw_owned {
 	uintptr_t start, end; /* `end` is 0 in a free entry */
 	uint64_t ticket;      /* orders the calls that map and unmap */
 	uint32_t bucket;
-	uint16_t thread_depth;  /* for a thread's stack: from its pthread_t up to `end` */
+	uint16_t thread_depth;  /* for a thread's stack: from its pthread_t up to `end`, in 16 bytes
+				 */
 	uint8_t is_hosts_stack; /* the host gave the thread its stack, so glibc leaves it as it is
 				 */
 	uint8_t thread_state;   /* hw_thread_state */
@@ -205,6 +205,7 @@ struct hw_channel { // NOLINT(clang-analyzer-optin.performance.Padding): grouped
 	uint32_t chunk_offsets[HW_ARRAYS][HW_CHUNKS];
 	uint32_t ranges_version, reading_version; /* odd during a change */
 	uint32_t reading_number;
+	uint32_t frees_lazily; /* it has used MADV_FREE */
 
 	/* Either side's. */
 	uint32_t bell;       /* a futex, which the host moves */

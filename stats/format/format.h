@@ -277,6 +277,12 @@ enum hw_gauge {
 	HW_GAUGE_POOL_USED,
 	HW_GAUGE_MANAGED_SURVIVING, /* in use after the last collection of any kind; 0 if not known
 				     */
+	HW_GAUGE_LAZY_FREE,         /* resident, but given up with MADV_FREE */
+	HW_GAUGE_CGROUP_LOCKED,     /* the part of CGROUP_CACHE that the kernel may not drop */
+	/* Of the ancestor that has CGROUP_LIMIT: what cannot be dropped, with LAZY_FREE in it. */
+	HW_GAUGE_CGROUP_COMMITTED,
+	HW_GAUGE_CGROUP_SWAP_ROOM,
+	HW_GAUGE_CGROUP_THROTTLES, /* the limit is memory.high */
 	HW_GAUGES
 };
 

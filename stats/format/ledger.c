@@ -131,6 +131,16 @@ int64_t hw_ledger_measure(const struct hw_figures *figures, const struct hw_clas
 	ledger[HW_FILES] = gauges[HW_GAUGE_RSS_FILES] + gauges[HW_GAUGE_RSS_SHARED];
 	ledger[HW_PROFILER] = gauges[HW_GAUGE_PROFILER];
 
+	/* Beyond jemalloc's own, such pages are a plain allocator's free space, or the program's.
+	 */
+	for (int turn = figures->facts[HW_FACT_ALLOCATOR] != HW_ALLOCATOR_PLAIN; turn < 2; turn++) {
+		int64_t *term = &ledger[turn ? HW_OTHER_ANONYMOUS : HW_DIRTY],
+			lazy = MIN(MAX(gauges[HW_GAUGE_LAZY_FREE] - ledger[HW_MUZZY], 0), *term);
+
+		*term -= lazy;
+		ledger[HW_MUZZY] += lazy;
+	}
+
 	int64_t rss = hw_rss_of(figures->gauges), rest = rss;
 	for (enum hw_term term = 0; term < HW_UNEXPLAINED; term++)
 		rest -= ledger[term];

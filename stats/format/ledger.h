@@ -71,6 +71,13 @@ static inline int64_t hw_rss_of(const uint64_t gauges[HW_GAUGES])
 	       hw_bounded(gauges[HW_GAUGE_RSS_SHARED]);
 }
 
+/* What takes room in a cgroup or in its swap, but for files. */
+static inline int64_t hw_charged_of(const uint64_t gauges[HW_GAUGES])
+{
+	return hw_bounded(gauges[HW_GAUGE_RSS_ANONYMOUS]) +
+	       hw_bounded(gauges[HW_GAUGE_RSS_SHARED]) + hw_bounded(gauges[HW_GAUGE_SWAP]);
+}
+
 /* Resident anonymous memory, less what the allocator holds. Only a census tells why it moves. */
 static inline int64_t hw_gap_of(const uint64_t gauges[HW_GAUGES])
 {

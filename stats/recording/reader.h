@@ -177,7 +177,7 @@ struct hw_replay {
 	struct hw_cursor input;
 	double seconds;
 	uint64_t gauges[HW_GAUGES];
-	double rss_at_cgroup_reading; /* that gauge is read less often */
+	double rss_at_cgroup_reading, charged_at_cgroup_reading; /* it is read less often */
 	uint64_t bins[HW_CLASSES][HW_BIN_COLUMNS], arenas[HW_ARENAS][HW_ARENA_COLUMNS];
 	uint64_t (*counts)[HW_COUNTS];
 	uint64_t (*survey)[HW_SURVEY_COLUMNS]; /* read it through hw_replay_survey */

@@ -58,7 +58,8 @@ static void apply_rows(struct hw_replay *replay, struct hw_cursor *payload)
 void hw_replay_next(struct hw_replay *replay)
 {
 	uint32_t surveys_before = replay->survey_count;
-	uint64_t usage_before = replay->gauges[HW_GAUGE_CGROUP_USAGE];
+	uint64_t usage_before = replay->gauges[HW_GAUGE_CGROUP_USAGE],
+		 readings_before = replay->gauges[HW_GAUGE_CGROUP_READING_COUNT];
 	struct hw_record record;
 
 	while (hw_wire_next(&replay->input, &record) == 0) {
@@ -75,8 +76,11 @@ void hw_replay_next(struct hw_replay *replay)
 	}
 	if (replay->survey_count != surveys_before)
 		replay->survey_seconds = replay->seconds;
-	if (replay->gauges[HW_GAUGE_CGROUP_USAGE] != usage_before)
+	if (replay->gauges[HW_GAUGE_CGROUP_USAGE] != usage_before ||
+	    replay->gauges[HW_GAUGE_CGROUP_READING_COUNT] != readings_before) {
 		replay->rss_at_cgroup_reading = (double)hw_rss_of(replay->gauges);
+		replay->charged_at_cgroup_reading = (double)hw_charged_of(replay->gauges);
+	}
 }
 
 uint64_t hw_recording_highest(const struct hw_recording *recording, enum hw_gauge gauge)

@@ -98,8 +98,10 @@ void hw_measure_container(struct hw_inquiry *inquiry)
 			(double)gauges[HW_GAUGE_RSS_SHARED],
 		0);
 	container->reclaimable_kernel_bytes = (double)gauges[HW_GAUGE_CGROUP_KERNEL_RECLAIMABLE];
-	container->reclaimable_bytes =
-		container->bytes[HW_CHARGE_PAGE_CACHE] + container->reclaimable_kernel_bytes;
+	container->reclaimable_bytes = fmax(container->bytes[HW_CHARGE_PAGE_CACHE] -
+						    (double)gauges[HW_GAUGE_CGROUP_LOCKED],
+					    0) +
+				       container->reclaimable_kernel_bytes;
 	container->oom_kills = (double)gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] +
 			       (profile->recording->facts[HW_FACT_KILLED_BY_OOM] != 0);
 	/* Beside the family there may be the two processes of `run`, and a container's shell or

@@ -181,7 +181,12 @@ int hw_find_dirty(struct hw_inquiry *inquiry)
 	struct hw_verdict *verdict = inquiry->verdict;
 	enum hw_allocator seen_as = hw_profile_seen_as(inquiry->profile);
 	bool decays = seen_as == HW_ALLOCATOR_JEMALLOC;
-	double dirty = hw_resident_part(inquiry, dirty_in(verdict->end));
+	/* What the program itself has given up is no doing of the allocator's. */
+	double given_up = seen_as == HW_ALLOCATOR_PLAIN
+				  ? 0
+				  : (double)inquiry->ledger[HW_MUZZY] -
+					    (double)inquiry->profile->end.gauges[HW_GAUGE_MUZZY];
+	double dirty = hw_resident_part(inquiry, dirty_in(verdict->end) - fmax(given_up, 0));
 
 	verdict->moving_dirty_bytes =
 		fmin(dirty, decays ? recently_released(inquiry) : recently_needed(inquiry));

@@ -3,45 +3,106 @@
 
 #include "stats/verdict/inquiry.h"
 
-void hw_measure_limit(struct hw_inquiry *inquiry)
+static double change_in(const struct hw_profile *profile, enum hw_gauge gauge)
 {
-	struct hw_verdict *verdict = inquiry->verdict;
-	const struct hw_relatives *relatives = &inquiry->setting->relatives;
-	struct hw_limit *limit = &verdict->limit;
-	double bytes_per_second = 0, most_per_second = 0;
+	return (double)profile->end.gauges[gauge] -
+	       (double)profile->point_gauges[profile->point_count / 2][gauge];
+}
 
-	limit->from_cgroup = inquiry->setting->limit_bytes == 0;
-	limit->bytes = limit->from_cgroup
-			       ? (double)inquiry->profile->end.gauges[HW_GAUGE_CGROUP_LIMIT]
-			       : inquiry->setting->limit_bytes;
+static double lazy_bytes(const struct hw_profile *profile, size_t point)
+{
+	return fmin((double)profile->point_gauges[point][HW_GAUGE_LAZY_FREE],
+		    (double)profile->points[point]->ledger[HW_MUZZY]);
+}
 
-	/* The kernel drops what it can before it kills. */
-	double used =
-		limit->from_cgroup && verdict->container.known
-			? verdict->container.usage_bytes - verdict->container.reclaimable_bytes
-			: inquiry->rss_bytes + relatives->anonymous_bytes;
-	limit->from_peaks = verdict->peak.count > 1;
-	used += limit->from_peaks ? verdict->peak.rss_bytes - inquiry->rss_bytes : 0;
+/* The kernel drops what it can before it kills. */
+static double used_in_cgroup(const struct hw_inquiry *inquiry)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	const struct hw_container *container = &inquiry->verdict->container;
+	double committed = (double)profile->end.gauges[HW_GAUGE_CGROUP_COMMITTED];
+
+	/* Formats 1 and 2 have no such gauge. */
+	if (committed == 0)
+		return container->usage_bytes - container->reclaimable_bytes;
+	return committed + (double)hw_charged_of(profile->end.gauges) -
+	       profile->end.charged_at_cgroup_reading -
+	       lazy_bytes(profile, profile->point_count - 1);
+}
+
+static double used_by_family(const struct hw_inquiry *inquiry)
+{
+	const struct hw_verdict *verdict = inquiry->verdict;
+	double used = inquiry->rss_bytes + inquiry->setting->relatives.anonymous_bytes -
+		      lazy_bytes(inquiry->profile, inquiry->profile->point_count - 1);
+
+	/* A container with that limit would be charged for these too. */
+	for (const struct hw_finding *finding = verdict->findings;
+	     finding < verdict->findings + verdict->finding_count; finding++)
+		used += finding->kind >= HW_TMPFS && finding->kind < HW_PAGE_CACHE ? finding->bytes
+										   : 0;
+	return used;
+}
+
+/* Of a growth in mapped files, the part that is shared memory or is locked. */
+static double undroppable_share(const struct hw_profile *profile)
+{
+	double shared = change_in(profile, HW_GAUGE_RSS_SHARED);
+
+	return fmin(fmax(shared + change_in(profile, HW_GAUGE_CGROUP_LOCKED), 0) /
+			    fmax(shared + change_in(profile, HW_GAUGE_RSS_FILES), 1),
+		    1);
+}
+
+static double rate_towards(const struct hw_inquiry *inquiry, const struct hw_limit *limit)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	const struct hw_verdict *verdict = inquiry->verdict;
+	double sure_per_second = 0, most_per_second = 0;
+
 	for (const struct hw_finding *finding = verdict->findings;
 	     finding < verdict->findings + verdict->finding_count; finding++) {
-		/* A container with that limit would be charged for these too. */
-		if (!limit->from_cgroup && finding->kind >= HW_TMPFS &&
-		    finding->kind < HW_PAGE_CACHE)
-			used += finding->bytes;
-		bytes_per_second += finding->resident_bytes_per_second;
+		sure_per_second += finding->resident_bytes_per_second *
+				   (limit->from_cgroup && finding->kind == HW_MAPPED_FILES
+					    ? undroppable_share(profile)
+					    : 1);
 		most_per_second += finding->growing ? 1.5 * finding->bytes_per_second : 0;
 	}
-	limit->headroom_bytes = limit->bytes - fmax(used, 0);
 
 	/* Rounding and metadata grow with a leak, and waste may grow with no effect on RSS. */
-	const struct hw_snapshot *middle =
-		inquiry->profile->points[inquiry->profile->point_count / 2];
-	double rss_per_second = (inquiry->rss_bytes - (double)middle->rss_bytes) /
-				fmax(verdict->end->seconds - middle->seconds, 1e-3);
-	if (rss_per_second > most_per_second / 50)
-		bytes_per_second = fmax(bytes_per_second, fmin(rss_per_second, most_per_second));
-	bytes_per_second += relatives->bytes_per_second;
-	limit->seconds_left = bytes_per_second > 0 && !verdict->death.by_oom
-				      ? fmax(limit->headroom_bytes, 0) / bytes_per_second
-				      : -1;
+	size_t middle = profile->point_count / 2;
+	double growth = (double)(hw_charged_of(profile->end.gauges) -
+				 hw_charged_of(profile->point_gauges[middle])) +
+			(limit->from_cgroup ? 0 : change_in(profile, HW_GAUGE_RSS_FILES)) -
+			lazy_bytes(profile, profile->point_count - 1) + lazy_bytes(profile, middle),
+	       seen_per_second =
+		       growth /
+		       fmax(verdict->end->seconds - profile->points[middle]->seconds, 1e-3);
+	if (seen_per_second > most_per_second / 50)
+		sure_per_second = fmax(sure_per_second, fmin(seen_per_second, most_per_second));
+	return sure_per_second + inquiry->setting->relatives.bytes_per_second;
+}
+
+void hw_measure_limit(struct hw_inquiry *inquiry)
+{
+	const uint64_t *gauges = inquiry->profile->end.gauges;
+	struct hw_verdict *verdict = inquiry->verdict;
+	struct hw_limit *limit = &verdict->limit;
+
+	limit->bytes = inquiry->setting->limit_bytes;
+	if ((limit->from_cgroup = limit->bytes == 0)) {
+		limit->bytes = (double)gauges[HW_GAUGE_CGROUP_LIMIT];
+		limit->swap_bytes = (double)gauges[HW_GAUGE_CGROUP_SWAP_ROOM];
+		limit->throttles = gauges[HW_GAUGE_CGROUP_THROTTLES];
+	}
+	limit->from_peaks = verdict->peak.count > 1;
+
+	double used = (limit->from_cgroup && verdict->container.known ? used_in_cgroup(inquiry)
+								      : used_by_family(inquiry)) +
+		      (limit->from_peaks ? verdict->peak.rss_bytes - inquiry->rss_bytes : 0),
+	       rate = rate_towards(inquiry, limit);
+	limit->headroom_bytes = limit->bytes + limit->swap_bytes - fmax(used, 0);
+	limit->swap_bytes = fmin(limit->swap_bytes, fmax(limit->headroom_bytes, 0));
+	limit->seconds_left =
+		rate > 0 && !verdict->death.by_oom ? fmax(limit->headroom_bytes, 0) / rate : -1;
 }

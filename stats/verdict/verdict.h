@@ -49,6 +49,8 @@ struct hw_container {
 struct hw_limit {
 	double bytes; /* 0 if there is none */
 	bool from_cgroup;
+	bool throttles;    /* at the limit the kernel slows it down, and does not kill it */
+	double swap_bytes; /* that it may yet use, which is part of the headroom */
 	double headroom_bytes;
 	bool from_peaks;     /* the headroom is above peaks that recur */
 	double seconds_left; /* negative if nothing is growing */

@@ -17,8 +17,8 @@ static struct hw_cgroup cgroup;
 static void read_tree(const char *script)
 {
 	cr_assert_eq(sh("mkdir proc && %s", script).status, 0);
-	hw_cgroup_find(&cgroup, "proc", "proc");
-	hw_cgroup_read(&cgroup, gauges);
+	hw_cgroup_find(&cgroup, 77, "proc", "proc");
+	hw_cgroup_read(&cgroup, "proc", gauges);
 }
 
 Test(cgroup, version_2_takes_the_tightest_ancestor_and_its_figures)
@@ -30,12 +30,12 @@ Test(cgroup, version_2_takes_the_tightest_ancestor_and_its_figures)
 		  "echo 5000 >memory.max; echo 4000 >memory.current; echo 1 >app/memory.current; "
 		  "printf 'anon 2500\\nfile 1200\\nfile_mapped 7\\nshmem 200\\nkernel 300\\n' "
 		  ">memory.stat; "
-		  "printf 'oom 9\\noom_kill 2\\noom_group_kill 0\\n' >memory.events");
+		  "printf 'oom 9\\noom_kill 2\\noom_group_kill 0\\n' >memory.events.local");
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_LIMIT], 5000);
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_USAGE], 4000);
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_CACHE], 1000);
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_KERNEL], 300);
-	cr_expect_eq(gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT], 2);
+	cr_expect_eq(hw_cgroup_oom_kills(cgroup.oom_counter_path), 2);
 }
 
 Test(cgroup, version_1_in_a_container_sees_a_limit_above_its_mount)
@@ -57,7 +57,7 @@ Test(cgroup, version_1_in_a_container_sees_a_limit_above_its_mount)
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_KERNEL], 50);
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_SHARED], 100);
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_KERNEL_RECLAIMABLE], 0);
-	cr_expect_eq(gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT], 4);
+	cr_expect_eq(hw_cgroup_oom_kills(cgroup.oom_counter_path), 4);
 }
 
 Test(cgroup, a_group_without_a_limit_still_has_a_usage)
@@ -89,7 +89,7 @@ Test(cgroup, tmpfs_sockets_slabs_and_processes_are_told_apart)
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_READING_COUNT], 1);
 
 	sh_ok("seq 2 >cg/app/cgroup.procs");
-	hw_cgroup_read(&cgroup, gauges);
+	hw_cgroup_read(&cgroup, "proc", gauges);
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_PROCESS_COUNT], 2);
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_READING_COUNT], 2);
 }
@@ -101,7 +101,7 @@ Test(cgroup, a_group_that_is_out_of_sight_keeps_its_last_figures)
 	read_container();
 	memcpy(before, gauges, sizeof gauges);
 	sh_ok("rm -r cg");
-	hw_cgroup_read(&cgroup, gauges);
+	hw_cgroup_read(&cgroup, "proc", gauges);
 	cr_expect_arr_eq(gauges, before, sizeof gauges);
 }
 
@@ -111,12 +111,12 @@ Test(cgroup, a_crowd_is_counted_only_so_far_and_seldom)
 
 	read_container();
 	sh_ok("seq 100000 >cg/app/cgroup.procs");
-	hw_cgroup_read(&cgroup, gauges);
+	hw_cgroup_read(&cgroup, "proc", gauges);
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_PROCESS_COUNT], 512);
 
 	sh_ok("seq 2 >cg/app/cgroup.procs");
 	for (; gauges[HW_GAUGE_CGROUP_PROCESS_COUNT] == 512 && readings < 100; readings++)
-		hw_cgroup_read(&cgroup, gauges);
+		hw_cgroup_read(&cgroup, "proc", gauges);
 	cr_expect_eq(readings, 16);
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_PROCESS_COUNT], 2);
 }

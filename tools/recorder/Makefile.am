@@ -14,6 +14,7 @@ tools_librecorder_la_SOURCES = \
 	tools/recorder/census.h \
 	tools/recorder/cgroup.c \
 	tools/recorder/cgroup.h \
+	tools/recorder/cgroup_search.c \
 	tools/recorder/charge.c \
 	tools/recorder/charge.h \
 	tools/recorder/counts.c \
@@ -48,6 +49,8 @@ tools_librecorder_la_SOURCES = \
 	tools/recorder/jvm.h \
 	tools/recorder/kernel.c \
 	tools/recorder/kernel.h \
+	tools/recorder/kills.c \
+	tools/recorder/kills.h \
 	tools/recorder/member.c \
 	tools/recorder/member.h \
 	tools/recorder/names.c \

@@ -15,79 +15,6 @@
 #define MOST_PROCESSES 512
 #define READINGS_PER_CROWDED_COUNT 16
 
-struct search {
-	struct hw_cgroup *cgroup;
-	int version;
-	char group[PATH_MAX];
-};
-
-static bool lists_memory(char *names)
-{
-	for (const char *name; (name = strsep(&names, ","));)
-		if (strcmp(name, "memory") == 0)
-			return true;
-	return false;
-}
-
-/* A line is "ID:CONTROLLERS:PATH". Where both versions are mounted, version 1 has the say. */
-static void take_membership(void *context, char *line)
-{
-	struct search *search = context;
-
-	strsep(&line, ":");
-	char *controllers = strsep(&line, ":");
-	if (!line)
-		return;
-	int version = *controllers ? lists_memory(controllers) : 2;
-	if (version && search->version != 1) {
-		search->version = version;
-		snprintf(search->group, sizeof search->group, "%s", strcmp(line, "/") ? line : "");
-	}
-}
-
-static char *unescape(char *path)
-{
-	char *to = path;
-
-	for (const char *from = path; *from; to++) {
-		bool escaped = *from == '\\' && strspn(from + 1, "01234567") >= 3;
-
-		*to = (char)(escaped ? (from[1] - '0') * 64 + (from[2] - '0') * 8 + from[3] - '0'
-				     : *from);
-		from += escaped ? 4 : 1;
-	}
-	*to = '\0';
-	return path;
-}
-
-/* A line is "ID PARENT DEVICE ROOT MOUNT_POINT ... - TYPE SOURCE OPTIONS". */
-static void take_mount(void *context, char *line)
-{
-	struct search *search = context;
-	struct hw_cgroup *cgroup = search->cgroup;
-	char *type = strstr(line, search->version == 1 ? " - cgroup " : " - cgroup2 "), *fields[5];
-
-	if (!type || cgroup->version ||
-	    (search->version == 1 && !lists_memory(strrchr(type, ' ') + 1)))
-		return;
-	for (int i = 0; i < 5; i++)
-		if (!(fields[i] = strsep(&line, " ")))
-			return;
-
-	/* A container's mount shows only the part of the tree beneath its root. */
-	const char *root = strcmp(fields[3], "/") ? unescape(fields[3]) : "",
-		   *point = unescape(fields[4]);
-	size_t length = strlen(root);
-	if (strncmp(search->group, root, length) != 0 ||
-	    (search->group[length] && search->group[length] != '/'))
-		return;
-	if (snprintf(cgroup->directory, PATH_MAX, "%s%s", point, search->group + length) <
-	    PATH_MAX - 64) {
-		cgroup->version = search->version;
-		cgroup->mount_length = strlen(point);
-	}
-}
-
 static void read_file(const char *directory, size_t length, const char *name,
 		      hw_line_visitor *visit, void *context)
 {
@@ -95,16 +22,6 @@ static void read_file(const char *directory, size_t length, const char *name,
 
 	snprintf(path, sizeof path, "%.*s/%s", (int)length, directory, name);
 	hw_lines_read_path(path, visit, context);
-}
-
-void hw_cgroup_find(struct hw_cgroup *cgroup, const char *proc, const char *own_proc)
-{
-	struct search search = { .cgroup = cgroup };
-
-	cgroup->version = 0;
-	read_file(proc, strlen(proc), "cgroup", take_membership, &search);
-	if (search.version)
-		read_file(own_proc, strlen(own_proc), "mountinfo", take_mount, &search);
 }
 
 static uint64_t read_number(const char *directory, size_t length, const char *file,
@@ -116,26 +33,143 @@ static uint64_t read_number(const char *directory, size_t length, const char *fi
 	return otherwise;
 }
 
-/* Returns the length of the tightest ancestor's directory. */
-static size_t find_tightest(const struct hw_cgroup *cgroup, uint64_t *limit)
+struct group {
+	size_t length; /* of its directory */
+	uint64_t limit, usage;
+	bool throttles;
+	uint64_t anonymous, files, shared, kernel, reclaimable_kernel, sockets;
+	uint64_t locked, committed, swappable;
+};
+
+/* The machine's figures, for what a cgroup does not say. */
+struct machine {
+	uint64_t free_swap, reclaimable_kernel, other_kernel;
+};
+
+static uint64_t less(uint64_t whole, uint64_t part)
 {
-	const char *file = cgroup->version == 1 ? "memory.limit_in_bytes" : "memory.max";
-	size_t tightest = strlen(cgroup->directory);
+	return whole - MIN(part, whole);
+}
 
-	*limit = UNLIMITED;
-	for (size_t length = tightest;;) {
-		uint64_t here = read_number(cgroup->directory, length, file, "", UNLIMITED);
+static struct machine read_machine(const char *proc_root)
+{
+	struct machine machine = { 0, 0, 0 };
+	uint64_t slab = 0, stacks = 0, tables = 0;
+	struct hw_field fields[] = {
+		{ "SwapFree:", &machine.free_swap },
+		{ "SReclaimable:", &machine.reclaimable_kernel },
+		{ "SUnreclaim:", &slab },
+		{ "KernelStack:", &stacks },
+		{ "PageTables:", &tables },
+		{ NULL, NULL },
+	};
 
-		/* Of equal limits the outer one is reached first. */
-		if (here < UNLIMITED && here <= *limit) {
-			*limit = here;
-			tightest = length;
-		}
-		if (length <= cgroup->mount_length)
-			return tightest;
-		while (cgroup->directory[--length] != '/')
-			;
-	}
+	read_file(proc_root, strlen(proc_root), "meminfo", hw_lines_take_fields, fields);
+	machine.other_kernel = slab + stacks + tables;
+	return machine;
+}
+
+static struct group read_limit(const struct hw_cgroup *cgroup, size_t length)
+{
+	const char *directory = cgroup->directory;
+	bool v1 = cgroup->version == 1;
+	uint64_t most = read_number(directory, length, v1 ? "memory.limit_in_bytes" : "memory.max",
+				    "", UNLIMITED),
+		 high = v1 ? UNLIMITED
+			   : read_number(directory, length, "memory.high", "", UNLIMITED);
+
+	return (struct group){ length, MIN(most, high), .throttles = high < most };
+}
+
+static void read_figures(const struct hw_cgroup *cgroup, const struct machine *machine,
+			 uint64_t lazy_bytes, struct group *group)
+{
+	const char *directory = cgroup->directory;
+	bool v1 = cgroup->version == 1;
+	uint64_t hidden_limit = UNLIMITED, slab = 0, stacks = 0, tables = 0, unevictable = 0,
+		 swap_cache = 0, lists[4] = { 0 };
+	struct hw_field fields[] = {
+		{ v1 ? "total_cache " : "file ", &group->files },
+		{ v1 ? "total_shmem " : "shmem ", &group->shared },
+		{ v1 ? "total_rss " : "anon ", &group->anonymous },
+		{ v1 ? "total_unevictable " : "unevictable ", &unevictable },
+		{ v1 ? "total_swapcached " : "swapcached ", &swap_cache },
+		{ v1 ? "total_active_file " : "active_file ", &lists[0] },
+		{ v1 ? "total_inactive_file " : "inactive_file ", &lists[1] },
+		{ v1 ? "total_active_anon " : "active_anon ", &lists[2] },
+		{ v1 ? "total_inactive_anon " : "inactive_anon ", &lists[3] },
+		{ "hierarchical_memory_limit ", &hidden_limit },
+		{ "kernel ", &group->kernel },
+		{ "slab ", &slab },
+		{ "slab_reclaimable ", &group->reclaimable_kernel },
+		{ "sock ", &group->sockets },
+		{ "kernel_stack ", &stacks },
+		{ "pagetables ", &tables },
+		{ NULL, NULL },
+	};
+
+	read_file(directory, group->length, "memory.stat", hw_lines_take_fields, fields);
+	/* Version 1 tells of a limit above the mount. If it is in sight, its own group is fuller.
+	 */
+	group->limit = MIN(group->limit, hidden_limit);
+	group->usage = read_number(directory, group->length,
+				   v1 ? "memory.usage_in_bytes" : "memory.current", "", 0);
+	group->kernel = v1 ? read_number(directory, group->length, "memory.kmem.usage_in_bytes", "", 0)
+			   : group->kernel ?: slab + stacks + tables;
+	/* The kernel counts shared memory as cache, but cannot drop it to make room. */
+	group->files = less(group->files, group->shared);
+	/* Its lists of what it may drop also hold the pages of MADV_FREE. */
+	group->locked = MIN(less(group->files, less(lists[0] + lists[1], lazy_bytes)), unevictable);
+	/* A program that has locked most of its memory locks what it adds, too. */
+	group->swappable = less(unevictable, group->locked) > lists[2] + lists[3]
+				   ? lists[2] + lists[3]
+				   : UNLIMITED;
+
+	/* Version 1 does not say how much of the kernel's is cache, so it gets the machine's share.
+	 */
+	double share = (double)machine->reclaimable_kernel /
+		       ((double)(machine->reclaimable_kernel + machine->other_kernel) + 1);
+	group->committed =
+		less(group->usage, group->files - group->locked + swap_cache +
+					   (v1 ? (uint64_t)(share * (double)group->kernel)
+					       : group->reclaimable_kernel));
+}
+
+/* Version 1 limits memory and swap together. */
+static uint64_t swap_room_in(const struct hw_cgroup *cgroup, const struct group *group)
+{
+	const char *directory = cgroup->directory;
+	bool v1 = cgroup->version == 1;
+	uint64_t limit =
+		read_number(directory, group->length,
+			    v1 ? "memory.memsw.limit_in_bytes" : "memory.swap.max", "", UNLIMITED);
+
+	if (limit >= UNLIMITED)
+		return UNLIMITED;
+
+	uint64_t used =
+		read_number(directory, group->length,
+			    v1 ? "memory.memsw.usage_in_bytes" : "memory.swap.current", "", 0);
+	return v1 ? less(less(limit, group->limit), less(used, group->usage)) : less(limit, used);
+}
+
+static uint64_t free_swap(const struct hw_cgroup *cgroup, const char *proc_root,
+			  const struct machine *machine)
+{
+	/* With a swappiness of 0, the kernel kills in a cgroup sooner than swap. */
+	return machine->free_swap &&
+			       (cgroup->version == 1
+					? read_number(cgroup->directory, strlen(cgroup->directory),
+						      "memory.swappiness", "", 1)
+					: read_number(proc_root, strlen(proc_root),
+						      "sys/vm/swappiness", "", 1))
+		       ? machine->free_swap
+		       : 0;
+}
+
+static int64_t room_in(const struct group *group)
+{
+	return (int64_t)group->limit - (int64_t)group->committed;
 }
 
 /* We do not count, and nor does the process that started us, which leads our process group. */
@@ -170,10 +204,9 @@ static void count_processes(struct hw_cgroup *cgroup, int directory, uint64_t *c
 	}
 }
 
-void hw_cgroup_read(struct hw_cgroup *cgroup, uint64_t gauges[HW_GAUGES])
+void hw_cgroup_read(struct hw_cgroup *cgroup, const char *proc_root, uint64_t gauges[HW_GAUGES])
 {
-	const char *directory = cgroup->directory;
-	int own = cgroup->version ? open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+	int own = cgroup->version ? open(cgroup->directory, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
 
 	if (own < 0) {
 		cgroup->version = 0;
@@ -182,41 +215,37 @@ void hw_cgroup_read(struct hw_cgroup *cgroup, uint64_t gauges[HW_GAUGES])
 	count_processes(cgroup, own, &gauges[HW_GAUGE_CGROUP_PROCESS_COUNT]);
 	close(own);
 
-	bool v1 = cgroup->version == 1;
-	uint64_t limit, hidden_limit = UNLIMITED, files = 0, shared = 0, kernel = 0, slab = 0,
-			stacks = 0, tables = 0;
-	size_t length = find_tightest(cgroup, &limit);
-	struct hw_field fields[] = {
-		{ v1 ? "total_cache " : "file ", &files },
-		{ v1 ? "total_shmem " : "shmem ", &shared },
-		{ v1 ? "total_rss " : "anon ", &gauges[HW_GAUGE_CGROUP_ANONYMOUS] },
-		{ "hierarchical_memory_limit ", &hidden_limit },
-		{ "kernel ", &kernel },
-		{ "slab ", &slab },
-		{ "slab_reclaimable ", &gauges[HW_GAUGE_CGROUP_KERNEL_RECLAIMABLE] },
-		{ "sock ", &gauges[HW_GAUGE_CGROUP_SOCKETS] },
-		{ "kernel_stack ", &stacks },
-		{ "pagetables ", &tables },
-		{ NULL, NULL },
-	};
+	const struct machine machine = read_machine(proc_root);
+	struct group smallest = { .limit = UNLIMITED }, fullest = smallest;
+	uint64_t swap_room = free_swap(cgroup, proc_root, &machine);
+	for (size_t length = strlen(cgroup->directory); length;
+	     length = hw_cgroup_parent(cgroup, length)) {
+		struct group group = read_limit(cgroup, length);
 
-	read_file(directory, length, "memory.stat", hw_lines_take_fields, fields);
-	limit = MIN(limit, hidden_limit);
-	gauges[HW_GAUGE_CGROUP_LIMIT] = limit < UNLIMITED ? limit : 0;
-	gauges[HW_GAUGE_CGROUP_USAGE] = read_number(
-		directory, length, v1 ? "memory.usage_in_bytes" : "memory.current", "", 0);
-	/* The kernel counts shared memory as cache, but cannot drop it to make room. */
-	gauges[HW_GAUGE_CGROUP_CACHE] = files - MIN(shared, files);
-	gauges[HW_GAUGE_CGROUP_KERNEL] = v1 ? read_number(directory, length, "memory.kmem.usage_in_bytes", "", 0) : kernel ?: slab + stacks + tables;
+		if (group.limit < UNLIMITED || !smallest.length)
+			read_figures(cgroup, &machine, gauges[HW_GAUGE_LAZY_FREE], &group);
+		if (swap_room)
+			swap_room = MIN(swap_room, swap_room_in(cgroup, &group));
+		/* Of equal limits the outer one is reached first. */
+		if (!smallest.length || (group.limit < UNLIMITED && group.limit <= smallest.limit))
+			smallest = group;
+		if (group.limit < UNLIMITED && room_in(&group) <= room_in(&fullest))
+			fullest = group;
+	}
 
-	gauges[HW_GAUGE_CGROUP_SHARED] = shared;
+	gauges[HW_GAUGE_CGROUP_LIMIT] = fullest.length ? fullest.limit : 0;
+	gauges[HW_GAUGE_CGROUP_THROTTLES] = fullest.throttles;
+	gauges[HW_GAUGE_CGROUP_COMMITTED] = fullest.committed;
+	gauges[HW_GAUGE_CGROUP_SWAP_ROOM] = MIN(swap_room, fullest.swappable);
+	gauges[HW_GAUGE_CGROUP_USAGE] = smallest.usage;
+	gauges[HW_GAUGE_CGROUP_ANONYMOUS] = smallest.anonymous;
+	gauges[HW_GAUGE_CGROUP_CACHE] = smallest.files;
+	gauges[HW_GAUGE_CGROUP_LOCKED] = smallest.locked;
+	gauges[HW_GAUGE_CGROUP_SHARED] = smallest.shared;
+	gauges[HW_GAUGE_CGROUP_KERNEL] = smallest.kernel;
+	gauges[HW_GAUGE_CGROUP_KERNEL_RECLAIMABLE] = smallest.reclaimable_kernel;
+	gauges[HW_GAUGE_CGROUP_SOCKETS] = smallest.sockets;
 	gauges[HW_GAUGE_CGROUP_READING_COUNT]++;
-
-	/* Version 1 counts a kill only in the victim's own group. */
-	const char *counter = v1 ? "memory.oom_control" : "memory.events";
-	length = v1 ? strlen(directory) : length;
-	snprintf(cgroup->oom_counter_path, PATH_MAX, "%.*s/%s", (int)length, directory, counter);
-	gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] = hw_cgroup_oom_kills(cgroup->oom_counter_path);
 }
 
 uint64_t hw_cgroup_oom_kills(const char *counter_path)

@@ -1,4 +1,4 @@
-/* tools/recorder/cgroup.h: the memory limit that applies to the process, in cgroup v1 or v2. */
+/* tools/recorder/cgroup.h: a process's memory cgroup, in version 1 or 2. */
 #pragma once
 #include <limits.h>
 #include <stdbool.h>
@@ -11,15 +11,18 @@ struct hw_cgroup {
 	size_t mount_length; /* the part of the directory above which nothing is visible */
 	unsigned counts_to_skip;
 	char directory[PATH_MAX];
-	char oom_counter_path[PATH_MAX]; /* set by hw_cgroup_read */
+	char oom_counter_path[PATH_MAX];
 };
 
-/* Both are directories under /proc: the process's, and our own. */
-void hw_cgroup_find(struct hw_cgroup *cgroup, const char *proc, const char *own_proc);
+/* The paths are directories under /proc: the process's, and our own. */
+void hw_cgroup_find(struct hw_cgroup *cgroup, int pid, const char *proc, const char *own_proc);
+/* A group is the directory's first `length` bytes. 0 if nothing above it is visible. */
+size_t hw_cgroup_parent(const struct hw_cgroup *cgroup, size_t length);
 /*
- * The figures of the ancestor with the tightest limit, or of the process's own group.
+ * The limit is that of the ancestor with the least room. The other figures are of the one with the
+ * smallest limit, or of the process's own group, so that they do not jump from one to another.
  * The gauges keep their values if the group is gone, or out of sight after a change of root.
  */
-void hw_cgroup_read(struct hw_cgroup *cgroup, uint64_t gauges[HW_GAUGES]);
+void hw_cgroup_read(struct hw_cgroup *cgroup, const char *proc_root, uint64_t gauges[HW_GAUGES]);
 /* 0 if it cannot be read. */
 uint64_t hw_cgroup_oom_kills(const char *counter_path);

@@ -1,11 +1,16 @@
 #include "tools/recorder/kernel.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
+#include <sys/syscall.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "stats/format/clock.h"
@@ -20,6 +25,9 @@ struct exit_information {
 };
 #define ASK_PIDFD _IOWR(0xff, 11, struct exit_information)
 #define EXIT_IS_KNOWN (1u << 3)
+
+/* Where there is no pidfd, as in gVisor. */
+#define DEATH_POLLING_NS (50 * HW_MS)
 
 const char *hw_kernel_root = "";
 
@@ -47,10 +55,42 @@ void hw_kernel_close(struct hw_kernel *kernel)
 	kernel->status = -1;
 }
 
+static int read_lines(const char *directory, const char *name, hw_line_visitor *visit,
+		      void *context)
+{
+	char path[80];
+
+	sprintf(path, "%s/%s", directory, name);
+	return hw_lines_read_path(path, visit, context);
+}
+
+struct listing {
+	bool is_shared;
+	uint64_t mapped_bytes[2]; /* resident and not anonymous: in private mappings, and in shared
+				     ones */
+};
+
+static void take_mapping(void *context, char *line)
+{
+	struct listing *listing = context;
+	uint64_t rss_bytes = 0, anonymous_bytes = 0;
+	char sharing;
+
+	if (sscanf(line, "%*x-%*x %*3c%c", &sharing) == 1)
+		listing->is_shared = sharing == 's';
+	hw_lines_take_fields((struct hw_field[]){ { "Rss:", &rss_bytes },
+						  { "Anonymous:", &anonymous_bytes },
+						  { NULL, NULL } },
+			     line);
+	listing->mapped_bytes[listing->is_shared] += rss_bytes - anonymous_bytes;
+}
+
 /* False if the thread has let go of the process's memory. */
 static bool read_thread(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
 {
+	uint64_t rss_bytes = 0;
 	struct hw_field fields[] = {
+		{ "VmRSS:", &rss_bytes },
 		{ "RssAnon:", &gauges[HW_GAUGE_RSS_ANONYMOUS] },
 		{ "RssFile:", &gauges[HW_GAUGE_RSS_FILES] },
 		{ "RssShmem:", &gauges[HW_GAUGE_RSS_SHARED] },
@@ -61,9 +101,21 @@ static bool read_thread(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGE
 		{ NULL, NULL },
 	};
 
-	gauges[HW_GAUGE_VIRTUAL] = UINT64_MAX;
+	gauges[HW_GAUGE_RSS_ANONYMOUS] = UINT64_MAX;
 	hw_lines_read(kernel->status, hw_lines_take_fields, fields);
-	return gauges[HW_GAUGE_VIRTUAL] != UINT64_MAX;
+	/* gVisor gives only the total. */
+	if (rss_bytes && gauges[HW_GAUGE_RSS_ANONYMOUS] == UINT64_MAX) {
+		struct listing listing = { .mapped_bytes = { 0, 0 } };
+
+		read_lines(kernel->directory, "smaps", take_mapping, &listing);
+		gauges[HW_GAUGE_RSS_FILES] = MIN(listing.mapped_bytes[0], rss_bytes);
+		gauges[HW_GAUGE_RSS_SHARED] =
+			MIN(listing.mapped_bytes[1], rss_bytes - gauges[HW_GAUGE_RSS_FILES]);
+		gauges[HW_GAUGE_RSS_ANONYMOUS] =
+			rss_bytes - gauges[HW_GAUGE_RSS_FILES] - gauges[HW_GAUGE_RSS_SHARED];
+		gauges[HW_GAUGE_RSS_PEAK] = MAX(gauges[HW_GAUGE_RSS_PEAK], rss_bytes);
+	}
+	return gauges[HW_GAUGE_RSS_ANONYMOUS] != UINT64_MAX;
 }
 
 /* The first thread may end before the others do. */
@@ -105,16 +157,30 @@ enum hw_presence hw_kernel_read_status(struct hw_kernel *kernel, uint64_t gauges
 
 static int read_fields(const char *directory, const char *name, struct hw_field *fields)
 {
-	char path[80];
+	return read_lines(directory, name, hw_lines_take_fields, fields);
+}
 
-	sprintf(path, "%s/%s", directory, name);
-	return hw_lines_read_path(path, hw_lines_take_fields, fields);
+static void take_pending(void *is_spared, char *line)
+{
+	if (strncmp(line, "ShdPnd:", 7) == 0)
+		*(bool *)is_spared = !(strtoull(line + 7, NULL, 16) >> (SIGKILL - 1) & 1);
+}
+
+/* The OOM killer counts and signals under a lock that this file takes too, so neither comes alone.
+ */
+bool hw_kernel_is_dying(const struct hw_kernel *kernel)
+{
+	bool is_spared = false;
+
+	hw_lines_read(kernel->status, take_pending, &is_spared);
+	return !is_spared;
 }
 
 void hw_kernel_read_rollup(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
 {
 	struct hw_field fields[] = {
 		{ "Pss:", &gauges[HW_GAUGE_PSS] },
+		{ "LazyFree:", &gauges[HW_GAUGE_LAZY_FREE] },
 		{ "AnonHugePages:", &gauges[HW_GAUGE_HUGE] },
 		{ NULL, NULL },
 	};
@@ -145,6 +211,26 @@ int64_t hw_kernel_cpu_ns(const struct hw_kernel *kernel)
 	clockid_t clock;
 
 	return clock_getcpuclockid(kernel->pid, &clock) == 0 ? hw_clock_ns(clock) : 0;
+}
+
+int hw_kernel_await_death(int pid)
+{
+	const struct timespec period = hw_timespec_of(DEATH_POLLING_NS);
+	int file = (int)syscall(SYS_pidfd_open, pid, 0);
+
+	if (file >= 0 || errno == ESRCH || errno == EINVAL || !hw_process_of(pid).is_alive)
+		return file;
+	file = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+	timerfd_settime(file, 0, &(struct itimerspec){ period, period }, NULL);
+	return file;
+}
+
+bool hw_kernel_has_died(int pid, int file)
+{
+	uint64_t ticks;
+
+	return (read(file, &ticks, sizeof ticks) < 0 && errno != EAGAIN) ||
+	       !hw_process_of(pid).is_alive;
 }
 
 /* A zombie's is in /proc, and a newer kernel keeps it for us once the parent has waited. */

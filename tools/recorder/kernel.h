@@ -26,12 +26,19 @@ void hw_kernel_close(struct hw_kernel *kernel);
 
 /* The gauges keep their values where the program is not present, or the kernel refuses. */
 enum hw_presence hw_kernel_read_status(struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
-/* PSS and huge pages. Walks every page of the process, holding up the host's mmap calls. */
+/* PSS, huge and lazily freed pages. Walks every page of the process, holding up the host's mmap
+ * calls. */
 void hw_kernel_read_rollup(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
 void hw_kernel_read_io(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
 /* Of all its threads; 0 once it is gone. */
 int64_t hw_kernel_cpu_ns(const struct hw_kernel *kernel);
 
+/* Whether it has been sent SIGKILL, or is gone. */
+bool hw_kernel_is_dying(const struct hw_kernel *kernel);
+/* A file that is readable when the process may have died; or -1 if it is gone. */
+int hw_kernel_await_death(int pid);
+/* Ask when that file is readable. */
+bool hw_kernel_has_died(int pid, int file);
 /* Of a process that has died, as from wait(); -1 if it is not known. */
 int hw_kernel_wait_status(int pid, int pidfd);
 

@@ -31,11 +31,14 @@ static int64_t visit_all(void)
 {
 	struct hw_folding *folding = &roster.commons.folding;
 	int64_t now_ns = hw_now_ns(), next_ns = hw_roster_tidy(&roster, now_ns);
+	bool has_kills = hw_kills_have_risen(&roster.commons.kills, now_ns);
 
 	for (struct hw_roster_entry *entry = roster.entries; entry; entry = entry->next) {
 		struct hw_member *member = &entry->member;
 		uint32_t *bell = hw_member_bell(member);
 
+		if (has_kills)
+			hw_member_outlive_kills(member);
 		if (bell && (now_ns >= member->due_ns || HW_LOAD(*bell) != member->bell))
 			hw_member_visit(member);
 		if ((bell = hw_member_bell(member)))
@@ -44,10 +47,11 @@ static int64_t visit_all(void)
 	}
 	if (folding->due_ns && now_ns >= folding->due_ns)
 		hw_folding_write(folding);
+	next_ns = MIN(next_ns, roster.commons.kills.due_ns ?: INT64_MAX);
 	return MIN(next_ns, folding->due_ns ?: INT64_MAX);
 }
 
-__attribute__((force_align_arg_pointer, noreturn, used)) void hw_recorder_main(void);
+HW_ENTRY_POINT void hw_recorder_main(void);
 void hw_recorder_main(void)
 {
 	if (!hw_roster_open(&roster, HW_FIRST_SOCKET))

@@ -97,9 +97,8 @@ static void attend(struct hw_member *member)
 
 static uint64_t spare_bytes(const uint64_t gauges[HW_GAUGES])
 {
-	uint64_t usage = gauges[HW_GAUGE_CGROUP_USAGE], limit = gauges[HW_GAUGE_CGROUP_LIMIT];
-	uint64_t used = MAX(usage - MIN(usage, gauges[HW_GAUGE_CGROUP_CACHE]),
-			    gauges[HW_GAUGE_RSS_ANONYMOUS]);
+	uint64_t limit = gauges[HW_GAUGE_CGROUP_LIMIT],
+		 used = MAX(gauges[HW_GAUGE_CGROUP_COMMITTED], gauges[HW_GAUGE_RSS_ANONYMOUS]);
 
 	return limit ? limit - MIN(used, limit) : UINT64_MAX;
 }
@@ -134,6 +133,7 @@ static void take_snapshot(struct hw_member *member, enum hw_occasion occasion)
 	struct hw_channel *channel = member->view.header;
 
 	hw_snapshots_take(snapshots, occasion);
+	hw_kills_open(&member->commons->kills, &snapshots->cgroup);
 	hw_vigil_note_snapshot(&member->vigil, hw_now_ns(), hw_rss_of(snapshots->gauges));
 	member->first_rss_bytes = member->first_rss_bytes ?: hw_rss_of(snapshots->gauges);
 	HW_STORE(channel->cpu_ns, snapshots->host_cpu_ns);
@@ -149,7 +149,7 @@ static void publish_ledger(const struct hw_member *member)
 	int64_t ledger[1 + HW_TERMS];
 
 	ledger[0] = hw_snapshots_ledger(member->snapshots, ledger + 1);
-	HW_ADD(channel->ledger_version, 1);
+	HW_BEGIN_CHANGE(channel->ledger_version);
 	memcpy(channel->ledger, ledger, sizeof ledger);
 	HW_ADD(channel->ledger_version, 1);
 }
@@ -323,6 +323,12 @@ static void end_at_death(struct hw_member *member, int wait_status)
 	} else {
 		hw_ending_at_kill(member, wait_status < 0 ? 0 : WTERMSIG(wait_status));
 	}
+}
+
+void hw_member_outlive_kills(struct hw_member *member)
+{
+	if (member->snapshots && !member->replaced_ns)
+		hw_snapshots_outlive_kills(member->snapshots);
 }
 
 void hw_member_stop(struct hw_member *member)

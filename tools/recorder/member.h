@@ -8,6 +8,7 @@
 #include <sys/types.h>
 
 #include "tools/recorder/folding.h"
+#include "tools/recorder/kills.h"
 #include "tools/recorder/vigil.h"
 
 #define HW_NEVER INT64_MAX
@@ -20,6 +21,7 @@ struct hw_commons {
 	struct hw_charter charter;
 	struct hw_store store;
 	struct hw_folding folding;
+	struct hw_kills kills;
 	int64_t founded_ns;
 	bool has_complained; /* of a child's trouble, which would be every child's */
 };
@@ -66,3 +68,5 @@ static inline bool hw_member_is_founder(const struct hw_member *member)
 void hw_member_answer(const struct hw_member *member, uint32_t number);
 /* Gives the host the output's problem to say, if there is one. */
 void hw_member_pass_on_problem(struct hw_member *member, struct hw_output *output);
+/* If it is still there, the OOM kills so far were of others. */
+void hw_member_outlive_kills(struct hw_member *member);

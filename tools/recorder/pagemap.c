@@ -1,5 +1,6 @@
 #include "tools/recorder/pagemap.h"
 
+#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -37,10 +38,14 @@ static bool read_window(struct hw_pagemap *pagemap, uintptr_t page, size_t count
 	pagemap->window_start = page;
 	pagemap->window_end = page + count;
 	pagemap->failed |= ++pagemap->reads > MOST_READS;
-	pagemap->failed = pagemap->failed || pread(pagemap->file, window, count * sizeof *window,
-						   (off_t)(page * sizeof *window)) !=
-						     (ssize_t)(count * sizeof *window);
-	return !pagemap->failed;
+
+	ssize_t bytes = pagemap->failed ? 0
+					: pread(pagemap->file, window, count * sizeof *window,
+						(off_t)(page * sizeof *window));
+	/* The file ends where the addresses do. */
+	if (bytes > 0)
+		memset((char *)window + bytes, 0, count * sizeof *window - (size_t)bytes);
+	return !(pagemap->failed = bytes <= 0);
 }
 
 struct hw_pagemap hw_pagemap_begin(int file, uintptr_t canary)
@@ -52,15 +57,6 @@ struct hw_pagemap hw_pagemap_begin(int file, uintptr_t canary)
 	return pagemap;
 }
 
-/* Reading past the last address would fail. */
-static size_t pages_to_read(uintptr_t page, uintptr_t past)
-{
-	const uintptr_t top = HW_TOP_ADDRESS / HW_PAGE_BYTES;
-
-	return MIN(MAX(past - page, page + LEAST_READ_PAGES < top ? LEAST_READ_PAGES : 1),
-		   WINDOW_PAGES);
-}
-
 struct hw_residence hw_pagemap_count(struct hw_pagemap *pagemap, uintptr_t start, uintptr_t end)
 {
 	/* The kernel's zero page is present but not resident, and looks like any shared page. */
@@ -69,7 +65,8 @@ struct hw_residence hw_pagemap_count(struct hw_pagemap *pagemap, uintptr_t start
 
 	for (uintptr_t page = start / HW_PAGE_BYTES, past = end / HW_PAGE_BYTES; page < past;) {
 		if ((page < pagemap->window_start || page >= pagemap->window_end) &&
-		    !read_window(pagemap, page, pages_to_read(page, past)))
+		    !read_window(pagemap, page,
+				 MIN(MAX(past - page, LEAST_READ_PAGES), WINDOW_PAGES)))
 			break;
 		for (uintptr_t stop = MIN(past, pagemap->window_end); page < stop; page++) {
 			uint64_t entry = window[page - pagemap->window_start];

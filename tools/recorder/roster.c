@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/param.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "tools/recorder/keeping.h"
@@ -85,7 +84,7 @@ static struct hw_roster_entry *enrol(struct hw_roster *roster, int pid, int list
 		watch(roster, &entry->listener);
 	}
 	if (entry->death.file < 0) {
-		entry->death.file = (int)syscall(SYS_pidfd_open, pid, 0);
+		entry->death.file = hw_kernel_await_death(pid);
 		entry->leaves_ns = 0;
 		watch(roster, &entry->death);
 	}
@@ -210,7 +209,7 @@ static void handle(struct hw_roster *roster, struct hw_awaited *awaited)
 	} else if (awaited->event == HW_AWAITS_GREETING) {
 		if (hear(roster, (struct hw_caller_line *)awaited, false))
 			unwatch(roster, awaited);
-	} else {
+	} else if (hw_kernel_has_died(awaited->entry->member.pid, awaited->file)) {
 		/* It may have called exec, and greeted us anew, just before. */
 		if (awaited->entry->listener.file >= 0)
 			take_calls(roster, &awaited->entry->listener);
@@ -225,7 +224,10 @@ void hw_roster_attend(struct hw_roster *roster)
 	int count = epoll_wait(roster->events, events, MOST_EVENTS, 0);
 
 	for (int i = 0; i < count; i++)
-		handle(roster, events[i].data.ptr);
+		if (events[i].data.ptr == &roster->commons.kills)
+			hw_kills_hear(&roster->commons.kills);
+		else
+			handle(roster, events[i].data.ptr);
 }
 
 int64_t hw_roster_tidy(struct hw_roster *roster, int64_t now_ns)
@@ -264,7 +266,7 @@ bool hw_roster_open(struct hw_roster *roster, int first_listener)
 
 	/* The kernel remembers who made the socket. Only that process may say where we write. */
 	struct ucred maker;
-	roster->events = epoll_create1(EPOLL_CLOEXEC);
+	roster->commons.kills.events = roster->events = epoll_create1(EPOLL_CLOEXEC);
 	if (getsockopt(first_listener, SOL_SOCKET, SO_PEERCRED, &maker,
 		       &(socklen_t){ sizeof maker }) != 0 ||
 	    !pick_up(&(struct hw_awaited){ .file = first_listener }, &line) ||

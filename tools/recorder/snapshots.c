@@ -118,6 +118,9 @@ static void take_census(struct hw_snapshots *state)
 		    widening(state, 4, HW_SECOND, 60 * HW_SECOND)))
 		return;
 	hw_census_take(&state->census, state->age_ns, state->channel_bytes, state->gauges);
+	/* The page map cannot tell such pages from any others. */
+	if (HW_LOAD(state->view->header->frees_lazily) || state->gauges[HW_GAUGE_LAZY_FREE])
+		hw_kernel_read_rollup(&state->kernel, state->gauges);
 	hw_heap_refit(&state->heap, state->gauges);
 	state->census_gap_bytes = unmeasured_bytes(state);
 	state->census_file_bytes = file_bytes;
@@ -216,23 +219,39 @@ static void take_survey(struct hw_snapshots *state)
 	pay(state, HW_CHORE_SURVEY);
 }
 
+void hw_snapshots_outlive_kills(struct hw_snapshots *state)
+{
+	uint64_t *kills = &state->gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT],
+		 now = state->cgroup.version ? hw_cgroup_oom_kills(state->cgroup.oom_counter_path)
+					     : *kills;
+
+	if (now != *kills && !hw_kernel_is_dying(&state->kernel))
+		*kills = now;
+}
+
 static void read_container(struct hw_snapshots *state)
 {
 	bool first = !state->cgroup.version;
 
-	if (!starts(state, HW_CHORE_CONTAINER, state->done_ns[HW_CHORE_CONTAINER] == 0,
-		    widening(state, 24, 400 * HW_MS, 15 * HW_SECOND)))
+	/* Without the first reading, an OOM kill could not be told. */
+	if (!starts(state, HW_CHORE_CONTAINER, state->container_readings == 0,
+		    widening(state, 24, 400 * HW_MS, 15 * HW_SECOND)) &&
+	    state->container_readings > 0)
 		return;
 	/* A process can be moved, but seldom is, and the search costs more than the reading. */
 	if (state->container_readings++ % CGROUP_READINGS_PER_SEARCH == 0)
-		hw_cgroup_find(&state->cgroup, state->kernel.directory, "/proc/self");
+		hw_cgroup_find(&state->cgroup, state->kernel.pid, state->kernel.directory,
+			       "/proc/self");
 	state->gauges[HW_GAUGE_RECORDER] =
 		hw_kernel_own_bytes() / state->output.store->output_count;
 	hw_kernel_read_io(&state->kernel, state->gauges);
-	hw_cgroup_read(&state->cgroup, state->gauges);
-	if (first && state->cgroup.version)
+	hw_cgroup_read(&state->cgroup, "/proc", state->gauges);
+	if (first && state->cgroup.version) {
+		state->gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] =
+			hw_cgroup_oom_kills(state->cgroup.oom_counter_path);
 		hw_encode_text(&state->output.encoder, HW_TEXT_OOM_COUNTER_PATH,
 			       state->cgroup.oom_counter_path);
+	}
 	pay(state, HW_CHORE_CONTAINER);
 }
 
@@ -350,6 +369,7 @@ static void measure(struct hw_snapshots *state)
 	take_survey(state);
 	if (is_alive && (state->age_ns >= LEAST_INTERVAL_NS || state->heap.arrival)) {
 		read_container(state);
+		hw_snapshots_outlive_kills(state);
 		read_rollup(state);
 	}
 }

@@ -58,6 +58,8 @@ void hw_snapshots_free(struct hw_snapshots *state);
 
 /* Reads the kernel's totals into the gauges, and writes nothing. */
 enum hw_presence hw_snapshots_glance(struct hw_snapshots *state);
+/* Takes the cgroup's OOM kills so far for those of others, unless the process is dying. */
+void hw_snapshots_outlive_kills(struct hw_snapshots *state);
 /* Call just after a glance that found the program present, or after its death. */
 void hw_snapshots_take(struct hw_snapshots *state, enum hw_occasion occasion);
 /* Copies the scan that the host has just finished. */

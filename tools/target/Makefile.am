@@ -20,8 +20,6 @@ heapwhy_SOURCES += \
 	tools/target/session.h \
 	tools/target/standin.c \
 	tools/target/standin.h \
-	tools/target/stub.c \
-	tools/target/stub.h \
 	tools/target/target.c \
 	tools/target/target.h \
 	tools/target/watcher.c

@@ -1,6 +1,5 @@
 #include "tools/target/blocking.h"
 
-#include <errno.h>
 #include <linux/futex.h>
 #include <sched.h>
 #include <stdio.h>
@@ -16,11 +15,6 @@
 #include "stats/format/process.h"
 #include "tools/target/target.h"
 
-/* The kernel's own, from include/linux/errno.h. A tracer sees them. */
-#define RESTART_SYS 512
-#define RESTART_NO_HANDLER 514
-#define RESTART_BLOCK 516
-#define SYSCALL_BYTES 2
 /* A wait whose timeout cannot be shortened is begun again only if it has lasted less than this. */
 #define FRESH_NS (3 * HW_MS)
 
@@ -32,16 +26,23 @@ enum timeout {
 	FORGOTTEN
 };
 
-static enum timeout timeout_of(long number, const unsigned long long arguments[4])
+static enum timeout timeout_of(const struct hw_call *call)
 {
+	const unsigned long long *arguments = call->arguments;
+	long number = call->number;
+
 	switch (number) {
+#ifdef SYS_poll /* newer processors have only the successors of these */
+	case SYS_epoll_wait:
+		return (int)arguments[3] < 0 ? KEPT : IN_MILLISECONDS;
+	case SYS_poll:
+	case SYS_select:
+	case SYS_pause:
+#endif
 	case SYS_nanosleep:
 	case SYS_clock_nanosleep:
-	case SYS_poll:
 	case SYS_ppoll:
-	case SYS_select:
 	case SYS_pselect6:
-	case SYS_pause:
 	case SYS_rt_sigsuspend:
 	case SYS_wait4:
 	case SYS_waitid:
@@ -50,7 +51,6 @@ static enum timeout timeout_of(long number, const unsigned long long arguments[4
 	case SYS_futex: /* a lock that malloc takes is waited for by plain FUTEX_WAIT */
 		return (arguments[1] & (unsigned)FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET ? KEPT
 										      : OCCUPIES;
-	case SYS_epoll_wait:
 	case SYS_epoll_pwait:
 		return (int)arguments[3] < 0 ? KEPT : IN_MILLISECONDS;
 	case SYS_epoll_pwait2:
@@ -69,13 +69,6 @@ static enum timeout timeout_of(long number, const unsigned long long arguments[4
 	default:
 		return OCCUPIES;
 	}
-}
-
-static enum timeout timeout_in(const struct user_regs_struct *registers)
-{
-	return timeout_of((long)registers->orig_rax,
-			  (const unsigned long long[]){ registers->rdi, registers->rsi,
-							registers->rdx, registers->r10 });
 }
 
 static bool may_time_out(int pid, int descriptor)
@@ -125,92 +118,68 @@ static int64_t asleep_since_ns(int tid)
 	return then_ms > 0 ? now_ns - (int64_t)(MAX(now_ms - then_ms, 0) * HW_MS) : 0;
 }
 
-struct call {
-	bool is_running;
-	long number;
-	unsigned long long arguments[4];
-};
-
 static void take_call(void *context, char *line)
 {
-	struct call *call = context;
+	struct hw_blocking *blocking = context;
 
-	call->is_running = strcmp(line, "running") == 0;
-	call->number = call->is_running ? -1 : strtol(line, &line, 10);
+	if (strcmp(line, "running") == 0) {
+		blocking->activity = HW_RUNNING;
+		return;
+	}
+	blocking->call.number = strtol(line, &line, 10);
 	for (size_t i = 0; i < 4; i++)
-		call->arguments[i] = strtoull(line, &line, 16);
+		blocking->call.arguments[i] = strtoull(line, &line, 16);
 }
 
 struct hw_blocking hw_blocking_look(int pid, int tid)
 {
-	struct hw_blocking blocking = { HW_OCCUPIED, 0,
-					hw_thread_status(tid, "voluntary_ctxt_switches:") };
-	struct call call = { .number = -1 };
+	struct hw_blocking blocking = {
+		HW_OCCUPIED, 0, hw_thread_status(tid, "voluntary_ctxt_switches:"), { .number = -1 }
+	};
 	char path[32];
 
 	sprintf(path, "/proc/%d/syscall", tid);
-	hw_lines_read_path(path, take_call, &call);
+	hw_lines_read_path(path, take_call, &blocking);
 
-	enum timeout timeout = timeout_of(call.number, call.arguments);
+	enum timeout timeout = timeout_of(&blocking.call);
 	if (timeout == OF_SOCKET)
-		timeout = may_time_out(pid, (int)*call.arguments) ? FORGOTTEN : KEPT;
+		timeout = may_time_out(pid, (int)*blocking.call.arguments) ? FORGOTTEN : KEPT;
 	if (timeout > KEPT)
 		blocking.since_ns = asleep_since_ns(tid);
-	if (call.is_running)
-		blocking.activity = HW_RUNNING;
-	else if (timeout == KEPT ||
-		 (blocking.since_ns &&
-		  (timeout == IN_MILLISECONDS || hw_now_ns() - blocking.since_ns < FRESH_NS)))
+	if (timeout == KEPT || (blocking.since_ns && (timeout == IN_MILLISECONDS ||
+						      hw_now_ns() - blocking.since_ns < FRESH_NS)))
 		blocking.activity = HW_WAITING;
 	return blocking;
 }
 
-void hw_blocking_confirm(struct hw_blocking *blocking, int tid)
+bool hw_blocking_take(struct hw_blocking *blocking, struct hw_tracee *tracee, int tid)
 {
-	if (!blocking->since_ns ||
-	    hw_thread_status(tid, "voluntary_ctxt_switches:") > blocking->switches + 1)
+	bool has_woken = hw_thread_status(tid, "voluntary_ctxt_switches:") > blocking->switches + 1;
+
+	if (!blocking->since_ns || has_woken)
 		blocking->since_ns = hw_now_ns();
-}
-
-static bool restarts(const struct user_regs_struct *registers)
-{
-	long long error = -(long long)registers->rax;
-
-	return (long long)registers->orig_rax >= 0 && error >= RESTART_SYS &&
-	       error <= RESTART_BLOCK;
-}
-
-static bool was_cut_short(const struct user_regs_struct *registers)
-{
+	if (!hw_tracee_read(tracee, tid, has_woken ? NULL : &blocking->call))
+		return false;
 	/* These two have done their work, or begun it, even when they fail so. */
-	return (long long)registers->orig_rax >= 0 && (long long)registers->rax == -EINTR &&
-	       registers->orig_rax != SYS_close && registers->orig_rax != SYS_connect;
+	if (tracee->state == HW_CALL_WAS_CUT_SHORT &&
+	    (tracee->call.number == SYS_close || tracee->call.number == SYS_connect))
+		tracee->state = HW_IN_NO_CALL;
+	/* At once, in case we are killed. */
+	hw_tracee_restore(tracee, false);
+	return true;
 }
 
-bool hw_blocking_was_waiting(const struct user_regs_struct *registers)
+bool hw_blocking_was_waiting(const struct hw_tracee *tracee)
 {
-	return (restarts(registers) || was_cut_short(registers)) &&
-	       timeout_in(registers) != OCCUPIES;
+	return tracee->state != HW_IN_NO_CALL && timeout_of(&tracee->call) != OCCUPIES;
 }
 
-struct user_regs_struct hw_blocking_resume(const struct hw_blocking *blocking,
-					   struct user_regs_struct registers)
+struct hw_tracee hw_blocking_resume(const struct hw_blocking *blocking, struct hw_tracee tracee)
 {
-	if (!was_cut_short(&registers))
-		return registers;
-	/* If a handler runs first, the kernel still gives EINTR. */
-	registers.rax = (unsigned long long)-RESTART_NO_HANDLER;
-	if (timeout_in(&registers) == IN_MILLISECONDS)
-		registers.r10 = (unsigned)MAX(
-			(int)registers.r10 - (hw_now_ns() - blocking->since_ns) / HW_MS, 0);
-	return registers;
-}
+	unsigned long long *timeout = &tracee.call.arguments[3];
 
-void hw_blocking_rewind(struct user_regs_struct *registers)
-{
-	if (!restarts(registers))
-		return;
-	registers->rax = (long long)registers->rax == -RESTART_BLOCK ? SYS_restart_syscall
-								     : registers->orig_rax;
-	registers->rip -= SYSCALL_BYTES;
+	if (tracee.state == HW_CALL_WAS_CUT_SHORT && timeout_of(&tracee.call) == IN_MILLISECONDS)
+		*timeout = (unsigned)MAX((int)*timeout - (hw_now_ns() - blocking->since_ns) / HW_MS,
+					 0);
+	return tracee;
 }

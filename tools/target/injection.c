@@ -8,16 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/platform/x86.h>
 #include <sys/ptrace.h>
-#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "stats/format/channel.h"
 #include "tools/cli.h"
 #include "tools/target/seccomp.h"
-#include "tools/target/stub.h"
 
 #define STUB_BYTES ((size_t)(hw_stub_end - hw_stub))
 #define SYSCALL_STOP (SIGTRAP | 0x80)
@@ -70,12 +67,11 @@ static long signal_in(int status)
 	return status >> 16 || WSTOPSIG(status) == SYSCALL_STOP ? 0 : WSTOPSIG(status);
 }
 
-static void release(struct hw_injection *injection, long signal)
+static void release(struct hw_injection *injection, long signal, bool is_from_stub)
 {
-	struct user_regs_struct registers =
-		hw_blocking_resume(&injection->blocking, injection->registers);
+	const struct hw_tracee tracee = hw_blocking_resume(&injection->blocking, injection->tracee);
 
-	ptrace(PTRACE_SETREGS, injection->tid, NULL, &registers);
+	hw_tracee_restore(&tracee, is_from_stub);
 	ptrace(PTRACE_DETACH, injection->tid, NULL, signal);
 	injection->is_borrowed = false;
 }
@@ -83,26 +79,29 @@ static void release(struct hw_injection *injection, long signal)
 /* Lets the stub run until it asks for a call, which returns true; or until it is done. */
 static bool run_stub(struct hw_injection *injection)
 {
-	struct user_regs_struct now;
+	struct __ptrace_syscall_info now;
 	int status;
 
-	for (long signal = 0; ptrace(PTRACE_SYSCALL, injection->tid, NULL, signal) == 0 &&
-			      (status = await_stop(injection)) >= 0 &&
-			      ptrace(PTRACE_GETREGS, injection->tid, NULL, &now) == 0;) {
-		uintptr_t place = now.rip - injection->stub;
-		bool enters = WSTOPSIG(status) == SYSCALL_STOP && (long)now.rax == -ENOSYS;
+	for (long signal = 0;
+	     ptrace(PTRACE_SYSCALL, injection->tid, NULL, signal) == 0 &&
+	     (status = await_stop(injection)) >= 0 &&
+	     ptrace(PTRACE_GET_SYSCALL_INFO, injection->tid, sizeof now, &now) > 0;) {
+		uintptr_t place = now.instruction_pointer - injection->stub;
 
 		signal = signal_in(status);
-		if (enters && place == (uintptr_t)(hw_stub_asked - hw_stub)) {
-			injection->result = now.r15;
-			injection->scratch = now.r12;
+		if (now.op == PTRACE_SYSCALL_INFO_ENTRY &&
+		    place == (uintptr_t)(hw_stub_asked - hw_stub)) {
+			hw_tracee_take_answer(&injection->tracee, &injection->result,
+					      &injection->scratch);
 			return true;
 		}
+
 		/* So that the kernel decides, as ever, what a signal does to the call that waits.
 		 */
-		if ((!enters && place == (uintptr_t)(hw_stub_done - hw_stub)) ||
-		    (signal && place < (uintptr_t)(hw_stub_masked - hw_stub))) {
-			release(injection, signal);
+		bool is_done = now.op == PTRACE_SYSCALL_INFO_EXIT &&
+			       place == (uintptr_t)(hw_stub_done - hw_stub);
+		if (is_done || (signal && place < (uintptr_t)(hw_stub_masked - hw_stub))) {
+			release(injection, signal, is_done);
 			return false;
 		}
 	}
@@ -117,49 +116,22 @@ static uintptr_t libc_symbol(const struct hw_injection *injection, const char *n
 	return hw_linkage_symbol(linkage, linkage->libc, name, NULL);
 }
 
-/* One write of the registers commits the thread. Before it, nothing that matters has changed. */
 static bool enter_stub(struct hw_injection *injection)
 {
-	struct user_regs_struct old = hw_blocking_resume(&injection->blocking,
-							 injection->registers),
-				fresh = old;
-
-	hw_blocking_rewind(&old);
-
+	struct hw_tracee tracee = hw_blocking_resume(&injection->blocking, injection->tracee);
 	const struct hw_stub_frame frame = {
 		.blocked = ~(UINT64_C(1) << (SETXID_SIGNAL - 1)),
 		.find_errno = libc_symbol(injection, "__errno_location"),
 		.try_lock = libc_symbol(injection, "pthread_mutex_trylock"),
 		.unlock = libc_symbol(injection, "pthread_mutex_unlock"),
 		.lock = injection->loaders_lock,
-		.r15 = old.r15,
-		.r14 = old.r14,
-		.r13 = old.r13,
-		.r12 = old.r12,
-		.rbp = old.rbp,
-		.rbx = old.rbx,
-		.r11 = old.r11,
-		.r10 = old.r10,
-		.r9 = old.r9,
-		.r8 = old.r8,
-		.rax = old.rax,
-		.rcx = old.rcx,
-		.rdx = old.rdx,
-		.rsi = old.rsi,
-		.rdi = old.rdi,
-		.flags = old.eflags,
-		.ip = old.rip,
 	};
-	fresh.rip = injection->stub;
-	fresh.rbx = fresh.rsp = injection->frame = old.rsp - HW_RED_ZONE_BYTES - sizeof frame;
-	fresh.orig_rax = UINT64_MAX;
-	/* Unlike a write to `mem`, this one heeds a guard page. */
-	return frame.find_errno && frame.try_lock && frame.unlock &&
-	       process_vm_writev(injection->tid, &(struct iovec){ (void *)&frame, sizeof frame }, 1,
-				 &(struct iovec){ (void *)injection->frame, sizeof frame }, 1,
-				 0) == sizeof frame && // NOLINT(performance-no-int-to-ptr)
-	       poke(injection, injection->stub, hw_stub, STUB_BYTES) &&
-	       ptrace(PTRACE_SETREGS, injection->tid, NULL, &fresh) == 0;
+	bool has_entered = frame.find_errno && frame.try_lock && frame.unlock &&
+			   poke(injection, injection->stub, hw_stub, STUB_BYTES) &&
+			   hw_tracee_enter_stub(&tracee, injection->stub, &frame);
+
+	injection->tracee.frame = tracee.frame;
+	return has_entered;
 }
 
 static bool stop(struct hw_injection *injection)
@@ -176,19 +148,13 @@ static bool stop(struct hw_injection *injection)
 	ptrace(PTRACE_INTERRUPT, injection->tid, NULL, NULL);
 
 	int status = await_stop(injection);
-	if (status < 0 || ptrace(PTRACE_GETREGS, injection->tid, NULL, &injection->registers) != 0)
+	if (status < 0 ||
+	    !hw_blocking_take(&injection->blocking, &injection->tracee, injection->tid))
 		return false;
 	if (status >> 8 != (PTRACE_EVENT_STOP << 8 | SIGTRAP)) {
-		hw_blocking_confirm(&injection->blocking, injection->tid);
-		release(injection, signal_in(status));
+		release(injection, signal_in(status), false);
 		return false;
 	}
-
-	/* At once, in case we are killed. */
-	struct user_regs_struct registers = hw_blocking_resume(
-		&(struct hw_blocking){ .since_ns = hw_now_ns() }, injection->registers);
-	ptrace(PTRACE_SETREGS, injection->tid, NULL, &registers);
-	hw_blocking_confirm(&injection->blocking, injection->tid);
 	return true;
 }
 
@@ -201,9 +167,9 @@ static bool borrow(struct hw_injection *injection, const struct hw_moments *mome
 	injection->is_vouched_for = true;
 	if (injection->problem ||
 	    !hw_moment_is_safe(moments, injection->tid,
-			       hw_blocking_was_waiting(&injection->registers)) ||
+			       hw_blocking_was_waiting(&injection->tracee)) ||
 	    !enter_stub(injection)) {
-		release(injection, 0);
+		release(injection, 0, false);
 		return false;
 	}
 	return injection->is_borrowed = run_stub(injection);
@@ -242,8 +208,8 @@ static uintptr_t find_room(const struct hw_linkage *linkage)
 		uintptr_t start, end;
 
 		if (hw_linkage_segment(linkage, object->bias, PT_LOAD, PF_X, &start, &end) &&
-		    roundup(end, HW_PAGE_BYTES) - end >= STUB_BYTES)
-			return end;
+		    roundup(end, HW_PAGE_BYTES) - roundup(end, sizeof(uint32_t)) >= STUB_BYTES)
+			return roundup(end, sizeof(uint32_t));
 	}
 	return 0;
 }
@@ -301,8 +267,6 @@ bool hw_injection_begin(struct hw_injection *injection, const struct hw_target *
 		fail(injection, hw_format("its stacks cannot be read"));
 	if (!injection->loaders_lock || !injection->stub)
 		fail(injection, hw_format("its loader is not laid out as heapwhy expects"));
-	if (!CPU_FEATURE_ACTIVE(XSAVE))
-		fail(injection, hw_format("this processor lacks the XSAVE instruction"));
 	for (int64_t now_ns = start_ns;
 	     !injection->problem &&
 	     !try_threads(injection, &moments, now_ns - start_ns, deadline_ns);
@@ -323,7 +287,7 @@ bool hw_injection_begin(struct hw_injection *injection, const struct hw_target *
 uint64_t hw_injection_call(struct hw_injection *injection, uintptr_t function, uint64_t first,
 			   uint64_t second)
 {
-	uintptr_t at = injection->frame + offsetof(struct hw_stub_frame, function);
+	uintptr_t at = injection->tracee.frame + offsetof(struct hw_stub_frame, function);
 
 	return injection->is_borrowed && function &&
 			       poke(injection, at + sizeof function, (uint64_t[]){ first, second },

@@ -14,9 +14,9 @@ struct hw_injection {
 	uintptr_t scratch; /* some pages of the process, for arguments */
 
 	int memory, tid;
-	uintptr_t stub, frame;
+	uintptr_t stub;
 	struct hw_blocking blocking;
-	struct user_regs_struct registers; /* as it was stopped */
+	struct hw_tracee tracee; /* as it was stopped */
 	uint64_t result;
 	bool is_borrowed, is_vouched_for;
 };

@@ -42,7 +42,7 @@ bool hw_linkage_segment(const struct hw_linkage *linkage, uintptr_t bias, uint32
 	Elf64_Phdr segment;
 
 	if (!hw_linkage_peek(linkage, bias, &header, sizeof header) ||
-	    memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_machine != EM_X86_64)
+	    memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_machine != HW_ELF_MACHINE)
 		return false;
 	for (size_t i = 0; i < header.e_phnum &&
 			   hw_linkage_peek(linkage, bias + header.e_phoff + i * sizeof segment,

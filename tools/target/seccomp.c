@@ -9,6 +9,7 @@
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 
+#include "arch/arch.h"
 #include "tools/cli.h"
 #include "tools/target/target.h"
 
@@ -22,12 +23,17 @@ static const struct {
 	const char *name;
 	uint32_t number;
 } calls[] = {
-	CALL(brk),      CALL(clock_gettime), CALL(close),           CALL(fcntl),
-	CALL(fstat),    CALL(ftruncate),     CALL(futex),           CALL(getcwd),
-	CALL(getpid),   CALL(madvise),       CALL(memfd_create),    CALL(mmap),
-	CALL(mprotect), CALL(mremap),        CALL(munmap),          CALL(newfstatat),
-	CALL(openat),   CALL(pread64),       CALL(prlimit64),       CALL(pwrite64),
-	CALL(read),     CALL(readlink),      CALL(restart_syscall), CALL(rt_sigprocmask),
+	CALL(brk),      CALL(clock_gettime),   CALL(close),          CALL(fcntl),
+	CALL(fstat),    CALL(ftruncate),       CALL(futex),          CALL(getcwd),
+	CALL(getpid),   CALL(madvise),         CALL(memfd_create),   CALL(mmap),
+	CALL(mprotect), CALL(mremap),          CALL(munmap),         CALL(newfstatat),
+	CALL(openat),   CALL(pread64),         CALL(prlimit64),      CALL(pwrite64),
+	CALL(read),     CALL(restart_syscall), CALL(rt_sigprocmask),
+#ifdef SYS_readlink
+	CALL(readlink),
+#else
+	CALL(readlinkat),
+#endif
 };
 
 /* The accumulator at an instruction. Arguments are not known, so a test of one goes both ways. */
@@ -49,7 +55,7 @@ static struct value value_after(const struct sock_filter *step, struct value val
 	if (step->code == (BPF_LD | BPF_W | BPF_ABS))
 		return (struct value){
 			true, step->k < offsetof(struct seccomp_data, instruction_pointer),
-			step->k == offsetof(struct seccomp_data, nr) ? call : AUDIT_ARCH_X86_64
+			step->k == offsetof(struct seccomp_data, nr) ? call : HW_AUDIT_ARCH
 		};
 	if (step->code == (BPF_ALU | BPF_AND | BPF_K))
 		return (struct value){ true, value.is_known, value.number & step->k };

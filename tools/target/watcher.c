@@ -7,7 +7,6 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,7 +33,7 @@
 
 struct watched {
 	struct hw_member member;
-	int death; /* a pidfd; -1 in a free place */
+	int death; /* see hw_kernel_await_death; -1 in a free place */
 };
 
 static struct {
@@ -123,7 +122,7 @@ static struct watched *enrol(int pid)
 		return NULL;
 	state.count += place == &state.members[state.count];
 	hw_member_init(&place->member, &state.commons, pid);
-	place->death = (int)syscall(SYS_pidfd_open, pid, 0);
+	place->death = hw_kernel_await_death(pid);
 	return epoll_ctl(state.events, EPOLL_CTL_ADD, place->death,
 			 &(struct epoll_event){ EPOLLIN, { .ptr = place } }) == 0
 		       ? place
@@ -221,6 +220,12 @@ static bool attend(void)
 
 		if (!place)
 			return false;
+		if (event.data.ptr == &state.commons.kills) {
+			hw_kills_hear(&state.commons.kills);
+			continue;
+		}
+		if (!hw_kernel_has_died(place->member.pid, place->death))
+			continue;
 
 		/* Where the kernel does not say how it ended, only an OOM kill can be told. */
 		const struct hw_snapshots *snapshots = place->member.snapshots;
@@ -238,11 +243,14 @@ static bool attend(void)
 static int64_t visit_all(void)
 {
 	int64_t now_ns = hw_now_ns(), next_ns = state.search_ns;
+	bool has_kills = hw_kills_have_risen(&state.commons.kills, now_ns);
 
 	for (struct watched *at = state.members; at < state.members + state.count; at++) {
 		struct hw_member *member = &at->member;
 		uint32_t *bell = hw_member_bell(member);
 
+		if (has_kills)
+			hw_member_outlive_kills(member);
 		/* After an exec, its new program is watched. */
 		if (bell && member->replaced_ns && now_ns >= member->replaced_ns + LOADED_NS) {
 			state.is_attached &= at != state.members;
@@ -258,7 +266,7 @@ static int64_t visit_all(void)
 		next_ns = MIN(next_ns, member->replaced_ns ? member->replaced_ns + LOADED_NS
 							   : member->due_ns);
 	}
-	return next_ns;
+	return MIN(next_ns, state.commons.kills.due_ns ?: HW_NEVER);
 }
 
 static void prepare(const struct hw_session *session)
@@ -276,7 +284,7 @@ static void prepare(const struct hw_session *session)
 	sigaddset(&endings, SIGTERM);
 	sigaddset(&endings, SIGINT);
 	state.signals = signalfd(-1, &endings, SFD_CLOEXEC);
-	state.events = epoll_create1(EPOLL_CLOEXEC);
+	state.commons.kills.events = state.events = epoll_create1(EPOLL_CLOEXEC);
 	epoll_ctl(state.events, EPOLL_CTL_ADD, state.signals,
 		  &(struct epoll_event){ EPOLLIN, { .ptr = NULL } });
 	getrlimit(RLIMIT_NOFILE, &files);

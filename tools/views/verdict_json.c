@@ -68,12 +68,13 @@ static json_t *json_limit(const struct hw_limit *limit)
 {
 	if (limit->bytes == 0)
 		return json_null();
-	return json_pack("{so so ss so so}", "bytes", hw_json_whole(limit->bytes), "summary",
-			 hw_json_text(hw_limit_in_words(limit).text), "source",
-			 limit->from_cgroup ? "cgroup" : "option", "headroom_bytes",
-			 hw_json_whole(limit->headroom_bytes), "seconds_left",
-			 limit->seconds_left < 0 ? json_null()
-						 : hw_json_real(limit->seconds_left, 1));
+	return json_pack(
+		"{so sb so so ss so so}", "bytes", hw_json_whole(limit->bytes), "throttles",
+		limit->throttles, "swap_bytes", hw_json_whole(limit->swap_bytes), "summary",
+		hw_json_text(hw_limit_in_words(limit).text), "source",
+		limit->from_cgroup ? "cgroup" : "option", "headroom_bytes",
+		hw_json_whole(limit->headroom_bytes), "seconds_left",
+		limit->seconds_left < 0 ? json_null() : hw_json_real(limit->seconds_left, 1));
 }
 
 static json_t *json_container(const struct hw_container *container)

@@ -4,17 +4,23 @@
 struct hw_sentence hw_limit_in_words(const struct hw_limit *limit)
 {
 	struct hw_sentence size =
-		hw_sentence("%s%s", HW_BYTES(limit->bytes), limit->from_cgroup ? " (cgroup)" : "");
+		hw_sentence("%s%s", HW_BYTES(limit->bytes),
+			    limit->throttles     ? " (the cgroup's memory.high, where it stalls)"
+			    : limit->from_cgroup ? " (cgroup)"
+						 : "");
 	const char *when = limit->from_peaks ? " at its peaks" : "";
 
 	if (limit->headroom_bytes <= 0)
 		return hw_sentence("%s, already reached%s.", size.text, when);
-	return hw_sentence("%s, with %s of headroom%s%s.", size.text,
-			   HW_BYTES(limit->headroom_bytes), when,
-			   limit->seconds_left < 0 ? ""
-						   : hw_sentence(": %s left at this rate",
-								 HW_SECONDS(limit->seconds_left))
-							     .text);
+	return hw_sentence(
+		"%s, with %s of headroom%s%s%s.", size.text, HW_BYTES(limit->headroom_bytes), when,
+		limit->swap_bytes > 0
+			? hw_sentence(", %s of it in swap", HW_BYTES(limit->swap_bytes)).text
+			: "",
+		limit->seconds_left < 0
+			? ""
+			: hw_sentence(": %s left at this rate", HW_SECONDS(limit->seconds_left))
+				  .text);
 }
 
 struct hw_sentence hw_container_in_words(const struct hw_container *container)

@@ -314,6 +314,11 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 	if (verdict->decaying_dirty_bytes > rss_bytes / 10)
 		hw_line(notes, "%s of dirty pages were still on their way back to the kernel.",
 			HW_BYTES(verdict->decaying_dirty_bytes));
+	if ((double)gauges[HW_GAUGE_LAZY_FREE] > rss_bytes / 10)
+		hw_line(notes,
+			"%s of RSS has been given up with MADV_FREE. The kernel takes that back "
+			"when it needs to, so it is no threat to the limit.",
+			HW_BYTES((double)gauges[HW_GAUGE_LAZY_FREE]));
 	if (verdict->managed.unproven_bytes > rss_bytes / 20 &&
 	    verdict->doubt != HW_DOUBT_UNCOLLECTED && !hw_verdict_finding(verdict, HW_LEAK))
 		hw_line(notes,
@@ -323,7 +328,7 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 			HW_BYTES(verdict->managed.unproven_bytes));
 	hw_note_non_heap(notes, profile, verdict);
 	if (facts[HW_FACT_NO_PAGEMAP] && !hw_profile_is_opaque(profile))
-		hw_line(notes, "The recorder had no right to this process's page tables. Memory "
+		hw_line(notes, "The recorder could not read this process's page tables. Memory "
 			       "outside the heap is "
 			       "only estimated, and has no owners.");
 	if (gauges[HW_GAUGE_PAUSED_US] > 0)

@@ -9,6 +9,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "tools/cli.h"
 
 /* The kernel follows no more scripts than this. */
@@ -52,8 +53,8 @@ static enum hw_bypass judge_elf(int file)
 
 		if (segment.p_type == PT_INTERP &&
 		    pread(file, loader, sizeof loader - 1, (off_t)segment.p_offset) > 0)
-			bypass = strstr(loader, "ld-linux-x86-64") ? HW_BYPASS_NONE
-								   : HW_BYPASS_OTHER_LIBC;
+			bypass = strstr(loader, strrchr(HW_LOADER, '/')) ? HW_BYPASS_NONE
+									 : HW_BYPASS_OTHER_LIBC;
 	}
 	if (elf_kind(elf) != ELF_K_ELF)
 		bypass = HW_BYPASS_NONE;

@@ -11,12 +11,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "stats/format/isolation.h"
 #include "tools/cli.h"
 #include "tools/commands/run/executable.h"
 #include "tools/symbols/extent.h"
 
-#define LOADER "/lib64/ld-linux-x86-64.so.2"
 /* What ends a word in a shell's command line, as in `sh -c 'cd app && ./server'`. */
 #define WORD_ENDS " \t\n;&|()<>=\"'"
 
@@ -51,7 +51,7 @@ static void search_file(struct choice *choice, const char *path)
 /* The loader lists them, as for ldd, and runs none of their code. */
 static void search_libraries(struct choice *choice, const char *program)
 {
-	char *const argv[] = { LOADER, "--list", (char *)program, NULL };
+	char *const argv[] = { HW_LOADER, "--list", (char *)program, NULL };
 	FILE *list = hw_need(tmpfile());
 	posix_spawn_file_actions_t actions;
 	char line[2 * PATH_MAX];
@@ -62,7 +62,7 @@ static void search_libraries(struct choice *choice, const char *program)
 	posix_spawn_file_actions_adddup2(&actions, fileno(list), STDOUT_FILENO);
 	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
 	if (stat(program, &status) == 0 && S_ISREG(status.st_mode) &&
-	    posix_spawn(&loader, LOADER, &actions, NULL, argv, environ) == 0)
+	    posix_spawn(&loader, HW_LOADER, &actions, NULL, argv, environ) == 0)
 		waitpid(loader, NULL, 0);
 	posix_spawn_file_actions_destroy(&actions);
 	for (rewind(list); choice->range_count == 0 && fgets(line, sizeof line, list);) {

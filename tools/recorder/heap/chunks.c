@@ -8,7 +8,7 @@
 #define TELLING_LINKS 4
 #define LARGE_CHUNK_BYTES (256 << 10)
 
-static uint64_t window[MOST_PAGES_AHEAD * HW_PAGE_BYTES / sizeof(uint64_t)];
+static uint64_t window[MOST_PAGES_AHEAD * HW_MOST_PAGE_BYTES / sizeof(uint64_t)];
 
 static bool is_resident(struct hw_chunks *chunks, uintptr_t start, uintptr_t end)
 {

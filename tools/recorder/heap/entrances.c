@@ -56,7 +56,7 @@ static bool ends_free_chunk(struct hw_chunks *chunks, const struct hw_arena_heap
 static struct hw_chunk search_page(struct hw_chunks *chunks, const struct hw_arena_heap *heap,
 				   uintptr_t start)
 {
-	uint64_t words[HW_PAGE_BYTES / HW_CHUNK_ALIGNMENT][2];
+	uint64_t words[HW_MOST_PAGE_BYTES / HW_CHUNK_ALIGNMENT][2];
 	uintptr_t end = (start & -HW_PAGE_BYTES) + HW_PAGE_BYTES, first = 0,
 		  stop = MIN(end, heap->top + 1);
 	bool is_disputed = false;

@@ -3,6 +3,15 @@
 
 #include <sys/mman.h>
 
+#ifdef __aarch64__
+static const unsigned call_first_argument[] = {
+	0xa9bf7bfd, /* stp x29, x30, [sp, #-16]! */
+	0xd280021d, /* mov x29, #0x10 */
+	0xd63f0000, /* blr x0 */
+	0xa8c17bfd, /* ldp x29, x30, [sp], #16 */
+	0xd65f03c0, /* ret */
+};
+#else
 static const unsigned char call_first_argument[] = {
 	0x55,                         /* push %rbp */
 	0xbd, 0x10, 0x00, 0x00, 0x00, /* mov $0x10, %ebp */
@@ -10,6 +19,7 @@ static const unsigned char call_first_argument[] = {
 	0x5d,                         /* pop %rbp */
 	0xc3,                         /* ret */
 };
+#endif
 
 static void call_from_generated_code(void (*body)(void))
 {
@@ -18,6 +28,7 @@ static void call_from_generated_code(void (*body)(void))
 
 	CHECK(code != MAP_FAILED);
 	memcpy(code, call_first_argument, size);
+	__builtin___clear_cache(code, (char *)code + size);
 	skip_unless(mprotect(code, size, PROT_EXEC) == 0);
 	((void (*)(void (*)(void)))code)(body);
 	CHECK(munmap(code, size) == 0);

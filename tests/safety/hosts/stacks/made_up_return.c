@@ -9,6 +9,41 @@ void go_back(void);
 /* Addresses in code that never runs, whose unwind tables put the caller's frame in the guard. */
 extern const char in_large_frame[], in_rbp_frame[];
 
+#ifdef __aarch64__
+__asm__(".pushsection .text\n"
+	".local saved_sp\n"
+	".comm saved_sp, 8, 8\n"
+	"call_on_stack:\n"
+	"	.irp pair, \"x19, x20\", \"x21, x22\", \"x23, x24\", \"x25, x26\", \"x27, x28\", "
+	"\"x29, x30\"\n"
+	"	stp \\pair, [sp, #-16]!\n"
+	"	.endr\n"
+	"	mov x9, sp; adrp x10, saved_sp; str x9, [x10, :lo12:saved_sp]\n"
+	"	mov sp, x1\n"
+	"	add x29, x1, #64\n"
+	"	mov x30, x2\n"
+	"	br x0\n"
+	"go_back:\n"
+	"	adrp x10, saved_sp; ldr x9, [x10, :lo12:saved_sp]; mov sp, x9\n"
+	"	.irp pair, \"x29, x30\", \"x27, x28\", \"x25, x26\", \"x23, x24\", \"x21, x22\", "
+	"\"x19, x20\"\n"
+	"	ldp \\pair, [sp], #16\n"
+	"	.endr\n"
+	"	ret\n"
+	"	.cfi_startproc\n"
+	"	.cfi_def_cfa_offset 256\n"
+	"	.cfi_offset x30, -8\n"
+	"	nop\n"
+	"in_large_frame:\n"
+	"	udf #0\n"
+	"	.cfi_def_cfa x29, 16\n"
+	"	.cfi_offset x29, -16\n"
+	"	nop\n"
+	"in_rbp_frame:\n"
+	"	udf #0\n"
+	"	.cfi_endproc\n"
+	".popsection\n");
+#else
 __asm__(".pushsection .text\n"
 	".local saved_rsp\n"
 	".comm saved_rsp, 8, 8\n"
@@ -35,6 +70,7 @@ __asm__(".pushsection .text\n"
 	"	ud2\n"
 	"	.cfi_endproc\n"
 	".popsection\n");
+#endif
 
 static size_t runs_left;
 

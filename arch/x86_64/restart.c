@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "alloc/scan/halt.h"
-#include "alloc/scan/leave.h"
+#include "arch/x86_64/leave.h"
 
 #define SYSCALL_BYTES 2
 #define MOVE_TO_EAX 0xb8

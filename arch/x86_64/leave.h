@@ -1,5 +1,5 @@
 /*
- * alloc/scan/leave.h: returns from a signal handler without sigreturn, which would make the kernel
+ * arch/x86_64/leave.h: returns from a signal handler without sigreturn, which would make the kernel
  * forget the deadline of the sleep that the signal interrupted.
  */
 #pragma once

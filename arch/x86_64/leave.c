@@ -1,4 +1,4 @@
-#include "alloc/scan/leave.h"
+#include "arch/x86_64/leave.h"
 
 #include <signal.h>
 #include <string.h>
