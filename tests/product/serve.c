@@ -1,10 +1,13 @@
 /* `serve` on a free port of loopback, with curl, pprof and a real Prometheus as its clients. */
+#include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "tests/product/instances.h"
 
 #define CURL "curl -sS --noproxy '*' --max-time 60 "
 #define MONITORING "\"$SOURCE\"/monitoring/"
+#define PPROF "PPROF_TMPDIR=. \"$BUILD\"/tools/commands/export/real-pprof "
 #define TRIES 600
 
 static char *url;
@@ -166,10 +169,8 @@ Test(serve, the_alert_rules_pass_their_tests)
 
 static double scraped_mib(const char *path)
 {
-	return strtod(sh_ok("PPROF_TMPDIR=. \"$BUILD\"/tools/commands/export/real-pprof -top "
-			    "-unit=B "
-			    "\"$URL\"'%s' | "
-			    "sed -n 's/.* of \\([0-9]*\\)B total$/\\1/p'",
+	return strtod(sh_ok(PPROF "-top -unit=B \"$URL\"'%s' | "
+				  "sed -n 's/.* of \\([0-9]*\\)B total$/\\1/p'",
 			    path),
 		      NULL) /
 	       MIB;
@@ -241,6 +242,68 @@ Test(serve, a_client_that_trickles_holds_nobody_up_and_is_cut_off)
 	sh_ok("exec 3<>/dev/tcp/127.0.0.1/${URL##*:}; printf 'GET / HTTP/1.1\\r\\nX-Slow: ' "
 	      ">&3; " CURL "--fail $URL/metrics || exit; trap '' PIPE; "
 	      "for i in $(seq 200); do printf x >&3 || exit 0; sleep 0.25; done; exit 1");
+}
+
+Test(serve, it_answers_again_after_a_full_house_of_idle_connections)
+{
+	serve(".");
+	/* It is stopped while they connect, so that it takes them all, and drops them all, at once.
+	 */
+	sh_ok("server=$(pgrep -P $(cat serve.pid)); kill -STOP $server; for i in $(seq 256); do "
+	      "exec {idle}<>/dev/tcp/127.0.0.1/${URL##*:}; done; kill -CONT $server; "
+	      "until [ $(ls /proc/$server/fd | wc -l) -gt 256 ]; do sleep 0.05; done; "
+	      "kill -STOP $server; sleep 5; kill -CONT $server; cat <&$idle; " CURL
+	      "--max-time 20 --fail $URL/metrics");
+}
+
+/* Whoever opens the file waits, as on a slow disk, until the descriptor is closed. */
+static int hold(const char *path)
+{
+	int file = open(path, O_RDONLY | O_CLOEXEC);
+
+	signal(SIGIO, SIG_IGN);
+	cr_assert_eq(fcntl(file, F_SETLEASE, F_WRLCK), 0, "no lease on %s: %m", path);
+	return file;
+}
+
+static void await_workers(int count)
+{
+	setenv("COUNT", (char[]){ (char)('0' + count), 0 }, 1);
+	await("[ $(pgrep -cP $(pgrep -P $(cat serve.pid))) = $COUNT ]");
+}
+
+Test(serve, a_profile_leaves_out_the_files_that_go_while_it_is_made)
+{
+	forge_instance("a.hw", 3600, 0, TAGS("version:1"));
+	sh_ok("cp a.hw gone.hw; cp a.hw emptied.hw; cp a.hw z.hw");
+	serve(".");
+	await_metric("state=\"finished\"} 4");
+
+	int held = hold("a.hw");
+	sh_ok(CURL "-o heap -w '%%{http_code}' $URL/debug/pprof/heap >status &");
+	await_workers(1);
+	sh_ok("rm gone.hw; : >emptied.hw");
+	close(held);
+	cr_assert_str_eq(await("grep . status"), "200", "%s", sh_ok("cat heap"));
+	sh_ok(PPROF "-top heap | grep 'of 40MB total'");
+}
+
+Test(serve, abandoned_requests_are_ended_and_hold_nobody_up)
+{
+	forge_instance("slow.hw", 3600, 0, TAGS("version:1"));
+	forge_instance("quick.hw", 3600, 40, TAGS("version:2"));
+	serve(".");
+	await_metric("state=\"finished\"} 2");
+
+	int held = hold("slow.hw");
+	sh_ok("for i in 1 2 3 4 5; do " CURL
+	      "$URL/debug/pprof/heap?tag.version=1 & echo $! >>clients; done");
+	await_workers(2);
+	sh_ok("kill $(cat clients)");
+	/* Sooner than the 45 s after which the kernel takes a lease away. */
+	cr_assert_eq(status_of("--max-time 20", "/debug/pprof/heap?tag.version=2"), 200);
+	await_workers(0);
+	close(held);
 }
 
 Test(serve, only_the_newest_are_served_and_unchanged_ones_are_not_read_again)

@@ -34,6 +34,7 @@ struct client {
 	double deadline_seconds;
 	struct hw_request request;
 	struct hw_answer answer;
+	struct hw_pool job; /* its own, so that it can be ended alone */
 };
 
 struct server {
@@ -41,7 +42,7 @@ struct server {
 	struct hw_catalogue *catalogue;
 	TAILQ_HEAD(, client) clients;
 	bool wants_refresh;
-	struct hw_pool jobs; /* never more than it can start at once */
+	size_t job_count;
 };
 
 static void enter(struct client *client, enum stage stage, double allowed_seconds)
@@ -141,27 +142,44 @@ static void resume(struct client *client)
 	MHD_resume_connection(client->request.connection);
 }
 
+static void refuse(struct client *client, unsigned status, const char *reason)
+{
+	client->answer = hw_refusal(status, reason);
+	resume(client);
+}
+
+static int socket_of(const struct client *client)
+{
+	return MHD_get_connection_info(client->request.connection,
+				       MHD_CONNECTION_INFO_CONNECTION_FD)
+		->connect_fd;
+}
+
+/* The library does not watch a suspended connection. */
+static bool has_left(const struct client *client)
+{
+	return poll(&(struct pollfd){ socket_of(client), POLLRDHUP, 0 }, 1, 0) > 0;
+}
+
 static const char *do_job(FILE *out, void *item, void *context)
 {
 	struct client *client = item;
 
 	(void)context;
-	client->answer.job(out, &client->request);
-	return "";
+	return client->answer.job(out, &client->request);
 }
 
 static void finish_job(struct hw_outcome *outcome, void *item, void *context)
 {
+	struct server *server = context;
 	struct client *client = item;
 
-	(void)context;
-	if (outcome->problem) {
-		client->answer = hw_refusal(MHD_HTTP_INTERNAL_SERVER_ERROR, outcome->problem);
-	} else {
-		client->answer.body =
-			memcpy(hw_need(malloc(outcome->count + 1)), outcome->bytes, outcome->count);
-		client->answer.size = outcome->count;
-	}
+	server->job_count--;
+	if (outcome->problem)
+		return refuse(client, MHD_HTTP_INTERNAL_SERVER_ERROR, outcome->problem);
+	client->answer.body =
+		memcpy(hw_need(malloc(outcome->count + 1)), outcome->bytes, outcome->count);
+	client->answer.size = outcome->count;
 	resume(client);
 }
 
@@ -170,11 +188,16 @@ static void route(struct server *server, struct client *client)
 	client->answer = hw_route(&client->request);
 	if (!client->answer.job) {
 		resume(client);
-	} else if (server->jobs.pending_count == MOST_JOBS) {
+	} else if (has_left(client)) {
+		refuse(client, MHD_HTTP_BAD_REQUEST, "Keep the connection open until the answer.");
+	} else if (server->job_count == MOST_JOBS) {
 		enter(client, QUEUED, ANSWER_SECONDS);
 	} else {
 		client->stage = WORKING;
-		hw_pool_add(&server->jobs, client);
+		client->job = (struct hw_pool){ do_job, finish_job, server, HW_JOB_LIMIT_SECONDS,
+						.width = 1 };
+		hw_pool_add(&client->job, client);
+		server->job_count++;
 	}
 }
 
@@ -188,22 +211,18 @@ static void tend(struct server *server, struct client *client)
 			route(server, client);
 		break;
 	case QUEUED:
-		if (server->jobs.pending_count < MOST_JOBS) {
+		if (server->job_count < MOST_JOBS || has_left(client))
 			route(server, client);
-		} else if (is_late) {
-			client->answer =
-				hw_refusal(MHD_HTTP_SERVICE_UNAVAILABLE, "The server is busy.");
-			resume(client);
-		}
+		else if (is_late)
+			refuse(client, MHD_HTTP_SERVICE_UNAVAILABLE, "The server is busy.");
 		break;
 	case WORKING:
+		if (has_left(client))
+			hw_pool_signal(&client->job, SIGKILL);
 		break;
 	default:
 		if (is_late)
-			shutdown(MHD_get_connection_info(client->request.connection,
-							 MHD_CONNECTION_INFO_CONNECTION_FD)
-					 ->connect_fd,
-				 SHUT_RDWR);
+			shutdown(socket_of(client), SHUT_RDWR);
 	}
 }
 
@@ -217,11 +236,15 @@ static size_t advance(struct server *server, struct pollfd *polled)
 
 	size_t count = hw_pool_advance(&server->catalogue->pool, polled);
 	for (struct client *client = TAILQ_FIRST(&server->clients); client;
-	     client = TAILQ_NEXT(client, link))
+	     client = TAILQ_NEXT(client, link)) {
 		tend(server, client);
-	return count + hw_pool_advance(&server->jobs, polled + count);
+		if (client->stage == WORKING)
+			count += hw_pool_advance(&client->job, polled + count);
+	}
+	return count;
 }
 
+/* Never for ever: at its limit the library stops listening, and only a later run begins again. */
 static int wait_ms(const struct server *server, struct MHD_Daemon *daemon)
 {
 	MHD_UNSIGNED_LONG_LONG ms;
@@ -231,9 +254,7 @@ static int wait_ms(const struct server *server, struct MHD_Daemon *daemon)
 	     client = TAILQ_NEXT(client, link))
 		if (client->stage == ANSWERED)
 			return 0;
-	if (MHD_get_timeout(daemon, &ms) == MHD_YES)
-		return (int)MIN(ms, TICK_MS);
-	return TAILQ_EMPTY(&server->clients) ? -1 : TICK_MS;
+	return MHD_get_timeout(daemon, &ms) == MHD_YES ? (int)MIN(ms, TICK_MS) : TICK_MS;
 }
 
 static int watch_signals(void)
@@ -249,12 +270,8 @@ static int watch_signals(void)
 
 void hw_http_serve(const struct hw_listener *listener, struct hw_catalogue *catalogue)
 {
-	struct server server = { listener,
-				 catalogue,
-				 TAILQ_HEAD_INITIALIZER(server.clients),
-				 true,
-				 { do_job, finish_job, .limit_seconds = HW_JOB_LIMIT_SECONDS,
-				   .width = MOST_JOBS } };
+	struct server server = { listener, catalogue, TAILQ_HEAD_INITIALIZER(server.clients),
+				 .wants_refresh = true };
 	struct MHD_Daemon *daemon = MHD_start_daemon(
 		MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, &server,
 		MHD_OPTION_LISTEN_SOCKET, listener->socket, MHD_OPTION_CONNECTION_LIMIT,

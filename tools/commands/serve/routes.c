@@ -73,13 +73,14 @@ static const struct hw_entry *reported_entry(const struct hw_request *request)
 	return NULL;
 }
 
-static void write_report(FILE *out, const struct hw_request *request)
+static const char *write_report(FILE *out, const struct hw_request *request)
 {
 	struct hw_query query = *request->catalogue->query;
 
 	query.path = reported_entry(request)->path;
 	query.path_count = 1;
 	hw_report_write_page(out, hw_report_document(&query));
+	return "";
 }
 
 static struct hw_answer route_report(const struct hw_request *request)
@@ -144,20 +145,25 @@ static size_t select_entries(const struct hw_request *request,
 	return count;
 }
 
-static void write_profile(FILE *out, const struct hw_request *request)
+/* A file may have gone since it was listed. That fails the request only if no other is left. */
+static const char *write_profile(FILE *out, const struct hw_request *request)
 {
 	static struct hw_analysis analysis;
 	const struct hw_entry *chosen[MOST_MERGED];
 	struct hw_pprof *pprof = hw_pprof_new(
 		strcmp(request->url, HEAP) == 0 ? HW_VALUE_LIVE : HW_VALUE_ALLOCATED, false);
+	bool has_any = false;
 
 	for (size_t i = 0, count = select_entries(request, chosen); i < count; i++) {
-		hw_analysis_require(&analysis, request->catalogue->query, chosen[i]->path,
-				    HW_DEPTH_FINAL_PROFILE);
-		hw_pprof_add(pprof, &analysis);
+		if (hw_analysis_open(&analysis, request->catalogue->query, chosen[i]->path,
+				     HW_DEPTH_FINAL_PROFILE)) {
+			hw_pprof_add(pprof, &analysis);
+			has_any = true;
+		}
 		hw_analysis_close(&analysis);
 	}
 	hw_pprof_write(out, pprof);
+	return has_any ? "" : analysis.problem;
 }
 
 static struct hw_answer route_profile(const struct hw_request *request)

@@ -18,8 +18,8 @@ struct hw_answer {
 	const char *type;
 	char *body; /* the caller frees it */
 	size_t size;
-	/* If it is set, the body is what this writes for the request, in a worker. */
-	void (*job)(FILE *out, const struct hw_request *request);
+	/* If it is set, the body is what this writes, in a worker. Returns its problem, or "". */
+	const char *(*job)(FILE *out, const struct hw_request *request);
 };
 
 bool hw_route_exists(const char *url);
