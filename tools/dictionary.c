@@ -37,3 +37,12 @@ void hw_dictionary_free(struct hw_dictionary *dictionary)
 	free(dictionary->texts);
 	*dictionary = (struct hw_dictionary){ .count = 0 };
 }
+
+uint64_t hw_text_hash(const char *text)
+{
+	uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
+
+	for (; *text; text++)
+		hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+	return hash;
+}

@@ -15,3 +15,6 @@ uint32_t hw_dictionary_format(struct hw_dictionary *dictionary, const char *form
 	__attribute__((format(printf, 2, 3)));
 /* Leaves it empty. */
 void hw_dictionary_free(struct hw_dictionary *dictionary);
+
+/* A number for a text that is the same in every process. */
+uint64_t hw_text_hash(const char *text);

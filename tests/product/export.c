@@ -73,6 +73,60 @@ Test(export, pprof_sees_sites_lines_mappings_and_labels)
 	char *raw = sh_ok(PPROF "-raw app.pb.gz");
 	cr_expect(strstr(raw, "version:[2.3]") && strstr(raw, "tag_pid:[mine]"), "%s", raw);
 	cr_expect(strstr(raw, "bytes:[4096 bytes]"));
+	cr_expect_null(strstr(raw, "Duration:"), "Parca would take its values for rates");
+}
+
+/* Records a command, and lists its profile's locations as "ADDRESS FUNCTION FILE:LINE". */
+static void list_locations(const char *command, const char *list)
+{
+	sh_ok("\"$HEAPWHY\" run -q -o app.hw %s && " EXPORT
+	      "--format pprof -o app.pb.gz app.hw && " PPROF
+	      "-raw app.pb.gz | sed -En 's/^ *[0-9]+: (0x[0-9a-f]+) (M=[0-9]+ )?/\\1 /p' | sort -u "
+	      ">%s",
+	      command, list);
+}
+
+static void expect_an_address_for_each(const char *command, const char *other_command)
+{
+	list_locations(command, "first");
+	list_locations(other_command, "second");
+	cr_expect_str_empty(sh_ok("grep -E ' keep_(one|two) ' first | cut -d ' ' -f 1 | uniq -d"));
+	cr_expect_str_eq(sh_ok("grep -E ' keep_(one|two) ' first | grep -Fxf second | cut -d ' ' "
+			       "-f 2 | sort -u"),
+			 "keep_one\nkeep_two\n", "%s", sh_ok("grep keep_ first second"));
+}
+
+/* Grafana Alloy merges samples whose addresses and labels are equal. */
+Test(export, pythons_frames_have_addresses_that_are_distinct_and_stable)
+{
+	sh_ok("printf '%%s\\n' 'import sys' 'def keep_one(): return bytes(4 << 20)' 'def "
+	      "keep_two(): return bytes(4 << 20)' 'kept = [globals()[name]() for name in "
+	      "sys.argv[1:]]' >app.py");
+	expect_an_address_for_each("-- /usr/bin/python3 app.py keep_one keep_two",
+				   "-- /usr/bin/python3 app.py keep_two keep_one");
+}
+
+Test(export, javascripts_frames_have_addresses_that_are_distinct_and_stable)
+{
+	if (sh("node -e 'process.exit(+(parseInt(process.versions.node) < 20))'").status != 0)
+		cr_skip_test("Node.js 20 or later is not installed");
+	sh_ok("printf '%%s\\n' 'function keep_one() { return new Array(1e6).fill(1); }' 'function "
+	      "keep_two() { return new Array(1e6).fill(2); }' 'global.kept = "
+	      "process.argv.slice(2).map(name => eval(name)());' >app.js");
+	expect_an_address_for_each("-- node app.js keep_one keep_two",
+				   "-- node app.js keep_two keep_one");
+}
+
+Test(export, a_library_loaded_in_the_place_of_another_has_other_addresses)
+{
+	sh_ok("for name in one two; do echo \"void *malloc(unsigned long); void *keep_$name(void) "
+	      "{ "
+	      "return malloc(4096); }\" | cc -g -shared -fPIC -Wl,-Ttext-segment=0x10000000000 -o "
+	      "$name.so -x c -; done");
+	build_host("plugins.c", "");
+	list_locations("--exact -- ./host", "list");
+	sh_ok("grep keep_one list && grep keep_two list");
+	cr_expect_str_empty(sh_ok("grep ' keep_' list | cut -d ' ' -f 1 | uniq -d"));
 }
 
 Test(export, folded_stacks_end_at_the_site_and_names_cannot_split_them)

@@ -190,6 +190,60 @@ Test(serve, pprof_scrapes_all_recordings_or_those_chosen)
 	await_metric("state=\"finished\"} 3");
 }
 
+/* What a profiler files it under: its kind of period, any duration, and its values.
+ * The last value is the default whether or not it is marked so. */
+static char *outline_of(const char *profile)
+{
+	return sh_ok(PPROF "-raw %s | sed -n '/^PeriodType:/p; /^Duration:/p; /^Samples:/{n; "
+			   "s/.dflt.$//; p}'",
+		     profile);
+}
+
+Test(serve, profiles_have_the_shape_of_gos_own)
+{
+	forge_instance("app.hw", 3600, 40, TAGS("version:1"));
+	serve("app.hw");
+	sh_ok("GOCACHE=$PWD/cache go run \"$SOURCE\"/tests/product/hosts/reference.go");
+	await_metric("state=\"finished\"} 1");
+	cr_assert_eq(count_lines(outline_of("go.heap")), 2);
+	cr_expect_str_eq(outline_of("$URL/debug/pprof/heap"), outline_of("go.heap"));
+	cr_expect_str_eq(outline_of("$URL/debug/pprof/allocs"), outline_of("go.allocs"));
+	/* The recording is dated 1970. */
+	sh_ok(PPROF "-raw $URL/debug/pprof/heap | grep '^Time: 2'");
+}
+
+Test(serve, pinned_space_is_a_profile_of_its_own)
+{
+	sh_ok("cp \"$SOURCE\"/tests/corpus/mass_deletion.hw app.hw");
+	serve("app.hw");
+	await_metric("state=\"finished\"} 1");
+
+	double pinned = strtod(sh_ok("\"$HEAPWHY\" export --format folded --by pinned app.hw | awk "
+				     "'{ sum += $NF } END { printf \"%%.0f\", sum }'"),
+			       NULL);
+	cr_expect_gt(pinned, MIB);
+	cr_expect_eq(scraped_mib("/debug/pprof/pinned"), pinned / MIB);
+	cr_expect_str_eq(outline_of("$URL/debug/pprof/pinned"),
+			 "PeriodType: space bytes\npinned_space/bytes\n");
+}
+
+/* The corrections of this recording's estimates move both ways, and so does a sliding window. */
+Test(serve, allocations_never_fall_from_one_scrape_to_the_next)
+{
+	serve("--from -1s app.hw");
+	for (int tenths = 5; tenths < 10; tenths++)
+		sh_ok("whole=\"$SOURCE\"/tests/corpus/leak_squeezes_cache.hw; head -c $(($(stat -c "
+		      "%%s "
+		      "\"$whole\") * %d / 10)) \"$whole\" >app.hw; " CURL
+		      "--fail --retry 9 --retry-all-errors -o %d $URL/debug/pprof/allocs",
+		      tenths, tenths);
+
+	char *changes =
+		sh_ok("for i in 6 7 8 9; do " PPROF "-top -addresses -unit=B -nodefraction=0 "
+		      "-base $((i - 1)) $i; done | awk '$1 ~ /^-?[0-9]+B$/ { print $1 }'");
+	cr_expect(*changes && !strchr(changes, '-'), "%s", changes);
+}
+
 Test(serve, the_index_leads_to_reports_and_names_stay_text)
 {
 	forge_instance("<img src=x>.hw", 3600, 40, TAGS("<b>:<script>alert(1)</script>"));

@@ -23,7 +23,7 @@ tools/commands/export/profile.pb-c.h: tools/commands/export/profile.pb-c.c ;
 $(heapwhy_OBJECTS): | tools/commands/export/profile.pb-c.h
 
 tests_product_product_SOURCES += tests/product/export.c
-EXTRA_DIST += tests/product/hosts/labelled.c
+EXTRA_DIST += tests/product/hosts/labelled.c tests/product/hosts/plugins.c
 
 # The tests read profiles with pprof itself, which Debian ships only as source.
 PPROF_GOPATH = /usr/share/gocode

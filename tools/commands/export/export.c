@@ -65,7 +65,8 @@ static void write_stacks(FILE *out, struct hw_analysis *analysis, const struct h
 	if (format == FOLDED) {
 		hw_folded_write(out, analysis, value, wrappers);
 	} else {
-		struct hw_pprof *pprof = hw_pprof_new(value, wrappers);
+		struct hw_pprof *pprof = hw_pprof_new(&(struct hw_pprof_shape){
+			.last = HW_VALUES - 1, .shown_first = value, .with_wrappers = wrappers });
 
 		hw_pprof_add(pprof, analysis);
 		hw_pprof_write(out, pprof);

@@ -70,7 +70,7 @@ void hw_folded_write(FILE *out, const struct hw_analysis *analysis, enum hw_valu
 {
 	struct folding folding = { .analysis = analysis, .value = value };
 
-	hw_samples_visit(analysis, with_wrappers, add_sample, &folding);
+	hw_samples_visit(analysis, with_wrappers, false, add_sample, &folding);
 	if (folding.lines)
 		qsort(folding.lines, folding.stacks.count, sizeof *folding.lines, compare_lines);
 	for (uint32_t i = 0; folding.lines && i < folding.stacks.count; i++)

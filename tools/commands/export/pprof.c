@@ -5,6 +5,7 @@
 #include <sys/param.h>
 #include <zlib.h>
 
+#include "stats/format/clock.h"
 #include "tools/commands/export/profile.pb-c.h"
 #include "tools/dictionary.h"
 #include "tools/symbols/object.h"
@@ -13,16 +14,19 @@
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 #define USUAL_MEMORY_LEVEL 8
 #define OWN_LABELS 5
+/* Made-up addresses run from here to twice this, where no code can be. */
+#define MADE_UP_START (UINT64_C(1) << 61)
 
 struct hw_pprof {
 	Pprof__Profile profile;
-	bool with_wrappers;
+	struct hw_pprof_shape shape;
 	struct hw_dictionary strings, functions, locations;
 
 	/* Of the analysis that is being added. */
 	const struct hw_analysis *analysis;
 	size_t first_mapping;
 	Pprof__Mapping **mapping_of_module;
+	bool *owns_address; /* by frame */
 	Pprof__Label *process_labels[HW_MAX_TAGS + OWN_LABELS];
 	size_t process_label_count;
 };
@@ -56,19 +60,19 @@ static Pprof__Kind *kind_of(struct hw_pprof *pprof, const char *name, const char
 	return COPY(kind);
 }
 
-struct hw_pprof *hw_pprof_new(enum hw_value shown_first, bool with_wrappers)
+struct hw_pprof *hw_pprof_new(const struct hw_pprof_shape *shape)
 {
-	struct hw_pprof empty = { .profile = PPROF__PROFILE__INIT, .with_wrappers = with_wrappers },
+	struct hw_pprof empty = { .profile = PPROF__PROFILE__INIT, .shape = *shape },
 			*pprof = COPY(empty);
 
 	string_of(pprof, ""); /* the format has it first */
-	for (enum hw_value value = 0; value < HW_VALUES; value++)
+	for (enum hw_value value = shape->first; value <= shape->last; value++)
 		APPEND(&pprof->profile, kinds,
 		       kind_of(pprof, hw_value_names[value],
 			       value == HW_VALUE_ALLOCATIONS || value == HW_VALUE_BLOCKS
 				       ? "count"
 				       : "bytes"));
-	pprof->profile.default_kind = string_of(pprof, hw_value_names[shown_first]);
+	pprof->profile.default_kind = string_of(pprof, hw_value_names[shape->shown_first]);
 	/* The values are estimates of the whole already, and no reader may scale them. */
 	pprof->profile.period_kind = kind_of(pprof, "space", "bytes");
 	pprof->profile.period = 1;
@@ -86,7 +90,8 @@ static Pprof__Mapping *mapping_of(struct hw_pprof *pprof, size_t index)
 		return pprof->mapping_of_module[index];
 	hw_build_id_text(module, id);
 	mapping.id = pprof->profile.n_mappings + 1;
-	mapping.start = mapping.limit = module->bias;
+	mapping.start = module->named ? MADE_UP_START : module->bias;
+	mapping.limit = module->named ? 2 * MADE_UP_START : module->bias;
 	mapping.path = string_of(pprof, module->path);
 	mapping.build_id = string_of(pprof, id);
 	/* Or else pprof would name the frames again, from whatever is at the path today. */
@@ -115,17 +120,75 @@ static Pprof__Line *line_of(struct hw_pprof *pprof, const struct hw_call *call)
 	return COPY(line);
 }
 
+static uint64_t address_of(const struct hw_recording *recording, uint32_t frame)
+{
+	const struct hw_recorded_frame *recorded = &recording->frames[frame];
+
+	return recorded->address - (recorded->kind == HW_FRAME_CALL &&
+				    recorded->address > hw_frame_module(recording, frame)->bias);
+}
+
+/*
+ * Profilers tell stacks apart by their addresses alone. A frame that is known only by name has
+ * none, and a library's may be those of one that was unloaded before it.
+ */
+static bool *find_address_owners(const struct hw_recording *recording)
+{
+	bool *owns = hw_need(calloc(recording->frame_count + 1, sizeof *owns));
+	struct hw_dictionary addresses = { .count = 0 };
+	const char **paths = NULL; /* of the first module at each of those */
+
+	for (uint32_t frame = 0; frame < recording->frame_count; frame++) {
+		const struct hw_module_identity *module = hw_frame_module(recording, frame);
+		uint32_t count = addresses.count;
+
+		if (module->named)
+			continue;
+
+		uint32_t number =
+			hw_dictionary_format(&addresses, "%lx", address_of(recording, frame));
+		if (number == count)
+			hw_check_memory(HW_APPEND(paths, count, module->path));
+		owns[frame] = strcmp(paths[number], module->path) == 0;
+	}
+	free(paths);
+	hw_dictionary_free(&addresses);
+	return owns;
+}
+
+/* From what the location says, so that it is the same in the next profile and in other processes.
+ */
+static uint64_t make_up_address(const struct hw_pprof *pprof, const Pprof__Location *location)
+{
+	char *const *strings = pprof->strings.texts;
+	char *text = hw_format(
+		"%s", location->mapping
+			      ? strings[pprof->profile.mappings[location->mapping - 1]->path]
+			      : "");
+
+	for (size_t i = 0; i < location->n_lines; i++) {
+		const Pprof__Line *line = location->lines[i];
+		const Pprof__Function *function = pprof->profile.functions[line->function - 1];
+
+		hw_extend(&text, "\n%s\n%s\n%ld", strings[function->name], strings[function->file],
+			  line->line);
+	}
+
+	uint64_t address = MADE_UP_START + hw_text_hash(text) % MADE_UP_START;
+	free(text);
+	return address;
+}
+
 static void place(struct hw_pprof *pprof, Pprof__Location *location, uint32_t index,
 		  size_t hidden_calls)
 {
-	const struct hw_recorded_frame *frame = &pprof->analysis->file.recording.frames[index];
-	Pprof__Mapping *mapping = mapping_of(pprof, frame->module);
+	const struct hw_recording *recording = &pprof->analysis->file.recording;
+	Pprof__Mapping *mapping = mapping_of(pprof, recording->frames[index].module);
 	const struct hw_call *calls;
 	size_t count = hw_symbols_calls(pprof->analysis->symbols, index, &calls);
 
 	location->mapping = mapping->id;
-	location->address =
-		frame->address - (frame->kind == HW_FRAME_CALL && frame->address > mapping->start);
+	location->address = pprof->owns_address[index] ? address_of(recording, index) : 0;
 	mapping->limit = MAX(mapping->limit, location->address + 1);
 	for (size_t i = hidden_calls; i < count; i++)
 		APPEND(location, lines, line_of(pprof, &calls[i]));
@@ -144,6 +207,7 @@ static uint64_t location_of(struct hw_pprof *pprof, uint32_t frame, size_t hidde
 		APPEND(&location, lines, line_of(pprof, NULL));
 	else
 		place(pprof, &location, frame, hidden_calls);
+	location.address = location.address ?: make_up_address(pprof, &location);
 	APPEND(&pprof->profile, locations, COPY(location));
 	return location.id;
 }
@@ -181,13 +245,19 @@ static void add_sample(const struct hw_export_sample *sample, void *context)
 {
 	struct hw_pprof *pprof = context;
 	Pprof__Sample message = PPROF__SAMPLE__INIT;
+	bool has_any = false;
 
+	for (enum hw_value value = pprof->shape.first; value <= pprof->shape.last; value++)
+		has_any |= sample->values[value] > 0;
+	if (!has_any)
+		return;
 	for (size_t depth = 0; depth < MAX(sample->depth, 1); depth++)
 		APPEND(&message, locations,
 		       location_of(pprof, sample->depth ? sample->frames[depth] : HW_NOWHERE,
 				   depth ? 0 : sample->hidden_calls));
-	message.values = COPY(sample->values);
-	message.n_values = HW_VALUES;
+	message.n_values = pprof->profile.n_kinds;
+	message.values = copy_of(sample->values + pprof->shape.first,
+				 message.n_values * sizeof *message.values);
 	add_labels(pprof, &message, sample->bucket);
 	APPEND(&pprof->profile, samples, COPY(message));
 }
@@ -222,22 +292,25 @@ static int64_t nanoseconds(double seconds)
 void hw_pprof_add(struct hw_pprof *pprof, const struct hw_analysis *analysis)
 {
 	const struct hw_recording *recording = &analysis->file.recording;
-	double end = hw_profile_last(&analysis->profile)->seconds;
+	double end_unix_seconds = (double)recording->facts[HW_FACT_START_UNIX_SECONDS] +
+				  hw_profile_last(&analysis->profile)->seconds;
 
 	pprof->analysis = analysis;
 	pprof->first_mapping = pprof->profile.n_mappings;
 	pprof->mapping_of_module = hw_need(calloc(recording->module_count + 1, sizeof(void *)));
+	pprof->owns_address = find_address_owners(recording);
 	/* pprof takes the first mapping for the program. */
 	for (size_t i = 0; i < recording->module_count && recording->program; i++)
 		if (strcmp(hw_module_name(&recording->modules[i]), recording->program) == 0)
 			mapping_of(pprof, i);
 	label_process(pprof, recording);
-	hw_samples_visit(analysis, pprof->with_wrappers, add_sample, pprof);
-	pprof->profile.unix_ns =
-		MAX(pprof->profile.unix_ns,
-		    nanoseconds((double)recording->facts[HW_FACT_START_UNIX_SECONDS] + end));
-	pprof->profile.duration_ns = MAX(pprof->profile.duration_ns,
-					 nanoseconds(end - analysis->profile.snapshots->seconds));
+	hw_samples_visit(analysis, pprof->shape.with_wrappers, pprof->shape.is_scraped, add_sample,
+			 pprof);
+	/* It has no duration, which would make its values pass for changes over that time. */
+	pprof->profile.unix_ns = pprof->shape.is_scraped ? hw_clock_ns(CLOCK_REALTIME)
+							 : MAX(pprof->profile.unix_ns,
+							       nanoseconds(end_unix_seconds));
+	free(pprof->owns_address);
 	free(pprof->mapping_of_module);
 }
 

@@ -16,14 +16,22 @@ struct carry {
 	int64_t given[HW_VALUES];
 };
 
-static bool take_values(struct carry *carry, const struct hw_bucket_profile *bucket,
-			int64_t values[HW_VALUES])
+static bool take_values(struct carry *carry, const struct hw_profile *profile, uint32_t id,
+			bool as_counters, int64_t values[HW_VALUES])
 {
-	const double exact[HW_VALUES] = { bucket->allocations, bucket->allocated_bytes,
-					  bucket->live_blocks, bucket->live_bytes,
-					  bucket->pinned_bytes };
+	const struct hw_bucket_profile *bucket = &profile->buckets[id];
+	const uint64_t *counts = profile->end.counts[id];
+	double exact[HW_VALUES] = { bucket->allocations, bucket->allocated_bytes,
+				    bucket->live_blocks, bucket->live_bytes, bucket->pinned_bytes };
 	bool any = false;
 
+	/* A bucket whose live blocks are older than the window was not corrected. */
+	if (as_counters && bucket->allocated_bytes + 0.5 >= bucket->live_bytes) {
+		exact[HW_VALUE_ALLOCATIONS] = round(bucket->allocations - bucket->live_blocks) +
+					      (double)counts[HW_COUNT_LIVE_BLOCKS];
+		exact[HW_VALUE_ALLOCATED] = round(bucket->allocated_bytes - bucket->live_bytes) +
+					    (double)counts[HW_COUNT_LIVE_BYTES];
+	}
 	for (enum hw_value value = 0; value < HW_VALUES; value++) {
 		carry->exact[value] += exact[value];
 		values[value] = MAX(llround(fmin(fmax(carry->exact[value], 0), 0x1p62)) -
@@ -51,7 +59,7 @@ static void begin_at_site(struct hw_export_sample *sample, const struct hw_analy
 	}
 }
 
-void hw_samples_visit(const struct hw_analysis *analysis, bool with_wrappers,
+void hw_samples_visit(const struct hw_analysis *analysis, bool with_wrappers, bool as_counters,
 		      void (*visit)(const struct hw_export_sample *sample, void *context),
 		      void *context)
 {
@@ -71,7 +79,7 @@ void hw_samples_visit(const struct hw_analysis *analysis, bool with_wrappers,
 		if (hw_profile_site_of(profile, id) != site)
 			carry = (struct carry){ .given = { 0 } };
 		site = hw_profile_site_of(profile, id);
-		if (!take_values(&carry, &profile->buckets[id], sample.values))
+		if (!take_values(&carry, profile, id, as_counters, sample.values))
 			continue;
 		if (!with_wrappers)
 			begin_at_site(&sample, analysis);

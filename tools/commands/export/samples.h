@@ -30,9 +30,11 @@ struct hw_export_sample {
 
 /*
  * Visits each bucket in focus that has anything to show. The values of a site's buckets sum to
- * exactly what `heapwhy sites --json` gives for it.
+ * exactly what `heapwhy sites --json` gives for it. But `as_counters` leaves allocations as they
+ * were sampled: their correction by the allocator's totals moves both ways, and a counter must not
+ * fall.
  */
-void hw_samples_visit(const struct hw_analysis *analysis, bool with_wrappers,
+void hw_samples_visit(const struct hw_analysis *analysis, bool with_wrappers, bool as_counters,
 		      void (*visit)(const struct hw_export_sample *sample, void *context),
 		      void *context);
 

@@ -11,5 +11,6 @@ heapwhy_SOURCES += \
 	tools/commands/serve/serve.c
 
 tests_product_product_SOURCES += tests/product/serve.c
+EXTRA_DIST += tests/product/hosts/reference.go
 
 include monitoring/Makefile.am

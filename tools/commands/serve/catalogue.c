@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "tools/dictionary.h"
 #include "tools/listing.h"
 #include "tools/views/verdict.h"
 
@@ -199,11 +200,8 @@ static void read_stale(struct hw_catalogue *catalogue)
 static struct hw_entry *entry_new(const char *path)
 {
 	struct hw_entry *entry = hw_need(calloc(1, sizeof *entry));
-	uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
 
-	for (const char *at = path; *at; at++)
-		hash = (hash ^ (unsigned char)*at) * UINT64_C(0x100000001b3);
-	sprintf(entry->id, "%016" PRIx64, hash);
+	sprintf(entry->id, "%016" PRIx64, hw_text_hash(path));
 	entry->path = hw_format("%s", path);
 	return entry;
 }

@@ -124,6 +124,8 @@ void hw_index_write(FILE *out, const struct hw_catalogue *catalogue)
 			catalogue->omitted_count);
 	fputs("<p>For Prometheus: <a href=\"metrics\">/metrics</a>. For profilers: "
 	      "<a href=\"debug/pprof/heap\" "
-	      "download=\"heap.pb.gz\">/debug/pprof/heap</a>.\n</html>\n",
+	      "download=\"heap.pb.gz\">/debug/pprof/heap</a> and "
+	      "<a href=\"debug/pprof/pinned\" "
+	      "download=\"pinned.pb.gz\">/debug/pprof/pinned</a>.\n</html>\n",
 	      out);
 }

@@ -7,12 +7,32 @@
 
 #define HTML "text/html; charset=utf-8"
 #define REPORTS "/report/"
-#define HEAP "/debug/pprof/heap"
-#define ALLOCS "/debug/pprof/allocs"
 #define TAG_PREFIX "tag."
 #define MOST_MERGED 128
 #define TEXT_OF(number) #number
 #define TEXT(number) TEXT_OF(number)
+
+/* The first two have the four values of Go's. Grafana Alloy has no room for a fifth. */
+static const struct {
+	const char *url;
+	struct hw_pprof_shape shape;
+} profiles[] = {
+	{ "/debug/pprof/heap",
+	  { HW_VALUE_ALLOCATIONS, HW_VALUE_LIVE, HW_VALUE_LIVE, .is_scraped = true } },
+	{ "/debug/pprof/allocs",
+	  { HW_VALUE_ALLOCATIONS, HW_VALUE_LIVE, HW_VALUE_ALLOCATED, .is_scraped = true } },
+	{ "/debug/pprof/pinned",
+	  { HW_VALUE_PINNED, HW_VALUE_PINNED, HW_VALUE_PINNED, .is_scraped = true } },
+};
+
+/* NULL if the URL is no profile's. */
+static const struct hw_pprof_shape *shape_at(const char *url)
+{
+	for (size_t i = 0; i < sizeof profiles / sizeof *profiles; i++)
+		if (strcmp(url, profiles[i].url) == 0)
+			return &profiles[i].shape;
+	return NULL;
+}
 
 struct hw_answer hw_refusal(unsigned status, const char *reason)
 {
@@ -150,13 +170,15 @@ static const char *write_profile(FILE *out, const struct hw_request *request)
 {
 	static struct hw_analysis analysis;
 	const struct hw_entry *chosen[MOST_MERGED];
-	struct hw_pprof *pprof = hw_pprof_new(
-		strcmp(request->url, HEAP) == 0 ? HW_VALUE_LIVE : HW_VALUE_ALLOCATED, false);
+	struct hw_pprof *pprof = hw_pprof_new(shape_at(request->url));
 	bool has_any = false;
 
 	for (size_t i = 0, count = select_entries(request, chosen); i < count; i++) {
-		if (hw_analysis_open(&analysis, request->catalogue->query, chosen[i]->path,
-				     HW_DEPTH_FINAL_PROFILE)) {
+		struct hw_query query = *request->catalogue->query;
+
+		/* Profilers subtract one scrape's allocations from the next's. */
+		query.from = NULL;
+		if (hw_analysis_open(&analysis, &query, chosen[i]->path, HW_DEPTH_FINAL_PROFILE)) {
 			hw_pprof_add(pprof, &analysis);
 			has_any = true;
 		}
@@ -186,8 +208,8 @@ static struct hw_answer route_profile(const struct hw_request *request)
 
 bool hw_route_exists(const char *url)
 {
-	return strcmp(url, "/") == 0 || strcmp(url, "/metrics") == 0 || strcmp(url, HEAP) == 0 ||
-	       strcmp(url, ALLOCS) == 0 || is_report(url);
+	return strcmp(url, "/") == 0 || strcmp(url, "/metrics") == 0 || shape_at(url) ||
+	       is_report(url);
 }
 
 struct hw_answer hw_route(const struct hw_request *request)
