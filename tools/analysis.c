@@ -97,7 +97,7 @@ bool hw_analysis_open(struct hw_analysis *analysis, const struct hw_query *query
 {
 	struct hw_recording_file file;
 
-	if (hw_recording_file_read(&file, path))
+	if (hw_recording_file_read_with(&file, path, query->locks))
 		warn_of_damage(&file, path);
 	return hw_analysis_adopt(analysis, &file, query, path, depth);
 }

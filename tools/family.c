@@ -78,7 +78,7 @@ struct hw_analysis *hw_family_open_member(const struct hw_analysis *root, size_t
 	struct hw_recording_file file;
 	char from[32], to[32];
 
-	if (hw_recording_file_read(&file, path)) {
+	if (hw_recording_file_read_with(&file, path, query.locks)) {
 		double birth = birth_of(&file.recording, family->head);
 
 		snprintf(from, sizeof from, "%.6fs", fmax(window->snapshots->seconds - birth, 0));

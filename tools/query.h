@@ -3,8 +3,8 @@
 #include <regex.h>
 #include <stdbool.h>
 
-#include "stats/recording/reader.h"
 #include "tools/cli.h"
+#include "tools/recording_file.h"
 
 #define HW_MAX_REPEATS 16
 
@@ -25,6 +25,7 @@ struct hw_query {
 	const char *from, *to; /* NULL for the recording's own ends */
 	struct hw_patterns focus, skip;
 	const char *debug_directories[HW_MAX_REPEATS + 1]; /* ends with NULL */
+	enum hw_locks locks;                               /* what watching the file has shown */
 };
 
 /* How many rows to list: --top, or else all in JSON and the `usual` in text. */

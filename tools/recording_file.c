@@ -2,13 +2,20 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "stats/format/head.h"
 #include "tools/cli.h"
+
+/* An NFS client may keep a write for 35 s, and another its view of the file for 60 s. */
+#define LONGEST_DELAY_SECONDS 120
+#define RECENT_SNAPSHOTS 16
 
 static const char *const limits[] = {
 	[HW_EXCESS_DEPTH] = "128 frames in a stack",
@@ -64,7 +71,44 @@ static bool was_replaced(int descriptor, const char *path)
 	       stat(path, &named) == 0 && named.st_ino != opened.st_ino;
 }
 
-static int load(struct hw_recording_file *file, const char *path, uint8_t **bytes)
+/* Each of these has mounts that keep their locks to themselves. */
+static bool is_remote(int descriptor)
+{
+	/* Linux's headers lack three of them before 5.17. */
+	const long nfs = 0x6969, fuse = 0x65735546, cifs = 0xff534d42, smb2 = 0xfe534d42;
+	struct statfs system;
+
+	return fstatfs(descriptor, &system) == 0 &&
+	       (system.f_type == nfs || system.f_type == fuse || system.f_type == cifs ||
+		system.f_type == smb2);
+}
+
+/* Since its last write; or for ever, if the lock tells all. */
+static double idle_seconds_of(int descriptor, enum hw_locks locks)
+{
+	struct stat status;
+
+	if (!(locks == HW_LOCKS_UNKNOWN ? is_remote(descriptor) : locks == HW_LOCKS_UNSHARED) ||
+	    fstat(descriptor, &status) != 0)
+		return INFINITY;
+	return fabs(difftime(time(NULL), status.st_mtime));
+}
+
+/* It tells of no end, and is not overdue by its own pace. */
+static bool seems_to_go_on(const struct hw_recording *recording, double idle_seconds)
+{
+	const double *seconds = recording->snapshot_seconds;
+	double interval = 0;
+
+	for (size_t i = recording->snapshot_count - 1;
+	     i > 0 && i + RECENT_SNAPSHOTS >= recording->snapshot_count; i--)
+		interval = fmax(interval, seconds[i] - seconds[i - 1]);
+	return recording->ending == HW_ENDED_CUT && !recording->facts[HW_FACT_KILL_SIGNAL] &&
+	       idle_seconds < LONGEST_DELAY_SECONDS + 2 * interval;
+}
+
+static int load(struct hw_recording_file *file, const char *path, enum hw_locks locks,
+		uint8_t **bytes, double *idle_seconds)
 {
 	for (;;) {
 		int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO)
@@ -77,19 +121,21 @@ static int load(struct hw_recording_file *file, const char *path, uint8_t **byte
 		file->being_written = hw_head_stays_locked(descriptor);
 		bool stale = !file->being_written && was_replaced(descriptor, path);
 		int error = stale ? 0 : read_all(descriptor, bytes, &file->bytes);
+		*idle_seconds = idle_seconds_of(descriptor, locks);
 		close(descriptor);
 		if (!stale)
 			return error;
 	}
 }
 
-static bool load_and_parse(struct hw_recording_file *file, const char *path)
+static bool load_and_parse(struct hw_recording_file *file, const char *path, enum hw_locks locks)
 {
 	struct hw_recording *recording = &file->recording;
 	uint8_t *bytes = NULL;
+	double idle_seconds = INFINITY;
 
 	*file = (struct hw_recording_file){ .bytes = 0 };
-	int error = load(file, path, &bytes);
+	int error = load(file, path, locks, &bytes, &idle_seconds);
 	recording->bytes = bytes;
 	if (error)
 		return refuse(file, error == EFBIG ? "it is larger than a recording can be, 1 GiB"
@@ -112,15 +158,23 @@ static bool load_and_parse(struct hw_recording_file *file, const char *path)
 	else if (recording->snapshot_count == 0)
 		refuse(file, recording->damaged ? "it is damaged before its first snapshot"
 						: "it is cut off before its first snapshot");
+	else
+		file->being_written |= seems_to_go_on(recording, idle_seconds);
 	return !*file->problem;
+}
+
+bool hw_recording_file_read_with(struct hw_recording_file *file, const char *path,
+				 enum hw_locks locks)
+{
+	if (load_and_parse(file, path, locks))
+		return true;
+	hw_recording_file_free(file);
+	return false;
 }
 
 bool hw_recording_file_read(struct hw_recording_file *file, const char *path)
 {
-	if (load_and_parse(file, path))
-		return true;
-	hw_recording_file_free(file);
-	return false;
+	return hw_recording_file_read_with(file, path, HW_LOCKS_SHARED);
 }
 
 void hw_recording_file_free(struct hw_recording_file *file)

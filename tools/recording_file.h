@@ -2,6 +2,13 @@
 #pragma once
 #include "stats/recording/reader.h"
 
+/* Whether a reader would see the writer's lock. Where not, recent writes stand in for it. */
+enum hw_locks {
+	HW_LOCKS_UNKNOWN, /* so it goes by the kind of file system */
+	HW_LOCKS_SHARED,
+	HW_LOCKS_UNSHARED
+};
+
 struct hw_recording_file {
 	struct hw_recording recording;
 	bool being_written;
@@ -10,6 +17,9 @@ struct hw_recording_file {
 };
 
 /* False, with a `problem` and nothing to free, if it cannot be read. "-" is standard input. */
+bool hw_recording_file_read_with(struct hw_recording_file *file, const char *path,
+				 enum hw_locks locks);
+/* The same, for a file that was written on this machine. */
 bool hw_recording_file_read(struct hw_recording_file *file, const char *path);
 void hw_recording_file_free(struct hw_recording_file *file);
 /* "exit", "running" or "cut". */

@@ -14,7 +14,7 @@ static char *url;
 
 static void stop_all(void)
 {
-	sh("for file in *.pid; do kill $(cat $file); done");
+	sh("for file in *.pid; do kill $(cat $file); done; [ ! -d far ] || fusermount -uz far");
 	scratch_leave();
 }
 
@@ -95,6 +95,52 @@ Test(serve, recordings_are_followed_as_they_appear_grow_end_and_go)
 	sh_ok("rm d/app.hw");
 	cr_expect_null(strstr(get("/metrics"), "app.hw"));
 	cr_expect_str_eq(sh_ok("grep -c junk.hw serve.err"), "1\n");
+}
+
+/* The copy grows as the recording does, and no lock shows on it. */
+Test(serve, a_recording_that_grows_without_a_lock_is_active_until_it_falls_silent)
+{
+	build_host("sessions.c", "");
+	sh_ok("mkdir d copies");
+	serve("copies");
+	start_host("app", "1", 5);
+	await("test -s d/app.hw");
+	start("copy", "{ exec tail -c +1 -s 0.1 -f d/app.hw >copies/app.hw; }");
+	await_metric("^heapwhy_recording_active.* 1$");
+	await_metric("^heapwhy_recording_info.*ended=\"running\"");
+
+	sh_ok("kill -9 $(cat copy.pid); rm copy.pid");
+	get("/metrics");
+	cr_expect(strstr(get("/metrics"), "state=\"active\"} 1"));
+	/* It is overdue soon after this last change, so the server must look again unprompted. */
+	sh_ok("touch -d '119 seconds ago' copies/app.hw");
+	await_metric("^heapwhy_recording_active.* 0$");
+}
+
+/* bindfs keeps locks to its own mount, as NFS does with `nolock`. */
+Test(serve, on_a_mount_without_shared_locks_one_look_tells_that_it_is_running)
+{
+	const char *verdict = "\"$HEAPWHY\" verdict --json";
+
+	if (sh("mkdir d far && bindfs --no-allow-other -o attr_timeout=0,entry_timeout=0 d far")
+		    .status != 0)
+		cr_skip_test("bindfs is not installed, or may not mount here");
+	build_host("sessions.c", "");
+	start_host("app", "1", 5);
+	await("\"$HEAPWHY\" timeline d/app.hw");
+	expect_text(sh_json("%s far/app.hw", verdict), "ended", "running");
+	sh_ok("\"$HEAPWHY\" export --format openmetrics far/app.hw | grep "
+	      "'^heapwhy_recording_active.* 1$'");
+	expect_one_line_refusal("names far/app.hw", "still running");
+
+	/* As when a container is killed with its recorder: no lock, and no word of the end. */
+	expect_text(sh_json("cp d/app.hw d/cut.hw; %s d/cut.hw", verdict), "ended", "cut");
+	expect_text(sh_json("touch -d '10 minutes ago' d/cut.hw; %s far/cut.hw", verdict), "ended",
+		    "cut");
+
+	/* A death that the writer has told of counts at once. */
+	sh("\"$HEAPWHY\" run -q -o far/killed.hw -- sh -c 'sleep 0.1; kill -9 $$'");
+	expect_text(sh_json("%s far/killed.hw", verdict), "ended", "cut");
 }
 
 static void start_prometheus(void)

@@ -74,7 +74,7 @@ bool hw_keep_names(struct hw_kept *kept, const char *path, const char *const *di
 		   uint64_t max_bytes)
 {
 	struct hw_recording_file file;
-	bool readable = hw_recording_file_read(&file, path);
+	bool readable = hw_recording_file_read_with(&file, path, HW_LOCKS_UNKNOWN);
 
 	*kept = (struct hw_kept){ .finished = readable && !file.being_written };
 	if (!readable)

@@ -37,7 +37,7 @@ static const char *read_entry(FILE *out, void *item, void *context)
 	static struct hw_analysis analysis;
 	const struct hw_catalogue *catalogue = context;
 	const struct hw_entry *entry = item;
-	struct hw_query query = *catalogue->query;
+	struct hw_query query = hw_entry_query(catalogue, entry);
 
 	query.alone |= entry->is_member;
 	if (hw_analysis_open(&analysis, &query, entry->path, HW_DEPTH_VERDICT)) {
@@ -146,9 +146,16 @@ static void follow(struct hw_catalogue *catalogue, struct hw_entry *entry,
 	/* A process that is killed changes nothing in its file, but lets go of its lock. */
 	bool locked =
 		(changed || replaced || entry->was_locked) && hw_path_is_being_written(file->path);
-	if (replaced || locked != entry->was_locked || (changed && !locked))
+	if (locked)
+		entry->locks = HW_LOCKS_SHARED;
+	else if (!entry->was_locked && then->st_ino &&
+		 compare_times(now->st_mtim, then->st_mtim) > 0)
+		entry->locks = HW_LOCKS_UNSHARED;
+	/* With no lock to lose, it ends by falling silent. */
+	bool may_have_ended = !locked && hw_entry_is_active(entry);
+	if (replaced || locked != entry->was_locked || (changed && !locked && !may_have_ended))
 		entry->rested_seconds = 0;
-	else if (!changed)
+	else if (!changed && !may_have_ended)
 		return;
 	entry->status = *now;
 	entry->was_locked = locked;
@@ -180,6 +187,8 @@ static void read_stale(struct hw_catalogue *catalogue)
 
 		entry->stale |= entry->is_member != (root != entry);
 		entry->is_member = root != entry;
+		/* A daemon's parent has ended, and so shows nothing of the locks. */
+		root->locks = entry->locks == HW_LOCKS_UNSHARED ? entry->locks : root->locks;
 		/* Not every member of a family need be served. */
 		root->stale |= entry->stale ||
 			       (!entry->busy &&

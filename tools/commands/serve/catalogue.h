@@ -21,6 +21,7 @@ struct hw_entry {
 	struct stat status; /* as it was last seen to change */
 	uint64_t facts[HW_FACTS];
 	bool is_member; /* another entry judges its family, so it is read alone */
+	enum hw_locks locks;
 	bool was_locked, stale, busy, dropped;
 	double rested_seconds; /* it is not read again before then */
 };
@@ -39,6 +40,18 @@ struct hw_catalogue {
 void hw_catalogue_begin(struct hw_catalogue *catalogue, const struct hw_query *query);
 /* Looks for recordings again, and begins to read those that have changed. */
 void hw_catalogue_refresh(struct hw_catalogue *catalogue);
+
+/* How to read it. */
+static inline struct hw_query hw_entry_query(const struct hw_catalogue *catalogue,
+					     const struct hw_entry *entry)
+{
+	struct hw_query query = *catalogue->query;
+
+	query.path = entry->path;
+	query.path_count = 1;
+	query.locks = entry->locks;
+	return query;
+}
 
 static inline bool hw_entry_is_active(const struct hw_entry *entry)
 {

@@ -95,10 +95,8 @@ static const struct hw_entry *reported_entry(const struct hw_request *request)
 
 static const char *write_report(FILE *out, const struct hw_request *request)
 {
-	struct hw_query query = *request->catalogue->query;
+	struct hw_query query = hw_entry_query(request->catalogue, reported_entry(request));
 
-	query.path = reported_entry(request)->path;
-	query.path_count = 1;
 	hw_report_write_page(out, hw_report_document(&query));
 	return "";
 }
@@ -174,7 +172,7 @@ static const char *write_profile(FILE *out, const struct hw_request *request)
 	bool has_any = false;
 
 	for (size_t i = 0, count = select_entries(request, chosen); i < count; i++) {
-		struct hw_query query = *request->catalogue->query;
+		struct hw_query query = hw_entry_query(request->catalogue, chosen[i]);
 
 		/* Profilers subtract one scrape's allocations from the next's. */
 		query.from = NULL;
