@@ -75,6 +75,7 @@ EXTRA_DIST += \
 	tests/product/hosts/host.h \
 	tests/product/hosts/instrumented.c \
 	tests/product/hosts/lifespans.c \
+	tests/product/hosts/loopback.c \
 	tests/product/hosts/names.cc \
 	tests/product/hosts/plain.c \
 	tests/product/hosts/prefixed.c \

@@ -66,6 +66,8 @@ heapwhy_SOURCES += \
 	tools/symbols/build.h \
 	tools/symbols/built_in.c \
 	tools/symbols/built_in.h \
+	tools/symbols/debuginfod.c \
+	tools/symbols/debuginfod.h \
 	tools/symbols/extent.c \
 	tools/symbols/extent.h \
 	tools/symbols/function_name.c \

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "tools/cli.h"
+#include "tools/symbols/debuginfod.h"
 
 #define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
 
@@ -42,9 +43,45 @@ static bool is_recorded_build(int file, const struct stat *status,
 /* libdw reads it only while an object is being opened. */
 static char *search_path;
 
+/* The file that dwz has moved a part of the module's DWARF to. */
+static int fetch_supplement(Dwfl_Module *module, const char *name, char **path)
+{
+	Dwarf_Addr bias;
+	const char *link;
+	const void *id;
+
+	/* libdw looks for it only once it has the main part, and so a bias. */
+	dwfl_module_info(module, NULL, NULL, NULL, &bias, NULL, NULL, NULL);
+	if (bias == (Dwarf_Addr)-1)
+		return -1;
+
+	ssize_t id_bytes =
+		dwelf_dwarf_gnu_debugaltlink(dwfl_module_getdwarf(module, &bias), &link, &id);
+	*path = id_bytes > 0 ? hw_debuginfod_fetch(HW_FETCH_DEBUG_FILE, id, (size_t)id_bytes,
+						   basename(name))
+			     : NULL;
+	return *path ? open(*path, O_RDONLY | O_CLOEXEC) : -1;
+}
+
+/* Left to itself, libdw would ask debuginfod in silence, and before our other directories. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+			   const char *file, const char *link, GElf_Word checksum, char **path)
+{
+	const char *setting = getenv(HW_DEBUGINFOD_URLS);
+	char *urls = setting ? hw_format("%s", setting) : NULL;
+
+	unsetenv(HW_DEBUGINFOD_URLS);
+	int found =
+		dwfl_standard_find_debuginfo(module, data, name, base, file, link, checksum, path);
+	if (urls)
+		setenv(HW_DEBUGINFOD_URLS, urls, 1);
+	free(urls);
+	return found >= 0 ? found : fetch_supplement(module, name, path);
+}
+
 static const Dwfl_Callbacks callbacks = {
 	.find_elf = dwfl_build_id_find_elf,
-	.find_debuginfo = dwfl_standard_find_debuginfo,
+	.find_debuginfo = find_debug_file,
 	.section_address = dwfl_offline_section_address,
 	.debuginfo_path = &search_path,
 };
@@ -59,7 +96,8 @@ static void begin_search(struct hw_object *object, const char *const *directorie
 		hw_extend(&search_path, ":%s", *directories);
 }
 
-/* Takes the file, and frees its path. True once there is nothing better to look for. */
+/* Takes the file, if there is one, and frees its path. True once there is nothing better to look
+ * for. */
 static bool try_file(struct hw_object *object, char *path,
 		     const struct hw_module_identity *identity)
 {
@@ -68,13 +106,14 @@ static bool try_file(struct hw_object *object, char *path,
 	Dwfl_Module *module = NULL;
 	Dwarf_Addr bias;
 	/* The path comes from the recording, so it may name a device or a pipe. */
-	int file = stat(path, &status) == 0 && S_ISREG(status.st_mode)
+	int file = path && stat(path, &status) == 0 && S_ISREG(status.st_mode)
 			   ? open(path, O_RDONLY | O_CLOEXEC)
 			   : -1;
 
 	if (file >= 0 && is_recorded_build(file, &status, identity)) {
 		session = hw_need(dwfl_begin(&callbacks));
-		module = dwfl_report_elf(session, path, path, file, 0, true);
+		module = dwfl_report_elf(session, identity ? identity->path : path, path, file, 0,
+					 true);
 		dwfl_report_end(session, NULL, NULL);
 	}
 	if (file >= 0 && !module)
@@ -94,7 +133,8 @@ static bool try_file(struct hw_object *object, char *path,
 	return has_lines;
 }
 
-static void find_file(struct hw_object *object, const struct hw_module_identity *identity,
+/* True if it has found lines. */
+static bool find_file(struct hw_object *object, const struct hw_module_identity *identity,
 		      const char *const *directories)
 {
 	const char *name = basename(identity->path);
@@ -102,7 +142,7 @@ static void find_file(struct hw_object *object, const struct hw_module_identity 
 
 	hw_build_id_text(identity, id);
 	if (try_file(object, hw_format("%s", identity->path), identity))
-		return;
+		return true;
 	for (const char *const *at = directories; *at; at++)
 		if (try_file(object, hw_format("%s", *at), identity) ||
 		    try_file(object, hw_format("%s/%s", *at, name), identity) ||
@@ -111,11 +151,24 @@ static void find_file(struct hw_object *object, const struct hw_module_identity 
 		    (*id &&
 		     try_file(object, hw_format("%s/.build-id/%.2s/%s.debug", *at, id, id + 2),
 			      identity)))
-			return;
-	if (!object->module && *id)
+			return true;
+	return !object->module && *id &&
+	       try_file(object,
+			hw_format(SYSTEM_DEBUG_DIRECTORY "/.build-id/%.2s/%s.debug", id, id + 2),
+			identity);
+}
+
+/* A server without the debug file may have the binary, and so its symbol table. */
+static void fetch_file(struct hw_object *object, const struct hw_module_identity *identity)
+{
+	for (enum hw_fetched kind = HW_FETCH_DEBUG_FILE; kind <= HW_FETCH_BINARY; kind++) {
 		try_file(object,
-			 hw_format(SYSTEM_DEBUG_DIRECTORY "/.build-id/%.2s/%s.debug", id, id + 2),
+			 hw_debuginfod_fetch(kind, identity->build_id, identity->build_id_bytes,
+					     basename(identity->path)),
 			 identity);
+		if (object->module)
+			return;
+	}
 }
 
 /* Of several names for one address, the plainest comes last. */
@@ -154,15 +207,27 @@ void hw_object_open(struct hw_object *object, const struct hw_module_identity *i
 		    const char *const *directories)
 {
 	begin_search(object, directories);
-	find_file(object, identity, directories);
+	if (!find_file(object, identity, directories))
+		fetch_file(object, identity);
 	if (object->module)
 		index_symbols(object);
 }
 
 void hw_object_open_file(struct hw_object *object, const char *path)
 {
+	const unsigned char *id;
+	GElf_Addr address;
+
 	begin_search(object, (const char *const[]){ NULL });
-	try_file(object, hw_format("%s", path), NULL);
+	if (!try_file(object, hw_format("%s", path), NULL) && object->module) {
+		int id_bytes = dwfl_module_build_id(object->module, &id, &address);
+
+		if (id_bytes > 0)
+			try_file(object,
+				 hw_debuginfod_fetch(HW_FETCH_DEBUG_FILE, id, (size_t)id_bytes,
+						     basename(path)),
+				 NULL);
+	}
 	if (object->module)
 		index_symbols(object);
 }
