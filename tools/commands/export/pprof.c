@@ -136,19 +136,18 @@ static bool *find_address_owners(const struct hw_recording *recording)
 {
 	bool *owns = hw_need(calloc(recording->frame_count + 1, sizeof *owns));
 	struct hw_dictionary addresses = { .count = 0 };
-	const char **paths = NULL; /* of the first module at each of those */
+	/* Of the first module at each of those. */
+	const char **paths = hw_need(calloc(recording->frame_count + 1, sizeof *paths));
 
 	for (uint32_t frame = 0; frame < recording->frame_count; frame++) {
 		const struct hw_module_identity *module = hw_frame_module(recording, frame);
-		uint32_t count = addresses.count;
 
 		if (module->named)
 			continue;
 
 		uint32_t number =
 			hw_dictionary_format(&addresses, "%lx", address_of(recording, frame));
-		if (number == count)
-			hw_check_memory(HW_APPEND(paths, count, module->path));
+		paths[number] = paths[number] ?: module->path;
 		owns[frame] = strcmp(paths[number], module->path) == 0;
 	}
 	free(paths);
