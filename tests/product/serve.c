@@ -1,17 +1,20 @@
 /* `serve` on a free port of loopback, with curl, pprof and a real Prometheus as its clients. */
+#include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "tests/product/instances.h"
 
 #define CURL "curl -sS --noproxy '*' --max-time 60 "
 #define MONITORING "\"$SOURCE\"/monitoring/"
+#define PPROF "PPROF_TMPDIR=. \"$BUILD\"/tools/commands/export/real-pprof "
 #define TRIES 600
 
 static char *url;
 
 static void stop_all(void)
 {
-	sh("for file in *.pid; do kill $(cat $file); done");
+	sh("for file in *.pid; do kill $(cat $file); done; [ ! -d far ] || fusermount -uz far");
 	scratch_leave();
 }
 
@@ -94,6 +97,52 @@ Test(serve, recordings_are_followed_as_they_appear_grow_end_and_go)
 	cr_expect_str_eq(sh_ok("grep -c junk.hw serve.err"), "1\n");
 }
 
+/* The copy grows as the recording does, and no lock shows on it. */
+Test(serve, a_recording_that_grows_without_a_lock_is_active_until_it_falls_silent)
+{
+	build_host("sessions.c", "");
+	sh_ok("mkdir d copies");
+	serve("copies");
+	start_host("app", "1", 5);
+	await("test -s d/app.hw");
+	start("copy", "{ exec tail -c +1 -s 0.1 -f d/app.hw >copies/app.hw; }");
+	await_metric("^heapwhy_recording_active.* 1$");
+	await_metric("^heapwhy_recording_info.*ended=\"running\"");
+
+	sh_ok("kill -9 $(cat copy.pid); rm copy.pid");
+	get("/metrics");
+	cr_expect(strstr(get("/metrics"), "state=\"active\"} 1"));
+	/* It is overdue soon after this last change, so the server must look again unprompted. */
+	sh_ok("touch -d '119 seconds ago' copies/app.hw");
+	await_metric("^heapwhy_recording_active.* 0$");
+}
+
+/* bindfs keeps locks to its own mount, as NFS does with `nolock`. */
+Test(serve, on_a_mount_without_shared_locks_one_look_tells_that_it_is_running)
+{
+	const char *verdict = "\"$HEAPWHY\" verdict --json";
+
+	if (sh("mkdir d far && bindfs --no-allow-other -o attr_timeout=0,entry_timeout=0 d far")
+		    .status != 0)
+		cr_skip_test("bindfs is not installed, or may not mount here");
+	build_host("sessions.c", "");
+	start_host("app", "1", 5);
+	await("\"$HEAPWHY\" timeline d/app.hw");
+	expect_text(sh_json("%s far/app.hw", verdict), "ended", "running");
+	sh_ok("\"$HEAPWHY\" export --format openmetrics far/app.hw | grep "
+	      "'^heapwhy_recording_active.* 1$'");
+	expect_one_line_refusal("names far/app.hw", "still running");
+
+	/* As when a container is killed with its recorder: no lock, and no word of the end. */
+	expect_text(sh_json("cp d/app.hw d/cut.hw; %s d/cut.hw", verdict), "ended", "cut");
+	expect_text(sh_json("touch -d '10 minutes ago' d/cut.hw; %s far/cut.hw", verdict), "ended",
+		    "cut");
+
+	/* A death that the writer has told of counts at once. */
+	sh("\"$HEAPWHY\" run -q -o far/killed.hw -- sh -c 'sleep 0.1; kill -9 $$'");
+	expect_text(sh_json("%s far/killed.hw", verdict), "ended", "cut");
+}
+
 static void start_prometheus(void)
 {
 	sh_ok("cp " MONITORING
@@ -166,10 +215,8 @@ Test(serve, the_alert_rules_pass_their_tests)
 
 static double scraped_mib(const char *path)
 {
-	return strtod(sh_ok("PPROF_TMPDIR=. \"$BUILD\"/tools/commands/export/real-pprof -top "
-			    "-unit=B "
-			    "\"$URL\"'%s' | "
-			    "sed -n 's/.* of \\([0-9]*\\)B total$/\\1/p'",
+	return strtod(sh_ok(PPROF "-top -unit=B \"$URL\"'%s' | "
+				  "sed -n 's/.* of \\([0-9]*\\)B total$/\\1/p'",
 			    path),
 		      NULL) /
 	       MIB;
@@ -187,6 +234,60 @@ Test(serve, pprof_scrapes_all_recordings_or_those_chosen)
 	cr_expect_eq(status_of("", "/debug/pprof/heap?pid=2"), 404);
 	forge_instance("later.hw", 3600, 0, TAGS("version:3"));
 	await_metric("state=\"finished\"} 3");
+}
+
+/* What a profiler files it under: its kind of period, any duration, and its values.
+ * The last value is the default whether or not it is marked so. */
+static char *outline_of(const char *profile)
+{
+	return sh_ok(PPROF "-raw %s | sed -n '/^PeriodType:/p; /^Duration:/p; /^Samples:/{n; "
+			   "s/.dflt.$//; p}'",
+		     profile);
+}
+
+Test(serve, profiles_have_the_shape_of_gos_own)
+{
+	forge_instance("app.hw", 3600, 40, TAGS("version:1"));
+	serve("app.hw");
+	sh_ok("GOCACHE=$PWD/cache go run \"$SOURCE\"/tests/product/hosts/reference.go");
+	await_metric("state=\"finished\"} 1");
+	cr_assert_eq(count_lines(outline_of("go.heap")), 2);
+	cr_expect_str_eq(outline_of("$URL/debug/pprof/heap"), outline_of("go.heap"));
+	cr_expect_str_eq(outline_of("$URL/debug/pprof/allocs"), outline_of("go.allocs"));
+	/* The recording is dated 1970. */
+	sh_ok(PPROF "-raw $URL/debug/pprof/heap | grep '^Time: 2'");
+}
+
+Test(serve, pinned_space_is_a_profile_of_its_own)
+{
+	sh_ok("cp \"$SOURCE\"/tests/corpus/mass_deletion.hw app.hw");
+	serve("app.hw");
+	await_metric("state=\"finished\"} 1");
+
+	double pinned = strtod(sh_ok("\"$HEAPWHY\" export --format folded --by pinned app.hw | awk "
+				     "'{ sum += $NF } END { printf \"%%.0f\", sum }'"),
+			       NULL);
+	cr_expect_gt(pinned, MIB);
+	cr_expect_eq(scraped_mib("/debug/pprof/pinned"), pinned / MIB);
+	cr_expect_str_eq(outline_of("$URL/debug/pprof/pinned"),
+			 "PeriodType: space bytes\npinned_space/bytes\n");
+}
+
+/* The corrections of this recording's estimates move both ways, and so does a sliding window. */
+Test(serve, allocations_never_fall_from_one_scrape_to_the_next)
+{
+	serve("--from -1s app.hw");
+	for (int tenths = 5; tenths < 10; tenths++)
+		sh_ok("whole=\"$SOURCE\"/tests/corpus/leak_squeezes_cache.hw; head -c $(($(stat -c "
+		      "%%s "
+		      "\"$whole\") * %d / 10)) \"$whole\" >app.hw; " CURL
+		      "--fail --retry 9 --retry-all-errors -o %d $URL/debug/pprof/allocs",
+		      tenths, tenths);
+
+	char *changes =
+		sh_ok("for i in 6 7 8 9; do " PPROF "-top -addresses -unit=B -nodefraction=0 "
+		      "-base $((i - 1)) $i; done | awk '$1 ~ /^-?[0-9]+B$/ { print $1 }'");
+	cr_expect(*changes && !strchr(changes, '-'), "%s", changes);
 }
 
 Test(serve, the_index_leads_to_reports_and_names_stay_text)
@@ -241,6 +342,68 @@ Test(serve, a_client_that_trickles_holds_nobody_up_and_is_cut_off)
 	sh_ok("exec 3<>/dev/tcp/127.0.0.1/${URL##*:}; printf 'GET / HTTP/1.1\\r\\nX-Slow: ' "
 	      ">&3; " CURL "--fail $URL/metrics || exit; trap '' PIPE; "
 	      "for i in $(seq 200); do printf x >&3 || exit 0; sleep 0.25; done; exit 1");
+}
+
+Test(serve, it_answers_again_after_a_full_house_of_idle_connections)
+{
+	serve(".");
+	/* It is stopped while they connect, so that it takes them all, and drops them all, at once.
+	 */
+	sh_ok("server=$(pgrep -P $(cat serve.pid)); kill -STOP $server; for i in $(seq 256); do "
+	      "exec {idle}<>/dev/tcp/127.0.0.1/${URL##*:}; done; kill -CONT $server; "
+	      "until [ $(ls /proc/$server/fd | wc -l) -gt 256 ]; do sleep 0.05; done; "
+	      "kill -STOP $server; sleep 5; kill -CONT $server; cat <&$idle; " CURL
+	      "--max-time 20 --fail $URL/metrics");
+}
+
+/* Whoever opens the file waits, as on a slow disk, until the descriptor is closed. */
+static int hold(const char *path)
+{
+	int file = open(path, O_RDONLY | O_CLOEXEC);
+
+	signal(SIGIO, SIG_IGN);
+	cr_assert_eq(fcntl(file, F_SETLEASE, F_WRLCK), 0, "no lease on %s: %m", path);
+	return file;
+}
+
+static void await_workers(int count)
+{
+	setenv("COUNT", (char[]){ (char)('0' + count), 0 }, 1);
+	await("[ $(pgrep -cP $(pgrep -P $(cat serve.pid))) = $COUNT ]");
+}
+
+Test(serve, a_profile_leaves_out_the_files_that_go_while_it_is_made)
+{
+	forge_instance("a.hw", 3600, 0, TAGS("version:1"));
+	sh_ok("cp a.hw gone.hw; cp a.hw emptied.hw; cp a.hw z.hw");
+	serve(".");
+	await_metric("state=\"finished\"} 4");
+
+	int held = hold("a.hw");
+	sh_ok(CURL "-o heap -w '%%{http_code}' $URL/debug/pprof/heap >status &");
+	await_workers(1);
+	sh_ok("rm gone.hw; : >emptied.hw");
+	close(held);
+	cr_assert_str_eq(await("grep . status"), "200", "%s", sh_ok("cat heap"));
+	sh_ok(PPROF "-top heap | grep 'of 40MB total'");
+}
+
+Test(serve, abandoned_requests_are_ended_and_hold_nobody_up)
+{
+	forge_instance("slow.hw", 3600, 0, TAGS("version:1"));
+	forge_instance("quick.hw", 3600, 40, TAGS("version:2"));
+	serve(".");
+	await_metric("state=\"finished\"} 2");
+
+	int held = hold("slow.hw");
+	sh_ok("for i in 1 2 3 4 5; do " CURL
+	      "$URL/debug/pprof/heap?tag.version=1 & echo $! >>clients; done");
+	await_workers(2);
+	sh_ok("kill $(cat clients)");
+	/* Sooner than the 45 s after which the kernel takes a lease away. */
+	cr_assert_eq(status_of("--max-time 20", "/debug/pprof/heap?tag.version=2"), 200);
+	await_workers(0);
+	close(held);
 }
 
 Test(serve, only_the_newest_are_served_and_unchanged_ones_are_not_read_again)
