@@ -22,6 +22,8 @@ stats_libencoding_la_SOURCES = \
 	stats/format/isolation.h \
 	stats/format/ledger.c \
 	stats/format/ledger.h \
+	stats/format/entries.c \
+	stats/format/entries.h \
 	stats/format/quantity.c \
 	stats/format/quantity.h \
 	stats/format/settings.c \

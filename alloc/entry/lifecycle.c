@@ -113,6 +113,22 @@ static void start_recording(void)
 	HW_ADD(hw_channel->reading_ns, hw_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns);
 }
 
+static void complain(void *unused, const struct hw_conf_entry *entry)
+{
+	(void)unused;
+	/* Under mode:off every descendant would say it again, and only `trim` has any effect. */
+	if (entry->problem && (hw_settings.mode != HW_MODE_OFF || entry->key == HW_KEY_TRIM))
+		hw_say("HEAPWHY_CONF: " HW_ENTRY_COMPLAINT(entry));
+}
+
+/* They were first read before it was known whether this process is the one to speak. */
+static void report_bad_settings(void)
+{
+	static struct hw_settings again;
+
+	hw_settings_visit(&again, getenv("HEAPWHY_CONF") ?: "", complain, NULL);
+}
+
 __attribute__((constructor)) static void start(int argc, char **argv, char **environment)
 {
 	int saved_errno = errno;
@@ -130,8 +146,8 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 		start_recording();
 	close(hw_channel_take_file());
 	hw_trimmer_start();
-	if (*hw_settings.problem && hw_settings.mode != HW_MODE_OFF && !hw_role.is_child)
-		hw_say("HEAPWHY_CONF: ignoring %s", hw_settings.problem);
+	if (hw_settings.has_ignored && !hw_role.is_child)
+		report_bad_settings();
 	hw_say_pending();
 	hw_thread.internal = false;
 	errno = saved_errno;

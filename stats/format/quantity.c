@@ -1,7 +1,6 @@
 #include "stats/format/quantity.h"
 
 #include <errno.h>
-#include <stdbool.h>
 #include <string.h>
 
 #define LARGEST 1e18
@@ -34,6 +33,24 @@ static const char *past_blanks(const char *text)
 	return text + strspn(text, " \t\r\n");
 }
 
+/* In "1,500" it may be a decimal point or not, depending on who typed it. */
+static bool may_mark_thousands(const char *comma)
+{
+	return strspn(comma + 1, "0123456789") == 3;
+}
+
+bool hw_has_doubtful_comma(const char *text)
+{
+	const char *comma = strchr(text, ',');
+
+	return comma && may_mark_thousands(comma);
+}
+
+static bool is_decimal_comma(const char *at)
+{
+	return *at == ',' && at[1] >= '0' && at[1] <= '9' && !may_mark_thousands(at);
+}
+
 static bool take_number(const char **text, double *value)
 {
 	const char *at = past_blanks(*text);
@@ -45,7 +62,7 @@ static bool take_number(const char **text, double *value)
 			digits = digits * 10 + (*at - '0');
 			scale *= 10;
 			any = true;
-		} else if (*at == '.' && scale == 0) {
+		} else if ((*at == '.' || (any && is_decimal_comma(at))) && scale == 0) {
 			scale = 1;
 		} else if (*at != '_' || !any) {
 			break;

@@ -12,26 +12,6 @@
 
 /* Room for the first failure, the latest, the present run and its thinner copy. */
 #define FILES_IN_TOTAL 4
-#define BLANKS " \t\r\n"
-
-/* Drops blanks, and then a pair of quotes: environment files often keep them. */
-static void trim(const char **start, const char **end)
-{
-	while (*start < *end && strchr(BLANKS, **start))
-		++*start;
-	while (*start < *end && strchr(BLANKS, (*end)[-1]))
-		--*end;
-	if (*end - *start >= 2 && strchr("\"'", **start) && (*end)[-1] == **start) {
-		++*start;
-		--*end;
-	}
-}
-
-static bool copy_trimmed(char *to, size_t size, const char *start, const char *end)
-{
-	trim(&start, &end);
-	return (size_t)snprintf(to, size, "%.*s", (int)(end - start), start) < size;
-}
 
 static const char *set_tag(struct hw_settings *settings, const char *key, const char *value)
 {
@@ -79,81 +59,77 @@ static const char *set_switch(bool *setting, const char *value)
 	return "expected true or false";
 }
 
-/* Returns NULL, or why the entry is no good. */
-static const char *set(struct hw_settings *settings, const char *key, const char *value)
+/* Returns NULL, or why the value is no good. */
+static const char *set(struct hw_settings *settings, enum hw_setting_key key, const char *name,
+		       const char *value)
 {
 	double number = 0;
 
-	if (strncasecmp(key, "tag.", 4) == 0)
-		return set_tag(settings, key + 4, value);
-	if (strcasecmp(key, "mode") == 0)
+	switch (key) {
+	case HW_KEY_TAG:
+		return set_tag(settings, strchr(name, '.') + 1, value);
+	case HW_KEY_MODE:
 		return set_mode(settings, value);
-	if (strcasecmp(key, "scan") == 0)
+	case HW_KEY_SCAN:
 		return set_switch(&settings->scan, value);
-	if (strcasecmp(key, "collect") == 0)
+	case HW_KEY_COLLECT:
 		return set_switch(&settings->collect, value);
-	if (strcasecmp(key, "output") == 0) {
+	case HW_KEY_OUTPUT:
 		if (!*value)
 			return "the path is empty";
 		memcpy(settings->output, value, strlen(value) + 1);
-	} else if (strcasecmp(key, "overhead") == 0) {
+		return NULL;
+	case HW_KEY_OVERHEAD:
 		if (hw_parse_percent(value, &number) || number < 0.001 || number > 100)
 			return "expected a percentage from 0.001 to 100";
 		settings->overhead_percent = number;
-	} else if (strcasecmp(key, "interval") == 0) {
+		return NULL;
+	case HW_KEY_INTERVAL:
 		if (hw_parse_seconds(value, &number) || number < 0.001 || number > 86400)
 			return "expected a time from 1ms to 1d";
 		settings->interval_seconds = number;
-	} else if (strcasecmp(key, "trim") == 0) {
+		return NULL;
+	case HW_KEY_TRIM:
 		if (hw_parse_seconds(value, &number) || number < 0.01 || number > 86400)
 			return "expected a time from 10ms to 1d";
 		settings->trim_seconds = number;
-	} else if (strcasecmp(key, "duration") == 0) {
+		return NULL;
+	case HW_KEY_DURATION:
 		if (strcasecmp(value, "none") != 0 &&
 		    (hw_parse_seconds(value, &number) || number > 1e9))
 			return "expected a time such as 90s or 5m";
 		settings->duration_seconds = number;
-	} else if (strcasecmp(key, "max_size") == 0 || strcasecmp(key, "max-size") == 0) {
+		return NULL;
+	case HW_KEY_MAX_SIZE:
 		if (hw_parse_bytes(value, &number) || number < 65536 || number > HW_MAX_FILE_BYTES)
 			return "expected a size from 64KiB to 1GiB";
 		settings->max_bytes = (uint64_t)number;
-	} else if (strcasecmp(key, "max_total_size") == 0 ||
-		   strcasecmp(key, "max-total-size") == 0) {
+		return NULL;
+	case HW_KEY_MAX_TOTAL_SIZE:
 		if (hw_parse_bytes(value, &number) || number < FILES_IN_TOTAL * 65536)
 			return "expected a size of 256KiB or more";
 		settings->max_total_bytes = (uint64_t)number;
-	} else {
+		return NULL;
+	default:
 		return "the keys are output, mode, overhead, interval, max_size, max_total_size, "
 		       "duration, scan, trim, collect and tag.KEY";
 	}
-	return NULL;
 }
 
-static void parse_entry(struct hw_settings *settings, const char *start, const char *end)
+static void apply(struct hw_settings *settings, struct hw_conf_entry *entry)
 {
-	char key[HW_MAX_TAG_BYTES], value[PATH_MAX];
-	const char *problem, *colon;
-
-	trim(&start, &end);
-	if (start == end)
+	if (entry->problem)
 		return;
-	for (colon = start; colon < end && *colon != ':' && *colon != '='; colon++)
-		;
-	if (colon == end)
-		problem = "expected key:value";
-	else if (!copy_trimmed(key, sizeof key, start, colon) ||
-		 !copy_trimmed(value, sizeof value, colon + 1, end))
-		problem = "it is too long";
-	else
-		problem = set(settings, key, value);
-	if (problem && !*settings->problem)
-		snprintf(settings->problem, sizeof settings->problem, "\"%.*s\": %s",
-			 end - start > 80 ? 80 : (int)(end - start), start, problem);
+	entry->problem = set(settings, entry->key, entry->name, entry->value);
+	if (entry->problem && entry->key < HW_KEY_TAG && hw_has_doubtful_comma(entry->value))
+		entry->problem = "its comma could be a decimal point or could mark thousands";
 }
 
-void hw_settings_parse(struct hw_settings *settings, const char *text)
+void hw_settings_visit(struct hw_settings *settings, const char *text, hw_setting_visitor *visit,
+		       void *context)
 {
-	const char *end = text + strlen(text);
+	struct hw_entries entries = hw_entries_of(text);
+	struct hw_conf_entry entry;
 
 	/* Field by field, so that the host pays for no page that stays empty. */
 	settings->mode = HW_MODE_SAMPLED;
@@ -163,15 +139,15 @@ void hw_settings_parse(struct hw_settings *settings, const char *text)
 	settings->interval_seconds = settings->duration_seconds = settings->trim_seconds = 0;
 	settings->max_bytes = 64 << 20;
 	settings->max_total_bytes = 0;
-	settings->problem[0] = settings->output[0] = '\0';
+	settings->has_ignored = false;
+	settings->output[0] = '\0';
 	settings->tag_count = 0;
 
-	trim(&text, &end);
-	while (text < end) {
-		const char *comma = memchr(text, ',', (size_t)(end - text)) ?: end;
-
-		parse_entry(settings, text, comma);
-		text = comma + (comma < end);
+	while (hw_entries_next(&entries, &entry)) {
+		apply(settings, &entry);
+		settings->has_ignored |= entry.problem != NULL;
+		if (visit)
+			visit(context, &entry);
 	}
 	if (!settings->max_total_bytes)
 		settings->max_total_bytes = FILES_IN_TOTAL * settings->max_bytes;
@@ -181,6 +157,11 @@ void hw_settings_parse(struct hw_settings *settings, const char *text)
 	settings->scan &= settings->mode != HW_MODE_OFF;
 	if (settings->scan)
 		settings->mode = HW_MODE_EXACT;
+}
+
+void hw_settings_parse(struct hw_settings *settings, const char *text)
+{
+	hw_settings_visit(settings, text, NULL, NULL);
 }
 
 /* Appends `text`; with `literal`, so that no `%` in it is a placeholder. */

@@ -5,11 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "stats/format/entries.h"
 #include "stats/format/format.h"
 
 /* `run` sets this to "PID:PATH": the process that owns the recording, and its output path. */
 #define HW_RUN_VARIABLE "HEAPWHY_RUN"
-#define HW_MAX_TAG_BYTES 256
 
 enum hw_mode {
 	HW_MODE_SAMPLED,
@@ -26,14 +26,19 @@ struct hw_settings {
 	double duration_seconds; /* 0: none */
 	double trim_seconds;     /* 0: never */
 	uint64_t max_bytes, max_total_bytes;
-	char problem[256];     /* the first entry that was ignored, and why; or empty */
+	bool has_ignored;      /* some entry was no good */
 	char output[PATH_MAX]; /* empty: the default */
 	size_t tag_count;
 	char tags[HW_MAX_TAGS][HW_MAX_TAG_BYTES]; /* KEY:VALUE */
 };
 
+typedef void hw_setting_visitor(void *context, const struct hw_conf_entry *entry);
+
 /* Sets the defaults, then every entry of `text` that is good. A later entry wins. */
 void hw_settings_parse(struct hw_settings *settings, const char *text);
+/* The same, and shows each entry to `visit`, if that is not NULL. */
+void hw_settings_visit(struct hw_settings *settings, const char *text, hw_setting_visitor *visit,
+		       void *context);
 
 /*
  * Makes the absolute form of an output path, with `%p` still in it. A directory gets the default

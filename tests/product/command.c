@@ -88,6 +88,49 @@ Test(command, a_bad_key_or_path_gets_one_line_and_the_program_runs_on)
 	expect_refusal("run -o no/such.hw -- sh -c 'exit 3'", 3, "no/such.hw: No such file");
 }
 
+#define PRELOADED "LD_PRELOAD=\"$LIBHEAPWHY\" "
+#define BAD_SETTINGS "'colour:red;output:a.hw;duration:1,500h'"
+
+Test(command, each_bad_setting_gets_one_line_by_every_way_in)
+{
+	const char *const ways[] = {
+		"\"$HEAPWHY\" run -q --conf " BAD_SETTINGS " -- env sh -c '/bin/true; :'",
+		"HEAPWHY_CONF=" BAD_SETTINGS " \"$HEAPWHY\" run -q -- /sbin/ldconfig -V",
+		"HEAPWHY_CONF=" BAD_SETTINGS " " PRELOADED "sh -c '/bin/true; :'",
+		"sleep 60 & \"$HEAPWHY\" watch -q --duration 0,2s --conf " BAD_SETTINGS
+		" $! 2>&1 | grep -v warning: >&2; kill $!",
+	};
+
+	for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+		const char *lines = sh("%s", ways[i]).err;
+
+		cr_expect(count_lines(lines) == 2 && strstr(lines, "colour:red") &&
+				  strstr(lines, "1,500h"),
+			  "%s gave: %s", ways[i], lines);
+		sh_ok("mv a.hw %zu.hw", i);
+	}
+	cr_expect(strstr(sh("HEAPWHY_CONF=mode:off,trim:soon " PRELOADED "/bin/true").err, "soon"));
+}
+
+Test(command, a_missing_directory_is_reported_once_and_before_the_program_starts)
+{
+	const char *const ways[] = {
+		"\"$HEAPWHY\" run -o no/a.hw -- env sh -c 'echo ldconfig; /bin/true'",
+		"\"$HEAPWHY\" run -o no/ -- /sbin/ldconfig -V",
+		"HEAPWHY_CONF=output:no/a.hw " PRELOADED "env sh -c 'echo ldconfig; /bin/true'",
+	};
+
+	for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+		const char *said = sh_ok("%s 2>&1", ways[i]), *rest = strchrnul(said, '\n');
+
+		cr_expect(memmem(said, (size_t)(rest - said), "No such file", 12) &&
+				  strstr(rest, "ldconfig") && !strstr(rest, "heapwhy"),
+			  "%s gave: %s", ways[i], said);
+	}
+	expect_refusal("watch -o no/a.hw $PPID", 2, "No such file");
+	expect_refusal("attach -o no/a.hw $PPID", 2, "No such file");
+}
+
 Test(command, colour_is_for_a_terminal_that_wants_it)
 {
 	const char *on_terminal =

@@ -32,7 +32,8 @@ void hw_member_pass_on_problem(struct hw_member *member, struct hw_output *outpu
 	struct hw_channel *channel = member->view.header;
 
 	if (*output->problem &&
-	    (hw_member_is_founder(member) || !member->commons->has_complained)) {
+	    (!member->commons->has_complained ||
+	     (hw_member_is_founder(member) && member->commons->store.directory >= 0))) {
 		memcpy(channel->problem, output->problem, sizeof channel->problem);
 		HW_STORE(channel->has_problem, true);
 		member->commons->has_complained = true;

@@ -14,6 +14,7 @@
 #include "stats/array.h"
 #include "stats/format/lines.h"
 #include "tools/cli.h"
+#include "tools/commands/run/environment.h"
 #include "tools/recorder/member.h"
 #include "tools/recorder/waiting.h"
 #include "tools/recording_file.h"
@@ -269,9 +270,8 @@ static void prepare(const struct hw_session *session)
 	state.session = session;
 	state.configuration =
 		hw_format("%s,%s", getenv("HEAPWHY_CONF") ?: "", session->configuration ?: "");
-	hw_settings_parse(&state.settings, state.configuration);
-	if (*state.settings.problem && !session->bypass)
-		hw_warn("ignoring the setting %s", state.settings.problem);
+	hw_settings_visit(&state.settings, state.configuration,
+			  session->bypass ? NULL : hw_environment_complain, NULL);
 	sigemptyset(&endings);
 	sigaddset(&endings, SIGTERM);
 	sigaddset(&endings, SIGINT);

@@ -71,24 +71,39 @@ static void preload(const char *library)
 	free(directory);
 }
 
+void hw_environment_complain(void *unused, const struct hw_conf_entry *entry)
+{
+	(void)unused;
+	if (entry->problem)
+		hw_warn(HW_ENTRY_COMPLAINT(entry));
+}
+
+/* The output travels apart, with its owner. What is no good has been reported here, once. */
+static void pass_on(void *context, const struct hw_conf_entry *entry)
+{
+	char **kept = context;
+
+	hw_environment_complain(NULL, entry);
+	if (!entry->problem && entry->key != HW_KEY_OUTPUT)
+		hw_extend(kept, "%s%.*s", **kept ? "," : "", entry->length, entry->text);
+}
+
 void hw_environment_prepare(const char *configuration, bool on_jemalloc,
 			    struct hw_settings *settings)
 {
 	char *all = hw_format("%s,%s", getenv("HEAPWHY_CONF") ?: "", configuration),
 	     *kept = hw_format("%s", "");
-	char *entries = hw_format("%s", all);
 
-	/* The output travels apart, with its owner, and may then have a comma in it. */
-	for (char *rest = entries, *entry; (entry = strsep(&rest, ","));) {
-		hw_settings_parse(settings, entry);
-		if (*entry && !*settings->output)
-			hw_extend(&kept, "%s%s", *kept ? "," : "", entry);
-	}
-	hw_settings_parse(settings, all);
+	hw_settings_visit(settings, all, pass_on, &kept);
 	set("HEAPWHY_CONF", kept);
 	preload(on_jemalloc ? DROP_IN_LIBRARY : NATIVE_LIBRARY);
 	free(all);
-	free(entries);
+}
+
+void hw_environment_turn_off(struct hw_settings *settings)
+{
+	set("HEAPWHY_CONF", hw_format("%s,mode:off", getenv("HEAPWHY_CONF") ?: ""));
+	settings->mode = HW_MODE_OFF;
 }
 
 void hw_environment_claim(const char *output_pattern)

@@ -1,5 +1,6 @@
 #include "tools/commands/run/run.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -101,6 +102,18 @@ static bool find_recording(struct hw_recording_file *file, char path[PATH_MAX], 
 	       hw_recording_file_read(file, path);
 }
 
+/* The recorder would say so too, but of a program that cannot load the library only at its end. */
+static bool can_record_to(const char *pattern, const char *path)
+{
+	char *directory = hw_format("%.*s", (int)(basename(path) - path), path);
+	bool can = access(path, W_OK) == 0 || access(directory, W_OK | X_OK) == 0;
+
+	if (!can)
+		hw_warn("cannot write %s: %s; not recording", pattern, strerror(errno));
+	free(directory);
+	return can;
+}
+
 static int run(struct hw_query *query)
 {
 	static struct hw_settings settings;
@@ -124,6 +137,8 @@ static int run(struct hw_query *query)
 		error = hw_output_expand(path, pattern, INT_MAX);
 	if (error < 0)
 		hw_die("cannot use the path \"%.200s\": %s", output, strerror(-error));
+	if (settings.mode != HW_MODE_OFF && !can_record_to(pattern, path))
+		hw_environment_turn_off(&settings);
 
 	struct hw_child child = hw_child_run(query->paths, pattern, settings.mode != HW_MODE_OFF);
 	hw_output_expand(path, pattern, child.pid);
