@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
 import {
-	MARKUP, assertShows, cell, cleanUp, drag, figure, json, pixelsOf, quantityIn, rowsOf, sh, siteNames, startBrowser, withPage,
+	MARKUP, assertShows, cell, cleanUp, drag, figure, json, pixelsOf, quantityIn, rowsOf, save, sh, siteNames, startBrowser, withPage,
 } from "./support.mjs";
 
 let verdict, history, tuned;
@@ -54,6 +54,29 @@ test("the verdict and the ledger are the JSON's", () => withPage("app.html", asy
 	assert.ok(live > 5000 && share > 0 && Math.abs(waste / live - share) < 0.01 + share / 3,
 		`${waste} pixels of waste to ${live} of live, for a share of ${share}`);
 }));
+
+test("built without npm, the page says how to add its charts, and has their figures", async () => {
+	// The build's own rules, in a tree that has nothing fetched, with an npm that fails.
+	await sh(`mkdir -p bare/bin && cd bare && ln -s /bin/false bin/npm && mkdir -p source/tools/views
+		cp -r "$SOURCE"/tools/views/page source/tools/views && rm -rf source/tools/views/page/{vendor,embedded_page.c}
+		cp "$SOURCE"/package*.json source
+		PATH=$PWD/bin:$PATH MAKEFLAGS= make -s -f "$BUILD"/Makefile -o "$BUILD"/Makefile srcdir=source VPATH=source \\
+			tools/views/page/embedded_page.c 2>notice
+		echo 'int puts(const char *); int main(void) { puts(hw_report_page); }' | cat tools/views/page/embedded_page.c - | cc -xc - -o print`);
+	assert.match(await sh("cat bare/notice"), /without the report's charts.* charts$/m);
+	const data = (await sh("cat app.html")).match(/type="application\/json">(.*)<\/script>/)[1];
+	save("bare.html", (await sh("bare/print")).replace("@DATA@", () => data));
+
+	await withPage("bare.html", async page => {
+		assert.match(await page.locator("#no-charts").textContent(), /install npm, run make charts/);
+		assert.equal(await page.locator(".chart, #flame").count(), 0);
+		await assertShows(page.locator('[data-term="live"] td').first(), verdict.ledger.live);
+		await assertShows(figure(page, "Resident"), verdict.rss_bytes);
+		assert.ok((await siteNames(page)).includes("journal_append"));
+		await page.locator("button.mark").first().click();
+		assert.match(await page.locator("#window").textContent(), /Sources that changed most/);
+	});
+});
 
 test("sites, size classes and churn are the JSON's", () => withPage("app.html", async page => {
 	const [{ sites }, { bins }, { groups }] = await Promise.all(["sites", "bins", "churn --group module"]

@@ -1,7 +1,7 @@
 // Records real programs, writes their reports, and opens those in Chromium.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -25,6 +25,8 @@ export async function sh(line) {
 export async function json(line) {
 	return JSON.parse(await sh(line));
 }
+
+export const save = (name, text) => writeFileSync(join(scratch, name), text);
 
 export async function startBrowser() {
 	browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });

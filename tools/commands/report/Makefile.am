@@ -23,14 +23,28 @@ stats_libanalysis_la_SOURCES += \
 	stats/report/leaders.h
 
 # The chart libraries are fetched when they are in neither tree. A release tarball has them.
+# If they cannot be had, the files are left empty, so that no later `make` waits for a network.
 report_charts = \
 	tools/views/page/vendor/charts.css \
 	tools/views/page/vendor/charts.js \
 	tools/views/page/vendor/chart-licenses.txt
+fetch_charts = $(srcdir)/tools/views/page/fetch-charts $(srcdir)
 %/vendor/charts.css %/vendor/charts.js %/vendor/chart-licenses.txt:
-	$(AM_V_GEN)$(srcdir)/tools/views/page/fetch-charts $(srcdir) $(@D)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(fetch_charts) $(@D) || { \
+		echo "Building without the report's charts. To add them, install npm and run:" \
+			"make -C '$(abs_top_builddir)' charts" >&2; \
+		touch $(report_charts); }
 MAINTAINERCLEANFILES = $(report_charts)
 dist_doc_DATA += tools/views/page/vendor/chart-licenses.txt
+
+.PHONY: charts
+charts:
+	$(AM_V_GEN)$(fetch_charts) tools/views/page/vendor
+	@$(MAKE) $(AM_MAKEFLAGS) all
+
+dist-hook:
+	@test -s '$(distdir)/tools/views/page/vendor/charts.js' || \
+		{ echo "A tarball must have the report's charts. Run \`make charts\` first." >&2; exit 1; }
 
 # Scripts and style sheets are joined in this order.
 report_page = \

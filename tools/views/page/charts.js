@@ -1,5 +1,7 @@
 // Charts over time, drawn by uPlot. Those of one Timespan zoom together and share a cursor.
 
+/** A build may lack the chart libraries. Tables and legends still have the figures. */
+const HAS_CHARTS = typeof uPlot !== "undefined";
 const BYTE_STEPS = Array.from({ length: 56 }, (_, power) => 2 ** power);
 const TIME_STEPS = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30,
 	...[1, 2, 5, 10, 15, 30].map(minutes => 60 * minutes),
@@ -103,6 +105,10 @@ function steerChart(plot, span, event) {
 
 /** @param {Timespan} span @param {ChartOptions} options */
 function timeChart(span, options) {
+	if (!HAS_CHARTS) {
+		span.follow(() => options.onPoint?.(span.last));
+		return false;
+	}
 	/** @type {uPlot | undefined} */
 	let plot;
 	const host = element("div", { class: "chart", role: "img", "aria-label": options.label,

@@ -26,7 +26,7 @@ function binDetails(view, bin) {
 function binColumns(view) {
 	return [
 		{ name: "Class", kind: "label", key: bin => bin.size, cell: className },
-		{ name: "Over time", kind: "curve", help: "Utilization, from 0 to 100%",
+		{ name: "Over time", kind: "curve", help: "Utilization, from 0 to 100%", hidden: () => !HAS_CHARTS,
 			cell: bin => sparkline(view.span, `Utilization of the ${className(bin)} class`, bin.curve, "--live", 1.05) },
 		figureColumn("Utilization", bin => bin.utilization, percent, "What is in use, as a share of that and its waste"),
 		figureColumn("Waste", bin => bin.waste_bytes, bytes, "Free room that its blocks keep resident"),

@@ -1,5 +1,7 @@
 // Puts the page together, and keeps it fitted to the theme, the window and the printer.
 
+const NO_CHARTS = "This report has no charts, because heapwhy was built without them. To add them, install npm, " +
+	"run `make charts` in heapwhy's build directory, and write the report again.";
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 /** @type {boolean | undefined} The reader's choice, over the system's. */
 let choseDark;
@@ -56,6 +58,7 @@ function showReport(report, chosen) {
 	const main = byId("main");
 
 	fill(main,
+		!HAS_CHARTS && element("p", { id: "no-charts", class: "card" }, prose(NO_CHARTS)),
 		view ? [verdictSection(view), memorySection(view), sourcesSection(view), fragmentationSection(view), churnSection(view)]
 			: element("h1", {}, "Allocator settings, by experiment"),
 		comparisonSection(report),
@@ -69,6 +72,7 @@ function showReport(report, chosen) {
 	refreshDrawings();
 }
 
+byId("licences").hidden = !HAS_CHARTS;
 applyTheme();
 showReport(JSON.parse(byId("data").textContent ?? ""), 0);
 new ResizeObserver(() => requestAnimationFrame(refreshDrawings)).observe(byId("main"));

@@ -115,10 +115,10 @@ function ledgerCard(view) {
 	const notable = bands.map(band => band.term).filter(term => Math.abs(end[term]) >= 0.05 * rss);
 
 	return card("",
-		element("div", "with-legend", element("div", {}, chart, workloadChart(view)), ledger.table),
+		element("div", { class: HAS_CHARTS && "with-legend" }, element("div", {}, chart, workloadChart(view)), ledger.table),
 		note(notable.map(term => [element("b", {}, term), ` ${report.terms[term]}. `]),
-			TERMS_BELOW_ZERO.some(term => end[term] < -0.02 * rss) && "The stack passes the RSS line by what lies below zero. ",
-			limit && !limitInRange && `The limit, ${bytes(limit.bytes)}, is far above the chart. `,
+			HAS_CHARTS && TERMS_BELOW_ZERO.some(term => end[term] < -0.02 * rss) && "The stack passes the RSS line by what lies below zero. ",
+			HAS_CHARTS && limit && !limitInRange && `The limit, ${bytes(limit.bytes)}, is far above the chart. `,
 			recording.verdict.teardown_seconds > 0 && `The last ${duration(recording.verdict.teardown_seconds)}, a tear-down, are left out.`),
 		windowPanel(view));
 }

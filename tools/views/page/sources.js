@@ -83,7 +83,7 @@ function siteColumns(view) {
 	return [
 		{ name: "Site", kind: "text", key: frameName,
 			cell: site => [placeOf(site), findingsAt(view, site).map(finding => badge(finding.class))] },
-		{ name: "Over time", kind: "curve", help: "Live bytes, each site on its own scale",
+		{ name: "Over time", kind: "curve", help: "Live bytes, each site on its own scale", hidden: () => !HAS_CHARTS,
 			cell: site => sparkline(span, `Live bytes of ${frameName(site)}`, site.curve) },
 		{ ...figureColumn(IN_WINDOW, site => span.change(site.curve), signed(bytes), "The change in live bytes within the selected window; sorts by its size"),
 			key: site => Math.abs(span.change(site.curve)), hidden: () => span.isWhole },
@@ -129,7 +129,7 @@ function sitesCard(view) {
 /** @param {View} view */
 function sourcesSection(view) {
 	const { sites, verdict } = view.recording;
-	const heap = sites.length === 0 ? card("", note("No allocation was recorded in this window.")) : [sitesCard(view), flameCard(view)];
+	const heap = sites.length === 0 ? card("", note("No allocation was recorded in this window.")) : [sitesCard(view), HAS_CHARTS && flameCard(view)];
 
 	return section("sources", "Sources", verdict.verdict === "non-heap" ? [mappingsCard(view), heap] : [heap, mappingsCard(view)]);
 }

@@ -71,7 +71,7 @@ function windowPanel(view) {
 	});
 	return span.seconds.length > 2 && [
 		element("div", "toolbar window-tools", windowInputs(span), reset, markButtons(view),
-			element("span", "hint", "Drag across a chart to select a window, or use ",
+			HAS_CHARTS && element("span", "hint", "Drag across a chart to select a window, or use ",
 				["←", "→", "[", "]"].map(key => [element("kbd", {}, key), " "]), "on it.")),
 		summary,
 	];
