@@ -2,6 +2,7 @@
 #pragma once
 #include <sys/param.h>
 
+#include "alloc/backend/jemalloc/jemalloc.h"
 #include "alloc/scan/work.h"
 #include "stats/format/format.h"
 
@@ -48,9 +49,11 @@ HW_INLINE size_t hw_blocks_page(const struct hw_blocks *blocks, uintptr_t addres
 /* A program may use all of a size class. Where the allocator has none, the class is 0. */
 HW_INLINE uintptr_t hw_block_end(const struct hw_block *block)
 {
+	uint64_t size = (uint64_t)block->size ?: 1;
+
 	return block->address + (block->size_class
-					 ? hw_class_bytes(block->size_class)
-					 : roundup((uint64_t)block->size ?: 1, sizeof(uintptr_t)));
+					 ? hw_jemalloc_usable_bytes(block->size_class, size)
+					 : roundup(size, sizeof(uintptr_t)));
 }
 
 /* 0 for one that is not near any block. */

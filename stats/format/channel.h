@@ -162,6 +162,7 @@ static inline uint32_t hw_chunk_start(enum hw_array array, unsigned chunk)
 struct hw_heap_reading {
 	uint64_t active_bytes, dirty_bytes, muzzy_bytes, cached_bytes;
 	uint64_t metadata_bytes, internal_bytes, arena_count, background_thread_count;
+	uint64_t large_bytes, rounds_to_pages; /* and not to size classes, as from jemalloc 5.3.1 */
 	uint64_t bins[HW_CLASSES][HW_BIN_SLABS + 1];
 };
 

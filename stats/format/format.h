@@ -289,7 +289,8 @@ enum hw_bin_column {
 	HW_BIN_BLOCKS,
 	HW_BIN_SLABS,
 	/* On glibc: the blocks' usable bytes, and the free space just beneath them that is
-	 * resident. */
+	 * resident. On jemalloc, only the first, and only where blocks are smaller than their
+	 * class. */
 	HW_BIN_USABLE_BYTES,
 	HW_BIN_WASTE_BYTES,
 	HW_BIN_DIRTY_BYTES,

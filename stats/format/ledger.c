@@ -17,9 +17,15 @@ static bool has_slabs(const struct hw_figures *figures)
 	return figures->facts[HW_FACT_ALLOCATOR] == HW_ALLOCATOR_JEMALLOC;
 }
 
+/* Its blocks end at a page, and may be smaller than the class. */
+static bool is_rounded_to_pages(const struct hw_figures *figures, unsigned size_class)
+{
+	return figures->bins[size_class][HW_BIN_USABLE_BYTES] > 0;
+}
+
 double hw_ledger_class_in_use(const struct hw_figures *figures, unsigned size_class)
 {
-	if (!has_slabs(figures))
+	if (!has_slabs(figures) || is_rounded_to_pages(figures, size_class))
 		return (double)figures->bins[size_class][HW_BIN_USABLE_BYTES];
 	return (double)figures->bins[size_class][HW_BIN_BLOCKS] *
 	       (double)hw_class_bytes(size_class);
@@ -47,6 +53,17 @@ double hw_glibc_chunk_bytes(const uint64_t bin[HW_BIN_COLUMNS], double requested
 	       HW_CHUNK_HEADER_BYTES;
 }
 
+double hw_jemalloc_block_bytes(const struct hw_figures *figures, unsigned size_class,
+			       double requested_bytes)
+{
+	double size = (double)hw_class_bytes(size_class),
+	       page = fmax((double)figures->facts[HW_FACT_PAGE_BYTES], 1);
+
+	return is_rounded_to_pages(figures, size_class)
+		       ? fmin(ceil(requested_bytes / page) * page, size)
+		       : size;
+}
+
 double hw_ledger_pad_bytes(const struct hw_figures *figures)
 {
 	double rest = (double)figures->gauges[HW_GAUGE_ACTIVE], large_blocks = 0;
@@ -69,11 +86,15 @@ static void measure_slabs(const struct hw_figures *figures, const struct hw_clas
 				  (double)figures->gauges[HW_GAUGE_INTERNAL];
 
 	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
-		double blocks = (double)figures->bins[size_class][HW_BIN_BLOCKS],
-		       size = (double)hw_class_bytes(size_class);
+		double blocks = (double)figures->bins[size_class][HW_BIN_BLOCKS];
 
 		if (blocks == 0)
 			continue;
+
+		double size = hw_ledger_class_in_use(figures, size_class) / blocks,
+		       most_rounding = is_rounded_to_pages(figures, size_class)
+					       ? (double)figures->facts[HW_FACT_PAGE_BYTES]
+					       : size;
 		in_use += blocks * size;
 		waste += hw_ledger_class_waste(figures, size_class);
 
@@ -83,9 +104,10 @@ static void measure_slabs(const struct hw_figures *figures, const struct hw_clas
 			fmin(fmax(sampled->blocks[size_class], blocks - not_the_programs / size),
 			     blocks);
 		if (sampled->blocks[size_class] >= 1)
-			rounding += held * fmax(size - sampled->bytes[size_class] /
-								sampled->blocks[size_class],
-						0);
+			rounding += held * fmin(fmax(size - sampled->bytes[size_class] /
+								     sampled->blocks[size_class],
+						     0),
+						most_rounding);
 		if (figures->slabs[size_class][HW_SLAB_REGIONS])
 			continue;
 		large_blocks += blocks;

@@ -95,6 +95,9 @@ double hw_ledger_class_waste(const struct hw_figures *figures, unsigned size_cla
 double hw_ledger_class_in_use(const struct hw_figures *figures, unsigned size_class);
 /* The mean chunk that glibc gives for requests of this mean size, in a class with this bin. */
 double hw_glibc_chunk_bytes(const uint64_t bin[HW_BIN_COLUMNS], double requested_bytes);
+/* What jemalloc gives for a request of this size, in a class that has blocks. */
+double hw_jemalloc_block_bytes(const struct hw_figures *figures, unsigned size_class,
+			       double requested_bytes);
 /* The page that jemalloc adds to each large block, or 0 if it adds none. */
 double hw_ledger_pad_bytes(const struct hw_figures *figures);
 

@@ -30,7 +30,9 @@ static double weigh_rounding(const struct hw_profile *profile, size_t id, const 
 		each = hw_glibc_chunk_bytes(profile->end.bins[size_class],
 					    bucket->live_bytes / fmax(bucket->live_blocks, 1));
 	else if (hw_class_is_large(profile->recording, size_class))
-		each += rounding->pad_bytes;
+		each = hw_jemalloc_block_bytes(HW_FIGURES(&profile->end), size_class,
+					       bucket->live_bytes / fmax(bucket->live_blocks, 1)) +
+		       rounding->pad_bytes;
 	return fmax(bucket->live_blocks * each - bucket->live_bytes, 0);
 }
 

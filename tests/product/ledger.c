@@ -56,6 +56,36 @@ Test(ledger, rounding_has_the_pad_pages_of_large_blocks)
 	expect_near(measure("", "", "pads"), "ledger.rounding", 12 * MIB, 0.3 * MIB);
 }
 
+/* Up to 5.3.0, jemalloc rounds them to size classes, and from 5.3.1 to pages. */
+Test(ledger, large_blocks_are_as_large_as_jemalloc_says)
+{
+	json_t *verdict = measure("", "", "large"), *truth = sh_json("cat truth.json");
+	double asked = number_at(truth, "asked");
+	const char *size;
+	json_t *given;
+
+	expect_near(verdict, "ledger.live", asked, MIB);
+	expect_near(verdict, "ledger.rounding", number_at(truth, "rounding"), MIB);
+	expect_near(site_of("fill_large"), "live_bytes", asked, MIB);
+	json_t *bins = json_at(sh_json("\"$HEAPWHY\" bins --json app.hw"), "bins");
+	json_object_foreach(json_at(truth, "classes"), size, given)
+	{
+		size_t at = 0;
+
+		while (number_at(json_array_get(bins, at), "size") != strtod(size, NULL))
+			at++;
+		expect_near(json_array_get(bins, at), "live_bytes", json_number_value(given), MIB);
+	}
+}
+
+/* A lost block must not be taken for a part of the held block before it. */
+Test(ledger, a_scan_reads_a_large_block_only_to_its_end)
+{
+	/* A stale pointer may hold a few. */
+	expect_near(measure("", "--scan", "lost"), "scan.at_exit.indirectly_lost_bytes", 64000,
+		    4000);
+}
+
 Test(ledger, slab_waste)
 {
 	expect_near(measure("", "", "slab_waste"), "ledger.slab_waste", 42 * MIB, 0.5 * MIB);

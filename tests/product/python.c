@@ -41,13 +41,13 @@ Test(python, a_growing_dict_is_a_leak_at_its_line_on_either_allocator)
 	expect_sessions_to_leak(verdict_of("--allocator jemalloc", PYTHON PROGRAM "threads 4"));
 }
 
-/* It is a pattern of paths, such as those of conda environments. */
-Test(python, other_versions_name_the_line_too)
+/* HEAPWHY_TEST_PYTHONS is a pattern of paths, such as those of conda environments. */
+Test(python, each_version_names_the_line)
 {
 	glob_t found;
 
-	if (glob(getenv("HEAPWHY_TEST_PYTHONS") ?: "", 0, NULL, &found) != 0)
-		cr_skip_test("HEAPWHY_TEST_PYTHONS matches no interpreter");
+	cr_assert_eq(glob(getenv("HEAPWHY_TEST_PYTHONS") ?: "/usr/bin/python3", 0, NULL, &found),
+		     0);
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		char command[400];
 

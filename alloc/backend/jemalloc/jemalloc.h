@@ -1,6 +1,7 @@
 /* alloc/backend/jemalloc/jemalloc.h: jemalloc's own functions, beyond the standard ones. */
 #pragma once
 #include <jemalloc/jemalloc.h>
+#include <sys/param.h>
 
 #include "alloc/backend/backend.h"
 
@@ -17,7 +18,8 @@ struct hw_jemalloc {
 	int (*mallctlbymib)(const size_t *, size_t, void *, size_t *, void *, size_t);
 	void (*stats_print)(void (*)(void *, const char *), void *, const char *);
 
-	int added_flags; /* for every mallocx: MALLOCX_ZERO while scanning */
+	int added_flags;      /* for every mallocx: MALLOCX_ZERO while scanning */
+	size_t rounding_mask; /* a block ends with its class, or at a multiple of this plus one */
 };
 
 /* Those that the backend lacks are NULL. */
@@ -27,6 +29,12 @@ static inline const struct hw_jemalloc *hw_jemalloc(void)
 {
 	hw_backend_bound();
 	return &hw_jemalloc_api;
+}
+
+/* Of a block that was asked for with this size, which is not 0. It does not call jemalloc. */
+static inline uint64_t hw_jemalloc_usable_bytes(unsigned size_class, uint64_t size)
+{
+	return MIN(hw_class_bytes(size_class), ((size - 1) | hw_jemalloc_api.rounding_mask) + 1);
 }
 
 /* Tells whether the backend's object is jemalloc. */

@@ -16,6 +16,8 @@ enum statistic {
 	RESIDENT,
 	INTERNAL,
 	LARGE_BYTES,
+	LARGE_ALLOCATIONS,
+	LARGE_FREES,
 	BIN_BLOCKS,
 	BIN_SLABS,
 	LARGE_BLOCKS,
@@ -43,6 +45,8 @@ static struct {
 	[RESIDENT] = { ALL "resident", .width = 8 },
 	[INTERNAL] = { ALL "internal", .width = 8 },
 	[LARGE_BYTES] = { ALL "large.allocated", .width = 8 },
+	[LARGE_ALLOCATIONS] = { ALL "large.nmalloc", .width = 8 },
+	[LARGE_FREES] = { ALL "large.ndalloc", .width = 8 },
 	[BIN_BLOCKS] = { ALL "bins.0.curregs", 4, .width = 8 },
 	[BIN_SLABS] = { ALL "bins.0.curslabs", 4, .width = 8 },
 	[LARGE_BLOCKS] = { ALL "lextents.0.curlextents", 4, .width = 8 },
@@ -56,6 +60,7 @@ static struct {
 };
 
 static uint64_t page_bytes;
+static bool rounds_to_pages;
 static unsigned small_count, class_count;
 static uint8_t class_of_index[HW_CLASSES]; /* jemalloc's small classes, then its large ones */
 
@@ -115,6 +120,8 @@ bool hw_statistics_open(struct hw_channel *channel)
 		sizeof channel->allocator_version - 1);
 
 	facts[HW_FACT_PAGE_BYTES] = page_bytes = hw_jemalloc_read("arenas.page", sizeof(size_t));
+	rounds_to_pages = hw_jemalloc_read("opt.disable_large_size_classes", sizeof(bool));
+	hw_jemalloc_api.rounding_mask = rounds_to_pages ? page_bytes - 1 : PTRDIFF_MAX;
 	facts[HW_FACT_DIRTY_DECAY_MS] = hw_jemalloc_read("opt.dirty_decay_ms", sizeof(ssize_t)) + 1;
 	facts[HW_FACT_MUZZY_DECAY_MS] = hw_jemalloc_read("opt.muzzy_decay_ms", sizeof(ssize_t)) + 1;
 	facts[HW_FACT_BACKGROUND_THREAD] = hw_jemalloc_read("opt.background_thread", sizeof(bool));
@@ -130,8 +137,11 @@ bool hw_statistics_open(struct hw_channel *channel)
 
 static void read_bins(struct hw_heap_reading *reading)
 {
-	uint64_t large_bytes = read_at(LARGE_BYTES, 0), counted_bytes = 0;
+	/* Once all are found, the many classes above need not be asked. */
+	uint64_t unfound_large_blocks = read_at(LARGE_ALLOCATIONS, 0) - read_at(LARGE_FREES, 0);
 
+	reading->rounds_to_pages = rounds_to_pages;
+	reading->large_bytes = read_at(LARGE_BYTES, 0);
 	for (unsigned index = 0; index < class_count; index++) {
 		uint64_t *bin = reading->bins[class_of_index[index]];
 
@@ -139,10 +149,10 @@ static void read_bins(struct hw_heap_reading *reading)
 			bin[HW_BIN_SLABS] = read_at(BIN_SLABS, index);
 			bin[HW_BIN_BLOCKS] = bin[HW_BIN_SLABS] ? read_at(BIN_BLOCKS, index) : 0;
 		} else {
-			bin[HW_BIN_BLOCKS] = counted_bytes < large_bytes
+			bin[HW_BIN_BLOCKS] = unfound_large_blocks
 						     ? read_at(LARGE_BLOCKS, index - small_count)
 						     : 0;
-			counted_bytes += bin[HW_BIN_BLOCKS] * hw_class_bytes(class_of_index[index]);
+			unfound_large_blocks -= bin[HW_BIN_BLOCKS];
 		}
 	}
 }

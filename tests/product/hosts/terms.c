@@ -18,6 +18,57 @@ static void fill(size_t size, size_t count)
 		blocks[i] = FILLED(size);
 }
 
+static size_t jemalloc_page(void)
+{
+	size_t page = 0;
+
+	mallctl("arenas.page", &page, &(size_t){ sizeof page }, NULL, 0);
+	return page;
+}
+
+/* Sizes just above a power of two. Writes what was asked, and what jemalloc says that it gave. */
+static APART void fill_large(void)
+{
+	FILE *truth = keep(fopen("truth.json", "w"));
+	size_t page = jemalloc_page(), asked = 0, rounding = 0, count = 0;
+
+	fputs("{ \"classes\": {", truth);
+	for (size_t base = 16 * page; base < AMOUNT / 2; base *= 4) {
+		size_t given = 0;
+
+		/* The last has one block, which is less than rounding to classes would add below
+		 * it. */
+		for (size_t i = 0; i < AMOUNT / base - 2; i++) {
+			/* In one class, they vary. */
+			size_t size = base + 100 + (base == 64 * page ? i * 307 : 0),
+			       usable = sallocx(blocks[count++] = FILLED(size), 0);
+
+			asked += size;
+			given += usable;
+			rounding += usable + page - size;
+		}
+		fprintf(truth, "%s\"%zu\": %zu", base > 16 * page ? "," : "", base / 4 * 5, given);
+	}
+	fprintf(truth, "}, \"asked\": %zu, \"rounding\": %zu }", asked, rounding);
+	fclose(truth);
+}
+
+static APART void *lose_small(void)
+{
+	return FILLED(1000);
+}
+
+/* Held and lost blocks alternate, and each lost one is all that points to a small one. */
+static void lose_between_held(void)
+{
+	size_t size = 65 * jemalloc_page();
+
+	for (size_t i = 0; i < 64; i++) {
+		blocks[i] = FILLED(size);
+		*(void *volatile *)FILLED(size) = lose_small();
+	}
+}
+
 static void *map(size_t bytes, int flags, int file)
 {
 	void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags, file, 0);
@@ -73,6 +124,10 @@ static void make_heap_term(const char *term)
 		fill(4096 + 512, AMOUNT / 512 / 4); /* in 5120 */
 	} else if (strcmp(term, "pads") == 0) {
 		fill(16384, AMOUNT / 4096 / 4);
+	} else if (strcmp(term, "large") == 0) {
+		fill_large();
+	} else if (strcmp(term, "lost") == 0) {
+		lose_between_held();
 	} else if (strcmp(term, "slab_waste") == 0) {
 		fill(256, AMOUNT / 256); /* 16 to a slab */
 		for (size_t i = 0; i < AMOUNT / 256; i++)
