@@ -22,6 +22,7 @@ TESTS += tests/unit/unit
 tests_unit_unit_CFLAGS = $(TEST_CFLAGS)
 tests_unit_unit_LDADD = alloc/libinternal.la $(TEST_LIBS)
 tests_unit_unit_SOURCES = \
+	tests/support/skips.c \
 	tests/unit/cgroup.c \
 	tests/unit/long_runs.c \
 	tests/unit/ranges.c \
@@ -58,7 +59,8 @@ tests_product_product_SOURCES = \
 	tests/product/redis.c \
 	tests/product/sites.c \
 	tests/product/symbols.c \
-	tests/product/verdicts.c
+	tests/product/verdicts.c \
+	tests/support/skips.c
 
 EXTRA_DIST += \
 	tests/product/hosts/churning.c \

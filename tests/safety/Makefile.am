@@ -21,6 +21,7 @@ tests_safety_safety_SOURCES = \
 	tests/safety/suites/terminal.c \
 	tests/safety/suites/threads.c \
 	tests/safety/suites/write_failures.c
+tests_safety_safety_SOURCES += tests/support/skips.c
 tests_safety_safety_CFLAGS = $(TEST_CFLAGS)
 tests_safety_safety_LDADD = $(TEST_LIBS)
 
