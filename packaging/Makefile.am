@@ -17,4 +17,6 @@ EXTRA_DIST += \
 	debian/source/format \
 	packaging/check \
 	packaging/check-examples \
+	packaging/install-packages \
+	tests/debian13 \
 	tests/product/hosts/complete.zsh

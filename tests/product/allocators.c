@@ -8,7 +8,7 @@ SUITE(allocators);
 #define NATIVE "\"$BUILD\"/.libs/libheapwhy-native.so"
 #define ON_JEMALLOC "-Wl,--no-as-needed -ljemalloc"
 #define TCMALLOC "libtcmalloc_minimal.so.4"
-#define MIMALLOC "libmimalloc.so.2"
+#define MIMALLOC "libmimalloc.so"
 
 static void expect_allocator(const char *prefix, const char *options, const char *name)
 {
