@@ -183,7 +183,8 @@ Test(node_engine, workers_end_as_they_would_and_give_their_objects_back)
 			 "returns 0,0\nexits 5,5\nthrows 1,1\nspins 1,1\n");
 
 	json_t *site = site_of("fillInWorker");
-	cr_expect_gt(number_at(site, "allocated_bytes"), 50 * MIB);
+	/* Three workers make 27 MiB. What the fourth adds depends on the processor that it gets. */
+	cr_expect_gt(number_at(site, "allocated_bytes"), 20 * MIB);
 	cr_expect_eq(number_at(site, "live_bytes"), 0);
 }
 

@@ -141,7 +141,8 @@ Test(attach, it_names_the_code_in_debians_redis_from_outside_its_namespaces)
 	json_t *verdict = verdict_of_running("attach --duration 5s");
 	expect_text(verdict, "verdict", "leak");
 	expect_text(verdict, "findings.0.sites.0.module", "redis-server");
-	expect_mention(verdict, "findings.0.sites.0.stack", "setCommand");
+	/* Redis 7 copies the value in setCommand, and Redis 8 keeps the one that it parsed. */
+	expect_mention(verdict, "findings.0.sites.0.stack", "readQueryFromClient");
 	expect_ledger_adds_up(verdict);
 	cr_expect_str_eq(sh_ok("redis-cli -s socket ping"), "PONG\n");
 }
