@@ -85,6 +85,7 @@ static int add_snapshot(struct builder *builder, size_t number)
 		.large_freed_bytes = builder->large_freed_bytes,
 		.grown_buffer_bytes = builder->grown_buffer_bytes,
 		.census = builder->census,
+		.heaps_muzzy_bytes = hw_bounded(replay->gauges[HW_GAUGE_MUZZY]),
 		.gap_bytes = hw_gap_of(replay->gauges),
 		.census_gap_bytes = builder->census_gap_bytes,
 		.has_huge_pages = replay->recording->facts[HW_FACT_HUGE_PAGES] ||
@@ -101,13 +102,19 @@ static int add_snapshot(struct builder *builder, size_t number)
 	return HW_APPEND(timeline->snapshots, timeline->count, snapshot);
 }
 
-static const enum hw_term outside_terms[] = { HW_STACKS, HW_OTHER_ANONYMOUS, HW_PROFILER };
+static const enum hw_term outside_terms[] = { HW_STACKS, HW_OTHER_ANONYMOUS, HW_PROFILER,
+					      HW_MUZZY };
 #define OUTSIDE_TERMS (sizeof outside_terms / sizeof *outside_terms)
 
 /* How the gap moved from one census to the next, and each outside term's share in that. */
 struct drift {
 	double bytes, shares[OUTSIDE_TERMS];
 };
+
+static int64_t outside_bytes(const struct hw_snapshot *snapshot, enum hw_term term)
+{
+	return snapshot->ledger[term] - (term == HW_MUZZY ? snapshot->heaps_muzzy_bytes : 0);
+}
 
 static struct drift drift_between(const struct hw_snapshot *earlier,
 				  const struct hw_snapshot *later)
@@ -118,8 +125,8 @@ static struct drift drift_between(const struct hw_snapshot *earlier,
 	if (fabs(drift.bytes) < 256 * HW_KIB)
 		return (struct drift){ .bytes = 0 };
 	for (size_t i = 0; i < OUTSIDE_TERMS; i++) {
-		double moved = (double)(later->ledger[outside_terms[i]] -
-					earlier->ledger[outside_terms[i]]);
+		double moved = (double)(outside_bytes(later, outside_terms[i]) -
+					outside_bytes(earlier, outside_terms[i]));
 
 		drift.shares[i] = fmin(fmax(moved / drift.bytes, 0), 1);
 	}
@@ -135,7 +142,7 @@ static void share_out_gap(struct hw_snapshot *snapshot, const struct drift *last
 
 	for (size_t i = 0; i < OUTSIDE_TERMS; i++) {
 		int64_t move = MAX((int64_t)(drift->shares[i] * moved),
-				   -snapshot->ledger[outside_terms[i]]);
+				   -outside_bytes(snapshot, outside_terms[i]));
 
 		snapshot->ledger[outside_terms[i]] += move;
 		snapshot->ledger[HW_UNEXPLAINED] -= move;

@@ -52,6 +52,7 @@ tests_product_product_SOURCES = \
 	tests/product/corpus.c \
 	tests/product/family.c \
 	tests/product/glibc.c \
+	tests/product/gvisor.c \
 	tests/product/harness.c \
 	tests/product/harness.h \
 	tests/product/isolate.c \

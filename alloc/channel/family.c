@@ -60,10 +60,13 @@ static bool greet(int line)
 		[HW_HANDLE_MEMORY] =
 			open_own("/proc/self/mem", hw_settings.scan || hw_channel->allocator_data),
 	};
-	bool sent = line >= 0 &&
-		    hw_greeting_send(line, &greeting,
-				     sizeof greeting.program + strlen(greeting.configuration),
-				     handles) > 0;
+
+	greeting.pid = hw_role.pid;
+
+	bool sent = line >= 0 && hw_greeting_send(line, &greeting,
+						  offsetof(struct hw_greeting, configuration) +
+							  strlen(greeting.configuration),
+						  handles) > 0;
 
 	hw_handles_close(handles);
 	return sent;
@@ -101,6 +104,7 @@ static int found_family(const char *output, int founder_pid)
 			strerrordesc_np(-error));
 		return -1;
 	}
+	charter.pid = hw_role.pid;
 	charter.family_key = family_key;
 	charter.founder_pid = founder_pid;
 	charter.names_program = named > 0;

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <link.h>
 #include <sched.h>
 #include <signal.h>
@@ -40,7 +41,7 @@ static int become_recorder(void *context)
 	dup2(launch->listener, HW_FIRST_SOCKET);
 	fcntl(HW_FIRST_SOCKET, F_SETFD, 0);
 	close_range(0, HW_FIRST_SOCKET - 1, 0);
-	if (close_range(HW_FIRST_SOCKET + 1, ~0u, 0) == 0)
+	if (close_range(HW_FIRST_SOCKET + 1, INT_MAX, 0) == 0)
 		execve(launch->loader, launch->arguments, launch->environment);
 	launch->error = errno;
 	return 0;
@@ -61,7 +62,7 @@ static int go_between(void *context)
 		launch->error = errno;
 	if (!launch->adopts_orphans)
 		return 0;
-	close_range(0, ~0u, 0);
+	close_range(0, INT_MAX, 0);
 	prctl(PR_SET_NAME, HW_RECORDER_NAME);
 	memset(program_invocation_name, 0, strlen(program_invocation_name));
 	return (int)syscall(SYS_wait4, -1, NULL, __WALL, NULL);

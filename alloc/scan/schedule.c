@@ -88,7 +88,7 @@ static int scan_apart(void *unused)
 	int handles[HW_HANDLES];
 
 	(void)unused;
-	if (syscall(SYS_close_range, 0, ~0u, CLOSE_RANGE_UNSHARE) != 0)
+	if (syscall(SYS_close_range, 0, INT_MAX, CLOSE_RANGE_UNSHARE) != 0)
 		return 0;
 	hw_family_borrow(handles);
 	hw_scan_take(handles, state.row);

@@ -1,6 +1,8 @@
 #include "alloc/scan/restart.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <linux/futex.h>
 #include <string.h>
 #include <sys/param.h>
@@ -8,12 +10,20 @@
 #include <unistd.h>
 
 #include "alloc/scan/halt.h"
+#include "alloc/stack/readable.h"
+#include "alloc/stack/rules.h"
+#include "alloc/stack/walk.h"
 #include "arch/x86_64/leave.h"
 
 #define SYSCALL_BYTES 2
 #define MOVE_TO_EAX 0xb8
 #define CLEAR_EAX "\x31\xc0"
 #define SET_UP_BYTES 32
+#define MOVE_RSI_TO_RAX "\x48\x89\xf0"
+#define LOAD_RAX_BY_RSP "\x48\x8b\x44\x24"
+#define LOAD_RAX_BY_RBP "\x48\x8b\x45"
+#define RETURN '\xc3'
+#define MOST_NUMBER 511
 
 __thread bool hw_restart_has_caller, hw_restart_is_callers;
 
@@ -75,6 +85,51 @@ static long number_in_code(uintptr_t instruction)
 	return -1;
 }
 
+/* Moves to the caller, if the frame is libc's and of a plain kind. */
+static bool step_out(struct hw_caller *at)
+{
+	struct dl_find_object object, libc;
+
+	if (_dl_find_object(hw_pointer(at->ip - 1), &object) != 0 ||
+	    _dl_find_object((void *)gnu_get_libc_version(), &libc) != 0 ||
+	    object.dlfo_link_map != libc.dlfo_link_map)
+		return false;
+
+	struct hw_rule rule =
+		hw_rules_learn(at->ip, object.dlfo_eh_frame, (struct hw_span){ 0, 0 });
+	if (rule.kind != HW_RULE_SP && rule.kind != HW_RULE_BP)
+		return false;
+	at->sp = (rule.kind == HW_RULE_SP ? at->sp : at->bp) + (uintptr_t)rule.offset;
+	at->ip = *(const uintptr_t *)hw_pointer(at->sp + (uintptr_t)rule.ip_offset);
+	if (rule.bp_offset)
+		at->bp = *(const uintptr_t *)hw_pointer(at->sp + (uintptr_t)rule.bp_offset);
+	return true;
+}
+
+/*
+ * From glibc 2.41, one function makes every call that can be cancelled, itself or through a stub.
+ * The number is its seventh argument, and so is on the stack.
+ */
+static long number_on_stack(const greg_t *registers)
+{
+	struct hw_caller at = { (uintptr_t)registers[REG_RIP], (uintptr_t)registers[REG_RSP],
+				(uintptr_t)registers[REG_RBP] };
+	const char *code = hw_pointer(at.ip - SYSCALL_BYTES);
+
+	if (!hw_page_is_readable(at.ip - SYSCALL_BYTES - SET_UP_BYTES) || !step_out(&at))
+		return -1;
+
+	bool is_stub = memmem(code - SET_UP_BYTES, SET_UP_BYTES, MOVE_RSI_TO_RAX, 3) &&
+		       code[SYSCALL_BYTES] == RETURN,
+	     is_direct = memcmp(code - 5, LOAD_RAX_BY_RSP, 4) == 0 ||
+			 memcmp(code - 4, LOAD_RAX_BY_RBP, 3) == 0;
+	if (!is_direct && !(is_stub && step_out(&at)))
+		return -1;
+
+	uintptr_t number = *(const uintptr_t *)hw_pointer(at.sp);
+	return number <= MOST_NUMBER ? (long)number : -1;
+}
+
 static long number_of(const greg_t *registers, const struct hw_system_call *seen)
 {
 	static const int argument_registers[] = {
@@ -85,7 +140,9 @@ static long number_of(const greg_t *registers, const struct hw_system_call *seen
 
 	for (size_t i = 0; i < 6; i++)
 		same &= seen->arguments[i] == (uint64_t)registers[argument_registers[i]];
-	return same ? seen->number : number_in_code((uintptr_t)registers[REG_RIP] - SYSCALL_BYTES);
+
+	long number = same ? seen->number : number_on_stack(registers);
+	return number >= 0 ? number : number_in_code((uintptr_t)registers[REG_RIP] - SYSCALL_BYTES);
 }
 
 static bool is_transfer(long number)

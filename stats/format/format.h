@@ -278,6 +278,7 @@ enum hw_gauge {
 	HW_GAUGE_MANAGED_SURVIVING, /* in use after the last collection of any kind; 0 if not known
 				     */
 	HW_GAUGE_LAZY_FREE,         /* resident, but given up with MADV_FREE */
+	HW_GAUGE_LOCKED,            /* addresses, whether resident or not */
 	HW_GAUGE_CGROUP_LOCKED,     /* the part of CGROUP_CACHE that the kernel may not drop */
 	/* Of the ancestor that has CGROUP_LIMIT: what cannot be dropped, with LAZY_FREE in it. */
 	HW_GAUGE_CGROUP_COMMITTED,

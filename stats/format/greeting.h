@@ -31,6 +31,7 @@ enum hw_handle {
 
 /* What the first member tells the recorder that it starts. */
 struct hw_charter {
+	int pid;
 	uint32_t family_key;
 	int32_t founder_pid;    /* which may be that of a program that cannot be recorded */
 	uint32_t names_program; /* the output is a directory, where each file is named by its
@@ -43,6 +44,7 @@ struct hw_charter {
 
 /* It is sent up to the end of the text. With no channel, it asks for the other handles back. */
 struct hw_greeting {
+	int pid; /* this and the charter's are believed only where the kernel does not say */
 	char program[HW_PROGRAM_BYTES];
 	char configuration[HW_CONFIGURATION_BYTES];
 };

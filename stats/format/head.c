@@ -1,5 +1,6 @@
 #include "stats/format/head.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -51,8 +52,16 @@ int hw_head_read_end(int file)
 bool hw_head_is_locked(int file)
 {
 	struct flock lock = { .l_type = F_RDLCK };
+	uint64_t facts[HW_FACTS];
 
-	return fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+	if (fcntl(file, F_OFD_GETLK, &lock) == 0)
+		return lock.l_type != F_UNLCK;
+	/* gVisor has no such locks, so the process's life must stand for one. */
+	if (errno != EINVAL || !hw_head_read_facts(file, facts) || hw_head_read_end(file) >= 0)
+		return false;
+
+	struct hw_process process = hw_process_of((int)facts[HW_FACT_PID]);
+	return process.is_alive && process.start_ticks == facts[HW_FACT_START_TICKS];
 }
 
 bool hw_head_stays_locked(int file)

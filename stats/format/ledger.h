@@ -71,11 +71,20 @@ static inline int64_t hw_rss_of(const uint64_t gauges[HW_GAUGES])
 	       hw_bounded(gauges[HW_GAUGE_RSS_SHARED]);
 }
 
-/* What takes room in a cgroup or in its swap, but for files. */
+/* The kernel does not say which pages are locked, so this is the most that are. */
+static inline int64_t hw_locked_files_of(const uint64_t gauges[HW_GAUGES])
+{
+	return hw_bounded(
+		gauges[gauges[HW_GAUGE_LOCKED] < gauges[HW_GAUGE_RSS_FILES] ? HW_GAUGE_LOCKED
+									    : HW_GAUGE_RSS_FILES]);
+}
+
+/* What takes room in a cgroup or in its swap, but for files that the kernel may drop. */
 static inline int64_t hw_charged_of(const uint64_t gauges[HW_GAUGES])
 {
 	return hw_bounded(gauges[HW_GAUGE_RSS_ANONYMOUS]) +
-	       hw_bounded(gauges[HW_GAUGE_RSS_SHARED]) + hw_bounded(gauges[HW_GAUGE_SWAP]);
+	       hw_bounded(gauges[HW_GAUGE_RSS_SHARED]) + hw_bounded(gauges[HW_GAUGE_SWAP]) +
+	       hw_locked_files_of(gauges);
 }
 
 /* Resident anonymous memory, less what the allocator holds. Only a census tells why it moves. */

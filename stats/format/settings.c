@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "stats/format/atomics.h"
 #include "stats/format/quantity.h"
 
 /* Room for the first failure, the latest, the present run and its thinner copy. */
@@ -59,6 +60,13 @@ static const char *set_switch(bool *setting, const char *value)
 	return "expected true or false";
 }
 
+static const char *set_scan(struct hw_settings *settings, const char *value)
+{
+	const char *problem = set_switch(&settings->scan, value);
+
+	return HW_CAN_SCAN || !HW_SWAP(settings->scan, false) ? problem : HW_NO_SCAN;
+}
+
 /* Returns NULL, or why the value is no good. */
 static const char *set(struct hw_settings *settings, enum hw_setting_key key, const char *name,
 		       const char *value)
@@ -71,7 +79,7 @@ static const char *set(struct hw_settings *settings, enum hw_setting_key key, co
 	case HW_KEY_MODE:
 		return set_mode(settings, value);
 	case HW_KEY_SCAN:
-		return set_switch(&settings->scan, value);
+		return set_scan(settings, value);
 	case HW_KEY_COLLECT:
 		return set_switch(&settings->collect, value);
 	case HW_KEY_OUTPUT:

@@ -5,11 +5,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "arch/arch.h"
 #include "stats/format/entries.h"
 #include "stats/format/format.h"
 
 /* `run` sets this to "PID:PATH": the process that owns the recording, and its output path. */
 #define HW_RUN_VARIABLE "HEAPWHY_RUN"
+
+#define HW_NO_SCAN "heapwhy cannot scan on " HW_ARCH_NAME
 
 enum hw_mode {
 	HW_MODE_SAMPLED,

@@ -185,7 +185,7 @@ int hw_find_dirty(struct hw_inquiry *inquiry)
 	double given_up = seen_as == HW_ALLOCATOR_PLAIN
 				  ? 0
 				  : (double)inquiry->ledger[HW_MUZZY] -
-					    (double)inquiry->profile->end.gauges[HW_GAUGE_MUZZY];
+					    (double)verdict->end->heaps_muzzy_bytes;
 	double dirty = hw_resident_part(inquiry, dirty_in(verdict->end) - fmax(given_up, 0));
 
 	verdict->moving_dirty_bytes =

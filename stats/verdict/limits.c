@@ -9,10 +9,19 @@ static double change_in(const struct hw_profile *profile, enum hw_gauge gauge)
 	       (double)profile->point_gauges[profile->point_count / 2][gauge];
 }
 
+/* jemalloc still counts as muzzy the pages that the kernel has taken back. */
 static double lazy_bytes(const struct hw_profile *profile, size_t point)
 {
-	return fmin((double)profile->point_gauges[point][HW_GAUGE_LAZY_FREE],
-		    (double)profile->points[point]->ledger[HW_MUZZY]);
+	const uint64_t *gauges = profile->point_gauges[point];
+
+	return (double)profile->points[point]->ledger[HW_MUZZY] -
+	       fmax((double)gauges[HW_GAUGE_MUZZY] - (double)gauges[HW_GAUGE_LAZY_FREE], 0);
+}
+
+static double locked_change(const struct hw_profile *profile)
+{
+	return (double)(hw_locked_files_of(profile->end.gauges) -
+			hw_locked_files_of(profile->point_gauges[profile->point_count / 2]));
 }
 
 /* The kernel drops what it can before it kills. */
@@ -49,7 +58,7 @@ static double undroppable_share(const struct hw_profile *profile)
 {
 	double shared = change_in(profile, HW_GAUGE_RSS_SHARED);
 
-	return fmin(fmax(shared + change_in(profile, HW_GAUGE_CGROUP_LOCKED), 0) /
+	return fmin(fmax(shared + locked_change(profile), 0) /
 			    fmax(shared + change_in(profile, HW_GAUGE_RSS_FILES), 1),
 		    1);
 }
@@ -73,7 +82,9 @@ static double rate_towards(const struct hw_inquiry *inquiry, const struct hw_lim
 	size_t middle = profile->point_count / 2;
 	double growth = (double)(hw_charged_of(profile->end.gauges) -
 				 hw_charged_of(profile->point_gauges[middle])) +
-			(limit->from_cgroup ? 0 : change_in(profile, HW_GAUGE_RSS_FILES)) -
+			(limit->from_cgroup ? 0
+					    : change_in(profile, HW_GAUGE_RSS_FILES) -
+						      locked_change(profile)) -
 			lazy_bytes(profile, profile->point_count - 1) + lazy_bytes(profile, middle),
 	       seen_per_second =
 		       growth /

@@ -200,11 +200,16 @@ Test(settings, scan_makes_the_mode_exact_unless_it_is_off)
 
 	for (size_t i = 0; i < sizeof on / sizeof *on; i++) {
 		hw_settings_parse(&settings, on[i]);
-		cr_expect(settings.scan && settings.mode == HW_MODE_EXACT, "%s", on[i]);
+		if (HW_CAN_SCAN)
+			cr_expect(settings.scan && settings.mode == HW_MODE_EXACT, "%s", on[i]);
+		else
+			cr_expect(strstr(complaints_of(on[i]), "cannot scan on ARM64") &&
+				  !settings.scan);
 	}
 	for (size_t i = 0; i < sizeof off / sizeof *off; i++) {
 		hw_settings_parse(&settings, off[i]);
-		cr_expect(!settings.scan && settings.mode != HW_MODE_EXACT && !settings.has_ignored,
+		cr_expect(!settings.scan && settings.mode != HW_MODE_EXACT &&
+				  (!settings.has_ignored || !HW_CAN_SCAN),
 			  "%s", off[i]);
 	}
 	cr_expect(strstr(complaints_of("scan:maybe"), "true or false") && !settings.scan);

@@ -17,8 +17,6 @@ void groups_enter(void)
 	scratch_enter();
 	sprintf(group, "/sys/fs/cgroup/test-%d", getpid());
 	setenv("GROUP", group, true);
-	/* An emulated processor is so slow that the usual budget pays for hardly any snapshots. */
-	setenv("HEAPWHY_CONF", "overhead:30", true);
 	sh_ok("mkdir $GROUP");
 }
 

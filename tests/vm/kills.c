@@ -4,7 +4,7 @@
 KERNEL_SUITE(kills);
 
 /* So that it is the news of the kill that tells them apart, and no snapshot. */
-#define SELDOM "HEAPWHY_CONF=output:app.hw,overhead:30,interval:3s "
+#define SELDOM "HEAPWHY_CONF=output:app.hw,interval:3s "
 #define STARTED "until [ -s progress ]; do sleep 0.1; done; sleep 4; "
 
 /* `start` leaves the program's pid in $pid. */

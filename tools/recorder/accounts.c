@@ -26,6 +26,8 @@ static const struct {
 #define RESERVE_NS (4 * HW_MS)
 /* Past the ceiling, snapshots come at this many times the wait that their account could bear. */
 #define THRIFT 4
+/* Where system calls are slow, a start uses up the advance. A short run must still be judged. */
+#define MOST_EARLY_WAIT_NS (400 * HW_MS)
 #define USUAL_SNAPSHOT_NS 300000
 /* An account holds at most its opening balance and this much time's earnings. */
 #define SAVINGS_NS (5 * HW_SECOND)
@@ -173,5 +175,8 @@ int64_t hw_accounts_snapshot_wait_ns(const struct hw_accounts *accounts, int64_t
 		wait_ns = MAX(wait_ns, MIN(-room_for_others_ns(accounts),
 					   USUAL_SNAPSHOT_NS + (double)accounts->last_reading_ns) /
 					       share * THRIFT);
-	return (int64_t)MIN(wait_ns, 3600 * HW_SECOND);
+	return (int64_t)MIN(wait_ns,
+			    accounts->earned_until_ns < HW_SETTLED_NS / 2
+				    ? MAX(MOST_EARLY_WAIT_NS / accounts->scale, (double)usual_ns)
+				    : 3600 * HW_SECOND);
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "stats/format/lines.h"
 #include "tools/recorder/cgroup.h"
@@ -161,7 +161,8 @@ static void find_oom_counter(struct hw_cgroup *cgroup)
 		snprintf(cgroup->oom_counter_path, PATH_MAX, "%.*s/%s", (int)length,
 			 cgroup->directory,
 			 cgroup->version == 1 ? "memory.oom_control" : "memory.events.local");
-		if (length <= cgroup->mount_length || access(cgroup->oom_counter_path, F_OK) == 0)
+		if (length <= cgroup->mount_length ||
+		    stat(cgroup->oom_counter_path, &(struct stat){ 0 }) == 0)
 			return;
 	}
 }

@@ -96,6 +96,7 @@ static bool read_thread(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGE
 		{ "RssShmem:", &gauges[HW_GAUGE_RSS_SHARED] },
 		{ "VmHWM:", &gauges[HW_GAUGE_RSS_PEAK] },
 		{ "VmSize:", &gauges[HW_GAUGE_VIRTUAL] },
+		{ "VmLck:", &gauges[HW_GAUGE_LOCKED] },
 		{ "VmSwap:", &gauges[HW_GAUGE_SWAP] },
 		{ "Threads:", &gauges[HW_GAUGE_THREAD_COUNT] },
 		{ NULL, NULL },

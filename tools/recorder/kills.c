@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "stats/format/clock.h"
@@ -64,7 +65,7 @@ bool hw_kills_have_risen(struct hw_kills *kills, int64_t now_ns)
 	if (!kills->due_ns || now_ns < kills->due_ns)
 		return false;
 	/* A group that has been removed would ring for ever. */
-	if (kills->has_looked && access(kills->path, F_OK) == 0)
+	if (kills->has_looked && stat(kills->path, &(struct stat){ 0 }) == 0)
 		set_alarm(kills, EPOLL_CTL_MOD);
 	kills->due_ns = kills->has_looked ? 0 : now_ns + REST_NS;
 	kills->has_looked = true;

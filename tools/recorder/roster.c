@@ -137,8 +137,15 @@ static void admit(struct hw_roster *roster, const struct hw_caller_line *line,
 		bury(roster, entry);
 }
 
+/* gVisor answers a question about the peer with the asker's own identity. */
+static void settle_pid(struct hw_caller_line *line, int claimed_pid)
+{
+	if (line->peer.pid == getpid())
+		line->peer.pid = claimed_pid;
+}
+
 /* False if it has not spoken yet. */
-static bool hear(struct hw_roster *roster, const struct hw_caller_line *line, bool is_first)
+static bool hear(struct hw_roster *roster, struct hw_caller_line *line, bool is_first)
 {
 	static struct hw_greeting greeting;
 	int handles[HW_HANDLES];
@@ -147,7 +154,9 @@ static bool hear(struct hw_roster *roster, const struct hw_caller_line *line, bo
 
 	if (count < 0)
 		return errno != EAGAIN;
-	((char *)&greeting)[MAX((size_t)count, 1 + sizeof greeting.program) - 1] = '\0';
+	((char *)&greeting)[MAX((size_t)count, 1 + offsetof(struct hw_greeting, configuration)) -
+			    1] = '\0';
+	settle_pid(line, greeting.pid);
 	if (is_first) {
 		hw_settings_parse(&roster->settings, greeting.configuration);
 		hw_store_open(&roster->commons.store, &roster->commons.charter,
@@ -274,6 +283,7 @@ bool hw_roster_open(struct hw_roster *roster, int first_listener)
 	    hw_greeting_receive(line.awaited.file, charter, sizeof *charter, handles) !=
 		    sizeof *charter + 1)
 		return false;
+	settle_pid(&line, charter->pid);
 	roster->commons.founded_ns = hw_now_ns();
 	charter->pattern[sizeof charter->pattern - 1] = '\0';
 	roster->commons.folding = (struct hw_folding){ .store = &roster->commons.store,

@@ -55,7 +55,8 @@ static bool lock(int file)
 {
 	struct flock whole = { .l_type = F_WRLCK };
 
-	return fcntl(file, F_OFD_SETLK, &whole) == 0 || (errno != EAGAIN && errno != EACCES);
+	return fcntl(file, F_OFD_SETLK, &whole) == 0 ||
+	       (errno != EAGAIN && errno != EACCES && !hw_head_is_locked(file));
 }
 
 int hw_store_create(const struct hw_store *store, const char *name)

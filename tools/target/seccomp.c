@@ -32,7 +32,7 @@ static const struct {
 #ifdef SYS_readlink
 	CALL(readlink),
 #else
-	CALL(readlinkat),
+	CALL(readlinkat), CALL(rt_sigreturn),
 #endif
 };
 

@@ -295,7 +295,8 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 	const uint64_t *facts = profile->recording->facts, *gauges = profile->end.gauges;
 	const char *isolated = profile->recording->isolated;
 	const struct hw_finding *mapped = hw_verdict_finding(verdict, HW_NON_HEAP);
-	double rss_bytes = (double)verdict->end->rss_bytes;
+	double rss_bytes = (double)verdict->end->rss_bytes,
+	       lazy_bytes = (double)verdict->end->ledger[HW_MUZZY];
 
 	if (verdict->limit.bytes > 0 && verdict->peak.notable &&
 	    verdict->peak.rss_bytes > verdict->limit.bytes)
@@ -314,11 +315,11 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 	if (verdict->decaying_dirty_bytes > rss_bytes / 10)
 		hw_line(notes, "%s of dirty pages were still on their way back to the kernel.",
 			HW_BYTES(verdict->decaying_dirty_bytes));
-	if ((double)gauges[HW_GAUGE_LAZY_FREE] > rss_bytes / 10)
+	if (gauges[HW_GAUGE_LAZY_FREE] > 0 && lazy_bytes > rss_bytes / 10)
 		hw_line(notes,
 			"%s of RSS has been given up with MADV_FREE. The kernel takes that back "
 			"when it needs to, so it is no threat to the limit.",
-			HW_BYTES((double)gauges[HW_GAUGE_LAZY_FREE]));
+			HW_BYTES(lazy_bytes));
 	if (verdict->managed.unproven_bytes > rss_bytes / 20 &&
 	    verdict->doubt != HW_DOUBT_UNCOLLECTED && !hw_verdict_finding(verdict, HW_LEAK))
 		hw_line(notes,

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 SAFETY_SUITE(recorder);
@@ -56,11 +57,19 @@ TestBothModes(recorder, a_program_runs_in_as_little_address_space_as_on_jemalloc
 				 sh_ok("ls /"));
 }
 
+#ifdef SYS_poll
+#define SUCCESSORS ""
+#else
+#define SUCCESSORS                                                                                 \
+	"sed -E 's/\\bpoll/ppoll/; s/dup2/dup3/; s/readlink/&at/; s/epoll_wait/epoll_pwait/; "     \
+	"s/\\b(access|open)\\b/faccessat/g; s/arch_prctl//' | "
+#endif
+
 /* The numbers of the calls in these rows of the manual's table, and of the host's own. */
 static const char *calls_in_manual(const char *rows, const char *own)
 {
 	return sh_ok("(echo '#include <sys/syscall.h>'; (echo %s; grep -E '^\\| (%s) \\|' "
-		     "\"$SOURCE\"/docs/production.md | cut -d '|' -f 3 | tr -d '`,') | "
+		     "\"$SOURCE\"/docs/production.md | cut -d '|' -f 3 | tr -d '`,') | " SUCCESSORS
 		     "xargs printf 'SYS_%%s\\n') | cc -E -P - | xargs echo -n",
 		     own, rows);
 }

@@ -40,9 +40,10 @@ static NOINLINE void keep_a_survivor(void)
 
 static char *map_new_file(size_t bytes)
 {
-	int file = open(".", O_TMPFILE | O_RDWR, 0600);
+	char name[] = "mapped-XXXXXX";
+	int file = mkstemp(name);
 
-	CHECK(ftruncate(file, (off_t)bytes) == 0);
+	CHECK(unlink(name) == 0 && ftruncate(file, (off_t)bytes) == 0);
 
 	char *start = mmap(NULL, bytes, PROT_READ, MAP_SHARED, file, 0);
 	CHECK(start != MAP_FAILED);

@@ -37,6 +37,8 @@ static void take_exact(const struct hw_option *option, const char *text)
 static void take_scan(const struct hw_option *option, const char *text)
 {
 	(void)text;
+	if (!HW_CAN_SCAN)
+		hw_die(HW_NO_SCAN "; without --scan it still finds the leak and its code");
 	hw_take_list(option, "scan:true");
 }
 
