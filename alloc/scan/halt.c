@@ -28,6 +28,7 @@ static __thread uintptr_t aside_sp;
 static __thread struct hw_halt_slot
 	*owed_slot; /* it was put off, and halts at its next checkpoint */
 static __thread uint32_t owed_number;
+static __thread stack_t owed_signal_stack;
 
 static uintptr_t token(uint32_t number, unsigned state)
 {
@@ -66,11 +67,13 @@ static void halt(struct hw_halt_slot *slot, uint32_t number, const ucontext_t *c
 		.on_signal_stack =
 			sp - (uintptr_t)context->uc_stack.ss_sp < context->uc_stack.ss_size,
 		.in_call = in_call,
+		.signal_stack = context->uc_stack,
 		.context = aside_sp ? NULL : context,
 	};
 
 	if (!aside_sp && is_in_allocator(context)) {
 		owed_slot = slot;
+		owed_signal_stack = halted.on_signal_stack ? (stack_t){ 0 } : context->uc_stack;
 		HW_STORE(owed_number, number);
 		HW_CAS(slot->answer, &asked, token(number, PUT_OFF));
 	} else if (HW_CAS(slot->answer, &asked, (uintptr_t)&halted)) {
@@ -108,7 +111,8 @@ __attribute__((used)) int hw_halt_run_aside(int (*work)(void), uintptr_t sp)
 static int halt_at_checkpoint(void)
 {
 	const struct hw_halted halted = { .thread_pointer = (uintptr_t)__builtin_thread_pointer(),
-					  .sp = aside_sp };
+					  .sp = aside_sp,
+					  .signal_stack = owed_signal_stack };
 	uint32_t number = HW_LOAD(pause_number);
 	uintptr_t put_off = token(number, PUT_OFF);
 	int saved_errno = errno;

@@ -28,6 +28,7 @@ struct hw_halted {
 	uintptr_t sp;              /* nothing beneath this is in use */
 	bool on_signal_stack;      /* so that sp says nothing about its usual one */
 	bool in_call;              /* a system call, across which no vector holds a pointer */
+	stack_t signal_stack;      /* which has the registers of this pause, or of an earlier one */
 	const ucontext_t *context; /* NULL if its registers are on its stack */
 };
 

@@ -132,7 +132,10 @@ static void add_thread(struct search *search, const struct hw_halt_slot *slot,
 {
 	struct hw_range storage = hw_glibc_storage(thread->thread_pointer),
 			stack = hw_glibc_stack(search->work, thread->thread_pointer);
+	uintptr_t signal_stack = (uintptr_t)thread->signal_stack.ss_sp;
 
+	if (signal_stack && !thread->on_signal_stack)
+		add_hole(search, signal_stack, signal_stack + thread->signal_stack.ss_size);
 	add_hole(search, storage.start, storage.end);
 	add_area(search, (struct hw_root_area){ storage.start, storage.end, thread->thread_pointer,
 						HW_ROOT_THREAD_LOCAL, true });

@@ -12,7 +12,7 @@
 /* `run` sets this to "PID:PATH": the process that owns the recording, and its output path. */
 #define HW_RUN_VARIABLE "HEAPWHY_RUN"
 
-#define HW_NO_SCAN "heapwhy cannot scan on " HW_ARCH_NAME
+#define HW_NO_SCAN "the scan does not work on " HW_ARCH_NAME
 
 enum hw_mode {
 	HW_MODE_SAMPLED,

@@ -114,6 +114,7 @@ void hw_measure_limit(struct hw_inquiry *inquiry)
 	       rate = rate_towards(inquiry, limit);
 	limit->headroom_bytes = limit->bytes + limit->swap_bytes - fmax(used, 0);
 	limit->swap_bytes = fmin(limit->swap_bytes, fmax(limit->headroom_bytes, 0));
+	limit->bytes_per_second = rate;
 	limit->seconds_left =
 		rate > 0 && !verdict->death.by_oom ? fmax(limit->headroom_bytes, 0) / rate : -1;
 }

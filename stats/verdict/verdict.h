@@ -52,8 +52,9 @@ struct hw_limit {
 	bool throttles;    /* at the limit the kernel slows it down, and does not kill it */
 	double swap_bytes; /* that it may yet use, which is part of the headroom */
 	double headroom_bytes;
-	bool from_peaks;     /* the headroom is above peaks that recur */
-	double seconds_left; /* negative if nothing is growing */
+	bool from_peaks;         /* the headroom is above peaks that recur */
+	double bytes_per_second; /* at which the headroom shrinks */
+	double seconds_left;     /* negative if nothing is growing */
 };
 
 /* A size class, where no sample tells whose its blocks are. */

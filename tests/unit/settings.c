@@ -203,7 +203,7 @@ Test(settings, scan_makes_the_mode_exact_unless_it_is_off)
 		if (HW_CAN_SCAN)
 			cr_expect(settings.scan && settings.mode == HW_MODE_EXACT, "%s", on[i]);
 		else
-			cr_expect(strstr(complaints_of(on[i]), "cannot scan on ARM64") &&
+			cr_expect(strstr(complaints_of(on[i]), "does not work on ARM64") &&
 				  !settings.scan);
 	}
 	for (size_t i = 0; i < sizeof off / sizeof *off; i++) {

@@ -29,8 +29,11 @@ static int run(struct hw_query *query)
 	static struct hw_analysis analysis;
 	size_t most = hw_query_rows(query, USUAL_ROWS);
 	struct hw_list list = { query, "sites", HEADING, .print_row = print_row };
+	/* Text agrees with the verdict. Scripts rely on JSON for what was left at the exit. */
+	bool is_final = query->json || query->to;
 
-	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_FINAL_PROFILE);
+	hw_analysis_require(&analysis, query, query->path,
+			    is_final ? HW_DEPTH_FINAL_PROFILE : HW_DEPTH_PROFILE);
 	hw_analysis_expect_stacks(&analysis);
 	struct hw_site *sites = hw_need(calloc(analysis.attribution.site_count + 1, sizeof *sites));
 	size_t count = hw_sites_all(&analysis.profile, (enum hw_site_order)order, sites);
@@ -38,10 +41,9 @@ static int run(struct hw_query *query)
 	for (size_t i = 0; i < MIN(count, most); i++)
 		hw_list_add(&list, hw_json_site(&analysis, &sites[i]));
 	hw_list_end(&list, count, NULL, NULL);
-	if (!query->json && analysis.teardown_seconds > 0)
-		printf("This is after the program's tear-down; `--to %.3fs` shows what it held "
-		       "before.\n",
-		       analysis.before_teardown->seconds + 0.0005);
+	if (!is_final && analysis.teardown_seconds > 0)
+		puts("This is just before it freed its memory and exited; `--to end` shows what "
+		     "was left.");
 	free(sites);
 	return hw_finish_output(0);
 }

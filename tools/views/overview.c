@@ -4,8 +4,9 @@
 #include <sys/param.h>
 
 #include "tools/views/verdict.h"
+#include "tools/words/words.h"
 
-#define TERM_COLUMNS 30
+#define TERM_COLUMNS 34
 #define CHART_LABEL_COLUMNS 11
 #define LEAST_CHART_COLUMNS 10
 #define MOST_CHART_COLUMNS 120
@@ -33,12 +34,54 @@ void hw_print_member(struct hw_page *page, json_t *process, bool is_first)
 		 hw_text_in(process, "program"));
 }
 
-static int compare_terms(const void *a, const void *b, void *ledger)
-{
-	double one = fabs(hw_number_in(ledger, *(const char *const *)a)),
-	       other = fabs(hw_number_in(ledger, *(const char *const *)b));
+struct row {
+	const char *name;
+	double bytes;
+};
 
-	return (one < other) - (one > other);
+static int compare_rows(const void *a, const void *b)
+{
+	return HW_ORDER(fabs(((const struct row *)b)->bytes), fabs(((const struct row *)a)->bytes));
+}
+
+/* A reader expects parts of RSS. So what is not resident comes off the largest part of the heap. */
+static void take_off_absent(struct row rows[HW_TERMS], double rss_bytes)
+{
+	double absent = -(rows[HW_UNTOUCHED].bytes + rows[HW_SWAPPED].bytes);
+
+	rows[HW_UNTOUCHED].bytes = rows[HW_SWAPPED].bytes = 0;
+	for (int turn = HW_LIVE; turn <= HW_METADATA && absent >= LEAST_TERM_SHARE * rss_bytes;
+	     turn++) {
+		struct row *largest = &rows[HW_LIVE];
+
+		for (enum hw_term term = HW_LIVE; term <= HW_METADATA; term++)
+			largest = rows[term].bytes > largest->bytes ? &rows[term] : largest;
+
+		double part = fmin(absent, largest->bytes);
+		largest->bytes -= part;
+		absent -= part;
+	}
+}
+
+/* The largest first. A collected heap has a row of its own. */
+static void list_rows(struct row rows[HW_TERMS + 1], json_t *verdict)
+{
+	bool is_java = hw_number_in(verdict, "java.resident_bytes") > 0;
+
+	for (enum hw_term term = 0; term < HW_TERMS; term++)
+		rows[term] =
+			(struct row){ hw_term_words[term],
+				      hw_number_in(hw_at(verdict, "ledger"), hw_term_names[term]) };
+	rows[HW_TERMS] =
+		(struct row){ is_java ? "Java heap, in use" : "JavaScript heap",
+			      fmin(hw_number_in(verdict, is_java ? "java.used_bytes"
+								 : "javascript.resident_bytes"),
+				   rows[HW_OTHER_ANONYMOUS].bytes) };
+	rows[HW_OTHER_ANONYMOUS].bytes -= rows[HW_TERMS].bytes;
+	if (is_java)
+		rows[HW_OTHER_ANONYMOUS].name = "rest of the JVM";
+	take_off_absent(rows, hw_number_in(verdict, "rss_bytes"));
+	qsort(rows, HW_TERMS + 1, sizeof *rows, compare_rows);
 }
 
 struct chart {
@@ -48,7 +91,7 @@ struct chart {
 
 static void fit_chart(struct chart *chart, json_t *history)
 {
-	json_t *rss = hw_at(history, "rss_bytes"), *live = hw_at(history, "live_bytes");
+	json_t *rss = hw_at(history, "rss_bytes"), *live = hw_at(history, "data_bytes");
 	size_t count = json_array_size(rss);
 
 	for (size_t i = 0; i < count; i++)
@@ -80,7 +123,6 @@ static void print_chart_row(struct hw_page *page, const struct chart *chart, int
 void hw_print_ledger(struct hw_page *page, json_t *verdict, json_t *history,
 		     struct hw_ledger_layout layout)
 {
-	json_t *ledger = hw_at(verdict, "ledger");
 	int start = TERM_COLUMNS + layout.bar_cells,
 	    terms = layout.rows ? layout.rows - 1 : LEAST_TERMS;
 	struct chart chart = { MIN(page->width - start - CHART_LABEL_COLUMNS - 1,
@@ -88,21 +130,22 @@ void hw_print_ledger(struct hw_page *page, json_t *verdict, json_t *history,
 			       .most_bytes = 1 };
 	bool charted = history && chart.columns >= LEAST_CHART_COLUMNS;
 	double rest = hw_number_in(verdict, "rss_bytes");
-	const char *names[HW_TERMS];
+	struct row rows[HW_TERMS + 1];
 
-	memcpy(names, hw_term_names, sizeof names);
-	qsort_r(names, HW_TERMS, sizeof *names, compare_terms, ledger);
+	list_rows(rows, verdict);
 	while (!layout.rows && terms < HW_TERMS &&
-	       fabs(hw_number_in(ledger, names[terms])) >= LEAST_TERM_SHARE * rest)
+	       fabs(rows[terms].bytes) >= LEAST_TERM_SHARE * rest)
 		terms++;
-	double scale = fmax(rest, fabs(hw_number_in(ledger, *names)));
+	double scale = fmax(rest, fabs(rows->bytes));
 	if (charted)
 		fit_chart(&chart, history);
 	for (int row = 0; row <= terms; row++) {
-		double bytes = row < terms ? hw_number_in(ledger, names[row]) : rest;
+		double bytes = row < terms ? rows[row].bytes : rest;
 
-		hw_print(page, HW_PLAIN, "  %-15s %10s ", row < terms ? names[row] : "all the rest",
-			 HW_BYTES(bytes));
+		/* The figures are estimates, and may add up to a little more than RSS. */
+		if (bytes > 0 || -bytes >= LEAST_TERM_SHARE * scale)
+			hw_print(page, HW_PLAIN, "  %-19s %10s ",
+				 row < terms ? rows[row].name : "all the rest", HW_BYTES(bytes));
 		if (bytes > 0)
 			hw_print_bar(page, HW_CYAN, bytes / scale, layout.bar_cells);
 		hw_print_up_to(page, charted ? start : 0);

@@ -46,8 +46,11 @@ void hw_print_scans(struct hw_page *page, json_t *document)
 			       ? lost_sites
 			       : json_object_get(at_exit, "lost_sites"),
 		       TOP_LOST_SITES);
-	hw_print_paragraph(page, "Scan", hw_text_in(shown, "summary"));
-	if (strcmp(hw_text_in(shown, "occasion"), "exit") != 0)
-		hw_print_paragraph(page, "", hw_text_in(at_exit, "summary"));
-	hw_print_paragraph(page, "", hw_text_in(latest, "pause_summary"));
+	/* The leak's own lines have said what its scan found. */
+	if (!of_leak) {
+		hw_print_paragraph(page, "Scan", hw_text_in(shown, "summary"));
+		if (strcmp(hw_text_in(shown, "occasion"), "exit") != 0)
+			hw_print_paragraph(page, "", hw_text_in(at_exit, "summary"));
+	}
+	hw_print_paragraph(page, of_leak ? "Scan" : "", hw_text_in(latest, "pause_summary"));
 }

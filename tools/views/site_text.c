@@ -5,6 +5,8 @@
 /* Long enough for what tells one path from another. */
 #define PATH_COLUMNS 32
 #define MOST_CALLERS 3
+#define AMOUNT_COLUMNS 10
+#define OWN_FRAME_COLUMNS 50
 
 static const char *end_of_path(const char *path)
 {
@@ -87,23 +89,30 @@ void hw_print_site_of(struct hw_page *page, json_t *site)
 	hw_print_newline(page);
 }
 
+void hw_print_weighed_site(struct hw_page *page, const char *label, json_t *site)
+{
+	json_t *own = json_object_get(site, "own_frame");
+
+	hw_print_label(page, label);
+	hw_print(page, HW_PLAIN, "%-9s ", HW_BYTES(hw_number_in(site, "bytes")));
+	if (!*hw_text_in(own, "function") || is_same_call(own, site))
+		return hw_print_site_of(page, site);
+	print_call(page, site);
+	if (page->column + OWN_FRAME_COLUMNS > page->width) {
+		hw_print_newline(page);
+		hw_print_up_to(page, HW_LABEL_COLUMNS + AMOUNT_COLUMNS);
+	} else {
+		hw_print(page, HW_PLAIN, "; ");
+	}
+	hw_print(page, HW_PLAIN, "in your code: ");
+	print_call(page, own);
+	hw_print_newline(page);
+}
+
 void hw_print_sites(struct hw_page *page, const char *label, json_t *sites, size_t most)
 {
-	for (size_t i = 0; i < MIN(json_array_size(sites), most); i++) {
-		json_t *site = json_array_get(sites, i), *own = json_object_get(site, "own_frame");
-
-		hw_print_label(page, i == 0 ? label : "");
-		hw_print(page, HW_PLAIN, "%-9s ", HW_BYTES(hw_number_in(site, "bytes")));
-
-		int column = page->column;
-		hw_print_site_of(page, site);
-		if (!*hw_text_in(own, "function") || is_same_call(own, site))
-			continue;
-		hw_print_up_to(page, column);
-		hw_print(page, HW_PLAIN, "in your code: ");
-		print_call(page, own);
-		hw_print_newline(page);
-	}
+	for (size_t i = 0; i < MIN(json_array_size(sites), most); i++)
+		hw_print_weighed_site(page, i == 0 ? label : "", json_array_get(sites, i));
 }
 
 void hw_print_stack(struct hw_page *page, json_t *site, int indent)

@@ -68,13 +68,14 @@ static json_t *json_limit(const struct hw_limit *limit)
 {
 	if (limit->bytes == 0)
 		return json_null();
-	return json_pack(
-		"{so sb so so ss so so}", "bytes", hw_json_whole(limit->bytes), "throttles",
-		limit->throttles, "swap_bytes", hw_json_whole(limit->swap_bytes), "summary",
-		hw_json_text(hw_limit_in_words(limit).text), "source",
-		limit->from_cgroup ? "cgroup" : "option", "headroom_bytes",
-		hw_json_whole(limit->headroom_bytes), "seconds_left",
-		limit->seconds_left < 0 ? json_null() : hw_json_real(limit->seconds_left, 1));
+	return json_pack("{so so sb so so ss so so}", "bytes", hw_json_whole(limit->bytes),
+			 "bytes_per_second", hw_json_real(limit->bytes_per_second, 3), "throttles",
+			 limit->throttles, "swap_bytes", hw_json_whole(limit->swap_bytes),
+			 "summary", hw_json_text(hw_limit_in_words(limit).text), "source",
+			 limit->from_cgroup ? "cgroup" : "option", "headroom_bytes",
+			 hw_json_whole(limit->headroom_bytes), "seconds_left",
+			 limit->seconds_left < 0 ? json_null()
+						 : hw_json_real(limit->seconds_left, 1));
 }
 
 static json_t *json_container(const struct hw_container *container)
@@ -227,7 +228,7 @@ json_t *hw_json_history(const struct hw_profile *profile, int points)
 {
 	const struct hw_snapshot *snapshot = profile->snapshots, *last = hw_profile_last(profile);
 	double start = snapshot->seconds, step = (last->seconds - start) / points;
-	json_t *rss = json_array(), *live = json_array();
+	json_t *rss = json_array(), *live = json_array(), *data = json_array();
 
 	for (int point = 1; point <= points; point++) {
 		int64_t most = 0;
@@ -239,8 +240,15 @@ json_t *hw_json_history(const struct hw_profile *profile, int points)
 		}
 		json_array_append_new(rss, json_integer(most ?: snapshot->rss_bytes));
 		json_array_append_new(live, json_integer(snapshot->ledger[HW_LIVE]));
+		/* As the ledger is shown: what is resident of it, and a collected heap too. */
+		json_array_append_new(data,
+				      hw_json_whole(fmax((double)(snapshot->ledger[HW_LIVE] +
+								  snapshot->ledger[HW_UNTOUCHED] +
+								  snapshot->ledger[HW_SWAPPED]),
+							 0) +
+						    snapshot->managed_bytes));
 	}
-	return json_pack("{so so}", "rss_bytes", rss, "live_bytes", live);
+	return json_pack("{so so so}", "rss_bytes", rss, "live_bytes", live, "data_bytes", data);
 }
 
 static json_t *json_member(const struct hw_family *family, const struct hw_family_member *member)

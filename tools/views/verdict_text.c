@@ -1,5 +1,6 @@
 #include <math.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "tools/views/mappings.h"
 #include "tools/views/site_text.h"
@@ -11,6 +12,13 @@
 #define TOP_SITES 3
 #define TOP_MAPPINGS 3
 #define TOP_PROCESSES 5
+#define TOP_EVIDENCE 6
+#define NOTABLE_SHARE 0.05
+/* The cost is shown when a run that is long enough to be held to `overhead` is far past its
+ * default. */
+#define NOTABLE_COST_PERCENT 3
+#define SETTLED_SECONDS 10
+#define UNWRAPPED_COLUMNS 4000
 
 static void print_ledger(struct hw_page *page, const struct hw_profile *profile, json_t *document)
 {
@@ -33,22 +41,33 @@ static void print_process(struct hw_page *page, const struct hw_analysis *analys
 	json_t *process = hw_at(document, "process");
 	bool windowed = analysis->timeline.snapshots[analysis->timeline.count - 1].number + 1 <
 			analysis->file.recording.snapshot_count;
+	double rss_bytes = hw_number_in(document, "rss_bytes"),
+	       pss_bytes = hw_number_in(document, "pss_bytes");
 
-	hw_print(page, HW_BOLD, "RSS %s", HW_BYTES_IN(document, "rss_bytes"));
-	hw_print_wrapped(page, 2, " (peak %s, %svirtual %s) in %.40s, %s",
-			 HW_BYTES_IN(document, "peak_rss_bytes"),
-			 hw_number_in(document, "pss_bytes") > 0
-				 ? hw_sentence("PSS %s, ", HW_BYTES_IN(document, "pss_bytes")).text
-				 : "",
-			 HW_BYTES_IN(document, "virtual_bytes"),
+	hw_print(page, HW_BOLD, "RSS %s", HW_BYTES(rss_bytes));
+	if (hw_number_in(document, "peak_rss_bytes") > (1 + NOTABLE_SHARE) * rss_bytes)
+		hw_print(page, HW_PLAIN, " (peak %s)", HW_BYTES_IN(document, "peak_rss_bytes"));
+	/* A process with relatives shares its pages with them. */
+	if (pss_bytes > 0 && json_array_size(hw_at(document, "processes")) > 1 &&
+	    pss_bytes < rss_bytes / 2)
+		hw_print(page, HW_PLAIN, " (PSS %s)", HW_BYTES(pss_bytes));
+	hw_print_wrapped(page, 2, " in %.40s, %s",
 			 *hw_text_in(process, "program") ? hw_text_in(process, "program")
 							 : "the program",
 			 windowed                                         ? "at the window's end"
 			 : hw_number_in(process, "kill_signal")           ? "killed"
 			 : hw_says(document, "ended", "cut")              ? "cut off"
 			 : hw_says(document, "ended", "running")          ? "still running"
-			 : hw_number_in(document, "teardown_seconds") > 0 ? "before its tear-down"
+			 : hw_number_in(document, "teardown_seconds") > 0 ? "just before its exit"
 									  : "at exit");
+}
+
+static const char *words_for(const char *key)
+{
+	for (enum hw_term term = 0; term < HW_TERMS; term++)
+		if (strcmp(key, hw_term_names[term]) == 0)
+			return hw_term_words[term];
+	return key;
 }
 
 static void print_peak(struct hw_page *page, json_t *document)
@@ -57,7 +76,7 @@ static void print_peak(struct hw_page *page, json_t *document)
 	json_t *mapping = hw_at(maker, "mapping"), *site = json_array_get(hw_at(peak, "sites"), 0);
 
 	if (!hw_has(peak, "passed") ||
-	    (hw_says(document, "shape", "spike") && hw_says(document, "verdict", "workload")))
+	    (hw_says(document, "verdict", "workload") && hw_says(maker, "term", "live")))
 		return;
 	hw_print_label(page, "Peak");
 	hw_print(page, HW_PLAIN, "%s at %s", HW_BYTES_IN(document, "peak_rss_bytes"),
@@ -74,7 +93,8 @@ static void print_peak(struct hw_page *page, json_t *document)
 		hw_print_site_of(page, site);
 	} else {
 		if (json_is_object(maker))
-			hw_print(page, HW_PLAIN, "in the ledger's %s", hw_text_in(maker, "term"));
+			hw_print(page, HW_PLAIN, "under \"%s\"",
+				 words_for(hw_text_in(maker, "term")));
 		hw_print_newline(page);
 	}
 }
@@ -100,33 +120,60 @@ static double pid_of(json_t *object)
 	return hw_number_in(object, "process.pid");
 }
 
+/* NULL where the verdict has no finding. */
+static json_t *leading_finding(json_t *document)
+{
+	json_t *first = json_array_get(hw_at(document, "findings"), 0);
+
+	return hw_says(first, "class", hw_text_in(document, "verdict")) ? first : NULL;
+}
+
+/* What happened, where, and what to do. In a log or a pipe, each is one line. */
+static void print_answer(struct hw_page *page, json_t *document)
+{
+	json_t *site = json_array_get(hw_at(leading_finding(document), "sites"), 0);
+	struct hw_page wide = *page;
+
+	wide.width = isatty(fileno(page->out)) ? page->width : UNWRAPPED_COLUMNS;
+	hw_print_headline(&wide, document, 0);
+	if (site)
+		hw_print_weighed_site(&wide, "Where", site);
+	hw_print_lines(&wide, "Next", hw_at(document, "advice"), 1);
+}
+
 static void print_findings(struct hw_page *page, json_t *document)
 {
-	json_t *findings = hw_at(document, "findings"), *first = json_array_get(findings, 0);
-	bool leads = hw_says(first, "class", hw_text_in(document, "verdict"));
+	json_t *findings = hw_at(document, "findings"), *lead = leading_finding(document),
+	       *sites = hw_at(lead, "sites"), *advice = hw_at(document, "advice");
 	size_t count = 0;
 
 	/* The other processes' are in the list of them. */
 	while (count < json_array_size(findings) &&
 	       pid_of(json_array_get(findings, count)) == pid_of(document))
 		count++;
-	if (leads)
-		hw_print_sites(page, hw_says(first, "class", "churn") ? "Flow" : "Where",
-			       hw_at(first, "sites"), TOP_SITES);
-	else
+	hw_print_lines(page, "Why", hw_at(document, "evidence"),
+		       !lead       ? 0
+		       : count > 1 ? 2
+				   : TOP_EVIDENCE);
+	for (size_t i = 1; i < MIN(json_array_size(sites), TOP_SITES); i++)
+		if (hw_number_in(json_array_get(sites, i), "bytes") >=
+		    NOTABLE_SHARE * hw_number_in(lead, "bytes"))
+			hw_print_weighed_site(page, i == 1 ? "Others" : "",
+					      json_array_get(sites, i));
+	if (!lead)
 		hw_print_sites(page, "Holds", hw_at(document, "holders"), TOP_SITES);
 	hw_print_sizes(page, hw_at(document, "sizes"));
 	hw_print_scans(page, document);
-	hw_print_lines(page, "Why", hw_at(document, "evidence"),
-		       !leads      ? 0
-		       : count > 1 ? 3
-				   : SIZE_MAX);
-	hw_print_lines(page, "Next", hw_at(document, "advice"), leads && count > 1 ? 1 : SIZE_MAX);
-	for (size_t i = leads; i < count; i++) {
+	for (size_t i = 1; i < json_array_size(advice) && (!lead || count == 1); i++)
+		hw_print_paragraph(page, i == 1 ? "Tips" : "",
+				   json_string_value(json_array_get(advice, i)));
+	for (size_t i = lead != NULL; i < count; i++) {
 		json_t *finding = json_array_get(findings, i);
 
 		hw_print_label(page, "Also");
 		hw_print_headline(page, finding, HW_LABEL_COLUMNS);
+		if (hw_says(finding, "confidence", "low"))
+			continue;
 		hw_print_sites(page, "", hw_at(finding, "sites"), 1);
 		hw_print_lines(page, "", hw_at(finding, "advice"), 1);
 	}
@@ -163,16 +210,30 @@ static void print_family(struct hw_page *page, json_t *processes)
 					   .text);
 }
 
+/* The cgroup's figures matter where it is not this process that fills it. */
 static void print_limit(struct hw_page *page, json_t *document)
 {
-	const char *limit = hw_text_in(document, "limit.summary"),
-		   *container = hw_text_in(document, "container.summary");
+	json_t *limit = hw_at(document, "limit");
+	double others_bytes = hw_number_in(limit, "bytes") - hw_number_in(limit, "headroom_bytes") -
+			      hw_number_in(document, "rss_bytes");
 
-	if (*limit || *container)
-		hw_print_paragraph(page, "Limit",
-				   hw_sentence("%s%s%s", *limit ? limit : "None.",
-					       *container ? " " : "", container)
-					   .text);
+	hw_print_paragraph(page, "Limit", hw_text_in(limit, "summary"));
+	if (hw_says(limit, "source", "cgroup") &&
+	    others_bytes > 2 * NOTABLE_SHARE * hw_number_in(limit, "bytes"))
+		hw_print_paragraph(page, "", hw_text_in(document, "container.summary"));
+}
+
+/* A runtime's heap has a row in the ledger, and the findings tell of mappings that grow. */
+static void print_surroundings(struct hw_page *page, json_t *document)
+{
+	if (leading_finding(document) && !hw_says(document, "verdict", "churn"))
+		return;
+	hw_print_paragraph(page, "V8", hw_text_in(document, "javascript.summary"));
+	hw_print_paragraph(page, "Java", hw_text_in(document, "java.summary"));
+	if (!json_is_object(hw_at(document, "javascript")) &&
+	    !json_is_object(hw_at(document, "java")))
+		hw_print_mappings(page, hw_at(document, "mappings"),
+				  fmax(6 * HW_MIB, 0.15 * hw_number_in(document, "rss_bytes")));
 }
 
 static void print_cost(struct hw_page *page, json_t *document)
@@ -197,24 +258,22 @@ void hw_print_verdict(FILE *out, const struct hw_analysis *analysis)
 	json_t *document = hw_json_lead_verdict(analysis);
 	double rss_bytes = hw_number_in(document, "rss_bytes");
 
-	hw_print_headline(&page, document, 0);
+	print_answer(&page, document);
+	hw_print_lines(&page, "Note", hw_at(document, "notes"), SIZE_MAX);
+	print_limit(&page, document);
 	if (rss_bytes > 0) {
 		hw_print_newline(&page);
 		print_process(&page, lead, document);
 		print_ledger(&page, &lead->profile, document);
 	}
-	hw_print_newline(&page);
+	if (leading_finding(document) || json_array_size(hw_at(document, "holders")) > 0)
+		hw_print_newline(&page);
 	print_findings(&page, document);
-	if (!hw_says(document, "verdict", "non-heap"))
-		hw_print_mappings(&page, hw_at(document, "mappings"),
-				  fmax(6 * HW_MIB, 0.15 * rss_bytes));
-	hw_print_paragraph(&page, "V8", hw_text_in(document, "javascript.summary"));
-	hw_print_paragraph(&page, "Java", hw_text_in(document, "java.summary"));
+	print_surroundings(&page, document);
 	print_peak(&page, document);
 	print_family(&page, hw_at(document, "processes"));
-	print_limit(&page, document);
-	hw_print_lines(&page, "Note", hw_at(document, "notes"), SIZE_MAX);
-	if (rss_bytes > 0)
+	if (hw_number_in(document, "seconds") >= SETTLED_SECONDS &&
+	    hw_number_in(document, "overhead_percent") > NOTABLE_COST_PERCENT)
 		print_cost(&page, document);
 	json_decref(document);
 }

@@ -114,9 +114,9 @@ static void say_effect_on_rss(struct hw_diff_words *words, const struct hw_diff 
 	bool pages = judgement->riser == HW_DIRTY || judgement->riser == HW_MUZZY;
 
 	if (judgement->displaced_bytes > 0)
-		say(words, " But %s of it %s %s%s, so", HW_BYTES(judgement->displaced_bytes),
-		    judgement->only_displaced ? "has only moved, to" : "is now",
-		    hw_term_names[judgement->riser], pages ? " pages" : "");
+		say(words, " But %s of it %s \"%s\", so", HW_BYTES(judgement->displaced_bytes),
+		    judgement->only_displaced ? "has only moved, to" : "now counts as",
+		    hw_term_words[judgement->riser]);
 	say(words, " RSS went from %s to %s.", RSS(HW_BEFORE), RSS(HW_AFTER));
 	if (pages)
 		say(words, " %s", hw_allocator_words_of(after)->purging(after));
@@ -136,9 +136,8 @@ static void say_level(struct hw_diff_words *words, const struct hw_diff *diff)
 		say(words, "The %s is %s: %s was %s, and is %s.", what,
 		    sameness_of(&judgement->size), yardstick, BEFORE, AFTER);
 	else
-		say(words, "%.0f%% of the %s is gone%s: %s fell from %s to %s.",
+		say(words, "%.0f%% of the %s is gone: %s fell from %s to %s.",
 		    floor(100 * diff->removed_share), what,
-		    judgement->outcome == HW_OUTCOME_GONE ? "" : ", so it is smaller",
 		    strcmp(what, yardstick) == 0 ? "it" : yardstick, BEFORE, AFTER);
 	if (judgement->left_ledger)
 		say_effect_on_rss(words, diff);

@@ -17,10 +17,11 @@ struct hw_sentence hw_limit_in_words(const struct hw_limit *limit)
 		limit->swap_bytes > 0
 			? hw_sentence(", %s of it in swap", HW_BYTES(limit->swap_bytes)).text
 			: "",
-		limit->seconds_left < 0
-			? ""
-			: hw_sentence(": %s left at this rate", HW_SECONDS(limit->seconds_left))
-				  .text);
+		limit->seconds_left < 0 ? ""
+					: hw_sentence(": %s left, as it fills by %s in all",
+						      HW_SECONDS(limit->seconds_left),
+						      HW_RATE(limit->bytes_per_second))
+						  .text);
 }
 
 struct hw_sentence hw_container_in_words(const struct hw_container *container)
@@ -46,7 +47,7 @@ struct hw_sentence hw_managed_heaps_in_words(const struct hw_managed *heaps)
 			HW_COUNT(heaps->minor_count), HW_COUNT(heaps->major_count),
 			HW_SECONDS(heaps->minor_pause_seconds + heaps->major_pause_seconds));
 	return hw_sentence(
-		"%s in use, in %s of other_anonymous: young %s, old %s, code %s, large objects %s. "
+		"%s in use, of %s that is resident: young %s, old %s, code %s, large objects %s. "
 		"%s minor and %s major collections paused it for %s, and at most %s at once. The "
 		"event loop was at most %s late.",
 		HW_BYTES(heaps->used_bytes), HW_BYTES(heaps->resident_bytes),
@@ -55,4 +56,10 @@ struct hw_sentence hw_managed_heaps_in_words(const struct hw_managed *heaps)
 		HW_COUNT(heaps->major_count),
 		HW_SECONDS(heaps->minor_pause_seconds + heaps->major_pause_seconds),
 		HW_SECONDS(heaps->longest_pause_seconds), HW_SECONDS(heaps->longest_delay_seconds));
+}
+
+struct hw_words hw_ago_in_words(const struct hw_verdict *verdict, double seconds)
+{
+	return seconds < verdict->seconds / 50 ? hw_words("at the very end")
+					       : hw_words("%s before the end", HW_SECONDS(seconds));
 }

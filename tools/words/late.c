@@ -96,7 +96,7 @@ void hw_tell_watched(struct hw_telling *telling)
 
 static void note_opaque(struct hw_lines *notes, const struct hw_recording *recording)
 {
-	static const char meaning[] = "Its heap is part of other_anonymous, and what is live or "
+	static const char meaning[] = "Its heap counts as \"not from malloc\", and what is live or "
 				      "wasted there is not known.";
 
 	if (is_go(recording))

@@ -5,12 +5,25 @@
 #include "stats/format/scripts.h"
 #include "tools/words/verdict.h"
 
+/* The subject of a summary. */
+static struct hw_sentence memory_of(const struct hw_telling *telling)
+{
+	const struct hw_finding *finding = telling->finding;
+
+	if (finding->live.is_managed && telling->verdict->managed.runtime == HW_JVM)
+		return hw_sentence("Live data in the Java heap");
+	return hw_sentence(
+		"%s from %s%s", finding->live.is_managed ? "JavaScript's memory" : "Live memory",
+		telling->culprit.text, hw_has_other_sites(finding) ? " and other sites" : "");
+}
+
 static void tell_blocks(struct hw_telling *telling, const char *meaning)
 {
 	const struct hw_site *site = telling->finding->sites;
 
 	hw_line(&telling->evidence,
-		"%s holds %s blocks of about %s, and has freed %.0f%% of those it allocated.",
+		"That call in %s holds %s blocks of about %s. Of those that it allocated, %.0f%% "
+		"were freed.",
 		telling->culprit.text, HW_COUNT(site->live_blocks),
 		HW_BYTES(site->live_bytes / fmax(site->live_blocks, 1)),
 		100 * fmin(site->frees / fmax(site->allocations, 1), 1));
@@ -102,8 +115,7 @@ static void tell_pools(struct hw_telling *telling)
 static void tell_reservation(struct hw_telling *telling)
 {
 	hw_line(&telling->evidence,
-		"Live bytes are level, but %s of their pages became resident as they were first "
-		"written.",
+		"It allocated no more, but %s became resident as its pages were first written.",
 		HW_BYTES(telling->finding->bytes));
 	hw_line(&telling->evidence,
 		"%s of the heap is still untouched, so RSS can rise by that much with no new "
@@ -156,10 +168,8 @@ static void tell_mechanism(struct hw_telling *telling, bool may_be_held)
 				name);
 		else if (telling->advice.count == 0)
 			hw_line(advice,
-				"Follow the blocks that %s allocates. Free them when they are done "
-				"with; "
-				"if a table or list keeps them on purpose, give it a bound and "
-				"evict.",
+				"Free the blocks from %s when they are no longer needed, or bound "
+				"the table or list that keeps them.",
 				name);
 	}
 	if (site->untouched_bytes > site->live_bytes / 4)
@@ -174,17 +184,16 @@ static void tell_rise(struct hw_telling *telling)
 	const struct hw_trend *trend = &finding->trend;
 
 	if (finding->shape == HW_STEPS)
-		hw_line(&telling->evidence,
-			"It grew by %s in steps, the last %s before the end: no bound seen in %s.",
+		hw_line(&telling->evidence, "It grew by %s in steps. The last was %s.",
 			HW_BYTES(finding->bytes),
-			HW_SECONDS(trend->flat_seconds + trend->idle_seconds),
-			HW_SECONDS(telling->verdict->seconds));
+			hw_ago_in_words(telling->verdict, trend->flat_seconds + trend->idle_seconds)
+				.text);
 	else
 		hw_line(&telling->evidence,
-			"%s grew by %s, at %s, and has no plateau: no bound seen in %s.",
-			trend->falls > 0 ? "The floor beneath its swings" : "It",
-			HW_BYTES(finding->bytes), HW_RATE(finding->bytes_per_second),
-			HW_SECONDS(telling->verdict->seconds));
+			trend->falls > 0
+				? "It rises and falls, but its low points have risen by %s."
+				: "It grew by %s, and has not levelled off.",
+			HW_BYTES(finding->bytes));
 	if (trend->from_seconds - telling->verdict->from_seconds > telling->verdict->seconds / 4)
 		hw_line(&telling->evidence, "That growth began at about %s.",
 			HW_SECONDS(trend->from_seconds));
@@ -210,22 +219,22 @@ void hw_tell_leak(struct hw_telling *telling)
 {
 	const struct hw_finding *finding = telling->finding;
 	const struct hw_verdict *verdict = telling->verdict;
-	struct hw_name source = telling->culprit;
 
-	if (finding->site_count > 1 && finding->sites->weight < 0.75 * finding->bytes)
-		snprintf(source.text, sizeof source.text, "%.160s and other sites",
-			 telling->culprit.text);
 	if (finding->kind == HW_RUNAWAY)
-		hw_sum_up(telling, "In its last %s, %s took %s.",
+		hw_sum_up(telling, "In its last %s, %s%s took %s.",
 			  HW_SECONDS(finding->trend.until_seconds - finding->trend.from_seconds),
-			  source.text, HW_BYTES(finding->bytes));
+			  telling->culprit.text,
+			  hw_has_other_sites(finding) ? " and other sites" : "",
+			  HW_BYTES(finding->bytes));
+	else if (finding->kind == HW_RESERVATION)
+		hw_sum_up(
+			telling,
+			"Memory that %s reserved is being filled at %s, with no bound seen in %s.",
+			telling->culprit.text, HW_RATE(finding->bytes_per_second),
+			HW_SECONDS(verdict->seconds));
 	else
-		hw_sum_up(telling,
-			  finding->kind == HW_RESERVATION
-				  ? "Memory that %s reserved is being filled at %s, with no bound "
-				    "seen in %s."
-				  : "Live memory from %s grows by %s, with no bound seen in %s.",
-			  source.text, HW_RATE(finding->bytes_per_second),
+		hw_sum_up(telling, "%s grows by %s, with no bound seen in %s.",
+			  memory_of(telling).text, HW_RATE(finding->bytes_per_second),
 			  HW_SECONDS(verdict->seconds));
 
 	bool may_be_held = hw_tell_retention(telling);
@@ -263,12 +272,12 @@ void hw_tell_cache(struct hw_telling *telling)
 	const char *name = telling->culprit.text;
 	bool evicts = finding->kind == HW_EVICTING;
 
-	hw_sum_up(telling,
+	hw_sum_up(telling, "%s grew by %s with use, and %s.",
 		  finding->kind == HW_RESERVATION
-			  ? "Memory that %s reserved was filled by %s with use, and %s."
-			  : "Live memory from %s grew by %s with use, and %s.",
-		  name, HW_BYTES(finding->bytes),
-		  trend->floor == HW_FLOOR_RISING ? "can fill no more than was reserved"
+			  ? hw_sentence("The resident part of what %s reserved", name).text
+			  : memory_of(telling).text,
+		  HW_BYTES(finding->bytes),
+		  trend->floor == HW_FLOOR_RISING ? "cannot grow past the size reserved"
 		  : trend->bytes_per_second > 0   ? "is levelling off"
 						  : "has levelled off");
 	if (trend->floor == HW_FLOOR_RISING)
@@ -316,17 +325,17 @@ static void tell_load(struct hw_telling *telling)
 	const struct hw_finding *finding = telling->finding;
 
 	hw_sum_up(telling,
-		  "Live memory from %s grew by %s in step with the rate of %s, and not with their "
-		  "number.",
-		  telling->culprit.text, HW_BYTES(finding->bytes),
+		  "%s grew by %s because the load rose: it follows the rate of %s, and not their "
+		  "total.",
+		  memory_of(telling).text, HW_BYTES(finding->bytes),
 		  telling->verdict->operations > 0 ? "operations" : "allocations");
 	hw_line(&telling->evidence, "Its blocks turn over: they are freed as new ones come, and "
 				    "live about as long as before.");
 	if (finding->live.last_rate > finding->live.first_rate &&
 	    finding->live.first_rate > finding->live.last_rate / 100)
 		hw_line(&telling->evidence,
-			"The process's rate of work rose %.1f times between the lowest third of "
-			"the rise and the highest.",
+			"The process worked %.1f times as fast when memory was high as when it was "
+			"low.",
 			finding->live.last_rate / fmax(finding->live.first_rate, 1));
 	hw_line(&telling->advice,
 		"Cap how much %s has in flight, or size the limit for the highest rate.",
@@ -337,8 +346,8 @@ static void tell_waves(struct hw_telling *telling)
 {
 	const struct hw_trend *swing = &telling->finding->trend;
 
-	hw_sum_up(telling, "Live memory from %s swings by %s with the load, and comes back down.",
-		  telling->culprit.text, HW_BYTES(swing->swing_bytes));
+	hw_sum_up(telling, "%s swings by %s with the load, and comes back down.",
+		  memory_of(telling).text, HW_BYTES(swing->swing_bytes));
 	if (swing->falls > 1)
 		hw_line(&telling->evidence, "It fell back %u times, about every %s, by up to %s.",
 			swing->falls, HW_SECONDS(swing->period_seconds),
@@ -346,10 +355,11 @@ static void tell_waves(struct hw_telling *telling)
 	else
 		hw_line(&telling->evidence, "It fell back once, by %s, and has risen since.",
 			HW_BYTES(swing->swing_bytes));
-	hw_line(&telling->evidence, "The run ends %s above its troughs.",
-		HW_BYTES(swing->above_floor_bytes));
+	if (swing->above_floor_bytes > swing->swing_bytes / 20)
+		hw_line(&telling->evidence, "At the end it was %s above its low points.",
+			HW_BYTES(swing->above_floor_bytes));
 	hw_line(&telling->advice,
-		"To lower the crests, cap how much %s has in flight: fewer requests at once, "
+		"To lower the peaks, cap how much %s has in flight: fewer requests at once, "
 		"smaller batches, or streaming.",
 		telling->culprit.text);
 }
@@ -362,9 +372,8 @@ static void tell_peak(struct hw_telling *telling)
 
 	if (count > 1)
 		snprintf(often, sizeof often, "%u times", count);
-	hw_sum_up(telling, "Live memory from %s rose by %s%s %s, and came back down.",
-		  telling->culprit.text, count > 1 ? "up to " : "",
-		  HW_BYTES(telling->finding->bytes), often);
+	hw_sum_up(telling, "%s rose by %s%s %s, and came back down.", memory_of(telling).text,
+		  count > 1 ? "up to " : "", HW_BYTES(telling->finding->bytes), often);
 	hw_line(&telling->evidence,
 		"The kernel's high-water mark is %s, set at about %s. RSS is now %s.",
 		HW_BYTES(peak->rss_bytes), HW_SECONDS(peak->seconds),

@@ -50,10 +50,10 @@ static void tell_trend(struct hw_telling *telling, const struct hw_mapped_facts 
 			HW_BYTES(part->now_bytes), kinds[telling->finding->kind].name, beside,
 			HW_RATE(trend->bytes_per_second), HW_SECONDS(telling->verdict->seconds));
 	else if (trend->floor != HW_FLOOR_LEVEL)
-		hw_line(&telling->evidence,
-			"There is %s of %s%s. It grew by %s, and last rose %s ago.",
+		hw_line(&telling->evidence, "There is %s of %s%s. It grew by %s, and last rose %s.",
 			HW_BYTES(part->now_bytes), kinds[telling->finding->kind].name, beside,
-			HW_BYTES(trend->growth_bytes), HW_SECONDS(trend->flat_seconds));
+			HW_BYTES(trend->growth_bytes),
+			hw_ago_in_words(telling->verdict, trend->flat_seconds).text);
 	else
 		hw_line(&telling->evidence, "There is %s of %s%s, and it %s.",
 			HW_BYTES(part->now_bytes), kinds[telling->finding->kind].name, beside,
@@ -131,8 +131,7 @@ static void tell_anonymous(struct hw_telling *telling, const struct hw_mapped_fa
 			"Each page written in a MAP_PRIVATE file is copied. Write "
 			"less of it, or map it with MAP_SHARED.");
 	} else {
-		hw_line(&telling->evidence,
-			"The last count found %s in %s mapping%s made by %s, in %.100s.",
+		hw_line(&telling->evidence, "%s is in %s mapping%s made by %s, in %.100s.",
 			HW_BYTES(owner->site.live_bytes), HW_COUNT(count), hw_plural(count),
 			OWNER(telling), owner->module);
 		if (!owner->runtime)
@@ -173,7 +172,7 @@ static void tell_stacks(struct hw_telling *telling, const struct hw_mapped_facts
 			hw_call_name(telling->profile->recording, ended->site.call).text);
 	}
 	if (is_owned(part) && !part->owner.ended)
-		hw_line(&telling->evidence, "The last count found %s in %s stack%s from %s.",
+		hw_line(&telling->evidence, "%s is in %s stack%s from %s.",
 			HW_BYTES(part->owner.site.live_bytes),
 			HW_COUNT(part->owner.site.live_blocks),
 			hw_plural(part->owner.site.live_blocks), OWNER(telling));
@@ -194,17 +193,19 @@ static void tell_files(struct hw_telling *telling, const struct hw_mapped_facts 
 	const char *name = owner->name ?: shared ? "anonymous shared memory" : "files";
 
 	if (is_owned(part))
-		hw_line(&telling->evidence,
-			"The last count found %s in %s mapping%s made by %s, %s %.300s.",
+		hw_line(&telling->evidence, "%s is in %s mapping%s made by %s, %s %.300s.",
 			HW_BYTES(owner->site.live_bytes), HW_COUNT(count), hw_plural(count),
 			OWNER(telling), count > 1 && owner->name ? "among them" : "of", name);
 	else if (part->has_owner)
 		hw_line(&telling->evidence, "%s is resident in %.300s.",
 			HW_BYTES(owner->site.live_bytes), name);
-	hw_line(&telling->evidence,
-		"%s is files, whose clean pages the kernel can reclaim; %s is shared memory, which "
-		"it cannot.",
-		HW_BYTES(gauges[HW_GAUGE_RSS_FILES]), HW_BYTES(gauges[HW_GAUGE_RSS_SHARED]));
+	if (shared && gauges[HW_GAUGE_RSS_FILES] > gauges[HW_GAUGE_RSS_SHARED] / 10)
+		hw_line(&telling->evidence,
+			"%s is files, whose clean pages the kernel can reclaim; %s is shared "
+			"memory, which "
+			"it cannot.",
+			HW_BYTES(gauges[HW_GAUGE_RSS_FILES]),
+			HW_BYTES(gauges[HW_GAUGE_RSS_SHARED]));
 	hw_line(&telling->advice, "%s",
 		shared ? "Unmap shared memory that is done with, and close or unlink it: it counts "
 			 "against the limit until every use of it is gone."
@@ -227,7 +228,7 @@ static void describe(const struct hw_telling *telling, const struct hw_mapped_fa
 	if (!part->has_owner)
 		snprintf(text, size, "%s", kinds[telling->finding->kind].name);
 	else if (owner->runtime)
-		snprintf(text, size, "the heap of %s, in %.100s",
+		snprintf(text, size, "%s's own heap, in %.100s",
 			 hw_runtime_words[owner->runtime].name, owner->module ?: owner->name);
 	else if (telling->finding->kind == HW_MAPPED_FILES && owner->owned && owner->path)
 		snprintf(text, size, "%s (%s%.160s), from %.100s", kind,
@@ -248,7 +249,8 @@ static void tell_mapped(struct hw_telling *telling)
 		return hw_tell_built_in(telling);
 	describe(telling, part, what, sizeof what);
 	if (finding->growing)
-		hw_sum_up(telling, "Memory outside the heap grows by %s, and is mostly %s.",
+		hw_sum_up(telling,
+			  "Memory that does not come from malloc grows by %s. It is mostly %s.",
 			  HW_RATE(finding->bytes_per_second), what);
 	else
 		hw_sum_up(telling, "%s, %.0f%% of RSS, is %s.", HW_BYTES(finding->bytes),

@@ -103,6 +103,14 @@ static void explain_dropped(struct hw_telling *telling, const char *site)
 		site, root.text);
 }
 
+/* Nobody calls free there. */
+static bool is_rust(const struct hw_call *call)
+{
+	const char *dot = call && call->file ? strrchr(call->file, '.') : NULL;
+
+	return dot && strcmp(dot, ".rs") == 0;
+}
+
 static void explain_lost(struct hw_telling *telling)
 {
 	const struct hw_recording *recording = telling->profile->recording;
@@ -119,6 +127,12 @@ static void explain_lost(struct hw_telling *telling)
 		origin_of(telling, true).text, HW_SECONDS(retention->judge.scan.seconds));
 	if (retention->former.retainers.count)
 		explain_dropped(telling, name.text);
+	else if (is_rust(telling->finding->sites->call))
+		hw_line(&telling->advice,
+			"Look for a cycle of Rc or Arc among the values from %s, and make one link "
+			"of it a Weak. "
+			"Box::leak, into_raw and mem::forget also lose memory.",
+			name.text);
 	else if (way->step_count > 1)
 		hw_line(&telling->advice,
 			"Free the blocks from %s, and what they point to, before the last pointer "
@@ -131,6 +145,12 @@ static void explain_lost(struct hw_telling *telling)
 			"early "
 			"return, an overwritten pointer, or an owner that is freed without it.",
 			name.text);
+	if (!retention->former.retainers.count && !is_rust(telling->finding->sites->call) &&
+	    retention->judge.scan.totals[HW_INDIRECTLY_LOST].bytes >
+		    retention->judge.scan.totals[HW_LOST].bytes)
+		hw_line(&telling->advice,
+			"Lost blocks point to one another. If they are counted by references, as "
+			"with shared_ptr, look for a cycle, and make one link of it weak.");
 }
 
 static void explain_held(struct hw_telling *telling)

@@ -131,9 +131,9 @@ void hw_tell_death(struct hw_telling *telling)
 			  verdict->container.oom_kills, hw_plural(verdict->container.oom_kills));
 	hw_sum_up(telling, ". ");
 	if (verdict->surge.bytes > 0 && (!telling->finding || telling->finding->kind != HW_RUNAWAY))
-		hw_sum_up(telling, "In its last %s RSS rose by %s, mostly in the ledger's %s. ",
+		hw_sum_up(telling, "In its last %s RSS rose by %s, mostly under \"%s\". ",
 			  HW_SECONDS(verdict->surge.seconds), HW_BYTES(verdict->surge.bytes),
-			  hw_term_names[verdict->surge.term]);
+			  hw_term_words[verdict->surge.term]);
 }
 
 static void tell_health(struct hw_telling *telling)
@@ -160,7 +160,8 @@ static void tell_health(struct hw_telling *telling)
 	else if (verdict->doubt == HW_DOUBT_IDLE)
 		hw_sum_up(telling,
 			  "No growth stands out%s, but the process did no work "
-			  "after it had started: %s rules out only a leak by the clock, faster "
+			  "after it had started. So %s rules out only a leak that needs no load, "
+			  "and is faster "
 			  "than %s.",
 			  waste, HW_SECONDS(verdict->seconds),
 			  HW_RATE(verdict->least_leak_bytes_per_second));
@@ -203,10 +204,10 @@ static const char *tell_doubt(struct hw_telling *telling)
 	case HW_DOUBT_NO_RSS:
 		hw_sum_up(telling, "The kernel reported no RSS for the process, so heapwhy cannot "
 				   "say what is resident.");
-		return "Check that /proc is mounted, and that /proc/self/status has RssAnon: some "
-		       "sandboxes leave it out. `heapwhy sites` still shows what was allocated.";
+		return "Check that /proc is mounted, and that /proc/self/status has VmRSS. "
+		       "`heapwhy sites` still shows what was allocated.";
 	case HW_DOUBT_UNEXPLAINED:
-		hw_sum_up(telling, "%s of RSS is not explained by any term of the ledger.",
+		hw_sum_up(telling, "heapwhy cannot account for %s of RSS.",
 			  HW_BYTES(llabs(ledger[HW_UNEXPLAINED])));
 		return "Check that the process may read its own /proc/self/pagemap, and compare "
 		       "with `pmap -x PID`.";
@@ -247,6 +248,21 @@ static const char *tell_doubt(struct hw_telling *telling)
 	}
 }
 
+/* It is smaller now, and will not stay so. */
+static void tell_lesser_leak(struct hw_telling *telling)
+{
+	const struct hw_finding *leak = hw_verdict_finding(telling->verdict, HW_LEAK);
+
+	if (!leak || leak == telling->finding || leak->bytes_per_second <= 0 ||
+	    leak->confidence == HW_LOW)
+		return;
+	hw_sum_up(telling, " There is also a leak of %s", HW_RATE(leak->bytes_per_second));
+	if (leak->site_count)
+		hw_sum_up(telling, " from %s",
+			  hw_call_name(telling->profile->recording, leak->sites->call).text);
+	hw_sum_up(telling, ".");
+}
+
 void hw_tell_verdict(struct hw_telling *telling, const struct hw_profile *profile,
 		     const struct hw_verdict *verdict)
 {
@@ -254,6 +270,7 @@ void hw_tell_verdict(struct hw_telling *telling, const struct hw_profile *profil
 	hw_tell_death(telling);
 	if (telling->finding) {
 		tell_finding(telling);
+		tell_lesser_leak(telling);
 		return;
 	}
 

@@ -32,6 +32,15 @@ void hw_note_family(struct hw_lines *notes, size_t count, size_t left_out);
 void hw_sum_up(struct hw_telling *telling, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
+/* So that a summary does not give all of a finding to its first site. */
+static inline bool hw_has_other_sites(const struct hw_finding *finding)
+{
+	return finding->site_count > 1 && finding->sites->weight < 0.9 * finding->bytes;
+}
+
+/* "0 ms ago" is now. */
+struct hw_words hw_ago_in_words(const struct hw_verdict *verdict, double seconds);
+
 /* By cause. */
 void hw_tell_leak(struct hw_telling *telling);
 void hw_tell_cache(struct hw_telling *telling);

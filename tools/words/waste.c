@@ -40,11 +40,14 @@ void hw_tell_fragmentation(struct hw_telling *telling)
 	const struct hw_finding *finding = telling->finding;
 	const struct hw_allocator_words *words =
 		finding->slabs.is_pooled ? &hw_pool_words : hw_allocator_words_of(telling->profile);
+	bool is_alone = finding->site_count && finding->sites->weight >= 0.95 * finding->bytes;
 
 	hw_sum_up(telling, "%s, %.0f%% of RSS, is free space %s that a few %s%s keep resident.",
 		  HW_BYTES(finding->bytes), percent_of_rss(telling), words->pinned_place,
-		  finding->site_count ? "blocks from " : "live blocks",
-		  finding->site_count ? telling->culprit.text : "");
+		  is_alone ? "blocks from " : "live blocks", is_alone ? telling->culprit.text : "");
+	if (finding->site_count && !is_alone)
+		hw_sum_up(telling, " Those from %s keep %s of it.", telling->culprit.text,
+			  HW_BYTES(finding->sites->weight));
 	words->tell_pinned(telling);
 	if (finding->site_count)
 		tell_survivors(telling, words);
@@ -86,7 +89,11 @@ void hw_tell_allocator(struct hw_telling *telling)
 		  hw_allocator_name(telling->profile->recording), names[finding->kind][1]);
 	if (finding->kind == HW_DIRTY_PAGES && finding->site_count &&
 	    finding->sites->weight > finding->bytes / 2)
-		hw_sum_up(telling, ", pinned by %s", telling->culprit.text);
+		hw_sum_up(telling, ", %spinned by %s",
+			  finding->sites->weight < 0.95 * finding->bytes
+				  ? hw_words("%s of it ", HW_BYTES(finding->sites->weight)).text
+				  : "",
+			  telling->culprit.text);
 	hw_sum_up(telling, ".");
 	if (finding->kind == HW_THREAD_CACHES)
 		hw_line(&telling->evidence,

@@ -116,3 +116,21 @@ struct hw_sentence hw_sentence(const char *format, ...)
 	va_end(arguments);
 	return sentence;
 }
+
+const char *const hw_term_words[HW_TERMS] = {
+	[HW_LIVE] = "live data",
+	[HW_ROUNDING] = "size rounding",
+	[HW_SLAB_WASTE] = "gaps between blocks",
+	[HW_THREAD_CACHE] = "thread caches",
+	[HW_DIRTY] = "freed but kept",
+	[HW_MUZZY] = "freed, reclaimable",
+	[HW_METADATA] = "allocator's tables",
+	[HW_UNTOUCHED] = "never touched",
+	[HW_SWAPPED] = "in swap",
+	[HW_HUGE_PAGES] = "unused huge pages",
+	[HW_STACKS] = "thread stacks",
+	[HW_OTHER_ANONYMOUS] = "not from malloc",
+	[HW_FILES] = "code and files",
+	[HW_PROFILER] = "heapwhy itself",
+	[HW_UNEXPLAINED] = "unexplained",
+};

@@ -1,6 +1,7 @@
 /* tools/words/words.h: what sentences are made of: quantities, to three figures, and names. */
 #pragma once
 #include "stats/attribution.h"
+#include "stats/format/ledger.h"
 #include "stats/units.h"
 
 /* Returned by value, so that several can stand in one call to printf. */
@@ -28,6 +29,9 @@ struct hw_name {
 
 /* A call in a sentence: its function, or its module and offset. It may be NULL. */
 struct hw_name hw_call_name(const struct hw_recording *recording, const struct hw_call *call);
+
+/* The ledger's terms, as a reader would say them. Their keys are for JSON and gates. */
+extern const char *const hw_term_words[HW_TERMS];
 
 #define HW_MAX_LINES 12
 #define HW_LINE_BYTES 640

@@ -208,7 +208,12 @@ static void confine(unsigned also)
 				     SYS_prlimit64,
 				     SYS_pwrite64,
 				     SYS_read,
+#ifdef SYS_readlink
 				     SYS_readlink,
+#else
+				     SYS_readlinkat,
+				     SYS_rt_sigreturn,
+#endif
 				     SYS_restart_syscall,
 				     SYS_rt_sigprocmask };
 	std::vector<sock_filter> steps = { BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0) };

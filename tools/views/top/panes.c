@@ -32,7 +32,7 @@ void hw_top_print_title(struct hw_page *page, json_t *picture)
 			    hw_number_in(verdict, "seconds")));
 	hw_print(page, strcmp(state, "running") == 0 ? HW_GREEN : HW_YELLOW, "%s", state);
 	if (hw_number_in(verdict, "teardown_seconds") > 0)
-		hw_print(page, HW_PLAIN, ", shown before its tear-down");
+		hw_print(page, HW_PLAIN, ", shown just before its exit");
 	hw_print_newline(page);
 }
 
