@@ -85,6 +85,7 @@ EXTRA_DIST += \
 	tests/product/hosts/survivors.cc \
 	tests/product/hosts/terms.c \
 	tests/product/hosts/wrappers.c \
+	tests/fixtures/arm64.hw \
 	tests/fixtures/version-1.hw \
 	tests/fixtures/version-2.hw \
 	tests/fixtures/version-3.hw \

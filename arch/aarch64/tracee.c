@@ -8,15 +8,10 @@
 #include <errno.h>
 #include <signal.h>
 #include <stddef.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <time.h>
-#include <unistd.h>
-
-#include "stats/format/lines.h"
 
 #define NUMBER(macro) "#" HW_IN_ASSEMBLY(macro)
 #define SVC 0xd4000001u
@@ -121,39 +116,24 @@ static bool is_call_at(int tid, uintptr_t address)
 	return (uint32_t)ptrace(PTRACE_PEEKTEXT, tid, address, NULL) == SVC;
 }
 
-static void take_first_argument(void *argument, char *line)
-{
-	strtol(line, &line, 10);
-	*(unsigned long long *)argument = strtoull(line, NULL, 16);
-}
-
-/* EINTR has taken its place in x0. /proc still has it, for a thread that seems to be in a call. */
-static unsigned long long lost_argument(const struct hw_tracee *tracee)
-{
-	int number = (int)tracee->call.number, none = -1;
-	unsigned long long argument = UINT64_MAX;
-	char path[32];
-
-	sprintf(path, "/proc/%d/syscall", tracee->tid);
-	if (transfer(PTRACE_SETREGSET, tracee->tid, NT_ARM_SYSTEM_CALL, &number, sizeof number))
-		hw_lines_read_path(path, take_first_argument, &argument);
-	transfer(PTRACE_SETREGSET, tracee->tid, NT_ARM_SYSTEM_CALL, &none, sizeof none);
-	return argument;
-}
-
-/* A thread that has just returned from a handler looks the same, with that call's argument. */
-static bool is_plausible(const struct hw_tracee *tracee)
+/*
+ * EINTR has taken the first argument's place, and the kernel shows it to nobody. It is known if the
+ * thread was seen in this very call, or in the last turn of a loop that waits for events or
+ * signals.
+ */
+static bool is_call_seen(const struct hw_tracee *tracee, const struct hw_call *seen)
 {
 	const struct hw_call *call = &tracee->call;
-	char path[48], name[32] = "";
 
-	sprintf(path, "/proc/%d/fd/%d", tracee->tid, (int)*call->arguments);
 	return tracee->was_seen_asleep ||
-	       ((call->number == SYS_epoll_pwait || call->number == SYS_epoll_pwait2) &&
-		readlink(path, name, sizeof name - 1) > 0 && strstr(name, "[eventpoll]"));
+	       (seen->number == call->number &&
+		(call->number == SYS_epoll_pwait || call->number == SYS_epoll_pwait2 ||
+		 call->number == SYS_rt_sigtimedwait) &&
+		seen->arguments[1] == call->arguments[1] &&
+		seen->arguments[2] == call->arguments[2]);
 }
 
-bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *asleep)
+bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *seen, bool has_woken)
 {
 	struct user_regs_struct *now = &tracee->registers;
 
@@ -162,13 +142,13 @@ bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *asl
 		return false;
 	tracee->call.number = (int)now->regs[8];
 	memcpy(tracee->call.arguments, now->regs, sizeof tracee->call.arguments);
-	tracee->was_seen_asleep = asleep && asleep->number == tracee->call.number;
+	tracee->was_seen_asleep = !has_woken && seen->number == tracee->call.number;
 	if (is_call_at(tid, now->pc)) {
 		tracee->state = HW_CALL_RESTARTS;
 	} else if ((long long)now->regs[0] == -EINTR &&
-		   is_call_at(tid, now->pc - INSTRUCTION_BYTES)) {
-		*tracee->call.arguments = lost_argument(tracee);
-		tracee->state = is_plausible(tracee) ? HW_CALL_WAS_CUT_SHORT : HW_IN_NO_CALL;
+		   is_call_at(tid, now->pc - INSTRUCTION_BYTES) && is_call_seen(tracee, seen)) {
+		*tracee->call.arguments = *seen->arguments;
+		tracee->state = HW_CALL_WAS_CUT_SHORT;
 	}
 	return true;
 }

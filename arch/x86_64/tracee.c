@@ -108,11 +108,12 @@ static bool restarts(const struct user_regs_struct *registers)
 	       error <= HW_RESTART_BLOCK;
 }
 
-bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *asleep)
+bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *seen, bool has_woken)
 {
 	struct user_regs_struct *now = &tracee->registers;
 
-	*tracee = (struct hw_tracee){ tid, .was_seen_asleep = asleep };
+	(void)seen, (void)has_woken;
+	*tracee = (struct hw_tracee){ .tid = tid };
 	if (ptrace(PTRACE_GETREGS, tid, NULL, now) != 0)
 		return false;
 	tracee->call =

@@ -278,6 +278,18 @@ Test(ages, the_gauges_of_the_container_and_of_io_last_from_one_reading_to_the_ne
 		cr_expect_leq(fabs((double)gauges[HW_GAUGE_IO_WRITTEN] - 8.25 * MIB), 0.25 * MIB);
 }
 
+/* The corpus is of x86-64, and this is of ARM64, whose jemalloc has pages of 64 KiB. */
+Test(ages, a_recording_is_read_on_either_processor)
+{
+	json_t *verdict =
+		sh_json("\"$HEAPWHY\" verdict --json \"$SOURCE\"/tests/fixtures/arm64.hw");
+
+	expect_text(verdict, "verdict", "leak");
+	expect_text(verdict, "findings.0.sites.0.stack.1.function", "main");
+	expect_near(verdict, "findings.0.bytes_per_second", 4.1 * MIB, 0.1 * MIB);
+	expect_ledger_adds_up(verdict);
+}
+
 Test(ages, a_recording_of_format_version_3_opens_whole)
 {
 	sh_ok("cp \"$SOURCE\"/tests/fixtures/version-3.hw app.hw");

@@ -83,7 +83,7 @@ Test(diff, slab_waste_that_became_dirty_pages_has_only_moved)
 		     "MALLOC_CONF=dirty_decay_ms:0 record purged ./host apart; "
 		     "\"$HEAPWHY\" run -q --isolate main -o all.hw -- ./host; wait");
 	expect_mention(sh_json(DIFF "--json mixed.hw all.hw"), "notes", "saved little");
-	expect_outcome("mixed.hw kept.hw", "moved", "dirty pages");
+	expect_outcome("mixed.hw kept.hw", "moved", "freed but kept");
 
 	json_t *diff = expect_outcome("mixed.hw purged.hw", "gone", "of the slab waste is gone");
 	expect_text(diff, "problem", "fragmentation");
