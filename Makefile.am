@@ -14,10 +14,8 @@ TESTS =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = bootstrap
-dist_man_MANS = docs/heapwhy.1
-dist_doc_DATA = CHANGELOG.md LICENSE README.md docs/allocators.md docs/api.md docs/churn.md docs/design.md docs/format.md \
-	docs/incident.md \
-	docs/performance.md docs/production.md docs/tutorial.md docs/usage.md docs/verdict.md
+dist_doc_DATA = CHANGELOG.md LICENSE README.md
+nobase_dist_doc_DATA =
 
 include alloc/Makefile.am
 include stats/Makefile.am
@@ -30,7 +28,7 @@ include tests/vm/Makefile.am
 include bench/accuracy/Makefile.am
 include bench/overhead/Makefile.am
 
-# Each of these has one feature: its sources, tests, benchmarks and manual.
+# Each of these has one feature: its sources, tests and benchmarks.
 include arch/Makefile.am
 include alloc/node/Makefile.am
 include alloc/python/Makefile.am
@@ -45,6 +43,7 @@ include tools/commands/fleet/Makefile.am
 include tools/commands/serve/Makefile.am
 include tools/commands/export/Makefile.am
 include packaging/Makefile.am
+include docs/Makefile.am
 
 .PHONY: format lint
 format:

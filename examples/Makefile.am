@@ -6,11 +6,14 @@ examples_fragmenting_CFLAGS = $(AM_CFLAGS) -g
 examples_fragmenting_LDFLAGS = -no-install -Wl,--no-as-needed
 examples_fragmenting_LDADD = libheapwhy.la
 
-# packaging/check-examples builds and runs these from an installation.
-nobase_dist_doc_DATA = \
+# The guide runs some of these, and packaging/check-examples the rest, from an installation.
+nobase_dist_doc_DATA += \
+	examples/burst.c \
 	examples/ci-gate.sh \
 	examples/fragmenting.c \
 	examples/leaking.c \
+	examples/leaking.mjs \
+	examples/leaking.py \
 	examples/linking/CMakeLists.txt \
 	examples/linking/Makefile \
 	examples/linking/app.c \

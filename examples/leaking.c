@@ -1,6 +1,10 @@
-/* A service that forgets each failed request's audit entry. It runs for four seconds. */
+/*
+ * A service that forgets each failed request's audit entry. It runs for four seconds, or for as
+ * many as its argument says.
+ */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 static void *volatile latest;
@@ -23,7 +27,7 @@ static void audit_request(int failed)
 	free(entry);
 }
 
-static void handle_request(int number)
+static void handle_request(long number)
 {
 	char *reply = xmalloc(8000);
 
@@ -31,9 +35,13 @@ static void handle_request(int number)
 	free(reply);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-	for (int number = 0; number < 80000; number++) {
+	long requests = 20000 * (argc > 1 ? strtol(argv[1], NULL, 10) : 4);
+
+	/* So that `watch` and `attach` can be tried without root, as on Ubuntu. */
+	prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+	for (long number = 0; number < requests; number++) {
 		handle_request(number);
 		if (number % 200 == 0)
 			usleep(10000);

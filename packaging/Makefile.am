@@ -1,12 +1,7 @@
-dist_man_MANS += docs/heapwhy.3
-dist_doc_DATA += docs/packages.md
-
 bashcompletiondir = $(datadir)/bash-completion/completions
 zshcompletiondir = $(datadir)/zsh/site-functions
 dist_bashcompletion_DATA = packaging/completion/heapwhy
 dist_zshcompletion_DATA = packaging/completion/_heapwhy
-
-tests_product_product_SOURCES += tests/product/manual.c
 
 EXTRA_DIST += \
 	debian/changelog \

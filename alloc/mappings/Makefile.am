@@ -20,5 +20,3 @@ heapwhy_SOURCES += \
 tests_unit_unit_SOURCES += tests/unit/mappings.c
 tests_product_product_SOURCES += tests/product/mappings.c
 EXTRA_DIST += tests/product/hosts/map_storm.c tests/product/hosts/mapper.c
-
-dist_doc_DATA += docs/non-heap.md

@@ -38,8 +38,6 @@ EXTRA_alloc_libentry_la_DEPENDENCIES = .libs/heapwhy-node/agent.cjs
 .libs/heapwhy-node/agent.cjs: $(srcdir)/alloc/node/agent.cjs
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp -f $(srcdir)/alloc/node/agent.cjs $@
 
-dist_doc_DATA += docs/node.md
-
 stats_libanalysis_la_SOURCES += \
 	stats/format/scripts.h
 heapwhy_SOURCES += \

@@ -14,7 +14,6 @@ alloc_libentry_la_SOURCES += \
 	alloc/python/stacks.c \
 	alloc/python/stacks.h
 
-dist_doc_DATA += docs/runtimes.md
 tests_product_product_SOURCES += tests/product/java.c tests/product/python.c
 EXTRA_DIST += \
 	bench/accuracy/driver/java.py \

@@ -1,4 +1,4 @@
-# Lost or held: see docs/scan.md.
+# Lost or held: see docs/reference/analyses.md.
 if !AARCH64
 alloc_libinternal_la_SOURCES += \
 	alloc/scan/blocks.c \
@@ -58,4 +58,3 @@ EXTRA_DIST += \
 
 OVERHEAD_EXECUTABLES += bench/overhead/programs/linked_blocks
 EXTRA_DIST += bench/overhead/harness/probes/scan.py
-dist_doc_DATA += docs/scan.md

@@ -1,4 +1,6 @@
-/* alloc/scan/scan.h: finds which blocks are lost and what holds the others. docs/scan.md has more.
+/*
+ * alloc/scan/scan.h: finds which blocks are lost and what holds the others.
+ * docs/reference/analyses.md has more.
  */
 #pragma once
 #include "stats/format/greeting.h"

@@ -1,4 +1,4 @@
-/* What became of the first run's problem. docs/diff.md gives the rules. */
+/* What became of the first run's problem. docs/reference/analyses.md lists the outcomes. */
 #include "stats/diff/outcome.h"
 
 #include <math.h>

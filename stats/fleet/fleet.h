@@ -1,5 +1,6 @@
 /*
- * stats/fleet/fleet.h: compares groups of instances at equal ages. docs/fleet.md has the method.
+ * stats/fleet/fleet.h: compares groups of instances at equal ages.
+ * docs/reference/analyses.md has the method.
  *
  * An instance is a process with its recorded workers. The caller describes each process, has the
  * fleet planned, takes the readings that the plan wants, and has them compared.

@@ -1,5 +1,5 @@
 /*
- * stats/format/format.h: the numbers that make up a recording. docs/format.md has the prose.
+ * stats/format/format.h: the numbers that make up a recording. See docs/reference/format.md.
  *
  * Stored data depends on every value here: add at the end of an enum, and never renumber.
  */

@@ -1,4 +1,4 @@
-/* The completions, the manual pages and the tutorial keep up with the product. */
+/* The completions, the README and the manual keep up with the product. */
 #include "tests/product/harness.h"
 
 SUITE(manual);
@@ -80,28 +80,87 @@ Test(manual, the_page_of_the_api_has_every_call_and_formats_cleanly)
 		cr_expect_str_empty(sh("man --warnings -l \"$SOURCE\"/docs/heapwhy.3").err);
 }
 
-Test(manual, the_page_of_the_command_has_every_command_and_option)
+Test(manual, the_generated_pages_are_current)
 {
-	char *missing = sh_ok("page=$(sed 's/\\\\-/-/g' \"$SOURCE\"/docs/heapwhy.1); for command "
-			      "in $(\"$HEAPWHY\" --help | sed -n 's/^  \\([a-z]*\\) .*/\\1/p'); do "
-			      "for word in \".SS $command\" $(\"$HEAPWHY\" help $command | grep -E "
-			      "'^ {2,6}-' | grep -oE -- '--[a-z-]+' | tr '\\n' ' '); do "
-			      "[[ $page == *\"$word\"* ]] || echo $command $word; done; done");
+	struct outcome changes = sh("cd \"$SOURCE\"/docs; for page in reference/commands.md "
+				    "heapwhy.1; do ./generate \"$HEAPWHY\" $page | diff $page - || "
+				    "exit; done");
 
-	cr_expect_str_empty(missing, "%s", missing);
+	cr_expect_eq(changes.status, 0, "run `make reference`:\n%.2000s%.200s", changes.out,
+		     changes.err);
 }
 
-Test(manual, the_tutorial_runs_as_written)
-{
-	char *output = sh_ok(
-		"cp \"$SOURCE\"/examples/fragmenting.c app.c; sed -e "
-		"\"s,^libdir=.*,libdir=$BUILD/.libs,\" -e "
-		"\"s,^includedir=.*,includedir=$SOURCE/alloc,\" \"$BUILD\"/heapwhy.pc >heapwhy.pc; "
-		"sed -n '/^```sh$/,/^```$/{/^```/!p}' \"$SOURCE\"/docs/tutorial.md >steps; "
-		"PKG_CONFIG_PATH=$PWD PATH=$BUILD:$PATH bash -e steps 2>&1");
+#define CHECK_LINKS "\"$SOURCE\"/tests/product/check-links "
+#define RUN_PAGE "\"$SOURCE\"/tests/product/run-page "
 
-	cr_expect(strstr(output, "--isolate session_new -- COMMAND"), "%s", output);
-	cr_expect(strstr(output, "\ngone: "), "%s", output);
-	cr_expect(strstr(output, "No setting of glibc's"), "%s", output);
-	sh_ok("test -s fixed.html");
+Test(manual, every_relative_link_leads_to_a_file_and_a_heading)
+{
+	char *broken =
+		sh_ok("cd \"$SOURCE\"; " CHECK_LINKS "*.md $(find docs bench tests -name '*.md')");
+
+	cr_expect_str_empty(broken, "%s", broken);
+	sh_ok("echo '## A `b.c`\n[1](#a-bc) [2](#a) [3](a.md#a-bc) [4](b.md)' >a.md");
+	cr_expect_str_eq(sh_ok(CHECK_LINKS "a.md"), "a.md: #a\na.md: b.md\n");
+}
+
+static int status_of_page(const char *language, const char *lines)
+{
+	return sh("echo '```sh\necho leak in a_b\n```\n```%s\n%s\n```' >page.md; " RUN_PAGE
+		  "page.md",
+		  language, lines)
+		.status;
+}
+
+Test(manual, a_page_fails_if_a_command_does_not_do_what_it_says)
+{
+	cr_expect_eq(status_of_page("sh", "echo a \\\n b; false # exits with 1, prints \"a b\""),
+		     0);
+	cr_expect_eq(status_of_page("sh", "false | cat"), 1);
+	cr_expect_eq(status_of_page("sh", "true # exits with 1"), 1);
+	cr_expect_eq(status_of_page("sh", "echo a # prints \"a\" and \"b\""), 1);
+	cr_expect_eq(status_of_page("text", "leak of 3 MiB in a_b"), 0);
+	cr_expect_eq(status_of_page("text", "cache in a_b"), 1);
+	cr_expect_eq(status_of_page("text", "leak in c_d"), 1);
+	cr_expect_eq(status_of_page("sh not-run", "docker run"), 0);
+	cr_expect_eq(status_of_page("sh not-run", "heapwhy verdict"), 1);
+	cr_expect_eq(status_of_page("console", "true"), 1);
+}
+
+/* With the examples at hand, and the build in place of an installation. */
+static void run_page(const char *page)
+{
+	struct outcome outcome =
+		sh("mkdir examples && cp \"$SOURCE\"/examples/*.* examples && "
+		   "sed -e \"s,^libdir=.*,libdir=$BUILD/.libs,\" "
+		   "-e \"s,^includedir=.*,includedir=$SOURCE/alloc,\" \"$BUILD\"/heapwhy.pc "
+		   ">heapwhy.pc && PKG_CONFIG_PATH=$PWD PATH=$BUILD:$PATH TMPDIR=$PWD "
+		   "no_proxy=127.0.0.1 " RUN_PAGE "\"$SOURCE\"/%s",
+		   page);
+
+	cr_expect_eq(outcome.status, 0, "%s gave %d:\n%.3000s", page, outcome.status, outcome.err);
+}
+
+Test(manual, the_readme_runs_as_written)
+{
+	run_page("README.md");
+}
+
+/* A test for each page, so that they run side by side. */
+#define GUIDE(page)                                                                                \
+	Test(manual, the_guide_to_##page##_runs_as_written)                                        \
+	{                                                                                          \
+		run_page("docs/guide/" #page ".md");                                               \
+	}
+
+GUIDE(ci)
+GUIDE(fragmentation)
+GUIDE(incident)
+GUIDE(production)
+GUIDE(runtimes)
+GUIDE(tuning)
+
+Test(manual, every_page_of_the_guide_has_a_test)
+{
+	sh_ok("cd \"$SOURCE\"; sed -n 's/^GUIDE(\\(.*\\))$/\\1.md/p' tests/product/manual.c | "
+	      "diff - <(ls docs/guide) >&2");
 }

@@ -1,6 +1,6 @@
 /*
  * tools/recorder/store.h: the directory of a family's recordings: their names, which earlier files
- * are kept, and `max_total_size`. docs/usage.md has the rules.
+ * are kept, and `max_total_size`. docs/reference/settings.md has the rules.
  */
 #pragma once
 #include <limits.h>

@@ -68,10 +68,11 @@ TestBothModes(recorder, a_program_runs_in_as_little_address_space_as_on_jemalloc
 /* The numbers of the calls in these rows of the manual's table, and of the host's own. */
 static const char *calls_in_manual(const char *rows, const char *own)
 {
-	return sh_ok("(echo '#include <sys/syscall.h>'; (echo %s; grep -E '^\\| (%s) \\|' "
-		     "\"$SOURCE\"/docs/production.md | cut -d '|' -f 3 | tr -d '`,') | " SUCCESSORS
-		     "xargs printf 'SYS_%%s\\n') | cc -E -P - | xargs echo -n",
-		     own, rows);
+	return sh_ok(
+		"(echo '#include <sys/syscall.h>'; (echo %s; grep -E '^\\| (%s) \\|' "
+		"\"$SOURCE\"/docs/reference/limits.md | cut -d '|' -f 3 | tr -d '`,') | " SUCCESSORS
+		"xargs printf 'SYS_%%s\\n') | cc -E -P - | xargs echo -n",
+		own, rows);
 }
 
 /* What it needs on plain jemalloc or glibc. */

@@ -28,8 +28,6 @@ heapwhy_SOURCES += \
 	tools/views/diff_json.c \
 	tools/views/diff_text.c
 
-dist_doc_DATA += docs/diff.md
-
 tests_unit_unit_SOURCES += tests/unit/diff.c
 tests_product_product_SOURCES += tests/product/diff.c tests/product/names.c
 EXTRA_DIST += tests/product/hosts/revealed.c tests/product/hosts/survivors.c tests/product/hosts/versions.c

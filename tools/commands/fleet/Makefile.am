@@ -26,6 +26,4 @@ tests_product_product_SOURCES += \
 	tests/product/instances.h
 EXTRA_DIST += tests/product/hosts/sessions.c
 
-dist_doc_DATA += docs/fleet.md
-
 include bench/fleet/Makefile.am

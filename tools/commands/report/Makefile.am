@@ -100,7 +100,6 @@ EXTRA_DIST += \
 	tests/report/page.mjs \
 	tests/report/run \
 	tests/report/support.mjs
-dist_doc_DATA += docs/report.md docs/report.png
 
 EXTRA_DIST += bench/report/open.mjs
 .PHONY: bench-report

@@ -1,5 +1,5 @@
-/* tools/commands/report/document.h: all that a report says, as JSON. docs/report.md lists the
- * fields. */
+/* tools/commands/report/document.h: all that a report says, as JSON. docs/reference/json.md lists
+ * the fields. */
 #pragma once
 #include "tools/views/verdict.h"
 

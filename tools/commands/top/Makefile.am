@@ -14,4 +14,3 @@ heapwhy_SOURCES += \
 EXTRA_DIST += tests/product/hosts/watched.c
 stats_libanalysis_la_SOURCES += stats/top/rates.c stats/top/rates.h
 tests_product_product_SOURCES += tests/product/top.c
-dist_doc_DATA += docs/top.md

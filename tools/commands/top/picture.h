@@ -1,6 +1,6 @@
 /*
  * tools/commands/top/picture.h: all that `top` shows of a recording at one moment, as JSON, so that
- * it can be made in another process. docs/top.md lists its fields.
+ * it can be made in another process. docs/reference/json.md lists its fields.
  */
 #pragma once
 #include <jansson.h>

@@ -41,7 +41,6 @@ heapwhy_SOURCES += \
 	tools/commands/tune/watch.c \
 	tools/commands/tune/watch.h
 
-dist_doc_DATA += docs/tune.md
 tests_unit_unit_SOURCES += tests/unit/tune.c
 tests_product_product_SOURCES += tests/product/tune.c
 EXTRA_DIST += tests/product/hosts/tunable.c

@@ -1,4 +1,4 @@
-// The page's data, as far as it reads them. docs/report.md has the fields.
+// The page's data, as far as it reads them. docs/reference/json.md has the fields.
 
 type Figure = number | null | undefined;
 type Curve = (number | null)[];
