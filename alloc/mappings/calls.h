@@ -1,4 +1,9 @@
-/* alloc/mappings/calls.h: notes who has mapped a range. For any thread or handler; keeps errno. */
+/*
+ * alloc/mappings/calls.h: notes who has mapped a range. For any thread or handler; keeps errno.
+ *
+ * Calls get a whole stack within an allowance, and beyond it only their innermost frames, so that
+ * every mapping still has an owner.
+ */
 #pragma once
 #include "alloc/mappings/owners.h"
 #include "alloc/stack/walk.h"

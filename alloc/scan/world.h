@@ -1,6 +1,10 @@
 /*
  * alloc/scan/world.h: stops the host's threads. The thread that scans must take no lock
  * and allocate nothing while they are stopped.
+ *
+ * A thread is left asleep in a call that the signal would cut short or whose timeout it would start
+ * again, such as a socket's read, a long write or sendfile. Its stack pointer and arguments come
+ * from /proc, and its count of context switches shows afterwards whether it slept throughout.
  */
 #pragma once
 #include "alloc/scan/halt.h"

@@ -1,4 +1,9 @@
-/* tools/recorder/ages.h: each bucket's life table: its live bytes by age, and its deaths by age. */
+/*
+ * tools/recorder/ages.h: each bucket's life table: its live bytes by age, and its deaths by age.
+ *
+ * A survey has no ages if they would take over a 16th of max_size. In a child of fork, inherited
+ * blocks keep their age, and their deaths are left out.
+ */
 #pragma once
 #include "tools/recorder/transcript.h"
 

@@ -1,4 +1,10 @@
-/* alloc/backend/jemalloc/statistics.h: jemalloc's own account of the heap. One caller at a time. */
+/*
+ * alloc/backend/jemalloc/statistics.h: jemalloc's own account of the heap. One caller at a time.
+ *
+ * 5.3.1 rounds a large block to pages, and counts such blocks by class but their bytes only in all.
+ * The rest of the block's class is kept as dirty pages that were never touched. 5.2.1 leaves large
+ * blocks out of its count of cached bytes.
+ */
 #pragma once
 #include "alloc/base/base.h"
 
