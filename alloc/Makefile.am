@@ -113,7 +113,6 @@ libheapwhy_native_la_SOURCES =
 libheapwhy_native_la_LIBADD = alloc/libentry.la
 libheapwhy_native_la_LDFLAGS = $(ALLOC_LDFLAGS) -Wl,--version-script=alloc/exports-native.map
 EXTRA_libheapwhy_native_la_DEPENDENCIES = alloc/exports-native.map
-# Only the standard functions: a program that found mallocx would think that it ran on jemalloc.
 alloc/exports-native.map: $(srcdir)/alloc/exports.map
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed '/Only libheapwhy.so/,/^local:/{/^local:/!d}' $< >$@
 CLEANFILES += alloc/exports-native.map

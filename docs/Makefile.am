@@ -2,26 +2,13 @@ dist_man_MANS = docs/heapwhy.1 docs/heapwhy.3
 
 # In the same folders as here, so that the links between the pages work.
 nobase_dist_doc_DATA += \
-	docs/allocators.md \
-	docs/api.md \
-	docs/churn.md \
-	docs/design.md \
-	docs/diff.md \
-	docs/fleet.md \
-	docs/format.md \
 	docs/guide/ci.md \
 	docs/guide/fragmentation.md \
 	docs/guide/incident.md \
 	docs/guide/production.md \
 	docs/guide/runtimes.md \
 	docs/guide/tuning.md \
-	docs/incident.md \
 	docs/internals.md \
-	docs/node.md \
-	docs/non-heap.md \
-	docs/packages.md \
-	docs/performance.md \
-	docs/production.md \
 	docs/reference/analyses.md \
 	docs/reference/api.md \
 	docs/reference/building.md \
@@ -33,14 +20,6 @@ nobase_dist_doc_DATA += \
 	docs/reference/metrics.md \
 	docs/reference/settings.md \
 	docs/reference/verdict.md \
-	docs/report.md \
-	docs/runtimes.md \
-	docs/scan.md \
-	docs/top.md \
-	docs/tune.md \
-	docs/tutorial.md \
-	docs/usage.md \
-	docs/verdict.md \
 	docs/report.png
 
 tests_product_product_SOURCES += tests/product/manual.c
