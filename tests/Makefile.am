@@ -61,6 +61,7 @@ tests_product_product_SOURCES = \
 	tests/product/sites.c \
 	tests/product/symbols.c \
 	tests/product/verdicts.c \
+	tests/product/wording.c \
 	tests/support/skips.c
 
 EXTRA_DIST += \

@@ -48,6 +48,7 @@ heapwhy_SOURCES += \
 
 tests_unit_unit_SOURCES += tests/unit/scan.c
 EXTRA_DIST += \
+	tests/product/hosts/scan/cycle.rs \
 	tests/product/hosts/scan/doubts.c \
 	tests/product/hosts/scan/graph.c \
 	tests/product/hosts/scan/growth.c \

@@ -94,6 +94,25 @@ Test(scan, lost_blocks_lead_to_their_owner)
 	cr_expect_eq(json_array_size(json_at(leak, "advice")), 1);
 }
 
+static json_t *leak_in_rust(const char *argument)
+{
+	if (sh("command -v rustc").status != 0)
+		cr_skip_test("rustc is not installed");
+	sh_ok("rustc -O -g \"$SOURCE\"/tests/product/hosts/scan/cycle.rs -o host");
+	return verdict_of("--scan", argument);
+}
+
+Test(scan, a_cycle_of_counted_references_is_to_be_broken_and_not_freed)
+{
+	expect_mention(leak_in_rust("./host cycle"), "advice.0", "cycle of Rc");
+}
+
+/* Rust gives each thread a stack for signals, on which a pause leaves the thread's registers. */
+Test(scan, a_local_is_held_by_the_stack_and_not_by_the_signal_stack)
+{
+	expect_mention(leak_in_rust("./host"), "summary", "held by the main thread's stack");
+}
+
 /* The lost blocks share slabs with the held, so that the tear-down leaves slab waste. */
 Test(scan, a_leak_may_be_part_lost_and_part_held)
 {

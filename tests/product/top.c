@@ -62,7 +62,7 @@ Test(top, keys_sort_and_open_a_stack_until_the_process_ends)
 	start_host("");
 	start_top("app.hw");
 	await(SCREEN, "^host  pid [0-9]+ .* running");
-	await(SCREEN, "^  slab_waste +3[0-9.]+ MiB");
+	await(SCREEN, "^  gaps between blocks +3[0-9.]+ MiB");
 	await(FIRST_SITE, "^ +96.0 MiB .* hold_table");
 	press("p");
 	await(FIRST_SITE, "pin_slab");

@@ -34,7 +34,7 @@ Test(verdicts, a_leak_that_is_freed_at_exit_is_still_a_hoard)
 	       rss = number_at(verdict, "rss_bytes");
 
 	expect_text(verdict, "shape", "growing");
-	expect_mention(verdict, "evidence", "no bound seen in");
+	expect_mention(verdict, "summary", "no bound seen in");
 	expect_mention(verdict, "evidence", "were never freed");
 	expect_text(verdict, "process.allocator", "glibc");
 	cr_expect_eq(json_array_size(json_at(verdict, "notes")), 0);

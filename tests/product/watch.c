@@ -108,7 +108,7 @@ Test(watch, the_first_answer_comes_before_the_verdict_and_ctrl_c_ends_it)
 		   "kill -INT $!; wait $!");
 	cr_expect(outcome.status == 0 && !*outcome.out);
 	sh_ok("grep -q '^RSS .* in host, still running' first && grep -q '^Sizes' first && "
-	      "grep -q '^Limit' first && grep -q \"^File   heapwhy.host.$PID.hw\" said");
+	      "! grep -q 'Limit  None' first && grep -q \"^File   heapwhy.host.$PID.hw\" said");
 }
 
 Test(watch, every_reader_takes_its_recording)

@@ -145,7 +145,8 @@ static void explain_lost(struct hw_telling *telling)
 			"early "
 			"return, an overwritten pointer, or an owner that is freed without it.",
 			name.text);
-	if (!retention->former.retainers.count && !is_rust(telling->finding->sites->call) &&
+	if (!retention->former.retainers.count && way->step_count <= 1 &&
+	    !is_rust(telling->finding->sites->call) &&
 	    retention->judge.scan.totals[HW_INDIRECTLY_LOST].bytes >
 		    retention->judge.scan.totals[HW_LOST].bytes)
 		hw_line(&telling->advice,

@@ -169,7 +169,7 @@ static const struct hw_option options[] = {
 	  .help = "give what is allocated under a function an arena of its own" },
 	{ "--conf", "K:V,...", hw_take_list, &configuration,
 	  .help = "settings, as in HEAPWHY_CONF: output, mode, overhead, interval, max_size, "
-		  "max_total_size, duration and tag.KEY" },
+		  "max_total_size, duration, scan, trim, collect and tag.KEY" },
 	{ HW_OPTION_QUIET("print no verdict") },
 	{ 0 },
 };

@@ -1,0 +1,53 @@
+/* What a person reads first, and that its figures agree. */
+#include "tests/product/harness.h"
+
+SUITE(wording);
+
+#define GROWER "\"$BUILD\"/tests/vm/hosts/grower "
+#define CORPUS "\"$SOURCE\"/tests/corpus/"
+
+Test(wording, three_lines_say_what_and_where_and_what_to_do_and_the_rest_fits_a_screen)
+{
+	cr_expect_str_empty(sh_ok("for file in " CORPUS
+				  "*.hw; do \"$HEAPWHY\" verdict $file >text; "
+				  "[[ $(head -3 text | cut -c1-5 | xargs) =~ "
+				  "(leak|cache|workl|fragm).*\\ Where\\ Next$ || "
+				  "$(head -3 text) =~ ^(healthy|allocator|inconclusive).*Next ]] "
+				  "&& (($(wc -l <text) <= 30)) && "
+				  "! grep -E 'slab_waste|other_anonymous|untouched  |Limit  None| "
+				  "0 ms (ago|before)| -[0-9.]+ MiB' text || "
+				  "cat text; done"));
+}
+
+Test(wording, the_time_left_states_the_rate_that_it_rests_on)
+{
+	json_t *verdict =
+		sh_json("\"$HEAPWHY\" verdict --json --limit 4G " CORPUS "leak_under_waves.hw");
+
+	expect_near(verdict, "limit.seconds_left",
+		    number_at(verdict, "limit.headroom_bytes") /
+			    number_at(verdict, "limit.bytes_per_second"),
+		    0.1);
+	expect_mention(verdict, "limit.summary", "left, as it fills by ");
+}
+
+Test(wording, a_leak_beside_a_larger_finding_is_in_the_headline)
+{
+	json_t *verdict = verdict_of("", GROWER "fragment=150 leak=4 for=5");
+
+	expect_text(verdict, "verdict", "fragmentation");
+	expect_mention(verdict, "summary", "There is also a leak of");
+	expect_mention(verdict, "summary", "from leak_a_piece");
+}
+
+Test(wording, sites_describes_the_verdicts_moment_unless_it_is_asked_for_the_end)
+{
+	sh_ok("cat >host.c <<'END'\n#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n"
+	      "int main(void) { static void *all[2000];\n"
+	      "for (int i = 0; i < 2000; i++, usleep(1000)) all[i] = memset(malloc(20000), 1, "
+	      "20000);\n"
+	      "for (int i = 0; i < 2000; i++) free(all[i]); }\nEND\ncc -g host.c -o host");
+	cr_assert_gt(number_at(verdict_of("", "./host"), "teardown_seconds"), 0);
+	sh_ok("\"$HEAPWHY\" sites app.hw | grep -E '^ *[23][0-9.]+ MiB .* main'");
+	sh_ok("\"$HEAPWHY\" sites --to end app.hw | grep -E '^ *0 B .* main'");
+}
