@@ -28,7 +28,7 @@ static void sum_buckets(const struct hw_profile *profile, const struct hw_rankin
 {
 	uint32_t id = hw_profile_site_of(profile, *buckets);
 	double heaviest = -INFINITY, variance = 0, class_variance = 0, pinned_variance = 0,
-	       aged_bytes = 0;
+	       aged_bytes = 0, freed_bytes = 0;
 	unsigned size_class = 0;
 
 	*site = (struct hw_site){ 0 };
@@ -42,6 +42,7 @@ static void sum_buckets(const struct hw_profile *profile, const struct hw_rankin
 			continue;
 		site->weight += weight;
 		add_bucket(site, bucket);
+		freed_bytes += bucket->freed_bytes;
 		/* Among equals, the stack that allocated most. */
 		if (weight + 1e-9 * bucket->allocated_bytes > heaviest) {
 			heaviest = weight + 1e-9 * bucket->allocated_bytes;
@@ -63,8 +64,9 @@ static void sum_buckets(const struct hw_profile *profile, const struct hw_rankin
 	variance += hw_calibrated_variance(&profile->calibration, size_class, class_variance);
 	site->call = profile->attribution->call_of_stack[site->stack];
 	site->mean_age_seconds /= fmax(aged_bytes, 1);
-	site->peak_bytes =
-		fmax(site->frees > 0 ? profile->site_peak_bytes[id] : 0, site->live_bytes);
+	/* Peaks are not calibrated, but all that was ever held is either live or freed. */
+	site->peak_bytes = fmax(fmin(profile->site_peak_bytes[id], site->live_bytes + freed_bytes),
+				site->live_bytes);
 	site->live_range = hw_interval_of(site->live_bytes, variance);
 	site->pinned_range = hw_interval_of(site->pinned_bytes, pinned_variance);
 	site->weight_range = hw_interval_of(

@@ -41,6 +41,10 @@ static struct hw_finding waves_of(struct hw_inquiry *inquiry, const struct hw_tr
 					sawtooth.amplitude_bytes > swing->swing_bytes / 2
 				? HW_SAWTOOTH
 				: HW_WAVES;
+	if (finding.shape == HW_SAWTOOTH) {
+		finding.trend.falls = sawtooth.drops;
+		finding.trend.period_seconds = sawtooth.period_seconds;
+	}
 	finding.growing = false;
 	finding.bytes_per_second = 0;
 	finding.confidence =

@@ -52,6 +52,8 @@ Test(churn, two_modules_get_their_shares_of_the_bytes)
 	expect_mention(churn_by("site"), "groups.0.name", "churning.c:11)");
 	expect_near(churn_by("file"), "groups.0.share", 1, 0.01);
 	cr_expect(strstr(sh_ok("\"$HEAPWHY\" churn --group Module app.hw"), "libparser.so"));
+	cr_expect(strstr(sh_ok("\"$HEAPWHY\" churn app.hw"), " long-lived"),
+		  "to survive is to be live at the end");
 
 	expect_text(verdict, "verdict", "churn");
 	expect_text(verdict, "findings.0.sites.0.function", "parse_request");

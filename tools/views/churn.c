@@ -115,7 +115,7 @@ static void print_details(struct hw_page *page, json_t *group)
 	json_t *lifetime;
 
 	hw_print(page, HW_BOLD, "\n%s", hw_text_in(group, "name"));
-	hw_print_wrapped(page, 2, ": %s short-lived, %s surviving",
+	hw_print_wrapped(page, 2, ": %s short-lived, %s long-lived",
 			 HW_BYTES_IN(group, "short_lived_bytes"),
 			 HW_BYTES_IN(group, "surviving_bytes"));
 	hw_print_label(page, "Where");

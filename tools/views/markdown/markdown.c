@@ -140,7 +140,7 @@ static void write_churn(struct hw_markdown *md, json_t *churn)
 	hw_markdown_join(md, hw_at(churn, "summary"), SIZE_MAX, "## Churn\n\n", "{}", " ", "\n\n");
 	hw_markdown_rows(
 		md, hw_at(churn, "groups"), ROWS_SHOWN,
-		"| Module | Share | Bytes a second | Blocks a second | Short-lived | Surviving "
+		"| Module | Share | Bytes a second | Blocks a second | Short-lived | Long-lived "
 		"| Busiest line |\n| --- | --: | --: | --: | --: | --: | --- |\n",
 		"| {name:name} | {share:share} | {bytes_per_second:bytes} "
 		"| {allocations_per_second:count} | {short_lived_share:share} "
