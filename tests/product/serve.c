@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "tests/product/instances.h"
+#include "tests/support/forge.h"
 
 #define CURL "curl -sS --noproxy '*' --max-time 60 "
 #define MONITORING "\"$SOURCE\"/monitoring/"
@@ -302,6 +303,7 @@ Test(serve, the_index_leads_to_reports_and_names_stay_text)
 	cr_assert(link);
 	snprintf(path, sizeof path, "/%.*s", (int)strcspn(link, "\""), link);
 	cr_expect(strstr(get(path), "no bound seen"));
+	cr_expect(strstr(get(path), "\"served\":true"));
 	/* More at once than it works on. */
 	cr_expect_str_eq(sh_ok("for i in 1 2 3 4 5 6; do " CURL
 			       "-o page$i -w '%%{http_code}' $URL%s & done; wait",
@@ -309,6 +311,31 @@ Test(serve, the_index_leads_to_reports_and_names_stay_text)
 			 "200200200200200200");
 	sh_ok("rm ./*.hw");
 	cr_expect_eq(status_of("", path), 404);
+}
+
+Test(serve, the_index_has_the_date_and_a_leak_that_is_not_the_first_finding)
+{
+	static struct forge forge;
+	struct forge_site sites[2];
+	int file = open("app.hw", O_WRONLY | O_CREAT, 0600);
+
+	forge_begin(&forge, sites, hw_sink_descriptor, &file);
+	hw_encode_row(&forge.encoder, HW_TABLE_FACTS, HW_FACT_START_UNIX_SECONDS,
+		      &(uint64_t){ 1700000000 });
+	size_t cache = forge_add_site(&forge, 1024), leak = forge_add_site(&forge, 64);
+	for (int second = 0; second <= 200; second++) {
+		forge_hold(&forge, cache, 10.0 * MIB * (second < 80 ? second : 80), 10);
+		forge_hold(&forge, leak, 0.5 * MIB * second, 10);
+		forge_snapshot(&forge, second);
+	}
+	cr_assert_eq(forge_end(&forge), 0);
+	close(file);
+	serve(".");
+	await_metric("state=\"finished\"} 1");
+
+	char *index = get("/");
+	cr_expect(strstr(index, ">cache</b> + <b class=\"leak\">leak</b>"), "%s", index);
+	cr_expect(strstr(index, "<time>2023-11-14 22:13:20</time>"), "%s", index);
 }
 
 Test(serve, nothing_else_is_served)

@@ -17,13 +17,17 @@
 
 static void write_summary(FILE *out, const struct hw_analysis *analysis)
 {
-	const struct hw_verdict *verdict = &analysis->verdict;
+	const struct hw_verdict *verdict = &analysis->verdict,
+				*lead = &analysis->family.lead->verdict;
 	static const char *const kept[] = { "ended", "rss_bytes", "verdict", "summary",
 					    "processes" };
 	json_t *whole = hw_json_verdict(analysis), *summary = json_object_get(whole, "process");
 
 	for (size_t i = 0; i < sizeof kept / sizeof *kept; i++)
 		json_object_set(summary, kept[i], json_object_get(whole, kept[i]));
+	json_object_set_new(summary, "causes",
+			    HW_JSON_ARRAY(i, lead->finding_count,
+					  json_string(hw_cause_names[lead->findings[i].cause])));
 	json_object_set_new(summary, "seconds", hw_json_real(verdict->end->seconds, 3));
 	json_object_set_new(summary, "active", json_boolean(hw_metrics_is_active(&analysis->file)));
 	json_object_set_new(summary, "growing", json_boolean(analysis->family.being_written));

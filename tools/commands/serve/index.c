@@ -1,5 +1,6 @@
 /* The page at /: a row for each family, and below it one for each process. It has no script. */
 #include <stdlib.h>
+#include <time.h>
 
 #include "tools/commands/serve/routes.h"
 #include "tools/views/json.h"
@@ -21,11 +22,20 @@ static const char opening[] =
 	".member td:first-child { padding-left: 2rem }\n"
 	"small { display: block; opacity: .75 }\n"
 	".leak { color: #d8342c } .healthy { color: #23863f }\n"
+	"time { white-space: nowrap }\n"
+	"@media (max-width: 50rem) {\n"
+	" tr { display: flex; flex-wrap: wrap; gap: 0 1rem; padding: .6rem 0;"
+	" border-bottom: 1px solid #8884 }\n"
+	" tr:has(th), td:empty { display: none }\n"
+	" td, .member td:first-child { border: 0; padding: .1rem 0 }\n"
+	" td:nth-child(-n+3) { width: 100%; overflow-wrap: anywhere }\n"
+	" td div { white-space: normal } .member { padding-left: 1.5rem }\n"
+	"}\n"
 	"</style>\n<h1>Recordings</h1>\n";
 
 static const char headings[] =
-	"<table>\n<tr><th>report<th>verdict<th>tags<th class=\"number\">RSS<th class=\"number\">age"
-	"<th>state<th>profile\n";
+	"<table>\n<tr><th>report<th>verdict<th>tags<th class=\"number\">RSS<th>started (UTC)"
+	"<th class=\"number\">age<th>state<th>profile\n";
 
 static void put_text(FILE *out, const char *text)
 {
@@ -52,10 +62,37 @@ static void put_tags(FILE *out, json_t *tags)
 	}
 }
 
+/* Every cause that was found, since the one that leads need not be the one that still grows. */
+static void put_causes(FILE *out, json_t *process)
+{
+	const char *verdict = hw_text_in(process, "verdict"), *cause;
+	json_t *causes = json_object_get(process, "causes"),
+	       *named = json_pack("{sb}", verdict, true);
+
+	fprintf(out, "<b class=\"%s\">%s</b>", verdict, verdict);
+	for (size_t i = 0; (cause = json_string_value(json_array_get(causes, i))); i++) {
+		if (!json_object_get(named, cause))
+			fprintf(out, " + <b class=\"%s\">%s</b>", cause, cause);
+		hw_set(named, cause, json_true());
+	}
+	json_decref(named);
+}
+
+static void put_start(FILE *out, json_t *summary)
+{
+	double seconds = hw_number_in(summary, "started_unix_seconds");
+	/* A damaged recording may have any number. */
+	time_t start = seconds < 0x1p40 ? (time_t)seconds : 0;
+	struct tm parts;
+	char text[32];
+
+	if (start > 0 && gmtime_r(&start, &parts) && strftime(text, sizeof text, "%F %T", &parts))
+		fprintf(out, "<time>%s</time>", text);
+}
+
 /* `process` has the first cells, and the `entry` the rest unless it is NULL. */
 static void put_row(FILE *out, const char *path, json_t *process, const struct hw_entry *entry)
 {
-	const char *verdict = hw_text_in(process, "verdict");
 	double rate = hw_number_in(process, "bytes_per_second");
 	json_t *summary = entry ? entry->summary : NULL;
 
@@ -65,13 +102,15 @@ static void put_row(FILE *out, const char *path, json_t *process, const struct h
 	put_text(out, path);
 	fputs(summary ? "</a><small>" : "<small>", out);
 	put_text(out, hw_text_in(process, "program"));
-	fprintf(out, ", pid %.0f</small><td><b class=\"%s\">%s</b><small>",
-		hw_number_in(process, "pid"), verdict, verdict);
+	fprintf(out, ", pid %.0f</small><td>", hw_number_in(process, "pid"));
+	put_causes(out, process);
+	fputs("<small>", out);
 	put_text(out, rate > 0 ? hw_sentence("+%s", HW_RATE(rate)).text
 			       : hw_text_in(process, "summary"));
 	fputs("</small><td>", out);
 	put_tags(out, json_object_get(process, "tags"));
-	fprintf(out, "<td class=\"number\">%s", HW_BYTES_IN(process, "rss_bytes"));
+	fprintf(out, "<td class=\"number\">%s<td>", HW_BYTES_IN(process, "rss_bytes"));
+	put_start(out, summary);
 	if (summary)
 		fprintf(out,
 			"<td class=\"number\">%s<td>%s"
@@ -104,7 +143,7 @@ static void put_unread_row(FILE *out, const struct hw_entry *entry)
 {
 	fputs("<tr><td>", out);
 	put_text(out, entry->path);
-	fputs("<td colspan=\"6\">", out);
+	fputs("<td colspan=\"7\">", out);
 	put_text(out, entry->problem ?: "It is being read.");
 	fputc('\n', out);
 }

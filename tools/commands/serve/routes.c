@@ -96,8 +96,10 @@ static const struct hw_entry *reported_entry(const struct hw_request *request)
 static const char *write_report(FILE *out, const struct hw_request *request)
 {
 	struct hw_query query = hw_entry_query(request->catalogue, reported_entry(request));
+	json_t *document = hw_report_document(&query);
 
-	hw_report_write_page(out, hw_report_document(&query));
+	hw_set(document, "served", json_true());
+	hw_report_write_page(out, document);
 	return "";
 }
 
