@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "stats/report/owners.h"
 #include "stats/stretch.h"
 
 #define STRETCHES ((HW_HISTORY_POINTS - 2) / 2)
@@ -31,7 +32,7 @@ struct builder {
 	struct hw_history *history;
 	const struct hw_profile *profile;
 	struct hw_replay replay;
-	uint32_t *curve_of_site; /* plus one; 0 for a site that gets none */
+	struct hw_owners *owners;
 };
 
 static void choose_snapshots(struct hw_history *history, const struct hw_profile *profile)
@@ -136,25 +137,17 @@ static void take_classes(const struct builder *builder, size_t point)
 	}
 }
 
-static void take_buckets(const struct builder *builder, size_t point)
+static void take_allocated(const struct builder *builder, size_t point)
 {
 	const struct hw_profile *profile = builder->profile;
-	struct hw_calibration calibration;
-	double allocated_bytes = 0;
+	double bytes = 0;
 
-	hw_calibrate(&calibration, &builder->replay);
 	for (size_t i = 0; i < profile->bucket_count; i++) {
-		uint32_t bucket = profile->buckets_in_order[i],
-			 curve = builder->curve_of_site[hw_profile_site_of(profile, bucket)];
-		const uint64_t *counts = builder->replay.counts[bucket];
+		const uint64_t *counts = builder->replay.counts[profile->buckets_in_order[i]];
 
-		allocated_bytes +=
-			(double)counts[HW_COUNT_LIVE_BYTES] + (double)counts[HW_COUNT_FREED_BYTES];
-		if (curve)
-			builder->history->site_live_bytes[curve - 1][point] +=
-				hw_calibrated_bytes(&calibration, &builder->replay, bucket);
+		bytes += (double)counts[HW_COUNT_LIVE_BYTES] + (double)counts[HW_COUNT_FREED_BYTES];
 	}
-	builder->history->tracks[HW_TRACK_ALLOCATED_BYTES_PER_SECOND][point] = allocated_bytes;
+	builder->history->tracks[HW_TRACK_ALLOCATED_BYTES_PER_SECOND][point] = bytes;
 }
 
 static void replay_window(struct builder *builder)
@@ -168,7 +161,8 @@ static void replay_window(struct builder *builder)
 		take_gauges(builder, point);
 		take_script_gauges(builder, point);
 		take_classes(builder, point);
-		take_buckets(builder, point++);
+		take_allocated(builder, point);
+		hw_owners_take(builder->owners, &builder->replay, point++);
 	}
 }
 
@@ -195,33 +189,23 @@ static void turn_into_rate(const struct hw_history *history, double *totals)
 }
 
 int hw_history_build(struct hw_history *history, const struct hw_profile *profile,
-		     const struct hw_site *sites, size_t site_count)
+		     const struct hw_leaders *leaders)
 {
-	struct builder builder = {
-		.history = history,
-		.profile = profile,
-		.curve_of_site = calloc(profile->attribution->site_count + 1, sizeof(uint32_t)),
-	};
+	struct builder builder = { .history = history,
+				   .profile = profile,
+				   .owners = hw_owners_new(history, profile, leaders) };
 	int error = hw_replay_begin(&builder.replay, profile->recording);
 
-	history->count = 0;
-	history->site_live_bytes = calloc(site_count + 1, sizeof(hw_curve));
-	if (!builder.curve_of_site || !history->site_live_bytes)
+	memset(history, 0, sizeof *history);
+	if (!builder.owners)
 		error = -ENOMEM;
 	if (!error) {
-		for (uint32_t i = 0; i < site_count; i++)
-			builder.curve_of_site[hw_site_id(profile, &sites[i])] = i + 1;
 		choose_snapshots(history, profile);
 		replay_window(&builder);
 		for (enum hw_track track = HW_TRACK_FIRST_RATE; track < HW_TRACKS; track++)
 			turn_into_rate(history, history->tracks[track]);
 	}
 	hw_replay_free(&builder.replay);
-	free(builder.curve_of_site);
+	hw_owners_free(builder.owners);
 	return error;
-}
-
-void hw_history_free(struct hw_history *history)
-{
-	free(history->site_live_bytes);
 }

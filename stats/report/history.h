@@ -1,6 +1,6 @@
 /* stats/report/history.h: a window's figures over time, at few enough snapshots to draw. */
 #pragma once
-#include "stats/sites.h"
+#include "stats/report/leaders.h"
 
 #define HW_HISTORY_POINTS 400
 
@@ -38,10 +38,11 @@ struct hw_history {
 	const struct hw_snapshot *snapshots[HW_HISTORY_POINTS];
 	hw_curve tracks[HW_TRACKS];
 	hw_curve class_utilization[HW_CLASSES]; /* NAN while a class is not in use */
-	hw_curve *site_live_bytes;              /* for each site that was asked for */
+	/* For each of the leaders. */
+	hw_curve site_live_bytes[HW_MOST_LEADERS], site_pinned_bytes[HW_MOST_LEADERS];
+	hw_curve mapping_bytes[HW_MOST_LEADING_MAPPINGS];
 };
 
-/* Returns 0 or -ENOMEM. Call hw_history_free either way. */
+/* Returns 0 or -ENOMEM. */
 int hw_history_build(struct hw_history *history, const struct hw_profile *profile,
-		     const struct hw_site *sites, size_t site_count);
-void hw_history_free(struct hw_history *history);
+		     const struct hw_leaders *leaders);

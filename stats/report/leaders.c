@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define FIGURES 6
 
@@ -45,6 +46,33 @@ static void choose(bool *chosen, uint32_t site, size_t *room)
 	--*room;
 }
 
+static int compare_peaks(const void *a, const void *b)
+{
+	const struct hw_mapping *one = a, *other = b;
+
+	return HW_ORDER(other->site.peak_bytes, one->site.peak_bytes);
+}
+
+/* One that is gone by the end may be all that explains an earlier window. */
+static int choose_mappings(struct hw_leaders *leaders, const struct hw_profile *profile,
+			   const struct hw_outside *outside)
+{
+	size_t count, kept = 0, listed = outside->mapping_count;
+	struct hw_mapping *all = hw_mappings_ever(profile, true, &count);
+
+	if (!all)
+		return -ENOMEM;
+	for (size_t i = 0; i < count; i++)
+		if (!all[i].has_pools && all[i].site.peak_bytes > 0)
+			all[kept++] = all[i];
+	if (kept > listed)
+		qsort(all + listed, kept - listed, sizeof *all, compare_peaks);
+	leaders->mapping_count = MIN(kept, HW_MOST_LEADING_MAPPINGS);
+	memcpy(leaders->mappings, all, leaders->mapping_count * sizeof *all);
+	free(all);
+	return 0;
+}
+
 int hw_leaders_choose(struct hw_leaders *leaders, const struct hw_profile *profile,
 		      const struct hw_verdict *verdict)
 {
@@ -52,7 +80,9 @@ int hw_leaders_choose(struct hw_leaders *leaders, const struct hw_profile *profi
 	struct hw_site *sites = calloc(most, sizeof *sites);
 	struct ranked *rankings = calloc(most, FIGURES * sizeof *rankings);
 	bool *chosen = calloc(most, sizeof *chosen);
-	int error = sites && rankings && chosen ? 0 : -ENOMEM;
+	int error = sites && rankings && chosen
+			    ? choose_mappings(leaders, profile, &verdict->outside)
+			    : -ENOMEM;
 
 	if (!error) {
 		size_t count = hw_sites_all(profile, HW_BY_LIVE, sites);

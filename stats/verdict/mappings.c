@@ -237,8 +237,6 @@ static size_t group(struct hw_mapping *mappings, size_t count, struct grouping *
 		else
 			mappings[groups++] = mappings[i];
 	qsort(mappings, groups, sizeof *mappings, compare_sizes);
-	while (groups > 0 && mappings[groups - 1].site.live_bytes == 0)
-		groups--;
 	for (size_t i = 0; i < groups; i++) {
 		struct hw_site *site = &mappings[i].site;
 
@@ -249,7 +247,7 @@ static size_t group(struct hw_mapping *mappings, size_t count, struct grouping *
 	return groups;
 }
 
-struct hw_mapping *hw_mappings_list(const struct hw_profile *profile, bool by_name, size_t *count)
+struct hw_mapping *hw_mappings_ever(const struct hw_profile *profile, bool by_name, size_t *count)
 {
 	size_t buckets = 0;
 
@@ -269,6 +267,29 @@ struct hw_mapping *hw_mappings_list(const struct hw_profile *profile, bool by_na
 	}
 	*count = group(mappings, buckets, &(struct grouping){ profile->attribution, by_name });
 	return mappings;
+}
+
+struct hw_mapping *hw_mappings_list(const struct hw_profile *profile, bool by_name, size_t *count)
+{
+	struct hw_mapping *mappings = hw_mappings_ever(profile, by_name, count);
+
+	while (*count > 0 && mappings[*count - 1].site.live_bytes == 0)
+		--*count;
+	return mappings;
+}
+
+const struct hw_mapping *hw_mapping_with(const struct hw_profile *profile, size_t bucket,
+					 const struct hw_mapping *mappings, size_t count)
+{
+	if (!is_listed(profile, bucket))
+		return NULL;
+
+	struct hw_mapping own = mapping_of(profile, bucket);
+	for (const struct hw_mapping *mapping = mappings; mapping < mappings + count; mapping++)
+		if (compare_groups(&own, mapping,
+				   &(struct grouping){ profile->attribution, true }) == 0)
+			return mapping;
+	return NULL;
 }
 
 void hw_measure_outside(struct hw_inquiry *inquiry)

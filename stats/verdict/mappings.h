@@ -64,6 +64,11 @@ enum hw_term hw_mapping_term(const struct hw_mapping *mapping);
  * `by_name`, a site's mappings in one term are together, under the name of the largest.
  */
 struct hw_mapping *hw_mappings_list(const struct hw_profile *profile, bool by_name, size_t *count);
+/* The same, and then those that have nothing resident any more. */
+struct hw_mapping *hw_mappings_ever(const struct hw_profile *profile, bool by_name, size_t *count);
+/* The one that a bucket is part of, among some that were listed by name; or NULL. */
+const struct hw_mapping *hw_mapping_with(const struct hw_profile *profile, size_t bucket,
+					 const struct hw_mapping *mappings, size_t count);
 /* The one of a term that has fallen furthest from its peak. False if the term has none. */
 bool hw_mapping_most_fallen(const struct hw_profile *profile, enum hw_term term,
 			    struct hw_mapping *fallen);

@@ -125,6 +125,81 @@ Test(report, a_long_recording_is_cut_down_but_keeps_its_spike_and_its_totals)
 	cr_expect_lt(json_array_size(json_at(recording, "flame")), 100);
 }
 
+static json_t *forged_report(struct forge *forge, int file)
+{
+	cr_assert_eq(forge_end(forge), 0);
+	close(file);
+	return json_at(sh_json("\"$HEAPWHY\" report --json app.hw"), "recordings.0");
+}
+
+Test(report, a_sawtooth_has_one_period)
+{
+	static struct forge forge;
+	struct forge_site site;
+	int file = open("app.hw", O_WRONLY | O_CREAT, 0600);
+
+	forge_begin(&forge, &site, hw_sink_descriptor, &file);
+	forge_add_site(&forge, 1024);
+	/* The verdict's trend has too few points to see every tooth. */
+	for (int second = 0; second < 3000; second++) {
+		forge_hold(&forge, 0, 20.0 * MIB * (second % 13), 0);
+		forge_snapshot(&forge, second);
+	}
+
+	json_t *recording = forged_report(&forge, file);
+	expect_mention(recording, "churn.0.summary", "every 13.0 s");
+	expect_mention(recording, "verdict.evidence", "every 13.0 s");
+}
+
+Test(report, no_site_peaks_above_what_it_allocated)
+{
+	/* The samples say a little more than the allocator counts. */
+	static const uint64_t sampled[HW_COUNTS] = {
+		[HW_COUNT_LIVE_BYTES] = 104 << 20,    [HW_COUNT_LIVE_BLOCKS] = 104 << 10,
+		[HW_COUNT_FREED_BYTES] = 1024,        [HW_COUNT_FREES] = 1,
+		[HW_COUNT_DEVIATION_BYTES] = 4 << 20, [HW_COUNT_SAMPLES] = 700,
+	};
+	static struct forge forge;
+	struct forge_site site;
+	int file = open("app.hw", O_WRONLY | O_CREAT, 0600);
+
+	forge_begin(&forge, &site, hw_sink_descriptor, &file);
+	forge_add_site(&forge, 1024);
+	for (int second = 0; second < 20; second++) {
+		forge_hold(&forge, 0, 100.0 * MIB, 1);
+		hw_encode_row(&forge.encoder, HW_TABLE_COUNTS, 0, sampled);
+		forge_snapshot(&forge, second);
+	}
+
+	json_t *only = json_at(forged_report(&forge, file), "sites.0");
+	expect_near(only, "live_bytes", 100 * MIB, MIB);
+	cr_expect_leq(number_at(only, "peak_bytes"), number_at(only, "allocated_bytes"));
+}
+
+Test(report, ages_are_in_bands_that_double)
+{
+	static struct forge forge;
+	struct forge_site site;
+	struct hw_ages ages = { .seconds = 60 };
+	int file = open("app.hw", O_WRONLY | O_CREAT, 0600);
+
+	ages.live_bytes[hw_age_class_of(INT64_C(3000000000))] = 10 * MIB;
+	ages.live_bytes[hw_age_class_of(INT64_C(50000000000))] = 30 * MIB;
+	ages.dead_bytes[hw_age_class_of(INT64_C(5000000000))] = 7 * MIB;
+	forge_begin(&forge, &site, hw_sink_descriptor, &file);
+	forge_hold(&forge, forge_add_site(&forge, 1024), 80 * MIB, 0);
+	forge_snapshot(&forge, 0);
+	forge_ages(&forge, 0, &ages, 1024);
+	forge_snapshot(&forge, 60);
+
+	json_t *bands = json_at(forged_report(&forge, file), "sites.0.ages");
+	cr_expect_eq(json_array_size(bands), 7);
+	expect_near(bands, "2.under_seconds", 4.096, 0);
+	expect_near(bands, "2.live_bytes", 20 * MIB, 0);
+	expect_near(bands, "3.freed_bytes", 7 * MIB, 0);
+	expect_near(bands, "6.live_bytes", 60 * MIB, 0);
+}
+
 Test(report, a_kill_in_the_cgroup_has_its_time)
 {
 	forge_recording("app.hw", 3, 50);

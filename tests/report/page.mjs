@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
 import {
-	MARKUP, assertShows, cell, cleanUp, drag, figure, json, pixelsOf, quantityIn, rowsOf, save, sh, siteNames, startBrowser, withPage,
+	MARKUP, alter, assertShows, cell, cleanUp, drag, figure, json, pixelsOf, quantityIn, rowsOf, save, sh, shownWindow, siteNames,
+	startBrowsers, typeWindow, withPage,
 } from "./support.mjs";
 
 let verdict, history, tuned;
@@ -12,12 +13,19 @@ before(async () => {
 	await sh(`cc -O2 -g -fno-optimize-sibling-calls -DHEAPWHY_OPTIONAL -I"$SOURCE" "$SOURCE"/tests/product/hosts/reported.c -o host
 		objcopy --strip-debug --redefine-sym journal_append='${MARKUP}' host 'odd<b>host'`);
 	await Promise.all([
-		startBrowser(),
 		sh(`heapwhy run --quiet --conf 'tag.build:${MARKUP}' -o app.hw -- ./host`),
 		sh('heapwhy run --quiet -o node.hw -- node "$SOURCE"/tests/report/churning.js'),
 		sh("heapwhy run --quiet --scan -o scanned.hw -- ./host"),
 		sh("heapwhy run --quiet -o fixed.hw -- ./host fixed"),
 		sh("heapwhy run --quiet -o '<i>odd.hw' -- './odd<b>host'"),
+	]);
+	// Not beside the runs above, whose verdicts need their share of the processors.
+	await Promise.all([
+		startBrowsers(),
+		sh(`cc -O2 -g "$SOURCE"/examples/fragmenting.c -o fragmenting; heapwhy run --quiet -o fragmenting.hw -- ./fragmenting`),
+		sh(`cc -O2 -g -pthread -D_GNU_SOURCE -I"$SOURCE" "$SOURCE"/tests/product/hosts/mapper.c -o mapper
+			heapwhy run --quiet -o mapper.hw -- ./mapper mappings 3`),
+		sh('heapwhy run --quiet -o python.hw -- python3 "$SOURCE"/tests/report/forking.py'),
 	]);
 	// It takes some seconds, most of them asleep, so it runs beside the first tests.
 	tuned = sh(`cc -O2 "$SOURCE"/tests/product/hosts/tunable.c -o tunable
@@ -36,7 +44,7 @@ test("the verdict and the ledger are the JSON's", () => withPage("app.html", asy
 	assert.equal(await page.locator("h1").textContent(), `leak ${verdict.summary.replaceAll("`", "")}`);
 	assert.equal(await figure(page, "Confidence").textContent(), verdict.confidence);
 	assert.equal(await figure(page, "Shape").textContent(), verdict.shape);
-	await assertShows(figure(page, "Growth"), verdict.findings[0].bytes_per_second);
+	await assertShows(figure(page, "Growth"), verdict.processes[0].bytes_per_second);
 	await assertShows(figure(page, "RSS"), verdict.rss_bytes);
 	await assertShows(figure(page, "Limit"), 200 * 2 ** 20);
 	await assertShows(figure(page, "Time left"), verdict.limit.seconds_left);
@@ -230,9 +238,185 @@ test("dark follows the system, and paper is light", () => withPage("app.html", a
 	assert.equal(await background(), "rgb(255, 255, 255)");
 }, { colorScheme: "dark" }));
 
-test("a phone needs no scrolling sideways", () => withPage("app.html", async page => {
-	assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 380);
-}, { viewport: { width: 380, height: 800 } }));
+test("at any width, names stay whole, and their lines and the sorted column are in sight", async () => {
+	await alter("app.html", "long.html", ({ sites }) => {
+		for (const site of sites)
+			Object.assign(site, { function: `storage::WriteAheadJournal::${site.function}`, file: `/${"a/long/way/down/".repeat(6)}journal.cc`, line: 1234 });
+	});
+	await withPage("long.html#from=0.5&to=2", async page => {
+		for (const width of [380, 640, 830, 1280]) {
+			await page.setViewportSize({ width, height: 800 });
+			await page.waitForFunction(wanted => innerWidth === wanted && document.documentElement.scrollWidth <= wanted, width);
+			assert.deepEqual(await page.evaluate(() => {
+				const hidden = [...document.querySelectorAll("[data-sorted], [aria-sort], #sites .line, #sites .file")].filter(part => {
+					const box = part.getBoundingClientRect(), room = (part.closest("[data-column]:not([data-sorted])") ?? part.closest(".scroller")).getBoundingClientRect();
+
+					return box.width === 0 || box.right > room.right + 1 || box.bottom > room.bottom + 1 || part.scrollWidth > part.clientWidth + 1;
+				});
+				const broken = [...document.querySelectorAll("#sites .function")].flatMap(name => [...name.childNodes]).filter(part => {
+					const range = new Range();
+
+					range.selectNodeContents(part);
+					return new Set([...range.getClientRects()].filter(box => box.width > 0).map(box => box.top)).size > 1;
+				});
+
+				return [...hidden, ...broken].map(part => part.textContent);
+			}), [], `at ${width} pixels`);
+		}
+	});
+});
+
+/** The ends of the shortest stretch in which a curve makes most of its greatest rise. */
+function steepest(seconds, curve) {
+	const rise = Math.max(...curve.map((value, at) => value - Math.min(...curve.slice(0, at + 1))));
+	const stretches = curve.flatMap((start, from) => {
+		const to = curve.findIndex((value, at) => at > from && value - start > 0.6 * rise);
+
+		return to < 0 ? [] : [{ from: seconds[from], to: seconds[to] }];
+	});
+
+	return stretches.sort((one, other) => (one.to - one.from) - (other.to - other.from))[0];
+}
+
+const movers = page => page.locator('[aria-label="Sources that changed most"] li');
+
+test("a window on a jump in waste names who pins it", async () => {
+	const [{ history: { seconds, ledger }, sites }] = (await json("heapwhy report --json fragmenting.hw")).recordings;
+	const { from, to } = steepest(seconds, ledger.slab_waste);
+
+	for (const site of sites)
+		assert.ok(Math.abs((site.pinned_curve?.at(-1) ?? 0) - site.pinned_bytes) <= 1, site.function);
+	await sh("heapwhy report -o fragmenting.html fragmenting.hw");
+	await withPage(`fragmenting.html#from=${from}&to=${to}`, async page => {
+		assert.match(await movers(page).filter({ hasText: "that its blocks pin" }).first().textContent(), /^session_new .*\+\d/);
+		assert.match(await cell(rowsOf(page, "Sites").filter({ hasText: "session_new" }), "In window").textContent(), /\+[\d.]+ MiB pinned/);
+	});
+});
+
+test("a window on growing mappings names their owner, which the search finds too", async () => {
+	const [{ history: { seconds, ledger }, mappings }] = (await json("heapwhy report --json mapper.hw")).recordings;
+	const { from, to } = steepest(seconds, ledger.other_anonymous);
+	const { curve } = mappings.find(({ owner }) => owner?.function === "lose_mapping");
+
+	await sh("heapwhy report -o mapper.html mapper.hw");
+	await withPage(`mapper.html#from=${from}&to=${to}`, async page => {
+		assert.match(await movers(page).first().textContent(), /^lose_mapping /);
+		await assertShows(movers(page).first().locator(".amount"), curve[seconds.indexOf(to)] - curve[seconds.indexOf(from)]);
+		await page.getByLabel("Search sites").fill("LOSE_map");
+		assert.deepEqual(await rowsOf(page, "Mappings").locator(".function").allTextContents(), ["lose_mapping"]);
+		await page.getByLabel("Search sites").fill("(no such");
+		await movers(page).first().getByRole("button").click();
+		assert.match(await page.locator("#mappings .stack .own").textContent(), /^lose_mapping /);
+	});
+});
+
+test("a change that no source explains is not put on a bystander", async () => {
+	await alter("app.html", "unowned.html", ({ history: { ledger } }) => (ledger.huge_pages = ledger.huge_pages.map((_, at) => at * 2 ** 32)));
+	await withPage("unowned.html#from=0.5&to=2", async page => {
+		assert.equal(await movers(page).count(), 0);
+		assert.match(await page.locator("#window").textContent(), /No recorded site or mapping accounts for most of the change in huge_pages/);
+	});
+});
+
+test("typed ends give that window, wherever the last one was", () => withPage("app.html", async page => {
+	const [a, b, c, d] = [2, 4, 6, 8].map(tenths => history.seconds[Math.floor(history.seconds.length * tenths / 10)]);
+
+	for (const ends of [{ from: a, to: b }, { from: c, to: d }, { to: b, from: a }]) {
+		await typeWindow(page, ends);
+		assert.deepEqual(await shownWindow(page), [ends.from, ends.to]);
+	}
+}));
+
+test("the address keeps the view, for a reload and for a link", () => withPage("app.html", async page => {
+	const view = async () => [await shownWindow(page), await page.getByLabel("Search sites").inputValue(),
+		await page.locator("#sites").textContent(), await page.locator('[aria-pressed="true"], #flame .status').allTextContents()];
+	const usual = await view();
+
+	await typeWindow(page, { from: history.seconds[5], to: history.seconds.at(-5) });
+	await page.locator("#sites thead").getByRole("button", { name: "Peak" }).click();
+	await page.getByLabel("Search sites").fill(MARKUP);
+	await rowsOf(page, "Sites").first().getByRole("button").click();
+	await page.locator("#flame").getByRole("button", { name: "Pinned" }).click();
+	await page.locator("#churn").getByRole("button", { name: "Label" }).click();
+	await page.locator("#contents").getByRole("link", { name: "Churn" }).click();
+	await page.waitForFunction(() => location.hash.includes("at=churn"));
+	const chosen = await view(), hash = await page.evaluate(() => location.hash);
+	const paste = text => page.evaluate(wanted => new Promise(done => {
+		addEventListener("hashchange", () => done(), { once: true });
+		location.hash = wanted;
+	}), text);
+
+	assert.doesNotMatch(hash, /[<> ]/);
+	await page.reload();
+	assert.deepEqual(await view(), chosen);
+	await paste("recording=9&from=soon&to=&sites.sort=-Over+time&sites.open=%&flame.by=__proto__&at=%3Cimg");
+	assert.deepEqual(await view(), usual);
+	await paste(hash);
+	assert.deepEqual(await view(), chosen);
+	assert.equal(await page.locator("img").count(), 0);
+}));
+
+test("a leak behind a larger finding that has levelled off is still the shape and the growth", async () => {
+	await alter("app.html", "second.html", ({ verdict: altered }) => {
+		altered.findings = [{ ...altered.findings[0], class: "fragmentation", shape: "plateau", bytes_per_second: 0 }, altered.findings[0]];
+		Object.assign(altered, { verdict: "fragmentation", shape: "plateau" });
+	});
+	await withPage("second.html", async page => {
+		assert.equal(await figure(page, "Shape").textContent(), verdict.findings[0].shape);
+		await assertShows(figure(page, "Growth"), verdict.findings[0].bytes_per_second);
+		await assertShows(page.locator(".finding h3 .aside").last(), verdict.findings[0].bytes_per_second);
+		assert.match(await page.title(), /fragmentation \+ leak/);
+	});
+});
+
+test("a site shows the ages of its blocks, which sum to what is live", async () => {
+	const { ages, live_bytes: live } = (await json("heapwhy report --json app.hw")).recordings[0].sites.find(site => site.function === "journal_append");
+
+	assert.ok(Math.abs(ages.reduce((sum, band) => sum + band.live_bytes, 0) - live) <= ages.length);
+	await withPage("app.html", async page => {
+		await page.locator(".finding .link").first().click();
+		await assertShows(cell(page.locator(".ages"), "live_bytes").last(), ages.at(-1).live_bytes);
+	});
+});
+
+test("a forked Python worker has its family, its frames and its arenas", async () => {
+	const [{ verdict: { processes, arenas }, sites }] = (await json("heapwhy report --json python.hw")).recordings;
+
+	assert.ok(sites.some(site => site.function === "remember"));
+	await sh("heapwhy report -o python.html python.hw");
+	await withPage("python.html", async page => {
+		assert.equal(await rowsOf(page, "Processes").count(), processes.length);
+		assert.ok((await rowsOf(page, "Processes").filter({ hasText: "this report" }).textContent()).includes(`pid ${processes[0].pid} `));
+		assert.match(await page.locator(".finding .culprits li").first().textContent(), /^remember .*forking\.py:\d+.*← work$/);
+		await assertShows(cell(rowsOf(page, "Arenas").first(), "Free"), Math.max(...arenas.map(arena => arena.slab_waste_bytes + arena.dirty_bytes)));
+	});
+});
+
+test("a death, a passed peak, a limit that throttles, swap and a Java heap are each called what they are", async () => {
+	await sh("heapwhy report -o heap.html node.hw");
+	await alter("heap.html", "java.html", recording => {
+		const { verdict: altered } = recording;
+
+		Object.assign(altered, { java: altered.javascript, javascript: null, findings: [], peak_rss_bytes: 900 * 2 ** 20,
+			peak: { passed: true, seconds: 1, sites: [], made_of: { bytes: 2 ** 29, term: "files", mapping: recording.mappings[0] } },
+			limit: { bytes: 2 ** 30, throttles: true, swap_bytes: 2 ** 25, headroom_bytes: 2 ** 26, seconds_left: 60 } });
+		Object.assign(altered.process, { kill_signal: 9, oom_killed: true });
+	});
+	await withPage("java.html", async page => {
+		assert.match(await page.locator('[data-figure="Limit"]').textContent(), /64.0 MiB of headroom, 32.0 MiB of it in swap; memory.high/);
+		assert.match(await page.locator(".run").textContent(), /OOM-killed/);
+		assert.match(await page.locator('[data-figure="Time left"]').textContent(), /it was killed/);
+		assert.match(await page.locator("#verdict").textContent(), /RSS peaked at 900 MiB.*512 MiB of it was in files, from /);
+		assert.match(await page.locator("#collections").textContent(), /^Java heap.*Committed/);
+		assert.doesNotMatch(await page.locator("#memory").textContent(), /JavaScript|Event-loop/);
+	});
+});
+
+test("a served report leads back to the index", async () => {
+	await alter("app.html", "served.html", (_, report) => (report.served = true));
+	await withPage("served.html", async page =>
+		assert.equal(await page.getByRole("link", { name: "All recordings" }).getAttribute("href"), "../"));
+});
 
 test("without scripts, the findings are there as text", () => withPage("app.html", async page => {
 	assert.match(await page.locator("body").innerText(), /# Memory of `host`: leak\n/);
@@ -263,7 +447,11 @@ test("later recordings are compared with the first as diff has it, and each can 
 		assert.match(await site.textContent(), /journal_append/);
 		await assertShows(cell(site, "Change"), diff.sites[0].live.fair_change);
 
+		const outcomes = () => page.locator(".outcome a").allTextContents();
+		assert.deepEqual(await outcomes(), ["From app.hw to fixed.hw:", "From app.hw to again/app.hw:"]);
 		await page.getByLabel("Recording", { exact: true }).selectOption({ index: 1 });
+		await page.reload();
+		assert.deepEqual(await outcomes(), ["From app.hw to fixed.hw:"]);
 		assert.match(await page.locator("h1").textContent(), /^fragmentation /);
 		await assertShows(figure(page, "RSS"), diff.after.rss_bytes);
 	});

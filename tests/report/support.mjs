@@ -1,4 +1,4 @@
-// Records real programs, writes their reports, and opens those in Chromium.
+// Records real programs, writes their reports, and opens those in Chromium and in Firefox.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -7,12 +7,14 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 export const MARKUP = "</script><img src=x onerror=alert(1)>";
 
 const scratch = mkdtempSync(join(tmpdir(), "heapwhy-report-"));
-let browser;
+const VIEWPORT = { width: 1280, height: 900 };
+const browsers = {}, tabs = {};
+let visits = 0;
 
 /** Runs a command line, in which `heapwhy` is the one under test, and returns its output. */
 export async function sh(line) {
@@ -28,25 +30,55 @@ export async function json(line) {
 
 export const save = (name, text) => writeFileSync(join(scratch, name), text);
 
-export async function startBrowser() {
-	browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+export async function startBrowsers() {
+	browsers.chromium = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+	// Stock Firefox is driven through WebDriver BiDi. From 1.65, Playwright needs a command that the ESR lacks.
+	if (process.env.FIREFOX)
+		browsers.firefox = await firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX,
+			env: { ...process.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: "1" },
+			firefoxUserPrefs: { "network.captive-portal-service.enabled": false, "network.dns.disabled": true,
+				"services.settings.server": "data:,#remote-settings-dummy/v1", "dom.push.connection.enabled": false } });
 }
 
 export async function cleanUp() {
-	await browser?.close();
+	await Promise.all(Object.values(browsers).map(browser => browser.close()));
 	rmSync(scratch, { recursive: true });
 }
 
-/** Hands a report's page to `use`, and fails on any message, dialog or request that it makes. */
-export async function withPage(name, use, options = {}) {
-	const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, ...options });
-	const address = pathToFileURL(join(scratch, name)).href;
-	const troubles = [];
+/**
+ * Hands a report's page to `use` in each browser. With options, it is in Chromium alone, since
+ * Firefox cannot be told to pretend.
+ */
+export async function withPage(name, use, options) {
+	if (options) {
+		const page = await browsers.chromium.newPage({ viewport: VIEWPORT, ...options });
 
-	page.on("console", message => troubles.push(`console: ${message.text()}`));
-	page.on("pageerror", error => troubles.push(error.stack));
-	page.on("dialog", dialog => (troubles.push("a dialog"), dialog.dismiss()));
-	page.on("request", request => request.url() === address || troubles.push(`request: ${request.url()}`));
+		return visit(page, name, use).finally(() => page.close());
+	}
+	const results = await Promise.allSettled(Object.entries(browsers).map(async ([kind, browser]) => {
+		// A new tab takes longer than most tests do.
+		tabs[kind] ??= await browser.newPage({ viewport: VIEWPORT });
+		await visit(tabs[kind], name, use);
+	}));
+	const failed = results.findIndex(result => result.status === "rejected");
+
+	if (failed >= 0)
+		throw new Error(`in ${Object.keys(browsers)[failed]}`, { cause: results[failed].reason });
+}
+
+/** Fails on any message, dialog or request that the page makes. */
+async function visit(page, name, use) {
+	// With a query of its own, no visit is taken for a move within the last one's page.
+	const address = Object.assign(new URL(name, pathToFileURL(`${scratch}/`)), { search: String(++visits) }).href;
+	const troubles = [];
+	const listeners = Object.entries({
+		console: message => troubles.push(`console: ${message.text()}`),
+		pageerror: error => troubles.push(error.stack),
+		dialog: dialog => (troubles.push("a dialog"), dialog.dismiss()),
+		request: request => request.url().split("#")[0] === address.split("#")[0] || troubles.push(`request: ${request.url()}`),
+	});
+
+	listeners.forEach(([event, listener]) => page.on(event, listener));
 	try {
 		await page.goto(address);
 		assert.deepEqual(troubles, []);
@@ -54,7 +86,11 @@ export async function withPage(name, use, options = {}) {
 		assert.doesNotMatch(await page.locator("main").textContent(), /NaN|undefined|\[object |Infinity/);
 		assert.deepEqual(troubles, []);
 	} finally {
-		await page.close();
+		listeners.forEach(([event, listener]) => page.off(event, listener));
+		// A cursor left on a chart would choose the next page's point in time.
+		await page.mouse.move(0, 0);
+		if (page.viewportSize().width !== VIEWPORT.width)
+			await page.setViewportSize(VIEWPORT);
 	}
 }
 
@@ -79,6 +115,27 @@ export const figure = (page, name) => page.locator(`[data-figure="${name}"] .val
 export const cell = (row, column) => row.locator(`[data-column="${column}"]`);
 export const rowsOf = (page, table) => page.locator(`table[aria-label="${table}"] > tbody > .row`);
 export const siteNames = page => rowsOf(page, "Sites").locator(".function").allTextContents();
+
+/** Types a window's ends, as a reader would: first one, and then the other. */
+export async function typeWindow(page, ends) {
+	for (const [name, seconds] of Object.entries(ends)) {
+		await page.locator(`input[name="${name}"]`).evaluate(input => (input.focus(), input.select()));
+		await page.keyboard.type(String(seconds));
+		await page.keyboard.press("Enter");
+	}
+}
+
+export const shownWindow = page => page.locator("#memory .chart").first().evaluate(({ dataset }) => [Number(dataset.from), Number(dataset.to)]);
+
+/** Writes a page with its data changed, for what no process can be made to do on demand. */
+export async function alter(source, name, change) {
+	save(name, (await sh(`cat ${source}`)).replace(/(?<=type="application\/json">).*(?=<\/script>)/, text => {
+		const report = JSON.parse(text);
+
+		change(report.recordings[0], report);
+		return JSON.stringify(report).replaceAll("<", "\\u003c");
+	}));
+}
 
 /** Drags across the RSS chart, between two shares of its width. */
 export async function drag(page, from, to) {

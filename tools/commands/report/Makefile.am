@@ -15,12 +15,16 @@ heapwhy_SOURCES += \
 	tools/commands/report/tuning.c
 
 stats_libanalysis_la_SOURCES += \
+	stats/report/ages.c \
+	stats/report/ages.h \
 	stats/report/flame.c \
 	stats/report/flame.h \
 	stats/report/history.c \
 	stats/report/history.h \
 	stats/report/leaders.c \
-	stats/report/leaders.h
+	stats/report/leaders.h \
+	stats/report/owners.c \
+	stats/report/owners.h
 
 # The chart libraries are fetched when they are in neither tree. A release tarball has them.
 # If they cannot be had, the files are left empty, so that no later `make` waits for a network.
@@ -53,6 +57,7 @@ report_page = \
 	tools/views/page/layout.css \
 	tools/views/page/parts.css \
 	tools/views/page/format.js \
+	tools/views/page/address.js \
 	tools/views/page/dom.js \
 	tools/views/page/drawings.js \
 	tools/views/page/palette.js \
@@ -60,13 +65,18 @@ report_page = \
 	tools/views/page/charts.js \
 	tools/views/page/table.js \
 	tools/views/page/verdict.js \
+	tools/views/page/figures.js \
+	tools/views/page/family.js \
 	tools/views/page/memory.js \
 	tools/views/page/window.js \
+	tools/views/page/changes.js \
 	tools/views/page/sources.js \
+	tools/views/page/ages.js \
 	tools/views/page/retainers.js \
 	tools/views/page/flame.js \
 	tools/views/page/mappings.js \
 	tools/views/page/fragmentation.js \
+	tools/views/page/arenas.js \
 	tools/views/page/churn.js \
 	tools/views/page/collections.js \
 	tools/views/page/comparison.js \
@@ -97,6 +107,7 @@ TESTS += tests/report/run
 EXTRA_DIST += \
 	tests/product/hosts/reported.c \
 	tests/report/churning.js \
+	tests/report/forking.py \
 	tests/report/page.mjs \
 	tests/report/run \
 	tests/report/support.mjs

@@ -10,7 +10,7 @@
 static const char *const term_meanings[HW_TERMS] = {
 	[HW_LIVE] = "What the program asked for and still holds",
 	[HW_ROUNDING] = "Blocks rounded up to the allocator's sizes",
-	[HW_SLAB_WASTE] = "Free room on pages that a live block keeps resident",
+	[HW_SLAB_WASTE] = "Free space on pages that a live block keeps resident",
 	[HW_THREAD_CACHE] = "Freed blocks that threads keep for reuse",
 	[HW_DIRTY] = "Freed pages not yet returned to the kernel",
 	[HW_MUZZY] = "Freed pages that the kernel may take back",

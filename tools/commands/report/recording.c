@@ -4,11 +4,13 @@
 #include <sys/param.h>
 
 #include "stats/bins.h"
+#include "stats/report/ages.h"
 #include "stats/report/flame.h"
 #include "stats/report/history.h"
 #include "stats/report/leaders.h"
 #include "tools/commands/report/document.h"
 #include "tools/views/churn.h"
+#include "tools/views/mappings.h"
 #include "tools/words/risk.h"
 
 #define MOST_BINS 24
@@ -112,6 +114,23 @@ static const char *telling_figure(enum hw_cause cause)
 	return figures[cause] ?: "live_bytes";
 }
 
+static json_t *json_ages(const struct hw_age_bands *bands)
+{
+	return HW_JSON_ARRAY(i, bands->count,
+			     json_pack("{so so so}", "under_seconds",
+				       hw_json_real(bands->bands[i].under_seconds, 3), "live_bytes",
+				       hw_json_whole(bands->bands[i].live_bytes), "freed_bytes",
+				       hw_json_whole(bands->bands[i].freed_bytes)));
+}
+
+static bool is_ever_above_zero(const struct hw_history *history, const double *values)
+{
+	for (size_t point = 0; point < history->count; point++)
+		if (values[point] > 0)
+			return true;
+	return false;
+}
+
 static json_t *json_sites(const struct hw_analysis *analysis, const struct hw_leaders *leaders,
 			  const struct hw_history *history)
 {
@@ -119,9 +138,33 @@ static json_t *json_sites(const struct hw_analysis *analysis, const struct hw_le
 
 	for (size_t i = 0; i < leaders->count; i++) {
 		json_t *site = hw_json_site(analysis, &leaders->sites[i]);
+		const double *pinned = history->site_pinned_bytes[i];
+		struct hw_age_bands bands;
 
 		hw_set(site, "curve", json_curve(history, history->site_live_bytes[i], 0));
+		hw_set(site, "pinned_curve",
+		       is_ever_above_zero(history, pinned) ? json_curve(history, pinned, 0)
+							   : json_null());
+		hw_age_bands_of(&bands, &analysis->profile, &leaders->sites[i]);
+		hw_set(site, "ages", json_ages(&bands));
 		json_array_append_new(list, site);
+	}
+	return list;
+}
+
+static json_t *json_mappings(const struct hw_analysis *analysis, const struct hw_leaders *leaders,
+			     const struct hw_history *history)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < leaders->mapping_count; i++) {
+		if (!is_ever_above_zero(history, history->mapping_bytes[i]))
+			continue;
+		json_t *mapping = hw_json_mapping(analysis, &leaders->mappings[i]);
+		hw_set(mapping, "term",
+		       json_string(hw_term_names[hw_mapping_term(&leaders->mappings[i])]));
+		hw_set(mapping, "curve", json_curve(history, history->mapping_bytes[i], 0));
+		json_array_append_new(list, mapping);
 	}
 	return list;
 }
@@ -192,7 +235,7 @@ json_t *hw_report_recording(const struct hw_analysis *root)
 	json_t *object = json_object();
 
 	if (hw_leaders_choose(&leaders, &analysis->profile, verdict) != 0 ||
-	    hw_history_build(&history, &analysis->profile, leaders.sites, leaders.count) != 0)
+	    hw_history_build(&history, &analysis->profile, &leaders) != 0)
 		hw_die("out of memory");
 	hw_set(object, "verdict", hw_json_lead_verdict(root));
 	hw_set(object, "history", json_history(&history));
@@ -201,12 +244,12 @@ json_t *hw_report_recording(const struct hw_analysis *root)
 	hw_set(object, "site_count", json_integer((json_int_t)leaders.count_of_all));
 	hw_set(object, "ranked_by", json_string(telling_figure(verdict->cause)));
 	hw_set(object, "sites", json_sites(analysis, &leaders, &history));
+	hw_set(object, "mappings", json_mappings(analysis, &leaders, &history));
 	hw_set(object, "flame", json_flame(analysis));
 	hw_set(object, "bins", json_bins(analysis, &history));
 	hw_set(object, "churn", json_churn(analysis));
 	hw_risks_list(&risks, &analysis->profile, verdict);
 	hw_set(object, "risks", hw_json_lines(&risks));
 	hw_report_add_commands(object, root);
-	hw_history_free(&history);
 	return object;
 }

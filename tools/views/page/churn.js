@@ -11,7 +11,7 @@ function rateCurve(span, churn, group) {
 
 /** @param {ChurnGroup[]} groups */
 function lifetimesOf(groups) {
-	const sum = (/** @type {(group: ChurnGroup) => number} */ of) => groups.reduce((total, group) => total + of(group), 0);
+	const sum = (/** @type {(group: ChurnGroup) => number} */ of) => sumOf(groups, of);
 	const rows = groups[0].lifetimes.map(({ name }, index) =>
 		({ name, amount: sum(group => group.lifetimes[index].bytes), colourName: "--slab_waste" }));
 	const allocated = sum(group => group.allocated_bytes);
@@ -46,14 +46,14 @@ function groupsOf(view, churn) {
 			annotate: plot => drawEvents(plot, recording, false) },
 		churn.groups.filter((group, index) => index < GROUPS_CHARTED && group.share >= churn.groups[0].share / 100)
 			.map(group => ({ name: group.name, curve: rateCurve(span, churn, group) }))),
-		new Table({ label: "Churn", rows: churn.groups, sortedBy: "Share", most: GROUPS_SHOWN, details: group => groupDetails(view, group), columns: [
-			{ name: capitalised(churn.group), kind: "text", key: group => group.name, cell: group => element("span", { class: "site function", title: group.name }, shortened(group.name)) },
+		new Table({ label: "Churn", name: `churn-${churn.group}`, identify: group => group.name, rows: churn.groups, sortedBy: "Share", most: GROUPS_SHOWN, details: group => groupDetails(view, group), columns: [
+			{ name: capitalised(churn.group), kind: "text", key: group => group.name, cell: group => element("span", "site", nameOf(group.name)) },
 			{ name: "Of all bytes", kind: "curve", cell: group => bar(group.share) },
 			figureColumn("Share", group => group.share, percent),
 			figureColumn("Bytes", group => group.bytes_per_second, bytesPerSecond),
 			figureColumn("Blocks", group => group.allocations_per_second, perSecond),
 			figureColumn("Short-lived", group => group.short_lived_share, percent, "Freed within a second"),
-			figureColumn("Surviving", group => group.surviving_bytes, bytes, "Allocated in the window, and not freed within a second"),
+			figureColumn("Long-lived", group => group.surviving_bytes, bytes, "Not freed within a second, though it may have been since"),
 		] }).root,
 	];
 }
@@ -61,14 +61,12 @@ function groupsOf(view, churn) {
 /** @param {View} view */
 function rateCard(view) {
 	const groupings = view.recording.churn;
-	const groups = element("div", {}, groupsOf(view, groupings[0]));
+	const groups = element("div");
 
 	return element("div", "card long",
 		element("div", "toolbar", element("h3", {}, "Allocation rate"),
-			switcher("Group by", groupings.map(churn => capitalised(churn.group)), 0, index => {
-				fill(groups, groupsOf(view, groupings[index]));
-				refreshDrawings();
-			})),
+			switcher("churn.by", "Group by", groupings.map(churn => capitalised(churn.group)), 0,
+				index => fill(groups, groupsOf(view, groupings[index])))),
 		groups);
 }
 
@@ -76,10 +74,10 @@ function rateCard(view) {
 function survivorsCard({ span, recording }) {
 	const curve = recording.history.surviving_bytes;
 
-	return curve && card("Survivors",
+	return curve && card("Survivors: the blocks that are live at the end",
 		lineChart(span, { label: "The blocks that are live at the end, by when they were allocated", height: 140,
 			annotate: plot => drawEvents(plot, recording, false) },
-		[{ name: "Live at the end, and allocated by then", curve, style: areaStyle("--live") }]),
+		[{ name: "Allocated by then", curve, style: areaStyle("--live") }]),
 		note("Of malloc's blocks. A steady climb means that some of every moment's allocations stay."));
 }
 
@@ -90,6 +88,5 @@ function churnSection(view) {
 	return section("churn", "Churn",
 		element("p", "lead", prose(churn.summary.join(" "))),
 		churn.groups.length > 0 && [rateCard(view),
-			element("div", "halves cards", card("Lifetimes, by bytes allocated", lifetimesOf(churn.groups)), survivorsCard(view))],
-		collectionsCard(view));
+			element("div", "halves cards", card("Lifetimes, by bytes allocated", lifetimesOf(churn.groups)), survivorsCard(view))]);
 }

@@ -27,7 +27,7 @@ function collectionsCard({ span, recording }) {
 		element("h3", {}, `${java ? "Java" : "JavaScript"} heap and its collections`),
 		heap && scriptTiles(heap, Boolean(java)),
 		chart("Heap", bytes, 170, [["In use", history.script_used_bytes],
-			["Kept by the last full collection", history.script_retained_bytes], ["Resident", history.script_resident_bytes]]),
+			["Kept by the last full collection", history.script_retained_bytes], [java ? "Committed" : "Resident", history.script_resident_bytes]]),
 		element("div", "halves",
 			chart("Share of time in pauses", percent, 120, [["Minor", history.minor_pause_share], ["Major", history.major_pause_share]]),
 			!java && chart("Event-loop delay", duration, 120, [["Mean", history.loop_delay_seconds]])));

@@ -41,9 +41,9 @@ function comparisonTiles({ measures, before, after }) {
 		optional.map(([name, of, words]) => of(before) != null && of(after) != null && changeTile(name, of(before), of(after), words)));
 }
 
-/** @param {string} label @param {{ name: Child, change: Change }[]} rows */
-function changesTable(label, rows) {
-	return rows.length > 0 && new Table({ label, rows, most: CHANGED_SITES_SHOWN, columns: [
+/** @param {string} label @param {string} name in the address @param {{ name: Child, change: Change }[]} rows */
+function changesTable(label, name, rows) {
+	return rows.length > 0 && new Table({ label, name, rows, most: CHANGED_SITES_SHOWN, columns: [
 		{ name: label, kind: "text", cell: row => row.name },
 		figureColumn("Before", row => row.change.before, bytes),
 		figureColumn("After", row => row.change.after, bytes),
@@ -57,7 +57,7 @@ function comparisonCard(report, comparison, index) {
 	const { measures, sites } = comparison;
 	const terms = Object.keys(report.terms).map(term => ({ name: [termSwatch(term), term], change: measures[term] }));
 	const places = sites.flatMap(site => (/** @type {const} */ (["live", "pinned"])).map(field =>
-		({ name: [placeOf(site), " ", element("span", "aside", field)], change: site[field] })));
+		({ name: element("span", "named", placeOf(site), " ", element("span", "aside", field)), change: site[field] })));
 	const [changedTerms, changedPlaces] = [terms, places].map(rows => rows.filter(row => row.change.significant)
 		.sort((one, other) => Math.abs(other.change.fair_change) - Math.abs(one.change.fair_change)));
 
@@ -66,8 +66,8 @@ function comparisonCard(report, comparison, index) {
 		element("p", "lead", prose(comparison.summary)),
 		comparisonTiles(comparison),
 		element("div", "halves",
-			changesTable("Terms that changed", changedTerms) || note("No term of the ledger changed beyond sampling error."),
-			changesTable("Sites that changed", changedPlaces) || note("No site changed beyond sampling error.")),
+			changesTable("Terms that changed", `changed-terms-${index + 2}`, changedTerms) || note("No term of the ledger changed beyond sampling error."),
+			changesTable("Sites that changed", `changed-sites-${index + 2}`, changedPlaces) || note("No site changed beyond sampling error.")),
 		note(prose(comparison.method), " A change marked * is of figures adjusted for that, or averaged over swings."),
 		comparison.notes.map(text => note(prose(text))));
 }
@@ -109,13 +109,13 @@ function runsCard({ recordings, comparisons }) {
 		note("The other sections are of one recording. The list at the top of the page chooses it."));
 }
 
-/** For the top of the page: how the story ends. @param {Documented} report */
-function outcomeLines({ comparisons, tunings, recordings }) {
+/** For the top of the page: each comparison that the chosen recording is part of. @param {View} view */
+function outcomeLines({ report: { comparisons, tunings, recordings }, recording }) {
 	/** @param {string} title @param {string} summary */
 	const line = (title, summary) => element("p", "outcome", element("a", { href: "#comparison" }, title), " ", prose(summary));
-	const last = comparisons.at(-1);
 
-	return [last && line(`From ${recordings[0].name} to ${recordings[comparisons.length].name}:`, last.summary),
+	return [comparisons.map(({ summary }, index) => [recordings[0], recordings[index + 1]].includes(recording) &&
+		line(`From ${recordings[0].name} to ${recordings[index + 1].name}:`, summary)),
 		tunings.map(tuning => line("Tuning:", tuning.summary))];
 }
 

@@ -10,6 +10,7 @@ interface Frame {
 	module: string | null;
 	offset: number | null;
 	inlined?: boolean;
+	wrapper?: boolean;
 }
 
 interface Site extends Frame {
@@ -62,10 +63,13 @@ interface WeighedSite extends Site, Holding {
 
 interface ChartedSite extends Site {
 	curve: number[];
+	pinned_curve: number[] | null;
+	ages: Record<"under_seconds" | "live_bytes" | "freed_bytes", number>[];
 }
 
 interface Finding extends Holding {
 	class: string;
+	kind: string;
 	shape: string;
 	confidence: string;
 	bytes: number;
@@ -79,6 +83,8 @@ interface Finding extends Holding {
 
 interface Limit {
 	bytes: number;
+	throttles: boolean;
+	swap_bytes: number;
 	headroom_bytes: number;
 	seconds_left: number | null;
 }
@@ -101,6 +107,20 @@ interface Mapping {
 	count: number;
 	ended: boolean;
 	runtime: string | null;
+}
+
+interface ChartedMapping extends Mapping {
+	term: string;
+	curve: number[];
+}
+
+type Arena = Record<"arena" | "threads" | "used_bytes" | "slab_waste_bytes" | "dirty_bytes", number>;
+
+interface Peak {
+	seconds: number;
+	passed: boolean;
+	made_of: { bytes: number; term: string; mapping: Mapping | null } | null;
+	sites: WeighedSite[];
 }
 
 interface Verdict {
@@ -126,10 +146,13 @@ interface Verdict {
 	operations: number | null;
 	javascript: Script | null;
 	java: Script | null;
-	mappings: Mapping[];
+	arenas: Arena[];
+	peak: Peak;
+	holders: WeighedSite[];
+	sizes: Record<"block_bytes" | "live_blocks" | "live_bytes" | "growth_bytes", number>[];
 	scan: { count: number; total_pause_seconds: number; retainers: Retainer[] } | null;
 	copy_on_write: Record<"copied_bytes" | "seconds" | "shared_bytes", number> | null;
-	container: Record<"usage_bytes" | "page_cache_bytes" | "kernel_bytes" | "other_processes_bytes" | "oom_kills", number> | null;
+	container: { summary: string; oom_kills: number } | null;
 	sampling: { mode: string; samples: number };
 	process: {
 		program: string | null;
@@ -139,6 +162,7 @@ interface Verdict {
 		allocator: string | null;
 		allocator_version: string | null;
 		kill_signal: number | null;
+		oom_killed: boolean;
 		tags: Record<string, string>;
 	};
 }
@@ -220,6 +244,7 @@ interface Recording {
 	site_count: number;
 	ranked_by: string;
 	sites: ChartedSite[];
+	mappings: ChartedMapping[];
 	flame: FlameNode[];
 	bins: Bin[];
 	churn: Churn[];
@@ -276,6 +301,8 @@ interface Tuning {
 
 interface Documented {
 	generator: string;
+	/** By `heapwhy serve`, whose index is one directory up. */
+	served?: boolean;
 	terms: Record<string, string>;
 	frames: Frame[];
 	recordings: Recording[];

@@ -117,33 +117,64 @@ function command(text) {
 }
 
 /**
- * Buttons of which one is pressed.
- * @param {string} label @param {string[]} names @param {number} chosen
+ * Buttons of which one is pressed. `choose` is called at once, and at each press.
+ * @param {string} choice its name in the address
+ * @param {string} label @param {string[]} names @param {number} usual
  * @param {(index: number) => void} choose
  */
-function switcher(label, names, chosen, choose) {
+function switcher(choice, label, names, usual, choose) {
+	const press = (/** @type {number} */ index) => {
+		buttons.forEach((button, i) => button.setAttribute("aria-pressed", String(i === index)));
+		choose(index);
+	};
 	/** @type {HTMLElement[]} */
-	const buttons = names.map((name, index) =>
-		element("button", { type: "button", "aria-pressed": String(index === chosen), onclick() {
-			buttons.forEach((button, i) => button.setAttribute("aria-pressed", String(i === index)));
-			choose(index);
-		} }, name));
+	const buttons = names.map((name, index) => element("button", { type: "button", onclick() {
+		remember(choice, index !== usual && name);
+		press(index);
+		refreshDrawings();
+	} }, name));
 
+	press(rememberedIndex(choice, names, usual));
 	return element("div", { class: "switcher", role: "group", "aria-label": label }, buttons);
 }
 
-/** @param {string} label @param {(text: string) => void} search gets the text in lower case */
-function searchBox(label, search) {
-	const box = element("input", { type: "search", placeholder: label, "aria-label": label,
-		oninput: () => search(box.value.trim().toLowerCase()) });
+/**
+ * @param {string} choice its name in the address @param {string} label
+ * @param {(text: string) => void} search gets the text in lower case, at once if the address has one
+ */
+function searchBox(choice, label, search) {
+	const oninput = () => {
+		remember(choice, box.value);
+		search(box.value.trim().toLowerCase());
+	};
+	const box = element("input", { type: "search", placeholder: label, "aria-label": label, value: choices.get(choice), oninput });
 
+	if (box.value)
+		search(box.value.trim().toLowerCase());
 	return box;
 }
 
-/** @param {Frame} frame */
-function placeOf(frame) {
-	const name = frameName(frame);
+/** @param {() => void} onclick @param {Child} name */
+function linkTo(onclick, name) {
+	return element("button", { type: "button", class: "link", onclick }, name);
+}
 
-	return element("span", "site", element("span", { class: "function", title: name !== shortened(name) && name }, shortened(name)), " ",
-		element("span", "place", framePlace(frame)));
+/** Lets a line end between the parts of a qualified name or a path, and nowhere within one. @param {string} name */
+function breakable(name) {
+	return name.split(name.includes("/") ? /(?<=\/)/ : /(?<=::|[.<(])/).map((part, index) => [index > 0 && element("wbr"), part]);
+}
+
+/** @param {string} name */
+function nameOf(name) {
+	return element("span", { class: "function", title: name }, breakable(shortened(name)));
+}
+
+/** Where there is no room, the directory gives way, so that the file and the line stay. @param {Frame} frame */
+function placeOf(frame) {
+	const place = framePlace(frame);
+	const [, directory, file, line] = /^(.*\/)?(.*?)(:\d+)?$/s.exec(place) ?? [];
+
+	return element("span", "site", nameOf(frameName(frame)), " ",
+		place && element("span", { class: "place", title: place },
+			directory && element("span", "directory", element("bdi", { dir: "ltr" }, directory)), element("span", "file", file), line && element("span", "line", line)));
 }

@@ -4,7 +4,7 @@
 const FLAME_WEIGHTS = [
 	{ name: "Live", field: "live_bytes", meaning: "held at the end" },
 	{ name: "Growth", field: "growth_bytes", meaning: "gained since the warm-up, by the stacks that grew" },
-	{ name: "Pinned", field: "pinned_bytes", meaning: "of free room, by whose blocks keep it resident" },
+	{ name: "Pinned", field: "pinned_bytes", meaning: "of free space, by whose blocks keep it resident" },
 	{ name: "Allocated", field: "allocated_bytes", meaning: "asked for in all, freed or not" },
 ];
 const FLAME_ROW_PIXELS = 20;
@@ -60,7 +60,7 @@ class Flame {
 		this.nodes = nodes;
 		this.weight = FLAME_WEIGHTS[weight];
 		this.term = "";
-		this.folding = true;
+		this.folding = !choices.has("flame.unfolded");
 		this.status = element("p", { class: "note status", role: "status" });
 		this.host = element("div", { class: "flame", tabindex: "0", role: "application",
 			"aria-label": "Flame graph. The arrows move between frames, Enter zooms in, and Escape zooms out.",
@@ -126,7 +126,7 @@ class Flame {
 	/** @param {string} term */
 	search(term) {
 		this.term = term;
-		if (this.total > 0)
+		if (this.host.hasChildNodes())
 			this.chart.search(term);
 	}
 
@@ -156,15 +156,17 @@ function flameCard({ recording }) {
 
 	return element("div", { class: "card", id: "flame" },
 		element("div", "toolbar", element("h3", {}, "Flame graph"),
-			switcher("Weigh by", FLAME_WEIGHTS.map(weight => weight.name), first, index => {
+			switcher("flame.by", "Weigh by", FLAME_WEIGHTS.map(weight => weight.name), first, index => {
 				flame.weight = FLAME_WEIGHTS[index];
-				flame.draw();
+				if (flame.host.isConnected)
+					flame.draw();
 			}),
-			element("label", "option", element("input", { type: "checkbox", checked: true, onchange() {
+			element("label", "option", element("input", { type: "checkbox", checked: flame.folding, onchange() {
 				flame.folding = !flame.folding;
+				remember("flame.unfolded", !flame.folding && "yes");
 				flame.draw();
 			} }), " Fold straight runs"),
-			searchBox("Highlight functions", term => flame.search(term))),
+			searchBox("flame.search", "Highlight functions", term => flame.search(term))),
 		flame.status, flame.host,
 		note("Callers are above what they call, and sites are the stronger-coloured frames. Click a frame to zoom. A selected window does not narrow this graph."));
 }

@@ -69,6 +69,11 @@ function signed(words) {
 	return orNothing(value => (value > 0 ? "+" : "") + words(value));
 }
 
+/** @template Item @param {Item[]} items @param {(item: Item) => number} of */
+function sumOf(items, of) {
+	return items.reduce((sum, item) => sum + of(item), 0);
+}
+
 /** @param {string} word */
 function capitalised(word) {
 	return word.charAt(0).toUpperCase() + word.slice(1);
@@ -101,6 +106,11 @@ function framePlace(frame) {
 	if (frame.file)
 		return frame.line ? `${frame.file}:${frame.line}` : frame.file;
 	return frame.function ? frame.module ?? "" : "";
+}
+
+/** @param {Frame} frame */
+function siteName(frame) {
+	return `${frameName(frame)} ${framePlace(frame)}`.trim();
 }
 
 /** The same for each mention of one site, but also for namesakes in one file. @param {Frame} frame */

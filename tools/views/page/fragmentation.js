@@ -12,6 +12,7 @@ function className(bin) {
 function binDetails(view, bin) {
 	return bin.sites.length === 0 ? note("No sampled block is in this class.") : new Table({
 		label: `Who pins the ${className(bin)} class`,
+		name: `class-${bin.size}`,
 		rows: bin.sites,
 		columns: [
 			{ name: "Site", kind: "text", cell: site => [siteLink(view, site), callersOf(view, site)] },
@@ -29,13 +30,13 @@ function binColumns(view) {
 		{ name: "Over time", kind: "curve", help: "Utilization, from 0 to 100%", hidden: () => !HAS_CHARTS,
 			cell: bin => sparkline(view.span, `Utilization of the ${className(bin)} class`, bin.curve, "--live", 1.05) },
 		figureColumn("Utilization", bin => bin.utilization, percent, "What is in use, as a share of that and its waste"),
-		figureColumn("Waste", bin => bin.waste_bytes, bytes, "Free room that its blocks keep resident"),
+		figureColumn("Waste", bin => bin.waste_bytes, bytes, "Free space that its blocks keep resident"),
 		figureColumn("In use", bin => bin.live_bytes, bytes),
 		view.recording.verdict.process.allocator === "jemalloc"
 			? figureColumn("Slabs", bin => bin.slabs, count)
 			: figureColumn("Whole pages", bin => bin.dirty_bytes, bytes, "The part of the waste that malloc_trim gives back"),
 		{ name: "Pinned by", kind: "text", cell: ({ sites: [site] }) => (site && site.pinned_bytes > 0
-			? [siteLink(view, site), " ", element("span", "aside", bytes(site.pinned_bytes))]
+			? element("span", "named", siteLink(view, site), " ", element("span", "aside", bytes(site.pinned_bytes)))
 			: element("span", "zero", "no sampled block")) },
 	];
 }
@@ -44,17 +45,21 @@ function binColumns(view) {
 function fragmentationSection(view) {
 	const { recording, span } = view;
 	const { bins, verdict } = recording;
-	const waste = verdict.ledger.slab_waste;
+	const wholePages = sumOf(bins, bin => bin.dirty_bytes);
 	const notable = bins.filter((bin, index) => index < CLASSES_CHARTED && bin.waste_bytes >= bins[0].waste_bytes / 100);
 	const finding = verdict.findings.find(each => each.class === "fragmentation");
+	const classes = bins.length > 0 && card("Utilization of the size classes with most waste",
+		lineChart(span, { label: "Utilization by size class over time", height: 190, words: percent, top: 1.05,
+			annotate: plot => drawEvents(plot, recording, false) },
+		notable.map(bin => ({ name: className(bin), curve: bin.curve }))),
+		new Table({ label: "Size classes", rows: bins, columns: binColumns(view), sortedBy: "Waste", identify: className,
+			most: Math.max(notable.length, LEAST_CLASSES_SHOWN), details: bin => binDetails(view, bin) }).root,
+		verdict.process.allocator === "glibc" && note("These are from the last walk of the heap, so their sum may differ from the ledger's."));
+	const isStranded = verdict.findings.some(each => each.kind === "stranded-arenas");
 
 	return section("fragmentation", "Fragmentation",
-		element("p", "lead", `Pages that have a live block also have ${bytes(waste)} of free room. `,
-			finding ? `${bytes(finding.bytes)} of it is certainly resident.` : "The verdict does not count that as a cause."),
-		bins.length > 0 && card("Utilization of the classes with most waste",
-			lineChart(span, { label: "Utilization by size class over time", height: 190, words: percent, top: 1.05,
-				annotate: plot => drawEvents(plot, recording, false) },
-			notable.map(bin => ({ name: className(bin), curve: bin.curve }))),
-			new Table({ label: "Size classes", rows: bins, columns: binColumns(view), sortedBy: "Waste",
-				most: Math.max(notable.length, LEAST_CLASSES_SHOWN), details: bin => binDetails(view, bin) }).root));
+		element("p", "lead", `${bytes(verdict.ledger.slab_waste)} is free space on pages that a live block keeps resident. `,
+			wholePages > verdict.rss_bytes / 100 && `Another ${bytes(wholePages)} is whole free pages beneath live blocks, which the ledger counts as dirty. `,
+			finding ? `The fragmentation finding counts ${bytes(finding.bytes)}.` : "The verdict has no fragmentation finding."),
+		isStranded ? [arenasCard(verdict), classes] : [classes, arenasCard(verdict)]);
 }

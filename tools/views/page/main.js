@@ -29,10 +29,12 @@ function themeButton() {
 /** @param {Documented} report @param {number} chosen */
 function recordingChooser(report, chosen) {
 	const list = element("select", { id: "recording", "aria-label": "Recording", onchange() {
-		showReport(report, list.selectedIndex);
+		forgetChoices();
+		remember("recording", list.selectedIndex > 0 && String(list.selectedIndex + 1));
+		showReport(report);
 		byId("recording").focus();
 	} }, report.recordings.map(({ name, verdict }, index) =>
-		element("option", { selected: index === chosen }, `${name}: ${verdict.verdict}`)));
+		element("option", { selected: index === chosen }, `${name}: ${headlineCauses(verdict).join(" + ")}`)));
 
 	return report.recordings.length > 1 && list;
 }
@@ -46,14 +48,17 @@ function viewOf(report, recording) {
 	return {
 		report,
 		recording,
-		span: new Timespan(recording.history.seconds),
+		span: rememberedSpan(recording),
 		sitesByKey,
 		showSite() {},
+		showMapping() {},
 	};
 }
 
-/** @param {Documented} report @param {number} chosen the recording that all but the comparison is of */
-function showReport(report, chosen) {
+/** @param {Documented} report */
+function showReport(report) {
+	// All but the comparison is of one recording.
+	const chosen = rememberedIndex("recording", report.recordings.map((_, index) => String(index + 1)), 0);
 	const view = report.recordings.length > 0 && viewOf(report, report.recordings[chosen]);
 	const main = byId("main");
 
@@ -65,16 +70,18 @@ function showReport(report, chosen) {
 		view && nextSection(view));
 	fill(byId("contents"), [...main.querySelectorAll("section")].map(({ id, dataset }) =>
 		element("a", { href: `#${id}` }, dataset.title)));
-	fill(byId("controls"), view && windowChip(view.span), recordingChooser(report, chosen), themeButton());
+	fill(byId("controls"), report.served && element("a", { href: "../" }, "← All recordings"),
+		view && windowChip(view.span), recordingChooser(report, chosen), themeButton());
 	fill(byId("colophon"), `Made by ${report.generator}. This page fetches nothing.`);
 	if (view)
-		document.title = `${view.recording.verdict.process.program ?? view.recording.name}: ${view.recording.verdict.verdict} · heapwhy`;
+		document.title = `${view.recording.verdict.process.program ?? view.recording.name}: ${headlineCauses(view.recording.verdict).join(" + ")} · heapwhy`;
 	refreshDrawings();
 }
 
 byId("licences").hidden = !HAS_CHARTS;
 applyTheme();
-showReport(JSON.parse(byId("data").textContent ?? ""), 0);
+const documented = JSON.parse(byId("data").textContent ?? "");
+followAddress(() => showReport(documented));
 new ResizeObserver(() => requestAnimationFrame(refreshDrawings)).observe(byId("main"));
 prefersDark.addEventListener("change", applyTheme);
 matchMedia("print").addEventListener("change", event => fitToPaper(event.matches));

@@ -47,7 +47,7 @@ function drawLimit(plot, limit) {
 	const y = plot.valToPos(limit.bytes, "y", true);
 
 	chartRule(plot, [left, y, left + width, y], "--bad");
-	chartLabel(plot, `limit ${bytes(limit.bytes)}`, left + 4, y, "--bad");
+	chartLabel(plot, `${limit.throttles ? "memory.high" : "limit"} ${bytes(limit.bytes)}`, left + 4, y, "--bad");
 }
 
 /** The chart's legend. @param {View} view @param {Band[]} bands */
@@ -84,7 +84,7 @@ function rssStyle() {
 function workloadChart({ recording, span }) {
 	const { operations_per_second: operations, allocated_bytes_per_second: allocated } = recording.history;
 	const curve = operations ?? allocated;
-	const name = operations ? "Workload: operations" : "Workload: allocation rate";
+	const name = operations ? "Workload: operations" : recording.verdict.java ? "Allocation rate of malloc, without Java's objects" : "Workload: allocation rate";
 
 	return curve && lineChart(span, { label: name, height: 96, words: operations ? perSecond : bytesPerSecond,
 		annotate: plot => drawEvents(plot, recording, false) }, [{ name, curve, style: areaStyle("--faint") }]);
@@ -116,8 +116,8 @@ function ledgerCard(view) {
 
 	return card("",
 		element("div", { class: HAS_CHARTS && "with-legend" }, element("div", {}, chart, workloadChart(view)), ledger.table),
-		note(notable.map(term => [element("b", {}, term), ` ${report.terms[term]}. `]),
-			HAS_CHARTS && TERMS_BELOW_ZERO.some(term => end[term] < -0.02 * rss) && "The stack passes the RSS line by what lies below zero. ",
+		note(notable.map(term => [element("b", {}, term), `: ${report.terms[term]}. `]),
+			HAS_CHARTS && TERMS_BELOW_ZERO.some(term => end[term] < -0.02 * rss) && "The bands below zero are allocated but not resident, so the others reach above the RSS line. ",
 			HAS_CHARTS && limit && !limitInRange && `The limit, ${bytes(limit.bytes)}, is far above the chart. `,
 			recording.verdict.teardown_seconds > 0 && `The last ${duration(recording.verdict.teardown_seconds)}, a tear-down, are left out.`),
 		windowPanel(view));
@@ -138,7 +138,7 @@ function gauge(span, name, curve, meaning, colourName) {
 
 /** @param {View} view */
 function memorySection(view) {
-	const { span, recording: { history, verdict: { container } } } = view;
+	const { span, recording: { history, verdict: { container, java } } } = view;
 
 	return section("memory", "Memory over time",
 		ledgerCard(view),
@@ -147,8 +147,9 @@ function memorySection(view) {
 			gauge(span, "Virtual", history.virtual_bytes, "addresses, used or not", "--faint"),
 			gauge(span, "Heap", history.heap_bytes, "resident, in the allocator", "--live"),
 			gauge(span, "Non-heap", history.non_heap_bytes, "stacks, mappings, files", "--other_anonymous"),
-			history.script_resident_bytes && gauge(span, "JavaScript heap", history.script_resident_bytes, "in other_anonymous", "--other_anonymous"),
+			history.script_resident_bytes && gauge(span, java ? "Java heap" : "JavaScript heap", history.script_resident_bytes,
+				java ? "committed, resident or not" : "in other_anonymous", "--other_anonymous"),
 			gauge(span, "Container", history.container_bytes, "the whole cgroup", "--faint")),
-		container && note(`At the end, the container's ${bytes(container.usage_bytes)} include ${bytes(container.page_cache_bytes)} `,
-			`of page cache, ${bytes(container.kernel_bytes)} of kernel memory and ${bytes(container.other_processes_bytes)} of other processes.`));
+		container && note(element("b", {}, "At the end"), ": ", prose(container.summary)),
+		collectionsCard(view));
 }

@@ -15,6 +15,14 @@ interface View {
 	span: Timespan;
 	sitesByKey: Map<string, ChartedSite[]>;
 	showSite(site: ChartedSite): void;
+	showMapping(mapping: ChartedMapping): void;
+}
+
+/** A term or a source, and its change within a window. */
+interface Mover {
+	name(): Child;
+	what: string;
+	change: number;
 }
 
 interface ChartOptions {
@@ -53,7 +61,14 @@ interface TableOptions<Row> {
 	label: string;
 	rows: Row[];
 	columns: Column<Row>[];
-	sortedBy?: string;
+	/** In the address, if the label is not this table's alone. */
+	name?: string;
+	/** The column, until the reader chooses one. */
+	sortedBy?: string | (() => string);
+	/** What the address calls a row; by default, its index. */
+	identify?(row: Row): string;
+	/** The text that a search looks through. */
+	searched?(row: Row): string;
 	/** How many rows show at first. */
 	most?: number;
 	details?(row: Row): Child;

@@ -1,19 +1,48 @@
 // A table that sorts by any column with a key, filters, and opens a row's details.
 
+/** With more, a narrow table puts each row's figures beneath its name. */
+const MOST_COLUMNS_ON_A_PHONE = 4;
+
 /** @template Row */
 class Table {
 	/** @param {TableOptions<Row>} options */
 	constructor(options) {
 		this.options = options;
-		this.sortedBy = options.sortedBy ?? "";
-		this.descending = true;
-		this.most = options.most ?? Infinity;
-		/** @type {(row: Row) => boolean} */
-		this.matches = () => true;
+		this.name = options.name ?? options.label.toLowerCase().replaceAll(" ", "-");
+		this.showsAll = choices.has(`${this.name}.all`);
+		this.search = "";
 		/** @type {Set<Row>} */
-		this.opened = new Set();
-		this.root = element("div", "table");
+		this.opened = new Set(options.rows.filter(row => options.details && choices.has(`${this.name}.open`, this.identify(row))));
+		this.isWide = options.columns.length > MOST_COLUMNS_ON_A_PHONE;
+		this.root = element("div", this.isWide ? "table wide" : "table");
 		this.render();
+	}
+
+	/** @param {Row} row */
+	identify(row) {
+		return this.options.identify?.(row) ?? String(this.options.rows.indexOf(row));
+	}
+
+	/** The reader's choice, which is a column's name with a minus for descending; or else the usual. */
+	get order() {
+		const { sortedBy = "" } = this.options;
+		const chosen = choices.get(`${this.name}.sort`) ?? "";
+		const name = chosen.replace(/^-/, "");
+
+		return this.columns.some(column => column.key && column.name === name) ? { name, descending: name !== chosen }
+			: { name: typeof sortedBy === "string" ? sortedBy : sortedBy(), descending: true };
+	}
+
+	sortAsUsual() {
+		remember(`${this.name}.sort`);
+		this.render();
+	}
+
+	/** @param {Row} row @param {boolean} open */
+	open(row, open) {
+		this.opened[open ? "add" : "delete"](row);
+		remember(`${this.name}.open`, ...[...this.opened].map(each => this.identify(each)));
+		this.update(`row ${this.options.rows.indexOf(row)}`);
 	}
 
 	get columns() {
@@ -21,14 +50,15 @@ class Table {
 	}
 
 	sortedRows() {
-		const rows = this.options.rows.filter(this.matches);
-		const key = this.columns.find(column => column.name === this.sortedBy)?.key;
+		const rows = this.options.rows.filter(row => !this.search || this.options.searched?.(row).toLowerCase().includes(this.search));
+		const { name, descending } = this.order;
+		const key = this.columns.find(column => column.name === name)?.key;
 
 		return !key ? rows : rows.sort((one, other) => {
 			const [a, b] = [key(one), key(other)];
 			const order = typeof a === "string" ? a.localeCompare(String(b)) : (a ?? -1) - Number(b ?? -1);
 
-			return this.descending ? -order : order;
+			return descending ? -order : order;
 		});
 	}
 
@@ -44,15 +74,15 @@ class Table {
 
 	/** @param {Column<Row>} column */
 	heading({ name, key, help, kind = "number" }) {
-		const sorted = name === this.sortedBy;
+		const { order } = this;
+		const sorted = name === order.name;
 		const onclick = () => {
-			this.descending = sorted ? !this.descending : kind !== "text";
-			this.sortedBy = name;
+			remember(`${this.name}.sort`, (sorted ? !order.descending : kind !== "text") ? `-${name}` : name);
 			this.update(name);
 		};
 
 		return element("th", { scope: "col", class: kind, title: help,
-			"aria-sort": sorted && (this.descending ? "descending" : "ascending") },
+			"aria-sort": sorted && (order.descending ? "descending" : "ascending") },
 		key ? element("button", { type: "button", "data-control": name, onclick }, name) : name);
 	}
 
@@ -61,19 +91,17 @@ class Table {
 		const { details, rows } = this.options;
 		const control = `row ${rows.indexOf(row)}`;
 		const open = this.opened.has(row);
-		const onclick = () => {
-			this.opened[open ? "delete" : "add"](row);
-			this.update(control);
-		};
+		const onclick = () => this.open(row, !open);
+		const { order } = this;
 		const cells = this.columns.map(({ name, cell, kind = "number" }, index) =>
 			element(index ? "td" : "th", { class: kind, scope: !index && "row", "data-column": name,
-				"data-sorted": name === this.sortedBy },
+				"data-sorted": name === order.name },
 			index === 0 && details
 				? element("button", { type: "button", class: "opener", "data-control": control,
 					"aria-expanded": String(open), onclick }, cell(row))
 				: cell(row)));
 
-		return [element("tr", "row", cells),
+		return [element("tr", this.isWide ? "row figures" : "row", cells),
 			open && element("tr", "details", element("td", { colspan: cells.length }, details?.(row)))];
 	}
 
@@ -81,18 +109,19 @@ class Table {
 		const { label, most = Infinity } = this.options;
 		const rows = this.sortedRows();
 		const onclick = () => {
-			this.most = this.most === most ? Infinity : most;
+			this.showsAll = !this.showsAll;
+			remember(`${this.name}.all`, this.showsAll && "yes");
 			this.update("more");
 		};
 
 		fill(this.root,
 			element("div", "scroller", element("table", { "aria-label": label },
-				element("thead", {}, element("tr", {}, this.columns.map(column => this.heading(column)))),
-				element("tbody", {}, rows.filter((row, index) => index < this.most || this.opened.has(row))
+				element("thead", {}, element("tr", this.isWide ? "headings" : {}, this.columns.map(column => this.heading(column)))),
+				element("tbody", {}, rows.filter((row, index) => this.showsAll || index < most || this.opened.has(row))
 					.map(row => this.line(row))))),
 			rows.length === 0 && element("p", { class: "note", role: "status" }, "Nothing matches."),
 			rows.length > most && element("button", { type: "button", class: "more", "data-control": "more", onclick },
-				this.most === most ? `Show all ${rows.length}` : `Show the first ${most}`));
+				this.showsAll ? `Show the first ${most}` : `Show all ${rows.length}`));
 	}
 }
 

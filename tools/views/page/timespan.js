@@ -42,9 +42,9 @@ class Timespan {
 		this.select(this.seconds[0], this.seconds[this.seconds.length - 1]);
 	}
 
-	/** @param {Curve} curve */
+	/** @param {Curve | null} curve */
 	change(curve) {
-		return (curve[this.last] ?? 0) - (curve[this.first] ?? 0);
+		return (curve?.[this.last] ?? 0) - (curve?.[this.first] ?? 0);
 	}
 
 	/** Calls it now, and after each selection. @param {() => void} listener */

@@ -1,6 +1,5 @@
-// Chooses a window without a mouse, and says what changed within it.
+// Chooses a window without a mouse, and keeps it in the address.
 
-const MOVERS_SHOWN = 4;
 const MOST_MARK_BUTTONS = 12;
 
 /** Rounded outwards, so that the command takes in the points at both ends. @param {Timespan} span */
@@ -8,14 +7,34 @@ function windowEnds(span) {
 	return [Math.floor(span.from * 1000) / 1000, Math.ceil(span.to * 1000) / 1000];
 }
 
-/** @param {Timespan} span */
+/** @param {Recording} recording */
+function rememberedSpan({ history: { seconds } }) {
+	const span = new Timespan(seconds);
+	const [from, to] = ["from", "to"].map(name => Number.parseFloat(choices.get(name) ?? ""));
+
+	span.select(Number.isFinite(from) ? from : span.from, Number.isFinite(to) ? to : span.to);
+	span.listeners.add(() => windowEnds(span).forEach((time, end) => remember(end ? "to" : "from", !span.isWhole && String(time))));
+	return span;
+}
+
+/** An end that is typed stays where it was put. If the other is in its way, that one goes to the run's end. @param {Timespan} span */
 function windowInputs(span) {
-	const onchange = () => {
-		if (inputs.every(input => Number.isFinite(input.valueAsNumber)))
-			span.select(inputs[0].valueAsNumber, inputs[1].valueAsNumber);
-	};
+	const [start, end] = [span.seconds[0], span.seconds[span.seconds.length - 1]];
+	/** @param {HTMLInputElement} input @param {number} blank */
+	const typed = (input, blank) => (Number.isFinite(input.valueAsNumber) ? Math.min(Math.max(input.valueAsNumber, start), end) : blank);
 	/** @type {HTMLInputElement[]} */
-	const inputs = ["from", "to"].map(name => element("input", { type: "number", step: "any", name, onchange }));
+	const inputs = [
+		element("input", { type: "number", step: "any", name: "from", onchange() {
+			const from = typed(inputs[0], start);
+
+			span.select(from, span.pointNear(from) < span.last ? span.to : end);
+		} }),
+		element("input", { type: "number", step: "any", name: "to", onchange() {
+			const to = typed(inputs[1], end);
+
+			span.select(span.pointNear(to) > span.first ? span.from : start, to);
+		} }),
+	];
 
 	span.follow(() => windowEnds(span).forEach((seconds, end) => inputs[end].setAttribute("value", inputs[end].value = String(seconds))));
 	return [element("label", {}, "From ", inputs[0], " s"), element("label", {}, "to ", inputs[1], " s")];
@@ -27,36 +46,6 @@ function markButtons({ recording: { marks, history }, span }) {
 		element("button", { type: "button", class: "mark", title: `From this mark, at ${duration(mark.seconds)}, to the next`,
 			onclick: () => span.select(mark.seconds, marks[index + 1]?.seconds ?? Math.max(...history.seconds)) },
 		mark.name));
-}
-
-/** @param {string} title @param {[Child, number][]} changes */
-function movers(title, changes) {
-	const largest = changes.filter(([, change]) => change !== 0)
-		.sort(([, one], [, other]) => Math.abs(other) - Math.abs(one))
-		.filter(([, change], index, all) => index < MOVERS_SHOWN && Math.abs(change) >= Math.abs(all[0][1]) / 100);
-
-	return element("div", {}, element("h4", {}, title), largest.length === 0 ? note("No change.")
-		: element("ol", "culprits", largest.map(([name, change]) =>
-			element("li", {}, element("span", {}, name), element("span", "amount", signed(bytes)(change))))));
-}
-
-/** @param {View} view */
-function windowSummary(view) {
-	const { recording, span } = view;
-	const { history } = recording;
-	const change = span.change(history.rss_bytes);
-	const [from, to] = windowEnds(span);
-
-	return [
-		element("p", {}, `In these ${duration(span.to - span.from)}, RSS went from ${bytes(history.rss_bytes[span.first])} `,
-			`to ${bytes(history.rss_bytes[span.last])}: `, element("b", {}, signed(bytes)(change)),
-			change !== 0 && `, or ${signed(rate)(change / (span.to - span.from))}`, "."),
-		element("div", "halves",
-			movers("Terms that changed most", Object.entries(history.ledger).map(([term, curve]) => [term, span.change(curve)])),
-			movers("Sources that changed most", recording.sites.map(site => [siteLink(view, site), span.change(site.curve)]))),
-		note("The verdict above is of the whole report. For this window's own:"),
-		command(`${recording.window_command} --from ${from}s --to ${to}s`),
-	];
 }
 
 /** @param {View} view */
