@@ -125,18 +125,6 @@ static void take_script_gauges(const struct builder *builder, size_t point)
 	}
 }
 
-static void take_classes(const struct builder *builder, size_t point)
-{
-	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
-		double in_use = hw_ledger_class_in_use(HW_FIGURES(&builder->replay), size_class);
-		double held =
-			in_use + hw_ledger_class_waste(HW_FIGURES(&builder->replay), size_class);
-
-		builder->history->class_utilization[size_class][point] =
-			held > 0 ? in_use / held : NAN;
-	}
-}
-
 static void take_allocated(const struct builder *builder, size_t point)
 {
 	const struct hw_profile *profile = builder->profile;
@@ -160,7 +148,6 @@ static void replay_window(struct builder *builder)
 			continue;
 		take_gauges(builder, point);
 		take_script_gauges(builder, point);
-		take_classes(builder, point);
 		take_allocated(builder, point);
 		hw_owners_take(builder->owners, &builder->replay, point++);
 	}

@@ -95,6 +95,20 @@ static enum hw_term pinned_term(const struct hw_history *history, const double *
 	return lead * (curve[to] - curve[from]) > 0 ? HW_DIRTY : HW_SLAB_WASTE;
 }
 
+/* As stats/bins.c has it, with the whole pages that a class pins among its waste. */
+static void take_classes(struct hw_owners *owners, const struct hw_replay *replay, size_t point)
+{
+	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
+		double in_use = hw_ledger_class_in_use(HW_FIGURES(replay), size_class);
+		double held = in_use + hw_ledger_class_waste(HW_FIGURES(replay), size_class);
+
+		if (replay->bins[size_class][HW_BIN_DIRTY_BYTES])
+			held += hw_pinning_class_dirty(&owners->earlier, size_class);
+		owners->history->class_utilization[size_class][point] =
+			held > 0 ? in_use / held : NAN;
+	}
+}
+
 static void take_live(struct hw_owners *owners, const struct hw_replay *replay,
 		      const struct hw_calibration *calibration, size_t point)
 {
@@ -120,7 +134,6 @@ static void take_pinned(struct hw_owners *owners, const struct hw_replay *replay
 	struct hw_profile *profile = &owners->earlier;
 	hw_curve *curves = owners->history->site_pinned_bytes;
 
-	profile->end = *replay;
 	for (size_t bucket = 0; bucket < replay->recording->bucket_count; bucket++) {
 		const uint64_t *counts = replay->counts[bucket];
 
@@ -162,7 +175,9 @@ void hw_owners_take(struct hw_owners *owners, const struct hw_replay *replay, si
 	bool at_an_end = point == 0 || point + 1 == owners->history->count;
 	struct hw_calibration calibration;
 
+	owners->earlier.end = *replay;
 	hw_calibrate(&calibration, replay);
+	take_classes(owners, replay, point);
 	take_live(owners, replay, &calibration, point);
 	if (at_an_end || replay->survey_count != owners->survey.number)
 		take_pinned(owners, replay, &calibration, point);

@@ -1,4 +1,4 @@
-/* stats/report/owners.h: the curves of a history that say whose its bytes were. */
+/* stats/report/owners.h: a history's curves by size class, by site and by mapping. */
 #pragma once
 #include "stats/report/history.h"
 

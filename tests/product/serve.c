@@ -313,7 +313,7 @@ Test(serve, the_index_leads_to_reports_and_names_stay_text)
 	cr_expect_eq(status_of("", path), 404);
 }
 
-Test(serve, the_index_has_the_date_and_a_leak_that_is_not_the_first_finding)
+Test(serve, the_index_has_the_date_the_death_and_every_cause)
 {
 	static struct forge forge;
 	struct forge_site sites[2];
@@ -328,13 +328,15 @@ Test(serve, the_index_has_the_date_and_a_leak_that_is_not_the_first_finding)
 		forge_hold(&forge, leak, 0.5 * MIB * second, 10);
 		forge_snapshot(&forge, second);
 	}
+	forge_kill(&forge, SIGKILL, true);
 	cr_assert_eq(forge_end(&forge), 0);
 	close(file);
 	serve(".");
 	await_metric("state=\"finished\"} 1");
 
 	char *index = get("/");
-	cr_expect(strstr(index, ">cache</b> + <b class=\"leak\">leak</b>"), "%s", index);
+	cr_expect(strstr(index, ">cache</b>") && strstr(index, ">leak</b>"), "%s", index);
+	cr_expect(strstr(index, "<td>OOM-killed"), "%s", index);
 	cr_expect(strstr(index, "<time>2023-11-14 22:13:20</time>"), "%s", index);
 }
 

@@ -281,11 +281,13 @@ function steepest(seconds, curve) {
 const movers = page => page.locator('[aria-label="Sources that changed most"] li');
 
 test("a window on a jump in waste names who pins it", async () => {
-	const [{ history: { seconds, ledger }, sites }] = (await json("heapwhy report --json fragmenting.hw")).recordings;
+	const [{ history: { seconds, ledger }, sites, bins }] = (await json("heapwhy report --json fragmenting.hw")).recordings;
 	const { from, to } = steepest(seconds, ledger.slab_waste);
 
 	for (const site of sites)
 		assert.ok(Math.abs((site.pinned_curve?.at(-1) ?? 0) - site.pinned_bytes) <= 1, site.function);
+	for (const bin of bins)
+		assert.equal(bin.curve.at(-1), bin.utilization, `the curve of the ${bin.size} B class`);
 	await sh("heapwhy report -o fragmenting.html fragmenting.hw");
 	await withPage(`fragmenting.html#from=${from}&to=${to}`, async page => {
 		assert.match(await movers(page).filter({ hasText: "that its blocks pin" }).first().textContent(), /^session_new .*\+\d/);
@@ -403,7 +405,7 @@ test("a death, a passed peak, a limit that throttles, swap and a Java heap are e
 		Object.assign(altered.process, { kill_signal: 9, oom_killed: true });
 	});
 	await withPage("java.html", async page => {
-		assert.match(await page.locator('[data-figure="Limit"]').textContent(), /64.0 MiB of headroom, 32.0 MiB of it in swap; memory.high/);
+		assert.match(await page.locator('[data-figure="Limit"]').textContent(), /64.0 MiB to spare, 32.0 MiB of it in swap; memory.high/);
 		assert.match(await page.locator(".run").textContent(), /OOM-killed/);
 		assert.match(await page.locator('[data-figure="Time left"]').textContent(), /it was killed/);
 		assert.match(await page.locator("#verdict").textContent(), /RSS peaked at 900 MiB.*512 MiB of it was in files, from /);
@@ -445,7 +447,8 @@ test("later recordings are compared with the first as diff has it, and each can 
 		assert.equal(await page.locator('[data-figure="Throughput"]').count(), 2);
 		const site = rowsOf(page, "Sites that changed").first();
 		assert.match(await site.textContent(), /journal_append/);
-		await assertShows(cell(site, "Change"), diff.sites[0].live.fair_change);
+		for (const column of ["Before", "After", "Change"])
+			await assertShows(cell(site, column), diff.sites[0].live[`fair_${column.toLowerCase()}`]);
 
 		const outcomes = () => page.locator(".outcome a").allTextContents();
 		assert.deepEqual(await outcomes(), ["From app.hw to fixed.hw:", "From app.hw to again/app.hw:"]);

@@ -90,6 +90,15 @@ static void put_start(FILE *out, json_t *summary)
 		fprintf(out, "<time>%s</time>", text);
 }
 
+static const char *state_of(json_t *summary)
+{
+	if (hw_has(summary, "kill_signal"))
+		return hw_has(summary, "oom_killed") ? "OOM-killed" : "killed";
+	if (hw_says(summary, "ended", "running"))
+		return "running";
+	return hw_says(summary, "ended", "exit") ? "exited" : "cut&nbsp;off";
+}
+
 /* `process` has the first cells, and the `entry` the rest unless it is NULL. */
 static void put_row(FILE *out, const char *path, json_t *process, const struct hw_entry *entry)
 {
@@ -116,8 +125,7 @@ static void put_row(FILE *out, const char *path, json_t *process, const struct h
 			"<td class=\"number\">%s<td>%s"
 			"<td><a href=\"debug/pprof/heap?id=%s\" "
 			"download=\"heap.pb.gz\">pprof</a>\n",
-			HW_SECONDS(hw_number_in(summary, "seconds")), hw_text_in(summary, "ended"),
-			entry->id);
+			HW_SECONDS(hw_number_in(summary, "seconds")), state_of(summary), entry->id);
 	else
 		fputs("<td colspan=\"3\">\n", out);
 }

@@ -15,8 +15,8 @@ function arenasCard({ arenas }) {
 		element("p", "lead", `At the last walk of the heap, they had ${bytes(sumOf(arenas, arena => arena.used_bytes))} in use and ${bytes(sumOf(arenas, freeIn))} free. `,
 			"A thread reuses only what is free in its own arena."),
 		new Table({ label: "Arenas", rows: arenas, sortedBy: "Free", most: ARENAS_SHOWN, columns: [
-			{ name: "Arena", kind: "text", key: ({ arena }) => arena, cell: ({ arena }) => (arena ? `arena ${arena}` : "main arena") },
-			{ name: "Free space", kind: "curve", cell: arena => bar(freeIn(arena) / most, "--dirty") },
+			{ name: "Arena", kind: "label", key: ({ arena }) => arena, cell: ({ arena }) => (arena ? `arena ${arena}` : "main arena") },
+			{ name: "Free space", kind: "text", cell: arena => bar(freeIn(arena) / most, "--dirty") },
 			figureColumn("Free", freeIn, bytes, "Resident, and not in use"),
 			figureColumn("In whole pages", arena => arena.dirty_bytes, bytes, "The part of that on pages with no live block: the ledger's dirty"),
 			figureColumn("In use", arena => arena.used_bytes, bytes),

@@ -27,7 +27,7 @@ function axesOf({ words = bytes, bare = false }) {
 	const grid = { stroke: () => colour("--grid"), width: 1 };
 
 	return [
-		{ ...shared, grid, size: 24, space: 80, incrs: TIME_STEPS,
+		{ ...shared, grid, size: 24, space: 56, incrs: TIME_STEPS,
 			values: (_plot, ticks, _axis, _space, step) => ticks.map(tick => tickTime(tick, step)) },
 		{ ...shared, grid, size: AXIS_PIXELS, space: 28,
 			...(words === bytes || words === bytesPerSecond ? { incrs: BYTE_STEPS } : {}),

@@ -20,8 +20,10 @@ function judge(change, words) {
 	if (!change.significant)
 		return (change.fair_change === 0 ? "no change" : "within sampling error") + mark;
 	const relative = change.fair_change < 10 * Math.abs(change.fair_before) && relativeChange(change.fair_before, change.fair_after);
+	// The change must be the difference of two figures that the reader can see.
+	const adjusted = change.adjusted ? `adjusted, ${words(change.fair_before)} → ${words(change.fair_after)}: ` : "";
 
-	return `${signed(words)(change.fair_change)}${relative ? `, ${relative}` : ""}${mark}`;
+	return `${adjusted}${signed(words)(change.fair_change)}${relative ? `, ${relative}` : ""}${mark}`;
 }
 
 /** @param {Comparison} comparison */
@@ -45,8 +47,8 @@ function comparisonTiles({ measures, before, after }) {
 function changesTable(label, name, rows) {
 	return rows.length > 0 && new Table({ label, name, rows, most: CHANGED_SITES_SHOWN, columns: [
 		{ name: label, kind: "text", cell: row => row.name },
-		figureColumn("Before", row => row.change.before, bytes),
-		figureColumn("After", row => row.change.after, bytes),
+		figureColumn("Before", row => row.change.fair_before, bytes),
+		figureColumn("After", row => row.change.fair_after, bytes),
 		{ name: "Change", key: row => row.change.fair_change, cell: ({ change }) =>
 			element("b", change.fair_change < 0 ? "better" : "worse", signed(bytes)(change.fair_change), change.adjusted && " *") },
 	] }).root;
@@ -68,7 +70,7 @@ function comparisonCard(report, comparison, index) {
 		element("div", "halves",
 			changesTable("Terms that changed", `changed-terms-${index + 2}`, changedTerms) || note("No term of the ledger changed beyond sampling error."),
 			changesTable("Sites that changed", `changed-sites-${index + 2}`, changedPlaces) || note("No site changed beyond sampling error.")),
-		note(prose(comparison.method), " A change marked * is of figures adjusted for that, or averaged over swings."),
+		note(prose(comparison.method), " Where a change is marked *, its figures are adjusted for that, or averaged over swings."),
 		comparison.notes.map(text => note(prose(text))));
 }
 

@@ -45,7 +45,7 @@ function growthTile(verdict) {
 	const least = verdict.least_leak_bytes_per_second;
 
 	if (growing.length === 0)
-		return least === null ? tile("Growth", "unknown") : tile("Growth", "none seen", `would see ${rate(least)}`);
+		return least === null ? tile("Growth", "unknown") : tile("Growth", "none seen", prose(`a leak over ${rate(least)} would show`));
 	return tile("Growth", signed(rate)(sumOf(growing, finding => finding.bytes_per_second)),
 		perOperation ? `${bytes(perOperation)} per operation`
 			: growing.length > 1 ? `of ${growing.length} findings together` : `of the ${growing[0].class} finding`);
@@ -54,10 +54,10 @@ function growthTile(verdict) {
 /** @param {Limit | null} limit */
 function limitTile(limit) {
 	if (!limit)
-		return tile("Limit", "none known");
+		return tile("Limit", "none", "that is known");
 	const reached = limit.headroom_bytes <= 0;
 
-	return tile("Limit", bytes(limit.bytes), [reached ? "already reached" : `${bytes(limit.headroom_bytes)} of headroom`,
+	return tile("Limit", bytes(limit.bytes), [reached ? "already reached" : `${bytes(limit.headroom_bytes)} to spare`,
 		limit.swap_bytes > 0 && `, ${bytes(limit.swap_bytes)} of it in swap`,
 		limit.throttles && "; memory.high stalls it there, and does not kill"], reached);
 }

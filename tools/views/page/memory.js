@@ -86,7 +86,7 @@ function workloadChart({ recording, span }) {
 	const curve = operations ?? allocated;
 	const name = operations ? "Workload: operations" : recording.verdict.java ? "Allocation rate of malloc, without Java's objects" : "Workload: allocation rate";
 
-	return curve && lineChart(span, { label: name, height: 96, words: operations ? perSecond : bytesPerSecond,
+	return curve?.some(Boolean) && lineChart(span, { label: name, height: 96, words: operations ? perSecond : bytesPerSecond,
 		annotate: plot => drawEvents(plot, recording, false) }, [{ name, curve, style: areaStyle("--faint") }]);
 }
 
