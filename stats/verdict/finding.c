@@ -110,6 +110,15 @@ struct hw_finding hw_finding_of_waste(const struct hw_inquiry *inquiry, enum hw_
 	hw_profile_term_series(inquiry->profile, terms, &series);
 	hw_trend_of(&series, fmax(HW_MATERIAL_SHARE * bytes, HW_LEAST_LEAK_BYTES), &trend);
 
+	/* Waste that only took the place of live data will not go on when the work does. */
+	const struct hw_snapshot
+		*first = inquiry->profile->points[hw_series_point_at(&series, trend.from_seconds)],
+		*last = inquiry->profile->points[hw_series_point_at(&series, trend.until_seconds)];
+	if (trend.floor == HW_FLOOR_RISING &&
+	    trend.idle_seconds > HW_LEAST_EPISODE_SHARE * inquiry->seconds &&
+	    (double)(last->rss_bytes - first->rss_bytes) < trend.growth_bytes / 2)
+		trend.floor = HW_FLOOR_SETTLED;
+
 	struct hw_finding finding = hw_finding_of(inquiry, cause, kind, bytes, &trend);
 	finding.confidence =
 		bytes > HW_SURE_FACTOR * HW_MATERIAL_SHARE * inquiry->rss_bytes &&

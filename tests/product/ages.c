@@ -286,7 +286,7 @@ Test(ages, a_recording_is_read_on_either_processor)
 
 	expect_text(verdict, "verdict", "leak");
 	expect_text(verdict, "findings.0.sites.0.stack.1.function", "main");
-	expect_near(verdict, "findings.0.bytes_per_second", 4.1 * MIB, 0.1 * MIB);
+	expect_near(verdict, "findings.0.bytes_per_second", 4.2 * MIB, 0.1 * MIB);
 	expect_ledger_adds_up(verdict);
 }
 

@@ -250,7 +250,7 @@ Test(report, markdown_has_the_findings_in_order_and_names_stay_text)
 	static const char *const in_order[] = {
 		"<h1>Memory of <code>host</code>: leak</h1>",
 		"<h2>Verdict</h2>",
-		"Time left:",
+		"left, as it fills by",
 		"<td><code>journal_append</code> in <code>",
 		"<h2>Memory over time</h2>",
 		"<code>expire</code> at ",

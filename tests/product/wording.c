@@ -40,6 +40,21 @@ Test(wording, a_leak_beside_a_larger_finding_is_in_the_headline)
 	expect_mention(verdict, "summary", "from leak_a_piece");
 }
 
+Test(wording, waste_that_a_slow_deletion_left_is_not_said_to_grow)
+{
+	sh_ok("cat >host.c <<'END'\n#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n"
+	      "int main(void) { static void *all[400000];\n"
+	      "for (int i = 0; i < 400000; i++) all[i] = memset(malloc(200), 1, 200);\n"
+	      "for (int i = 0; i < 400000; i++) { if (i %% 8) free(all[i]); if (i %% 2000 == 0) "
+	      "usleep(15000); }\n"
+	      "for (int i = 0; i < 30; i++, usleep(100000)) free(malloc(1 << 12)); }\nEND\ncc -g "
+	      "host.c -o host");
+
+	json_t *verdict = verdict_of("--allocator jemalloc", "./host");
+	expect_text(verdict, "verdict", "fragmentation");
+	cr_expect(!strstr(json_dumps(json_at(verdict, "evidence"), 0), "is growing"));
+}
+
 Test(wording, sites_describes_the_verdicts_moment_unless_it_is_asked_for_the_end)
 {
 	sh_ok("cat >host.c <<'END'\n#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n"

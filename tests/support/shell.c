@@ -47,7 +47,8 @@ static struct outcome run(bool must_succeed, const char *format, va_list argumen
 		dup2(fileno(out), STDOUT_FILENO);
 		dup2(fileno(err), STDERR_FILENO);
 		closefrom(3);
-		execlp("timeout", "timeout", "-k", "5", "120", "bash", "-c", command, (char *)NULL);
+		execlp("timeout", "timeout", "-k", "5", getenv("HEAPWHY_TEST_TIMEOUT") ?: "120",
+		       "bash", "-c", command, (char *)NULL);
 		_exit(127);
 	}
 	cr_assert_eq(waitpid(child, &status, 0), child);

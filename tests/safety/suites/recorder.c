@@ -61,7 +61,8 @@ TestBothModes(recorder, a_program_runs_in_as_little_address_space_as_on_jemalloc
 #define SUCCESSORS ""
 #else
 #define SUCCESSORS                                                                                 \
-	"sed -E 's/\\bpoll/ppoll/; s/dup2/dup3/; s/readlink/&at/; s/epoll_wait/epoll_pwait/; "     \
+	"sed -E 's/\\bpoll/ppoll/; s/dup2/dup3/; s/getpgrp/getpgid/; s/readlink/&at/; "            \
+	"s/epoll_wait/epoll_pwait/; "                                                              \
 	"s/\\b(access|open)\\b/faccessat/g; s/arch_prctl//' | "
 #endif
 

@@ -28,14 +28,7 @@ static void write_figures(struct hw_markdown *md, json_t *recording, json_t *ver
 	hw_markdown_fill(
 		md, verdict,
 		"- **RSS:** {rss_bytes:bytes}, peak {peak_rss_bytes:bytes}\n- **Limit:** ");
-	hw_markdown_fill(md, limit,
-			 !json_is_object(limit) ? "none known\n"
-			 : hw_number_in(limit, "headroom_bytes") > 0
-				 ? "{bytes:bytes}, with {headroom_bytes:bytes} of headroom\n"
-				 : "{bytes:bytes}, already reached\n");
-	if (hw_has(limit, "seconds_left"))
-		hw_markdown_fill(md, limit,
-				 "- **Time left:** {seconds_left:seconds} at this rate\n");
+	hw_markdown_fill(md, limit, json_is_object(limit) ? "{summary}\n" : "none known\n");
 	fputs(json_array_size(kills) ? "- **Kills:** " : "- **Kills:** none in this window\n\n",
 	      md->out);
 	hw_markdown_join(md, kills, SIZE_MAX, "", "{name} at {seconds:seconds}", ", ", "\n\n");
