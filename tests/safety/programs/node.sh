@@ -13,4 +13,6 @@ zlib.gzip(JSON.stringify(rows), (error, packed) => {
     .on("message", console.log);
 });
 SOURCE
-"$@" node main.js
+# Debian 12's own is older than any that heapwhy samples, which it says once.
+set -o pipefail
+"$@" node main.js 2>&1 | sed '1{/not among those supported/d}'
