@@ -5,8 +5,9 @@
 
 static double change_in(const struct hw_profile *profile, enum hw_gauge gauge)
 {
-	return (double)profile->end.gauges[gauge] -
-	       (double)profile->point_gauges[profile->point_count / 2][gauge];
+	const uint64_t *middle = profile->point_gauges[profile->point_count / 2];
+
+	return (double)profile->end.gauges[gauge] - (double)middle[gauge];
 }
 
 /* jemalloc still counts as muzzy the pages that the kernel has taken back. */

@@ -184,7 +184,7 @@ Test(report, ages_are_in_bands_that_double)
 	int file = open("app.hw", O_WRONLY | O_CREAT, 0600);
 
 	ages.live_bytes[hw_age_class_of(INT64_C(3000000000))] = 10 << 20;
-	ages.live_bytes[hw_age_class_of(INT64_C(50000000000))] = 30 << 20;
+	ages.live_bytes[hw_age_class_of(INT64_C(50000000000))] = 30 * 0x1p20f;
 	ages.dead_bytes[hw_age_class_of(INT64_C(5000000000))] = 7 << 20;
 	forge_begin(&forge, &site, hw_sink_descriptor, &file);
 	forge_hold(&forge, forge_add_site(&forge, 1024), 80 * MIB, 0);

@@ -107,8 +107,9 @@ int main(int argc, char **argv)
 	     *file = map_new_file(2048 * MIB), text[32];
 	int progress = open("progress", O_WRONLY | O_CREAT, 0600);
 	madvise(pool, 2048 * MIB, MADV_NOHUGEPAGE);
-	for (double start = seconds_now(), now = start; now - start < numbers[3];
-	     now = seconds_now()) {
+
+	double start = seconds_now(), now;
+	while ((now = seconds_now()) - start < numbers[3]) {
 		double mib_per_rate = (now - start) * MIB;
 
 		for (; (double)done[0] < numbers[0] * mib_per_rate; done[0] += PIECE_BYTES)
