@@ -13,8 +13,9 @@ static void expect_no_blame(const char *start, const char *siblings_group)
 	group_make("pod", 100, 0);
 	group_make("pod/app", 500, 0);
 	group_make("pod/other", 500, 0);
-	sh(WITHIN "%s; (within %s " GROWER
-		  "hold=300); echo $? >sibling; sleep 0.3; kill -9 $pid; wait",
+	/* The kernel may choose a second victim before the first has let go of its memory. */
+	sh(WITHIN "echo -1000 >/proc/self/oom_score_adj; %s; (echo 0 >/proc/self/oom_score_adj; "
+		  "within %s " GROWER "hold=300); echo $? >sibling; sleep 0.3; kill -9 $pid; wait",
 	   start, siblings_group);
 	cr_assert_str_eq(sh_ok("cat sibling"), "137\n");
 
