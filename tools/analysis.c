@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "tools/words/words.h"
+#include "tools/views/text.h"
 
 #define PROFILE_SNAPSHOTS 4096
 
@@ -106,6 +106,58 @@ void hw_analysis_require(struct hw_analysis *analysis, const struct hw_query *qu
 			 const char *path, enum hw_depth depth)
 {
 	if (!hw_analysis_open(analysis, query, path, depth))
+		hw_die("%s", analysis->problem);
+}
+
+static bool has_relatives(const struct hw_recording_file *file, const char *path)
+{
+	struct hw_relatives_found found = hw_relatives_find(path, &file->recording);
+	bool has_any = found.count > 0;
+
+	hw_relatives_free(&found);
+	return has_any;
+}
+
+/* From a family's verdict. The query that it makes lasts as long as the command. */
+static void turn_to_lead(struct hw_query *query, const struct hw_analysis *root)
+{
+	static struct hw_words bounds[2];
+	const struct hw_analysis *lead = root->family.lead;
+	const struct hw_portrait *portrait = &root->family.portraits[root->family.members->number];
+	struct hw_page page = hw_page_on(stdout);
+
+	if (lead != root->family.head)
+		hw_family_move_window(query, root->family.head, &lead->file.recording, bounds);
+	if (lead == root)
+		return;
+	hw_print(&page, HW_FAINT,
+		 "This is %s, pid %d, which the verdict leads with. `--alone` shows pid %d.\n",
+		 portrait->program, (int)portrait->pid,
+		 (int)root->file.recording.facts[HW_FACT_PID]);
+	query->path = hw_format("%s", portrait->path);
+}
+
+void hw_analysis_require_view(struct hw_analysis *analysis, const struct hw_query *asked,
+			      enum hw_depth depth)
+{
+	static struct hw_query query;
+	struct hw_recording_file file;
+
+	query = *asked;
+	if (depth == HW_DEPTH_FINAL_PROFILE && !query.json && !query.to)
+		depth = HW_DEPTH_PROFILE;
+	if (hw_recording_file_read_with(&file, query.path, query.locks)) {
+		warn_of_damage(&file, query.path);
+		if (!query.json && !query.alone && has_relatives(&file, query.path)) {
+			if (!hw_analysis_adopt(analysis, &file, &query, query.path,
+					       HW_DEPTH_VERDICT))
+				hw_die("%s", analysis->problem);
+			turn_to_lead(&query, analysis);
+			hw_analysis_close(analysis);
+			hw_recording_file_read_with(&file, query.path, query.locks);
+		}
+	}
+	if (!hw_analysis_adopt(analysis, &file, &query, query.path, depth))
 		hw_die("%s", analysis->problem);
 }
 

@@ -42,6 +42,12 @@ bool hw_analysis_adopt(struct hw_analysis *analysis, const struct hw_recording_f
 /* Opens it, or dies with the problem. */
 void hw_analysis_require(struct hw_analysis *analysis, const struct hw_query *query,
 			 const char *path, enum hw_depth depth);
+/*
+ * The same for a view of one process. As text, it describes the process and the moment that the
+ * verdict does, unless --alone or --to asks for another. A script gets the file that it named.
+ */
+void hw_analysis_require_view(struct hw_analysis *analysis, const struct hw_query *query,
+			      enum hw_depth depth);
 /* Warns if the recording has none. */
 void hw_analysis_expect_stacks(const struct hw_analysis *analysis);
 void hw_analysis_close(struct hw_analysis *analysis);

@@ -62,6 +62,21 @@ static void discard(struct hw_analysis *member)
 	free(member);
 }
 
+void hw_family_move_window(struct hw_query *query, const struct hw_analysis *head,
+			   const struct hw_recording *relative, struct hw_words bounds[2])
+{
+	const struct hw_snapshot *first = head->timeline.snapshots,
+				 *last = first + head->timeline.count - 1;
+	double birth = birth_of(relative, head);
+
+	bounds[0] = hw_words("%.6fs", fmax(first->seconds - birth, 0));
+	bounds[1] = last->number + 1 == head->file.recording.snapshot_count
+			    ? hw_words("end")
+			    : hw_words("%.6fs", fmax(last->seconds - birth, 0));
+	query->from = query->from ? bounds[0].text : NULL;
+	query->to = query->to ? bounds[1].text : NULL;
+}
+
 struct hw_analysis *hw_family_open_member(const struct hw_analysis *root, size_t number)
 {
 	const struct hw_family *family = &root->family;
@@ -73,19 +88,12 @@ struct hw_analysis *hw_family_open_member(const struct hw_analysis *root, size_t
 
 	struct hw_analysis *member = hw_need(malloc(sizeof *member));
 	const char *path = family->relatives.paths[number - 1];
-	const struct hw_profile *window = &family->head->profile;
 	struct hw_query query = *root->query;
 	struct hw_recording_file file;
-	char from[32], to[32];
+	struct hw_words bounds[2];
 
-	if (hw_recording_file_read_with(&file, path, query.locks)) {
-		double birth = birth_of(&file.recording, family->head);
-
-		snprintf(from, sizeof from, "%.6fs", fmax(window->snapshots->seconds - birth, 0));
-		snprintf(to, sizeof to, "%.6fs", fmax(hw_profile_last(window)->seconds - birth, 0));
-		query.from = query.from ? from : NULL;
-		query.to = query.to ? to : NULL;
-	}
+	if (hw_recording_file_read_with(&file, path, query.locks))
+		hw_family_move_window(&query, family->head, &file.recording, bounds);
 	if (!hw_analysis_adopt(member, &file, &query, path, HW_DEPTH_PROFILE)) {
 		discard(member);
 		return NULL;

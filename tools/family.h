@@ -3,7 +3,9 @@
 #include <jansson.h>
 
 #include "stats/verdict/family.h"
+#include "tools/query.h"
 #include "tools/relatives.h"
+#include "tools/words/words.h"
 
 struct hw_analysis;
 
@@ -36,6 +38,9 @@ struct hw_family {
 void hw_family_find(struct hw_analysis *root);
 /* Reaches their verdicts, once it has its profile. False, with its `problem`, on a bad window. */
 bool hw_family_judge(struct hw_analysis *root);
+/* Turns the head's --from and --to into a relative's own times, which are kept in `bounds`. */
+void hw_family_move_window(struct hw_query *query, const struct hw_analysis *head,
+			   const struct hw_recording *relative, struct hw_words bounds[2]);
 /* A member as its family judged it. NULL if it cannot be read. */
 struct hw_analysis *hw_family_open_member(const struct hw_analysis *root, size_t number);
 void hw_family_close_member(const struct hw_analysis *root, struct hw_analysis *member);

@@ -73,7 +73,7 @@ hw_option_taker hw_take_refusal;      /* `to` is the message to die with */
 		.help = "the memory limit, such as 512M, in place of the cgroup's"
 #define HW_OPTION_ALONE                                                                            \
 	"--alone", NULL, hw_take_flag, &hw_asked.alone,                                            \
-		.help = "judge a recording's own process, without its descendants"
+		.help = "take only the recording's own process, and none of its descendants"
 #define HW_OPTION_TOP(text) "--top", "N", hw_take_count_or_all, &hw_asked.top, .help = (text)
 #define HW_OPTION_OUTPUT(text)                                                                     \
 	"--output", "FILE", hw_take_text, &hw_asked.output, .help = (text), .letter = 'o'

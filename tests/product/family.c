@@ -59,6 +59,13 @@ Test(family, every_reader_leads_with_the_leaking_worker)
 		    "healthy");
 	expect_text(sh_json(HW "top --json --alone app.hw"), "verdict.verdict", "healthy");
 
+	sh_ok("for view in sites bins churn mappings timeline; do " HW
+	      "$view app.hw | tail -n +2 | diff - <(" HW "$view '%s') >&2 && " HW
+	      "$view app.hw | grep -q '^This is .* pid %.0f,' || exit; done",
+	      text_at(verdict, "processes.0.recording"), pid);
+	sh_ok(HW "sites --from 10%% --to 90%% app.hw | grep handle && ! " HW
+		 "sites --alone app.hw | grep handle && ! " HW "sites --json app.hw | grep handle");
+
 	sh_ok(HW "export --format openmetrics app.hw >metrics");
 	cr_expect_eq(metric("verdict"), 1);
 	cr_expect_float_eq(metric("family_finding_bytes"), number_at(verdict, "findings.0.bytes"),
@@ -75,11 +82,12 @@ Test(family, every_reader_leads_with_the_leaking_worker)
 
 Test(family, alone_is_taken_only_where_it_acts)
 {
-	cr_expect_str_eq(sh_ok("for command in $(" HW "--completions | cut -f 1); do " HW
-			       "--completions $command | grep -q ^--alone && echo $command; done | "
-			       "sort | xargs"),
-			 "diff export report serve top verdict\n");
-	cr_expect(strstr(sh(HW "sites --alone app.hw").err, "no option --alone"));
+	cr_expect_str_eq(
+		sh_ok("for command in $(" HW "--completions | cut -f 1); do " HW
+		      "--completions $command | grep -q ^--alone && echo $command; done | "
+		      "sort | xargs"),
+		"bins churn diff export mappings report serve sites timeline top verdict\n");
+	cr_expect(strstr(sh(HW "names --alone app.hw").err, "no option --alone"));
 	cr_expect(strstr(sh(HW "export --format folded --alone app.hw").err,
 			 "are for --format openmetrics"));
 }

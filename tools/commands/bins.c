@@ -54,7 +54,7 @@ static int run(struct hw_query *query)
 	size_t most = hw_query_rows(query, USUAL_ROWS);
 	struct hw_list list = { query, "bins", HEADING, .print_row = print_row };
 
-	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_PROFILE);
+	hw_analysis_require_view(&analysis, query, HW_DEPTH_PROFILE);
 	size_t count = hw_bins_build(&analysis.profile, bins, most);
 	if (hw_profile_is_opaque(&analysis.profile))
 		hw_warn("warning: this heap could not be read from outside, so its sizes are not "
@@ -76,6 +76,7 @@ static int run(struct hw_query *query)
 
 static const struct hw_option options[] = {
 	{ HW_OPTION_TOP("list N classes, or all; by default 20, and all in JSON") },
+	{ HW_OPTION_ALONE },
 	{ 0 },
 };
 

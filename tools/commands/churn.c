@@ -10,11 +10,11 @@ static int run(struct hw_query *query)
 	static struct hw_analysis analysis;
 	size_t most = hw_query_rows(query, USUAL_ROWS);
 
-	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_FINAL_PROFILE);
+	hw_analysis_require_view(&analysis, query, HW_DEPTH_FINAL_PROFILE);
 	hw_analysis_expect_stacks(&analysis);
 	if (grouping == HW_GROUP_BY_LABEL && analysis.file.recording.label_count == 0)
 		hw_warn("warning: %s has no labels; a program sets them with heapwhy_label()",
-			query->path);
+			analysis.query->path);
 	hw_show(query, hw_json_churn(&analysis, (enum hw_churn_grouping)grouping, most),
 		hw_print_churn);
 	return hw_finish_output(0);
@@ -24,6 +24,7 @@ static const struct hw_option options[] = {
 	{ "--group", "KIND", hw_take_choice, &grouping, .help = "%s; by default site",
 	  HW_CHOICES(hw_grouping_names, HW_GROUPINGS) },
 	{ HW_OPTION_TOP("list N groups, or all; by default 10, and all in JSON") },
+	{ HW_OPTION_ALONE },
 	{ 0 },
 };
 

@@ -21,7 +21,7 @@ static int run(struct hw_query *query)
 	size_t count, most = hw_query_rows(query, USUAL_ROWS);
 	struct hw_list list = { query, "mappings", HEADING, .print_row = print_row };
 
-	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_PROFILE);
+	hw_analysis_require_view(&analysis, query, HW_DEPTH_PROFILE);
 	struct hw_mapping *mappings = hw_need(hw_mappings_list(&analysis.profile, true, &count));
 	if (count == 0 && !query->json)
 		puts(query->focus.count ? "No mapping matches --focus."
@@ -37,6 +37,7 @@ static int run(struct hw_query *query)
 
 static const struct hw_option options[] = {
 	{ HW_OPTION_TOP("list N rows, or all; by default 20, and all in JSON") },
+	{ HW_OPTION_ALONE },
 	{ 0 },
 };
 

@@ -29,11 +29,8 @@ static int run(struct hw_query *query)
 	static struct hw_analysis analysis;
 	size_t most = hw_query_rows(query, USUAL_ROWS);
 	struct hw_list list = { query, "sites", HEADING, .print_row = print_row };
-	/* Text agrees with the verdict. Scripts rely on JSON for what was left at the exit. */
-	bool is_final = query->json || query->to;
 
-	hw_analysis_require(&analysis, query, query->path,
-			    is_final ? HW_DEPTH_FINAL_PROFILE : HW_DEPTH_PROFILE);
+	hw_analysis_require_view(&analysis, query, HW_DEPTH_FINAL_PROFILE);
 	hw_analysis_expect_stacks(&analysis);
 	struct hw_site *sites = hw_need(calloc(analysis.attribution.site_count + 1, sizeof *sites));
 	size_t count = hw_sites_all(&analysis.profile, (enum hw_site_order)order, sites);
@@ -41,7 +38,7 @@ static int run(struct hw_query *query)
 	for (size_t i = 0; i < MIN(count, most); i++)
 		hw_list_add(&list, hw_json_site(&analysis, &sites[i]));
 	hw_list_end(&list, count, NULL, NULL);
-	if (!is_final && analysis.teardown_seconds > 0)
+	if (!query->json && !query->to && analysis.teardown_seconds > 0)
 		puts("This is just before it freed its memory and exited; `--to end` shows what "
 		     "was left.");
 	free(sites);
@@ -53,6 +50,7 @@ static const struct hw_option options[] = {
 	  HW_CHOICES(hw_site_order_names, HW_SITE_ORDERS) },
 	{ HW_OPTION_TOP("list N sites, or all; by default 20, and all in JSON") },
 	{ "--stacks", NULL, hw_take_flag, &stacks, .help = "show each site's heaviest stack" },
+	{ HW_OPTION_ALONE },
 	{ 0 },
 };
 

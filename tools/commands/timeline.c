@@ -175,7 +175,8 @@ static int run(struct hw_query *query)
 		hw_warn("warning: the timeline is of the whole process, so --focus does not narrow "
 			"it");
 
-	hw_analysis_require(&analysis, query, query->path, HW_DEPTH_EVERY_SNAPSHOT);
+	query->alone |= csv;
+	hw_analysis_require_view(&analysis, query, HW_DEPTH_EVERY_SNAPSHOT);
 	(csv           ? print_csv
 	 : query->json ? print_json
 		       : print_table)(&analysis.file.recording, &analysis.timeline);
@@ -184,6 +185,7 @@ static int run(struct hw_query *query)
 
 static const struct hw_option options[] = {
 	{ "--csv", NULL, hw_take_flag, &csv, .help = "print every snapshot as CSV" },
+	{ HW_OPTION_ALONE },
 	{ 0 },
 };
 

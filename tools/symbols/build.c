@@ -14,7 +14,7 @@
 
 struct hw_build {
 	struct hw_module_identity identity; /* a copy, since it outlives the recording */
-	bool opened, warned;
+	bool opened;
 	struct hw_object object;
 	struct hw_scopes *scopes;
 	struct hw_dictionary addresses;
@@ -95,9 +95,8 @@ static bool find(struct hw_build *build, const char *const *directories)
 
 void hw_build_warn_once(struct hw_build *build)
 {
-	if (!build->warned && !build->identity.named)
+	if (!build->identity.named)
 		hw_object_warn_missing(&build->identity);
-	build->warned = true;
 }
 
 /* As the compiler was given it, where that was relative to its working directory. */

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "tools/cli.h"
+#include "tools/dictionary.h"
 #include "tools/symbols/debuginfod.h"
 
 #define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
@@ -240,7 +241,12 @@ void hw_object_close(struct hw_object *object)
 
 void hw_object_warn_missing(const struct hw_module_identity *identity)
 {
-	if (strchr(identity->path, '/'))
+	/* The members of a family have the same binaries. */
+	static struct hw_dictionary warned_of;
+	uint32_t count = warned_of.count;
+
+	if (strchr(identity->path, '/') &&
+	    hw_dictionary_number(&warned_of, identity->path) == count)
 		hw_warn("warning: %s %s, so its frames have no names; point --debug-dir at the "
 			"recorded build",
 			identity->path,
