@@ -2,15 +2,34 @@
 
 #include <math.h>
 
-double hw_pinning_class_dirty(const struct hw_profile *profile, unsigned size_class)
+static double share_still_free(const struct hw_replay *end, enum hw_arena_column column)
 {
 	double walked_bytes = 0;
 
 	for (size_t arena = 0; arena < HW_ARENAS; arena++)
-		walked_bytes += (double)profile->end.arenas[arena][HW_ARENA_DIRTY_BYTES];
-	/* There may have been a trim since the walk. */
+		walked_bytes += (double)end->arenas[arena][column];
+	return hw_share_still_free(
+		end->gauges[column == HW_ARENA_DIRTY_BYTES ? HW_GAUGE_DIRTY : HW_GAUGE_SLAB_WASTE],
+		walked_bytes);
+}
+
+double hw_pinning_class_dirty(const struct hw_profile *profile, unsigned size_class)
+{
 	return (double)profile->end.bins[size_class][HW_BIN_DIRTY_BYTES] *
-	       fmin((double)profile->end.gauges[HW_GAUGE_DIRTY] / fmax(walked_bytes, 1), 1);
+	       share_still_free(&profile->end, HW_ARENA_DIRTY_BYTES);
+}
+
+struct hw_arena_waste hw_pinning_arena(const struct hw_profile *profile, size_t arena)
+{
+	const uint64_t *row = profile->end.arenas[arena];
+	double dirty_share = share_still_free(&profile->end, HW_ARENA_DIRTY_BYTES);
+
+	return (struct hw_arena_waste){
+		(double)row[HW_ARENA_WASTE_BYTES] *
+			share_still_free(&profile->end, HW_ARENA_WASTE_BYTES),
+		(double)row[HW_ARENA_DIRTY_BYTES] * dirty_share,
+		(double)row[HW_ARENA_TOP_BYTES] * dirty_share,
+	};
 }
 
 /* The survey may be a little old, and a block that is gone pins nothing. */

@@ -35,10 +35,13 @@ double hw_ledger_class_waste(const struct hw_figures *figures, unsigned size_cla
 {
 	double slab_bytes = (double)figures->bins[size_class][HW_BIN_SLABS] *
 			    (double)figures->slabs[size_class][HW_SLAB_BYTES];
+	double bytes = (double)figures->bins[size_class][HW_BIN_WASTE_BYTES], walked_bytes = 0;
 
-	return has_slabs(figures)
-		       ? fmax(slab_bytes - hw_ledger_class_in_use(figures, size_class), 0)
-		       : (double)figures->bins[size_class][HW_BIN_WASTE_BYTES];
+	if (has_slabs(figures))
+		return fmax(slab_bytes - hw_ledger_class_in_use(figures, size_class), 0);
+	for (unsigned each = 0; bytes > 0 && each < HW_CLASSES; each++)
+		walked_bytes += (double)figures->bins[each][HW_BIN_WASTE_BYTES];
+	return bytes * hw_share_still_free(figures->gauges[HW_GAUGE_SLAB_WASTE], walked_bytes);
 }
 
 double hw_glibc_chunk_bytes(const uint64_t bin[HW_BIN_COLUMNS], double requested_bytes)

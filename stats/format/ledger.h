@@ -104,6 +104,12 @@ static inline int64_t hw_pool_waste_of(const uint64_t gauges[HW_GAUGES])
 	return bytes > 0 ? bytes : 0;
 }
 
+/* Of the free space that the last walk found. Some may have been reused or trimmed since. */
+static inline double hw_share_still_free(uint64_t gauge, double walked_bytes)
+{
+	return (double)gauge < walked_bytes ? (double)gauge / walked_bytes : 1;
+}
+
 /* A size class's free regions; on glibc, the free space that its blocks pin, but for whole pages.
  */
 double hw_ledger_class_waste(const struct hw_figures *figures, unsigned size_class);

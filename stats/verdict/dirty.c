@@ -1,6 +1,7 @@
 /* Free pages that the allocator keeps, and why it does. */
 #include <math.h>
 
+#include "stats/pinning.h"
 #include "stats/verdict/inquiry.h"
 
 static double in_use(const struct hw_snapshot *snapshot)
@@ -121,11 +122,12 @@ static struct hw_arena_facts measure_arenas(const struct hw_inquiry *inquiry)
 	};
 
 	for (size_t arena = 0; arena < HW_ARENAS; arena++) {
-		double bytes = (double)profile->end.arenas[arena][HW_ARENA_DIRTY_BYTES];
+		struct hw_arena_waste waste = hw_pinning_arena(profile, arena);
+		double bytes = waste.dirty_bytes;
 
 		facts.holding_count += bytes > dirty / (2 * HW_ARENAS) && bytes > HW_MIB;
 		facts.largest_bytes = fmax(facts.largest_bytes, bytes);
-		facts.top_bytes += (double)profile->end.arenas[arena][HW_ARENA_TOP_BYTES];
+		facts.top_bytes += waste.top_bytes;
 	}
 	for (size_t i = 0; i < profile->bucket_count; i++) {
 		uint32_t id = profile->buckets_in_order[i];

@@ -66,3 +66,37 @@ Test(wording, sites_describes_the_verdicts_moment_unless_it_is_asked_for_the_end
 	sh_ok("\"$HEAPWHY\" sites app.hw | grep -E '^ *[23][0-9.]+ MiB .* main'");
 	sh_ok("\"$HEAPWHY\" sites --to end app.hw | grep -E '^ *0 B .* main'");
 }
+
+static double sum_in(json_t *report, const char *list, const char *field)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < json_array_size(json_at(report, list)); i++)
+		sum += number_at(json_array_get(json_at(report, list), i), field);
+	return sum;
+}
+
+/* Between two walks of glibc's heap, only the ledger sees free space being reused. */
+Test(wording, no_table_has_more_waste_than_the_ledger)
+{
+	sh_ok("cat >host.c <<'END'\n#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n"
+	      "int main(void) { static void *all[400000];\n"
+	      "for (int i = 0; i < 400000; i++) all[i] = memset(malloc(200), 1, 200);\n"
+	      "for (int i = 0; i < 400000; i++) if (i %% 8) free(all[i]);\n"
+	      "for (int i = 0; i < 3000; i++, usleep(1000))\n"
+	      "for (int j = 0; j < 20; j++) memset(malloc(200), 1, 200); }\nEND\n"
+	      "cc -g host.c -o host");
+	verdict_of("", "./host");
+	for (int percent = 50; percent <= 100; percent += 10) {
+		json_t *report =
+			json_at(sh_json("\"$HEAPWHY\" report --json --to %d%% app.hw", percent),
+				"recordings.0");
+		double waste = number_at(report, "verdict.ledger.slab_waste") + 1000,
+		       free = waste + number_at(report, "verdict.ledger.dirty");
+
+		cr_expect_gt(sum_in(report, "sites", "pinned_bytes"), waste / 2);
+		cr_expect_leq(sum_in(report, "sites", "pinned_bytes"), free);
+		cr_expect_leq(sum_in(report, "bins", "waste_bytes"), free);
+		cr_expect_leq(sum_in(report, "verdict.arenas", "slab_waste_bytes"), waste);
+	}
+}

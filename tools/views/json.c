@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "stats/pinning.h"
 #include "stats/stretch.h"
 #include "tools/symbols/object.h"
 #include "tools/symbols/own_code.h"
@@ -181,16 +182,16 @@ json_t *hw_json_arenas(const struct hw_profile *profile)
 	     hw_profile_seen_as(profile) == HW_ALLOCATOR_GLIBC;
 	     arena++) {
 		const uint64_t *row = profile->end.arenas[arena];
+		struct hw_arena_waste waste = hw_pinning_arena(profile, arena);
 
 		json_array_append_new(
 			list,
-			json_pack("{sI sI sI sI sI sI}", "arena", (json_int_t)arena, "threads",
+			json_pack("{sI sI sI so so so}", "arena", (json_int_t)arena, "threads",
 				  (json_int_t)hw_bounded(row[HW_ARENA_THREADS]), "used_bytes",
 				  (json_int_t)hw_bounded(row[HW_ARENA_USED_BYTES]),
-				  "slab_waste_bytes",
-				  (json_int_t)hw_bounded(row[HW_ARENA_WASTE_BYTES]), "dirty_bytes",
-				  (json_int_t)hw_bounded(row[HW_ARENA_DIRTY_BYTES]), "top_bytes",
-				  (json_int_t)hw_bounded(row[HW_ARENA_TOP_BYTES])));
+				  "slab_waste_bytes", hw_json_whole(waste.slab_bytes),
+				  "dirty_bytes", hw_json_whole(waste.dirty_bytes), "top_bytes",
+				  hw_json_whole(waste.top_bytes)));
 	}
 	return list;
 }

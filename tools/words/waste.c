@@ -57,7 +57,9 @@ void hw_tell_fragmentation(struct hw_telling *telling)
 		hw_line(&telling->evidence, "The waste is growing, by %s.",
 			HW_RATE(finding->bytes_per_second));
 	else if (finding->trend.floor == HW_FLOOR_UNSETTLED)
-		hw_line(&telling->evidence, "The waste appeared just before the end.");
+		hw_line(&telling->evidence,
+			"The waste appeared in the last %s, too late to tell whether it grows.",
+			HW_SECONDS(telling->verdict->end->seconds - finding->trend.from_seconds));
 	else if (finding->trend.falls >= 2)
 		hw_line(&telling->evidence,
 			"The waste comes and goes, as new blocks fill the gaps and are freed.");
