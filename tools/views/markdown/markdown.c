@@ -10,6 +10,7 @@
 #define SITES_SHOWN 10
 #define ROWS_SHOWN 5
 #define MARKS_SHOWN 20
+#define ARENAS_SHOWN 32
 
 static void write_gauges(struct hw_markdown *md, json_t *history)
 {
@@ -65,6 +66,21 @@ static int compare_sites(const void *a, const void *b, void *field)
 	return (one < other) - (one > other);
 }
 
+static void write_ages(struct hw_markdown *md, json_t *site)
+{
+	json_t *bands = json_array(), *band;
+
+	for (size_t i = 0; (band = json_array_get(hw_at(site, "ages"), i)); i++)
+		if (hw_number_in(band, "live_bytes") + hw_number_in(band, "freed_bytes") > 0)
+			json_array_append(bands, band);
+	hw_markdown_rows(
+		md, bands, SIZE_MAX,
+		"The ages of the first site's blocks:\n\n"
+		"| Age | Still live | Freed at that age |\n| --- | --: | --: |\n",
+		"| up to {under_seconds:seconds} | {live_bytes:bytes} | {freed_bytes:bytes} |");
+	json_decref(bands);
+}
+
 static void write_sources(struct hw_markdown *md, json_t *recording)
 {
 	json_t *list = hw_at(recording, "sites");
@@ -88,6 +104,7 @@ static void write_sources(struct hw_markdown *md, json_t *recording)
 			"| {pinned_bytes:bytes} | {peak_bytes:bytes} | {allocated_bytes:bytes} "
 			"|\n");
 	putc('\n', md->out);
+	write_ages(md, *sites);
 	free(sites);
 }
 
@@ -131,6 +148,12 @@ static void write_fragmentation(struct hw_markdown *md, json_t *recording)
 		hw_markdown_fill(md, bin, pinned ? "{sites.0:frame} |\n" : "no sampled block |\n");
 	}
 	putc('\n', md->out);
+	if (hw_has(recording, "verdict.arenas.1"))
+		hw_markdown_rows(md, hw_at(recording, "verdict.arenas"), ARENAS_SHOWN,
+				 "| glibc's arena | Threads | In use | Free beside live blocks "
+				 "| Free in whole pages |\n| --: | --: | --: | --: | --: |\n",
+				 "| {arena:whole} | {threads:whole} | {used_bytes:bytes} "
+				 "| {slab_waste_bytes:bytes} | {dirty_bytes:bytes} |");
 }
 
 static void write_churn(struct hw_markdown *md, json_t *churn)

@@ -9,6 +9,7 @@ static void write_figures(struct hw_markdown *md, json_t *recording, json_t *ver
 {
 	json_t *limit = hw_at(verdict, "limit"), *kills = hw_at(recording, "kills"), *each;
 	const char *key;
+	bool is_growing = false;
 
 	hw_markdown_fill(md, recording,
 			 "- **Recording:** {name:name}, {verdict.seconds:seconds} studied");
@@ -19,12 +20,18 @@ static void write_figures(struct hw_markdown *md, json_t *recording, json_t *ver
 		hw_markdown_fill(md, tag, ", {0:name}: {1:name}");
 		json_decref(tag);
 	}
-	hw_markdown_fill(md, verdict, "\n- **Confidence:** {confidence}\n- **Shape:** {shape}\n");
-	for (size_t i = 0; (each = json_array_get(hw_at(verdict, "findings"), i)); i++)
-		if (hw_number_in(each, "bytes_per_second") > 0 && !hw_says(each, "class", "churn"))
-			hw_markdown_fill(md, each,
-					 "- **Growth:** {bytes_per_second:+growth}, of the {class} "
-					 "finding\n");
+	hw_markdown_fill(md, verdict, "\n- **Confidence:** {confidence}\n");
+	for (size_t i = 0; (each = json_array_get(hw_at(verdict, "findings"), i)); i++) {
+		if (hw_number_in(each, "bytes_per_second") <= 0 || hw_says(each, "class", "churn"))
+			continue;
+		hw_markdown_fill(
+			md, each,
+			"- **Growth:** {bytes_per_second:+growth}, {shape}, of the {class} "
+			"finding\n");
+		is_growing = true;
+	}
+	if (!is_growing)
+		hw_markdown_fill(md, verdict, "- **Shape:** {shape}\n");
 	hw_markdown_fill(
 		md, verdict,
 		"- **RSS:** {rss_bytes:bytes}, peak {peak_rss_bytes:bytes}\n- **Limit:** ");
