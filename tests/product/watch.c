@@ -185,11 +185,12 @@ Test(watch, run_watches_a_static_program_also_behind_a_script)
 	expect_unseen_leak("sh -c './leak; true'", "statically linked");
 }
 
-Test(watch, run_watches_a_program_on_musl)
+Test(watch, run_watches_a_program_on_musl_also_behind_a_script)
 {
 	if (sh(LEAKING_C "musl-gcc leak.c -o leak").status != 0)
 		cr_skip_test("musl-gcc is not installed");
 	expect_unseen_leak("./leak", "glibc");
+	expect_unseen_leak("sh -c './leak && true'", "glibc");
 }
 
 Test(watch, run_watches_a_go_program)

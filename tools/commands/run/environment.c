@@ -1,5 +1,6 @@
 #include "tools/commands/run/environment.h"
 
+#include <glob.h>
 #include <libgen.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -57,9 +58,24 @@ static void prepend(const char *name, char *value)
 	free(value);
 }
 
+/*
+ * A program on musl would not start with our library. Its loader passes over a path that it cannot
+ * open, and only glibc's expands ${LIB}.
+ */
+static char *hidden_from_musl(char *directory)
+{
+	glob_t loaders;
+	bool has_musl = glob("/lib/ld-musl-*", 0, NULL, &loaders) == 0;
+	char *hidden = hw_format("%s%s", has_musl ? "/${LIB}/../../.." : "", directory);
+
+	globfree(&loaders);
+	free(directory);
+	return hidden;
+}
+
 static void preload(const char *library)
 {
-	char *directory = find_library_directory(library);
+	char *directory = hidden_from_musl(find_library_directory(library));
 
 	/* The loader splits LD_PRELOAD at spaces, but not LD_LIBRARY_PATH. */
 	if (strchr(directory, ' ')) {
