@@ -7,5 +7,6 @@ tests_vm_kernel_SOURCES = \
 	tests/vm/groups.h \
 	tests/vm/kills.c \
 	tests/vm/limits.c \
-	tests/vm/verdicts.c
-EXTRA_DIST += tests/vm/guest tests/vm/init tests/vm/run
+	tests/vm/verdicts.c \
+	tests/vm/yama.c
+EXTRA_DIST += tests/vm/containers tests/vm/guest tests/vm/init tests/vm/recipes tests/vm/run
