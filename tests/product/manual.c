@@ -121,8 +121,8 @@ Test(manual, a_page_fails_if_a_command_does_not_do_what_it_says)
 	cr_expect_eq(status_of_page("text", "leak of 3 MiB in a_b"), 0);
 	cr_expect_eq(status_of_page("text", "cache in a_b"), 1);
 	cr_expect_eq(status_of_page("text", "leak in c_d"), 1);
-	cr_expect_eq(status_of_page("sh not-run", "docker run"), 0);
-	cr_expect_eq(status_of_page("sh not-run", "heapwhy verdict"), 1);
+	cr_expect_eq(status_of_page("sh in-vm", "docker run"), 0);
+	cr_expect_eq(status_of_page("sh in-vm", "heapwhy verdict"), 1);
 	cr_expect_eq(status_of_page("console", "true"), 1);
 }
 
