@@ -139,6 +139,9 @@ Test(keeping, descendants_do_not_litter_their_own_directories)
 
 Test(keeping, a_large_pool_of_workers_keeps_every_recording)
 {
-	sh_ok("%s bash -c 'for i in $(seq 70); do sleep 2 & done; wait'", preload("sampled", NULL));
+	/* However slowly they start, they live through most of the server's time. */
+	sh_ok("mkfifo gate; %s bash -c 'exec 3<>gate 4<gate; for i in {1..70}; do cat <&4 3>&- & "
+	      "done; read -t $((2 * SECONDS + 2)) <&4; exec 3>&-; wait'",
+	      preload("sampled", NULL));
 	cr_expect_eq(count_lines(sh_ok("ls app.hw.[0-9]*")), 70);
 }
