@@ -128,6 +128,8 @@ heapwhy_SOURCES += \
 	tools/views/site_text.h \
 	tools/views/text.c \
 	tools/views/text.h \
+	tools/views/timeline.c \
+	tools/views/timeline.h \
 	tools/views/verdict.h \
 	tools/views/verdict_json.c \
 	tools/views/verdict_text.c

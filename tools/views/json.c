@@ -6,7 +6,6 @@
 #include <sys/param.h>
 
 #include "stats/pinning.h"
-#include "stats/stretch.h"
 #include "tools/symbols/object.h"
 #include "tools/symbols/own_code.h"
 
@@ -211,30 +210,6 @@ json_t *hw_json_marks(const struct hw_recording *recording, const struct hw_time
 		json_array_append_new(
 			list, hw_json_event(recording->marks[i].seconds, recording->marks[i].name));
 	return list;
-}
-
-json_t *hw_json_snapshot(const struct hw_recording *recording, const struct hw_timeline *timeline,
-			 size_t index)
-{
-	const struct hw_snapshot *snapshot = &timeline->snapshots[index];
-	struct hw_stretch stretch =
-		hw_stretch_between(timeline, index ? snapshot - 1 : NULL, snapshot);
-	json_t *marks = json_array();
-
-	for (size_t i = stretch.first_mark; i < snapshot->marks_past; i++)
-		json_array_append_new(marks, hw_json_text(recording->marks[i].name));
-	return json_pack("{so sI so so so so so so so so}", "seconds",
-			 hw_json_real(snapshot->seconds, 6), "rss_bytes",
-			 (json_int_t)snapshot->rss_bytes, "ledger",
-			 hw_json_ledger(snapshot->ledger), "allocated_bytes_per_second",
-			 hw_json_whole(stretch.rates.allocated_bytes), "freed_bytes_per_second",
-			 hw_json_whole(stretch.rates.freed_bytes), "allocations_per_second",
-			 hw_json_whole(stretch.rates.allocations), "frees_per_second",
-			 hw_json_whole(stretch.rates.frees), "operations_per_second",
-			 hw_json_real(stretch.operations_per_second, 3), "surviving_bytes",
-			 isnan(stretch.surviving_bytes) ? json_null()
-							: hw_json_whole(stretch.surviving_bytes),
-			 "marks", marks);
 }
 
 /* JSON lets DEL stand in a string, but it is a control character on a terminal. */

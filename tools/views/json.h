@@ -69,12 +69,9 @@ json_t *hw_json_weighed_sites(const struct hw_analysis *analysis, const struct h
 			      size_t count);
 
 json_t *hw_json_bin(const struct hw_analysis *analysis, const struct hw_bin *bin);
-/* A row of the timeline, with the rates since the row before. */
-json_t *hw_json_snapshot(const struct hw_recording *recording, const struct hw_timeline *timeline,
-			 size_t index);
-/* A mark or a kill. */
-/* glibc's, as the last walk found them; the main one is first. Empty on other allocators. */
+/* glibc's; the main one is first. Empty on other allocators. */
 json_t *hw_json_arenas(const struct hw_profile *profile);
+/* A mark or a kill. */
 json_t *hw_json_event(double seconds, const char *name);
 /* Those within the timeline. */
 json_t *hw_json_marks(const struct hw_recording *recording, const struct hw_timeline *timeline);

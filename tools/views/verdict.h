@@ -18,6 +18,8 @@ json_t *hw_json_findings(const struct hw_analysis *analysis);
 
 /* At even steps of time: the most RSS within each step, and the live bytes at its end. */
 json_t *hw_json_history(const struct hw_profile *profile, int points);
+/* The bounds of what was judged, and that history if there are snapshots enough for a chart. */
+json_t *hw_json_window(const struct hw_analysis *analysis, int points);
 
 /* Parts of the document. The first adds what a scan found to the first leak. */
 void hw_json_add_holding(json_t *leak, const struct hw_analysis *analysis);

@@ -303,3 +303,17 @@ json_t *hw_json_verdict(const struct hw_analysis *root)
 	hw_set(object, "findings", findings);
 	return object;
 }
+
+json_t *hw_json_window(const struct hw_analysis *analysis, int points)
+{
+	const struct hw_profile *profile = &analysis->profile;
+	const struct hw_timeline *timeline = &analysis->timeline;
+
+	return json_pack("{sf sf sb so?}", "from_seconds",
+			 profile->snapshots->number ? profile->snapshots->seconds : 0, "to_seconds",
+			 hw_profile_last(profile)->seconds, "ends_early",
+			 timeline->snapshots[timeline->count - 1].number + 1 <
+				 analysis->file.recording.snapshot_count,
+			 "history",
+			 profile->snapshot_count > 2 ? hw_json_history(profile, points) : NULL);
+}

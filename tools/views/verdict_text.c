@@ -20,27 +20,22 @@
 #define SETTLED_SECONDS 10
 #define UNWRAPPED_COLUMNS 4000
 
-static void print_ledger(struct hw_page *page, const struct hw_profile *profile, json_t *document)
+static void print_ledger(struct hw_page *page, json_t *document)
 {
-	const struct hw_snapshot *first = profile->snapshots;
-	json_t *history =
-		profile->snapshot_count > 2 ? hw_json_history(profile, CHART_COLUMNS) : NULL;
-
-	hw_print_ledger(
-		page, document, history,
-		(struct hw_ledger_layout){ .bar_cells = BAR_CELLS,
-					   .chart_columns = CHART_COLUMNS,
-					   .from = HW_SECONDS(first->number ? first->seconds : 0),
-					   .to = HW_SECONDS(hw_profile_last(profile)->seconds) });
-	json_decref(history);
+	hw_print_ledger(page, document,
+			hw_has(document, "window.history") ? hw_at(document, "window.history")
+							   : NULL,
+			(struct hw_ledger_layout){
+				.bar_cells = BAR_CELLS,
+				.chart_columns = CHART_COLUMNS,
+				.from = HW_SECONDS(hw_number_in(document, "window.from_seconds")),
+				.to = HW_SECONDS(hw_number_in(document, "window.to_seconds")) });
 }
 
-static void print_process(struct hw_page *page, const struct hw_analysis *analysis,
-			  json_t *document)
+static void print_process(struct hw_page *page, json_t *document)
 {
 	json_t *process = hw_at(document, "process");
-	bool windowed = analysis->timeline.snapshots[analysis->timeline.count - 1].number + 1 <
-			analysis->file.recording.snapshot_count;
+	bool windowed = json_is_true(hw_at(document, "window.ends_early"));
 	double rss_bytes = hw_number_in(document, "rss_bytes"),
 	       pss_bytes = hw_number_in(document, "pss_bytes");
 
@@ -253,18 +248,18 @@ static void print_cost(struct hw_page *page, json_t *document)
 
 void hw_print_verdict(FILE *out, const struct hw_analysis *analysis)
 {
-	const struct hw_analysis *lead = analysis->family.lead;
 	struct hw_page page = hw_page_on(out);
 	json_t *document = hw_json_lead_verdict(analysis);
 	double rss_bytes = hw_number_in(document, "rss_bytes");
 
+	hw_set(document, "window", hw_json_window(analysis->family.lead, CHART_COLUMNS));
 	print_answer(&page, document);
 	hw_print_lines(&page, "Note", hw_at(document, "notes"), SIZE_MAX);
 	print_limit(&page, document);
 	if (rss_bytes > 0) {
 		hw_print_newline(&page);
-		print_process(&page, lead, document);
-		print_ledger(&page, &lead->profile, document);
+		print_process(&page, document);
+		print_ledger(&page, document);
 	}
 	if (leading_finding(document) || json_array_size(hw_at(document, "holders")) > 0)
 		hw_print_newline(&page);
@@ -309,7 +304,7 @@ void hw_print_first_look(FILE *out, const struct hw_analysis *root)
 	struct hw_page page = hw_page_on(out);
 	json_t *document = hw_json_member_verdict(root, root);
 
-	print_process(&page, root, document);
+	print_process(&page, document);
 	hw_print_ledger(&page, document, NULL, (struct hw_ledger_layout){ .bar_cells = BAR_CELLS });
 	hw_print_newline(&page);
 	hw_print_sizes(&page, hw_at(document, "sizes"));
