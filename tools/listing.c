@@ -1,6 +1,5 @@
 #include "tools/listing.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fts.h>
 #include <stdbool.h>
@@ -10,6 +9,7 @@
 #include "tools/cli.h"
 #include "tools/dictionary.h"
 #include "tools/recording_file.h"
+#include "tools/relatives.h"
 
 #define DIGITS "0123456789"
 
@@ -61,25 +61,19 @@ static void add_directory(struct hw_listing *listing, char *path)
 	fts_close(walk);
 }
 
-/* Adds FILE.PID for each of the `named` files. The directory is "", or ends with a slash. */
-static void add_children(struct hw_listing *listing, const char *directory,
-			 const struct hw_dictionary *named)
+static void add_descendants(struct hw_listing *listing, char *path,
+			    const struct hw_neighbours *neighbours)
 {
-	DIR *entries = opendir(*directory ? directory : ".");
+	struct hw_kin root = { .path = path };
 
-	for (struct dirent *entry; entries && (entry = readdir(entries));) {
-		char *path = hw_format("%s%s", directory, entry->d_name);
-		const char *suffix = strrchr(path, '.') ?: path;
-		char *stem = hw_format("%.*s", (int)(suffix - path), path);
+	if (!hw_kin_read(&root))
+		return;
 
-		if (is_pid_suffix(suffix) && json_object_get(named->numbers, stem) &&
-		    is_recording(path, path))
-			add(listing, path, 0);
-		free(stem);
-		free(path);
-	}
-	if (entries)
-		closedir(entries);
+	struct hw_relatives_found found = hw_relatives_among(neighbours, &root, NULL);
+	for (size_t i = 0; i < found.count; i++)
+		if (is_recording(found.paths[i], found.paths[i]))
+			add(listing, found.paths[i], 0);
+	hw_relatives_free(&found);
 }
 
 int hw_listed_order(const void *one, const void *other)
@@ -111,23 +105,31 @@ static void sort_without_repeats(struct hw_listing *listing)
 struct hw_listing hw_list_recordings(char *const *arguments, size_t count)
 {
 	struct hw_listing listing = { .count = 0 };
-	struct hw_dictionary named = { .count = 0 }, directories = { .count = 0 };
-	struct stat status;
+	/* A shell's wildcard names a thousand files in one directory, which is read only once. */
+	struct hw_dictionary directories = { .count = 0 };
+	struct hw_neighbours *neighbours = hw_need(calloc(count + 1, sizeof *neighbours));
 
 	for (char *const *path = arguments; path < arguments + count; path++) {
+		struct stat status = { .st_mode = 0 };
+
 		if (stat(*path, &status) == 0 && S_ISDIR(status.st_mode)) {
 			add_directory(&listing, *path);
-		} else {
-			add(&listing, *path, 0);
-			hw_dictionary_number(&named, *path);
-			hw_dictionary_format(&directories, "%.*s", (int)(basename(*path) - *path),
-					     *path);
+			continue;
 		}
+		add(&listing, *path, 0);
+		if (!S_ISREG(status.st_mode))
+			continue;
+
+		uint32_t known = directories.count,
+			 directory = hw_dictionary_format(&directories, "%.*s",
+							  (int)(basename(*path) - *path), *path);
+		if (directory == known)
+			neighbours[directory] = hw_neighbours_read(*path);
+		add_descendants(&listing, *path, &neighbours[directory]);
 	}
-	/* A shell's wildcard names a thousand files in one directory, which is read only once. */
 	for (uint32_t i = 0; i < directories.count; i++)
-		add_children(&listing, directories.texts[i], &named);
-	hw_dictionary_free(&named);
+		hw_neighbours_free(&neighbours[i]);
+	free(neighbours);
 	hw_dictionary_free(&directories);
 	sort_without_repeats(&listing);
 	return listing;

@@ -17,10 +17,10 @@ struct hw_listing {
 /*
  * Sorted by path, and each file once, however often it is named.
  *
- * A FILE stands for itself, whatever it holds, and for its children's FILE.PID. A DIRECTORY stands
- * for the regular files in it and in its subdirectories that are named NAME.hw or NAME.hw.PID, or
- * that begin as a recording does. Hidden names, which copies being thinned have, and NAME.prev are
- * left out there, and so are links to directories.
+ * A FILE stands for itself, whatever it holds, and for its descendants' recordings. A DIRECTORY
+ * stands for the regular files in it and in its subdirectories that are named NAME.hw or
+ * NAME.hw.PID, or that begin as a recording does. Hidden names, which copies being thinned have,
+ * and NAME.prev are left out there, and so are links to directories.
  */
 struct hw_listing hw_list_recordings(char *const *arguments, size_t count);
 void hw_listing_free(struct hw_listing *listing);

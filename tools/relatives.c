@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,147 +14,163 @@
 /* Start times are in whole seconds, and a process may outlive its last snapshot a little. */
 #define SLACK_SECONDS 2
 
-struct process {
-	char *name;
-	uint64_t facts[HW_FACTS];
-	bool related;
-};
-
-bool hw_facts_read(int directory, const char *name, uint64_t facts[HW_FACTS])
+bool hw_kin_read(struct hw_kin *kin)
 {
-	int file = openat(directory, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	int file = open(kin->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 
-	hw_head_read_facts(file, facts);
+	memset(kin->facts, 0, sizeof kin->facts);
+	hw_head_read_facts(file, kin->facts);
 	close(file);
-	return facts[HW_FACT_PID] != 0;
-}
-
-static int compare_facts(const uint64_t *one, const uint64_t *other)
-{
-	return HW_ORDER(one[HW_FACT_START_TICKS], other[HW_FACT_START_TICKS])
-		       ?: HW_ORDER(one[HW_FACT_PID], other[HW_FACT_PID]);
+	return kin->facts[HW_FACT_PID] != 0;
 }
 
 static int compare_births(const void *a, const void *b)
 {
-	return compare_facts(((const struct process *)a)->facts,
-			     ((const struct process *)b)->facts);
-}
+	const uint64_t *one = ((const struct hw_kin *)a)->facts,
+		       *other = ((const struct hw_kin *)b)->facts;
 
-int hw_kinship(const uint64_t facts[HW_FACTS], const uint64_t elder[HW_FACTS])
-{
-	if (facts[HW_FACT_PID] == elder[HW_FACT_PID] || compare_facts(facts, elder) <= 0)
-		return 0;
-	return facts[HW_FACT_PARENT_PID] == elder[HW_FACT_PID]
-		       ? 2
-		       : facts[HW_FACT_FOUNDER_PID] == elder[HW_FACT_PID];
-}
-
-static size_t common_length(const char *one, const char *other)
-{
-	size_t length = 0;
-
-	while (one[length] && one[length] == other[length])
-		length++;
-	return length;
-}
-
-/* A path with no %p gives each descendant that path with its pid added, as it does a second run. */
-static bool is_named_after(const struct process *process, const struct process *root)
-{
-	size_t length = strlen(root->name);
-
-	return process->facts[HW_FACT_FOUNDER_PID] != process->facts[HW_FACT_PID] &&
-	       strncmp(process->name, root->name, length) == 0 && process->name[length] == '.' &&
-	       strtoull(process->name + length + 1, NULL, 10) == process->facts[HW_FACT_PID];
+	return HW_ORDER(one[HW_FACT_START_TICKS], other[HW_FACT_START_TICKS])
+		       ?: HW_ORDER(one[HW_FACT_PID], other[HW_FACT_PID]);
 }
 
 /*
- * Its parent, or its founder if the parent left no recording. Pids repeat, in containers above all,
- * so it is the one whose file is named most like its own, and then the latest.
+ * The founder stands in for a parent that left no recording. Pids repeat, in containers above all,
+ * so the likelier is the one whose file is named more like the process's own.
  */
-static const struct process *parent_of(const struct process *process, const struct process *first)
+size_t hw_kin_score(const struct hw_kin *process, const struct hw_kin *elder)
 {
-	const struct process *parent = NULL;
-	size_t best = PATH_MAX;
+	uint64_t pid = elder->facts[HW_FACT_PID];
+	size_t kinship = process->facts[HW_FACT_PARENT_PID] == pid
+				 ? 2
+				 : process->facts[HW_FACT_FOUNDER_PID] == pid,
+	       common = 0;
 
-	for (const struct process *at = first; at < process; at++) {
-		size_t score = (size_t)hw_kinship(process->facts, at->facts) * PATH_MAX +
-			       common_length(at->name, process->name);
+	if (!kinship || !pid || process->facts[HW_FACT_PID] == pid ||
+	    compare_births(process, elder) <= 0)
+		return 0;
+	while (process->path[common] && process->path[common] == elder->path[common])
+		common++;
+
+	bool is_elsewhere =
+		strchr(process->path + common, '/') || strchr(elder->path + common, '/');
+	return is_elsewhere ? 0 : kinship * PATH_MAX + common;
+}
+
+struct hw_neighbours hw_neighbours_read(const char *path)
+{
+	int prefix = (int)(basename(path) - path);
+	char *directory_path = hw_format("%.*s.", prefix, path);
+	DIR *directory = strcmp(path, "-") != 0 ? opendir(directory_path) : NULL;
+	struct hw_neighbours neighbours = { .count = 0 };
+	struct stat status;
+
+	free(directory_path);
+	if (!directory)
+		return neighbours;
+	for (const struct dirent *entry; (entry = readdir(directory));) {
+		struct hw_kin kin = { .path = hw_format("%.*s%s", prefix, path, entry->d_name) };
+
+		if (stat(kin.path, &status) == 0 && S_ISREG(status.st_mode) && hw_kin_read(&kin))
+			hw_check_memory(HW_APPEND(neighbours.all, neighbours.count, kin));
+		else
+			free(kin.path);
+	}
+	closedir(directory);
+	if (neighbours.all)
+		qsort(neighbours.all, neighbours.count, sizeof *neighbours.all, compare_births);
+	return neighbours;
+}
+
+void hw_neighbours_free(struct hw_neighbours *neighbours)
+{
+	for (size_t i = 0; i < neighbours->count; i++)
+		free(neighbours->all[i].path);
+	free(neighbours->all);
+	*neighbours = (struct hw_neighbours){ .count = 0 };
+}
+
+/* A path with no %p gives each descendant that path with its pid added, as it does a second run. */
+static bool is_named_after(const struct hw_kin *process, const struct hw_kin *root)
+{
+	size_t length = strlen(root->path);
+
+	return process->facts[HW_FACT_FOUNDER_PID] != process->facts[HW_FACT_PID] &&
+	       strncmp(process->path, root->path, length) == 0 && process->path[length] == '.' &&
+	       strtoull(process->path + length + 1, NULL, 10) == process->facts[HW_FACT_PID];
+}
+
+/* The likeliest parent among these, and of equals the latest; or `count` if there is none. */
+static size_t parent_among(const struct hw_kin *process, const struct hw_kin *const *elders,
+			   size_t count)
+{
+	size_t parent = count, best = 1;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t score = hw_kin_score(process, elders[i]);
 
 		if (score >= best) {
 			best = score;
-			parent = at;
+			parent = i;
 		}
 	}
 	return parent;
 }
 
-/* The root comes first, and then those born since, in order. Returns how many there are. */
-static size_t list_processes(DIR *directory, struct process **processes)
+struct hw_relatives_found hw_relatives_among(const struct hw_neighbours *neighbours,
+					     const struct hw_kin *root,
+					     const struct hw_recording *recording)
 {
-	const uint64_t start = (*processes)->facts[HW_FACT_START_UNIX_SECONDS];
-	size_t count = 1;
-	struct stat status;
+	size_t room = neighbours->count + 1, count = 1, kin_count = 1;
+	/* The root and those born since; and those of them that are of its family. */
+	const struct hw_kin **since = hw_need(calloc(2 * room, sizeof(void *))),
+			    **kin = since + room;
+	bool *is_kin = hw_need(calloc(room, sizeof *is_kin));
+	struct hw_relatives_found found = { hw_need(calloc(room, sizeof(char *))), 0 };
+	double start = (double)root->facts[HW_FACT_START_UNIX_SECONDS],
+	       end = recording ? start + hw_recording_seconds(recording) + SLACK_SECONDS : INFINITY;
 
-	for (const struct dirent *entry; (entry = readdir(directory));) {
-		struct process process = { .name = NULL };
+	*since = *kin = root;
+	for (size_t i = 0; i < neighbours->count; i++) {
+		const struct hw_kin *process = &neighbours->all[i];
+		double born = (double)process->facts[HW_FACT_START_UNIX_SECONDS];
 
-		if (fstatat(dirfd(directory), entry->d_name, &status, 0) != 0 ||
-		    !S_ISREG(status.st_mode) ||
-		    !hw_facts_read(dirfd(directory), entry->d_name, process.facts) ||
-		    process.facts[HW_FACT_START_UNIX_SECONDS] < start ||
-		    compare_births(&process, *processes) <= 0)
+		if (born < start || compare_births(process, root) <= 0)
 			continue;
-		process.name = hw_format("%s", entry->d_name);
-		hw_check_memory(HW_APPEND(*processes, count, process));
+		since[count++] = process;
+		/* The same family may have been watched again, into another file. */
+		if ((process->facts[HW_FACT_ARRIVAL] && born > end) ||
+		    (parent_among(process, kin, kin_count) == kin_count &&
+		     !is_named_after(process, root)))
+			continue;
+
+		size_t parent = parent_among(process, since, count);
+		is_kin[count - 1] = parent > 0 && parent < count
+					    ? is_kin[parent]
+					    : !recording || born <= end ||
+						      recording->ending != HW_ENDED_EXIT ||
+						      process->facts[HW_FACT_FOUNDER_PID] ==
+							      root->facts[HW_FACT_PID];
+		if (!is_kin[count - 1])
+			continue;
+		/* A copy of a recording is no second process. */
+		if (compare_births(process, kin[kin_count - 1]) != 0)
+			found.paths[found.count++] = hw_format("%s", process->path);
+		kin[kin_count++] = process;
 	}
-	qsort(*processes + 1, count - 1, sizeof **processes, compare_births);
-	return count;
+	free(is_kin);
+	free(since);
+	return found;
 }
 
 struct hw_relatives_found hw_relatives_find(const char *path, const struct hw_recording *recording)
 {
-	int prefix = (int)(basename(path) - path);
-	char *directory_path = hw_format("%.*s.", prefix, path);
-	DIR *directory = strcmp(path, "-") != 0 ? opendir(directory_path) : NULL;
-	struct hw_relatives_found found = { .count = 0 };
+	struct hw_neighbours neighbours = hw_neighbours_read(path);
+	struct hw_kin root = { .path = (char *)path };
 
-	free(directory_path);
-	if (!directory)
-		return found;
+	memcpy(root.facts, recording->facts, sizeof root.facts);
 
-	struct process *root = hw_need(malloc(sizeof *root));
-	*root = (struct process){ .name = hw_format("%s", basename(path)), .related = true };
-	memcpy(root->facts, recording->facts, sizeof root->facts);
-
-	size_t count = list_processes(directory, &root);
-	double end = (double)root->facts[HW_FACT_START_UNIX_SECONDS] + SLACK_SECONDS +
-		     hw_recording_seconds(recording);
-	found.paths = hw_need(calloc(count, sizeof *found.paths));
-	for (struct process *process = root + 1; process < root + count; process++) {
-		const struct process *parent = parent_of(process, root);
-		bool in_time = recording->ending != HW_ENDED_EXIT ||
-			       process->facts[HW_FACT_FOUNDER_PID] == root->facts[HW_FACT_PID] ||
-			       (double)process->facts[HW_FACT_START_UNIX_SECONDS] <= end;
-
-		/* The same family may have been watched again, into another file. */
-		if (process->facts[HW_FACT_ARRIVAL] &&
-		    (double)process->facts[HW_FACT_START_UNIX_SECONDS] > end)
-			continue;
-		process->related = parent && parent != root
-					   ? parent->related
-					   : in_time && (parent || is_named_after(process, root));
-		/* A copy of a recording is no second process. */
-		if (process->related &&
-		    (!process[-1].related || compare_births(process, process - 1) != 0))
-			found.paths[found.count++] =
-				hw_format("%.*s%s", prefix, path, process->name);
-	}
-	for (size_t i = 0; i < count; i++)
-		free(root[i].name);
-	free(root);
-	closedir(directory);
+	struct hw_relatives_found found = hw_relatives_among(&neighbours, &root, recording);
+	hw_neighbours_free(&neighbours);
 	return found;
 }
 

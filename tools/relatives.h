@@ -2,16 +2,36 @@
 #pragma once
 #include "stats/recording/reader.h"
 
+/* A recording, as far as its first bytes tell. The facts are zeros if it is none. */
+struct hw_kin {
+	char *path;
+	uint64_t facts[HW_FACTS];
+};
+
+/* The recordings in one directory, in order of birth. */
+struct hw_neighbours {
+	struct hw_kin *all;
+	size_t count;
+};
+
 struct hw_relatives_found {
 	char **paths; /* in order of birth */
 	size_t count;
 };
 
-/* Looks in the directory of `path`, which is where the process's own recording is. */
+/* False if it is no recording. */
+bool hw_kin_read(struct hw_kin *kin);
+/* 0 if the elder is neither parent nor founder of the process. The likeliest scores highest. */
+size_t hw_kin_score(const struct hw_kin *process, const struct hw_kin *elder);
+
+/* Of the file at `path`. */
+struct hw_neighbours hw_neighbours_read(const char *path);
+void hw_neighbours_free(struct hw_neighbours *neighbours);
+
+/* The root's whole `recording`, which may be NULL, rules out those that began after its end. */
+struct hw_relatives_found hw_relatives_among(const struct hw_neighbours *neighbours,
+					     const struct hw_kin *root,
+					     const struct hw_recording *recording);
+/* The same, for one file. */
 struct hw_relatives_found hw_relatives_find(const char *path, const struct hw_recording *recording);
 void hw_relatives_free(struct hw_relatives_found *found);
-
-/* Reads no more than a file's first bytes. False if they are not a recording's. */
-bool hw_facts_read(int directory, const char *name, uint64_t facts[HW_FACTS]);
-/* By their pids and births: 2 if the elder is a process's parent, 1 if its founder, or else 0. */
-int hw_kinship(const uint64_t facts[HW_FACTS], const uint64_t elder[HW_FACTS]);

@@ -11,33 +11,7 @@
 #define CLOCK_SLACK_SECONDS 2.0
 /* A start-up script has children of its own before it becomes the program. */
 #define LONGEST_SCRIPT_SECONDS 600
-#define MOST_GENERATIONS 64
 #define ENDING_SHARE 0.1
-
-/* What a child has in common with its parent. Pids alone repeat from one container to the next. */
-struct kin {
-	uint64_t pid;
-	uint32_t tags, directory, stem;
-	size_t process;
-};
-
-static int compare_kin(const struct kin *one, const struct kin *other, bool with_stem)
-{
-	return HW_ORDER(one->pid, other->pid)
-		       ?: HW_ORDER(one->tags, other->tags)
-		       ?: HW_ORDER(one->directory, other->directory)
-		       ?: with_stem ? HW_ORDER(one->stem, other->stem) : 0;
-}
-
-static int compare_with_stem(const void *one, const void *other)
-{
-	return compare_kin(one, other, true);
-}
-
-static int compare_without_stem(const void *one, const void *other)
-{
-	return compare_kin(one, other, false);
-}
 
 /* Uptime is the finer clock, but it dates the process, and a recording dates from its last exec. */
 static double seconds_between(const struct hw_process *parent, const struct hw_process *child)
@@ -48,57 +22,34 @@ static double seconds_between(const struct hw_process *parent, const struct hw_p
 	return fabs(fine - coarse) <= CLOCK_STEP_SECONDS ? fine : coarse;
 }
 
-static const struct hw_process *parent_of(const struct hw_fleet *fleet, const struct kin *index,
-					  const struct hw_process *child)
+static bool overlaps_parent(const struct hw_process *child)
 {
-	const struct kin wanted = { child->parent_pid, child->tags, child->directory, child->stem,
-				    0 };
-	const struct kin *found =
-		bsearch(&wanted, index, fleet->process_count, sizeof *index,
-			child->named_as_child ? compare_with_stem : compare_without_stem);
+	double offset = seconds_between(child->parent, child);
 
-	if (!found || child->parent_pid == child->pid)
-		return NULL;
-	const struct hw_process *parent = &fleet->processes[found->process];
-	double offset = seconds_between(parent, child);
-	bool overlaps = child->start_uptime_seconds >= parent->start_uptime_seconds &&
-			offset >= -LONGEST_SCRIPT_SECONDS &&
-			offset <= parent->seconds + CLOCK_SLACK_SECONDS;
-	return overlaps ? parent : NULL;
+	return offset >= -LONGEST_SCRIPT_SECONDS &&
+	       offset <= child->parent->seconds + CLOCK_SLACK_SECONDS;
 }
 
-static const struct hw_process *root_of(const struct hw_fleet *fleet, const struct kin *index,
-					const struct hw_process *process)
+static const struct hw_process *root_of(const struct hw_process *process)
 {
-	const struct hw_process *root = process;
-
-	for (int generation = 0; generation < MOST_GENERATIONS; generation++) {
-		const struct hw_process *parent = parent_of(fleet, index, root);
-
-		if (!parent)
-			return root;
-		root = parent;
-	}
-	return process; /* the pids make a ring */
+	while (process->parent && overlaps_parent(process))
+		process = process->parent;
+	return process;
 }
 
-static void join_families(struct hw_fleet *fleet, struct kin *index)
+static void join_families(struct hw_fleet *fleet)
 {
 	struct hw_process *processes = fleet->processes;
 
-	for (size_t i = 0; i < fleet->process_count; i++)
-		index[i] = (struct kin){ processes[i].pid, processes[i].tags,
-					 processes[i].directory, processes[i].stem, i };
-	qsort(index, fleet->process_count, sizeof *index, compare_with_stem);
 	for (size_t i = 0; i < fleet->process_count; i++) {
-		if (root_of(fleet, index, &processes[i]) != &processes[i])
+		if (root_of(&processes[i]) != &processes[i])
 			continue;
 		processes[i].instance = fleet->instance_count;
 		fleet->instances[fleet->instance_count++] =
 			(struct hw_instance){ .root = i, .group = processes[i].group };
 	}
 	for (size_t i = 0; i < fleet->process_count; i++) {
-		const struct hw_process *root = root_of(fleet, index, &processes[i]);
+		const struct hw_process *root = root_of(&processes[i]);
 
 		processes[i].instance = root->instance;
 		processes[i].offset_seconds = seconds_between(root, &processes[i]);
@@ -153,16 +104,14 @@ static void date_families(struct hw_fleet *fleet, struct event *events)
 
 int hw_fleet_find_instances(struct hw_fleet *fleet)
 {
-	struct kin *index = calloc(fleet->process_count + 1, sizeof *index);
 	struct event *events = calloc(2 * fleet->process_count + 1, sizeof *events);
 
 	fleet->instances = calloc(fleet->process_count + 1, sizeof *fleet->instances);
-	int error = index && events && fleet->instances ? 0 : -ENOMEM;
+	int error = events && fleet->instances ? 0 : -ENOMEM;
 	if (!error) {
-		join_families(fleet, index);
+		join_families(fleet);
 		date_families(fleet, events);
 	}
-	free(index);
 	free(events);
 	return error;
 }

@@ -37,6 +37,12 @@ Test(fleet, workers_are_totalled_by_pss)
 	expect_near(fleet, "servers.0.summed_rss_bytes", (4 * 48 + 3 * 8 + 16) * MIB, 20 * MIB);
 	expect_near(fleet, "servers.0.pss_bytes", (48 + 3 * 8 + 6) * MIB, 14 * MIB);
 	expect_near(fleet, "groups.0.rss_bytes", number_at(fleet, "servers.0.pss_bytes"), 0);
+	/* Names decide nothing. */
+	expect_near(sh_json("mv app.hw server; " FLEET "--json --by program server"),
+		    "servers.0.processes", 4, 0);
+	/* A pid alone makes no family. */
+	expect_near(sh_json("mkdir other; mv server other; " FLEET "--json --by program ."),
+		    "groups.0.instances", 4, 0);
 }
 
 static void forge_old_and_young(void)

@@ -25,9 +25,6 @@ static struct hw_process *add(uint32_t group, double seconds, double mib_per_sec
 
 	*process = (struct hw_process){
 		.group = group,
-		.tags = group,
-		.pid = 1000 + fleet.process_count,
-		.parent_pid = 1,
 		.seconds = seconds,
 		.reading = { .cause = rate > 0 ? HW_LEAK : HW_HEALTHY,
 			     .growing = rate > 0,
@@ -53,7 +50,7 @@ static struct hw_process *add_worker(const struct hw_process *parent, double sta
 {
 	struct hw_process *worker = add(parent->group, seconds, 1, SESSION);
 
-	worker->parent_pid = parent->pid;
+	worker->parent = parent;
 	worker->start_unix_seconds = floor(start_seconds);
 	worker->start_uptime_seconds = start_seconds;
 	worker->reading.pss_bytes = 30 * MIB;
@@ -255,20 +252,12 @@ Test(fleet, a_start_up_script_and_its_children_are_no_part_of_the_age)
 	cr_expect_eq(worker->offset_seconds, 1);
 }
 
-Test(fleet, a_pid_alone_makes_no_family)
+Test(fleet, a_pid_from_another_time_makes_no_family)
 {
 	struct hw_process *master = add(0, 600, 0, SESSION);
-	struct hw_process *of_another_file = add_worker(master, 1, 599);
-	struct hw_process *one = add(0, 600, 0, SESSION), *other = add(0, 600, 0, SESSION);
 
-	of_another_file->named_as_child = true;
-	of_another_file->stem = 1;
-	add_worker(master, 1, 599)->directory = 1;
-	add_worker(master, 1, 599)->tags = 1;
 	add_worker(master, 700, 599);
 	add_worker(master, -700, 599);
-	one->parent_pid = other->pid;
-	other->parent_pid = one->pid;
 	compare();
 	cr_expect_eq(fleet.instance_count, fleet.process_count);
 }

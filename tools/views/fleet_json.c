@@ -28,9 +28,9 @@ static json_t *json_fastest(const struct hw_fleet_index *index, const struct hw_
 
 	if (!instance->reading.growing)
 		return json_null();
-	return json_pack("{so so so}", "path", hw_json_text(index->members[instance->root].path),
-			 "bytes_per_second", hw_json_real(instance->reading.bytes_per_second, 3),
-			 "site",
+	return json_pack("{so so so}", "path",
+			 hw_json_text(index->members[instance->root].kin.path), "bytes_per_second",
+			 hw_json_real(instance->reading.bytes_per_second, 3), "site",
 			 share ? json_site(index, share->place, HW_ASPECT_GROWTH,
 					   share->amounts[HW_ASPECT_GROWTH])
 			       : json_null());
@@ -108,9 +108,9 @@ static json_t *json_server(const struct hw_fleet_index *index, const struct hw_i
 	const struct hw_member *root = &index->members[instance->root];
 	json_t *object = json_object();
 
-	hw_set(object, "path", hw_json_text(root->path));
+	hw_set(object, "path", hw_json_text(root->kin.path));
 	hw_set(object, "program", hw_json_text(index->programs.texts[root->program]));
-	hw_set(object, "pid", hw_json_whole((double)index->fleet.processes[instance->root].pid));
+	hw_set(object, "pid", hw_json_whole((double)root->kin.facts[HW_FACT_PID]));
 	hw_set(object, "group", json_name(index, instance->group));
 	hw_set(object, "processes", hw_json_whole((double)instance->processes));
 	hw_set(object, "pss_bytes", hw_json_whole(instance->reading.pss_bytes));

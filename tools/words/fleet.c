@@ -125,7 +125,7 @@ static void add_fastest(json_t *sentences, const struct hw_fleet_index *index,
 		ADD(sentences, "In %s, %zu of %zu instances %s unlike the others: %s by %s%s.",
 		    subject(index, group, false).text, group->growing_count, group->member_count,
 		    group->growing_count == 1 ? "grows" : "grow",
-		    index->members[group->fastest->root].path,
+		    index->members[group->fastest->root].kin.path,
 		    HW_RATE(group->fastest->reading.bytes_per_second), site.text);
 }
 
@@ -195,8 +195,8 @@ json_t *hw_fleet_notes(const struct hw_fleet_index *index)
 			ADD(notes,
 			    "%s (%s) is %zu processes: %s%s by PSS, where their RSS "
 			    "adds up to %s.",
-			    index->programs.texts[root->program], root->path, instance->processes,
-			    instance->estimated_count ? "about " : "",
+			    index->programs.texts[root->program], root->kin.path,
+			    instance->processes, instance->estimated_count ? "about " : "",
 			    HW_BYTES(instance->reading.pss_bytes),
 			    HW_BYTES(instance->reading.rss_bytes));
 	}

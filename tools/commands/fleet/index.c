@@ -1,7 +1,6 @@
 /* The first reading: who each process is, and how old. It needs no symbols. */
 #include "tools/commands/fleet/index.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -84,23 +83,13 @@ static const char *group_of(struct hw_fleet_index *index, const struct descripti
 	return group && *group ? group : UNTAGGED;
 }
 
-static void identify(struct hw_fleet_index *index, struct hw_process *process, const char *path,
-		     const struct description *description)
+static uint32_t tags_of(struct hw_fleet_index *index, const struct description *description)
 {
-	char tags[sizeof description->tags + 1] = "", *end = tags, suffix[32];
-	size_t length = strlen(path),
-	       suffix_length = (size_t)sprintf(suffix, ".%" PRIu64, process->pid);
+	char tags[sizeof description->tags + 1] = "", *end = tags;
 
 	for (size_t i = 0; i < description->tag_count; i++)
 		end = stpcpy(stpcpy(end, description->tags[i]), ",");
-	process->tags = hw_dictionary_number(&index->identities, tags);
-	process->directory = hw_dictionary_format(&index->identities, "%.*s",
-						  (int)(basename(path) - path), path);
-	process->named_as_child =
-		length > suffix_length && strcmp(path + length - suffix_length, suffix) == 0;
-	process->stem = hw_dictionary_format(
-		&index->identities, "%.*s",
-		(int)(length - (process->named_as_child ? suffix_length : 0)), path);
+	return hw_dictionary_number(&index->tag_sets, tags);
 }
 
 static void take_description(struct hw_outcome *outcome, void *item, void *context)
@@ -119,19 +108,36 @@ static void take_description(struct hw_outcome *outcome, void *item, void *conte
 		.group = index->tag ? hw_dictionary_number(&index->groups,
 							   group_of(index, &description))
 				    : 0,
-		.pid = description.facts[HW_FACT_PID],
-		.parent_pid = description.facts[HW_FACT_PARENT_PID],
 		.start_unix_seconds = (double)description.facts[HW_FACT_START_UNIX_SECONDS] -
 				      description.opening_seconds,
 		.start_uptime_seconds = (double)description.facts[HW_FACT_START_TICKS] /
 					(double)sysconf(_SC_CLK_TCK),
 		.seconds = description.seconds,
 	};
-	identify(index, process, file->path, &description);
-	index->members[place] =
-		(struct hw_member){ file->path,
-				    hw_dictionary_number(&index->programs, description.program),
-				    description.first_seconds };
+	index->members[place] = (struct hw_member){
+		.kin.path = file->path,
+		.program = hw_dictionary_number(&index->programs, description.program),
+		.tags = tags_of(index, &description),
+		.first_seconds = description.first_seconds,
+	};
+	memcpy(index->members[place].kin.facts, description.facts, sizeof description.facts);
+}
+
+/* A process with other tags is another instance, whoever started it. */
+static const struct hw_process *parent_of(const struct hw_fleet_index *index,
+					  const struct hw_member *child)
+{
+	const struct hw_process *parent = NULL;
+
+	for (size_t i = 0, best = 0; i < index->fleet.process_count; i++) {
+		size_t score = hw_kin_score(&child->kin, &index->members[i].kin);
+
+		if (score > best && index->members[i].tags == child->tags) {
+			best = score;
+			parent = &index->fleet.processes[i];
+		}
+	}
+	return parent;
 }
 
 static int compare_names(const void *a, const void *b)
@@ -177,11 +183,13 @@ void hw_fleet_index_build(struct hw_fleet_index *index)
 	hw_pool_drain(&pool);
 
 	for (size_t i = 0; i < count; i++) {
-		if (!index->members[i].path)
+		if (!index->members[i].kin.path)
 			continue;
 		fleet->processes[fleet->process_count] = fleet->processes[i];
 		index->members[fleet->process_count++] = index->members[i];
 	}
+	for (size_t i = 0; i < fleet->process_count; i++)
+		fleet->processes[i].parent = parent_of(index, &index->members[i]);
 	if (index->tag)
 		renumber_groups(index);
 }

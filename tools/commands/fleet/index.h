@@ -10,10 +10,11 @@
 #include "tools/dictionary.h"
 #include "tools/listing.h"
 #include "tools/query.h"
+#include "tools/relatives.h"
 
 struct hw_member {
-	const char *path;
-	uint32_t program;
+	struct hw_kin kin;
+	uint32_t program, tags;
 	double first_seconds; /* of its window's first snapshot */
 };
 
@@ -34,7 +35,7 @@ struct hw_fleet_index {
 	/* By place: {name, function, file, line, module}. */
 	json_t *places;
 
-	struct hw_dictionary identities, site_keys, place_keys;
+	struct hw_dictionary tag_sets, site_keys, place_keys;
 };
 
 /* Fills in the fleet's processes. Those that cannot be read are skipped. */

@@ -70,10 +70,11 @@ static const char *measure(FILE *out, void *item, void *context)
 
 	query.to = to;
 	query.alone = true;
-	bool opened = hw_analysis_open(&analysis, &query, member->path, HW_DEPTH_VERDICT);
-	if (!*analysis.file.problem && analysis.file.recording.facts[HW_FACT_PID] != process->pid)
+	bool opened = hw_analysis_open(&analysis, &query, member->kin.path, HW_DEPTH_VERDICT);
+	if (!*analysis.file.problem &&
+	    analysis.file.recording.facts[HW_FACT_PID] != member->kin.facts[HW_FACT_PID])
 		hw_analysis_fail(&analysis, "%s was replaced while it was being read",
-				 member->path);
+				 member->kin.path);
 	else if (opened)
 		write_reading(out, &analysis);
 	hw_analysis_close(&analysis);
@@ -116,9 +117,9 @@ static void take_reading(struct hw_outcome *outcome, void *item, void *context)
 	size_t size = sizeof process->reading;
 
 	if (outcome->problem)
-		return hw_fleet_index_skip(index,
-					   index->members[process - index->fleet.processes].path,
-					   outcome->problem);
+		return hw_fleet_index_skip(
+			index, index->members[process - index->fleet.processes].kin.path,
+			outcome->problem);
 	hw_fleet_index_keep_warnings(index, outcome);
 
 	json_t *sites = hw_need(json_loadb(outcome->bytes + size, outcome->count - size, 0, NULL));

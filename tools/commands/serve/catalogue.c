@@ -139,7 +139,7 @@ static void follow(struct hw_catalogue *catalogue, struct hw_entry *entry,
 		return;
 	if (hw_listed_problem(file)) {
 		entry->status.st_ino = entry->was_locked = entry->stale = false;
-		memset(entry->facts, 0, sizeof entry->facts);
+		memset(entry->kin.facts, 0, sizeof entry->kin.facts);
 		return fail(catalogue, entry, hw_listed_problem(file));
 	}
 
@@ -164,24 +164,23 @@ static void follow(struct hw_catalogue *catalogue, struct hw_entry *entry,
 	entry->status = *now;
 	entry->was_locked = locked;
 	entry->stale = true;
-	memset(entry->facts, 0, sizeof entry->facts);
-	hw_facts_read(AT_FDCWD, entry->path, entry->facts);
+	hw_kin_read(&entry->kin);
 }
 
 /* Its earliest ancestor that is served from the same directory, or itself. */
 static struct hw_entry *root_of(const struct hw_catalogue *catalogue, struct hw_entry *entry)
 {
-	size_t length = (size_t)(basename(entry->path) - entry->path);
+	struct hw_entry *parent = NULL;
 
-	for (size_t i = 0; i < catalogue->count && !catalogue->query->alone; i++) {
-		struct hw_entry *other = catalogue->entries[i];
+	for (size_t i = 0, best = 0; i < catalogue->count && !catalogue->query->alone; i++) {
+		size_t score = hw_kin_score(&entry->kin, &catalogue->entries[i]->kin);
 
-		if (other->facts[HW_FACT_PID] && hw_kinship(entry->facts, other->facts) &&
-		    basename(other->path) == other->path + length &&
-		    strncmp(other->path, entry->path, length) == 0)
-			return root_of(catalogue, other);
+		if (score > best) {
+			best = score;
+			parent = catalogue->entries[i];
+		}
 	}
-	return entry;
+	return parent ? root_of(catalogue, parent) : entry;
 }
 
 static void read_stale(struct hw_catalogue *catalogue)
@@ -215,7 +214,7 @@ static struct hw_entry *entry_new(const char *path)
 	struct hw_entry *entry = hw_need(calloc(1, sizeof *entry));
 
 	sprintf(entry->id, "%016" PRIx64, hw_text_hash(path));
-	entry->path = hw_format("%s", path);
+	entry->kin.path = entry->path = hw_format("%s", path);
 	return entry;
 }
 

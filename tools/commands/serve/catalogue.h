@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "tools/commands/export/metrics.h"
+#include "tools/relatives.h"
 #include "tools/worker.h"
 
 #define HW_JOB_LIMIT_SECONDS 120
@@ -19,7 +20,7 @@ struct hw_entry {
 	json_t *summary; /* the verdict's `process`, with a few of its other fields */
 
 	struct stat status; /* as it was last seen to change */
-	uint64_t facts[HW_FACTS];
+	struct hw_kin kin;
 	bool is_member; /* another entry judges its family, so it is read alone */
 	enum hw_locks locks;
 	bool was_locked, stale, busy, dropped;
