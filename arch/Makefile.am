@@ -1,6 +1,6 @@
 # All that depends on the processor: see arch/arch.h.
 stats_libencoding_la_SOURCES += arch/aarch64/arch.h arch/arch.h arch/x86_64/arch.h
-heapwhy_SOURCES += arch/call.c arch/tracee.h
+heapwhy_SOURCES += arch/tracee.h
 
 if AARCH64
 alloc_libinternal_la_SOURCES += \

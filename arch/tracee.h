@@ -50,9 +50,6 @@ struct hw_stub_frame {
 /* Each label follows a system call. At `asked` it waits for the next function. */
 extern const char hw_stub[], hw_stub_masked[], hw_stub_asked[], hw_stub_done[], hw_stub_end[];
 
-/* The call that /proc shows a thread in. False, with nothing changed, if it is running. */
-bool hw_call_read(int tid, struct hw_call *call);
-
 /* `seen` is the call that it was in just before it was stopped. */
 bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *seen, bool has_woken);
 /*

@@ -116,41 +116,21 @@ static bool is_call_at(int tid, uintptr_t address)
 	return (uint32_t)ptrace(PTRACE_PEEKTEXT, tid, address, NULL) == SVC;
 }
 
-static void set_call_number(int tid, long number)
-{
-	transfer(PTRACE_SETREGSET, tid, NT_ARM_SYSTEM_CALL, &(int){ (int)number }, sizeof(int));
-}
-
-/* The kernel leaves a copy of these two registers at the top of a signal's frame. */
-static bool has_returned_from_handler(const struct hw_tracee *tracee)
-{
-	const struct user_regs_struct *now = &tracee->registers;
-	unsigned long long record[2];
-
-	for (size_t i = 0; i < 2; i++)
-		record[i] = (unsigned long long)ptrace(PTRACE_PEEKDATA, tracee->tid,
-						       now->sp - sizeof record + i * sizeof *record,
-						       NULL);
-	return memcmp(record, &now->regs[29], sizeof record) == 0;
-}
-
 /*
- * EINTR has taken the first argument's place. The kernel has a copy, which /proc shows while the
- * thread has a call's number. Just after a signal's handler, the copy is of rt_sigreturn's
- * argument, and the EINTR is the signal's own.
+ * EINTR has taken the first argument's place, and the kernel shows it to nobody. It is known if the
+ * thread was seen in this very call, or in the last turn of a loop that waits for events or
+ * signals.
  */
-static bool recover_call(struct hw_tracee *tracee, const struct hw_call *seen)
+static bool is_call_seen(const struct hw_tracee *tracee, const struct hw_call *seen)
 {
-	struct hw_call call = { .number = -1 };
+	const struct hw_call *call = &tracee->call;
 
-	set_call_number(tracee->tid, tracee->call.number);
-	hw_call_read(tracee->tid, &call);
-	set_call_number(tracee->tid, -1);
-	if (call.number != tracee->call.number ||
-	    (*call.arguments != *seen->arguments && has_returned_from_handler(tracee)))
-		return false;
-	tracee->call = call;
-	return true;
+	return tracee->was_seen_asleep ||
+	       (seen->number == call->number &&
+		(call->number == SYS_epoll_pwait || call->number == SYS_epoll_pwait2 ||
+		 call->number == SYS_rt_sigtimedwait) &&
+		seen->arguments[1] == call->arguments[1] &&
+		seen->arguments[2] == call->arguments[2]);
 }
 
 bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *seen, bool has_woken)
@@ -166,7 +146,8 @@ bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *see
 	if (is_call_at(tid, now->pc)) {
 		tracee->state = HW_CALL_RESTARTS;
 	} else if ((long long)now->regs[0] == -EINTR &&
-		   is_call_at(tid, now->pc - INSTRUCTION_BYTES) && recover_call(tracee, seen)) {
+		   is_call_at(tid, now->pc - INSTRUCTION_BYTES) && is_call_seen(tracee, seen)) {
+		*tracee->call.arguments = *seen->arguments;
 		tracee->state = HW_CALL_WAS_CUT_SHORT;
 	}
 	return true;
@@ -235,7 +216,8 @@ static void leave_stub(const struct hw_tracee *tracee, struct user_regs_struct *
 		registers->regs[0] = (unsigned long long)-restart_code_of(tracee);
 		registers->pc += INSTRUCTION_BYTES;
 	} else {
-		set_call_number(tracee->tid, -1);
+		transfer(PTRACE_SETREGSET, tracee->tid, NT_ARM_SYSTEM_CALL, &(int){ -1 },
+			 sizeof(int));
 	}
 	ptrace(PTRACE_SETSIGMASK, tracee->tid, sizeof(uint64_t), &frame.context.uc_sigmask);
 	transfer(PTRACE_SETREGSET, tracee->tid, NT_PRSTATUS, registers, sizeof *registers);

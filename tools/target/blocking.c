@@ -118,14 +118,28 @@ static int64_t asleep_since_ns(int tid)
 	return then_ms > 0 ? now_ns - (int64_t)(MAX(now_ms - then_ms, 0) * HW_MS) : 0;
 }
 
+static void take_call(void *context, char *line)
+{
+	struct hw_blocking *blocking = context;
+
+	if (strcmp(line, "running") == 0) {
+		blocking->activity = HW_RUNNING;
+		return;
+	}
+	blocking->call.number = strtol(line, &line, 10);
+	for (size_t i = 0; i < 4; i++)
+		blocking->call.arguments[i] = strtoull(line, &line, 16);
+}
+
 struct hw_blocking hw_blocking_look(int pid, int tid)
 {
 	struct hw_blocking blocking = {
 		HW_OCCUPIED, 0, hw_thread_status(tid, "voluntary_ctxt_switches:"), { .number = -1 }
 	};
+	char path[32];
 
-	if (!hw_call_read(tid, &blocking.call))
-		blocking.activity = HW_RUNNING;
+	sprintf(path, "/proc/%d/syscall", tid);
+	hw_lines_read_path(path, take_call, &blocking);
 
 	enum timeout timeout = timeout_of(&blocking.call);
 	if (timeout == OF_SOCKET)
