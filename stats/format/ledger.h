@@ -71,6 +71,11 @@ static inline int64_t hw_rss_of(const uint64_t gauges[HW_GAUGES])
 	       hw_bounded(gauges[HW_GAUGE_RSS_SHARED]);
 }
 
+static inline uint64_t hw_less(uint64_t whole, uint64_t part)
+{
+	return whole > part ? whole - part : 0;
+}
+
 /* The kernel does not say which pages are locked, so this is the most that are. */
 static inline int64_t hw_locked_files_of(const uint64_t gauges[HW_GAUGES])
 {

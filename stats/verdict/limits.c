@@ -3,9 +3,15 @@
 
 #include "stats/verdict/inquiry.h"
 
+/* Rates are taken over the later half. */
+static size_t middle_of(const struct hw_profile *profile)
+{
+	return profile->point_count / 2;
+}
+
 static double change_in(const struct hw_profile *profile, enum hw_gauge gauge)
 {
-	const uint64_t *middle = profile->point_gauges[profile->point_count / 2];
+	const uint64_t *middle = profile->point_gauges[middle_of(profile)];
 
 	return (double)profile->end.gauges[gauge] - (double)middle[gauge];
 }
@@ -22,7 +28,7 @@ static double lazy_bytes(const struct hw_profile *profile, size_t point)
 static double locked_change(const struct hw_profile *profile)
 {
 	return (double)(hw_locked_files_of(profile->end.gauges) -
-			hw_locked_files_of(profile->point_gauges[profile->point_count / 2]));
+			hw_locked_files_of(profile->point_gauges[middle_of(profile)]));
 }
 
 /* The kernel drops what it can before it kills. */
@@ -80,7 +86,7 @@ static double rate_towards(const struct hw_inquiry *inquiry, const struct hw_lim
 	}
 
 	/* Rounding and metadata grow with a leak, and waste may grow with no effect on RSS. */
-	size_t middle = profile->point_count / 2;
+	size_t middle = middle_of(profile);
 	double growth = (double)(hw_charged_of(profile->end.gauges) -
 				 hw_charged_of(profile->point_gauges[middle])) +
 			(limit->from_cgroup ? 0

@@ -216,11 +216,6 @@ static bool count_all(struct hw_census *census, int64_t age_ns, const uint64_t g
 	return !error && !round->host.pagemap.failed;
 }
 
-static uint64_t less(uint64_t whole, uint64_t part)
-{
-	return whole - MIN(part, whole);
-}
-
 static void set_gauges(const struct round *round, uint64_t channel_bytes,
 		       uint64_t gauges[HW_GAUGES])
 {
@@ -232,11 +227,11 @@ static void set_gauges(const struct round *round, uint64_t channel_bytes,
 	gauges[HW_GAUGE_PROFILER] = round->profiler.anonymous_bytes + channel_bytes;
 	if (round->counts_heap) {
 		gauges[HW_GAUGE_OTHER_ANONYMOUS] =
-			less(anonymous_bytes, round->host.heap.anonymous_bytes +
-						      gauges[HW_GAUGE_STACKS] +
-						      gauges[HW_GAUGE_PROFILER]);
+			hw_less(anonymous_bytes, round->host.heap.anonymous_bytes +
+							 gauges[HW_GAUGE_STACKS] +
+							 gauges[HW_GAUGE_PROFILER]);
 		gauges[HW_GAUGE_SWAP_OUTSIDE_HEAP] =
-			less(gauges[HW_GAUGE_SWAP], round->host.heap.swapped_bytes);
+			hw_less(gauges[HW_GAUGE_SWAP], round->host.heap.swapped_bytes);
 	} else {
 		gauges[HW_GAUGE_OTHER_ANONYMOUS] = host->other.anonymous_bytes;
 		gauges[HW_GAUGE_SWAP_OUTSIDE_HEAP] = host->stacks.swapped_bytes +
@@ -244,7 +239,7 @@ static void set_gauges(const struct round *round, uint64_t channel_bytes,
 						     round->profiler.swapped_bytes;
 	}
 	gauges[HW_GAUGE_OTHER_ANONYMOUS] =
-		less(gauges[HW_GAUGE_OTHER_ANONYMOUS], gauges[HW_GAUGE_POOL_RESIDENT]);
+		hw_less(gauges[HW_GAUGE_OTHER_ANONYMOUS], gauges[HW_GAUGE_POOL_RESIDENT]);
 	gauges[HW_GAUGE_PRIVATE_DIRTY] = anonymous_bytes;
 	gauges[HW_GAUGE_SHARED_DIRTY] = 0;
 	if (host->pagemap.shares_pages) {

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "stats/format/ledger.h"
 #include "stats/format/lines.h"
 
 /* Version 1 spells "no limit" as the largest whole number of pages. */
@@ -45,11 +46,6 @@ struct group {
 struct machine {
 	uint64_t free_swap, reclaimable_kernel, other_kernel;
 };
-
-static uint64_t less(uint64_t whole, uint64_t part)
-{
-	return whole - MIN(part, whole);
-}
 
 static struct machine read_machine(const char *proc_root)
 {
@@ -117,11 +113,12 @@ static void read_figures(const struct hw_cgroup *cgroup, const struct machine *m
 	group->kernel = v1 ? read_number(directory, group->length, "memory.kmem.usage_in_bytes", "", 0)
 			   : group->kernel ?: slab + stacks + tables;
 	/* The kernel counts shared memory as cache, but cannot drop it to make room. */
-	group->files = less(group->files, group->shared);
+	group->files = hw_less(group->files, group->shared);
 	/* Its lists of what it may drop also hold the pages of MADV_FREE. */
-	group->locked = MIN(less(group->files, less(lists[0] + lists[1], lazy_bytes)), unevictable);
+	group->locked =
+		MIN(hw_less(group->files, hw_less(lists[0] + lists[1], lazy_bytes)), unevictable);
 	/* A program that has locked most of its memory locks what it adds, too. */
-	group->swappable = less(unevictable, group->locked) > lists[2] + lists[3]
+	group->swappable = hw_less(unevictable, group->locked) > lists[2] + lists[3]
 				   ? lists[2] + lists[3]
 				   : UNLIMITED;
 
@@ -130,9 +127,9 @@ static void read_figures(const struct hw_cgroup *cgroup, const struct machine *m
 	double share = (double)machine->reclaimable_kernel /
 		       ((double)(machine->reclaimable_kernel + machine->other_kernel) + 1);
 	group->committed =
-		less(group->usage, group->files - group->locked + swap_cache +
-					   (v1 ? (uint64_t)(share * (double)group->kernel)
-					       : group->reclaimable_kernel));
+		hw_less(group->usage, group->files - group->locked + swap_cache +
+					      (v1 ? (uint64_t)(share * (double)group->kernel)
+						  : group->reclaimable_kernel));
 }
 
 /* Version 1 limits memory and swap together. */
@@ -150,7 +147,8 @@ static uint64_t swap_room_in(const struct hw_cgroup *cgroup, const struct group 
 	uint64_t used =
 		read_number(directory, group->length,
 			    v1 ? "memory.memsw.usage_in_bytes" : "memory.swap.current", "", 0);
-	return v1 ? less(less(limit, group->limit), less(used, group->usage)) : less(limit, used);
+	return v1 ? hw_less(hw_less(limit, group->limit), hw_less(used, group->usage))
+		  : hw_less(limit, used);
 }
 
 static uint64_t free_swap(const struct hw_cgroup *cgroup, const char *proc_root,
