@@ -117,8 +117,9 @@ static bool is_call_at(int tid, uintptr_t address)
 }
 
 /*
- * EINTR has taken the first argument's place, and the kernel shows it to nobody. It is known if the
- * thread was seen in this very call, or in the last turn of a loop that waits for events or
+ * EINTR has taken the first argument's place. /proc shows the kernel's copy only if the call's
+ * number is put back, which newer kernels take as a sign to overwrite the copy. So it is known if
+ * the thread was seen in this very call, or in the last turn of a loop that waits for events or
  * signals.
  */
 static bool is_call_seen(const struct hw_tracee *tracee, const struct hw_call *seen)

@@ -134,7 +134,9 @@ static void take_call(void *context, char *line)
 struct hw_blocking hw_blocking_look(int pid, int tid)
 {
 	struct hw_blocking blocking = {
-		HW_OCCUPIED, 0, hw_thread_status(tid, "voluntary_ctxt_switches:"), { .number = -1 }
+		.activity = HW_OCCUPIED,
+		.switches = hw_thread_status(tid, "voluntary_ctxt_switches:"),
+		.call.number = -1,
 	};
 	char path[32];
 
@@ -144,6 +146,9 @@ struct hw_blocking hw_blocking_look(int pid, int tid)
 	enum timeout timeout = timeout_of(&blocking.call);
 	if (timeout == OF_SOCKET)
 		timeout = may_time_out(pid, (int)*blocking.call.arguments) ? FORGOTTEN : KEPT;
+	blocking.is_fragile = timeout > KEPT || blocking.call.number == SYS_epoll_pwait ||
+			      blocking.call.number == SYS_epoll_pwait2 ||
+			      blocking.call.number == SYS_rt_sigtimedwait;
 	if (timeout > KEPT)
 		blocking.since_ns = asleep_since_ns(tid);
 	if (timeout == KEPT || (blocking.since_ns && (timeout == IN_MILLISECONDS ||
