@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "stats/format/clock.h"
 #include "stats/format/lines.h"
 #include "stats/format/process.h"
@@ -154,6 +155,10 @@ struct hw_blocking hw_blocking_look(int pid, int tid)
 	if (timeout == KEPT || (blocking.since_ns && (timeout == IN_MILLISECONDS ||
 						      hw_now_ns() - blocking.since_ns < FRESH_NS)))
 		blocking.activity = HW_WAITING;
+	/* It may have gone on to another socket while we took its time. */
+	if (!HW_CAN_REDO_UNSEEN_CALL && timeout == FORGOTTEN &&
+	    hw_thread_status(tid, "voluntary_ctxt_switches:") != blocking.switches)
+		blocking.activity = HW_OCCUPIED;
 	return blocking;
 }
 
