@@ -22,6 +22,7 @@ void hw_profile_series(const struct hw_profile *profile, struct hw_series *serie
 {
 	*series = (struct hw_series){ .count = profile->point_count,
 				      .warm = profile->warm_point,
+				      .stalled = profile->stalled_points,
 				      .seconds = profile->point_seconds,
 				      .work = profile->shows_work ? profile->point_work : NULL,
 				      .cpu_seconds = profile->point_cpu_seconds };
@@ -70,6 +71,23 @@ static void choose_points(struct hw_profile *profile)
 	}
 }
 
+/* At its limit a process burns CPU time on faults. Only its work can show that it is content. */
+static size_t count_stalled_points(const struct hw_profile *profile)
+{
+	const double *work = profile->point_work, *time = profile->point_seconds;
+	size_t last = profile->point_count - 1, full = last;
+
+	while (full > 0 && profile->points[full]->is_at_limit &&
+	       profile->points[full - 1]->is_at_limit)
+		full--;
+	if (full < profile->warm_point + HW_LEAST_SNAPSHOTS ||
+	    (profile->shows_work &&
+	     (work[last] - work[full]) * (time[full] - *time) >
+		     HW_SUSTAINED_RATIO * work[full] * (time[last] - time[full])))
+		return 0;
+	return last - full;
+}
+
 static void set_clocks(struct hw_profile *profile)
 {
 	const struct hw_snapshot *first = profile->snapshots, *last = hw_profile_last(profile);
@@ -102,6 +120,7 @@ static void set_clocks(struct hw_profile *profile)
 		HW_WARM_UP_SHARE * fmax(busy_seconds, fmin(last->seconds, HW_AMPLE_SECONDS));
 	while (profile->point_seconds[profile->warm_point] < warm_seconds)
 		profile->warm_point++;
+	profile->stalled_points = count_stalled_points(profile);
 }
 
 static int compare_buckets(const void *a, const void *b, void *context)

@@ -7,7 +7,8 @@
 
 struct hw_series {
 	size_t count;
-	size_t warm; /* the first point after the warm-up */
+	size_t warm;    /* the first point after the warm-up */
+	size_t stalled; /* so many points at the end are of a process that its limit held back */
 	const double *seconds;
 	const double *work, *cpu_seconds; /* the process's, so far; NULL if they are not known */
 	const bool *measured; /* NULL if every point is; the others are then filled in */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "stats/units.h"
+#include "stats/verdict/parameters.h"
 
 #define LAST_SNAPSHOTS_KEPT 256
 
@@ -59,6 +59,16 @@ static void count_change(void *context, size_t bucket, const uint64_t *old, cons
 			(double)new[HW_COUNT_FREED_BYTES] - (double)old[HW_COUNT_FREED_BYTES];
 }
 
+static bool is_at_limit(const struct hw_replay *replay)
+{
+	const uint64_t *gauges = replay->gauges;
+
+	return gauges[HW_GAUGE_CGROUP_LIMIT] && gauges[HW_GAUGE_CGROUP_COMMITTED] &&
+	       hw_replay_committed_bytes(replay) - (double)gauges[HW_GAUGE_LAZY_FREE] >=
+		       HW_FULL_SHARE * (double)gauges[HW_GAUGE_CGROUP_LIMIT] +
+			       (double)gauges[HW_GAUGE_CGROUP_SWAP_ROOM];
+}
+
 static int add_snapshot(struct builder *builder, size_t number)
 {
 	struct hw_timeline *timeline = builder->timeline;
@@ -90,6 +100,7 @@ static int add_snapshot(struct builder *builder, size_t number)
 		.census_gap_bytes = builder->census_gap_bytes,
 		.has_huge_pages = replay->recording->facts[HW_FACT_HUGE_PAGES] ||
 				  replay->gauges[HW_GAUGE_HUGE],
+		.is_at_limit = is_at_limit(replay),
 	};
 	snapshot.rss_bytes =
 		hw_ledger_measure(HW_FIGURES(replay), &builder->sampled, snapshot.ledger);

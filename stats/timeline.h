@@ -33,7 +33,7 @@ struct hw_snapshot {
 	int64_t gap_bytes,
 		census_gap_bytes;  /* resident, less jemalloc's: now, and at that census */
 	int64_t heaps_muzzy_bytes; /* the rest of that term is what the program has given up */
-	bool has_huge_pages;
+	bool has_huge_pages, is_at_limit;
 };
 
 /* What a bucket did in the whole recording, by which wrappers are told from sites. */

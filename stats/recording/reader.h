@@ -192,6 +192,9 @@ struct hw_replay {
 	void *context;
 };
 
+/* What the cgroup with the limit cannot drop, brought up to date by this process's own growth. */
+double hw_replay_committed_bytes(const struct hw_replay *replay);
+
 int hw_replay_begin(struct hw_replay *replay, const struct hw_recording *recording);
 /* Moves to the next snapshot. Call it at most snapshot_count times. */
 void hw_replay_next(struct hw_replay *replay);

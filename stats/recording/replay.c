@@ -83,6 +83,12 @@ void hw_replay_next(struct hw_replay *replay)
 	}
 }
 
+double hw_replay_committed_bytes(const struct hw_replay *replay)
+{
+	return (double)replay->gauges[HW_GAUGE_CGROUP_COMMITTED] +
+	       (double)hw_charged_of(replay->gauges) - replay->charged_at_cgroup_reading;
+}
+
 uint64_t hw_recording_highest(const struct hw_recording *recording, enum hw_gauge gauge)
 {
 	/* It has no tables for the buckets, so their rows are passed over. */

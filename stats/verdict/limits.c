@@ -36,13 +36,11 @@ static double used_in_cgroup(const struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	const struct hw_container *container = &inquiry->verdict->container;
-	double committed = (double)profile->end.gauges[HW_GAUGE_CGROUP_COMMITTED];
 
 	/* Formats 1 and 2 have no such gauge. */
-	if (committed == 0)
+	if (!profile->end.gauges[HW_GAUGE_CGROUP_COMMITTED])
 		return container->usage_bytes - container->reclaimable_bytes;
-	return committed + (double)hw_charged_of(profile->end.gauges) -
-	       profile->end.charged_at_cgroup_reading -
+	return hw_replay_committed_bytes(&profile->end) -
 	       lazy_bytes(profile, profile->point_count - 1);
 }
 

@@ -46,6 +46,8 @@
 #define HW_LEAST_STEPS 3.0
 /* A process is idle below this share of the rate at which it worked during the rise. */
 #define HW_IDLE_SHARE 0.05
+/* This near its limit, a process waits for the kernel to find each page, and cannot grow. */
+#define HW_FULL_SHARE 0.97
 /* A rise is the load's doing only if blocks' lives have grown by less than this factor. */
 #define HW_LOAD_STRETCH 2.0
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "stats/verdict/parameters.h"
 
@@ -286,7 +287,7 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 }
 
 /* A leak may go on after a cache at the same account has filled, so the later half is tried too. */
-static void fit_floor(const struct floor *floor, double least_bytes, struct hw_trend *trend)
+static void fit_halves(const struct floor *floor, double least_bytes, struct hw_trend *trend)
 {
 	const struct hw_series *series = floor->series;
 
@@ -310,6 +311,21 @@ static void fit_floor(const struct floor *floor, double least_bytes, struct hw_t
 		*trend = late;
 		trend->confidence = HW_MEDIUM;
 	}
+}
+
+/* A plateau that the limit forced is no bound, so the floor is judged up to there. */
+static void fit_floor(const struct floor *floor, double least_bytes, struct hw_trend *trend)
+{
+	const struct hw_series *whole = floor->series;
+	struct hw_series unstalled = *whole;
+	struct floor part = *floor;
+
+	unstalled.count -= whole->stalled;
+	part.series = &unstalled;
+	part.count = MIN(part.count, unstalled.count);
+	fit_halves(&part, least_bytes, trend);
+	trend->stalled_seconds =
+		whole->seconds[whole->count - 1] - whole->seconds[unstalled.count - 1];
 }
 
 /* The least age past which hardly anything dies. `live` leaves out the baseline. */

@@ -30,9 +30,10 @@ struct hw_trend {
 	double filled_bytes;              /* beside this rise, by another that has ended */
 	double bytes_per_second;          /* in the rise; at its end, if it is slowing */
 	double from_seconds, until_seconds;
-	double flat_seconds;  /* since the rise, while the process worked on */
-	double idle_seconds;  /* and while it did not */
-	double steps;         /* how many equal ones the rise amounts to */
+	double flat_seconds;    /* since the rise, while the process worked on */
+	double idle_seconds;    /* and while it did not */
+	double stalled_seconds; /* and then at its limit */
+	double steps;           /* how many equal ones the rise amounts to */
 	double keeping_ratio; /* the share of new bytes that it kept at last, against that before */
 	bool stepped;         /* it came in jumps, with level stretches between */
 	double horizon_seconds; /* what is younger than this may yet be freed */

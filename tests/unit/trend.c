@@ -168,3 +168,22 @@ Test(trend, swings_and_steps_are_counted)
 	cr_expect_eq(observe(a_spike_is_level, 0, 8).falls, 1);
 	cr_expect(observe(regular_steps_rise, 0, 8).stepped);
 }
+
+Test(trend, a_plateau_at_the_limit_is_no_bound)
+{
+	double seconds[100];
+	struct hw_series series = { .count = 100, .warm = 10, .seconds = seconds };
+	struct hw_trend trend;
+
+	for (size_t i = 0; i < series.count; i++) {
+		seconds[i] = (double)i;
+		series.bytes[i] = fmin((double)i, 50) * MIB;
+	}
+	hw_trend_of(&series, MIB, &trend);
+	cr_expect_eq(trend.floor, HW_FLOOR_SETTLED);
+	series.stalled = 50;
+	hw_trend_of(&series, MIB, &trend);
+	cr_expect_eq(trend.floor, HW_FLOOR_RISING);
+	cr_expect_float_eq(trend.bytes_per_second, MIB, 1);
+	cr_expect_eq(trend.stalled_seconds, 50);
+}

@@ -109,6 +109,18 @@ Test(limits, a_mapped_file_that_is_read_in_is_no_threat)
 	expect_no_threat("map=15");
 }
 
+Test(version_2, a_leak_that_its_limit_holds_back_is_no_cache)
+{
+	group_make("app", 900, 0);
+	sh(WITHIN
+	   "echo 80M >$GROUP/app/memory.high; within app " RUN GROWER "leak=10 & "
+	   "until (($(<$GROUP/app/memory.current) > 80 << 20)); do sleep 0.1; done; sleep 12; "
+	   "cp app.hw stalled.hw; echo max >$GROUP/app/memory.high; kill $!; wait");
+
+	json_t *verdict = sh_json("\"$HEAPWHY\" verdict --json stalled.hw");
+	cr_expect_str_eq(text_at(verdict, "verdict"), "leak", "%s", text_at(verdict, "summary"));
+}
+
 Test(version_2, it_stalls_at_memory_high)
 {
 	group_make("app", 900, 0);

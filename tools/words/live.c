@@ -202,6 +202,10 @@ static void tell_rise(struct hw_telling *telling)
 			"It stopped only when the work did, and did not come back in %s of "
 			"idleness.",
 			HW_SECONDS(trend->idle_seconds));
+	if (trend->stalled_seconds > telling->verdict->seconds / 20)
+		hw_line(&telling->evidence,
+			"For the last %s the process was at its limit, and could not grow.",
+			HW_SECONDS(trend->stalled_seconds));
 	if (finding->live.pacer == HW_PACER_CLOCK)
 		hw_line(&telling->evidence, "It follows the clock and not the operations, so look "
 					    "at timers and background work.");
