@@ -38,6 +38,17 @@ Test(cgroup, version_2_takes_the_tightest_ancestor_and_its_figures)
 	cr_expect_eq(hw_cgroup_oom_kills(cgroup.oom_counter_path), 2);
 }
 
+Test(cgroup, a_container_beside_ours_is_found_through_its_own_root)
+{
+	sh("mkdir -p own proc/root/fs; echo '1 0 0:5 / /none rw - cgroup2 cgroup rw' "
+	   ">own/mountinfo; "
+	   "cd proc; echo 0::/../app >cgroup; echo 5000 >root/fs/memory.max; "
+	   "echo '1 0 0:5 /../app /fs ro - cgroup2 cgroup rw' >mountinfo");
+	hw_cgroup_find(&cgroup, 77, "proc", "own");
+	hw_cgroup_read(&cgroup, "proc", gauges);
+	cr_expect_eq(gauges[HW_GAUGE_CGROUP_LIMIT], 5000);
+}
+
 Test(cgroup, version_1_in_a_container_sees_a_limit_above_its_mount)
 {
 	read_tree("printf '5:cpu:/x\\n4:memory:/docker/abc\\n0::/\\n' >proc/cgroup; mkdir memory; "

@@ -1,4 +1,4 @@
-/* Where a process's cgroup is, among the mounts that we see. */
+/* Where a process's cgroup is, among the mounts that we see, or else those that it sees. */
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +15,7 @@ struct search {
 	struct hw_cgroup *cgroup;
 	int pid, version, last_version;
 	char group[PATH_MAX];
+	char root[PATH_MAX / 2]; /* the way to the mounts that are being searched */
 };
 
 static bool lists_memory(char *names)
@@ -137,7 +138,8 @@ static void take_mount(void *context, char *line)
 {
 	struct search *search = context;
 	struct hw_cgroup *cgroup = search->cgroup;
-	char *type = strstr(line, search->version == 1 ? " - cgroup " : " - cgroup2 "), *fields[5];
+	char *type = strstr(line, search->version == 1 ? " - cgroup " : " - cgroup2 "), *fields[5],
+	     point[PATH_MAX];
 
 	if (!type || cgroup->version ||
 	    (search->version == 1 && !lists_memory(strrchr(type, ' ') + 1)))
@@ -146,10 +148,10 @@ static void take_mount(void *context, char *line)
 		if (!(fields[i] = strsep(&line, " ")))
 			return;
 
-	if (find_directory(search, strcmp(fields[3], "/") ? unescape(fields[3]) : "",
-			   unescape(fields[4]))) {
+	if (snprintf(point, sizeof point, "%s%s", search->root, unescape(fields[4])) < PATH_MAX &&
+	    find_directory(search, strcmp(fields[3], "/") ? unescape(fields[3]) : "", point)) {
 		cgroup->version = search->version;
-		cgroup->mount_length = strlen(fields[4]);
+		cgroup->mount_length = strlen(point);
 	}
 }
 
@@ -186,6 +188,11 @@ void hw_cgroup_find(struct hw_cgroup *cgroup, int pid, const char *proc, const c
 	hw_lines_read_path(path, take_membership, &search);
 	snprintf(path, sizeof path, "%s/mountinfo", own_proc);
 	if (search.version)
+		hw_lines_read_path(path, take_mount, &search);
+	/* From a container beside its own, we see only our own group. */
+	snprintf(path, sizeof path, "%s/mountinfo", proc);
+	snprintf(search.root, sizeof search.root, "%s/root", proc);
+	if (search.version && !cgroup->version)
 		hw_lines_read_path(path, take_mount, &search);
 	if (cgroup->version)
 		find_oom_counter(cgroup);
