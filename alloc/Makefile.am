@@ -82,8 +82,10 @@ alloc_libinternal_la_SOURCES = \
 # Both libraries have all of these, and differ in what they export and what they need.
 noinst_LTLIBRARIES += alloc/libentry.la
 alloc_libentry_la_CFLAGS = $(ALLOC_CFLAGS)
+# An optimised build calls nothing in libm, and the linker then leaves it out.
 alloc_libentry_la_LIBADD = alloc/libinternal.la tools/librecorder.la stats/libencoding.la -lm
 alloc_libentry_la_SOURCES = \
+	alloc/base/extremes.c \
 	alloc/entry/api.c \
 	alloc/entry/attach.c \
 	alloc/entry/diversions.c \

@@ -14,6 +14,7 @@ stats_libencoding_la_SOURCES = \
 	stats/format/head.h \
 	stats/format/lines.c \
 	stats/format/lines.h \
+	stats/format/logarithm.h \
 	stats/format/poisson.h \
 	stats/format/process.c \
 	stats/format/process.h \

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "stats/format/logarithm.h"
+
 #define MIB 1048576.0
 /* Dense enough to meet small functions before V8 inlines them. */
 #define LEAST_FLOW_BYTES 12288.0
@@ -120,7 +122,7 @@ double hw_pace_note_reading(struct hw_script_pace *pace, double allocated_bytes,
 
 	/* It follows a rise at once, and a fall slowly. */
 	pace->bytes_per_ns =
-		rate + MAX(pace->bytes_per_ns - rate, 0) * exp(-gap_ns / BURST_MEMORY_NS);
+		rate + MAX(pace->bytes_per_ns - rate, 0) * hw_decay(gap_ns / BURST_MEMORY_NS);
 	if (frames_per_sample > 0)
 		pace->frames_per_sample = frames_per_sample;
 	pace->read_ns = pace->age_ns;

@@ -10,6 +10,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "stats/format/logarithm.h"
+
 /* How many blocks a sample stands for, as a float with 5 bits of exponent and 11 of fraction. */
 typedef uint16_t hw_weight_t;
 
@@ -49,17 +51,17 @@ static inline double hw_uniform(uint64_t *state)
 /* The block that reaches this many bytes is the next sample. At least 1. */
 static inline size_t hw_poisson_credit(uint64_t *random, double interval_bytes)
 {
-	return (size_t)(-log(hw_uniform(random)) * interval_bytes) + 1;
+	return (size_t)(-hw_log(hw_uniform(random)) * interval_bytes) + 1;
 }
 
 static inline hw_weight_t hw_poisson_weight(size_t size, double interval_bytes)
 {
 	double expected = (double)size / interval_bytes;
 
-	/* The series is good to the weight's precision, and spares small blocks a call. */
+	/* The series is good to the weight's precision, and is quicker. */
 	if (expected < 0.25)
 		return hw_weight_of(1 / expected + 0.5 + expected / 12);
-	return expected > 10 ? HW_WEIGHT_ONE : hw_weight_of(1 / (1 - exp(-expected)));
+	return expected > 10 ? HW_WEIGHT_ONE : hw_weight_of(1 / (1 - hw_decay(expected)));
 }
 
 /* Thins a sample that stands for less than `least_bytes`. False if it is to be dropped. */

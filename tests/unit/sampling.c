@@ -145,3 +145,15 @@ Test(sampling, small_deaths_still_count_after_very_many)
 
 	cr_expect_float_eq(after - before, 1e9, 1e8);
 }
+
+Test(sampling, its_logarithm_and_decay_agree_with_libm)
+{
+	uint64_t random = 1;
+
+	for (int i = 0; i < 100000; i++) {
+		double small = hw_uniform(&random) * exp2(-(i % 53)), x = 39 * hw_uniform(&random);
+
+		cr_assert_float_eq(hw_log(small) / log(small), 1, 1e-9, "%g", small);
+		cr_assert_float_eq(hw_decay(x) / exp(-x), 1, 1e-9, "%g", x);
+	}
+}

@@ -1,6 +1,6 @@
 # The recorder. It is in the library, which the loader runs as a program: see alloc/channel/spawn.c.
 noinst_LTLIBRARIES += tools/librecorder.la
-tools_librecorder_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+tools_librecorder_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-math-errno
 tools_librecorder_la_SOURCES = \
 	tools/recorder/accounts.c \
 	tools/recorder/accounts.h \

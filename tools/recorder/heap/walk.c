@@ -86,7 +86,7 @@ static bool walk_segments(struct pass *pass, int64_t most_ns, bool may_give_up)
 		if (segments->cell_bytes ? (weight = weight_on_grid(pass, segment)) == 0
 					 : (until_point -= width) > 0)
 			continue;
-		until_point = step > 0 ? step + fmod(until_point, step) : 0;
+		until_point = step > 0 ? until_point + step * (floor(-until_point / step) + 1) : 0;
 		if (hw_now_ns() > deadline_ns &&
 		    cpu_ns() - start_ns > (may_give_up ? 2 : 8) * most_ns)
 			return false;
@@ -242,8 +242,8 @@ static void conclude(struct hw_heap_walk *walk, struct hw_heap_tables *tables, s
 
 	free(walk->pinned);
 	*walk = (struct hw_heap_walk){
-		.error_bytes =
-			hypot(error_of(pass), pass->step ? 0 : used_part * (1 - used_part) * lack),
+		.error_bytes = sqrt(pow(error_of(pass), 2) +
+				    pow(pass->step ? 0 : used_part * (1 - used_part) * lack, 2)),
 		.covered = tally->walked_bytes / bytes,
 		.pinned = HW_SWAP(tally->pinned, NULL),
 		.pinned_count = tally->transcript->bucket_count + 1,
