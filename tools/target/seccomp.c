@@ -138,7 +138,8 @@ char *hw_seccomp_objection(int pid, int tid)
 		if (length < 0)
 			return hw_format("it has a seccomp filter that cannot be read%s",
 					 errno == EACCES
-						 ? " without CAP_SYS_ADMIN, or from under another"
+						 ? " without CAP_SYS_ADMIN, or from under another. "
+						   "In a container, use --privileged"
 						 : "");
 		for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
 			if (!allows(program, (size_t)length, calls[i].number))
