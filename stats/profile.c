@@ -278,10 +278,11 @@ static void close_window(struct hw_profile *profile)
 		bucket->oldest_age_seconds = (double)survey[HW_SURVEY_OLDEST_AGE_MS] / 1e3;
 		/* The blocks have aged since the survey, if they are the same ones. */
 		bool unchanged = bucket->surveys_before_change < profile->end.survey_count;
-		if (bucket->oldest_age_seconds > 0 && (unchanged || counts[HW_COUNT_FREES] == 0))
+		if (bucket->oldest_age_seconds > 0 && (unchanged || counts[HW_COUNT_FREES] == 0)) {
 			bucket->oldest_age_seconds += survey_age;
-		if (bucket->oldest_age_seconds > 0 && unchanged)
-			bucket->mean_age_seconds += survey_age;
+			/* New blocks that come at a steady rate halve the mean's ageing. */
+			bucket->mean_age_seconds += unchanged ? survey_age : survey_age / 2;
+		}
 	}
 	hw_pinning_assign(profile);
 }
