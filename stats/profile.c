@@ -283,6 +283,14 @@ static void close_window(struct hw_profile *profile)
 			/* New blocks that come at a steady rate halve the mean's ageing. */
 			bucket->mean_age_seconds += unchanged ? survey_age : survey_age / 2;
 		}
+		/* The recording's clock stands still in a scan. A child's blocks may be its
+		 * parent's. */
+		if (!profile->recording->facts[HW_FACT_FORKED]) {
+			bucket->oldest_age_seconds =
+				fmin(bucket->oldest_age_seconds, profile->end.seconds);
+			bucket->mean_age_seconds =
+				fmin(bucket->mean_age_seconds, profile->end.seconds);
+		}
 	}
 	hw_pinning_assign(profile);
 }

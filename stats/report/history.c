@@ -16,6 +16,10 @@ const char *const hw_track_names[HW_TRACKS] = {
 	[HW_TRACK_NON_HEAP_BYTES] = "non_heap_bytes",
 	[HW_TRACK_VIRTUAL_BYTES] = "virtual_bytes",
 	[HW_TRACK_CONTAINER_BYTES] = "container_bytes",
+	[HW_TRACK_TMPFS_BYTES] = "tmpfs_bytes",
+	[HW_TRACK_KERNEL_BYTES] = "kernel_bytes",
+	[HW_TRACK_SOCKETS_BYTES] = "sockets_bytes",
+	[HW_TRACK_PAGE_CACHE_BYTES] = "page_cache_bytes",
 	[HW_TRACK_OOM_KILLS] = "oom_kills",
 	[HW_TRACK_SURVIVING_BYTES] = "surviving_bytes",
 	[HW_TRACK_MANAGED_RESIDENT_BYTES] = "script_resident_bytes",
@@ -73,6 +77,9 @@ static double sum_terms(const struct hw_snapshot *snapshot, enum hw_term first, 
 
 static void take_gauges(const struct builder *builder, size_t point)
 {
+	static const enum hw_gauge of_cgroup[] = { HW_GAUGE_CGROUP_SHARED, HW_GAUGE_CGROUP_KERNEL,
+						   HW_GAUGE_CGROUP_SOCKETS, HW_GAUGE_CGROUP_CACHE,
+						   HW_GAUGE_CGROUP_OOM_KILL_COUNT };
 	const struct hw_snapshot *snapshot = builder->history->snapshots[point];
 	const uint64_t *gauges = builder->replay.gauges;
 	hw_curve *tracks = builder->history->tracks;
@@ -86,8 +93,9 @@ static void take_gauges(const struct builder *builder, size_t point)
 	tracks[HW_TRACK_NON_HEAP_BYTES][point] = sum_terms(snapshot, HW_STACKS, HW_FILES);
 	tracks[HW_TRACK_VIRTUAL_BYTES][point] = (double)gauges[HW_GAUGE_VIRTUAL] ?: NAN;
 	tracks[HW_TRACK_CONTAINER_BYTES][point] = contained ? usage : NAN;
-	tracks[HW_TRACK_OOM_KILLS][point] =
-		contained ? (double)gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] : NAN;
+	for (size_t i = 0; i < sizeof of_cgroup / sizeof *of_cgroup; i++)
+		tracks[HW_TRACK_TMPFS_BYTES + i][point] =
+			contained ? (double)gauges[of_cgroup[i]] : NAN;
 	tracks[HW_TRACK_OPERATIONS_PER_SECOND][point] =
 		hw_profile_last(builder->profile)->operations > 0 ? snapshot->operations : NAN;
 	/* Cohorts are surveyed now and then, and nothing is known of what came after. */

@@ -50,7 +50,7 @@ test("the verdict and the ledger are the JSON's", () => withPage("app.html", asy
 	await assertShows(figure(page, "Time left"), verdict.limit.seconds_left);
 	await assertShows(figure(page, "Virtual"), verdict.virtual_bytes);
 	await assertShows(figure(page, "Non-heap"), verdict.ledger.stacks + verdict.ledger.other_anonymous + verdict.ledger.files);
-	for (const [term, bytes] of Object.entries(verdict.ledger).filter(([, value]) => value))
+	for (const [term, bytes] of Object.entries(verdict.ledger).filter(([name, value]) => value && name !== "untouched"))
 		await assertShows(page.locator(`[data-term="${term}"] td`).first(), bytes);
 	assert.deepEqual(await page.locator(".finding h3 .badge").allTextContents(), verdict.findings.map(finding => finding.class));
 	assert.match(await page.locator("#memory figcaption").textContent(), /operations/);
@@ -316,7 +316,24 @@ test("a change that no source explains is not put on a bystander", async () => {
 	await alter("app.html", "unowned.html", ({ history: { ledger } }) => (ledger.huge_pages = ledger.huge_pages.map((_, at) => at * 2 ** 32)));
 	await withPage("unowned.html#from=0.5&to=2", async page => {
 		assert.equal(await movers(page).count(), 0);
-		assert.match(await page.locator("#window").textContent(), /No recorded site or mapping accounts for most of the change in huge_pages/);
+		assert.match(await page.locator("#window").textContent(), /No recorded site or mapping accounts for most of the change in “unused huge pages”/);
+	});
+});
+
+test("memory that was never touched is no part of RSS, and an unseen heap has no figures", async () => {
+	await sh(`echo 'int main(void) { void *volatile p = malloc(1 << 28); memset(p, 1, 1 << 24); for (int i = 0; i < 12; i++) { p = malloc(9); usleep(1e5); } }' >sparse.c
+		flags='-include stdlib.h -include string.h -include unistd.h'; cc $flags sparse.c -o sparse; cc $flags -static sparse.c -o static
+		for name in sparse static; do (heapwhy run --quiet -o $name.hw -- ./$name && heapwhy report -o $name.html $name.hw) & done; wait`);
+	await withPage("sparse.html", async page => {
+		const live = page.locator('[data-term="live"]');
+
+		assert.equal(await live.locator("th").textContent(), "live data");
+		assert.ok(Math.abs(quantityIn(await live.locator("td").first().textContent()).value / 2 ** 24 - 1) < 0.2);
+		assert.match(await page.locator("#memory").textContent(), /2\d\d MiB more is allocated but has never been touched/);
+	});
+	await withPage("static.html", async page => {
+		assert.match(await page.locator("#fragmentation").textContent(), /its fragmentation is not known/);
+		assert.doesNotMatch(await page.locator("#sources").textContent(), /attach/);
 	});
 });
 

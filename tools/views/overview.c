@@ -11,7 +11,6 @@
 #define LEAST_CHART_COLUMNS 10
 #define MOST_CHART_COLUMNS 120
 #define LEAST_TERMS 4
-#define LEAST_TERM_SHARE 0.02
 
 void hw_print_headline(struct hw_page *page, json_t *object, int indent)
 {
@@ -44,21 +43,19 @@ static int compare_rows(const void *a, const void *b)
 	return HW_ORDER(fabs(((const struct row *)b)->bytes), fabs(((const struct row *)a)->bytes));
 }
 
-/* A reader expects parts of RSS. So what is not resident comes off the largest part of the heap. */
-static void take_off_absent(struct row rows[HW_TERMS], double rss_bytes)
+void hw_take_off_absent(double ledger[HW_TERMS])
 {
-	double absent = -(rows[HW_UNTOUCHED].bytes + rows[HW_SWAPPED].bytes);
+	double absent = -(ledger[HW_UNTOUCHED] + ledger[HW_SWAPPED]);
 
-	rows[HW_UNTOUCHED].bytes = rows[HW_SWAPPED].bytes = 0;
-	for (int turn = HW_LIVE; turn <= HW_METADATA && absent >= LEAST_TERM_SHARE * rss_bytes;
-	     turn++) {
-		struct row *largest = &rows[HW_LIVE];
+	ledger[HW_UNTOUCHED] = ledger[HW_SWAPPED] = 0;
+	for (int turn = HW_LIVE; turn <= HW_METADATA; turn++) {
+		double *largest = &ledger[HW_LIVE];
 
 		for (enum hw_term term = HW_LIVE; term <= HW_METADATA; term++)
-			largest = rows[term].bytes > largest->bytes ? &rows[term] : largest;
+			largest = ledger[term] > *largest ? &ledger[term] : largest;
 
-		double part = fmin(absent, largest->bytes);
-		largest->bytes -= part;
+		double part = fmin(absent, *largest);
+		*largest -= part;
 		absent -= part;
 	}
 }
@@ -67,11 +64,16 @@ static void take_off_absent(struct row rows[HW_TERMS], double rss_bytes)
 static void list_rows(struct row rows[HW_TERMS + 1], json_t *verdict)
 {
 	bool is_java = hw_number_in(verdict, "java.resident_bytes") > 0;
+	double ledger[HW_TERMS];
 
 	for (enum hw_term term = 0; term < HW_TERMS; term++)
-		rows[term] =
-			(struct row){ hw_term_words[term],
-				      hw_number_in(hw_at(verdict, "ledger"), hw_term_names[term]) };
+		ledger[term] = hw_number_in(hw_at(verdict, "ledger"), hw_term_names[term]);
+	if (-(ledger[HW_UNTOUCHED] + ledger[HW_SWAPPED]) >=
+	    HW_LEAST_TERM_SHARE * hw_number_in(verdict, "rss_bytes"))
+		hw_take_off_absent(ledger);
+	ledger[HW_UNTOUCHED] = ledger[HW_SWAPPED] = 0;
+	for (enum hw_term term = 0; term < HW_TERMS; term++)
+		rows[term] = (struct row){ hw_term_words[term], ledger[term] };
 	rows[HW_TERMS] =
 		(struct row){ is_java ? "Java heap, in use" : "JavaScript heap",
 			      fmin(hw_number_in(verdict, is_java ? "java.used_bytes"
@@ -80,7 +82,6 @@ static void list_rows(struct row rows[HW_TERMS + 1], json_t *verdict)
 	rows[HW_OTHER_ANONYMOUS].bytes -= rows[HW_TERMS].bytes;
 	if (is_java)
 		rows[HW_OTHER_ANONYMOUS].name = "rest of the JVM";
-	take_off_absent(rows, hw_number_in(verdict, "rss_bytes"));
 	qsort(rows, HW_TERMS + 1, sizeof *rows, compare_rows);
 }
 
@@ -134,7 +135,7 @@ void hw_print_ledger(struct hw_page *page, json_t *verdict, json_t *history,
 
 	list_rows(rows, verdict);
 	while (!layout.rows && terms < HW_TERMS &&
-	       fabs(rows[terms].bytes) >= LEAST_TERM_SHARE * rest)
+	       fabs(rows[terms].bytes) >= HW_LEAST_TERM_SHARE * rest)
 		terms++;
 	double scale = fmax(rest, fabs(rows->bytes));
 	if (charted)
@@ -143,7 +144,7 @@ void hw_print_ledger(struct hw_page *page, json_t *verdict, json_t *history,
 		double bytes = row < terms ? rows[row].bytes : rest;
 
 		/* The figures are estimates, and may add up to a little more than RSS. */
-		if (bytes > 0 || -bytes >= LEAST_TERM_SHARE * scale)
+		if (bytes > 0 || -bytes >= HW_LEAST_TERM_SHARE * scale)
 			hw_print(page, HW_PLAIN, "  %-19s %10s ",
 				 row < terms ? rows[row].name : "all the rest", HW_BYTES(bytes));
 		if (bytes > 0)

@@ -77,6 +77,10 @@ struct hw_churn_words hw_churn_group_in_words(const struct hw_recording *recordi
 void hw_churn_tell(struct hw_lines *lines, const struct hw_churn *churn,
 		   const struct hw_profile *profile)
 {
+	if (hw_recording_arrival(profile->recording) == HW_WATCHED) {
+		hw_line(lines, "Allocations cannot be seen from outside the process.");
+		return;
+	}
 	if (churn->group_count == 0) {
 		hw_line(lines, "No allocation was sampled in these %s%s.",
 			HW_SECONDS(churn->seconds),
@@ -87,10 +91,10 @@ void hw_churn_tell(struct hw_lines *lines, const struct hw_churn *churn,
 		return;
 	}
 	hw_line(lines,
-		"%s in %s blocks was allocated each second for %s; %.0f%% of it was "
+		"Over %s it allocated %s a second on average, in %s blocks. %.0f%% of that was "
 		"short-lived, freed within a second.",
-		HW_BYTES(churn->allocated_bytes / churn->seconds),
-		HW_COUNT(churn->allocations / churn->seconds), HW_SECONDS(churn->seconds),
+		HW_SECONDS(churn->seconds), HW_BYTES(churn->allocated_bytes / churn->seconds),
+		HW_COUNT(churn->allocations / churn->seconds),
 		100 * churn->short_lived_bytes / fmax(churn->allocated_bytes, 1));
 	if (churn->operations > 0)
 		hw_line(lines, "That is %s in %.3g blocks per operation.",

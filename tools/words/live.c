@@ -192,6 +192,9 @@ static void tell_rise(struct hw_telling *telling)
 		hw_line(&telling->evidence,
 			trend->falls > 0
 				? "It rises and falls, but its low points have risen by %s."
+			: trend->idle_seconds + trend->stalled_seconds >
+					telling->verdict->seconds / 20
+				? "It grew by %s."
 				: "It grew by %s, and has not levelled off.",
 			HW_BYTES(finding->bytes));
 	if (trend->from_seconds - telling->verdict->from_seconds > telling->verdict->seconds / 4)

@@ -49,7 +49,8 @@ static void doubt_coverage(struct hw_lines *risks, const struct hw_profile *prof
 {
 	double unexplained = fabs((double)verdict->end->ledger[HW_UNEXPLAINED]);
 
-	if (verdict->cause == HW_LEAK && !verdict->retention.leak.known)
+	if (verdict->cause == HW_LEAK && !verdict->retention.leak.known &&
+	    verdict->findings->site_count && verdict->findings->kind != HW_BACKLOG)
 		hw_line(risks,
 			"No scan has settled whether the leaked memory is lost or still held.");
 	if (profile->attribution->focused)
@@ -60,7 +61,7 @@ static void doubt_coverage(struct hw_lines *risks, const struct hw_profile *prof
 		hw_line(risks, "%s of RSS is in no term of the ledger.", HW_BYTES(unexplained));
 	if (verdict->limit.bytes == 0)
 		hw_line(risks, "No memory limit is known, so the time left is not either. Give one "
-			       "with --limit.");
+			       "with `--limit`.");
 	if (!profile->recording->facts[HW_FACT_EXACT] && verdict->samples > 0)
 		hw_line(risks,
 			"Sites' figures are estimates from %s samples, one for each %s allocated "

@@ -66,6 +66,26 @@ static json_t *run_command(const struct hw_recording *recording, bool scanned, c
 	return finish(line);
 }
 
+static json_t *repeat_command(const struct hw_analysis *root, const char *output)
+{
+	const struct hw_recording *recording = &root->file.recording;
+	enum hw_arrival arrival = hw_recording_arrival(recording);
+
+	/* `run` too only watches a program whose heap it cannot see. */
+	if (!arrival || hw_profile_is_opaque(&root->profile))
+		return json_pack(
+			"{ss so}", "purpose",
+			"Record again, under the same load. A recording keeps no arguments, "
+			"environment or load, so add your own.",
+			"command",
+			run_command(recording, root->family.lead->verdict.retention.known, output));
+	return json_pack("{ss so}", "purpose", "Record the process again, under the same load.",
+			 "command",
+			 finish(hw_format("heapwhy %s -o %s --duration %.0fs PID",
+					  arrival == HW_WATCHED ? "watch" : "attach", output,
+					  fmax(hw_recording_seconds(recording), 1))));
+}
+
 static json_t *compare_command(const struct hw_query *query, const char *later)
 {
 	char *line = hw_format("heapwhy report -o compared.html");
@@ -84,15 +104,10 @@ void hw_report_add_commands(json_t *recording, const struct hw_analysis *root)
 
 	/* The page's times are on the clock of the process that it draws. */
 	json_object_set_new(recording, "window_command", verdict_command(lead->query, false));
-	json_object_set_new(
-		recording, "reproduce",
-		json_pack("[{ss so} {ss so} {ss so}]", "purpose",
-			  "Print this verdict from the recording.", "command",
-			  verdict_command(query, true), "purpose",
-			  "Record again, under the same load. A recording keeps no arguments, "
-			  "environment or load, so add your own.",
-			  "command",
-			  run_command(&root->file.recording, lead->verdict.retention.known, later),
-			  "purpose", "After a change, compare the two runs.", "command",
-			  compare_command(query, later)));
+	json_object_set_new(recording, "reproduce",
+			    json_pack("[{ss so} o {ss so}]", "purpose",
+				      "Print this verdict from the recording.", "command",
+				      verdict_command(query, true), repeat_command(root, later),
+				      "purpose", "After a change, compare the two runs.", "command",
+				      compare_command(query, later)));
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "tools/commands/diff/comparison.h"
+#include "tools/words/words.h"
 
 #define MOST_CHANGED_SITES 20
 
@@ -25,12 +26,12 @@ static const char *const term_meanings[HW_TERMS] = {
 	[HW_UNEXPLAINED] = "The remainder",
 };
 
-static json_t *json_terms(void)
+static json_t *json_terms(const char *const texts[HW_TERMS])
 {
 	json_t *terms = json_object();
 
 	for (enum hw_term term = 0; term < HW_TERMS; term++)
-		json_object_set_new(terms, hw_term_names[term], json_string(term_meanings[term]));
+		json_object_set_new(terms, hw_term_names[term], json_string(texts[term]));
 	return terms;
 }
 
@@ -91,7 +92,8 @@ json_t *hw_report_document(const struct hw_query *query)
 		hw_analysis_close(opened);
 	if (query->focus.count > 0 && subject > subjects && sites_in_focus == 0)
 		hw_die("no stack matches --focus");
-	return hw_need(json_pack("{si ss so so so so}", "format", HW_JSON_FORMAT, "generator",
-				 PACKAGE_STRING, "terms", json_terms(), "recordings", recordings,
-				 "comparisons", comparisons, "tunings", tunings));
+	return hw_need(json_pack("{si ss so so so so so}", "format", HW_JSON_FORMAT, "generator",
+				 PACKAGE_STRING, "terms", json_terms(term_meanings), "term_names",
+				 json_terms(hw_term_words), "recordings", recordings, "comparisons",
+				 comparisons, "tunings", tunings));
 }

@@ -11,6 +11,7 @@
 #include "tools/commands/report/document.h"
 #include "tools/views/churn.h"
 #include "tools/views/mappings.h"
+#include "tools/views/verdict.h"
 #include "tools/words/risk.h"
 
 #define MOST_BINS 24
@@ -34,6 +35,33 @@ static bool was_measured(const struct hw_history *history, const double *values)
 	return false;
 }
 
+static json_t *json_parts(const struct hw_history *history)
+{
+	json_t *parts = json_object();
+	double most_absent = 0, most_resident = 0, ledger[HW_TERMS];
+
+	for (enum hw_term term = 0; term < HW_TERMS; term++)
+		hw_set(parts, hw_term_names[term], json_array());
+	for (size_t i = 0; i < history->count; i++) {
+		const struct hw_snapshot *point = history->snapshots[i];
+
+		most_absent = fmax(most_absent, -(double)(point->ledger[HW_UNTOUCHED] +
+							  point->ledger[HW_SWAPPED]));
+		most_resident = fmax(most_resident, (double)point->rss_bytes);
+	}
+	for (size_t i = 0; i < history->count; i++) {
+		for (enum hw_term term = 0; term < HW_TERMS; term++)
+			ledger[term] = (double)history->snapshots[i]->ledger[term];
+		if (most_absent >= HW_LEAST_TERM_SHARE * most_resident)
+			hw_take_off_absent(ledger);
+		ledger[HW_UNTOUCHED] = ledger[HW_SWAPPED] = 0;
+		for (enum hw_term term = 0; term < HW_TERMS; term++)
+			json_array_append_new(json_object_get(parts, hw_term_names[term]),
+					      hw_json_whole(ledger[term]));
+	}
+	return parts;
+}
+
 static json_t *json_history(const struct hw_history *history)
 {
 	const struct hw_snapshot *const *points = history->snapshots;
@@ -47,6 +75,7 @@ static json_t *json_history(const struct hw_history *history)
 	for (enum hw_term term = 0; term < HW_TERMS; term++)
 		hw_set(ledger, hw_term_names[term],
 		       HW_JSON_ARRAY(i, history->count, json_integer(points[i]->ledger[term])));
+	hw_set(object, "parts", json_parts(history));
 	for (enum hw_track track = 0; track < HW_TRACKS; track++)
 		hw_set(object, hw_track_names[track],
 		       was_measured(history, history->tracks[track])
@@ -103,7 +132,7 @@ static json_t *json_kills(const struct hw_analysis *analysis, const struct hw_hi
 	return kills;
 }
 
-static const char *telling_figure(enum hw_cause cause)
+static const char *telling_figure(const struct hw_verdict *verdict)
 {
 	static const char *const figures[HW_CAUSES] = {
 		[HW_LEAK] = "growth_bytes",     [HW_CACHE] = "growth_bytes",
@@ -111,7 +140,10 @@ static const char *telling_figure(enum hw_cause cause)
 		[HW_CHURN] = "allocated_bytes",
 	};
 
-	return figures[cause] ?: "live_bytes";
+	if (verdict->cause == HW_ALLOCATOR && verdict->findings->site_count &&
+	    verdict->findings->sites->pinned_bytes > verdict->findings->sites->live_bytes)
+		return "pinned_bytes";
+	return figures[verdict->cause] ?: "live_bytes";
 }
 
 static json_t *json_ages(const struct hw_age_bands *bands)
@@ -242,10 +274,14 @@ json_t *hw_report_recording(const struct hw_analysis *root)
 	hw_set(object, "marks", json_marks(analysis));
 	hw_set(object, "kills", json_kills(analysis, &history));
 	hw_set(object, "site_count", json_integer((json_int_t)leaders.count_of_all));
-	hw_set(object, "ranked_by", json_string(telling_figure(verdict->cause)));
+	hw_set(object, "ranked_by", json_string(telling_figure(verdict)));
 	hw_set(object, "sites", json_sites(analysis, &leaders, &history));
 	hw_set(object, "mappings", json_mappings(analysis, &leaders, &history));
 	hw_set(object, "flame", json_flame(analysis));
+	hw_set(object, "sees_waste",
+	       json_boolean(verdict->end->ledger[HW_SLAB_WASTE] > 0 ||
+			    (hw_profile_seen_as(&analysis->profile) != HW_ALLOCATOR_PLAIN &&
+			     hw_has(object, "verdict.process.allocator"))));
 	hw_set(object, "bins", json_bins(analysis, &history));
 	hw_set(object, "churn", json_churn(analysis));
 	hw_risks_list(&risks, &analysis->profile, verdict);

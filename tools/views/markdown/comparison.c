@@ -79,7 +79,7 @@ static void write_measures(struct hw_markdown *md, json_t *measures)
 		json_t *change = hw_at(measures, hw_term_names[term]);
 
 		if (hw_has(change, "significant"))
-			write_change(md, hw_words("| %s", hw_term_names[term]).text, change,
+			write_change(md, hw_words("| %s", hw_term_words[term]).text, change,
 				     "bytes");
 	}
 }

@@ -30,22 +30,23 @@ static void write_gauges(struct hw_markdown *md, json_t *history)
 			hw_markdown_fill(md, hw_at(history, gauges[i][0]), gauges[i][1]);
 }
 
-static void write_memory(struct hw_markdown *md, json_t *recording, json_t *meanings)
+static void write_memory(struct hw_markdown *md, json_t *recording, json_t *document)
 {
 	json_t *verdict = hw_at(recording, "verdict"), *marks = hw_at(recording, "marks"), *curve;
 	const char *term;
 
 	fputs("## Memory over time\n\n", md->out);
 	write_gauges(md, hw_at(recording, "history"));
-	fputs("\n| Term of RSS | Over time | At the end | Share | Meaning |\n"
+	fputs("\n| Part of RSS | Over time | At the end | Share | Meaning |\n"
 	      "| --- | --- | --: | --: | --- |\n",
 	      md->out);
-	json_object_foreach(hw_at(recording, "history.ledger"), term, curve)
+	json_object_foreach(hw_at(recording, "history.parts"), term, curve)
 	{
-		double bytes = hw_number_in(hw_at(verdict, "ledger"), term);
-		json_t *row = json_pack("[s O o? O]", term, curve,
-					json_real(bytes / hw_number_in(verdict, "rss_bytes")),
-					hw_at(meanings, term));
+		double bytes = json_number_value(json_array_get(curve, json_array_size(curve) - 1));
+		json_t *row =
+			json_pack("[O O o? O]", hw_at(hw_at(document, "term_names"), term), curve,
+				  json_real(bytes / hw_number_in(verdict, "rss_bytes")),
+				  hw_at(hw_at(document, "terms"), term));
 
 		if (bytes != 0)
 			hw_markdown_fill(md, row,
@@ -132,10 +133,17 @@ static void write_fragmentation(struct hw_markdown *md, json_t *recording)
 	json_t *bins = hw_at(recording, "bins"), *bin;
 
 	hw_markdown_fill(md, recording,
-			 "## Fragmentation\n\nPages that have a live block also have "
-			 "{verdict.ledger.slab_waste:bytes} of free room.\n\n");
+			 json_is_true(hw_at(recording, "sees_waste"))
+				 ? "## Fragmentation\n\nPages that have a live block also have "
+				   "{verdict.ledger.slab_waste:bytes} of free room.\n\n"
+				 : "## Fragmentation\n\nheapwhy cannot see into this heap, so its "
+				   "fragmentation is not known.\n\n");
 	if (json_array_size(bins) == 0)
 		return;
+	if (hw_number_in(bins, "0.dirty_bytes") > 0)
+		fputs("Waste also counts the whole free pages that lie beneath a class's "
+		      "blocks.\n\n",
+		      md->out);
 	fputs("| Class | Utilization over time | Utilization | Waste | In use | Pinned by |\n"
 	      "| --: | --- | --: | --: | --: | --- |\n",
 	      md->out);
@@ -218,7 +226,7 @@ void hw_report_write_markdown(FILE *out, json_t *document)
 
 	if (recording) {
 		hw_markdown_verdict(&md, recording);
-		write_memory(&md, recording, hw_at(document, "terms"));
+		write_memory(&md, recording, document);
 		if (hw_has(recording, "sites.0"))
 			write_sources(&md, recording);
 		if (hw_has(recording, "verdict.mappings.0"))

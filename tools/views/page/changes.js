@@ -6,12 +6,12 @@ const LEAST_MOVER_SHARE = 0.05;
 
 /** Each way in which a site or a mapping can move RSS. @param {View} view @returns {Mover[]} */
 function sourceChanges(view) {
-	const { recording: { sites, mappings }, span } = view;
+	const { recording: { sites, mappings }, report, span } = view;
 
 	return [
 		...sites.map(site => ({ name: () => siteLink(view, site), what: "live blocks", change: span.change(site.curve) })),
 		...sites.map(site => ({ name: () => siteLink(view, site), what: "free space that its blocks pin", change: span.change(site.pinned_curve) })),
-		...mappings.map(mapping => ({ name: () => mappingLink(view, mapping), what: `mapped outside the heap, in ${mapping.term}`, change: span.change(mapping.curve) })),
+		...mappings.map(mapping => ({ name: () => mappingLink(view, mapping), what: `a mapping: ${report.term_names[mapping.term]}`, change: span.change(mapping.curve) })),
 	];
 }
 
@@ -33,7 +33,7 @@ function moverList(title, movers, remark) {
 function moversOf(view) {
 	const { recording: { history }, report, span } = view;
 	const terms = Object.entries(history.ledger).map(([term, curve]) =>
-		({ term, name: () => element("span", {}, termSwatch(term), term), what: report.terms[term], change: span.change(curve) }))
+		({ term, name: () => element("span", {}, termLabel(report, term)), what: report.terms[term], change: span.change(curve) }))
 		.sort((one, other) => Math.abs(other.change) - Math.abs(one.change));
 	const greatest = Math.abs(terms[0].change);
 	const sources = sourceChanges(view);
@@ -41,9 +41,9 @@ function moversOf(view) {
 	const owned = sources.reduce((sum, { change }) => sum + Math.abs(change), 0);
 
 	return element("div", "halves",
-		moverList("Terms that changed most", largestMovers(terms, LEAST_MOVER_SHARE * greatest), greatest === 0 && "No change."),
+		moverList("Parts that changed most", largestMovers(terms, LEAST_MOVER_SHARE * greatest), greatest === 0 && "No change."),
 		moverList("Sources that changed most", shown,
-			owned < greatest / 2 ? `No recorded site or mapping accounts for most of the change in ${terms[0].term}.`
+			owned < greatest / 2 ? `No recorded site or mapping accounts for most of the change in “${report.term_names[terms[0].term]}”.`
 				: shown.length === 0 && (greatest === 0 ? "No change." : "The change is spread thinly over many sources.")));
 }
 

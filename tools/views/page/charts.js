@@ -143,13 +143,16 @@ function sparkline(span, label, curve, colourName = "--live", top = 0) {
  */
 function lineChart(span, options, named) {
 	const lines = named.map((line, index) => ({ style: lineStyle(index), ...line, value: element("b") }));
-	const onPoint = (/** @type {number} */ point) =>
+	const moment = element("span", "aside");
+	const onPoint = (/** @type {number} */ point) => {
+		fill(moment, `at ${duration(span.seconds[point])}`);
 		lines.forEach(line => fill(line.value, (options.words ?? bytes)(
 			point === span.last ? line.curve.slice(0, point + 1).findLast(value => value !== null) : line.curve[point])));
+	};
 
 	return element("figure", {},
 		element("figcaption", "legend", lines.map(line =>
-			element("span", {}, lineSwatch(line.style), element("span", "name", line.name), line.value))),
+			element("span", {}, lineSwatch(line.style), element("span", "name", line.name), line.value)), moment),
 		timeChart(span, { ...options, lines, onPoint }));
 }
 

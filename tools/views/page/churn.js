@@ -70,11 +70,18 @@ function rateCard(view) {
 		groups);
 }
 
+/** When ages were last counted, if that was well before the end. @param {Chronicle} history */
+function staleCount({ surviving_bytes: curve, seconds }) {
+	const counted = seconds[curve?.findLastIndex(value => value !== null) ?? -1];
+
+	return counted < 0.8 * lastOf(seconds) && duration(counted);
+}
+
 /** @param {View} view */
 function survivorsCard({ span, recording }) {
 	const curve = recording.history.surviving_bytes;
 
-	return curve && card("Survivors: the blocks that are live at the end",
+	return curve && card(`Survivors: the blocks that are live at ${staleCount(recording.history) || "the end"}`,
 		lineChart(span, { label: "The blocks that are live at the end, by when they were allocated", height: 140,
 			annotate: plot => drawEvents(plot, recording, false) },
 		[{ name: "Allocated by then", curve, style: areaStyle("--live") }]),
@@ -84,9 +91,11 @@ function survivorsCard({ span, recording }) {
 /** @param {View} view */
 function churnSection(view) {
 	const [churn] = view.recording.churn;
+	const stale = staleCount(view.recording.history);
 
 	return section("churn", "Churn",
 		element("p", "lead", prose(churn.summary.join(" "))),
 		churn.groups.length > 0 && [rateCard(view),
-			element("div", "halves cards", card("Lifetimes, by bytes allocated", lifetimesOf(churn.groups)), survivorsCard(view))]);
+			element("div", "halves cards", card("Lifetimes, by bytes allocated", lifetimesOf(churn.groups),
+				stale && note(`Lifetimes were last counted at ${stale}, so later frees were not seen.`)), survivorsCard(view))]);
 }

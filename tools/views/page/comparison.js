@@ -57,7 +57,7 @@ function changesTable(label, name, rows) {
 /** @param {Documented} report @param {Comparison} comparison @param {number} index */
 function comparisonCard(report, comparison, index) {
 	const { measures, sites } = comparison;
-	const terms = Object.keys(report.terms).map(term => ({ name: [termSwatch(term), term], change: measures[term] }));
+	const terms = Object.keys(report.terms).map(term => ({ name: termLabel(report, term), change: measures[term] }));
 	const places = sites.flatMap(site => (/** @type {const} */ (["live", "pinned"])).map(field =>
 		({ name: element("span", "named", placeOf(site), " ", element("span", "aside", field)), change: site[field] })));
 	const [changedTerms, changedPlaces] = [terms, places].map(rows => rows.filter(row => row.change.significant)

@@ -167,10 +167,13 @@ interface Verdict {
 	};
 }
 
-interface Chronicle {
+type Charge = "tmpfs_bytes" | "kernel_bytes" | "sockets_bytes" | "page_cache_bytes";
+
+interface Chronicle extends Record<Charge, Curve | null> {
 	seconds: number[];
 	rss_bytes: number[];
 	ledger: Record<string, number[]>;
+	parts: Record<string, number[]>;
 	heap_bytes: Curve;
 	non_heap_bytes: Curve;
 	virtual_bytes: Curve;
@@ -246,6 +249,7 @@ interface Recording {
 	sites: ChartedSite[];
 	mappings: ChartedMapping[];
 	flame: FlameNode[];
+	sees_waste: boolean;
 	bins: Bin[];
 	churn: Churn[];
 	risks: string[];
@@ -304,6 +308,7 @@ interface Documented {
 	/** By `heapwhy serve`, whose index is one directory up. */
 	served?: boolean;
 	terms: Record<string, string>;
+	term_names: Record<string, string>;
 	frames: Frame[];
 	recordings: Recording[];
 	/** Of each later recording with the first. */

@@ -3,7 +3,7 @@
 /** @type {Record<string, string>} */
 const SHAPE_MEANINGS = {
 	level: "no rise to speak of",
-	growing: "rising at the end",
+	growing: "no bound was seen",
 	plateau: "rose, then levelled off",
 	steps: "rises in steps",
 	waves: "rises and falls",
@@ -33,6 +33,8 @@ function headlineCauses(verdict) {
 function shapeTile(verdict) {
 	const growing = growingFindings(verdict);
 
+	if (verdict.verdict === "inconclusive")
+		return tile("Shape", "unknown");
 	return growing.length > 0 && !growing.includes(verdict.findings[0])
 		? tile("Shape", growing[0].shape, `the ${growing[0].class} finding still rises`)
 		: tile("Shape", verdict.shape, SHAPE_MEANINGS[verdict.shape]);
@@ -51,10 +53,12 @@ function growthTile(verdict) {
 			: growing.length > 1 ? `of ${growing.length} findings together` : `of the ${growing[0].class} finding`);
 }
 
-/** @param {Limit | null} limit */
-function limitTile(limit) {
+/** @param {Verdict} verdict */
+function limitTile({ limit, java, javascript }) {
+	const heapLimit = (java ?? javascript)?.limit_bytes;
+
 	if (!limit)
-		return tile("Limit", "none", "that is known");
+		return tile("Limit", "none", heapLimit ? prose(`but ${bytes(heapLimit)} for ${java ? "Java" : "JavaScript"}'s heap`) : "that is known");
 	const reached = limit.headroom_bytes <= 0;
 
 	return tile("Limit", bytes(limit.bytes), [reached ? "already reached" : `${bytes(limit.headroom_bytes)} to spare`,
@@ -67,7 +71,7 @@ function timeLeftTile({ limit, process }) {
 	if (process.kill_signal)
 		return tile("Time left", NOTHING, "it was killed");
 	if (!limit || limit.seconds_left === null)
-		return tile("Time left", NOTHING, !limit ? "needs a limit" : limit.headroom_bytes > 0 ? "not nearing the limit" : "at the limit now");
+		return tile("Time left", NOTHING, !limit ? "needs a limit on RSS" : limit.headroom_bytes > 0 ? "not nearing the limit" : "at the limit now");
 	return tile("Time left", duration(limit.seconds_left), limit.throttles ? "until it stalls, at this rate" : "at this rate", true);
 }
 
@@ -90,7 +94,7 @@ function verdictTiles(recording) {
 		shapeTile(verdict),
 		growthTile(verdict),
 		tile("RSS", bytes(verdict.rss_bytes), `peak ${bytes(verdict.peak_rss_bytes)}`),
-		limitTile(verdict.limit),
+		limitTile(verdict),
 		timeLeftTile(verdict),
 		killTile(recording));
 }

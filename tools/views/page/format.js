@@ -62,7 +62,7 @@ const bytesPerSecond = orNothing(value => `${bytes(value)}/s`);
 /** For a figure of any size and no known unit. */
 const plain = orNothing(value => (Math.abs(value) < 100 ? String(Number(value.toPrecision(3))) : count(value)));
 const perSecond = orNothing(value => `${plain(value)}/s`);
-const percent = orNothing(share => `${share && Math.abs(share) < 0.0995 ? (100 * share).toFixed(1) : Math.round(100 * share)}%`);
+const percent = orNothing(share => `${Math.abs(share) >= 0.0005 && Math.abs(share) < 0.0995 ? (100 * share).toFixed(1) : Math.round(100 * share) + 0}%`);
 
 /** @param {Words} words */
 function signed(words) {
@@ -74,6 +74,11 @@ function sumOf(items, of) {
 	return items.reduce((sum, item) => sum + of(item), 0);
 }
 
+/** @param {number[]} curve */
+function lastOf(curve) {
+	return curve[curve.length - 1];
+}
+
 /** @param {string} word */
 function capitalised(word) {
 	return word.charAt(0).toUpperCase() + word.slice(1);
@@ -83,7 +88,7 @@ function capitalised(word) {
 function frameName(frame) {
 	if (frame.function)
 		return frame.function;
-	return frame.module === null ? "code with no stack" : `${frame.module}+0x${(frame.offset ?? 0).toString(16)}`;
+	return frame.offset ? `${frame.module}+0x${frame.offset.toString(16)}` : frame.module ?? "code with no stack";
 }
 
 /** C++ names run to pages, so a long one loses its template arguments, and then its end. @param {string} name */

@@ -36,8 +36,8 @@ function binColumns(view) {
 			? figureColumn("Slabs", bin => bin.slabs, count)
 			: figureColumn("Whole pages", bin => bin.dirty_bytes, bytes, "The part of the waste that malloc_trim gives back"),
 		{ name: "Pinned by", kind: "text", cell: ({ sites: [site] }) => (site && site.pinned_bytes > 0
-			? element("span", "named", siteLink(view, site), " ", element("span", "aside", bytes(site.pinned_bytes)))
-			: element("span", "zero", "no sampled block")) },
+			? element("span", "named", siteLink(view, site), " ", element("span", "amount", bytes(site.pinned_bytes)))
+			: element("span", "zero", view.recording.verdict.sampling.mode === "watched" ? "not seen from outside" : "no sampled block")) },
 	];
 }
 
@@ -49,7 +49,7 @@ function fragmentationSection(view) {
 	const notable = bins.filter((bin, index) => index < CLASSES_CHARTED && bin.waste_bytes >= bins[0].waste_bytes / 100);
 	const finding = verdict.findings.find(each => each.class === "fragmentation");
 	const classes = bins.length > 0 && card("Utilization of the size classes with most waste",
-		lineChart(span, { label: "Utilization by size class over time", height: 190, words: percent, top: 1.05,
+		sumOf(bins, bin => bin.waste_bytes) > verdict.rss_bytes / 100 && lineChart(span, { label: "Utilization by size class over time", height: 190, words: percent, top: 1.05,
 			annotate: plot => drawEvents(plot, recording, false) },
 		notable.map(bin => ({ name: className(bin), curve: bin.curve }))),
 		new Table({ label: "Size classes", rows: bins, columns: binColumns(view), sortedBy: "Waste", identify: className,
@@ -57,9 +57,11 @@ function fragmentationSection(view) {
 		verdict.process.allocator === "glibc" && note("These are from the last walk of the heap, so their sum may differ from the ledger's."));
 	const isStranded = verdict.findings.some(each => each.kind === "stranded-arenas");
 
+	if (!recording.sees_waste)
+		return section("fragmentation", "Fragmentation", element("p", "lead", "heapwhy cannot see into this heap, so its fragmentation is not known."));
 	return section("fragmentation", "Fragmentation",
-		element("p", "lead", `${bytes(verdict.ledger.slab_waste)} is free space on pages that a live block keeps resident. `,
-			wholePages > verdict.rss_bytes / 100 && `Another ${bytes(wholePages)} is whole free pages beneath live blocks, which the ledger counts as dirty. `,
+		element("p", "lead", `${verdict.ledger.slab_waste ? bytes(verdict.ledger.slab_waste) : "None of RSS"} is free space on pages that a live block keeps resident. `,
+			wholePages > verdict.rss_bytes / 100 && `Another ${bytes(wholePages)} is whole free pages beneath live blocks, which count as “freed but kept”. `,
 			finding ? `The fragmentation finding counts ${bytes(finding.bytes)}.` : "The verdict has no fragmentation finding."),
 		isStranded ? [arenasCard(verdict), classes] : [classes, arenasCard(verdict)]);
 }

@@ -1,25 +1,29 @@
 // RSS over time by the ledger's terms, with the workload, and the figures that stand beside RSS.
 
-const TERMS_BELOW_ZERO = ["untouched", "swapped"];
+/** @type {Record<string, [Charge, string]>} By a finding's kind: memory that is in no RSS. */
+const CHARGES = {
+	tmpfs: ["tmpfs_bytes", "Files in tmpfs"],
+	kernel: ["kernel_bytes", "Kernel"],
+	sockets: ["sockets_bytes", "Sockets"],
+	"page-cache": ["page_cache_bytes", "Page cache"],
+};
 /** A limit further above the peak than this would flatten the chart. */
 const FARTHEST_LIMIT = 3;
 
 /** Each term's band, from the axis outwards. @param {Chronicle} history @returns {Band[]} */
-function stackTerms({ ledger, seconds }) {
-	let above = seconds.map(() => 0), below = above;
+function stackTerms({ parts, seconds }) {
+	let outer = seconds.map(() => 0);
 
-	return Object.entries(ledger).filter(([, curve]) => curve.some(Boolean)).map(([term, curve]) => {
-		const negative = TERMS_BELOW_ZERO.includes(term);
-		const inner = negative ? below : above;
-		const outer = inner.map((base, point) => base + (negative ? curve[point] : Math.max(curve[point], 0)));
+	return Object.entries(parts).filter(([, curve]) => curve.some(Boolean)).map(([term, curve]) => {
+		const inner = outer;
 
-		[above, below] = negative ? [above, outer] : [outer, below];
+		outer = inner.map((base, point) => base + Math.max(curve[point], 0));
 		return { term, inner, outer };
 	});
 }
 
-/** Names each band that has room for it, where it is thickest. @param {uPlot} plot @param {Timespan} span @param {Band[]} bands */
-function labelBands(plot, span, bands) {
+/** Names each band that has room for it, where it is thickest. @param {uPlot} plot @param {View} view @param {Band[]} bands */
+function labelBands(plot, { span, report: { term_names: names } }, bands) {
 	const { left, width } = plot.bbox;
 	const reach = 45 * devicePixelRatio;
 	const xs = span.seconds.map(seconds => plot.valToPos(seconds, "x", true));
@@ -30,14 +34,14 @@ function labelBands(plot, span, bands) {
 
 		for (let x = left + reach; x <= left + width - 1.5 * reach; x += reach / 2) {
 			const covered = xs.flatMap((at, point) => (Math.abs(at - x) <= reach ? [point] : []));
-			const top = Math.max(...covered.map(point => yOf(Math.max(inner[point], outer[point]))));
-			const bottom = Math.min(...covered.map(point => yOf(Math.min(inner[point], outer[point]))));
+			const top = Math.max(...covered.map(point => yOf(outer[point])));
+			const bottom = Math.min(...covered.map(point => yOf(inner[point])));
 
 			if (covered.length > 0 && bottom - top >= best.room)
 				best = { room: bottom - top, x, y: (top + bottom) / 2 };
 		}
 		if (!Number.isNaN(best.x))
-			chartLabel(plot, term, best.x - 3.5 * term.length * devicePixelRatio, best.y);
+			chartLabel(plot, names[term], best.x - 3.5 * names[term].length * devicePixelRatio, best.y);
 	}
 }
 
@@ -51,7 +55,7 @@ function drawLimit(plot, limit) {
 }
 
 /** The chart's legend. @param {View} view @param {Band[]} bands */
-function ledgerTable({ report, recording: { history, verdict } }, bands) {
+function ledgerTable({ report, recording: { history } }, bands) {
 	const caption = element("caption");
 	const row = (/** @type {Child} */ name, /** @type {number[]} */ curve, /** @type {Attributes} */ attributes) => {
 		const [amount, share] = [element("td", "number"), element("td", "number share")];
@@ -59,14 +63,14 @@ function ledgerTable({ report, recording: { history, verdict } }, bands) {
 		return { curve, amount, share, line: element("tr", attributes, element("th", { scope: "row" }, name), amount, share) };
 	};
 	const rows = bands.map(band => band.term)
-		.sort((one, other) => verdict.ledger[other] - verdict.ledger[one])
-		.map(term => row([termSwatch(term), term], history.ledger[term], { "data-term": term, title: report.terms[term] }));
+		.sort((one, other) => lastOf(history.parts[other]) - lastOf(history.parts[one]))
+		.map(term => row(termLabel(report, term), history.parts[term], { "data-term": term, title: `${term}: ${report.terms[term]}` }));
 	const total = row([lineSwatch(rssStyle()), "RSS"], history.rss_bytes, { "data-term": "rss" });
 
 	return {
 		table: element("table", "ledger", caption, element("tbody", {}, rows.map(each => each.line)), element("tfoot", {}, total.line)),
 		show(/** @type {number} */ point) {
-			fill(caption, `The ledger at ${duration(history.seconds[point])}`);
+			fill(caption, `RSS at ${duration(history.seconds[point])}`);
 			for (const { curve, amount, share } of [...rows, total]) {
 				fill(amount, bytes(curve[point]));
 				fill(share, percent(curve[point] / history.rss_bytes[point]));
@@ -106,18 +110,19 @@ function ledgerCard(view) {
 			{ curve: history.rss_bytes, style: rssStyle() }],
 		onPoint: ledger.show,
 		annotate(plot) {
-			labelBands(plot, span, bands);
+			labelBands(plot, view, bands);
 			if (limitInRange)
 				drawLimit(plot, limit);
 			drawEvents(plot, recording, true);
 		},
 	});
-	const notable = bands.map(band => band.term).filter(term => Math.abs(end[term]) >= 0.05 * rss);
+	const notable = bands.map(band => band.term).filter(term => lastOf(history.parts[term]) >= 0.05 * rss);
+	const absent = -(end.untouched + end.swapped);
 
 	return card("",
 		element("div", { class: HAS_CHARTS && "with-legend" }, element("div", {}, chart, workloadChart(view)), ledger.table),
-		note(notable.map(term => [element("b", {}, term), `: ${report.terms[term]}. `]),
-			HAS_CHARTS && TERMS_BELOW_ZERO.some(term => end[term] < -0.02 * rss) && "The bands below zero are allocated but not resident, so the others reach above the RSS line. ",
+		note(notable.map(term => [element("b", {}, capitalised(report.term_names[term])), `: ${report.terms[term]}. `]),
+			absent >= 0.02 * rss && `At the end, ${bytes(absent)} more is allocated but ${end.swapped < end.untouched ? "in swap" : "has never been touched"}, so it is not in RSS. `,
 			HAS_CHARTS && limit && !limitInRange && `The limit, ${bytes(limit.bytes)}, is far above the chart. `,
 			recording.verdict.teardown_seconds > 0 && `The last ${duration(recording.verdict.teardown_seconds)}, a tear-down, are left out.`),
 		windowPanel(view));
@@ -138,17 +143,19 @@ function gauge(span, name, curve, meaning, colourName) {
 
 /** @param {View} view */
 function memorySection(view) {
-	const { span, recording: { history, verdict: { container, java } } } = view;
+	const { span, recording: { history, verdict: { container, java, findings, process } } } = view;
 
 	return section("memory", "Memory over time",
 		ledgerCard(view),
 		element("dl", "tiles",
 			gauge(span, "Resident", history.rss_bytes, "RSS: in RAM now", "--faint"),
 			gauge(span, "Virtual", history.virtual_bytes, "addresses, used or not", "--faint"),
-			gauge(span, "Heap", history.heap_bytes, "resident, in the allocator", "--live"),
-			gauge(span, "Non-heap", history.non_heap_bytes, "stacks, mappings, files", "--other_anonymous"),
+			process.allocator && gauge(span, "Heap", history.heap_bytes, "resident, in the allocator", "--live"),
+			process.allocator && gauge(span, "Non-heap", history.non_heap_bytes, "stacks, mappings, files", "--other_anonymous"),
 			history.script_resident_bytes && gauge(span, java ? "Java heap" : "JavaScript heap", history.script_resident_bytes,
-				java ? "committed, resident or not" : "in other_anonymous", "--other_anonymous"),
+				java ? "committed, resident or not" : "resident, not from malloc", "--other_anonymous"),
+			findings.flatMap(({ kind }) => (CHARGES[kind] ? [CHARGES[kind]] : []))
+				.map(([field, name]) => gauge(span, name, history[field], "the cgroup's, not in RSS", "--bad")),
 			gauge(span, "Container", history.container_bytes, "the whole cgroup", "--faint")),
 		container && note(element("b", {}, "At the end"), ": ", prose(container.summary)),
 		collectionsCard(view));

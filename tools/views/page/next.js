@@ -12,12 +12,12 @@ function runFacts({ process, sampling, scan, overhead_percent: overhead, ledger,
 
 	return facts([
 		["Started", process.started_unix_seconds > 0 && started && `${started.slice(0, 19).replace("T", " ")} UTC`],
-		["Window", `${duration(from)} to ${duration(from + seconds)} of the run`],
+		["Window", `${duration(from)} to ${duration(from + seconds)}`],
 		["Allocator", process.allocator && `${process.allocator} ${process.allocator_version?.split("-")[0] ?? ""}${
 			process.allocator === "jemalloc" && !process.normally_on_jemalloc ? ", in place of the program's own" : ""}`],
 		["Sampling", sampling.mode === "exact" ? "every block" : sampling.mode === "watched" ? "none: watched from outside" : `${count(sampling.samples)} samples`],
 		["Scans", scan && `${scan.count}, which paused it for ${duration(scan.total_pause_seconds)} in all`],
-		["Cost", `${overhead.toFixed(2)}% of CPU time and ${bytes(ledger.profiler)}`],
+		["Cost", `${overhead.toFixed(2)}% of CPU time${ledger.profiler ? ` and ${bytes(ledger.profiler)}` : ", outside the process"}`],
 	]);
 }
 

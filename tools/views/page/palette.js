@@ -85,6 +85,11 @@ function termSwatch(term) {
 	});
 }
 
+/** @param {Documented} report @param {string} term */
+function termLabel(report, term) {
+	return [termSwatch(term), report.term_names[term]];
+}
+
 /** One of six lines that differ in colour and in dashes. @param {number} index @returns {uPlot.Series} */
 function lineStyle(index) {
 	return {

@@ -134,7 +134,8 @@ function sitesTable(view) {
 function sitesCard({ recording: { sites, site_count: all, history, verdict } }, table) {
 	if (sites.length === 0)
 		return card("", note(verdict.sampling.mode === "watched"
-			? prose("This process was watched from outside, which names no sites. `heapwhy attach` does.") : "No allocation was recorded in this window."));
+			? prose(`This process was watched from outside, which names no sites.${verdict.process.allocator ? " `heapwhy attach` does." : ""}`)
+			: "No allocation was recorded in this window."));
 	return element("div", { class: "card long", id: "sites" },
 		element("h3", {}, "Sites"),
 		table.root,

@@ -2,6 +2,11 @@
 
 const FINDING_SITES_SHOWN = 5;
 
+/** @param {Verdict} verdict */
+function cameLate({ sampling }) {
+	return ["watched", "attached"].includes(sampling.mode);
+}
+
 /** @param {Recording} recording */
 function describeRun({ name, verdict }) {
 	const { process } = verdict;
@@ -10,7 +15,7 @@ function describeRun({ name, verdict }) {
 
 	return element("p", "run",
 		element("strong", {}, process.program ?? "Unknown program"),
-		[name, `pid ${process.pid}`, `${duration(verdict.from_seconds)} to ${duration(verdict.from_seconds + verdict.seconds)} of its run`, ending,
+		[name, `pid ${process.pid}`, `${duration(verdict.from_seconds)} to ${duration(verdict.from_seconds + verdict.seconds)} of ${cameLate(verdict) ? "the recording" : "its run"}`, ending,
 			...Object.entries(process.tags).map(([key, value]) => `${key}: ${value}`)]
 			.map(text => [" ", element("span", "unbroken", text)]));
 }
@@ -60,7 +65,7 @@ function peakCard(view) {
 
 	return peak.passed && !findings.some(finding => finding.class === "workload") && card(`RSS peaked at ${bytes(highest)}`,
 		element("p", "lead", `That was at ${duration(peak.seconds)}. `,
-			maker && [`${bytes(maker.bytes)} of it was in ${maker.term}`, maker.mapping && [", from ", mappingLink(view, maker.mapping)], "."]),
+			maker && [`${bytes(maker.bytes)} of it was “${view.report.term_names[maker.term]}”`, maker.mapping && [", from ", mappingLink(view, maker.mapping)], "."]),
 		maker?.term === "live" && culprits(view, peak.sites, maker.bytes));
 }
 
