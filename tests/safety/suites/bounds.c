@@ -36,7 +36,8 @@ static void watch_compactions(int times)
 
 TestBothModes(bounds, max_size_holds_throughout_and_keeps_the_start)
 {
-	pid_t service = host_start(preload(mode, COMPACTING), "recording/service");
+	/* With more stacks, a long run would leave no room for the last landmark's. */
+	pid_t service = host_start(preload(mode, COMPACTING), "recording/service 2");
 
 	await("\"$HEAPWHY\" sites --json app.hw | grep -q landmark_at_start");
 	double start =
