@@ -62,6 +62,8 @@ stats_libanalysis_la_SOURCES = \
 	stats/pinning.h \
 	stats/profile.c \
 	stats/profile.h \
+	stats/runtimes.c \
+	stats/runtimes.h \
 	stats/series.c \
 	stats/series.h \
 	stats/sites.c \
@@ -105,7 +107,6 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/peak.c \
 	stats/verdict/retention.c \
 	stats/verdict/retention.h \
-	stats/verdict/runtimes.c \
 	stats/verdict/sizes.c \
 	stats/verdict/totals.c \
 	stats/verdict/trend.c \

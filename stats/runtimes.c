@@ -1,7 +1,6 @@
-/* Which runtime a mapping belongs to. */
-#include <fnmatch.h>
+#include "stats/runtimes.h"
 
-#include "stats/verdict/mappings.h"
+#include <fnmatch.h>
 
 /* Go asks for its heap at this address. */
 #define GO_HEAP_START UINT64_C(0xc000000000)
@@ -26,4 +25,10 @@ enum hw_runtime hw_runtime_of(const char *module, const char *function, uint64_t
 		if (fnmatch(modules[runtime], module, FNM_EXTMATCH) == 0)
 			return runtime;
 	return HW_NO_RUNTIME;
+}
+
+/* V8 neither counts references nor publishes counters, so it is not among the facts. */
+enum hw_runtime hw_runtime_of_heaps(const struct hw_recording *recording)
+{
+	return recording->facts[HW_FACT_RUNTIME] % HW_RUNTIMES ?: HW_V8;
 }

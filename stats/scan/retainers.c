@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "stats/verdict/mappings.h"
+#include "stats/runtimes.h"
 
 /* Twice what the library writes. The search for a chain may take its square. */
 #define MOST_LINKS 2048

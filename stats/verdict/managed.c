@@ -1,6 +1,7 @@
 /* The figures of the collected heaps. */
 #include <math.h>
 
+#include "stats/runtimes.h"
 #include "stats/verdict/inquiry.h"
 
 /* Pages that V8 keeps for reuse or for its collector, and leaves out of its own figure. */
@@ -89,7 +90,7 @@ void hw_measure_managed(struct hw_inquiry *inquiry)
 	managed->known = profile->end.gauges[HW_GAUGE_MANAGED_HEAP_COUNT];
 	if (!managed->known)
 		return;
-	managed->runtime = profile->recording->facts[HW_FACT_RUNTIME] % HW_RUNTIMES ?: HW_V8;
+	managed->runtime = hw_runtime_of_heaps(profile->recording);
 	managed->counts_survivors = profile->recording->facts[HW_FACT_RUNTIME];
 	take_levels(managed, profile->end.gauges);
 	managed->at_limit = is_at_limit(profile, managed);

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "stats/format/mapping_names.h"
+#include "stats/runtimes.h"
 #include "stats/verdict/inquiry.h"
 
 struct grouping {

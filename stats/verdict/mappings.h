@@ -72,7 +72,6 @@ const struct hw_mapping *hw_mapping_with(const struct hw_profile *profile, size_
 /* The one of a term that has fallen furthest from its peak. False if the term has none. */
 bool hw_mapping_most_fallen(const struct hw_profile *profile, enum hw_term term,
 			    struct hw_mapping *fallen);
-enum hw_runtime hw_runtime_of(const char *module, const char *function, uint64_t address);
 
 /* The moment of the census that a moment's figures are from. */
 const struct hw_snapshot *hw_census_of(const struct hw_snapshot *first,

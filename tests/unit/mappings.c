@@ -5,6 +5,7 @@
 
 #include "alloc/mappings/table.h"
 #include "stats/format/poisson.h"
+#include "stats/runtimes.h"
 #include "stats/verdict/mappings.h"
 #include "tools/recorder/areas.h"
 #include "tools/recorder/pagemap.h"

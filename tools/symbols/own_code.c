@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "stats/verdict/mappings.h"
+#include "stats/runtimes.h"
 
 /* Where compilers and package managers keep other people's code, as source or as libraries. */
 static const char dependencies[] =

@@ -1,6 +1,7 @@
 /* What is said, and advised, where the memory is a language's and not the C programmer's. */
 #include <math.h>
 
+#include "stats/runtimes.h"
 #include "tools/words/allocators.h"
 
 const struct hw_runtime_words hw_runtime_words[HW_RUNTIMES] = {

@@ -1,0 +1,8 @@
+/* stats/runtimes.h: tells runtimes apart, so that the verdict need know none by name. */
+#pragma once
+#include "stats/recording/reader.h"
+
+/* The one that a module or a mapping belongs to. The texts may be NULL. */
+enum hw_runtime hw_runtime_of(const char *module, const char *function, uint64_t address);
+/* The one whose collected heaps the recording has figures for. */
+enum hw_runtime hw_runtime_of_heaps(const struct hw_recording *recording);
