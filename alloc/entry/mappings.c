@@ -15,6 +15,7 @@
 #include "alloc/entry/diversions.h"
 #include "alloc/entry/next.h"
 #include "alloc/mappings/calls.h"
+#include "alloc/stack/readable.h"
 
 HW_DECLARE_NEXT(mmap)
 HW_DECLARE_NEXT(mremap)
@@ -81,14 +82,15 @@ HW_EXPORT void *mmap64(void *, size_t, int, int, int, off_t) __attribute__((alia
 
 HW_EXPORT int munmap(void *address, size_t bytes)
 {
-	if (IS_FROM_ALLOCATOR()) {
+	bool is_allocators = IS_FROM_ALLOCATOR();
+
+	if (is_allocators)
 		assign(address, bytes, HW_OWNER_HOST);
-		return next_munmap()(address, bytes);
-	}
 
 	uint64_t ticket = hw_owners_ticket();
 	int result = next_munmap()(address, bytes);
-	if (result == 0)
+	HW_ADD(hw_unmapping_count, 1);
+	if (result == 0 && !is_allocators)
 		note_unmapped(address, bytes, ticket);
 	return result;
 }
@@ -106,6 +108,7 @@ HW_EXPORT void *mremap(void *address, size_t old_bytes, size_t bytes, int flags,
 	void *start = next_mremap()(address, old_bytes, bytes, flags, wanted);
 	if (start == MAP_FAILED)
 		return start;
+	HW_ADD(hw_unmapping_count, 1);
 	if (IS_FROM_ALLOCATOR()) {
 		assign(address, old_bytes, HW_OWNER_HOST);
 		assign(start, bytes, HW_OWNER_HEAP);

@@ -11,6 +11,7 @@
 
 #define MOST_CALLS 48
 #define CACHED_PLACES 8192
+#define CACHED_PAGES 512
 #define ID_BITS 24
 #define TEXT_BYTES 512
 
@@ -28,22 +29,41 @@
 /* A frame's id, beneath the high bits of its place's hash. */
 static uint64_t places[CACHED_PLACES];
 
+/* Pages that were readable, each with hw_unmapping_count as it was then. */
+static uint64_t readable_pages[CACHED_PAGES];
+
 struct cursor {
 	uintptr_t frame;
 	unsigned calls;
-	uintptr_t readable[8]; /* pages, by their low bits */
+	bool is_in_live_frame;
 };
 
-static bool can_read(struct cursor *cursor, uintptr_t start, size_t bytes)
+/*
+ * Asking the kernel about every page would be most of a sample's cost. But glibc may have unmapped
+ * one unseen, so an earlier answer serves only for what a live frame points to.
+ */
+static bool can_read_page(const struct cursor *cursor, uintptr_t address)
 {
-	if (start < HW_PAGE_BYTES || start > HW_TOP_ADDRESS || start % sizeof(uintptr_t) != 0)
+	uint64_t *known = &readable_pages[address / HW_PAGE_BYTES % CACHED_PAGES],
+		 entry = (uint64_t)HW_LOAD(hw_unmapping_count) << 36 | address >> 12;
+
+	if ((address >= hw_thread.readable_low && address < hw_thread.readable_high) ||
+	    (cursor->is_in_live_frame && HW_LOAD(*known) == entry))
+		return true;
+	if (!hw_page_is_readable(address))
 		return false;
-	for (uintptr_t page = start / HW_PAGE_BYTES; page * HW_PAGE_BYTES < start + bytes; page++) {
-		if (cursor->readable[page % 8] != page &&
-		    !hw_page_is_readable(page * HW_PAGE_BYTES))
+	HW_STORE(*known, entry);
+	return true;
+}
+
+static bool can_read(const struct cursor *cursor, uintptr_t start, size_t bytes)
+{
+	if (start < HW_PAGE_BYTES || start >= HW_TOP_ADDRESS - bytes ||
+	    start % sizeof(uintptr_t) != 0)
+		return false;
+	for (uintptr_t page = start & -HW_PAGE_BYTES; page < start + bytes; page += HW_PAGE_BYTES)
+		if (!can_read_page(cursor, page))
 			return false;
-		cursor->readable[page % 8] = page;
-	}
 	return true;
 }
 
@@ -128,8 +148,10 @@ static uint32_t id_of(struct cursor *cursor, uintptr_t frame)
 	const struct hw_python_layout *layout = hw_python.layout;
 	uintptr_t code = word_at(frame + layout->code) & ~(uintptr_t)REFERENCE_TAGS;
 
-	if (!can_read(cursor, code, CODE_BYTES) || (uint32_t)word_at(code) == 0 ||
-	    word_at(code + OBJECT_TYPE) != (uintptr_t)PyCode_Type)
+	cursor->is_in_live_frame = can_read(cursor, code, CODE_BYTES) &&
+				   (uint32_t)word_at(code) != 0 &&
+				   word_at(code + OBJECT_TYPE) == (uintptr_t)PyCode_Type;
+	if (!cursor->is_in_live_frame)
 		return 0;
 
 	/* Other code may come to have its address, but hardly with its strings too. */

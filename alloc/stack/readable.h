@@ -7,6 +7,9 @@
 
 #include "alloc/base/base.h"
 
+/* Moves after each call that may have unmapped a page, but for glibc's own, which are not seen. */
+extern HW_HIDDEN uint32_t hw_unmapping_count;
+
 /*
  * The kernel copies the signal set before it looks at the operation, so a bad operation changes
  * nothing and fails with EINVAL only if the set was readable. Seccomp filters allow this call.

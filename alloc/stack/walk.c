@@ -9,6 +9,8 @@
 /* A jump of more than this is to another stack, or over a buffer that is not worth probing. */
 #define NEAR_BYTES (64 * HW_PAGE_BYTES)
 
+uint32_t hw_unmapping_count;
+
 /*
  * Unwind tables can be wrong, and a coroutine's stack can end in a made-up return address, so no
  * page is read unasked. The thread remembers one run of good pages, and grows it as it goes.
