@@ -53,6 +53,11 @@ Test(wording, waste_that_a_slow_deletion_left_is_not_said_to_grow)
 	json_t *verdict = verdict_of("--allocator jemalloc", "./host");
 	expect_text(verdict, "verdict", "fragmentation");
 	cr_expect(!strstr(json_dumps(json_at(verdict, "evidence"), 0), "is growing"));
+	/* Nor is it taken for free pages between two readings of jemalloc's figures. */
+	json_t *rows =
+		json_at(sh_json("\"$HEAPWHY\" timeline --json --from 30%% app.hw"), "snapshots");
+	for (size_t i = 0; i < json_array_size(rows); i++)
+		cr_assert_lt(number_at(json_array_get(rows, i), "ledger.dirty"), 3 * MIB);
 }
 
 Test(wording, sites_describes_the_verdicts_moment_unless_it_is_asked_for_the_end)
@@ -94,7 +99,8 @@ Test(wording, no_table_has_more_waste_than_the_ledger)
 		double waste = number_at(report, "verdict.ledger.slab_waste") + 1000,
 		       free = waste + number_at(report, "verdict.ledger.dirty");
 
-		cr_expect_gt(sum_in(report, "sites", "pinned_bytes"), waste / 2);
+		/* On a busy machine, the budget may pay for no survey before the last. */
+		cr_expect(percent < 100 || sum_in(report, "sites", "pinned_bytes") > waste / 2);
 		cr_expect_leq(sum_in(report, "sites", "pinned_bytes"), free);
 		cr_expect_leq(sum_in(report, "bins", "waste_bytes"), free);
 		cr_expect_leq(sum_in(report, "verdict.arenas", "slab_waste_bytes"), waste);

@@ -14,6 +14,13 @@ struct hw_heap_baseline {
 	double mapped_bytes, untouched_bytes;
 };
 
+/* A class of jemalloc's, as its readings have found it. */
+struct hw_slab_record {
+	double blocks, slabs;
+	double stickiness; /* 1 if the latest frees emptied no slab, and 0 if they left them as full
+			    */
+};
+
 struct hw_heap {
 	enum hw_allocator allocator;
 	enum hw_arrival arrival;
@@ -21,6 +28,7 @@ struct hw_heap {
 	const struct hw_counts *counts;
 	uint64_t page_bytes;
 	uint64_t slabs[HW_CLASSES][HW_SLAB_COLUMNS];
+	struct hw_slab_record slab_records[HW_CLASSES];
 	struct hw_heap_tables tables;
 	/* The free space that only RSS vouches for, and that may be outside the heap instead. */
 	int64_t fitted_bytes;

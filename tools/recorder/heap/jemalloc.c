@@ -10,6 +10,8 @@
 
 /* A class's drift is noise until it is worth this many samples. */
 #define LEAST_DRIFT_SAMPLES 3
+/* A class whose blocks have changed by less says little about how its slabs empty. */
+#define LEAST_TELLING_SHARE 0.02
 /* A request is up to a fifth less than its class. */
 #define USUAL_FILL 0.92
 /* For each thread and large class. */
@@ -118,6 +120,18 @@ static double move_class_of_many_sizes(struct hw_heap *heap, unsigned size_class
 	return (double)bin[HW_BIN_USABLE_BYTES] - bytes + (now - blocks) * page;
 }
 
+static void follow_slabs(struct hw_slab_record *record, const uint64_t *bin)
+{
+	double blocks = (double)bin[HW_BIN_BLOCKS], slabs = (double)bin[HW_BIN_SLABS],
+	       freed = 1 - blocks / fmax(record->blocks, 1),
+	       emptied = 1 - slabs / fmax(record->slabs, 1);
+
+	if (fabs(freed) >= LEAST_TELLING_SHARE)
+		*record = (struct hw_slab_record){ blocks, slabs,
+						   freed > 0 ? fmin(fmax(1 - emptied / freed, 0), 1)
+							     : 0 };
+}
+
 static double move_class(struct hw_heap *heap, unsigned size_class, double moved_bytes)
 {
 	uint64_t *bin = heap->tables.bins[size_class];
@@ -131,10 +145,11 @@ static double move_class(struct hw_heap *heap, unsigned size_class, double moved
 	double now = (double)bin[HW_BIN_BLOCKS];
 	if (regions == 0)
 		return (now - blocks) * (size + (double)heap->page_bytes);
-	/* New blocks fill the slabs that there are. Frees are taken to leave them as full as
-	 * before. */
-	bin[HW_BIN_SLABS] =
-		hw_whole(fmax(ceil(now / regions), now < blocks ? slabs * now / blocks : slabs));
+	/* New blocks fill the slabs that there are. Frees are taken to go on as they did. */
+	double emptied =
+		now < blocks ? (1 - now / blocks) * (1 - heap->slab_records[size_class].stickiness)
+			     : 0;
+	bin[HW_BIN_SLABS] = hw_whole(fmax(ceil(now / regions), fmin(slabs * (1 - emptied), now)));
 	return ((double)bin[HW_BIN_SLABS] - slabs) * (double)heap->slabs[size_class][HW_SLAB_BYTES];
 }
 
@@ -219,9 +234,11 @@ bool hw_jemalloc_update(struct hw_heap *heap, uint64_t gauges[HW_GAUGES])
 	if (version % 2 || version != HW_LOAD(channel->reading_version))
 		return false;
 	memset(heap->tables.bins, 0, sizeof heap->tables.bins);
-	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++)
+	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
 		memcpy(heap->tables.bins[size_class], reading.bins[size_class],
 		       sizeof *reading.bins);
+		follow_slabs(&heap->slab_records[size_class], reading.bins[size_class]);
+	}
 	if (reading.rounds_to_pages)
 		size_large_classes(heap, (double)reading.large_bytes);
 	gauges[HW_GAUGE_ACTIVE] = reading.active_bytes;
