@@ -425,7 +425,7 @@ test("a death, a passed peak, a limit that throttles, swap and a Java heap are e
 		assert.match(await page.locator('[data-figure="Limit"]').textContent(), /64.0 MiB to spare, 32.0 MiB of it in swap; memory.high/);
 		assert.match(await page.locator(".run").textContent(), /OOM-killed/);
 		assert.match(await page.locator('[data-figure="Time left"]').textContent(), /it was killed/);
-		assert.match(await page.locator("#verdict").textContent(), /RSS peaked at 900 MiB.*512 MiB of it was in files, from /);
+		assert.match(await page.locator("#verdict").textContent(), /RSS peaked at 900 MiB.*512 MiB of it was “code and files”, from /);
 		assert.match(await page.locator("#collections").textContent(), /^Java heap.*Committed/);
 		assert.doesNotMatch(await page.locator("#memory").textContent(), /JavaScript|Event-loop/);
 	});

@@ -48,6 +48,11 @@ void hw_take_off_absent(double ledger[HW_TERMS])
 	double absent = -(ledger[HW_UNTOUCHED] + ledger[HW_SWAPPED]);
 
 	ledger[HW_UNTOUCHED] = ledger[HW_SWAPPED] = 0;
+	/* jemalloc's tables are a few MiB larger than what it has touched of them. */
+	if (absent <= ledger[HW_METADATA]) {
+		ledger[HW_METADATA] -= absent;
+		return;
+	}
 	for (int turn = HW_LIVE; turn <= HW_METADATA; turn++) {
 		double *largest = &ledger[HW_LIVE];
 

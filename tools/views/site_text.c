@@ -53,6 +53,7 @@ static void print_place(struct hw_page *page, json_t *call, bool whole_path)
 
 static void print_callers(struct hw_page *page, json_t *site)
 {
+	const char *callee = NULL;
 	bool past_site = false;
 	size_t count = 0;
 	json_t *call;
@@ -62,6 +63,11 @@ static void print_callers(struct hw_page *page, json_t *site)
 		bool is_caller = past_site;
 
 		past_site |= is_same_call(call, site);
+		callee = !past_site && *function ? function : callee;
+		/* What an address calls may be the best name that there is for it. */
+		if (past_site && !is_caller && !*function && callee &&
+		    page->column + 14 + (int)strlen(callee) <= page->width)
+			hw_print(page, HW_PLAIN, ", which calls %s", callee);
 		if (!is_caller || !*function || hw_has(call, "wrapper") ||
 		    strcmp(function, "_start") == 0)
 			continue;

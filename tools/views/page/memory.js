@@ -122,7 +122,7 @@ function ledgerCard(view) {
 	return card("",
 		element("div", { class: HAS_CHARTS && "with-legend" }, element("div", {}, chart, workloadChart(view)), ledger.table),
 		note(notable.map(term => [element("b", {}, capitalised(report.term_names[term])), `: ${report.terms[term]}. `]),
-			absent >= 0.02 * rss && `At the end, ${bytes(absent)} more is allocated but ${end.swapped < end.untouched ? "in swap" : "has never been touched"}, so it is not in RSS. `,
+			absent >= 0.02 * rss && prose(`At the end, ${bytes(absent)} more is allocated but ${end.swapped < end.untouched ? "in swap" : "has never been touched"}, so it is not in RSS. `),
 			HAS_CHARTS && limit && !limitInRange && `The limit, ${bytes(limit.bytes)}, is far above the chart. `,
 			recording.verdict.teardown_seconds > 0 && `The last ${duration(recording.verdict.teardown_seconds)}, a tear-down, are left out.`),
 		windowPanel(view));

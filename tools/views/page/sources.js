@@ -37,8 +37,11 @@ function callersOf(view, site) {
 		.filter(frame => !frame.wrapper && !isInterpreters(frame, site)).flatMap(frame => frame.function ?? []);
 	// What calls main says nothing about the program.
 	const shown = site.function === "main" ? [] : callers.slice(0, Math.min(callers.indexOf("main") + 1 || Infinity, CALLERS_SHOWN));
+	// What an address calls may be the best name that there is for it.
+	const callee = !site.function && frames[depthOfSite(frames, site) - 1]?.function;
+	const parts = [...callee ? [`calls ${shortened(callee)}`] : [], ...shown.map(name => `← ${shortened(name)}`)];
 
-	return shown.length > 0 && element("span", "callers", shown.map(name => `← ${shortened(name)}`).join(" "));
+	return parts.length > 0 && element("span", "callers", parts.join(" "));
 }
 
 /** The row that a finding or a table means. Anonymous functions differ only in their lines. @param {View} view @param {Frame} site */
