@@ -113,8 +113,11 @@ static void take_census(struct hw_snapshots *state)
 				      CENSUS_PACE_SHARE * state->settings.overhead_percent >=
 			      (double)state->costs_ns[HW_CHORE_CENSUS];
 
+	/* Copies leave RSS as it was, and only those after the first census are counted. */
+	bool lacks_baseline = state->facts[HW_FACT_FORKED] && !state->gauges[HW_GAUGE_CENSUS_COUNT];
+
 	if (state->facts[HW_FACT_NO_PAGEMAP] ||
-	    !starts(state, HW_CHORE_CENSUS, drifted && rested,
+	    !starts(state, HW_CHORE_CENSUS, lacks_baseline || (drifted && rested),
 		    widening(state, 4, HW_SECOND, 60 * HW_SECOND)))
 		return;
 	hw_census_take(&state->census, state->age_ns, state->channel_bytes, state->gauges);
