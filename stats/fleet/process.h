@@ -41,10 +41,10 @@ void hw_reading_take(struct hw_reading *reading, const struct hw_call *calls[HW_
 double hw_growth_of(const struct hw_verdict *verdict);
 
 struct hw_process {
-	uint32_t group;                  /* the caller's number */
 	const struct hw_process *parent; /* the likeliest, born before it; or NULL */
 	double start_unix_seconds, start_uptime_seconds;
 	double seconds; /* its length, less any tear-down */
+	uint32_t group; /* the caller's number */
 
 	/* From hw_fleet_plan, but for the reading, which is the caller's. */
 	bool has_reading;

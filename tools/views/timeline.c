@@ -48,16 +48,16 @@ json_t *hw_json_outline(const struct hw_analysis *analysis)
 	json_t *rows = json_pack("[o]", hw_json_snapshot(analysis, NULL, first));
 
 	for (int row = 1; snapshot < last; row++) {
-		const struct hw_snapshot *highest = NULL;
+		const struct hw_snapshot *highest = snapshot;
+		double until = first->seconds + row * step;
 
-		for (; snapshot < last &&
-		       (step > 0 ? snapshot->seconds <= first->seconds + row * step : !highest);
+		if (step > 0 && snapshot->seconds > until)
+			continue;
+		for (snapshot++; step > 0 && snapshot < last && snapshot->seconds <= until;
 		     snapshot++)
-			highest = !highest || snapshot->rss_bytes >= highest->rss_bytes ? snapshot
-											: highest;
-		if (highest)
-			json_array_append_new(rows, hw_json_snapshot(analysis, above, highest));
-		above = highest ?: above;
+			highest = snapshot->rss_bytes >= highest->rss_bytes ? snapshot : highest;
+		json_array_append_new(rows, hw_json_snapshot(analysis, above, highest));
+		above = highest;
 	}
 	if (last > first)
 		json_array_append_new(rows, hw_json_snapshot(analysis, above, last));
