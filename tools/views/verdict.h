@@ -47,8 +47,8 @@ struct hw_ledger_layout {
 
 /* Of RSS. A smaller term is not worth a row, or a correction to the others. */
 #define HW_LEAST_TERM_SHARE 0.02
-/* A reader expects parts of RSS. So what is not resident comes off the largest part of the heap. */
-void hw_take_off_absent(double ledger[HW_TERMS]);
+/* Leaves only parts of RSS. What is not resident comes off the heap's, if it is notable. */
+void hw_take_off_absent(double ledger[HW_TERMS], bool is_notable);
 
 /* The ledger's bars, and beside them RSS over time, unless the history is NULL. */
 void hw_print_ledger(struct hw_page *page, json_t *verdict, json_t *history,

@@ -52,9 +52,7 @@ static json_t *json_parts(const struct hw_history *history)
 	for (size_t i = 0; i < history->count; i++) {
 		for (enum hw_term term = 0; term < HW_TERMS; term++)
 			ledger[term] = (double)history->snapshots[i]->ledger[term];
-		if (most_absent >= HW_LEAST_TERM_SHARE * most_resident)
-			hw_take_off_absent(ledger);
-		ledger[HW_UNTOUCHED] = ledger[HW_SWAPPED] = 0;
+		hw_take_off_absent(ledger, most_absent >= HW_LEAST_TERM_SHARE * most_resident);
 		for (enum hw_term term = 0; term < HW_TERMS; term++)
 			json_array_append_new(json_object_get(parts, hw_term_names[term]),
 					      hw_json_whole(ledger[term]));
