@@ -45,6 +45,17 @@ Test(fleet, workers_are_totalled_by_pss)
 		    "groups.0.instances", 4, 0);
 }
 
+Test(fleet, a_child_with_other_tags_is_another_instance)
+{
+	json_t *fleet = sh_json("\"$HEAPWHY\" run -q -o app.hw -- sh -c 'sleep 2 & "
+				"HEAPWHY_CONF=tag.role:other sleep 2; wait'; " FLEET
+				"--json --by program app.hw");
+
+	expect_near(fleet, "servers.0.processes", 2, 0);
+	expect_text(fleet, "servers.0.program", "sh");
+	cr_expect_eq(json_array_size(json_at(fleet, "groups")), 2);
+}
+
 static void forge_old_and_young(void)
 {
 	forge_instance("old1.hw", 10 * HOUR, 40, TAGS("version:old"));
