@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -71,27 +70,24 @@ static bool was_replaced(int descriptor, const char *path)
 	       stat(path, &named) == 0 && named.st_ino != opened.st_ino;
 }
 
-/* Each of these has mounts that keep their locks to themselves. */
-static bool is_remote(int descriptor)
-{
-	/* Linux's headers lack three of them before 5.17. */
-	const long nfs = 0x6969, fuse = 0x65735546, cifs = 0xff534d42, smb2 = 0xfe534d42;
-	struct statfs system;
-
-	return fstatfs(descriptor, &system) == 0 &&
-	       (system.f_type == nfs || system.f_type == fuse || system.f_type == cifs ||
-		system.f_type == smb2);
-}
-
 /* Since its last write; or for ever, if the lock tells all. */
 static double idle_seconds_of(int descriptor, enum hw_locks locks)
 {
 	struct stat status;
 
-	if (!(locks == HW_LOCKS_UNKNOWN ? is_remote(descriptor) : locks == HW_LOCKS_UNSHARED) ||
-	    fstat(descriptor, &status) != 0)
+	if (locks == HW_LOCKS_SHARED || fstat(descriptor, &status) != 0 ||
+	    (locks == HW_LOCKS_UNKNOWN && !hw_head_is_remote(descriptor)))
 		return INFINITY;
 	return fabs(difftime(time(NULL), status.st_mtime));
+}
+
+/* On the server's own disk. A copy would look as fresh, so the recording's own clock decides. */
+static double idle_seconds_at_client(const struct hw_recording *recording)
+{
+	double last = (double)recording->facts[HW_FACT_START_UNIX_SECONDS] +
+		      recording->snapshot_seconds[recording->snapshot_count - 1];
+
+	return recording->facts[HW_FACT_REMOTE_FILE] ? fabs((double)time(NULL) - last) : INFINITY;
 }
 
 /* It tells of no end, and is not overdue by its own pace. */
@@ -158,8 +154,10 @@ static bool load_and_parse(struct hw_recording_file *file, const char *path, enu
 	else if (recording->snapshot_count == 0)
 		refuse(file, recording->damaged ? "it is damaged before its first snapshot"
 						: "it is cut off before its first snapshot");
-	else
-		file->being_written |= seems_to_go_on(recording, idle_seconds);
+	else if (locks != HW_LOCKS_SHARED)
+		file->being_written |= seems_to_go_on(
+			recording,
+			isinf(idle_seconds) ? idle_seconds_at_client(recording) : idle_seconds);
 	return !*file->problem;
 }
 

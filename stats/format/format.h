@@ -149,10 +149,11 @@ enum hw_fact {
 	HW_FACT_NO_PAGEMAP, /* the recorder had no right to count its pages */
 	HW_FACT_NAME_KEY, /* stands for the file's name and the output, so that a copy is told apart
 			   */
-	HW_FACT_ALLOCATOR,  /* hw_allocator */
-	HW_FACT_ARRIVAL,    /* hw_arrival */
-	HW_FACT_LATE_TICKS, /* for how long the process had run by then */
-	HW_FACT_RUNTIME,    /* hw_runtime, if it counts references or publishes counters */
+	HW_FACT_ALLOCATOR,   /* hw_allocator */
+	HW_FACT_ARRIVAL,     /* hw_arrival */
+	HW_FACT_LATE_TICKS,  /* for how long the process had run by then */
+	HW_FACT_RUNTIME,     /* hw_runtime, if it counts references or publishes counters */
+	HW_FACT_REMOTE_FILE, /* it was written across a network, where its lock may not be seen */
 	HW_FACTS
 };
 

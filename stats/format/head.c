@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "stats/format/clock.h"
@@ -77,4 +78,14 @@ bool hw_head_stays_locked(int file)
 	for (int naps = 0; naps < MOST_NAPS && hw_head_is_locked(file); naps++)
 		nanosleep(&(struct timespec){ 0, NAP_NS }, NULL);
 	return hw_head_is_locked(file);
+}
+
+bool hw_head_is_remote(int file)
+{
+	/* Linux's headers lack three of them before 5.17. */
+	const long nfs = 0x6969, fuse = 0x65735546, cifs = 0xff534d42, smb2 = 0xfe534d42;
+	struct statfs system;
+
+	return fstatfs(file, &system) == 0 && (system.f_type == nfs || system.f_type == fuse ||
+					       system.f_type == cifs || system.f_type == smb2);
 }

@@ -13,3 +13,5 @@ int hw_head_read_end(int file);
 bool hw_head_is_locked(int file);
 /* The same, but a recorder that is still writing of a process's death is waited for. */
 bool hw_head_stays_locked(int file);
+/* Whether it is on a kind of file system whose mounts may keep their locks to themselves. */
+bool hw_head_is_remote(int file);

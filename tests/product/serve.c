@@ -139,6 +139,11 @@ Test(serve, on_a_mount_without_shared_locks_one_look_tells_that_it_is_running)
 	expect_text(sh_json("touch -d '10 minutes ago' d/cut.hw; %s far/cut.hw", verdict), "ended",
 		    "cut");
 
+	/* The server's own disk is local to the reader, so only the writer knew. */
+	start("client", "\"$HEAPWHY\" run -q -o far/client.hw -- sleep 30");
+	await("\"$HEAPWHY\" timeline d/client.hw");
+	expect_text(sh_json("%s d/client.hw", verdict), "ended", "running");
+
 	/* A death that the writer has told of counts at once. */
 	sh("\"$HEAPWHY\" run -q -o far/killed.hw -- sh -c 'sleep 0.1; kill -9 $$'");
 	expect_text(sh_json("%s far/killed.hw", verdict), "ended", "cut");

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "stats/format/head.h"
 #include "tools/recorder/keeping.h"
 
 #define LEAST_SLICE_BYTES (128 << 10)
@@ -192,6 +193,7 @@ void hw_output_write_head(struct hw_output *output, uint64_t facts[HW_FACTS],
 			  const uint64_t slabs[HW_CLASSES][HW_SLAB_COLUMNS])
 {
 	facts[HW_FACT_NAME_KEY] = hw_store_key(output->store, output->name);
+	facts[HW_FACT_REMOTE_FILE] = hw_head_is_remote(output->file);
 	hw_encode_file_header(&output->encoder);
 	for (enum hw_fact fact = 0; fact < HW_FACTS; fact++)
 		hw_encode_row(&output->encoder, HW_TABLE_FACTS, fact, &facts[fact]);
