@@ -11,7 +11,6 @@
  * HW_CONTEXT_IP, _SP, _BP, _LINK       where the registers then lie, from sp; the last may be 0
  * HW_POLL_NOW(file)                    the raw system call, for one pollfd and with no wait
  * HW_ENTRY_POINT                       attributes for the function that a process starts in
- * HW_CAN_REDO_UNSEEN_CALL              whether any call that a stop has failed can be made again
  * HW_CAN_SCAN                          whether alloc/scan/ is built
  * hw_code_address(word)                a saved return address, less any signature
  * hw_relax()                           for a loop that spins

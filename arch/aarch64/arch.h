@@ -31,7 +31,6 @@
 #define HW_POLL_NOW(file) syscall(SYS_ppoll, file, 1, &(struct timespec){ 0, 0 }, NULL, 0)
 #define HW_ENTRY_POINT __attribute__((noreturn, used))
 /* A signal that cuts a system call short takes its first argument away, so it cannot be hidden. */
-#define HW_CAN_REDO_UNSEEN_CALL 0
 #define HW_CAN_SCAN 0
 
 static inline uintptr_t hw_code_address(uintptr_t word)

@@ -8,10 +8,12 @@
 #include <errno.h>
 #include <signal.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 #define NUMBER(macro) "#" HW_IN_ASSEMBLY(macro)
 #define SVC 0xd4000001u
@@ -111,30 +113,73 @@ static bool transfer(enum __ptrace_request request, int tid, long set, void *byt
 	return ptrace(request, tid, set, &(struct iovec){ bytes, count }) == 0;
 }
 
+static uint64_t word_at(int tid, uintptr_t address)
+{
+	return (uint64_t)ptrace(PTRACE_PEEKDATA, tid, address, NULL);
+}
+
 static bool is_call_at(int tid, uintptr_t address)
 {
-	return (uint32_t)ptrace(PTRACE_PEEKTEXT, tid, address, NULL) == SVC;
+	return (uint32_t)word_at(tid, address) == SVC;
 }
 
 /*
- * EINTR has taken the first argument's place. /proc shows the kernel's copy only if the call's
- * number is put back, which newer kernels take as a sign to overwrite the copy. So it is known if
- * the thread was seen in this very call, or in the last turn of a loop that waits for events or
- * signals.
+ * EINTR has taken its place in x0. The kernel shows its own copy only at a system call's stop,
+ * which it knows by the stop's siginfo. See ptrace_get_syscall_info in kernel/ptrace.c.
  */
-static bool is_call_seen(const struct hw_tracee *tracee, const struct hw_call *seen)
+static bool read_first_argument(int tid, unsigned long long *argument)
 {
-	const struct hw_call *call = &tracee->call;
+	const siginfo_t as_at_call = { .si_signo = SIGTRAP,
+				       .si_code = SIGTRAP | PTRACE_EVENT_SECCOMP << 8 };
+	struct __ptrace_syscall_info call = { 0 };
+	siginfo_t real;
 
-	return tracee->was_seen_asleep ||
-	       (seen->number == call->number &&
-		(call->number == SYS_epoll_pwait || call->number == SYS_epoll_pwait2 ||
-		 call->number == SYS_rt_sigtimedwait) &&
-		seen->arguments[1] == call->arguments[1] &&
-		seen->arguments[2] == call->arguments[2]);
+	if (ptrace(PTRACE_GETSIGINFO, tid, NULL, &real) != 0)
+		return false;
+	ptrace(PTRACE_SETSIGINFO, tid, NULL, &as_at_call);
+	ptrace(PTRACE_GET_SYSCALL_INFO, tid, sizeof call, &call);
+	ptrace(PTRACE_SETSIGINFO, tid, NULL, &real);
+	*argument = call.seccomp.args[0];
+	return call.op == PTRACE_SYSCALL_INFO_SECCOMP;
 }
 
-bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *seen, bool has_woken)
+static bool is_descriptor_of(const struct hw_tracee *tracee, const char *kind)
+{
+	char path[48], name[16] = "";
+
+	sprintf(path, "/proc/%d/fd/%d", tracee->tid, (int)*tracee->call.arguments);
+	return readlink(path, name, sizeof name) > 0 && strncmp(name, kind, strlen(kind)) == 0;
+}
+
+/*
+ * A thread that is just back from a signal's handler has a true EINTR, and the kernel's copy is
+ * then what the handler left in x0. The signal's frame begins with x29 and x30. If it lay on a
+ * stack of its own, only the argument can tell: a stop fails few kinds of call.
+ */
+static bool is_our_doing(const struct hw_tracee *tracee)
+{
+	const struct user_regs_struct *now = &tracee->registers;
+	const uintptr_t record = (now->sp & ~(uintptr_t)15) - 16;
+
+	if (word_at(tracee->tid, record) == now->regs[29] &&
+	    word_at(tracee->tid, record + 8) == now->regs[30])
+		return false;
+	switch (tracee->call.number) {
+	case SYS_rt_sigtimedwait:
+	case SYS_semop:
+	case SYS_semtimedop:
+	case SYS_io_getevents:
+		return true;
+	case SYS_epoll_pwait:
+	case SYS_epoll_pwait2:
+	case SYS_io_uring_enter:
+		return is_descriptor_of(tracee, "anon_inode:");
+	default:
+		return is_descriptor_of(tracee, "socket:");
+	}
+}
+
+bool hw_tracee_read(struct hw_tracee *tracee, int tid, long asleep_in)
 {
 	struct user_regs_struct *now = &tracee->registers;
 
@@ -143,14 +188,13 @@ bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *see
 		return false;
 	tracee->call.number = (int)now->regs[8];
 	memcpy(tracee->call.arguments, now->regs, sizeof tracee->call.arguments);
-	tracee->was_seen_asleep = !has_woken && seen->number == tracee->call.number;
-	if (is_call_at(tid, now->pc)) {
+	tracee->was_seen_asleep = asleep_in == tracee->call.number;
+	if (is_call_at(tid, now->pc))
 		tracee->state = HW_CALL_RESTARTS;
-	} else if ((long long)now->regs[0] == -EINTR &&
-		   is_call_at(tid, now->pc - INSTRUCTION_BYTES) && is_call_seen(tracee, seen)) {
-		*tracee->call.arguments = *seen->arguments;
+	else if ((long long)now->regs[0] == -EINTR &&
+		 is_call_at(tid, now->pc - INSTRUCTION_BYTES) &&
+		 read_first_argument(tid, tracee->call.arguments) && is_our_doing(tracee))
 		tracee->state = HW_CALL_WAS_CUT_SHORT;
-	}
 	return true;
 }
 

@@ -29,7 +29,6 @@
 
 #define HW_POLL_NOW(file) syscall(SYS_poll, file, 1, 0)
 #define HW_ENTRY_POINT __attribute__((force_align_arg_pointer, noreturn, used))
-#define HW_CAN_REDO_UNSEEN_CALL 1
 #define HW_CAN_SCAN 1
 
 static inline uintptr_t hw_code_address(uintptr_t word)

@@ -221,6 +221,11 @@ Test(attach, rounds_do_no_harm_to_a_thread_that_waits)
 	expect_no_harm(10, "nanosleep epoll_wait poll pselect sem_clockwait sigtimedwait recv");
 }
 
+Test(attach, rounds_fail_no_wait_that_has_just_begun_and_hide_no_signal)
+{
+	expect_no_harm(10, "hasty signalled");
+}
+
 Test(attach, rounds_do_no_harm_to_threads_that_work)
 {
 	expect_no_harm(10, "alone busy all");

@@ -11,7 +11,7 @@ shift 2
 # kill it in that instant would be like SIGSTOP and SIGCONT, so beside those waits it is spared.
 kill_attach() {
 	sleep "0.0$((RANDOM % 4))$((RANDOM % 10))"
-	[[ $mode =~ epoll_wait|sigtimedwait|recv|all ]] || pkill -KILL -P "$1"
+	[[ $mode =~ epoll_wait|sigtimedwait|recv|all|hasty|signalled ]] || pkill -KILL -P "$1"
 	kill -KILL "$1"
 }
 

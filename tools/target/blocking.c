@@ -10,7 +10,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "arch/arch.h"
 #include "stats/format/clock.h"
 #include "stats/format/lines.h"
 #include "stats/format/process.h"
@@ -147,18 +146,11 @@ struct hw_blocking hw_blocking_look(int pid, int tid)
 	enum timeout timeout = timeout_of(&blocking.call);
 	if (timeout == OF_SOCKET)
 		timeout = may_time_out(pid, (int)*blocking.call.arguments) ? FORGOTTEN : KEPT;
-	blocking.is_fragile = timeout > KEPT || blocking.call.number == SYS_epoll_pwait ||
-			      blocking.call.number == SYS_epoll_pwait2 ||
-			      blocking.call.number == SYS_rt_sigtimedwait;
 	if (timeout > KEPT)
 		blocking.since_ns = asleep_since_ns(tid);
 	if (timeout == KEPT || (blocking.since_ns && (timeout == IN_MILLISECONDS ||
 						      hw_now_ns() - blocking.since_ns < FRESH_NS)))
 		blocking.activity = HW_WAITING;
-	/* It may have gone on to another socket while we took its time. */
-	if (!HW_CAN_REDO_UNSEEN_CALL && timeout == FORGOTTEN &&
-	    hw_thread_status(tid, "voluntary_ctxt_switches:") != blocking.switches)
-		blocking.activity = HW_OCCUPIED;
 	return blocking;
 }
 
@@ -168,7 +160,7 @@ bool hw_blocking_take(struct hw_blocking *blocking, struct hw_tracee *tracee, in
 
 	if (!blocking->since_ns || has_woken)
 		blocking->since_ns = hw_now_ns();
-	if (!hw_tracee_read(tracee, tid, &blocking->call, has_woken))
+	if (!hw_tracee_read(tracee, tid, has_woken ? -1 : blocking->call.number))
 		return false;
 	/* These two have done their work, or begun it, even when they fail so. */
 	if (tracee->state == HW_CALL_WAS_CUT_SHORT &&

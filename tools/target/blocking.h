@@ -17,7 +17,6 @@ struct hw_blocking {
 	int64_t since_ns;  /* when its wait began, or a little later */
 	uint64_t switches; /* how often it had slept */
 	struct hw_call call;
-	bool is_fragile; /* a stop would fail the call with EINTR */
 };
 
 /* Without disturbing the thread. */

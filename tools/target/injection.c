@@ -69,8 +69,12 @@ static long signal_in(int status)
 
 static void release(struct hw_injection *injection, long signal, bool is_from_stub)
 {
-	const struct hw_tracee tracee = hw_blocking_resume(&injection->blocking, injection->tracee);
+	struct hw_tracee tracee = hw_blocking_resume(&injection->blocking, injection->tracee);
 
+	/* The handler would have failed the call without us. */
+	if (signal && tracee.state == HW_CALL_WAS_CUT_SHORT &&
+	    hw_thread_catches(injection->tid, (int)signal))
+		tracee.state = HW_IN_NO_CALL;
 	hw_tracee_restore(&tracee, is_from_stub);
 	ptrace(PTRACE_DETACH, injection->tid, NULL, signal);
 	injection->is_borrowed = false;
@@ -230,17 +234,6 @@ static bool is_offered_signals(const struct hw_target *target, int tid)
 	return has_any || tid == target->pid;
 }
 
-/* One that runs between such waits may be just about to begin the next. */
-static bool may_lose_call(struct hw_injection *injection)
-{
-	bool *was_fragile =
-		&injection->was_fragile[(size_t)injection->tid % sizeof injection->was_fragile];
-
-	*was_fragile |= injection->blocking.is_fragile;
-	return !HW_CAN_REDO_UNSEEN_CALL && *was_fragile &&
-	       injection->blocking.activity == HW_RUNNING;
-}
-
 static bool try_threads(struct hw_injection *injection, const struct hw_moments *moments,
 			int64_t tried_ns, int64_t deadline_ns)
 {
@@ -257,7 +250,7 @@ static bool try_threads(struct hw_injection *injection, const struct hw_moments 
 			continue;
 		injection->tid = *tid;
 		injection->blocking = hw_blocking_look(injection->target->pid, *tid);
-		if (!may_lose_call(injection) && injection->blocking.activity <= worst)
+		if (injection->blocking.activity <= worst)
 			borrow(injection, moments);
 	}
 	free(threads);

@@ -19,7 +19,6 @@ struct hw_injection {
 	struct hw_tracee tracee; /* as it was stopped */
 	uint64_t result;
 	bool is_borrowed, is_vouched_for;
-	bool was_fragile[4096]; /* by the low bits of a thread's id */
 };
 
 /* Tries for so long. False, with the `problem`, if it cannot. End it either way. */

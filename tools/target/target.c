@@ -34,6 +34,22 @@ uint64_t hw_thread_status(int tid, const char *field)
 	return read_number(path, field);
 }
 
+static void take_caught(void *signals, char *line)
+{
+	if (strncmp(line, "SigCgt:", 7) == 0)
+		*(uint64_t *)signals = strtoull(line + 7, NULL, 16);
+}
+
+bool hw_thread_catches(int tid, int signal)
+{
+	char path[32];
+	uint64_t signals = 0;
+
+	sprintf(path, "/proc/%d/status", tid);
+	hw_lines_read_path(path, take_caught, &signals);
+	return signals >> (signal - 1) & 1;
+}
+
 int *hw_target_threads(int pid)
 {
 	char path[32];

@@ -21,6 +21,7 @@ void hw_target_close(struct hw_target *target);
 int hw_target_file(const struct hw_target *target, const char *name, int flags);
 /* A number in a thread's `status`, or 0. */
 uint64_t hw_thread_status(int tid, const char *field);
+bool hw_thread_catches(int tid, int signal);
 /* The ids of its threads, which end with 0. Free them. */
 int *hw_target_threads(int pid);
 

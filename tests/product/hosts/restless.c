@@ -2,7 +2,8 @@
  * restless MODE [MILLISECONDS]: checks all that it does, for as long as the file "ready" is there,
  * and then prints "ok". `busy` allocates, computes, forks, loads libraries and takes signals in
  * many threads, none of which waits. `all` adds a thread for each way to wait, and `alone` only
- * computes. Any other mode waits in that one call, for so long each time, and has no other thread.
+ * computes. `hasty` goes from one short wait to another, and `signalled` waits only for signals.
+ * Any other mode waits in that one call, for so long each time, and has no other thread.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -162,6 +163,42 @@ static void take_alarm(int number)
 	(void)number;
 }
 
+/* Each wait is over before a tracer that saw it can stop the thread. Only one has an event. */
+static void hurry(void)
+{
+	static int pollers[2], ends[2];
+	struct epoll_event event = { EPOLLOUT, { 0 } };
+	const struct timespec instant = { 0, 20000 };
+	sigset_t none;
+
+	if (!*pollers) {
+		pollers[0] = epoll_create1(0), pollers[1] = epoll_create1(0);
+		CHECK(pipe(ends) == 0 &&
+		      epoll_ctl(pollers[1], EPOLL_CTL_ADD, ends[1], &event) == 0);
+	}
+	sigemptyset(&none);
+	CHECK(epoll_pwait2(pollers[0], &event, 1, &instant, NULL) == 0);
+	CHECK(sigtimedwait(&none, NULL, &instant) < 0 && errno == EAGAIN);
+	CHECK(epoll_wait(pollers[1], &event, 1, 1) == 1);
+}
+
+/* The signal is let in only during the wait, so each one must end it. */
+static void await_signals(void)
+{
+	int poller = epoll_create1(0);
+	sigset_t alarm, none;
+
+	sigemptyset(&alarm);
+	sigaddset(&alarm, SIGALRM);
+	sigprocmask(SIG_BLOCK, &alarm, &none);
+	signal(SIGALRM, take_alarm);
+	while (access("ready", F_OK) == 0) {
+		setitimer(ITIMER_REAL, &(struct itimerval){ .it_value = { 0, 300 } }, NULL);
+		CHECK(epoll_pwait(poller, &(struct epoll_event){ 0 }, 1, 10000, &none) < 0 &&
+		      errno == EINTR);
+	}
+}
+
 static void *keep_working(void *job)
 {
 	sigset_t alarm;
@@ -206,6 +243,10 @@ int main(int argc, char **argv)
 		work(*argv[1] == 'a');
 	else if (strcmp(argv[1], "alone") == 0)
 		keep_working(compute);
+	else if (strcmp(argv[1], "hasty") == 0)
+		keep_working(hurry);
+	else if (strcmp(argv[1], "signalled") == 0)
+		await_signals();
 	else
 		keep_waiting(argv[1]);
 	fprintf(fopen("late.json", "w"), "{\"late_ms\": %f}\n", most_late_ms);
