@@ -274,6 +274,26 @@ static bool is_worth_a_finding(const struct hw_audit *audit, enum hw_cause cause
 		tally->bytes >= fmax(HW_MATERIAL_BYTES, audit->tallies[HW_CACHE].bytes / 2));
 }
 
+/* A rate from a few samples is rough. The total's is exact, and serves if it can be the same. */
+static double rate_of(const struct hw_audit *audit, const struct hw_cause_tally *tally)
+{
+	const struct hw_trend *total = &audit->inquiry->motion, *lead = &tally->lead.trend;
+	/* It is taken over half of the rise. */
+	double error =
+		M_SQRT2 * lead->error_bytes / fmax(lead->until_seconds - lead->from_seconds, 1e-6);
+	double all_bytes = 0;
+
+	for (enum hw_cause cause = 0; cause < HW_GROWTH_CAUSES; cause++)
+		all_bytes += audit->tallies[cause].bytes;
+	return total->floor == HW_FLOOR_RISING && total->falls == 0 && all_bytes == tally->bytes &&
+			       tally->bytes_per_second > 0 &&
+			       !audit->inquiry->verdict->managed.known &&
+			       fabs(total->bytes_per_second - tally->bytes_per_second) <
+				       HW_STANDARD_ERRORS * error
+		       ? total->bytes_per_second
+		       : tally->bytes_per_second;
+}
+
 static void report(struct hw_audit *audit, enum hw_cause cause)
 {
 	struct hw_inquiry *inquiry = audit->inquiry;
@@ -299,7 +319,7 @@ static void report(struct hw_audit *audit, enum hw_cause cause)
 	struct hw_finding finding =
 		hw_finding_of(inquiry, cause, tally->lead.kind, tally->bytes, &tally->lead.trend);
 	finding.growing &= cause == HW_LEAK;
-	finding.bytes_per_second = cause == HW_CACHE ? 0 : tally->bytes_per_second;
+	finding.bytes_per_second = cause == HW_CACHE ? 0 : rate_of(audit, tally);
 	finding.threat_bytes = tally->bytes * (finding.bytes_per_second > 0 ? 2 : 1);
 	finding.live.first_rate = tally->lead.first_rate;
 	finding.live.last_rate = tally->lead.last_rate;

@@ -52,6 +52,23 @@ static struct sampled sum_samples(const struct hw_heap *heap)
 	return sampled;
 }
 
+/*
+ * What the samples have not met is taken to be like the walk's chunks. Otherwise the first sample
+ * of small blocks would turn a part of all that was live into headers and rounding at once.
+ */
+static struct sampled sum_all_chunks(const struct hw_heap *heap, double used_bytes)
+{
+	struct sampled sampled = sum_samples(heap), walked = sum_bins(heap);
+	double scale = fmax(used_bytes - sampled.chunk_bytes, 0) / fmax(walked.chunk_bytes, 1);
+	double spare_bytes =
+		walked.header_bytes / HW_CHUNK_HEADER_BYTES * (HW_CHUNK_ALIGNMENT - 1) / 2;
+
+	sampled.requested_bytes += scale * fmax(walked.requested_bytes - spare_bytes, 0);
+	sampled.header_bytes += scale * walked.header_bytes;
+	sampled.chunk_bytes += scale * walked.chunk_bytes;
+	return sampled;
+}
+
 static double interval_bytes(const struct hw_heap *heap)
 {
 	return (double)HW_LOAD(heap->view->header->interval_bytes);
@@ -151,9 +168,9 @@ void hw_glibc_fit(struct hw_heap *heap, uint64_t gauges[HW_GAUGES])
 
 	const struct hw_heap_baseline now = take_stock(heap, gauges);
 	const struct hw_heap_sums *walked = &heap->walk.sums;
-	const struct sampled sampled = heap->arrival ? sum_bins(heap) : sum_samples(heap);
 	double used = heap->used_bytes =
 		(heap->arrival ? follow_footprint : estimate_used)(heap, &now);
+	const struct sampled sampled = heap->arrival ? sum_bins(heap) : sum_all_chunks(heap, used);
 	double free = fit_free(heap, &now);
 	double scale = used / fmax(sampled.chunk_bytes, 1);
 	/* Until a walk says otherwise, new free space is whole pages, and those go first. */
