@@ -75,8 +75,9 @@ static bool waits_ever_longer(const struct hw_series *series, double least_bytes
 	struct hw_series waiting = *series;
 	struct hw_trend found;
 
-	/* A total whose frees are not counted, such as a collected heap's, has no waiting time. */
-	if (series->freed_bytes[last] == 0)
+	/* Until all of it has turned over, bytes that merely stay would seem to wait ever longer.
+	 */
+	if (series->freed_bytes[last] <= 2 * series->bytes[last])
 		return false;
 	for (size_t point = 0; point <= last; point++) {
 		while (birth < point && made_by(series, birth + 1) <= series->freed_bytes[point])
@@ -141,18 +142,20 @@ static enum hw_kind kind_of_cache(const struct hw_account *account, const struct
 
 /*
  * The curve is later than the ages and more exact, so they overrule it only where short-lived
- * blocks hide what is kept, and only if what they call kept is still there.
+ * blocks hide what is kept, and only if what they call kept has been there ever since.
  */
 static bool ages_tell_more(const struct hw_series *series, const struct hw_trend *curve,
 			   const struct hw_trend *kept, const double *kept_bytes)
 {
 	size_t last = series->count - 1, judged = hw_series_point_at(series, kept->until_seconds);
-	double passing = 0;
+	double passing = 0, least_since = INFINITY;
 
 	for (size_t point = series->warm; point <= judged; point++)
 		passing = fmax(passing, series->bytes[point] - kept_bytes[point]);
+	for (size_t point = judged; point <= last; point++)
+		least_since = fmin(least_since, series->bytes[point]);
 	return (kept->floor == HW_FLOOR_RISING || kept->floor == HW_FLOOR_SETTLED) &&
-	       series->bytes[last] > kept_bytes[last] - kept->growth_bytes / 2 &&
+	       least_since > kept_bytes[last] - kept->growth_bytes / 2 &&
 	       (curve->floor == HW_FLOOR_LEVEL ||
 		passing > fmax(kept->growth_bytes / 2, HW_STANDARD_ERRORS * kept->error_bytes));
 }

@@ -463,11 +463,6 @@ void hw_trend_of(const struct hw_series *series, double least_bytes, struct hw_t
 	/* A floor that stepped up by little, beside its swings, did so by chance. */
 	if (trend->floor != HW_FLOOR_RISING && trend->growth_bytes < trend->swing_bytes / 2)
 		trend->floor = HW_FLOOR_LEVEL;
-	/* A rise within the last period, and no higher than the waves, is the next of them. */
-	if (trend->floor == HW_FLOOR_SETTLED && trend->falls > 1 &&
-	    trend->growth_bytes < trend->swing_bytes &&
-	    series->seconds[last] - trend->from_seconds < trend->period_seconds)
-		trend->floor = HW_FLOOR_LEVEL;
 	/* A floor is seen only at its troughs, and these are few. */
 	if (trend->falls < HW_LEAST_STEPS && trend->swing_bytes > trend->growth_bytes / 2 &&
 	    trend->confidence == HW_HIGH)

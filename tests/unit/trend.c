@@ -1,5 +1,5 @@
 /* Curves of known kind, seen through a simulated sampler at many densities and snapshot rates. */
-#include "stats/verdict/trend.h"
+#include "stats/verdict/account.h"
 
 #include <criterion/criterion.h>
 #include <math.h>
@@ -186,4 +186,44 @@ Test(trend, a_plateau_at_the_limit_is_no_bound)
 	cr_expect_eq(trend.floor, HW_FLOOR_RISING);
 	cr_expect_float_eq(trend.bytes_per_second, MIB, 1);
 	cr_expect_eq(trend.stalled_seconds, 50);
+}
+
+/* Waves of 20 MiB that end on a crest, above a floor that steps up early. */
+static struct hw_series waves_above(double start_bytes, double step_bytes)
+{
+	static double seconds[101];
+	struct hw_series series = { .count = 101, .warm = 4, .seconds = seconds };
+
+	for (size_t i = 0; i < series.count; i++) {
+		seconds[i] = (double)i / 10;
+		series.bytes[i] = start_bytes + step_bytes * fmin((double)i / 30, 1) +
+				  10 * MIB * (1 - cos((double)i * M_PI / 20));
+		series.freed_bytes[i] =
+			i ? series.freed_bytes[i - 1] +
+					fmax(series.bytes[i - 1] - series.bytes[i], 0) + MIB / 2
+			  : 0;
+	}
+	return series;
+}
+
+Test(trend, old_ages_say_nothing_of_a_wave_that_has_fallen_since)
+{
+	const struct hw_series series = waves_above(0, 0);
+	struct hw_ages ages = { .seconds = 2 };
+	struct hw_growth growth;
+
+	for (size_t i = 1; i <= 20; i++)
+		ages.live_bytes[hw_age_class_of((int64_t)(21 - i) * 100000000)] +=
+			(float)(series.bytes[i] - series.bytes[i - 1]);
+	hw_account_judge(&(struct hw_account){ .series = &series, .ages = &ages }, MIB, &growth);
+	cr_expect_eq(growth.cause, HW_HEALTHY);
+}
+
+Test(trend, what_stays_beneath_waves_is_no_backlog)
+{
+	const struct hw_series series = waves_above(100 * MIB, 40 * MIB);
+	struct hw_growth growth;
+
+	hw_account_judge(&(struct hw_account){ .series = &series }, MIB, &growth);
+	cr_expect_eq(growth.cause, HW_CACHE);
 }
