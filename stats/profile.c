@@ -332,6 +332,15 @@ static struct hw_ages *life_table_of(void *context, size_t bucket)
 	return slot == HW_NOWHERE ? &profile->other_ages : &profile->call_sites[slot].ages;
 }
 
+bool hw_profile_starts_empty(const struct hw_profile *profile)
+{
+	const struct hw_recording *recording = profile->recording;
+
+	return profile->snapshots->number == 0 &&
+	       (profile->snapshot_count == 1 ||
+		!(recording->facts[HW_FACT_FORKED] || hw_recording_arrival(recording)));
+}
+
 static void replay_window(struct builder *builder)
 {
 	struct hw_profile *profile = builder->profile;
@@ -351,11 +360,7 @@ static void replay_window(struct builder *builder)
 							(double)gauges[HW_GAUGE_SHARED_DIRTY] };
 			profile->pss_seconds = profile->end.seconds;
 		}
-		/* A run's totals start from nothing, but not a forked child's, or an attach's. */
-		if (number == profile->snapshots->number &&
-		    (number > 0 || ((profile->recording->facts[HW_FACT_FORKED] ||
-				     hw_recording_arrival(profile->recording)) &&
-				    profile->snapshot_count > 1)))
+		if (number == profile->snapshots->number && !hw_profile_starts_empty(profile))
 			add_totals(profile, -1);
 		hw_peaks_end_snapshot(&builder->peaks);
 		if (number == profile->points[point]->number)

@@ -67,6 +67,8 @@ int hw_profile_build(struct hw_profile *profile, const struct hw_recording *reco
 		     const struct hw_timeline *timeline, size_t snapshot_count,
 		     const struct hw_attribution *attribution);
 void hw_profile_free(struct hw_profile *profile);
+/* A run's totals start from nothing, but not a later window's, a forked child's or an attach's. */
+bool hw_profile_starts_empty(const struct hw_profile *profile);
 
 /* An empty series on the profile's points. */
 void hw_profile_series(const struct hw_profile *profile, struct hw_series *series);

@@ -63,7 +63,8 @@ int hw_activity_follow(struct hw_activity *buckets, struct hw_churn *churn,
 	for (size_t number = 0; !error && churn->rate_count < count; number++) {
 		const struct hw_snapshot *end = ends[churn->rate_count];
 
-		replay.on_counts = number > profile->snapshots->number ? count_allocated : NULL;
+		if (number > profile->snapshots->number || hw_profile_starts_empty(profile))
+			replay.on_counts = count_allocated;
 		hw_replay_next(&replay);
 		for (size_t id = 0; number == held->number && id < profile->recording->bucket_count;
 		     id++)

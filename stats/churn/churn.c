@@ -210,6 +210,8 @@ static void describe_heaviest_line(const struct work *work, const struct run *wh
 
 static void describe(const struct work *work, const struct run *run, struct hw_churn_group *group)
 {
+	double sampled_bytes = 0;
+
 	for (size_t i = run->first; i < run->past; i++) {
 		const struct hw_bucket_profile *bucket = &work->profile->buckets[work->order[i]];
 		double shares[HW_LIFETIMES];
@@ -218,9 +220,14 @@ static void describe(const struct work *work, const struct run *run, struct hw_c
 		for (size_t lifetime = 0; lifetime < HW_LIFETIMES; lifetime++)
 			group->lifetime_bytes[lifetime] += shares[lifetime] * bucket->freed_bytes;
 		group->allocations += bucket->allocations;
+		group->freed_bytes += bucket->freed_bytes;
+		sampled_bytes += work->members[work->order[i]].all_bytes;
 		group->short_lived_bytes += short_lived_bytes(work, work->order[i]);
 	}
 	group->allocated_bytes = run->allocated_bytes;
+	/* The total is calibrated, and the rates must add up to it. */
+	for (size_t i = 0; i < work->churn->rate_count; i++)
+		group->bytes_per_second[i] *= group->allocated_bytes / fmax(sampled_bytes, 1);
 	group->surviving_bytes = group->allocated_bytes - group->short_lived_bytes;
 	group->share = group->allocated_bytes / work->churn->allocated_bytes;
 	describe_heaviest_line(work, run, group);

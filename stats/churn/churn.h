@@ -33,7 +33,7 @@ extern const char *const hw_pattern_names[HW_PATTERNS];
 struct hw_churn_group {
 	const char *key; /* its file, module or label, if it goes by one and has one */
 	double share;    /* of the bytes allocated */
-	double allocated_bytes, allocations, short_lived_bytes, surviving_bytes;
+	double allocated_bytes, freed_bytes, allocations, short_lived_bytes, surviving_bytes;
 	double lifetime_bytes[HW_LIFETIMES]; /* of those freed; zeros if none was noted */
 	double bytes_per_second[HW_RATE_POINTS];
 

@@ -35,8 +35,10 @@ const char *const hw_track_names[HW_TRACKS] = {
 struct builder {
 	struct hw_history *history;
 	const struct hw_profile *profile;
+	const struct hw_container *container;
 	struct hw_replay replay;
 	struct hw_owners *owners;
+	double survivors_scale;
 };
 
 static void choose_snapshots(struct hw_history *history, const struct hw_profile *profile)
@@ -77,32 +79,29 @@ static double sum_terms(const struct hw_snapshot *snapshot, enum hw_term first, 
 
 static void take_gauges(const struct builder *builder, size_t point)
 {
-	static const enum hw_gauge of_cgroup[] = { HW_GAUGE_CGROUP_SHARED, HW_GAUGE_CGROUP_KERNEL,
-						   HW_GAUGE_CGROUP_SOCKETS, HW_GAUGE_CGROUP_CACHE,
-						   HW_GAUGE_CGROUP_OOM_KILL_COUNT };
 	const struct hw_snapshot *snapshot = builder->history->snapshots[point];
 	const uint64_t *gauges = builder->replay.gauges;
 	hw_curve *tracks = builder->history->tracks;
-	/* The cgroup is read less often than RSS is, so it is brought up to date by RSS. */
-	double usage = fmax((double)gauges[HW_GAUGE_CGROUP_USAGE] + (double)snapshot->rss_bytes -
-				    builder->replay.rss_at_cgroup_reading,
-			    0);
-	bool contained = gauges[HW_GAUGE_CGROUP_USAGE] > 0;
+	double charges[HW_CHARGES];
+	bool contained = hw_container_charges(builder->container, gauges, charges);
 
 	tracks[HW_TRACK_HEAP_BYTES][point] = sum_terms(snapshot, HW_LIVE, HW_HUGE_PAGES);
 	tracks[HW_TRACK_NON_HEAP_BYTES][point] = sum_terms(snapshot, HW_STACKS, HW_FILES);
 	tracks[HW_TRACK_VIRTUAL_BYTES][point] = (double)gauges[HW_GAUGE_VIRTUAL] ?: NAN;
-	tracks[HW_TRACK_CONTAINER_BYTES][point] = contained ? usage : NAN;
-	for (size_t i = 0; i < sizeof of_cgroup / sizeof *of_cgroup; i++)
-		tracks[HW_TRACK_TMPFS_BYTES + i][point] =
-			contained ? (double)gauges[of_cgroup[i]] : NAN;
+	tracks[HW_TRACK_CONTAINER_BYTES][point] =
+		contained ? hw_container_usage(&builder->replay, (double)snapshot->rss_bytes) : NAN;
+	for (enum hw_charge charge = 0; charge < HW_CHARGE_OTHER_PROCESSES; charge++)
+		tracks[HW_TRACK_TMPFS_BYTES + charge][point] = contained ? charges[charge] : NAN;
+	tracks[HW_TRACK_OOM_KILLS][point] =
+		contained ? (double)gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] : NAN;
 	tracks[HW_TRACK_OPERATIONS_PER_SECOND][point] =
 		hw_profile_last(builder->profile)->operations > 0 ? snapshot->operations : NAN;
 	/* Cohorts are surveyed now and then, and nothing is known of what came after. */
 	tracks[HW_TRACK_SURVIVING_BYTES][point] =
 		snapshot->seconds <= builder->profile->end.survey_seconds
-			? hw_surviving_bytes(builder->profile->end.cohorts, -1,
-					     1e3 * snapshot->seconds)
+			? builder->survivors_scale *
+				  hw_surviving_bytes(builder->profile->end.cohorts, -1,
+						     1e3 * snapshot->seconds)
 			: NAN;
 }
 
@@ -183,11 +182,27 @@ static void turn_into_rate(const struct hw_history *history, double *totals)
 	totals[0] = NAN;
 }
 
+/* Cohorts are counted from the samples, which the sites' figures have had corrected. */
+static double calibration_of_all(const struct hw_profile *profile)
+{
+	double sampled = 1, calibrated = 1;
+
+	for (size_t id = 0; id < profile->recording->bucket_count; id++) {
+		if (!(HW_LIVE_KINDS >> profile->recording->buckets[id].memory_kind & 1))
+			continue;
+		sampled += (double)profile->end.counts[id][HW_COUNT_LIVE_BYTES];
+		calibrated += profile->buckets[id].live_bytes;
+	}
+	return calibrated / sampled;
+}
+
 int hw_history_build(struct hw_history *history, const struct hw_profile *profile,
-		     const struct hw_leaders *leaders)
+		     const struct hw_container *container, const struct hw_leaders *leaders)
 {
 	struct builder builder = { .history = history,
 				   .profile = profile,
+				   .container = container,
+				   .survivors_scale = calibration_of_all(profile),
 				   .owners = hw_owners_new(history, profile, leaders) };
 	int error = hw_replay_begin(&builder.replay, profile->recording);
 

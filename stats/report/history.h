@@ -49,4 +49,4 @@ struct hw_history {
 
 /* Returns 0 or -ENOMEM. */
 int hw_history_build(struct hw_history *history, const struct hw_profile *profile,
-		     const struct hw_leaders *leaders);
+		     const struct hw_container *container, const struct hw_leaders *leaders);

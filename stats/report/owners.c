@@ -164,9 +164,13 @@ static void take_mapped(struct hw_owners *owners, const struct hw_replay *replay
 		if (owners->mapping_of_bucket[bucket])
 			curves[owners->mapping_of_bucket[bucket] - 1][point] +=
 				(double)replay->counts[bucket][HW_COUNT_LIVE_BYTES];
-	for (size_t i = 0; i < owners->leaders->mapping_count; i++)
+	for (size_t i = 0; i < owners->leaders->mapping_count; i++) {
+		/* Nothing is known of the time before the first census, so no growth is drawn. */
+		if (owners->census.number == 0)
+			curves[i][0] = curves[i][point];
 		bridge(owners->history, curves[i], owners->census.point, point,
 		       hw_mapping_term(&owners->leaders->mappings[i]));
+	}
 	owners->census = (struct reading){ owners->history->snapshots[point]->census, point };
 }
 

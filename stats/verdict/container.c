@@ -3,14 +3,12 @@
 
 #include "stats/verdict/inquiry.h"
 
-/* The charges at one of the profile's points. False if the cgroup had not been read by then. */
-static bool read_charges(const struct hw_inquiry *inquiry, size_t point, double bytes[HW_CHARGES])
+bool hw_container_charges(const struct hw_container *container, const uint64_t *gauges,
+			  double bytes[HW_CHARGES])
 {
-	const uint64_t *gauges = inquiry->profile->point_gauges[point];
-	/* Shared memory that is mapped is in RSS. Relatives are taken to have mapped theirs early.
-	 */
+	/* Shared memory that is mapped is in RSS. */
 	double mapped =
-		fmax((double)gauges[HW_GAUGE_RSS_SHARED], inquiry->setting->relatives.shared_bytes);
+		fmax((double)gauges[HW_GAUGE_RSS_SHARED], container->relatives_mapped_bytes);
 
 	bytes[HW_CHARGE_TMPFS] = fmax((double)gauges[HW_GAUGE_CGROUP_SHARED] - mapped, 0);
 	bytes[HW_CHARGE_KERNEL] = (double)gauges[HW_GAUGE_CGROUP_KERNEL];
@@ -20,6 +18,14 @@ static bool read_charges(const struct hw_inquiry *inquiry, size_t point, double 
 							(double)gauges[HW_GAUGE_RSS_ANONYMOUS],
 						0);
 	return gauges[HW_GAUGE_CGROUP_USAGE] > 0;
+}
+
+/* The cgroup is read less often than RSS is, so it is brought up to date by RSS. */
+double hw_container_usage(const struct hw_replay *replay, double rss_bytes)
+{
+	return fmax((double)replay->gauges[HW_GAUGE_CGROUP_USAGE] + rss_bytes -
+			    replay->rss_at_cgroup_reading,
+		    0);
 }
 
 /* A program may clear up its files just before it exits, and the kernel takes a while over that. */
@@ -49,7 +55,7 @@ static void charge_series(const struct hw_inquiry *inquiry, enum hw_charge charg
 	for (size_t point = 0; point < points_at_work(profile); point++) {
 		const uint64_t *gauges = profile->point_gauges[point];
 
-		if (!read_charges(inquiry, point, bytes) ||
+		if (!hw_container_charges(&inquiry->verdict->container, gauges, bytes) ||
 		    (before != SIZE_MAX &&
 		     gauges[HW_GAUGE_CGROUP_USAGE] ==
 			     profile->point_gauges[before][HW_GAUGE_CGROUP_USAGE] &&
@@ -77,7 +83,9 @@ void hw_measure_container(struct hw_inquiry *inquiry)
 	struct hw_container *container = &inquiry->verdict->container;
 	struct hw_series series;
 
-	container->known = read_charges(inquiry, profile->point_count - 1, container->bytes);
+	container->relatives_mapped_bytes = relatives->shared_bytes;
+	container->known = hw_container_charges(
+		container, profile->point_gauges[profile->point_count - 1], container->bytes);
 	if (!container->known)
 		return;
 	for (enum hw_charge charge = 0; charge < HW_CHARGES; charge++) {
@@ -86,10 +94,7 @@ void hw_measure_container(struct hw_inquiry *inquiry)
 	}
 
 	double foreign_bytes = series.bytes[series.count - 1] - relatives->anonymous_bytes;
-	/* The cgroup is read less often than RSS is, so it is brought up to date by RSS. */
-	container->usage_bytes = fmax((double)gauges[HW_GAUGE_CGROUP_USAGE] + inquiry->rss_bytes -
-					      profile->end.rss_at_cgroup_reading,
-				      0);
+	container->usage_bytes = hw_container_usage(&profile->end, inquiry->rss_bytes);
 	container->bytes[HW_CHARGE_OTHER_PROCESSES] = fmax(
 		container->usage_bytes - container->bytes[HW_CHARGE_PAGE_CACHE] -
 			container->bytes[HW_CHARGE_KERNEL] - container->bytes[HW_CHARGE_TMPFS] -

@@ -173,17 +173,23 @@ static void rank_labels(const struct hw_profile *profile, struct hw_finding *fin
 	}
 }
 
+/* One sample's range reaches below a quarter of it, and that of two does not. */
+static bool is_distraction(const struct hw_site *site, const struct hw_site *first)
+{
+	return site->weight < first->weight / (site->weight_range.low < site->weight / 4 ? 4 : 100);
+}
+
 void hw_finding_rank_sites(const struct hw_inquiry *inquiry, struct hw_finding *finding,
 			   const struct hw_ranking *ranking)
 {
 	if (inquiry->profile->recording->label_count > 0)
 		rank_labels(inquiry->profile, finding, ranking);
-	finding->site_count =
-		hw_sites_top(inquiry->profile, ranking, finding->sites, HW_FINDING_SITES);
-	/* A site with a hundredth of the first one's part is a distraction. */
-	while (finding->site_count > 1 &&
-	       finding->sites[finding->site_count - 1].weight < finding->sites[0].weight / 100)
-		finding->site_count--;
+
+	size_t count = hw_sites_top(inquiry->profile, ranking, finding->sites, HW_FINDING_SITES);
+	finding->site_count = 0;
+	for (size_t i = 0; i < count; i++)
+		if (!is_distraction(&finding->sites[i], finding->sites))
+			finding->sites[finding->site_count++] = finding->sites[i];
 }
 
 void hw_finding_scale_sites(struct hw_finding *finding, double scale)

@@ -41,10 +41,17 @@ struct hw_container {
 	bool known;
 	bool alone; /* the family has it to itself */
 	double usage_bytes, reclaimable_bytes, reclaimable_kernel_bytes, oom_kills;
-	double written_bytes; /* by the family, within the window */
+	double written_bytes;          /* by the family, within the window */
+	double relatives_mapped_bytes; /* shared memory, which they are taken to have mapped early
+					*/
 	double bytes[HW_CHARGES], growth_bytes[HW_CHARGES];
 	bool noted[HW_CHARGES]; /* it grew enough for a finding, but may be another's doing */
 };
+
+/* At the moment of these gauges. False if the cgroup had not been read by then. */
+bool hw_container_charges(const struct hw_container *container, const uint64_t *gauges,
+			  double bytes[HW_CHARGES]);
+double hw_container_usage(const struct hw_replay *replay, double rss_bytes);
 
 struct hw_limit {
 	double bytes; /* 0 if there is none */

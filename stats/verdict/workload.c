@@ -7,7 +7,8 @@
 #include "stats/verdict/inquiry.h"
 
 /* A site may both leak and swing, so these claims are apart from the inquiry's. */
-static int rank_swinging_sites(const struct hw_inquiry *inquiry, struct hw_finding *finding)
+static int rank_swinging_sites(const struct hw_inquiry *inquiry, double total_bytes,
+			       struct hw_finding *finding)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	struct hw_inquiry apart = *inquiry;
@@ -24,6 +25,7 @@ static int rank_swinging_sites(const struct hw_inquiry *inquiry, struct hw_findi
 		*claim = (struct hw_claim){ HW_WORKLOAD, trend.swing_bytes, 0 };
 	}
 	hw_finding_rank_claimed(&apart, finding);
+	hw_finding_scale_sites(finding, finding->bytes / total_bytes);
 	free(apart.claims);
 	return 0;
 }
@@ -31,20 +33,22 @@ static int rank_swinging_sites(const struct hw_inquiry *inquiry, struct hw_findi
 static struct hw_finding waves_of(struct hw_inquiry *inquiry, const struct hw_trend *swing)
 {
 	struct hw_sawtooth sawtooth;
-	/* Blocks that are never touched swing without moving RSS. */
-	double bytes = fmin(swing->swing_bytes,
-			    inquiry->verdict->peak.rss_bytes - (double)inquiry->ledger[HW_FILES]);
-	struct hw_finding finding = hw_finding_of(inquiry, HW_WORKLOAD, HW_SWINGS, bytes, swing);
-
+	struct hw_trend trend = *swing;
 	/* The trend sees few points, in which teeth may pass for waves. */
-	finding.shape = hw_sawtooth_find(&sawtooth, inquiry->profile) == 0 &&
-					sawtooth.amplitude_bytes > swing->swing_bytes / 2
-				? HW_SAWTOOTH
-				: HW_WAVES;
-	if (finding.shape == HW_SAWTOOTH) {
-		finding.trend.falls = sawtooth.drops;
-		finding.trend.period_seconds = sawtooth.period_seconds;
+	bool has_teeth = hw_sawtooth_find(&sawtooth, inquiry->profile) == 0 &&
+			 sawtooth.amplitude_bytes > swing->swing_bytes / 2;
+
+	if (has_teeth) {
+		trend.falls = sawtooth.drops;
+		trend.period_seconds = sawtooth.period_seconds;
+		trend.swing_bytes = sawtooth.amplitude_bytes;
 	}
+
+	/* Blocks that are never touched swing without moving RSS. */
+	double bytes = fmin(trend.swing_bytes,
+			    inquiry->verdict->peak.rss_bytes - (double)inquiry->ledger[HW_FILES]);
+	struct hw_finding finding = hw_finding_of(inquiry, HW_WORKLOAD, HW_SWINGS, bytes, &trend);
+	finding.shape = has_teeth ? HW_SAWTOOTH : HW_WAVES;
 	finding.growing = false;
 	finding.bytes_per_second = 0;
 	finding.confidence =
@@ -55,11 +59,13 @@ static struct hw_finding waves_of(struct hw_inquiry *inquiry, const struct hw_tr
 	return finding;
 }
 
-static double weigh_fallen(const struct hw_profile *profile, size_t bucket, const void *context)
+static double weigh_fallen(const struct hw_profile *profile, size_t id, const void *at_peak_rss)
 {
-	(void)context;
-	return profile->buckets[bucket].peak_bytes -
-	       fmin(profile->buckets[bucket].live_bytes, profile->buckets[bucket].warm_bytes);
+	const struct hw_bucket_profile *bucket = &profile->buckets[id];
+
+	return *(const bool *)at_peak_rss
+		       ? bucket->bytes_near_peak_rss - bucket->live_bytes
+		       : bucket->peak_bytes - fmin(bucket->live_bytes, bucket->warm_bytes);
 }
 
 /* Live bytes that came and went, even if no snapshot caught them. */
@@ -90,13 +96,12 @@ static struct hw_finding peaks_of(const struct hw_inquiry *inquiry, const struct
 	struct hw_finding finding = hw_finding_of(inquiry, HW_WORKLOAD, HW_PEAK, bytes,
 						  &(struct hw_trend){ .falls = trend.falls });
 	finding.shape = HW_SPIKE;
-	hw_finding_rank_sites(inquiry, &finding, &(struct hw_ranking){ weigh_fallen, NULL, false });
 	/* What was there at the highest RSS is not mixed up with what start-up let go of. */
-	if (peak->maker == HW_PEAK_SITE &&
-	    peak->seconds > profile->point_seconds[profile->warm_point]) {
-		finding.site_count = peak->site_count;
-		memcpy(finding.sites, peak->sites, sizeof peak->sites);
-	}
+	bool at_peak_rss = peak->maker == HW_PEAK_SITE &&
+			   peak->seconds > profile->point_seconds[profile->warm_point];
+	hw_finding_rank_sites(inquiry, &finding,
+			      &(struct hw_ranking){ weigh_fallen, &at_peak_rss, false });
+	hw_finding_scale_sites(&finding, 1);
 	return finding;
 }
 
@@ -117,7 +122,7 @@ int hw_find_swings(struct hw_inquiry *inquiry)
 		swing.swing_bytes > finding.bytes / 2 && swing.crest_share > HW_MATERIAL_SHARE;
 	if (waves)
 		finding = waves_of(inquiry, &swing);
-	if (waves && rank_swinging_sites(inquiry, &finding) != 0)
+	if (waves && rank_swinging_sites(inquiry, swing.swing_bytes, &finding) != 0)
 		return -ENOMEM;
 	/* A buffer that moves is there twice for a moment. */
 	if (leak && leak->kind == HW_GROWING_BUFFER &&

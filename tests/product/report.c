@@ -132,7 +132,7 @@ static json_t *forged_report(struct forge *forge, int file)
 	return json_at(sh_json("\"$HEAPWHY\" report --json app.hw"), "recordings.0");
 }
 
-Test(report, a_sawtooth_has_one_period)
+Test(report, a_sawtooth_has_one_period_and_one_height)
 {
 	static struct forge forge;
 	struct forge_site site;
@@ -140,6 +140,7 @@ Test(report, a_sawtooth_has_one_period)
 
 	forge_begin(&forge, &site, hw_sink_descriptor, &file);
 	forge_add_site(&forge, 1024);
+	forge.gauges[HW_GAUGE_OTHER_ANONYMOUS] = 20 << 20;
 	/* The verdict's trend has too few points to see every tooth. */
 	for (int second = 0; second < 3000; second++) {
 		forge_hold(&forge, 0, 20.0 * MIB * (second % 13), 0);
@@ -149,6 +150,41 @@ Test(report, a_sawtooth_has_one_period)
 	json_t *recording = forged_report(&forge, file);
 	expect_mention(recording, "churn.0.summary", "every 13.0 s");
 	expect_mention(recording, "verdict.evidence", "every 13.0 s");
+
+	double amplitude = number_at(recording, "churn.0.sawtooth.amplitude_bytes");
+	expect_near(recording, "verdict.findings.0.bytes", amplitude, 1);
+	expect_near(recording, "verdict.findings.0.sites.0.bytes", amplitude, 1);
+}
+
+Test(report, the_curve_of_tmpfs_ends_at_the_verdicts_figure)
+{
+	static struct forge forge;
+	struct forge_site site;
+	int file = open("app.hw", O_WRONLY | O_CREAT, 0600);
+
+	forge_begin(&forge, &site, hw_sink_descriptor, &file);
+	forge_hold(&forge, forge_add_site(&forge, 1024), MIB, 0);
+	forge.gauges[HW_GAUGE_RSS_SHARED] = 30 << 20;
+	for (uint64_t second = 0; second <= 20; second++) {
+		forge.gauges[HW_GAUGE_CGROUP_SHARED] = (30 + second) << 20;
+		forge.gauges[HW_GAUGE_CGROUP_USAGE] = (40 + second) << 20;
+		forge_snapshot(&forge, (double)second);
+	}
+
+	json_t *recording = forged_report(&forge, file);
+	expect_near(recording, "verdict.container.tmpfs_bytes", 20 * MIB, 0);
+	cr_expect_eq(last_of(json_at(recording, "history.tmpfs_bytes")), 20 * MIB);
+}
+
+Test(report, a_groups_rates_add_up_to_what_it_allocated)
+{
+	forge_recording("app.hw", 3, 50);
+	json_t *group = json_at(sh_json("\"$HEAPWHY\" churn --json app.hw"), "groups.2");
+
+	/* It took all its memory before the first snapshot, and the stretches last a second. */
+	expect_near(group, "allocated_bytes", 65536 + 1024, 0);
+	expect_near(group, "rates.0", 65536 + 1024, 0);
+	expect_near(group, "freed_bytes", 0, 0);
 }
 
 Test(report, no_site_peaks_above_what_it_allocated)

@@ -76,6 +76,8 @@ Test(verdicts, a_brief_peak_has_the_kernels_mark_and_its_site)
 	cr_expect_gt(number_at(verdict, "peak_rss_bytes"), 1.5 * number_at(verdict, "rss_bytes"));
 	cr_expect_gt(number_at(verdict, "peak.sites.0.bytes"),
 		     10 * number_at(verdict, "peak.sites.0.live_bytes"));
+	cr_expect_eq(json_array_size(json_at(verdict, "findings.0.sites")), 1,
+		     "what was there all along is no part of the rise");
 }
 
 Test(verdicts, fragmentation_names_the_survivors_and_no_one_else)
@@ -167,7 +169,7 @@ Test(verdicts, a_slow_leak_shows_beside_a_torrent_of_short_lived_blocks)
 	json_t *verdict = verdict_of("", "./host torrent");
 
 	expect_text(verdict, "verdict", "leak");
-	expect_near(verdict, "findings.0.bytes_per_second", MIB, 0.3 * MIB);
+	expect_near(verdict, "findings.0.bytes_per_second", MIB, 0.2 * MIB);
 	/* No sample may have met it, and then no one else is accused. */
 	if (json_at(verdict, "findings.0.sites.0"))
 		expect_text(verdict, "findings.0.sites.0.function", "lose");

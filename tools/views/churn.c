@@ -34,12 +34,13 @@ static json_t *json_group(const struct hw_analysis *analysis, const struct hw_ch
 		HW_JSON_ARRAY(i, churn->rate_count, hw_json_whole(group->bytes_per_second[i]));
 
 	return json_pack(
-		"{so so so so so so so so so so so ss so so}", "name", hw_json_text(words.name),
+		"{so so so so so so so so so so so so ss so so}", "name", hw_json_text(words.name),
 		"share", hw_json_real(group->share, 6), "bytes_per_second",
 		hw_json_real(group->allocated_bytes / churn->seconds, 3), "allocations_per_second",
 		hw_json_real(group->allocations / churn->seconds, 3), "short_lived_share",
 		hw_json_real(group->short_lived_bytes / group->allocated_bytes, 6),
-		"allocated_bytes", hw_json_whole(group->allocated_bytes), "short_lived_bytes",
+		"allocated_bytes", hw_json_whole(group->allocated_bytes), "freed_bytes",
+		hw_json_whole(group->freed_bytes), "short_lived_bytes",
 		hw_json_whole(group->short_lived_bytes), "surviving_bytes",
 		hw_json_whole(group->surviving_bytes), "bytes_per_operation",
 		hw_json_real(group->allocated_bytes / churn->operations, 3), "lifetimes", lifetimes,

@@ -22,6 +22,11 @@ static void tell_survivors(struct hw_telling *telling, const struct hw_allocator
 	hw_line(&telling->evidence, "%s of survivors from %s, %s old on average, pin %s.",
 		HW_BYTES(site->live_bytes), name, HW_SECONDS(site->mean_age_seconds),
 		HW_BYTES(site->weight));
+	if (site->pinned_bytes > 1.05 * site->weight)
+		hw_line(&telling->evidence,
+			"With the whole free pages among them, which a trim would return, that is "
+			"%s.",
+			HW_BYTES(site->pinned_bytes));
 	if (telling->finding->kind == HW_MASS_DELETION) {
 		hw_line(&telling->evidence,
 			"%s once held %s, so the gaps are where its own blocks were freed.", name,

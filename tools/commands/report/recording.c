@@ -38,21 +38,14 @@ static bool was_measured(const struct hw_history *history, const double *values)
 static json_t *json_parts(const struct hw_history *history)
 {
 	json_t *parts = json_object();
-	double most_absent = 0, most_resident = 0, ledger[HW_TERMS];
+	double ledger[HW_TERMS];
 
 	for (enum hw_term term = 0; term < HW_TERMS; term++)
 		hw_set(parts, hw_term_names[term], json_array());
 	for (size_t i = 0; i < history->count; i++) {
-		const struct hw_snapshot *point = history->snapshots[i];
-
-		most_absent = fmax(most_absent, -(double)(point->ledger[HW_UNTOUCHED] +
-							  point->ledger[HW_SWAPPED]));
-		most_resident = fmax(most_resident, (double)point->rss_bytes);
-	}
-	for (size_t i = 0; i < history->count; i++) {
 		for (enum hw_term term = 0; term < HW_TERMS; term++)
 			ledger[term] = (double)history->snapshots[i]->ledger[term];
-		hw_take_off_absent(ledger, most_absent >= HW_LEAST_TERM_SHARE * most_resident);
+		hw_take_off_absent(ledger, (double)history->snapshots[i]->rss_bytes);
 		for (enum hw_term term = 0; term < HW_TERMS; term++)
 			json_array_append_new(json_object_get(parts, hw_term_names[term]),
 					      hw_json_whole(ledger[term]));
@@ -265,7 +258,7 @@ json_t *hw_report_recording(const struct hw_analysis *root)
 	json_t *object = json_object();
 
 	if (hw_leaders_choose(&leaders, &analysis->profile, verdict) != 0 ||
-	    hw_history_build(&history, &analysis->profile, &leaders) != 0)
+	    hw_history_build(&history, &analysis->profile, &verdict->container, &leaders) != 0)
 		hw_die("out of memory");
 	hw_set(object, "verdict", hw_json_lead_verdict(root));
 	hw_set(object, "history", json_history(&history));

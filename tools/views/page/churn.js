@@ -2,11 +2,12 @@
 
 const GROUPS_CHARTED = 5;
 const GROUPS_SHOWN = 6;
-const SHORT_LIVED_SECONDS = 1;
 
-/** A group's rates are of stretches of time; this gives each point its stretch's. @param {Timespan} span @param {Churn} churn @param {ChurnGroup} group */
-function rateCurve(span, churn, group) {
-	return span.seconds.map(seconds => group.rates.at(churn.rate_seconds.findIndex(end => end >= seconds)) ?? null);
+/** The groups' sum. Rates are of stretches of time, and each point gets its stretch's. @param {Timespan} span @param {Churn} churn @param {ChurnGroup[]} groups */
+function rateCurve(span, churn, groups) {
+	const rates = churn.rate_seconds.map((_, stretch) => sumOf(groups, group => group.rates[stretch]));
+
+	return span.seconds.map(seconds => rates.at(churn.rate_seconds.findIndex(end => end >= seconds)) ?? null);
 }
 
 /** @param {ChurnGroup[]} groups */
@@ -15,14 +16,12 @@ function lifetimesOf(groups) {
 	const rows = groups[0].lifetimes.map(({ name }, index) =>
 		({ name, amount: sum(group => group.lifetimes[index].bytes), colourName: "--slab_waste" }));
 	const allocated = sum(group => group.allocated_bytes);
-	const timed = rows.reduce((total, row) => total + row.amount, 0);
-	const timedShort = sum(group => group.lifetimes.reduce((total, { under_seconds: bound, bytes: amount }) =>
-		total + (bound !== null && bound <= SHORT_LIVED_SECONDS ? amount : 0), 0));
-	const untimed = Math.max(sum(group => group.short_lived_bytes) - timedShort, 0);
+	const freed = sum(group => group.freed_bytes);
+	const untimed = freed - sumOf(rows, row => row.amount);
 
 	if (untimed > allocated / 200)
-		rows.unshift({ name: "short, not timed", amount: untimed, colourName: "--slab_waste" });
-	rows.push({ name: "not seen freed", amount: Math.max(allocated - timed - untimed, 0), colourName: "--live" });
+		rows.push({ name: "freed, not timed", amount: untimed, colourName: "--slab_waste" });
+	rows.push({ name: "not yet freed", amount: Math.max(allocated - freed, 0), colourName: "--live" });
 	return element("table", { class: "histogram", "aria-label": "Allocated bytes by lifetime" },
 		element("tbody", {}, rows.map(({ name, amount, colourName }) => element("tr", amount ? {} : "zero",
 			element("th", { scope: "row" }, name), element("td", "wide", bar(amount / allocated, colourName)),
@@ -45,7 +44,7 @@ function groupsOf(view, churn) {
 		lineChart(span, { label: `Allocation rate by ${churn.group}`, height: 170, words: bytesPerSecond,
 			annotate: plot => drawEvents(plot, recording, false) },
 		churn.groups.filter((group, index) => index < GROUPS_CHARTED && group.share >= churn.groups[0].share / 100)
-			.map(group => ({ name: group.name, curve: rateCurve(span, churn, group) }))),
+			.map(group => ({ name: group.name, curve: rateCurve(span, churn, [group]) }))),
 		new Table({ label: "Churn", name: `churn-${churn.group}`, identify: group => group.name, rows: churn.groups, sortedBy: "Share", most: GROUPS_SHOWN, details: group => groupDetails(view, group), columns: [
 			{ name: capitalised(churn.group), kind: "text", key: group => group.name, cell: group => element("span", "site", nameOf(group.name)) },
 			{ name: "Of all bytes", kind: "curve", cell: group => bar(group.share) },
@@ -97,5 +96,5 @@ function churnSection(view) {
 		element("p", "lead", prose(churn.summary.join(" "))),
 		churn.groups.length > 0 && [rateCard(view),
 			element("div", "halves cards", card("Lifetimes, by bytes allocated", lifetimesOf(churn.groups),
-				stale && note(`Lifetimes were last counted at ${stale}, so later frees were not seen.`)), survivorsCard(view))]);
+				stale && note(`Lifetimes were last timed at ${stale}, and later frees are taken to be like those.`)), survivorsCard(view))]);
 }

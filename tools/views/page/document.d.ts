@@ -178,7 +178,6 @@ interface Chronicle extends Record<Charge, Curve | null> {
 	non_heap_bytes: Curve;
 	virtual_bytes: Curve;
 	container_bytes: Curve | null;
-	allocated_bytes_per_second: Curve | null;
 	operations_per_second: Curve | null;
 	surviving_bytes: Curve | null;
 	script_resident_bytes: Curve | null;
@@ -210,6 +209,7 @@ interface ChurnGroup extends ChurnRates {
 	name: string;
 	share: number;
 	allocated_bytes: number;
+	freed_bytes: number;
 	short_lived_bytes: number;
 	surviving_bytes: number;
 	lifetimes: { name: string; under_seconds: number | null; bytes: number }[];

@@ -86,11 +86,11 @@ function rssStyle() {
 
 /** @param {View} view */
 function workloadChart({ recording, span }) {
-	const { operations_per_second: operations, allocated_bytes_per_second: allocated } = recording.history;
-	const curve = operations ?? allocated;
+	const { history: { operations_per_second: operations }, churn: [byModule] } = recording;
+	const curve = operations ?? rateCurve(span, byModule, byModule.groups);
 	const name = operations ? "Workload: operations" : recording.verdict.java ? "Allocation rate of malloc, without Java's objects" : "Workload: allocation rate";
 
-	return curve?.some(Boolean) && lineChart(span, { label: name, height: 96, words: operations ? perSecond : bytesPerSecond,
+	return curve.some(Boolean) && lineChart(span, { label: name, height: 96, words: operations ? perSecond : bytesPerSecond,
 		annotate: plot => drawEvents(plot, recording, false) }, [{ name, curve, style: areaStyle("--faint") }]);
 }
 
