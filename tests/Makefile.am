@@ -65,6 +65,7 @@ tests_product_product_SOURCES = \
 	tests/support/skips.c
 
 EXTRA_DIST += \
+	tests/README.md \
 	tests/product/hosts/churning.c \
 	tests/product/hosts/clock.h \
 	tests/product/hosts/counted.c \

@@ -10,6 +10,7 @@
 __thread unsigned hw_isolation_depth;
 bool hw_isolation_by_stack;
 
+/* An isolating thread has no credit, so the fast path needs no test for isolation. */
 static __thread size_t saved_credit_bytes;
 static int arena_flags;
 static size_t largest_small_bytes;

@@ -35,16 +35,21 @@ enum hw_record_kind {
 	HW_RECORD_FRAME,    /* module, address, hw_frame_kind */
 	HW_RECORD_STACK,    /* whether it was cut short, then frames, innermost first */
 	HW_RECORD_BUCKET,   /* stack, size class, label, hw_memory_kind, resized or are_survivors */
-	HW_RECORD_ROWS,     /* hw_table, columns, then rows that replace earlier ones */
-	HW_RECORD_SURVEY,   /* empties HW_TABLE_SURVEY */
+	HW_RECORD_ROWS,     /* hw_table, columns, then rows: an index and the columns */
+	HW_RECORD_SURVEY,   /* empties HW_TABLE_SURVEY, and discards the ages */
 	HW_RECORD_SNAPSHOT, /* microseconds; the rows so far describe this moment */
 	HW_RECORD_END,      /* hw_end */
-	HW_RECORD_NAME,     /* frame, place among its calls, then a hw_frame_name */
-	HW_RECORD_LABEL,    /* its text; they are numbered from 1 */
-	HW_RECORD_MARK,     /* microseconds, its name */
-	HW_RECORD_SCAN,     /* see stats/format/scan.h */
-	HW_RECORD_AGES,     /* see hw_age_class_of */
-	HW_RECORD_HOLDER,   /* see stats/format/scan.h */
+	/*
+	 * Frame, place among its inlined calls, and a hw_frame_name: wrapper hint, line, function,
+	 * file, home, and optionally module, column and script size. Place 0 replaces earlier
+	 * names.
+	 */
+	HW_RECORD_NAME,
+	HW_RECORD_LABEL,  /* its text; they are numbered from 1 */
+	HW_RECORD_MARK,   /* microseconds, its name */
+	HW_RECORD_SCAN,   /* see stats/format/scan.h */
+	HW_RECORD_AGES,   /* see hw_age_class_of */
+	HW_RECORD_HOLDER, /* see stats/format/scan.h */
 };
 
 enum hw_frame_kind {
@@ -145,7 +150,8 @@ enum hw_fact {
 	HW_FACT_KILLED_BY_OOM,
 	HW_FACT_FOUNDER_PID, /* the family's first process, which may be this one */
 	HW_FACT_PID_NAMESPACE,
-	HW_FACT_FOLDED,     /* it is no process, but the mean of a family's short-lived children */
+	/* It is a family's short-lived children: the mean of what is live, and the sum of frees. */
+	HW_FACT_FOLDED,
 	HW_FACT_NO_PAGEMAP, /* the recorder had no right to count its pages */
 	HW_FACT_NAME_KEY, /* stands for the file's name and the output, so that a copy is told apart
 			   */

@@ -7,7 +7,7 @@
 
 #define LEAST_SHARE 0.05
 #define LEAST_BYTES (2 * HW_MIB)
-/* Beside a leak, a smaller saving only puts off the kill by a little. */
+/* Beside a leak a small saving hardly delays the kill, and a slower program leaks less. */
 #define LEAST_SHARE_BESIDE_LEAK 0.25
 /* A trial is costly if it is worse by this share in time, throughput or latency. */
 #define COSTLY_SHARE 0.1

@@ -1,4 +1,7 @@
-"""Runs a private Redis on a unix socket, under redis-benchmark."""
+"""Runs a private Redis on a unix socket, under redis-benchmark.
+
+The load comes in bursts, which gives heapwhy more time to spend than an always busy server would.
+"""
 
 import csv
 import math

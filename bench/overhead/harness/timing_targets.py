@@ -34,6 +34,8 @@ def timing_targets(results: Sequence[Timings], allocators: Sequence[Allocator]) 
                       each([NODE], {SAMPLED}, lambda t: t.ratio(SAMPLED)), 1.02, "×", 3),
         *each_at_most("sampled, a single-threaded program: CPU time",
                       each([SINGLE_THREADED], {SAMPLED}, lambda t: t.ratio(SAMPLED)), 1.05, "×", 3),
+        # A thousand samples a second already cost 1.05×, probably in mispredicted branches; but a
+        # fast path with no branch costs 1.3×.
         *each_at_most("sampled, other small programs: against a forwarding wrapper",
                       each([other for other in (*SMALL, MAPPER) if other is not SINGLE_THREADED],
                            {SAMPLED}, lambda t: t.ratio(SAMPLED)), 1.05, "×", 3),
