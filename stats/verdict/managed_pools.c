@@ -8,10 +8,6 @@
 #include "stats/format/scripts.h"
 #include "stats/verdict/inquiry.h"
 
-/* A Buffer's object is about a hundred bytes, so this is several to each pool. */
-#define FILLED_OBJECT_SHARE 0.035
-#define SOLE_MAKER_SHARE 0.95
-
 static bool begins_with(const struct hw_recording *recording, uint32_t stack, const char *remark)
 {
 	const struct hw_recorded_stack *recorded = &recording->stacks[stack];
@@ -24,44 +20,45 @@ static bool begins_with(const struct hw_recording *recording, uint32_t stack, co
 	return function && strcmp(function, remark) == 0;
 }
 
-/* Sets `bytes`, by call site, to how much those that make Buffer objects have grown. Returns the
- * sum. */
-static double find_keepers(const struct hw_profile *profile, double *bytes)
+struct buffers {
+	double made_bytes, kept_bytes;
+};
+
+/* Of Buffers' objects. Sets `kept` by call site, to what has outlasted collections. */
+static struct buffers find_keepers(const struct hw_inquiry *inquiry, double *kept)
 {
-	double total = 0;
+	const struct hw_profile *profile = inquiry->profile;
+	struct buffers buffers = { 0, 0 };
 
 	for (size_t i = 0; i < profile->bucket_count; i++) {
 		uint32_t id = profile->buckets_in_order[i];
+		const struct hw_bucket_profile *bucket = &profile->buckets[id];
 
-		if (begins_with(profile->recording, profile->recording->buckets[id].stack,
-				HW_REMARK_BUFFER))
-			bytes[hw_profile_call_site_of(profile, id)] += fmax(
-				profile->buckets[id].live_bytes - profile->buckets[id].warm_bytes,
-				0);
+		if (!begins_with(profile->recording, profile->recording->buckets[id].stack,
+				 HW_REMARK_BUFFER))
+			continue;
+		buffers.made_bytes += bucket->allocated_bytes;
+		kept[hw_profile_call_site_of(profile, id)] +=
+			fmax(bucket->live_bytes - bucket->warm_bytes, 0);
 	}
-	/* Only what the swept series bears out. */
 	for (size_t i = 0; i < profile->call_site_count; i++) {
-		const struct hw_series *series = &profile->call_sites[i].series;
-		double *grown = &bytes[profile->call_sites[i].call_site];
+		struct hw_series swept = profile->call_sites[i].series;
+		double *bytes = &kept[profile->call_sites[i].call_site];
 
-		*grown = fmin(
-			*grown,
-			fmax(series->bytes[series->count - 1] - series->bytes[series->warm], 0));
-		total += *grown;
+		hw_managed_sweep_site(&inquiry->verdict->managed, &swept);
+		*bytes = fmin(*bytes,
+			      fmax(swept.bytes[swept.count - 1] - swept.bytes[swept.warm], 0));
+		buffers.kept_bytes += *bytes;
 	}
-	return total;
+	return buffers;
 }
 
-struct pools {
-	double bytes, largest_call_site_bytes;
-};
-
 /* With `release`, those call sites are claimed no more. */
-static struct pools claimed_pools(struct hw_inquiry *inquiry, enum hw_cause cause, bool release)
+static double claimed_pools(struct hw_inquiry *inquiry, enum hw_cause cause, bool release)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	uint32_t counted = HW_NOWHERE;
-	struct pools pools = { .bytes = 0 };
+	double bytes = 0;
 
 	for (size_t i = 0; i < profile->bucket_count; i++) {
 		uint32_t id = profile->buckets_in_order[i],
@@ -71,14 +68,12 @@ static struct pools claimed_pools(struct hw_inquiry *inquiry, enum hw_cause caus
 		    !begins_with(profile->recording, profile->recording->buckets[id].stack,
 				 HW_REMARK_POOL))
 			continue;
-		pools.bytes += inquiry->claims[call_site].bytes;
-		pools.largest_call_site_bytes =
-			fmax(pools.largest_call_site_bytes, inquiry->claims[call_site].bytes);
+		bytes += inquiry->claims[call_site].bytes;
 		counted = call_site;
 		if (release)
 			inquiry->claims[call_site] = (struct hw_claim){ .cause = HW_HEALTHY };
 	}
-	return pools;
+	return bytes;
 }
 
 static void share_out(struct hw_inquiry *inquiry, enum hw_cause cause, const double *kept,
@@ -100,28 +95,27 @@ static void share_out(struct hw_inquiry *inquiry, enum hw_cause cause, const dou
 void hw_managed_follow_pools(struct hw_inquiry *inquiry, struct hw_finding *finding)
 {
 	const struct hw_profile *profile = inquiry->profile;
-	struct pools pools = claimed_pools(inquiry, finding->cause, false);
-	double *kept = pools.bytes > finding->bytes / 4
+	double pool_bytes = claimed_pools(inquiry, finding->cause, false);
+	double *kept = pool_bytes > finding->bytes / 4
 			       ? calloc(profile->attribution->call_site_count + 1, sizeof *kept)
 			       : NULL;
 
 	if (!kept)
 		return;
 
-	double kept_bytes = find_keepers(profile, kept);
-	/* Pools that one call begins, and that are full of kept Buffers, are rightly charged
-	 * already. */
-	bool filled = kept_bytes > FILLED_OBJECT_SHARE * pools.bytes &&
-		      pools.largest_call_site_bytes > SOLE_MAKER_SHARE * pools.bytes;
+	const struct buffers buffers = find_keepers(inquiry, kept);
+	double kept_bytes = buffers.kept_bytes;
+	/* If most Buffers are kept, the calls that begin pools are the keepers already. */
+	bool filled = kept_bytes > buffers.made_bytes / 2;
 	if (kept_bytes > 0 && !filled) {
 		claimed_pools(inquiry, finding->cause, true);
-		share_out(inquiry, finding->cause, kept, pools.bytes / kept_bytes);
+		share_out(inquiry, finding->cause, kept, pool_bytes / kept_bytes);
 	}
 	free(kept);
 	if (filled)
 		return;
 	if (kept_bytes == 0)
 		finding->confidence = HW_LOW;
-	finding->live.pool_bytes = pools.bytes;
+	finding->live.pool_bytes = pool_bytes;
 	finding->live.pools_traced = kept_bytes > 0;
 }
