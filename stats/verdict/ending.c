@@ -5,6 +5,12 @@
 #include "stats/format/process.h"
 #include "stats/verdict/inquiry.h"
 
+static bool is_brief(const struct hw_inquiry *inquiry)
+{
+	return inquiry->seconds <
+	       (hw_has_few_snapshots(inquiry->profile) ? HW_BRIEF_SECONDS : HW_LEAST_SECONDS);
+}
+
 /* The point from which RSS most outgrew several times its usual pace. */
 static size_t start_of_surge(const struct hw_inquiry *inquiry)
 {
@@ -15,7 +21,7 @@ static size_t start_of_surge(const struct hw_inquiry *inquiry)
 		(inquiry->rss_bytes - (double)profile->snapshots->rss_bytes) / inquiry->seconds;
 
 	/* A life too short to have a trend is one surge. */
-	if (inquiry->seconds < HW_LEAST_SECONDS)
+	if (is_brief(inquiry))
 		return 0;
 	for (size_t point = last; point-- > 0;) {
 		double seconds = profile->point_seconds[last] - profile->point_seconds[point];
@@ -61,9 +67,8 @@ static void measure_surge(const struct hw_inquiry *inquiry, struct hw_surge *sur
 			    inquiry->ledger[surge->term] - start->ledger[surge->term])
 			surge->term = term;
 	if (inquiry->verdict->end->managed_bytes - start->managed_bytes > surge->bytes / 2 ||
-	    (inquiry->seconds < HW_LEAST_SECONDS &&
-	     (double)(inquiry->ledger[HW_UNTOUCHED] - start->ledger[HW_UNTOUCHED]) >
-		     surge->bytes / 2))
+	    (is_brief(inquiry) && (double)(inquiry->ledger[HW_UNTOUCHED] -
+					   start->ledger[HW_UNTOUCHED]) > surge->bytes / 2))
 		surge->term = HW_LIVE;
 }
 
@@ -101,7 +106,7 @@ static double rise_since(const struct hw_inquiry *inquiry, const struct hw_call_
 	const struct hw_profile *profile = inquiry->profile;
 	double live = site->series.bytes[profile->point_count - 1], born = 0;
 
-	if (inquiry->seconds >= HW_LEAST_SECONDS || profile->snapshots->number > 0 ||
+	if (!is_brief(inquiry) || profile->snapshots->number > 0 ||
 	    hw_recording_arrival(profile->recording))
 		return live - site->series.bytes[start];
 	if (!profile->recording->facts[HW_FACT_FORKED])

@@ -53,6 +53,11 @@ int hw_find_churn(struct hw_inquiry *inquiry);
 void hw_measure_retention(struct hw_inquiry *inquiry);
 void hw_measure_limit(struct hw_inquiry *inquiry);
 
+static inline bool hw_has_few_snapshots(const struct hw_profile *profile)
+{
+	return profile->point_count < profile->warm_point + HW_LEAST_SNAPSHOTS - 1;
+}
+
 /* The least growth that counts as a leak. */
 double hw_least_leak_bytes(const struct hw_inquiry *inquiry);
 /* Whether this much is worth a finding: `share` of RSS, or a smaller share of a large one. */

@@ -8,6 +8,8 @@
 /* In less time, or from fewer snapshots, growth cannot be told from start-up. */
 #define HW_LEAST_SECONDS 1.0
 #define HW_LEAST_SNAPSHOTS 5
+/* On a slow machine, one large block takes this long to fill, and is seen in fewer snapshots. */
+#define HW_BRIEF_SECONDS 10.0
 /* This many times as much of both, and a trend can have high confidence. */
 #define HW_SURE_FACTOR 3
 /* What a program builds in the first tenth of its run is its baseline, and no growth. */

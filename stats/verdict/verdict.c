@@ -23,7 +23,7 @@ static enum hw_doubt why_not_judged(const struct hw_inquiry *inquiry)
 		return HW_DOUBT_FOLDED;
 	if (inquiry->seconds < HW_LEAST_SECONDS)
 		return HW_DOUBT_TOO_SHORT;
-	if (profile->point_count < profile->warm_point + HW_LEAST_SNAPSHOTS - 1)
+	if (hw_has_few_snapshots(profile))
 		return HW_DOUBT_FEW_SNAPSHOTS;
 	return inquiry->rss_bytes <= 0 ? HW_DOUBT_NO_RSS : HW_DOUBT_NONE;
 }

@@ -157,6 +157,19 @@ Test(verdict, a_process_killed_within_a_second_still_shows_what_it_took)
 	cr_expect_not(advises("longer"));
 }
 
+Test(verdict, so_does_one_that_took_a_little_longer_but_was_seldom_seen)
+{
+	forge_kill(&forge, SIGKILL, true);
+	for (int step = 0; step <= 3; step++) {
+		forge_hold(&forge, 1, step * 100 * MIB, 0);
+		forge_snapshot(&forge, step);
+	}
+	hw_encoder_flush(&forge.encoder);
+	study = study_open(file.bytes, file.count, 0);
+	cr_assert_eq(study->verdict.cause, HW_LEAK, "%s", STUDY_SUMMARY(study));
+	cr_expect_eq(study_offset(study, study->verdict.findings->sites), FORGE_OFFSET(1));
+}
+
 Test(verdict, with_no_rss_it_is_blind_and_says_so)
 {
 	for (uint64_t step = 0; step <= 100; step++)
