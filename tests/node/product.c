@@ -116,6 +116,15 @@ Test(node_engine, kept_buffers_are_named_beside_a_larger_flow_of_others)
 	expect_ledger_adds_up(verdict);
 }
 
+Test(node, pools_that_kept_buffers_fill_are_charged_to_their_line)
+{
+	json_t *site = json_at(verdict_of("", PLAY "kept-small-buffers 4"), "findings.0.sites.0");
+
+	expect_text(site, "function", "keepUpload");
+	cr_expect_gt(number_at(site, "live_bytes"), 0.7 * number_at(site, "bytes"),
+		     "the pools were moved to the Buffers' objects");
+}
+
 Test(node_engine, a_scan_names_what_holds_a_leak_and_writes_no_string_or_key)
 {
 	json_t *verdict = verdict_of("--scan", "node " HOST("listens.js"));

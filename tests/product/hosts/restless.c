@@ -192,8 +192,10 @@ static void await_signals(void)
 	sigaddset(&alarm, SIGALRM);
 	sigprocmask(SIG_BLOCK, &alarm, &none);
 	signal(SIGALRM, take_alarm);
-	while (access("ready", F_OK) == 0) {
-		setitimer(ITIMER_REAL, &(struct itimerval){ .it_value = { 0, 300 } }, NULL);
+	/* Some waits are long, or a slow tracer would never be let in. */
+	for (unsigned turn = 0; access("ready", F_OK) == 0; turn++) {
+		setitimer(ITIMER_REAL,
+			  &(struct itimerval){ .it_value = { 0, turn % 64 ? 300 : 50000 } }, NULL);
 		CHECK(epoll_pwait(poller, &(struct epoll_event){ 0 }, 1, 10000, &none) < 0 &&
 		      errno == EINTR);
 	}
