@@ -18,6 +18,7 @@ struct builder {
 	double sampled_bytes, large_freed_bytes, grown_buffer_bytes;
 	uint64_t census;
 	int64_t census_gap_bytes;
+	bool has_mappings;
 };
 
 static void count_change(void *context, size_t bucket, const uint64_t *old, const uint64_t *new)
@@ -44,6 +45,7 @@ static void count_change(void *context, size_t bucket, const uint64_t *old, cons
 		builder->flow.freed_bytes +=
 			(double)new[HW_COUNT_FREED_BYTES] - (double)old[HW_COUNT_FREED_BYTES];
 	}
+	builder->has_mappings |= HW_MAPPED_KINDS >> memory_kind & 1;
 	if (memory_kind != HW_MEMORY_HEAP)
 		return;
 	if (builder->replay.recording->buckets[bucket].resized &&
@@ -95,6 +97,7 @@ static int add_snapshot(struct builder *builder, size_t number)
 		.large_freed_bytes = builder->large_freed_bytes,
 		.grown_buffer_bytes = builder->grown_buffer_bytes,
 		.census = builder->census,
+		.has_mappings = builder->has_mappings,
 		.heaps_muzzy_bytes = hw_bounded(replay->gauges[HW_GAUGE_MUZZY]),
 		.gap_bytes = hw_gap_of(replay->gauges),
 		.census_gap_bytes = builder->census_gap_bytes,

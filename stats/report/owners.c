@@ -159,16 +159,16 @@ static void take_pinned(struct hw_owners *owners, const struct hw_replay *replay
 static void take_mapped(struct hw_owners *owners, const struct hw_replay *replay, size_t point)
 {
 	hw_curve *curves = owners->history->mapping_bytes;
+	/* Nothing is known of the time before the first list, so no growth is drawn there. */
+	bool is_first = !owners->history->snapshots[owners->census.point]->has_mappings;
 
 	for (size_t bucket = 0; bucket < replay->recording->bucket_count; bucket++)
 		if (owners->mapping_of_bucket[bucket])
 			curves[owners->mapping_of_bucket[bucket] - 1][point] +=
 				(double)replay->counts[bucket][HW_COUNT_LIVE_BYTES];
 	for (size_t i = 0; i < owners->leaders->mapping_count; i++) {
-		/* Nothing is known of the time before the first census, so no growth is drawn. */
-		if (owners->census.number == 0)
-			curves[i][0] = curves[i][point];
-		bridge(owners->history, curves[i], owners->census.point, point,
+		curves[i][0] = curves[i][is_first ? point : 0];
+		bridge(owners->history, curves[i], is_first ? 0 : owners->census.point, point,
 		       hw_mapping_term(&owners->leaders->mappings[i]));
 	}
 	owners->census = (struct reading){ owners->history->snapshots[point]->census, point };

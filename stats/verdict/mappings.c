@@ -75,11 +75,11 @@ static void identify(const struct hw_profile *profile, struct hw_mapping *mappin
 			     profile->end.gauges[HW_GAUGE_POOL_RESIDENT];
 }
 
-/* A mapping's figures are 0 until the first census. */
+/* A mapping's figures are 0 until a census has listed them. */
 static size_t counted_snapshot(const struct hw_profile *profile, size_t point)
 {
 	point = MIN(point, profile->point_count - 1);
-	while (point + 1 < profile->point_count && profile->points[point]->census == 0)
+	while (point + 1 < profile->point_count && !profile->points[point]->has_mappings)
 		point++;
 	return profile->points[point]->number;
 }

@@ -187,6 +187,17 @@ Test(report, a_groups_rates_add_up_to_what_it_allocated)
 	expect_near(group, "freed_bytes", 0, 0);
 }
 
+Test(report, a_library_has_not_grown_by_being_counted_late)
+{
+	json_t *mappings =
+		json_at(sh_json("\"$HEAPWHY\" report --json \"$SOURCE\"/tests/corpus/steady.hw"),
+			"recordings.0.mappings");
+
+	cr_expect_gt(number_at(mappings, "0.resident_bytes"), MIB / 2);
+	expect_near(mappings, "0.growth_bytes", 0, MIB / 4);
+	expect_near(mappings, "0.curve.0", number_at(mappings, "0.resident_bytes"), MIB / 4);
+}
+
 Test(report, no_site_peaks_above_what_it_allocated)
 {
 	/* The samples say a little more than the allocator counts. */

@@ -24,8 +24,7 @@ static void tell_survivors(struct hw_telling *telling, const struct hw_allocator
 		HW_BYTES(site->weight));
 	if (site->pinned_bytes > 1.05 * site->weight)
 		hw_line(&telling->evidence,
-			"With the whole free pages among them, which a trim would return, that is "
-			"%s.",
+			"They also pin whole free pages, which a trim would return: %s in all.",
 			HW_BYTES(site->pinned_bytes));
 	if (telling->finding->kind == HW_MASS_DELETION) {
 		hw_line(&telling->evidence,
@@ -69,7 +68,7 @@ void hw_tell_fragmentation(struct hw_telling *telling)
 		hw_line(&telling->evidence,
 			"The waste comes and goes, as new blocks fill the gaps and are freed.");
 	else
-		hw_line(&telling->evidence, "The waste has levelled off. It does not come back "
+		hw_line(&telling->evidence, "The gaps have levelled off. They do not come back "
 					    "when the process is idle, or on a purge or trim.");
 	tell_if_transplanted(telling);
 }

@@ -2,6 +2,7 @@
 
 const GROUPS_CHARTED = 5;
 const GROUPS_SHOWN = 6;
+const SHORT_LIVED_SECONDS = 1;
 
 /** The groups' sum. Rates are of stretches of time, and each point gets its stretch's. @param {Timespan} span @param {Churn} churn @param {ChurnGroup[]} groups */
 function rateCurve(span, churn, groups) {
@@ -18,10 +19,14 @@ function lifetimesOf(groups) {
 	const allocated = sum(group => group.allocated_bytes);
 	const freed = sum(group => group.freed_bytes);
 	const untimed = freed - sumOf(rows, row => row.amount);
+	const live = Math.max(allocated - freed, 0);
+	const timedShort = sum(group => sumOf(group.lifetimes, ({ under_seconds: bound, bytes: amount }) =>
+		(bound !== null && bound <= SHORT_LIVED_SECONDS ? amount : 0)));
+	const young = Math.min(Math.max(sum(group => group.short_lived_bytes) - timedShort - untimed, 0), live);
+	const guessed = [{ name: "freed, not timed", amount: untimed }, { name: "live, likely short", amount: young }];
 
-	if (untimed > allocated / 200)
-		rows.push({ name: "freed, not timed", amount: untimed, colourName: "--slab_waste" });
-	rows.push({ name: "not yet freed", amount: Math.max(allocated - freed, 0), colourName: "--live" });
+	rows.push(...guessed.filter(row => row.amount > allocated / 200).map(row => ({ ...row, colourName: "--slab_waste" })),
+		{ name: "still live", amount: live - young, colourName: "--live" });
 	return element("table", { class: "histogram", "aria-label": "Allocated bytes by lifetime" },
 		element("tbody", {}, rows.map(({ name, amount, colourName }) => element("tr", amount ? {} : "zero",
 			element("th", { scope: "row" }, name), element("td", "wide", bar(amount / allocated, colourName)),
@@ -51,7 +56,7 @@ function groupsOf(view, churn) {
 			figureColumn("Share", group => group.share, percent),
 			figureColumn("Bytes", group => group.bytes_per_second, bytesPerSecond),
 			figureColumn("Blocks", group => group.allocations_per_second, perSecond),
-			figureColumn("Short-lived", group => group.short_lived_share, percent, "Freed within a second"),
+			figureColumn("Short-lived", group => group.short_lived_share, percent, "Freed within a second, or likely to be"),
 			figureColumn("Long-lived", group => group.surviving_bytes, bytes, "Not freed within a second, though it may have been since"),
 		] }).root,
 	];
