@@ -50,8 +50,8 @@ struct hw_stub_frame {
 /* Each label follows a system call. At `asked` it waits for the next function. */
 extern const char hw_stub[], hw_stub_masked[], hw_stub_asked[], hw_stub_done[], hw_stub_end[];
 
-/* `asleep_in` is the number of the call that it has been in since we last looked, or -1. */
-bool hw_tracee_read(struct hw_tracee *tracee, int tid, long asleep_in);
+/* `seen` is the call that it was in just before it was stopped. */
+bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *seen, bool has_woken);
 /*
  * Gives it its registers back, and has a call that was cut short made again. `is_from_stub` says
  * that it is at hw_stub_done.

@@ -151,35 +151,41 @@ static bool is_descriptor_of(const struct hw_tracee *tracee, const char *kind)
 	return readlink(path, name, sizeof name) > 0 && strncmp(name, kind, strlen(kind)) == 0;
 }
 
-/*
- * A thread that is just back from a signal's handler has a true EINTR, and the kernel's copy is
- * then what the handler left in x0. The signal's frame begins with x29 and x30. If it lay on a
- * stack of its own, only the argument can tell: a stop fails few kinds of call.
- */
-static bool is_our_doing(const struct hw_tracee *tracee)
+/* A signal's frame begins with x29 and x30. So may that of a function which has just returned. */
+static bool may_have_had_signal(const struct hw_tracee *tracee)
 {
 	const struct user_regs_struct *now = &tracee->registers;
 	const uintptr_t record = (now->sp & ~(uintptr_t)15) - 16;
 
-	if (word_at(tracee->tid, record) == now->regs[29] &&
-	    word_at(tracee->tid, record + 8) == now->regs[30])
-		return false;
-	switch (tracee->call.number) {
-	case SYS_rt_sigtimedwait:
-	case SYS_semop:
-	case SYS_semtimedop:
-	case SYS_io_getevents:
+	return word_at(tracee->tid, record) == now->regs[29] &&
+	       word_at(tracee->tid, record + 8) == now->regs[30];
+}
+
+/*
+ * A thread that is just back from a signal's handler has a true EINTR, and the kernel's copy is
+ * then whatever the handler left in x0. That will hardly be what we saw, or suit the few calls that
+ * a stop can fail.
+ */
+static bool is_our_doing(const struct hw_tracee *tracee, const struct hw_call *seen)
+{
+	if (seen->number == tracee->call.number && *seen->arguments == *tracee->call.arguments)
 		return true;
+	switch (tracee->call.number) {
 	case SYS_epoll_pwait:
 	case SYS_epoll_pwait2:
 	case SYS_io_uring_enter:
 		return is_descriptor_of(tracee, "anon_inode:");
+	case SYS_rt_sigtimedwait:
+	case SYS_semop:
+	case SYS_semtimedop:
+	case SYS_io_getevents:
+		return !may_have_had_signal(tracee);
 	default:
-		return is_descriptor_of(tracee, "socket:");
+		return is_descriptor_of(tracee, "socket:") && !may_have_had_signal(tracee);
 	}
 }
 
-bool hw_tracee_read(struct hw_tracee *tracee, int tid, long asleep_in)
+bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *seen, bool has_woken)
 {
 	struct user_regs_struct *now = &tracee->registers;
 
@@ -188,12 +194,12 @@ bool hw_tracee_read(struct hw_tracee *tracee, int tid, long asleep_in)
 		return false;
 	tracee->call.number = (int)now->regs[8];
 	memcpy(tracee->call.arguments, now->regs, sizeof tracee->call.arguments);
-	tracee->was_seen_asleep = asleep_in == tracee->call.number;
+	tracee->was_seen_asleep = !has_woken && seen->number == tracee->call.number;
 	if (is_call_at(tid, now->pc))
 		tracee->state = HW_CALL_RESTARTS;
 	else if ((long long)now->regs[0] == -EINTR &&
 		 is_call_at(tid, now->pc - INSTRUCTION_BYTES) &&
-		 read_first_argument(tid, tracee->call.arguments) && is_our_doing(tracee))
+		 read_first_argument(tid, tracee->call.arguments) && is_our_doing(tracee, seen))
 		tracee->state = HW_CALL_WAS_CUT_SHORT;
 	return true;
 }

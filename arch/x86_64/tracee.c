@@ -108,11 +108,11 @@ static bool restarts(const struct user_regs_struct *registers)
 	       error <= HW_RESTART_BLOCK;
 }
 
-bool hw_tracee_read(struct hw_tracee *tracee, int tid, long asleep_in)
+bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *seen, bool has_woken)
 {
 	struct user_regs_struct *now = &tracee->registers;
 
-	(void)asleep_in;
+	(void)seen, (void)has_woken;
 	*tracee = (struct hw_tracee){ .tid = tid };
 	if (ptrace(PTRACE_GETREGS, tid, NULL, now) != 0)
 		return false;

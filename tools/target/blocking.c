@@ -160,7 +160,7 @@ bool hw_blocking_take(struct hw_blocking *blocking, struct hw_tracee *tracee, in
 
 	if (!blocking->since_ns || has_woken)
 		blocking->since_ns = hw_now_ns();
-	if (!hw_tracee_read(tracee, tid, has_woken ? -1 : blocking->call.number))
+	if (!hw_tracee_read(tracee, tid, &blocking->call, has_woken))
 		return false;
 	/* These two have done their work, or begun it, even when they fail so. */
 	if (tracee->state == HW_CALL_WAS_CUT_SHORT &&

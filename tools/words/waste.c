@@ -22,7 +22,9 @@ static void tell_survivors(struct hw_telling *telling, const struct hw_allocator
 	hw_line(&telling->evidence, "%s of survivors from %s, %s old on average, pin %s.",
 		HW_BYTES(site->live_bytes), name, HW_SECONDS(site->mean_age_seconds),
 		HW_BYTES(site->weight));
-	if (site->pinned_bytes > 1.05 * site->weight)
+	if (hw_recording_allocator(telling->profile->recording) == HW_ALLOCATOR_GLIBC &&
+	    fmin(site->pinned_bytes - site->weight,
+		 (double)telling->verdict->end->ledger[HW_DIRTY]) > site->weight / 20)
 		hw_line(&telling->evidence,
 			"They also pin whole free pages, which a trim would return: %s in all.",
 			HW_BYTES(site->pinned_bytes));
