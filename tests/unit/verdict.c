@@ -2,6 +2,7 @@
 #include <criterion/criterion.h>
 #include <signal.h>
 
+#include "stats/verdict/inquiry.h"
 #include "tests/support/forge.h"
 #include "tests/support/shell.h"
 #include "tests/support/study.h"
@@ -168,6 +169,40 @@ Test(verdict, so_does_one_that_took_a_little_longer_but_was_seldom_seen)
 	study = study_open(file.bytes, file.count, 0);
 	cr_assert_eq(study->verdict.cause, HW_LEAK, "%s", STUDY_SUMMARY(study));
 	cr_expect_eq(study_offset(study, study->verdict.findings->sites), FORGE_OFFSET(1));
+}
+
+static double weigh_live(const struct hw_profile *profile, size_t bucket, const void *context)
+{
+	(void)context;
+	return profile->buckets[bucket].live_bytes;
+}
+
+static size_t count_sites_with_deviation(uint64_t bytes)
+{
+	const uint64_t counts[HW_COUNTS] = { [HW_COUNT_LIVE_BYTES] = 4 << 20,
+					     [HW_COUNT_LIVE_BLOCKS] = 8 << 10,
+					     [HW_COUNT_DEVIATION_BYTES] = bytes };
+	struct hw_finding finding = { .cause = HW_LEAK };
+
+	forge_hold(&forge, 0, 100 * MIB, 0);
+	forge_hold(&forge, 1, 4 * MIB, 0);
+	hw_encode_row(&forge.encoder, HW_TABLE_COUNTS, 1, counts);
+	forge_snapshot(&forge, 0);
+	hw_encoder_flush(&forge.encoder);
+	study = study_open(file.bytes, file.count, 0);
+	hw_finding_rank_sites(&(struct hw_inquiry){ .profile = &study->profile }, &finding,
+			      &(struct hw_ranking){ weigh_live, NULL, false });
+	return finding.site_count;
+}
+
+Test(verdict, one_sample_makes_no_second_site)
+{
+	cr_expect_eq(count_sites_with_deviation(4 << 20), 1);
+}
+
+Test(verdict, four_samples_do)
+{
+	cr_expect_eq(count_sites_with_deviation(2 << 20), 2);
 }
 
 Test(verdict, with_no_rss_it_is_blind_and_says_so)
