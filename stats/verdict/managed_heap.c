@@ -87,8 +87,11 @@ static void pass_start_up(const struct hw_inquiry *inquiry, const struct hw_audi
 		    sites[slot].until_seconds > heaps->seconds[0] + inquiry->seconds / 3)
 			continue;
 		within[slot] = false;
-		heaps->warm =
-			MAX(heaps->warm, hw_series_point_at(heaps, sites[slot].until_seconds));
+
+		/* A collection that is first seen there may have come in the middle of it. */
+		size_t end = hw_series_point_at(heaps, sites[slot].until_seconds);
+		end += inquiry->verdict->managed.collected[end] && end + 1 < heaps->count;
+		heaps->warm = MAX(heaps->warm, end);
 	}
 }
 

@@ -5,7 +5,7 @@ const session = new (require("node:inspector").Session)();
 const held = [];
 
 function beforeProfile() {
-	for (let i = 0; i < 50_000; i++) held.push({ i });
+	for (let i = 0; i < 100_000; i++) held.push({ i });
 }
 
 function duringProfile() {
