@@ -1,5 +1,6 @@
 /* The account of a collected heap, whose objects are sampled too thinly to decide by themselves. */
 #include <math.h>
+#include <signal.h>
 #include <sys/param.h>
 
 #include "stats/verdict/audit.h"
@@ -127,8 +128,12 @@ void hw_audit_managed_heap(struct hw_audit *audit, const struct hw_audited_site 
 		rising_bytes += within[slot] && sites[slot].floor == HW_FLOOR_RISING
 					? sites[slot].kept_bytes
 					: 0;
-	if (growth.cause == HW_CACHE && growth.trend.confidence == HW_LOW &&
-	    rising_bytes > growth.trend.growth_bytes / 2) {
+	/* A full heap does little but collect until the runtime gives up, and that is no bound. */
+	bool was_aborted = managed->at_limit && inquiry->verdict->death.signal == SIGABRT;
+	if (growth.cause == HW_CACHE &&
+	    (was_aborted ||
+	     (growth.trend.confidence == HW_LOW && rising_bytes > growth.trend.growth_bytes / 2))) {
+		growth.trend.confidence = MIN(growth.trend.confidence, HW_MEDIUM);
 		growth.cause = HW_LEAK;
 		growth.kind = HW_NEVER_FREED;
 		growth.trend.floor = HW_FLOOR_RISING;
