@@ -30,10 +30,10 @@ struct hw_snapshot {
 
 	/* Whose the pages outside the heap are is known only at a census. */
 	uint64_t census;
-	bool has_mappings; /* a very early census gives only the totals */
 	int64_t gap_bytes,
 		census_gap_bytes;  /* resident, less jemalloc's: now, and at that census */
 	int64_t heaps_muzzy_bytes; /* the rest of that term is what the program has given up */
+	bool has_mappings;         /* a very early census gives only the totals */
 	bool has_huge_pages, is_at_limit;
 };
 
