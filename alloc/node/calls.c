@@ -1,6 +1,7 @@
 #include "alloc/node/calls.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "alloc/node/names.h"
 #include "alloc/node/samplers.h"
@@ -131,6 +132,9 @@ static void identify(struct hw_calls *calls, struct hw_call_node *call)
 	}
 	hw_engine_text(calls->env, node->name, function, sizeof function);
 	hw_engine_text(calls->env, node->script_name, script, sizeof script);
+	/* V8 has no name and no lines for a script that it has collected, but it is no built-in. */
+	if (node->script_id && *function && !*script && node->line == 0)
+		strcpy(script, "(collected script)");
 	call->author = *function ? 0 : author_of(call);
 	call->frame = hw_script_frame(&(struct hw_script_call){
 		.function = function,

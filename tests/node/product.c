@@ -125,6 +125,15 @@ Test(node, pools_that_kept_buffers_fill_are_charged_to_their_line)
 		     "the pools were moved to the Buffers' objects");
 }
 
+/* Debian 13's Node.js collects this script before its objects are first read. */
+Test(node, a_function_keeps_its_name_after_its_script_is_collected)
+{
+	sh_ok("echo 'function keepOnce() { return new Array(1e6).fill(1); } "
+	      "global.kept = [1, 2].map(() => keepOnce());' >app.js && "
+	      "\"$HEAPWHY\" run -q -o app.hw -- node app.js");
+	expect_text(sh_json("\"$HEAPWHY\" sites --json app.hw"), "sites.0.function", "keepOnce");
+}
+
 Test(node_engine, a_scan_names_what_holds_a_leak_and_writes_no_string_or_key)
 {
 	json_t *verdict = verdict_of("--scan", "node " HOST("listens.js"));

@@ -112,7 +112,8 @@ Test(export, javascripts_frames_have_addresses_that_are_distinct_and_stable)
 		cr_skip_test("Node.js 20 or later is not installed");
 	sh_ok("printf '%%s\\n' 'function keep_one() { return new Array(1e6).fill(1); }' 'function "
 	      "keep_two() { return new Array(1e6).fill(2); }' 'global.kept = "
-	      "process.argv.slice(2).map(name => eval(name)());' >app.js");
+	      "process.argv.slice(2).map(name => eval(name)()); global.script = keep_one;' "
+	      ">app.js");
 	expect_an_address_for_each("-- node app.js keep_one keep_two",
 				   "-- node app.js keep_two keep_one");
 }
