@@ -90,13 +90,15 @@ static bool thin(struct hw_output *output, uint64_t slice_bytes)
 	return result == 0 || fail(output, "thin", strerrordesc_np(-result));
 }
 
-/* The one that thinning would free most of, or NULL if none has grown much since it was thinned. */
-static struct hw_output *ripest(const struct hw_store *store)
+/* The one that thinning would free most of, or NULL if none has grown by `share` since it was
+ * thinned. */
+static struct hw_output *ripest(const struct hw_store *store, double share)
 {
 	struct hw_output *best = NULL;
 
 	for (struct hw_output *at = store->outputs; at; at = at->next)
-		if (!at->has_failed && at->snapshots > 0 && at->bytes > at->thinned_bytes / 4 * 5 &&
+		if (!at->has_failed && at->snapshots > 0 &&
+		    (double)at->bytes > (1 + share) * (double)at->thinned_bytes &&
 		    (!best || at->bytes - at->thinned_bytes > best->bytes - best->thinned_bytes))
 			best = at;
 	return best;
@@ -120,11 +122,14 @@ static bool make_family_room(struct hw_store *store, uint64_t bytes)
 	if (!exceeds(store, most_bytes))
 		return true;
 	for (struct hw_output *output; store->live_bytes > most_bytes / 2 &&
-				       exceeds(store, goal_bytes) && (output = ripest(store));)
+				       exceeds(store, goal_bytes) &&
+				       (output = ripest(store, 0.25));)
 		thin(output, UINT64_MAX);
 	if (exceeds(store, goal_bytes))
 		hw_keeping_sweep(store, goal_bytes - MIN(store->live_bytes, goal_bytes));
-	for (struct hw_output *output; exceeds(store, most_bytes) && (output = ripest(store));)
+	/* A small gain is better than an end to recording. */
+	for (struct hw_output *output;
+	     exceeds(store, most_bytes) && (output = ripest(store, 0.02));)
 		thin(output, UINT64_MAX);
 	return !exceeds(store, most_bytes);
 }
