@@ -36,9 +36,12 @@ static size_t start_of_surge(const struct hw_inquiry *inquiry)
 		}
 	}
 	/* A large block is live before its pages are touched, and the surge began with its call. */
-	for (size_t point = start; best > 0 && point > 0 &&
-				   profile->point_seconds[start] - profile->point_seconds[point] <
-					   fmax(reach, HW_BRIEF_SECONDS);
+	if ((double)(inquiry->ledger[HW_UNTOUCHED] - profile->points[start]->ledger[HW_UNTOUCHED]) >
+	    fmax(best / 2, HW_MATERIAL_BYTES))
+		reach = fmax(reach, HW_BRIEF_SECONDS);
+	for (size_t point = start;
+	     best > 0 && point > 0 &&
+	     profile->point_seconds[start] - profile->point_seconds[point] < reach;
 	     point--)
 		if ((double)(profile->points[point - 1]->ledger[HW_UNTOUCHED] -
 			     profile->points[point]->ledger[HW_UNTOUCHED]) > best / 2)
