@@ -167,7 +167,8 @@ static void take_mapped(struct hw_owners *owners, const struct hw_replay *replay
 			curves[owners->mapping_of_bucket[bucket] - 1][point] +=
 				(double)replay->counts[bucket][HW_COUNT_LIVE_BYTES];
 	for (size_t i = 0; i < owners->leaders->mapping_count; i++) {
-		curves[i][0] = curves[i][is_first ? point : 0];
+		if (is_first)
+			curves[i][0] = curves[i][point];
 		bridge(owners->history, curves[i], is_first ? 0 : owners->census.point, point,
 		       hw_mapping_term(&owners->leaders->mappings[i]));
 	}

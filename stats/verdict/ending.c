@@ -11,6 +11,12 @@ static bool is_brief(const struct hw_inquiry *inquiry)
 	       (hw_has_few_snapshots(inquiry->profile) ? HW_BRIEF_SECONDS : HW_LEAST_SECONDS);
 }
 
+/* Pages of blocks that were live already. */
+static double touched_since(const struct hw_inquiry *inquiry, const struct hw_snapshot *start)
+{
+	return (double)(inquiry->ledger[HW_UNTOUCHED] - start->ledger[HW_UNTOUCHED]);
+}
+
 /* The point from which RSS most outgrew several times its usual pace. */
 static size_t start_of_surge(const struct hw_inquiry *inquiry)
 {
@@ -36,8 +42,7 @@ static size_t start_of_surge(const struct hw_inquiry *inquiry)
 		}
 	}
 	/* A large block is live before its pages are touched, and the surge began with its call. */
-	if ((double)(inquiry->ledger[HW_UNTOUCHED] - profile->points[start]->ledger[HW_UNTOUCHED]) >
-	    fmax(best / 2, HW_MATERIAL_BYTES))
+	if (touched_since(inquiry, profile->points[start]) > fmax(best / 2, HW_MATERIAL_BYTES))
 		reach = fmax(reach, HW_BRIEF_SECONDS);
 	for (size_t point = start;
 	     best > 0 && point > 0 &&
@@ -70,8 +75,7 @@ static void measure_surge(const struct hw_inquiry *inquiry, struct hw_surge *sur
 			    inquiry->ledger[surge->term] - start->ledger[surge->term])
 			surge->term = term;
 	if (inquiry->verdict->end->managed_bytes - start->managed_bytes > surge->bytes / 2 ||
-	    (is_brief(inquiry) && (double)(inquiry->ledger[HW_UNTOUCHED] -
-					   start->ledger[HW_UNTOUCHED]) > surge->bytes / 2))
+	    (is_brief(inquiry) && touched_since(inquiry, start) > surge->bytes / 2))
 		surge->term = HW_LIVE;
 }
 

@@ -285,13 +285,13 @@ static double rate_of(const struct hw_audit *audit, const struct hw_cause_tally 
 
 	for (enum hw_cause cause = 0; cause < HW_GROWTH_CAUSES; cause++)
 		all_bytes += audit->tallies[cause].bytes;
-	return total->floor == HW_FLOOR_RISING && total->falls == 0 && all_bytes == tally->bytes &&
-			       tally->bytes_per_second > 0 &&
-			       !audit->inquiry->verdict->managed.known &&
-			       fabs(total->bytes_per_second - tally->bytes_per_second) <
-				       HW_STANDARD_ERRORS * error
-		       ? total->bytes_per_second
-		       : tally->bytes_per_second;
+
+	bool is_alone = all_bytes == tally->bytes && !audit->inquiry->verdict->managed.known;
+	bool both_rise =
+		total->floor == HW_FLOOR_RISING && total->falls == 0 && tally->bytes_per_second > 0;
+	bool agree = fabs(total->bytes_per_second - tally->bytes_per_second) <
+		     HW_STANDARD_ERRORS * error;
+	return is_alone && both_rise && agree ? total->bytes_per_second : tally->bytes_per_second;
 }
 
 static void report(struct hw_audit *audit, enum hw_cause cause)

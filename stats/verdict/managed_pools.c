@@ -42,9 +42,12 @@ static struct buffers find_keepers(const struct hw_inquiry *inquiry, double *kep
 			fmax(bucket->live_bytes - bucket->warm_bytes, 0);
 	}
 	for (size_t i = 0; i < profile->call_site_count; i++) {
-		struct hw_series swept = profile->call_sites[i].series;
 		double *bytes = &kept[profile->call_sites[i].call_site];
 
+		if (*bytes == 0)
+			continue;
+
+		struct hw_series swept = profile->call_sites[i].series;
 		hw_managed_sweep_site(&inquiry->verdict->managed, &swept);
 		*bytes = fmin(*bytes,
 			      fmax(swept.bytes[swept.count - 1] - swept.bytes[swept.warm], 0));
