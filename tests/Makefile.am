@@ -20,10 +20,11 @@ tests_libsupport_la_SOURCES = \
 check_PROGRAMS += tests/unit/unit
 TESTS += tests/unit/unit
 tests_unit_unit_CFLAGS = $(TEST_CFLAGS)
-tests_unit_unit_LDADD = alloc/libinternal.la $(TEST_LIBS)
+tests_unit_unit_LDADD = alloc/libinternal.la tools/librecorder.la $(TEST_LIBS)
 tests_unit_unit_SOURCES = \
 	tests/support/skips.c \
 	tests/unit/cgroup.c \
+	tests/unit/glibc_fit.c \
 	tests/unit/long_runs.c \
 	tests/unit/ranges.c \
 	tests/unit/recording.c \

@@ -48,7 +48,7 @@ static void add_to_totals(struct hw_counts *counts, struct hw_known_bucket *buck
 		(double)hw_bounded(row[HW_COUNT_LIVE_BYTES]));
 	replace(&counts->totals.blocks[bucket->size_class], &bucket->live_blocks,
 		(double)hw_bounded(row[HW_COUNT_LIVE_BLOCKS]));
-	replace(&counts->variance, &bucket->variance,
+	replace(&counts->variances[bucket->size_class], &bucket->variance,
 		pow((double)row[HW_COUNT_DEVIATION_BYTES], 2));
 }
 

@@ -9,7 +9,7 @@ struct hw_counts {
 	uint32_t word_count;
 	/* Of the heap's buckets, as they were last taken. */
 	struct hw_class_totals totals;
-	double variance;
+	double variances[HW_CLASSES];
 };
 
 /* Fills in a row, and starts the bucket's peak afresh. False if the channel lacks the bucket. */

@@ -11,15 +11,22 @@
 #define HEAP_MOVE_SHARE 0.01
 #define LEAST_MOVE_BYTES (1 << 20)
 
-/* What the samples say of the chunks that are in use. */
-struct sampled {
+/* Of chunks that are in use. */
+struct chunks {
 	double requested_bytes, header_bytes, chunk_bytes;
 };
 
+struct samples {
+	double chunk_bytes, variance;
+	/* The part that shows what sizes are asked for. A class's lone sample may be far too heavy.
+	 */
+	struct chunks sure;
+};
+
 /* The size that a block was asked for with is known only to a sample. */
-static struct sampled sum_bins(const struct hw_heap *heap)
+static struct chunks sum_bins(const struct hw_heap *heap)
 {
-	struct sampled sums = { 0, 0, 0 };
+	struct chunks sums = { 0, 0, 0 };
 
 	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
 		const uint64_t *bin = heap->tables.bins[size_class];
@@ -31,34 +38,42 @@ static struct sampled sum_bins(const struct hw_heap *heap)
 	return sums;
 }
 
-static struct sampled sum_samples(const struct hw_heap *heap)
+static struct samples sum_samples(const struct hw_heap *heap)
 {
 	const struct hw_class_totals *totals = &heap->counts->totals;
-	struct sampled sampled = { 0, 0, 0 };
+	/* On average, half of such a block's last page is left over. */
+	double page_ends = (double)heap->map.parameters.mapped_count * HW_PAGE_BYTES / 2;
+	struct samples samples = { .chunk_bytes = page_ends, .sure.chunk_bytes = page_ends };
 
 	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
-		double blocks = totals->blocks[size_class];
+		double blocks = totals->blocks[size_class], bytes = totals->bytes[size_class],
+		       variance = fmax(heap->counts->variances[size_class], 0);
 
 		if (blocks < 0.5)
 			continue;
-		sampled.requested_bytes += totals->bytes[size_class];
-		sampled.header_bytes += blocks * HW_CHUNK_HEADER_BYTES;
-		sampled.chunk_bytes +=
-			blocks * hw_glibc_chunk_bytes(heap->tables.bins[size_class],
-						      totals->bytes[size_class] / blocks);
+
+		double chunk_bytes = blocks * hw_glibc_chunk_bytes(heap->tables.bins[size_class],
+								   bytes / blocks);
+		/* Of n samples, this leaves out one. */
+		double trust = fmax(1 - variance / fmax(bytes * bytes, 1), 0);
+
+		samples.chunk_bytes += chunk_bytes;
+		samples.variance += variance;
+		samples.sure.requested_bytes += trust * bytes;
+		samples.sure.header_bytes += trust * blocks * HW_CHUNK_HEADER_BYTES;
+		samples.sure.chunk_bytes += trust * chunk_bytes;
 	}
-	/* On average, half of such a block's last page is left over. */
-	sampled.chunk_bytes += (double)heap->map.parameters.mapped_count * HW_PAGE_BYTES / 2;
-	return sampled;
+	return samples;
 }
 
 /*
- * What the samples have not met is taken to be like the walk's chunks. Otherwise the first sample
+ * What the samples have not met is taken to be like the walk's chunks. Otherwise the first samples
  * of small blocks would turn a part of all that was live into headers and rounding at once.
  */
-static struct sampled sum_all_chunks(const struct hw_heap *heap, double used_bytes)
+static struct chunks sum_all_chunks(const struct hw_heap *heap, struct chunks sampled,
+				    double used_bytes)
 {
-	struct sampled sampled = sum_samples(heap), walked = sum_bins(heap);
+	struct chunks walked = sum_bins(heap);
 	double scale = fmax(used_bytes - sampled.chunk_bytes, 0) / fmax(walked.chunk_bytes, 1);
 	double spare_bytes =
 		walked.header_bytes / HW_CHUNK_HEADER_BYTES * (HW_CHUNK_ALIGNMENT - 1) / 2;
@@ -74,15 +89,15 @@ static double interval_bytes(const struct hw_heap *heap)
 	return (double)HW_LOAD(heap->view->header->interval_bytes);
 }
 
-static struct hw_heap_baseline take_stock(const struct hw_heap *heap,
+static struct hw_heap_baseline take_stock(const struct hw_heap *heap, const struct samples *samples,
 					  const uint64_t gauges[HW_GAUGES])
 {
 	return (struct hw_heap_baseline){
 		.footprint_bytes = (double)heap->map.footprint_bytes,
 		.mapped_bytes = (double)heap->map.parameters.mapped_bytes,
 		.resident_bytes = hw_heap_resident_bytes(gauges),
-		.sampled_bytes = sum_samples(heap).chunk_bytes,
-		.variance = fmax(heap->counts->variance, 0),
+		.sampled_bytes = samples->chunk_bytes,
+		.variance = samples->variance,
 		.sample_count = (double)gauges[HW_GAUGE_SAMPLE_COUNT],
 	};
 }
@@ -166,19 +181,21 @@ void hw_glibc_fit(struct hw_heap *heap, uint64_t gauges[HW_GAUGES])
 		return;
 	}
 
-	const struct hw_heap_baseline now = take_stock(heap, gauges);
+	const struct samples samples = sum_samples(heap);
+	const struct hw_heap_baseline now = take_stock(heap, &samples, gauges);
 	const struct hw_heap_sums *walked = &heap->walk.sums;
 	double used = heap->used_bytes =
 		(heap->arrival ? follow_footprint : estimate_used)(heap, &now);
-	const struct sampled sampled = heap->arrival ? sum_bins(heap) : sum_all_chunks(heap, used);
+	const struct chunks chunks =
+		heap->arrival ? sum_bins(heap) : sum_all_chunks(heap, samples.sure, used);
 	double free = fit_free(heap, &now);
-	double scale = used / fmax(sampled.chunk_bytes, 1);
+	double scale = used / fmax(chunks.chunk_bytes, 1);
 	/* Until a walk says otherwise, new free space is whole pages, and those go first. */
 	double waste = fmin(walked->waste, free);
 
 	gauges[HW_GAUGE_LIVE] =
-		hw_whole(sampled.requested_bytes > 0 ? scale * sampled.requested_bytes : used);
-	gauges[HW_GAUGE_METADATA] = hw_whole(scale * sampled.header_bytes);
+		hw_whole(chunks.requested_bytes > 0 ? scale * chunks.requested_bytes : used);
+	gauges[HW_GAUGE_METADATA] = hw_whole(scale * chunks.header_bytes);
 	gauges[HW_GAUGE_ROUNDING] =
 		hw_whole(used - (double)(gauges[HW_GAUGE_LIVE] + gauges[HW_GAUGE_METADATA]));
 	gauges[HW_GAUGE_THREAD_CACHE] = hw_whole(walked->cached);
@@ -204,7 +221,8 @@ void hw_heap_measure(struct hw_heap *heap, const struct hw_walk_job *job,
 
 	/* Where little of a heap is used, a short walk knows less of that part than the samples do.
 	 */
-	struct hw_heap_baseline now = take_stock(heap, gauges);
+	const struct samples samples = sum_samples(heap);
+	struct hw_heap_baseline now = take_stock(heap, &samples, gauges);
 	double walked = sums->used + (double)heap->map.parameters.mapped_bytes,
 	       variance = pow(heap->walk.error_bytes, 2), interval = interval_bytes(heap);
 	double gain = gauges[HW_GAUGE_PAUSED_US] || heap->arrival
