@@ -11,25 +11,34 @@
 #define POOL_GAIN 0.9
 #define MOST_ROUNDS 32
 
-/* A runtime's pools have no classes, but their total is counted. After an attach, only in part. */
-static void calibrate_pools(struct hw_calibration *calibration, const struct hw_replay *replay)
+/* Fits the buckets of one kind of memory to their total. After an attach, only a part is sampled.
+ */
+static void fit_total(struct hw_calibration *calibration, const struct hw_replay *replay,
+		      enum hw_memory_kind kind, enum hw_gauge total, double gain)
 {
 	const struct hw_recording *recording = replay->recording;
-	double error = (double)replay->gauges[HW_GAUGE_POOL_USED], variance = 0;
+	double error = (double)replay->gauges[total], variance = 0, parts[HW_CLASSES] = { 0 };
 
 	if (error == 0 || hw_recording_arrival(recording) || replay->gauges[HW_GAUGE_PAUSED_US])
 		return;
 	for (size_t bucket = 0; bucket < recording->bucket_count; bucket++) {
-		if (recording->buckets[bucket].memory_kind != HW_MEMORY_POOLED)
+		const uint64_t *counts = replay->counts[bucket];
+
+		if (recording->buckets[bucket].memory_kind != kind)
 			continue;
-		error -= (double)replay->counts[bucket][HW_COUNT_LIVE_BYTES];
-		variance += hw_sampling_variance(replay->counts[bucket]);
+		error -= (double)counts[HW_COUNT_LIVE_BYTES];
+		variance += hw_sampling_variance(counts);
+		parts[recording->buckets[bucket].size_class] += hw_sampling_variance(counts);
 	}
-	if (variance == 0 || error * error > MOST_DEVIATIONS * MOST_DEVIATIONS * variance)
+	if (error * error > MOST_DEVIATIONS * MOST_DEVIATIONS * variance)
 		return;
-	calibration->variance[0] = variance;
-	calibration->correction_bytes[0] = error;
-	calibration->gain[0] = POOL_GAIN;
+	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
+		if (parts[size_class] == 0)
+			continue;
+		calibration->variance[size_class] = parts[size_class];
+		calibration->correction_bytes[size_class] = error * parts[size_class] / variance;
+		calibration->gain[size_class] = gain * parts[size_class] / variance;
+	}
 }
 
 /*
@@ -64,8 +73,11 @@ void hw_calibrate(struct hw_calibration *calibration, const struct hw_replay *re
 	double cached_bytes = (double)replay->gauges[HW_GAUGE_THREAD_CACHE];
 
 	memset(calibration, 0, sizeof *calibration);
-	calibrate_pools(calibration, replay);
+	fit_total(calibration, replay, HW_MEMORY_POOLED, HW_GAUGE_POOL_USED, POOL_GAIN);
 	fit_objects(calibration, replay);
+	/* Between walks, glibc's total may itself follow the samples, so it narrows no interval. */
+	if (replay->gauges[HW_GAUGE_WALKED_PERMILLE])
+		fit_total(calibration, replay, HW_MEMORY_HEAP, HW_GAUGE_LIVE, 0);
 	if (!hw_classes_are_exact(recording))
 		return;
 	for (size_t bucket = 0; bucket < recording->bucket_count; bucket++) {
@@ -133,6 +145,18 @@ double hw_calibrated_variance(const struct hw_calibration *calibration, unsigned
 	return variance *
 	       MAX(1 - calibration->gain[size_class] * variance / calibration->variance[size_class],
 		   0);
+}
+
+double hw_steady_bytes(const struct hw_calibration *calibration, const struct hw_replay *replay,
+		       size_t bucket)
+{
+	enum hw_memory_kind kind = replay->recording->buckets[bucket].memory_kind;
+
+	/* Readings of objects lag behind their heap's size, and a walk corrects at a stroke. */
+	if (kind == HW_MEMORY_MANAGED ||
+	    (kind == HW_MEMORY_HEAP && !hw_classes_are_exact(replay->recording)))
+		return (double)replay->counts[bucket][HW_COUNT_LIVE_BYTES];
+	return hw_calibrated_bytes(calibration, replay, bucket);
 }
 
 struct hw_interval hw_interval_of(double bytes, double variance)

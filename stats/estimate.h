@@ -1,9 +1,10 @@
 /*
- * stats/estimate.h: sharpens the samples' estimates with what jemalloc knows exactly.
+ * stats/estimate.h: sharpens the samples' estimates with the totals that are known.
  *
  * jemalloc counts the blocks in each size class. The samples' error in that count is shared out
  * among the class's buckets in proportion to their variance, which is the best linear correction.
  * A site with a class to itself becomes exact, but for the blocks in thread caches.
+ * Other heaps have one total, and its error is shared out in the same way.
  */
 #pragma once
 #include "stats/recording/reader.h"
@@ -25,6 +26,9 @@ void hw_calibrate(struct hw_calibration *calibration, const struct hw_replay *re
 /* A bucket's live bytes. */
 double hw_calibrated_bytes(const struct hw_calibration *calibration, const struct hw_replay *replay,
 			   size_t bucket);
+/* The same for a trend, without the corrections that would put steps in it. */
+double hw_steady_bytes(const struct hw_calibration *calibration, const struct hw_replay *replay,
+		       size_t bucket);
 /* What is left of the variance of a group of buckets in one class. */
 double hw_calibrated_variance(const struct hw_calibration *calibration, unsigned size_class,
 			      double variance);

@@ -224,18 +224,14 @@ static void take_point(struct builder *builder, size_t point)
 
 		const uint64_t *counts = profile->end.counts[id];
 		unsigned size_class = profile->recording->buckets[id].size_class;
-		double bytes = hw_calibrated_bytes(&profile->calibration, &profile->end, id);
 		if (point == profile->warm_point)
-			profile->buckets[id].warm_bytes = bytes;
-		/* Readings of objects lag behind their heap's size, which would put teeth in a
-		 * curve. */
-		if (profile->recording->buckets[id].memory_kind == HW_MEMORY_MANAGED)
-			bytes = (double)counts[HW_COUNT_LIVE_BYTES];
+			profile->buckets[id].warm_bytes =
+				hw_calibrated_bytes(&profile->calibration, &profile->end, id);
 		if (slot == HW_NOWHERE)
 			continue;
 
 		struct hw_series *series = &profile->call_sites[slot].series;
-		series->bytes[point] += bytes;
+		series->bytes[point] += hw_steady_bytes(&profile->calibration, &profile->end, id);
 		series->freed_bytes[point] += (double)counts[HW_COUNT_FREED_BYTES];
 		variance += hw_sampling_variance(counts);
 		if (i + 1 == profile->bucket_count ||
@@ -245,6 +241,41 @@ static void take_point(struct builder *builder, size_t point)
 			variance = 0;
 		}
 	}
+}
+
+/*
+ * A series ends at what its call site holds. The correction is to the samples that are live at the
+ * end, so an earlier point gets as much of it as it can have held of them, and no step is made.
+ */
+static void correct_series(struct builder *builder)
+{
+	struct hw_profile *profile = builder->profile;
+	double live_bytes[HW_MAX_CALL_SITE_SERIES] = { 0 };
+
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		uint32_t id = profile->buckets_in_order[i],
+			 slot = builder->series_of_call_site[hw_profile_call_site_of(profile, id)];
+
+		if (slot != HW_NOWHERE)
+			live_bytes[slot] += profile->buckets[id].live_bytes;
+	}
+	for (size_t slot = 0; slot < profile->call_site_count; slot++) {
+		double *bytes = profile->call_sites[slot].series.bytes,
+		       last = bytes[profile->point_count - 1];
+
+		for (size_t point = 0; last > 0 && point < profile->point_count; point++)
+			bytes[point] += (live_bytes[slot] - last) * fmin(bytes[point] / last, 1);
+	}
+}
+
+bool hw_profile_stood_still(const struct hw_profile *profile, size_t id)
+{
+	const struct hw_recording *recording = profile->recording;
+
+	/* An exact count shows blocks that no sample met. */
+	return profile->buckets[id].allocations == 0 && profile->buckets[id].frees == 0 &&
+	       !(recording->buckets[id].memory_kind == HW_MEMORY_HEAP &&
+		 hw_classes_are_exact(recording));
 }
 
 static void close_window(struct hw_profile *profile)
@@ -270,6 +301,8 @@ static void close_window(struct hw_profile *profile)
 		}
 		bucket->allocations = fmax(bucket->allocations, 0);
 		bucket->allocated_bytes = fmax(bucket->allocated_bytes, 0);
+		if (hw_profile_stood_still(profile, id))
+			bucket->warm_bytes = bucket->live_bytes;
 		bucket->variance = hw_sampling_variance(counts);
 		bucket->peak_bytes = fmax(bucket->peak_bytes, bucket->live_bytes);
 		bucket->untouched_bytes =
@@ -370,6 +403,7 @@ static void replay_window(struct builder *builder)
 	profile->end.context = NULL;
 	profile->pss_bytes = gauges[HW_GAUGE_PSS] ? current_pss(&reading, gauges) : 0;
 	close_window(profile);
+	correct_series(builder);
 	hw_replay_ages(&profile->end, life_table_of, builder);
 }
 

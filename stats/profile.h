@@ -70,6 +70,9 @@ void hw_profile_free(struct hw_profile *profile);
 /* A run's totals start from nothing, but not a later window's, a forked child's or an attach's. */
 bool hw_profile_starts_empty(const struct hw_profile *profile);
 
+/* Calibration shares out an error that moves, but a bucket that did nothing has stood still. */
+bool hw_profile_stood_still(const struct hw_profile *profile, size_t bucket);
+
 /* An empty series on the profile's points. */
 void hw_profile_series(const struct hw_profile *profile, struct hw_series *series);
 /* The sum of the ledger's terms whose bits are set. */

@@ -1,6 +1,7 @@
 #include "stats/report/ages.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 /* Every power of two of milliseconds from here on is the end of a class of ages. */
 #define LEAST_BAND_SECONDS 0.016
@@ -39,6 +40,15 @@ void hw_age_bands_of(struct hw_age_bands *bands, const struct hw_profile *profil
 		live_bytes += ages.live_bytes[age_class];
 		if (ages.live_bytes[age_class] > 0 || ages.dead_bytes[age_class] > 0)
 			bands->count = band + 1;
+	}
+	/* Blocks that the survey did not see are younger than it. */
+	if (live_bytes == 0 && site->live_bytes > 0) {
+		double age = profile->end.seconds - profile->end.survey_seconds;
+
+		for (band = 0; band + 1 < HW_AGE_BANDS && age > bands->bands[band].under_seconds;)
+			band++;
+		bands->bands[band].live_bytes = live_bytes = 1;
+		bands->count = MAX(bands->count, band + 1);
 	}
 	/* The survey is a little older than the site's figures, and is not calibrated. */
 	for (size_t i = 0; i < bands->count; i++)

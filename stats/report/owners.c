@@ -14,6 +14,7 @@ struct reading {
 struct hw_owners {
 	struct hw_history *history;
 	const struct hw_leaders *leaders;
+	const struct hw_profile *profile;
 	/* The profile as it stood at a point, as far as pinning reads it. */
 	struct hw_profile earlier;
 	/* A leader's index plus one, or 0. */
@@ -31,6 +32,7 @@ struct hw_owners *hw_owners_new(struct hw_history *history, const struct hw_prof
 		return NULL;
 	owners->history = history;
 	owners->leaders = leaders;
+	owners->profile = profile;
 	owners->earlier = *profile;
 	owners->earlier.buckets = calloc(buckets + 1, sizeof *profile->buckets);
 	owners->leader_of_site = calloc(profile->attribution->site_count + 1, sizeof(uint32_t));
@@ -112,7 +114,7 @@ static void take_classes(struct hw_owners *owners, const struct hw_replay *repla
 static void take_live(struct hw_owners *owners, const struct hw_replay *replay,
 		      const struct hw_calibration *calibration, size_t point)
 {
-	const struct hw_profile *profile = &owners->earlier;
+	const struct hw_profile *profile = owners->profile;
 	hw_curve *curves = owners->history->site_live_bytes;
 
 	for (size_t i = 0; i < profile->bucket_count; i++) {
@@ -121,7 +123,9 @@ static void take_live(struct hw_owners *owners, const struct hw_replay *replay,
 
 		if (leader)
 			curves[leader - 1][point] +=
-				hw_calibrated_bytes(calibration, replay, bucket);
+				hw_profile_stood_still(profile, bucket)
+					? profile->buckets[bucket].live_bytes
+					: hw_calibrated_bytes(calibration, replay, bucket);
 	}
 	/* Calibration may lift a point above the peak that the site is listed with. */
 	for (size_t i = 0; i < owners->leaders->count; i++)

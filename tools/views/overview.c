@@ -43,13 +43,11 @@ static int compare_rows(const void *a, const void *b)
 	return HW_ORDER(fabs(((const struct row *)b)->bytes), fabs(((const struct row *)a)->bytes));
 }
 
-void hw_take_off_absent(double ledger[HW_TERMS], double rss_bytes)
+void hw_take_off_absent(double ledger[HW_TERMS])
 {
 	double absent = -(ledger[HW_UNTOUCHED] + ledger[HW_SWAPPED]);
 
 	ledger[HW_UNTOUCHED] = ledger[HW_SWAPPED] = 0;
-	if (absent < HW_LEAST_TERM_SHARE * rss_bytes)
-		return;
 	/* jemalloc's tables are a few MiB larger than what it has touched of them. */
 	if (absent <= ledger[HW_METADATA]) {
 		ledger[HW_METADATA] -= absent;
@@ -75,7 +73,7 @@ static void list_rows(struct row rows[HW_TERMS + 1], json_t *verdict)
 
 	for (enum hw_term term = 0; term < HW_TERMS; term++)
 		ledger[term] = hw_number_in(hw_at(verdict, "ledger"), hw_term_names[term]);
-	hw_take_off_absent(ledger, hw_number_in(verdict, "rss_bytes"));
+	hw_take_off_absent(ledger);
 	for (enum hw_term term = 0; term < HW_TERMS; term++)
 		rows[term] = (struct row){ hw_term_words[term], ledger[term] };
 	rows[HW_TERMS] =

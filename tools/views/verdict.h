@@ -45,10 +45,10 @@ struct hw_ledger_layout {
 	const char *from, *to; /* the ends of a time axis, or NULL for none */
 };
 
-/* Of RSS. A smaller term is not worth a row, or a correction to the others. */
+/* Of RSS. A smaller term is not worth a row. */
 #define HW_LEAST_TERM_SHARE 0.02
-/* Leaves only parts of RSS. What is not resident comes off the heap's, if it is notable. */
-void hw_take_off_absent(double ledger[HW_TERMS], double rss_bytes);
+/* Leaves only parts of RSS. What is not resident comes off the heap's. */
+void hw_take_off_absent(double ledger[HW_TERMS]);
 
 /* The ledger's bars, and beside them RSS over time, unless the history is NULL. */
 void hw_print_ledger(struct hw_page *page, json_t *verdict, json_t *history,

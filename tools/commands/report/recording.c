@@ -45,7 +45,7 @@ static json_t *json_parts(const struct hw_history *history)
 	for (size_t i = 0; i < history->count; i++) {
 		for (enum hw_term term = 0; term < HW_TERMS; term++)
 			ledger[term] = (double)history->snapshots[i]->ledger[term];
-		hw_take_off_absent(ledger, (double)history->snapshots[i]->rss_bytes);
+		hw_take_off_absent(ledger);
 		for (enum hw_term term = 0; term < HW_TERMS; term++)
 			json_array_append_new(json_object_get(parts, hw_term_names[term]),
 					      hw_json_whole(ledger[term]));

@@ -143,7 +143,7 @@ function gauge(span, name, curve, meaning, colourName) {
 
 /** @param {View} view */
 function memorySection(view) {
-	const { span, recording: { history, verdict: { container, java, findings, process } } } = view;
+	const { span, recording: { history, verdict: { container, java, findings, process, processes } } } = view;
 
 	return section("memory", "Memory over time",
 		ledgerCard(view),
@@ -157,6 +157,6 @@ function memorySection(view) {
 			findings.flatMap(({ kind }) => (CHARGES[kind] ? [CHARGES[kind]] : []))
 				.map(([field, name]) => gauge(span, name, history[field], "the cgroup's, not in RSS", "--bad")),
 			gauge(span, "Container", history.container_bytes, "the whole cgroup", "--faint")),
-		container && note(element("b", {}, "At the end"), ": ", prose(container.summary)),
+		container && note(element("b", {}, processes.length > 1 ? "When the whole run ended" : "At the end"), ": ", prose(container.summary)),
 		collectionsCard(view));
 }
