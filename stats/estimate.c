@@ -11,8 +11,7 @@
 #define POOL_GAIN 0.9
 #define MOST_ROUNDS 32
 
-/* Fits the buckets of one kind of memory to their total. After an attach, only a part is sampled.
- */
+/* Fits one kind of memory to its total. After an attach, only a part of that is sampled. */
 static void fit_total(struct hw_calibration *calibration, const struct hw_replay *replay,
 		      enum hw_memory_kind kind, enum hw_gauge total, double gain)
 {

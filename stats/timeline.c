@@ -148,8 +148,8 @@ static struct drift drift_between(const struct hw_snapshot *earlier,
 }
 
 /* A move towards the next census is shared out as that one found; any other, as the last did. */
-static void share_out_gap(struct hw_snapshot *snapshot, const struct drift *last,
-			  const struct drift *coming)
+static void settle(struct hw_snapshot *snapshot, const struct drift *last,
+		   const struct drift *coming)
 {
 	double moved = (double)(snapshot->gap_bytes - snapshot->census_gap_bytes);
 	const struct drift *drift = moved * coming->bytes > 0 ? coming : last;
@@ -161,6 +161,13 @@ static void share_out_gap(struct hw_snapshot *snapshot, const struct drift *last
 		snapshot->ledger[outside_terms[i]] += move;
 		snapshot->ledger[HW_UNEXPLAINED] -= move;
 	}
+	hw_ledger_settle(snapshot->ledger, snapshot->has_huge_pages && snapshot->census > 0);
+
+	/* A rise that no census has seen the like of may be a mapping's, and not huge pages. */
+	int64_t unseen = MIN((int64_t)fmax(moved - fmax(drift->bytes, 0), 0),
+			     snapshot->ledger[HW_HUGE_PAGES]);
+	snapshot->ledger[HW_HUGE_PAGES] -= unseen;
+	snapshot->ledger[HW_UNEXPLAINED] += unseen;
 }
 
 /* Between censuses the gap may move, and it could be the heap's doing or not. */
@@ -177,11 +184,8 @@ static void settle_between_censuses(struct hw_timeline *timeline)
 		struct drift coming = { .bytes = 0 };
 		if (next < past && snapshot->census > 0)
 			coming = drift_between(snapshot, next);
-		for (; snapshot < next; snapshot++) {
-			share_out_gap(snapshot, &last, &coming);
-			hw_ledger_settle(snapshot->ledger,
-					 snapshot->has_huge_pages && snapshot->census > 0);
-		}
+		for (; snapshot < next; snapshot++)
+			settle(snapshot, &last, &coming);
 		last = coming.bytes != 0 ? coming : last;
 	}
 }

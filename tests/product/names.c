@@ -76,6 +76,14 @@ Test(names, a_debug_file_betters_those_kept_from_a_stripped_binary)
 	site_of("inlined_site");
 }
 
+Test(names, a_culprit_with_no_name_comes_with_the_way_to_get_one)
+{
+	build_host("plain.c", "");
+	sh_ok("mkdir debug && cp host debug && strip host");
+	expect_mention(verdict_of("", "./host collect"), "notes", "--debug-dir");
+	cr_expect_null(strstr(sh_ok(HW "verdict --debug-dir debug app.hw"), "No symbol"));
+}
+
 Test(names, a_missing_binary_is_told_once_and_can_be_made_up_for)
 {
 	record_preloaded();

@@ -114,6 +114,20 @@ Test(verdict, growth_outside_the_heap_since_the_last_census_is_explained_before_
 	cr_expect_eq(study->verdict.end->ledger[HW_UNEXPLAINED], 0);
 }
 
+Test(verdict, a_rise_that_no_census_has_seen_is_not_put_down_to_huge_pages)
+{
+	forge.gauges[HW_GAUGE_HUGE] = 2 << 20;
+	for (uint64_t step = 0; step <= 50; step++) {
+		forge.gauges[HW_GAUGE_OTHER_ANONYMOUS] = step << 20;
+		forge.skips_census = step > 0;
+		forge_snapshot(&forge, (double)step / 10);
+	}
+	forge_end(&forge);
+	study = study_open(file.bytes, file.count, 0);
+	cr_expect_eq(study->verdict.doubt, HW_DOUBT_UNEXPLAINED);
+	cr_expect_eq(study->verdict.end->ledger[HW_HUGE_PAGES], 0);
+}
+
 static bool advises(const char *words)
 {
 	struct hw_telling telling;

@@ -306,6 +306,21 @@ struct hw_sentence hw_verdict_summary(const struct hw_profile *profile,
 	return hw_sentence("%s", telling.summary);
 }
 
+static void note_nameless(struct hw_lines *notes, const struct hw_recording *recording,
+			  const struct hw_call *call)
+{
+	if (!call || call->function)
+		return;
+
+	const struct hw_module_identity *module =
+		&recording->modules[recording->frames[call->frame].module];
+	if (!module->named)
+		hw_line(notes,
+			"No symbol names that code in %.100s. Install its debug package, or point "
+			"--debug-dir at its debug file, and read this recording again.",
+			hw_module_name(module));
+}
+
 void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 		   const struct hw_verdict *verdict)
 {
@@ -322,6 +337,8 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 	if (verdict->container.oom_kills > 0 && !verdict->death.killed)
 		hw_line(notes, "Its cgroup has counted %.0f OOM kill%s.",
 			verdict->container.oom_kills, hw_plural(verdict->container.oom_kills));
+	if (verdict->cause < HW_HEALTHY && verdict->findings->site_count)
+		note_nameless(notes, profile->recording, verdict->findings->sites->call);
 	hw_note_late(notes, profile);
 	if (verdict->doubt == HW_DOUBT_OWN_ALLOCATOR &&
 	    hw_recording_arrival(profile->recording) != HW_WATCHED &&
