@@ -56,13 +56,26 @@ static bool is_near_peak(const struct hw_peaks *peaks)
 	return peaks->number + 1 >= peak && peaks->number <= peak + 1;
 }
 
-/* One short-lived sample stands for many blocks that were never alive together, and is no peak. */
-static double real_excess(const struct hw_profile *profile, const uint64_t *counts)
+static double sum_of(const uint64_t *counts, enum hw_count one, enum hw_count other)
 {
-	double excess = (double)counts[HW_COUNT_PEAK_EXCESS_BYTES];
-	double blocks = (double)counts[HW_COUNT_LIVE_BLOCKS] + (double)counts[HW_COUNT_FREES];
-	double bytes = (double)counts[HW_COUNT_LIVE_BYTES] + (double)counts[HW_COUNT_FREED_BYTES];
-	double samples = (double)counts[HW_COUNT_SAMPLES];
+	return (double)counts[one] + (double)counts[other];
+}
+
+/*
+ * One short-lived sample stands for many blocks that were never alive together, and is no peak.
+ * The newest samples tell their weight, since the interval may have widened a thousandfold.
+ */
+static double real_excess(const struct hw_profile *profile, const uint64_t *old,
+			  const uint64_t *new)
+{
+	static const uint64_t nothing[HW_COUNTS];
+	const uint64_t *since = new[HW_COUNT_SAMPLES] > old[HW_COUNT_SAMPLES] ? old : nothing;
+	double excess = (double)new[HW_COUNT_PEAK_EXCESS_BYTES];
+	double blocks = sum_of(new, HW_COUNT_LIVE_BLOCKS, HW_COUNT_FREES) -
+			sum_of(since, HW_COUNT_LIVE_BLOCKS, HW_COUNT_FREES);
+	double bytes = sum_of(new, HW_COUNT_LIVE_BYTES, HW_COUNT_FREED_BYTES) -
+		       sum_of(since, HW_COUNT_LIVE_BYTES, HW_COUNT_FREED_BYTES);
+	double samples = (double)(new[HW_COUNT_SAMPLES] - since[HW_COUNT_SAMPLES]);
 
 	return profile->recording->facts[HW_FACT_EXACT] || blocks < 2 * samples ||
 			       excess * samples > 16 * bytes
@@ -85,7 +98,7 @@ void hw_peaks_note_change(void *context, size_t id, const uint64_t *old, const u
 	struct hw_bucket_profile *bucket = &profile->buckets[id];
 	uint32_t site = hw_profile_site_of(profile, id);
 	double before = live_bytes_of(peaks, id, old), now = live_bytes_of(peaks, id, new);
-	double excess = real_excess(profile, new), peak = now + excess;
+	double excess = real_excess(profile, old, new), peak = now + excess;
 
 	bucket->surveys_before_change = profile->end.survey_count;
 	if (site == HW_NOWHERE)

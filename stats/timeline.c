@@ -18,6 +18,7 @@ struct builder {
 	double sampled_bytes, large_freed_bytes, grown_buffer_bytes;
 	uint64_t census;
 	int64_t census_gap_bytes;
+	double census_managed_bytes;
 	bool has_mappings;
 };
 
@@ -101,6 +102,7 @@ static int add_snapshot(struct builder *builder, size_t number)
 		.heaps_muzzy_bytes = hw_bounded(replay->gauges[HW_GAUGE_MUZZY]),
 		.gap_bytes = hw_gap_of(replay->gauges),
 		.census_gap_bytes = builder->census_gap_bytes,
+		.census_managed_bytes = builder->census_managed_bytes,
 		.has_huge_pages = replay->recording->facts[HW_FACT_HUGE_PAGES] ||
 				  replay->gauges[HW_GAUGE_HUGE],
 		.is_at_limit = is_at_limit(replay),
@@ -161,13 +163,19 @@ static void settle(struct hw_snapshot *snapshot, const struct drift *last,
 		snapshot->ledger[outside_terms[i]] += move;
 		snapshot->ledger[HW_UNEXPLAINED] -= move;
 	}
-	hw_ledger_settle(snapshot->ledger, snapshot->has_huge_pages && snapshot->census > 0);
 
 	/* A rise that no census has seen the like of may be a mapping's, and not huge pages. */
-	int64_t unseen = MIN((int64_t)fmax(moved - fmax(drift->bytes, 0), 0),
-			     snapshot->ledger[HW_HUGE_PAGES]);
-	snapshot->ledger[HW_HUGE_PAGES] -= unseen;
-	snapshot->ledger[HW_UNEXPLAINED] += unseen;
+	int64_t *ledger = snapshot->ledger;
+	double unseen =
+		fmax(fmin(moved - fmax(drift->bytes, 0), (double)ledger[HW_UNEXPLAINED]), 0);
+	/* A collected heap is one that tells its size. */
+	double managed = fmin(
+		fmax(snapshot->managed_resident_bytes - snapshot->census_managed_bytes, 0), unseen);
+
+	ledger[HW_OTHER_ANONYMOUS] += (int64_t)managed;
+	ledger[HW_UNEXPLAINED] -= (int64_t)unseen;
+	hw_ledger_settle(ledger, snapshot->has_huge_pages && snapshot->census > 0);
+	ledger[HW_UNEXPLAINED] += (int64_t)unseen - (int64_t)managed;
 }
 
 /* Between censuses the gap may move, and it could be the heap's doing or not. */
@@ -223,6 +231,7 @@ int hw_timeline_build(struct hw_timeline *timeline, const struct hw_recording *r
 		if (gauges[HW_GAUGE_CENSUS_COUNT] != builder.census) {
 			builder.census = gauges[HW_GAUGE_CENSUS_COUNT];
 			builder.census_gap_bytes = hw_gap_of(gauges);
+			builder.census_managed_bytes = (double)gauges[HW_GAUGE_MANAGED_RESIDENT];
 		}
 		if (number < first || number >= past ||
 		    (seconds[number] < next_seconds && past - number > LAST_SNAPSHOTS_KEPT &&

@@ -31,9 +31,10 @@ struct hw_snapshot {
 	/* Whose the pages outside the heap are is known only at a census. */
 	uint64_t census;
 	int64_t gap_bytes,
-		census_gap_bytes;  /* resident, less jemalloc's: now, and at that census */
-	int64_t heaps_muzzy_bytes; /* the rest of that term is what the program has given up */
-	bool has_mappings;         /* a very early census gives only the totals */
+		census_gap_bytes;    /* resident, less jemalloc's: now, and at that census */
+	double census_managed_bytes; /* managed_resident_bytes at that census */
+	int64_t heaps_muzzy_bytes;   /* the rest of that term is what the program has given up */
+	bool has_mappings;           /* a very early census gives only the totals */
 	bool has_huge_pages, is_at_limit;
 };
 

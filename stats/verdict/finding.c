@@ -129,6 +129,17 @@ struct hw_finding hw_finding_of_waste(const struct hw_inquiry *inquiry, enum hw_
 	return finding;
 }
 
+/* Each site's part is estimated by itself, and the whole may be known better. */
+static void fit_sites(struct hw_finding *finding)
+{
+	double bytes = 0;
+
+	for (size_t i = 0; i < finding->site_count; i++)
+		bytes += finding->sites[i].weight;
+	if (bytes > finding->bytes)
+		hw_finding_scale_sites(finding, finding->bytes / bytes);
+}
+
 void hw_finding_add(struct hw_inquiry *inquiry, const struct hw_finding *finding)
 {
 	struct hw_verdict *verdict = inquiry->verdict;
@@ -143,6 +154,7 @@ void hw_finding_add(struct hw_inquiry *inquiry, const struct hw_finding *finding
 		verdict->findings[place] = verdict->findings[place - 1];
 	verdict->findings[place] = *finding;
 	verdict->findings[place].threat_bytes = threat_bytes;
+	fit_sites(&verdict->findings[place]);
 	verdict->finding_count++;
 }
 
@@ -196,10 +208,11 @@ void hw_finding_scale_sites(struct hw_finding *finding, double scale)
 {
 	for (struct hw_site *site = finding->sites; site < finding->sites + finding->site_count;
 	     site++) {
-		site->weight_range = (struct hw_interval){ scale * site->weight_range.low,
-							   fmin(scale * site->weight_range.high,
-								finding->bytes) };
-		site->weight = fmin(scale * site->weight, site->weight_range.high);
+		struct hw_interval *range = &site->weight_range;
+
+		range->high = fmin(scale * range->high, finding->bytes);
+		site->weight = fmin(scale * site->weight, range->high);
+		range->low = fmin(scale * range->low, site->weight);
 	}
 }
 

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "stats/churn/sawtooth.h"
 #include "stats/verdict/inquiry.h"
@@ -68,6 +69,34 @@ static double weigh_fallen(const struct hw_profile *profile, size_t id, const vo
 		       : bucket->peak_bytes - fmin(bucket->live_bytes, bucket->warm_bytes);
 }
 
+static int compare_weights(const void *a, const void *b)
+{
+	return HW_ORDER(((const struct hw_site *)b)->weight, ((const struct hw_site *)a)->weight);
+}
+
+/* A site's buckets may each have peaked at another time. */
+static void keep_within_peaks(struct hw_finding *finding)
+{
+	for (struct hw_site *site = finding->sites; site < finding->sites + finding->site_count;
+	     site++) {
+		site->weight = fmin(site->weight, site->peak_bytes);
+		site->weight_range.low = fmin(site->weight_range.low, site->weight);
+	}
+	qsort(finding->sites, finding->site_count, sizeof *finding->sites, compare_weights);
+}
+
+/* The data that is there now, and what was outside the heap both now and at the peak of RSS. */
+static double lasting_bytes(const struct hw_inquiry *inquiry)
+{
+	const int64_t *now = inquiry->ledger, *then = inquiry->profile->peak_snapshot->ledger;
+	enum hw_term data = hw_profile_data_term(inquiry->profile);
+	int64_t bytes = now[data];
+
+	for (enum hw_term term = HW_STACKS; term <= HW_PROFILER; term++)
+		bytes += term == data ? 0 : MIN(now[term], then[term]);
+	return (double)bytes;
+}
+
 /* Live bytes that came and went, even if no snapshot caught them. */
 static struct hw_finding peaks_of(const struct hw_inquiry *inquiry, const struct hw_trend *swing)
 {
@@ -83,12 +112,10 @@ static struct hw_finding peaks_of(const struct hw_inquiry *inquiry, const struct
 	hw_trend_of(&highest, HW_MATERIAL_BYTES, &trend);
 
 	/* Blocks that are never touched come and go without moving RSS. */
-	double bytes = fmin(fmax(trend.swing_bytes, swing->swing_bytes),
-			    peak->rss_bytes -
-				    fmin((double)(inquiry->ledger[hw_profile_data_term(profile)] +
-						  inquiry->ledger[HW_FILES]) -
-						 swing->above_floor_bytes,
-					 inquiry->rss_bytes));
+	double bytes =
+		fmin(fmax(trend.swing_bytes, swing->swing_bytes),
+		     peak->rss_bytes - fmin(lasting_bytes(inquiry) - swing->above_floor_bytes,
+					    inquiry->rss_bytes));
 	/* What a program loaded as it started, and has let go of since, never rose. */
 	if (hw_series_greatest_rise(&highest) < HW_EPISODE_RATE_SHARE * bytes)
 		bytes = 0;
@@ -101,7 +128,7 @@ static struct hw_finding peaks_of(const struct hw_inquiry *inquiry, const struct
 			   peak->seconds > profile->point_seconds[profile->warm_point];
 	hw_finding_rank_sites(inquiry, &finding,
 			      &(struct hw_ranking){ weigh_fallen, &at_peak_rss, false });
-	hw_finding_scale_sites(&finding, 1);
+	keep_within_peaks(&finding);
 	return finding;
 }
 

@@ -128,6 +128,19 @@ Test(verdict, a_rise_that_no_census_has_seen_is_not_put_down_to_huge_pages)
 	cr_expect_eq(study->verdict.end->ledger[HW_HUGE_PAGES], 0);
 }
 
+Test(verdict, a_collected_heap_explains_its_rise_before_a_census_has)
+{
+	for (uint64_t step = 1; step <= 50; step++) {
+		forge.gauges[HW_GAUGE_OTHER_ANONYMOUS] = forge.gauges[HW_GAUGE_MANAGED_RESIDENT] =
+			step << 20;
+		forge.skips_census = step > 1;
+		forge_snapshot(&forge, (double)step / 10);
+	}
+	forge_end(&forge);
+	study = study_open(file.bytes, file.count, 0);
+	cr_expect_eq(study->verdict.end->ledger[HW_OTHER_ANONYMOUS], 50 << 20);
+}
+
 static bool advises(const char *words)
 {
 	struct hw_telling telling;
