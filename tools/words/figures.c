@@ -48,14 +48,19 @@ struct hw_sentence hw_managed_heaps_in_words(const struct hw_managed *heaps)
 			HW_SECONDS(heaps->minor_pause_seconds + heaps->major_pause_seconds));
 	return hw_sentence(
 		"%s in use, of %s that is resident: young %s, old %s, code %s, large objects %s. "
-		"%s minor and %s major collections paused it for %s, and at most %s at once. The "
+		"%s minor and %s major collections paused it for %s, and at most %s at once.%s The "
 		"event loop was at most %s late.",
 		HW_BYTES(heaps->used_bytes), HW_BYTES(heaps->resident_bytes),
 		HW_BYTES(heaps->new_bytes), HW_BYTES(heaps->old_bytes), HW_BYTES(heaps->code_bytes),
 		HW_BYTES(heaps->large_bytes), HW_COUNT(heaps->minor_count),
-		HW_COUNT(heaps->major_count),
+		HW_COUNT(heaps->major_count - heaps->prompted_count),
 		HW_SECONDS(heaps->minor_pause_seconds + heaps->major_pause_seconds),
-		HW_SECONDS(heaps->longest_pause_seconds), HW_SECONDS(heaps->longest_delay_seconds));
+		HW_SECONDS(heaps->longest_pause_seconds),
+		heaps->prompted_count > 0
+			? hw_words(" heapwhy asked for %s more.", HW_COUNT(heaps->prompted_count))
+				  .text
+			: "",
+		HW_SECONDS(heaps->longest_delay_seconds));
 }
 
 struct hw_words hw_ago_in_words(const struct hw_verdict *verdict, double seconds)

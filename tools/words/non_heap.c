@@ -219,14 +219,18 @@ static void describe(const struct hw_telling *telling, const struct hw_mapped_fa
 		     char *text, size_t size)
 {
 	const struct hw_mapping *owner = &part->owner;
+	/* The sentence about growth has said already that it is not malloc's. */
+	const char *general =
+		telling->finding->kind == HW_ANONYMOUS_MAPPINGS && telling->finding->growing
+			? "anonymous mappings"
+			: kinds[telling->finding->kind].name;
 	const char *kind = owner->ended ? "the stacks of threads that were never joined"
-			   : owner->memory_kind == HW_MEMORY_FILE ? "mapped files"
-			   : owner->memory_kind == HW_MEMORY_SHARED
-				   ? "shared memory"
-				   : kinds[telling->finding->kind].name;
+			   : owner->memory_kind == HW_MEMORY_FILE   ? "mapped files"
+			   : owner->memory_kind == HW_MEMORY_SHARED ? "shared memory"
+								    : general;
 
 	if (!part->has_owner)
-		snprintf(text, size, "%s", kinds[telling->finding->kind].name);
+		snprintf(text, size, "%s", general);
 	else if (owner->runtime)
 		snprintf(text, size, "%s's own heap, in %.100s",
 			 hw_runtime_words[owner->runtime].name, owner->module ?: owner->name);

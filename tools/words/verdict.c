@@ -57,6 +57,17 @@ static bool is_in_collected_heap(const struct hw_finding *finding)
 	return finding && finding->cause <= HW_WORKLOAD && finding->live.is_managed;
 }
 
+/* The sentences repeat it, and the site's own line has it whole. */
+static struct hw_name short_name(const struct hw_recording *recording, const struct hw_call *call)
+{
+	static const char unnamed[] = "(anonymous namespace)::";
+	struct hw_name name = hw_call_name(recording, call);
+
+	if (strncmp(name.text, unnamed, strlen(unnamed)) == 0)
+		memmove(name.text, name.text + strlen(unnamed), sizeof name.text - strlen(unnamed));
+	return name;
+}
+
 static void begin(struct hw_telling *telling, const struct hw_profile *profile,
 		  const struct hw_verdict *verdict, const struct hw_finding *finding)
 {
@@ -65,7 +76,7 @@ static void begin(struct hw_telling *telling, const struct hw_profile *profile,
 		.verdict = verdict,
 		.finding = finding,
 		.culprit = finding && finding->site_count
-				   ? hw_call_name(profile->recording, finding->sites->call)
+				   ? short_name(profile->recording, finding->sites->call)
 			   : is_in_collected_heap(finding) && verdict->managed.runtime == HW_JVM
 				   ? (struct hw_name){ "the Java heap" }
 			   : hw_recording_arrival(profile->recording) == HW_WATCHED
