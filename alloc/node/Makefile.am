@@ -45,6 +45,7 @@ heapwhy_SOURCES += \
 
 tests_unit_unit_SOURCES += \
 	tests/node/unit.c \
+	tests/unit/managed_heap.c \
 	tests/unit/objects.c \
 	tests/unit/source_map.c \
 	tools/symbols/source_map.c

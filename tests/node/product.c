@@ -151,7 +151,7 @@ Test(node_engine, a_leak_in_a_large_heap_is_told_by_a_collection_in_short_steps)
 {
 	/* The higher overhead brings the collections forward. */
 	json_t *verdict =
-		verdict_of("--conf overhead:20", PLAY "large-heap-added-listeners 10 0.7");
+		verdict_of("--conf overhead:20", PLAY "large-heap-added-listeners 14 0.7");
 
 	expect_text(verdict, "verdict", "leak");
 	cr_expect_gt(number_at(verdict, "javascript.collections.prompted"), 0);

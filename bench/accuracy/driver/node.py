@@ -61,6 +61,12 @@ NODE_SCENARIOS = [
     _scenario("large-heap-growing-map", Truth(Cause("leak", "rememberOrder")), stretch=5),
     _scenario("large-heap-slowly-growing-map", Truth(Cause("leak", "rememberOrder")), stretch=5),
     _scenario("large-heap-added-listeners", Truth(Cause("leak", "watchConfig")), stretch=5),
+    _scenario(
+        "slow-load-then-added-listeners",
+        Truth(Cause("leak", "watchConfig"), lesser=Cause("cache", "loadCatalogue")),
+        stretch=5,
+    ),
+    _scenario("slow-load-then-rest", Truth(Cause("cache", "loadCatalogue")), stretch=3),
     _scenario("map-that-grows-large", Truth(Cause("leak", "rememberOrder")), stretch=4),
     _scenario("large-heap-old-garbage", _HEALTHY, stretch=5),
     _scenario("large-heap-at-rest", _HEALTHY, stretch=4),

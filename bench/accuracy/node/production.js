@@ -1,7 +1,7 @@
 // A service that loads a large heap before it begins its work.
 "use strict";
 
-const { seconds, scale, pace } = require("./clock.js");
+const { seconds, scale, progress, pace } = require("./clock.js");
 
 /** @type {object[]} */
 const catalogue = [];
@@ -10,7 +10,7 @@ const bus = new (require("node:events").EventEmitter)().setMaxListeners(0);
 
 /** @param {number} mebibytes */
 function loadCatalogue(mebibytes) {
-	for (let id = 0; id < 2300 * mebibytes * scale; id++)
+	for (let id = catalogue.length; id < 2300 * mebibytes * scale; id++)
 		catalogue.push({ id, name: `product ${id}`, prices: new Array(40).fill(id) });
 }
 
@@ -44,7 +44,24 @@ function serve(mebibytes, perSecond, handle) {
 	});
 }
 
+/**
+ * Loads the catalogue over the first 40% of the run, as if it came from a slow database.
+ * @param {(id: number) => void} handle
+ */
+function serveAfterSlowLoad(handle) {
+	pace(100, () => loadCatalogue(40 * Math.min(progress() / 0.4, 1)));
+	pace(1200, (id) => {
+		if (progress() < 0.4) return;
+		handle(id);
+		renderPage(id);
+	});
+}
+
 module.exports = {
+	"slow-load-then-added-listeners": () => serveAfterSlowLoad(watchConfig),
+
+	"slow-load-then-rest": () => serveAfterSlowLoad(() => {}),
+
 	"large-heap-growing-map": () => serve(300, 3000, rememberOrder),
 
 	"large-heap-slowly-growing-map": () => serve(300, 1000, rememberOrder),

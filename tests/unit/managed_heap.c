@@ -1,0 +1,137 @@
+/* The verdict on a collected heap, where one site loads data and another may leak. */
+#include <criterion/criterion.h>
+#include <math.h>
+
+#include "tests/support/forge.h"
+#include "tests/support/study.h"
+
+#define RUN_SECONDS 30
+
+enum {
+	LOADER,
+	HANDLER,
+	SITES
+};
+
+struct script {
+	double load_seconds, load_mib;
+	double mib_per_second; /* from the end of the load on */
+	int leaker;
+	int last_collection_second; /* until which there is one every 3 s */
+};
+
+static struct forge forge;
+static struct byte_buffer file;
+static struct study *study;
+
+static void release(void)
+{
+	study_free(study);
+	free(file.bytes);
+}
+
+TestSuite(managed_heap, .fini = release);
+
+/* Their buckets follow that of one site of malloc's. */
+static void add_script_sites(void)
+{
+	static struct forge_site native;
+	struct hw_encoder *encoder = &forge.encoder;
+	struct hw_recording recording;
+
+	forge_begin(&forge, &native, append_to_buffer, &file);
+	forge_add_site(&forge, 64);
+	hw_encoder_flush(encoder);
+	hw_recording_parse(&recording, file.bytes, file.count);
+	hw_encode_module(encoder, &(struct hw_module_identity){ .path = "app.js", .named = true });
+	for (uint32_t site = 0; site < SITES; site++) {
+		uint32_t frame = (uint32_t)recording.frame_count + site;
+
+		hw_encode_numbers(encoder, HW_RECORD_FRAME, (uint64_t[]){ 1, site, 0 }, 3);
+		hw_encode_numbers(encoder, HW_RECORD_STACK, (uint64_t[]){ 0, frame }, 2);
+		hw_encode_numbers(
+			encoder, HW_RECORD_BUCKET,
+			(uint64_t[]){ recording.stack_count + site, 0, 0, HW_MEMORY_MANAGED }, 4);
+	}
+	hw_recording_free(&recording);
+}
+
+static const struct hw_verdict *judge(struct script script)
+{
+	uint64_t *gauges = forge.gauges;
+
+	add_script_sites();
+	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
+	for (int tenth = 0; tenth <= 10 * RUN_SECONDS; tenth++) {
+		double seconds = tenth / 10.0;
+		double mib[SITES] = { script.load_mib * fmin(seconds / script.load_seconds, 1) };
+
+		mib[script.leaker] +=
+			script.mib_per_second * fmax(seconds - script.load_seconds, 0);
+		for (uint32_t site = 0; site < SITES; site++)
+			hw_encode_row(
+				&forge.encoder, HW_TABLE_COUNTS, 1 + site,
+				(uint64_t[HW_COUNTS]){ [HW_COUNT_LIVE_BYTES] =
+							       (uint64_t)(HW_MIB * mib[site]) });
+		gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_RESIDENT] =
+			gauges[HW_GAUGE_MANAGED_ALLOCATED] = gauges[HW_GAUGE_OTHER_ANONYMOUS] =
+				(uint64_t)(HW_MIB * (mib[LOADER] + mib[HANDLER]));
+		if (tenth % 30 == 0 && seconds <= script.last_collection_second) {
+			gauges[HW_GAUGE_MANAGED_MAJOR_COUNT]++;
+			gauges[HW_GAUGE_MANAGED_RETAINED] = gauges[HW_GAUGE_MANAGED_USED];
+		}
+		forge_snapshot(&forge, seconds);
+	}
+	forge_end(&forge);
+	study = study_open(file.bytes, file.count, 0);
+	return &study->verdict;
+}
+
+static void expect_finding(enum hw_cause cause, uint64_t site, double mib)
+{
+	const struct hw_finding *finding = hw_verdict_finding(&study->verdict, cause);
+
+	cr_assert(finding && finding->site_count == 1);
+	cr_expect_eq(study_offset(study, finding->sites), site);
+	cr_expect_float_eq(finding->bytes / HW_MIB, mib, mib / 4);
+}
+
+Test(managed_heap, a_long_load_does_not_hide_the_leak_after_it)
+{
+	judge((struct script){ 12, 200, 2, HANDLER, RUN_SECONDS });
+	expect_finding(HW_LEAK, HANDLER, 36);
+	expect_finding(HW_CACHE, LOADER, 150);
+}
+
+Test(managed_heap, a_long_load_is_no_part_of_the_leak_after_it)
+{
+	judge((struct script){ 12, 48, 4, HANDLER, RUN_SECONDS });
+	expect_finding(HW_LEAK, HANDLER, 72);
+	expect_finding(HW_CACHE, LOADER, 36);
+}
+
+Test(managed_heap, a_site_that_began_after_the_last_collection_is_unproven)
+{
+	const struct hw_verdict *verdict = judge((struct script){ 12, 100, 3, HANDLER, 12 });
+
+	cr_expect_null(hw_verdict_finding(verdict, HW_LEAK));
+	cr_expect_float_eq(verdict->managed.unproven_bytes / HW_MIB, 54, 1);
+	cr_expect_neq(verdict->confidence, HW_HIGH);
+}
+
+Test(managed_heap, a_plateau_that_no_collection_has_seen_is_not_sure)
+{
+	const struct hw_verdict *verdict = judge((struct script){ 15, 300, 2, LOADER, 21 });
+
+	cr_expect_eq(verdict->cause, HW_CACHE);
+	cr_expect_neq(verdict->confidence, HW_HIGH);
+}
+
+Test(managed_heap, a_load_that_nothing_follows_is_a_cache)
+{
+	const struct hw_verdict *verdict = judge((struct script){ 12, 100, 0, HANDLER, 15 });
+
+	expect_finding(HW_CACHE, LOADER, 75);
+	cr_expect_eq(verdict->finding_count, 1);
+	cr_expect_eq(verdict->confidence, HW_HIGH);
+}
