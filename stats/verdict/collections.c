@@ -45,12 +45,40 @@ static void keep_share(struct hw_series *series, size_t from, size_t past, doubl
 			series->bytes[from] + share * (series->bytes[point] - series->bytes[from]);
 }
 
-/* Takes out the teeth of minor collections, and returns how far what is left rose. */
+/* Where a fall ends at `end`, the last trough before it that is no higher; else the point before.
+ */
+static size_t start_of_tooth(const double *bytes, size_t from, size_t end)
+{
+	size_t start = end - 1;
+
+	if (bytes[start] > bytes[end])
+		while (start > from &&
+		       (bytes[start] > bytes[end] || bytes[start] >= bytes[start - 1]))
+			start--;
+	return start;
+}
+
+/*
+ * Takes out the teeth of minor collections, and returns how far what is left rose. What a tooth
+ * leaves is spread over all of it, or a steady leak would seem to pause before each collection.
+ */
 static double level_teeth(struct hw_series *series, size_t from, size_t past)
 {
+	double *bytes = series->bytes;
+
+	for (size_t end = past - 1, start; end > from; end = start) {
+		double top = bytes[end];
+
+		start = start_of_tooth(bytes, from, end);
+		for (size_t point = start + 1; point < end; point++)
+			top = fmax(top, bytes[point]);
+		bytes[start] = fmin(bytes[start], bytes[end]);
+		keep_share(series, start, end,
+			   (bytes[end] - bytes[start]) / fmax(top - bytes[start], 1));
+	}
 	for (size_t point = past - 1; point-- > from;)
-		series->bytes[point] = fmin(series->bytes[point], series->bytes[point + 1]);
-	return series->bytes[past - 1] - series->bytes[from];
+		bytes[point] = fmin(bytes[point], bytes[point + 1]);
+	return bytes[past - 1] - bytes[from];
 }
 
 size_t hw_managed_first_collection(const struct hw_managed *managed, const struct hw_series *series)

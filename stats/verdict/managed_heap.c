@@ -216,7 +216,7 @@ static bool enter_cache_and_leak(struct hw_audit *audit, const struct hw_audited
 	return true;
 }
 
-/* A plateau that began at the last collection is only a guess, if the heaps have risen since. */
+/* A plateau that no collection has seen is only a guess, if the heaps have risen since. */
 static void doubt_plateau(const struct hw_audit *audit, struct heap_account *account)
 {
 	const struct hw_profile *profile = audit->inquiry->profile;
@@ -225,14 +225,14 @@ static void doubt_plateau(const struct hw_audit *audit, struct heap_account *acc
 	struct hw_trend *trend = &account->growth.trend;
 	size_t end = heaps->count - 1, last = collection_by(managed, heaps, end),
 	       before = collection_by(managed, heaps, MAX(last, 1) - 1);
+	double kept_bytes = heaps->bytes[last] - heaps->bytes[before];
 
-	if (managed->counts_survivors || last == heaps->warm || trend->bytes_per_second > 0 ||
-	    heaps->seconds[last] - trend->until_seconds > trend->flat_seconds / 2 ||
-	    old_bytes_at(profile, end) - old_bytes_at(profile, last) < audit->least_bytes)
+	if (managed->counts_survivors || trend->bytes_per_second > 0 ||
+	    fmin(kept_bytes, old_bytes_at(profile, end) - old_bytes_at(profile, last)) <
+		    audit->least_bytes)
 		return;
 
-	double rate = fmax(heaps->bytes[last] - heaps->bytes[before], 0) /
-		      (heaps->seconds[last] - heaps->seconds[before]);
+	double rate = kept_bytes / (heaps->seconds[last] - heaps->seconds[before]);
 	trend->confidence = MIN(trend->confidence, HW_MEDIUM);
 	/* The collections saw it slow down, and no more than that. */
 	if (rate * (trend->until_seconds - trend->from_seconds) <

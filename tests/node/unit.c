@@ -158,3 +158,19 @@ Test(sweep, a_rise_counts_as_far_as_full_collections_bear_it_out)
 	cr_expect_eq(swept_rise(1, false, &unproven_bytes), 0);
 	cr_expect_float_eq(unproven_bytes, 99 * MIB, 1);
 }
+
+Test(sweep, a_steady_leak_does_not_pause_beneath_a_slow_nursery)
+{
+	static struct hw_managed managed = { .collected = { [41] = true, [82] = true } };
+	static double seconds[83];
+	struct hw_series series = { .count = 83, .seconds = seconds };
+
+	/* A minor collection comes just before each full one, and at no other time. */
+	for (size_t point = 0; point < series.count; point++) {
+		seconds[point] = (double)point;
+		series.bytes[point] = MIB * (double)(point + (point % 41 < 40 ? point % 41 : 0));
+	}
+	hw_managed_sweep(&managed, &series);
+	for (size_t point = 0; point < series.count; point++)
+		cr_expect_float_eq(series.bytes[point] / MIB, (double)point, 1.5, "at %zu", point);
+}
