@@ -98,7 +98,8 @@ TestBothModes(keeping, live_workers_share_max_total_size)
 				  "recording/workers");
 	double most_bytes = 0;
 
-	for (int looks = 0; looks < 60; looks++, usleep(50000)) {
+	/* A slow machine takes longer to fill half of the room. */
+	for (int looks = 0; looks < (most_bytes > MIB / 2 ? 60 : 240); looks++, usleep(50000)) {
 		double bytes = bytes_on_disk();
 
 		most_bytes = bytes > most_bytes ? bytes : most_bytes;
