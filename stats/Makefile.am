@@ -96,6 +96,7 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/limits.c \
 	stats/verdict/managed.c \
 	stats/verdict/managed.h \
+	stats/verdict/garbage.c \
 	stats/verdict/managed_heap.c \
 	stats/verdict/managed_pools.c \
 	stats/verdict/mapped.c \

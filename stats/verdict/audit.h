@@ -58,6 +58,12 @@ void hw_audit_enter(struct hw_audit *audit, const struct hw_growth *growth,
  */
 void hw_audit_apportion(struct hw_audit *audit, const struct hw_audited_site *sites,
 			const struct hw_growth *growth, const bool *within);
+/* Takes the garbage out of the heaps. Returns the rise that no collection has tested. */
+double hw_audit_sweep_heaps(const struct hw_audit *audit, const struct hw_audited_site *sites,
+			    struct hw_series *heaps);
+/* A plateau that no collection has seen is only a guess, if the heaps have risen since. */
+void hw_audit_doubt_plateau(const struct hw_audit *audit, const struct hw_series *heaps,
+			    struct hw_trend *trend);
 /* After the call sites have been judged. The second calls the first. */
 void hw_audit_managed_heap(struct hw_audit *audit, const struct hw_audited_site *sites);
 void hw_audit_totals(struct hw_audit *audit, struct hw_audited_site *sites);

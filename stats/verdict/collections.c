@@ -102,6 +102,24 @@ void hw_managed_sweep_site(const struct hw_managed *managed, struct hw_series *s
 	hw_managed_sweep(managed, series);
 }
 
+/* The last tooth has had no minor collection. It leaves no more than those before it have. */
+static void blunt_last_tooth(struct hw_series *series, size_t from)
+{
+	const double *time = series->seconds;
+	double *bytes = series->bytes;
+	size_t end = series->count - 1, trough = end;
+
+	while (trough > from && bytes[trough] >= bytes[trough - 1])
+		trough--;
+	if (time[trough] - time[from] <= time[end] - time[trough])
+		return;
+
+	double rate = fmax(bytes[trough] - bytes[from], 0) / (time[trough] - time[from]);
+	for (size_t point = trough + 1; point <= end; point++)
+		bytes[point] =
+			fmin(bytes[point], bytes[trough] + rate * (time[point] - time[trough]));
+}
+
 double hw_managed_sweep(const struct hw_managed *managed, struct hw_series *series)
 {
 	const double *time = series->seconds;
@@ -125,6 +143,7 @@ double hw_managed_sweep(const struct hw_managed *managed, struct hw_series *seri
 	/* The rise since the last collection is taken to be kept at the rate of those just before
 	 * it. */
 	size_t from = starts[cycle];
+	blunt_last_tooth(series, from);
 	double last_rise = level_teeth(series, from, series->count), rise = 0;
 	while (cycle > 0 &&
 	       (rise <= 0 || time[from] - time[starts[cycle]] <

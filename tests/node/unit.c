@@ -174,3 +174,18 @@ Test(sweep, a_steady_leak_does_not_pause_beneath_a_slow_nursery)
 	for (size_t point = 0; point < series.count; point++)
 		cr_expect_float_eq(series.bytes[point] / MIB, (double)point, 1.5, "at %zu", point);
 }
+
+Test(sweep, the_last_tooth_leaves_no_more_than_those_before_it)
+{
+	static struct hw_managed managed = { .collected = { [10] = true, [20] = true } };
+	static double seconds[60];
+	struct hw_series series = { .count = 60, .seconds = seconds };
+
+	/* A load that was all kept, and then only a nursery that fills and empties. */
+	for (size_t point = 0; point < series.count; point++) {
+		seconds[point] = (double)point;
+		series.bytes[point] = MIB * (double)(point < 20 ? point : 20 + point % 10);
+	}
+	hw_managed_sweep(&managed, &series);
+	cr_expect_float_eq(series.bytes[59] / MIB, 20, 0.1);
+}

@@ -18,6 +18,9 @@ struct script {
 	double mib_per_second; /* from the end of the load on */
 	int leaker;
 	int last_collection_second; /* until which there is one every 3 s */
+	int first_collection_second;
+	double nursery_mib;
+	double sample_mib; /* 0 if every object is counted */
 };
 
 static struct forge forge;
@@ -56,12 +59,23 @@ static void add_script_sites(void)
 	hw_recording_free(&recording);
 }
 
+static void count_objects(uint32_t site, double mib, double sample_mib)
+{
+	const uint64_t counts[HW_COUNTS] = {
+		[HW_COUNT_LIVE_BYTES] = (uint64_t)(HW_MIB * mib),
+		[HW_COUNT_DEVIATION_BYTES] = (uint64_t)(HW_MIB * sqrt(mib * sample_mib)),
+	};
+
+	hw_encode_row(&forge.encoder, HW_TABLE_COUNTS, 1 + site, counts);
+}
+
 static const struct hw_verdict *judge(struct script script)
 {
 	uint64_t *gauges = forge.gauges;
 
 	add_script_sites();
 	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
+	gauges[HW_GAUGE_MANAGED_NEW_SPACE] = (uint64_t)(HW_MIB * script.nursery_mib);
 	for (int tenth = 0; tenth <= 10 * RUN_SECONDS; tenth++) {
 		double seconds = tenth / 10.0;
 		double mib[SITES] = { script.load_mib * fmin(seconds / script.load_seconds, 1) };
@@ -69,14 +83,12 @@ static const struct hw_verdict *judge(struct script script)
 		mib[script.leaker] +=
 			script.mib_per_second * fmax(seconds - script.load_seconds, 0);
 		for (uint32_t site = 0; site < SITES; site++)
-			hw_encode_row(
-				&forge.encoder, HW_TABLE_COUNTS, 1 + site,
-				(uint64_t[HW_COUNTS]){ [HW_COUNT_LIVE_BYTES] =
-							       (uint64_t)(HW_MIB * mib[site]) });
+			count_objects(site, mib[site], script.sample_mib);
 		gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_RESIDENT] =
 			gauges[HW_GAUGE_MANAGED_ALLOCATED] = gauges[HW_GAUGE_OTHER_ANONYMOUS] =
 				(uint64_t)(HW_MIB * (mib[LOADER] + mib[HANDLER]));
-		if (tenth % 30 == 0 && seconds <= script.last_collection_second) {
+		if (tenth % 30 == 0 && seconds >= script.first_collection_second &&
+		    seconds <= script.last_collection_second) {
 			gauges[HW_GAUGE_MANAGED_MAJOR_COUNT]++;
 			gauges[HW_GAUGE_MANAGED_RETAINED] = gauges[HW_GAUGE_MANAGED_USED];
 		}
@@ -98,21 +110,33 @@ static void expect_finding(enum hw_cause cause, uint64_t site, double mib)
 
 Test(managed_heap, a_long_load_does_not_hide_the_leak_after_it)
 {
-	judge((struct script){ 12, 200, 2, HANDLER, RUN_SECONDS });
+	judge((struct script){ .load_seconds = 12,
+			       .load_mib = 200,
+			       .mib_per_second = 2,
+			       .leaker = HANDLER,
+			       .last_collection_second = RUN_SECONDS });
 	expect_finding(HW_LEAK, HANDLER, 36);
 	expect_finding(HW_CACHE, LOADER, 150);
 }
 
 Test(managed_heap, a_long_load_is_no_part_of_the_leak_after_it)
 {
-	judge((struct script){ 12, 48, 4, HANDLER, RUN_SECONDS });
+	judge((struct script){ .load_seconds = 12,
+			       .load_mib = 48,
+			       .mib_per_second = 4,
+			       .leaker = HANDLER,
+			       .last_collection_second = RUN_SECONDS });
 	expect_finding(HW_LEAK, HANDLER, 72);
 	expect_finding(HW_CACHE, LOADER, 36);
 }
 
 Test(managed_heap, a_site_that_began_after_the_last_collection_is_unproven)
 {
-	const struct hw_verdict *verdict = judge((struct script){ 12, 100, 3, HANDLER, 12 });
+	const struct hw_verdict *verdict = judge((struct script){ .load_seconds = 12,
+								  .load_mib = 100,
+								  .mib_per_second = 3,
+								  .leaker = HANDLER,
+								  .last_collection_second = 12 });
 
 	cr_expect_null(hw_verdict_finding(verdict, HW_LEAK));
 	cr_expect_float_eq(verdict->managed.unproven_bytes / HW_MIB, 54, 1);
@@ -121,7 +145,11 @@ Test(managed_heap, a_site_that_began_after_the_last_collection_is_unproven)
 
 Test(managed_heap, a_plateau_that_no_collection_has_seen_is_not_sure)
 {
-	const struct hw_verdict *verdict = judge((struct script){ 15, 300, 2, LOADER, 21 });
+	const struct hw_verdict *verdict = judge((struct script){ .load_seconds = 15,
+								  .load_mib = 300,
+								  .mib_per_second = 2,
+								  .leaker = LOADER,
+								  .last_collection_second = 21 });
 
 	cr_expect_eq(verdict->cause, HW_CACHE);
 	cr_expect_neq(verdict->confidence, HW_HIGH);
@@ -129,9 +157,27 @@ Test(managed_heap, a_plateau_that_no_collection_has_seen_is_not_sure)
 
 Test(managed_heap, a_load_that_nothing_follows_is_a_cache)
 {
-	const struct hw_verdict *verdict = judge((struct script){ 12, 100, 0, HANDLER, 15 });
+	const struct hw_verdict *verdict = judge((struct script){ .load_seconds = 12,
+								  .load_mib = 100,
+								  .mib_per_second = 0,
+								  .leaker = HANDLER,
+								  .last_collection_second = 15 });
 
 	expect_finding(HW_CACHE, LOADER, 75);
 	cr_expect_eq(verdict->finding_count, 1);
 	cr_expect_eq(verdict->confidence, HW_HIGH);
+}
+
+Test(managed_heap, a_lone_collection_does_not_clear_a_site_whose_objects_outlasted_it)
+{
+	const struct hw_verdict *verdict = judge((struct script){ .load_seconds = 1,
+								  .load_mib = 100,
+								  .mib_per_second = 1,
+								  .leaker = HANDLER,
+								  .last_collection_second = 9,
+								  .first_collection_second = 9,
+								  .nursery_mib = 5,
+								  .sample_mib = 10 });
+
+	cr_expect_eq(verdict->doubt, HW_DOUBT_UNCOLLECTED);
 }
