@@ -91,12 +91,12 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/finding.c \
 	stats/verdict/finding.h \
 	stats/verdict/fragmentation.c \
+	stats/verdict/garbage.c \
 	stats/verdict/growth.c \
 	stats/verdict/inquiry.h \
 	stats/verdict/limits.c \
 	stats/verdict/managed.c \
 	stats/verdict/managed.h \
-	stats/verdict/garbage.c \
 	stats/verdict/managed_heap.c \
 	stats/verdict/managed_pools.c \
 	stats/verdict/mapped.c \
