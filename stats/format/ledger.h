@@ -109,6 +109,12 @@ static inline int64_t hw_pool_waste_of(const uint64_t gauges[HW_GAUGES])
 	return bytes > 0 ? bytes : 0;
 }
 
+/* What is not resident comes off jemalloc's tables first, since they include a sparse tree. */
+static inline double hw_sparse_part_of(double metadata_bytes)
+{
+	return metadata_bytes < (4 << 20) ? metadata_bytes : (4 << 20);
+}
+
 /* Of the free space that the last walk found. Some may have been reused or trimmed since. */
 static inline double hw_share_still_free(uint64_t gauge, double walked_bytes)
 {

@@ -43,9 +43,8 @@ double hw_resident_part(const struct hw_inquiry *inquiry, double bytes)
 	if (hw_recording_allocator(profile->recording) != HW_ALLOCATOR_JEMALLOC)
 		return fmax(bytes + (double)inquiry->ledger[HW_SWAPPED], 0);
 
-	/* jemalloc's metadata includes a sparse tree, of which about 2 MiB is never touched. */
-	double absent =
-		(double)-(inquiry->ledger[HW_UNTOUCHED] + inquiry->ledger[HW_SWAPPED]) - 2 * HW_MIB;
+	double absent = (double)-(inquiry->ledger[HW_UNTOUCHED] + inquiry->ledger[HW_SWAPPED]) -
+			hw_sparse_part_of((double)inquiry->ledger[HW_METADATA]);
 
 	for (size_t bucket = 0; bucket < profile->recording->bucket_count; bucket++)
 		absent -= profile->buckets[bucket].untouched_bytes;

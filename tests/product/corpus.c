@@ -139,3 +139,11 @@ Test(corpus, isolation_is_advised_for_survivors_and_not_after_a_mass_deletion)
 	cr_expect_null(
 		strstr(json_dumps(json_at(replay("mass_deletion", ""), "advice"), 0), "isolat"));
 }
+
+Test(corpus, the_waste_in_a_headline_is_that_of_the_ledgers_bar)
+{
+	sh_ok("for name in mass_deletion survivors dirty_and_idle; do "
+	      "\"$HEAPWHY\" verdict \"$SOURCE\"/tests/corpus/$name.hw >text; "
+	      "bytes=$(head -n 1 text | grep -om 1 '[0-9.]* MiB,'); "
+	      "grep -A 1 '^RSS ' text | tail -n 1 | grep -F \" ${bytes%%?} \" || exit; done");
+}

@@ -46,13 +46,11 @@ static int compare_rows(const void *a, const void *b)
 void hw_take_off_absent(double ledger[HW_TERMS])
 {
 	double absent = -(ledger[HW_UNTOUCHED] + ledger[HW_SWAPPED]);
+	double sparse = fmin(absent, hw_sparse_part_of(ledger[HW_METADATA]));
 
 	ledger[HW_UNTOUCHED] = ledger[HW_SWAPPED] = 0;
-	/* jemalloc's tables are a few MiB larger than what it has touched of them. */
-	if (absent <= ledger[HW_METADATA]) {
-		ledger[HW_METADATA] -= absent;
-		return;
-	}
+	ledger[HW_METADATA] -= sparse;
+	absent -= sparse;
 	for (int turn = HW_LIVE; turn <= HW_METADATA; turn++) {
 		double *largest = &ledger[HW_LIVE];
 
