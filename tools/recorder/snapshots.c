@@ -15,6 +15,7 @@
 #define MIB (INT64_C(1) << 20)
 #define CENSUS_PACE_SHARE 0.003
 #define FINAL_SURVEY_EFFORT 4
+#define LEAST_URGENT_WASTE_BYTES (8 * MIB)
 /* Thinning keeps several surveys whatever their size, so each must be a small part of the file. */
 #define AGES_PER_FILE 16
 #define CGROUP_READINGS_PER_SEARCH 4
@@ -200,8 +201,11 @@ static void take_survey(struct hw_snapshots *state)
 	int64_t untouched_bytes = outside_bytes - hw_gap_of(state->gauges);
 	bool changed = state->changes_since_survey ||
 		       llabs(untouched_bytes - state->survey_untouched_bytes) > MIB;
-	if (!starts(state, HW_CHORE_SURVEY, moved,
-		    changed ? widening(state, 16, 400 * HW_MS, 10 * HW_SECOND) : INT64_MAX))
+	/* Only a survey names the code behind waste. So each doubling gets one, even on credit. */
+	if (waste_bytes > MAX(2 * state->most_surveyed_bytes, LEAST_URGENT_WASTE_BYTES))
+		pay(state, own_chore(state));
+	else if (!starts(state, HW_CHORE_SURVEY, moved,
+			 changed ? widening(state, 16, 400 * HW_MS, 10 * HW_SECOND) : INT64_MAX))
 		return;
 
 	hw_survey_write(&(struct hw_survey_job){
@@ -217,6 +221,7 @@ static void take_survey(struct hw_snapshots *state)
 				  : 1,
 	});
 	state->survey_waste_bytes = waste_bytes;
+	state->most_surveyed_bytes = MAX(state->most_surveyed_bytes, waste_bytes);
 	state->survey_untouched_bytes = untouched_bytes;
 	state->changes_since_survey = 0;
 	pay(state, HW_CHORE_SURVEY);
