@@ -101,7 +101,7 @@ Test(verdicts, waste_has_its_site_though_the_burst_used_up_the_budget)
 	verdict_of("--allocator jemalloc --conf overhead:0.3", "\"$BUILD\"/examples/fragmenting");
 
 	json_t *verdict = sh_json("\"$HEAPWHY\" verdict --json --to 2s app.hw"),
-	       *sites = sh_json("\"$HEAPWHY\" sites --json --sort pinned --to 2s app.hw");
+	       *sites = sh_json("\"$HEAPWHY\" sites --json --by pinned --to 2s app.hw");
 	/* So low a budget may also miss the last of the frees, and less is waste then. */
 	cr_expect_geq(number_at(sites, "sites.0.pinned_bytes"),
 		      number_at(verdict, "ledger.slab_waste") / 2 - 4 * MIB);
