@@ -4,6 +4,8 @@
 #include "tests/product/harness.h"
 
 #define TAKEN (48 * MIB)
+/* A census counts files and shared memory again only when they have moved by more than this. */
+#define FILE_DRIFT (0.5 * MIB)
 
 SUITE(mappings);
 
@@ -160,7 +162,7 @@ Test(mappings, a_file_is_named_by_path)
 	expect_mention(verdict, "mappings.0.path", "/an archive.bin");
 	expect_mention(verdict, "findings.0.evidence", "/an archive.bin");
 	expect_mention(verdict, "summary", "/an archive.bin");
-	expect_near(verdict, "mappings.0.resident_bytes", TAKEN, 0.2 * MIB);
+	expect_near(verdict, "mappings.0.resident_bytes", TAKEN, FILE_DRIFT);
 }
 
 Test(mappings, shared_memory_is_told_from_files)
@@ -168,7 +170,7 @@ Test(mappings, shared_memory_is_told_from_files)
 	json_t *verdict = expect_growth("shared", "shared", "share_frame");
 
 	expect_mention(verdict, "mappings.0.path", "memfd:frame");
-	expect_near(verdict, "mappings.0.resident_bytes", TAKEN, 0.2 * MIB);
+	expect_near(verdict, "mappings.0.resident_bytes", TAKEN, FILE_DRIFT);
 }
 
 Test(mappings, stacks_name_the_function_that_creates_the_threads)
