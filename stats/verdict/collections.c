@@ -45,8 +45,7 @@ static void keep_share(struct hw_series *series, size_t from, size_t past, doubl
 			series->bytes[from] + share * (series->bytes[point] - series->bytes[from]);
 }
 
-/* Where a fall ends at `end`, the last trough before it that is no higher; else the point before.
- */
+/* If a fall ends at `end`, the last trough that is no higher. Otherwise, the point before. */
 static size_t start_of_tooth(const double *bytes, size_t from, size_t end)
 {
 	size_t start = end - 1;

@@ -110,8 +110,8 @@ double hw_audit_sweep_heaps(const struct hw_audit *audit, const struct hw_audite
 	double first_rise = old_bytes_at(profile, MAX(first, 1) - 1) -
 			    old_bytes_at(profile, heaps->warm),
 	       last_rise = old_bytes_at(profile, end) - heaps->bytes[last];
-	/* A nursery is mostly garbage. */
-	double unproven_bytes = fmax(hw_managed_sweep(managed, heaps) - managed->new_bytes, 0);
+	/* A nursery is mostly garbage, so only the rest of the rise is in doubt. */
+	double unproven_bytes = hw_managed_sweep(managed, heaps) > 0 ? fmax(last_rise, 0) : 0;
 	unproven_bytes =
 		fmax(unproven_bytes, pass_newcomers(profile, sites, last, last_rise, heaps));
 	if (heaps->bytes[last] - heaps->bytes[heaps->warm] >= audit->least_bytes ||
