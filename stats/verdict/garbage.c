@@ -125,7 +125,7 @@ double hw_audit_sweep_heaps(const struct hw_audit *audit, const struct hw_audite
 	/* A lone collection may have missed this share of a rise, and so of the one after it. */
 	double missed_share = fmin(hidden_bytes / fmax(first_rise, 1), 1);
 	hw_admit_unseen(audit->inquiry, missed_share * last_rise);
-	return missed_share == 1 || rise_that_survives(profile, sites, last) > last_rise / 2
+	return missed_share == 1 || rise_that_survives(profile, sites, last) > last_rise / 3
 		       ? fmax(last_rise, 0)
 		       : unproven_bytes;
 }
