@@ -160,6 +160,18 @@ static bool ages_tell_more(const struct hw_series *series, const struct hw_trend
 		passing > fmax(kept->growth_bytes / 2, HW_STANDARD_ERRORS * kept->error_bytes));
 }
 
+struct hw_growth hw_cache_beside(const struct hw_trend *leak, enum hw_kind kind, double bytes)
+{
+	return (struct hw_growth){
+		.cause = HW_CACHE,
+		.kind = kind,
+		.trend = { .floor = HW_FLOOR_SETTLED,
+			   .confidence = HW_MEDIUM,
+			   .growth_bytes = bytes,
+			   .flat_seconds = leak->judged_seconds },
+	};
+}
+
 void hw_account_judge(const struct hw_account *account, double least_bytes,
 		      struct hw_growth *growth)
 {

@@ -22,5 +22,7 @@ struct hw_growth {
 	double first_rate, last_rate; /* of the work, if the load is the cause */
 };
 
+/* A cache that had filled before this leak was judged. */
+struct hw_growth hw_cache_beside(const struct hw_trend *leak, enum hw_kind kind, double bytes);
 void hw_account_judge(const struct hw_account *account, double least_bytes,
 		      struct hw_growth *growth);

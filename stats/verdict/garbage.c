@@ -109,9 +109,9 @@ double hw_audit_sweep_heaps(const struct hw_audit *audit, const struct hw_audite
 	double hidden_bytes = set_baseline(audit->inquiry, sites, heaps);
 	double first_rise = old_bytes_at(profile, MAX(first, 1) - 1) -
 			    old_bytes_at(profile, heaps->warm),
-	       last_rise = old_bytes_at(profile, end) - heaps->bytes[last];
+	       last_rise = fmax(old_bytes_at(profile, end) - heaps->bytes[last], 0);
 	/* A nursery is mostly garbage, so only the rest of the rise is in doubt. */
-	double unproven_bytes = hw_managed_sweep(managed, heaps) > 0 ? fmax(last_rise, 0) : 0;
+	double unproven_bytes = hw_managed_sweep(managed, heaps) > 0 ? last_rise : 0;
 	unproven_bytes =
 		fmax(unproven_bytes, pass_newcomers(profile, sites, last, last_rise, heaps));
 	if (heaps->bytes[last] - heaps->bytes[heaps->warm] >= audit->least_bytes ||
@@ -126,7 +126,7 @@ double hw_audit_sweep_heaps(const struct hw_audit *audit, const struct hw_audite
 	double missed_share = fmin(hidden_bytes / fmax(first_rise, 1), 1);
 	hw_admit_unseen(audit->inquiry, missed_share * last_rise);
 	return missed_share == 1 || rise_that_survives(profile, sites, last) > last_rise / 3
-		       ? fmax(last_rise, 0)
+		       ? last_rise
 		       : unproven_bytes;
 }
 

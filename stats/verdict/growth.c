@@ -128,20 +128,13 @@ static void judge_pages_in_use(const struct hw_audit *audit, const struct hw_aud
 static void enter_filled(struct hw_audit *audit, struct hw_audited_site *site,
 			 const struct hw_trend *leak)
 {
-	const struct hw_growth filled = {
-		.cause = HW_CACHE,
-		.kind = site->account.series->freed_bytes[site->account.series->count - 1] >
-					leak->filled_bytes * HW_MORTALITY
-				? HW_EVICTING
-				: HW_FILLED,
-		.trend = { .floor = HW_FLOOR_SETTLED,
-			   .confidence = HW_MEDIUM,
-			   .growth_bytes = leak->filled_bytes,
-			   .flat_seconds = leak->judged_seconds }
-	};
+	const struct hw_series *series = site->account.series;
+	bool evicts = series->freed_bytes[series->count - 1] > leak->filled_bytes * HW_MORTALITY;
+	const struct hw_growth filled =
+		hw_cache_beside(leak, evicts ? HW_EVICTING : HW_FILLED, leak->filled_bytes);
 
 	site->filled_bytes = leak->filled_bytes;
-	hw_audit_enter(audit, &filled, site->account.series);
+	hw_audit_enter(audit, &filled, series);
 }
 
 /* Exchanges the claim of each site that has two for its other one. */

@@ -98,14 +98,7 @@ static bool enter_cache_and_leak(struct hw_audit *audit, const struct hw_audited
 	if (cache_bytes < whole->growth.trend.growth_bytes / 4 || leak.growth.cause != HW_LEAK ||
 	    !sites_rise(audit, sites, &leak))
 		return false;
-	cache.growth = (struct hw_growth){
-		.cause = HW_CACHE,
-		.kind = HW_FILLED,
-		.trend = { .floor = HW_FLOOR_SETTLED,
-			   .confidence = HW_MEDIUM,
-			   .growth_bytes = cache_bytes,
-			   .flat_seconds = leak.growth.trend.judged_seconds },
-	};
+	cache.growth = hw_cache_beside(&leak.growth.trend, HW_FILLED, cache_bytes);
 	leak.growth.trend.confidence = MIN(leak.growth.trend.confidence, HW_MEDIUM);
 	enter(audit, sites, &leak);
 	enter(audit, sites, &cache);
