@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "alloc/node/names.h"
+#include "alloc/stack/frames.h"
 #include "stats/format/poisson.h"
 #include "stats/format/scripts.h"
 
@@ -319,7 +320,9 @@ void hw_inlining_restore(struct hw_inlining *inlining, struct hw_trace *trace, s
 	uint32_t remark = maker.depth ? hw_script_remark(HW_REMARK_INLINED) : 0;
 	if (remark)
 		insert(trace, own, &maker, remark);
-	for (uint32_t caller = maker.depth + 1; caller < count; caller++)
+	for (uint32_t caller = maker.depth + 1;
+	     caller < count && hw_may_be_inlined(hw_frames_at(calls[caller - 1])->name->function);
+	     caller++)
 		for (unsigned i = 0; i < (own ? 3u : 2u) && !hw_script_is_built_in(calls[caller]);
 		     i++)
 			learn(inlining, calls, caller, kinds[i]);

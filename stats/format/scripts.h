@@ -1,6 +1,7 @@
 /* stats/format/scripts.h: what the agent and the readers both know of JavaScript's frames. */
 #pragma once
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,6 +14,12 @@
 /* Innermost. A block that small Buffers are cut from, and the object that stands for a Buffer. */
 #define HW_REMARK_POOL "(Buffer pool)"
 #define HW_REMARK_BUFFER "(Buffer object)"
+
+/* V8 inlines only what is called again and again, and a script's top level runs once. */
+static inline bool hw_may_be_inlined(const char *function)
+{
+	return strcmp(function, HW_TOP_LEVEL) != 0;
+}
 
 /* The innermost npm package that a file is in, with its scope; or NULL. */
 static inline const char *hw_package_of(const char *path, char package[NAME_MAX])

@@ -71,12 +71,16 @@ static uint32_t owner_of(const struct hw_recording *recording, uint32_t stack)
 	return frames_of(recording, stack)[own_place(recording, stack)];
 }
 
-/* 0 unless the frame is among the callers of the stack's own function. */
+/* 0 unless the frame is a caller that the stack's own function may have been inlined into. */
 static size_t place_of_caller(const struct hw_recording *recording, uint32_t stack, uint32_t frame)
 {
-	for (size_t place = own_place(recording, stack) + 1; place < recording->stacks[stack].depth;
+	const uint32_t *frames = frames_of(recording, stack);
+
+	for (size_t place = own_place(recording, stack) + 1;
+	     place < recording->stacks[stack].depth &&
+	     hw_may_be_inlined(name_of(recording, frames[place - 1])->function ?: "");
 	     place++)
-		if (frames_of(recording, stack)[place] == frame)
+		if (frames[place] == frame)
 			return place;
 	return 0;
 }

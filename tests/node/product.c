@@ -203,7 +203,7 @@ Test(node_engine, workers_end_as_they_would_and_give_their_objects_back)
 	json_t *site = site_of("fillInWorker");
 	/* Three workers make 27 MiB. What the fourth adds depends on the processor that it gets. */
 	cr_expect_gt(number_at(site, "allocated_bytes"), 20 * MIB);
-	cr_expect_eq(number_at(site, "live_bytes"), 0);
+	cr_expect_eq(number_at(site, "live_bytes"), 0, "%s", json_dumps(site, 0));
 }
 
 Test(node_engine, the_apps_own_profiler_and_ours_do_not_meet)

@@ -70,6 +70,12 @@ Test(inlining, a_small_set_up_casts_no_doubt_on_the_one_busy_callee)
 	cr_expect_gt(share_of("process", 48), 0.98);
 }
 
+Test(inlining, a_script_that_has_run_once_was_not_inlined_into_its_loader)
+{
+	see("(top level)", 48, 800);
+	cr_expect_eq(share_of("main", 48), 1);
+}
+
 Test(inlining, callees_seen_once_each_leave_the_objects_with_their_caller)
 {
 	see("parse", 40, 12);

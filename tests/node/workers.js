@@ -23,7 +23,8 @@ async function main() {
 		const codes = workers.map((worker) => new Promise((done) => worker.on("exit", done)));
 		console.log(end, (await Promise.all(codes)).join());
 	}
-	setTimeout(() => {}, 1200);
+	// Long enough that their end is no part of the process's tear-down.
+	setTimeout(() => {}, 2000);
 }
 
 if (isMainThread) {

@@ -44,7 +44,7 @@ enum {
 };
 
 /* Whose the handler's objects are taken to be, given the MiB that each has at a time. */
-static const char *maker_of(double (*mebibytes)(int source, double seconds))
+static const char *maker_of(const char *callee, double (*mebibytes)(int source, double seconds))
 {
 	static struct forge forge;
 	static char maker[16];
@@ -62,7 +62,7 @@ static const char *maker_of(double (*mebibytes)(int source, double seconds))
 	for (uint32_t i = 0; i < 2; i++) {
 		hw_encode_numbers(encoder, HW_RECORD_FRAME, (uint64_t[]){ 0, 0, 0 }, 3);
 		hw_encode_name(encoder, frame + i, 0,
-			       &(struct hw_frame_name){ i ? "handler" : "callee",
+			       &(struct hw_frame_name){ i ? "handler" : callee,
 							.wrapper_hint = HW_HINT_USER });
 	}
 	hw_encode_numbers(encoder, HW_RECORD_STACK, (uint64_t[]){ 0, frame, frame + 1 }, 3);
@@ -114,8 +114,13 @@ static double garbage_beside_a_leak(int source, double seconds)
 
 Test(objects, a_caller_that_takes_over_from_its_callee_has_had_it_inlined)
 {
-	cr_expect_str_eq(maker_of(inlined_after_a_second), "callee");
-	cr_expect_str_eq(maker_of(set_up_before_a_leak), "handler");
-	cr_expect_str_eq(maker_of(both_leaking), "handler");
-	cr_expect_str_eq(maker_of(garbage_beside_a_leak), "handler");
+	cr_expect_str_eq(maker_of("callee", inlined_after_a_second), "callee");
+	cr_expect_str_eq(maker_of("callee", set_up_before_a_leak), "handler");
+	cr_expect_str_eq(maker_of("callee", both_leaking), "handler");
+	cr_expect_str_eq(maker_of("callee", garbage_beside_a_leak), "handler");
+}
+
+Test(objects, a_script_that_has_run_once_was_not_inlined_into_its_loader)
+{
+	cr_expect_str_eq(maker_of("(top level)", inlined_after_a_second), "handler");
 }
