@@ -48,8 +48,9 @@ size_t hw_bins_build(const struct hw_profile *profile, struct hw_bin bins[HW_CLA
 	}
 	qsort(bins, count, sizeof *bins, compare_bins);
 	for (struct hw_bin *bin = bins; bin < bins + count && (size_t)(bin - bins) < named; bin++)
-		bin->site_count =
-			hw_sites_top(profile, &(struct hw_ranking){ weigh_in_class, bin, true },
-				     bin->sites, HW_BIN_SITES);
+		bin->site_count = hw_sites_top(
+			profile,
+			&(struct hw_ranking){ weigh_in_class, bin, .weighs_pinning = true },
+			bin->sites, HW_BIN_SITES);
 	return count;
 }

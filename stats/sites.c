@@ -22,9 +22,8 @@ static void add_bucket(struct hw_site *site, const struct hw_bucket_profile *buc
 	site->oldest_age_seconds = MAX(site->oldest_age_seconds, bucket->oldest_age_seconds);
 }
 
-static void sum_buckets(const struct hw_profile *profile, const struct hw_ranking *ranking,
-			bool every_bucket, const uint32_t *buckets, size_t count,
-			struct hw_site *site)
+void hw_site_of_buckets(const struct hw_profile *profile, const struct hw_ranking *ranking,
+			const uint32_t *buckets, size_t count, struct hw_site *site)
 {
 	uint32_t id = hw_profile_site_of(profile, *buckets);
 	double heaviest = -INFINITY, variance = 0, class_variance = 0, pinned_variance = 0,
@@ -38,7 +37,7 @@ static void sum_buckets(const struct hw_profile *profile, const struct hw_rankin
 		const struct hw_recorded_bucket *recorded = &profile->recording->buckets[index];
 		double weight = ranking->weigh(profile, index, ranking->context);
 
-		if (weight == 0 && !every_bucket)
+		if (weight == 0 && !ranking->is_whole)
 			continue;
 		site->weight += weight;
 		add_bucket(site, bucket);
@@ -76,15 +75,9 @@ static void sum_buckets(const struct hw_profile *profile, const struct hw_rankin
 			: variance * fmin(site->weight / fmax(site->live_bytes, 1), 1));
 }
 
-void hw_site_of_buckets(const struct hw_profile *profile, const struct hw_ranking *ranking,
-			const uint32_t *buckets, size_t count, struct hw_site *site)
-{
-	sum_buckets(profile, ranking, true, buckets, count, site);
-}
-
 /* Sums the site whose buckets begin at `first`, and returns where the next site's begin. */
 static size_t sum_site(const struct hw_profile *profile, const struct hw_ranking *ranking,
-		       bool every_bucket, size_t first, struct hw_site *site)
+		       size_t first, struct hw_site *site)
 {
 	const uint32_t *order = profile->buckets_in_order;
 	size_t past = first + 1;
@@ -92,7 +85,7 @@ static size_t sum_site(const struct hw_profile *profile, const struct hw_ranking
 	while (past < profile->bucket_count && hw_profile_site_of(profile, order[past]) ==
 						       hw_profile_site_of(profile, order[first]))
 		past++;
-	sum_buckets(profile, ranking, every_bucket, order + first, past - first, site);
+	hw_site_of_buckets(profile, ranking, order + first, past - first, site);
 	return past;
 }
 
@@ -105,7 +98,7 @@ size_t hw_sites_top(const struct hw_profile *profile, const struct hw_ranking *r
 		struct hw_site site;
 		size_t place = count;
 
-		next = sum_site(profile, ranking, false, next, &site);
+		next = sum_site(profile, ranking, next, &site);
 		while (place > 0 && sites[place - 1].weight < site.weight)
 			place--;
 		if (!(site.weight >= 1) || place == most)
@@ -142,13 +135,13 @@ static int compare_sites(const void *a, const void *b)
 size_t hw_sites_all(const struct hw_profile *profile, enum hw_site_order order,
 		    struct hw_site *sites)
 {
-	const struct hw_ranking ranking = { weigh_by_order, &order, order == HW_BY_PINNED };
+	const struct hw_ranking ranking = { weigh_by_order, &order, order == HW_BY_PINNED, true };
 	size_t count = 0;
 
 	for (size_t next = 0; next < profile->bucket_count;) {
 		struct hw_site *site = &sites[count];
 
-		next = sum_site(profile, &ranking, true, next, site);
+		next = sum_site(profile, &ranking, next, site);
 		if (order == HW_BY_PEAK)
 			site->weight = site->peak_bytes;
 		count += site->allocations > 0 || site->peak_bytes > 0;

@@ -21,10 +21,10 @@ static inline uint32_t hw_site_id(const struct hw_profile *profile, const struct
 }
 
 struct hw_ranking {
-	/* A bucket's weight. Buckets that weigh nothing are left out of their site's sums. */
 	double (*weigh)(const struct hw_profile *profile, size_t bucket, const void *context);
 	const void *context;
 	bool weighs_pinning; /* so that the range is the pinning's, and not the live bytes' */
+	bool is_whole;       /* a site's sums take in the buckets that weigh nothing too */
 };
 
 /* The `most` heaviest sites, heaviest first. Returns how many there are. */

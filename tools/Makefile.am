@@ -13,6 +13,8 @@ tools_libwords_la_SOURCES = \
 	tools/words/live.c \
 	tools/words/non_heap.c \
 	tools/words/retention.c \
+	tools/words/remainders.c \
+	tools/words/remainders.h \
 	tools/words/risk.c \
 	tools/words/risk.h \
 	tools/words/runtimes.c \

@@ -202,7 +202,7 @@ static void describe_heaviest_line(const struct work *work, const struct run *wh
 	}
 	for (size_t i = heaviest.first; i < heaviest.past; i++)
 		add_to_habit(work, work->order[i], &habit);
-	hw_site_of_buckets(profile, &(struct hw_ranking){ weigh_allocated, NULL, false },
+	hw_site_of_buckets(profile, &(struct hw_ranking){ weigh_allocated, .is_whole = true },
 			   work->order + heaviest.first, heaviest.past - heaviest.first,
 			   &group->site);
 	hw_pattern_find(group, &habit);

@@ -72,8 +72,8 @@ static void share_out_size(struct hw_reading *reading, const struct hw_call **ca
 			   const struct hw_profile *profile)
 {
 	struct hw_site sites[HW_FLEET_SITES + 1];
-	size_t count = hw_sites_top(profile, &(struct hw_ranking){ weigh_held, NULL, false }, sites,
-				    HW_FLEET_SITES + 1);
+	size_t count = hw_sites_top(profile, &(struct hw_ranking){ weigh_held, .is_whole = true },
+				    sites, HW_FLEET_SITES + 1);
 
 	for (size_t i = 0; i < count; i++) {
 		struct hw_share *share = share_of(reading, calls, sites[i].call);

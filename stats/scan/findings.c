@@ -58,7 +58,7 @@ void hw_scan_study(struct hw_scan_findings *findings, const struct hw_profile *p
 	if (losses.bytes && scan->outcome == HW_SCAN_COMPLETE) {
 		hw_scan_visit(profile->recording, scan, HW_SCAN_BUCKETS, take_loss, &losses);
 		findings->lost_site_count = hw_sites_top(
-			profile, &(struct hw_ranking){ weigh_loss, losses.bytes, false },
+			profile, &(struct hw_ranking){ weigh_loss, .context = losses.bytes },
 			findings->lost_sites, HW_LOST_SITES);
 		hw_scan_visit(profile->recording, scan, HW_SCAN_BUCKETS, take_fates, &losses);
 	}

@@ -68,7 +68,7 @@ static void find_rounding(struct hw_inquiry *inquiry)
 							bytes, 1u << HW_ROUNDING);
 	finding.allocator.pad_bytes = pad_bytes;
 	hw_finding_rank_sites(inquiry, &finding,
-			      &(struct hw_ranking){ weigh_rounding, &rounding, false });
+			      &(struct hw_ranking){ weigh_rounding, .context = &rounding });
 	hw_finding_scale_sites(&finding, bytes / lost);
 	hw_finding_add(inquiry, &finding);
 }

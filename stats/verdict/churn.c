@@ -107,8 +107,9 @@ int hw_find_churn(struct hw_inquiry *inquiry)
 	}
 
 	bool managed = finding.kind == HW_GARBAGE;
-	hw_finding_rank_sites(inquiry, &finding,
-			      &(struct hw_ranking){ weigh_short_lived, &managed, false });
+	hw_finding_rank_sites(
+		inquiry, &finding,
+		&(struct hw_ranking){ weigh_short_lived, &managed, .is_whole = true });
 	hw_finding_add(inquiry, &finding);
 	return 0;
 }

@@ -210,8 +210,9 @@ int hw_find_dirty(struct hw_inquiry *inquiry)
 	} else if (seen_as == HW_ALLOCATOR_GLIBC) {
 		finding.allocator.arenas = measure_arenas(inquiry);
 		finding.kind = why_glibc_keeps(inquiry, &finding.allocator.arenas);
-		hw_finding_rank_sites(inquiry, &finding,
-				      &(struct hw_ranking){ weigh_held_down, NULL, true });
+		hw_finding_rank_sites(
+			inquiry, &finding,
+			&(struct hw_ranking){ weigh_held_down, .weighs_pinning = true });
 		hw_finding_scale_sites(&finding, dirty / dirty_in(verdict->end));
 	}
 	hw_finding_add(inquiry, &finding);

@@ -255,5 +255,5 @@ void hw_finding_rank_claimed(const struct hw_inquiry *inquiry, struct hw_finding
 			share_of(&profile->buckets[bucket], finding->cause);
 	}
 	hw_finding_rank_sites(inquiry, finding,
-			      &(struct hw_ranking){ weigh_claimed, &claimed, false });
+			      &(struct hw_ranking){ weigh_claimed, .context = &claimed });
 }

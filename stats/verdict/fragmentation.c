@@ -60,7 +60,8 @@ int hw_find_fragmentation(struct hw_inquiry *inquiry)
 
 	struct hw_finding finding = hw_finding_of_waste(inquiry, HW_FRAGMENTATION, HW_SURVIVORS,
 							resident * waste, 1u << HW_SLAB_WASTE);
-	hw_finding_rank_sites(inquiry, &finding, &(struct hw_ranking){ weigh_pinned, NULL, true });
+	hw_finding_rank_sites(inquiry, &finding,
+			      &(struct hw_ranking){ weigh_pinned, .weighs_pinning = true });
 	hw_finding_scale_sites(&finding, resident);
 	/* The samples met next to none of the survivors, and would accuse the innocent. */
 	if (finding.site_count && !inquiry->profile->attribution->focused &&

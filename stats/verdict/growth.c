@@ -287,6 +287,22 @@ static double rate_of(const struct hw_audit *audit, const struct hw_cause_tally 
 	return is_alone && both_rise && agree ? total->bytes_per_second : tally->bytes_per_second;
 }
 
+/* A total's growth may be more than its samples show, but no site has grown by more than it holds.
+ */
+static void keep_claims_within_sites(const struct hw_audit *audit, enum hw_cause cause)
+{
+	const struct hw_profile *profile = audit->inquiry->profile;
+
+	for (size_t slot = 0; slot < profile->call_site_count; slot++) {
+		struct hw_claim *claim = hw_claim_of(audit, slot);
+
+		if (claim->cause == cause)
+			claim->bytes = fmin(claim->bytes,
+					    audit->by_call_site[profile->call_sites[slot].call_site]
+						    ->live_bytes);
+	}
+}
+
 static void report(struct hw_audit *audit, enum hw_cause cause)
 {
 	struct hw_inquiry *inquiry = audit->inquiry;
@@ -316,6 +332,8 @@ static void report(struct hw_audit *audit, enum hw_cause cause)
 	finding.threat_bytes = tally->bytes * (finding.bytes_per_second > 0 ? 2 : 1);
 	finding.live.first_rate = tally->lead.first_rate;
 	finding.live.last_rate = tally->lead.last_rate;
+	if (cause != HW_WORKLOAD)
+		keep_claims_within_sites(audit, cause);
 	if (inquiry->verdict->managed.known)
 		hw_managed_follow_pools(inquiry, &finding);
 	hw_finding_rank_claimed(inquiry, &finding);

@@ -24,34 +24,43 @@ struct buffers {
 	double made_bytes, kept_bytes;
 };
 
-/* Of Buffers' objects. Sets `kept` by call site, to what has outlasted collections. */
-static struct buffers find_keepers(const struct hw_inquiry *inquiry, double *kept)
+/* What a call site's objects have grown by. Those of a pool stay, whoever keeps the pool. */
+struct keeper {
+	double buffer_bytes, pool_bytes;
+};
+
+/* Of Buffers' objects. Leaves each call site with those that have outlasted collections. */
+static struct buffers find_keepers(const struct hw_inquiry *inquiry, struct keeper *keepers)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	struct buffers buffers = { 0, 0 };
 
 	for (size_t i = 0; i < profile->bucket_count; i++) {
-		uint32_t id = profile->buckets_in_order[i];
+		uint32_t id = profile->buckets_in_order[i],
+			 stack = profile->recording->buckets[id].stack;
 		const struct hw_bucket_profile *bucket = &profile->buckets[id];
+		struct keeper *keeper = &keepers[hw_profile_call_site_of(profile, id)];
+		double grown = fmax(bucket->live_bytes - bucket->warm_bytes, 0);
 
-		if (!begins_with(profile->recording, profile->recording->buckets[id].stack,
-				 HW_REMARK_BUFFER))
+		if (begins_with(profile->recording, stack, HW_REMARK_POOL))
+			keeper->pool_bytes += grown;
+		if (!begins_with(profile->recording, stack, HW_REMARK_BUFFER))
 			continue;
 		buffers.made_bytes += bucket->allocated_bytes;
-		kept[hw_profile_call_site_of(profile, id)] +=
-			fmax(bucket->live_bytes - bucket->warm_bytes, 0);
+		keeper->buffer_bytes += grown;
 	}
 	for (size_t i = 0; i < profile->call_site_count; i++) {
-		double *bytes = &kept[profile->call_sites[i].call_site];
+		struct keeper *keeper = &keepers[profile->call_sites[i].call_site];
 
-		if (*bytes == 0)
+		if (keeper->buffer_bytes == 0)
 			continue;
 
 		struct hw_series swept = profile->call_sites[i].series;
 		hw_managed_sweep_site(&inquiry->verdict->managed, &swept);
-		*bytes = fmin(*bytes,
-			      fmax(swept.bytes[swept.count - 1] - swept.bytes[swept.warm], 0));
-		buffers.kept_bytes += *bytes;
+		double lasting = swept.bytes[swept.count - 1] - swept.bytes[swept.warm];
+		keeper->buffer_bytes =
+			fmin(keeper->buffer_bytes, fmax(lasting - keeper->pool_bytes, 0));
+		buffers.kept_bytes += keeper->buffer_bytes;
 	}
 	return buffers;
 }
@@ -79,18 +88,18 @@ static double claimed_pools(struct hw_inquiry *inquiry, enum hw_cause cause, boo
 	return bytes;
 }
 
-static void share_out(struct hw_inquiry *inquiry, enum hw_cause cause, const double *kept,
+static void share_out(struct hw_inquiry *inquiry, enum hw_cause cause, const struct keeper *keepers,
 		      double scale)
 {
 	for (size_t i = 0; i < inquiry->profile->call_site_count; i++) {
 		uint32_t call_site = inquiry->profile->call_sites[i].call_site;
 		struct hw_claim *claim = &inquiry->claims[call_site];
 
-		if (kept[call_site] > 0)
+		if (keepers[call_site].buffer_bytes > 0)
 			*claim = (struct hw_claim){
 				.cause = cause,
 				.bytes = (claim->cause == cause ? claim->bytes : 0) +
-					 scale * kept[call_site],
+					 scale * keepers[call_site].buffer_bytes,
 			};
 	}
 }
@@ -99,22 +108,23 @@ void hw_managed_follow_pools(struct hw_inquiry *inquiry, struct hw_finding *find
 {
 	const struct hw_profile *profile = inquiry->profile;
 	double pool_bytes = claimed_pools(inquiry, finding->cause, false);
-	double *kept = pool_bytes > finding->bytes / 4
-			       ? calloc(profile->attribution->call_site_count + 1, sizeof *kept)
-			       : NULL;
+	struct keeper *keepers =
+		pool_bytes > finding->bytes / 4
+			? calloc(profile->attribution->call_site_count + 1, sizeof *keepers)
+			: NULL;
 
-	if (!kept)
+	if (!keepers)
 		return;
 
-	const struct buffers buffers = find_keepers(inquiry, kept);
+	const struct buffers buffers = find_keepers(inquiry, keepers);
 	double kept_bytes = buffers.kept_bytes;
 	/* If most Buffers are kept, the calls that begin pools are the keepers already. */
 	bool filled = kept_bytes > buffers.made_bytes / 2;
 	if (kept_bytes > 0 && !filled) {
 		claimed_pools(inquiry, finding->cause, true);
-		share_out(inquiry, finding->cause, kept, pool_bytes / kept_bytes);
+		share_out(inquiry, finding->cause, keepers, pool_bytes / kept_bytes);
 	}
-	free(kept);
+	free(keepers);
 	if (filled)
 		return;
 	if (kept_bytes == 0)

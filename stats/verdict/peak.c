@@ -69,8 +69,8 @@ void hw_measure_peak(struct hw_inquiry *inquiry)
 	peak->notable =
 		hw_is_material(inquiry, peak->rss_bytes - inquiry->rss_bytes, HW_EXPECTED_SHARE);
 	peak->site_count =
-		hw_sites_top(profile, &(struct hw_ranking){ weigh_near_peak, NULL, false }, sites,
-			     HW_FINDING_SITES);
+		hw_sites_top(profile, &(struct hw_ranking){ weigh_near_peak, .is_whole = true },
+			     sites, HW_FINDING_SITES);
 	while (peak->site_count > 1 && sites[peak->site_count - 1].weight < sites[0].weight / 100)
 		peak->site_count--;
 

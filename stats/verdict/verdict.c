@@ -60,7 +60,7 @@ static void measure_holders(const struct hw_inquiry *inquiry)
 	struct hw_verdict *verdict = inquiry->verdict;
 
 	verdict->holder_count =
-		hw_sites_top(inquiry->profile, &(struct hw_ranking){ weigh_live, NULL, false },
+		hw_sites_top(inquiry->profile, &(struct hw_ranking){ weigh_live, .is_whole = true },
 			     verdict->holders, sizeof verdict->holders / sizeof *verdict->holders);
 	while (verdict->holder_count > 0 &&
 	       verdict->holders[verdict->holder_count - 1].weight < inquiry->rss_bytes / 50)

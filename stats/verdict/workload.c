@@ -127,7 +127,7 @@ static struct hw_finding peaks_of(const struct hw_inquiry *inquiry, const struct
 	bool at_peak_rss = peak->maker == HW_PEAK_SITE &&
 			   peak->seconds > profile->point_seconds[profile->warm_point];
 	hw_finding_rank_sites(inquiry, &finding,
-			      &(struct hw_ranking){ weigh_fallen, &at_peak_rss, false });
+			      &(struct hw_ranking){ weigh_fallen, .context = &at_peak_rss });
 	keep_within_peaks(&finding);
 	return finding;
 }

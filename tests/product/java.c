@@ -45,4 +45,5 @@ Test(java, native_memory_that_waits_for_a_collection_is_named_as_that)
 
 	expect_mention(verdict, "findings.0.sites.0.stack", "deflateInit2_");
 	expect_mention(verdict, "evidence", "waits for a collection");
+	cr_expect(strstr(text_at(verdict, "summary"), "of it resident"));
 }

@@ -61,6 +61,7 @@ Test(python, half_empty_arenas_are_fragmentation_at_the_line_that_pins_them)
 {
 	expect_site(verdict_of("--conf overhead:5", PYTHON PROGRAM "pinned-arenas 3"),
 		    "fragmentation", "summarise", "summary of");
+	cr_expect(strstr(sh_ok("\"$HEAPWHY\" bins app.hw"), "in the interpreter's own arenas"));
 }
 
 Test(python, cycles_that_wait_for_the_collector_and_the_tear_down_are_no_finding)

@@ -223,6 +223,57 @@ Test(report, no_site_peaks_above_what_it_allocated)
 	cr_expect_leq(number_at(only, "peak_bytes"), number_at(only, "allocated_bytes"));
 }
 
+Test(report, a_table_that_does_not_add_up_to_its_part_of_rss_says_why)
+{
+	/* The samples say far more than the allocator counts. */
+	static const uint64_t sampled[HW_COUNTS] = { [HW_COUNT_LIVE_BYTES] = 120 << 20,
+						     [HW_COUNT_LIVE_BLOCKS] = 120 << 10,
+						     [HW_COUNT_DEVIATION_BYTES] = 1 << 20 };
+	static const uint64_t mapped[HW_COUNTS] = {
+		[HW_COUNT_LIVE_BYTES] = 10 << 20, [HW_COUNT_LIVE_BLOCKS] = 1
+	};
+	static struct forge forge;
+	struct forge_site site;
+	int file = open("app.hw", O_WRONLY | O_CREAT, 0600);
+
+	forge_begin(&forge, &site, hw_sink_descriptor, &file);
+	forge_add_site(&forge, 1024);
+	hw_encode_numbers(&forge.encoder, HW_RECORD_BUCKET,
+			  (uint64_t[]){ 0, 0, 0, HW_MEMORY_ANONYMOUS }, 4);
+	hw_encode_row(&forge.encoder, HW_TABLE_COUNTS, 1, mapped);
+	for (int second = 0; second < 20; second++) {
+		forge_hold(&forge, 0, 100.0 * MIB, 1);
+		hw_encode_row(&forge.encoder, HW_TABLE_COUNTS, 0, sampled);
+		forge.skips_census = second > 5;
+		forge.gauges[HW_GAUGE_OTHER_ANONYMOUS] = (uint64_t)(second > 10 ? 60 : 10) << 20;
+		forge_snapshot(&forge, second);
+	}
+
+	json_t *remainders = json_at(forged_report(&forge, file), "remainders");
+	const char *markdown = sh_ok("\"$HEAPWHY\" report --format md -o - app.hw");
+	cr_expect(
+		strstr(text_at(remainders, "sites"), "come to 120 MiB, and live data is 100 MiB"));
+	cr_expect(strstr(text_at(remainders, "mappings"),
+			 "10.0 MiB when they were last counted, at 5.0 s"));
+	expect_text(remainders, "bins", "");
+	cr_expect(strstr(markdown, "come to 120 MiB") && strstr(markdown, "last counted"));
+	cr_expect(strstr(sh_ok("\"$HEAPWHY\" sites app.hw"), "come to 120 MiB"));
+	cr_expect(strstr(sh_ok("\"$HEAPWHY\" mappings app.hw"), "last counted"));
+}
+
+Test(report, a_holder_has_the_figures_of_its_row)
+{
+	json_t *recording = json_at(
+		sh_json("\"$HEAPWHY\" report --json \"$SOURCE\"/tests/corpus/growing_buffer.hw"),
+		"recordings.0");
+	json_t *holder = json_at(recording, "verdict.holders.0"),
+	       *row = site_named(recording, text_at(holder, "function"));
+
+	cr_expect_gt(number_at(row, "frees"), 0);
+	expect_near(holder, "allocated_bytes", number_at(row, "allocated_bytes"), 0);
+	expect_near(holder, "peak_bytes", number_at(row, "peak_bytes"), 0);
+}
+
 Test(report, ages_are_in_bands_that_double)
 {
 	static struct forge forge;

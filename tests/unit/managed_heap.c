@@ -20,7 +20,8 @@ struct script {
 	int last_collection_second; /* until which there is one every 3 s */
 	int first_collection_second;
 	double nursery_mib;
-	double sample_mib; /* 0 if every object is counted */
+	double sample_mib;   /* 0 if every object is counted */
+	double missed_share; /* of the objects, by the samples */
 };
 
 static struct forge forge;
@@ -83,7 +84,8 @@ static const struct hw_verdict *judge(struct script script)
 		mib[script.leaker] +=
 			script.mib_per_second * fmax(seconds - script.load_seconds, 0);
 		for (uint32_t site = 0; site < SITES; site++)
-			count_objects(site, mib[site], script.sample_mib);
+			count_objects(site, mib[site] * (1 - script.missed_share),
+				      script.sample_mib);
 		gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_RESIDENT] =
 			gauges[HW_GAUGE_MANAGED_ALLOCATED] = gauges[HW_GAUGE_OTHER_ANONYMOUS] =
 				(uint64_t)(HW_MIB * (mib[LOADER] + mib[HANDLER]));
@@ -117,6 +119,20 @@ Test(managed_heap, a_long_load_does_not_hide_the_leak_after_it)
 			       .last_collection_second = RUN_SECONDS });
 	expect_finding(HW_LEAK, HANDLER, 36);
 	expect_finding(HW_CACHE, LOADER, 150);
+}
+
+Test(managed_heap, a_site_is_given_no_more_of_a_leak_than_it_holds)
+{
+	const struct hw_finding *leak =
+		judge((struct script){ .load_seconds = 1,
+				       .mib_per_second = 5,
+				       .leaker = HANDLER,
+				       .last_collection_second = RUN_SECONDS,
+				       .missed_share = 0.4 })
+			->findings;
+
+	expect_finding(HW_LEAK, HANDLER, 135);
+	cr_expect_float_eq(leak->sites->weight, leak->sites->live_bytes, HW_MIB);
 }
 
 Test(managed_heap, a_long_load_is_no_part_of_the_leak_after_it)

@@ -218,7 +218,7 @@ static size_t count_sites_with_deviation(uint64_t bytes)
 	hw_encoder_flush(&forge.encoder);
 	study = study_open(file.bytes, file.count, 0);
 	hw_finding_rank_sites(&(struct hw_inquiry){ .profile = &study->profile }, &finding,
-			      &(struct hw_ranking){ weigh_live, NULL, false });
+			      &(struct hw_ranking){ weigh_live, .is_whole = true });
 	return finding.site_count;
 }
 

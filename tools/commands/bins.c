@@ -4,6 +4,7 @@
 
 #include "tools/options.h"
 #include "tools/views/site_text.h"
+#include "tools/words/remainders.h"
 
 #define HEADING "     size     waste      live  slabs  utilization    pinned or held by"
 #define GLIBC_HEADING "     size     waste      live     dirty  utilization    pinned or held by"
@@ -67,6 +68,7 @@ static int run(struct hw_query *query)
 		hw_list_add(&list, hw_json_bin(&analysis, &bins[i]));
 	if (query->json)
 		json_incref(arenas);
+	list.footnote = hw_remainder_of_bins(&analysis.profile);
 	hw_list_end(&list, count, "arenas", arenas);
 	if (!query->json && json_array_size(arenas) > 0)
 		print_arenas(&list.page, arenas, most);

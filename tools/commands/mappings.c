@@ -3,6 +3,7 @@
 
 #include "tools/options.h"
 #include "tools/views/mappings.h"
+#include "tools/words/remainders.h"
 
 #define HEADING " resident     growth  count  kind       name and owner"
 #define USUAL_ROWS 20
@@ -30,6 +31,7 @@ static int run(struct hw_query *query)
 		hw_list_begin(&list);
 	for (size_t i = 0; i < MIN(count, most); i++)
 		hw_list_add(&list, hw_json_mapping(&analysis, &mappings[i]));
+	list.footnote = hw_remainder_of_mappings(&analysis.profile);
 	hw_list_end(&list, count, NULL, NULL);
 	free(mappings);
 	return hw_finish_output(0);

@@ -3,6 +3,7 @@
 
 #include "tools/options.h"
 #include "tools/views/site_text.h"
+#include "tools/words/remainders.h"
 
 #define HEADING "     live blocks     growth      peak    pinned allocs  frees  site"
 #define USUAL_ROWS 20
@@ -37,6 +38,7 @@ static int run(struct hw_query *query)
 	hw_list_begin(&list);
 	for (size_t i = 0; i < MIN(count, most); i++)
 		hw_list_add(&list, hw_json_site(&analysis, &sites[i]));
+	list.footnote = hw_remainder_of_sites(&analysis.profile);
 	hw_list_end(&list, count, NULL, NULL);
 	if (!query->json && !query->to && analysis.teardown_seconds > 0)
 		puts("This is just before it freed its memory and exited; `--to end` shows what "

@@ -263,8 +263,12 @@ void hw_list_add(struct hw_list *list, json_t *element)
 
 void hw_list_end(struct hw_list *list, size_t count, const char *name, json_t *value)
 {
-	if (!list->query->json)
-		return hw_print_more(&list->page, 0, count, list->shown);
+	if (!list->query->json) {
+		hw_print_more(&list->page, 0, count, list->shown);
+		if (*list->footnote.text)
+			hw_print_wrapped(&list->page, 0, "%s", list->footnote.text);
+		return;
+	}
 	fputs("\n]", stdout);
 	if (name) {
 		printf(", \"%s\": ", name);

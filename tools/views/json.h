@@ -89,6 +89,7 @@ struct hw_list {
 	const struct hw_query *query;
 	const char *name, *heading;
 	void (*print_row)(struct hw_page *page, json_t *element);
+	struct hw_sentence footnote; /* of the table */
 	struct hw_page page;
 	size_t shown;
 };

@@ -59,8 +59,8 @@ static void tell_managed_leak(struct hw_telling *telling)
 		hw_line(&telling->evidence,
 			"%s of the %s that %s made are still there. They outlasted full "
 			"collections, so something still refers to them.",
-			HW_BYTES(finding->sites->weight), in_heap ? "objects" : "Buffers",
-			telling->culprit.text);
+			finding->live.pools_traced ? "Some" : HW_BYTES(finding->sites->weight),
+			in_heap ? "objects" : "Buffers", telling->culprit.text);
 	tell_inlining(telling);
 	if (heaps->at_limit)
 		hw_line(&telling->evidence,
@@ -101,11 +101,13 @@ static void tell_pools(struct hw_telling *telling)
 	if (facts->pool_bytes == 0)
 		return;
 	hw_line(&telling->evidence,
-		"%s of it is the pools that small Buffers share. One Buffer keeps its whole pool "
+		"%s of the growth is the pools that small Buffers share. One Buffer keeps its "
+		"whole pool "
 		"alive, %s.",
 		HW_BYTES(facts->pool_bytes),
 		facts->pools_traced
-			? "so they are charged to the code whose Buffers stayed"
+			? "so they are charged here to the code whose Buffers stayed. `heapwhy "
+			  "sites` has them under the code that began each pool"
 			: "and may be other code's than the one named, which only began the pool");
 	hw_line(&telling->advice,
 		"Copy a small Buffer that must last into Buffer.allocUnsafeSlow(), "
@@ -174,8 +176,9 @@ static void tell_mechanism(struct hw_telling *telling, bool may_be_held)
 	}
 	if (site->untouched_bytes > site->live_bytes / 4)
 		hw_line(&telling->evidence,
-			"%s of it has not been touched, and is not resident yet.",
-			HW_BYTES(site->untouched_bytes));
+			"Of the %s that it holds, %s has not been touched, and is not resident "
+			"yet.",
+			HW_BYTES(site->live_bytes), HW_BYTES(site->untouched_bytes));
 }
 
 static void tell_rise(struct hw_telling *telling)
@@ -240,8 +243,13 @@ void hw_tell_leak(struct hw_telling *telling)
 			telling->culprit.text, HW_RATE(finding->bytes_per_second),
 			HW_SECONDS(verdict->seconds));
 	else
-		hw_sum_up(telling, "%s grows by %s, with no bound seen in %s.",
+		hw_sum_up(telling, "%s grows by %s%s, with no bound seen in %s.",
 			  memory_of(telling).text, HW_RATE(finding->bytes_per_second),
+			  finding->resident_bytes_per_second < 0.75 * finding->bytes_per_second
+				  ? hw_sentence(" (%s of it resident)",
+						HW_RATE(finding->resident_bytes_per_second))
+					    .text
+				  : "",
 			  HW_SECONDS(verdict->seconds));
 
 	bool may_be_held = hw_tell_retention(telling);

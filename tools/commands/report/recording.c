@@ -12,6 +12,7 @@
 #include "tools/views/churn.h"
 #include "tools/views/mappings.h"
 #include "tools/views/verdict.h"
+#include "tools/words/remainders.h"
 #include "tools/words/risk.h"
 
 #define MOST_BINS 24
@@ -274,6 +275,10 @@ json_t *hw_report_recording(const struct hw_analysis *root)
 			    (hw_profile_seen_as(&analysis->profile) != HW_ALLOCATOR_PLAIN &&
 			     hw_has(object, "verdict.process.allocator"))));
 	hw_set(object, "bins", json_bins(analysis, &history));
+	hw_set(object, "remainders",
+	       json_pack("{ss ss ss}", "sites", hw_remainder_of_sites(&analysis->profile).text,
+			 "mappings", hw_remainder_of_mappings(&analysis->profile).text, "bins",
+			 hw_remainder_of_bins(&analysis->profile).text));
 	hw_set(object, "churn", json_churn(analysis));
 	hw_risks_list(&risks, &analysis->profile, verdict);
 	hw_set(object, "risks", hw_json_lines(&risks));

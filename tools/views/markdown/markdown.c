@@ -82,6 +82,14 @@ static void write_ages(struct hw_markdown *md, json_t *site)
 	json_decref(bands);
 }
 
+static void write_remainder(struct hw_markdown *md, json_t *recording, const char *table)
+{
+	json_t *sentence = json_object_get(hw_at(recording, "remainders"), table);
+
+	if (json_string_length(sentence) > 0)
+		hw_markdown_fill(md, sentence, "{}\n\n");
+}
+
 static void write_sources(struct hw_markdown *md, json_t *recording)
 {
 	json_t *list = hw_at(recording, "sites");
@@ -105,6 +113,7 @@ static void write_sources(struct hw_markdown *md, json_t *recording)
 			"| {pinned_bytes:bytes} | {peak_bytes:bytes} | {allocated_bytes:bytes} "
 			"|\n");
 	putc('\n', md->out);
+	write_remainder(md, recording, "sites");
 	write_ages(md, *sites);
 	free(sites);
 }
@@ -138,6 +147,7 @@ static void write_fragmentation(struct hw_markdown *md, json_t *recording)
 				   "{verdict.ledger.slab_waste:bytes} of free room.\n\n"
 				 : "## Fragmentation\n\nheapwhy cannot see into this heap, so its "
 				   "fragmentation is not known.\n\n");
+	write_remainder(md, recording, "bins");
 	if (json_array_size(bins) == 0)
 		return;
 	if (hw_number_in(bins, "0.dirty_bytes") > 0)
@@ -158,6 +168,7 @@ static void write_fragmentation(struct hw_markdown *md, json_t *recording)
 	putc('\n', md->out);
 	if (hw_has(recording, "verdict.arenas.1"))
 		hw_markdown_rows(md, hw_at(recording, "verdict.arenas"), ARENAS_SHOWN,
+				 "At the last walk of the heap:\n\n"
 				 "| glibc's arena | Threads | In use | Free beside live blocks "
 				 "| Free in whole pages |\n| --: | --: | --: | --: | --: |\n",
 				 "| {arena:whole} | {threads:whole} | {used_bytes:bytes} "
@@ -231,6 +242,7 @@ void hw_report_write_markdown(FILE *out, json_t *document)
 			write_sources(&md, recording);
 		if (hw_has(recording, "verdict.mappings.0"))
 			write_mappings(&md, hw_at(recording, "verdict.mappings"));
+		write_remainder(&md, recording, "mappings");
 		write_fragmentation(&md, recording);
 		write_churn(&md, hw_at(recording, "churn.0"));
 		if (hw_has(recording, "verdict.javascript"))

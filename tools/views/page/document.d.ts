@@ -251,6 +251,7 @@ interface Recording {
 	flame: FlameNode[];
 	sees_waste: boolean;
 	bins: Bin[];
+	remainders: Record<"sites" | "mappings" | "bins", string>;
 	churn: Churn[];
 	risks: string[];
 	window_command: string;

@@ -53,14 +53,14 @@ function fragmentationSection(view) {
 			annotate: plot => drawEvents(plot, recording, false) },
 		notable.map(bin => ({ name: className(bin), curve: bin.curve }))),
 		new Table({ label: "Size classes", rows: bins, columns: binColumns(view), sortedBy: "Waste", identify: className,
-			most: Math.max(notable.length, LEAST_CLASSES_SHOWN), details: bin => binDetails(view, bin) }).root,
-		verdict.process.allocator === "glibc" && note("These are from the last walk of the heap, so their sum may differ from the ledger's."));
+			most: Math.max(notable.length, LEAST_CLASSES_SHOWN), details: bin => binDetails(view, bin) }).root);
 	const isStranded = verdict.findings.some(each => each.kind === "stranded-arenas");
 
 	if (!recording.sees_waste)
 		return section("fragmentation", "Fragmentation", element("p", "lead", "heapwhy cannot see into this heap, so its fragmentation is not known."));
 	return section("fragmentation", "Fragmentation",
 		element("p", "lead", `${verdict.ledger.slab_waste ? bytes(verdict.ledger.slab_waste) : "None of RSS"} is free space on pages that a live block keeps resident. `,
+			recording.remainders.bins && `${recording.remainders.bins} `,
 			wholePages > verdict.rss_bytes / 100 && `Another ${bytes(wholePages)} is whole free pages beneath live blocks, which count as “freed but kept”. `,
 			finding ? `The fragmentation finding counts ${bytes(finding.bytes)}.` : "The verdict has no fragmentation finding."),
 		isStranded ? [arenasCard(verdict), classes] : [classes, arenasCard(verdict)]);

@@ -66,10 +66,11 @@ function mappingsTable(view) {
 }
 
 /** @param {View} view @param {Table<ChartedMapping>} table */
-function mappingsCard({ recording: { mappings, verdict: { copy_on_write: copies, process } } }, table) {
+function mappingsCard({ recording: { mappings, remainders, verdict: { copy_on_write: copies, process } } }, table) {
 	return mappings.length > 0 && element("div", { class: "card long", id: "mappings" },
 		element("h3", {}, process.allocator ? "Outside malloc's heap" : "Mappings"),
 		table.root,
+		remainders.mappings && note(remainders.mappings),
 		copies && note(`${bytes(copies.copied_bytes)} that this process shared by fork was copied in ${duration(copies.seconds)}; `,
 			`${bytes(copies.shared_bytes)} is still shared.`));
 }

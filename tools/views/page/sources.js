@@ -134,7 +134,7 @@ function sitesTable(view) {
 }
 
 /** @param {View} view @param {Table<ChartedSite>} table */
-function sitesCard({ recording: { sites, site_count: all, history, verdict } }, table) {
+function sitesCard({ recording: { sites, site_count: all, history, verdict, remainders } }, table) {
 	if (sites.length === 0)
 		return card("", note(verdict.sampling.mode === "watched"
 			? prose(`This process was watched from outside, which names no sites.${verdict.process.allocator ? " `heapwhy attach` does." : ""}`)
@@ -142,6 +142,7 @@ function sitesCard({ recording: { sites, site_count: all, history, verdict } }, 
 	return element("div", { class: "card long", id: "sites" },
 		element("h3", {}, "Sites"),
 		table.root,
+		remainders.sites && note(remainders.sites),
 		note("Live and Pinned are at the end, and Growth is since the warm-up. Pinned is free space that a site's blocks keep resident. ",
 			sites.some(site => site.peak_bytes > site.allocated_bytes + 1) &&
 				`Allocated counts from ${duration(history.seconds[0])}, so a site that held memory before then may have a higher Peak. `,

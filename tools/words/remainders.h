@@ -1,0 +1,10 @@
+/* tools/words/remainders.h: why a table's rows do not add up to the part of RSS that they divide.
+ */
+#pragma once
+#include "stats/profile.h"
+#include "tools/words/words.h"
+
+/* Each is empty if they nearly do. */
+struct hw_sentence hw_remainder_of_sites(const struct hw_profile *profile);
+struct hw_sentence hw_remainder_of_mappings(const struct hw_profile *profile);
+struct hw_sentence hw_remainder_of_bins(const struct hw_profile *profile);
