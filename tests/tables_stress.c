@@ -76,10 +76,12 @@ static void *work(void *context)
 		uint32_t block = (uint32_t)(hw_uniform(&random) * BLOCKS);
 		bool draining = step / (STEPS / 4) % 2;
 
-		/* Pairs of threads' blocks share a filter bit, and all share chains. */
+		/* Pairs of threads' blocks share a filter bit, and the blocks span several folds.
+		 */
 		if (!draining || worker->held[block].address || step % 16 == 0)
 			toggle(&worker->held[block],
-			       0x7f0000000000 + 8 * (THREADS * (uintptr_t)block + worker->number),
+			       0x7f0000000000 +
+				       8 * (16 * THREADS * (uintptr_t)block + worker->number),
 			       block);
 	}
 	return NULL;
@@ -129,6 +131,7 @@ static void *record(void *latest)
 				      hw_buckets_at(sample.bucket)->kind.size_class <= 3);
 			hw_live_sift(shard, keep_all, NULL);
 			hw_live_shrink(shard);
+			HW_STORE(hw_live_first_filter, shard % 2 ? -HW_FOLD_WORDS : 0);
 		}
 	}
 	hw_encoder_flush(&encoder);

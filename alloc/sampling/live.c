@@ -10,6 +10,9 @@
 /* A shard owns whole cache lines of the filter, so its lock guards them too. */
 #define LINE_BITS 9
 #define FILTER_KEYS (UINT64_C(64) * HW_FILTER_WORDS)
+#define FOLD_KEYS (UINT64_C(64) * HW_FOLD_WORDS)
+/* Each free that meets another's bit in the fold is a mispredicted branch. */
+#define MOST_FOLDED_SAMPLES (FOLD_KEYS / 8)
 #define FIRST_CAPACITY 128
 #define MAX_CAPACITY (1u << 30)
 
@@ -34,12 +37,13 @@ struct shard {
 	struct table *table;
 };
 
-_Alignas(HW_MOST_PAGE_BYTES) uint64_t hw_live_filter[HW_FILTER_WORDS];
+_Alignas(HW_MOST_PAGE_BYTES) uint64_t hw_live_filter[HW_FILTER_START + HW_FILTER_WORDS];
+intptr_t hw_live_first_filter;
 void (*hw_live_checkpoint)(void);
 static struct shard shards[HW_LIVE_SHARDS];
 static bool filter_is_full, expects_stale;
-/* Samples that share a filter bit must share a chain, to know when to clear it. */
-static uintptr_t chain_key_mask = FILTER_KEYS - 1;
+/* Samples that share a bit of the fold must share a chain, to know when to clear it. */
+static uintptr_t chain_key_mask = FOLD_KEYS - 1;
 
 void hw_live_init(bool every_block)
 {
@@ -69,10 +73,9 @@ static uintptr_t address_in(const struct entry *entry)
 	return HW_LOAD(entry->address_weight) >> 16;
 }
 
-static void set_filter_bit(uintptr_t address, bool on)
+static void set_filter_bit(uintptr_t key, intptr_t filter, bool on)
 {
-	uintptr_t key = hw_live_key(address);
-	uint64_t *word = &hw_live_filter[key / 64 % HW_FILTER_WORDS], bit = UINT64_C(1) << key % 64;
+	uint64_t *word = hw_live_word(key, filter), bit = UINT64_C(1) << key % 64;
 
 	HW_STORE(*word, on ? HW_LOAD(*word) | bit : HW_LOAD(*word) & ~bit);
 }
@@ -234,12 +237,17 @@ HW_INLINE bool take_out(struct shard *shard, uintptr_t address, struct hw_sample
 
 	if (filter_is_full)
 		return true;
-	for (slot = *bucket; slot; slot = table->entries[slot].next)
-		if ((hw_live_key(address_in(&table->entries[slot])) ^ hw_live_key(address)) %
-			    FILTER_KEYS ==
-		    0)
-			return true;
-	set_filter_bit(address, false);
+
+	uintptr_t key = hw_live_key(address);
+	bool shares_filter = false, shares_fold = false;
+	for (slot = *bucket; slot; slot = table->entries[slot].next) {
+		uintptr_t difference = hw_live_key(address_in(&table->entries[slot])) ^ key;
+
+		shares_filter |= difference % FILTER_KEYS == 0;
+		shares_fold |= difference % FOLD_KEYS == 0;
+	}
+	set_filter_bit(key, 0, shares_filter);
+	set_filter_bit(key, -HW_FOLD_WORDS, shares_fold);
 	return true;
 }
 
@@ -279,7 +287,7 @@ bool hw_live_insert(const struct hw_sample *sample, struct hw_sample *stale)
 		struct table *table = shard->table;
 
 		if (filter_is_full ? HW_LOAD(expects_stale)
-				   : hw_live_may_hold(hw_pointer(sample->address)))
+				   : hw_live_has_bit(hw_live_key(sample->address), 0))
 			take_out(shard, sample->address, stale);
 		uint32_t slot = table->free_slot;
 		if (slot)
@@ -290,8 +298,10 @@ bool hw_live_insert(const struct hw_sample *sample, struct hw_sample *stale)
 		publish(shard, slot, &table->entries[slot]);
 		link_slot(table, slot, sample->address);
 		HW_STORE(shard->count, shard->count + 1);
-		if (!filter_is_full)
-			set_filter_bit(sample->address, true);
+		if (!filter_is_full) {
+			set_filter_bit(hw_live_key(sample->address), 0, true);
+			set_filter_bit(hw_live_key(sample->address), -HW_FOLD_WORDS, true);
+		}
 	}
 	hw_unlock(&shard->lock);
 	pass_checkpoint();
@@ -321,7 +331,8 @@ bool hw_live_remove(uintptr_t address, struct hw_sample *sample)
 	struct shard *shard = shard_of(address);
 
 	pass_checkpoint();
-	if ((!filter_is_full && is_absent(shard, address)) || !hw_lock(&shard->lock))
+	if (!hw_live_has_bit(hw_live_key(address), 0) ||
+	    (!filter_is_full && is_absent(shard, address)) || !hw_lock(&shard->lock))
 		return false;
 	bool found = shard->table && take_out(shard, address, sample);
 	hw_unlock(&shard->lock);
@@ -335,6 +346,11 @@ size_t hw_live_count(void)
 	for (unsigned shard = 0; shard < HW_LIVE_SHARDS; shard++)
 		count += HW_LOAD(shards[shard].count);
 	return count;
+}
+
+void hw_live_choose_filter(void)
+{
+	HW_STORE(hw_live_first_filter, hw_live_count() < MOST_FOLDED_SAMPLES ? -HW_FOLD_WORDS : 0);
 }
 
 uint32_t hw_live_slots(unsigned shard)

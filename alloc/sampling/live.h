@@ -1,9 +1,9 @@
 /*
  * alloc/sampling/live.h: the samples that have not been freed, by address.
  *
- * In front stands a filter of one bit per 16 bytes of address, which is all that most frees
- * touch. Neighbouring blocks have neighbouring bits, so it is as cache-friendly as the heap.
- * Behind it are 64 tables with a lock each. A free that only shares a sample's bit takes none.
+ * In front stands a filter of one bit per 16 bytes of address. Frees in random order miss the
+ * processor's cache there, so while samples are few, most frees touch only a small fold of it.
+ * Behind them are 64 tables with a lock each. A free that only shares a sample's bit takes none.
  * The tables are private, so that a child of fork inherits them. The recorder sees witnesses:
  * copies in the channel of the samples, or of a part of very many.
  */
@@ -12,6 +12,9 @@
 #include "stats/format/poisson.h"
 
 #define HW_FILTER_WORDS 65536
+#define HW_FOLD_WORDS 2048
+/* The fold ends where the filter begins. Together they are whole pages, of any size. */
+#define HW_FILTER_START 8192
 
 struct hw_sample {
 	uintptr_t address;
@@ -21,7 +24,10 @@ struct hw_sample {
 	hw_weight_t weight;
 };
 
-extern HW_HIDDEN uint64_t hw_live_filter[HW_FILTER_WORDS];
+extern HW_HIDDEN uint64_t hw_live_filter[HW_FILTER_START + HW_FILTER_WORDS];
+/* 0 for the filter, or -HW_FOLD_WORDS for the fold. Both are always kept, so it may change freely.
+ */
+extern HW_HIDDEN intptr_t hw_live_first_filter;
 
 /* If it is set, a thread calls it before a removal and after an insertion, holding no lock. */
 extern HW_HIDDEN void (*hw_live_checkpoint)(void);
@@ -29,16 +35,25 @@ extern HW_HIDDEN void (*hw_live_checkpoint)(void);
 /* The high bits keep page-aligned blocks from crowding onto the same few bits. */
 HW_INLINE uintptr_t hw_live_key(uintptr_t address)
 {
-	return (address ^ address >> 22) >> 4;
+	return (address ^ address >> 17) >> 4;
+}
+
+HW_INLINE uint64_t *hw_live_word(uintptr_t key, intptr_t filter)
+{
+	uint64_t *start = hw_live_filter + HW_FILTER_START;
+
+	return start + ((intptr_t)(key / 64 % HW_FILTER_WORDS) | filter);
+}
+
+HW_INLINE bool hw_live_has_bit(uintptr_t key, intptr_t filter)
+{
+	return __atomic_load_n(hw_live_word(key, filter), __ATOMIC_RELAXED) >> key % 64 & 1;
 }
 
 HW_INLINE bool hw_live_may_hold(const void *block)
 {
-	uintptr_t key = hw_live_key((uintptr_t)block);
-
-	return __atomic_load_n(&hw_live_filter[key / 64 % HW_FILTER_WORDS], __ATOMIC_RELAXED) >>
-		       key % 64 &
-	       1;
+	return hw_live_has_bit(hw_live_key((uintptr_t)block),
+			       __atomic_load_n(&hw_live_first_filter, __ATOMIC_RELAXED));
 }
 
 void hw_live_init(bool every_block);
@@ -53,6 +68,8 @@ void hw_live_expect_stale(void);
 void hw_live_prefetch(uintptr_t address);
 bool hw_live_remove(uintptr_t address, struct hw_sample *sample);
 size_t hw_live_count(void);
+/* Passes the fold by while too many of its bits are set. */
+void hw_live_choose_filter(void);
 
 /* Reading without a lock. A sample may be freed or moved at any moment. */
 uint32_t hw_live_slots(unsigned shard);

@@ -417,4 +417,5 @@ void hw_sampler_tend(int64_t now_ns, uint64_t heap_bytes, uint64_t rss_bytes)
 	HW_STORE(hw_channel->interval_bytes,
 		 exact ? 0 : (uint64_t)hw_budget_interval(&hw_sampler_budget, age_ns));
 	bound_tables((double)least_bytes);
+	hw_live_choose_filter();
 }
