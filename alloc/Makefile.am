@@ -1,7 +1,8 @@
+# -falign-functions: a fast path that straddles two cache lines costs Python 1%.
 # -fexceptions: what a new_handler throws passes through our frames.
 # -fno-builtin-*: the compiler must not turn our allocation functions into calls to themselves.
 # -fno-tree-slp-vectorize: gcc would carry the stack walk's registers in a vector, at twice the cost.
-ALLOC_CFLAGS = $(AM_CFLAGS) $(JEMALLOC_CFLAGS) -fvisibility=hidden \
+ALLOC_CFLAGS = $(AM_CFLAGS) $(JEMALLOC_CFLAGS) -falign-functions=64 -fvisibility=hidden \
 	-ftls-model=initial-exec -fexceptions -fno-plt -fno-math-errno -fno-tree-slp-vectorize \
 	-fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free
 

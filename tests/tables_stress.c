@@ -131,7 +131,6 @@ static void *record(void *latest)
 				      hw_buckets_at(sample.bucket)->kind.size_class <= 3);
 			hw_live_sift(shard, keep_all, NULL);
 			hw_live_shrink(shard);
-			HW_STORE(hw_live_first_filter, shard % 2 ? -HW_FOLD_WORDS : 0);
 		}
 	}
 	hw_encoder_flush(&encoder);

@@ -7,12 +7,12 @@
 #include "alloc/base/ranges.h"
 #include "alloc/channel/channel.h"
 
-/* A shard owns whole cache lines of the filter, so its lock guards them too. */
+/* A shard owns whole cache lines of the filter and the fold, so its lock guards them too. */
 #define LINE_BITS 9
 #define FILTER_KEYS (UINT64_C(64) * HW_FILTER_WORDS)
 #define FOLD_KEYS (UINT64_C(64) * HW_FOLD_WORDS)
-/* Each free that meets another's bit in the fold is a mispredicted branch. */
-#define MOST_FOLDED_SAMPLES (FOLD_KEYS / 8)
+/* With more, frees would often mispredict their branch at the fold, so all its bits are set. */
+#define MOST_FOLDED_SAMPLES (FOLD_KEYS / 8 / HW_LIVE_SHARDS)
 #define FIRST_CAPACITY 128
 #define MAX_CAPACITY (1u << 30)
 
@@ -34,11 +34,12 @@ struct table {
 struct shard {
 	_Alignas(64) hw_lock_t lock;
 	uint32_t count;
+	bool is_crowded;
 	struct table *table;
 };
 
-_Alignas(HW_MOST_PAGE_BYTES) uint64_t hw_live_filter[HW_FILTER_START + HW_FILTER_WORDS];
-intptr_t hw_live_first_filter;
+_Alignas(HW_MOST_PAGE_BYTES) uint64_t hw_live_filter[HW_FILTER_WORDS];
+_Alignas(64) uint64_t hw_live_fold[HW_FOLD_WORDS];
 void (*hw_live_checkpoint)(void);
 static struct shard shards[HW_LIVE_SHARDS];
 static bool filter_is_full, expects_stale;
@@ -53,6 +54,7 @@ void hw_live_init(bool every_block)
 	filter_is_full = true;
 	chain_key_mask = UINTPTR_MAX;
 	memset(hw_live_filter, 0xff, sizeof hw_live_filter);
+	memset(hw_live_fold, 0xff, sizeof hw_live_fold);
 }
 
 static struct shard *shard_of(uintptr_t address)
@@ -73,9 +75,10 @@ static uintptr_t address_in(const struct entry *entry)
 	return HW_LOAD(entry->address_weight) >> 16;
 }
 
-static void set_filter_bit(uintptr_t key, intptr_t filter, bool on)
+static void set_bit(uint64_t *words, size_t count, uintptr_t address, bool on)
 {
-	uint64_t *word = hw_live_word(key, filter), bit = UINT64_C(1) << key % 64;
+	uintptr_t key = hw_live_key(address);
+	uint64_t *word = &words[key / 64 % count], bit = UINT64_C(1) << key % 64;
 
 	HW_STORE(*word, on ? HW_LOAD(*word) | bit : HW_LOAD(*word) & ~bit);
 }
@@ -162,6 +165,28 @@ static size_t table_bytes(uint32_t capacity)
 	return bucket_bytes(capacity) + (capacity + (size_t)1) * sizeof(struct entry);
 }
 
+/* Sets the shard's lines of the fold anew. No sample's bit is clear at any moment. */
+static void refold(struct shard *shard)
+{
+	enum {
+		LINE_WORDS = (1 << LINE_BITS) / 64,
+		STRIDE = LINE_WORDS * HW_LIVE_SHARDS
+	};
+	uint64_t lines[HW_FOLD_WORDS / STRIDE][LINE_WORDS] = { 0 };
+
+	shard->is_crowded = shard->count >= MOST_FOLDED_SAMPLES;
+	for (uint32_t slot = 1; !shard->is_crowded && slot <= shard->count; slot++) {
+		uintptr_t key = hw_live_key(address_in(&shard->table->entries[slot])) % FOLD_KEYS;
+
+		lines[key / 64 / STRIDE][key / 64 % LINE_WORDS] |= UINT64_C(1) << key % 64;
+	}
+	for (size_t line = 0; line < HW_FOLD_WORDS / STRIDE; line++)
+		for (size_t word = 0; word < LINE_WORDS; word++)
+			HW_STORE(hw_live_fold[line * STRIDE +
+					      (size_t)(shard - shards) * LINE_WORDS + word],
+				 shard->is_crowded ? UINT64_MAX : lines[line][word]);
+}
+
 /* Packs the shard's samples into the lowest slots of `to`, which may be where they are. */
 static void rebuild(struct shard *shard, struct table *to)
 {
@@ -191,6 +216,8 @@ static void rebuild(struct shard *shard, struct table *to)
 	HW_STORE(to->slots, count);
 	HW_STORE(shard->count, count);
 	HW_STORE(shard->table, to);
+	if (!filter_is_full)
+		refold(shard);
 }
 
 HW_SLOW bool make_room(struct shard *shard)
@@ -238,16 +265,15 @@ HW_INLINE bool take_out(struct shard *shard, uintptr_t address, struct hw_sample
 	if (filter_is_full)
 		return true;
 
-	uintptr_t key = hw_live_key(address);
-	bool shares_filter = false, shares_fold = false;
+	bool in_filter = false, in_fold = shard->is_crowded;
 	for (slot = *bucket; slot; slot = table->entries[slot].next) {
-		uintptr_t difference = hw_live_key(address_in(&table->entries[slot])) ^ key;
+		uintptr_t difference = hw_live_key(address_in(&table->entries[slot]) ^ address);
 
-		shares_filter |= difference % FILTER_KEYS == 0;
-		shares_fold |= difference % FOLD_KEYS == 0;
+		in_filter |= difference % FILTER_KEYS == 0;
+		in_fold |= difference % FOLD_KEYS == 0;
 	}
-	set_filter_bit(key, 0, shares_filter);
-	set_filter_bit(key, -HW_FOLD_WORDS, shares_fold);
+	set_bit(hw_live_filter, HW_FILTER_WORDS, address, in_filter);
+	set_bit(hw_live_fold, HW_FOLD_WORDS, address, in_fold);
 	return true;
 }
 
@@ -287,7 +313,7 @@ bool hw_live_insert(const struct hw_sample *sample, struct hw_sample *stale)
 		struct table *table = shard->table;
 
 		if (filter_is_full ? HW_LOAD(expects_stale)
-				   : hw_live_has_bit(hw_live_key(sample->address), 0))
+				   : hw_live_may_hold(hw_pointer(sample->address)))
 			take_out(shard, sample->address, stale);
 		uint32_t slot = table->free_slot;
 		if (slot)
@@ -299,8 +325,8 @@ bool hw_live_insert(const struct hw_sample *sample, struct hw_sample *stale)
 		link_slot(table, slot, sample->address);
 		HW_STORE(shard->count, shard->count + 1);
 		if (!filter_is_full) {
-			set_filter_bit(hw_live_key(sample->address), 0, true);
-			set_filter_bit(hw_live_key(sample->address), -HW_FOLD_WORDS, true);
+			set_bit(hw_live_filter, HW_FILTER_WORDS, sample->address, true);
+			set_bit(hw_live_fold, HW_FOLD_WORDS, sample->address, true);
 		}
 	}
 	hw_unlock(&shard->lock);
@@ -331,8 +357,7 @@ bool hw_live_remove(uintptr_t address, struct hw_sample *sample)
 	struct shard *shard = shard_of(address);
 
 	pass_checkpoint();
-	if (!hw_live_has_bit(hw_live_key(address), 0) ||
-	    (!filter_is_full && is_absent(shard, address)) || !hw_lock(&shard->lock))
+	if ((!filter_is_full && is_absent(shard, address)) || !hw_lock(&shard->lock))
 		return false;
 	bool found = shard->table && take_out(shard, address, sample);
 	hw_unlock(&shard->lock);
@@ -346,11 +371,6 @@ size_t hw_live_count(void)
 	for (unsigned shard = 0; shard < HW_LIVE_SHARDS; shard++)
 		count += HW_LOAD(shards[shard].count);
 	return count;
-}
-
-void hw_live_choose_filter(void)
-{
-	HW_STORE(hw_live_first_filter, hw_live_count() < MOST_FOLDED_SAMPLES ? -HW_FOLD_WORDS : 0);
 }
 
 uint32_t hw_live_slots(unsigned shard)
@@ -423,6 +443,8 @@ bool hw_live_shrink(unsigned number)
 
 void hw_live_clear_filter(void)
 {
+	for (size_t word = 0; word < HW_FOLD_WORDS; word++)
+		HW_STORE(hw_live_fold[word], 0);
 	hw_pages_release(hw_live_filter, sizeof hw_live_filter);
 }
 

@@ -1,8 +1,8 @@
 /*
  * alloc/sampling/live.h: the samples that have not been freed, by address.
  *
- * In front stands a filter of one bit per 16 bytes of address. Frees in random order miss the
- * processor's cache there, so while samples are few, most frees touch only a small fold of it.
+ * In front stands a filter of one bit per 16 bytes of address. Frees in random order would miss the
+ * processor's cache there, so before that comes a small fold of it, which is all that most touch.
  * Behind them are 64 tables with a lock each. A free that only shares a sample's bit takes none.
  * The tables are private, so that a child of fork inherits them. The recorder sees witnesses:
  * copies in the channel of the samples, or of a part of very many.
@@ -12,9 +12,7 @@
 #include "stats/format/poisson.h"
 
 #define HW_FILTER_WORDS 65536
-#define HW_FOLD_WORDS 2048
-/* The fold ends where the filter begins. Together they are whole pages, of any size. */
-#define HW_FILTER_START 8192
+#define HW_FOLD_WORDS 4096
 
 struct hw_sample {
 	uintptr_t address;
@@ -24,10 +22,7 @@ struct hw_sample {
 	hw_weight_t weight;
 };
 
-extern HW_HIDDEN uint64_t hw_live_filter[HW_FILTER_START + HW_FILTER_WORDS];
-/* 0 for the filter, or -HW_FOLD_WORDS for the fold. Both are always kept, so it may change freely.
- */
-extern HW_HIDDEN intptr_t hw_live_first_filter;
+extern HW_HIDDEN uint64_t hw_live_filter[HW_FILTER_WORDS], hw_live_fold[HW_FOLD_WORDS];
 
 /* If it is set, a thread calls it before a removal and after an insertion, holding no lock. */
 extern HW_HIDDEN void (*hw_live_checkpoint)(void);
@@ -35,25 +30,25 @@ extern HW_HIDDEN void (*hw_live_checkpoint)(void);
 /* The high bits keep page-aligned blocks from crowding onto the same few bits. */
 HW_INLINE uintptr_t hw_live_key(uintptr_t address)
 {
-	return (address ^ address >> 17) >> 4;
+	return (address ^ address >> 18) >> 4;
 }
 
-HW_INLINE uint64_t *hw_live_word(uintptr_t key, intptr_t filter)
+HW_INLINE bool hw_live_has_bit(const uint64_t *words, size_t count, uintptr_t address)
 {
-	uint64_t *start = hw_live_filter + HW_FILTER_START;
+	uintptr_t key = hw_live_key(address);
 
-	return start + ((intptr_t)(key / 64 % HW_FILTER_WORDS) | filter);
-}
-
-HW_INLINE bool hw_live_has_bit(uintptr_t key, intptr_t filter)
-{
-	return __atomic_load_n(hw_live_word(key, filter), __ATOMIC_RELAXED) >> key % 64 & 1;
+	return __atomic_load_n(&words[key / 64 % count], __ATOMIC_RELAXED) >> key % 64 & 1;
 }
 
 HW_INLINE bool hw_live_may_hold(const void *block)
 {
-	return hw_live_has_bit(hw_live_key((uintptr_t)block),
-			       __atomic_load_n(&hw_live_first_filter, __ATOMIC_RELAXED));
+	uintptr_t address = (uintptr_t)block;
+
+	if (!HW_UNLIKELY(hw_live_has_bit(hw_live_fold, HW_FOLD_WORDS, address)))
+		return false;
+	/* Or the compiler prepares the second test before the first, which costs 1% in Python. */
+	__asm__("" : "+r"(address));
+	return hw_live_has_bit(hw_live_filter, HW_FILTER_WORDS, address);
 }
 
 void hw_live_init(bool every_block);
@@ -68,8 +63,6 @@ void hw_live_expect_stale(void);
 void hw_live_prefetch(uintptr_t address);
 bool hw_live_remove(uintptr_t address, struct hw_sample *sample);
 size_t hw_live_count(void);
-/* Passes the fold by while too many of its bits are set. */
-void hw_live_choose_filter(void);
 
 /* Reading without a lock. A sample may be freed or moved at any moment. */
 uint32_t hw_live_slots(unsigned shard);

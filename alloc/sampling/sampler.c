@@ -238,9 +238,11 @@ static void record_sampled(void *block, size_t size, unsigned door, const struct
 		return;
 	/* The fast paths of the aligned calls do not ask the frontier. */
 	if (HW_LOAD(hw_frontier_is_open) && !(door & HW_DOOR_POOLED) &&
-	    (door & (HW_DOOR_ALIGNED | HW_DOOR_RESIZED)) != HW_DOOR_ALIGNED &&
-	    hw_frontier_claims(caller, size))
-		weight = HW_WEIGHT_ONE;
+	    (door & (HW_DOOR_ALIGNED | HW_DOOR_RESIZED)) != HW_DOOR_ALIGNED) {
+		hw_frontier_charge((double)hw_weight_bytes(weight, 1), now_ns);
+		if (hw_frontier_claims(caller, size))
+			weight = HW_WEIGHT_ONE;
+	}
 	if (!block || HW_LOAD(paused_since_ns))
 		return;
 	record(block, size, door & ~(unsigned)HW_DOOR_CLAIMED, weight, now_ns, caller);
@@ -417,5 +419,4 @@ void hw_sampler_tend(int64_t now_ns, uint64_t heap_bytes, uint64_t rss_bytes)
 	HW_STORE(hw_channel->interval_bytes,
 		 exact ? 0 : (uint64_t)hw_budget_interval(&hw_sampler_budget, age_ns));
 	bound_tables((double)least_bytes);
-	hw_live_choose_filter();
 }

@@ -17,11 +17,17 @@
 #define MOST_AT_ONCE 96
 #define STEP_NS (10 * HW_MS)
 #define SEEN_BITS 11
+/* Measured, for each call while it is open. */
+#define LOOK_NS 1.5
+/* At overhead:1. New records are few, and are free. A heap may come back to a peak for ever. */
+#define SHARE 0.001
+#define ADVANCE_NS (10 * HW_SECOND)
 
 bool hw_frontier_is_open;
 
 static uint16_t seen[1 << SEEN_BITS];
-static int64_t spent_until_ns;
+static int64_t spent_until_ns, paid_until_ns;
+static bool is_at_record;
 
 extern HW_HIDDEN const char __etext[];
 
@@ -54,6 +60,18 @@ bool hw_frontier_claims(const struct hw_caller *caller, size_t size)
 		return false;
 	HW_STORE(spent_until_ns, until_ns);
 	return true;
+}
+
+void hw_frontier_charge(double calls, int64_t now_ns)
+{
+	double cost_ns = calls * LOOK_NS;
+
+	if (HW_LOAD(is_at_record))
+		return;
+	hw_budget_charge_aside(&hw_sampler_budget, (int64_t)cost_ns);
+	HW_STORE(paid_until_ns,
+		 MAX(HW_LOAD(paid_until_ns), now_ns - ADVANCE_NS) +
+			 (int64_t)(cost_ns / (SHARE * hw_settings.overhead_percent)));
 }
 
 /* The entry points' slow paths come here too, but they ask for themselves. */
@@ -114,24 +132,28 @@ static void set_open(bool open)
 
 void hw_frontier_tend(bool thorough, int64_t now_ns)
 {
-	static uint64_t height_bytes;
+	static uint64_t height_bytes, record_bytes;
 	static int64_t reached_ns;
 	uint64_t bytes = hw_channel->reading.active_bytes;
+	bool in_debt = HW_LOAD(paid_until_ns) > now_ns;
 
 	(void)thorough;
 	if (hw_settings.mode == HW_MODE_EXACT)
 		return;
 	if (bytes > MAX(height_bytes + height_bytes / HEIGHT_DIVISOR, LEAST_HEAP_BYTES)) {
+		HW_STORE(is_at_record, bytes > record_bytes);
 		height_bytes = bytes;
+		record_bytes = MAX(record_bytes, bytes);
 		reached_ns = now_ns;
 		memset(seen, 0, sizeof seen);
-		set_open(true);
+		set_open(is_at_record || !in_debt);
 	} else if (bytes < height_bytes - height_bytes / FALL_DIVISOR) {
 		/* It opens again on the way back up. */
 		height_bytes = MAX(bytes, height_bytes / 2);
 		set_open(false);
-	} else if (now_ns - reached_ns > PLATEAU_NS &&
-		   hw_channel->interval_bytes > 2 * hw_sampler_budget.floor_bytes) {
+	} else if ((in_debt && !is_at_record) ||
+		   (now_ns - reached_ns > PLATEAU_NS &&
+		    hw_channel->interval_bytes > 2 * hw_sampler_budget.floor_bytes)) {
 		set_open(false);
 	}
 }

@@ -12,5 +12,7 @@ extern HW_HIDDEN bool hw_frontier_is_open;
 
 /* After each reading: opens it, starts afresh at each new height, and closes it. */
 void hw_frontier_tend(bool thorough, int64_t now_ns);
+/* While it is open: for the calls that a sample stands for. */
+void hw_frontier_charge(double calls, int64_t now_ns);
 /* While it is open. The answer does not depend on whether the block would be sampled anyway. */
 bool hw_frontier_claims(const struct hw_caller *caller, size_t size);
