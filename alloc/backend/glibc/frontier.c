@@ -19,7 +19,7 @@
 #define SEEN_BITS 11
 /* Measured, for each call while it is open. */
 #define LOOK_NS 1.5
-/* At overhead:1. New records are few, and are free. A heap may come back to a peak for ever. */
+/* Of the time, for a heap that comes back to a peak. New records are few, and are free. */
 #define SHARE 0.001
 #define ADVANCE_NS (10 * HW_SECOND)
 
@@ -64,14 +64,9 @@ bool hw_frontier_claims(const struct hw_caller *caller, size_t size)
 
 void hw_frontier_charge(double calls, int64_t now_ns)
 {
-	double cost_ns = calls * LOOK_NS;
-
-	if (HW_LOAD(is_at_record))
-		return;
-	hw_budget_charge_aside(&hw_sampler_budget, (int64_t)cost_ns);
-	HW_STORE(paid_until_ns,
-		 MAX(HW_LOAD(paid_until_ns), now_ns - ADVANCE_NS) +
-			 (int64_t)(cost_ns / (SHARE * hw_settings.overhead_percent)));
+	if (!HW_LOAD(is_at_record))
+		HW_STORE(paid_until_ns, MAX(HW_LOAD(paid_until_ns), now_ns - ADVANCE_NS) +
+						(int64_t)(calls * LOOK_NS / SHARE));
 }
 
 /* The entry points' slow paths come here too, but they ask for themselves. */
