@@ -245,6 +245,9 @@ void hw_heap_measure(struct hw_heap *heap, const struct hw_walk_job *job,
 	if (sums->free > fabs(walked - used)) {
 		sums->waste *= scale;
 		sums->dirty = sums->untrimmable + (sums->dirty - sums->untrimmable) * scale;
+	} else {
+		/* Too little free space was met to go by. What is not used is still the heap's. */
+		sums->dirty += fmax(walked - used, 0);
 	}
 	learn_used_share(heap, &now, used);
 	heap->baseline = now;
