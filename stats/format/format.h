@@ -291,6 +291,7 @@ enum hw_gauge {
 	HW_GAUGE_CGROUP_COMMITTED,
 	HW_GAUGE_CGROUP_SWAP_ROOM,
 	HW_GAUGE_CGROUP_THROTTLES, /* the limit is memory.high */
+	HW_GAUGE_UNWALKED, /* the part of glibc's free space that was freed since the last walk */
 	HW_GAUGES
 };
 

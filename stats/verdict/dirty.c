@@ -115,7 +115,7 @@ static struct hw_arena_facts measure_arenas(const struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	const uint64_t *gauges = profile->end.gauges;
-	double dirty = dirty_in(inquiry->verdict->end);
+	double dirty = dirty_in(inquiry->verdict->end), page_bytes = 0;
 	struct hw_arena_facts facts = {
 		.trimmable_bytes = fmax(dirty - (double)gauges[HW_GAUGE_UNTRIMMABLE], 0),
 		.needed_bytes = highest_in_use(profile, 0),
@@ -133,11 +133,15 @@ static struct hw_arena_facts measure_arenas(const struct hw_inquiry *inquiry)
 		uint32_t id = profile->buckets_in_order[i];
 		unsigned size_class = profile->recording->buckets[id].size_class;
 
+		page_bytes += profile->buckets[id].live_blocks *
+			      (double)profile->recording->facts[HW_FACT_PAGE_BYTES];
 		if (hw_class_is_large(profile->recording, size_class) &&
 		    hw_class_bytes(size_class - 1) < gauges[HW_GAUGE_MMAP_THRESHOLD])
 			facts.large_bytes +=
 				profile->buckets[id].peak_bytes - profile->buckets[id].live_bytes;
 	}
+	/* A live block can keep about one page's worth of free space. */
+	facts.unsure_bytes = fmin(fmin((double)gauges[HW_GAUGE_UNWALKED], dirty), page_bytes);
 	return facts;
 }
 
@@ -210,6 +214,8 @@ int hw_find_dirty(struct hw_inquiry *inquiry)
 	} else if (seen_as == HW_ALLOCATOR_GLIBC) {
 		finding.allocator.arenas = measure_arenas(inquiry);
 		finding.kind = why_glibc_keeps(inquiry, &finding.allocator.arenas);
+		if (finding.allocator.arenas.unsure_bytes > dirty / 2)
+			finding.confidence = HW_LOW;
 		hw_finding_rank_sites(
 			inquiry, &finding,
 			&(struct hw_ranking){ weigh_held_down, .weighs_pinning = true });

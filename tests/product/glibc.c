@@ -104,6 +104,15 @@ Test(glibc, survivors_are_fragmentation_that_no_trim_cures)
 		number_at(verdict, "rss_bytes") / 3);
 }
 
+Test(glibc, gaps_that_a_burst_leaves_are_not_taken_for_whole_pages)
+{
+	sh("\"$HEAPWHY\" run -q -o app.hw -- ./host waves");
+	json_t *verdict = sh_json("\"$HEAPWHY\" verdict --json app.hw");
+
+	expect_text(verdict, "verdict", "fragmentation");
+	expect_near(verdict, "ledger.other_anonymous", 24 * MIB, 16 * MIB);
+}
+
 Test(glibc, space_stranded_in_arenas_is_shared_by_the_advice)
 {
 	json_t *verdict = measure_trimmable("./host arenas");

@@ -45,3 +45,27 @@ Test(glibc_fit, many_samples_of_a_new_size_count_before_the_next_walk)
 	add_samples(4000, MIB, 40);
 	cr_expect_float_eq(live_bytes_in(48 * MIB), 46 * MIB, 0.5 * MIB);
 }
+
+Test(glibc_fit, free_space_that_was_used_and_freed_again_calls_for_a_walk)
+{
+	static struct hw_channel header = { .interval_bytes = 1 << 16 };
+	static struct hw_view view = { .header = &header };
+	static struct hw_heap heap = { .view = &view, .counts = &counts, .map.is_known = true };
+	uint64_t gauges[HW_GAUGES] = {
+		[HW_GAUGE_SAMPLE_COUNT] = 1000, [HW_GAUGE_RSS_ANONYMOUS] = 100 << 20
+	};
+
+	heap.map.footprint_bytes = 100 << 20;
+	heap.walk.sums.dirty = heap.least_free_bytes = 100 * MIB;
+	heap.baseline = (struct hw_heap_baseline){ .footprint_bytes = 100 * MIB,
+						   .resident_bytes = 100 * MIB };
+	hw_glibc_fit(&heap, gauges);
+	cr_expect(!heap.wants_walk && gauges[HW_GAUGE_UNWALKED] == 0);
+
+	add_samples(1000, MIB, 90);
+	hw_glibc_fit(&heap, gauges);
+	add_samples(1000, MIB, -90);
+	hw_glibc_fit(&heap, gauges);
+	cr_expect(heap.wants_walk);
+	cr_expect_float_eq((double)gauges[HW_GAUGE_UNWALKED], 90 * MIB, 2 * MIB);
+}

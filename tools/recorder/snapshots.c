@@ -24,6 +24,9 @@
 #define LONGEST_ROLLUP_NS (3 * HW_MS / 2)
 #define LONGEST_IDLE_ROLLUP_NS (12 * HW_MS)
 #define LEAST_WALK_NS HW_MS
+#define CREDIT_WALK_NS (4 * LEAST_WALK_NS)
+/* Each walk on credit comes at this many times the age of the last. */
+#define CREDIT_AGE_FACTOR 3
 /* The rest of the family waits meanwhile. */
 #define LONGEST_WALK_NS (60 * HW_MS)
 /* A run that is too short to be held to `overhead` gives this part of itself to its last walk. */
@@ -50,8 +53,14 @@ static enum hw_chore own_chore(const struct hw_snapshots *state)
 	return state->occasion == HW_ON_GROWTH ? HW_CHORE_GLANCE : HW_CHORE_SNAPSHOT;
 }
 
+enum call {
+	UNCALLED,
+	CALLED,
+	ON_CREDIT /* whatever its account holds. The caller sees to it that this is rare. */
+};
+
 /* A chore is due if something has changed that calls for it, or if it has waited this long. */
-static bool starts(struct hw_snapshots *state, enum hw_chore chore, bool called_for,
+static bool starts(struct hw_snapshots *state, enum hw_chore chore, enum call called_for,
 		   int64_t longest_wait_ns)
 {
 	bool due = called_for || state->age_ns - state->done_ns[chore] >= longest_wait_ns;
@@ -64,7 +73,8 @@ static bool starts(struct hw_snapshots *state, enum hw_chore chore, bool called_
 		(state->occasion != HW_AT_END || called_for || state->age_ns < HW_SETTLED_NS ||
 		 state->costs_ns[chore] < hw_accounts_last_room_ns(&state->accounts));
 
-	if (!is_promised && (!due || !hw_accounts_can_pay(&state->accounts, chore)))
+	if (!is_promised && called_for != ON_CREDIT &&
+	    (!due || !hw_accounts_can_pay(&state->accounts, chore)))
 		return false;
 	pay(state, own_chore(state));
 	return true;
@@ -152,6 +162,17 @@ static int64_t walk_allowance_ns(const struct hw_snapshots *state)
 		   LONGEST_WALK_NS);
 }
 
+/* A burst uses up the account, and only a walk after it tells gaps from whole free pages. */
+static bool earns_credit(struct hw_snapshots *state)
+{
+	int64_t bytes = gauge(state, HW_GAUGE_UNWALKED), before = state->unwalked_bytes;
+
+	state->unwalked_bytes = bytes;
+	return state->heap.wants_walk && bytes > LEAST_URGENT_WASTE_BYTES &&
+	       llabs(bytes - before) < bytes / 32 &&
+	       state->age_ns > CREDIT_AGE_FACTOR * state->credit_ns;
+}
+
 static void walk_heap(struct hw_snapshots *state)
 {
 	struct hw_heap *heap = &state->heap;
@@ -160,6 +181,8 @@ static void walk_heap(struct hw_snapshots *state)
 				   state->occasion == HW_FOR_LEDGER ||
 					   (heap->arrival && state->occasion == HW_AT_END),
 				   heap->arrival };
+	bool on_credit = earns_credit(state) && job.most_ns < CREDIT_WALK_NS;
+	job.most_ns = on_credit ? CREDIT_WALK_NS : job.most_ns;
 	/* A heap that has come to rest is walked again once that can be done much better. */
 	bool can_improve = heap->walk.error_bytes > heap->walk.sums.used / 100 &&
 			   job.most_ns > 2 * state->walk_allowance_ns;
@@ -169,7 +192,8 @@ static void walk_heap(struct hw_snapshots *state)
 	if (!heap->map.is_known || job.most_ns < LEAST_WALK_NS ||
 	    (!rested && state->occasion < HW_FOR_LEDGER) ||
 	    !starts(state, HW_CHORE_WALK,
-		    heap->wants_walk || !heap->walk.covered || job.is_thorough,
+		    on_credit ? ON_CREDIT
+			      : heap->wants_walk || !heap->walk.covered || job.is_thorough,
 		    state->changes_since_walk || can_improve
 			    ? widening(state, 16, 400 * HW_MS, 10 * HW_SECOND)
 			    : INT64_MAX))
@@ -179,6 +203,7 @@ static void walk_heap(struct hw_snapshots *state)
 	hw_heap_measure(heap, &job, state->gauges);
 	state->census_gap_bytes += unmeasured_bytes(state) - unmeasured;
 	state->walk_allowance_ns = job.most_ns;
+	state->credit_ns = on_credit ? state->age_ns : state->credit_ns;
 	state->changes_since_walk = 0;
 	state->changes_since_survey++;
 	pay(state, HW_CHORE_WALK);
@@ -202,10 +227,9 @@ static void take_survey(struct hw_snapshots *state)
 	bool changed = state->changes_since_survey ||
 		       llabs(untouched_bytes - state->survey_untouched_bytes) > MIB;
 	/* Only a survey names the code behind waste. So each doubling gets one, even on credit. */
-	if (waste_bytes > MAX(2 * state->most_surveyed_bytes, LEAST_URGENT_WASTE_BYTES))
-		pay(state, own_chore(state));
-	else if (!starts(state, HW_CHORE_SURVEY, moved,
-			 changed ? widening(state, 16, 400 * HW_MS, 10 * HW_SECOND) : INT64_MAX))
+	bool doubled = waste_bytes > MAX(2 * state->most_surveyed_bytes, LEAST_URGENT_WASTE_BYTES);
+	if (!starts(state, HW_CHORE_SURVEY, doubled ? ON_CREDIT : moved,
+		    changed ? widening(state, 16, 400 * HW_MS, 10 * HW_SECOND) : INT64_MAX))
 		return;
 
 	hw_survey_write(&(struct hw_survey_job){

@@ -26,12 +26,19 @@ static void tell_holder(struct hw_telling *telling)
 static void advise_trimming(struct hw_telling *telling, const char *opening)
 {
 	const struct hw_arena_facts *facts = &telling->finding->allocator.arenas;
+	bool is_unsure = facts->unsure_bytes > telling->finding->bytes / 2;
 
+	if (is_unsure)
+		hw_line(&telling->evidence,
+			"%s of it was freed after the heap was last walked, and may be gaps "
+			"between "
+			"live blocks, which no trim gives back. A few more seconds would tell.",
+			HW_BYTES(fmin(facts->unsure_bytes, telling->finding->bytes)));
 	if (facts->trimmable_bytes > telling->finding->bytes / 2)
 		hw_line(&telling->advice,
 			"%s malloc_trim(0) after the work that frees them, or on a timer. It would "
-			"give back %s now.",
-			opening, HW_BYTES(facts->trimmable_bytes));
+			"give back %s%s now.",
+			opening, is_unsure ? "at most " : "", HW_BYTES(facts->trimmable_bytes));
 }
 
 static void tell_dirty(struct hw_telling *telling)

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include <atomic>
+#include <csignal>
 #include <random>
 #include <string>
 #include <thread>
@@ -91,6 +92,20 @@ static void pinned_top()
 	write_summary();
 	for (size_t i = 0; i < 300000; i++)
 		free(blocks[i]);
+}
+
+/* Only the last wave leaves survivors. There is no exit, at which the heap would be walked. */
+static void waves()
+{
+	for (int wave = 8; wave-- > 0;) {
+		for (void *&block : blocks)
+			block = load_record(96);
+		for (size_t i = 0; i < std::size(blocks); i++)
+			if (wave > 0 || i % 20)
+				free(blocks[i]);
+	}
+	sleep(4);
+	raise(SIGTERM);
 }
 
 static void survivors()
@@ -234,6 +249,7 @@ int main(int argc, char **argv)
 		       { "fast-bins", fast_bins },
 		       { "pinned-top", pinned_top },
 		       { "survivors", survivors },
+		       { "waves", waves },
 		       { "mapped", mapped },
 		       { "tiny", tiny },
 		       { "arenas", arenas },

@@ -158,7 +158,10 @@ static double fit_free(struct hw_heap *heap, const struct hw_heap_baseline *now)
 	double bytes = fmax(fmin(fmax(fit, least), most), 0);
 
 	heap->fitted_bytes = (int64_t)(bytes - expected);
-	heap->wants_walk = fmax(fabs(bytes - before), fabs(fit - before) / 2) >
+	/* Free space that was used and freed again is as much as before, but lies otherwise. */
+	heap->least_free_bytes = fmin(heap->least_free_bytes, bytes);
+	heap->wants_walk = fmax(fabs(bytes - before),
+				fmax(fabs(fit - before), bytes - heap->least_free_bytes) / 2) >
 			   fmax(fmax(MOVE_SHARE * before, HEAP_MOVE_SHARE * now->resident_bytes),
 				LEAST_MOVE_BYTES);
 	return bytes;
@@ -201,6 +204,7 @@ void hw_glibc_fit(struct hw_heap *heap, uint64_t gauges[HW_GAUGES])
 	gauges[HW_GAUGE_THREAD_CACHE] = hw_whole(walked->cached);
 	gauges[HW_GAUGE_SLAB_WASTE] = hw_whole(waste);
 	gauges[HW_GAUGE_DIRTY] = hw_whole(free - waste);
+	gauges[HW_GAUGE_UNWALKED] = hw_whole(free - heap->least_free_bytes);
 	gauges[HW_GAUGE_UNTRIMMABLE] = hw_whole(fmin(walked->untrimmable, free - waste));
 	gauges[HW_GAUGE_ACTIVE] = gauges[HW_GAUGE_LIVE] + gauges[HW_GAUGE_ROUNDING] +
 				  gauges[HW_GAUGE_THREAD_CACHE] + gauges[HW_GAUGE_SLAB_WASTE];
@@ -250,6 +254,7 @@ void hw_heap_measure(struct hw_heap *heap, const struct hw_walk_job *job,
 		sums->dirty += fmax(walked - used, 0);
 	}
 	learn_used_share(heap, &now, used);
+	heap->least_free_bytes = INFINITY;
 	heap->baseline = now;
 	heap->baseline.used_bytes = used;
 	heap->baseline.untouched_bytes = fmax(

@@ -37,7 +37,7 @@ struct hw_heap {
 	struct hw_heap_map map;
 	struct hw_heap_walk walk;
 	struct hw_heap_baseline baseline;
-	double used_bytes;
+	double used_bytes, least_free_bytes; /* the second is since the last walk */
 
 	/* Where the heap is older than its samples. */
 	double used_share; /* of the footprint's growth, between the last two walks */
