@@ -165,12 +165,16 @@ static int64_t walk_allowance_ns(const struct hw_snapshots *state)
 /* A burst uses up the account, and only a walk after it tells gaps from whole free pages. */
 static bool earns_credit(struct hw_snapshots *state)
 {
-	int64_t bytes = gauge(state, HW_GAUGE_UNWALKED), before = state->unwalked_bytes;
+	int64_t bytes = gauge(state, HW_GAUGE_SLAB_WASTE) + gauge(state, HW_GAUGE_DIRTY);
+	bool is_still =
+		bytes > LEAST_URGENT_WASTE_BYTES && llabs(bytes - state->free_bytes) < bytes / 32;
 
-	state->unwalked_bytes = bytes;
-	return state->heap.wants_walk && bytes > LEAST_URGENT_WASTE_BYTES &&
-	       llabs(bytes - before) < bytes / 32 &&
-	       state->age_ns > CREDIT_AGE_FACTOR * state->credit_ns;
+	state->free_bytes = bytes;
+	state->still_snapshots = is_still ? state->still_snapshots + 1 : 0;
+	/* A whole wave may pass between two snapshots, and leave as much free as before. */
+	return state->still_snapshots >= 2 &&
+	       state->age_ns > CREDIT_AGE_FACTOR * state->credit_ns &&
+	       (state->heap.wants_walk || (state->changes_since_walk && state->idle_snapshots));
 }
 
 static void walk_heap(struct hw_snapshots *state)

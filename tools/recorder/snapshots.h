@@ -42,8 +42,8 @@ struct hw_snapshots {
 	uint64_t channel_bytes;
 	/* As they were when each chore was last done. */
 	int64_t census_gap_bytes, census_file_bytes, survey_waste_bytes, rollup_rss_bytes;
-	int64_t unwalked_bytes,
-		credit_ns; /* at the last snapshot; the age at the last walk on credit */
+	int64_t free_bytes, still_snapshots; /* of glibc's free space */
+	int64_t credit_ns;                   /* the age at the last walk on credit */
 	int64_t most_surveyed_bytes, survey_untouched_bytes, costs_ns[HW_CHORES];
 	int64_t walk_allowance_ns;
 	size_t changes_since_walk, changes_since_survey, idle_snapshots, container_readings;
