@@ -116,10 +116,25 @@ static bool is_from_package(const struct hw_recording *recording, uint32_t stack
 	return false;
 }
 
+/* Whether its first frame is a mapping's name, which has no line and comes before a native call. */
+static bool has_mapping_name(const struct hw_recording *recording, uint32_t stack)
+{
+	const struct hw_recorded_stack *recorded = &recording->stacks[stack];
+
+	if (recorded->depth < 2 || !module_at(recording, stack, 0)->named ||
+	    module_at(recording, stack, 1)->named)
+		return false;
+
+	const struct hw_recorded_frame *first =
+		&recording->frames[recording->stack_frames[recorded->first]];
+	return first->name_count == 0 || recording->names[first->first_name].line == 0;
+}
+
 /* An extension's memory is charged to the line that called it, from outside its own package. */
 static struct hw_stack_place pass_extensions(const struct hw_recording *recording, uint32_t stack)
 {
-	uint16_t depth = (uint16_t)recording->stacks[stack].depth, native = 0, caller;
+	uint16_t depth = (uint16_t)recording->stacks[stack].depth,
+		 native = has_mapping_name(recording, stack), caller;
 
 	while (native < depth && !module_at(recording, stack, native)->named)
 		native++;

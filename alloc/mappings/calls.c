@@ -39,11 +39,17 @@ static bool may_walk_whole_stack(void)
 }
 
 /* It is part of the stated overhead, but not paid for by sampling the heap more thinly. */
-HW_SLOW void walk_whole_stack(const struct hw_caller *caller, struct hw_trace *trace)
+HW_SLOW void walk_whole_stack(enum hw_memory_kind memory_kind, const struct hw_caller *caller,
+			      struct hw_trace *trace)
 {
 	int64_t start_ns = hw_now_ns();
 
 	hw_walk(caller, trace);
+	if (HW_LOAD(hw_sampler_runtime))
+		hw_sampler_rename(
+			trace, 0,
+			HW_DOOR_MAPPED |
+				(memory_kind == HW_MEMORY_ANONYMOUS ? HW_DOOR_ANONYMOUS : 0));
 
 	int64_t cost_ns = hw_now_ns() - start_ns;
 	cost_ns = MIN(cost_ns, LONGEST_WALK_NS);
@@ -61,7 +67,7 @@ static uint32_t bucket_of(enum hw_memory_kind memory_kind, const struct hw_calle
 	hw_enter_tables();
 	/* Beside starting a thread, a walk costs nothing. */
 	if (memory_kind == HW_MEMORY_STACK || may_walk_whole_stack())
-		walk_whole_stack(caller, &trace);
+		walk_whole_stack(memory_kind, caller, &trace);
 	else
 		hw_walk_innermost(caller, &trace);
 

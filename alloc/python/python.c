@@ -12,9 +12,9 @@
 
 static void rename_trace(struct hw_trace *trace, size_t size, unsigned door)
 {
-	(void)size, (void)door;
+	(void)size;
 	hw_enter_tables();
-	hw_python_rename(trace);
+	hw_python_rename(trace, door);
 	hw_leave_tables();
 }
 

@@ -5,6 +5,7 @@
 
 #include "alloc/python/interpreter.h"
 #include "alloc/python/names.h"
+#include "alloc/sampling/sampler.h"
 #include "alloc/stack/frames.h"
 #include "alloc/stack/named.h"
 #include "alloc/stack/readable.h"
@@ -213,7 +214,17 @@ static uintptr_t innermost_frame(struct cursor *cursor)
 	return can_read(cursor, frame, sizeof frame) ? word_at(frame) : 0;
 }
 
-void hw_python_rename(struct hw_trace *trace)
+static uintptr_t address_of(uint32_t frame)
+{
+	return hw_frames_at(frame)->key & ~HW_KEY_INTERRUPTED;
+}
+
+static bool is_interpreters(uintptr_t address)
+{
+	return address >= hw_python.start && address < hw_python.end;
+}
+
+void hw_python_rename(struct hw_trace *trace, unsigned door)
 {
 	struct cursor cursor = { .calls = 0 };
 	struct hw_trace merged;
@@ -221,10 +232,17 @@ void hw_python_rename(struct hw_trace *trace)
 
 	cursor.frame = innermost_frame(&cursor);
 	merged.depth = 0;
+	/* A mapping keeps the call that made it, by which the interpreter's own are told. */
+	if (door & HW_DOOR_MAPPED && trace->depth > 0 &&
+	    is_interpreters(address_of(*trace->frames))) {
+		if (door & HW_DOOR_ANONYMOUS)
+			return;
+		add(&merged, *trace->frames);
+	}
 	for (uint32_t i = 0; i < trace->depth && cursor.frame; i++) {
-		uintptr_t address = hw_frames_at(trace->frames[i])->key & ~HW_KEY_INTERRUPTED;
+		uintptr_t address = address_of(trace->frames[i]);
 
-		if (address < hw_python.start || address >= hw_python.end) {
+		if (!is_interpreters(address)) {
 			add(&merged, trace->frames[i]);
 			continue;
 		}

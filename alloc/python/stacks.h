@@ -6,4 +6,4 @@
  * The calling thread's frames do not change under it, with the GIL or without. They may be half
  * built or half gone, though, so nothing is read unasked. May change errno.
  */
-void hw_python_rename(struct hw_trace *trace);
+void hw_python_rename(struct hw_trace *trace, unsigned door);

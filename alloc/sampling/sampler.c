@@ -166,7 +166,7 @@ HW_INLINE unsigned class_of(void *block, size_t size, bool aligned)
 	return kind->class_of ? kind->class_of(block, size, aligned) : hw_class_of(MAX(size, 1));
 }
 
-HW_SLOW void rename_in_runtime(struct hw_trace *trace, size_t size, unsigned door)
+__attribute__((noinline)) void hw_sampler_rename(struct hw_trace *trace, size_t size, unsigned door)
 {
 	hw_leave_tables();
 	hw_sampler_runtime->rename(trace, size, door);
@@ -189,7 +189,7 @@ HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weigh
 	hw_live_prefetch((uintptr_t)block);
 	hw_walk(caller, &trace);
 	if (HW_UNLIKELY(HW_LOAD(hw_sampler_runtime)))
-		rename_in_runtime(&trace, size, door);
+		hw_sampler_rename(&trace, size, door);
 	const struct hw_bucket_kind kind = {
 		.label = hw_thread.label,
 		.size_class = door & HW_DOOR_POOLED

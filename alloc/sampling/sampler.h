@@ -39,12 +39,17 @@ void hw_sampler_restart(void);
 
 /* How a block was asked for. */
 enum hw_door {
-	HW_DOOR_ALIGNED = 1, /* so its size class may not follow from its size */
-	HW_DOOR_RESIZED = 2, /* out of another block */
-	HW_DOOR_PLACED = 4,  /* it must stay where it is */
-	HW_DOOR_CLAIMED = 8, /* by the frontier, though it passed the sampler */
-	HW_DOOR_POOLED = 16, /* from a runtime's own pools, and not from malloc */
+	HW_DOOR_ALIGNED = 1,    /* so its size class may not follow from its size */
+	HW_DOOR_RESIZED = 2,    /* out of another block */
+	HW_DOOR_PLACED = 4,     /* it must stay where it is */
+	HW_DOOR_CLAIMED = 8,    /* by the frontier, though it passed the sampler */
+	HW_DOOR_POOLED = 16,    /* from a runtime's own pools, and not from malloc */
+	HW_DOOR_MAPPED = 32,    /* a mapping or a thread's stack, and no block */
+	HW_DOOR_ANONYMOUS = 64, /* such a mapping, which may be a runtime's own heap */
 };
+
+/* Calls the runtime's `rename`. Call within the tables. */
+void hw_sampler_rename(struct hw_trace *trace, size_t size, unsigned door);
 
 /* While paused, no new block is sampled, and frees still count. */
 void hw_sampler_pause(bool paused);

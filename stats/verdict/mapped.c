@@ -64,6 +64,8 @@ static double bytes_found(const struct hw_inquiry *inquiry, const struct account
 	double least_bytes = HW_COARSE_FACTOR * HW_LEAST_LEAK_BYTES * account->coarseness;
 
 	/* A small rise may be pages in their first use, unless one owner piles up mappings. */
+	if (trend->idle_seconds > HW_LEAST_EPISODE_SHARE * inquiry->seconds)
+		least_bytes = fmax(least_bytes, HW_MATERIAL_SHARE * inquiry->rss_bytes);
 	if (trend->floor == HW_FLOOR_RISING &&
 	    (trend->growth_bytes >= least_bytes ||
 	     (trend->confidence > HW_LOW && piles_up(inquiry, account->term, owners))))

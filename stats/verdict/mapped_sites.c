@@ -109,8 +109,12 @@ void hw_blame_mappings(const struct hw_inquiry *inquiry, struct hw_finding *find
 									  : RESIDENCE;
 	struct weighing weighing = weigh(part, mappings, count, first);
 
+	/* Where censuses saw the whole rise, a mapping that they saw no growth in had no part. */
+	bool was_counted = first == LASTING_GROWTH &&
+			   inquiry->profile->points[inquiry->profile->warm_point]->has_mappings &&
+			   uncounted_bytes(inquiry, term) < finding->bytes / 2;
 	/* The sites that are out of focus may have the rest. */
-	while (!attribution->focused && weighing.measure < RESIDENCE &&
+	while (!attribution->focused && weighing.measure < (was_counted ? GROWTH : RESIDENCE) &&
 	       weighing.total_bytes < expected_bytes(inquiry, part, weighing.measure) / 4)
 		weighing = weigh(part, mappings, count, weighing.measure + 1);
 
