@@ -58,8 +58,11 @@ static struct buffers find_keepers(const struct hw_inquiry *inquiry, struct keep
 		struct hw_series swept = profile->call_sites[i].series;
 		hw_managed_sweep_site(&inquiry->verdict->managed, &swept);
 		double lasting = swept.bytes[swept.count - 1] - swept.bytes[swept.warm];
+		/* What is left of subtracting a larger estimate is its error. */
 		keeper->buffer_bytes =
-			fmin(keeper->buffer_bytes, fmax(lasting - keeper->pool_bytes, 0));
+			lasting > 2 * keeper->pool_bytes
+				? fmin(keeper->buffer_bytes, lasting - keeper->pool_bytes)
+				: 0;
 		buffers.kept_bytes += keeper->buffer_bytes;
 	}
 	return buffers;
