@@ -255,6 +255,9 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	/* A swept heap is seen only now and then, and its tables grow by doubling. */
 	double least_steps = HW_LEAST_STEPS * 3 / (series->is_swept ? 8 : 4);
 	double least_seconds = fmin(HW_LEAST_EPISODE_SHARE * window, HW_AMPLE_SECONDS);
+	/* The rate is that of the later half, which must be more than a stir after an early rise.
+	 */
+	double late_bytes = floor->bytes[last] - bytes_at(floor, &corners, time, 0.5);
 	if (stopped && first <= series->warm + 1 && time[last] < least_seconds) {
 		/* The start-up ran a little past the warm-up. */
 		trend->floor = HW_FLOOR_LEVEL;
@@ -262,12 +265,10 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 		trend->floor = HW_FLOOR_UNSETTLED;
 		trend->confidence = HW_LOW;
 	} else if (!stopped && ratio >= least_ratio && seconds >= least_seconds &&
-		   corners.steps >= least_steps) {
+		   corners.steps >= least_steps && late_bytes >= least_bytes / 3) {
 		trend->floor = HW_FLOOR_RISING;
 		trend->confidence = confidence_in_rise(trend, ratio, least_bytes);
-		/* Over the later half, since a rise may speed up. */
-		trend->bytes_per_second =
-			(floor->bytes[last] - bytes_at(floor, &corners, time, 0.5)) / (seconds / 2);
+		trend->bytes_per_second = late_bytes / (seconds / 2);
 	} else {
 		trend->floor = HW_FLOOR_SETTLED;
 		trend->confidence = pause >= fmax(HW_LEAST_EPISODE_SHARE * window,

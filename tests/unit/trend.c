@@ -227,3 +227,18 @@ Test(trend, what_stays_beneath_waves_is_no_backlog)
 	hw_account_judge(&(struct hw_account){ .series = &series }, MIB, &growth);
 	cr_expect_eq(growth.cause, HW_CACHE);
 }
+
+Test(trend, a_few_slight_steps_after_an_early_rise_do_not_make_it_a_leak)
+{
+	static double seconds[120];
+	struct hw_series series = { .count = 120, .warm = 12, .seconds = seconds };
+	struct hw_trend trend;
+
+	for (size_t i = 0; i < series.count; i++) {
+		seconds[i] = (double)i / 10;
+		series.bytes[i] = MIB * (0.6 * fmin(seconds[i], 3.3) +
+					 0.09 * floor(fmax(seconds[i] - 3.3, 0) / 2.3));
+	}
+	hw_trend_of(&series, MIB, &trend);
+	cr_expect_eq(trend.floor, HW_FLOOR_SETTLED);
+}
