@@ -31,8 +31,7 @@ static void advise_trimming(struct hw_telling *telling, const char *opening)
 	if (is_unsure)
 		hw_line(&telling->evidence,
 			"%s of it was freed after the heap was last walked, and may be gaps "
-			"between "
-			"live blocks, which no trim gives back. A few more seconds would tell.",
+			"between live blocks, which no trim gives back.",
 			HW_BYTES(fmin(facts->unsure_bytes, telling->finding->bytes)));
 	if (facts->trimmable_bytes > telling->finding->bytes / 2)
 		hw_line(&telling->advice,

@@ -102,8 +102,7 @@ static void tell_pools(struct hw_telling *telling)
 		return;
 	hw_line(&telling->evidence,
 		"%s of the growth is the pools that small Buffers share. One Buffer keeps its "
-		"whole pool "
-		"alive, %s.",
+		"whole pool alive, %s.",
 		HW_BYTES(facts->pool_bytes),
 		facts->pools_traced
 			? "so they are charged here to the code whose Buffers stayed. `heapwhy "

@@ -1,5 +1,4 @@
-/* tools/words/remainders.h: why a table's rows do not add up to the part of RSS that they divide.
- */
+/* tools/words/remainders.h: why a table's rows do not add up to their part of RSS. */
 #pragma once
 #include "stats/profile.h"
 #include "tools/words/words.h"
