@@ -125,13 +125,13 @@ Test(python, attach_names_the_line_again_and_again)
 
 Test(python, mappings_and_threads_are_charged_to_the_line_that_asked_for_them)
 {
-	sh_ok("printf '%%s\\n' 'import mmap, threading, time' "
+	sh_ok("printf '%%s\\n' 'import mmap, os, threading, time' "
 	      "'def open_segment(): return mmap.mmap(-1, 32 << 20)' "
-	      "'def accept(): threading.Thread(target=time.sleep, args=[9], daemon=True).start()' "
+	      "'def accept(): threading.Thread(target=time.sleep, args=[99], daemon=True).start()' "
 	      "'segment = open_segment(); segment.write(bytes(32 << 20))' "
-	      "'for _ in range(100): accept()' 'time.sleep(1.5)' >app.py && "
+	      "'for _ in range(100): accept()' 'time.sleep(1.5); os._exit(0)' >app.py && "
 	      "\"$HEAPWHY\" run -q --conf overhead:20 -o app.hw -- " PYTHON "app.py");
-	const char *mappings = sh_ok("\"$HEAPWHY\" mappings --top all --to 1.2s app.hw");
+	const char *mappings = sh_ok("\"$HEAPWHY\" mappings --top all app.hw");
 
 	cr_expect(strstr(mappings, "open_segment") && strstr(mappings, "accept"), "%s", mappings);
 }
