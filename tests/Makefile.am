@@ -23,6 +23,7 @@ tests_unit_unit_CFLAGS = $(TEST_CFLAGS)
 tests_unit_unit_LDADD = alloc/libinternal.la tools/librecorder.la $(TEST_LIBS)
 tests_unit_unit_SOURCES = \
 	tests/support/skips.c \
+	tests/unit/accounts.c \
 	tests/unit/cgroup.c \
 	tests/unit/glibc_fit.c \
 	tests/unit/long_runs.c \

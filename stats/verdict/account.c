@@ -112,21 +112,29 @@ static bool is_all_young(const struct hw_account *account, const struct hw_trend
 	       kept->growth_bytes < curve->growth_bytes / 4;
 }
 
+/* A queue's oldest blocks are gone, and a hoard's are not. */
+static bool turns_over(const struct hw_account *account, const struct hw_trend *trend)
+{
+	const struct hw_series *series = account->series;
+	double risen_seconds = account->survey_seconds - trend->from_seconds;
+	double gone_seconds = risen_seconds - account->oldest_seconds;
+	/* A hoard would have so many samples from that time, and may have none by chance. */
+	double samples = pow(trend->growth_bytes / fmax(trend->error_bytes, 1), 2) * gone_seconds /
+			 (series->seconds[series->count - 1] - trend->from_seconds);
+
+	return series->freed_bytes[series->count - 1] - series->freed_bytes[series->warm] >
+		       HW_MORTALITY * trend->growth_bytes &&
+	       account->oldest_seconds > 0 &&
+	       account->oldest_seconds < HW_STEADY_RATIO * risen_seconds &&
+	       samples > 2 * HW_STANDARD_ERRORS;
+}
+
 static enum hw_kind kind_of_leak(const struct hw_account *account, const struct hw_trend *trend,
 				 bool outlives_nothing)
 {
-	const struct hw_series *series = account->series;
-	size_t last = series->count - 1;
-
 	if (account->is_buffers || account->blocks_enlarge)
 		return HW_GROWING_BUFFER;
-	/* A queue's oldest blocks are gone, and a hoard's are not. */
-	bool turns_over = series->freed_bytes[last] - series->freed_bytes[series->warm] >
-				  HW_MORTALITY * trend->growth_bytes &&
-			  account->oldest_seconds > 0 &&
-			  account->oldest_seconds <
-				  HW_STEADY_RATIO * (series->seconds[last] - trend->from_seconds);
-	return turns_over || outlives_nothing ? HW_BACKLOG : HW_NEVER_FREED;
+	return outlives_nothing || turns_over(account, trend) ? HW_BACKLOG : HW_NEVER_FREED;
 }
 
 static enum hw_kind kind_of_cache(const struct hw_account *account, const struct hw_trend *trend)

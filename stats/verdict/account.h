@@ -9,6 +9,7 @@ struct hw_account {
 	const struct hw_series *series;
 	const struct hw_ages *ages; /* NULL if there are none */
 	double oldest_seconds;      /* the age of its oldest block; 0 if it is not known */
+	double survey_seconds;      /* when that was */
 	bool is_buffers;            /* most of it is one block, or blocks that realloc made */
 	bool blocks_enlarge;        /* they are no more than at the warm-up, but twice the size */
 };

@@ -43,6 +43,7 @@ static void open_accounts(struct hw_audit *audit, struct hw_audited_site *sites)
 		const struct hw_series *series = &profile->call_sites[slot].series;
 
 		site->account.series = series;
+		site->account.survey_seconds = profile->end.survey_seconds;
 		site->account.ages = site->is_managed ? NULL : &profile->call_sites[slot].ages;
 		site->account.is_buffers = site->buffer_bytes > site->live_bytes / 2 &&
 					   series->freed_bytes[series->count - 1] > 0;

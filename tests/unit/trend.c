@@ -228,6 +228,35 @@ Test(trend, what_stays_beneath_waves_is_no_backlog)
 	cr_expect_eq(growth.cause, HW_CACHE);
 }
 
+/* It grows by 5 MiB/s for 10 s, and frees a fifth as much. */
+static enum hw_kind kind_with_oldest(double oldest_seconds, double survey_seconds,
+				     double sample_bytes)
+{
+	static double seconds[101];
+	struct hw_series series = { .count = 101, .warm = 4, .seconds = seconds };
+	struct hw_growth growth;
+
+	for (size_t i = 0; i < series.count; i++) {
+		seconds[i] = (double)i / 10;
+		series.bytes[i] = 5 * MIB * seconds[i];
+		series.freed_bytes[i] = MIB * seconds[i];
+		series.variance[i] = sample_bytes * series.bytes[i];
+	}
+	hw_account_judge(&(struct hw_account){ .series = &series,
+					       .oldest_seconds = oldest_seconds,
+					       .survey_seconds = survey_seconds },
+			 MIB, &growth);
+	cr_expect_eq(growth.cause, HW_LEAK);
+	return growth.kind;
+}
+
+Test(trend, a_backlog_needs_proof_that_its_oldest_blocks_are_gone)
+{
+	cr_expect_eq(kind_with_oldest(7, 10, MIB / 16), HW_BACKLOG);
+	cr_expect_eq(kind_with_oldest(4, 4, MIB / 16), HW_NEVER_FREED, "the survey is old");
+	cr_expect_eq(kind_with_oldest(7, 10, 2 * MIB), HW_NEVER_FREED, "the samples are few");
+}
+
 Test(trend, a_few_slight_steps_after_an_early_rise_do_not_make_it_a_leak)
 {
 	static double seconds[120];

@@ -17,12 +17,12 @@ static const struct {
 #define COMMON_SHARE 0.0055
 #define COMMON_OPENING_NS (15 * HW_MS)
 /*
- * No account is drawn on once the whole cost is past this share of the run. A run has an advance on
- * its first seconds, and the rest of the percent is for its last snapshot.
+ * Past this share of the run, a chore waits until its own account covers it. A run has an advance
+ * on its first seconds, and the rest of the percent is for its last snapshot.
  */
 #define CEILING_SHARE 0.009
 #define ADVANCE_NS (40 * HW_MS)
-/* The last of the room is for snapshots alone. */
+/* The last of the room is lent to no chore. */
 #define RESERVE_NS (4 * HW_MS)
 /* Past the ceiling, snapshots come at this many times the wait that their account could bear. */
 #define THRIFT 4
@@ -97,7 +97,7 @@ void hw_accounts_note_host(struct hw_accounts *accounts, int64_t sampling_ns, in
 	accounts->reading_ns = reading_ns;
 }
 
-int64_t hw_accounts_pay(struct hw_accounts *accounts, enum hw_chore chore)
+void hw_accounts_pay(struct hw_accounts *accounts, enum hw_chore chore)
 {
 	/* So the cost of starting, waking and greeting is someone's too. */
 	static int64_t charged_ns;
@@ -105,8 +105,8 @@ int64_t hw_accounts_pay(struct hw_accounts *accounts, enum hw_chore chore)
 
 	charge(accounts, chore, cost_ns);
 	accounts->spent_ns += cost_ns;
+	accounts->last_costs_ns[chore] = cost_ns;
 	charged_ns += cost_ns;
-	return cost_ns;
 }
 
 void hw_accounts_forgive(struct hw_accounts *accounts, const struct hw_accounts *before)
@@ -142,6 +142,10 @@ static double room_for_others_ns(const struct hw_accounts *accounts)
 
 bool hw_accounts_can_pay(const struct hw_accounts *accounts, enum hw_chore chore)
 {
+	/* After a dear start, snapshots would take all the room as it comes. They give way. */
+	if (accounts->last_costs_ns[chore] > 0 &&
+	    accounts->balances_ns[chore] >= (double)accounts->last_costs_ns[chore])
+		return true;
 	return (accounts->balances_ns[chore] > 0 || accounts->common_balance_ns > 0) &&
 	       (chore == HW_CHORE_WALK || room_ns(accounts) > accounts->scale * RESERVE_NS);
 }

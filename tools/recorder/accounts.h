@@ -25,7 +25,7 @@ struct hw_accounts {
 	bool is_exact, walks;
 	double balances_ns[HW_CHORES], common_balance_ns;
 	int64_t earned_until_ns, spent_ns; /* the second is the recorder's own */
-	int64_t forgiven_ns, last_reading_ns;
+	int64_t forgiven_ns, last_reading_ns, last_costs_ns[HW_CHORES];
 	double counted_sampling_ns;
 	int64_t sampling_ns, reading_ns; /* the host's */
 };
@@ -35,9 +35,8 @@ void hw_accounts_open(struct hw_accounts *accounts, const struct hw_settings *se
 void hw_accounts_earn(struct hw_accounts *accounts, int64_t until_ns);
 /* Takes what the host says that it has spent in all. */
 void hw_accounts_note_host(struct hw_accounts *accounts, int64_t sampling_ns, int64_t reading_ns);
-/* Charges a chore with the recorder's CPU time since any account's last charge, and returns that.
- */
-int64_t hw_accounts_pay(struct hw_accounts *accounts, enum hw_chore chore);
+/* Charges a chore with the recorder's CPU time since any account's last charge. */
+void hw_accounts_pay(struct hw_accounts *accounts, enum hw_chore chore);
 /* Cancels what has been charged since. It still counts as spent. */
 void hw_accounts_forgive(struct hw_accounts *accounts, const struct hw_accounts *before);
 bool hw_accounts_can_pay(const struct hw_accounts *accounts, enum hw_chore chore);

@@ -44,7 +44,7 @@
 static void pay(struct hw_snapshots *state, enum hw_chore chore)
 {
 	state->done_ns[chore] = state->age_ns;
-	state->costs_ns[chore] = hw_accounts_pay(&state->accounts, chore);
+	hw_accounts_pay(&state->accounts, chore);
 }
 
 /* One for growth does not put off the next that is scheduled. */
@@ -71,7 +71,7 @@ static bool starts(struct hw_snapshots *state, enum hw_chore chore, enum call ca
 		state->occasion >= HW_FOR_LEDGER &&
 		chore <= (state->output.snapshots ? HW_CHORE_SURVEY : HW_CHORE_CONTAINER) &&
 		(state->occasion != HW_AT_END || called_for || state->age_ns < HW_SETTLED_NS ||
-		 state->costs_ns[chore] < hw_accounts_last_room_ns(&state->accounts));
+		 state->accounts.last_costs_ns[chore] < hw_accounts_last_room_ns(&state->accounts));
 
 	if (!is_promised && called_for != ON_CREDIT &&
 	    (!due || !hw_accounts_can_pay(&state->accounts, chore)))
@@ -122,7 +122,7 @@ static void take_census(struct hw_snapshots *state)
 	bool rested = state->occasion == HW_AT_END ||
 		      (double)(state->age_ns - state->done_ns[HW_CHORE_CENSUS]) *
 				      CENSUS_PACE_SHARE * state->settings.overhead_percent >=
-			      (double)state->costs_ns[HW_CHORE_CENSUS];
+			      (double)state->accounts.last_costs_ns[HW_CHORE_CENSUS];
 
 	/* Copies leave RSS as it was, and only those after the first census are counted. */
 	bool lacks_baseline = state->facts[HW_FACT_FORKED] && !state->gauges[HW_GAUGE_CENSUS_COUNT];
@@ -191,7 +191,8 @@ static void walk_heap(struct hw_snapshots *state)
 	bool can_improve = heap->walk.error_bytes > heap->walk.sums.used / 100 &&
 			   job.most_ns > 2 * state->walk_allowance_ns;
 	/* While it moves, a walk is soon out of date, so they wait until they can be of use. */
-	bool rested = job.most_ns >= MIN(state->costs_ns[HW_CHORE_WALK], 4 * LEAST_WALK_NS);
+	bool rested =
+		job.most_ns >= MIN(state->accounts.last_costs_ns[HW_CHORE_WALK], 4 * LEAST_WALK_NS);
 
 	if (!heap->map.is_known || job.most_ns < LEAST_WALK_NS ||
 	    (!rested && state->occasion < HW_FOR_LEDGER) ||

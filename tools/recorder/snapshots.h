@@ -44,7 +44,7 @@ struct hw_snapshots {
 	int64_t census_gap_bytes, census_file_bytes, survey_waste_bytes, rollup_rss_bytes;
 	int64_t free_bytes, still_snapshots; /* of glibc's free space */
 	int64_t credit_ns;                   /* the age at the last walk on credit */
-	int64_t most_surveyed_bytes, survey_untouched_bytes, costs_ns[HW_CHORES];
+	int64_t most_surveyed_bytes, survey_untouched_bytes;
 	int64_t walk_allowance_ns;
 	size_t changes_since_walk, changes_since_survey, idle_snapshots, container_readings;
 	/* The kernel's peak of RSS after the last scan, and the peak without any scan's memory. */
