@@ -278,6 +278,16 @@ bool hw_profile_stood_still(const struct hw_profile *profile, size_t id)
 		 hw_classes_are_exact(recording));
 }
 
+double hw_profile_bytes_of(const struct hw_profile *profile, unsigned kinds)
+{
+	double bytes = 0;
+
+	for (size_t id = 0; id < profile->recording->bucket_count; id++)
+		if (kinds >> profile->recording->buckets[id].memory_kind & 1)
+			bytes += profile->buckets[id].live_bytes;
+	return bytes;
+}
+
 static void close_window(struct hw_profile *profile)
 {
 	double survey_age = profile->end.seconds - profile->end.survey_seconds;

@@ -16,7 +16,8 @@ struct hw_bucket_profile {
 	double peak_bytes, bytes_near_peak_rss;
 	uint32_t surveys_before_change; /* how many there had been when it last changed */
 	double pinned_bytes, pinned_variance, untouched_bytes;
-	double pinned_dirty_bytes;                   /* the part of the first that is whole pages */
+	double pinned_dirty_bytes; /* the part of the first that is whole pages */
+	double pinned_pool_bytes;  /* and the part that is pools of Buffers, live at other sites */
 	double mean_age_seconds, oldest_age_seconds; /* 0 if no survey saw it */
 };
 
@@ -59,6 +60,7 @@ struct hw_profile {
 	double *site_peak_bytes;
 	struct hw_call_site_series *call_sites;
 	size_t call_site_count;
+	bool pools_are_filled;     /* most small Buffers last, so none keeps the pool of others */
 	struct hw_ages other_ages; /* of the call sites that have no series */
 };
 
@@ -72,6 +74,9 @@ bool hw_profile_starts_empty(const struct hw_profile *profile);
 
 /* Calibration shares out an error that moves, but a bucket that did nothing has stood still. */
 bool hw_profile_stood_still(const struct hw_profile *profile, size_t bucket);
+
+/* The live bytes of the buckets whose kinds of memory have their bits set, in focus or not. */
+double hw_profile_bytes_of(const struct hw_profile *profile, unsigned kinds);
 
 /* An empty series on the profile's points. */
 void hw_profile_series(const struct hw_profile *profile, struct hw_series *series);

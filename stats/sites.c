@@ -15,6 +15,7 @@ static void add_bucket(struct hw_site *site, const struct hw_bucket_profile *buc
 	site->live_blocks += bucket->live_blocks;
 	site->growth_bytes += bucket->live_bytes - bucket->warm_bytes;
 	site->pinned_bytes += bucket->pinned_bytes;
+	site->pinned_pool_bytes += bucket->pinned_pool_bytes;
 	site->untouched_bytes += bucket->untouched_bytes;
 	site->allocations += bucket->allocations;
 	site->allocated_bytes += bucket->allocated_bytes;
@@ -124,7 +125,7 @@ static double weigh_by_order(const struct hw_profile *profile, size_t id, const 
 	return weights[*(const enum hw_site_order *)order];
 }
 
-static int compare_sites(const void *a, const void *b)
+int hw_site_compare(const void *a, const void *b)
 {
 	const struct hw_site *one = a, *other = b;
 
@@ -146,6 +147,6 @@ size_t hw_sites_all(const struct hw_profile *profile, enum hw_site_order order,
 			site->weight = site->peak_bytes;
 		count += site->allocations > 0 || site->peak_bytes > 0;
 	}
-	qsort(sites, count, sizeof *sites, compare_sites);
+	qsort(sites, count, sizeof *sites, hw_site_compare);
 	return count;
 }

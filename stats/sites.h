@@ -9,6 +9,7 @@ struct hw_site {
 	struct hw_interval weight_range;
 
 	double live_bytes, live_blocks, growth_bytes, peak_bytes, pinned_bytes, untouched_bytes;
+	double pinned_pool_bytes; /* the part of what it pins that is pools of Buffers */
 	double allocations, allocated_bytes, frees;
 	double mean_age_seconds, oldest_age_seconds; /* 0 if unknown */
 	struct hw_interval live_range, pinned_range;
@@ -27,6 +28,8 @@ struct hw_ranking {
 	bool is_whole;       /* a site's sums take in the buckets that weigh nothing too */
 };
 
+/* For qsort: the heaviest first. */
+int hw_site_compare(const void *a, const void *b);
 /* The `most` heaviest sites, heaviest first. Returns how many there are. */
 size_t hw_sites_top(const struct hw_profile *profile, const struct hw_ranking *ranking,
 		    struct hw_site *sites, size_t most);

@@ -58,7 +58,7 @@ static void compare_site(const struct hw_diff *diff, const struct hw_pace *pace,
 			continue;
 		change->live.measured[side] = change->live.fair[side] = site->live_bytes;
 		live_error = hypot(live_error, site->live_range.high - site->live_bytes);
-		pinned[side] = site->pinned_bytes;
+		pinned[side] = site->pinned_bytes - site->pinned_pool_bytes;
 		pinned_error = hypot(pinned_error, site->pinned_range.high - site->pinned_bytes);
 	}
 	change->live.error = LEAST_SITE_BYTES;

@@ -216,6 +216,8 @@ int hw_find_dirty(struct hw_inquiry *inquiry)
 		finding.kind = why_glibc_keeps(inquiry, &finding.allocator.arenas);
 		if (finding.allocator.arenas.unsure_bytes > dirty / 2)
 			finding.confidence = HW_LOW;
+		else
+			finding.allocator.arenas.unsure_bytes = 0;
 		hw_finding_rank_sites(
 			inquiry, &finding,
 			&(struct hw_ranking){ weigh_held_down, .weighs_pinning = true });

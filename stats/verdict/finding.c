@@ -1,5 +1,6 @@
 /* The tools that providers build findings with. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "stats/verdict/inquiry.h"
 
@@ -190,6 +191,17 @@ static bool is_distraction(const struct hw_site *site, const struct hw_site *fir
 	return site->weight < first->weight / (site->weight_range.low < site->weight / 4 ? 4 : 100);
 }
 
+/* A total may show more than its samples do, and a site's buckets may peak at different times. */
+static void keep_within_row(enum hw_cause cause, struct hw_site *site)
+{
+	double most_bytes = cause == HW_WORKLOAD ? site->peak_bytes
+			    : cause <= HW_CACHE  ? site->live_bytes + site->pinned_pool_bytes
+						 : INFINITY;
+
+	site->weight = fmin(site->weight, most_bytes);
+	site->weight_range.low = fmin(site->weight_range.low, site->weight);
+}
+
 void hw_finding_rank_sites(const struct hw_inquiry *inquiry, struct hw_finding *finding,
 			   const struct hw_ranking *ranking)
 {
@@ -197,6 +209,9 @@ void hw_finding_rank_sites(const struct hw_inquiry *inquiry, struct hw_finding *
 		rank_labels(inquiry->profile, finding, ranking);
 
 	size_t count = hw_sites_top(inquiry->profile, ranking, finding->sites, HW_FINDING_SITES);
+	for (size_t i = 0; i < count; i++)
+		keep_within_row(finding->cause, &finding->sites[i]);
+	qsort(finding->sites, count, sizeof *finding->sites, hw_site_compare);
 	finding->site_count = 0;
 	for (size_t i = 0; i < count; i++)
 		if (!is_distraction(&finding->sites[i], finding->sites))

@@ -103,8 +103,7 @@ struct hw_arena_facts {
 	unsigned holding_count; /* of the arenas that have some */
 	double largest_bytes;   /* in one arena */
 	double trimmable_bytes, top_bytes;
-	double unsure_bytes; /* freed since the last walk, so that they may be gaps between blocks
-			      */
+	double unsure_bytes; /* freed since the last walk, and so perhaps gaps; 0 if under half */
 	double needed_bytes; /* the most that was in use at once */
 	double large_bytes;  /* freed, in blocks that had mappings before the threshold rose */
 };

@@ -3,10 +3,12 @@
 
 #include "stats/verdict/inquiry.h"
 
-static double weigh_pinned(const struct hw_profile *profile, size_t bucket, const void *context)
+static double weigh_pinned(const struct hw_profile *profile, size_t id, const void *context)
 {
+	const struct hw_bucket_profile *bucket = &profile->buckets[id];
+
 	(void)context;
-	return profile->buckets[bucket].pinned_bytes - profile->buckets[bucket].pinned_dirty_bytes;
+	return bucket->pinned_bytes - bucket->pinned_dirty_bytes - bucket->pinned_pool_bytes;
 }
 
 /* The waste that has been there throughout the last few snapshots, so not one caught mid-sweep. */

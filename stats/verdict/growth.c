@@ -288,22 +288,6 @@ static double rate_of(const struct hw_audit *audit, const struct hw_cause_tally 
 	return is_alone && both_rise && agree ? total->bytes_per_second : tally->bytes_per_second;
 }
 
-/* A total's growth may be more than its samples show, but no site has grown by more than it holds.
- */
-static void keep_claims_within_sites(const struct hw_audit *audit, enum hw_cause cause)
-{
-	const struct hw_profile *profile = audit->inquiry->profile;
-
-	for (size_t slot = 0; slot < profile->call_site_count; slot++) {
-		struct hw_claim *claim = hw_claim_of(audit, slot);
-
-		if (claim->cause == cause)
-			claim->bytes = fmin(claim->bytes,
-					    audit->by_call_site[profile->call_sites[slot].call_site]
-						    ->live_bytes);
-	}
-}
-
 static void report(struct hw_audit *audit, enum hw_cause cause)
 {
 	struct hw_inquiry *inquiry = audit->inquiry;
@@ -333,8 +317,6 @@ static void report(struct hw_audit *audit, enum hw_cause cause)
 	finding.threat_bytes = tally->bytes * (finding.bytes_per_second > 0 ? 2 : 1);
 	finding.live.first_rate = tally->lead.first_rate;
 	finding.live.last_rate = tally->lead.last_rate;
-	if (cause != HW_WORKLOAD)
-		keep_claims_within_sites(audit, cause);
 	if (inquiry->verdict->managed.known)
 		hw_managed_follow_pools(inquiry, &finding);
 	hw_finding_rank_claimed(inquiry, &finding);
@@ -372,6 +354,17 @@ static void open_total(const struct hw_inquiry *inquiry, struct hw_series *total
 		hw_series_add(total, &profile->call_sites[slot].series, 1);
 }
 
+/* In a focus, no exact total shows what too few samples have met. */
+static void admit_sampling_error(const struct hw_audit *audit)
+{
+	struct hw_inquiry *inquiry = audit->inquiry;
+	const struct hw_trend *total = &inquiry->motion;
+
+	hw_admit_unseen(inquiry, HW_STANDARD_ERRORS * total->error_bytes);
+	inquiry->growth_passed_over |=
+		total->growth_bytes > fmax(audit->least_bytes, 2 * total->error_bytes);
+}
+
 int hw_find_growth(struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
@@ -400,7 +393,9 @@ int hw_find_growth(struct hw_inquiry *inquiry)
 	if (hw_recording_arrival(profile->recording) == HW_ATTACHED)
 		measure_replacements(audit);
 	judge_call_sites(audit, sites);
-	if (!profile->attribution->focused)
+	if (profile->attribution->focused)
+		admit_sampling_error(audit);
+	else
 		hw_audit_totals(audit, sites);
 	report(audit, HW_LEAK);
 	swap_claims(audit, sites, HW_CACHE);

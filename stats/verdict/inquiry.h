@@ -32,7 +32,6 @@ struct hw_inquiry {
 /* Measurements, which are made whether or not the window can be judged. */
 void hw_measure_sizes(struct hw_inquiry *inquiry);
 void hw_measure_peak(struct hw_inquiry *inquiry);
-void hw_measure_managed(struct hw_inquiry *inquiry);
 void hw_measure_outside(struct hw_inquiry *inquiry);
 void hw_measure_container(struct hw_inquiry *inquiry);
 void hw_measure_end(struct hw_inquiry *inquiry);

@@ -81,12 +81,11 @@ static bool is_at_limit(const struct hw_profile *profile, const struct hw_manage
 					 managed->limit_bytes / 3);
 }
 
-void hw_measure_managed(struct hw_inquiry *inquiry)
+void hw_managed_of(struct hw_managed *managed, const struct hw_profile *profile)
 {
-	const struct hw_profile *profile = inquiry->profile;
-	struct hw_managed *managed = &inquiry->verdict->managed;
-	double seconds = fmax(inquiry->seconds, 1e-3);
+	double seconds = fmax(hw_profile_seconds(profile), 1e-3);
 
+	*managed = (struct hw_managed){ 0 };
 	managed->known = profile->end.gauges[HW_GAUGE_MANAGED_HEAP_COUNT];
 	if (!managed->known)
 		return;

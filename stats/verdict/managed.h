@@ -24,6 +24,9 @@ struct hw_managed {
 	bool collected[HW_MAX_POINTS]; /* in full, since the profile's point before */
 };
 
+void hw_managed_of(struct hw_managed *managed, const struct hw_profile *profile);
+/* Gives Buffers that last the pools that they keep, as pinned bytes. Returns 0 or -ENOMEM. */
+int hw_managed_pin_pools(struct hw_profile *profile);
 /* Whether a call is JavaScript's. It may be NULL. */
 bool hw_call_is_managed(const struct hw_recording *recording, const struct hw_call *call);
 /* The bytes in use in the heaps. */

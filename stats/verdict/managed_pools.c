@@ -2,6 +2,7 @@
  * Node.js cuts small Buffers from shared pools. A pool is charged to the call that happened to need
  * a new one, but stays for as long as any Buffer in it does. Their objects show whose those are.
  */
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -20,52 +21,87 @@ static bool begins_with(const struct hw_recording *recording, uint32_t stack, co
 	return function && strcmp(function, remark) == 0;
 }
 
-struct buffers {
-	double made_bytes, kept_bytes;
-};
-
 /* What a call site's objects have grown by. Those of a pool stay, whoever keeps the pool. */
 struct keeper {
 	double buffer_bytes, pool_bytes;
+	double lasting_bytes; /* of the first, what has outlasted collections */
 };
 
-/* Of Buffers' objects. Leaves each call site with those that have outlasted collections. */
-static struct buffers find_keepers(const struct hw_inquiry *inquiry, struct keeper *keepers)
+/* Of Buffers' objects, but for the last. */
+struct buffers {
+	double made_bytes, kept_bytes, pool_bytes;
+};
+
+static double grown_if(const struct hw_profile *profile, uint32_t id, const char *remark)
 {
-	const struct hw_profile *profile = inquiry->profile;
-	struct buffers buffers = { 0, 0 };
+	return begins_with(profile->recording, profile->recording->buckets[id].stack, remark)
+		       ? fmax(profile->buckets[id].live_bytes - profile->buckets[id].warm_bytes, 0)
+		       : 0;
+}
+
+static struct buffers find_keepers(const struct hw_profile *profile,
+				   const struct hw_managed *managed, struct keeper *keepers)
+{
+	struct buffers buffers = { 0, 0, 0 };
 
 	for (size_t i = 0; i < profile->bucket_count; i++) {
-		uint32_t id = profile->buckets_in_order[i],
-			 stack = profile->recording->buckets[id].stack;
-		const struct hw_bucket_profile *bucket = &profile->buckets[id];
+		uint32_t id = profile->buckets_in_order[i];
 		struct keeper *keeper = &keepers[hw_profile_call_site_of(profile, id)];
-		double grown = fmax(bucket->live_bytes - bucket->warm_bytes, 0);
 
-		if (begins_with(profile->recording, stack, HW_REMARK_POOL))
-			keeper->pool_bytes += grown;
-		if (!begins_with(profile->recording, stack, HW_REMARK_BUFFER))
-			continue;
-		buffers.made_bytes += bucket->allocated_bytes;
-		keeper->buffer_bytes += grown;
+		keeper->pool_bytes += grown_if(profile, id, HW_REMARK_POOL);
+		keeper->buffer_bytes += grown_if(profile, id, HW_REMARK_BUFFER);
+		if (begins_with(profile->recording, profile->recording->buckets[id].stack,
+				HW_REMARK_BUFFER))
+			buffers.made_bytes += profile->buckets[id].allocated_bytes;
 	}
 	for (size_t i = 0; i < profile->call_site_count; i++) {
 		struct keeper *keeper = &keepers[profile->call_sites[i].call_site];
 
-		if (keeper->buffer_bytes == 0)
+		if (keeper->buffer_bytes + keeper->pool_bytes == 0)
 			continue;
 
 		struct hw_series swept = profile->call_sites[i].series;
-		hw_managed_sweep_site(&inquiry->verdict->managed, &swept);
-		double lasting = swept.bytes[swept.count - 1] - swept.bytes[swept.warm];
+		hw_managed_sweep_site(managed, &swept);
+		double lasting = fmax(swept.bytes[swept.count - 1] - swept.bytes[swept.warm], 0);
 		/* What is left of subtracting a larger estimate is its error. */
-		keeper->buffer_bytes =
-			lasting > 2 * keeper->pool_bytes
-				? fmin(keeper->buffer_bytes, lasting - keeper->pool_bytes)
-				: 0;
-		buffers.kept_bytes += keeper->buffer_bytes;
+		if (lasting > 2 * keeper->pool_bytes)
+			keeper->lasting_bytes =
+				fmin(keeper->buffer_bytes, lasting - keeper->pool_bytes);
+		buffers.kept_bytes += keeper->lasting_bytes;
+		buffers.pool_bytes += fmin(keeper->pool_bytes, lasting);
 	}
 	return buffers;
+}
+
+int hw_managed_pin_pools(struct hw_profile *profile)
+{
+	struct hw_managed managed;
+
+	hw_managed_of(&managed, profile);
+	if (!managed.known)
+		return 0;
+
+	struct keeper *keepers = calloc(profile->attribution->call_site_count + 1, sizeof *keepers);
+	if (!keepers)
+		return -ENOMEM;
+
+	const struct buffers buffers = find_keepers(profile, &managed, keepers);
+	/* If most Buffers are kept, the calls that begin pools are the keepers already. */
+	profile->pools_are_filled = buffers.kept_bytes > buffers.made_bytes / 2;
+	for (size_t i = 0; !profile->pools_are_filled && i < profile->bucket_count; i++) {
+		uint32_t id = profile->buckets_in_order[i];
+		const struct keeper *keeper = &keepers[hw_profile_call_site_of(profile, id)];
+		struct hw_bucket_profile *bucket = &profile->buckets[id];
+
+		if (keeper->lasting_bytes == 0)
+			continue;
+		bucket->pinned_pool_bytes =
+			buffers.pool_bytes * keeper->lasting_bytes / buffers.kept_bytes *
+			grown_if(profile, id, HW_REMARK_BUFFER) / keeper->buffer_bytes;
+		bucket->pinned_bytes += bucket->pinned_pool_bytes;
+	}
+	free(keepers);
+	return 0;
 }
 
 /* With `release`, those call sites are claimed no more. */
@@ -91,47 +127,32 @@ static double claimed_pools(struct hw_inquiry *inquiry, enum hw_cause cause, boo
 	return bytes;
 }
 
-static void share_out(struct hw_inquiry *inquiry, enum hw_cause cause, const struct keeper *keepers,
-		      double scale)
-{
-	for (size_t i = 0; i < inquiry->profile->call_site_count; i++) {
-		uint32_t call_site = inquiry->profile->call_sites[i].call_site;
-		struct hw_claim *claim = &inquiry->claims[call_site];
-
-		if (keepers[call_site].buffer_bytes > 0)
-			*claim = (struct hw_claim){
-				.cause = cause,
-				.bytes = (claim->cause == cause ? claim->bytes : 0) +
-					 scale * keepers[call_site].buffer_bytes,
-			};
-	}
-}
-
 void hw_managed_follow_pools(struct hw_inquiry *inquiry, struct hw_finding *finding)
 {
 	const struct hw_profile *profile = inquiry->profile;
-	double pool_bytes = claimed_pools(inquiry, finding->cause, false);
-	struct keeper *keepers =
-		pool_bytes > finding->bytes / 4
-			? calloc(profile->attribution->call_site_count + 1, sizeof *keepers)
-			: NULL;
+	double pool_bytes = claimed_pools(inquiry, finding->cause, false), pinned_bytes = 0;
 
-	if (!keepers)
+	if (pool_bytes <= finding->bytes / 4 || profile->pools_are_filled)
 		return;
-
-	const struct buffers buffers = find_keepers(inquiry, keepers);
-	double kept_bytes = buffers.kept_bytes;
-	/* If most Buffers are kept, the calls that begin pools are the keepers already. */
-	bool filled = kept_bytes > buffers.made_bytes / 2;
-	if (kept_bytes > 0 && !filled) {
-		claimed_pools(inquiry, finding->cause, true);
-		share_out(inquiry, finding->cause, keepers, pool_bytes / kept_bytes);
-	}
-	free(keepers);
-	if (filled)
-		return;
-	if (kept_bytes == 0)
-		finding->confidence = HW_LOW;
+	for (size_t i = 0; i < profile->bucket_count; i++)
+		pinned_bytes += profile->buckets[profile->buckets_in_order[i]].pinned_pool_bytes;
 	finding->live.pool_bytes = pool_bytes;
-	finding->live.pools_traced = kept_bytes > 0;
+	finding->live.pools_traced = pinned_bytes > 0;
+	if (pinned_bytes == 0) {
+		finding->confidence = HW_LOW;
+		return;
+	}
+	claimed_pools(inquiry, finding->cause, true);
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		uint32_t id = profile->buckets_in_order[i];
+		struct hw_claim *claim = &inquiry->claims[hw_profile_call_site_of(profile, id)];
+		double share = profile->buckets[id].pinned_pool_bytes / pinned_bytes;
+
+		if (share > 0)
+			*claim = (struct hw_claim){
+				.cause = finding->cause,
+				.bytes = (claim->cause == finding->cause ? claim->bytes : 0) +
+					 share * pool_bytes,
+			};
+	}
 }

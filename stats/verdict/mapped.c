@@ -62,12 +62,13 @@ static double bytes_found(const struct hw_inquiry *inquiry, const struct account
 			  const struct hw_trend *trend)
 {
 	double least_bytes = HW_COARSE_FACTOR * HW_LEAST_LEAK_BYTES * account->coarseness;
+	/* A small rise may be pages in their first use, the more so if it ended with the work. */
+	double least_rise = trend->idle_seconds > HW_LEAST_EPISODE_SHARE * inquiry->seconds
+				    ? fmax(least_bytes, HW_MATERIAL_SHARE * inquiry->rss_bytes)
+				    : least_bytes;
 
-	/* A small rise may be pages in their first use, unless one owner piles up mappings. */
-	if (trend->idle_seconds > HW_LEAST_EPISODE_SHARE * inquiry->seconds)
-		least_bytes = fmax(least_bytes, HW_MATERIAL_SHARE * inquiry->rss_bytes);
 	if (trend->floor == HW_FLOOR_RISING &&
-	    (trend->growth_bytes >= least_bytes ||
+	    (trend->growth_bytes >= least_rise ||
 	     (trend->confidence > HW_LOW && piles_up(inquiry, account->term, owners))))
 		return fmin(trend->growth_bytes, now_bytes);
 	if (now_bytes >= HW_LEVEL_MAPPED_BYTES * account->coarseness &&
@@ -80,7 +81,7 @@ static double bytes_found(const struct hw_inquiry *inquiry, const struct account
 	    hw_is_material(inquiry, moved, HW_MATERIAL_SHARE))
 		return fmin(moved, now_bytes);
 	if (trend->floor == HW_FLOOR_RISING)
-		hw_admit_unseen(inquiry, least_bytes);
+		hw_admit_unseen(inquiry, least_rise);
 	return 0;
 }
 

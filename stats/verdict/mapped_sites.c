@@ -70,18 +70,12 @@ static double expected_bytes(const struct hw_inquiry *inquiry, const struct part
 /* What the term has gained since the census that its buckets are from. */
 static double uncounted_bytes(const struct hw_inquiry *inquiry, enum hw_term term)
 {
-	const struct hw_profile *profile = inquiry->profile;
-	double bytes = (double)inquiry->ledger[term];
+	unsigned kinds = term == HW_OTHER_ANONYMOUS ? 1u << HW_MEMORY_ANONYMOUS
+			 : term == HW_STACKS        ? 1u << HW_MEMORY_STACK
+						    : 1u << HW_MEMORY_FILE | 1u << HW_MEMORY_SHARED;
 
-	for (size_t id = 0; id < profile->recording->bucket_count; id++) {
-		const struct hw_mapping mapping = {
-			.memory_kind = profile->recording->buckets[id].memory_kind
-		};
-
-		if (HW_MAPPED_KINDS >> mapping.memory_kind & 1 && hw_mapping_term(&mapping) == term)
-			bytes -= (double)profile->end.counts[id][HW_COUNT_LIVE_BYTES];
-	}
-	return fmax(bytes, 0);
+	return fmax((double)inquiry->ledger[term] - hw_profile_bytes_of(inquiry->profile, kinds),
+		    0);
 }
 
 static void rank(struct hw_finding *finding, struct hw_site site)
@@ -127,6 +121,7 @@ void hw_blame_mappings(const struct hw_inquiry *inquiry, struct hw_finding *find
 		site.weight =
 			scale * measure_of(part, mapping, weighing.measure) *
 			(mapping->runtime == part->collector ? 1 - weighing.managed_share : 1);
+		site.weight = fmin(site.weight, site.live_bytes);
 		/* A site with a hundredth of the finding is a distraction. */
 		if (site.weight < fmax(finding->bytes / 100, 1))
 			continue;

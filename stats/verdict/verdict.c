@@ -161,7 +161,7 @@ int hw_verdict_reach(struct hw_verdict *verdict, const struct hw_profile *profil
 	measure_sampling(&inquiry);
 	measure_holders(&inquiry);
 	hw_measure_sizes(&inquiry);
-	hw_measure_managed(&inquiry);
+	hw_managed_of(&verdict->managed, profile);
 	hw_measure_peak(&inquiry);
 	hw_measure_outside(&inquiry);
 	hw_measure_container(&inquiry);

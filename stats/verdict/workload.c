@@ -69,22 +69,6 @@ static double weigh_fallen(const struct hw_profile *profile, size_t id, const vo
 		       : bucket->peak_bytes - fmin(bucket->live_bytes, bucket->warm_bytes);
 }
 
-static int compare_weights(const void *a, const void *b)
-{
-	return HW_ORDER(((const struct hw_site *)b)->weight, ((const struct hw_site *)a)->weight);
-}
-
-/* A site's buckets may each have peaked at another time. */
-static void keep_within_peaks(struct hw_finding *finding)
-{
-	for (struct hw_site *site = finding->sites; site < finding->sites + finding->site_count;
-	     site++) {
-		site->weight = fmin(site->weight, site->peak_bytes);
-		site->weight_range.low = fmin(site->weight_range.low, site->weight);
-	}
-	qsort(finding->sites, finding->site_count, sizeof *finding->sites, compare_weights);
-}
-
 /* The data that is there now, and what was outside the heap both now and at the peak of RSS. */
 static double lasting_bytes(const struct hw_inquiry *inquiry)
 {
@@ -128,7 +112,6 @@ static struct hw_finding peaks_of(const struct hw_inquiry *inquiry, const struct
 			   peak->seconds > profile->point_seconds[profile->warm_point];
 	hw_finding_rank_sites(inquiry, &finding,
 			      &(struct hw_ranking){ weigh_fallen, .context = &at_peak_rss });
-	keep_within_peaks(&finding);
 	return finding;
 }
 

@@ -105,7 +105,7 @@ Test(node_engine, objects_that_wait_for_a_full_collection_are_no_leak)
 
 Test(node_engine, kept_buffers_are_named_beside_a_larger_flow_of_others)
 {
-	json_t *verdict = verdict_of("", PLAY "kept-buffers-among-others 4");
+	json_t *verdict = verdict_of("--conf overhead:5", PLAY "kept-buffers-among-others 4");
 
 	expect_text(verdict, "verdict", "leak");
 	expect_text(verdict, "findings.0.sites.0.function", "keepUpload");
@@ -123,6 +123,19 @@ Test(node, pools_that_kept_buffers_fill_are_charged_to_their_line)
 	expect_text(site, "function", "keepUpload");
 	cr_expect_gt(number_at(site, "live_bytes"), 0.7 * number_at(site, "bytes"),
 		     "the pools were moved to the Buffers' objects");
+}
+
+Test(node_engine, a_few_kept_buffers_pin_the_pools_that_others_began)
+{
+	json_t *verdict = verdict_of("--conf overhead:5",
+				     "node --no-opt \"$SOURCE\"/bench/accuracy/node/run.js "
+				     "kept-small-buffers-among-others 4");
+	json_t *row = site_of("keepUpload");
+
+	expect_text(verdict, "findings.0.sites.0.function", "keepUpload");
+	cr_expect_gt(number_at(row, "pinned_bytes"), 15 * MIB);
+	cr_expect_leq(number_at(verdict, "findings.0.sites.0.bytes"),
+		      number_at(row, "live_bytes") + number_at(row, "pinned_bytes") + 2);
 }
 
 /* Debian 13's Node.js collects this script before its objects are first read. */

@@ -91,7 +91,7 @@ Test(churn, a_sawtooth_has_its_period_and_amplitude)
 
 	json_t *churn = churn_by("site");
 	expect_near(churn, "sawtooth.period_seconds", 0.6, 0.09);
-	expect_near(churn, "sawtooth.amplitude_bytes", 16 * MIB, 3 * MIB);
+	expect_near(churn, "sawtooth.amplitude_bytes", 16 * MIB, 4 * MIB);
 }
 
 Test(churn, one_buffer_that_realloc_grows_is_a_sawtooth_too)

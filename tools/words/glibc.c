@@ -26,7 +26,7 @@ static void tell_holder(struct hw_telling *telling)
 static void advise_trimming(struct hw_telling *telling, const char *opening)
 {
 	const struct hw_arena_facts *facts = &telling->finding->allocator.arenas;
-	bool is_unsure = facts->unsure_bytes > telling->finding->bytes / 2;
+	bool is_unsure = facts->unsure_bytes > 0;
 
 	if (is_unsure)
 		hw_line(&telling->evidence,

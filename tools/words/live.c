@@ -105,8 +105,7 @@ static void tell_pools(struct hw_telling *telling)
 		"whole pool alive, %s.",
 		HW_BYTES(facts->pool_bytes),
 		facts->pools_traced
-			? "so they are charged here to the code whose Buffers stayed. `heapwhy "
-			  "sites` has them under the code that began each pool"
+			? "so they count as pinned by the code whose Buffers stayed"
 			: "and may be other code's than the one named, which only began the pool");
 	hw_line(&telling->advice,
 		"Copy a small Buffer that must last into Buffer.allocUnsafeSlow(), "

@@ -272,11 +272,6 @@ static void tell_mapped(struct hw_telling *telling)
 		hw_line(&telling->evidence, "Of the %s %s %s, %s counts as growth.",
 			HW_BYTES(part->owner.site.live_bytes), part->owner.owned ? "from" : "in",
 			OWNER(telling), HW_BYTES(part->owner.site.weight));
-	if (part->has_owner && part->owner.site.weight > 1.02 * part->owner.site.live_bytes)
-		hw_line(&telling->evidence,
-			"What %s holds was last counted before the end. Its part, %s, assumes that "
-			"it has grown with the rest since.",
-			OWNER(telling), HW_BYTES(part->owner.site.weight));
 	hw_line(&telling->evidence, "Live blocks from malloc come to %s.",
 		HW_BYTES(telling->verdict->end->ledger[HW_LIVE]));
 }

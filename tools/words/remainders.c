@@ -19,19 +19,10 @@ static double term_of(const struct hw_profile *profile, enum hw_term term)
 	return (double)hw_profile_last(profile)->ledger[term];
 }
 
-static double bytes_of_kinds(const struct hw_profile *profile, unsigned kinds)
-{
-	double bytes = 0;
-
-	for (size_t id = 0; id < profile->recording->bucket_count; id++)
-		if (kinds >> profile->recording->buckets[id].memory_kind & 1)
-			bytes += profile->buckets[id].live_bytes;
-	return bytes;
-}
-
 struct hw_sentence hw_remainder_of_sites(const struct hw_profile *profile)
 {
-	double listed = bytes_of_kinds(profile, HW_LIVE_KINDS), live = term_of(profile, HW_LIVE);
+	double listed = hw_profile_bytes_of(profile, HW_LIVE_KINDS),
+	       live = term_of(profile, HW_LIVE);
 
 	if (!differ(profile, listed, live))
 		return (struct hw_sentence){ "" };
@@ -44,7 +35,7 @@ struct hw_sentence hw_remainder_of_mappings(const struct hw_profile *profile)
 {
 	const struct hw_snapshot *last = hw_profile_last(profile);
 	/* The ledger counts a runtime's pools as heap. */
-	double listed = bytes_of_kinds(profile, HW_MAPPED_KINDS),
+	double listed = hw_profile_bytes_of(profile, HW_MAPPED_KINDS),
 	       outside = term_of(profile, HW_STACKS) + term_of(profile, HW_OTHER_ANONYMOUS) +
 			 term_of(profile, HW_FILES) +
 			 (double)profile->end.gauges[HW_GAUGE_POOL_RESIDENT];
@@ -65,7 +56,7 @@ struct hw_sentence hw_remainder_of_bins(const struct hw_profile *profile)
 
 	for (unsigned size_class = 1; size_class < HW_CLASSES; size_class++)
 		listed += hw_ledger_class_waste(HW_FIGURES(&profile->end), size_class);
-	if (differ(profile, pooled, 0) && pooled > LEAST_SHARE * waste)
+	if (!profile->attribution->focused && pooled > fmax(LEAST_BYTES, LEAST_SHARE * waste))
 		return hw_sentence("%s of the gaps between blocks is in the interpreter's own "
 				   "arenas, and in none of malloc's size classes.",
 				   HW_BYTES(pooled));

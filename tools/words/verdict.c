@@ -63,6 +63,11 @@ static struct hw_name short_name(const struct hw_recording *recording, const str
 	static const char unnamed[] = "(anonymous namespace)::";
 	struct hw_name name = hw_call_name(recording, call);
 
+	/* As in (anonymous) or <lambda>, which tell nothing without their place. */
+	if (call && call->file && call->line > 0 && strchr("(<", *name.text) &&
+	    strspn(name.text + 1, "abcdefghijklmnopqrstuvwxyz") + 2 == strlen(name.text))
+		snprintf(name.text, sizeof name.text, "the code at %.150s:%d", basename(call->file),
+			 call->line);
 	if (strncmp(name.text, unnamed, strlen(unnamed)) == 0)
 		memmove(name.text, name.text + strlen(unnamed), sizeof name.text - strlen(unnamed));
 	return name;
