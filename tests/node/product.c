@@ -130,12 +130,12 @@ Test(node_engine, a_few_kept_buffers_pin_the_pools_that_others_began)
 	json_t *verdict = verdict_of("--conf overhead:5",
 				     "node --no-opt \"$SOURCE\"/bench/accuracy/node/run.js "
 				     "kept-small-buffers-among-others 4");
-	json_t *row = site_of("keepUpload");
+	json_t *site = json_at(verdict, "findings.0.sites.0");
 
-	expect_text(verdict, "findings.0.sites.0.function", "keepUpload");
-	cr_expect_gt(number_at(row, "pinned_bytes"), 15 * MIB);
-	cr_expect_leq(number_at(verdict, "findings.0.sites.0.bytes"),
-		      number_at(row, "live_bytes") + number_at(row, "pinned_bytes") + 2);
+	expect_text(site, "function", "keepUpload");
+	cr_expect_leq(number_at(site, "bytes"),
+		      number_at(site, "live_bytes") + number_at(site, "pinned_bytes") + 2);
+	cr_expect_gt(number_at(site_of("keepUpload"), "pinned_bytes"), 15 * MIB);
 }
 
 /* Debian 13's Node.js collects this script before its objects are first read. */
