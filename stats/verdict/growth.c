@@ -354,17 +354,6 @@ static void open_total(const struct hw_inquiry *inquiry, struct hw_series *total
 		hw_series_add(total, &profile->call_sites[slot].series, 1);
 }
 
-/* In a focus, no exact total shows what too few samples have met. */
-static void admit_sampling_error(const struct hw_audit *audit)
-{
-	struct hw_inquiry *inquiry = audit->inquiry;
-	const struct hw_trend *total = &inquiry->motion;
-
-	hw_admit_unseen(inquiry, HW_STANDARD_ERRORS * total->error_bytes);
-	inquiry->growth_passed_over |=
-		total->growth_bytes > fmax(audit->least_bytes, 2 * total->error_bytes);
-}
-
 int hw_find_growth(struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
@@ -393,10 +382,7 @@ int hw_find_growth(struct hw_inquiry *inquiry)
 	if (hw_recording_arrival(profile->recording) == HW_ATTACHED)
 		measure_replacements(audit);
 	judge_call_sites(audit, sites);
-	if (profile->attribution->focused)
-		admit_sampling_error(audit);
-	else
-		hw_audit_totals(audit, sites);
+	hw_audit_totals(audit, sites);
 	report(audit, HW_LEAK);
 	swap_claims(audit, sites, HW_CACHE);
 	report(audit, HW_CACHE);

@@ -26,18 +26,22 @@ void hw_audit_apportion(struct hw_audit *audit, const struct hw_audited_site *si
 						   0 };
 }
 
+/* Less growth than this meets too few samples to stand out. */
+static double least_sampled_bytes(const struct hw_inquiry *inquiry)
+{
+	return inquiry->profile->recording->facts[HW_FACT_EXACT]
+		       ? 0
+		       : pow(HW_STANDARD_ERRORS, 2) * inquiry->verdict->mean_interval_bytes;
+}
+
 /* A leak must stand out from the total's error, and from its ups and downs. */
 static void admit_unseen(const struct hw_audit *audit, const struct hw_growth *rest)
 {
 	const struct hw_inquiry *inquiry = audit->inquiry;
 	const struct hw_trend *trend = &rest->trend;
 	/* Ages show it beneath swings once enough samples have met it. A curve needs troughs. */
-	double hidden_bytes =
-		!rest->aged ? trend->swing_bytes / fmax(trend->falls, 1)
-		: inquiry->profile->recording->facts[HW_FACT_EXACT]
-			? 0
-			: fmin(trend->swing_bytes,
-			       pow(HW_STANDARD_ERRORS, 2) * inquiry->verdict->mean_interval_bytes);
+	double hidden_bytes = rest->aged ? fmin(trend->swing_bytes, least_sampled_bytes(inquiry))
+					 : trend->swing_bytes / fmax(trend->falls, 1);
 
 	hw_admit_unseen(inquiry, fmax(audit->least_bytes, HW_STANDARD_ERRORS * trend->error_bytes) +
 					 trend->stir_bytes + hidden_bytes);
@@ -192,8 +196,24 @@ static void judge_reservations(struct hw_audit *audit, struct hw_audited_site *s
 	hw_audit_enter(audit, &growth, &touched);
 }
 
+/* A focus has no exact total, so what the samples missed stays unseen. */
+static void admit_unsampled(const struct hw_audit *audit)
+{
+	struct hw_inquiry *inquiry = audit->inquiry;
+	const struct hw_trend *total = &inquiry->motion;
+
+	hw_admit_unseen(inquiry, fmax(HW_STANDARD_ERRORS * total->error_bytes,
+				      least_sampled_bytes(inquiry)));
+	inquiry->growth_passed_over |=
+		total->growth_bytes > fmax(audit->least_bytes, 2 * total->error_bytes);
+}
+
 void hw_audit_totals(struct hw_audit *audit, struct hw_audited_site *sites)
 {
+	if (audit->inquiry->profile->attribution->focused) {
+		admit_unsampled(audit);
+		return;
+	}
 	if (audit->inquiry->verdict->managed.known)
 		hw_audit_managed_heap(audit, sites);
 	if (!judge_rest(audit, sites) && audit->tallies[HW_LEAK].bytes == 0 &&

@@ -186,6 +186,11 @@ Test(verdicts, a_slow_leak_shows_beside_a_torrent_of_short_lived_blocks)
 		expect_text(verdict, "findings.0.sites.0.function", "lose");
 	else
 		expect_mention(verdict, "advice", "--exact");
+
+	/* Every stack matches, but a focus has only the samples to go by. */
+	verdict = sh_json("\"$HEAPWHY\" verdict --json --focus main app.hw");
+	if (strcmp(text_at(verdict, "verdict"), "leak") != 0)
+		cr_expect_gt(number_at(verdict, "least_leak_bytes_per_second"), MIB);
 }
 
 Test(verdicts, a_leak_beneath_its_own_sawtooth_keeps_its_dirty_pages)
