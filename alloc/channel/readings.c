@@ -15,9 +15,6 @@
 #include "alloc/scan/schedule.h"
 #include "alloc/stack/frames.h"
 
-/* What new blocks do to the heap can be foretold. What frees do depends on where they fall. */
-#define GROWTH_DIVISOR 8
-#define SHRINKAGE_DIVISOR 32
 #define LEAST_MOVE_BYTES (512 << 10)
 
 /* At overhead:1, for the readings that the heap's moves call for. In debt, moves must be larger. */
@@ -25,6 +22,8 @@
 #define MOST_SAVED_NS (4 * HW_MS)
 #define DOUBLING_NS (HW_MS / 2)
 #define MOST_DOUBLINGS 24
+/* Whatever the debt, a move of this much is read, and then one of twice as much, either way. */
+#define FIRST_CREDIT_BYTES (8 << 20)
 /* A longer one was preempted. */
 #define LONGEST_RING_NS 30000
 
@@ -32,6 +31,7 @@
 
 static bool taking;
 static int64_t moved_bytes, growth_bytes = LEAST_MOVE_BYTES, shrinkage_bytes = LEAST_MOVE_BYTES;
+static int64_t credit_bytes[2] = { FIRST_CREDIT_BYTES, FIRST_CREDIT_BYTES }; /* down, and up */
 static int64_t debt_free_ns; /* when the debt will have been paid off */
 
 static struct {
@@ -48,8 +48,10 @@ static int64_t debt_doublings(int64_t now_ns)
 
 static bool has_moved(int64_t bytes, int64_t now_ns)
 {
-	return llabs(bytes) >= (bytes > 0 ? HW_LOAD(growth_bytes) : HW_LOAD(shrinkage_bytes))
-				       << debt_doublings(now_ns);
+	int64_t usual_bytes = bytes > 0 ? HW_LOAD(growth_bytes) : HW_LOAD(shrinkage_bytes);
+
+	return llabs(bytes) >= MIN(usual_bytes << debt_doublings(now_ns),
+				   MAX(HW_LOAD(credit_bytes[bytes > 0]), usual_bytes));
 }
 
 void hw_readings_note_slow(unsigned size_class, int64_t bytes, int64_t now_ns)
@@ -97,17 +99,18 @@ static void read_all(bool thorough, int64_t now_ns)
 		kind->read(reading);
 	else
 		reading->active_bytes = (uint64_t)MAX(sampled_bytes, 0);
+	/* The recorder must not see waste before the slabs have been asked who pins it. */
+	if (kind->follow_up)
+		kind->follow_up(thorough, now_ns);
 	HW_ADD(hw_channel->reading_version, 1);
 
 	int64_t active_bytes = hw_bounded(reading->active_bytes) >> 20 << 20;
-	HW_STORE(growth_bytes, MAX(active_bytes / GROWTH_DIVISOR, LEAST_MOVE_BYTES));
-	HW_STORE(shrinkage_bytes, MAX(active_bytes / SHRINKAGE_DIVISOR, LEAST_MOVE_BYTES));
+	HW_STORE(growth_bytes, MAX(active_bytes / HW_GROWTH_DIVISOR, LEAST_MOVE_BYTES));
+	HW_STORE(shrinkage_bytes, MAX(active_bytes / HW_SHRINKAGE_DIVISOR, LEAST_MOVE_BYTES));
 
 	hw_sampler_tend(now_ns,
 			reading->active_bytes + HW_LOAD(hw_channel->gauges[HW_GAUGE_POOL_USED]),
 			(uint64_t)HW_LOAD(hw_channel->rss_bytes));
-	if (kind->follow_up)
-		kind->follow_up(thorough, now_ns);
 	hw_owners_check_threads(thorough ? HW_MAX_OWNED : THREADS_PER_READING);
 }
 
@@ -166,8 +169,10 @@ void hw_readings_pay(void)
 			ring();
 	} else if (has_moved(HW_LOAD(moved_bytes), now_ns)) {
 		double share = SHARE * hw_settings.overhead_percent;
-		int64_t cost_ns = take(false, now_ns);
+		int64_t bytes = HW_LOAD(moved_bytes), cost_ns = take(false, now_ns);
 
+		HW_STORE(credit_bytes[bytes > 0],
+			 MAX(HW_LOAD(credit_bytes[bytes > 0]), 2 * llabs(bytes)));
 		HW_STORE(debt_free_ns, MAX(HW_LOAD(debt_free_ns),
 					   now_ns - (int64_t)((double)MOST_SAVED_NS / SHARE)) +
 					       (int64_t)((double)cost_ns / share));

@@ -10,6 +10,13 @@
 
 #include "alloc/base/base.h"
 
+/*
+ * A reading is due when the heap has moved by this part of itself. What new blocks do to it can be
+ * foretold. What frees do depends on where they fall.
+ */
+#define HW_GROWTH_DIVISOR 8
+#define HW_SHRINKAGE_DIVISOR 32
+
 void hw_readings_note_slow(unsigned size_class, int64_t bytes, int64_t now_ns);
 
 #define HW_LEAST_DRIFT_BYTES 4096

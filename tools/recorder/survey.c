@@ -157,12 +157,27 @@ static const struct hw_pinned *pinned_by_walk(const struct survey *survey, uint3
 	return id < walk->pinned_count ? &walk->pinned[id] : &none;
 }
 
+/* The slabs were asked at the host's last reading. Their gaps are taken to have grown alike. */
+static double gaps_growth(const struct hw_heap *heap, unsigned size_class)
+{
+	const struct hw_slab_record *then = &heap->slab_records[size_class];
+	const uint64_t *now = heap->tables.bins[size_class];
+	double regions = (double)heap->slabs[size_class][HW_SLAB_REGIONS];
+
+	return then->stickiness > 0
+		       ? fmax(((double)now[HW_BIN_SLABS] * regions - (double)now[HW_BIN_BLOCKS]) /
+				      fmax(then->slabs * regions - then->blocks, 1),
+			      1)
+		       : 1;
+}
+
 static void write_tally(const struct survey *survey, uint32_t id, struct hw_encoder *encoder)
 {
 	const struct hw_known_bucket *bucket = hw_transcript_known(survey->job->transcript, id);
 	const struct tally *tally = &survey->tallies[id];
 	const float tick_ms = (float)(1 << HW_TICK_SHIFT) / HW_MS;
-	double scale = survey->blocks[bucket->size_class] /
+	double scale = gaps_growth(survey->job->heap, bucket->size_class) *
+		       survey->blocks[bucket->size_class] /
 		       MAX(survey->asked_blocks[bucket->size_class], 1);
 	const struct hw_pinned *pinned = pinned_by_walk(survey, id);
 	const uint64_t row[HW_SURVEY_COLUMNS] = {

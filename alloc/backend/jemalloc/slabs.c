@@ -4,6 +4,7 @@
 
 #include "alloc/backend/jemalloc/statistics.h"
 #include "alloc/channel/channel.h"
+#include "alloc/channel/readings.h"
 #include "alloc/sampling/buckets.h"
 
 #define QUERIES 384
@@ -71,11 +72,34 @@ static bool is_waste_small(void)
 	return bytes < MAX(reading->active_bytes / LEAST_WASTE_DIVISOR, SMALL_WASTE_BYTES);
 }
 
+/*
+ * Runs lie in order of birth. Steps of the golden ratio spread any few over all ages, and an odd
+ * step round a power of two gives each its turn.
+ */
+static uint32_t next_run(uint32_t run, uint32_t runs)
+{
+	uint32_t span = 2u << (31 - __builtin_clz(runs));
+
+	do
+		run = (run + ((uint32_t)(span * 0.618) | 1)) % span;
+	while (run >= runs);
+	return run;
+}
+
+/* Frees are what outdate an answer. A reading that was put off stands for all that were due. */
+static uint16_t readings_passed(void)
+{
+	static size_t last_count;
+	size_t count = hw_live_count(), fall = last_count - MIN(count, last_count);
+	size_t passed = fall * HW_SHRINKAGE_DIVISOR / MAX(last_count, 1);
+
+	last_count = count;
+	return (uint16_t)MIN(passed, HW_FRESH_READINGS);
+}
+
 void hw_slabs_ask(bool thorough)
 {
-	/* Coprime to any count of runs, so that all get their turn, in no order of birth. */
-	const uint64_t stride = 2654435761;
-	static uint64_t run;
+	static uint32_t run;
 	static uint16_t number, calls;
 	size_t most = thorough ? THOROUGH_QUERIES : QUERIES, asked = 0;
 	uint32_t runs =
@@ -84,11 +108,13 @@ void hw_slabs_ask(bool thorough)
 
 	if (!thorough && is_waste_small() && calls++ % HW_FRESH_READINGS != 0)
 		return;
-	number = (uint16_t)(number + (thorough ? HW_FRESH_READINGS : 1)) ?: 1;
+
+	int passed = readings_passed();
+	number = (uint16_t)(number + MAX(passed, thorough ? HW_FRESH_READINGS : 1)) ?: 1;
 	for (size_t left = MIN(runs, most * VISITS_PER_QUERY / HW_WITNESS_RUN);
 	     left > 0 && asked < most; left--) {
-		run = (run + stride) % runs;
-		asked += ask_run((uint32_t)run * HW_WITNESS_RUN, asks_all, number);
+		run = next_run(run, runs);
+		asked += ask_run(run * HW_WITNESS_RUN, asks_all, number);
 	}
 	HW_STORE(hw_channel->reading_number, number);
 }

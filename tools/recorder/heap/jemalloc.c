@@ -120,16 +120,17 @@ static double move_class_of_many_sizes(struct hw_heap *heap, unsigned size_class
 	return (double)bin[HW_BIN_USABLE_BYTES] - bytes + (now - blocks) * page;
 }
 
-static void follow_slabs(struct hw_slab_record *record, const uint64_t *bin)
+static void follow_slabs(struct hw_slab_record *record, const uint64_t *bin, double regions)
 {
-	double blocks = (double)bin[HW_BIN_BLOCKS], slabs = (double)bin[HW_BIN_SLABS],
-	       freed = 1 - blocks / fmax(record->blocks, 1),
-	       emptied = 1 - slabs / fmax(record->slabs, 1);
+	double blocks = (double)bin[HW_BIN_BLOCKS], slabs = (double)bin[HW_BIN_SLABS];
+	/* A slab is made only when the others are full, so new ones tell of a peak in between. */
+	double peak = fmax(record->blocks + fmax(slabs - record->slabs, 0) * regions, 1),
+	       freed = 1 - blocks / peak, emptied = fmax(1 - slabs / fmax(record->slabs, 1), 0);
 
-	if (fabs(freed) >= LEAST_TELLING_SHARE)
-		*record = (struct hw_slab_record){ blocks, slabs,
-						   freed > 0 ? fmin(fmax(1 - emptied / freed, 0), 1)
-							     : 0 };
+	if (freed >= LEAST_TELLING_SHARE)
+		*record = (struct hw_slab_record){ blocks, slabs, fmax(1 - emptied / freed, 0) };
+	else if (blocks >= (1 + LEAST_TELLING_SHARE) * record->blocks)
+		*record = (struct hw_slab_record){ blocks, slabs, 0 };
 }
 
 static double move_class(struct hw_heap *heap, unsigned size_class, double moved_bytes)
@@ -237,7 +238,8 @@ bool hw_jemalloc_update(struct hw_heap *heap, uint64_t gauges[HW_GAUGES])
 	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
 		memcpy(heap->tables.bins[size_class], reading.bins[size_class],
 		       sizeof *reading.bins);
-		follow_slabs(&heap->slab_records[size_class], reading.bins[size_class]);
+		follow_slabs(&heap->slab_records[size_class], reading.bins[size_class],
+			     (double)heap->slabs[size_class][HW_SLAB_REGIONS]);
 	}
 	if (reading.rounds_to_pages)
 		size_large_classes(heap, (double)reading.large_bytes);
