@@ -90,8 +90,10 @@ Test(tune, the_line_keeps_the_users_settings_and_runs_keep_their_preload_and_inp
 
 	cr_expect_null(strstr(out, "\nnoise"));
 	cr_expect(strstr(out, "current (your MALLOC_CONF)"), "%s", out);
-	cr_expect(strstr(out, "\nMALLOC_CONF=narenas:3,"), "%s", out);
-	cr_expect_null(strstr(strstr(out, "\nMALLOC_CONF="), "-1"));
+	/* If it is also the best of all, the line begins with the preload. */
+	char *line = strstr(out, "MALLOC_CONF=narenas:3,");
+	cr_assert(line, "%s", out);
+	cr_expect_null(strstr(line, "-1"));
 	cr_expect_str_eq(sh_ok("sort -u seen"), "a b libm.so.6\n");
 }
 
