@@ -85,29 +85,6 @@ static const struct state *find_main(struct hw_arenas *arenas, const uint64_t *w
 	return NULL;
 }
 
-/* The parameters are known by their pointer to the start of the main heap. */
-static bool find(struct hw_arenas *arenas)
-{
-	uint64_t words[DATA_WORDS], top_bytes;
-	ssize_t bytes = arenas->data < HW_TOP_ADDRESS
-				? pread(arenas->memory, words, sizeof words, (off_t)arenas->data)
-				: 0;
-	size_t count = (size_t)MAX(bytes, 0) / WORD;
-	const struct state *main = find_main(arenas, words, count);
-
-	if (!main || !hw_arenas_read(arenas, main->top + WORD, &top_bytes, WORD))
-		return false;
-
-	uint64_t base = main->top + (top_bytes & ~HW_CHUNK_FLAGS) - main->system_mem;
-	for (size_t i = 0; i < count && !arenas->parameters; i++) {
-		uintptr_t at = arenas->data + i * WORD;
-
-		if (words[i] == base && (at < arenas->main_start || at >= arenas->main_end))
-			arenas->parameters = at - offsetof(struct tail_parameters, sbrk_base);
-	}
-	return arenas->parameters;
-}
-
 /* Returns the start of the main heap, or 0. */
 static uintptr_t read_parameters(const struct hw_arenas *arenas,
 				 struct hw_malloc_parameters *parameters)
@@ -128,6 +105,36 @@ static uintptr_t read_parameters(const struct hw_arenas *arenas,
 		tail->mmapped_mem,    tail->n_mmaps,        tail->no_dyn_threshold,
 	};
 	return tail->sbrk_base;
+}
+
+/*
+ * The parameters are known by their pointer to the start of the main heap, which is the lowest that
+ * puts the top within it and its end on a page. The top's own size may not have been written yet.
+ */
+static bool find(struct hw_arenas *arenas)
+{
+	uint64_t words[DATA_WORDS], base = HW_TOP_ADDRESS;
+	ssize_t bytes = arenas->data < HW_TOP_ADDRESS
+				? pread(arenas->memory, words, sizeof words, (off_t)arenas->data)
+				: 0;
+	size_t count = (size_t)MAX(bytes, 0) / WORD;
+	const struct state *main = find_main(arenas, words, count);
+	struct hw_malloc_parameters parameters;
+
+	for (size_t i = 0; main && i < count; i++) {
+		uintptr_t at = arenas->data + i * WORD;
+		struct hw_arenas tried = *arenas;
+
+		tried.parameters = at - offsetof(struct tail_parameters, sbrk_base);
+		if (words[i] < base && main->top - words[i] < main->system_mem &&
+		    (words[i] + main->system_mem) % HW_PAGE_BYTES == 0 &&
+		    (at < arenas->main_start || at >= arenas->main_end) &&
+		    read_parameters(&tried, &parameters)) {
+			base = words[i];
+			*arenas = tried;
+		}
+	}
+	return arenas->parameters;
 }
 
 struct visit {

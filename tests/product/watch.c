@@ -91,6 +91,13 @@ Test(watch, a_corrupt_heap_costs_accuracy_that_is_stated)
 		    0.03 * 40e6); /* its blocks and its log */
 }
 
+Test(watch, the_heap_is_found_in_the_middle_of_a_malloc)
+{
+	start_unprepared("halfway");
+	expect_near(verdict_of_running("watch --duration 1s"), "ledger.live", 300000 * 108 + 8e6,
+		    0.03 * 40e6);
+}
+
 Test(watch, a_heap_that_changes_under_it_is_still_healthy)
 {
 	start_unprepared("shuffled");

@@ -4,6 +4,7 @@
  * to "truth.json", and trim.
  */
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <malloc.h>
@@ -157,6 +158,17 @@ static void corrupt()
 	}
 }
 
+/* As a thread is when it is preempted in malloc: the top has moved, and has no size yet. */
+static void stop_halfway()
+{
+	load();
+
+	auto *block = static_cast<char *>(FILLED(100000));
+	*reinterpret_cast<volatile size_t *>(block + malloc_usable_size(block)) = 0;
+	close(creat("ready", 0600));
+	pause();
+}
+
 static void shuffle()
 {
 	load();
@@ -247,6 +259,7 @@ static const struct {
 	{ "trimmable", [] { free_most(SIZE_MAX); }, nothing },
 	{ "awkward", load_awkwardly, nothing },
 	{ "corrupt", corrupt, nothing },
+	{ "halfway", stop_halfway, nothing },
 	{ "shuffled", shuffle, nothing },
 	{ "plugin", load, use_plugin },
 	{ "confined", [] { confine(SYS_memfd_create); }, leak },
