@@ -1,8 +1,6 @@
 /* Each term, against a program that makes a known amount of it. */
 #include <stdio.h>
 
-#include <math.h>
-
 #include "tests/product/harness.h"
 
 SUITE(ledger);
@@ -30,17 +28,14 @@ Test(ledger, live)
 	expect_near(verdict, "ledger.slab_waste", 0, 0.5 * MIB);
 }
 
-/* jemalloc keeps 128 bytes for each slab, and these 48 MiB are 12,288 slabs. */
+/* jemalloc keeps 128 bytes for each of 12,288 slabs, and a tree whose size goes by chance. */
 Test(ledger, metadata)
 {
-	double idle = number_at(measure("", "", "nothing"), "ledger.metadata");
-	double added = number_at(measure("", "", "live"), "ledger.metadata") - idle;
+	json_t *verdict = measure("", "", "metadata");
+	double bytes = strtod(sh_ok("cat truth.txt"), NULL);
 
-	/* Either heap may straddle a gigabyte of addresses, for which jemalloc adds 2 MiB of tree.
-	 */
-	cr_expect_float_eq(fmod(added + 2 * MIB, 2 * MIB), 1.5 * MIB, 0.3 * MIB, "it added %.0f",
-			   added);
-	cr_expect_lt(added, 4 * MIB);
+	cr_expect_gt(bytes, 1.5 * MIB);
+	expect_near(verdict, "ledger.metadata", bytes, 0.1 * MIB);
 }
 
 Test(ledger, rounding)

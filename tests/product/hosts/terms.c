@@ -18,19 +18,28 @@ static void fill(size_t size, size_t count)
 		blocks[i] = FILLED(size);
 }
 
-static size_t jemalloc_page(void)
+static size_t jemalloc_figure(const char *name)
 {
-	size_t page = 0;
+	size_t figure = 0;
 
-	mallctl("arenas.page", &page, &(size_t){ sizeof page }, NULL, 0);
-	return page;
+	mallctl("epoch", NULL, NULL, &(uint64_t){ 1 }, sizeof(uint64_t));
+	mallctl(name, &figure, &(size_t){ sizeof figure }, NULL, 0);
+	return figure;
+}
+
+static void tell_metadata(void)
+{
+	FILE *truth = keep(fopen("truth.txt", "w"));
+
+	fprintf(truth, "%zu\n", jemalloc_figure("stats.metadata"));
+	fclose(truth);
 }
 
 /* Sizes just above a power of two. Writes what was asked, and what jemalloc says that it gave. */
 static APART void fill_large(void)
 {
 	FILE *truth = keep(fopen("truth.json", "w"));
-	size_t page = jemalloc_page(), asked = 0, rounding = 0, count = 0;
+	size_t page = jemalloc_figure("arenas.page"), asked = 0, rounding = 0, count = 0;
 
 	fputs("{ \"classes\": {", truth);
 	for (size_t base = 16 * page; base < AMOUNT / 2; base *= 4) {
@@ -61,7 +70,7 @@ static APART void *lose_small(void)
 /* Held and lost blocks alternate, and each lost one is all that points to a small one. */
 static void lose_between_held(void)
 {
-	size_t size = 65 * jemalloc_page();
+	size_t size = 65 * jemalloc_figure("arenas.page");
 
 	for (size_t i = 0; i < 64; i++) {
 		blocks[i] = FILLED(size);
@@ -120,6 +129,9 @@ static void make_heap_term(const char *term)
 {
 	if (strcmp(term, "live") == 0) {
 		fill(256, AMOUNT / 256);
+	} else if (strcmp(term, "metadata") == 0) {
+		fill(256, AMOUNT / 256);
+		tell_metadata();
 	} else if (strcmp(term, "rounding") == 0) {
 		fill(4096 + 512, AMOUNT / 512 / 4); /* in 5120 */
 	} else if (strcmp(term, "pads") == 0) {
