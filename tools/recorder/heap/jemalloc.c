@@ -124,7 +124,7 @@ static void follow_slabs(struct hw_slab_record *record, const uint64_t *bin, dou
 {
 	double blocks = (double)bin[HW_BIN_BLOCKS], slabs = (double)bin[HW_BIN_SLABS];
 	/* A slab is made only when the others are full, so new ones tell of a peak in between. */
-	double peak = fmax(record->blocks + fmax(slabs - record->slabs, 0) * regions, 1),
+	double peak = fmax(record->blocks + fmax(slabs - record->slabs - 1, 0) * regions, 1),
 	       freed = 1 - blocks / peak, emptied = fmax(1 - slabs / fmax(record->slabs, 1), 0);
 
 	if (freed >= LEAST_TELLING_SHARE)
