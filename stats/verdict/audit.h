@@ -65,5 +65,5 @@ double hw_audit_sweep_heaps(const struct hw_audit *audit, const struct hw_audite
 void hw_audit_doubt_plateau(const struct hw_audit *audit, const struct hw_series *heaps,
 			    struct hw_trend *trend);
 /* After the call sites have been judged. The second calls the first. */
-void hw_audit_managed_heap(struct hw_audit *audit, const struct hw_audited_site *sites);
+void hw_audit_managed_heap(struct hw_audit *audit, struct hw_audited_site *sites);
 void hw_audit_totals(struct hw_audit *audit, struct hw_audited_site *sites);

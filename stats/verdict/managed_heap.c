@@ -105,7 +105,27 @@ static bool enter_cache_and_leak(struct hw_audit *audit, const struct hw_audited
 	return true;
 }
 
-void hw_audit_managed_heap(struct hw_audit *audit, const struct hw_audited_site *sites)
+/* The heap's growth is some site's. If none is proven to have kept any, the likely ones did. */
+static void settle_for_likely(const struct hw_audit *audit, struct hw_audited_site *sites,
+			      const struct heap_account *account)
+{
+	size_t count = audit->inquiry->profile->call_site_count;
+
+	for (size_t slot = 0; slot < count; slot++)
+		if (account->within[slot] && sites[slot].kept_bytes > 0)
+			return;
+	for (size_t slot = 0; slot < count; slot++) {
+		const struct hw_series *own = sites[slot].account.series;
+		size_t end = own->count - 1;
+
+		if (account->within[slot])
+			sites[slot].kept_bytes = fmax(own->bytes[end] - own->bytes[own->warm] -
+							      sqrt(own->variance[end]),
+						      0);
+	}
+}
+
+void hw_audit_managed_heap(struct hw_audit *audit, struct hw_audited_site *sites)
 {
 	struct hw_inquiry *inquiry = audit->inquiry;
 	struct hw_managed *managed = &inquiry->verdict->managed;
@@ -138,5 +158,6 @@ void hw_audit_managed_heap(struct hw_audit *audit, const struct hw_audited_site 
 	}
 	if (growth->cause == HW_CACHE)
 		hw_audit_doubt_plateau(audit, &heaps.series, &growth->trend);
+	settle_for_likely(audit, sites, &heaps);
 	enter(audit, sites, &heaps);
 }

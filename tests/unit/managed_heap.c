@@ -121,6 +121,16 @@ Test(managed_heap, a_long_load_does_not_hide_the_leak_after_it)
 	expect_finding(HW_CACHE, LOADER, 150);
 }
 
+Test(managed_heap, a_leak_that_few_samples_met_has_the_site_that_they_came_from)
+{
+	judge((struct script){ .load_seconds = 1,
+			       .mib_per_second = 1,
+			       .leaker = HANDLER,
+			       .last_collection_second = RUN_SECONDS,
+			       .sample_mib = 12 });
+	expect_finding(HW_LEAK, HANDLER, 27);
+}
+
 Test(managed_heap, a_site_is_given_no_more_of_a_leak_than_it_holds)
 {
 	const struct hw_finding *leak =
