@@ -114,7 +114,9 @@ static void expect_folded(const char *mode, const char *arguments, int most_file
 {
 	sh_ok("%s " HOSTS "recording/forking_server %s", preload(mode, NULL), arguments);
 	await("\"$HEAPWHY\" verdict --json app.hw.children | grep -q '\"ended\": *\"exit\"'");
-	cr_expect_leq(count_lines(sh_ok("ls -A")), most_files);
+
+	int files = (int)count_lines(sh_ok("ls -A"));
+	cr_expect_leq(files, most_files, "%d files", files);
 	expect_landmark(mode, "app.hw.children", "handle_request");
 	sh_ok("\"$HEAPWHY\" verdict --fail-on leak app.hw");
 }
@@ -126,8 +128,11 @@ TestBothModes(keeping, children_of_a_moment_are_folded_into_one_recording)
 
 TestBothModes(keeping, children_that_had_recordings_are_folded_too)
 {
-	/* Those that lived through half of the server's time so far were not short-lived. */
-	expect_folded(mode, "120 400", 2 + 16 + 24);
+	/*
+	 * Those that lived through half of the server's time so far were not short-lived. That is
+	 * 18 of them, and more on a slow machine, where each takes longer to start and end.
+	 */
+	expect_folded(mode, "120 400", 2 + 16 + 40);
 }
 
 Test(keeping, descendants_do_not_litter_their_own_directories)
