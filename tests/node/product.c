@@ -127,9 +127,10 @@ Test(node, pools_that_kept_buffers_fill_are_charged_to_their_line)
 
 Test(node_engine, a_few_kept_buffers_pin_the_pools_that_others_began)
 {
-	json_t *verdict = verdict_of("--conf overhead:5",
-				     "node --no-opt \"$SOURCE\"/bench/accuracy/node/run.js "
-				     "kept-small-buffers-among-others 4");
+	json_t *verdict =
+		verdict_of("--conf overhead:5",
+			   "node --no-opt --no-maglev \"$SOURCE\"/bench/accuracy/node/run.js "
+			   "kept-small-buffers-among-others 4");
 	json_t *site = json_at(verdict, "findings.0.sites.0");
 
 	expect_text(site, "function", "keepUpload");
