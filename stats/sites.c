@@ -43,6 +43,8 @@ void hw_site_of_buckets(const struct hw_profile *profile, const struct hw_rankin
 		site->weight += weight;
 		add_bucket(site, bucket);
 		freed_bytes += bucket->freed_bytes;
+		site->managed_bytes +=
+			recorded->memory_kind == HW_MEMORY_MANAGED ? bucket->live_bytes : 0;
 		/* Among equals, the stack that allocated most. */
 		if (weight + 1e-9 * bucket->allocated_bytes > heaviest) {
 			heaviest = weight + 1e-9 * bucket->allocated_bytes;
@@ -123,6 +125,12 @@ static double weigh_by_order(const struct hw_profile *profile, size_t id, const 
 	};
 
 	return weights[*(const enum hw_site_order *)order];
+}
+
+void hw_site_cap(struct hw_site *site, double most_bytes)
+{
+	site->weight = fmin(site->weight, most_bytes);
+	site->weight_range.low = fmin(site->weight_range.low, site->weight);
 }
 
 int hw_site_compare(const void *a, const void *b)

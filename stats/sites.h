@@ -10,6 +10,7 @@ struct hw_site {
 
 	double live_bytes, live_blocks, growth_bytes, peak_bytes, pinned_bytes, untouched_bytes;
 	double pinned_pool_bytes; /* the part of what it pins that is pools of Buffers */
+	double managed_bytes;     /* the part of what is live that is in a collected heap */
 	double allocations, allocated_bytes, frees;
 	double mean_age_seconds, oldest_age_seconds; /* 0 if unknown */
 	struct hw_interval live_range, pinned_range;
@@ -28,6 +29,8 @@ struct hw_ranking {
 	bool is_whole;       /* a site's sums take in the buckets that weigh nothing too */
 };
 
+/* Lowers its weight to this, if it is more. */
+void hw_site_cap(struct hw_site *site, double most_bytes);
 /* For qsort: the heaviest first. */
 int hw_site_compare(const void *a, const void *b);
 /* The `most` heaviest sites, heaviest first. Returns how many there are. */

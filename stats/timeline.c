@@ -178,8 +178,21 @@ static void settle(struct hw_snapshot *snapshot, const struct drift *last,
 	ledger[HW_UNEXPLAINED] += (int64_t)unseen - (int64_t)managed;
 }
 
+/*
+ * A collected heap may lose half its size while a census counts it, and take it back unseen. So
+ * what is left over is the mappings', as far as that heap has been known to reach.
+ */
+static void settle_swing(int64_t *ledger, double most_managed_bytes)
+{
+	int64_t room = MAX((int64_t)most_managed_bytes - ledger[HW_OTHER_ANONYMOUS], 0),
+		swing = MAX(MIN(ledger[HW_UNEXPLAINED], room), -ledger[HW_OTHER_ANONYMOUS]);
+
+	ledger[HW_OTHER_ANONYMOUS] += swing;
+	ledger[HW_UNEXPLAINED] -= swing;
+}
+
 /* Between censuses the gap may move, and it could be the heap's doing or not. */
-static void settle_between_censuses(struct hw_timeline *timeline)
+static void settle_between_censuses(struct hw_timeline *timeline, double most_managed_bytes)
 {
 	struct hw_snapshot *past = timeline->snapshots + timeline->count;
 	struct drift last = { .bytes = 0 };
@@ -192,8 +205,10 @@ static void settle_between_censuses(struct hw_timeline *timeline)
 		struct drift coming = { .bytes = 0 };
 		if (next < past && snapshot->census > 0)
 			coming = drift_between(snapshot, next);
-		for (; snapshot < next; snapshot++)
+		for (; snapshot < next; snapshot++) {
 			settle(snapshot, &last, &coming);
+			settle_swing(snapshot->ledger, most_managed_bytes);
+		}
 		last = coming.bytes != 0 ? coming : last;
 	}
 }
@@ -222,12 +237,14 @@ int hw_timeline_build(struct hw_timeline *timeline, const struct hw_recording *r
 						   : -ENOMEM;
 	double spacing =
 		past - first > most ? (seconds[past - 1] - seconds[first]) / (double)most : 0;
-	double next_seconds = 0, peak_bytes = 0;
+	double next_seconds = 0, peak_bytes = 0, most_managed_bytes = 0;
 	const uint64_t *gauges = builder.replay.gauges;
 	builder.replay.on_counts = count_change;
 	builder.replay.context = &builder;
 	for (size_t number = 0; number < recording->snapshot_count && !error; number++) {
 		hw_replay_next(&builder.replay);
+		most_managed_bytes = fmax(most_managed_bytes,
+					  (double)hw_bounded(gauges[HW_GAUGE_MANAGED_RESIDENT]));
 		if (gauges[HW_GAUGE_CENSUS_COUNT] != builder.census) {
 			builder.census = gauges[HW_GAUGE_CENSUS_COUNT];
 			builder.census_gap_bytes = hw_gap_of(gauges);
@@ -245,7 +262,7 @@ int hw_timeline_build(struct hw_timeline *timeline, const struct hw_recording *r
 	}
 	hw_replay_free(&builder.replay);
 	if (!error)
-		settle_between_censuses(timeline);
+		settle_between_censuses(timeline, most_managed_bytes);
 	return error;
 }
 

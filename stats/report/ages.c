@@ -24,6 +24,8 @@ void hw_age_bands_of(struct hw_age_bands *bands, const struct hw_profile *profil
 	double youngest = hw_age_class_seconds(
 		hw_age_class_of_youngest((int64_t)(fmin(ages.seconds, 1e9) * 1e9)));
 	double first_seconds = LEAST_BAND_SECONDS, live_bytes = 0;
+	/* Nothing tells how old the objects in a collected heap are. */
+	double block_bytes = site->live_bytes - site->managed_bytes;
 	size_t band = 0;
 
 	while (first_seconds < youngest)
@@ -42,7 +44,7 @@ void hw_age_bands_of(struct hw_age_bands *bands, const struct hw_profile *profil
 			bands->count = band + 1;
 	}
 	/* Blocks that the survey did not see are younger than it. */
-	if (live_bytes == 0 && site->live_bytes > 0) {
+	if (live_bytes == 0 && block_bytes >= 1) {
 		double age = profile->end.seconds - profile->end.survey_seconds;
 
 		for (band = 0; band + 1 < HW_AGE_BANDS && age > bands->bands[band].under_seconds;)
@@ -52,5 +54,5 @@ void hw_age_bands_of(struct hw_age_bands *bands, const struct hw_profile *profil
 	}
 	/* The survey is a little older than the site's figures, and is not calibrated. */
 	for (size_t i = 0; i < bands->count; i++)
-		bands->bands[i].live_bytes *= site->live_bytes / fmax(live_bytes, 1);
+		bands->bands[i].live_bytes *= block_bytes / fmax(live_bytes, 1);
 }

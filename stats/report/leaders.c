@@ -68,7 +68,11 @@ static int choose_mappings(struct hw_leaders *leaders, const struct hw_profile *
 	if (kept > listed)
 		qsort(all + listed, kept - listed, sizeof *all, compare_peaks);
 	leaders->mapping_count = MIN(kept, HW_MOST_LEADING_MAPPINGS);
-	memcpy(leaders->mappings, all, leaders->mapping_count * sizeof *all);
+	leaders->mapping_bytes = 0;
+	for (size_t i = 0; i < leaders->mapping_count; i++) {
+		leaders->mappings[i] = all[i];
+		leaders->mapping_bytes += all[i].site.live_bytes;
+	}
 	free(all);
 	return 0;
 }

@@ -11,6 +11,7 @@ struct hw_leaders {
 	/* The verdict's, and then those of the rest that were once largest. */
 	struct hw_mapping mappings[HW_MOST_LEADING_MAPPINGS];
 	size_t mapping_count;
+	double mapping_bytes;
 };
 
 /* Those in the findings, and the first by each figure in turn. Returns 0 or -ENOMEM. */

@@ -194,12 +194,10 @@ static bool is_distraction(const struct hw_site *site, const struct hw_site *fir
 /* A total may show more than its samples do, and a site's buckets may peak at different times. */
 static void keep_within_row(enum hw_cause cause, struct hw_site *site)
 {
-	double most_bytes = cause == HW_WORKLOAD ? site->peak_bytes
-			    : cause <= HW_CACHE  ? site->live_bytes + site->pinned_pool_bytes
-						 : INFINITY;
-
-	site->weight = fmin(site->weight, most_bytes);
-	site->weight_range.low = fmin(site->weight_range.low, site->weight);
+	if (cause <= HW_WORKLOAD)
+		hw_site_cap(site, cause == HW_WORKLOAD
+					  ? site->peak_bytes
+					  : site->live_bytes + site->pinned_pool_bytes);
 }
 
 void hw_finding_rank_sites(const struct hw_inquiry *inquiry, struct hw_finding *finding,

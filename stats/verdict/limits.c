@@ -99,6 +99,23 @@ static double rate_towards(const struct hw_inquiry *inquiry, const struct hw_lim
 	return sure_per_second + inquiry->setting->relatives.bytes_per_second;
 }
 
+/* A collected heap has a limit of its own, at which its runtime gives up. */
+static double managed_seconds_left(const struct hw_inquiry *inquiry)
+{
+	const struct hw_managed *heap = &inquiry->verdict->managed;
+	const struct hw_finding *leak = hw_verdict_finding(inquiry->verdict, HW_LEAK);
+	double kept_bytes =
+		heap->counts_survivors
+			? (double)inquiry->profile->end.gauges[HW_GAUGE_MANAGED_SURVIVING]
+			: heap->used_bytes;
+
+	if (!leak || !leak->live.is_managed || leak->bytes_per_second <= 0 || heap->heaps != 1 ||
+	    heap->external_rise_bytes >= leak->bytes / 2)
+		return -1;
+	return heap->at_limit ? 0
+			      : fmax(heap->limit_bytes - kept_bytes, 0) / leak->bytes_per_second;
+}
+
 void hw_measure_limit(struct hw_inquiry *inquiry)
 {
 	const uint64_t *gauges = inquiry->profile->end.gauges;
@@ -122,4 +139,5 @@ void hw_measure_limit(struct hw_inquiry *inquiry)
 	limit->bytes_per_second = rate;
 	limit->seconds_left =
 		rate > 0 && !verdict->death.by_oom ? fmax(limit->headroom_bytes, 0) / rate : -1;
+	verdict->managed.seconds_left = managed_seconds_left(inquiry);
 }

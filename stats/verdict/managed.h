@@ -20,6 +20,7 @@ struct hw_managed {
 	double growth_bytes;     /* of what collections left */
 	double unproven_seconds; /* since the last full collection */
 	double unproven_bytes;   /* a rise that none has tested */
+	double seconds_left;     /* until a leak fills it to its limit; negative if none does */
 
 	bool collected[HW_MAX_POINTS]; /* in full, since the profile's point before */
 };

@@ -37,6 +37,17 @@ static void find_maker(const struct hw_inquiry *inquiry, struct hw_peak *peak)
 	}
 }
 
+/* A block need not be resident, and a buffer that moves is counted at both its sizes. */
+static void keep_within_peak(const struct hw_profile *profile, struct hw_peak *peak)
+{
+	double most_bytes = peak->rss_bytes - (double)profile->peak_snapshot->ledger[HW_FILES];
+
+	for (struct hw_site *site = peak->sites; site < peak->sites + peak->site_count; site++)
+		hw_site_cap(site, most_bytes);
+	peak->maker_bytes =
+		fmin(peak->maker_bytes, peak->maker == HW_PEAK_SITE ? most_bytes : peak->rss_bytes);
+}
+
 /* Snapshots may miss every one of them, but each site's own peak between snapshots is recorded. */
 static unsigned count_recurrences(const struct hw_inquiry *inquiry, double height)
 {
@@ -89,5 +100,6 @@ void hw_measure_peak(struct hw_inquiry *inquiry)
 	if (!peak->notable)
 		return;
 	find_maker(inquiry, peak);
+	keep_within_peak(profile, peak);
 	peak->count = count_recurrences(inquiry, peak->rss_bytes - inquiry->rss_bytes);
 }

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
+import { disagreementsIn } from "./agreement.mjs";
 import {
 	MARKUP, alter, assertShows, cell, cleanUp, drag, figure, json, pixelsOf, quantityIn, rowsOf, save, sh, shownWindow, siteNames,
 	startBrowsers, typeWindow, withPage,
@@ -62,6 +63,24 @@ test("the verdict and the ledger are the JSON's", () => withPage("app.html", asy
 	assert.ok(live > 5000 && share > 0 && Math.abs(waste / live - share) < 0.01 + share / 3,
 		`${waste} pixels of waste to ${live} of live, for a share of ${share}`);
 }));
+
+test("the figures of a report agree with one another", async () => {
+	const paths = (await sh('ls {app,node,scanned,fixed,fragmenting,mapper,python}.hw "$SOURCE"/tests/{corpus,fixtures}/*.hw')).trim().split("\n");
+
+	for (const path of paths)
+		assert.deepEqual(disagreementsIn((await json(`heapwhy report --json '${path}'`)).recordings[0]), [], path);
+});
+
+test("the time left is to the limit that comes first", async () => {
+	await sh("heapwhy report -o heap.html node.hw");
+	for (const [seconds, words] of [[30, /30.0 s.*until JavaScript's heap is full/], [90, /60.0 s|1.0 min/]]) {
+		await alter("heap.html", "limits.html", ({ verdict: altered }) => {
+			altered.javascript.seconds_left = seconds;
+			altered.limit = { bytes: 2 ** 30, throttles: false, swap_bytes: 0, headroom_bytes: 2 ** 26, seconds_left: 60 };
+		});
+		await withPage("limits.html", async page => assert.match(await page.locator('[data-figure="Time left"]').textContent(), words));
+	}
+});
 
 test("built without npm, the page says how to add its charts, and has their figures", async () => {
 	// The build's own rules, in a tree that has nothing fetched, with an npm that fails.

@@ -6,6 +6,7 @@
 #include "tests/support/study.h"
 
 #define RUN_SECONDS 30
+#define LIMIT_MIB 2000
 
 enum {
 	LOADER,
@@ -76,6 +77,7 @@ static const struct hw_verdict *judge(struct script script)
 
 	add_script_sites();
 	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
+	gauges[HW_GAUGE_MANAGED_LIMIT] = LIMIT_MIB << 20;
 	gauges[HW_GAUGE_MANAGED_NEW_SPACE] = (uint64_t)(HW_MIB * script.nursery_mib);
 	for (int tenth = 0; tenth <= 10 * RUN_SECONDS; tenth++) {
 		double seconds = tenth / 10.0;
@@ -119,6 +121,26 @@ Test(managed_heap, a_long_load_does_not_hide_the_leak_after_it)
 			       .last_collection_second = RUN_SECONDS });
 	expect_finding(HW_LEAK, HANDLER, 36);
 	expect_finding(HW_CACHE, LOADER, 150);
+	cr_expect_float_eq(study->verdict.managed.seconds_left, (LIMIT_MIB - 236) / 2.0, 50);
+}
+
+Test(managed_heap, a_heap_that_swings_between_censuses_leaves_nothing_unexplained)
+{
+	uint64_t *gauges = forge.gauges;
+
+	add_script_sites();
+	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
+	for (int second = 0; second < 20; second++) {
+		/* Its own figure is a second late. */
+		gauges[HW_GAUGE_OTHER_ANONYMOUS] = second % 2 ? 150 << 20 : 50 << 20;
+		gauges[HW_GAUGE_MANAGED_RESIDENT] = second % 2 ? 50 << 20 : 150 << 20;
+		forge.skips_census = second != 0 && second != 11;
+		forge_snapshot(&forge, second);
+	}
+	forge_end(&forge);
+	study = study_open(file.bytes, file.count, 0);
+	for (size_t i = 0; i < study->timeline.count; i++)
+		cr_expect_eq(study->timeline.snapshots[i].ledger[HW_UNEXPLAINED], 0, "at %zu s", i);
 }
 
 Test(managed_heap, a_leak_that_few_samples_met_has_the_site_that_they_came_from)

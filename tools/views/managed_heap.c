@@ -28,11 +28,13 @@ json_t *hw_json_managed_heaps(const struct hw_managed *managed, enum hw_runtime 
 			  "longest_seconds", json_seconds(managed->longest_delay_seconds));
 
 	return json_pack(
-		"{so so so so so so so so so so so so}", "summary",
+		"{so so so so so so so so so so so so so}", "summary",
 		hw_json_text(hw_managed_heaps_in_words(managed).text), "heaps",
 		hw_json_whole(managed->heaps), "used_bytes", hw_json_whole(managed->used_bytes),
 		"resident_bytes", hw_json_whole(managed->resident_bytes), "limit_bytes",
-		hw_json_whole(managed->limit_bytes), "retained_bytes",
+		hw_json_whole(managed->limit_bytes), "seconds_left",
+		managed->seconds_left < 0 ? json_null() : hw_json_real(managed->seconds_left, 1),
+		"retained_bytes",
 		managed->retained_bytes > 0 ? hw_json_whole(managed->retained_bytes) : json_null(),
 		"external_bytes", hw_json_whole(managed->external_bytes), "spaces", spaces,
 		"allocated_bytes_per_second", hw_json_whole(managed->bytes_per_second),

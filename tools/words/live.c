@@ -57,22 +57,19 @@ static void tell_managed_leak(struct hw_telling *telling)
 
 	if (finding->kind != HW_RUNAWAY)
 		hw_line(&telling->evidence,
-			"%s of the %s that %s made are still there. They outlasted full "
-			"collections, so something still refers to them.",
-			finding->live.pools_traced ? "Some" : HW_BYTES(finding->sites->weight),
-			in_heap ? "objects" : "Buffers", telling->culprit.text);
+			"%s that %s made have outlasted full collections, so something "
+			"still refers to them.",
+			in_heap ? "Objects" : "Buffers", telling->culprit.text);
 	tell_inlining(telling);
 	if (heaps->at_limit)
 		hw_line(&telling->evidence,
 			"The heap is full, at %s. V8 aborts the process when a collection cannot "
 			"make room.",
 			HW_BYTES(heaps->retained_bytes));
-	else if (in_heap && heaps->heaps == 1 && finding->bytes_per_second > 0)
+	else if (heaps->seconds_left >= 0)
 		hw_line(&telling->evidence,
 			"V8 aborts at its heap limit of %s, which is %s away at this rate.",
-			HW_BYTES(heaps->limit_bytes),
-			HW_SECONDS(fmax(heaps->limit_bytes - heaps->used_bytes, 0) /
-				   finding->bytes_per_second));
+			HW_BYTES(heaps->limit_bytes), HW_SECONDS(heaps->seconds_left));
 	if (heaps->unproven_seconds > telling->verdict->seconds / 3)
 		hw_line(&telling->evidence,
 			"The last %s had no full collection, so some of the growth in that time "

@@ -5,7 +5,8 @@
 #include "stats/verdict/mappings.h"
 
 #define LEAST_BYTES HW_MIB
-#define LEAST_SHARE 0.05
+/* Figures are shown with three digits. */
+#define LEAST_SHARE 0.01
 
 /* No rows at all is another matter, and a focus leaves some out on purpose. */
 static bool differ(const struct hw_profile *profile, double listed_bytes, double bytes)
@@ -47,6 +48,20 @@ struct hw_sentence hw_remainder_of_mappings(const struct hw_profile *profile)
 			   HW_BYTES(listed),
 			   HW_SECONDS(hw_census_of(profile->timeline->snapshots, last)->seconds),
 			   HW_BYTES(outside));
+}
+
+struct hw_sentence hw_remainder_of_some_mappings(const struct hw_profile *profile,
+						 double shown_bytes)
+{
+	struct hw_sentence since = hw_remainder_of_mappings(profile);
+	double listed = hw_profile_bytes_of(profile, HW_MAPPED_KINDS) -
+			(double)profile->end.gauges[HW_GAUGE_POOL_RESIDENT];
+
+	if (shown_bytes > listed || !differ(profile, shown_bytes, listed))
+		return since;
+	return hw_sentence(
+		"Smaller mappings have another %s. `heapwhy mappings --top all` lists them.%s%s",
+		HW_BYTES(listed - shown_bytes), *since.text ? " " : "", since.text);
 }
 
 struct hw_sentence hw_remainder_of_bins(const struct hw_profile *profile)

@@ -68,16 +68,11 @@ static void tell_java_heap(struct hw_telling *telling)
 	uintmax_t pid = telling->profile->recording->facts[HW_FACT_PID];
 
 	telling->advice.count = 0;
-	if (finding->cause == HW_LEAK && finding->bytes_per_second > 0)
+	if (finding->cause == HW_LEAK && heap->seconds_left >= 0)
 		hw_line(&telling->evidence,
 			"That is what its collections left. The JVM throws OutOfMemoryError at the "
 			"%s that -Xmx allows, which is %s away at this rate.",
-			HW_BYTES(heap->limit_bytes),
-			HW_SECONDS(fmax(heap->limit_bytes -
-						(double)telling->profile->end
-							.gauges[HW_GAUGE_MANAGED_SURVIVING],
-					0) /
-				   finding->bytes_per_second));
+			HW_BYTES(heap->limit_bytes), HW_SECONDS(heap->seconds_left));
 	if (heap->unproven_seconds > telling->verdict->seconds / 3)
 		hw_line(&telling->evidence,
 			"The old generation was not collected in the last %s, so some of it may be "

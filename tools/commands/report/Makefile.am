@@ -106,6 +106,7 @@ tests_product_product_SOURCES += tests/product/report.c
 TESTS += tests/report/run
 EXTRA_DIST += \
 	tests/product/hosts/reported.c \
+	tests/report/agreement.mjs \
 	tests/report/churning.js \
 	tests/report/forking.py \
 	tests/report/page.mjs \

@@ -277,8 +277,10 @@ json_t *hw_report_recording(const struct hw_analysis *root)
 	hw_set(object, "bins", json_bins(analysis, &history));
 	hw_set(object, "remainders",
 	       json_pack("{ss ss ss}", "sites", hw_remainder_of_sites(&analysis->profile).text,
-			 "mappings", hw_remainder_of_mappings(&analysis->profile).text, "bins",
-			 hw_remainder_of_bins(&analysis->profile).text));
+			 "mappings",
+			 hw_remainder_of_some_mappings(&analysis->profile, leaders.mapping_bytes)
+				 .text,
+			 "bins", hw_remainder_of_bins(&analysis->profile).text));
 	hw_set(object, "churn", json_churn(analysis));
 	hw_risks_list(&risks, &analysis->profile, verdict);
 	hw_set(object, "risks", hw_json_lines(&risks));

@@ -92,6 +92,7 @@ interface Limit {
 interface Script {
 	used_bytes: number;
 	limit_bytes: number;
+	seconds_left: number | null;
 	external_bytes: number;
 	collections: Record<"minor" | "major" | "prompted", number>;
 	pauses: Record<"minor_seconds" | "major_seconds" | "share" | "longest_seconds", number>;

@@ -14,7 +14,7 @@ function familyCard({ processes, process }) {
 				row === processes[0] && element("span", "aside unbroken", "(this report)")] },
 			{ name: "Verdict", kind: "label", cell: row => badge(row.verdict) },
 			figureColumn("RSS", row => row.rss_bytes, bytes),
-			figureColumn("Growth", row => row.bytes_per_second, value => (value ? signed(rate)(value) : "none")),
+			figureColumn("Growth", row => row.bytes_per_second, value => (value ? signed(rate)(value) : "none"), "What is expected to go on, which growth with the load is not"),
 			{ name: "Recording", kind: "label", cell: row => row.recording.split("/").at(-1) },
 		] }).root,
 		note(prose(`The figures, charts and sites are of process ${process.pid} only. For another's, run \`heapwhy report --alone\` on its recording.`)));

@@ -67,12 +67,19 @@ function limitTile({ limit, java, javascript }) {
 }
 
 /** @param {Verdict} verdict */
-function timeLeftTile({ limit, process }) {
+function timeLeftTile(verdict) {
+	const { limit, process, java, javascript } = verdict;
+	const heapSeconds = (java ?? javascript)?.seconds_left ?? Infinity;
+
 	if (process.kill_signal)
 		return tile("Time left", NOTHING, "it was killed");
-	if (!limit || limit.seconds_left === null)
-		return tile("Time left", NOTHING, !limit ? "needs a limit on RSS" : limit.headroom_bytes > 0 ? "not nearing the limit" : "at the limit now");
-	return tile("Time left", duration(limit.seconds_left), limit.throttles ? "until it stalls, at this rate" : "at this rate", true);
+	if (heapSeconds < (limit?.seconds_left ?? Infinity))
+		return tile("Time left", duration(heapSeconds), `until ${java ? "Java" : "JavaScript"}'s heap is full, at this rate`, true);
+	if (limit && limit.seconds_left !== null)
+		return tile("Time left", duration(limit.seconds_left), limit.throttles ? "until it stalls, at this rate" : "at this rate", true);
+	if (!limit || limit.headroom_bytes <= 0)
+		return tile("Time left", NOTHING, limit ? "at the limit now" : "needs a limit on RSS");
+	return tile("Time left", NOTHING, growingFindings(verdict).some(finding => finding.class === "workload") ? "depends on the load" : "not nearing the limit");
 }
 
 /** @param {Recording} recording */

@@ -70,7 +70,7 @@ function mappingsCard({ recording: { mappings, remainders, verdict: { copy_on_wr
 	return mappings.length > 0 && element("div", { class: "card long", id: "mappings" },
 		element("h3", {}, process.allocator ? "Outside malloc's heap" : "Mappings"),
 		table.root,
-		remainders.mappings && note(remainders.mappings),
+		remainders.mappings && note(prose(remainders.mappings)),
 		copies && note(`${bytes(copies.copied_bytes)} that this process shared by fork was copied in ${duration(copies.seconds)}; `,
 			`${bytes(copies.shared_bytes)} is still shared.`));
 }
