@@ -194,7 +194,9 @@ static bool is_distraction(const struct hw_site *site, const struct hw_site *fir
 /* A total may show more than its samples do, and a site's buckets may peak at different times. */
 static void keep_within_row(enum hw_cause cause, struct hw_site *site)
 {
-	if (cause <= HW_WORKLOAD)
+	if (cause == HW_CHURN)
+		hw_site_cap(site, site->allocated_bytes);
+	else if (cause <= HW_WORKLOAD)
 		hw_site_cap(site, cause == HW_WORKLOAD
 					  ? site->peak_bytes
 					  : site->live_bytes + site->pinned_pool_bytes);
@@ -225,6 +227,7 @@ void hw_finding_scale_sites(struct hw_finding *finding, double scale)
 		range->high = fmin(scale * range->high, finding->bytes);
 		site->weight = fmin(scale * site->weight, range->high);
 		range->low = fmin(scale * range->low, site->weight);
+		keep_within_row(finding->cause, site);
 	}
 }
 

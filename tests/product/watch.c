@@ -81,6 +81,15 @@ Test(watch, data_that_looks_like_headers_does_not_mislead_it)
 	expect_in_use_as_glibc_says(verdict, truth());
 }
 
+Test(watch, a_block_among_the_programs_own_mappings_is_counted_once)
+{
+	start_unprepared("buried");
+
+	json_t *verdict = verdict_of_running("watch --duration 1s");
+	expect_near(verdict, "ledger.other_anonymous", 40 * MIB, 9 * MIB);
+	expect_in_use_as_glibc_says(verdict, truth());
+}
+
 Test(watch, a_corrupt_heap_costs_accuracy_that_is_stated)
 {
 	start_unprepared("corrupt");

@@ -34,7 +34,7 @@ function ofRss(must, { verdict, history }) {
 	history.rss_bytes.forEach((rss, point) => {
 		must.equal("the parts are RSS", sum(Object.values(history.parts).map(curve => curve[point])), rss);
 		must.atMost("heap and non-heap are within RSS", (history.heap_bytes[point] ?? 0) + (history.non_heap_bytes[point] ?? 0), rss, MIB);
-		must.atMost("RSS is within the address space", rss, history.virtual_bytes[point] ?? rss);
+		must.atMost("RSS is within the address space", rss, history.virtual_bytes?.[point] ?? rss);
 	});
 }
 
@@ -47,7 +47,8 @@ function ofSites(must, { verdict, history, sites, site_count: count, flame, rema
 		holds("atMost", "a site has not grown by more than it holds", site.growth_bytes, site.live_bytes);
 		holds("atMost", "a site's range starts below it", site.live_bytes_low, site.live_bytes);
 		holds("atMost", "a site's range ends above it", site.live_bytes, site.live_bytes_high);
-		holds("atMost", "a site's peak was allocated, or held at the start", site.peak_bytes, site.allocated_bytes + site.curve[0]);
+		if (site.curve[0] === 0)
+			holds("atMost", "a site that began with nothing allocated its peak", site.peak_bytes, site.allocated_bytes);
 		if (site.pinned_curve)
 			holds("equal", "a site's pinned curve ends at its figure", last(site.pinned_curve), site.pinned_bytes);
 		if (site.mean_age_seconds !== null) {

@@ -55,9 +55,14 @@ static void charge_anonymous(struct hw_charge *charge, const struct piece *piece
 {
 	enum hw_memory_kind memory_kind = piece->is_stack ? HW_MEMORY_STACK : HW_MEMORY_ANONYMOUS;
 	struct hw_residence *total = piece->is_stack ? &charge->stacks : &charge->other;
-	uint64_t bytes = found->anonymous_bytes;
+	uint64_t heaps_bytes = charge->heap_map && !piece->owner && !piece->is_stack && !piece->name
+				       ? hw_heap_map_take_unfound(charge->heap_map,
+								  found->anonymous_bytes)
+				       : 0,
+		 bytes = found->anonymous_bytes - heaps_bytes;
 	bool pooled = !piece->owner && bytes < LEAST_NAMED_BYTES && !found->unread_bytes;
 
+	charge->heap.anonymous_bytes += heaps_bytes;
 	total->anonymous_bytes += bytes;
 	total->swapped_bytes += found->swapped_bytes;
 	charge->unowned_stack_bytes += piece->is_stack && !piece->owner ? bytes : 0;

@@ -155,7 +155,8 @@ void hw_print_ledger(struct hw_page *page, json_t *verdict, json_t *history,
 				 chart.columns - (int)strlen(layout.from), layout.to);
 		else if (charted)
 			print_chart_row(page, &chart, row, terms + !layout.from);
-		hw_print_newline(page);
+		if (page->column > 0 || layout.rows)
+			hw_print_newline(page);
 		rest -= bytes;
 	}
 }

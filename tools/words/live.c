@@ -188,7 +188,7 @@ static void tell_rise(struct hw_telling *telling)
 				.text);
 	else
 		hw_line(&telling->evidence,
-			trend->falls > 0
+			trend->swing_bytes > finding->bytes / 10
 				? "It rises and falls, but its low points have risen by %s."
 			: trend->idle_seconds + trend->stalled_seconds >
 					telling->verdict->seconds / 20

@@ -74,9 +74,8 @@ static void tell_unowned(struct hw_telling *telling, const struct hw_mapped_fact
 		return;
 	}
 	if (part->has_owner)
-		hw_line(&telling->evidence, "%s is in %.100s, and grew by %s.%s",
+		hw_line(&telling->evidence, "%s is in %.100s.%s",
 			HW_BYTES(mapping->site.live_bytes), mapping->name ?: HW_MAPPING_OTHERS,
-			HW_BYTES(mapping->site.growth_bytes),
 			arrival == HW_WATCHED ? ""
 			: arrival ? " It was mapped before the attach, or by a raw system call."
 				  : " No call to mmap or sbrk was seen to make it.");
@@ -272,8 +271,6 @@ static void tell_mapped(struct hw_telling *telling)
 		hw_line(&telling->evidence, "Of the %s %s %s, %s counts as growth.",
 			HW_BYTES(part->owner.site.live_bytes), part->owner.owned ? "from" : "in",
 			OWNER(telling), HW_BYTES(part->owner.site.weight));
-	hw_line(&telling->evidence, "Live blocks from malloc come to %s.",
-		HW_BYTES(telling->verdict->end->ledger[HW_LIVE]));
 }
 
 static void tell_copying(struct hw_telling *telling)

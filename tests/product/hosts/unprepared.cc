@@ -8,6 +8,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <malloc.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -148,6 +149,17 @@ static void load_awkwardly()
 		}).join();
 }
 
+/* The kernel joins a large block to the program's own mappings on both sides of it. */
+static void bury_block()
+{
+	for (int side = 0; side < 2; side++) {
+		memset(mmap(nullptr, 20 * MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			    -1, 0),
+		       1, 20 * MIB);
+		blocks[0] = blocks[0] ?: FILLED(30 * MIB);
+	}
+}
+
 static void corrupt()
 {
 	load();
@@ -258,6 +270,7 @@ static const struct {
 	{ "fragmented", [] { free_most(10); }, nothing },
 	{ "trimmable", [] { free_most(SIZE_MAX); }, nothing },
 	{ "awkward", load_awkwardly, nothing },
+	{ "buried", bury_block, nothing },
 	{ "corrupt", corrupt, nothing },
 	{ "halfway", stop_halfway, nothing },
 	{ "shuffled", shuffle, nothing },

@@ -119,6 +119,14 @@ static uintptr_t find_mapped_block(struct hw_heap_map *map, struct hw_pagemap *p
 	return start;
 }
 
+uint64_t hw_heap_map_take_unfound(struct hw_heap_map *map, uint64_t resident_bytes)
+{
+	uint64_t bytes = map->probes_left > 0 ? 0 : MIN(resident_bytes, map->unfound_bytes);
+
+	map->unfound_bytes -= bytes;
+	return bytes;
+}
+
 struct hw_range hw_heap_map_claim(struct hw_heap_map *map, struct hw_pagemap *pagemap,
 				  const struct hw_area *area, uintptr_t start, uintptr_t end)
 {

@@ -27,6 +27,8 @@ void hw_heap_map_update(struct hw_heap_map *map);
 void hw_heap_map_free(struct hw_heap_map *map);
 
 void hw_heap_map_begin_census(struct hw_heap_map *map);
+/* How much of some anonymous memory to count as the blocks that the search has given up on. */
+uint64_t hw_heap_map_take_unfound(struct hw_heap_map *map, uint64_t resident_bytes);
 /*
  * The first range of heap in a part of an area that the program did not map; it is empty, at `end`,
  * if there is none. Addresses must not go down. An unknown map takes all that may be heap.
