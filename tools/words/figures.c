@@ -36,30 +36,39 @@ struct hw_sentence hw_container_in_words(const struct hw_container *container)
 		HW_BYTES(bytes[HW_CHARGE_OTHER_PROCESSES]));
 }
 
+static struct hw_sentence collections_in_words(const struct hw_managed *heaps)
+{
+	double major_count = heaps->major_count - heaps->prompted_count;
+
+	if (heaps->minor_count + major_count <= 0)
+		return hw_sentence("It needed no collection");
+	return hw_sentence("%s minor and %s major collections paused it for %s%s",
+			   HW_COUNT(heaps->minor_count), HW_COUNT(major_count),
+			   HW_SECONDS(heaps->minor_pause_seconds + heaps->major_pause_seconds),
+			   heaps->runtime == HW_JVM
+				   ? ""
+				   : hw_words(", and at most %s at once",
+					      HW_SECONDS(heaps->longest_pause_seconds))
+					     .text);
+}
+
 struct hw_sentence hw_managed_heaps_in_words(const struct hw_managed *heaps)
 {
 	if (heaps->runtime == HW_JVM)
-		return hw_sentence(
-			"%s in use, of %s that is committed: young %s, old %s. %s minor and %s "
-			"major collections paused it for %s.",
-			HW_BYTES(heaps->used_bytes), HW_BYTES(heaps->resident_bytes),
-			HW_BYTES(heaps->new_bytes), HW_BYTES(heaps->old_bytes),
-			HW_COUNT(heaps->minor_count), HW_COUNT(heaps->major_count),
-			HW_SECONDS(heaps->minor_pause_seconds + heaps->major_pause_seconds));
+		return hw_sentence("%s in use, of %s that is committed: young %s, old %s. %s.",
+				   HW_BYTES(heaps->used_bytes), HW_BYTES(heaps->resident_bytes),
+				   HW_BYTES(heaps->new_bytes), HW_BYTES(heaps->old_bytes),
+				   collections_in_words(heaps).text);
 	return hw_sentence(
 		"%s in use, of %s that is resident: young %s, old %s, code %s, large objects %s. "
-		"%s minor and %s major collections paused it for %s, and at most %s at once.%s The "
-		"event loop was at most %s late.",
+		"%s.%s The event loop was at most %s late.",
 		HW_BYTES(heaps->used_bytes), HW_BYTES(heaps->resident_bytes),
 		HW_BYTES(heaps->new_bytes), HW_BYTES(heaps->old_bytes), HW_BYTES(heaps->code_bytes),
-		HW_BYTES(heaps->large_bytes), HW_COUNT(heaps->minor_count),
-		HW_COUNT(heaps->major_count - heaps->prompted_count),
-		HW_SECONDS(heaps->minor_pause_seconds + heaps->major_pause_seconds),
-		HW_SECONDS(heaps->longest_pause_seconds),
-		heaps->prompted_count > 0
-			? hw_words(" heapwhy asked for %s more.", HW_COUNT(heaps->prompted_count))
-				  .text
-			: "",
+		HW_BYTES(heaps->large_bytes), collections_in_words(heaps).text,
+		heaps->prompted_count > 0 ? hw_words(" heapwhy asked for %s of its own.",
+						     HW_COUNT(heaps->prompted_count))
+						    .text
+					  : "",
 		HW_SECONDS(heaps->longest_delay_seconds));
 }
 

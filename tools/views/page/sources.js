@@ -133,6 +133,12 @@ function sitesTable(view) {
 		identify: site => siteName(site), searched: site => stackText(view, site), details: site => siteDetails(view, site) });
 }
 
+/** Whether a leak or a cache gives a site a part that its row's growth is not. @param {Verdict} verdict */
+function partsDiffer({ findings }) {
+	return findings.filter(finding => ["leak", "cache"].includes(finding.class)).flatMap(finding => finding.sites)
+		.some(site => Math.abs(site.bytes - site.growth_bytes) > Math.max(2 ** 20, site.bytes / 100));
+}
+
 /** @param {View} view @param {Table<ChartedSite>} table */
 function sitesCard({ recording: { sites, site_count: all, history, verdict, remainders } }, table) {
 	if (sites.length === 0)
@@ -144,6 +150,7 @@ function sitesCard({ recording: { sites, site_count: all, history, verdict, rema
 		table.root,
 		remainders.sites && note(remainders.sites),
 		note("Live and Pinned are at the end, and Growth is since the warm-up. Pinned is free space that a site's blocks keep resident. ",
+			partsDiffer(verdict) && "A site's part in a finding is not always its Growth: it is fitted to the exact total, and leaves out what comes and goes. ",
 			sites.some(site => site.peak_bytes > site.allocated_bytes + 1) &&
 				`Allocated counts from ${duration(history.seconds[0])}, so a site that held memory before then may have a higher Peak. `,
 			all > sites.length && prose(`These are the leading ${sites.length} of ${all} sites. \`heapwhy sites --top all\` lists them all.`)));
