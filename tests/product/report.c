@@ -153,7 +153,8 @@ Test(report, a_sawtooth_has_one_period_and_one_height)
 
 	double amplitude = number_at(recording, "churn.0.sawtooth.amplitude_bytes");
 	expect_near(recording, "verdict.findings.0.bytes", amplitude, 1);
-	expect_near(recording, "verdict.findings.0.sites.0.bytes", amplitude, 1);
+	/* A tooth's tip is inferred, and a site is given no more than it was seen to hold. */
+	expect_near(recording, "verdict.findings.0.sites.0.bytes", fmin(amplitude, 240 * MIB), 1);
 }
 
 Test(report, the_curve_of_tmpfs_ends_at_the_verdicts_figure)
