@@ -11,14 +11,18 @@ void hw_managed_series(const struct hw_profile *profile, struct hw_series *serie
 	hw_profile_series(profile, series);
 	for (size_t point = 0; point < series->count; point++) {
 		const uint64_t *gauges = profile->point_gauges[point];
+		const uint64_t *before = profile->point_gauges[point ? point - 1 : 0];
 		/* The bytes retained are of one moment only for one heap. */
-		bool collected =
-			point > 0 && gauges[HW_GAUGE_MANAGED_HEAP_COUNT] == 1 &&
-			gauges[HW_GAUGE_MANAGED_MAJOR_COUNT] !=
-				profile->point_gauges[point - 1][HW_GAUGE_MANAGED_MAJOR_COUNT];
+		bool collected = gauges[HW_GAUGE_MANAGED_HEAP_COUNT] == 1 &&
+				 gauges[HW_GAUGE_MANAGED_MAJOR_COUNT] !=
+					 before[HW_GAUGE_MANAGED_MAJOR_COUNT];
 
 		series->bytes[point] = (double)
 			gauges[collected ? HW_GAUGE_MANAGED_RETAINED : HW_GAUGE_MANAGED_USED];
+		/* No snapshot falls on the trough after a minor collection. */
+		if (!collected &&
+		    gauges[HW_GAUGE_MANAGED_MINOR_COUNT] != before[HW_GAUGE_MANAGED_MINOR_COUNT])
+			series->bytes[point] -= (double)gauges[HW_GAUGE_MANAGED_NEW_SPACE];
 	}
 }
 
@@ -93,8 +97,11 @@ void hw_managed_sweep_site(const struct hw_managed *managed, struct hw_series *s
 	size_t first = hw_managed_first_collection(managed, series);
 	double *bytes = series->bytes;
 
-	/* A reading comes late, so a small part of the first rise is left by mere turnover. */
-	double rise = first > series->warm ? level_teeth(series, series->warm, first) : 0,
+	/* A reading comes late, so mere turnover leaves a small part of what outlasted the nursery.
+	 */
+	double rise = first > series->warm
+			      ? level_teeth(series, series->warm, first) - managed->nursery_bytes
+			      : 0,
 	       kept = bytes[first] - bytes[series->warm];
 	for (size_t point = series->warm; point < first && kept > 0 && kept < rise / 2; point++)
 		bytes[point] += kept;

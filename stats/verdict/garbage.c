@@ -14,16 +14,13 @@ static double set_baseline(const struct hw_inquiry *inquiry, const struct hw_aud
 {
 	const struct hw_profile *profile = inquiry->profile;
 	size_t first = hw_managed_first_collection(&inquiry->verdict->managed, heaps);
-	double least_bytes = INFINITY, nursery_bytes = 0, kept_bytes = 0;
+	double least_bytes = INFINITY, nursery_bytes = inquiry->verdict->managed.nursery_bytes,
+	       kept_bytes = 0;
 
 	if (first == heaps->warm)
 		return 0;
-	for (size_t point = heaps->warm; point < first; point++) {
+	for (size_t point = heaps->warm; point < first; point++)
 		least_bytes = fmin(least_bytes, heaps->bytes[point]);
-		nursery_bytes =
-			fmax(nursery_bytes,
-			     (double)profile->point_gauges[point][HW_GAUGE_MANAGED_NEW_SPACE]);
-	}
 	for (size_t slot = 0; slot < profile->call_site_count; slot++) {
 		const double *bytes = sites[slot].account.series->bytes;
 

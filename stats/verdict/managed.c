@@ -64,6 +64,9 @@ static void follow_points(const struct hw_profile *profile, struct hw_managed *m
 							   HW_GAUGE_MANAGED_MINOR_COUNT) > 0;
 		if (point < profile->warm_point)
 			continue;
+		if (collected_seconds < time[profile->warm_point] || collected_seconds == time[0])
+			managed->nursery_bytes = fmax(managed->nursery_bytes,
+						      (double)gauges[HW_GAUGE_MANAGED_NEW_SPACE]);
 		least_bytes = fmin(least_bytes, (double)gauges[HW_GAUGE_MANAGED_EXTERNAL]);
 		most_bytes = fmax(most_bytes, (double)gauges[HW_GAUGE_MANAGED_EXTERNAL]);
 	}

@@ -17,6 +17,7 @@ struct hw_managed {
 	double bytes_per_second, minor_count, major_count, prompted_count;
 	double minor_pause_seconds, major_pause_seconds, pause_share, mean_delay_seconds;
 	double external_rise_bytes, external_swing_bytes;
+	double nursery_bytes;    /* the most, from the warm-up to the first full collection */
 	double growth_bytes;     /* of what collections left */
 	double unproven_seconds; /* since the last full collection */
 	double unproven_bytes;   /* a rise that none has tested */

@@ -70,8 +70,13 @@ static void find_working_time(const struct hw_series *series, size_t first, size
 	for (size_t point = 1; point < series->count; point++) {
 		double step = time[point] - time[point - 1], worked = step;
 
+		/* A script may work through a pause in its rise, and free nothing that is seen. */
 		if (work && work[last] > work[first] && !computes)
-			worked = share_of_step(work, first, last, point) * seconds / HW_IDLE_SHARE;
+			worked = fmax(share_of_step(work, first, last, point),
+				      series->is_swept && point <= last
+					      ? share_of_step(cpu, first, last, point)
+					      : 0) *
+				 seconds / HW_IDLE_SHARE;
 		/* CPU time alone cannot tell a pause in the load from a load that is complete. */
 		else if ((!work || work[end] <= work[first]) && cpu && point > last &&
 			 cpu[last] > cpu[first] &&

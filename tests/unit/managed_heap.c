@@ -21,8 +21,10 @@ struct script {
 	int last_collection_second; /* until which there is one every 3 s */
 	int first_collection_second;
 	double nursery_mib;
-	double sample_mib;   /* 0 if every object is counted */
-	double missed_share; /* of the objects, by the samples */
+	double minor_seconds; /* in which the leaker's garbage fills the nursery; 0 if it makes none
+			       */
+	double sample_mib;    /* 0 if every object is counted */
+	double missed_share;  /* of the objects, by the samples */
 };
 
 static struct forge forge;
@@ -31,8 +33,11 @@ static struct study *study;
 
 static void release(void)
 {
-	study_free(study);
+	if (study)
+		study_free(study);
 	free(file.bytes);
+	study = NULL;
+	file = (struct byte_buffer){ 0 };
 }
 
 TestSuite(managed_heap, .fini = release);
@@ -85,14 +90,24 @@ static const struct hw_verdict *judge(struct script script)
 
 		mib[script.leaker] +=
 			script.mib_per_second * fmax(seconds - script.load_seconds, 0);
+		bool collects = tenth % 30 == 0 && seconds >= script.first_collection_second &&
+				seconds <= script.last_collection_second;
+		if (script.minor_seconds > 0) {
+			double cycles, young_mib = script.nursery_mib *
+						   modf(seconds / script.minor_seconds, &cycles) *
+						   !collects;
+
+			gauges[HW_GAUGE_MANAGED_MINOR_COUNT] = (uint64_t)cycles;
+			gauges[HW_GAUGE_MANAGED_NEW_SPACE] = (uint64_t)(HW_MIB * young_mib);
+			mib[script.leaker] += young_mib;
+		}
 		for (uint32_t site = 0; site < SITES; site++)
 			count_objects(site, mib[site] * (1 - script.missed_share),
 				      script.sample_mib);
 		gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_RESIDENT] =
 			gauges[HW_GAUGE_MANAGED_ALLOCATED] = gauges[HW_GAUGE_OTHER_ANONYMOUS] =
 				(uint64_t)(HW_MIB * (mib[LOADER] + mib[HANDLER]));
-		if (tenth % 30 == 0 && seconds >= script.first_collection_second &&
-		    seconds <= script.last_collection_second) {
+		if (collects) {
 			gauges[HW_GAUGE_MANAGED_MAJOR_COUNT]++;
 			gauges[HW_GAUGE_MANAGED_RETAINED] = gauges[HW_GAUGE_MANAGED_USED];
 		}
@@ -141,6 +156,38 @@ Test(managed_heap, a_heap_that_swings_between_censuses_leaves_nothing_unexplaine
 	study = study_open(file.bytes, file.count, 0);
 	for (size_t i = 0; i < study->timeline.count; i++)
 		cr_expect_eq(study->timeline.snapshots[i].ledger[HW_UNEXPLAINED], 0, "at %zu s", i);
+}
+
+Test(managed_heap, a_full_nursery_does_not_hide_what_one_collection_kept)
+{
+	judge((struct script){ .load_seconds = 1,
+			       .load_mib = 300,
+			       .mib_per_second = 1,
+			       .leaker = HANDLER,
+			       .first_collection_second = 12,
+			       .last_collection_second = 12,
+			       .nursery_mib = 16,
+			       .minor_seconds = 6.05 });
+	cr_expect_eq(study->verdict.cause, HW_LEAK);
+	cr_expect_eq(study_offset(study, study->verdict.findings->sites), HANDLER);
+}
+
+Test(managed_heap, minor_collections_between_snapshots_do_not_bend_a_steady_leak)
+{
+	for (int step = 0; step < 12; step++) {
+		const struct hw_verdict *verdict =
+			judge((struct script){ .load_seconds = 1,
+					       .mib_per_second = 0.25,
+					       .leaker = HANDLER,
+					       .last_collection_second = RUN_SECONDS,
+					       .nursery_mib = 16,
+					       .minor_seconds = 0.0470 + 0.0005 * step });
+
+		cr_expect_eq(verdict->cause, HW_LEAK, "step %d", step);
+		cr_expect_float_eq(verdict->findings->bytes_per_second / HW_MIB, 0.25, 0.01,
+				   "step %d", step);
+		release();
+	}
 }
 
 Test(managed_heap, a_leak_that_few_samples_met_has_the_site_that_they_came_from)

@@ -102,7 +102,8 @@ static void tell_pools(struct hw_telling *telling)
 		"whole pool alive, %s.",
 		HW_BYTES(facts->pool_bytes),
 		facts->pools_traced
-			? "so they count as pinned by the code whose Buffers stayed"
+			? "so they count as pinned by the code whose Buffers stayed. That may be a "
+			  "small function which it calls, and V8 has inlined"
 			: "and may be other code's than the one named, which only began the pool");
 	hw_line(&telling->advice,
 		"Copy a small Buffer that must last into Buffer.allocUnsafeSlow(), "
