@@ -111,7 +111,8 @@ double hw_audit_sweep_heaps(const struct hw_audit *audit, const struct hw_audite
 	double unproven_bytes = hw_managed_sweep(managed, heaps) > 0 ? last_rise : 0;
 	unproven_bytes =
 		fmax(unproven_bytes, pass_newcomers(profile, sites, last, last_rise, heaps));
-	if (heaps->bytes[last] - heaps->bytes[heaps->warm] >= audit->least_bytes ||
+	if (heaps->bytes[last] - heaps->bytes[heaps->warm] >=
+		    fmax(audit->least_bytes, HW_FLOATING_SHARE * heaps->bytes[last]) ||
 	    heaps->bytes[end] - heaps->bytes[last] > fmax(last_rise / 2, audit->least_bytes))
 		return unproven_bytes;
 	/* Too little was kept to go by. */

@@ -28,6 +28,9 @@
 #define HW_LEAST_LEAK_SHARE 0.001
 /* Compilers within runtimes, and the kernel's accounts, drift this many times as much. */
 #define HW_COARSE_FACTOR 3
+/* What dies while a collection marks is left for the next, and a larger heap is marked for longer.
+ */
+#define HW_FLOATING_SHARE 0.01
 /* Blocks are kept once so old that, for each byte still live, less than this has died. */
 #define HW_MORTALITY 0.1
 

@@ -18,6 +18,8 @@ void hw_audit_apportion(struct hw_audit *audit, const struct hw_audited_site *si
 				 : 0;
 	/* Sites that kept far less than the whole did not make it. */
 	double scale = fmin(growth->trend.growth_bytes / fmax(total, 1), HW_STANDARD_ERRORS);
+	if (scale * total < HW_MATERIAL_SHARE * growth->trend.growth_bytes)
+		return;
 	for (size_t slot = 0; slot < count; slot++)
 		if (within[slot] && hw_claim_of(audit, slot)->cause == HW_HEALTHY &&
 		    scale * sites[slot].kept_bytes > growth->trend.growth_bytes / 100)
