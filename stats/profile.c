@@ -7,6 +7,7 @@
 
 #include "stats/peaks.h"
 #include "stats/pinning.h"
+#include "stats/verdict/managed.h"
 #include "stats/verdict/parameters.h"
 
 #define LEAST_OPERATIONS 50
@@ -451,7 +452,7 @@ int hw_profile_build(struct hw_profile *profile, const struct hw_recording *reco
 		replay_window(&builder);
 	hw_peaks_free(&builder.peaks);
 	free(builder.series_of_call_site);
-	return error;
+	return error ?: hw_managed_pin_pools(profile);
 }
 
 void hw_profile_free(struct hw_profile *profile)

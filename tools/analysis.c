@@ -59,7 +59,6 @@ static void build_profile(struct hw_analysis *analysis, bool without_teardown)
 		hw_attribute(&analysis->attribution, recording, timeline->histories, &namer, NULL));
 	hw_check_memory(hw_profile_build(&analysis->profile, recording, timeline, count,
 					 &analysis->attribution));
-	hw_check_memory(hw_managed_pin_pools(&analysis->profile));
 }
 
 bool hw_analysis_adopt(struct hw_analysis *analysis, const struct hw_recording_file *file,
