@@ -56,6 +56,8 @@ stats_libanalysis_la_SOURCES = \
 	stats/churn/sawtooth.h \
 	stats/estimate.c \
 	stats/estimate.h \
+	stats/own_code.c \
+	stats/own_code.h \
 	stats/peaks.c \
 	stats/peaks.h \
 	stats/pinning.c \

@@ -109,6 +109,8 @@ void hw_peaks_note_change(void *context, size_t id, const uint64_t *old, const u
 	if (peaks->number < profile->snapshots->number)
 		return;
 	bucket->peak_bytes = MAX(bucket->peak_bytes, peak);
+	if (peaks->number > profile->points[profile->warm_point]->number)
+		bucket->warm_peak_bytes = MAX(bucket->warm_peak_bytes, MAX(peak, before));
 	if (is_near_peak(peaks))
 		bucket->bytes_near_peak_rss = MAX(bucket->bytes_near_peak_rss, MAX(peak, before));
 

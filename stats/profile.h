@@ -13,7 +13,8 @@ struct hw_bucket_profile {
 	double allocations, allocated_bytes, frees, freed_bytes; /* within the window */
 	double lifetime_bytes[HW_LIFETIMES]; /* of those freed within it; only in proportion */
 	double warm_bytes;                   /* live when the warm-up ended */
-	double peak_bytes, bytes_near_peak_rss;
+	double peak_bytes, warm_peak_bytes,
+		bytes_near_peak_rss;    /* the second is since the warm-up */
 	uint32_t surveys_before_change; /* how many there had been when it last changed */
 	double pinned_bytes, pinned_variance, untouched_bytes;
 	double pinned_dirty_bytes; /* the part of the first that is whole pages */

@@ -79,8 +79,6 @@ heapwhy_SOURCES += \
 	tools/symbols/keep_run.c \
 	tools/symbols/object.c \
 	tools/symbols/object.h \
-	tools/symbols/own_code.c \
-	tools/symbols/own_code.h \
 	tools/symbols/scopes.c \
 	tools/symbols/scopes.h \
 	tools/symbols/script.c \

@@ -26,6 +26,8 @@ struct hw_audited_site {
 struct hw_audit {
 	struct hw_inquiry *inquiry;
 	double least_bytes;
+	double footprint; /* what a live byte takes of the heap; 1 unless tiny blocks are what moves
+			   */
 	struct hw_cause_tally tallies[HW_GROWTH_CAUSES];
 	struct hw_series rest; /* of malloc's live bytes, which no call site has explained */
 	struct hw_ages rest_ages;

@@ -192,7 +192,8 @@ static void rank_labels(const struct hw_profile *profile, struct hw_finding *fin
 /* One sample's range reaches below a quarter of it, and that of two does not. */
 static bool is_distraction(const struct hw_site *site, const struct hw_site *first)
 {
-	return site->weight < first->weight / (site->weight_range.low < site->weight / 4 ? 4 : 100);
+	return site->weight < 1 ||
+	       site->weight < first->weight / (site->weight_range.low < site->weight / 4 ? 4 : 100);
 }
 
 /* A total may show more than its samples do, and a site's buckets may peak at different times. */

@@ -163,6 +163,24 @@ static bool is_faint(const struct hw_growth *growth)
 		trend->growth_bytes < 2 * HW_STANDARD_ERRORS * trend->error_bytes);
 }
 
+/* Samples and their garbage blur whether a rise of Buffers is slowing. Their total may show it. */
+static void defer_to_total(const struct hw_audit *audit, struct hw_growth *growth)
+{
+	struct hw_trend total;
+
+	if (growth->cause != HW_CACHE || growth->trend.confidence != HW_LOW)
+		return;
+	hw_trend_of(&audit->inquiry->total, audit->least_bytes, &total);
+	if (total.floor != HW_FLOOR_RISING || total.confidence == HW_LOW ||
+	    fabs(total.growth_bytes - growth->trend.growth_bytes) > total.growth_bytes / 4)
+		return;
+	total.confidence = HW_LOW;
+	*growth = (struct hw_growth){ .cause = HW_LEAK,
+				      .kind = HW_NEVER_FREED,
+				      .trend = total,
+				      .kept_bytes = growth->kept_bytes };
+}
+
 /*
  * One site gains what another loses. That is a leak if the gainer's old blocks never die. If they
  * do, data that was loaded at one site is being replaced at another.
@@ -203,6 +221,8 @@ static void judge_call_sites(struct hw_audit *audit, struct hw_audited_site *sit
 		if (site->account.is_buffers && growth.trend.floor != HW_FLOOR_LEVEL &&
 		    growth.trend.steps < HW_LEAST_STEPS * HW_LEAST_STEPS)
 			judge_pages_in_use(audit, site, &growth);
+		if (site->is_managed && site->has_blocks)
+			defer_to_total(audit, &growth);
 		site->kept_bytes = growth.kept_bytes;
 		site->floor = growth.trend.floor;
 		site->until_seconds = growth.trend.until_seconds;
@@ -329,7 +349,8 @@ static void report(struct hw_audit *audit, enum hw_cause cause)
 	}
 	if (finding.growing) {
 		finding.resident_bytes_per_second =
-			finding.bytes_per_second * (1 - untouched_bytes / live_bytes);
+			finding.bytes_per_second * (1 - untouched_bytes / live_bytes) *
+			(finding.live.is_managed ? 1 : audit->footprint);
 		hw_pace_by_operations(inquiry->profile, &tally->series, &finding);
 	}
 	hw_finding_add(inquiry, &finding);
@@ -354,6 +375,30 @@ static void open_total(const struct hw_inquiry *inquiry, struct hw_series *total
 		hw_series_add(total, &profile->call_sites[slot].series, 1);
 }
 
+/* A leak of tiny blocks is mostly their rounding and headers, and only its sum with those is exact.
+ */
+static double allow_for_footprint(const struct hw_profile *profile, struct hw_series *total)
+{
+	struct hw_series taken;
+	size_t last = total->count - 1;
+	bool has_headers = hw_recording_allocator(profile->recording) == HW_ALLOCATOR_GLIBC;
+
+	hw_profile_term_series(
+		profile, 1u << HW_LIVE | 1u << HW_ROUNDING | (unsigned)has_headers << HW_METADATA,
+		&taken);
+
+	double footprint =
+		hw_series_greatest_rise(&taken) / fmax(hw_series_greatest_rise(total), 1);
+	if (footprint < HW_TINY_FOOTPRINT || footprint > HW_MOST_FOOTPRINT ||
+	    profile->attribution->focused)
+		return 1;
+	for (size_t point = 0; point <= last; point++)
+		total->bytes[point] = fmax(
+			total->bytes[last] + (taken.bytes[point] - taken.bytes[last]) / footprint,
+			0);
+	return footprint;
+}
+
 int hw_find_growth(struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
@@ -369,10 +414,11 @@ int hw_find_growth(struct hw_inquiry *inquiry)
 		return -ENOMEM;
 	}
 	audit->inquiry = inquiry;
-	audit->least_bytes = hw_least_leak_bytes(inquiry);
 	for (enum hw_cause cause = 0; cause < HW_GROWTH_CAUSES; cause++)
 		hw_profile_series(profile, &audit->tallies[cause].series);
 	open_total(inquiry, &inquiry->total);
+	audit->footprint = allow_for_footprint(profile, &inquiry->total);
+	audit->least_bytes = hw_least_leak_bytes(inquiry) / audit->footprint;
 	hw_trend_of(&inquiry->total, audit->least_bytes, &inquiry->motion);
 	if (managed->external_swing_bytes > HW_LEAST_LEAK_BYTES)
 		hw_managed_sweep(managed, &inquiry->total);

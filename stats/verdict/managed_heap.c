@@ -136,7 +136,9 @@ void hw_audit_managed_heap(struct hw_audit *audit, struct hw_audited_site *sites
 	managed->unproven_bytes = heaps.unproven_bytes;
 	hw_admit_unseen(inquiry, managed->unproven_bytes);
 	inquiry->growth_passed_over |= managed->unproven_bytes > audit->least_bytes;
-	hw_series_add(&inquiry->total, &heaps.series, 1);
+	/* Survivors of a minor collection come and go with old garbage, whatever the load. */
+	if (!managed->counts_survivors)
+		hw_series_add(&inquiry->total, &heaps.series, 1);
 	if (growth->cause == HW_HEALTHY)
 		return;
 	managed->growth_bytes = growth->trend.growth_bytes;

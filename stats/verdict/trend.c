@@ -207,6 +207,20 @@ static double most_steps(const struct hw_series *series, size_t first, size_t la
 	return steps;
 }
 
+/* After a dear start one sample may stand for very much. A better point soon after serves too. */
+static double error_of_rise(const struct hw_series *series, size_t from, size_t to,
+			    double growth_bytes)
+{
+	double error = hw_series_change_error(series, from, to);
+
+	for (size_t point = from + 1; point < from + (to - from) / 4; point++)
+		if (series->bytes[point] > 0 &&
+		    series->bytes[to] - series->bytes[point] > HW_STEADY_RATIO * growth_bytes)
+			error = fmin(error, HW_STANDARD_ERRORS *
+						    hw_series_change_error(series, point, to));
+	return error;
+}
+
 static void fit(const struct floor *floor, size_t from, double least_bytes, double least_ratio,
 		struct hw_trend *trend)
 {
@@ -221,10 +235,10 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 		return;
 	trend->judged_seconds = time[to] - time[from];
 	trend->growth_bytes = floor->bytes[to] - floor->bytes[from];
-	trend->error_bytes =
-		floor->variance_per_byte > 0
-			? sqrt(floor->variance_per_byte * trend->growth_bytes)
-			: hypot(hw_series_change_error(series, from, to), floor->trough_error);
+	trend->error_bytes = floor->variance_per_byte > 0
+				     ? sqrt(floor->variance_per_byte * trend->growth_bytes)
+				     : hypot(error_of_rise(series, from, to, trend->growth_bytes),
+					     floor->trough_error);
 	if (trend->growth_bytes <
 	    fmax(fmax(least_bytes, 1), HW_STANDARD_ERRORS * trend->error_bytes))
 		return;

@@ -66,7 +66,7 @@ static double weigh_fallen(const struct hw_profile *profile, size_t id, const vo
 
 	return *(const bool *)at_peak_rss
 		       ? bucket->bytes_near_peak_rss - bucket->live_bytes
-		       : bucket->peak_bytes - fmin(bucket->live_bytes, bucket->warm_bytes);
+		       : bucket->warm_peak_bytes - fmin(bucket->live_bytes, bucket->warm_bytes);
 }
 
 /* The data that is there now, and what was outside the heap both now and at the peak of RSS. */

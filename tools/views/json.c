@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "stats/own_code.h"
 #include "stats/pinning.h"
 #include "tools/symbols/object.h"
-#include "tools/symbols/own_code.h"
 
 #define FLAGS (JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
 
@@ -94,7 +94,8 @@ static void add_stack(json_t *object, const struct hw_analysis *analysis,
 {
 	const struct hw_recording *recording = &analysis->file.recording;
 	const struct hw_recorded_stack *stack = &recording->stacks[site->stack];
-	json_t *list = json_array(), *own = NULL;
+	json_t *list = json_array();
+	const struct hw_call *own = hw_own_call_of(&analysis->attribution, site);
 	bool reached = false;
 
 	for (size_t depth = 0; depth < stack->depth; depth++) {
@@ -106,15 +107,13 @@ static void add_stack(json_t *object, const struct hw_analysis *analysis,
 			json_t *call = hw_json_call(recording, &calls[i]);
 
 			reached |= &calls[i] == site->call;
-			if (reached && !own && hw_call_is_own(recording, &calls[i]))
-				own = json_copy(call);
 			hw_set(call, "inlined", json_boolean(i + 1 < count));
 			hw_set(call, "wrapper",
 			       json_boolean(!reached || calls[i].wrapper_hint == HW_HINT_WRAPPER));
 			json_array_append_new(list, call);
 		}
 	}
-	hw_set(object, "own_frame", own ?: json_null());
+	hw_set(object, "own_frame", own ? hw_json_call(recording, own) : json_null());
 	hw_set(object, "stack", list);
 }
 

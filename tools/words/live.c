@@ -20,13 +20,15 @@ static struct hw_sentence memory_of(const struct hw_telling *telling)
 static void tell_blocks(struct hw_telling *telling, const char *meaning)
 {
 	const struct hw_site *site = telling->finding->sites;
+	double freed_share = site->frees / fmax(site->allocations, 1);
 
 	hw_line(&telling->evidence,
-		"That call in %s holds %s blocks of about %s. Of those that it allocated, %.0f%% "
-		"were freed.",
-		telling->culprit.text, HW_COUNT(site->live_blocks),
+		"That call in %s holds %s, in %s block%s of about %s. Of those that it allocated, "
+		"%s were freed.",
+		telling->culprit.text, HW_BYTES(site->live_bytes), HW_COUNT(site->live_blocks),
+		hw_plural(site->live_blocks),
 		HW_BYTES(site->live_bytes / fmax(site->live_blocks, 1)),
-		100 * fmin(site->frees / fmax(site->allocations, 1), 1));
+		freed_share > 0.99 ? "over 99%" : hw_words("%.0f%%", 100 * freed_share).text);
 	if (site->oldest_age_seconds > 0)
 		hw_line(&telling->evidence, "Its blocks are %s old on average, the oldest %s.%s",
 			HW_SECONDS(site->mean_age_seconds), HW_SECONDS(site->oldest_age_seconds),
@@ -221,6 +223,19 @@ static void tell_rise(struct hw_telling *telling)
 				: "");
 }
 
+static struct hw_sentence resident_rate_of(const struct hw_finding *finding)
+{
+	double rate = finding->resident_bytes_per_second;
+
+	if (rate > finding->bytes_per_second)
+		return hw_sentence(
+			" (%.1f times that with the allocator's overhead on such small blocks)",
+			rate / finding->bytes_per_second);
+	return rate < 0.75 * finding->bytes_per_second
+		       ? hw_sentence(" (%s of it resident)", HW_RATE(rate))
+		       : (struct hw_sentence){ "" };
+}
+
 void hw_tell_leak(struct hw_telling *telling)
 {
 	const struct hw_finding *finding = telling->finding;
@@ -241,12 +256,7 @@ void hw_tell_leak(struct hw_telling *telling)
 	else
 		hw_sum_up(telling, "%s grows by %s%s, with no bound seen in %s.",
 			  memory_of(telling).text, HW_RATE(finding->bytes_per_second),
-			  finding->resident_bytes_per_second < 0.75 * finding->bytes_per_second
-				  ? hw_sentence(" (%s of it resident)",
-						HW_RATE(finding->resident_bytes_per_second))
-					    .text
-				  : "",
-			  HW_SECONDS(verdict->seconds));
+			  resident_rate_of(finding).text, HW_SECONDS(verdict->seconds));
 
 	bool may_be_held = hw_tell_retention(telling);
 	if (finding->kind != HW_RUNAWAY)
@@ -318,11 +328,15 @@ void hw_tell_cache(struct hw_telling *telling)
 	if (finding->site_count)
 		tell_blocks(telling,
 			    evicts ? " New ones replace old ones, so it evicts at a bound." : "");
-	if (evicts)
+	/* A runtime reuses and frees objects in its own time, which hides what replaces what. */
+	if (evicts ||
+	    (finding->site_count && finding->sites->frees > finding->sites->allocations / 2))
 		hw_line(&telling->advice,
 			"If %s is more than it is worth, lower the bound of the cache that %s "
-			"fills.",
-			HW_BYTES(finding->bytes), name);
+			"fills%s.",
+			HW_BYTES(fmax(finding->bytes,
+				      finding->site_count ? finding->sites->live_bytes : 0)),
+			name, evicts ? "" : ", or give it one");
 	else
 		hw_line(&telling->advice,
 			"No eviction was seen, so new keys or larger inputs may grow it again. "
@@ -382,8 +396,8 @@ static void tell_peak(struct hw_telling *telling)
 	char often[32] = "once";
 
 	if (count > 1)
-		snprintf(often, sizeof often, "%u times", count);
-	hw_sum_up(telling, "%s rose by %s%s %s, and came back down.", memory_of(telling).text,
+		snprintf(often, sizeof often, "at least %u times", count);
+	hw_sum_up(telling, "%s rose by %s%s, %s, and came back down.", memory_of(telling).text,
 		  count > 1 ? "up to " : "", HW_BYTES(telling->finding->bytes), often);
 	hw_line(&telling->evidence,
 		"The kernel's high-water mark is %s, set at about %s. RSS is now %s.",

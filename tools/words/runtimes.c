@@ -49,6 +49,12 @@ static void advise_on_script(struct hw_telling *telling, const char *holders)
 	/* The advice for the others is the same in any language. */
 	if (finding->cause != HW_LEAK || finding->kind != HW_NEVER_FREED)
 		return;
+	if (hw_has_other_sites(finding) &&
+	    finding->sites->frees > 0.9 * finding->sites->allocations)
+		hw_line(&telling->evidence,
+			"Python hands a freed dict, list or tuple to the next code that needs one, "
+			"unseen. So some of these may be %s's.",
+			hw_call_name(telling->profile->recording, finding->sites[1].call).text);
 	telling->advice.count = 0;
 	hw_line(&telling->advice,
 		"Find what keeps the objects that %s makes: %s. Remove those that are done with, "
@@ -65,7 +71,11 @@ static void tell_java_heap(struct hw_telling *telling)
 {
 	const struct hw_finding *finding = telling->finding;
 	const struct hw_managed *heap = &telling->verdict->managed;
-	uintmax_t pid = telling->profile->recording->facts[HW_FACT_PID];
+	const struct hw_recording *recording = telling->profile->recording;
+	const struct hw_words pid =
+		recording->ending == HW_ENDED_EXIT || telling->verdict->death.killed
+			? hw_words("PID")
+			: hw_words("%ju", (uintmax_t)recording->facts[HW_FACT_PID]);
 
 	telling->advice.count = 0;
 	if (finding->cause == HW_LEAK && heap->seconds_left >= 0)
@@ -76,12 +86,12 @@ static void tell_java_heap(struct hw_telling *telling)
 	if (heap->unproven_seconds > telling->verdict->seconds / 3)
 		hw_line(&telling->evidence,
 			"The old generation was not collected in the last %s, so some of it may be "
-			"garbage. `jcmd %ju GC.run` settles that.",
-			HW_SECONDS(heap->unproven_seconds), pid);
+			"garbage. `jcmd %s GC.run` settles that.",
+			HW_SECONDS(heap->unproven_seconds), pid.text);
 	hw_line(&telling->advice,
-		"Run `jcmd %ju GC.class_histogram` twice, a minute apart, to name the class that "
-		"grows. `jcmd %ju GC.heap_dump FILE` shows what holds it.",
-		pid, pid);
+		"Run `jcmd %s GC.class_histogram` twice, a minute apart, to name the class that "
+		"grows. `jcmd %s GC.heap_dump FILE` shows what holds it.",
+		pid.text, pid.text);
 }
 
 static void tell_javas_native(struct hw_telling *telling)

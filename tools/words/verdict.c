@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "stats/own_code.h"
 #include "tools/words/allocators.h"
 
 static const struct hw_bypass_words bypasses[] = {
@@ -73,6 +74,18 @@ static struct hw_name short_name(const struct hw_recording *recording, const str
 	return name;
 }
 
+/* An address in a library is nothing to look for, but the function that called it is. */
+static struct hw_name name_culprit(const struct hw_profile *profile, const struct hw_site *site)
+{
+	const struct hw_call *own = hw_own_call_of(profile->attribution, site);
+	struct hw_name name = short_name(profile->recording, site->call);
+
+	if (own && own->function && !site->call->function)
+		snprintf(name.text, sizeof name.text, "%.60s (called by %.120s)",
+			 site->call->module, short_name(profile->recording, own).text);
+	return name;
+}
+
 static void begin(struct hw_telling *telling, const struct hw_profile *profile,
 		  const struct hw_verdict *verdict, const struct hw_finding *finding)
 {
@@ -80,8 +93,7 @@ static void begin(struct hw_telling *telling, const struct hw_profile *profile,
 		.profile = profile,
 		.verdict = verdict,
 		.finding = finding,
-		.culprit = finding && finding->site_count
-				   ? short_name(profile->recording, finding->sites->call)
+		.culprit = finding && finding->site_count ? name_culprit(profile, finding->sites)
 			   : is_in_collected_heap(finding) && verdict->managed.runtime == HW_JVM
 				   ? (struct hw_name){ "the Java heap" }
 			   : hw_recording_arrival(profile->recording) == HW_WATCHED

@@ -1,4 +1,4 @@
-#include "tools/symbols/own_code.h"
+#include "stats/own_code.h"
 
 #include <fnmatch.h>
 
@@ -18,7 +18,7 @@ static bool is_dependency(const char *path)
 	return path && fnmatch(dependencies, path, FNM_EXTMATCH) == 0;
 }
 
-bool hw_call_is_own(const struct hw_recording *recording, const struct hw_call *call)
+static bool is_own(const struct hw_recording *recording, const struct hw_call *call)
 {
 	const struct hw_module_identity *module = hw_frame_module(recording, call->frame);
 	const char *name = hw_module_name(module);
@@ -32,4 +32,16 @@ bool hw_call_is_own(const struct hw_recording *recording, const struct hw_call *
 	/* An interpreter runs the program, and is not it. */
 	return module->named || (hw_runtime_of(name, NULL, 0) == HW_NO_RUNTIME &&
 				 !(call->function && strcmp(call->function, "_start") == 0));
+}
+
+const struct hw_call *hw_own_call_of(const struct hw_attribution *attribution,
+				     const struct hw_site *site)
+{
+	struct hw_stack_place place = { 0 };
+	bool reached = false;
+
+	for (const struct hw_call *call; (call = hw_stack_next(attribution, site->stack, &place));)
+		if ((reached |= call == site->call) && is_own(attribution->recording, call))
+			return call;
+	return NULL;
 }
