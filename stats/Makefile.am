@@ -111,6 +111,7 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/retention.c \
 	stats/verdict/retention.h \
 	stats/verdict/sizes.c \
+	stats/verdict/tallies.c \
 	stats/verdict/totals.c \
 	stats/verdict/trend.c \
 	stats/verdict/trend.h \

@@ -69,3 +69,5 @@ void hw_audit_doubt_plateau(const struct hw_audit *audit, const struct hw_series
 /* After the call sites have been judged. The second calls the first. */
 void hw_audit_managed_heap(struct hw_audit *audit, struct hw_audited_site *sites);
 void hw_audit_totals(struct hw_audit *audit, struct hw_audited_site *sites);
+/* After all accounts have been entered. */
+void hw_audit_report(struct hw_audit *audit, struct hw_audited_site *sites);

@@ -104,25 +104,26 @@ int hw_managed_pin_pools(struct hw_profile *profile)
 	return 0;
 }
 
-/* With `release`, those call sites are claimed no more. */
+/* Of the call sites whose claims are mostly pools. With `release`, those are claimed no more. */
 static double claimed_pools(struct hw_inquiry *inquiry, enum hw_cause cause, bool release)
 {
 	const struct hw_profile *profile = inquiry->profile;
-	uint32_t counted = HW_NOWHERE;
-	double bytes = 0;
+	double bytes = 0, pool_bytes = 0;
 
 	for (size_t i = 0; i < profile->bucket_count; i++) {
 		uint32_t id = profile->buckets_in_order[i],
 			 call_site = hw_profile_call_site_of(profile, id);
+		struct hw_claim *claim = &inquiry->claims[call_site];
 
-		if (call_site == counted || inquiry->claims[call_site].cause != cause ||
-		    !begins_with(profile->recording, profile->recording->buckets[id].stack,
-				 HW_REMARK_POOL))
+		pool_bytes += grown_if(profile, id, HW_REMARK_POOL);
+		if (i + 1 < profile->bucket_count &&
+		    hw_profile_call_site_of(profile, profile->buckets_in_order[i + 1]) == call_site)
 			continue;
-		bytes += inquiry->claims[call_site].bytes;
-		counted = call_site;
-		if (release)
-			inquiry->claims[call_site] = (struct hw_claim){ .cause = HW_HEALTHY };
+		if (claim->cause == cause && pool_bytes > claim->bytes / 4) {
+			bytes += claim->bytes;
+			*claim = release ? (struct hw_claim){ .cause = HW_HEALTHY } : *claim;
+		}
+		pool_bytes = 0;
 	}
 	return bytes;
 }

@@ -174,7 +174,7 @@ static double sustained_ratio(const struct floor *floor, const struct corners *c
 static double keeping_ratio(const struct floor *floor, const struct corners *corners)
 {
 	const struct hw_series *series = floor->series;
-	double made[HW_MAX_POINTS];
+	double made[HW_MAX_POINTS] = { 0 };
 
 	for (size_t point = 0; point < series->count; point++)
 		made[point] = fmax(series->bytes[point] + series->freed_bytes[point],
@@ -261,8 +261,11 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	trend->idle_seconds = time[series->count - 1] - time[last] - trend->flat_seconds;
 	trend->steps = fmin(corners.steps, most_steps(series, first, last));
 	trend->keeping_ratio = keeping_ratio(floor, &corners);
-	trend->stepped = corners.steps < (double)(last - first) / HW_LEAST_STEPS &&
-			 corners.steps < RESOLUTION / HW_LEAST_STEPS;
+	/* Each sample and each collection draws a step too. */
+	trend->stepped = HW_LEAST_STEPS * corners.steps <
+			 fmin(fmin(most_steps(series, first, last),
+				   pow(trend->growth_bytes / fmax(trend->error_bytes, 1), 2)),
+			      RESOLUTION / 2);
 
 	/* What a program did from its start, briefly, and before a long rest, was its start-up. */
 	stopped |= first <= series->warm + 1 && time[last] < HW_AMPLE_SECONDS &&
