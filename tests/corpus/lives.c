@@ -281,6 +281,22 @@ static void brief_peaks(void)
 	serve(20);
 }
 
+static void peaks_after_a_larger_start(void)
+{
+	if (tick == 10)
+		free(bystander(60 * MIB));
+	if (tick % 200 == 150)
+		free(suspect(40 * MIB));
+	serve(20);
+}
+
+static void leak_of_tiny_blocks(void)
+{
+	for (int i = 0; i < 150; i++)
+		suspect(7);
+	make(request, 20, 200, 1);
+}
+
 static void mass_deletion(void)
 {
 	for (int i = 0; tick < 60 && i < 10000; i++)
@@ -330,6 +346,7 @@ static const struct {
 	LIFE(leak_as_load_falls),
 	LIFE(leak_at_each_reload),
 	LIFE(leak_in_bursts),
+	LIFE(leak_of_tiny_blocks),
 	LIFE(backlog),
 	LIFE(backlog_under_waves),
 	LIFE(growing_buffer),
@@ -350,6 +367,7 @@ static const struct {
 	LIFE(load_steps_up),
 	LIFE(backlog_that_drains),
 	LIFE(brief_peaks),
+	LIFE(peaks_after_a_larger_start),
 	LIFE(mass_deletion),
 	LIFE(survivors),
 	LIFE(dirty_and_idle),

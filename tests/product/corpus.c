@@ -99,6 +99,15 @@ Test(corpus, a_killed_process_leads_with_its_death_and_what_grew_last)
 		     0);
 }
 
+Test(corpus, the_time_left_counts_what_tiny_blocks_take_beside_their_bytes)
+{
+	json_t *verdict = replay("leak_of_tiny_blocks", "--limit 100M");
+	double rate = 150 * 800 * 32 / number_at(verdict, "seconds");
+
+	expect_near(verdict, "limit.bytes_per_second", rate, rate / 5);
+	expect_mention(verdict, "summary", "times that with the allocator's overhead");
+}
+
 Test(corpus, a_leak_under_waves_has_the_workload_beside_it)
 {
 	expect_text(replay("leak_under_waves", ""), "findings.1.kind", "waves");

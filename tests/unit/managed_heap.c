@@ -76,6 +76,13 @@ static void count_objects(uint32_t site, double mib, double sample_mib)
 	hw_encode_row(&forge.encoder, HW_TABLE_COUNTS, 1 + site, counts);
 }
 
+static const struct hw_verdict *conclude(void)
+{
+	forge_end(&forge);
+	study = study_open(file.bytes, file.count, 0);
+	return &study->verdict;
+}
+
 static const struct hw_verdict *judge(struct script script)
 {
 	uint64_t *gauges = forge.gauges;
@@ -113,9 +120,7 @@ static const struct hw_verdict *judge(struct script script)
 		}
 		forge_snapshot(&forge, seconds);
 	}
-	forge_end(&forge);
-	study = study_open(file.bytes, file.count, 0);
-	return &study->verdict;
+	return conclude();
 }
 
 static void expect_finding(enum hw_cause cause, uint64_t site, double mib)
@@ -152,8 +157,7 @@ Test(managed_heap, a_heap_that_swings_between_censuses_leaves_nothing_unexplaine
 		forge.skips_census = second != 0 && second != 11;
 		forge_snapshot(&forge, second);
 	}
-	forge_end(&forge);
-	study = study_open(file.bytes, file.count, 0);
+	conclude();
 	for (size_t i = 0; i < study->timeline.count; i++)
 		cr_expect_eq(study->timeline.snapshots[i].ledger[HW_UNEXPLAINED], 0, "at %zu s", i);
 }
@@ -188,6 +192,65 @@ Test(managed_heap, minor_collections_between_snapshots_do_not_bend_a_steady_leak
 				   "step %d", step);
 		release();
 	}
+}
+
+Test(managed_heap, a_steady_leak_is_not_in_steps_for_being_seen_at_collections)
+{
+	judge((struct script){ .load_seconds = 1,
+			       .mib_per_second = 1,
+			       .leaker = HANDLER,
+			       .last_collection_second = RUN_SECONDS,
+			       .nursery_mib = 16,
+			       .minor_seconds = 3 });
+	cr_expect_eq(study->verdict.shape, HW_GROWING);
+}
+
+Test(managed_heap, what_floats_from_one_collection_of_a_large_heap_to_the_next_is_no_leak)
+{
+	uint64_t *gauges = forge.gauges;
+
+	add_script_sites();
+	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
+	for (uint64_t second = 0, used_mib = 400; second <= 40; second++, used_mib += 4) {
+		if (second == 12 || second == 18) {
+			used_mib = second == 12 ? 400 : 404;
+			gauges[HW_GAUGE_MANAGED_RETAINED] =
+				(used_mib << 20) - (second == 18 ? 1 << 19 : 0);
+			gauges[HW_GAUGE_MANAGED_MAJOR_COUNT]++;
+		}
+		gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_RESIDENT] =
+			gauges[HW_GAUGE_OTHER_ANONYMOUS] = used_mib << 20;
+		forge_snapshot(&forge, (double)second);
+	}
+	cr_expect_null(hw_verdict_finding(conclude(), HW_LEAK));
+}
+
+Test(managed_heap, a_site_that_kept_next_to_nothing_is_not_named)
+{
+	judge((struct script){ .load_seconds = 1,
+			       .mib_per_second = 1,
+			       .leaker = HANDLER,
+			       .last_collection_second = RUN_SECONDS,
+			       .missed_share = 0.99 });
+	cr_expect_eq(study->verdict.cause, HW_LEAK);
+	cr_expect_eq(study->verdict.findings->site_count, 0);
+}
+
+Test(managed_heap, the_old_garbage_of_a_jvm_is_no_workload)
+{
+	uint64_t *gauges = forge.gauges;
+
+	add_script_sites();
+	hw_encode_row(&forge.encoder, HW_TABLE_FACTS, HW_FACT_RUNTIME, &(uint64_t){ HW_JVM });
+	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
+	gauges[HW_GAUGE_MANAGED_RESIDENT] = gauges[HW_GAUGE_OTHER_ANONYMOUS] = 200 << 20;
+	for (uint64_t second = 0; second <= 40; second++) {
+		gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_SURVIVING] =
+			(60 + second % 8 * 12) << 20;
+		gauges[HW_GAUGE_MANAGED_MINOR_COUNT]++;
+		forge_snapshot(&forge, (double)second);
+	}
+	cr_expect_eq(conclude()->cause, HW_HEALTHY);
 }
 
 Test(managed_heap, a_leak_that_few_samples_met_has_the_site_that_they_came_from)

@@ -271,3 +271,18 @@ Test(trend, a_few_slight_steps_after_an_early_rise_do_not_make_it_a_leak)
 	hw_trend_of(&series, MIB, &trend);
 	cr_expect_eq(trend.floor, HW_FLOOR_SETTLED);
 }
+
+Test(trend, one_heavy_sample_at_the_start_does_not_hide_a_rise)
+{
+	static double seconds[100];
+	struct hw_series series = { .count = 100, .warm = 10, .seconds = seconds };
+	struct hw_trend trend;
+
+	for (size_t i = 0; i < series.count; i++) {
+		seconds[i] = (double)i / 5;
+		series.bytes[i] = MIB * (i <= series.warm ? 19 : seconds[i]);
+		series.variance[i] = i <= series.warm ? pow(19 * MIB, 2) : 0;
+	}
+	hw_trend_of(&series, MIB, &trend);
+	cr_expect_eq(trend.floor, HW_FLOOR_RISING);
+}
