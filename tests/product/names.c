@@ -84,6 +84,18 @@ Test(names, a_culprit_with_no_name_comes_with_the_way_to_get_one)
 	cr_expect_null(strstr(sh_ok(HW "verdict --debug-dir debug app.hw"), "No symbol"));
 }
 
+Test(names, a_culprit_with_no_name_is_told_by_the_programs_function_that_called_it)
+{
+	sh_ok("mkdir vendor; echo 'void *malloc(unsigned long); static void *take(void) { char "
+	      "*block = malloc(4000); *block = 1; return block; } "
+	      "void *(*make)(void) = take;' | cc -s -shared -fPIC -xc - -o vendor/libmake.so; "
+	      "echo 'extern void *(*make)(void); int usleep(unsigned); void keep_one(void) { "
+	      "make(); } "
+	      "int main(void) { for (int i = 0; i < 2000; i++, usleep(1000)) keep_one(); }' | cc "
+	      "-g -xc - -xnone \"$PWD\"/vendor/libmake.so -o host");
+	expect_mention(verdict_of("", "./host"), "summary", "libmake.so (called by keep_one)");
+}
+
 Test(names, a_missing_binary_is_told_once_and_can_be_made_up_for)
 {
 	record_preloaded();

@@ -118,11 +118,22 @@ bool hw_jvm_read(const struct hw_jvm *jvm, uint64_t gauges[HW_GAUGES])
 
 	double us_per_tick = 1e6 / (double)now.ticks_per_second;
 	uint64_t survivor_bytes = (uint64_t)(now.used[OLD] + now.used[YOUNG] - now.eden);
-	bool was_full = (uint64_t)now.collections[OLD] != gauges[HW_GAUGE_MANAGED_MAJOR_COUNT];
-	if (was_full)
-		gauges[HW_GAUGE_MANAGED_RETAINED] = survivor_bytes;
-	if (was_full || (uint64_t)now.collections[YOUNG] != gauges[HW_GAUGE_MANAGED_MINOR_COUNT])
+	/* A collection is counted as it begins, and its time is added once it has left its figures.
+	 */
+	for (int age = YOUNG; age <= OLD; age++) {
+		uint64_t *pause_us = &gauges[age == OLD ? HW_GAUGE_MANAGED_MAJOR_PAUSE_US
+							: HW_GAUGE_MANAGED_MINOR_PAUSE_US],
+			 now_us = hw_whole((double)now.pause_ticks[age] * us_per_tick);
+
+		if (now_us == *pause_us)
+			continue;
+		*pause_us = now_us;
+		gauges[age == OLD ? HW_GAUGE_MANAGED_MAJOR_COUNT : HW_GAUGE_MANAGED_MINOR_COUNT] =
+			(uint64_t)now.collections[age];
 		gauges[HW_GAUGE_MANAGED_SURVIVING] = survivor_bytes;
+		if (age == OLD)
+			gauges[HW_GAUGE_MANAGED_RETAINED] = survivor_bytes;
+	}
 	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
 	gauges[HW_GAUGE_MANAGED_RESIDENT] = (uint64_t)now.committed;
 	gauges[HW_GAUGE_MANAGED_USED] = (uint64_t)(now.used[YOUNG] + now.used[OLD]);
@@ -131,12 +142,6 @@ bool hw_jvm_read(const struct hw_jvm *jvm, uint64_t gauges[HW_GAUGES])
 	/* Under G1 either generation may have the whole heap. Elsewhere what lasts must fit the
 	 * old. */
 	gauges[HW_GAUGE_MANAGED_LIMIT] = (uint64_t)(now.most[OLD] ?: now.most[YOUNG]);
-	gauges[HW_GAUGE_MANAGED_MINOR_COUNT] = (uint64_t)now.collections[YOUNG];
-	gauges[HW_GAUGE_MANAGED_MAJOR_COUNT] = (uint64_t)now.collections[OLD];
-	gauges[HW_GAUGE_MANAGED_MINOR_PAUSE_US] =
-		hw_whole((double)now.pause_ticks[YOUNG] * us_per_tick);
-	gauges[HW_GAUGE_MANAGED_MAJOR_PAUSE_US] =
-		hw_whole((double)now.pause_ticks[OLD] * us_per_tick);
 	return true;
 }
 

@@ -81,7 +81,7 @@ static void list_rows(struct row rows[HW_TERMS + 1], json_t *verdict)
 				   rows[HW_OTHER_ANONYMOUS].bytes) };
 	rows[HW_OTHER_ANONYMOUS].bytes -= rows[HW_TERMS].bytes;
 	if (is_java)
-		rows[HW_OTHER_ANONYMOUS].name = "rest of the JVM";
+		rows[HW_OTHER_ANONYMOUS].name = "JVM and unused heap";
 	qsort(rows, HW_TERMS + 1, sizeof *rows, compare_rows);
 }
 

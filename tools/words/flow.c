@@ -65,11 +65,14 @@ void hw_tell_churn(struct hw_telling *telling)
 	bool garbage = telling->finding->kind == HW_GARBAGE;
 
 	(garbage ? tell_garbage : tell_short_lived)(telling);
-	hw_line(&telling->evidence,
-		"%s them takes roughly %s, %.0f%% of the process's %s of CPU time.",
+	/* The cost is a model's, and is cut off at the whole. */
+	hw_line(&telling->evidence, "%s them takes %s of the process's %s of CPU time.",
 		garbage ? "Making and collecting" : "Allocating and freeing",
-		HW_SECONDS(facts->cpu_seconds),
-		100 * facts->cpu_seconds / fmax(facts->process_cpu_seconds, 1e-9),
+		facts->cpu_seconds >= facts->process_cpu_seconds
+			? "most"
+			: hw_words("roughly %s, %.0f%%", HW_SECONDS(facts->cpu_seconds),
+				   100 * facts->cpu_seconds / facts->process_cpu_seconds)
+				  .text,
 		HW_SECONDS(facts->process_cpu_seconds));
 	hw_line(&telling->evidence, "%s rules out a leak faster than %s.",
 		HW_SECONDS(telling->verdict->seconds),

@@ -145,10 +145,9 @@ static void tell_pinned(struct hw_telling *telling)
 	const struct hw_slab_facts *slabs = &telling->finding->slabs;
 
 	hw_line(&telling->evidence,
-		"%s of it is in gaps beneath blocks of up to %.0f bytes. No setting of glibc's "
-		"gives "
-		"it back, since each of these pages has a live block on it.",
-		HW_BYTES(slabs->waste_bytes), (double)hw_class_bytes(slabs->size_class));
+		"Blocks of up to %.0f bytes have the most beneath them, %s. No setting of glibc's "
+		"gives it back, since each of these pages has a live block on it.",
+		(double)hw_class_bytes(slabs->size_class), HW_BYTES(slabs->waste_bytes));
 }
 
 static void advise_on_survivors(struct hw_telling *telling)

@@ -44,7 +44,8 @@ static void tell_inlining(struct hw_telling *telling)
 	     (call = hw_stack_next(telling->profile->attribution, site->stack, &place));)
 		if (call->function && strcmp(call->function, HW_REMARK_INLINED) == 0 &&
 		    (call = hw_stack_next(telling->profile->attribution, site->stack, &place)))
-			hw_line(&telling->evidence,
+			return hw_line(
+				&telling->evidence,
 				"That name is inferred: V8 had inlined the function, and charges "
 				"its objects to %s at %s:%d. --exact turns inlining off.",
 				hw_call_name(telling->profile->recording, call).text,
@@ -292,7 +293,10 @@ void hw_tell_cache(struct hw_telling *telling)
 	const struct hw_trend *trend = &finding->trend;
 	const char *name = telling->culprit.text;
 	bool evicts = finding->kind == HW_EVICTING;
+	double held_bytes = 0;
 
+	for (size_t i = 0; i < finding->site_count; i++)
+		held_bytes += finding->sites[i].live_bytes;
 	hw_sum_up(telling, "%s grew by %s with use, and %s.",
 		  finding->kind == HW_RESERVATION
 			  ? hw_sentence("The resident part of what %s reserved", name).text
@@ -334,9 +338,8 @@ void hw_tell_cache(struct hw_telling *telling)
 		hw_line(&telling->advice,
 			"If %s is more than it is worth, lower the bound of the cache that %s "
 			"fills%s.",
-			HW_BYTES(fmax(finding->bytes,
-				      finding->site_count ? finding->sites->live_bytes : 0)),
-			name, evicts ? "" : ", or give it one");
+			HW_BYTES(fmax(finding->bytes, held_bytes)), name,
+			evicts ? "" : ", or give it one");
 	else
 		hw_line(&telling->advice,
 			"No eviction was seen, so new keys or larger inputs may grow it again. "

@@ -252,8 +252,9 @@ static void tell_mapped(struct hw_telling *telling)
 		return hw_tell_built_in(telling);
 	describe(telling, part, what, sizeof what);
 	if (finding->growing)
-		hw_sum_up(telling,
-			  "Memory that does not come from malloc grows by %s. It is mostly %s.",
+		hw_sum_up(telling, "Memory %s grows by %s. It is mostly %s.",
+			  finding->kind == HW_ANONYMOUS_MAPPINGS ? "that does not come from malloc"
+								 : "outside the heap",
 			  HW_RATE(finding->bytes_per_second), what);
 	else
 		hw_sum_up(telling, "%s, %.0f%% of RSS, is %s.", HW_BYTES(finding->bytes),
