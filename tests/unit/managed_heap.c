@@ -194,17 +194,6 @@ Test(managed_heap, minor_collections_between_snapshots_do_not_bend_a_steady_leak
 	}
 }
 
-Test(managed_heap, a_steady_leak_is_not_in_steps_for_being_seen_at_collections)
-{
-	judge((struct script){ .load_seconds = 1,
-			       .mib_per_second = 1,
-			       .leaker = HANDLER,
-			       .last_collection_second = RUN_SECONDS,
-			       .nursery_mib = 16,
-			       .minor_seconds = 3 });
-	cr_expect_eq(study->verdict.shape, HW_GROWING);
-}
-
 Test(managed_heap, what_floats_from_one_collection_of_a_large_heap_to_the_next_is_no_leak)
 {
 	uint64_t *gauges = forge.gauges;

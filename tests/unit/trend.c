@@ -286,3 +286,22 @@ Test(trend, one_heavy_sample_at_the_start_does_not_hide_a_rise)
 	hw_trend_of(&series, MIB, &trend);
 	cr_expect_eq(trend.floor, HW_FLOOR_RISING);
 }
+
+Test(trend, a_line_that_is_measured_only_now_and_then_has_no_steps)
+{
+	static double seconds[100];
+	bool measured[100];
+	struct hw_series series = { .count = 100, .warm = 10, .seconds = seconds };
+	struct hw_trend trend;
+
+	for (size_t i = 0; i < series.count; i++) {
+		seconds[i] = (double)i / 5;
+		measured[i] = i % 14 == 0;
+		series.bytes[i] = MIB * (double)(i - i % 14);
+	}
+	hw_trend_of(&series, MIB, &trend);
+	cr_expect(trend.stepped);
+	series.measured = measured;
+	hw_trend_of(&series, MIB, &trend);
+	cr_expect_not(trend.stepped);
+}
