@@ -125,6 +125,14 @@ Test(node, pools_that_kept_buffers_fill_are_charged_to_their_line)
 		     "the pools were moved to the Buffers' objects");
 }
 
+Test(node, kept_objects_are_not_put_down_to_the_pools_that_their_maker_also_begins)
+{
+	json_t *verdict = verdict_of("", PLAY "kept-objects-beside-small-buffers 5");
+
+	expect_text(verdict, "verdict", "leak");
+	cr_expect_null(strstr(json_dumps(json_at(verdict, "evidence"), 0), "pool"));
+}
+
 Test(node_engine, a_few_kept_buffers_pin_the_pools_that_others_began)
 {
 	json_t *verdict =

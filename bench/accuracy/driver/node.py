@@ -43,6 +43,8 @@ NODE_SCENARIOS = [
     _scenario("kept-buffers-among-others", _BUFFER_LEAK),
     _scenario("kept-small-buffers", _BUFFER_LEAK),
     _scenario("kept-small-buffers-among-others", _BUFFER_LEAK),
+    _scenario("kept-objects-beside-small-buffers", Truth(Cause("leak", "rememberReply"))),
+    _scenario("ignored-backpressure", Truth(Cause("leak", "encodeBatch")), stretch=3),
     _scenario("bounded-map", Truth(Cause("cache", "rememberSession"))),
     _scenario("old-garbage", _HEALTHY),
     # glibc keeps the pages that a collection frees, until later buffers take them.

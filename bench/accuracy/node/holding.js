@@ -32,6 +32,16 @@ function encodeFrame(bytes) {
 	return Buffer.allocUnsafe(bytes).fill(2).length;
 }
 
+/** @param {number} id */
+function encodeBatch(id) {
+	return Buffer.from(JSON.stringify(Array.from({ length: 400 }, (_, row) => ({ id, row }))));
+}
+
+/** @param {number} id */
+function rememberReply(id) {
+	held.push({ id, bytes: Buffer.from(`reply ${id}`).length, lines: new Array(100).fill(id) });
+}
+
 /** @param {number} capacity */
 function cacheOf(capacity) {
 	return (/** @type {number} */ id) => {
@@ -86,6 +96,14 @@ module.exports = {
 			keepUpload(100);
 			for (let i = 0; i < 10; i++) encodeFrame(400);
 		}),
+
+	"kept-objects-beside-small-buffers": () => pace(6_000, rememberReply),
+
+	"ignored-backpressure"() {
+		const upload = new (require("node:stream").Writable)({ write: (_chunk, _encoding, done) => setTimeout(done, 5).unref() });
+
+		pace(500, (id) => upload.write(encodeBatch(id)));
+	},
 
 	"bounded-map": () => pace(25_000, cacheOf(25_000 * 0.35 * seconds)),
 
