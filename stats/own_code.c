@@ -6,7 +6,7 @@
 
 /* Where compilers and package managers keep other people's code, as source or as libraries. */
 static const char dependencies[] =
-	"@(/usr/include/*|?(/usr)?(/local)/lib?(64)/*|/rustc/"
+	"@(/usr/@(include|bin)/*|*venv/bin/*|?(/usr)?(/local)/lib?(64)/*|/rustc/"
 	"*|node:*|?(./)?(../)library/@(std|core|alloc)/*|"
 	"?(*/"
 	")@(.cargo|node_modules|site-packages|dist-packages|vendor|"

@@ -63,6 +63,8 @@ void hw_audit_apportion(struct hw_audit *audit, const struct hw_audited_site *si
 /* Takes the garbage out of the heaps. Returns the rise that no collection has tested. */
 double hw_audit_sweep_heaps(const struct hw_audit *audit, const struct hw_audited_site *sites,
 			    struct hw_series *heaps);
+/* The same rise, for a heap whose survivors are counted at every collection. */
+double hw_audit_untested_bytes(const struct hw_audit *audit, const struct hw_series *survivors);
 /* A plateau that no collection has seen is only a guess, if the heaps have risen since. */
 void hw_audit_doubt_plateau(const struct hw_audit *audit, const struct hw_series *heaps,
 			    struct hw_trend *trend);

@@ -128,6 +128,26 @@ double hw_audit_sweep_heaps(const struct hw_audit *audit, const struct hw_audite
 		       : unproven_bytes;
 }
 
+double hw_audit_untested_bytes(const struct hw_audit *audit, const struct hw_series *survivors)
+{
+	const struct hw_profile *profile = audit->inquiry->profile;
+	const uint64_t *warm = profile->point_gauges[survivors->warm], *end = profile->end.gauges;
+	size_t last =
+		collection_by(&audit->inquiry->verdict->managed, survivors, survivors->count - 1);
+
+	if (last == survivors->warm)
+		return fmax((double)end[HW_GAUGE_MANAGED_USED] -
+				    (double)warm[HW_GAUGE_MANAGED_USED],
+			    0);
+	/* All that a process's only collection left may have been leaked. */
+	if (end[HW_GAUGE_MANAGED_MINOR_COUNT] + end[HW_GAUGE_MANAGED_MAJOR_COUNT] == 1) {
+		hw_admit_unseen(audit->inquiry, survivors->bytes[last] * audit->inquiry->seconds /
+							survivors->seconds[last]);
+		audit->inquiry->growth_passed_over |= survivors->bytes[last] > audit->least_bytes;
+	}
+	return 0;
+}
+
 void hw_audit_doubt_plateau(const struct hw_audit *audit, const struct hw_series *heaps,
 			    struct hw_trend *trend)
 {

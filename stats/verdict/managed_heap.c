@@ -51,6 +51,7 @@ static void judge_heaps(const struct hw_audit *audit, const struct hw_audited_si
 		account->within[slot] = sites[slot].has_objects;
 	if (managed->counts_survivors) {
 		hw_managed_survivors(managed, inquiry->profile, &account->series);
+		account->unproven_bytes = hw_audit_untested_bytes(audit, &account->series);
 	} else {
 		hw_managed_series(inquiry->profile, &account->series);
 		pass_levelled(inquiry, sites, run_share, account);

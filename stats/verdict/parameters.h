@@ -48,6 +48,8 @@
 #define HW_PAUSE_SHARE 0.1
 /* A last quarter slower than this, against the middle two, is a curve on its way to a bound. */
 #define HW_SUSTAINED_RATIO 0.6
+/* Unless it is within this many errors of a steady one, and not far below that ratio. */
+#define HW_CHANCE_ERRORS 3
 /* At this ratio it is a straight line, within the unevenness of real load. */
 #define HW_STEADY_RATIO 0.8
 /* Two steps are two events, and no pattern. Confidence rises at this number and at its square. */

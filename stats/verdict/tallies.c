@@ -24,17 +24,18 @@ static bool is_worth_a_finding(const struct hw_audit *audit, enum hw_cause cause
 
 	if (cause != HW_LEAK)
 		return hw_is_material(audit->inquiry, tally->bytes, HW_MATERIAL_SHARE);
-	/* Each thread that piles up also holds a few blocks. */
-	for (const struct hw_finding *other = verdict->findings;
-	     other < verdict->findings + verdict->finding_count; other++)
-		if (other->kind == HW_THREAD_STACKS && other->growing &&
-		    tally->bytes < other->bytes / 2)
-			return false;
 	named_bytes = verdict->managed.growth_bytes;
 	for (size_t slot = 0; slot < audit->inquiry->profile->call_site_count; slot++)
 		named_bytes += hw_claim_of(audit, slot)->cause == HW_LEAK
 				       ? hw_claim_of(audit, slot)->bytes
 				       : 0;
+	/* Each thread that piles up also holds a few blocks. */
+	for (const struct hw_finding *other = verdict->findings;
+	     other < verdict->findings + verdict->finding_count; other++)
+		if (other->kind == HW_THREAD_STACKS && other->growing &&
+		    tally->bytes < other->bytes / 2 &&
+		    named_bytes < HW_MATERIAL_SHARE * other->bytes)
+			return false;
 	/* A few steps prove nothing if they are small, or beside a cache, or no sample met them. */
 	return tally->lead.trend.confidence > HW_LOW ||
 	       (named_bytes > 0 &&

@@ -170,6 +170,22 @@ static double sustained_ratio(const struct floor *floor, const struct corners *c
 		    2 * corners->last_share);
 }
 
+/* The error of that ratio, from how the rise differs between one slice of time and the next. */
+static double scatter_of(const struct floor *floor, const struct corners *corners)
+{
+	enum {
+		SLICES = 16
+	};
+	double at[SLICES + 1], squares = 0;
+
+	for (int slice = 0; slice <= SLICES; slice++)
+		at[slice] =
+			bytes_at(floor, corners, floor->series->seconds, (double)slice / SLICES);
+	for (int slice = 1; slice < SLICES; slice++)
+		squares += pow(at[slice + 1] - 2 * at[slice] + at[slice - 1], 2);
+	return sqrt(squares / 2 / (SLICES - 1) * (4.0 + 2.0) * SLICES) / (at[SLICES] - at[0]);
+}
+
 /* The same, by the bytes that the account itself made. */
 static double keeping_ratio(const struct floor *floor, const struct corners *corners)
 {
@@ -185,7 +201,7 @@ static double keeping_ratio(const struct floor *floor, const struct corners *cor
 static enum hw_confidence confidence_in_rise(const struct hw_trend *trend, double ratio,
 					     double least_bytes)
 {
-	if (trend->steps < HW_LEAST_STEPS + 1)
+	if (trend->steps < HW_LEAST_STEPS + 1 || ratio < HW_SUSTAINED_RATIO)
 		return HW_LOW;
 	return trend->steps >= HW_LEAST_STEPS * HW_LEAST_STEPS && ratio >= HW_STEADY_RATIO &&
 			       trend->growth_bytes >= 2 * HW_STANDARD_ERRORS * trend->error_bytes &&
@@ -276,6 +292,11 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 
 	/* A swept heap is seen only now and then, and its tables grow by doubling. */
 	double least_steps = HW_LEAST_STEPS * 3 / (series->is_swept ? 8 : 4);
+	/* Leaks that come at random may thin out by chance. */
+	if (least_ratio == HW_SUSTAINED_RATIO && corners.steps >= HW_LEAST_STEPS * HW_LEAST_STEPS)
+		least_ratio =
+			fmin(least_ratio, fmax(1 - HW_CHANCE_ERRORS * scatter_of(floor, &corners),
+					       HW_SUSTAINED_RATIO * HW_STEADY_RATIO));
 	double least_seconds = fmin(HW_LEAST_EPISODE_SHARE * window, HW_AMPLE_SECONDS);
 	/* The rate is that of the later half, which must be more than a stir after an early rise.
 	 */

@@ -39,6 +39,15 @@ Test(java, a_heap_that_was_touched_in_advance_is_healthy)
 		    "verdict", "healthy");
 }
 
+Test(java, a_heap_that_was_never_collected_is_not_called_healthy)
+{
+	json_t *verdict = verdict_of("", "java -XX:+UseG1GC -Xms3g -Xmn2g -Xmx3g Service leak 3");
+
+	expect_near(verdict, "java.collections.minor", 0, 0);
+	expect_text(verdict, "verdict", "inconclusive");
+	expect_mention(verdict, "advice", "GC.run");
+}
+
 Test(java, native_memory_that_waits_for_a_collection_is_named_as_that)
 {
 	json_t *verdict = verdict_of("", "java -Xms256m -Xmx256m Service unended 5");

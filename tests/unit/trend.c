@@ -305,3 +305,23 @@ Test(trend, a_line_that_is_measured_only_now_and_then_has_no_steps)
 	hw_trend_of(&series, MIB, &trend);
 	cr_expect_not(trend.stepped);
 }
+
+Test(trend, a_leak_of_some_dozens_of_random_events_is_seldom_taken_to_be_slowing)
+{
+	static double seconds[100];
+	uint64_t random = 1;
+	int missed = 0;
+
+	for (int run = 0; run < 2000; run++) {
+		struct hw_series series = { .count = 100, .warm = 10, .seconds = seconds };
+		struct hw_trend trend;
+
+		for (size_t i = 1; i < series.count; i++) {
+			seconds[i] = (double)i / 5;
+			series.bytes[i] = series.bytes[i - 1] + MIB / 4 * poisson(&random, 0.9);
+		}
+		hw_trend_of(&series, MIB, &trend);
+		missed += trend.floor != HW_FLOOR_RISING;
+	}
+	cr_expect_lt(missed, 25);
+}

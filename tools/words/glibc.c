@@ -76,8 +76,10 @@ static void tell_stranded(struct hw_telling *telling)
 
 	hw_line(&telling->evidence,
 		"%u arenas each keep their own free pages, %s at most, which threads of another "
-		"arena cannot use. The whole program never needed more than %s at once.",
+		"arena cannot use. %s never needed more than %s at once.",
 		facts->holding_count, HW_BYTES(facts->largest_bytes),
+		hw_profile_starts_empty(telling->profile) ? "The whole program"
+							  : "In the time recorded, the program",
 		HW_BYTES(facts->needed_bytes));
 	tell_holder(telling);
 	hw_line(&telling->advice,

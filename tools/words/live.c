@@ -297,11 +297,14 @@ void hw_tell_cache(struct hw_telling *telling)
 
 	for (size_t i = 0; i < finding->site_count; i++)
 		held_bytes += finding->sites[i].live_bytes;
-	hw_sum_up(telling, "%s grew by %s with use, and %s.",
+	hw_sum_up(telling, "%s grew by %s with use%s, and %s.",
 		  finding->kind == HW_RESERVATION
 			  ? hw_sentence("The resident part of what %s reserved", name).text
 			  : memory_of(telling).text,
 		  HW_BYTES(finding->bytes),
+		  held_bytes > 1.1 * finding->bytes && finding->kind != HW_RESERVATION
+			  ? hw_words(", to %s", HW_BYTES(held_bytes)).text
+			  : "",
 		  trend->floor == HW_FLOOR_RISING ? "cannot grow past the size reserved"
 		  : trend->bytes_per_second > 0   ? "is levelling off"
 						  : "has levelled off");
@@ -342,8 +345,10 @@ void hw_tell_cache(struct hw_telling *telling)
 			evicts ? "" : ", or give it one");
 	else
 		hw_line(&telling->advice,
-			"No eviction was seen, so new keys or larger inputs may grow it again. "
-			"Give what %s fills a bound, or shrink its buffers after use.",
+			"Few of its blocks are freed, so new keys or larger inputs may grow it "
+			"again. "
+			"Give what %s fills a bound if it has none, or shrink its buffers after "
+			"use.",
 			name);
 	tell_pools(telling);
 }

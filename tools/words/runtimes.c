@@ -112,6 +112,28 @@ static void tell_javas_native(struct hw_telling *telling)
 		telling->culprit.text);
 }
 
+/* An interpreter whose frames are not read may have called it, to make objects of the app's. */
+static void tell_extension(struct hw_telling *telling)
+{
+	const struct hw_profile *profile = telling->profile;
+	struct hw_stack_place place = { 0 };
+	enum hw_runtime runtime = HW_NO_RUNTIME;
+
+	for (const struct hw_call *call;
+	     !runtime &&
+	     (call = hw_stack_next(profile->attribution, telling->finding->sites->stack, &place));)
+		runtime = hw_runtime_of(call->module, NULL, 0);
+	if (runtime <= HW_JVM || telling->finding->cause > HW_CACHE ||
+	    telling->verdict->retention.scanned)
+		return;
+	hw_line(&telling->evidence,
+		"%s called it, so these may be the app's objects. The app's own frames were not "
+		"seen.",
+		hw_runtime_words[runtime].name);
+	telling->advice.count = 0;
+	hw_line(&telling->advice, "%s", hw_runtime_words[runtime].advice);
+}
+
 void hw_tell_runtime(struct hw_telling *telling)
 {
 	const struct hw_finding *finding = telling->finding;
@@ -136,7 +158,7 @@ void hw_tell_runtime(struct hw_telling *telling)
 	if (!runtime && is_java)
 		tell_javas_native(telling);
 	if (!runtime)
-		return;
+		return tell_extension(telling);
 	hw_line(&telling->evidence,
 		"%s is a function of %s itself, which allocates for the app. The app's own "
 		"frames were not seen.",

@@ -260,6 +260,14 @@ static const char *tell_doubt(struct hw_telling *telling)
 			  HW_BYTES(verdict->surge.bytes));
 		return "Record a longer run. `heapwhy sites --by growth` shows where it rose.";
 	case HW_DOUBT_UNCOLLECTED:
+		if (verdict->managed.runtime == HW_JVM) {
+			hw_sum_up(telling,
+				  "The Java heap grew by %s, and no collection has shown whether "
+				  "that is garbage or a leak.",
+				  HW_BYTES(verdict->managed.unproven_bytes));
+			return "Record a longer run, or run `jcmd PID GC.run` a few times while "
+			       "you record.";
+		}
 		hw_sum_up(
 			telling,
 			"The JavaScript heap grew by %s, and no full collection has shown whether "
@@ -382,7 +390,8 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 			"%s of RSS has been given up with MADV_FREE. The kernel takes that back "
 			"when it needs to, so it is no threat to the limit.",
 			HW_BYTES(lazy_bytes));
-	if (verdict->managed.unproven_bytes > rss_bytes / 20 &&
+	if (verdict->managed.runtime != HW_JVM &&
+	    verdict->managed.unproven_bytes > rss_bytes / 20 &&
 	    verdict->doubt != HW_DOUBT_UNCOLLECTED && !hw_verdict_finding(verdict, HW_LEAK))
 		hw_line(notes,
 			"JavaScript holds %s more than it did, and no full collection has shown "
