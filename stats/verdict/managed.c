@@ -10,6 +10,7 @@
 /* V8's limit includes the young generation's room, which no retained object can use. */
 #define YOUNG_RESERVE_BYTES (48 * HW_MIB)
 #define FULL_SHARE 0.8
+#define ZGC_HEAP_PATH "/memfd:java_heap"
 
 static void take_levels(struct hw_managed *managed, const uint64_t *gauges)
 {
@@ -94,6 +95,9 @@ void hw_managed_of(struct hw_managed *managed, const struct hw_profile *profile)
 		return;
 	managed->runtime = hw_runtime_of_heaps(profile->recording);
 	managed->counts_survivors = profile->recording->facts[HW_FACT_RUNTIME];
+	for (size_t i = 0; managed->runtime == HW_JVM && i < profile->recording->module_count; i++)
+		managed->is_zgc |= strncmp(profile->recording->modules[i].path, ZGC_HEAP_PATH,
+					   strlen(ZGC_HEAP_PATH)) == 0;
 	take_levels(managed, profile->end.gauges);
 	managed->at_limit = is_at_limit(profile, managed);
 	follow_points(profile, managed);

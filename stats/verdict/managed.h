@@ -7,7 +7,8 @@ struct hw_managed {
 	bool known;
 	enum hw_runtime runtime;
 	bool counts_survivors; /* after every collection, and not only after a full one */
-	bool at_limit;         /* the recording was cut, or is still going, with the heap full */
+	bool is_zgc; /* so it is in shared memory, and is counted before its pages are compacted */
+	bool at_limit; /* the recording was cut, or is still going, with the heap full */
 	/* At the window's end. Retained bytes are 0 before the first full collection. */
 	double heaps, used_bytes, resident_bytes, limit_bytes, retained_bytes, external_bytes;
 	double new_bytes, old_bytes, code_bytes, large_bytes;

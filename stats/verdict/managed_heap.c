@@ -59,6 +59,15 @@ static void judge_heaps(const struct hw_audit *audit, const struct hw_audited_si
 	}
 	hw_account_judge(&(struct hw_account){ .series = &account->series }, audit->least_bytes,
 			 &account->growth);
+	if (!managed->is_zgc)
+		return;
+	/* Its figure only bounds what is live. A rise proves nothing, and a leak may lie beneath.
+	 */
+	hw_admit_unseen(inquiry, managed->used_bytes);
+	audit->inquiry->growth_passed_over = true;
+	if (account->growth.cause != HW_HEALTHY)
+		account->unproven_bytes = account->growth.trend.growth_bytes;
+	account->growth.cause = HW_HEALTHY;
 }
 
 /* Most of its growth is that of sites which go on rising. */

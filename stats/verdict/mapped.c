@@ -41,6 +41,14 @@ static void leave_out_managed(const struct hw_inquiry *inquiry, struct hw_mapped
 	}
 }
 
+static void leave_out_shared(const struct hw_profile *profile, struct hw_mapped_facts *facts,
+			     struct hw_series *series)
+{
+	for (size_t point = 0; point < series->count; point++)
+		series->bytes[point] -= (double)profile->point_gauges[point][HW_GAUGE_RSS_SHARED];
+	facts->now_bytes = series->bytes[series->count - 1];
+}
+
 static bool piles_up(const struct hw_inquiry *inquiry, enum hw_term term,
 		     const struct owners *owners)
 {
@@ -126,6 +134,8 @@ static void judge(struct hw_inquiry *inquiry, const struct account *account,
 	hw_profile_term_series(inquiry->profile, 1u << account->term, &series);
 	if (account->term == HW_OTHER_ANONYMOUS)
 		leave_out_managed(inquiry, &facts, &series);
+	if (account->term == HW_FILES && verdict->managed.is_zgc)
+		leave_out_shared(inquiry->profile, &facts, &series);
 	hw_trend_of(&series, hw_least_leak_bytes(inquiry), &trend);
 
 	double bytes = bytes_found(inquiry, account, owners, facts.now_bytes, &trend);

@@ -1,6 +1,7 @@
 /* Sums the accounts that grew by their causes, and makes a finding of each sum that matters. */
 #include <math.h>
 
+#include "stats/runtimes.h"
 #include "stats/verdict/audit.h"
 
 void hw_audit_enter(struct hw_audit *audit, const struct hw_growth *growth,
@@ -87,6 +88,15 @@ static struct hw_finding finding_of(const struct hw_audit *audit, enum hw_cause 
 	return finding;
 }
 
+/* A collector's tables grow with its heap, of which it is not known whether that will stay. */
+static bool is_collectors_books(const struct hw_managed *managed, const struct hw_finding *finding)
+{
+	const struct hw_call *call = finding->site_count ? finding->sites->call : NULL;
+
+	return call && finding->bytes < HW_MATERIAL_SHARE * managed->unproven_bytes &&
+	       hw_runtime_of(call->module, NULL, 0) == managed->runtime;
+}
+
 static void report(struct hw_audit *audit, enum hw_cause cause)
 {
 	struct hw_inquiry *inquiry = audit->inquiry;
@@ -116,6 +126,8 @@ static void report(struct hw_audit *audit, enum hw_cause cause)
 		hw_managed_follow_pools(inquiry, &finding);
 	hw_finding_rank_claimed(inquiry, &finding);
 	hw_managed_weigh_proof(inquiry, &finding);
+	if (is_collectors_books(&inquiry->verdict->managed, &finding))
+		return;
 
 	double untouched_bytes = 0, live_bytes = 1;
 	for (size_t i = 0; i < finding.site_count && finding.kind != HW_RESERVATION; i++) {

@@ -48,6 +48,16 @@ Test(java, a_heap_that_was_never_collected_is_not_called_healthy)
 	expect_mention(verdict, "advice", "GC.run");
 }
 
+Test(java, zgcs_heap_is_no_shared_memory_to_blame_and_its_rise_is_no_cache)
+{
+	expect_text(verdict_of("", "java -XX:+UseZGC -Xmx256m Service steady 5"), "verdict",
+		    "healthy");
+
+	json_t *verdict = verdict_of("", "java -XX:+UseZGC -Xmx256m Service leak 5");
+	expect_text(verdict, "verdict", "inconclusive");
+	expect_mention(verdict, "advice", "-Xlog:gc");
+}
+
 Test(java, native_memory_that_waits_for_a_collection_is_named_as_that)
 {
 	json_t *verdict = verdict_of("", "java -Xms256m -Xmx256m Service unended 5");

@@ -96,15 +96,18 @@ function ofFindings(must, { verdict, sites, history }) {
 }
 
 function ofMappings(must, { verdict: { ledger, findings }, mappings, remainders }) {
+	const outside = ledger.stacks + ledger.other_anonymous + ledger.files;
+
 	for (const mapping of mappings) {
 		must.equal(`a mapping's curve ends at its figure (${mapping.name})`, last(mapping.curve), mapping.resident_bytes);
 		must.atMost(`a mapping has not grown by more than it has (${mapping.name})`, mapping.growth_bytes, mapping.resident_bytes);
 	}
+	// The rows that are left out, and the time since the count, may each make too little for a remark.
 	if (!remainders.mappings && mappings.length > 0 && !mappings.some(mapping => mapping.runtime === "CPython"))
 		must.equal("the mappings are the non-heap memory, or a remark says why not", sum(mappings, "resident_bytes"),
-			ledger.stacks + ledger.other_anonymous + ledger.files, MIB);
+			outside, 2 * Math.max(MIB, PRECISION * outside));
 	for (const finding of findings.filter(({ kind }) => ["anonymous", "stacks", "files"].includes(kind)))
-		must.atMost("a finding of mappings is within the non-heap memory", finding.bytes, ledger.stacks + ledger.other_anonymous + ledger.files);
+		must.atMost("a finding of mappings is within the non-heap memory", finding.bytes, outside);
 }
 
 function ofWaste(must, { verdict: { ledger, javascript }, bins, flame, remainders, sees_waste: seen }) {

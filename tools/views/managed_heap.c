@@ -28,7 +28,7 @@ json_t *hw_json_managed_heaps(const struct hw_managed *managed, enum hw_runtime 
 			  "longest_seconds", json_seconds(managed->longest_delay_seconds));
 
 	return json_pack(
-		"{so so so so so so so so so so so so so}", "summary",
+		"{sb so so so so so so so so so so so so so}", "zgc", managed->is_zgc, "summary",
 		hw_json_text(hw_managed_heaps_in_words(managed).text), "heaps",
 		hw_json_whole(managed->heaps), "used_bytes", hw_json_whole(managed->used_bytes),
 		"resident_bytes", hw_json_whole(managed->resident_bytes), "limit_bytes",

@@ -67,6 +67,7 @@ void hw_take_off_absent(double ledger[HW_TERMS])
 static void list_rows(struct row rows[HW_TERMS + 1], json_t *verdict)
 {
 	bool is_java = hw_number_in(verdict, "java.resident_bytes") > 0;
+	enum hw_term home = hw_has(verdict, "java.zgc") ? HW_FILES : HW_OTHER_ANONYMOUS;
 	double ledger[HW_TERMS];
 
 	for (enum hw_term term = 0; term < HW_TERMS; term++)
@@ -78,10 +79,10 @@ static void list_rows(struct row rows[HW_TERMS + 1], json_t *verdict)
 		(struct row){ is_java ? "Java heap, in use" : "JavaScript heap",
 			      fmin(hw_number_in(verdict, is_java ? "java.used_bytes"
 								 : "javascript.resident_bytes"),
-				   rows[HW_OTHER_ANONYMOUS].bytes) };
-	rows[HW_OTHER_ANONYMOUS].bytes -= rows[HW_TERMS].bytes;
+				   rows[home].bytes) };
+	rows[home].bytes -= rows[HW_TERMS].bytes;
 	if (is_java)
-		rows[HW_OTHER_ANONYMOUS].name = "JVM and unused heap";
+		rows[home].name = "JVM and unused heap";
 	qsort(rows, HW_TERMS + 1, sizeof *rows, compare_rows);
 }
 

@@ -260,6 +260,14 @@ static const char *tell_doubt(struct hw_telling *telling)
 			  HW_BYTES(verdict->surge.bytes));
 		return "Record a longer run. `heapwhy sites --by growth` shows where it rose.";
 	case HW_DOUBT_UNCOLLECTED:
+		if (verdict->managed.is_zgc) {
+			hw_sum_up(telling,
+				  "The Java heap grew by %s, and ZGC's counters do not tell "
+				  "garbage from a leak.",
+				  HW_BYTES(verdict->managed.unproven_bytes));
+			return "Start it with -Xlog:gc, which shows what each collection leaves, "
+			       "or compare two runs of `jcmd PID GC.class_histogram`.";
+		}
 		if (verdict->managed.runtime == HW_JVM) {
 			hw_sum_up(telling,
 				  "The Java heap grew by %s, and no collection has shown whether "
@@ -398,6 +406,9 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 			"whether that is garbage. Raise `overhead`, so that heapwhy may ask for "
 			"one.",
 			HW_BYTES(verdict->managed.unproven_bytes));
+	if (verdict->managed.is_zgc)
+		hw_line(notes, "ZGC's heap is shared memory, which it may map three times. RSS "
+			       "counts each mapping, but a container is charged once.");
 	hw_note_non_heap(notes, profile, verdict);
 	if (facts[HW_FACT_NO_PAGEMAP] && !hw_profile_is_opaque(profile))
 		hw_line(notes, "The recorder could not read this process's page tables. Memory "
