@@ -8,6 +8,11 @@
 
 void hw_managed_series(const struct hw_profile *profile, struct hw_series *series)
 {
+	/* A nursery that fills faster than snapshots come is garbage, seen at a random height. */
+	bool is_busy =
+		profile->end.gauges[HW_GAUGE_MANAGED_MINOR_COUNT] >
+		profile->point_gauges[0][HW_GAUGE_MANAGED_MINOR_COUNT] + profile->point_count;
+
 	hw_profile_series(profile, series);
 	for (size_t point = 0; point < series->count; point++) {
 		const uint64_t *gauges = profile->point_gauges[point];
@@ -19,8 +24,7 @@ void hw_managed_series(const struct hw_profile *profile, struct hw_series *serie
 
 		series->bytes[point] = (double)
 			gauges[collected ? HW_GAUGE_MANAGED_RETAINED : HW_GAUGE_MANAGED_USED];
-		/* No snapshot falls on the trough after a minor collection. */
-		if (!collected &&
+		if (!collected && is_busy &&
 		    gauges[HW_GAUGE_MANAGED_MINOR_COUNT] != before[HW_GAUGE_MANAGED_MINOR_COUNT])
 			series->bytes[point] -= (double)gauges[HW_GAUGE_MANAGED_NEW_SPACE];
 	}

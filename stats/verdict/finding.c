@@ -56,8 +56,7 @@ void hw_admit_unseen(const struct hw_inquiry *inquiry, double bytes)
 {
 	double *rate = &inquiry->verdict->least_leak_bytes_per_second;
 	const int64_t *ledger = inquiry->ledger;
-	double all_bytes = inquiry->rss_bytes -
-			   (double)(ledger[HW_FILES] + ledger[HW_UNTOUCHED] + ledger[HW_SWAPPED]);
+	double all_bytes = inquiry->rss_bytes - (double)(ledger[HW_UNTOUCHED] + ledger[HW_SWAPPED]);
 
 	/* With room for the warm-up, and for the newest bytes, which are not judged. */
 	*rate = fmax(*rate, fmin(1.5 * bytes, fmax(all_bytes, HW_MATERIAL_BYTES)) /

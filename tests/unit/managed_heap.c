@@ -194,6 +194,26 @@ Test(managed_heap, minor_collections_between_snapshots_do_not_bend_a_steady_leak
 	}
 }
 
+Test(managed_heap, a_leak_that_is_still_in_the_nursery_is_no_plateau)
+{
+	uint64_t *gauges = forge.gauges;
+
+	add_script_sites();
+	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
+	for (uint64_t tenth = 0; tenth <= 43; tenth++) {
+		gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_RESIDENT] =
+			gauges[HW_GAUGE_OTHER_ANONYMOUS] = (10 + tenth) << 20;
+		gauges[HW_GAUGE_MANAGED_NEW_SPACE] = (tenth > 35 ? tenth - 35 : tenth % 5) << 20;
+		gauges[HW_GAUGE_MANAGED_MINOR_COUNT] += tenth == 43;
+		if (tenth % 5 == 0 && tenth <= 35) {
+			gauges[HW_GAUGE_MANAGED_RETAINED] = gauges[HW_GAUGE_MANAGED_USED];
+			gauges[HW_GAUGE_MANAGED_MAJOR_COUNT]++;
+		}
+		forge_snapshot(&forge, (double)tenth / 10);
+	}
+	cr_expect_eq(conclude()->cause, HW_LEAK);
+}
+
 Test(managed_heap, what_floats_from_one_collection_of_a_large_heap_to_the_next_is_no_leak)
 {
 	uint64_t *gauges = forge.gauges;
