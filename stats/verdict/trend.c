@@ -281,7 +281,7 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	trend->stepped = HW_LEAST_STEPS * corners.steps <
 			 fmin(fmin(most_steps(series, first, last),
 				   pow(trend->growth_bytes / fmax(trend->error_bytes, 1), 2)),
-			      RESOLUTION / 2);
+			      RESOLUTION / 2.0);
 
 	/* What a program did from its start, briefly, and before a long rest, was its start-up. */
 	stopped |= first <= series->warm + 1 && time[last] < HW_AMPLE_SECONDS &&
