@@ -34,6 +34,19 @@ static bool is_own(const struct hw_recording *recording, const struct hw_call *c
 				 !(call->function && strcmp(call->function, "_start") == 0));
 }
 
+const struct hw_call *hw_entry_call_of(const struct hw_attribution *attribution,
+				       const struct hw_site *site)
+{
+	const struct hw_call *own = hw_own_call_of(attribution, site), *entry = NULL;
+	struct hw_stack_place place = { 0 };
+
+	for (const struct hw_call *call;
+	     own && own != site->call &&
+	     (call = hw_stack_next(attribution, site->stack, &place)) != own;)
+		entry = call->function || !entry ? call : entry;
+	return entry;
+}
+
 const struct hw_call *hw_own_call_of(const struct hw_attribution *attribution,
 				     const struct hw_site *site)
 {

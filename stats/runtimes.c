@@ -16,6 +16,7 @@ enum hw_runtime hw_runtime_of(const char *module, const char *function, uint64_t
 		[HW_PHP] = "?(lib)php?([-.0-9]*)",
 		[HW_DOTNET] = "libcoreclr.so",
 		[HW_PERL] = "?(lib)perl?([.0-9]*)",
+		[HW_LUA] = "?(lib)lua?(jit)?([-.0-9]*)",
 	};
 
 	if (address - GO_HEAP_START < GO_HEAP_BYTES ||

@@ -6,3 +6,9 @@
 enum hw_runtime hw_runtime_of(const char *module, const char *function, uint64_t address);
 /* The one whose collected heaps the recording has figures for. */
 enum hw_runtime hw_runtime_of_heaps(const struct hw_recording *recording);
+
+/* Its objects are malloc's blocks, which it frees only when it next collects. */
+static inline bool hw_runtime_defers_frees(enum hw_runtime runtime)
+{
+	return runtime == HW_RUBY || runtime == HW_LUA;
+}

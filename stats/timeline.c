@@ -97,6 +97,7 @@ static int add_snapshot(struct builder *builder, size_t number)
 		.managed_bytes = (double)replay->gauges[HW_GAUGE_MANAGED_USED],
 		.large_freed_bytes = builder->large_freed_bytes,
 		.grown_buffer_bytes = builder->grown_buffer_bytes,
+		.spare_bytes = hw_ledger_spare_bytes(HW_FIGURES(replay), &builder->sampled),
 		.census = builder->census,
 		.has_mappings = builder->has_mappings,
 		.heaps_muzzy_bytes = hw_bounded(replay->gauges[HW_GAUGE_MUZZY]),
@@ -116,6 +117,32 @@ static int add_snapshot(struct builder *builder, size_t number)
 			: (double)(snapshot.ledger[HW_LIVE] + snapshot.ledger[HW_ROUNDING] +
 				   snapshot.ledger[HW_THREAD_CACHE]);
 	return HW_APPEND(timeline->snapshots, timeline->count, snapshot);
+}
+
+static void take_off(int64_t *part, int64_t most, int64_t *absent)
+{
+	int64_t bytes = MIN(MIN(*part, most), *absent);
+
+	*part -= bytes;
+	*absent -= bytes;
+}
+
+void hw_snapshot_parts(const struct hw_snapshot *snapshot, int64_t parts[HW_TERMS])
+{
+	int64_t absent = -(snapshot->ledger[HW_UNTOUCHED] + snapshot->ledger[HW_SWAPPED]);
+
+	memcpy(parts, snapshot->ledger, sizeof snapshot->ledger);
+	parts[HW_UNTOUCHED] = parts[HW_SWAPPED] = 0;
+	take_off(&parts[HW_ROUNDING], snapshot->spare_bytes, &absent);
+	take_off(&parts[HW_METADATA], (int64_t)hw_sparse_part_of((double)parts[HW_METADATA]),
+		 &absent);
+	for (int turn = HW_LIVE; turn <= HW_METADATA; turn++) {
+		int64_t *largest = &parts[HW_LIVE];
+
+		for (enum hw_term term = HW_LIVE; term <= HW_METADATA; term++)
+			largest = parts[term] > *largest ? &parts[term] : largest;
+		take_off(largest, absent, &absent);
+	}
 }
 
 static const enum hw_term outside_terms[] = { HW_STACKS, HW_OTHER_ANONYMOUS, HW_PROFILER,

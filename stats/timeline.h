@@ -19,6 +19,7 @@ struct hw_snapshot {
 		shared_bytes; /* anonymous: its own, and shared with a relative by fork */
 	double block_bytes;   /* in use; by the samples, where a walk may correct the ledger at a
 				 stroke */
+	int64_t spare_bytes;  /* of the rounding, in pages that no block reaches */
 	double grown_buffer_bytes; /* live in blocks of a MiB or more that realloc made */
 	double managed_resident_bytes;
 	double managed_bytes; /* in use in JavaScript heaps, which are within other_anonymous */
@@ -37,6 +38,9 @@ struct hw_snapshot {
 	bool has_mappings;           /* a very early census gives only the totals */
 	bool has_huge_pages, is_at_limit;
 };
+
+/* The ledger as parts of RSS: what is not resident comes off the heap's terms. */
+void hw_snapshot_parts(const struct hw_snapshot *snapshot, int64_t parts[HW_TERMS]);
 
 /* What a bucket did in the whole recording, by which wrappers are told from sites. */
 struct hw_bucket_history {

@@ -89,6 +89,7 @@ enum hw_runtime {
 	HW_PHP,
 	HW_DOTNET,
 	HW_PERL,
+	HW_LUA,
 	HW_RUNTIMES
 };
 

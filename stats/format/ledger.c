@@ -81,6 +81,24 @@ double hw_ledger_pad_bytes(const struct hw_figures *figures)
 	return has_slabs(figures) && rest > large_blocks * page / 2 ? page : 0;
 }
 
+int64_t hw_ledger_spare_bytes(const struct hw_figures *figures,
+			      const struct hw_class_totals *sampled)
+{
+	double bytes = 0;
+
+	/* A block begins anywhere in its first page, so it spans one more: the page that is added.
+	 */
+	for (unsigned size_class = 0; has_slabs(figures) && size_class < HW_CLASSES; size_class++)
+		if (sampled->blocks[size_class] >= 1 &&
+		    !figures->slabs[size_class][HW_SLAB_REGIONS])
+			bytes += fmax(hw_ledger_class_in_use(figures, size_class) -
+					      (double)figures->bins[size_class][HW_BIN_BLOCKS] *
+						      sampled->bytes[size_class] /
+						      sampled->blocks[size_class],
+				      0);
+	return (int64_t)hw_whole(bytes);
+}
+
 static void measure_slabs(const struct hw_figures *figures, const struct hw_class_totals *sampled,
 			  int64_t ledger[HW_TERMS])
 {

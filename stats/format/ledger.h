@@ -133,6 +133,9 @@ double hw_jemalloc_block_bytes(const struct hw_figures *figures, unsigned size_c
 			       double requested_bytes);
 /* The page that jemalloc adds to each large block, or 0 if it adds none. */
 double hw_ledger_pad_bytes(const struct hw_figures *figures);
+/* The whole pages of jemalloc's large blocks that lie beyond what was asked for. */
+int64_t hw_ledger_spare_bytes(const struct hw_figures *figures,
+			      const struct hw_class_totals *sampled);
 
 /*
  * Fills in all but `untouched`, `huge_pages` and `unexplained`, and leaves their sum in

@@ -89,6 +89,8 @@ struct hw_live_facts {
 	double first_rate, last_rate; /* of the work, when the bytes were lowest and highest */
 	double pool_bytes;            /* in the pools that Node.js cuts small Buffers from */
 	bool pools_traced;            /* to the code whose Buffers keep them */
+	bool precedes_work;           /* it had stopped rising when the later work began */
+	bool may_be_garbage;          /* of a collector whose work is not seen */
 	bool is_managed;              /* a collector would have freed it */
 };
 

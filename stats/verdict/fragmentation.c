@@ -48,6 +48,15 @@ static struct hw_slab_facts measure_slabs(const struct hw_replay *end, double by
 	return facts;
 }
 
+/* The gaps are where the site's own blocks were, and not another's temporaries. */
+static bool left_own_gaps(const struct hw_profile *profile, const struct hw_site *site)
+{
+	/* Its blocks from before an attach were not seen, though their gaps are charged to it. */
+	return site->peak_bytes - site->live_bytes > site->weight / 2 ||
+	       (hw_recording_arrival(profile->recording) &&
+		site->live_bytes < site->peak_bytes / 4);
+}
+
 int hw_find_fragmentation(struct hw_inquiry *inquiry)
 {
 	double waste = (double)inquiry->ledger[HW_SLAB_WASTE],
@@ -69,9 +78,7 @@ int hw_find_fragmentation(struct hw_inquiry *inquiry)
 	if (finding.site_count && !inquiry->profile->attribution->focused &&
 	    finding.sites->weight < HW_IDLE_SHARE * finding.bytes)
 		finding.site_count = 0;
-	/* The gaps are where the site's own blocks were, and not another's temporaries. */
-	if (finding.site_count &&
-	    finding.sites->peak_bytes - finding.sites->live_bytes > finding.sites->weight / 2)
+	if (finding.site_count && left_own_gaps(inquiry->profile, finding.sites))
 		finding.kind = HW_MASS_DELETION;
 	finding.slabs = measure_slabs(&inquiry->profile->end, finding.bytes);
 	finding.slabs.is_pooled = is_pooled;

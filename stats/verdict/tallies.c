@@ -97,6 +97,39 @@ static bool is_collectors_books(const struct hw_managed *managed, const struct h
 	       hw_runtime_of(call->module, NULL, 0) == managed->runtime;
 }
 
+static double made_between(const struct hw_series *series, size_t from, size_t to)
+{
+	return series->bytes[to] + series->freed_bytes[to] - series->bytes[from] -
+	       series->freed_bytes[from];
+}
+
+/* A cache fills as the program works. What came before any of that work may be a long start-up. */
+static bool precedes_work(const struct hw_profile *profile, const struct hw_series *cache,
+			  const struct hw_trend *rise)
+{
+	const double *time = cache->seconds;
+	size_t warm = cache->warm, full = hw_series_point_at(cache, rise->until_seconds),
+	       end = cache->count - 1;
+	/* The work may begin between the last two points of the rise. */
+	size_t most = warm + (full - warm) * 3 / 4;
+	double later_rate = 0, shared_rate = 0;
+
+	if (most <= warm || full >= end || rise->from_seconds > time[warm + 1])
+		return false;
+	for (size_t slot = 0; slot < profile->call_site_count; slot++) {
+		const struct hw_series *own = &profile->call_sites[slot].series;
+		double rate = fmax(made_between(own, full, end), 0) / (time[end] - time[full]);
+
+		if (own->bytes[full] - own->bytes[warm] > rise->growth_bytes / 4)
+			continue;
+		later_rate += rate;
+		shared_rate += fmin(rate, fmax(made_between(own, warm, most), 0) /
+						  (time[most] - time[warm]));
+	}
+	return shared_rate < HW_IDLE_SHARE * later_rate &&
+	       later_rate * (time[end] - time[full]) > HW_MATERIAL_BYTES;
+}
+
 static void report(struct hw_audit *audit, enum hw_cause cause)
 {
 	struct hw_inquiry *inquiry = audit->inquiry;
@@ -122,6 +155,11 @@ static void report(struct hw_audit *audit, enum hw_cause cause)
 	struct hw_finding finding = finding_of(audit, cause);
 	finding.live.first_rate = tally->lead.first_rate;
 	finding.live.last_rate = tally->lead.last_rate;
+	finding.live.precedes_work =
+		finding.kind == HW_FILLED &&
+		precedes_work(inquiry->profile, &tally->series, &finding.trend);
+	if (finding.live.precedes_work)
+		finding.confidence = HW_LOW;
 	if (inquiry->verdict->managed.known)
 		hw_managed_follow_pools(inquiry, &finding);
 	hw_finding_rank_claimed(inquiry, &finding);

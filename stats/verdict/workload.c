@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "stats/churn/sawtooth.h"
+#include "stats/runtimes.h"
 #include "stats/verdict/inquiry.h"
 
 /* A site may both leak and swing, so these claims are apart from the inquiry's. */
@@ -134,6 +135,11 @@ int hw_find_swings(struct hw_inquiry *inquiry)
 		finding = waves_of(inquiry, &swing);
 	if (waves && rank_swinging_sites(inquiry, swing.swing_bytes, &finding) != 0)
 		return -ENOMEM;
+	finding.live.may_be_garbage =
+		waves && finding.site_count && finding.sites->call &&
+		hw_runtime_defers_frees(hw_runtime_of(finding.sites->call->module, NULL, 0));
+	if (finding.live.may_be_garbage)
+		finding.confidence = HW_MEDIUM;
 	/* A buffer that moves is there twice for a moment. */
 	if (leak && leak->kind == HW_GROWING_BUFFER &&
 	    (!finding.site_count || finding.sites->call == leak->sites->call))

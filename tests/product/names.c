@@ -93,7 +93,7 @@ Test(names, a_culprit_with_no_name_is_told_by_the_programs_function_that_called_
 	      "make(); } "
 	      "int main(void) { for (int i = 0; i < 2000; i++, usleep(1000)) keep_one(); }' | cc "
 	      "-g -xc - -xnone \"$PWD\"/vendor/libmake.so -o host");
-	expect_mention(verdict_of("", "./host"), "summary", "libmake.so (called by keep_one)");
+	expect_mention(verdict_of("", "./host"), "summary", "libmake.so (called from keep_one)");
 }
 
 Test(names, a_missing_binary_is_told_once_and_can_be_made_up_for)

@@ -43,47 +43,44 @@ static int compare_rows(const void *a, const void *b)
 	return HW_ORDER(fabs(((const struct row *)b)->bytes), fabs(((const struct row *)a)->bytes));
 }
 
-void hw_take_off_absent(double ledger[HW_TERMS])
+#define ROWS (HW_TERMS + 2)
+
+static double shared_bytes_of(json_t *mappings)
 {
-	double absent = -(ledger[HW_UNTOUCHED] + ledger[HW_SWAPPED]);
-	double sparse = fmin(absent, hw_sparse_part_of(ledger[HW_METADATA]));
+	double bytes = 0;
 
-	ledger[HW_UNTOUCHED] = ledger[HW_SWAPPED] = 0;
-	ledger[HW_METADATA] -= sparse;
-	absent -= sparse;
-	for (int turn = HW_LIVE; turn <= HW_METADATA; turn++) {
-		double *largest = &ledger[HW_LIVE];
-
-		for (enum hw_term term = HW_LIVE; term <= HW_METADATA; term++)
-			largest = ledger[term] > *largest ? &ledger[term] : largest;
-
-		double part = fmin(absent, *largest);
-		*largest -= part;
-		absent -= part;
-	}
+	for (size_t i = 0; i < json_array_size(mappings); i++)
+		if (hw_says(json_array_get(mappings, i), "kind", "shared"))
+			bytes += hw_number_in(json_array_get(mappings, i), "resident_bytes");
+	return bytes;
 }
 
-/* The largest first. A collected heap has a row of its own. */
-static void list_rows(struct row rows[HW_TERMS + 1], json_t *verdict)
+static struct row split_off(struct row *whole, const char *name, double bytes)
+{
+	bytes = fmin(bytes, whole->bytes);
+	whole->bytes -= bytes;
+	return (struct row){ name, bytes };
+}
+
+/* The largest first. A collected heap and shared memory have rows of their own. */
+static void list_rows(struct row rows[ROWS], json_t *verdict)
 {
 	bool is_java = hw_number_in(verdict, "java.resident_bytes") > 0;
 	enum hw_term home = hw_has(verdict, "java.zgc") ? HW_FILES : HW_OTHER_ANONYMOUS;
-	double ledger[HW_TERMS];
 
 	for (enum hw_term term = 0; term < HW_TERMS; term++)
-		ledger[term] = hw_number_in(hw_at(verdict, "ledger"), hw_term_names[term]);
-	hw_take_off_absent(ledger);
-	for (enum hw_term term = 0; term < HW_TERMS; term++)
-		rows[term] = (struct row){ hw_term_words[term], ledger[term] };
-	rows[HW_TERMS] =
-		(struct row){ is_java ? "Java heap, in use" : "JavaScript heap",
-			      fmin(hw_number_in(verdict, is_java ? "java.used_bytes"
-								 : "javascript.resident_bytes"),
-				   rows[home].bytes) };
-	rows[home].bytes -= rows[HW_TERMS].bytes;
+		rows[term] =
+			(struct row){ hw_term_words[term],
+				      hw_number_in(hw_at(verdict, "parts"), hw_term_names[term]) };
+	rows[HW_TERMS] = split_off(
+		&rows[home], is_java ? "Java heap, in use" : "JavaScript heap",
+		hw_number_in(verdict, is_java ? "java.used_bytes" : "javascript.resident_bytes"));
+	rows[HW_TERMS + 1] =
+		split_off(&rows[HW_FILES], "shared memory",
+			  home == HW_FILES ? 0 : shared_bytes_of(hw_at(verdict, "mappings")));
 	if (is_java)
 		rows[home].name = "JVM and unused heap";
-	qsort(rows, HW_TERMS + 1, sizeof *rows, compare_rows);
+	qsort(rows, ROWS, sizeof *rows, compare_rows);
 }
 
 struct chart {
@@ -132,7 +129,7 @@ void hw_print_ledger(struct hw_page *page, json_t *verdict, json_t *history,
 			       .most_bytes = 1 };
 	bool charted = history && chart.columns >= LEAST_CHART_COLUMNS;
 	double rest = hw_number_in(verdict, "rss_bytes");
-	struct row rows[HW_TERMS + 1];
+	struct row rows[ROWS];
 
 	list_rows(rows, verdict);
 	while (!layout.rows && terms < HW_TERMS &&

@@ -95,12 +95,13 @@ void hw_print_site_of(struct hw_page *page, json_t *site)
 	hw_print_newline(page);
 }
 
-void hw_print_weighed_site(struct hw_page *page, const char *label, json_t *site)
+void hw_print_weighed_site(struct hw_page *page, const char *label, const char *amount,
+			   json_t *site)
 {
 	json_t *own = json_object_get(site, "own_frame");
 
 	hw_print_label(page, label);
-	hw_print(page, HW_PLAIN, "%-9s ", HW_BYTES(hw_number_in(site, "bytes")));
+	hw_print(page, HW_PLAIN, "%-9s ", amount);
 	if (!*hw_text_in(own, "function") || is_same_call(own, site))
 		return hw_print_site_of(page, site);
 	print_call(page, site);
@@ -118,7 +119,9 @@ void hw_print_weighed_site(struct hw_page *page, const char *label, json_t *site
 void hw_print_sites(struct hw_page *page, const char *label, json_t *sites, size_t most)
 {
 	for (size_t i = 0; i < MIN(json_array_size(sites), most); i++)
-		hw_print_weighed_site(page, i == 0 ? label : "", json_array_get(sites, i));
+		hw_print_weighed_site(page, i == 0 ? label : "",
+				      HW_BYTES_IN(json_array_get(sites, i), "bytes"),
+				      json_array_get(sites, i));
 }
 
 void hw_print_stack(struct hw_page *page, json_t *site, int indent)

@@ -47,8 +47,6 @@ struct hw_ledger_layout {
 
 /* Of RSS. A smaller term is not worth a row. */
 #define HW_LEAST_TERM_SHARE 0.02
-/* Leaves only parts of RSS. What is not resident comes off the heap's. */
-void hw_take_off_absent(double ledger[HW_TERMS]);
 
 /* The ledger's bars, and beside them RSS over time, unless the history is NULL. */
 void hw_print_ledger(struct hw_page *page, json_t *verdict, json_t *history,

@@ -182,6 +182,7 @@ static void add_figures(json_t *object, const struct hw_analysis *analysis)
 {
 	const struct hw_recording *recording = &analysis->file.recording;
 	const struct hw_verdict *verdict = &analysis->verdict;
+	int64_t parts[HW_TERMS];
 
 	hw_set(object, "seconds", hw_json_real(verdict->end->seconds - verdict->from_seconds, 3));
 	hw_set(object, "from_seconds", hw_json_real(verdict->from_seconds, 3));
@@ -201,6 +202,8 @@ static void add_figures(json_t *object, const struct hw_analysis *analysis)
 	hw_set(object, "recorder_bytes", hw_json_whole(verdict->recorder_bytes));
 	hw_set(object, "overhead_percent", hw_json_real(verdict->overhead_percent, 3));
 	hw_set(object, "ledger", hw_json_ledger(verdict->end->ledger));
+	hw_snapshot_parts(verdict->end, parts);
+	hw_set(object, "parts", hw_json_ledger(parts));
 	hw_set(object, "least_leak_bytes_per_second",
 	       verdict->cause == HW_INCONCLUSIVE
 		       ? json_null()
@@ -231,7 +234,7 @@ json_t *hw_json_history(const struct hw_profile *profile, int points)
 	json_t *rss = json_array(), *live = json_array(), *data = json_array();
 
 	for (int point = 1; point <= points; point++) {
-		int64_t most = 0;
+		int64_t most = 0, parts[HW_TERMS];
 
 		while (snapshot < last &&
 		       (point == points || snapshot[1].seconds <= start + step * point)) {
@@ -241,12 +244,9 @@ json_t *hw_json_history(const struct hw_profile *profile, int points)
 		json_array_append_new(rss, json_integer(most ?: snapshot->rss_bytes));
 		json_array_append_new(live, json_integer(snapshot->ledger[HW_LIVE]));
 		/* As the ledger is shown: what is resident of it, and a collected heap too. */
-		json_array_append_new(data,
-				      hw_json_whole(fmax((double)(snapshot->ledger[HW_LIVE] +
-								  snapshot->ledger[HW_UNTOUCHED] +
-								  snapshot->ledger[HW_SWAPPED]),
-							 0) +
-						    snapshot->managed_bytes));
+		hw_snapshot_parts(snapshot, parts);
+		json_array_append_new(
+			data, hw_json_whole((double)parts[HW_LIVE] + snapshot->managed_bytes));
 	}
 	return json_pack("{so so so}", "rss_bytes", rss, "live_bytes", live, "data_bytes", data);
 }

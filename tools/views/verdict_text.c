@@ -123,16 +123,34 @@ static json_t *leading_finding(json_t *document)
 	return hw_says(first, "class", hw_text_in(document, "verdict")) ? first : NULL;
 }
 
+/* A site's part is a rate in churn, and an increase in what grew. */
+static void print_part(struct hw_page *page, const char *label, json_t *finding, size_t place)
+{
+	json_t *site = json_array_get(hw_at(finding, "sites"), place);
+	double bytes = hw_number_in(site, "bytes");
+	bool grew = hw_says(finding, "class", "leak") || hw_says(finding, "class", "cache") ||
+		    hw_says(finding, "kind", "rising-load") ||
+		    (hw_says(finding, "class", "non-heap") &&
+		     hw_number_in(finding, "bytes_per_second") > 0);
+
+	if (!site)
+		return;
+	hw_print_weighed_site(page, label,
+			      hw_says(finding, "class", "churn")
+				      ? HW_RATE(hw_number_in(finding, "bytes_per_second") * bytes /
+						hw_number_in(finding, "bytes"))
+				      : hw_words("%s%s", grew ? "+" : "", HW_BYTES(bytes)).text,
+			      site);
+}
+
 /* What happened, where, and what to do. In a log or a pipe, each is one line. */
 static void print_answer(struct hw_page *page, json_t *document)
 {
-	json_t *site = json_array_get(hw_at(leading_finding(document), "sites"), 0);
 	struct hw_page wide = *page;
 
 	wide.width = isatty(fileno(page->out)) ? page->width : UNWRAPPED_COLUMNS;
 	hw_print_headline(&wide, document, 0);
-	if (site)
-		hw_print_weighed_site(&wide, "Where", site);
+	print_part(&wide, "Where", leading_finding(document), 0);
 	hw_print_lines(&wide, "Next", hw_at(document, "advice"), 1);
 }
 
@@ -153,8 +171,7 @@ static void print_findings(struct hw_page *page, json_t *document)
 	for (size_t i = 1; i < MIN(json_array_size(sites), TOP_SITES); i++)
 		if (hw_number_in(json_array_get(sites, i), "bytes") >=
 		    NOTABLE_SHARE * hw_number_in(lead, "bytes"))
-			hw_print_weighed_site(page, i == 1 ? "Others" : "",
-					      json_array_get(sites, i));
+			print_part(page, i == 1 ? "Others" : "", lead, i);
 	if (!lead)
 		hw_print_sites(page, "Holds", hw_at(document, "holders"), TOP_SITES);
 	hw_print_sizes(page, hw_at(document, "sizes"));
@@ -169,7 +186,7 @@ static void print_findings(struct hw_page *page, json_t *document)
 		hw_print_headline(page, finding, HW_LABEL_COLUMNS);
 		if (hw_says(finding, "confidence", "low"))
 			continue;
-		hw_print_sites(page, "", hw_at(finding, "sites"), 1);
+		print_part(page, "", finding, 0);
 		hw_print_lines(page, "", hw_at(finding, "advice"), 1);
 	}
 }

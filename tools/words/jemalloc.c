@@ -136,18 +136,20 @@ static void tell_rounding(struct hw_telling *telling)
 	const struct hw_finding *finding = telling->finding;
 	const struct hw_site *site = finding->sites;
 	double blocks = fmax(site->live_blocks, 1), asked = site->live_bytes / blocks;
+	double page = (double)telling->profile->recording->facts[HW_FACT_PAGE_BYTES];
 	unsigned size_class = hw_class_of((uint64_t)fmin(asked, 0x1p50));
 
 	if (finding->allocator.pad_bytes > finding->bytes / 2) {
 		hw_line(&telling->evidence,
-			"Rounding takes %s, mostly the extra page that jemalloc gives each large "
-			"block.",
-			HW_BYTES(finding->bytes));
+			"Rounding takes %s: %s asks for %.0f bytes, and a large block spans one "
+			"page more than it needs.",
+			HW_BYTES(finding->bytes), telling->culprit.text, asked);
 		hw_line(&telling->advice,
 			"Have %s take fewer and larger blocks, or blocks of 14 KiB or less, which "
 			"get no such page.%s",
 			telling->culprit.text,
-			is_older_than(telling->profile, "5.3.1")
+			is_older_than(telling->profile, "5.3.1") ||
+					ceil(asked / page) * page - asked > page / 2
 				? ""
 				: " Or set MALLOC_CONF=cache_oblivious:false to drop it.");
 	} else if (finding->site_count) {

@@ -180,14 +180,29 @@ static void tell_mechanism(struct hw_telling *telling, bool may_be_held)
 			HW_BYTES(site->live_bytes), HW_BYTES(site->untouched_bytes));
 }
 
+/* What came in the warm-up is not counted, which needs saying if the rise began then. */
+static struct hw_words growth_of(const struct hw_telling *telling)
+{
+	const struct hw_profile *profile = telling->profile;
+	size_t warm = profile->warm_point;
+
+	return warm > 0 && warm + 1 < profile->point_count &&
+			       telling->finding->trend.from_seconds <=
+				       profile->point_seconds[warm + 1]
+		       ? hw_words("%s after the first %s", HW_BYTES(telling->finding->bytes),
+				  HW_SECONDS(profile->point_seconds[warm]))
+		       : hw_words("%s", HW_BYTES(telling->finding->bytes));
+}
+
 static void tell_rise(struct hw_telling *telling)
 {
 	const struct hw_finding *finding = telling->finding;
 	const struct hw_trend *trend = &finding->trend;
+	struct hw_words growth = growth_of(telling);
 
 	if (finding->shape == HW_STEPS)
-		hw_line(&telling->evidence, "It grew by %s in steps. The last was %s.",
-			HW_BYTES(finding->bytes),
+		hw_line(&telling->evidence, "It grew by %s, in steps. The last was %s.",
+			growth.text,
 			hw_ago_in_words(telling->verdict, trend->flat_seconds + trend->idle_seconds)
 				.text);
 	else
@@ -198,7 +213,7 @@ static void tell_rise(struct hw_telling *telling)
 					telling->verdict->seconds / 20
 				? "It grew by %s."
 				: "It grew by %s, and has not levelled off.",
-			HW_BYTES(finding->bytes));
+			growth.text);
 	if (trend->from_seconds - telling->verdict->from_seconds > telling->verdict->seconds / 4)
 		hw_line(&telling->evidence, "That growth began at about %s.",
 			HW_SECONDS(trend->from_seconds));
@@ -297,11 +312,11 @@ void hw_tell_cache(struct hw_telling *telling)
 
 	for (size_t i = 0; i < finding->site_count; i++)
 		held_bytes += finding->sites[i].live_bytes;
-	hw_sum_up(telling, "%s grew by %s with use%s, and %s.",
+	hw_sum_up(telling, "%s grew by %s%s, and %s.",
 		  finding->kind == HW_RESERVATION
 			  ? hw_sentence("The resident part of what %s reserved", name).text
 			  : memory_of(telling).text,
-		  HW_BYTES(finding->bytes),
+		  growth_of(telling).text,
 		  held_bytes > 1.1 * finding->bytes && finding->kind != HW_RESERVATION
 			  ? hw_words(", to %s", HW_BYTES(held_bytes)).text
 			  : "",
@@ -335,6 +350,12 @@ void hw_tell_cache(struct hw_telling *telling)
 	if (finding->site_count)
 		tell_blocks(telling,
 			    evicts ? " New ones replace old ones, so it evicts at a bound." : "");
+	if (finding->live.precedes_work)
+		hw_line(&telling->advice,
+			"It was loaded before the work that followed began. If that was the "
+			"start-up, it is "
+			"the baseline: `heapwhy verdict --from %.0fs` judges the rest.",
+			ceil(trend->until_seconds));
 	/* A runtime reuses and frees objects in its own time, which hides what replaces what. */
 	if (evicts ||
 	    (finding->site_count && finding->sites->frees > finding->sites->allocations / 2))
@@ -379,12 +400,13 @@ static void tell_waves(struct hw_telling *telling)
 {
 	const struct hw_trend *swing = &telling->finding->trend;
 
-	hw_sum_up(telling, "%s swings by %s with the load, and comes back down.",
-		  memory_of(telling).text, HW_BYTES(swing->swing_bytes));
+	hw_sum_up(telling, "%s swings by %s%s, and comes back down.", memory_of(telling).text,
+		  HW_BYTES(swing->swing_bytes),
+		  telling->finding->live.may_be_garbage ? "" : " with the load");
 	if (swing->falls > 1)
-		hw_line(&telling->evidence, "It fell back %u times, about every %s, by up to %s.",
-			swing->falls, HW_SECONDS(swing->period_seconds),
-			HW_BYTES(swing->swing_bytes));
+		hw_line(&telling->evidence,
+			"It fell by half of that or more %u times, about every %s.", swing->falls,
+			HW_SECONDS(swing->period_seconds));
 	else
 		hw_line(&telling->evidence, "It fell back once, by %s, and has risen since.",
 			HW_BYTES(swing->swing_bytes));

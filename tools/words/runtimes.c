@@ -18,8 +18,11 @@ const struct hw_runtime_words hw_runtime_words[HW_RUNTIMES] = {
 		     "the limit. `jcmd PID GC.class_histogram` shows what is live, and "
 		     "-XX:NativeMemoryTracking=summary with `jcmd PID VM.native_memory` the "
 		     "rest." },
-	[HW_RUBY] = { "Ruby", "Watch GC.stat[:heap_live_slots], and compare two dumps from "
-			      "ObjectSpace.dump_all." },
+	[HW_RUBY] = { "Ruby",
+		      "Watch GC.stat[:heap_live_slots], and compare two dumps from "
+		      "ObjectSpace.dump_all.",
+		      .collecting = "Lower RUBY_GC_MALLOC_LIMIT_MAX and "
+				    "RUBY_GC_OLDMALLOC_LIMIT_MAX to collect sooner." },
 	[HW_PHP] = { "PHP", "Log memory_get_usage() between steps, or take a profile with the "
 			    "memprof extension." },
 	[HW_DOTNET] = { ".NET",
@@ -28,6 +31,11 @@ const struct hw_runtime_words hw_runtime_words[HW_RUNTIMES] = {
 	[HW_PERL] = { "Perl",
 		      "Compare two dumps from Devel::MAT, and look for cycles of references "
 		      "with Devel::Cycle." },
+	[HW_LUA] = { "Lua",
+		     "Log collectgarbage(\"count\") after a full collectgarbage() between steps, "
+		     "and look for tables that only grow.",
+		     .collecting = "A lower pause, as in collectgarbage(\"setpause\", 120), "
+				   "collects sooner." },
 };
 
 static const struct hw_runtime_words *words_of(const struct hw_profile *profile)
@@ -166,6 +174,11 @@ void hw_tell_runtime(struct hw_telling *telling)
 	if (finding->cause <= HW_CACHE && !telling->verdict->retention.scanned) {
 		telling->advice.count = 0;
 		hw_line(&telling->advice, "%s", hw_runtime_words[runtime].advice);
+	}
+	if (finding->cause == HW_WORKLOAD && finding->live.may_be_garbage) {
+		telling->advice.count = 0;
+		hw_line(&telling->advice, "This may be garbage that waits for %s's collector. %s",
+			hw_runtime_words[runtime].name, hw_runtime_words[runtime].collecting);
 	}
 }
 

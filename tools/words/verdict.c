@@ -64,6 +64,8 @@ static struct hw_name short_name(const struct hw_recording *recording, const str
 	static const char unnamed[] = "(anonymous namespace)::";
 	struct hw_name name = hw_call_name(recording, call);
 
+	for (char *tag, *end; (tag = strstr(name.text, "[abi:")) && (end = strchr(tag, ']'));)
+		memmove(tag, end + 1, strlen(end));
 	/* As in (anonymous) or <lambda>, which tell nothing without their place. */
 	if (call && call->file && call->line > 0 && strchr("(<", *name.text) &&
 	    strspn(name.text + 1, "abcdefghijklmnopqrstuvwxyz") + 2 == strlen(name.text))
@@ -74,15 +76,24 @@ static struct hw_name short_name(const struct hw_recording *recording, const str
 	return name;
 }
 
-/* An address in a library is nothing to look for, but the function that called it is. */
-static struct hw_name name_culprit(const struct hw_profile *profile, const struct hw_site *site)
+/*
+ * An address in a library is nothing to look for, nor is one of many sites within it. The function
+ * that the program called is.
+ */
+static struct hw_name name_culprit(const struct hw_profile *profile,
+				   const struct hw_finding *finding)
 {
-	const struct hw_call *own = hw_own_call_of(profile->attribution, site);
+	const struct hw_site *site = finding->sites;
+	const struct hw_call *own = hw_own_call_of(profile->attribution, site),
+			     *entry = hw_entry_call_of(profile->attribution, site);
 	struct hw_name name = short_name(profile->recording, site->call);
 
-	if (own && own->function && !site->call->function)
-		snprintf(name.text, sizeof name.text, "%.60s (called by %.120s)",
-			 site->call->module, short_name(profile->recording, own).text);
+	if (entry && own->function &&
+	    (!site->call->function || (entry->function && site->weight < finding->bytes / 2)))
+		snprintf(name.text, sizeof name.text, "%.90s (called from %.90s)",
+			 entry->function ? short_name(profile->recording, entry).text
+					 : site->call->module,
+			 short_name(profile->recording, own).text);
 	return name;
 }
 
@@ -93,7 +104,7 @@ static void begin(struct hw_telling *telling, const struct hw_profile *profile,
 		.profile = profile,
 		.verdict = verdict,
 		.finding = finding,
-		.culprit = finding && finding->site_count ? name_culprit(profile, finding->sites)
+		.culprit = finding && finding->site_count ? name_culprit(profile, finding)
 			   : is_in_collected_heap(finding) && verdict->managed.runtime == HW_JVM
 				   ? (struct hw_name){ "the Java heap" }
 			   : hw_recording_arrival(profile->recording) == HW_WATCHED
@@ -125,7 +136,8 @@ static void tell_finding(struct hw_telling *telling)
 	if (finding == verdict->findings && finding->cause <= HW_WORKLOAD &&
 	    verdict->moving_dirty_bytes > (double)verdict->end->rss_bytes / 10)
 		hw_line(&telling->evidence,
-			"%s of dirty pages follow it as it moves, and are part of its cost.",
+			"Another %s is freed pages that were in use lately, and are kept for "
+			"reuse.",
 			HW_BYTES(verdict->moving_dirty_bytes));
 }
 
@@ -302,8 +314,7 @@ static void tell_lesser_leak(struct hw_telling *telling)
 		return;
 	hw_sum_up(telling, " There is also a leak of %s", HW_RATE(leak->bytes_per_second));
 	if (leak->site_count)
-		hw_sum_up(telling, " from %s",
-			  hw_call_name(telling->profile->recording, leak->sites->call).text);
+		hw_sum_up(telling, " from %s", name_culprit(telling->profile, leak).text);
 	hw_sum_up(telling, ".");
 }
 

@@ -84,7 +84,8 @@ void hw_tell_runtime(struct hw_telling *telling);
 /* All are NULL for HW_NO_RUNTIME. */
 extern const struct hw_runtime_words {
 	const char *name, *advice;
-	const char *holders; /* of its objects, where its lines are recorded */
+	const char *holders;    /* of its objects, where its lines are recorded */
+	const char *collecting; /* where malloc's blocks wait for a collector that is not read */
 } hw_runtime_words[HW_RUNTIMES];
 
 extern const char *const hw_scan_outcome_names[HW_SCAN_OUTCOMES];

@@ -39,17 +39,15 @@ static bool was_measured(const struct hw_history *history, const double *values)
 static json_t *json_parts(const struct hw_history *history)
 {
 	json_t *parts = json_object();
-	double ledger[HW_TERMS];
+	int64_t ledger[HW_TERMS];
 
 	for (enum hw_term term = 0; term < HW_TERMS; term++)
 		hw_set(parts, hw_term_names[term], json_array());
 	for (size_t i = 0; i < history->count; i++) {
-		for (enum hw_term term = 0; term < HW_TERMS; term++)
-			ledger[term] = (double)history->snapshots[i]->ledger[term];
-		hw_take_off_absent(ledger);
+		hw_snapshot_parts(history->snapshots[i], ledger);
 		for (enum hw_term term = 0; term < HW_TERMS; term++)
 			json_array_append_new(json_object_get(parts, hw_term_names[term]),
-					      hw_json_whole(ledger[term]));
+					      json_integer(ledger[term]));
 	}
 	return parts;
 }
