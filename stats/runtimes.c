@@ -33,3 +33,10 @@ enum hw_runtime hw_runtime_of_heaps(const struct hw_recording *recording)
 {
 	return recording->facts[HW_FACT_RUNTIME] % HW_RUNTIMES ?: HW_V8;
 }
+
+enum hw_runtime hw_unread_runtime_of(const struct hw_recording *recording)
+{
+	return hw_recording_arrival(recording) == HW_WATCHED
+		       ? hw_runtime_of(recording->program, NULL, 0)
+		       : HW_NO_RUNTIME;
+}

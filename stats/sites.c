@@ -23,15 +23,47 @@ static void add_bucket(struct hw_site *site, const struct hw_bucket_profile *buc
 	site->oldest_age_seconds = MAX(site->oldest_age_seconds, bucket->oldest_age_seconds);
 }
 
+/* Of the call site that weighs most, since one line may reach malloc by many paths and sizes. */
+static uint32_t heaviest_stack(const struct hw_profile *profile, const struct hw_ranking *ranking,
+			       const uint32_t *buckets, size_t count)
+{
+	double heaviest_sum = -INFINITY;
+	uint32_t stack = 0;
+
+	for (size_t next = 0; next < count;) {
+		uint32_t call_site = hw_profile_call_site_of(profile, buckets[next]), best = 0;
+		double sum = 0, heaviest = -INFINITY;
+
+		for (; next < count && hw_profile_call_site_of(profile, buckets[next]) == call_site;
+		     next++) {
+			double weight = ranking->weigh(profile, buckets[next], ranking->context);
+
+			if (weight == 0 && !ranking->is_whole)
+				continue;
+			/* Among equals, the one that allocated most. */
+			weight += 1e-9 * profile->buckets[buckets[next]].allocated_bytes;
+			sum += weight;
+			best = weight > heaviest ? profile->recording->buckets[buckets[next]].stack
+						 : best;
+			heaviest = fmax(heaviest, weight);
+		}
+		if (heaviest > -INFINITY && sum > heaviest_sum) {
+			heaviest_sum = sum;
+			stack = best;
+		}
+	}
+	return stack;
+}
+
 void hw_site_of_buckets(const struct hw_profile *profile, const struct hw_ranking *ranking,
 			const uint32_t *buckets, size_t count, struct hw_site *site)
 {
 	uint32_t id = hw_profile_site_of(profile, *buckets);
-	double heaviest = -INFINITY, variance = 0, class_variance = 0, pinned_variance = 0,
-	       aged_bytes = 0, freed_bytes = 0;
+	double variance = 0, class_variance = 0, pinned_variance = 0, aged_bytes = 0,
+	       freed_bytes = 0;
 	unsigned size_class = 0;
 
-	*site = (struct hw_site){ 0 };
+	*site = (struct hw_site){ .stack = heaviest_stack(profile, ranking, buckets, count) };
 	for (size_t i = 0; i < count; i++) {
 		uint32_t index = buckets[i];
 		const struct hw_bucket_profile *bucket = &profile->buckets[index];
@@ -45,11 +77,6 @@ void hw_site_of_buckets(const struct hw_profile *profile, const struct hw_rankin
 		freed_bytes += bucket->freed_bytes;
 		site->managed_bytes +=
 			recorded->memory_kind == HW_MEMORY_MANAGED ? bucket->live_bytes : 0;
-		/* Among equals, the stack that allocated most. */
-		if (weight + 1e-9 * bucket->allocated_bytes > heaviest) {
-			heaviest = weight + 1e-9 * bucket->allocated_bytes;
-			site->stack = recorded->stack;
-		}
 		if (recorded->size_class != size_class) {
 			variance += hw_calibrated_variance(&profile->calibration, size_class,
 							   class_variance);

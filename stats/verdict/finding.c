@@ -9,13 +9,13 @@ const char *const hw_cause_names[HW_GATES] = { "leak",          "cache",     "wo
 					       "churn",         "healthy",   "inconclusive",
 					       "killed" };
 const char *const hw_kind_names[HW_KINDS] = {
-	"never-freed",    "backlog",   "growing-buffer", "runaway",     "reservation",
-	"growth",         "filled",    "evicting",       "rising-load", "waves",
-	"peak",           "survivors", "mass-deletion",  "dirty-pages", "stranded-arenas",
-	"mmap-threshold", "waste",     "thread-caches",  "rounding",    "huge-pages",
-	"metadata",       "anonymous", "stacks",         "files",       "copy-on-write",
-	"tmpfs",          "kernel",    "sockets",        "page-cache",  "short-lived",
-	"garbage",
+	"never-freed",     "backlog",        "growing-buffer", "runaway",       "reservation",
+	"growth",          "loaded",         "filled",         "evicting",      "rising-load",
+	"waves",           "peak",           "survivors",      "mass-deletion", "dirty-pages",
+	"stranded-arenas", "mmap-threshold", "waste",          "thread-caches", "rounding",
+	"huge-pages",      "metadata",       "anonymous",      "stacks",        "files",
+	"copy-on-write",   "tmpfs",          "kernel",         "sockets",       "page-cache",
+	"short-lived",     "garbage",
 };
 const char *const hw_shape_names[HW_SHAPES] = { "level", "growing",  "plateau", "steps",
 						"waves", "sawtooth", "spike" };
@@ -123,6 +123,9 @@ struct hw_finding hw_finding_of_waste(const struct hw_inquiry *inquiry, enum hw_
 		trend.floor = HW_FLOOR_SETTLED;
 
 	struct hw_finding finding = hw_finding_of(inquiry, cause, kind, bytes, &trend);
+	/* Free pages are reused, so their rise is no reason to expect as much again. */
+	if (cause == HW_ALLOCATOR)
+		finding.threat_bytes = bytes;
 	finding.confidence =
 		bytes > HW_SURE_FACTOR * HW_MATERIAL_SHARE * inquiry->rss_bytes &&
 				trend.falls < 2 &&

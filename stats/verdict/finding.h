@@ -25,6 +25,7 @@ enum hw_kind {
 	HW_RUNAWAY,
 	HW_RESERVATION, /* a leak or a cache */
 	HW_GROWTH,      /* the same, seen from outside */
+	HW_LOADED,
 	HW_FILLED,
 	HW_EVICTING,
 	HW_RISING_LOAD,
@@ -89,7 +90,6 @@ struct hw_live_facts {
 	double first_rate, last_rate; /* of the work, when the bytes were lowest and highest */
 	double pool_bytes;            /* in the pools that Node.js cuts small Buffers from */
 	bool pools_traced;            /* to the code whose Buffers keep them */
-	bool precedes_work;           /* it had stopped rising when the later work began */
 	bool may_be_garbage;          /* of a collector whose work is not seen */
 	bool is_managed;              /* a collector would have freed it */
 };
@@ -119,6 +119,7 @@ struct hw_allocator_facts {
 struct hw_mapped_facts {
 	double now_bytes;
 	double managed_bytes, managed_growth_bytes; /* left out, since a JavaScript heap has them */
+	double first_threads;  /* at the warm-up, if their number keeps rising; else 0 */
 	const char *allocator; /* if the owner is one that is built into the program */
 	bool has_owner;
 	struct hw_mapping owner; /* the site that weighs most */

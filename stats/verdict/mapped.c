@@ -2,7 +2,9 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
+#include "stats/runtimes.h"
 #include "stats/verdict/inquiry.h"
 
 /* Every program has code and stacks, and pages more of them in as it runs: code most of all. */
@@ -79,8 +81,12 @@ static double bytes_found(const struct hw_inquiry *inquiry, const struct account
 	    (trend->growth_bytes >= least_rise ||
 	     (trend->confidence > HW_LOW && piles_up(inquiry, account->term, owners))))
 		return fmin(trend->growth_bytes, now_bytes);
-	if (now_bytes >= HW_LEVEL_MAPPED_BYTES * account->coarseness &&
-	    hw_is_material(inquiry, now_bytes, HW_LEVEL_MAPPED_SHARE))
+	/* That is the program's data and its garbage, in whose room a leak can hide. */
+	if (account->term == HW_OTHER_ANONYMOUS &&
+	    hw_unread_runtime_of(inquiry->profile->recording))
+		hw_admit_unseen(inquiry, now_bytes / 2);
+	else if (now_bytes >= HW_LEVEL_MAPPED_BYTES * account->coarseness &&
+		 hw_is_material(inquiry, now_bytes, HW_LEVEL_MAPPED_SHARE))
 		return now_bytes;
 
 	double moved = (trend->floor == HW_FLOOR_LEVEL ? 0 : trend->growth_bytes) +
@@ -121,6 +127,22 @@ static void look_for_allocator(const struct hw_inquiry *inquiry, struct hw_findi
 		call ? attribution->namer.allocator_of(attribution->recording, call) : NULL;
 	if (finding->mapped.allocator)
 		finding->confidence = HW_LOW;
+}
+
+/* Stacks are measured seldom, but threads are counted at every snapshot. */
+static void count_threads(const struct hw_profile *profile, struct hw_finding *finding)
+{
+	struct hw_series threads;
+	struct hw_trend trend;
+
+	hw_profile_series(profile, &threads);
+	for (size_t point = 0; point < threads.count; point++)
+		threads.bytes[point] = (double)profile->point_gauges[point][HW_GAUGE_THREAD_COUNT];
+	hw_trend_of(&threads, HW_LEAST_STEPS, &trend);
+	if (trend.floor != HW_FLOOR_RISING)
+		return;
+	finding->mapped.first_threads = threads.bytes[threads.warm];
+	finding->confidence = MAX(finding->confidence, trend.confidence);
 }
 
 static void judge(struct hw_inquiry *inquiry, const struct account *account,
@@ -164,6 +186,8 @@ static void judge(struct hw_inquiry *inquiry, const struct account *account,
 	    (hw_has_own_allocator(inquiry) ||
 	     hw_recording_arrival(inquiry->profile->recording) == HW_WATCHED))
 		finding.confidence = HW_MEDIUM;
+	if (account->term == HW_STACKS && finding.growing)
+		count_threads(inquiry->profile, &finding);
 	if (verdict->operations > 0)
 		finding.bytes_per_operation =
 			finding.bytes_per_second * inquiry->seconds / verdict->operations;

@@ -69,7 +69,8 @@ static void identify(const struct hw_profile *profile, struct hw_mapping *mappin
 	if (mapping->memory_kind == HW_MEMORY_ANONYMOUS && !mapping->path)
 		mapping->runtime =
 			hw_runtime_of(mapping->module, module ? mapping->site.call->function : NULL,
-				      mapping->address);
+				      mapping->address)
+				?: hw_unread_runtime_of(recording);
 	mapping->has_pools = mapping->runtime &&
 			     mapping->runtime == recording->facts[HW_FACT_RUNTIME] &&
 			     profile->end.gauges[HW_GAUGE_POOL_RESIDENT];

@@ -1,5 +1,6 @@
 /* Sums the accounts that grew by their causes, and makes a finding of each sum that matters. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "stats/runtimes.h"
 #include "stats/verdict/audit.h"
@@ -130,6 +131,24 @@ static bool precedes_work(const struct hw_profile *profile, const struct hw_seri
 	       later_rate * (time[end] - time[full]) > HW_MATERIAL_BYTES;
 }
 
+/* A total's frees are those of every site, so only the cache's own show that it evicts. */
+static void settle_kind_of_cache(const struct hw_profile *profile, const struct hw_series *series,
+				 struct hw_finding *cache)
+{
+	const struct hw_trend *rise = &cache->trend;
+	/* A collected heap is seen only at its collections, so each of those is a step. */
+	bool is_one_step = rise->steps > 0 && !cache->live.is_managed &&
+			   rise->until_seconds - rise->from_seconds <
+				   fmin(HW_IDLE_SHARE * rise->flat_seconds, HW_BRIEF_SECONDS);
+
+	if (cache->site_count && cache->sites->frees < HW_MORTALITY * cache->sites->live_blocks)
+		cache->kind = HW_FILLED;
+	if (cache->kind == HW_EVICTING || !(is_one_step || precedes_work(profile, series, rise)))
+		return;
+	cache->kind = HW_LOADED;
+	cache->confidence = MIN(cache->confidence, HW_MEDIUM);
+}
+
 static void report(struct hw_audit *audit, enum hw_cause cause)
 {
 	struct hw_inquiry *inquiry = audit->inquiry;
@@ -155,15 +174,12 @@ static void report(struct hw_audit *audit, enum hw_cause cause)
 	struct hw_finding finding = finding_of(audit, cause);
 	finding.live.first_rate = tally->lead.first_rate;
 	finding.live.last_rate = tally->lead.last_rate;
-	finding.live.precedes_work =
-		finding.kind == HW_FILLED &&
-		precedes_work(inquiry->profile, &tally->series, &finding.trend);
-	if (finding.live.precedes_work)
-		finding.confidence = HW_LOW;
 	if (inquiry->verdict->managed.known)
 		hw_managed_follow_pools(inquiry, &finding);
 	hw_finding_rank_claimed(inquiry, &finding);
 	hw_managed_weigh_proof(inquiry, &finding);
+	if (finding.kind == HW_FILLED || finding.kind == HW_EVICTING)
+		settle_kind_of_cache(inquiry->profile, &tally->series, &finding);
 	if (is_collectors_books(&inquiry->verdict->managed, &finding))
 		return;
 

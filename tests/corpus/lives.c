@@ -246,6 +246,18 @@ static void slow_start_and_rest(void)
 	serve(tick < 220 ? 50 : 0);
 }
 
+static void loaded_before_the_work(void)
+{
+	make(suspect, tick < 300 ? 150 : 0, 1000, FOREVER);
+	serve(tick < 300 ? 0 : 40);
+}
+
+static void loaded_at_first_use(void)
+{
+	make(suspect, tick == 300 ? 30000 : 0, 1000, FOREVER);
+	serve(20);
+}
+
 static void loaded_and_then_asleep(void)
 {
 	make(suspect, tick < 300 ? 150 : 0, 1000, FOREVER);
@@ -361,6 +373,8 @@ static const struct {
 	LIFE(records_replaced),
 	LIFE(work_list_that_drains),
 	LIFE(slow_start_and_rest),
+	LIFE(loaded_before_the_work),
+	LIFE(loaded_at_first_use),
 	LIFE(loaded_and_then_asleep),
 	LIFE(rising_load),
 	LIFE(rising_load_of_long_lives),

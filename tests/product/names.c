@@ -96,6 +96,34 @@ Test(names, a_culprit_with_no_name_is_told_by_the_programs_function_that_called_
 	expect_mention(verdict_of("", "./host"), "summary", "libmake.so (called from keep_one)");
 }
 
+Test(names, the_line_is_the_one_that_grew_most_however_many_sizes_it_asks_for)
+{
+	sh_ok("cat >host.c <<'END'\n"
+	      "#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n"
+	      "int main(void) { for (int i = 0; i < 2000; i++, usleep(1000)) {\n"
+	      "memset(malloc(5000), 1, 5000);\n"
+	      "for (int size = 1000; size < 5000; size += 1000) memset(malloc(size), 1, size); } "
+	      "}\n"
+	      "END\n"
+	      "cc -g host.c -o host");
+	expect_near(verdict_of("", "./host"), "findings.0.sites.0.line", 6, 0);
+	expect_near(site_of("main"), "line", 6, 0);
+}
+
+Test(names, a_leak_from_many_sites_in_a_library_is_told_by_the_function_that_was_called)
+{
+	sh_ok("mkdir vendor; cat >vendor/parse.c <<'END'\n"
+	      "#include <stdlib.h>\n#include <string.h>\n"
+	      "#define PART(name) void name(void) { memset(malloc(2000), 1, 2000); }\n"
+	      "PART(head) PART(body) PART(tail) PART(seal)\n"
+	      "void parse(void) { head(); body(); tail(); seal(); }\n"
+	      "END\n"
+	      "echo 'void parse(void); int usleep(unsigned); int main(void) { "
+	      "for (int i = 0; i < 2000; i++, usleep(1000)) parse(); }' >host.c; "
+	      "cc -g host.c vendor/parse.c -o host");
+	expect_mention(verdict_of("", "./host"), "summary", "parse (called from main)");
+}
+
 Test(names, a_missing_binary_is_told_once_and_can_be_made_up_for)
 {
 	record_preloaded();

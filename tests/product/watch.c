@@ -44,6 +44,17 @@ Test(watch, a_healthy_server_is_healthy_and_gains_nothing)
 	expect_in_use_as_glibc_says(verdict, truth());
 }
 
+Test(watch, a_level_heap_of_a_runtimes_is_no_finding_and_may_hide_a_leak)
+{
+	start_running("node -e 'const kept = Array.from({ length: 2e6 }, (_, i) => ({ i })); "
+		      "fs.writeFileSync(\"ready\", \"\"); setInterval(() => kept.length, 100)'");
+
+	json_t *verdict = verdict_of_running("watch --duration 3s");
+	expect_text(verdict, "verdict", "healthy");
+	expect_mention(verdict, "notes", "V8's own heap");
+	cr_expect_gt(number_at(verdict, "least_leak_bytes_per_second"), 5 * MIB);
+}
+
 Test(watch, a_leak_is_known_by_the_size_of_its_blocks)
 {
 	start_unprepared("leak");

@@ -106,3 +106,30 @@ Test(wording, no_table_has_more_waste_than_the_ledger)
 		cr_expect_leq(sum_in(report, "verdict.arenas", "slab_waste_bytes"), waste);
 	}
 }
+
+Test(wording, pages_that_a_large_block_does_not_reach_come_off_the_rounding)
+{
+	sh_ok("echo 'void *malloc(unsigned long), *memset(void *, int, unsigned long); int "
+	      "sleep(unsigned); "
+	      "int main(void) { for (int i = 0; i < 4000; i++) memset(malloc(65600), 1, 65600); "
+	      "sleep(2); }' | cc -xc - -o host");
+
+	json_t *verdict = verdict_of("--allocator jemalloc", "./host");
+	expect_near(verdict, "parts.live", 4000 * 65600, 8 * MIB);
+}
+
+Test(wording, threads_that_pile_up_are_counted)
+{
+	sh_ok("cat >host.c <<'END'\n"
+	      "#include <pthread.h>\n#include <string.h>\n#include <unistd.h>\n"
+	      "static void *wait_on(void *unused) { char room[100000]; memset(room, 1, sizeof "
+	      "room); pause(); return unused; }\n"
+	      "int main(void) { pthread_t thread; for (int i = 0; i < 300; i++, usleep(10000)) "
+	      "pthread_create(&thread, 0, wait_on, 0); }\n"
+	      "END\n"
+	      "cc -g host.c -o host");
+
+	json_t *verdict = verdict_of("", "./host");
+	expect_text(verdict, "findings.0.kind", "stacks");
+	expect_mention(verdict, "advice", "Threads pile up");
+}

@@ -78,6 +78,8 @@ static void list_rows(struct row rows[ROWS], json_t *verdict)
 	rows[HW_TERMS + 1] =
 		split_off(&rows[HW_FILES], "shared memory",
 			  home == HW_FILES ? 0 : shared_bytes_of(hw_at(verdict, "mappings")));
+	if (rows[HW_TERMS].bytes > 0)
+		rows[HW_LIVE].name = "live data in malloc";
 	if (is_java)
 		rows[home].name = "JVM and unused heap";
 	qsort(rows, ROWS, sizeof *rows, compare_rows);

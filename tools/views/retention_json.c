@@ -78,8 +78,8 @@ static void add_holding(json_t *object, const struct hw_recording *recording,
 static json_t *json_holders(const struct hw_analysis *analysis)
 {
 	const struct hw_holders *holders = &analysis->verdict.retention.holders;
-	const struct hw_site *site = hw_verdict_finding(&analysis->verdict, HW_LEAK)->sites;
-	struct hw_name maker = hw_call_name(&analysis->file.recording, site->call);
+	const struct hw_finding *leak = hw_verdict_finding(&analysis->verdict, HW_LEAK);
+	struct hw_name maker = hw_call_name(&analysis->file.recording, leak->sites->call);
 	json_t *list = json_array();
 
 	for (const struct hw_holder *holder = holders->all; holder < holders->all + holders->count;
@@ -96,9 +96,11 @@ static json_t *json_holders(const struct hw_analysis *analysis)
 					       : NULL,
 				  "mapped_by", "runtime", hw_runtime_words[HW_V8].name, "module",
 				  "offset", "summary",
-				  hw_json_text(hw_holder_in_words(holder, holder == holders->all
-										  ? maker.text
-										  : NULL)
+				  hw_json_text(hw_holder_in_words(
+						       holder,
+						       holder == holders->all && !hw_is_spread(leak)
+							       ? maker.text
+							       : NULL)
 						       .text),
 				  "bytes", hw_json_whole(holder->bytes), "blocks",
 				  hw_json_whole(holder->objects), "retained_bytes",

@@ -41,11 +41,13 @@ void hw_print_scans(struct hw_page *page, json_t *document)
 		return;
 	print_retainers(page, json_object_get(of_leak ? first : shown, "retainers"),
 			of_leak ? 0 : hw_number_in(document, "rss_bytes") / 50);
-	hw_print_sites(page, "Lost",
-		       json_array_size(lost_sites) || of_leak
-			       ? lost_sites
-			       : json_object_get(at_exit, "lost_sites"),
-		       TOP_LOST_SITES);
+	/* A runtime loses a few blocks of its own, which are nothing beside a leak that is held. */
+	if (!of_leak || hw_number_in(first, "lost_bytes") > 0)
+		hw_print_sites(page, "Lost",
+			       json_array_size(lost_sites) || of_leak
+				       ? lost_sites
+				       : json_object_get(at_exit, "lost_sites"),
+			       TOP_LOST_SITES);
 	/* The leak's own lines have said what its scan found. */
 	if (!of_leak) {
 		hw_print_paragraph(page, "Scan", hw_text_in(shown, "summary"));

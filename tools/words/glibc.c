@@ -35,9 +35,17 @@ static void advise_trimming(struct hw_telling *telling, const char *opening)
 			HW_BYTES(fmin(facts->unsure_bytes, telling->finding->bytes)));
 	if (facts->trimmable_bytes > telling->finding->bytes / 2)
 		hw_line(&telling->advice,
-			"%s malloc_trim(0) after the work that frees them, or on a timer. It would "
-			"give back %s%s now.",
-			opening, is_unsure ? "at most " : "", HW_BYTES(facts->trimmable_bytes));
+			"%s %smalloc_trim(0) after the work that frees them, or on a timer. It "
+			"would "
+			"give back %s%s now%s.",
+			opening,
+			telling->profile->recording->facts[HW_FACT_RUNTIME] == HW_CPYTHON
+				? "ctypes.CDLL(None)."
+				: "",
+			is_unsure ? "at most " : "", HW_BYTES(facts->trimmable_bytes),
+			facts->trimmable_bytes > 1.1 * telling->finding->bytes
+				? ", of which some would soon be needed again"
+				: "");
 }
 
 static void tell_dirty(struct hw_telling *telling)

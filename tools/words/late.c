@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "stats/runtimes.h"
 #include "tools/words/allocators.h"
 
 /* A walk that read less than this says so. */
@@ -74,8 +75,10 @@ void hw_tell_watched(struct hw_telling *telling)
 		return;
 	}
 	if (finding->kind == HW_ANONYMOUS_MAPPINGS) {
-		hw_line(&telling->evidence, "It may be the heap of a runtime, or of an allocator "
-					    "that is built into the program.");
+		if (!finding->mapped.owner.runtime)
+			hw_line(&telling->evidence,
+				"It may be the heap of a runtime, or of an allocator "
+				"that is built into the program.");
 		hw_line(&telling->advice,
 			"`heapwhy attach %" PRIu64 "` names the code that maps more.",
 			pid_of(telling->profile));
@@ -134,9 +137,15 @@ static void note_walk(struct hw_lines *notes, const uint64_t *gauges)
 void hw_note_late(struct hw_lines *notes, const struct hw_profile *profile)
 {
 	enum hw_allocator seen_as = hw_profile_seen_as(profile);
+	enum hw_runtime runtime = hw_unread_runtime_of(profile->recording);
 
 	if (!hw_recording_arrival(profile->recording))
 		return;
+	if ((runtime == HW_V8 || runtime == HW_CPYTHON) && !hw_profile_is_opaque(profile))
+		hw_line(notes,
+			"%s's own heap cannot be read from outside, and counts as \"not from "
+			"malloc\". `heapwhy run` sees into it.",
+			hw_runtime_words[runtime].name);
 	if (hw_profile_is_opaque(profile))
 		note_opaque(notes, profile->recording);
 	else if (seen_as == HW_ALLOCATOR_GLIBC)

@@ -23,7 +23,7 @@ static void tell_blocks(struct hw_telling *telling, const char *meaning)
 	double freed_share = site->frees / fmax(site->allocations, 1);
 
 	hw_line(&telling->evidence,
-		"That call in %s holds %s, in %s block%s of about %s. Of those that it allocated, "
+		"%s holds %s, in %s block%s of about %s. Of those that it allocated, "
 		"%s were freed.",
 		telling->culprit.text, HW_BYTES(site->live_bytes), HW_COUNT(site->live_blocks),
 		hw_plural(site->live_blocks),
@@ -73,6 +73,11 @@ static void tell_managed_leak(struct hw_telling *telling)
 		hw_line(&telling->evidence,
 			"V8 aborts at its heap limit of %s, which is %s away at this rate.",
 			HW_BYTES(heaps->limit_bytes), HW_SECONDS(heaps->seconds_left));
+	else if (heaps->heaps > 1 && in_heap)
+		hw_line(&telling->evidence,
+			"They may be a worker thread's: there are %.0f heaps, each with its own "
+			"limit.",
+			heaps->heaps);
 	if (heaps->unproven_seconds > telling->verdict->seconds / 3)
 		hw_line(&telling->evidence,
 			"The last %s had no full collection, so some of the growth in that time "
@@ -81,17 +86,21 @@ static void tell_managed_leak(struct hw_telling *telling)
 	if (telling->verdict->retention.holders.count > 0)
 		hw_line(&telling->advice,
 			"Remove what %s adds there once it is done with, or give it a bound and "
-			"evict.",
-			telling->culprit.text);
+			"evict. If it is a stream, wait for it to drain.",
+			hw_is_spread(finding) ? "the code" : telling->culprit.text);
+	else if (hw_is_spread(finding))
+		hw_line(&telling->advice, "Many functions made them, so something keeps whole "
+					  "structures, such as requests. Look for the Map, array, "
+					  "listener or timer that refers to those.");
 	else
 		hw_line(&telling->advice,
 			"Find what keeps the %s that %s makes: a Map, an array, a closure, a "
-			"listener or a "
-			"timer. Remove entries that are done with, or give it a bound and evict.",
+			"listener, a timer or a stream that is not read. Remove entries that are "
+			"done with, or give it a bound and evict.",
 			in_heap ? "objects" : "Buffers", telling->culprit.text);
 	if (!telling->verdict->retention.scanned)
-		hw_line(&telling->advice,
-			"`heapwhy run --scan` names the variable that holds them.");
+		hw_line(&telling->advice, "`heapwhy run --scan` names the variable that holds "
+					  "them, but stops the app for seconds at a time.");
 }
 
 static void tell_pools(struct hw_telling *telling)
@@ -214,6 +223,10 @@ static void tell_rise(struct hw_telling *telling)
 				? "It grew by %s."
 				: "It grew by %s, and has not levelled off.",
 			growth.text);
+	if (fabs(finding->bytes_per_second * (trend->until_seconds - trend->from_seconds) -
+		 finding->bytes) > finding->bytes / 4)
+		hw_line(&telling->evidence,
+			"Its pace varies. The rate given is that of the later half.");
 	if (trend->from_seconds - telling->verdict->from_seconds > telling->verdict->seconds / 4)
 		hw_line(&telling->evidence, "That growth began at about %s.",
 			HW_SECONDS(trend->from_seconds));
@@ -302,6 +315,23 @@ void hw_tell_leak(struct hw_telling *telling)
 			"`heapwhy run --scan` tells whether it is lost, or what holds it.");
 }
 
+static void tell_loading(struct hw_telling *telling)
+{
+	const struct hw_trend *trend = &telling->finding->trend;
+
+	hw_sum_up(telling, "%s grew once, by %s, and has been level since %s.",
+		  memory_of(telling).text, growth_of(telling).text,
+		  HW_SECONDS(trend->until_seconds));
+	hw_line(&telling->evidence, "It did not fill with use, so it is likely a table, a pool or "
+				    "code that was loaded.");
+	if (telling->finding->site_count)
+		tell_blocks(telling, "");
+	hw_line(&telling->advice,
+		"If the program needs what %s loads, allow for it in the limit. `heapwhy verdict "
+		"--from %.0fs` judges the time after it.",
+		telling->culprit.text, ceil(trend->until_seconds));
+}
+
 void hw_tell_cache(struct hw_telling *telling)
 {
 	const struct hw_finding *finding = telling->finding;
@@ -310,6 +340,8 @@ void hw_tell_cache(struct hw_telling *telling)
 	bool evicts = finding->kind == HW_EVICTING;
 	double held_bytes = 0;
 
+	if (finding->kind == HW_LOADED)
+		return tell_loading(telling);
 	for (size_t i = 0; i < finding->site_count; i++)
 		held_bytes += finding->sites[i].live_bytes;
 	hw_sum_up(telling, "%s grew by %s%s, and %s.",
@@ -350,12 +382,6 @@ void hw_tell_cache(struct hw_telling *telling)
 	if (finding->site_count)
 		tell_blocks(telling,
 			    evicts ? " New ones replace old ones, so it evicts at a bound." : "");
-	if (finding->live.precedes_work)
-		hw_line(&telling->advice,
-			"It was loaded before the work that followed began. If that was the "
-			"start-up, it is "
-			"the baseline: `heapwhy verdict --from %.0fs` judges the rest.",
-			ceil(trend->until_seconds));
 	/* A runtime reuses and frees objects in its own time, which hides what replaces what. */
 	if (evicts ||
 	    (finding->site_count && finding->sites->frees > finding->sites->allocations / 2))

@@ -175,9 +175,17 @@ static void tell_stacks(struct hw_telling *telling, const struct hw_mapped_facts
 			HW_BYTES(part->owner.site.live_bytes),
 			HW_COUNT(part->owner.site.live_blocks),
 			hw_plural(part->owner.site.live_blocks), OWNER(telling));
-	hw_line(&telling->evidence, "The process has %.0f thread%s running.", running,
-		hw_plural(running));
-	if (!part->owner.ended)
+	hw_line(&telling->evidence, "The process has %.0f thread%s running%s.", running,
+		hw_plural(running),
+		part->first_threads > 0 ? hw_words(", up from %.0f", part->first_threads).text
+					: "");
+	if (part->first_threads > 0)
+		hw_line(&telling->advice,
+			"Threads pile up. Find what starts them and never ends them, such as a "
+			"pool for each request. `%s` shows where they wait.",
+			telling->verdict->managed.runtime == HW_JVM ? "jcmd PID Thread.print"
+								    : "eu-stack -p PID");
+	else if (!part->owner.ended)
 		hw_line(&telling->advice, "Bound the number of threads, and move large buffers and "
 					  "deep recursion off their stacks.");
 }
@@ -231,15 +239,17 @@ static void describe(const struct hw_telling *telling, const struct hw_mapped_fa
 	if (!part->has_owner)
 		snprintf(text, size, "%s", general);
 	else if (owner->runtime)
-		snprintf(text, size, "%s's own heap, in %.100s",
-			 hw_runtime_words[owner->runtime].name, owner->module ?: owner->name);
+		snprintf(text, size, "%s%s's own heap",
+			 owner->owned || owner->runtime == HW_GO ? "" : "what is likely ",
+			 hw_runtime_words[owner->runtime].name);
 	else if (telling->finding->kind == HW_MAPPED_FILES && owner->owned && owner->path)
 		snprintf(text, size, "%s (%s%.160s), from %.100s", kind,
 			 owner->site.live_blocks > 1 ? "such as " : "", owner->path,
 			 OWNER(telling));
 	else
-		snprintf(text, size, "%s, %s %s", kind, owner->owned ? "from" : "in",
-			 OWNER(telling));
+		snprintf(text, size, "%s, %s%s %s", kind,
+			 owner->site.weight < telling->finding->bytes / 2 ? "partly " : "",
+			 owner->owned ? "from" : "in", OWNER(telling));
 }
 
 static void tell_mapped(struct hw_telling *telling)
@@ -303,11 +313,13 @@ static void tell_copying(struct hw_telling *telling)
 		hw_line(&telling->evidence,
 			"This is by the parent's pages alone. Each child may have a copy of its "
 			"own, and one that frees them looks the same.");
-	hw_line(&telling->advice,
-		"Keep what either side writes after the fork, such as reference counts and the "
-		"collector's marks, off the pages that they share (in Python, call gc.freeze() "
-		"before the fork). Or "
-		"allow for a whole copy in each process.");
+	hw_line(&telling->advice, "%s Or allow for a whole copy in each process.",
+		telling->profile->recording->facts[HW_FACT_RUNTIME] == HW_CPYTHON
+			? "Reading a Python object writes its reference count, so keep large "
+			  "shared data in bytes or arrays. "
+			  "gc.freeze() before the fork stops only the collector's writes."
+			: "Keep what either side writes after the fork, such as counters and a "
+			  "collector's marks, off the pages that they share.");
 }
 
 static struct hw_name reclaimable_part(const struct hw_container *container, enum hw_charge charge)

@@ -108,9 +108,9 @@ static void tell_javas_native(struct hw_telling *telling)
 	double collections = heap->minor_count + heap->major_count;
 
 	hw_line(&telling->evidence,
-		"This is native memory, outside the Java heap and -Xmx. Where a Java object owns "
-		"it, "
-		"it waits for a collection to find that object, and there %s %s in this time.",
+		"This is native memory, outside the Java heap and -Xmx. A collection frees it only "
+		"if nothing refers to "
+		"the Java object that owns it. There %s %s in this time.",
 		collections == 1 ? "was" : "were",
 		collections > 0 ? HW_COUNT(collections) : "none");
 	telling->advice.count = 0;

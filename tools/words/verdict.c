@@ -88,8 +88,9 @@ static struct hw_name name_culprit(const struct hw_profile *profile,
 			     *entry = hw_entry_call_of(profile->attribution, site);
 	struct hw_name name = short_name(profile->recording, site->call);
 
-	if (entry && own->function &&
-	    (!site->call->function || (entry->function && site->weight < finding->bytes / 2)))
+	/* In a script that is often a decorator. */
+	if (entry && own->function && !hw_frame_module(profile->recording, entry->frame)->named &&
+	    (!site->call->function || (entry->function && hw_is_spread(finding))))
 		snprintf(name.text, sizeof name.text, "%.90s (called from %.90s)",
 			 entry->function ? short_name(profile->recording, entry).text
 					 : site->call->module,

@@ -38,6 +38,11 @@ static inline bool hw_has_other_sites(const struct hw_finding *finding)
 	return finding->site_count > 1 && finding->sites->weight < 0.9 * finding->bytes;
 }
 
+static inline bool hw_is_spread(const struct hw_finding *finding)
+{
+	return finding->site_count > 2 && finding->sites->weight < finding->bytes / 2;
+}
+
 /* "0 ms ago" is now. */
 struct hw_words hw_ago_in_words(const struct hw_verdict *verdict, double seconds);
 
