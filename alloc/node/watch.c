@@ -40,24 +40,31 @@ static void before_collection(struct v8_isolate *isolate, int type, int flags, v
 	watch->pause_start_ns = hw_now_ns();
 }
 
+static struct hw_script_moment moment_now(void)
+{
+	return (struct hw_script_moment){ hw_now_ns(), hw_clock_ns(CLOCK_PROCESS_CPUTIME_ID) };
+}
+
 static void begin_prompt(struct hw_script_watch *watch)
 {
 	watch->prompting = true;
 	watch->prompted_bytes = (double)watch->gauges.now[HW_GAUGE_MANAGED_USED];
-	watch->prompted_cpu_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	watch->prompted = moment_now();
 }
 
-/* The app's own work between the steps cannot be told from them, and the sweeping is yet to come.
- */
+/* The app works between the steps, and is taken to be as busy as it was since the last prompt. */
 static void end_prompt(struct hw_script_watch *watch)
 {
-	double cost_ns = hw_pace_note_prompt(
-		&watch->pace, watch->prompted_bytes,
-		(double)(hw_clock_ns(CLOCK_THREAD_CPUTIME_ID) - watch->prompted_cpu_ns));
+	struct hw_script_moment now = moment_now(), *begun = &watch->prompted, *calm = &watch->calm;
+	double busy_ns = (double)(now.cpu_ns - begun->cpu_ns);
+	double apps_ns = (double)(begun->cpu_ns - calm->cpu_ns) * (double)(now.ns - begun->ns) /
+			 (double)MAX(begun->ns - calm->ns, 1);
+	double cost_ns = hw_pace_note_prompt(&watch->pace, watch->prompted_bytes, busy_ns);
 
 	watch->prompting = false;
+	watch->calm = now;
 	watch->gauges.now[HW_GAUGE_MANAGED_PROMPTED_COUNT]++;
-	hw_budget_charge_aside(&hw_sampler_budget, (int64_t)cost_ns);
+	hw_budget_charge_aside(&hw_sampler_budget, (int64_t)MAX(cost_ns, busy_ns - apps_ns));
 }
 
 static bool is_flooded(const struct hw_script_heap *heap)
@@ -320,6 +327,7 @@ bool hw_watch_begin(struct hw_script_heap *heap, napi_env env)
 
 	*watch = (struct hw_script_watch){ .is_main = gettid() == getpid(),
 					   .dating_due_ns = HW_SECOND / 2,
+					   .calm = moment_now(),
 					   .start_ns = now_ns,
 					   .tick_due_ns = now_ns + HW_TICK_MS * HW_MS };
 	forget_least(watch);

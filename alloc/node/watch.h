@@ -8,14 +8,19 @@
 #define HW_TICK_MS 100
 
 /* All of it starts from zero with each isolate. */
+struct hw_script_moment {
+	int64_t ns, cpu_ns;
+};
+
 struct hw_script_watch {
 	bool is_main, visiting, is_marking, is_scanning;
 	uint64_t scanned_bytes;
 	int64_t scan_due_ns, dating_due_ns; /* ages */
 	bool prompting;                     /* and these two are as they were when it began */
 	double prompted_bytes;
-	int64_t prompted_cpu_ns;
-	bool grew; /* between the last two full collections */
+	struct hw_script_moment prompted;
+	struct hw_script_moment calm; /* when the last one ended */
+	bool grew;                    /* between the last two full collections */
 	int64_t start_ns, tick_due_ns, pause_start_ns;
 	int64_t collected_ns, collection_gap_ns;
 	bool just_collected; /* and a visit has been asked for */
