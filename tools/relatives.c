@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,7 +38,7 @@ static int compare_births(const void *a, const void *b)
  * The founder stands in for a parent that left no recording. Pids repeat, in containers above all,
  * so the likelier is the one whose file is named more like the process's own.
  */
-size_t hw_kin_score(const struct hw_kin *process, const struct hw_kin *elder)
+static size_t score_of(const struct hw_kin *process, const struct hw_kin *elder)
 {
 	uint64_t pid = elder->facts[HW_FACT_PID];
 	size_t kinship = process->facts[HW_FACT_PARENT_PID] == pid
@@ -99,20 +100,23 @@ static bool is_named_after(const struct hw_kin *process, const struct hw_kin *ro
 	       strtoull(process->path + length + 1, NULL, 10) == process->facts[HW_FACT_PID];
 }
 
+bool hw_kin_is_likelier(const struct hw_kin *process, const struct hw_kin *elder, size_t *best)
+{
+	size_t score = score_of(process, elder);
+
+	*best = MAX(*best, score);
+	return score > 0 && score == *best;
+}
+
 /* The likeliest parent among these, and of equals the latest; or `count` if there is none. */
 static size_t parent_among(const struct hw_kin *process, const struct hw_kin *const *elders,
 			   size_t count)
 {
-	size_t parent = count, best = 1;
+	size_t parent = count;
 
-	for (size_t i = 0; i < count; i++) {
-		size_t score = hw_kin_score(process, elders[i]);
-
-		if (score >= best) {
-			best = score;
+	for (size_t i = 0, best = 0; i < count; i++)
+		if (hw_kin_is_likelier(process, elders[i], &best))
 			parent = i;
-		}
-	}
 	return parent;
 }
 

@@ -21,8 +21,9 @@ struct hw_relatives_found {
 
 /* False if it is no recording. */
 bool hw_kin_read(struct hw_kin *kin);
-/* 0 if the elder is neither parent nor founder of the process. The likeliest scores highest. */
-size_t hw_kin_score(const struct hw_kin *process, const struct hw_kin *elder);
+/* Whether it may be the process's parent or founder, and no less likely than `best`, which begins
+ * at 0. */
+bool hw_kin_is_likelier(const struct hw_kin *process, const struct hw_kin *elder, size_t *best);
 
 /* Of the file at `path`. */
 struct hw_neighbours hw_neighbours_read(const char *path);

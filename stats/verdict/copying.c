@@ -136,10 +136,13 @@ int hw_find_copying(struct hw_inquiry *inquiry)
 
 	if (family->is_finding) {
 		bytes = family->lasting_bytes;
-		trend = (struct hw_trend){ .floor = family->bytes_per_second > 0 ? HW_FLOOR_RISING
-										 : HW_FLOOR_SETTLED,
-					   .growth_bytes = bytes,
-					   .bytes_per_second = family->bytes_per_second };
+		trend = (struct hw_trend){
+			.floor = family->bytes_per_second > 0 ? HW_FLOOR_RISING : HW_FLOOR_SETTLED,
+			.growth_bytes = bytes,
+			/* Workers that replaced one another did not all copy at once. */
+			.bytes_per_second =
+				fmin(family->bytes_per_second, 2 * bytes / fmax(family->seconds, 1))
+		};
 	} else if (inquiry->setting->is_relative ||
 		   !inquiry->profile->recording->facts[HW_FACT_FORKED] ||
 		   !outside->copying.notable || trend.floor == HW_FLOOR_UNSETTLED) {

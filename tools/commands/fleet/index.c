@@ -129,14 +129,10 @@ static const struct hw_process *parent_of(const struct hw_fleet_index *index,
 {
 	const struct hw_process *parent = NULL;
 
-	for (size_t i = 0, best = 0; i < index->fleet.process_count; i++) {
-		size_t score = hw_kin_score(&child->kin, &index->members[i].kin);
-
-		if (score > best && index->members[i].tags == child->tags) {
-			best = score;
+	for (size_t i = 0, best = 0; i < index->fleet.process_count; i++)
+		if (index->members[i].tags == child->tags &&
+		    hw_kin_is_likelier(&child->kin, &index->members[i].kin, &best))
 			parent = &index->fleet.processes[i];
-		}
-	}
 	return parent;
 }
 

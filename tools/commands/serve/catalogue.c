@@ -172,14 +172,9 @@ static struct hw_entry *root_of(const struct hw_catalogue *catalogue, struct hw_
 {
 	struct hw_entry *parent = NULL;
 
-	for (size_t i = 0, best = 0; i < catalogue->count && !catalogue->query->alone; i++) {
-		size_t score = hw_kin_score(&entry->kin, &catalogue->entries[i]->kin);
-
-		if (score > best) {
-			best = score;
+	for (size_t i = 0, best = 0; i < catalogue->count && !catalogue->query->alone; i++)
+		if (hw_kin_is_likelier(&entry->kin, &catalogue->entries[i]->kin, &best))
 			parent = catalogue->entries[i];
-		}
-	}
 	return parent ? root_of(catalogue, parent) : entry;
 }
 
