@@ -5,6 +5,7 @@
  * HW_PAGE_BYTES, HW_MOST_PAGE_BYTES    the kernel's page, and a constant that it cannot exceed
  * HW_ADDRESS_BITS                      of the addresses that a process gets unless it asks for more
  * HW_IS_ADDRESS_RELOCATION(type)       whether the loader puts a symbol's address in the slot
+ * HW_COPY_RELOCATION                   the type by which it copies a library's variable there
  * HW_CFI_BP, HW_CFI_SP, HW_CFI_IP      DWARF's numbers; the last is the return address's column
  * HW_CALLERS_SP()                      the caller's sp, as it will be after the return
  * HW_SIGRETURN_CODE                    the instructions that a signal's handler returns to

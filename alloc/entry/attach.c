@@ -23,6 +23,7 @@
 
 static pthread_mutex_t *loaders_lock;
 static bool is_hooked;
+static struct hw_functions unchecked;
 
 static void unhook(void)
 {
@@ -54,8 +55,30 @@ static void rename_copy(const char *name)
 		memcpy(path, name, strlen(name) + 1);
 }
 
+/* The program may free through a pointer that it took earlier. That shows when the block comes
+ * back. */
+static void *forget_stale(void *block)
+{
+	if (HW_UNLIKELY(hw_live_may_hold(block)))
+		hw_sampler_freeing(block);
+	return block;
+}
+
+static void *checked_malloc(size_t size)
+{
+	return forget_stale(unchecked.malloc(size));
+}
+
+static void *checked_calloc(size_t count, size_t size)
+{
+	return forget_stale(unchecked.calloc(count, size));
+}
+
 static void begin(char *setting)
 {
+	unchecked = hw_backend_bound()->own;
+	hw_backend.call.malloc = hw_backend.own.malloc = checked_malloc;
+	hw_backend.call.calloc = hw_backend.own.calloc = checked_calloc;
 	hw_role.pid = getpid();
 	hw_sampler_when_idle = unhook_if_free;
 	hw_backend_start_thread();

@@ -208,20 +208,22 @@ static void divert_slot(struct job *job, const struct tables *tables, const Elf6
 {
 	uint64_t type = ELF64_R_TYPE(relocation->r_info);
 	uintptr_t *slot = hw_pointer(tables->bias + relocation->r_offset);
-
-	if (!HW_IS_ADDRESS_RELOCATION(type) || (uintptr_t)slot % sizeof *slot)
-		return;
-
-	uintptr_t old = HW_LOAD(*slot);
-	if (!is_spared) {
-		write_word(job, slot, old, target_of(job, old));
-		return;
-	}
-
-	/* Or an allocator whose calloc calls its own malloc would have each block counted twice. */
 	const Elf64_Sym *symbol = &tables->symbols[ELF64_R_SYM(relocation->r_info)];
-	if (is_function(symbol) && target_of(job, tables->bias + symbol->st_value))
-		write_word(job, slot, old, tables->bias + symbol->st_value);
+	/* A library's variable, such as libxml2's xmlFree, may have been moved into the program. */
+	size_t count = type == HW_COPY_RELOCATION
+			       ? MIN(symbol->st_size, HW_PAGE_BYTES) / sizeof *slot
+			       : HW_IS_ADDRESS_RELOCATION(type);
+
+	if (count == 0 || (uintptr_t)slot % sizeof *slot)
+		return;
+	for (size_t i = 0; !is_spared && i < count; i++) {
+		uintptr_t old = HW_LOAD(slot[i]);
+
+		write_word(job, &slot[i], old, target_of(job, old));
+	}
+	/* Or an allocator whose calloc calls its own malloc would have each block counted twice. */
+	if (is_spared && is_function(symbol) && target_of(job, tables->bias + symbol->st_value))
+		write_word(job, slot, HW_LOAD(*slot), tables->bias + symbol->st_value);
 }
 
 static void divert_in_object(struct job *job, const struct link_map *object)

@@ -15,6 +15,7 @@
 
 #define HW_IS_ADDRESS_RELOCATION(type)                                                             \
 	((type) == R_AARCH64_JUMP_SLOT || (type) == R_AARCH64_GLOB_DAT || (type) == R_AARCH64_ABS64)
+#define HW_COPY_RELOCATION R_AARCH64_COPY
 
 #define HW_CFI_BP 29
 #define HW_CFI_SP 31

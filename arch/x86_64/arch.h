@@ -14,6 +14,7 @@
 
 #define HW_IS_ADDRESS_RELOCATION(type)                                                             \
 	((type) == R_X86_64_JUMP_SLOT || (type) == R_X86_64_GLOB_DAT || (type) == R_X86_64_64)
+#define HW_COPY_RELOCATION R_X86_64_COPY
 
 #define HW_CFI_BP 6
 #define HW_CFI_SP 7

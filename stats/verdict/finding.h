@@ -90,6 +90,7 @@ struct hw_live_facts {
 	double first_rate, last_rate; /* of the work, when the bytes were lowest and highest */
 	double pool_bytes;            /* in the pools that Node.js cuts small Buffers from */
 	bool pools_traced;            /* to the code whose Buffers keep them */
+	bool outgrows_heap;           /* after an attach, whose frees may not all be seen */
 	bool may_be_garbage;          /* of a collector whose work is not seen */
 	bool is_managed;              /* a collector would have freed it */
 };

@@ -180,6 +180,11 @@ static void report(struct hw_audit *audit, enum hw_cause cause)
 	hw_managed_weigh_proof(inquiry, &finding);
 	if (finding.kind == HW_FILLED || finding.kind == HW_EVICTING)
 		settle_kind_of_cache(inquiry->profile, &tally->series, &finding);
+	finding.live.outgrows_heap =
+		hw_recording_arrival(inquiry->profile->recording) == HW_ATTACHED &&
+		finding.bytes > 2 * hw_series_greatest_rise(&inquiry->total);
+	if (finding.live.outgrows_heap)
+		finding.confidence = HW_LOW;
 	if (is_collectors_books(&inquiry->verdict->managed, &finding))
 		return;
 

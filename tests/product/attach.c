@@ -92,6 +92,28 @@ Test(attach, a_library_that_is_loaded_later_is_covered)
 	cr_expect_gt(number_at(site_of("work"), "live_bytes"), 4 * MIB);
 }
 
+Test(attach, blocks_that_are_freed_through_a_pointer_are_no_leak)
+{
+	require_tracing();
+	sh_ok("echo 'void free(void *); void (*release)(void *) = free;' | cc -shared -fPIC -xc - "
+	      "-o librelease.so; "
+	      "cat >host.c <<'END'\n"
+	      "#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
+	      "extern void (*release)(void *);\n"
+	      "void by_variable(size_t size) { release(malloc(size)); }\n"
+	      "void by_argument(void (*drop)(void *)) { drop(malloc(900)); }\n"
+	      "int main(void) { void (*drop)(void *) = free; fclose(fopen(\"ready\", \"w\"));\n"
+	      "for (;; usleep(1000)) for (int i = 0; i < 50; i++) { by_variable(rand() %% 9000); "
+	      "by_argument(drop); } }\n"
+	      "END\n"
+	      "cc -g host.c \"$PWD\"/librelease.so -o host");
+	start_running("./host");
+	expect_text(verdict_of_running("attach --duration 3s"), "verdict", "healthy");
+	cr_expect_lt(number_at(site_of("by_variable"), "live_bytes"), MIB);
+	cr_expect_gt(number_at(site_of("by_argument"), "frees"),
+		     0.9 * number_at(site_of("by_argument"), "allocations"));
+}
+
 Test(attach, the_process_is_unhooked_whatever_is_killed)
 {
 	start_unprepared("healthy");

@@ -128,6 +128,9 @@ static void tell_finding(struct hw_telling *telling)
 	    !is_in_collected_heap(finding))
 		hw_tell_watched(telling);
 	hw_tell_runtime(telling);
+	if (finding->cause <= HW_WORKLOAD && finding->live.outgrows_heap)
+		hw_sum_up(telling, " The heap as a whole grew far less, so some frees may have "
+				   "gone unseen. `heapwhy run` sees them all.");
 	if (finding->cause != HW_LEAK && finding->bytes_per_operation > 0)
 		hw_line(&telling->evidence, "That is %s per operation, over %s operations.",
 			HW_BYTES(finding->bytes_per_operation), HW_COUNT(verdict->operations));
