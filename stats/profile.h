@@ -94,14 +94,9 @@ static inline const struct hw_snapshot *hw_profile_last(const struct hw_profile 
 	return &profile->snapshots[profile->snapshot_count - 1];
 }
 
-/* glibc counts as a plain allocator where its heap could not be read. */
 static inline enum hw_allocator hw_profile_seen_as(const struct hw_profile *profile)
 {
-	enum hw_allocator allocator = hw_recording_allocator(profile->recording);
-
-	return allocator == HW_ALLOCATOR_GLIBC && !profile->end.gauges[HW_GAUGE_WALKED_PERMILLE]
-		       ? HW_ALLOCATOR_PLAIN
-		       : allocator;
+	return hw_replay_seen_as(&profile->end);
 }
 
 /* It was watched from outside, and nothing told its heap from its other anonymous memory. */

@@ -72,6 +72,18 @@ static bool is_at_limit(const struct hw_replay *replay)
 			       (double)gauges[HW_GAUGE_CGROUP_SWAP_ROOM];
 }
 
+/* Where the heap is not read, all growth since a census passes for its waste. V8's is known. */
+static void reclaim_for_collector(struct hw_snapshot *snapshot)
+{
+	int64_t *ledger = snapshot->ledger;
+	int64_t bytes = MIN((int64_t)hw_whole(snapshot->managed_resident_bytes -
+					      (double)ledger[HW_OTHER_ANONYMOUS]),
+			    ledger[HW_DIRTY]);
+
+	ledger[HW_DIRTY] -= bytes;
+	ledger[HW_OTHER_ANONYMOUS] += bytes;
+}
+
 static int add_snapshot(struct builder *builder, size_t number)
 {
 	struct hw_timeline *timeline = builder->timeline;
@@ -110,6 +122,9 @@ static int add_snapshot(struct builder *builder, size_t number)
 	};
 	snapshot.rss_bytes =
 		hw_ledger_measure(HW_FIGURES(replay), &builder->sampled, snapshot.ledger);
+	if (hw_replay_seen_as(replay) == HW_ALLOCATOR_PLAIN &&
+	    !replay->recording->facts[HW_FACT_RUNTIME])
+		reclaim_for_collector(&snapshot);
 	snapshot.block_bytes =
 		hw_recording_allocator(replay->recording) == HW_ALLOCATOR_GLIBC &&
 				!hw_recording_arrival(replay->recording)

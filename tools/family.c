@@ -132,6 +132,16 @@ static bool has_lasted(const struct hw_analysis *member, const struct hw_analysi
 			       fmin(HW_LEAST_EPISODE_SHARE * end_seconds, member->verdict.seconds);
 }
 
+static bool is_present(const struct hw_analysis *member, const struct hw_analysis *head)
+{
+	double moment =
+		hw_profile_last(&head->profile)->seconds - birth_of(&member->file.recording, head) -
+		fmin(HW_LEAST_EPISODE_SHARE * hw_profile_seconds(&head->profile), HW_AMPLE_SECONDS);
+
+	return !member->file.recording.facts[HW_FACT_FOLDED] && moment >= 0 &&
+	       moment <= member->verdict.end->seconds;
+}
+
 static void admit(struct hw_family *family, const struct hw_analysis *analysis, size_t number)
 {
 	const struct hw_recording *recording = &analysis->file.recording;
@@ -149,6 +159,7 @@ static void admit(struct hw_family *family, const struct hw_analysis *analysis, 
 	*member = hw_family_member_of(&analysis->profile, &analysis->verdict);
 	member->number = number;
 	member->lasted = has_lasted(analysis, family->head);
+	member->is_present = is_present(analysis, family->head);
 	member->passing = analysis != family->head && is_passing(recording, family->head);
 	member->is_worker =
 		recording->facts[HW_FACT_FORKED] || runs_parents_program(family, recording, number);

@@ -45,8 +45,9 @@ static void peak_series(const struct hw_profile *profile, struct hw_series *seri
 	}
 }
 
-static struct hw_change compare_peaks(const struct hw_pace *pace, const struct hw_change *rss)
+static struct hw_change compare_peaks(const struct hw_diff *diff, const struct hw_pace *pace)
 {
+	struct hw_pace whole = *pace;
 	struct hw_series series[HW_SIDES];
 	double dirty_bytes = INFINITY;
 
@@ -54,13 +55,16 @@ static struct hw_change compare_peaks(const struct hw_pace *pace, const struct h
 		const struct hw_profile *profile = pace->sides[side].profile;
 
 		peak_series(profile, &series[side]);
+		/* A peak that has passed is not what a longer run would have grown to. */
+		if (diff->runs[side].verdict->peak.notable && !hw_diff_run_grows(&diff->runs[side]))
+			whole.sides[side].equal_seconds = whole.sides[side].active_seconds;
 		dirty_bytes = fmin(dirty_bytes, (double)profile->peak_snapshot->ledger[HW_DIRTY]);
 	}
 	/* How many dirty pages a peak carries depends on when they were last purged. */
 	struct hw_change peak = hw_level_compare(
-		pace, series,
+		&whole, series,
 		(struct hw_leeway){ .bytes = HW_MIB + dirty_bytes / 2, .share = 0.04 });
-	peak.error = fmax(peak.error, rss->error);
+	peak.error = fmax(peak.error, diff->measures[HW_MEASURE_RSS].error);
 	return peak;
 }
 
@@ -111,9 +115,10 @@ static void compare_totals(struct hw_diff *diff, const struct hw_pace *pace)
 	allocations->error += starvation_doubt(pace, cpu, busier) * allocations->fair[busier];
 }
 
-/* In bytes per second, or per operation. */
-static double growth_of(const struct hw_verdict *verdict, bool per_operation)
+/* In bytes per second, with the relatives that share it; or per operation. */
+static double growth_of(const struct hw_diff_run *run, bool per_operation)
 {
+	const struct hw_verdict *verdict = run->verdict;
 	double rate = 0;
 
 	for (const struct hw_finding *finding = verdict->findings;
@@ -121,7 +126,7 @@ static double growth_of(const struct hw_verdict *verdict, bool per_operation)
 		if (finding->growing)
 			rate += per_operation ? finding->bytes_per_operation
 					      : finding->bytes_per_second;
-	return rate;
+	return per_operation ? rate : rate * (1 + run->others_share);
 }
 
 /*
@@ -133,7 +138,8 @@ static bool is_belied(const struct hw_diff *diff, const struct hw_pace *pace, do
 	const struct hw_change *rss = &diff->measures[HW_MEASURE_RSS];
 	double expected_bytes = fabs(change) * pace->sides[HW_BEFORE].equal_seconds;
 
-	return expected_bytes > 2 * rss->error && hw_change_sure(rss) == 0 &&
+	return diff->runs[HW_BEFORE].others_share + diff->runs[HW_AFTER].others_share == 0 &&
+	       expected_bytes > 2 * rss->error && hw_change_sure(rss) == 0 &&
 	       hw_change_sure(&diff->measures[HW_LIVE]) == 0;
 }
 
@@ -148,10 +154,10 @@ static void compare_growth(struct hw_diff *diff, const struct hw_pace *pace)
 		double scale =
 			paces[HW_BEFORE].progress_per_second / paces[side].progress_per_second;
 
-		growth->measured[side] = growth_of(verdict, false);
+		growth->measured[side] = growth_of(&diff->runs[side], false);
 		growth->fair[side] =
 			pace->basis == HW_BASIS_OPERATIONS && verdict->operations > 0
-				? growth_of(verdict, true) * diff->operations_per_second
+				? growth_of(&diff->runs[side], true) * diff->operations_per_second
 				: growth->measured[side] * scale;
 		unseen = fmax(unseen, verdict->least_leak_bytes_per_second * scale *
 					      (growth->measured[side] > 0 ? 0.5 : 1));
@@ -216,10 +222,11 @@ int hw_diff_build(struct hw_diff *diff, const struct hw_diff_run runs[HW_SIDES])
 	for (enum hw_term term = 0; term < HW_TERMS; term++)
 		measures[term] = hw_level_compare_terms(&pace, 1u << term);
 	measures[HW_MEASURE_RSS] = hw_level_compare_terms(&pace, (1u << HW_TERMS) - 1);
-	measures[HW_MEASURE_PEAK] = compare_peaks(&pace, &measures[HW_MEASURE_RSS]);
+	measures[HW_MEASURE_PEAK] = compare_peaks(diff, &pace);
 	compare_totals(diff, &pace);
 	compare_growth(diff, &pace);
 	compare_classes(diff, &pace);
+	hw_diff_compare_families(diff, &pace);
 
 	int error = hw_diff_compare_sites(diff, &pace);
 	if (!error) {

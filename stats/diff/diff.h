@@ -1,6 +1,6 @@
 /* stats/diff/diff.h: what changed from one run to another, and what became of the problem. */
 #pragma once
-#include "stats/verdict/verdict.h"
+#include "stats/verdict/family.h"
 
 /* Everything that comes in pairs is indexed by this. */
 enum hw_side {
@@ -12,6 +12,8 @@ enum hw_side {
 struct hw_diff_run {
 	const struct hw_profile *profile;
 	const struct hw_verdict *verdict;
+	struct hw_family_size family; /* may be empty for a process that has no relatives */
+	double others_share;          /* of its growth, that relatives add at the same site */
 };
 
 /* What makes two runs comparable. */
@@ -144,6 +146,7 @@ struct hw_diff {
 	struct hw_caveats caveats;
 
 	struct hw_change measures[HW_MEASURES];
+	struct hw_change family_bytes, family_peak;
 
 	/* Sure changes first, and the largest first among them. */
 	struct hw_class_change classes[HW_CLASSES];
@@ -165,3 +168,18 @@ static inline bool hw_diff_run_was_recorded(const struct hw_diff_run *run)
 	return run->profile->recording->facts[HW_FACT_BYPASSED] == HW_BYPASS_NONE &&
 	       !hw_profile_is_opaque(run->profile);
 }
+
+static inline bool hw_diff_has_family(const struct hw_diff *diff)
+{
+	return diff->runs[HW_BEFORE].family.count > 1 || diff->runs[HW_AFTER].family.count > 1;
+}
+
+/* The work is shared among another number of processes, so that one's size says little. */
+static inline bool hw_diff_is_regrouped(const struct hw_diff *diff)
+{
+	return diff->runs[HW_BEFORE].family.present_count !=
+	       diff->runs[HW_AFTER].family.present_count;
+}
+
+/* What surely changed in the families and shows in no pair: their bytes, their peak, or NULL. */
+const struct hw_change *hw_diff_family_change(const struct hw_diff *diff);

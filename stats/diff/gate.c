@@ -31,7 +31,8 @@ struct hw_gate hw_gate_check(const struct hw_diff *diff, struct hw_bound bound)
 
 	if (bound.measure == HW_MEASURE_GROWTH &&
 	    (diff->runs[HW_BEFORE].verdict->cause == HW_INCONCLUSIVE ||
-	     diff->runs[HW_AFTER].verdict->cause == HW_INCONCLUSIVE))
+	     diff->runs[HW_AFTER].verdict->cause == HW_INCONCLUSIVE ||
+	     diff->judgement.outcome == HW_OUTCOME_INCONCLUSIVE))
 		gate.ruling = HW_GATE_UNKNOWN;
 	else if (gate.change <= gate.allowed)
 		gate.ruling = HW_GATE_BELOW;

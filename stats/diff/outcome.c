@@ -115,6 +115,9 @@ static enum hw_outcome judge_growth(struct hw_diff *diff, const struct hw_findin
 	if (rates[HW_AFTER] != 0)
 		return change < 0 ? HW_OUTCOME_SMALLER : HW_OUTCOME_UNCHANGED;
 	diff->judgement.plateau = hw_verdict_finding(after, HW_CACHE);
+	/* A leak that needs load does not show in a run that had none. */
+	if (after->doubt == HW_DOUBT_IDLE)
+		return HW_OUTCOME_INCONCLUSIVE;
 	if (change < 0)
 		return HW_OUTCOME_GONE;
 	return after->finding_count > 0 && hw_change_sure(&diff->measures[HW_MEASURE_RSS]) == 0
@@ -134,6 +137,8 @@ static void judge_problem(struct hw_diff *diff, const struct hw_pace *pace,
 	judgement->size =
 		grew ? diff->measures[HW_MEASURE_GROWTH] : change_of(diff, pace, problem->cause);
 	diff->outcome = judgement->outcome = (grew ? judge_growth : judge_level)(diff, problem);
+	if (diff->outcome == HW_OUTCOME_INCONCLUSIVE)
+		diff->removed_share = 0;
 	if (judgement->displaced_bytes > 0)
 		diff->outcome = judgement->only_displaced ? HW_OUTCOME_MOVED : HW_OUTCOME_SMALLER;
 }
@@ -179,7 +184,7 @@ static bool covers(const struct hw_judgement *judgement, const struct hw_finding
 	return judgement->displaced_bytes > 0 && !arrival->growing;
 }
 
-void hw_diff_judge(struct hw_diff *diff, const struct hw_pace *pace)
+static void judge_pair(struct hw_diff *diff, const struct hw_pace *pace)
 {
 	const struct hw_verdict *before = diff->runs[HW_BEFORE].verdict,
 				*after = diff->runs[HW_AFTER].verdict;
@@ -213,4 +218,16 @@ void hw_diff_judge(struct hw_diff *diff, const struct hw_pace *pace)
 		diff->outcome = HW_OUTCOME_NEW;
 		diff->problem = arrival->cause;
 	}
+}
+
+void hw_diff_judge(struct hw_diff *diff, const struct hw_pace *pace)
+{
+	const struct hw_change *family = hw_diff_family_change(diff);
+
+	judge_pair(diff, pace);
+	if (!family || diff->problem != HW_HEALTHY || diff->outcome == HW_OUTCOME_INCONCLUSIVE ||
+	    (diff->outcome != HW_OUTCOME_UNCHANGED && !hw_diff_is_regrouped(diff)))
+		return;
+	diff->outcome = hw_change_fair(family) > 0 ? HW_OUTCOME_WORSE : HW_OUTCOME_SMALLER;
+	diff->removed_share = -hw_change_fair(family) / fmax(family->fair[HW_BEFORE], 1);
 }

@@ -21,7 +21,7 @@ static const struct hw_snapshot *warm_of(const struct hw_profile *profile)
 	return profile->points[profile->warm_point];
 }
 
-static bool is_growing(const struct hw_diff_run *run)
+bool hw_diff_run_grows(const struct hw_diff_run *run)
 {
 	const struct hw_verdict *verdict = run->verdict;
 	struct hw_trend trend = { .floor = HW_FLOOR_LEVEL };
@@ -204,14 +204,14 @@ void hw_pace_measure(struct hw_pace *pace, const struct hw_diff_run runs[HW_SIDE
 {
 	struct hw_pace_side *before = &pace->sides[HW_BEFORE], *after = &pace->sides[HW_AFTER];
 
-	*pace = (struct hw_pace){ .grows = is_growing(&runs[HW_BEFORE]) ||
-					   is_growing(&runs[HW_AFTER]) };
+	*pace = (struct hw_pace){ .grows = hw_diff_run_grows(&runs[HW_BEFORE]) ||
+					   hw_diff_run_grows(&runs[HW_AFTER]) };
 	for (enum hw_side side = 0; side < HW_SIDES; side++) {
 		const struct hw_profile *profile = runs[side].profile;
 
 		pace->operations[side] = operations_of(profile);
 		pace->sides[side].profile = profile;
-		pace->sides[side].active_seconds = is_growing(&runs[side])
+		pace->sides[side].active_seconds = hw_diff_run_grows(&runs[side])
 							   ? active_seconds_of(profile)
 							   : hw_profile_last(profile)->seconds;
 	}

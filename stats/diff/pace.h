@@ -20,6 +20,7 @@ struct hw_pace {
 	double busyness; /* frees per second, after over before; 1 if that measures nothing */
 };
 
+bool hw_diff_run_grows(const struct hw_diff_run *run);
 void hw_pace_measure(struct hw_pace *pace, const struct hw_diff_run runs[HW_SIDES]);
 
 /* Between points it interpolates. */

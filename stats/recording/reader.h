@@ -215,3 +215,13 @@ static inline double hw_recording_seconds(const struct hw_recording *recording)
 {
 	return recording->snapshot_seconds[recording->snapshot_count - 1];
 }
+
+/* glibc counts as a plain allocator where its heap could not be read. */
+static inline enum hw_allocator hw_replay_seen_as(const struct hw_replay *replay)
+{
+	enum hw_allocator allocator = hw_recording_allocator(replay->recording);
+
+	return allocator == HW_ALLOCATOR_GLIBC && !replay->gauges[HW_GAUGE_WALKED_PERMILLE]
+		       ? HW_ALLOCATOR_PLAIN
+		       : allocator;
+}

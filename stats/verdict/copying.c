@@ -106,9 +106,11 @@ static void add_lasting(struct hw_workers *family, const struct hw_copying *copy
 		family->bytes_per_second = rate;
 	}
 	family->shared_bytes = family->workers ? family->shared_bytes : copying->shared_bytes;
-	family->is_finding = family->lasting_bytes >=
-			     fmax(HW_MATERIAL_BYTES, HW_MATERIAL_SHARE * (family->private_bytes +
-									  family->shared_bytes));
+	/* Every forked worker copies some pages as it settles in. */
+	family->is_finding =
+		family->lasting_bytes >=
+		fmax(HW_LEVEL_MAPPED_BYTES,
+		     HW_MATERIAL_SHARE * (family->private_bytes + family->shared_bytes));
 }
 
 void hw_workers_add(struct hw_workers *family, const struct hw_copying *copying, bool is_worker)

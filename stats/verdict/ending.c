@@ -132,6 +132,10 @@ int hw_find_runaway(struct hw_inquiry *inquiry)
 	size_t start = start_of_surge(inquiry);
 	double bytes = 0;
 
+	/* A program that crashes as it starts has not run out of memory. */
+	if (is_brief(inquiry) && verdict->death.signal != SIGKILL &&
+	    surge->bytes < HW_LEAST_FATAL_BYTES)
+		return 0;
 	if (!verdict->death.killed || surge->bytes == 0 ||
 	    surge->term != hw_profile_data_term(profile))
 		return 0;

@@ -34,6 +34,14 @@ struct hw_class_sums hw_class_sums_of(const struct hw_verdict *verdict)
 	return sums;
 }
 
+static double own_bytes_of(const struct hw_profile *profile, const struct hw_verdict *verdict)
+{
+	return fmax((double)profile->end.gauges[HW_GAUGE_RSS_ANONYMOUS] -
+			    (profile->recording->facts[HW_FACT_FORKED] ? verdict->end->shared_bytes
+								       : 0),
+		    0);
+}
+
 struct hw_family_member hw_family_member_of(const struct hw_profile *profile,
 					    const struct hw_verdict *verdict)
 {
@@ -42,6 +50,9 @@ struct hw_family_member hw_family_member_of(const struct hw_profile *profile,
 					   .gates = hw_verdict_gates(verdict),
 					   .ended_by_oom = verdict->death.by_oom,
 					   .sums = hw_class_sums_of(verdict),
+					   .own_bytes = own_bytes_of(profile, verdict),
+					   .file_bytes = (double)verdict->end->ledger[HW_FILES],
+					   .peak_bytes = verdict->peak.rss_bytes,
 					   .rss_bytes = (double)verdict->end->rss_bytes };
 
 	for (enum hw_cause cause = 0; cause < HW_CAUSES; cause++)
@@ -50,6 +61,7 @@ struct hw_family_member hw_family_member_of(const struct hw_profile *profile,
 		member.bytes = verdict->findings->bytes;
 		member.threat_bytes = fmax(verdict->findings->threat_bytes, 1);
 		member.signature = signature_of(profile, verdict->findings);
+		member.has_common_pages = verdict->findings->kind == HW_MAPPED_FILES;
 	} else if (verdict->doubt == HW_DOUBT_SURGE) {
 		member.threat_bytes = verdict->surge.bytes / 2;
 	} else if (verdict->doubt == HW_DOUBT_UNCOLLECTED) {
@@ -62,19 +74,16 @@ void hw_relatives_add(struct hw_relatives *relatives, const struct hw_profile *p
 		      const struct hw_verdict *verdict)
 {
 	const uint64_t *gauges = profile->end.gauges;
-	bool forked = profile->recording->facts[HW_FACT_FORKED];
 
 	relatives->count++;
-	relatives->anonymous_bytes += fmax((double)gauges[HW_GAUGE_RSS_ANONYMOUS] -
-						   (forked ? verdict->end->shared_bytes : 0),
-					   0);
+	relatives->anonymous_bytes += own_bytes_of(profile, verdict);
 	relatives->shared_bytes =
 		fmax(relatives->shared_bytes, (double)gauges[HW_GAUGE_RSS_SHARED]);
 	/* Those that ended earlier have been waited for, and are in their parents' counts. */
 	relatives->written_bytes += verdict->container.written_bytes;
 	for (size_t i = 0; i < verdict->finding_count; i++)
 		relatives->bytes_per_second += verdict->findings[i].resident_bytes_per_second;
-	if (forked)
+	if (profile->recording->facts[HW_FACT_FORKED])
 		hw_workers_add(&relatives->workers, &verdict->outside.copying, true);
 }
 
@@ -135,8 +144,13 @@ void hw_family_rank(struct hw_family_member *members, size_t count)
 
 		for (past = first;
 		     past < count && members[past].signature == members[first].signature; past++) {
-			bytes += members[past].bytes;
-			threat_bytes += members[past].threat_bytes;
+			const struct hw_family_member *sharer = &members[past];
+
+			bytes = sharer->has_common_pages ? fmax(bytes, sharer->bytes)
+							 : bytes + sharer->bytes;
+			threat_bytes = sharer->has_common_pages
+					       ? fmax(threat_bytes, sharer->threat_bytes)
+					       : threat_bytes + sharer->threat_bytes;
 		}
 		for (struct hw_family_member *member = members + first; member < members + past;
 		     member++) {
@@ -171,4 +185,48 @@ struct hw_class_sums hw_family_sums(const struct hw_family_member *members, size
 		}
 	}
 	return sums;
+}
+
+struct hw_family_size hw_family_size_of(const struct hw_family_member *members, size_t count,
+					double seconds)
+{
+	struct hw_family_size size = { .count = count, .seconds = seconds };
+	double file_bytes = 0, workers_bytes = 0;
+
+	for (const struct hw_family_member *member = members; member < members + count; member++) {
+		if (!member->is_present)
+			continue;
+		size.present_count++;
+		size.bytes += member->own_bytes;
+		size.bytes_per_second += member->bytes_per_second;
+		file_bytes = fmax(file_bytes, member->file_bytes);
+		workers_bytes = fmax(workers_bytes,
+				     member->is_worker && member->number ? member->own_bytes : 0);
+	}
+	/* A worker that was replaced stood in the place of one that is counted. */
+	for (const struct hw_family_member *member = members; member < members + count; member++)
+		size.passed_bytes =
+			fmax(size.passed_bytes,
+			     member->peak_bytes - member->rss_bytes +
+				     (member->is_present
+					      ? 0
+					      : member->own_bytes -
+							(member->is_worker ? workers_bytes : 0)));
+	size.bytes += file_bytes;
+	return size;
+}
+
+double hw_family_others_share(const struct hw_family_member *members, size_t count, size_t number)
+{
+	const struct hw_family_member *own = members;
+	double bytes_per_second = 0;
+
+	while (own->number != number)
+		own++;
+	if (own->bytes_per_second <= 0 || own->has_common_pages)
+		return 0;
+	for (const struct hw_family_member *other = members; other < members + count; other++)
+		if (other->is_present && other->signature == own->signature)
+			bytes_per_second += other->bytes_per_second;
+	return fmax(bytes_per_second / own->bytes_per_second - 1, 0);
 }

@@ -14,12 +14,16 @@ struct hw_family_member {
 	enum hw_cause cause;
 	enum hw_doubt doubt;
 	unsigned gates;
-	bool passing;   /* it lived for a small part of the family's time, and was not killed */
-	bool is_worker; /* it runs its root's or its parent's program */
-	bool lasted;    /* to the end of the family's window */
+	bool passing;    /* it lived for a small part of the family's time, and was not killed */
+	bool is_worker;  /* it runs its root's or its parent's program */
+	bool lasted;     /* to the end of the family's window */
+	bool is_present; /* at one moment before the shut-down, so never beside its replacement */
 	bool ended_by_oom;
+	bool has_common_pages; /* its first finding is in pages that others may map too */
 	struct hw_class_sums sums;
 	double rss_bytes, bytes_per_second, threat_bytes;
+	double own_bytes, file_bytes,
+		peak_bytes; /* the first is anonymous, and shared with no parent */
 	double bytes;       /* of its first finding */
 	uint64_t signature; /* the same for first findings of one kind at one site */
 
@@ -27,6 +31,13 @@ struct hw_family_member {
 	size_t sharers; /* that have the same first finding, itself among them */
 	double shared_bytes, rank;
 	bool excused; /* it is passing, and has a finding that does not count */
+};
+
+/* A family at its end, with what its members share counted once. */
+struct hw_family_size {
+	size_t count, present_count;
+	double seconds, bytes, bytes_per_second;
+	double passed_bytes; /* the most that one member once held beyond that */
 };
 
 struct hw_class_sums hw_class_sums_of(const struct hw_verdict *verdict);
@@ -39,3 +50,7 @@ void hw_relatives_add(struct hw_relatives *relatives, const struct hw_profile *p
 void hw_family_rank(struct hw_family_member *members, size_t count);
 /* Once they are ranked. One that has ended adds its classes, but no bytes: it holds none. */
 struct hw_class_sums hw_family_sums(const struct hw_family_member *members, size_t count);
+struct hw_family_size hw_family_size_of(const struct hw_family_member *members, size_t count,
+					double seconds);
+/* How fast the others that have a member's first finding grow, as a share of its own rate. */
+double hw_family_others_share(const struct hw_family_member *members, size_t count, size_t number);

@@ -99,6 +99,23 @@ static double rate_towards(const struct hw_inquiry *inquiry, const struct hw_lim
 	return sure_per_second + inquiry->setting->relatives.bytes_per_second;
 }
 
+/* A buffer that grows without realloc is there twice while it is copied, when it is next full. */
+static void allow_for_copies(const struct hw_inquiry *inquiry, struct hw_limit *limit)
+{
+	const struct hw_finding *leak = hw_verdict_finding(inquiry->verdict, HW_LEAK);
+
+	if (!leak || leak->kind != HW_GROWING_BUFFER || !leak->site_count ||
+	    leak->sites->live_blocks >= 2 || leak->sites->live_bytes < HW_MIB ||
+	    inquiry->verdict->end->grown_buffer_bytes > leak->sites->live_bytes / 2)
+		return;
+
+	double capacity = leak->sites->live_bytes, used = capacity - leak->sites->untouched_bytes;
+	while (2 * capacity - used < limit->headroom_bytes)
+		capacity *= 2;
+	limit->ends_at_copy = capacity - used < limit->headroom_bytes;
+	limit->headroom_bytes = fmin(limit->headroom_bytes, fmax(capacity - used, 1));
+}
+
 /* A collected heap has a limit of its own, at which its runtime gives up. */
 static double managed_seconds_left(const struct hw_inquiry *inquiry)
 {
@@ -135,6 +152,7 @@ void hw_measure_limit(struct hw_inquiry *inquiry)
 		      (limit->from_peaks ? verdict->peak.rss_bytes - inquiry->rss_bytes : 0),
 	       rate = rate_towards(inquiry, limit);
 	limit->headroom_bytes = limit->bytes + limit->swap_bytes - fmax(used, 0);
+	allow_for_copies(inquiry, limit);
 	limit->swap_bytes = fmin(limit->swap_bytes, fmax(limit->headroom_bytes, 0));
 	limit->bytes_per_second = rate;
 	limit->seconds_left =

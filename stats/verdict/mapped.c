@@ -186,6 +186,15 @@ static void judge(struct hw_inquiry *inquiry, const struct account *account,
 	    (hw_has_own_allocator(inquiry) ||
 	     hw_recording_arrival(inquiry->profile->recording) == HW_WATCHED))
 		finding.confidence = HW_MEDIUM;
+	finding.mapped.is_bounded =
+		account->term == HW_FILES && finding.growing && !fatal &&
+		verdict->virtual_bytes - (double)inquiry->profile
+						 ->point_gauges[series.warm][HW_GAUGE_VIRTUAL] <
+			bytes / 2;
+	if (finding.mapped.is_bounded) {
+		finding.confidence = MIN(finding.confidence, HW_MEDIUM);
+		finding.threat_bytes = bytes;
+	}
 	if (account->term == HW_STACKS && finding.growing)
 		count_threads(inquiry->profile, &finding);
 	if (verdict->operations > 0)

@@ -52,18 +52,20 @@ static void keep_within_peak(const struct hw_profile *profile, struct hw_peak *p
 static unsigned count_recurrences(const struct hw_inquiry *inquiry, double height)
 {
 	const struct hw_profile *profile = inquiry->profile;
-	double lowest = INFINITY;
+	double lowest = INFINITY, top = 0;
 	unsigned count = 0;
-	bool high = false;
 
 	for (size_t point = profile->warm_point; point < profile->point_count; point++) {
 		double live = (double)profile->points[point]->ledger[HW_LIVE];
 
 		lowest = fmin(lowest, live);
-		high |= live + profile->point_excess_bytes[point] > lowest + height / 2;
-		if (high && live < lowest + height / 4) {
+		if (live + profile->point_excess_bytes[point] > lowest + height / 2)
+			top = fmax(top, live + profile->point_excess_bytes[point]);
+		/* A leak may lift each trough above the last. */
+		if (live < top - height / 2) {
 			count++;
-			high = false;
+			lowest = live;
+			top = 0;
 		}
 	}
 	return count;

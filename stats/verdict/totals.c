@@ -218,7 +218,9 @@ void hw_audit_totals(struct hw_audit *audit, struct hw_audited_site *sites)
 	}
 	if (audit->inquiry->verdict->managed.known)
 		hw_audit_managed_heap(audit, sites);
-	if (!judge_rest(audit, sites) && audit->tallies[HW_LEAK].bytes == 0 &&
+	/* A class has no ages, so it cannot tell a leak from a load that is known to be rising. */
+	if (!judge_rest(audit, sites) &&
+	    audit->tallies[HW_LEAK].bytes + audit->tallies[HW_WORKLOAD].bytes == 0 &&
 	    hw_classes_are_exact(audit->inquiry->profile->recording))
 		judge_classes(audit, sites);
 	if (audit->tallies[HW_LEAK].bytes == 0 &&

@@ -60,6 +60,7 @@ struct hw_limit {
 	double swap_bytes; /* that it may yet use, which is part of the headroom */
 	double headroom_bytes;
 	bool from_peaks;         /* the headroom is above peaks that recur */
+	bool ends_at_copy;       /* of a growing buffer, for which there will be no room */
 	double bytes_per_second; /* at which the headroom shrinks */
 	double seconds_left;     /* negative if nothing is growing */
 };

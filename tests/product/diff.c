@@ -111,6 +111,28 @@ static double allowed_by(const char *limit)
 			 "gates.0.allowed");
 }
 
+Test(diff, a_family_is_compared_whole_however_its_work_is_shared_out)
+{
+	build_host("crew.c", "");
+	sh_ok(RECORD
+	      "record one ./host 1 120 0; record three ./host 3 40 0; record level ./host 1 0 0; "
+	      "record more ./host 3 0 0; record helped ./host 1 0 150; wait");
+	expect_outcome("one.hw three.hw", "unchanged", "2 processes became 4");
+	sh_ok(DIFF "--fail-above rss=10%%,peak=10%%,growth=1M three.hw one.hw");
+	expect_outcome("level.hw more.hw", "worse", "The family's memory");
+	cr_expect_eq(sh(DIFF "--fail-above rss=10%% level.hw more.hw").status, 1);
+	expect_outcome("level.hw helped.hw", "worse", "The family's peak");
+	cr_expect_eq(sh(DIFF "--fail-above peak=10%% level.hw helped.hw").status, 1);
+	sh_ok(DIFF "--fail-above rss=10%% level.hw helped.hw");
+}
+
+Test(diff, a_run_with_no_load_does_not_show_that_a_leak_is_gone)
+{
+	sh_ok(RECORD "record idle sleep 3; wait");
+	expect_outcome("\"$SOURCE\"/tests/corpus/leak_begins_late.hw idle.hw", "inconclusive",
+		       "under load");
+}
+
 Test(diff, limits_are_read_as_people_type_them)
 {
 	cr_expect_eq(allowed_by("rss=50M"), 50 * MIB);

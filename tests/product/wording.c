@@ -133,3 +133,45 @@ Test(wording, threads_that_pile_up_are_counted)
 	expect_text(verdict, "findings.0.kind", "stacks");
 	expect_mention(verdict, "advice", "Threads pile up");
 }
+
+Test(wording, headroom_is_from_the_peaks_that_ride_on_a_leak)
+{
+	sh_ok("cat >host.c <<'END'\n"
+	      "#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n"
+	      "int main(void) { for (int i = 1; i < 480; i++, usleep(10000)) { "
+	      "memset(malloc(200000), 1, 200000);\n"
+	      "if (i %% 100 == 0) { char *batch = memset(malloc(80 << 20), 1, 80 << 20); "
+	      "usleep(200000); free(batch); } } }\n"
+	      "END\n"
+	      "cc -g host.c -o host");
+
+	json_t *verdict = verdict_of("--limit 1G", "./host");
+	expect_near(verdict, "limit.headroom_bytes",
+		    1024 * MIB - number_at(verdict, "peak_rss_bytes"), MIB);
+}
+
+Test(wording, headroom_ends_where_a_vector_can_no_longer_be_copied)
+{
+	sh_ok("echo '#include <vector>\n#include <unistd.h>\nint main() { std::vector<char> text; "
+	      "for (int i = 0; i < 400; i++, usleep(10000)) for (int j = 0; j < 100000; j++) "
+	      "text.push_back(1); }' | c++ -O2 -g -xc++ - -o host");
+
+	/* It has filled 38 MiB of 64, and a second 64 do not fit. */
+	expect_near(verdict_of("--limit 120M", "./host"), "limit.headroom_bytes", 26 * MIB,
+		    6 * MIB);
+}
+
+Test(wording, churn_is_led_by_the_site_that_makes_most_blocks)
+{
+	sh_ok("cat >host.c <<'END'\n"
+	      "#include <stdlib.h>\n#include <time.h>\n"
+	      "void small(void) { free(malloc(8)); } void large(void) { free(malloc(900)); }\n"
+	      "int main(void) { for (time_t end = time(0) + 3; time(0) < end; large()) for (int i "
+	      "= 0; i < 20; i++) small(); }\n"
+	      "END\n"
+	      "cc -g host.c -o host");
+
+	json_t *verdict = verdict_of("", "./host");
+	expect_text(verdict, "findings.0.sites.0.function", "small");
+	cr_expect(strstr(text_at(verdict, "advice.0"), "small"));
+}

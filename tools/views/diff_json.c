@@ -159,6 +159,12 @@ json_t *hw_json_diff(const struct hw_comparison *comparison, size_t most_sites)
 	       HW_JSON_ARRAY(i, comparison->gate_count, json_gate(&comparison->gates[i])));
 	hw_set(object, "change", json_differences(diff->measures));
 	hw_set(object, "measures", json_measures(diff->measures));
+	hw_set(object, "family",
+	       !hw_diff_has_family(diff)
+		       ? json_null()
+		       : json_pack("{so so}", "rss",
+				   json_change(HW_MEASURE_RSS, &diff->family_bytes), "peak",
+				   json_change(HW_MEASURE_PEAK, &diff->family_peak)));
 	for (enum hw_side side = 0; side < HW_SIDES; side++)
 		hw_set(object, side == HW_BEFORE ? "before" : "after",
 		       hw_json_member_verdict(comparison->roots[side], comparison->analyses[side]));

@@ -165,6 +165,10 @@ void hw_print_diff(json_t *diff)
 	if (!hw_has(diff, "runs.0.recorded") || !hw_has(diff, "runs.1.recorded"))
 		return;
 	print_measures(&page, hw_at(diff, "measures"));
+	if (json_is_object(hw_at(diff, "family"))) {
+		print_row(&page, "family's memory", HW_MEASURE_RSS, hw_at(diff, "family.rss"));
+		print_row(&page, "family's peak", HW_MEASURE_PEAK, hw_at(diff, "family.peak"));
+	}
 
 	bool classes = print_classes(&page, hw_at(diff, "bins")),
 	     sites = print_sites(&page, hw_at(diff, "sites"),

@@ -98,7 +98,11 @@ static void print_lines_to_paste(struct hw_page *page, json_t *tuning)
 			   hw_text_in(all, "line_to_paste"));
 	if (hw_has(tuning, "best") && !is(best, tuning, "best_of_all") &&
 	    !is(best, tuning, "best_native"))
-		print_line(page, "The best on jemalloc", hw_text_in(tuning, "line_to_paste"));
+		print_line(page,
+			   hw_has(best, "environment.LD_PRELOAD")
+				   ? "The best on jemalloc, once that is preloaded or linked"
+				   : "The best on jemalloc",
+			   hw_text_in(tuning, "line_to_paste"));
 }
 
 void hw_print_tuning(json_t *tuning)

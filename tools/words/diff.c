@@ -76,7 +76,9 @@ static struct hw_sentence place_in(const struct hw_diff *diff, enum hw_side side
 
 	if (place->site)
 		return hw_sentence(
-			cause == HW_FRAGMENTATION ? "on pages that %s pins" : "at %s",
+			cause == HW_FRAGMENTATION ? "on pages that %s pins"
+			: cause == HW_NON_HEAP    ? "in what %s maps"
+						  : "at %s",
 			hw_call_name(diff->runs[side].profile->recording, place->site->call).text);
 	return hw_sentence(cause == HW_NON_HEAP        ? "outside the heap"
 			   : cause == HW_FRAGMENTATION ? "in slab waste"
@@ -177,7 +179,7 @@ static void say_growth(struct hw_diff_words *words, const struct hw_diff *diff)
 	else if (judgement->outcome == HW_OUTCOME_INCONCLUSIVE)
 		say(words,
 		    "No %s shows in the second run, but it is too short or too idle to rule out "
-		    "one of %s. Record it for longer.",
+		    "one of %s. Record it for longer, under load.",
 		    what, BEFORE);
 	else if (judgement->size.fair[HW_AFTER] == 0)
 		say(words, "Memory is the same after the same work, within sampling error, "
@@ -220,6 +222,32 @@ static void say_outcome(struct hw_diff_words *words, const struct hw_diff *diff)
 		    hw_cause_names[diff->arrival->cause], arrival.summary);
 }
 
+static void say_family(struct hw_diff_words *words, const struct hw_diff *diff)
+{
+	const struct hw_change *change = hw_diff_family_change(diff);
+	size_t before = diff->runs[HW_BEFORE].family.present_count,
+	       after = diff->runs[HW_AFTER].family.present_count;
+
+	if (before != after)
+		say(words, "%zu process%s became %zu. ", before, before == 1 ? "" : "es", after);
+	if (change)
+		say(words, "The family's %s went from %s to %s. %s",
+		    change == &diff->family_peak ? "peak" : "memory",
+		    HW_BYTES(change->fair[HW_BEFORE]), HW_BYTES(change->fair[HW_AFTER]),
+		    diff->judgement.of == HW_JUDGED_RSS ? "One process's " : "");
+}
+
+static void say_death(struct hw_diff_words *words, const struct hw_diff *diff)
+{
+	const struct hw_verdict *after = diff->runs[HW_AFTER].verdict;
+	const char *signal = sigabbrev_np((int)after->death.signal);
+
+	if (after->death.killed && !diff->runs[HW_BEFORE].verdict->death.killed &&
+	    after->cause != HW_INCONCLUSIVE)
+		say(words, " But the second run was killed%s%s after %s.", signal ? " by SIG" : "",
+		    signal ?: "", HW_SECONDS(after->end->seconds));
+}
+
 static void note_load(struct hw_lines *notes, const struct hw_diff *diff)
 {
 	bool counted = diff->basis == HW_BASIS_OPERATIONS;
@@ -227,7 +255,7 @@ static void note_load(struct hw_lines *notes, const struct hw_diff *diff)
 	for (enum hw_side side = 0; side < HW_SIDES && !counted; side++)
 		if (diff->operations[side] > 0 && diff->operations[!side] == 0)
 			hw_line(notes, "Only the %s run counted its operations.", ordinals[side]);
-	if (diff->caveats.pace_factor == 1)
+	if (diff->caveats.pace_factor == 1 || hw_diff_is_regrouped(diff))
 		return;
 	hw_line(notes,
 		counted ? "The second run did %.2g times the operations a second. Memory that "
@@ -274,6 +302,12 @@ static void note_run(struct hw_lines *notes, const struct hw_diff *diff, enum hw
 			"The %s run's main site has no name, so sites cannot be matched for sure "
 			"across builds. Point --debug-dir at its debug file.",
 			ordinals[side]);
+	if (hw_profile_seen_as(diff->runs[side].profile) == HW_ALLOCATOR_PLAIN &&
+	    hw_profile_seen_as(diff->runs[!side].profile) == HW_ALLOCATOR_GLIBC &&
+	    !diff->caveats.allocators_differ)
+		hw_line(notes,
+			"The %s run's heap could not be read, so all of its waste counts as dirty.",
+			ordinals[side]);
 	if (recording->facts[HW_FACT_KILLED_BY_OOM])
 		hw_line(notes, "The kernel's OOM killer ended the %s run.", ordinals[side]);
 }
@@ -292,7 +326,9 @@ void hw_diff_tell(struct hw_diff_words *words, const struct hw_diff *diff)
 			 counted ? HW_COUNT(fmin(diff->operations[HW_BEFORE],
 						 diff->operations[HW_AFTER]))
 				 : HW_SECONDS(diff->caveats.shared_seconds));
+	say_family(words, diff);
 	say_outcome(words, diff);
+	say_death(words, diff);
 	note_allocators(&words->notes, diff);
 	note_load(&words->notes, diff);
 	note_run(&words->notes, diff, HW_BEFORE);
@@ -313,8 +349,11 @@ static struct hw_sentence process_in(const struct hw_diff *diff, enum hw_side si
 
 void hw_diff_name_pair(struct hw_diff_words *words, const struct hw_diff *diff)
 {
-	say(words, " This compares %s with %s.", process_in(diff, HW_BEFORE).text,
-	    process_in(diff, HW_AFTER).text);
+	say(words, " This compares %s with %s%s.", process_in(diff, HW_BEFORE).text,
+	    process_in(diff, HW_AFTER).text,
+	    diff->runs[HW_BEFORE].others_share + diff->runs[HW_AFTER].others_share > 0
+		    ? ", but growth is that of all which share it"
+		    : "");
 }
 
 void hw_diff_note_pair(struct hw_lines *notes, const struct hw_diff *diff, const char *summary)
@@ -337,7 +376,7 @@ struct hw_sentence hw_gate_in_words(const struct hw_gate *gate)
 	static const char *const reasons[HW_RULINGS] = {
 		[HW_GATE_WITHIN_ERROR] = ", but that is within sampling error and noise",
 		[HW_GATE_TOO_SMALL] = ", but that is too little to count",
-		[HW_GATE_UNKNOWN] = ", but a run without a verdict has no known growth",
+		[HW_GATE_UNKNOWN] = ", but an inconclusive run has no known growth",
 	};
 	unsigned measure = gate->bound.measure;
 	bool is_percent = gate->bound.kind == HW_BOUND_PERCENT;

@@ -8,7 +8,9 @@ struct hw_sentence hw_limit_in_words(const struct hw_limit *limit)
 			    limit->throttles     ? " (the cgroup's memory.high, where it stalls)"
 			    : limit->from_cgroup ? " (cgroup)"
 						 : "");
-	const char *when = limit->from_peaks ? " at its peaks" : "";
+	const char *when = limit->ends_at_copy ? " until a copy of its buffer does not fit"
+			   : limit->from_peaks ? " at its peaks"
+					       : "";
 
 	if (limit->headroom_bytes <= 0)
 		return hw_sentence("%s, already reached%s.", size.text, when);

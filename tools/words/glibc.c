@@ -165,7 +165,7 @@ static void advise_on_survivors(struct hw_telling *telling)
 	hw_line(&telling->advice,
 		"Keep the long-lived blocks of %s apart from short-lived ones: take them from a "
 		"pool "
-		"that is filled many at a time.",
+		"that is filled many at a time. Then malloc_trim(0) can give the rest back.",
 		telling->culprit.text);
 	hw_line(&telling->advice, "An allocator that sorts blocks by size does that for you, if "
 				  "theirs differs from the "

@@ -25,7 +25,8 @@ static void tell_blocks(struct hw_telling *telling, const char *meaning)
 	hw_line(&telling->evidence,
 		"%s holds %s, in %s block%s of about %s. Of those that it allocated, "
 		"%s were freed.",
-		telling->culprit.text, HW_BYTES(site->live_bytes), HW_COUNT(site->live_blocks),
+		hw_is_spread(telling->finding) ? "Its largest site" : telling->culprit.text,
+		HW_BYTES(site->live_bytes), HW_COUNT(site->live_blocks),
 		hw_plural(site->live_blocks),
 		HW_BYTES(site->live_bytes / fmax(site->live_blocks, 1)),
 		freed_share > 0.99 ? "over 99%" : hw_words("%.0f%%", 100 * freed_share).text);
@@ -137,6 +138,17 @@ static void tell_reservation(struct hw_telling *telling)
 		telling->culprit.text);
 }
 
+static void tell_untouched(struct hw_telling *telling)
+{
+	const struct hw_site *site = telling->finding->sites;
+
+	if (site->untouched_bytes > site->live_bytes / 8)
+		hw_line(&telling->evidence,
+			"Of the %s that it holds, %s has not been touched, and is not resident "
+			"yet.",
+			HW_BYTES(site->live_bytes), HW_BYTES(site->untouched_bytes));
+}
+
 /* A scan may have shown that it is lost, which is no queue or buffer, and given its own advice. */
 static void tell_mechanism(struct hw_telling *telling, bool may_be_held)
 {
@@ -182,11 +194,7 @@ static void tell_mechanism(struct hw_telling *telling, bool may_be_held)
 				"the table or list that keeps them.",
 				name);
 	}
-	if (site->untouched_bytes > site->live_bytes / 4)
-		hw_line(&telling->evidence,
-			"Of the %s that it holds, %s has not been touched, and is not resident "
-			"yet.",
-			HW_BYTES(site->live_bytes), HW_BYTES(site->untouched_bytes));
+	tell_untouched(telling);
 }
 
 /* What came in the warm-up is not counted, which needs saying if the rise began then. */
@@ -225,8 +233,11 @@ static void tell_rise(struct hw_telling *telling)
 			growth.text);
 	if (fabs(finding->bytes_per_second * (trend->until_seconds - trend->from_seconds) -
 		 finding->bytes) > finding->bytes / 4)
-		hw_line(&telling->evidence,
-			"Its pace varies. The rate given is that of the later half.");
+		hw_line(&telling->evidence, "It has %s. The rate given is that of the later half.",
+			finding->bytes_per_second * (trend->until_seconds - trend->from_seconds) >
+					finding->bytes
+				? "sped up, so a limit may come sooner"
+				: "slowed");
 	if (trend->from_seconds - telling->verdict->from_seconds > telling->verdict->seconds / 4)
 		hw_line(&telling->evidence, "That growth began at about %s.",
 			HW_SECONDS(trend->from_seconds));
@@ -386,9 +397,10 @@ void hw_tell_cache(struct hw_telling *telling)
 	if (evicts ||
 	    (finding->site_count && finding->sites->frees > finding->sites->allocations / 2))
 		hw_line(&telling->advice,
-			"If %s is more than it is worth, lower the bound of the cache that %s "
+			"If %s%s is more than it is worth, lower the bound of the cache that %s "
 			"fills%s.",
-			HW_BYTES(fmax(finding->bytes, held_bytes)), name,
+			HW_BYTES(fmax(finding->bytes, held_bytes)),
+			finding->live.is_managed ? ", with its garbage," : "", name,
 			evicts ? "" : ", or give it one");
 	else
 		hw_line(&telling->advice,
@@ -417,6 +429,7 @@ static void tell_load(struct hw_telling *telling)
 			"The process worked %.1f times as fast when memory was high as when it was "
 			"low.",
 			finding->live.last_rate / fmax(finding->live.first_rate, 1));
+	tell_untouched(telling);
 	hw_line(&telling->advice,
 		"Cap how much %s has in flight, or size the limit for the highest rate.",
 		telling->culprit.text);

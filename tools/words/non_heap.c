@@ -1,4 +1,5 @@
 /* What a non-heap finding says. */
+#include <math.h>
 #include <stdio.h>
 
 #include "stats/format/mapping_names.h"
@@ -45,10 +46,10 @@ static void tell_trend(struct hw_telling *telling, const struct hw_mapped_facts 
 	const char *beside = part->managed_bytes > 0 ? " and the JavaScript heap" : "";
 
 	if (trend->floor == HW_FLOOR_RISING)
-		hw_line(&telling->evidence,
-			"There is %s of %s%s, growing by %s with no bound seen in %s.",
+		hw_line(&telling->evidence, "There is %s of %s%s, and it has grown by %s for %s.",
 			HW_BYTES(part->now_bytes), kinds[telling->finding->kind].name, beside,
-			HW_RATE(trend->bytes_per_second), HW_SECONDS(telling->verdict->seconds));
+			HW_RATE(trend->bytes_per_second),
+			HW_SECONDS(trend->until_seconds - trend->from_seconds));
 	else if (trend->floor != HW_FLOOR_LEVEL)
 		hw_line(&telling->evidence, "There is %s of %s%s. It grew by %s, and last rose %s.",
 			HW_BYTES(part->now_bytes), kinds[telling->finding->kind].name, beside,
@@ -213,13 +214,20 @@ static void tell_files(struct hw_telling *telling, const struct hw_mapped_facts 
 			"it cannot.",
 			HW_BYTES(gauges[HW_GAUGE_RSS_FILES]),
 			HW_BYTES(gauges[HW_GAUGE_RSS_SHARED]));
+	if (part->is_bounded)
+		hw_line(&telling->evidence, "Nothing more was mapped. Pages are coming into use, "
+					    "and that ends at the size of the mappings.");
 	hw_line(&telling->advice, "%s",
-		shared ? "Unmap shared memory that is done with, and close or unlink it: it counts "
-			 "against the limit until every use of it is gone."
-		       : "Pages of files are written back and dropped before a process is killed, "
-			 "so this "
-			 "may be harmless. Unmap what is done with, or call "
-			 "madvise(MADV_DONTNEED) on it.");
+		shared && part->is_bounded ? "Allow for all of that shared memory in the limit, "
+					     "once for the whole family, or configure less of it."
+		: shared
+			? "Unmap shared memory that is done with, and close or unlink it: it "
+			  "counts "
+			  "against the limit until every use of it is gone."
+			: "Pages of files are written back and dropped before a process is killed, "
+			  "so this "
+			  "may be harmless. Unmap what is done with, or call "
+			  "madvise(MADV_DONTNEED) on it.");
 }
 
 static void describe(const struct hw_telling *telling, const struct hw_mapped_facts *part,
@@ -306,6 +314,13 @@ static void tell_copying(struct hw_telling *telling)
 		"written to. %s is still shared, and can go the same way.",
 		bytes.text, HW_SECONDS(family->is_finding ? family->seconds : copying->seconds),
 		HW_BYTES(family->is_finding ? family->shared_bytes : copying->shared_bytes));
+	if (telling->verdict->holder_count &&
+	    telling->verdict->holders->weight >
+		    telling->finding->bytes / fmax((double)family->workers, 1) / 2)
+		hw_line(&telling->evidence, "The largest part of the heap, %s, is from %s.",
+			HW_BYTES(telling->verdict->holders->weight),
+			hw_call_name(telling->profile->recording, telling->verdict->holders->call)
+				.text);
 	if (family->is_finding && family->workers > 0)
 		hw_line(&telling->evidence, "Together the processes have %s of private memory.",
 			HW_BYTES(family->private_bytes));

@@ -8,6 +8,7 @@
 #include <sys/param.h>
 
 #include "stats/own_code.h"
+#include "stats/verdict/parameters.h"
 #include "tools/words/allocators.h"
 
 static const struct hw_bypass_words bypasses[] = {
@@ -180,6 +181,22 @@ void hw_tell_death(struct hw_telling *telling)
 			  hw_term_words[verdict->surge.term]);
 }
 
+/* The chart shows it, so it must not go without a word. */
+static void tell_harmless_rise(struct hw_telling *telling)
+{
+	const struct hw_snapshot *warm = telling->profile->points[telling->profile->warm_point],
+				 *end = telling->verdict->end;
+	double bytes = (double)(end->rss_bytes - warm->rss_bytes);
+
+	if (telling->verdict->managed.known && !telling->verdict->death.killed &&
+	    bytes > HW_EXPECTED_SHARE * (double)end->rss_bytes &&
+	    (double)(end->ledger[HW_OTHER_ANONYMOUS] - warm->ledger[HW_OTHER_ANONYMOUS]) >
+		    bytes / 2)
+		hw_sum_up(
+			telling, " RSS rose by %s, mostly as %s came to use more room for garbage.",
+			HW_BYTES(bytes), hw_runtime_words[telling->verdict->managed.runtime].name);
+}
+
 static void tell_health(struct hw_telling *telling)
 {
 	const struct hw_verdict *verdict = telling->verdict;
@@ -213,6 +230,7 @@ static void tell_health(struct hw_telling *telling)
 		hw_sum_up(telling, "No growth stands out%s: %s rules out a leak faster than %s.",
 			  waste, HW_SECONDS(verdict->seconds),
 			  HW_RATE(verdict->least_leak_bytes_per_second));
+	tell_harmless_rise(telling);
 	hw_line(&telling->evidence, "%s memory is %s, and was %s at the end of the warm-up.",
 		term == HW_LIVE ? "Live" : "Anonymous", HW_BYTES(verdict->end->ledger[term]),
 		HW_BYTES(telling->profile->points[telling->profile->warm_point]->ledger[term]));

@@ -2,6 +2,7 @@ stats_libanalysis_la_SOURCES += \
 	stats/diff/caveats.c \
 	stats/diff/diff.c \
 	stats/diff/diff.h \
+	stats/diff/family.c \
 	stats/diff/gate.c \
 	stats/diff/gate.h \
 	stats/diff/level.c \

@@ -32,7 +32,7 @@ static bool check_gates(struct hw_comparison *comparison)
 			       "heapwhy_count_operations, and no leak that follows the clock");
 		tripped |= gate->ruling == HW_GATE_TRIPPED;
 		if (gate->ruling == HW_GATE_UNKNOWN)
-			hw_warn("warning: growth is not checked, since a run has no verdict");
+			hw_warn("warning: growth is not checked, since a run is inconclusive");
 	}
 	return tripped;
 }

@@ -73,13 +73,19 @@ static void compare(struct hw_comparison *comparison,
 
 	*comparison = (struct hw_comparison){ .roots = { roots[HW_BEFORE], roots[HW_AFTER] } };
 	for (enum hw_side side = 0; side < HW_SIDES; side++) {
+		const struct hw_family *family = &roots[side]->family;
 		struct hw_analysis *member = hw_family_open_member(roots[side], numbers[side]);
 
 		if (!member)
 			hw_die("%s was removed while it was being read",
-			       roots[side]->family.portraits[numbers[side]].path);
+			       family->portraits[numbers[side]].path);
 		comparison->analyses[side] = member;
-		pair[side] = (struct hw_diff_run){ &member->profile, &member->verdict };
+		pair[side] =
+			(struct hw_diff_run){ &member->profile, &member->verdict,
+					      hw_family_size_of(family->members, family->count,
+								family->head->verdict.seconds),
+					      hw_family_others_share(family->members, family->count,
+								     numbers[side]) };
 	}
 	hw_check_memory(hw_diff_build(&comparison->diff, pair));
 	hw_diff_tell(&comparison->words, &comparison->diff);
@@ -138,6 +144,11 @@ static int compare_turns(const void *a, const void *b)
 	return (one->rss_bytes < other->rss_bytes) - (one->rss_bytes > other->rss_bytes);
 }
 
+static bool is_of_size(const struct hw_gate *gate)
+{
+	return gate->bound.measure == HW_MEASURE_RSS || gate->bound.measure == HW_MEASURE_PEAK;
+}
+
 /* Each gate keeps the gravest ruling. Work is summed, since workers share it out by chance. */
 static void check_pair(struct hw_comparison *comparison, const struct hw_diff *diff,
 		       const struct hw_family_member *member, struct hw_change totals[HW_MEASURES])
@@ -154,11 +165,13 @@ static void check_pair(struct hw_comparison *comparison, const struct hw_diff *d
 		struct hw_gate ruled = hw_gate_check(diff, gate->bound);
 		bool is_moot = gate->bound.measure == HW_MEASURE_GROWTH &&
 			       (member->excused ||
+				(!has_finding(member) && ruled.ruling == HW_GATE_WITHIN_ERROR) ||
 				(ruled.ruling == HW_GATE_UNKNOWN && !has_finding(member)) ||
 				(gate->bound.kind == HW_BOUND_PER_OPERATION &&
 				 diff->basis != HW_BASIS_OPERATIONS));
 
 		ruled.pid = after->count > 1 ? after->portraits[member->number].pid : 0;
+		is_moot |= is_of_size(gate) && hw_diff_is_regrouped(&comparison->diff);
 		if (!is_moot && (gate->ruling == HW_RULINGS || ruled.ruling > gate->ruling))
 			*gate = ruled;
 	}
@@ -203,10 +216,18 @@ void hw_comparison_check_gates(struct hw_comparison *comparison)
 			check_pair(comparison, &pair.diff, member, whole.measures);
 		hw_comparison_free(&pair);
 	}
+	if (hw_diff_is_regrouped(&whole))
+		whole.measures[HW_MEASURE_RSS] = whole.family_bytes;
+	if (hw_diff_is_regrouped(&whole) || hw_diff_family_change(&whole))
+		whole.measures[HW_MEASURE_PEAK] = whole.family_peak;
 	for (struct hw_gate *gate = comparison->gates;
-	     gate < comparison->gates + comparison->gate_count; gate++)
-		if (gate->ruling == HW_RULINGS || gate->bound.measure >= HW_MEASURE_CPU)
-			*gate = hw_gate_check(&whole, gate->bound);
+	     gate < comparison->gates + comparison->gate_count; gate++) {
+		struct hw_gate ruled = hw_gate_check(&whole, gate->bound);
+
+		if (gate->ruling == HW_RULINGS || gate->bound.measure >= HW_MEASURE_CPU ||
+		    (is_of_size(gate) && ruled.ruling > gate->ruling))
+			*gate = ruled;
+	}
 	free(turns);
 	free(taken);
 }

@@ -45,6 +45,9 @@ static const char *read_entry(FILE *out, void *item, void *context)
 
 	query.alone |= entry->is_member;
 	if (hw_analysis_open(&analysis, &query, entry->path, HW_DEPTH_VERDICT)) {
+		/* The limit is the family's, which fills faster than one member does. */
+		if (entry->is_member)
+			analysis.verdict.limit.seconds_left = -1;
 		hw_metrics_measure(out, &analysis);
 		write_summary(out, &analysis);
 	}

@@ -65,7 +65,13 @@ char *hw_allocator_find(enum hw_trial_allocator allocator)
 		hw_die("cannot find %s%s%s",
 		       allocator == HW_ON_OWN ? "heapwhy's library" : "jemalloc",
 		       job.status ? ": " : "", job.status ? job.last_line : "");
-	return search.path;
+	/* Ours may be reached by way of the loader's own directory. */
+	char *path = allocator == HW_ON_OWN && strstr(search.path, "/../")
+			     ? realpath(search.path, NULL)
+			     : NULL;
+	if (path)
+		free(search.path);
+	return path ?: search.path;
 }
 
 /* The user's libraries and tunables stay, where ours take precedence over them. */
