@@ -72,6 +72,7 @@ EXTRA_DIST += \
 	tests/product/hosts/churning.c \
 	tests/product/hosts/clock.h \
 	tests/product/hosts/counted.c \
+	tests/product/hosts/crew.c \
 	tests/product/hosts/deep.c \
 	tests/product/hosts/dependent.c \
 	tests/product/hosts/doors.cc \

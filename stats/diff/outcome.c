@@ -100,6 +100,7 @@ static enum hw_outcome judge_level(struct hw_diff *diff, const struct hw_finding
 static enum hw_outcome judge_growth(struct hw_diff *diff, const struct hw_finding *problem)
 {
 	const struct hw_verdict *after = diff->runs[HW_AFTER].verdict;
+	const struct hw_profile *first = diff->runs[HW_BEFORE].profile;
 	const double *rates = diff->judgement.size.fair;
 	struct hw_shift *shift = &diff->judgement.shift;
 	double change = hw_change_sure(&diff->judgement.size);
@@ -116,7 +117,8 @@ static enum hw_outcome judge_growth(struct hw_diff *diff, const struct hw_findin
 		return change < 0 ? HW_OUTCOME_SMALLER : HW_OUTCOME_UNCHANGED;
 	diff->judgement.plateau = hw_verdict_finding(after, HW_CACHE);
 	/* A leak that needs load does not show in a run that had none. */
-	if (after->doubt == HW_DOUBT_IDLE)
+	if (after->doubt == HW_DOUBT_IDLE &&
+	    hw_profile_last(first)->flow.frees > first->points[first->warm_point]->flow.frees)
 		return HW_OUTCOME_INCONCLUSIVE;
 	if (change < 0)
 		return HW_OUTCOME_GONE;

@@ -73,19 +73,6 @@ static bool is_garbage_in_flight(const struct hw_inquiry *inquiry, const struct 
 		       finding->bytes;
 }
 
-/* malloc's time goes by blocks, so a site that makes most of them leads, however small they are. */
-static void lead_with_busiest(struct hw_finding *finding, double seconds)
-{
-	for (size_t i = 1; i < finding->site_count; i++) {
-		struct hw_site site = finding->sites[i];
-
-		if (site.frees < HW_SUSTAINED_RATIO * finding->churn.blocks_per_second * seconds)
-			continue;
-		memmove(finding->sites + 1, finding->sites, i * sizeof site);
-		finding->sites[0] = site;
-	}
-}
-
 int hw_find_churn(struct hw_inquiry *inquiry)
 {
 	const struct hw_verdict *verdict = inquiry->verdict;
@@ -123,8 +110,6 @@ int hw_find_churn(struct hw_inquiry *inquiry)
 	hw_finding_rank_sites(
 		inquiry, &finding,
 		&(struct hw_ranking){ weigh_short_lived, &managed, .is_whole = true });
-	if (!managed)
-		lead_with_busiest(&finding, inquiry->seconds);
 	hw_finding_add(inquiry, &finding);
 	return 0;
 }

@@ -95,7 +95,8 @@ Test(glibc, survivors_are_fragmentation_that_no_trim_cures)
 
 	expect_text(verdict, "verdict", "fragmentation");
 	expect_finding(verdict, "survivors", "intern_name");
-	cr_expect_null(strstr(sh_ok("\"$HEAPWHY\" verdict app.hw"), "malloc_trim"));
+	cr_expect_null(strstr(sh_ok("\"$HEAPWHY\" verdict app.hw"), "all malloc_trim"));
+	expect_mention(verdict, "advice.0", "at a time. Then malloc_trim(0)");
 	expect_near(sh_json("\"$HEAPWHY\" bins --json app.hw"), "bins.0.size", 224, 0);
 	cr_expect_lt(
 		number_at(verdict_of("--allocator jemalloc", "env MALLOC_CONF=dirty_decay_ms:0 "

@@ -63,6 +63,6 @@ Test(java, native_memory_that_waits_for_a_collection_is_named_as_that)
 	json_t *verdict = verdict_of("", "java -Xms256m -Xmx256m Service unended 5");
 
 	expect_mention(verdict, "findings.0.sites.0.stack", "deflateInit2_");
-	expect_mention(verdict, "evidence", "waits for a collection");
+	expect_mention(verdict, "evidence", "A collection frees it only");
 	cr_expect(strstr(text_at(verdict, "summary"), "of it resident"));
 }

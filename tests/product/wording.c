@@ -134,6 +134,12 @@ Test(wording, threads_that_pile_up_are_counted)
 	expect_mention(verdict, "advice", "Threads pile up");
 }
 
+static json_t *verdict_under(const char *limit)
+{
+	verdict_of("", "./host");
+	return sh_json("\"$HEAPWHY\" verdict --json --limit %s app.hw", limit);
+}
+
 Test(wording, headroom_is_from_the_peaks_that_ride_on_a_leak)
 {
 	sh_ok("cat >host.c <<'END'\n"
@@ -145,7 +151,7 @@ Test(wording, headroom_is_from_the_peaks_that_ride_on_a_leak)
 	      "END\n"
 	      "cc -g host.c -o host");
 
-	json_t *verdict = verdict_of("--limit 1G", "./host");
+	json_t *verdict = verdict_under("1G");
 	expect_near(verdict, "limit.headroom_bytes",
 		    1024 * MIB - number_at(verdict, "peak_rss_bytes"), MIB);
 }
@@ -157,11 +163,10 @@ Test(wording, headroom_ends_where_a_vector_can_no_longer_be_copied)
 	      "text.push_back(1); }' | c++ -O2 -g -xc++ - -o host");
 
 	/* It has filled 38 MiB of 64, and a second 64 do not fit. */
-	expect_near(verdict_of("--limit 120M", "./host"), "limit.headroom_bytes", 26 * MIB,
-		    6 * MIB);
+	expect_near(verdict_under("120M"), "limit.headroom_bytes", 26 * MIB, 6 * MIB);
 }
 
-Test(wording, churn_is_led_by_the_site_that_makes_most_blocks)
+Test(wording, the_advice_on_churn_begins_with_the_site_that_makes_most_blocks)
 {
 	sh_ok("cat >host.c <<'END'\n"
 	      "#include <stdlib.h>\n#include <time.h>\n"
@@ -171,7 +176,5 @@ Test(wording, churn_is_led_by_the_site_that_makes_most_blocks)
 	      "END\n"
 	      "cc -g host.c -o host");
 
-	json_t *verdict = verdict_of("", "./host");
-	expect_text(verdict, "findings.0.sites.0.function", "small");
-	cr_expect(strstr(text_at(verdict, "advice.0"), "small"));
+	expect_mention(verdict_of("", "./host"), "advice.0", "small frees");
 }

@@ -79,7 +79,8 @@ static void compare(struct plan before, struct plan after)
 			study_open(files[side].bytes, files[side].count, 0);
 
 		cr_assert(study);
-		runs[side] = (struct hw_diff_run){ &study->profile, &study->verdict };
+		runs[side] = (struct hw_diff_run){ .profile = &study->profile,
+						   .verdict = &study->verdict };
 	}
 	cr_assert_eq(hw_diff_build(&diff, runs), 0);
 	hw_diff_tell(&words, &diff);

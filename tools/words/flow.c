@@ -32,6 +32,26 @@ static void tell_garbage(struct hw_telling *telling)
 					  "more of them die young, which costs the least.");
 }
 
+/* Sites are ranked by bytes, but malloc's time goes by blocks. */
+static void advise_on_groups(struct hw_telling *telling, const struct hw_churn *churn)
+{
+	const struct hw_recording *recording = telling->profile->recording;
+
+	for (size_t i = 1; i < churn->group_count; i++)
+		if (churn->groups[i].allocations > 0.6 * churn->allocations &&
+		    churn->groups[i].pattern != HW_PATTERN_SURVIVES)
+			hw_line(&telling->advice,
+				"Most of the blocks, and so of the time, are another site's. %s",
+				hw_churn_group_in_words(recording, churn, &churn->groups[i])
+					.advice);
+	for (size_t i = 0; i < churn->group_count && telling->advice.count < 2; i++)
+		if (churn->groups[i].pattern != HW_PATTERN_SURVIVES &&
+		    (telling->advice.count == 0 || churn->groups[i].share >= 0.2))
+			hw_line(&telling->advice, "%s",
+				hw_churn_group_in_words(recording, churn, &churn->groups[i])
+					.advice);
+}
+
 static void tell_short_lived(struct hw_telling *telling)
 {
 	const struct hw_finding *finding = telling->finding;
@@ -48,19 +68,8 @@ static void tell_short_lived(struct hw_telling *telling)
 			HW_BYTES(finding->trend.swing_bytes),
 			HW_SECONDS(finding->trend.period_seconds));
 	if (hw_churn_build(&churn, telling->profile, telling->verdict->end, HW_GROUP_BY_FUNCTION,
-			   HW_FINDING_SITES) != 0)
-		churn.group_count = 0;
-	for (size_t place = 0; place < finding->site_count && telling->advice.count < 2; place++)
-		for (const struct hw_churn_group *group = churn.groups;
-		     group < churn.groups + churn.group_count; group++)
-			if (hw_site_id(telling->profile, &group->site) ==
-				    hw_site_id(telling->profile, &finding->sites[place]) &&
-			    group->pattern != HW_PATTERN_SURVIVES &&
-			    (telling->advice.count == 0 || group->share >= 0.2))
-				hw_line(&telling->advice, "%s",
-					hw_churn_group_in_words(telling->profile->recording, &churn,
-								group)
-						.advice);
+			   HW_FINDING_SITES) == 0)
+		advise_on_groups(telling, &churn);
 	free(churn.groups);
 }
 

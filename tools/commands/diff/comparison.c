@@ -198,7 +198,9 @@ void hw_comparison_check_gates(struct hw_comparison *comparison)
 		const struct hw_family_member *member = turns[i],
 					      *old = counterpart(after, member, before, taken);
 
-		if (!has_finding(member) && (!old || taken[old->number]))
+		/* What these add shows in the family's totals. */
+		if (!has_finding(member) &&
+		    (!old || taken[old->number] || (!member->is_present && old->is_present)))
 			continue;
 		if (old) {
 			taken[old->number] = true;
