@@ -7,11 +7,11 @@
 
 #define HW_TICK_MS 100
 
-/* All of it starts from zero with each isolate. */
 struct hw_script_moment {
 	int64_t ns, cpu_ns;
 };
 
+/* All of it starts from zero with each isolate. */
 struct hw_script_watch {
 	bool is_main, visiting, is_marking, is_scanning;
 	uint64_t scanned_bytes;
