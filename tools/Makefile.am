@@ -1,6 +1,7 @@
 noinst_LTLIBRARIES += tools/libwords.la
 tools_libwords_la_CPPFLAGS = $(AM_CPPFLAGS) $(TOOLS_CFLAGS)
 tools_libwords_la_SOURCES = \
+	tools/words/cache.c \
 	tools/words/churn.c \
 	tools/words/churn.h \
 	tools/words/diff.c \
@@ -10,7 +11,9 @@ tools_libwords_la_SOURCES = \
 	tools/words/fleet.h \
 	tools/words/flow.c \
 	tools/words/late.c \
+	tools/words/leak.c \
 	tools/words/live.c \
+	tools/words/live.h \
 	tools/words/non_heap.c \
 	tools/words/retention.c \
 	tools/words/remainders.c \
@@ -29,7 +32,8 @@ tools_libwords_la_SOURCES = \
 	tools/words/jemalloc.c \
 	tools/words/waste.c \
 	tools/words/words.c \
-	tools/words/words.h
+	tools/words/words.h \
+	tools/words/workload.c
 
 bin_PROGRAMS += heapwhy
 heapwhy_CPPFLAGS = $(AM_CPPFLAGS) $(TOOLS_CFLAGS) -DLIBDIR='"$(libdir)"'

@@ -66,7 +66,7 @@ static struct hw_name short_name(const struct hw_recording *recording, const str
 	struct hw_name name = hw_call_name(recording, call);
 
 	for (char *tag, *end; (tag = strstr(name.text, "[abi:")) && (end = strchr(tag, ']'));)
-		memmove(tag, end + 1, strlen(end));
+		memmove(tag, end + 1, strlen(end + 1) + 1);
 	/* As in (anonymous) or <lambda>, which tell nothing without their place. */
 	if (call && call->file && call->line > 0 && strchr("(<", *name.text) &&
 	    strspn(name.text + 1, "abcdefghijklmnopqrstuvwxyz") + 2 == strlen(name.text))
