@@ -80,6 +80,18 @@ Test(attach, replacing_memory_from_before_is_no_leak)
 	expect_ledger_adds_up(verdict);
 }
 
+Test(attach, deleting_memory_from_before_is_a_mass_deletion)
+{
+	start_unprepared("purging");
+	start_attach();
+	sh_ok("touch purge; sleep 6; kill -INT $(cat attach.pid); "
+	      "tail -s 0.05 --pid $(cat attach.pid) -f /dev/null");
+
+	json_t *verdict = sh_json("\"$HEAPWHY\" verdict --json app.hw");
+	expect_text(verdict, "findings.0.kind", "mass-deletion");
+	expect_text(verdict, "findings.0.sites.0.function", "replace_entry");
+}
+
 Test(attach, a_library_that_is_loaded_later_is_covered)
 {
 	start_unprepared("plugin");

@@ -72,11 +72,12 @@ Test(family, every_reader_leads_with_the_leaking_worker)
 			   1);
 	sh_ok("! " HW "export --format openmetrics --alone app.hw | grep leak");
 
-	sh_ok(HW "serve --listen 127.0.0.1:0 . >log & " STOP_AT_EXIT AWAIT(
+	sh_ok(HW "serve --limit 9G --listen 127.0.0.1:0 . >log & " STOP_AT_EXIT AWAIT(
 		"url=$(grep -o 'http://127.0.0.1:[0-9]*' log)")
 		      AWAIT(CURL "$url/metrics >metrics && [ $(grep -c '^heapwhy_verdict{' "
 				 "metrics) = 3 ]") CURL "$url/ >index");
 	cr_expect_str_eq(sh_ok("grep -c '^heapwhy_family_finding_bytes{.*leak' metrics"), "1\n");
+	cr_expect_str_eq(sh_ok("grep -c '^heapwhy_time_left_seconds{' metrics"), "1\n");
 	cr_expect_str_eq(sh_ok("grep -c 'class=\"member\"' index"), "3\n");
 }
 

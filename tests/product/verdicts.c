@@ -250,6 +250,24 @@ Test(verdicts, files_left_in_tmpfs_are_found_though_no_rss_has_them)
 	expect_near(verdict, "container.growth_bytes.tmpfs", 120 * MIB, 50 * MIB);
 }
 
+Test(verdicts, waves_in_a_heap_that_lua_collects_are_not_put_down_to_the_load)
+{
+	sh_ok("cat >app.lua <<'END'\n"
+	      "local rows = {}\n"
+	      "for i = 1, 40000 do rows[i] = ('x'):rep(1000) .. i end\n"
+	      "for i = 1, 300000 do\n"
+	      "  rows[i %% 40000 + 1] = ('x'):rep(1000) .. i\n"
+	      "  if i %% 3000 == 0 then os.execute('sleep 0.05') end\n"
+	      "end\n"
+	      "END");
+	json_t *verdict = verdict_of("", "lua5.4 app.lua");
+
+	expect_text(verdict, "findings.0.kind", "waves");
+	expect_text(verdict, "confidence", "medium");
+	expect_mention(verdict, "advice", "setpause");
+	cr_expect_null(strstr(text_at(verdict, "summary"), "with the load"));
+}
+
 Test(verdicts, a_site_in_a_dependency_comes_with_the_programs_own_frame)
 {
 	build_host("dependent.c", "-Wl,--no-as-needed -lz");

@@ -14,6 +14,7 @@ struct plan {
 	double leak_until_seconds;    /* 0: to the end */
 	double swing, swing_phase;    /* a sawtooth with a period of 1.3 s */
 	double level, dirty;          /* from the start */
+	double late_peak;             /* for half a second, 5 s before the end */
 	double outside_per_second;    /* anonymous memory */
 	double operations_per_second; /* 0: no counter */
 	double frees_per_second, cpu_share;
@@ -50,12 +51,13 @@ static void play(const struct plan *plan, struct byte_buffer *file)
 		double now = step / 20.0,
 		       work = plan->speeds_up ? now * (0.5 + now / plan->seconds / 2) : now;
 		double leaked = fmin(work, plan->leak_until_seconds ?: work);
+		double peak = fabs(plan->seconds - 5 - now) < 0.25 ? plan->late_peak : 0;
 
 		forge_hold(&forge, 0, MIB * plan->leaks[0] * leaked, 0);
 		forge_hold(&forge, 1, MIB * plan->leaks[1] * leaked, 0);
 		forge_hold(&forge, 2, MIB * plan->swing * fmod(now / 1.3 + plan->swing_phase, 1),
 			   0);
-		forge_hold(&forge, 3, MIB * (20 + plan->level),
+		forge_hold(&forge, 3, MIB * (20 + plan->level + peak),
 			   (uint64_t)plan->frees_per_second / 20);
 		forge.gauges[HW_GAUGE_DIRTY] = (uint64_t)(MIB * plan->dirty);
 		forge.gauges[HW_GAUGE_OTHER_ANONYMOUS] =
@@ -231,6 +233,13 @@ Test(diff, a_larger_baseline_is_worse_whatever_the_lengths)
 	expect_outcome(HW_OUTCOME_WORSE);
 	cr_expect(trips(HW_MEASURE_RSS));
 	cr_expect_eq(ruling(HW_MEASURE_RSS, HW_BOUND_AMOUNT, 5 * MIB), HW_GATE_BELOW);
+}
+
+Test(diff, a_peak_counts_though_it_came_after_the_other_run_had_ended)
+{
+	compare(PLAN(10), PLAN(30, .late_peak = 200));
+	cr_expect(trips(HW_MEASURE_PEAK), "%s", words.summary);
+	cr_expect_not(trips(HW_MEASURE_RSS));
 }
 
 Test(diff, one_job_is_compared_whole_at_any_speed)

@@ -141,6 +141,22 @@ Test(verdict, a_collected_heap_explains_its_rise_before_a_census_has)
 	cr_expect_eq(study->verdict.end->ledger[HW_OTHER_ANONYMOUS], 50 << 20);
 }
 
+Test(verdict, nor_does_that_rise_pass_for_the_waste_of_a_heap_that_cannot_be_read)
+{
+	hw_encode_row(&forge.encoder, HW_TABLE_FACTS, HW_FACT_ALLOCATOR,
+		      &(uint64_t){ HW_ALLOCATOR_PLAIN });
+	for (uint64_t step = 1; step <= 50; step++) {
+		forge.gauges[HW_GAUGE_OTHER_ANONYMOUS] = forge.gauges[HW_GAUGE_MANAGED_RESIDENT] =
+			step << 20;
+		forge.skips_census = step > 1;
+		forge_snapshot(&forge, (double)step / 10);
+	}
+	forge_end(&forge);
+	study = study_open(file.bytes, file.count, 0);
+	cr_expect_eq(study->verdict.end->ledger[HW_OTHER_ANONYMOUS], 50 << 20);
+	cr_expect_eq(study->verdict.end->ledger[HW_DIRTY], 0);
+}
+
 static bool advises(const char *words)
 {
 	struct hw_telling telling;
@@ -196,6 +212,35 @@ Test(verdict, so_does_one_that_took_a_little_longer_but_was_seldom_seen)
 	study = study_open(file.bytes, file.count, 0);
 	cr_assert_eq(study->verdict.cause, HW_LEAK, "%s", STUDY_SUMMARY(study));
 	cr_expect_eq(study_offset(study, study->verdict.findings->sites), FORGE_OFFSET(1));
+}
+
+Test(verdict, a_program_that_crashes_as_it_starts_has_not_run_away)
+{
+	forge_kill(&forge, SIGSEGV, false);
+	for (int step = 0; step <= 3; step++) {
+		forge_hold(&forge, 1, step * 12 * MIB, 0);
+		forge_snapshot(&forge, step / 10.0);
+	}
+	hw_encoder_flush(&forge.encoder);
+	study = study_open(file.bytes, file.count, 0);
+	cr_expect_eq(study->verdict.cause, HW_INCONCLUSIVE, "%s", STUDY_SUMMARY(study));
+	cr_expect(hw_verdict_gates(&study->verdict) & 1u << HW_GATE_KILLED);
+}
+
+Test(verdict, after_an_attach_a_site_that_outgrows_the_heap_is_doubted)
+{
+	hw_encode_row(&forge.encoder, HW_TABLE_FACTS, HW_FACT_ARRIVAL, &(uint64_t){ HW_ATTACHED });
+	for (int step = 0; step <= 100; step++) {
+		forge_hold(&forge, 1, step * MIB, 0);
+		/* Nine in ten were freed unseen. */
+		forge.blocks[sites[1].size_class] = sites[1].live_blocks / 10;
+		forge_snapshot(&forge, step / 10.0);
+	}
+	hw_encoder_flush(&forge.encoder);
+	study = study_open(file.bytes, file.count, 0);
+	cr_assert_eq(study->verdict.cause, HW_LEAK, "%s", STUDY_SUMMARY(study));
+	cr_expect_eq(study->verdict.confidence, HW_LOW);
+	cr_expect(strstr(STUDY_SUMMARY(study), "gone unseen"), "%s", STUDY_SUMMARY(study));
 }
 
 static double weigh_live(const struct hw_profile *profile, size_t bucket, const void *context)

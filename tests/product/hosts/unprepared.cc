@@ -116,6 +116,20 @@ static void replace_and_leak()
 	leak();
 }
 
+/* From when there is a file "purge", it replaces a part of the cache, and then drops most of it. */
+static void replace_then_purge()
+{
+	static int ticks;
+
+	if (access("purge", F_OK) != 0 || ticks > 1000)
+		return;
+	if (++ticks <= 1000)
+		return replace_entry();
+	for (size_t i = 0; i < 100000; i++)
+		if (i % 10)
+			free(blocks[i]);
+}
+
 static void free_most(size_t kept_one_in)
 {
 	for (size_t i = 0; i < count; i++)
@@ -267,6 +281,7 @@ static const struct {
 	{ "leak", load, leak },
 	{ "replacing", fill_cache, replace_entry },
 	{ "replacing-leak", fill_cache, replace_and_leak },
+	{ "purging", fill_cache, replace_then_purge },
 	{ "fragmented", [] { free_most(10); }, nothing },
 	{ "trimmable", [] { free_most(SIZE_MAX); }, nothing },
 	{ "awkward", load_awkwardly, nothing },

@@ -1,0 +1,52 @@
+/* What a family's members add up to. */
+#include "stats/verdict/family.h"
+
+#include <criterion/criterion.h>
+
+#include "tests/support/shell.h"
+
+/* Four workers grow by 30 MiB each in one way, and a fifth by 50 MiB in another. */
+static size_t worst_of_five(bool share_pages)
+{
+	struct hw_family_member members[5];
+
+	for (size_t i = 0; i < 5; i++) {
+		double bytes = (i < 4 ? 30 : 50) * MIB;
+
+		members[i] = (struct hw_family_member){ .number = i,
+							.signature = i < 4 ? 1 : 2,
+							.has_common_pages = share_pages && i < 4,
+							.bytes = bytes,
+							.threat_bytes = bytes,
+							.bytes_per_second = bytes / 10 };
+	}
+	hw_family_rank(members, 5);
+	return members->number;
+}
+
+Test(family, growth_that_workers_have_in_common_adds_up_unless_it_is_the_same_pages)
+{
+	cr_expect_lt(worst_of_five(false), 4);
+	cr_expect_eq(worst_of_five(true), 4);
+}
+
+static bool is_copying_a_finding(double each_bytes)
+{
+	struct hw_workers family = { 0 };
+	const struct hw_copying worker = { .known = true,
+					   .private_bytes = each_bytes,
+					   .shared_bytes = 4 * each_bytes,
+					   .copied_bytes = each_bytes,
+					   .trend.floor = HW_FLOOR_SETTLED };
+
+	for (int i = 0; i < 4; i++)
+		hw_workers_add(&family, &worker, true);
+	hw_workers_add(&family, &(struct hw_copying){ .known = true }, false);
+	return family.is_finding;
+}
+
+Test(family, the_few_pages_that_every_worker_copies_are_no_finding)
+{
+	cr_expect_not(is_copying_a_finding(3 * MIB));
+	cr_expect(is_copying_a_finding(30 * MIB));
+}
