@@ -289,6 +289,16 @@ double hw_profile_bytes_of(const struct hw_profile *profile, unsigned kinds)
 	return bytes;
 }
 
+/* In a small heap, a few samples can outweigh it by chance. */
+#define STRAY_SAMPLES_BYTES (16 * HW_MIB)
+
+bool hw_profile_misses_frees(const struct hw_profile *profile)
+{
+	return hw_recording_arrival(profile->recording) == HW_ATTACHED &&
+	       hw_profile_bytes_of(profile, HW_LIVE_KINDS) >
+		       2 * (double)hw_profile_last(profile)->ledger[HW_LIVE] + STRAY_SAMPLES_BYTES;
+}
+
 static void close_window(struct hw_profile *profile)
 {
 	double survey_age = profile->end.seconds - profile->end.survey_seconds;

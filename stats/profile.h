@@ -79,6 +79,9 @@ bool hw_profile_stood_still(const struct hw_profile *profile, size_t bucket);
 /* The live bytes of the buckets whose kinds of memory have their bits set, in focus or not. */
 double hw_profile_bytes_of(const struct hw_profile *profile, unsigned kinds);
 
+/* After an attach, the sites hold far more than the heap does. */
+bool hw_profile_misses_frees(const struct hw_profile *profile);
+
 /* An empty series on the profile's points. */
 void hw_profile_series(const struct hw_profile *profile, struct hw_series *series);
 /* The sum of the ledger's terms whose bits are set. */

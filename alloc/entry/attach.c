@@ -74,11 +74,23 @@ static void *checked_calloc(size_t count, size_t size)
 	return forget_stale(unchecked.calloc(count, size));
 }
 
+static void *checked_realloc(void *block, size_t size)
+{
+	return forget_stale(unchecked.realloc(block, size));
+}
+
+static void *checked_aligned(size_t alignment, size_t size)
+{
+	return forget_stale(unchecked.aligned(alignment, size));
+}
+
 static void begin(char *setting)
 {
 	unchecked = hw_backend_bound()->own;
 	hw_backend.call.malloc = hw_backend.own.malloc = checked_malloc;
 	hw_backend.call.calloc = hw_backend.own.calloc = checked_calloc;
+	hw_backend.call.realloc = hw_backend.own.realloc = checked_realloc;
+	hw_backend.call.aligned = hw_backend.own.aligned = checked_aligned;
 	hw_role.pid = getpid();
 	hw_sampler_when_idle = unhook_if_free;
 	hw_backend_start_thread();

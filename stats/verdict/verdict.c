@@ -59,6 +59,8 @@ static void measure_holders(const struct hw_inquiry *inquiry)
 {
 	struct hw_verdict *verdict = inquiry->verdict;
 
+	if (hw_profile_misses_frees(inquiry->profile))
+		return;
 	verdict->holder_count =
 		hw_sites_top(inquiry->profile, &(struct hw_ranking){ weigh_live, .is_whole = true },
 			     verdict->holders, sizeof verdict->holders / sizeof *verdict->holders);

@@ -114,14 +114,19 @@ Test(attach, blocks_that_are_freed_through_a_pointer_are_no_leak)
 	      "extern void (*release)(void *);\n"
 	      "void by_variable(size_t size) { release(malloc(size)); }\n"
 	      "void by_argument(void (*drop)(void *)) { drop(malloc(900)); }\n"
+	      "void resized(void (*drop)(void *), void *none) { drop(realloc(none, 500)); }\n"
+	      "void aligned(void (*drop)(void *)) { drop(aligned_alloc(16, 700)); }\n"
 	      "int main(void) { void (*drop)(void *) = free; fclose(fopen(\"ready\", \"w\"));\n"
 	      "for (;; usleep(1000)) for (int i = 0; i < 50; i++) { by_variable(rand() %% 9000); "
-	      "by_argument(drop); } }\n"
+	      "by_argument(drop); resized(drop, NULL); aligned(drop); } }\n"
 	      "END\n"
 	      "cc -g host.c \"$PWD\"/librelease.so -o host");
 	start_running("./host");
 	expect_text(verdict_of_running("attach --duration 3s"), "verdict", "healthy");
 	cr_expect_lt(number_at(site_of("by_variable"), "live_bytes"), MIB);
+	for (const char **name = (const char *[]){ "by_argument", "resized", "aligned", NULL };
+	     *name; name++)
+		cr_expect_lt(number_at(site_of(*name), "live_bytes"), MIB, "%s", *name);
 	cr_expect_gt(number_at(site_of("by_argument"), "frees"),
 		     0.9 * number_at(site_of("by_argument"), "allocations"));
 }

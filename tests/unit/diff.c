@@ -237,7 +237,7 @@ Test(diff, a_larger_baseline_is_worse_whatever_the_lengths)
 
 Test(diff, a_peak_counts_though_it_came_after_the_other_run_had_ended)
 {
-	compare(PLAN(10), PLAN(30, .late_peak = 200));
+	compare(PLAN(10, .leaks = { 1 }), PLAN(30, .late_peak = 200));
 	cr_expect(trips(HW_MEASURE_PEAK), "%s", words.summary);
 	cr_expect_not(trips(HW_MEASURE_RSS));
 }

@@ -146,8 +146,7 @@ Test(verdict, nor_does_that_rise_pass_for_the_waste_of_a_heap_that_cannot_be_rea
 	hw_encode_row(&forge.encoder, HW_TABLE_FACTS, HW_FACT_ALLOCATOR,
 		      &(uint64_t){ HW_ALLOCATOR_PLAIN });
 	for (uint64_t step = 1; step <= 50; step++) {
-		forge.gauges[HW_GAUGE_OTHER_ANONYMOUS] = forge.gauges[HW_GAUGE_MANAGED_RESIDENT] =
-			step << 20;
+		forge.gauges[HW_GAUGE_DIRTY] = forge.gauges[HW_GAUGE_MANAGED_RESIDENT] = step << 20;
 		forge.skips_census = step > 1;
 		forge_snapshot(&forge, (double)step / 10);
 	}
@@ -227,13 +226,15 @@ Test(verdict, a_program_that_crashes_as_it_starts_has_not_run_away)
 	cr_expect(hw_verdict_gates(&study->verdict) & 1u << HW_GATE_KILLED);
 }
 
-Test(verdict, after_an_attach_a_site_that_outgrows_the_heap_is_doubted)
+Test(verdict, after_an_attach_sites_that_outgrow_the_heap_are_doubted)
 {
 	hw_encode_row(&forge.encoder, HW_TABLE_FACTS, HW_FACT_ARRIVAL, &(uint64_t){ HW_ATTACHED });
 	for (int step = 0; step <= 100; step++) {
-		forge_hold(&forge, 1, step * MIB, 0);
-		/* Nine in ten were freed unseen. */
-		forge.blocks[sites[1].size_class] = sites[1].live_blocks / 10;
+		/* Six in ten were freed unseen. */
+		for (size_t site = 0; site < 2; site++) {
+			forge_hold(&forge, site, step * MIB, 0);
+			forge.blocks[sites[site].size_class] = sites[site].live_blocks * 4 / 10;
+		}
 		forge_snapshot(&forge, step / 10.0);
 	}
 	hw_encoder_flush(&forge.encoder);
@@ -241,6 +242,11 @@ Test(verdict, after_an_attach_a_site_that_outgrows_the_heap_is_doubted)
 	cr_assert_eq(study->verdict.cause, HW_LEAK, "%s", STUDY_SUMMARY(study));
 	cr_expect_eq(study->verdict.confidence, HW_LOW);
 	cr_expect(strstr(STUDY_SUMMARY(study), "gone unseen"), "%s", STUDY_SUMMARY(study));
+	cr_expect_eq(study->verdict.holder_count, 0);
+
+	struct hw_lines notes = { 0 };
+	hw_note_late(&notes, &study->profile);
+	cr_expect(strstr(notes.text[0], "200 MiB, and live data is 80.0 MiB"), "%s", notes.text[0]);
 }
 
 static double weigh_live(const struct hw_profile *profile, size_t bucket, const void *context)

@@ -5,6 +5,7 @@
 
 #include "stats/runtimes.h"
 #include "tools/words/allocators.h"
+#include "tools/words/remainders.h"
 
 /* A walk that read less than this says so. */
 #define WHOLE_PERMILLE 990
@@ -146,6 +147,8 @@ void hw_note_late(struct hw_lines *notes, const struct hw_profile *profile)
 			"%s's own heap cannot be read from outside, and counts as \"not from "
 			"malloc\". `heapwhy run` sees into it.",
 			hw_runtime_words[runtime].name);
+	if (hw_profile_misses_frees(profile))
+		hw_line(notes, "%s", hw_remainder_of_sites(profile).text);
 	if (hw_profile_is_opaque(profile))
 		note_opaque(notes, profile->recording);
 	else if (seen_as == HW_ALLOCATOR_GLIBC)

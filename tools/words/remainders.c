@@ -27,9 +27,14 @@ struct hw_sentence hw_remainder_of_sites(const struct hw_profile *profile)
 
 	if (!differ(profile, listed, live))
 		return (struct hw_sentence){ "" };
-	return hw_sentence("The sites' blocks come to %s, and live data is %s. The first is from "
-			   "samples, and the two are not read at the same instant.",
-			   HW_BYTES(listed), HW_BYTES(live));
+	return hw_sentence(
+		"The sites' blocks come to %s, and live data is %s. %s", HW_BYTES(listed),
+		HW_BYTES(live),
+		hw_profile_misses_frees(profile)
+			? "The program likely frees blocks through a pointer that it took "
+			  "before the attach, and only `heapwhy run` sees that."
+			: "The first is from samples, and the two are not read at the "
+			  "same instant.");
 }
 
 struct hw_sentence hw_remainder_of_mappings(const struct hw_profile *profile)
