@@ -93,6 +93,7 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/finding.c \
 	stats/verdict/finding.h \
 	stats/verdict/fragmentation.c \
+	stats/verdict/free_lists.c \
 	stats/verdict/garbage.c \
 	stats/verdict/growth.c \
 	stats/verdict/inquiry.h \

@@ -85,7 +85,15 @@ enum hw_pacer {
 	HW_PACER_CLOCK
 };
 
+/* Where a leak's heaviest site is listed, if it may only have refilled a runtime's free list. */
+enum hw_refiller {
+	HW_NO_REFILLER,
+	HW_REFILLER_FIRST,
+	HW_REFILLER_SECOND
+};
+
 struct hw_live_facts {
+	enum hw_refiller refiller;
 	enum hw_pacer pacer;
 	double first_rate, last_rate; /* of the work, when the bytes were lowest and highest */
 	double pool_bytes;            /* in the pools that Node.js cuts small Buffers from */

@@ -85,6 +85,8 @@ void hw_pace_by_operations(const struct hw_profile *profile, const struct hw_ser
 			   struct hw_finding *leak);
 /* A small Buffer keeps a whole pool alive. Moves the claims on pools to the Buffers that stayed. */
 void hw_managed_follow_pools(struct hw_inquiry *inquiry, struct hw_finding *finding);
+/* Puts the site that keeps what it makes before those that may only have refilled a free list. */
+void hw_lead_with_keeper(const struct hw_profile *profile, struct hw_finding *leak);
 /* Lowers the confidence in growth that no full collection has tested. */
 void hw_managed_weigh_proof(const struct hw_inquiry *inquiry, struct hw_finding *finding);
 /* The anonymous memory that is V8's, for which the findings about live bytes answer. */

@@ -177,6 +177,8 @@ static void report(struct hw_audit *audit, enum hw_cause cause)
 	if (inquiry->verdict->managed.known)
 		hw_managed_follow_pools(inquiry, &finding);
 	hw_finding_rank_claimed(inquiry, &finding);
+	if (finding.kind == HW_NEVER_FREED)
+		hw_lead_with_keeper(inquiry->profile, &finding);
 	hw_managed_weigh_proof(inquiry, &finding);
 	if (finding.kind == HW_FILLED || finding.kind == HW_EVICTING)
 		settle_kind_of_cache(inquiry->profile, &tally->series, &finding);

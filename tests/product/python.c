@@ -41,6 +41,36 @@ Test(python, a_growing_dict_is_a_leak_at_its_line_on_either_allocator)
 	expect_sessions_to_leak(verdict_of("--allocator jemalloc", PYTHON PROGRAM "threads 4"));
 }
 
+Test(python, code_whose_temporaries_refill_a_free_list_does_not_lead)
+{
+	sh_ok("cat >app.py <<'END'\n"
+	      "import time\n"
+	      "kept = []\n"
+	      "def keep(i): kept.append([{'a': str(i) * 20}, {'b': i}])\n"
+	      "def answer(i): return len([{'x': j} for j in range(30)])\n"
+	      "for i in range(100000):\n"
+	      "    keep(i), answer(i)\n"
+	      "    if i %% 250 == 0: time.sleep(0.01)\n"
+	      "END");
+	json_t *verdict = verdict_of("", PYTHON "app.py");
+
+	expect_text(verdict, "findings.0.sites.0.function", "keep");
+	expect_mention(verdict, "evidence", "what is charged to answer");
+}
+
+Test(python, with_no_other_site_such_code_is_named_with_doubt)
+{
+	sh_ok("cat >app.py <<'END'\n"
+	      "import time\n"
+	      "kept = [None] * 100000\n"
+	      "for i in range(100000):\n"
+	      "    kept[i] = {'a': None}\n"
+	      "    len([{'x': j} for j in range(100)])\n"
+	      "    if i %% 250 == 0: time.sleep(0.01)\n"
+	      "END");
+	expect_mention(verdict_of("", PYTHON "app.py"), "summary", "may be elsewhere");
+}
+
 /* HEAPWHY_TEST_PYTHONS is a pattern of paths, such as those of conda environments. */
 Test(python, each_version_names_the_line)
 {

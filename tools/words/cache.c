@@ -82,10 +82,8 @@ void hw_tell_cache(struct hw_telling *telling)
 			evicts ? "" : ", or give it one");
 	else
 		hw_line(&telling->advice,
-			"Few of its blocks are freed, so new keys or larger inputs may grow it "
-			"again. "
-			"Give what %s fills a bound if it has none, or shrink its buffers after "
-			"use.",
+			"If %s fills a cache that has a bound, lower it to save memory. If it has "
+			"none, add one: new keys or larger inputs may grow it again.",
 			name);
 	hw_tell_pools(telling);
 }

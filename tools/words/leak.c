@@ -109,9 +109,9 @@ static void tell_mechanism(struct hw_telling *telling, bool may_be_held)
 			       "falling behind.");
 		if (site->frees > site->allocations / 20)
 			hw_line(advice,
-				"Look for the path, often an error or an early return, on which a "
-				"block "
-				"from %s is not freed or removed.",
+				"Some blocks from %s are not freed. Look for an error path or "
+				"early return that skips the free, or a table or list that keeps "
+				"them.",
 				name);
 		else if (telling->advice.count == 0)
 			hw_line(advice,
@@ -120,6 +120,12 @@ static void tell_mechanism(struct hw_telling *telling, bool may_be_held)
 				name);
 	}
 	hw_tell_untouched(telling);
+}
+
+static bool began_late(const struct hw_telling *telling)
+{
+	return telling->finding->trend.from_seconds - telling->verdict->from_seconds >
+	       telling->verdict->seconds / 4;
 }
 
 static void tell_rise(struct hw_telling *telling)
@@ -149,7 +155,7 @@ static void tell_rise(struct hw_telling *telling)
 					finding->bytes
 				? "sped up, so a limit may come sooner"
 				: "slowed");
-	if (trend->from_seconds - telling->verdict->from_seconds > telling->verdict->seconds / 4)
+	if (began_late(telling))
 		hw_line(&telling->evidence, "That growth began at about %s.",
 			HW_SECONDS(trend->from_seconds));
 	if (trend->idle_seconds > telling->verdict->seconds / 20)
@@ -191,6 +197,9 @@ void hw_tell_leak(struct hw_telling *telling)
 {
 	const struct hw_finding *finding = telling->finding;
 	const struct hw_verdict *verdict = telling->verdict;
+	double seconds =
+		verdict->seconds -
+		(began_late(telling) ? finding->trend.from_seconds - verdict->from_seconds : 0);
 
 	if (finding->kind == HW_RUNAWAY)
 		hw_sum_up(telling, "In its last %s, %s%s took %s.",
@@ -203,11 +212,11 @@ void hw_tell_leak(struct hw_telling *telling)
 			telling,
 			"Memory that %s reserved is being filled at %s, with no bound seen in %s.",
 			telling->culprit.text, HW_RATE(finding->bytes_per_second),
-			HW_SECONDS(verdict->seconds));
+			HW_SECONDS(seconds));
 	else
 		hw_sum_up(telling, "%s grows by %s%s, with no bound seen in %s.",
 			  hw_memory_in_words(telling).text, HW_RATE(finding->bytes_per_second),
-			  resident_rate_of(finding).text, HW_SECONDS(verdict->seconds));
+			  resident_rate_of(finding).text, HW_SECONDS(seconds));
 
 	bool may_be_held = hw_tell_retention(telling);
 	if (finding->kind != HW_RUNAWAY)

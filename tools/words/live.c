@@ -34,7 +34,7 @@ void hw_tell_blocks(struct hw_telling *telling, const char *meaning)
 	double freed_share = site->frees / fmax(site->allocations, 1);
 
 	hw_line(&telling->evidence,
-		"%s holds %s, in %s block%s of about %s. Of those that it allocated, "
+		"%s holds %s, in %s block%s of about %s. Of all that it allocated, "
 		"%s were freed.",
 		hw_is_spread(telling->finding) ? "Its largest site" : telling->culprit.text,
 		HW_BYTES(site->live_bytes), HW_COUNT(site->live_blocks),
@@ -85,7 +85,7 @@ void hw_tell_untouched(struct hw_telling *telling)
 {
 	const struct hw_site *site = telling->finding->sites;
 
-	if (site->untouched_bytes > site->live_bytes / 8)
+	if (hw_is_partly_untouched(telling->finding))
 		hw_line(&telling->evidence,
 			"Of the %s that it holds, %s has not been touched, and is not resident "
 			"yet.",

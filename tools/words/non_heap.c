@@ -178,8 +178,13 @@ static void tell_stacks(struct hw_telling *telling, const struct hw_mapped_facts
 			hw_plural(part->owner.site.live_blocks), OWNER(telling));
 	hw_line(&telling->evidence, "The process has %.0f thread%s running%s.", running,
 		hw_plural(running),
-		part->first_threads > 0 ? hw_words(", up from %.0f", part->first_threads).text
-					: "");
+		part->first_threads > 0
+			? hw_words(
+				  ", up from %.0f at %s", part->first_threads,
+				  HW_SECONDS(telling->profile
+						     ->point_seconds[telling->profile->warm_point]))
+				  .text
+			: "");
 	if (part->first_threads > 0)
 		hw_line(&telling->advice,
 			"Threads pile up. Find what starts them and never ends them, such as a "
@@ -220,14 +225,12 @@ static void tell_files(struct hw_telling *telling, const struct hw_mapped_facts 
 	hw_line(&telling->advice, "%s",
 		shared && part->is_bounded ? "Allow for all of that shared memory in the limit, "
 					     "once for the whole family, or configure less of it."
-		: shared
-			? "Unmap shared memory that is done with, and close or unlink it: it "
-			  "counts "
-			  "against the limit until every use of it is gone."
-			: "Pages of files are written back and dropped before a process is killed, "
-			  "so this "
-			  "may be harmless. Unmap what is done with, or call "
-			  "madvise(MADV_DONTNEED) on it.");
+		: shared ? "Unmap shared memory that is done with, and close or unlink it: it "
+			   "counts "
+			   "against the limit until every use of it is gone."
+			 : "The kernel drops pages of files before it kills a process, so this may "
+			   "be harmless. Unmap what is done with, or call "
+			   "madvise(MADV_DONTNEED) on it.");
 }
 
 static void describe(const struct hw_telling *telling, const struct hw_mapped_facts *part,

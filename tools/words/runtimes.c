@@ -57,11 +57,13 @@ static void advise_on_script(struct hw_telling *telling, const char *holders)
 	/* The advice for the others is the same in any language. */
 	if (finding->cause != HW_LEAK || finding->kind != HW_NEVER_FREED)
 		return;
-	if (hw_has_other_sites(finding) &&
-	    finding->sites->frees > 0.9 * finding->sites->allocations)
+	if (finding->live.refiller == HW_REFILLER_FIRST)
+		hw_sum_up(telling, " Python reuses freed dicts, lists and tuples unseen, so the "
+				   "code that leaks them may be elsewhere.");
+	if (finding->live.refiller == HW_REFILLER_SECOND)
 		hw_line(&telling->evidence,
-			"Python hands a freed dict, list or tuple to the next code that needs one, "
-			"unseen. So some of these may be %s's.",
+			"Python reuses freed dicts, lists and tuples unseen. So what is charged to "
+			"%s, which makes many temporaries, may be this code's too.",
 			hw_call_name(telling->profile->recording, finding->sites[1].call).text);
 	telling->advice.count = 0;
 	hw_line(&telling->advice,

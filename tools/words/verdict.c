@@ -416,6 +416,13 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 			verdict->container.oom_kills, hw_plural(verdict->container.oom_kills));
 	if (verdict->cause < HW_HEALTHY && verdict->findings->site_count)
 		note_nameless(notes, profile->recording, verdict->findings->sites->call);
+	if (verdict->finding_count == 0 && verdict->holder_count > 0 &&
+	    verdict->holders->untouched_bytes > rss_bytes / 10)
+		hw_line(notes,
+			"%s has not touched %s of what it holds. That is not resident, but RSS "
+			"rises as it is written.",
+			hw_call_name(profile->recording, verdict->holders->call).text,
+			HW_BYTES(verdict->holders->untouched_bytes));
 	hw_note_late(notes, profile);
 	if (verdict->doubt == HW_DOUBT_OWN_ALLOCATOR &&
 	    hw_recording_arrival(profile->recording) != HW_WATCHED &&
@@ -472,7 +479,7 @@ void hw_tell_family(struct hw_telling *telling, const struct hw_family_member *m
 	else if (members->sharers > 1)
 		hw_sum_up(telling, " This is in the first process,");
 	else if (count > 1 && telling->verdict->cause == HW_HEALTHY)
-		hw_sum_up(telling, " None of the %zu processes has a finding.", count);
+		hw_sum_up(telling, " No other process in its family has a finding.");
 	if (members->sharers > 1)
 		hw_sum_up(telling, " and in %zu other%s.", members->sharers - 1,
 			  hw_plural((double)members->sharers - 1));

@@ -40,7 +40,8 @@ static inline bool hw_has_other_sites(const struct hw_finding *finding)
 
 static inline bool hw_is_spread(const struct hw_finding *finding)
 {
-	return finding->site_count > 2 && finding->sites->weight < finding->bytes / 2;
+	return finding->site_count > 2 && finding->sites->weight < finding->bytes / 2 &&
+	       !(finding->cause == HW_LEAK && finding->live.refiller == HW_REFILLER_SECOND);
 }
 
 /* "0 ms ago" is now. */

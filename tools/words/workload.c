@@ -9,9 +9,10 @@ static void tell_load(struct hw_telling *telling)
 	const struct hw_finding *finding = telling->finding;
 
 	hw_sum_up(telling,
-		  "%s grew by %s because the load rose: it follows the rate of %s, and not their "
+		  "%s grew by %s%s because the load rose: it follows the rate of %s, and not their "
 		  "total.",
 		  hw_memory_in_words(telling).text, HW_BYTES(finding->bytes),
+		  hw_is_partly_untouched(finding) ? " (not all of it resident)" : "",
 		  telling->verdict->operations > 0 ? "operations" : "allocations");
 	hw_line(&telling->evidence, "Its blocks turn over: they are freed as new ones come, and "
 				    "live about as long as before.");
@@ -35,8 +36,8 @@ static void tell_waves(struct hw_telling *telling)
 		  hw_memory_in_words(telling).text, HW_BYTES(swing->swing_bytes),
 		  telling->finding->live.may_be_garbage ? "" : " with the load");
 	if (swing->falls > 1)
-		hw_line(&telling->evidence,
-			"It fell by half of that or more %u times, about every %s.", swing->falls,
+		hw_line(&telling->evidence, "It fell by %s or more %u times, about every %s.",
+			HW_BYTES(swing->swing_bytes / 2), swing->falls,
 			HW_SECONDS(swing->period_seconds));
 	else
 		hw_line(&telling->evidence, "It fell back once, by %s, and has risen since.",
