@@ -33,11 +33,20 @@ static bool is_sample(void *block)
 	return found;
 }
 
+/* A float; a list, a dict or a short tuple; or a small dict's keys, from 3.11 and before it. */
+static bool may_be_recycled(size_t size)
+{
+	return size == 24 || (size >= 48 && size <= 80 && size % 8 == 0) || size == 120 ||
+	       size == 168;
+}
+
 static void *offer(void *block, size_t size, const struct hw_caller *caller)
 {
 	hw_door_enter_slow();
 	if (!is_sample(block))
-		hw_door_leave_slow(block, block_bytes(size), HW_DOOR_POOLED | HW_DOOR_PLACED,
+		hw_door_leave_slow(block, block_bytes(size),
+				   HW_DOOR_POOLED | HW_DOOR_PLACED |
+					   (may_be_recycled(size) ? HW_DOOR_RECYCLED : 0),
 				   caller);
 	hw_python_arenas_note(HW_SWAP(hw_thread.pooled_bytes, 0));
 	return block;

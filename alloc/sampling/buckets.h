@@ -18,7 +18,9 @@ struct hw_stack {
 struct hw_bucket_kind {
 	uint16_t label;
 	uint8_t size_class;
-	uint8_t memory_kind : 4, resized : 1; /* for objects, the second marks survivors */
+	/* The second also marks a collected heap's survivors, and what a pool's runtime recycles.
+	 */
+	uint8_t memory_kind : 4, resized : 1;
 };
 
 /* One stack allocating in one way. */

@@ -196,7 +196,7 @@ HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weigh
 				      ? 0
 				      : (uint8_t)class_of(block, size, door & HW_DOOR_ALIGNED),
 		.memory_kind = door & HW_DOOR_POOLED ? HW_MEMORY_POOLED : HW_MEMORY_HEAP,
-		.resized = (door & HW_DOOR_RESIZED) != 0,
+		.resized = (door & (HW_DOOR_RESIZED | HW_DOOR_RECYCLED)) != 0,
 	};
 	struct hw_sample sample = {
 		.address = (uintptr_t)block,

@@ -46,6 +46,7 @@ enum hw_door {
 	HW_DOOR_POOLED = 16,    /* from a runtime's own pools, and not from malloc */
 	HW_DOOR_MAPPED = 32,    /* a mapping or a thread's stack, and no block */
 	HW_DOOR_ANONYMOUS = 64, /* such a mapping, which may be a runtime's own heap */
+	HW_DOOR_RECYCLED = 128, /* pooled, and of a size that the runtime keeps on a free list */
 };
 
 /* Calls the runtime's `rename`. Call within the tables. */

@@ -34,7 +34,7 @@ enum hw_record_kind {
 	HW_RECORD_MODULE,   /* bias, file size, mtime, build ID, path, whether it is only a name */
 	HW_RECORD_FRAME,    /* module, address, hw_frame_kind */
 	HW_RECORD_STACK,    /* whether it was cut short, then frames, innermost first */
-	HW_RECORD_BUCKET,   /* stack, size class, label, hw_memory_kind, resized or are_survivors */
+	HW_RECORD_BUCKET,   /* stack, size class, label, hw_memory_kind, a mark for that kind */
 	HW_RECORD_ROWS,     /* hw_table, columns, then rows: an index and the columns */
 	HW_RECORD_SURVEY,   /* empties HW_TABLE_SURVEY, and discards the ages */
 	HW_RECORD_SNAPSHOT, /* microseconds; the rows so far describe this moment */

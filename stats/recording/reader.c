@@ -104,14 +104,15 @@ static int read_bucket(struct hw_recording *recording, struct hw_cursor *payload
 	uint64_t size_class = hw_cursor_number(payload);
 	uint64_t label = added_number(payload);
 	uint64_t memory_kind = added_number(payload);
-	bool flag = added_number(payload), of_objects = memory_kind == HW_MEMORY_MANAGED;
+	bool mark = added_number(payload);
 	struct hw_recorded_bucket bucket = {
 		(uint32_t)stack,
 		memory_kind == HW_MEMORY_HEAP ? (uint32_t)size_class : 0,
 		(uint16_t)label,
 		(uint8_t)(memory_kind < HW_MEMORY_KINDS ? memory_kind : HW_MEMORY_KINDS),
-		flag && !of_objects,
-		flag && of_objects
+		mark && memory_kind == HW_MEMORY_HEAP,
+		mark && memory_kind == HW_MEMORY_MANAGED,
+		mark && memory_kind == HW_MEMORY_POOLED
 	};
 
 	if (payload->bad || stack >= recording->stack_count || size_class >= HW_CLASSES ||

@@ -32,6 +32,7 @@ struct hw_recorded_bucket {
 	uint8_t memory_kind;
 	bool resized;       /* realloc made its blocks out of others */
 	bool are_survivors; /* of JavaScript objects: those that a reading found alive */
+	bool are_recycled;  /* of pooled ones: those of a size that a free list may pass on */
 };
 
 struct hw_mark {

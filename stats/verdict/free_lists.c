@@ -8,15 +8,6 @@
 
 #define NEARLY_ALL 0.9
 
-/* CPython's floats, short tuples, lists and dicts, and a small dict's keys before and from 3.11. */
-static bool may_be_recycled(const struct hw_recorded_bucket *bucket)
-{
-	uint64_t bytes = hw_class_bytes(bucket->size_class);
-
-	return bucket->memory_kind == HW_MEMORY_POOLED &&
-	       (bytes <= 80 || bytes == 192 || bytes == 128);
-}
-
 static bool may_only_refill(const struct hw_profile *profile, const struct hw_site *site)
 {
 	double bytes = 0;
@@ -25,10 +16,10 @@ static bool may_only_refill(const struct hw_profile *profile, const struct hw_si
 		uint32_t id = profile->buckets_in_order[i];
 
 		if (hw_profile_site_of(profile, id) == hw_site_id(profile, site) &&
-		    may_be_recycled(&profile->recording->buckets[id]))
+		    profile->recording->buckets[id].are_recycled)
 			bytes += profile->buckets[id].live_bytes;
 	}
-	return bytes > NEARLY_ALL * site->live_bytes && site->frees > site->allocations / 2;
+	return bytes > NEARLY_ALL * site->live_bytes && site->frees > site->allocations / 3;
 }
 
 void hw_lead_with_keeper(const struct hw_profile *profile, struct hw_finding *leak)
