@@ -97,8 +97,11 @@ static void set_clocks(struct hw_profile *profile)
 	bool frees = last->flow.frees - first->flow.frees >
 		     HW_IDLE_SHARE * (last->flow.allocations - first->flow.allocations);
 	double *work = profile->point_work, busy_seconds = last->seconds;
+	/* Where a runtime's objects are not sampled, malloc goes quiet while the work goes on. */
+	bool works_elsewhere =
+		profile->recording->facts[HW_FACT_RUNTIME] && last->managed_bytes > 0;
 
-	profile->shows_work = counted || frees;
+	profile->shows_work = counted || (frees && !works_elsewhere);
 
 	for (size_t point = 0; point < profile->point_count; point++) {
 		const struct hw_snapshot *now = profile->points[point],

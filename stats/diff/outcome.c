@@ -227,8 +227,11 @@ void hw_diff_judge(struct hw_diff *diff, const struct hw_pace *pace)
 	const struct hw_change *family = hw_diff_family_change(diff);
 
 	judge_pair(diff, pace);
-	if (!family || diff->problem != HW_HEALTHY || diff->outcome == HW_OUTCOME_INCONCLUSIVE ||
-	    (diff->outcome != HW_OUTCOME_UNCHANGED && !hw_diff_is_regrouped(diff)))
+	/* A leak is judged by its rate. Any other level that stayed says less than the family's. */
+	if (!family || diff->judgement.of == HW_JUDGED_GROWTH ||
+	    diff->outcome == HW_OUTCOME_INCONCLUSIVE ||
+	    (diff->outcome != HW_OUTCOME_UNCHANGED &&
+	     (diff->problem != HW_HEALTHY || !hw_diff_is_regrouped(diff))))
 		return;
 	diff->outcome = hw_change_fair(family) > 0 ? HW_OUTCOME_WORSE : HW_OUTCOME_SMALLER;
 	diff->removed_share = -hw_change_fair(family) / fmax(family->fair[HW_BEFORE], 1);

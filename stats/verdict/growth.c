@@ -135,18 +135,28 @@ static bool is_faint(const struct hw_growth *growth)
 		trend->growth_bytes < 2 * HW_STANDARD_ERRORS * trend->error_bytes);
 }
 
-/* Samples and their garbage blur whether a rise of Buffers is slowing. Their total may show it. */
-static void defer_to_total(const struct hw_audit *audit, struct hw_growth *growth)
+/* Samples, and the garbage among Buffers, blur whether a rise is slowing. The total may show it. */
+static void defer_to_total(const struct hw_audit *audit, const struct hw_audited_site *site,
+			   struct hw_growth *growth)
 {
 	struct hw_trend total;
 
-	if (growth->cause != HW_CACHE || growth->trend.confidence != HW_LOW)
+	if (growth->cause != HW_CACHE || growth->trend.confidence != HW_LOW || !site->has_blocks)
 		return;
 	hw_trend_of(&audit->inquiry->total, audit->least_bytes, &total);
-	if (total.floor != HW_FLOOR_RISING || total.confidence == HW_LOW ||
-	    fabs(total.growth_bytes - growth->trend.growth_bytes) > total.growth_bytes / 4)
+
+	double share = growth->trend.growth_bytes / fmax(total.growth_bytes, 1);
+	/* A total does not draw a straight line while most of it levels off. */
+	bool contradicts = site->is_managed ? total.confidence != HW_LOW && share >= 0.75
+					    : total.confidence == HW_HIGH && share > 0.5 &&
+						      growth->kind == HW_FILLED;
+	if (total.floor != HW_FLOOR_RISING || !contradicts || share > 1.25)
 		return;
 	total.confidence = HW_LOW;
+	if (!site->is_managed) {
+		total.growth_bytes *= share;
+		total.bytes_per_second *= share;
+	}
 	*growth = (struct hw_growth){ .cause = HW_LEAK,
 				      .kind = HW_NEVER_FREED,
 				      .trend = total,
@@ -193,8 +203,7 @@ static void judge_call_sites(struct hw_audit *audit, struct hw_audited_site *sit
 		if (site->account.is_buffers && growth.trend.floor != HW_FLOOR_LEVEL &&
 		    growth.trend.steps < HW_LEAST_STEPS * HW_LEAST_STEPS)
 			judge_pages_in_use(audit, site, &growth);
-		if (site->is_managed && site->has_blocks)
-			defer_to_total(audit, &growth);
+		defer_to_total(audit, site, &growth);
 		site->kept_bytes = growth.kept_bytes;
 		site->floor = growth.trend.floor;
 		site->until_seconds = growth.trend.until_seconds;

@@ -126,6 +126,14 @@ Test(diff, a_family_is_compared_whole_however_its_work_is_shared_out)
 	sh_ok(DIFF "--fail-above rss=10%% level.hw helped.hw");
 }
 
+Test(diff, more_workers_with_the_same_cache_are_worse)
+{
+	build_host("crew.c", "");
+	sh_ok(RECORD "record one ./host 1 200 0 100; record three ./host 3 200 0 100; wait");
+	expect_outcome("one.hw three.hw", "worse", "The family's memory");
+	expect_outcome("three.hw one.hw", "smaller", "The family's memory");
+}
+
 Test(diff, a_run_with_no_load_does_not_show_that_a_leak_is_gone)
 {
 	sh_ok(RECORD "record idle sleep 3; wait");
