@@ -246,3 +246,37 @@ Test(long_runs, a_month_stays_under_max_size_and_keeps_its_start_its_peak_and_it
 	expect_first(&study->verdict, HW_LEAK, SUSPECT);
 	cr_expect_float_eq(study->verdict.findings[0].bytes_per_second * HOUR, MIB, MIB / 10);
 }
+
+/* An hour in which the suspect's curve bends. `missed` of what it lost is in the exact total. */
+static const struct hw_verdict *judge_bend(double missed)
+{
+	uint64_t unsampled_blocks = 0;
+
+	begin(append_to_buffer, &file);
+	for (int minute = 0; minute <= 60; minute++) {
+		double lost = 0.55 * MIB * fmax(minute - 46, 0);
+		uint64_t blocks = (uint64_t)(missed * lost) / (128 << SUSPECT);
+
+		forge_hold(&forge, SUSPECT, MIB * minute - lost, 0);
+		forge.blocks[sites[SUSPECT].size_class] += blocks - unsampled_blocks;
+		unsampled_blocks = blocks;
+		forge_snapshot(&forge, 60.0 * minute);
+	}
+	forge_end(&forge);
+	study = study_open(file.bytes, file.count, 0);
+	cr_assert(study);
+	return &study->verdict;
+}
+
+Test(long_runs, a_bend_that_the_total_shares_is_a_cache)
+{
+	expect_first(judge_bend(0), HW_CACHE, SUSPECT);
+}
+
+Test(long_runs, a_bend_in_the_samples_alone_is_no_cache)
+{
+	const struct hw_verdict *verdict = judge_bend(1);
+
+	expect_first(verdict, HW_LEAK, SUSPECT);
+	cr_expect_null(hw_verdict_finding(verdict, HW_CACHE));
+}
