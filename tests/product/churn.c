@@ -87,7 +87,8 @@ Test(churn, the_advice_fits_the_pattern_in_exact_mode)
 
 Test(churn, a_sawtooth_has_its_period_and_amplitude)
 {
-	record("", "./host sawtooth 0.6");
+	/* A loaded machine takes snapshots too rarely to see the tips. */
+	record("--conf interval:45ms", "./host sawtooth 0.6");
 
 	json_t *churn = churn_by("site");
 	expect_near(churn, "sawtooth.period_seconds", 0.6, 0.09);
