@@ -476,14 +476,37 @@ static void find_swing(const struct hw_series *series, const double *envelope, d
 	trend->risen_bytes = falling ? bytes[series->count - 1] - extreme : swing;
 }
 
-static double typical_step(const struct hw_series *series)
+/* Snapshots miss a trough by about a step, and by more where the last of them are far apart. */
+static double trough_error(const struct floor *floor, double swing_bytes)
 {
-	double steps[HW_MAX_POINTS];
+	const struct hw_series *series = floor->series;
+	double steps[HW_MAX_POINTS], rates[HW_MAX_POINTS], longest_gap = 0;
 	size_t count = 0;
 
-	for (size_t point = series->warm + 1; point < series->count; point++)
-		steps[count++] = fabs(series->bytes[point] - series->bytes[point - 1]);
-	return hw_median(steps, count);
+	for (size_t point = series->warm + 1; point < series->count; point++, count++) {
+		double gap = fmax(series->seconds[point] - series->seconds[point - 1], 1e-6);
+
+		steps[count] = fabs(series->bytes[point] - series->bytes[point - 1]);
+		rates[count] = steps[count] / gap;
+		if (point + 1 >= floor->count)
+			longest_gap = fmax(longest_gap, gap);
+	}
+	return fmax(hw_median(steps, count) / 3,
+		    fmin(hw_median(rates, count) * longest_gap, swing_bytes) / HW_STANDARD_ERRORS);
+}
+
+/* Whether the curve, crests and all, has fallen far behind the rise since the floor's end. */
+static bool has_lagged_since(const struct floor *floor, const struct hw_trend *rise)
+{
+	const struct hw_series *series = floor->series;
+	size_t cut = floor->count - 1;
+	double highest = 0;
+
+	for (size_t point = cut; point < series->count; point++)
+		highest = fmax(highest, series->bytes[point]);
+	return highest - floor->bytes[cut] <
+	       HW_EPISODE_RATE_SHARE * rise->bytes_per_second *
+		       (series->seconds[series->count - 1] - series->seconds[cut]);
 }
 
 void hw_trend_of(const struct hw_series *series, double least_bytes, struct hw_trend *trend)
@@ -502,8 +525,13 @@ void hw_trend_of(const struct hw_series *series, double least_bytes, struct hw_t
 	floor.evicts = series->freed_bytes[last] - series->freed_bytes[series->warm] >
 		       HW_PAUSE_SHARE / 4 * series->bytes[last];
 	find_swing(series, floor.bytes, least_bytes, trend);
-	floor.trough_error = trend->falls > 1 ? typical_step(series) / 3 : 0;
+	floor.trough_error = trend->falls > 1 ? trough_error(&floor, trend->swing_bytes) : 0;
 	fit_floor(&floor, least_bytes, trend);
+	/* A dip at the end of a plateau puts the horizon before it, but the plateau was seen. */
+	if (trend->floor == HW_FLOOR_RISING && has_lagged_since(&floor, trend)) {
+		floor.count = series->count;
+		fit_floor(&floor, least_bytes, trend);
+	}
 	/* A floor that stepped up by little, beside its swings, did so by chance. */
 	if (trend->floor != HW_FLOOR_RISING && trend->growth_bytes < trend->swing_bytes / 2)
 		trend->floor = HW_FLOOR_LEVEL;

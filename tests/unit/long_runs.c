@@ -280,3 +280,47 @@ Test(long_runs, a_bend_in_the_samples_alone_is_no_cache)
 	expect_first(verdict, HW_LEAK, SUSPECT);
 	cr_expect_null(hw_verdict_finding(verdict, HW_CACHE));
 }
+
+static const struct hw_verdict *judge_at(history *suspect, const double *gaps, size_t count)
+{
+	double seconds = 0;
+
+	begin(append_to_buffer, &file);
+	for (size_t snapshot = 0; snapshot < count; seconds += gaps[snapshot++]) {
+		forge_hold(&forge, SUSPECT, suspect(seconds), 0);
+		forge_snapshot(&forge, seconds);
+	}
+	forge_end(&forge);
+	study = study_open(file.bytes, file.count, 0);
+	cr_assert(study);
+	return &study->verdict;
+}
+
+static double plateau_with_a_late_dip(double seconds)
+{
+	return MIB * (seconds < 59 ? fmin(seconds, 27) : 24);
+}
+
+Test(long_runs, a_dip_at_the_end_does_not_hide_a_plateau)
+{
+	double gaps[60];
+
+	for (size_t i = 0; i < 60; i++)
+		gaps[i] = 1;
+	expect_first(judge_at(plateau_with_a_late_dip, gaps, 60), HW_CACHE, SUSPECT);
+}
+
+static double teeth(double seconds)
+{
+	return MIB * (20 + 2.5 * fmod(seconds, 13.7));
+}
+
+Test(long_runs, troughs_that_late_snapshots_miss_are_no_leak)
+{
+	double gaps[57];
+
+	for (size_t i = 0; i < 57; i++)
+		gaps[i] = i < 53 ? 1 : 4.6;
+	gaps[0] = 0.7;
+	cr_expect_null(hw_verdict_finding(judge_at(teeth, gaps, 57), HW_LEAK));
+}
