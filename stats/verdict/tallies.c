@@ -93,8 +93,11 @@ static struct hw_finding finding_of(const struct hw_audit *audit, enum hw_cause 
 static bool is_collectors_books(const struct hw_managed *managed, const struct hw_finding *finding)
 {
 	const struct hw_call *call = finding->site_count ? finding->sites->call : NULL;
+	/* ZGC takes two bits from malloc for each word of a page that it has ever used. */
+	double bitmap_bytes = managed->is_zgc ? managed->resident_bytes / 32 : 0;
 
-	return call && finding->bytes < HW_MATERIAL_SHARE * managed->unproven_bytes &&
+	return call &&
+	       finding->bytes < fmax(HW_MATERIAL_SHARE * managed->unproven_bytes, bitmap_bytes) &&
 	       hw_runtime_of(call->module, NULL, 0) == managed->runtime;
 }
 
@@ -187,8 +190,10 @@ static void report(struct hw_audit *audit, enum hw_cause cause)
 		finding.bytes > 2 * hw_series_greatest_rise(&inquiry->total);
 	if (finding.live.outgrows_heap)
 		finding.confidence = HW_LOW;
-	if (is_collectors_books(&inquiry->verdict->managed, &finding))
+	if (is_collectors_books(&inquiry->verdict->managed, &finding)) {
+		hw_admit_unseen(inquiry, finding.bytes);
 		return;
+	}
 
 	double untouched_bytes = 0, live_bytes = 1;
 	for (size_t i = 0; i < finding.site_count && finding.kind != HW_RESERVATION; i++) {

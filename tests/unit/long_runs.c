@@ -298,7 +298,7 @@ static const struct hw_verdict *judge_at(history *suspect, const double *gaps, s
 
 static double plateau_with_a_late_dip(double seconds)
 {
-	return MIB * (seconds < 59 ? fmin(seconds, 27) : 24);
+	return MIB * (seconds < 59 ? fmin(seconds, 27) : 24.5);
 }
 
 Test(long_runs, a_dip_at_the_end_does_not_hide_a_plateau)
