@@ -298,16 +298,16 @@ static const struct hw_verdict *judge_at(history *suspect, const double *gaps, s
 
 static double plateau_with_a_late_dip(double seconds)
 {
-	return MIB * (seconds < 59 ? fmin(seconds, 27) : 24.5);
+	return MIB * (seconds < 6.75 ? 11 * fmin(seconds, 3.05) : 30.5);
 }
 
 Test(long_runs, a_dip_at_the_end_does_not_hide_a_plateau)
 {
-	double gaps[60];
+	double gaps[69];
 
-	for (size_t i = 0; i < 60; i++)
-		gaps[i] = 1;
-	expect_first(judge_at(plateau_with_a_late_dip, gaps, 60), HW_CACHE, SUSPECT);
+	for (size_t i = 0; i < 69; i++)
+		gaps[i] = 0.1;
+	expect_first(judge_at(plateau_with_a_late_dip, gaps, 69), HW_CACHE, SUSPECT);
 }
 
 static double teeth(double seconds)
