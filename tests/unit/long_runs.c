@@ -298,7 +298,7 @@ static const struct hw_verdict *judge_at(history *suspect, const double *gaps, s
 
 static double plateau_with_a_late_dip(double seconds)
 {
-	return MIB * (seconds < 6.75 ? 11 * fmin(seconds, 3.05) : 30.5);
+	return MIB * (fabs(seconds - 6.7) < 0.05 ? 30.5 : 11 * fmin(seconds, 3.05));
 }
 
 Test(long_runs, a_dip_at_the_end_does_not_hide_a_plateau)
