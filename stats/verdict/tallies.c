@@ -118,7 +118,7 @@ static bool precedes_work(const struct hw_profile *profile, const struct hw_seri
 	size_t most = warm + (full - warm) * 3 / 4;
 	double later_rate = 0, shared_rate = 0;
 
-	if (most <= warm || full >= end || rise->from_seconds > time[warm + 1])
+	if (full < warm + 2 || full >= end || rise->from_seconds > time[warm + 1])
 		return false;
 	for (size_t slot = 0; slot < profile->call_site_count; slot++) {
 		const struct hw_series *own = &profile->call_sites[slot].series;
