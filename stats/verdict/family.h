@@ -20,6 +20,7 @@ struct hw_family_member {
 	bool is_present; /* at one moment before the shut-down, so never beside its replacement */
 	bool ended_by_oom;
 	bool has_common_pages; /* its first finding is in pages that others may map too */
+	bool excused; /* by hw_family_rank: it is passing, and its finding does not count */
 	struct hw_class_sums sums;
 	double rss_bytes, bytes_per_second, threat_bytes;
 	double own_bytes, file_bytes,
@@ -30,7 +31,6 @@ struct hw_family_member {
 	/* Set by hw_family_rank. */
 	size_t sharers; /* that have the same first finding, itself among them */
 	double shared_bytes, rank;
-	bool excused; /* it is passing, and has a finding that does not count */
 };
 
 /* A family at its end, with what its members share counted once. */

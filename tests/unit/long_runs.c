@@ -286,9 +286,10 @@ static const struct hw_verdict *judge_at(history *suspect, const double *gaps, s
 	double seconds = 0;
 
 	begin(append_to_buffer, &file);
-	for (size_t snapshot = 0; snapshot < count; seconds += gaps[snapshot++]) {
+	for (size_t snapshot = 0; snapshot < count; snapshot++) {
 		forge_hold(&forge, SUSPECT, suspect(seconds), 0);
 		forge_snapshot(&forge, seconds);
+		seconds += gaps[snapshot];
 	}
 	forge_end(&forge);
 	study = study_open(file.bytes, file.count, 0);
