@@ -58,15 +58,20 @@ static void live_through(double seconds, history *suspect)
 	forge_snapshot(&forge, seconds);
 }
 
+static const struct hw_verdict *conclude(double limit_bytes)
+{
+	forge_end(&forge);
+	study = study_open(file.bytes, file.count, limit_bytes);
+	cr_assert(study);
+	return &study->verdict;
+}
+
 static const struct hw_verdict *judge_week(history *suspect, double days, double limit_bytes)
 {
 	begin(append_to_buffer, &file);
 	for (int minute = 0; minute <= days * 24 * 60; minute++)
 		live_through(60.0 * minute, suspect);
-	forge_end(&forge);
-	study = study_open(file.bytes, file.count, limit_bytes);
-	cr_assert(study);
-	return &study->verdict;
+	return conclude(limit_bytes);
 }
 
 static void expect_first(const struct hw_verdict *verdict, enum hw_cause cause, size_t site)
@@ -262,10 +267,7 @@ static const struct hw_verdict *judge_bend(double missed)
 		unsampled_blocks = blocks;
 		forge_snapshot(&forge, 60.0 * minute);
 	}
-	forge_end(&forge);
-	study = study_open(file.bytes, file.count, 0);
-	cr_assert(study);
-	return &study->verdict;
+	return conclude(0);
 }
 
 Test(long_runs, a_bend_that_the_total_shares_is_a_cache)
@@ -291,10 +293,7 @@ static const struct hw_verdict *judge_at(history *suspect, const double *gaps, s
 		forge_snapshot(&forge, seconds);
 		seconds += gaps[snapshot];
 	}
-	forge_end(&forge);
-	study = study_open(file.bytes, file.count, 0);
-	cr_assert(study);
-	return &study->verdict;
+	return conclude(0);
 }
 
 static double plateau_with_a_late_dip(double seconds)
