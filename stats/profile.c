@@ -26,7 +26,9 @@ void hw_profile_series(const struct hw_profile *profile, struct hw_series *serie
 				      .stalled = profile->stalled_points,
 				      .seconds = profile->point_seconds,
 				      .work = profile->shows_work ? profile->point_work : NULL,
-				      .cpu_seconds = profile->point_cpu_seconds };
+				      .cpu_seconds = profile->counts_work
+							     ? NULL
+							     : profile->point_cpu_seconds };
 }
 
 void hw_profile_term_series(const struct hw_profile *profile, unsigned terms,
@@ -82,26 +84,33 @@ static size_t count_stalled_points(const struct hw_profile *profile)
 	       profile->points[full - 1]->is_at_limit)
 		full--;
 	if (full < profile->warm_point + HW_LEAST_SNAPSHOTS ||
-	    (profile->shows_work &&
-	     (work[last] - work[full]) * (time[full] - *time) >
-		     HW_SUSTAINED_RATIO * work[full] * (time[last] - time[full])))
+	    (profile->shows_work && hw_pace_after(time, work, 0, full, last) > HW_SUSTAINED_RATIO))
 		return 0;
 	return last - full;
+}
+
+/* A few frees may be a by-product of growth, and end with it. Those that go on are not. */
+static bool frees_show_work(const struct hw_profile *profile)
+{
+	const struct hw_snapshot *first = profile->snapshots, *last = hw_profile_last(profile);
+	const double *work = profile->point_work, *time = profile->point_seconds;
+	size_t end = profile->point_count - 1, late = end;
+
+	while (late > 0 && time[end] - time[late] < HW_PAUSE_SHARE * (time[end] - *time))
+		late--;
+	return last->flow.frees - first->flow.frees >
+		       HW_IDLE_SHARE * (last->flow.allocations - first->flow.allocations) ||
+	       hw_pace_after(time, work, 0, late, end) > HW_EPISODE_RATE_SHARE;
 }
 
 static void set_clocks(struct hw_profile *profile)
 {
 	const struct hw_snapshot *first = profile->snapshots, *last = hw_profile_last(profile);
 	bool counted = last->operations - first->operations >= LEAST_OPERATIONS;
-	/* A process that frees next to nothing shows no work but its growth. */
-	bool frees = last->flow.frees - first->flow.frees >
-		     HW_IDLE_SHARE * (last->flow.allocations - first->flow.allocations);
 	double *work = profile->point_work, busy_seconds = last->seconds;
 	/* Where a runtime's objects are not sampled, malloc goes quiet while the work goes on. */
 	bool works_elsewhere =
 		profile->recording->facts[HW_FACT_RUNTIME] && last->managed_bytes > 0;
-
-	profile->shows_work = counted || (frees && !works_elsewhere);
 
 	for (size_t point = 0; point < profile->point_count; point++) {
 		const struct hw_snapshot *now = profile->points[point],
@@ -115,6 +124,8 @@ static void set_clocks(struct hw_profile *profile)
 		work[point] = (point ? work[point - 1] : 0) +
 			      fmax(counted ? now->operations - before->operations : turnover, 0);
 	}
+	profile->counts_work = counted;
+	profile->shows_work = counted || (frees_show_work(profile) && !works_elsewhere);
 	/* A long idle spell at the end does not make the work before it a warm-up. */
 	for (size_t point = profile->point_count;
 	     profile->shows_work && point-- > 0 &&

@@ -39,7 +39,7 @@ struct hw_profile {
 	const struct hw_snapshot *points[HW_MAX_POINTS];
 	double point_seconds[HW_MAX_POINTS], point_cpu_seconds[HW_MAX_POINTS];
 	double point_work[HW_MAX_POINTS]; /* operations if they are counted, or else blocks freed */
-	bool shows_work;
+	bool shows_work, counts_work;
 	/* The most that one site held for a moment since the point before, and let go of unseen. */
 	double point_excess_bytes[HW_MAX_POINTS];
 	size_t point_count, warm_point, stalled_points;

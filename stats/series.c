@@ -54,6 +54,13 @@ double hw_robust_slope(const double *seconds, const double *bytes, size_t count)
 	return pairs ? hw_median(slopes, pairs) : 0;
 }
 
+double hw_pace_after(const double *seconds, const double *clock, size_t first, size_t middle,
+		     size_t end)
+{
+	return fmax(clock[end] - clock[middle], 0) * (seconds[middle] - seconds[first]) /
+	       (fmax(clock[middle] - clock[first], 0) * (seconds[end] - seconds[middle]));
+}
+
 double hw_series_late_slope(const struct hw_series *series)
 {
 	size_t from = hw_series_point_at(series, 0.7 * series->seconds[series->count - 1] +

@@ -10,7 +10,8 @@ struct hw_series {
 	size_t warm;    /* the first point after the warm-up */
 	size_t stalled; /* so many points at the end are of a process that its limit held back */
 	const double *seconds;
-	const double *work, *cpu_seconds; /* the process's, so far; NULL if they are not known */
+	/* The process's, so far, or NULL. CPU time only stands in for a count of operations. */
+	const double *work, *cpu_seconds;
 	const bool *measured; /* NULL if every point is; the others are then filled in */
 	bool is_swept;        /* what lies between those points is inferred */
 	double bytes[HW_MAX_POINTS];
@@ -32,7 +33,10 @@ struct hw_spread {
 struct hw_spread hw_spread_of(double *values, size_t count);
 /* Theil and Sen's: the median slope between pairs of points. 0 for fewer than two. */
 double hw_robust_slope(const double *seconds, const double *bytes, size_t count);
-/* That slope over the last 30% of the time. */
+/* A clock's rate from `middle` to `end`, over that from `first` on. NaN if it never ran. */
+double hw_pace_after(const double *seconds, const double *clock, size_t first, size_t middle,
+		     size_t end);
+/* The robust slope over the last 30% of the time. */
 double hw_series_late_slope(const struct hw_series *series);
 /* The standard deviation of the scatter from one point to the next, whatever the trend. */
 double hw_series_jitter(const struct hw_series *series);

@@ -35,7 +35,8 @@ void hw_managed_survivors(const struct hw_managed *managed, const struct hw_prof
 {
 	hw_profile_series(profile, series);
 	series->measured = managed->collected;
-	series->work = NULL; /* malloc's blocks are no measure of it */
+	if (!profile->counts_work)
+		series->work = NULL; /* malloc's blocks are no measure of it */
 	/* Before the first collection, it is taken to be what that one left. */
 	for (size_t point = series->count; point-- > 0;) {
 		double bytes = (double)profile->point_gauges[point][HW_GAUGE_MANAGED_SURVIVING];

@@ -50,6 +50,13 @@ static void find_rise(const struct floor *floor, size_t from, size_t *first, siz
 			*last = point;
 		}
 	}
+
+	/* Nor is a stir after a long rest the end of an earlier rise. */
+	size_t middle =
+		hw_series_point_at(series, (series->seconds[*first] + series->seconds[*last]) / 2);
+	if (RESOLUTION / 2.0 * (floor->bytes[*last] - floor->bytes[middle]) <
+	    floor->bytes[*last] - floor->bytes[*first])
+		*last = middle;
 }
 
 /* A clock that runs only while the process works about as hard as it did during the rise. */
@@ -59,12 +66,10 @@ static void find_working_time(const struct hw_series *series, size_t first, size
 	const double *time = series->seconds, *work = series->work, *cpu = series->cpu_seconds;
 	double seconds = time[last] - time[first];
 	size_t end = series->count - 1;
+	double cpu_pace = cpu ? hw_pace_after(time, cpu, first, last, end) : 0;
 	/* A process that serves from a full cache may allocate nothing. */
-	bool computes =
-		cpu && cpu[end] - cpu[last] >
-			       (time[end] - time[last]) *
-				       fmax(HW_SUSTAINED_RATIO * (cpu[last] - cpu[first]) / seconds,
-					    HW_IDLE_SHARE / 2);
+	bool computes = cpu_pace > HW_SUSTAINED_RATIO &&
+			cpu[end] - cpu[last] > (time[end] - time[last]) * HW_IDLE_SHARE / 2;
 
 	working[0] = 0;
 	for (size_t point = 1; point < series->count; point++) {
@@ -79,13 +84,20 @@ static void find_working_time(const struct hw_series *series, size_t first, size
 				 seconds / HW_IDLE_SHARE;
 		/* CPU time alone cannot tell a pause in the load from a load that is complete. */
 		else if ((!work || work[end] <= work[first]) && cpu && point > last &&
-			 cpu[last] > cpu[first] &&
-			 (cpu[end] - cpu[last]) * seconds < HW_EPISODE_RATE_SHARE *
-								    (cpu[last] - cpu[first]) *
-								    (time[end] - time[last]))
+			 cpu_pace < HW_EPISODE_RATE_SHARE)
 			worked = step * HW_EPISODE_RATE_SHARE;
 		working[point] = working[point - 1] + fmax(fmin(worked, step), 0);
 	}
+}
+
+/* Timers and polling also free blocks and take CPU time, so a fall in either leaves a doubt. */
+static bool may_have_idled(const struct hw_series *series, size_t first, size_t last)
+{
+	const double *time = series->seconds, *work = series->work, *cpu = series->cpu_seconds;
+	size_t end = series->count - 1;
+
+	return cpu && fmin(hw_pace_after(time, work ?: cpu, first, last, end),
+			   hw_pace_after(time, cpu, first, last, end)) < HW_EPISODE_RATE_SHARE;
 }
 
 /* The points at which a rise had gone another step. */
@@ -301,14 +313,15 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	/* The rate is that of the later half, which must be more than a stir after an early rise.
 	 */
 	double late_bytes = floor->bytes[last] - bytes_at(floor, &corners, time, 0.5);
+	bool steady = ratio >= least_ratio && seconds >= least_seconds &&
+		      corners.steps >= least_steps && late_bytes >= least_bytes / 3;
 	if (stopped && first <= series->warm + 1 && time[last] < least_seconds) {
 		/* The start-up ran a little past the warm-up. */
 		trend->floor = HW_FLOOR_LEVEL;
 	} else if (time[series->count - 1] - time[first] < least_seconds) {
 		trend->floor = HW_FLOOR_UNSETTLED;
 		trend->confidence = HW_LOW;
-	} else if (!stopped && ratio >= least_ratio && seconds >= least_seconds &&
-		   corners.steps >= least_steps && late_bytes >= least_bytes / 3) {
+	} else if (steady && !stopped) {
 		trend->floor = HW_FLOOR_RISING;
 		trend->confidence = confidence_in_rise(trend, ratio, least_bytes);
 		trend->bytes_per_second = late_bytes / (seconds / 2);
@@ -320,9 +333,9 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 				    : stopped || ratio < HW_SUSTAINED_RATIO / 2 ? HW_MEDIUM
 										: HW_LOW;
 		/* A table that has just doubled has a long rest before it does so again. */
-		if (series->is_swept && corners.steps < HW_LEAST_STEPS &&
-		    trend->confidence == HW_HIGH)
-			trend->confidence = HW_MEDIUM;
+		if ((series->is_swept && corners.steps < HW_LEAST_STEPS) ||
+		    (steady && may_have_idled(series, first, last)))
+			trend->confidence = MIN(trend->confidence, HW_MEDIUM);
 		trend->bytes_per_second =
 			stopped ? 0
 				: (floor->bytes[last] - bytes_at(floor, &corners, time, 0.75)) /

@@ -324,3 +324,70 @@ Test(long_runs, troughs_that_late_snapshots_miss_are_no_leak)
 	gaps[0] = 0.7;
 	cr_expect_null(hw_verdict_finding(judge_at(teeth, gaps, 57), HW_LEAK));
 }
+
+/* An hour in which the suspect keeps 1 MiB a minute until the fortieth. All else is by the minute.
+ */
+struct slackening {
+	double cpu_seconds[2], frees[2], operations[2]; /* before then, and after */
+	int last_minute;
+	double stir_bytes; /* what the suspect takes in that minute */
+};
+
+static const struct hw_verdict *judge_slackening(struct slackening life)
+{
+	begin(append_to_buffer, &file);
+	for (int minute = 0; minute <= life.last_minute; minute++) {
+		bool after = minute > 40;
+
+		forge.gauges[HW_GAUGE_CPU_US] += (uint64_t)(1e6 * life.cpu_seconds[after]);
+		forge.gauges[HW_GAUGE_OPERATION_COUNT] += (uint64_t)life.operations[after];
+		forge_hold(&forge, SESSIONS, MIB, (uint64_t)life.frees[after]);
+		forge_hold(&forge, SUSPECT,
+			   MIB * fmin(minute, 40) + (minute == life.last_minute) * life.stir_bytes,
+			   0);
+		forge_snapshot(&forge, 60.0 * minute);
+	}
+	return conclude(0);
+}
+
+Test(long_runs, polling_is_no_work_where_operations_are_counted)
+{
+	expect_first(judge_slackening((struct slackening){ .cpu_seconds = { 4, 3 },
+							   .operations = { 1000, 0 },
+							   .last_minute = 70 }),
+		     HW_LEAK, SUSPECT);
+}
+
+Test(long_runs, cpu_time_alone_makes_no_sure_cache)
+{
+	const struct hw_verdict *verdict = judge_slackening((struct slackening){
+		.cpu_seconds = { 4, 3 }, .frees = { 5000, 0 }, .last_minute = 70 });
+
+	expect_first(verdict, HW_CACHE, SUSPECT);
+	cr_expect_eq(verdict->confidence, HW_MEDIUM);
+}
+
+Test(long_runs, work_that_goes_on_at_its_pace_makes_a_sure_cache)
+{
+	const struct hw_verdict *verdict = judge_slackening((struct slackening){
+		.cpu_seconds = { 4, 3 }, .frees = { 5000, 5000 }, .last_minute = 70 });
+
+	expect_first(verdict, HW_CACHE, SUSPECT);
+	cr_expect_eq(verdict->confidence, HW_HIGH);
+}
+
+Test(long_runs, a_few_frees_that_go_on_after_a_table_is_full_show_work)
+{
+	expect_first(judge_slackening((struct slackening){
+			     .cpu_seconds = { 50, 5 }, .frees = { 20, 20 }, .last_minute = 52 }),
+		     HW_CACHE, SUSPECT);
+}
+
+Test(long_runs, a_stir_after_a_long_rest_leaves_a_leak_its_rate)
+{
+	const struct hw_verdict *verdict = judge_slackening((struct slackening){
+		.frees = { 5000, 0 }, .last_minute = 100, .stir_bytes = 0.8 * MIB });
+
+	expect_first(verdict, HW_LEAK, SUSPECT);
+	cr_expect_float_eq(verdict->findings->bytes_per_second * 60, MIB, MIB / 10);
+}
