@@ -20,6 +20,11 @@ struct hw_series {
 	double freed_bytes[HW_MAX_POINTS]; /* since the start */
 };
 
+static inline double hw_series_made(const struct hw_series *series, size_t point)
+{
+	return series->bytes[point] + series->freed_bytes[point];
+}
+
 /* Sorts the values. At least one. */
 double hw_median(double *values, size_t count);
 

@@ -9,9 +9,36 @@ struct stint {
 	double seconds, byte_seconds, made_bytes, freed_bytes, work;
 };
 
-static double made_by(const struct hw_series *series, size_t point)
+/* How long what is freed at a point had waited, if the oldest bytes go first. */
+static double wait_at(const struct hw_series *series, size_t point)
 {
-	return series->bytes[point] + series->freed_bytes[point];
+	const double *time = series->seconds, freed = series->freed_bytes[point];
+	size_t birth = 0;
+
+	while (birth < point && hw_series_made(series, birth + 1) <= freed)
+		birth++;
+
+	size_t next = birth < point ? birth + 1 : birth;
+	double way = (freed - hw_series_made(series, birth)) /
+		     fmax(hw_series_made(series, next) - hw_series_made(series, birth), 1);
+	return time[point] - time[birth] - fmax(way, 0) * (time[next] - time[birth]);
+}
+
+/*
+ * Where lives are long, the start of a rise is the first generation's, and no steady state. But
+ * once that is dying, a load shows as more bytes that wait no longer.
+ */
+static bool waits_no_longer(const struct hw_series *series)
+{
+	size_t last = series->count - 1, early = series->warm;
+
+	while (early < last && series->freed_bytes[early] < HW_MORTALITY * series->bytes[last])
+		early++;
+
+	double stretch = wait_at(series, last) / wait_at(series, early);
+	return series->freed_bytes[last] > series->bytes[last] / 2 &&
+	       stretch < 1 / HW_STEADY_RATIO &&
+	       fmax(stretch, 1) < HW_STEADY_RATIO * series->bytes[last] / series->bytes[early];
 }
 
 static void add_step(struct stint *stint, const struct hw_series *series, size_t point,
@@ -21,7 +48,7 @@ static void add_step(struct stint *stint, const struct hw_series *series, size_t
 
 	stint->seconds += seconds;
 	stint->byte_seconds += bytes * seconds;
-	stint->made_bytes += made_by(series, point) - made_by(series, point - 1);
+	stint->made_bytes += hw_series_made(series, point) - hw_series_made(series, point - 1);
 	stint->freed_bytes += series->freed_bytes[point] - series->freed_bytes[point - 1];
 	stint->work += series->work ? series->work[point] - series->work[point - 1] : 0;
 }
@@ -44,7 +71,7 @@ static bool follows_load(const struct hw_series *series, const double *kept,
 		if (bytes < start + third || bytes > start + 2 * third)
 			add_step(bytes < start + third ? &low : &high, series, point, bytes);
 	}
-	if (high.seconds == 0 || high.freed_bytes < high.byte_seconds / high.seconds)
+	if (high.seconds == 0 || high.freed_bytes < high.byte_seconds / high.seconds / 2)
 		return false;
 	growth->first_rate = low.work / fmax(low.seconds, 1e-9);
 	growth->last_rate = high.work / high.seconds;
@@ -52,9 +79,10 @@ static bool follows_load(const struct hw_series *series, const double *kept,
 	/* With no steady state to compare it to, it is load if it came later and turns over fast.
 	 */
 	if (low.freed_bytes <= low.made_bytes / 2 || low.byte_seconds <= 0)
-		return growth->trend.from_seconds > series->seconds[series->warm + 1] &&
-		       high.byte_seconds / high.freed_bytes <
-			       HW_IDLE_SHARE * (series->seconds[last] - series->seconds[0]);
+		return waits_no_longer(series) ||
+		       (growth->trend.from_seconds > series->seconds[series->warm + 1] &&
+			high.byte_seconds / high.freed_bytes <
+				HW_IDLE_SHARE * (series->seconds[last] - series->seconds[0]));
 
 	double rise = high.byte_seconds / high.seconds / (low.byte_seconds / low.seconds);
 	double stretch = high.byte_seconds / high.made_bytes / (low.byte_seconds / low.made_bytes);
@@ -62,16 +90,14 @@ static bool follows_load(const struct hw_series *series, const double *kept,
 	return stretch < fmin(sqrt(rise), HW_LOAD_STRETCH) && stretch < HW_STEADY_RATIO * rise;
 }
 
-/*
- * A swinging load hides a backlog in the curve, but not in how long bytes wait. That is the time
- * since the account had made as much as it has now freed.
- */
+/* A swinging load hides a backlog in the curve, but not in how long bytes wait. */
 static bool waits_ever_longer(const struct hw_series *series, double least_bytes,
 			      struct hw_trend *trend)
 {
 	const double *time = series->seconds;
-	size_t last = series->count - 1, birth = 0;
-	double rate = (made_by(series, last) - made_by(series, 0)) / (time[last] - time[0]);
+	size_t last = series->count - 1;
+	double rate =
+		(hw_series_made(series, last) - hw_series_made(series, 0)) / (time[last] - time[0]);
 	struct hw_series waiting = *series;
 	struct hw_trend found;
 
@@ -79,16 +105,8 @@ static bool waits_ever_longer(const struct hw_series *series, double least_bytes
 	 */
 	if (series->freed_bytes[last] <= 2 * series->bytes[last])
 		return false;
-	for (size_t point = 0; point <= last; point++) {
-		while (birth < point && made_by(series, birth + 1) <= series->freed_bytes[point])
-			birth++;
-
-		size_t next = birth < point ? birth + 1 : birth;
-		double way = (series->freed_bytes[point] - made_by(series, birth)) /
-			     fmax(made_by(series, next) - made_by(series, birth), 1);
-		waiting.bytes[point] = rate * (time[point] - time[birth] -
-					       fmax(way, 0) * (time[next] - time[birth]));
-	}
+	for (size_t point = 0; point <= last; point++)
+		waiting.bytes[point] = rate * wait_at(series, point);
 	hw_trend_of(&waiting, least_bytes, &found);
 	if (found.floor != HW_FLOOR_RISING || found.confidence != HW_HIGH || found.falls > 0)
 		return false;

@@ -103,8 +103,7 @@ static bool is_collectors_books(const struct hw_managed *managed, const struct h
 
 static double made_between(const struct hw_series *series, size_t from, size_t to)
 {
-	return series->bytes[to] + series->freed_bytes[to] - series->bytes[from] -
-	       series->freed_bytes[from];
+	return hw_series_made(series, to) - hw_series_made(series, from);
 }
 
 /* A cache fills as the program works. What came before any of that work may be a long start-up. */
@@ -185,6 +184,9 @@ static void report(struct hw_audit *audit, enum hw_cause cause)
 	hw_managed_weigh_proof(inquiry, &finding);
 	if (finding.kind == HW_FILLED || finding.kind == HW_EVICTING)
 		settle_kind_of_cache(inquiry->profile, &tally->series, &finding);
+	/* What came once is a lesser threat than what goes on. */
+	if (finding.kind == HW_LOADED && hw_verdict_finding(inquiry->verdict, HW_LEAK))
+		finding.threat_bytes /= 4;
 	finding.live.outgrows_heap =
 		hw_recording_arrival(inquiry->profile->recording) == HW_ATTACHED &&
 		finding.bytes > 2 * hw_series_greatest_rise(&inquiry->total);

@@ -59,6 +59,16 @@ static void find_rise(const struct floor *floor, size_t from, size_t *first, siz
 		*last = middle;
 }
 
+/* A process that serves from a full cache may allocate nothing, but it does not merely poll. */
+static bool computes_on(const struct hw_series *series, size_t first, size_t last)
+{
+	const double *time = series->seconds, *cpu = series->cpu_seconds;
+	size_t end = series->count - 1;
+
+	return cpu && hw_pace_after(time, cpu, first, last, end) > HW_SUSTAINED_RATIO &&
+	       cpu[end] - cpu[last] > (time[end] - time[last]) * HW_IDLE_SHARE / 2;
+}
+
 /* A clock that runs only while the process works about as hard as it did during the rise. */
 static void find_working_time(const struct hw_series *series, size_t first, size_t last,
 			      double *working)
@@ -66,10 +76,7 @@ static void find_working_time(const struct hw_series *series, size_t first, size
 	const double *time = series->seconds, *work = series->work, *cpu = series->cpu_seconds;
 	double seconds = time[last] - time[first];
 	size_t end = series->count - 1;
-	double cpu_pace = cpu ? hw_pace_after(time, cpu, first, last, end) : 0;
-	/* A process that serves from a full cache may allocate nothing. */
-	bool computes = cpu_pace > HW_SUSTAINED_RATIO &&
-			cpu[end] - cpu[last] > (time[end] - time[last]) * HW_IDLE_SHARE / 2;
+	bool computes = computes_on(series, first, last);
 
 	working[0] = 0;
 	for (size_t point = 1; point < series->count; point++) {
@@ -84,7 +91,7 @@ static void find_working_time(const struct hw_series *series, size_t first, size
 				 seconds / HW_IDLE_SHARE;
 		/* CPU time alone cannot tell a pause in the load from a load that is complete. */
 		else if ((!work || work[end] <= work[first]) && cpu && point > last &&
-			 cpu_pace < HW_EPISODE_RATE_SHARE)
+			 hw_pace_after(time, cpu, first, last, end) < HW_EPISODE_RATE_SHARE)
 			worked = step * HW_EPISODE_RATE_SHARE;
 		working[point] = working[point - 1] + fmax(fmin(worked, step), 0);
 	}
@@ -96,8 +103,11 @@ static bool may_have_idled(const struct hw_series *series, size_t first, size_t 
 	const double *time = series->seconds, *work = series->work, *cpu = series->cpu_seconds;
 	size_t end = series->count - 1;
 
-	return cpu && fmin(hw_pace_after(time, work ?: cpu, first, last, end),
-			   hw_pace_after(time, cpu, first, last, end)) < HW_EPISODE_RATE_SHARE;
+	if (!cpu || cpu[end] <= cpu[first])
+		return false;
+	return work ? fmin(hw_pace_after(time, work, first, last, end),
+			   hw_pace_after(time, cpu, first, last, end)) < HW_EPISODE_RATE_SHARE
+		    : !computes_on(series, first, last);
 }
 
 /* The points at which a rise had gone another step. */
@@ -166,17 +176,36 @@ static double late_ratio(const struct floor *floor, const struct corners *corner
 	       fmax((late - bytes_at(floor, corners, clock, 0.25)) / 2, 1);
 }
 
+/* malloc's blocks show whether a script works at all, but not how hard. */
+static double ratio_by_work(const struct floor *floor, const struct corners *corners)
+{
+	return floor->series->is_swept ? 0 : late_ratio(floor, corners, floor->series->work);
+}
+
+/* A cache's misses thin out more and more. A load that fell has a new pace, and holds it. */
+static bool holds_its_pace(const struct floor *floor, const struct corners *corners)
+{
+	const double *time = floor->series->seconds;
+	double middle = bytes_at(floor, corners, time, 1 - HW_LEAST_EPISODE_SHARE),
+	       end = bytes_at(floor, corners, time, 1),
+	       start = bytes_at(floor, corners, time, 1 - 2 * HW_LEAST_EPISODE_SHARE);
+
+	/* One or two steps are a straight line, once they are joined. */
+	return corners->count > 3 && floor->bytes[corners->points[corners->count - 3]] > start &&
+	       end - middle > HW_STEADY_RATIO * (middle - start);
+}
+
 /* How well the rise kept up its pace, on the clock that is kindest to it. */
 static double sustained_ratio(const struct floor *floor, const struct corners *corners)
 {
 	const struct hw_series *series = floor->series;
-	/* A cache's hits may free nothing, so less work must also have taken less CPU time. */
-	double by_work = fmin(late_ratio(floor, corners, series->work),
-			      series->cpu_seconds ? late_ratio(floor, corners, series->cpu_seconds)
-						  : INFINITY);
+	double by_work = ratio_by_work(floor, corners);
 
-	/* malloc's blocks show whether a script works at all, but not how hard. */
-	by_work = series->is_swept ? 0 : by_work;
+	/* A cache's hits may free nothing, so less work must also have taken less CPU time. */
+	if (series->cpu_seconds)
+		by_work = fmin(by_work,
+			       fmax(late_ratio(floor, corners, series->cpu_seconds),
+				    holds_its_pace(floor, corners) ? HW_SUSTAINED_RATIO : 0));
 	/* A table that doubles takes as much in its last step as in all those before. */
 	return fmax(fmax(late_ratio(floor, corners, series->seconds), by_work),
 		    2 * corners->last_share);
@@ -205,8 +234,7 @@ static double keeping_ratio(const struct floor *floor, const struct corners *cor
 	double made[HW_MAX_POINTS] = { 0 };
 
 	for (size_t point = 0; point < series->count; point++)
-		made[point] = fmax(series->bytes[point] + series->freed_bytes[point],
-				   point ? made[point - 1] : 0);
+		made[point] = fmax(hw_series_made(series, point), point ? made[point - 1] : 0);
 	return late_ratio(floor, corners, made);
 }
 
@@ -298,9 +326,6 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	/* What a program did from its start, briefly, and before a long rest, was its start-up. */
 	stopped |= first <= series->warm + 1 && time[last] < HW_AMPLE_SECONDS &&
 		   trend->idle_seconds > HW_PAUSE_FACTOR * time[last];
-	/* What one generation of blocks left behind is one event, however many steps it took. */
-	stopped |= 2 * trend->idle_seconds > trend->horizon_seconds &&
-		   2 * trend->horizon_seconds > seconds;
 
 	/* A swept heap is seen only now and then, and its tables grow by doubling. */
 	double least_steps = HW_LEAST_STEPS * 3 / (series->is_swept ? 8 : 4);
@@ -327,15 +352,19 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 		trend->bytes_per_second = late_bytes / (seconds / 2);
 	} else {
 		trend->floor = HW_FLOOR_SETTLED;
+		trend->work_fell = stopped ? steady && may_have_idled(series, first, last)
+					   : ratio_by_work(floor, &corners) >= HW_SUSTAINED_RATIO &&
+						     ratio < HW_SUSTAINED_RATIO;
 		trend->confidence = pause >= fmax(HW_LEAST_EPISODE_SHARE * window,
 						  2 * HW_PAUSE_FACTOR * corners.longest_pause)
 					    ? HW_HIGH
 				    : stopped || ratio < HW_SUSTAINED_RATIO / 2 ? HW_MEDIUM
 										: HW_LOW;
 		/* A table that has just doubled has a long rest before it does so again. */
-		if ((series->is_swept && corners.steps < HW_LEAST_STEPS) ||
-		    (steady && may_have_idled(series, first, last)))
+		if (series->is_swept && corners.steps < HW_LEAST_STEPS)
 			trend->confidence = MIN(trend->confidence, HW_MEDIUM);
+		if (trend->work_fell)
+			trend->confidence = MIN(trend->confidence, stopped ? HW_MEDIUM : HW_LOW);
 		trend->bytes_per_second =
 			stopped ? 0
 				: (floor->bytes[last] - bytes_at(floor, &corners, time, 0.75)) /
@@ -540,8 +569,9 @@ void hw_trend_of(const struct hw_series *series, double least_bytes, struct hw_t
 	find_swing(series, floor.bytes, least_bytes, trend);
 	floor.trough_error = trend->falls > 1 ? trough_error(&floor, trend->swing_bytes) : 0;
 	fit_floor(&floor, least_bytes, trend);
-	/* A dip at the end of a plateau puts the horizon before it, but the plateau was seen. */
-	if (trend->floor == HW_FLOOR_RISING && has_lagged_since(&floor, trend)) {
+	/* A late dip or a long ebb puts the horizon before a plateau, but the plateau was seen. */
+	if (trend->floor == HW_FLOOR_RISING &&
+	    (has_lagged_since(&floor, trend) || trend->judged_seconds < trend->horizon_seconds)) {
 		floor.count = series->count;
 		fit_floor(&floor, least_bytes, trend);
 	}
@@ -570,10 +600,9 @@ static void date_births(const struct hw_series *series, const struct hw_ages *ag
 
 		born[point] = 0;
 		risen[point] = envelope[point] - (point ? envelope[before] : 0);
-		made[point] = fmax(series->bytes[point] + series->freed_bytes[point] -
-					   series->bytes[before] - series->freed_bytes[before],
-				   0) +
-			      time[point] - time[before] + 1e-6;
+		made[point] =
+			fmax(hw_series_made(series, point) - hw_series_made(series, before), 0) +
+			time[point] - time[before] + 1e-6;
 	}
 	for (unsigned age_class = 1; age_class < HW_CLASSES; age_class++) {
 		double early = ages->seconds - hw_age_class_seconds(age_class);
@@ -594,6 +623,17 @@ static void date_births(const struct hw_series *series, const struct hw_ages *ag
 				       (risen[point] * fmin(bytes / fmax(all_risen, 1), 1) +
 					made[point] * fmax(bytes - all_risen, 0) / all_made);
 	}
+}
+
+static double last_made_seconds(const struct hw_series *series)
+{
+	size_t last = series->count - 1, point = last;
+	double all = hw_series_made(series, last) - hw_series_made(series, series->warm);
+
+	while (point > series->warm &&
+	       hw_series_made(series, last) - hw_series_made(series, point - 1) < all / RESOLUTION)
+		point--;
+	return series->seconds[point];
 }
 
 bool hw_trend_of_kept(const struct hw_series *series, const struct hw_ages *ages,
@@ -625,6 +665,14 @@ bool hw_trend_of_kept(const struct hw_series *series, const struct hw_ages *ages
 	for (size_t point = 0; point < series->count; point++)
 		kept[point] = floor.bytes[point] = (point ? floor.bytes[point - 1] : 0) +
 						   (point < floor.count ? born[point] : 0);
+
+	/* New blocks push old ones out, so the last generation ages whatever its fate would be. */
+	size_t proven = points_until(series, last_made_seconds(series) - trend->horizon_seconds);
+	if (kept[proven - 1] - kept[series->warm] <
+	    (kept[series->count - 1] - kept[series->warm]) / 2) {
+		memset(kept, 0, HW_MAX_POINTS * sizeof *kept);
+		return false;
+	}
 	fit_floor(&floor, least_bytes, trend);
 	return true;
 }

@@ -113,6 +113,19 @@ static void leak_as_load_falls(void)
 	serve(400 * exp(-tick / 300.0));
 }
 
+static void leak_as_load_drops(void)
+{
+	make(suspect, tick < 450 ? 80 : 12, 1000, FOREVER);
+	serve(tick < 450 ? 30 : 4.5);
+}
+
+static void leak_after_a_slow_start(void)
+{
+	make(bystander, tick < 160 ? 400 : 0, 1000, FOREVER);
+	make(suspect, tick < 160 ? 0 : 12, 1000, FOREVER);
+	serve(tick < 160 ? 0 : 40);
+}
+
 static void leak_at_each_reload(void)
 {
 	make(bystander, tick % 100 ? 0 : 20000, 1000, 101);
@@ -129,6 +142,12 @@ static void leak_in_bursts(void)
 static void backlog(void)
 {
 	make(suspect, 200, 1000, 1 + tick / 4);
+}
+
+/* Three come for each two that are served, and both end with the load. */
+static void backlog_then_idle(void)
+{
+	make(suspect, tick < 400 ? 200 : 0, 1000, 3 * tick < 2 * 400 ? 1 + tick / 2 : FOREVER);
 }
 
 static void backlog_under_waves(void)
@@ -181,6 +200,19 @@ static void cache_that_expires(void)
 {
 	make(suspect, 80, 1000, 550);
 	serve(20);
+}
+
+static void cache_that_expires_as_load_rises(void)
+{
+	make(suspect, 10 + tick / 8.0, 2000, 190);
+	serve(5 + tick / 16.0);
+}
+
+/* Only new entries push out old ones, so the last stay. */
+static void cache_then_idle(void)
+{
+	make(suspect, tick < 590 ? 50 : 0, 1000, tick + 280 < 590 ? 280 : FOREVER);
+	serve(tick < 590 ? 20 : 5);
 }
 
 static void cache_that_evicts_at_random(void)
@@ -356,15 +388,20 @@ static const struct {
 	LIFE(leak_in_a_full_cache),
 	LIFE(leak_in_a_table_that_turns_over),
 	LIFE(leak_as_load_falls),
+	LIFE(leak_as_load_drops),
+	LIFE(leak_after_a_slow_start),
 	LIFE(leak_at_each_reload),
 	LIFE(leak_in_bursts),
 	LIFE(leak_of_tiny_blocks),
 	LIFE(backlog),
+	LIFE(backlog_then_idle),
 	LIFE(backlog_under_waves),
 	LIFE(growing_buffer),
 	LIFE(entries_that_grow),
 	LIFE(runaway),
 	LIFE(cache_that_expires),
+	LIFE(cache_that_expires_as_load_rises),
+	LIFE(cache_then_idle),
 	LIFE(cache_that_evicts_at_random),
 	LIFE(cache_of_hot_keys),
 	LIFE(cache_under_waves),

@@ -325,3 +325,17 @@ Test(trend, a_leak_of_some_dozens_of_random_events_is_seldom_taken_to_be_slowing
 	}
 	cr_expect_lt(missed, 25);
 }
+
+Test(trend, a_rise_that_has_ebbed_for_most_of_the_time_is_no_leak)
+{
+	static double seconds[74];
+	struct hw_series series = { .count = 74, .warm = 7, .seconds = seconds };
+	struct hw_trend trend;
+
+	for (size_t i = 0; i < series.count; i++) {
+		seconds[i] = (double)i / 10;
+		series.bytes[i] = MIB * fmin(6.2 * seconds[i], 23 - 2.9 * (seconds[i] - 3.7));
+	}
+	hw_trend_of(&series, MIB, &trend);
+	cr_expect_neq(trend.floor, HW_FLOOR_RISING);
+}
