@@ -47,12 +47,13 @@ static void count_change(void *context, size_t bucket, const uint64_t *old, cons
 			(double)new[HW_COUNT_FREED_BYTES] - (double)old[HW_COUNT_FREED_BYTES];
 	}
 	builder->has_mappings |= HW_MAPPED_KINDS >> memory_kind & 1;
+	if (HW_LIVE_KINDS >> memory_kind & 1)
+		builder->sampled_bytes += live - (double)old[HW_COUNT_LIVE_BYTES];
 	if (memory_kind != HW_MEMORY_HEAP)
 		return;
 	if (builder->replay.recording->buckets[bucket].resized &&
 	    hw_class_bytes(size_class) >= 1 << 20)
 		builder->grown_buffer_bytes += live - (double)old[HW_COUNT_LIVE_BYTES];
-	builder->sampled_bytes += live - (double)old[HW_COUNT_LIVE_BYTES];
 	builder->sampled.bytes[size_class] += live - (double)old[HW_COUNT_LIVE_BYTES];
 	builder->sampled.blocks[size_class] +=
 		(double)new[HW_COUNT_LIVE_BLOCKS] - (double)old[HW_COUNT_LIVE_BLOCKS];
@@ -386,18 +387,6 @@ static const struct hw_snapshot *snapshot_by(const struct hw_timeline *timeline,
 	return at;
 }
 
-/* In each of the last two eighths before `top`, at a third or more of its pace since warm-up. */
-static bool was_still_growing(const struct hw_timeline *timeline, const struct hw_snapshot *top)
-{
-	double eighth = (top->seconds - timeline->snapshots->seconds) / 8;
-	double now = held_bytes(top),
-	       before = held_bytes(snapshot_by(timeline, top->seconds - eighth)),
-	       earlier = held_bytes(snapshot_by(timeline, top->seconds - 2 * eighth)),
-	       rise = now - held_bytes(snapshot_by(timeline, top->seconds - 7 * eighth));
-
-	return rise > now / 10 && fmin(now - before, before - earlier) > rise / 7 / 3;
-}
-
 /* Whether the process ended as soon as the fall from `top` had. */
 static bool exits_at_once(const struct hw_timeline *timeline, const struct hw_snapshot *top)
 {
@@ -410,17 +399,14 @@ static bool exits_at_once(const struct hw_timeline *timeline, const struct hw_sn
 	       fmax(0.1, 0.01 * (last->seconds - timeline->snapshots->seconds));
 }
 
-/*
- * Deleting most of a heap and leaving its slabs behind is no tear-down, unless it only cuts growth
- * short on the way out: then the slabs are those of blocks that were lost.
- */
+/* Deleting most of a heap and leaving its slabs behind is no tear-down, if the process lives on. */
 static bool is_deletion(const struct hw_timeline *timeline, const struct hw_snapshot *top)
 {
 	const struct hw_snapshot *last = &timeline->snapshots[timeline->count - 1];
 
 	return (double)(last->ledger[HW_SLAB_WASTE] - top->ledger[HW_SLAB_WASTE]) >
 		       fmax(0.4 * (held_bytes(top) - held_bytes(last)), 8 * HW_MIB) &&
-	       !(exits_at_once(timeline, top) && was_still_growing(timeline, top));
+	       !exits_at_once(timeline, top);
 }
 
 /* The kernel may take back the pages of a program's code at any moment, and that is no fall. */

@@ -18,8 +18,9 @@ struct hw_audited_site {
 	struct hw_account account;
 	struct hw_series swept;
 	double kept_bytes, filled_bytes, live_bytes, buffer_bytes, live_blocks, warm_blocks;
-	double replacing_bytes; /* of its blocks, that take the place of some from before an attach
-				 */
+	double block_rise_bytes; /* since the warm-up, whether kept or not */
+	double replacing_bytes;  /* of its blocks, that take the place of some from before an attach
+				  */
 	bool has_objects, has_blocks, is_managed, is_earlier;
 };
 

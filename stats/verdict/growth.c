@@ -21,7 +21,10 @@ static void open_accounts(struct hw_audit *audit, struct hw_audited_site *sites)
 		if (!site)
 			continue;
 		site->has_objects |= recorded->memory_kind == HW_MEMORY_MANAGED;
-		site->has_blocks |= HW_LIVE_KINDS >> recorded->memory_kind & 1;
+		if (HW_LIVE_KINDS >> recorded->memory_kind & 1) {
+			site->has_blocks = true;
+			site->block_rise_bytes += bucket->live_bytes - bucket->warm_bytes;
+		}
 		site->is_managed |= hw_call_is_managed(
 			profile->recording, profile->attribution->call_of_stack[recorded->stack]);
 		site->live_bytes += bucket->live_bytes;

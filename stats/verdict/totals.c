@@ -49,7 +49,22 @@ static void admit_unseen(const struct hw_audit *audit, const struct hw_growth *r
 					 trend->stir_bytes + hidden_bytes);
 }
 
-static bool judge_rest(struct hw_audit *audit, const struct hw_audited_site *sites)
+/* Amid much garbage, no function is proven to keep Buffers. If the total rose, the likely ones did.
+ */
+static void settle_for_buffers(const struct hw_audit *audit, struct hw_audited_site *sites,
+			       double growth_bytes)
+{
+	size_t count = audit->inquiry->profile->call_site_count;
+	double kept_bytes = 0;
+
+	for (size_t slot = 0; slot < count; slot++)
+		kept_bytes += sites[slot].has_blocks ? sites[slot].kept_bytes : 0;
+	for (size_t slot = 0; kept_bytes < HW_MATERIAL_SHARE * growth_bytes && slot < count; slot++)
+		if (sites[slot].is_managed && sites[slot].has_blocks)
+			sites[slot].kept_bytes = fmax(sites[slot].block_rise_bytes, 0);
+}
+
+static bool judge_rest(struct hw_audit *audit, struct hw_audited_site *sites)
 {
 	const struct hw_series *rest = &audit->rest;
 	const struct hw_profile *profile = audit->inquiry->profile;
@@ -78,6 +93,7 @@ static bool judge_rest(struct hw_audit *audit, const struct hw_audited_site *sit
 		growth.trend.confidence = HW_MEDIUM;
 	for (size_t slot = 0; slot < profile->call_site_count; slot++)
 		within[slot] = sites[slot].has_blocks;
+	settle_for_buffers(audit, sites, growth.trend.growth_bytes);
 	hw_audit_apportion(audit, sites, &growth, within);
 	hw_audit_enter(audit, &growth, rest);
 	return true;

@@ -99,6 +99,25 @@ Test(python, cycles_that_wait_for_the_collector_and_the_tear_down_are_no_finding
 	expect_text(verdict_of("", PYTHON PROGRAM "cycles 4"), "verdict", "healthy");
 }
 
+Test(python, gaps_that_a_shutdown_leaves_do_not_hide_a_leak_of_small_objects)
+{
+	sh_ok("cat >app.py <<'END'\n"
+	      "import os, time\n"
+	      "def remember(): return bytes(300)\n"
+	      "kept, few = [None] * 100000, []\n"
+	      "for i in range(100000):\n"
+	      "    kept[i] = remember()\n"
+	      "    if i %% 30 == 0: few.append(bytes(301))\n"
+	      "    if i %% 300 == 0: time.sleep(0.01)\n"
+	      "kept[:] = kept[:1] * 100000\n"
+	      "os._exit(0)\n"
+	      "END");
+
+	json_t *verdict = verdict_of("", PYTHON "app.py");
+	expect_text(verdict, "verdict", "leak");
+	expect_text(verdict, "findings.0.sites.0.function", "remember");
+}
+
 Test(python, an_extensions_memory_is_charged_to_the_line_that_asked_for_it)
 {
 	require_module("numpy");

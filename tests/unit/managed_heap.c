@@ -42,14 +42,16 @@ static void release(void)
 
 TestSuite(managed_heap, .fini = release);
 
-/* Their buckets follow that of one site of malloc's. */
+/* Their buckets follow that of one site of malloc's. The last is of the handler's Buffers. */
+#define BUFFERS (1 + SITES)
+
 static void add_script_sites(void)
 {
-	static struct forge_site native;
+	static struct forge_site sites[BUFFERS + 1];
 	struct hw_encoder *encoder = &forge.encoder;
 	struct hw_recording recording;
 
-	forge_begin(&forge, &native, append_to_buffer, &file);
+	forge_begin(&forge, sites, append_to_buffer, &file);
 	forge_add_site(&forge, 64);
 	hw_encoder_flush(encoder);
 	hw_recording_parse(&recording, file.bytes, file.count);
@@ -63,6 +65,10 @@ static void add_script_sites(void)
 			encoder, HW_RECORD_BUCKET,
 			(uint64_t[]){ recording.stack_count + site, 0, 0, HW_MEMORY_MANAGED }, 4);
 	}
+	sites[BUFFERS].size_class = hw_class_of(8192);
+	hw_encode_numbers(
+		encoder, HW_RECORD_BUCKET,
+		(uint64_t[]){ recording.stack_count + HANDLER, sites[BUFFERS].size_class }, 2);
 	hw_recording_free(&recording);
 }
 
@@ -347,4 +353,26 @@ Test(managed_heap, a_lone_collection_does_not_clear_a_site_whose_objects_outlast
 								  .sample_mib = 10 });
 
 	cr_expect_eq(verdict->doubt, HW_DOUBT_UNCOLLECTED);
+}
+
+/* The cache is full after 10 s, and what it evicts stays until a full collection at 20 s. */
+Test(managed_heap, evicted_buffers_that_wait_for_a_collection_do_not_hide_who_keeps_the_rest)
+{
+	uint64_t *gauges = forge.gauges;
+
+	add_script_sites();
+	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
+	gauges[HW_GAUGE_MANAGED_LIMIT] = LIMIT_MIB << 20;
+	gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_RESIDENT] =
+		gauges[HW_GAUGE_MANAGED_RETAINED] = gauges[HW_GAUGE_OTHER_ANONYMOUS] = 10 << 20;
+	for (int tenth = 0; tenth <= 300; tenth++) {
+		double mib = tenth < 200 ? 0.6 * tenth : 60;
+
+		gauges[HW_GAUGE_MANAGED_MINOR_COUNT]++;
+		gauges[HW_GAUGE_MANAGED_MAJOR_COUNT] += tenth >= 200 && tenth % 20 == 0;
+		forge_hold(&forge, BUFFERS, HW_MIB * mib, 0);
+		forge_snapshot(&forge, tenth / 10.0);
+	}
+	conclude();
+	expect_finding(HW_CACHE, HANDLER, 42);
 }

@@ -208,10 +208,10 @@ static bool is_teardown(size_t full_step, size_t last_step)
 								  .count = last_step + 1 }) <= 100;
 }
 
-Test(retention, a_deletion_is_a_tear_down_only_if_it_ends_growth_and_exit_follows_at_once)
+Test(retention, a_deletion_is_a_tear_down_only_if_exit_follows_at_once)
 {
 	cr_expect(is_teardown(99, 100));
 	cr_expect_not(is_teardown(99, 103));
-	cr_expect_not(is_teardown(20, 100));
-	cr_expect_not(is_teardown(80, 100));
+	cr_expect(is_teardown(20, 100));
+	cr_expect_not(is_teardown(20, 103));
 }

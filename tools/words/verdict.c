@@ -111,7 +111,7 @@ static void begin(struct hw_telling *telling, const struct hw_profile *profile,
 				   ? (struct hw_name){ "the Java heap" }
 			   : hw_recording_arrival(profile->recording) == HW_WATCHED
 				   ? hw_watched_culprit(profile, verdict, finding)
-				   : (struct hw_name){ "code that no sample met" },
+				   : (struct hw_name){ "unidentified code" },
 	};
 }
 
