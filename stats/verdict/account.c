@@ -63,11 +63,18 @@ static bool follows_load(const struct hw_series *series, const double *kept,
 	size_t last = series->count - 1;
 	double start = series->bytes[series->warm] - kept[series->warm];
 	double third = growth->trend.growth_bytes / 3;
+	double idle_rate = HW_IDLE_SHARE *
+			   (hw_series_made(series, last) - hw_series_made(series, series->warm)) /
+			   (series->seconds[last] - series->seconds[series->warm]);
 	struct stint low = { 0 }, high = { 0 };
 
 	for (size_t point = series->warm + 1; point <= last; point++) {
 		double bytes = fmax(series->bytes[point] - kept[point], 0);
 
+		/* What merely lies there while nothing goes on is not waiting its turn. */
+		if (hw_series_made(series, point) - hw_series_made(series, point - 1) <
+		    idle_rate * (series->seconds[point] - series->seconds[point - 1]))
+			continue;
 		if (bytes < start + third || bytes > start + 2 * third)
 			add_step(bytes < start + third ? &low : &high, series, point, bytes);
 	}

@@ -198,7 +198,8 @@ void hw_managed_weigh_proof(const struct hw_inquiry *inquiry, struct hw_finding 
 		finding->site_count = 0;
 	if (!finding->live.is_managed || finding->cause != HW_LEAK)
 		return;
-	if (share > 2.0 / 3)
+	/* Most of such a rise is a guess, carried on from the first half. */
+	if (share > 1.0 / 2)
 		finding->confidence = HW_LOW;
 	else if (share > 1.0 / 3 && finding->confidence == HW_HIGH)
 		finding->confidence = HW_MEDIUM;

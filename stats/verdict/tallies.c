@@ -85,7 +85,10 @@ static struct hw_finding finding_of(const struct hw_audit *audit, enum hw_cause 
 	finding.bytes_per_second = cause == HW_CACHE ? 0
 				   : is_exact        ? total->bytes_per_second
 						     : tally->bytes_per_second;
-	finding.threat_bytes = bytes * (finding.bytes_per_second > 0 ? 2 : 1);
+	/* What goes on will be as much again. Beside a cache, only its later half was counted. */
+	finding.threat_bytes = bytes * (finding.bytes_per_second <= 0 ? 1
+					: trend.filled_bytes > 0      ? 4
+								      : 2);
 	return finding;
 }
 

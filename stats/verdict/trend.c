@@ -168,12 +168,20 @@ static double bytes_at(const struct floor *floor, const struct corners *corners,
 static double late_ratio(const struct floor *floor, const struct corners *corners,
 			 const double *clock)
 {
+	double at[5];
+
 	if (!clock)
 		return 0;
+	for (int quarter = 0; quarter <= 4; quarter++)
+		at[quarter] = bytes_at(floor, corners, clock, quarter / 4.0);
 
-	double late = bytes_at(floor, corners, clock, 0.75);
-	return (bytes_at(floor, corners, clock, 1) - late) /
-	       fmax((late - bytes_at(floor, corners, clock, 0.25)) / 2, 1);
+	double ratio = (at[4] - at[3]) / fmax((at[3] - at[1]) / 2, 1);
+	/* A cache that filled early drifts afterwards, and may happen to do so evenly. */
+	bool may_evict = floor->evicts || (floor->series->is_swept &&
+					   corners->steps >= HW_LEAST_STEPS * HW_LEAST_STEPS);
+	return may_evict && at[4] - at[2] < HW_EPISODE_RATE_SHARE * (at[4] - at[0])
+		       ? fmin(ratio, 2 * (at[4] - at[2]) / (at[4] - at[0]))
+		       : ratio;
 }
 
 /* malloc's blocks show whether a script works at all, but not how hard. */

@@ -42,9 +42,9 @@ static void release(void)
 
 TestSuite(managed_heap, .fini = release);
 
-/* Their buckets follow that of one site of malloc's. The last is of the handler's Buffers. */
-#define BUFFERS (1 + SITES)
+#define BUFFERS (1 + SITES) /* a bucket that a test may add */
 
+/* Their buckets follow that of one site of malloc's. */
 static void add_script_sites(void)
 {
 	static struct forge_site sites[BUFFERS + 1];
@@ -65,10 +65,6 @@ static void add_script_sites(void)
 			encoder, HW_RECORD_BUCKET,
 			(uint64_t[]){ recording.stack_count + site, 0, 0, HW_MEMORY_MANAGED }, 4);
 	}
-	sites[BUFFERS].size_class = hw_class_of(8192);
-	hw_encode_numbers(
-		encoder, HW_RECORD_BUCKET,
-		(uint64_t[]){ recording.stack_count + HANDLER, sites[BUFFERS].size_class }, 2);
 	hw_recording_free(&recording);
 }
 
@@ -361,6 +357,9 @@ Test(managed_heap, evicted_buffers_that_wait_for_a_collection_do_not_hide_who_ke
 	uint64_t *gauges = forge.gauges;
 
 	add_script_sites();
+	forge.sites[BUFFERS].size_class = hw_class_of(8192);
+	hw_encode_numbers(&forge.encoder, HW_RECORD_BUCKET,
+			  (uint64_t[]){ 1 + HANDLER, forge.sites[BUFFERS].size_class }, 2);
 	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
 	gauges[HW_GAUGE_MANAGED_LIMIT] = LIMIT_MIB << 20;
 	gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_RESIDENT] =

@@ -339,3 +339,35 @@ Test(trend, a_rise_that_has_ebbed_for_most_of_the_time_is_no_leak)
 	hw_trend_of(&series, MIB, &trend);
 	cr_expect_neq(trend.floor, HW_FLOOR_RISING);
 }
+
+Test(trend, an_even_drift_after_an_evicting_cache_has_filled_is_no_leak)
+{
+	static double seconds[120];
+	struct hw_series series = { .count = 120, .warm = 12, .seconds = seconds };
+	struct hw_trend trend;
+
+	for (size_t i = 0; i < series.count; i++) {
+		seconds[i] = (double)i / 10;
+		series.bytes[i] = MIB * (2.2 * fmin(seconds[i], 2.8) + 0.12 * seconds[i]);
+		series.freed_bytes[i] = MIB * 2 * fmax(seconds[i] - 2.8, 0);
+	}
+	hw_trend_of(&series, MIB, &trend);
+	cr_expect_eq(trend.floor, HW_FLOOR_SETTLED);
+}
+
+Test(trend, a_backlog_with_a_lull_in_it_is_no_rising_load)
+{
+	static double seconds[120];
+	struct hw_series series = { .count = 120, .warm = 12, .seconds = seconds };
+	struct hw_growth growth;
+
+	for (size_t i = 0; i < series.count; i++) {
+		seconds[i] = (double)i / 10;
+
+		double worked = fmin(seconds[i], 3) + fmax(seconds[i] - 6.5, 0);
+		series.bytes[i] = MIB * 6 * worked;
+		series.freed_bytes[i] = MIB * 12 * worked;
+	}
+	hw_account_judge(&(struct hw_account){ .series = &series }, MIB, &growth);
+	cr_expect_eq(growth.cause, HW_LEAK);
+}

@@ -50,7 +50,7 @@ static void tell_managed_leak(struct hw_telling *telling)
 	if (heaps->unproven_seconds > telling->verdict->seconds / 3)
 		hw_line(&telling->evidence,
 			"The last %s had no full collection, so some of the growth in that time "
-			"may be garbage.",
+			"may be garbage. A longer run, or `--conf overhead:5`, has more of them.",
 			HW_SECONDS(heaps->unproven_seconds));
 	if (telling->verdict->retention.holders.count > 0)
 		hw_line(&telling->advice,
