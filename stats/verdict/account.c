@@ -117,6 +117,9 @@ static bool waits_ever_longer(const struct hw_series *series, double least_bytes
 	hw_trend_of(&waiting, least_bytes, &found);
 	if (found.floor != HW_FLOOR_RISING || found.confidence != HW_HIGH || found.falls > 0)
 		return false;
+	/* A full cache's entries also wait longer as its load falls, and it hardly swings. */
+	if (trend->swing_bytes < HW_MATERIAL_SHARE * found.growth_bytes)
+		return false;
 	found.falls = trend->falls;
 	found.confidence = HW_MEDIUM;
 	*trend = found;

@@ -371,3 +371,19 @@ Test(trend, a_backlog_with_a_lull_in_it_is_no_rising_load)
 	hw_account_judge(&(struct hw_account){ .series = &series }, MIB, &growth);
 	cr_expect_eq(growth.cause, HW_LEAK);
 }
+
+Test(trend, a_full_cache_under_a_falling_load_is_no_backlog)
+{
+	static double seconds[100];
+	struct hw_series series = { .count = 100, .warm = 10, .seconds = seconds };
+	struct hw_growth growth;
+
+	for (size_t i = 0; i < series.count; i++) {
+		double now = seconds[i] = (double)i / 10, made = 26 * now - 1.15 * now * now;
+
+		series.bytes[i] = MIB * (fmin(made, 41) - (i == 30 ? 1.5 : 0));
+		series.freed_bytes[i] = MIB * made - series.bytes[i];
+	}
+	hw_account_judge(&(struct hw_account){ .series = &series }, MIB, &growth);
+	cr_expect_eq(growth.cause, HW_CACHE);
+}
