@@ -88,33 +88,6 @@ static void measure_replacements(struct hw_audit *audit)
 	}
 }
 
-/* A buffer that doubles is a few steps, but the pages of it that are in use rise smoothly. */
-static void judge_pages_in_use(const struct hw_audit *audit, const struct hw_audited_site *site,
-			       struct hw_growth *growth)
-{
-	struct hw_series resident;
-	struct hw_trend trend;
-
-	hw_profile_term_series(audit->inquiry->profile, 1u << HW_UNTOUCHED, &resident);
-	hw_series_add(&resident, site->account.series, 1);
-	/* A snapshot that falls in the middle of a move sees only half of it. */
-	for (size_t point = 1; point + 1 < resident.count; point++)
-		resident.bytes[point] =
-			fmax(resident.bytes[point],
-			     fmin(resident.bytes[point - 1], resident.bytes[point + 1]));
-	hw_trend_of(&resident, audit->least_bytes, &trend);
-	if (trend.steps <= growth->trend.steps ||
-	    trend.growth_bytes > 2 * growth->trend.growth_bytes ||
-	    trend.growth_bytes < growth->trend.growth_bytes / 4 ||
-	    trend.floor == HW_FLOOR_UNSETTLED)
-		return;
-	growth->cause = trend.floor == HW_FLOOR_RISING ? HW_LEAK : HW_CACHE;
-	growth->kind = trend.floor == HW_FLOOR_RISING ? HW_GROWING_BUFFER : HW_FILLED;
-	trend.growth_bytes = growth->trend.growth_bytes;
-	trend.stepped = true;
-	growth->trend = trend;
-}
-
 /* One call may fill a cache and also leak, and the leak must not hide the cache. */
 static void enter_filled(struct hw_audit *audit, struct hw_audited_site *site,
 			 const struct hw_trend *leak)
@@ -203,9 +176,8 @@ static void judge_call_sites(struct hw_audit *audit, struct hw_audited_site *sit
 		audit->inquiry->garbage_bytes += garbage_bytes;
 		hw_admit_unseen(audit->inquiry, garbage_bytes);
 		hw_account_judge(&site->account, fmax(audit->least_bytes, garbage_bytes), &growth);
-		if (site->account.is_buffers && growth.trend.floor != HW_FLOOR_LEVEL &&
-		    growth.trend.steps < HW_LEAST_STEPS * HW_LEAST_STEPS)
-			judge_pages_in_use(audit, site, &growth);
+		if (site->account.is_buffers)
+			hw_audit_pages_in_use(audit, site->account.series, &growth);
 		defer_to_total(audit, site, &growth);
 		site->kept_bytes = growth.kept_bytes;
 		site->floor = growth.trend.floor;

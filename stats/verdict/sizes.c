@@ -23,11 +23,15 @@ void hw_measure_sizes(struct hw_inquiry *inquiry)
 		return;
 	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
 		double blocks = (double)profile->end.bins[size_class][HW_BIN_BLOCKS],
-		       bytes = hw_ledger_class_in_use(HW_FIGURES(&profile->end), size_class),
-		       growth = bytes - profile->first_class_bytes[size_class];
+		       bytes = hw_ledger_class_in_use(HW_FIGURES(&profile->end), size_class);
+		double block_bytes =
+			blocks > 0 ? bytes / blocks : (double)hw_class_bytes(size_class);
+		/* As for a finding, what came in the warm-up is no growth. */
+		double growth =
+			bytes -
+			block_bytes * profile->class_blocks[profile->warm_point][size_class];
 
-		sizes[size_class] =
-			(struct hw_size){ bytes / fmax(blocks, 1), blocks, bytes, growth };
+		sizes[size_class] = (struct hw_size){ block_bytes, blocks, bytes, growth };
 		*(growth > 0 ? &gained : &lost) += fabs(growth);
 	}
 

@@ -38,6 +38,12 @@ static bool is_worth_a_finding(const struct hw_audit *audit, enum hw_cause cause
 		    tally->bytes < other->bytes / 2 &&
 		    named_bytes < HW_MATERIAL_SHARE * other->bytes)
 			return false;
+	/* A cache's index is small, is rebuilt as it grows, and may take its last step late. */
+	if (tally->lead.trend.steps < HW_LEAST_STEPS * HW_LEAST_STEPS &&
+	    tally->bytes < HW_EPISODE_RATE_SHARE * audit->tallies[HW_CACHE].bytes &&
+	    tally->series.freed_bytes[tally->series.count - 1] >
+		    HW_EPISODE_RATE_SHARE * tally->bytes)
+		return false;
 	/* A few steps prove nothing if they are small, or beside a cache, or no sample met them. */
 	return tally->lead.trend.confidence > HW_LOW ||
 	       (named_bytes > 0 &&

@@ -65,6 +65,21 @@ Test(watch, a_leak_is_known_by_the_size_of_its_blocks)
 	expect_mention(verdict, "advice", "heapwhy attach");
 }
 
+Test(watch, a_buffer_that_doubles_is_a_leak)
+{
+	start_running(
+		"python3 -c 'import ctypes as c, time; libc = c.CDLL(None)\n"
+		"libc.realloc.restype = c.c_void_p; log, room = None, 0; open(\"ready\", \"w\")\n"
+		"for used in range(0, 1 << 27, 1 << 16):\n"
+		" if used == room: room = 2 * room or 1 << 20; "
+		"log = libc.realloc(c.c_void_p(log), room)\n"
+		" c.memset(log + used, 1, 1 << 16); time.sleep(0.01)'");
+
+	json_t *verdict = verdict_of_running("watch --duration 4s");
+	expect_text(verdict, "verdict", "leak");
+	cr_expect_lt(number_at(verdict, "findings.0.bytes"), number_at(verdict, "rss_bytes"));
+}
+
 Test(watch, fragmentation_is_told_from_live_data)
 {
 	start_unprepared("fragmented");

@@ -391,3 +391,29 @@ Test(long_runs, a_stir_after_a_long_rest_leaves_a_leak_its_rate)
 	expect_first(verdict, HW_LEAK, SUSPECT);
 	cr_expect_float_eq(verdict->findings->bytes_per_second * 60, MIB, MIB / 10);
 }
+
+/* Beside a cache that is full after 20 minutes, the suspect takes 1 MiB every ten. */
+static const struct hw_finding *leak_beside_a_cache(bool is_rebuilt)
+{
+	begin(append_to_buffer, &file);
+	for (int minute = 0; minute <= 60; minute++) {
+		double bytes = MIB * floor((minute + 5) / 10.0);
+
+		forge_hold(&forge, SESSIONS, 3 * MIB * fmin(minute, 20), 1000);
+		forge_hold(&forge, SUSPECT, bytes,
+			   is_rebuilt && minute % 10 == 5 ? (uint64_t)MIB / 2 / (128 << SUSPECT)
+							  : 0);
+		forge_snapshot(&forge, 60.0 * minute);
+	}
+	return hw_verdict_finding(conclude(0), HW_LEAK);
+}
+
+Test(long_runs, a_caches_index_is_no_leak)
+{
+	cr_expect_null(leak_beside_a_cache(true));
+}
+
+Test(long_runs, small_steps_that_are_never_freed_are_a_leak_beside_a_cache)
+{
+	cr_expect_not_null(leak_beside_a_cache(false));
+}

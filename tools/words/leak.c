@@ -148,7 +148,9 @@ static void tell_rise(struct hw_telling *telling)
 				? "It grew by %s."
 				: "It grew by %s, and has not levelled off.",
 			growth.text);
-	if (fabs(finding->bytes_per_second * (trend->until_seconds - trend->from_seconds) -
+	/* A doubling buffer's bytes are its room, and its rate is that of the part in use. */
+	if (!(trend->stepped && finding->kind == HW_GROWING_BUFFER) &&
+	    fabs(finding->bytes_per_second * (trend->until_seconds - trend->from_seconds) -
 		 finding->bytes) > finding->bytes / 4)
 		hw_line(&telling->evidence, "It has %s. The rate given is that of the later half.",
 			finding->bytes_per_second * (trend->until_seconds - trend->from_seconds) >
