@@ -176,6 +176,39 @@ int hw_sawtooth_in(struct hw_sawtooth *sawtooth, const double *seconds, const do
 	return error;
 }
 
+void hw_sawtooth_by_frees(struct hw_sawtooth *sawtooth, const struct hw_series *series)
+{
+	const double *bytes = series->bytes, *freed = series->freed_bytes;
+	double low = INFINITY, high = 0, falls[HW_MAX_POINTS];
+	size_t first = series->warm, last = series->count - 1, fall_count = 0;
+
+	for (size_t i = first; i <= last; i++) {
+		low = fmin(low, bytes[i]);
+		high = fmax(high, bytes[i]);
+	}
+	for (size_t i = first; i < last; i++)
+		if (freed[i + 1] - freed[i] > (high - low) / 2)
+			falls[fall_count++] = freed[i + 1] - freed[i];
+	if (high - low < LEAST_AMPLITUDE_BYTES || fall_count < LEAST_POINTS_IN_ALL / 2)
+		return;
+
+	double tooth = hw_median(falls, fall_count), drops = 0;
+	size_t whole = 0, climbing = 0;
+	for (size_t i = first; i < last; i++) {
+		double teeth = (freed[i + 1] - freed[i]) / tooth, rise = bytes[i + 1] - bytes[i];
+
+		drops += round(teeth);
+		whole += fabs(teeth - round(teeth)) < 0.15;
+		climbing += teeth < 0.15 && rise > tooth / LULL_DIVISOR && rise < 0.75 * tooth;
+	}
+	if (10 * whole >= 9 * (last - first) && climbing >= LEAST_POINTS_IN_ALL / 2 &&
+	    2 * climbing > last - first - fall_count && fabs(high - low - tooth) < tooth / 4)
+		*sawtooth = (struct hw_sawtooth){ (unsigned)drops,
+						  (series->seconds[last] - series->seconds[first]) /
+							  drops,
+						  tooth };
+}
+
 /*
  * Teeth that come faster than snapshots can look like slow ones. Slow ones are made of blocks that
  * live for a good part of the period, or of JavaScript objects that wait for one collection.
@@ -239,6 +272,8 @@ int hw_sawtooth_find(struct hw_sawtooth *sawtooth, const struct hw_profile *prof
 			bytes[i] = profile->snapshots[i].grown_buffer_bytes;
 		error = hw_sawtooth_in(sawtooth, seconds, bytes, count);
 	}
+	for (size_t slot = 0; sawtooth->drops == 0 && slot < profile->call_site_count; slot++)
+		hw_sawtooth_by_frees(sawtooth, &profile->call_sites[slot].series);
 	if (sawtooth->drops > 0 && is_illusion(sawtooth, profile))
 		*sawtooth = (struct hw_sawtooth){ .drops = 0 };
 	free(seconds);

@@ -10,5 +10,10 @@ struct hw_sawtooth {
 /* In a series of at least one point. Returns 0 or -ENOMEM. */
 int hw_sawtooth_in(struct hw_sawtooth *sawtooth, const double *seconds, const double *bytes,
 		   size_t count);
+/*
+ * Where snapshots are too sparse to draw teeth, what is freed between two is still a whole number
+ * of them. Leaves `sawtooth` as it is if there are none.
+ */
+void hw_sawtooth_by_frees(struct hw_sawtooth *sawtooth, const struct hw_series *series);
 /* In a profile's live bytes, unless the teeth are an illusion of the snapshots' timing. */
 int hw_sawtooth_find(struct hw_sawtooth *sawtooth, const struct hw_profile *profile);

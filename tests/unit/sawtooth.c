@@ -77,3 +77,32 @@ Test(sawtooth, other_motion_is_none)
 	for (unsigned seed = 0; seed < 2000; seed++)
 		cr_expect_eq(find(others[seed % 4], seed).drops, 0, "seed %u", seed);
 }
+
+/* A pool that is filled at 50 MiB/s, seen two or three times in each period. */
+static struct hw_sawtooth find_by_frees(double (*bytes_at)(double seconds), unsigned seed)
+{
+	static double seconds[60];
+	struct hw_series series = { .count = 60, .warm = 6, .seconds = seconds };
+	struct hw_sawtooth sawtooth = { .drops = 0 };
+
+	random_state = seed;
+	period = 0.4;
+	for (size_t i = 1; i < series.count; i++) {
+		seconds[i] = seconds[i - 1] + 0.1 + 0.2 * hw_uniform(&random_state);
+		series.bytes[i] = bytes_at(seconds[i]);
+		series.freed_bytes[i] = 50 * MIB * seconds[i] - series.bytes[i];
+	}
+	hw_sawtooth_by_frees(&sawtooth, &series);
+	return sawtooth;
+}
+
+Test(sawtooth, frees_give_the_period_of_teeth_that_snapshots_are_too_sparse_to_draw)
+{
+	for (unsigned seed = 1; seed <= 20; seed++) {
+		struct hw_sawtooth sawtooth = find_by_frees(teeth, seed);
+
+		cr_expect_float_eq(sawtooth.period_seconds, 0.4, 0.02, "seed %u", seed);
+		cr_expect_float_eq(sawtooth.amplitude_bytes, 20 * MIB, MIB, "seed %u", seed);
+		cr_expect_eq(find_by_frees(noise, seed).drops, 0, "seed %u", seed);
+	}
+}
