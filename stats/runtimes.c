@@ -36,7 +36,11 @@ enum hw_runtime hw_runtime_of_heaps(const struct hw_recording *recording)
 
 enum hw_runtime hw_unread_runtime_of(const struct hw_recording *recording)
 {
-	return hw_recording_arrival(recording) == HW_WATCHED
-		       ? hw_runtime_of(recording->program, NULL, 0)
+	enum hw_runtime runtime = hw_runtime_of(recording->program, NULL, 0);
+	enum hw_arrival arrival = hw_recording_arrival(recording);
+
+	/* V8 is sampled only from its start. */
+	return arrival == HW_WATCHED || (arrival == HW_ATTACHED && runtime == HW_V8)
+		       ? runtime
 		       : HW_NO_RUNTIME;
 }

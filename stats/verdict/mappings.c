@@ -70,7 +70,8 @@ static void identify(const struct hw_profile *profile, struct hw_mapping *mappin
 		mapping->runtime =
 			hw_runtime_of(mapping->module, module ? mapping->site.call->function : NULL,
 				      mapping->address)
-				?: hw_unread_runtime_of(recording);
+				?: module ? HW_NO_RUNTIME
+					  : hw_unread_runtime_of(recording);
 	mapping->has_pools = mapping->runtime &&
 			     mapping->runtime == recording->facts[HW_FACT_RUNTIME] &&
 			     profile->end.gauges[HW_GAUGE_POOL_RESIDENT];

@@ -20,7 +20,7 @@ struct hw_name hw_watched_culprit(const struct hw_profile *profile,
 				  const struct hw_finding *finding)
 {
 	const struct hw_size *size = verdict->sizes;
-	struct hw_name name = { "the program" };
+	struct hw_name name = { HW_WHOLE_PROGRAM };
 
 	if (finding && finding->cause <= HW_CACHE && size->growth_bytes > finding->bytes / 2 &&
 	    !hw_profile_is_opaque(profile))

@@ -9,6 +9,8 @@ struct hw_sentence hw_memory_in_words(const struct hw_telling *telling)
 
 	if (finding->live.is_managed && telling->verdict->managed.runtime == HW_JVM)
 		return hw_sentence("Live data in the Java heap");
+	if (strcmp(telling->culprit.text, HW_WHOLE_PROGRAM) == 0)
+		return hw_sentence("Live memory");
 	return hw_sentence(
 		"%s from %s%s", finding->live.is_managed ? "JavaScript's memory" : "Live memory",
 		telling->culprit.text, hw_has_other_sites(finding) ? " and other sites" : "");

@@ -67,6 +67,7 @@ struct hw_bypass_words {
 const struct hw_bypass_words *hw_bypass_in_words(const struct hw_recording *recording);
 
 /* For a process that was only watched: what stands for a site, and what is said in the end. */
+#define HW_WHOLE_PROGRAM "the program"
 struct hw_name hw_watched_culprit(const struct hw_profile *profile,
 				  const struct hw_verdict *verdict,
 				  const struct hw_finding *finding);
