@@ -387,6 +387,18 @@ static const struct hw_snapshot *snapshot_by(const struct hw_timeline *timeline,
 	return at;
 }
 
+/* In each of the last two eighths before `top`, at a third or more of its pace since warm-up. */
+static bool was_still_growing(const struct hw_timeline *timeline, const struct hw_snapshot *top)
+{
+	double eighth = (top->seconds - timeline->snapshots->seconds) / 8;
+	double now = held_bytes(top),
+	       before = held_bytes(snapshot_by(timeline, top->seconds - eighth)),
+	       earlier = held_bytes(snapshot_by(timeline, top->seconds - 2 * eighth)),
+	       rise = now - held_bytes(snapshot_by(timeline, top->seconds - 7 * eighth));
+
+	return rise > now / 10 && fmin(now - before, before - earlier) > rise / 7 / 3;
+}
+
 /* Whether the process ended as soon as the fall from `top` had. */
 static bool exits_at_once(const struct hw_timeline *timeline, const struct hw_snapshot *top)
 {
@@ -395,8 +407,12 @@ static bool exits_at_once(const struct hw_timeline *timeline, const struct hw_sn
 
 	while (bottom > top && held_bytes(bottom - 1) - held_bytes(last) < fall / 50)
 		bottom--;
-	return last->seconds - bottom->seconds <=
-	       fmax(0.1, 0.01 * (last->seconds - timeline->snapshots->seconds));
+
+	double soon = fmax(0.1, 0.01 * (last->seconds - timeline->snapshots->seconds));
+	/* It may have lived on between sparse snapshots, but hardly if it cut its growth short. */
+	return last->seconds - bottom->seconds <= soon &&
+	       (last->seconds - (bottom - (bottom > top))->seconds <= 1 + soon ||
+		was_still_growing(timeline, top));
 }
 
 /* Deleting most of a heap and leaving its slabs behind is no tear-down, if the process lives on. */

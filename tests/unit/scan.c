@@ -190,7 +190,7 @@ Test(retention, nonsense_is_passed_over)
 }
 
 /* A heap grows to 100 MiB, most of it becomes slab waste at step 100, and the process exits. */
-static bool is_teardown(size_t full_step, size_t last_step)
+static bool is_teardown(size_t full_step, size_t last_step, double unseen_seconds)
 {
 	struct hw_snapshot snapshots[104] = { { 0 } };
 
@@ -198,7 +198,7 @@ static bool is_teardown(size_t full_step, size_t last_step)
 		int64_t bytes =
 			(int64_t)(100 * MIB * (step < full_step ? step : full_step) / full_step);
 
-		snapshots[step].seconds = (double)step / 10;
+		snapshots[step].seconds = (double)step / 10 + (step < 100 ? 0 : unseen_seconds);
 		snapshots[step].rss_bytes = bytes;
 		snapshots[step].ledger[HW_LIVE] = step < 100 ? bytes : bytes / 4;
 		snapshots[step].block_bytes = (double)snapshots[step].ledger[HW_LIVE];
@@ -210,8 +210,10 @@ static bool is_teardown(size_t full_step, size_t last_step)
 
 Test(retention, a_deletion_is_a_tear_down_only_if_exit_follows_at_once)
 {
-	cr_expect(is_teardown(99, 100));
-	cr_expect_not(is_teardown(99, 103));
-	cr_expect(is_teardown(20, 100));
-	cr_expect_not(is_teardown(20, 103));
+	cr_expect(is_teardown(99, 100, 0));
+	cr_expect_not(is_teardown(99, 103, 0));
+	cr_expect(is_teardown(20, 100, 0));
+	cr_expect_not(is_teardown(20, 103, 0));
+	cr_expect(is_teardown(99, 100, 2));
+	cr_expect_not(is_teardown(20, 100, 2));
 }
