@@ -118,4 +118,6 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/trend.h \
 	stats/verdict/verdict.c \
 	stats/verdict/verdict.h \
+	stats/verdict/working_time.c \
+	stats/verdict/working_time.h \
 	stats/verdict/workload.c

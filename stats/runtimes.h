@@ -6,8 +6,7 @@
 enum hw_runtime hw_runtime_of(const char *module, const char *function, uint64_t address);
 /* The one whose collected heaps the recording has figures for. */
 enum hw_runtime hw_runtime_of_heaps(const struct hw_recording *recording);
-/* The interpreter that a process is, if we came too late to see into it. What it maps is its heap.
- */
+/* An interpreter that we came too late to see into. What it maps is taken to be its heap. */
 enum hw_runtime hw_unread_runtime_of(const struct hw_recording *recording);
 
 /* Its objects are malloc's blocks, which it frees only when it next collects. */

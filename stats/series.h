@@ -38,11 +38,11 @@ struct hw_spread {
 struct hw_spread hw_spread_of(double *values, size_t count);
 /* Theil and Sen's: the median slope between pairs of points. 0 for fewer than two. */
 double hw_robust_slope(const double *seconds, const double *bytes, size_t count);
-/* A clock's rate from `middle` to `end`, over that from `first` on. NaN if it never ran. */
+/* That slope over the last 30% of the time. */
+double hw_series_late_slope(const struct hw_series *series);
+/* A clock's rate from `middle` to `end`, over that from `first` until then; or NaN. */
 double hw_pace_after(const double *seconds, const double *clock, size_t first, size_t middle,
 		     size_t end);
-/* The robust slope over the last 30% of the time. */
-double hw_series_late_slope(const struct hw_series *series);
 /* The standard deviation of the scatter from one point to the next, whatever the trend. */
 double hw_series_jitter(const struct hw_series *series);
 /* The standard error, from sampling alone, of the change between two points. */

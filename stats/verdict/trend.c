@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "stats/verdict/parameters.h"
+#include "stats/verdict/working_time.h"
 
 /* A rise is followed in steps of this share of it, so that noise is no step. */
 #define RESOLUTION 64
@@ -18,13 +19,6 @@ struct floor {
 	double trough_error;      /* snapshots miss the very bottom of a swing */
 	bool evicts;              /* old bytes have begun to die */
 };
-
-static double share_of_step(const double *clock, size_t from, size_t to, size_t point)
-{
-	return clock && clock[to] > clock[from]
-		       ? (clock[point] - clock[point - 1]) / (clock[to] - clock[from])
-		       : 1;
-}
 
 /* The stretch that most outgrows a fraction of the mean rate. Idle time counts against none. */
 static void find_rise(const struct floor *floor, size_t from, size_t *first, size_t *last)
@@ -42,8 +36,8 @@ static void find_rise(const struct floor *floor, size_t from, size_t *first, siz
 			start = point - 1;
 		}
 		sum += floor->bytes[point] - floor->bytes[point - 1] -
-		       par * fmin(share_of_step(series->seconds, from, to, point),
-				  share_of_step(series->work, from, to, point));
+		       par * fmin(hw_share_of_step(series->seconds, from, to, point),
+				  hw_share_of_step(series->work, from, to, point));
 		if (sum > best) {
 			best = sum;
 			*first = start;
@@ -57,57 +51,6 @@ static void find_rise(const struct floor *floor, size_t from, size_t *first, siz
 	if (RESOLUTION / 2.0 * (floor->bytes[*last] - floor->bytes[middle]) <
 	    floor->bytes[*last] - floor->bytes[*first])
 		*last = middle;
-}
-
-/* A process that serves from a full cache may allocate nothing, but it does not merely poll. */
-static bool computes_on(const struct hw_series *series, size_t first, size_t last)
-{
-	const double *time = series->seconds, *cpu = series->cpu_seconds;
-	size_t end = series->count - 1;
-
-	return cpu && hw_pace_after(time, cpu, first, last, end) > HW_SUSTAINED_RATIO &&
-	       cpu[end] - cpu[last] > (time[end] - time[last]) * HW_IDLE_SHARE / 2;
-}
-
-/* A clock that runs only while the process works about as hard as it did during the rise. */
-static void find_working_time(const struct hw_series *series, size_t first, size_t last,
-			      double *working)
-{
-	const double *time = series->seconds, *work = series->work, *cpu = series->cpu_seconds;
-	double seconds = time[last] - time[first];
-	size_t end = series->count - 1;
-	bool computes = computes_on(series, first, last);
-
-	working[0] = 0;
-	for (size_t point = 1; point < series->count; point++) {
-		double step = time[point] - time[point - 1], worked = step;
-
-		/* A script may work through a pause in its rise, and free nothing that is seen. */
-		if (work && work[last] > work[first] && !computes)
-			worked = fmax(share_of_step(work, first, last, point),
-				      series->is_swept && point <= last
-					      ? share_of_step(cpu, first, last, point)
-					      : 0) *
-				 seconds / HW_IDLE_SHARE;
-		/* CPU time alone cannot tell a pause in the load from a load that is complete. */
-		else if ((!work || work[end] <= work[first]) && cpu && point > last &&
-			 hw_pace_after(time, cpu, first, last, end) < HW_EPISODE_RATE_SHARE)
-			worked = step * HW_EPISODE_RATE_SHARE;
-		working[point] = working[point - 1] + fmax(fmin(worked, step), 0);
-	}
-}
-
-/* Timers and polling also free blocks and take CPU time, so a fall in either leaves a doubt. */
-static bool may_have_idled(const struct hw_series *series, size_t first, size_t last)
-{
-	const double *time = series->seconds, *work = series->work, *cpu = series->cpu_seconds;
-	size_t end = series->count - 1;
-
-	if (!cpu || cpu[end] <= cpu[first])
-		return false;
-	return work ? fmin(hw_pace_after(time, work, first, last, end),
-			   hw_pace_after(time, cpu, first, last, end)) < HW_EPISODE_RATE_SHARE
-		    : !computes_on(series, first, last);
 }
 
 /* The points at which a rise had gone another step. */
@@ -308,7 +251,7 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 		return;
 
 	find_rise(floor, from, &first, &last);
-	find_working_time(series, first, last, working);
+	hw_working_time(series, first, last, working);
 	find_corners(floor, first, last, working, &corners);
 	first = corners.points[0];
 	last = corners.points[corners.count - 1];
@@ -360,9 +303,10 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 		trend->bytes_per_second = late_bytes / (seconds / 2);
 	} else {
 		trend->floor = HW_FLOOR_SETTLED;
-		trend->work_fell = stopped ? steady && may_have_idled(series, first, last)
-					   : ratio_by_work(floor, &corners) >= HW_SUSTAINED_RATIO &&
-						     ratio < HW_SUSTAINED_RATIO;
+		trend->may_follow_work =
+			stopped ? steady && hw_may_have_idled(series, first, last)
+				: ratio_by_work(floor, &corners) >= HW_SUSTAINED_RATIO &&
+					  ratio < HW_SUSTAINED_RATIO;
 		trend->confidence = pause >= fmax(HW_LEAST_EPISODE_SHARE * window,
 						  2 * HW_PAUSE_FACTOR * corners.longest_pause)
 					    ? HW_HIGH
@@ -371,7 +315,7 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 		/* A table that has just doubled has a long rest before it does so again. */
 		if (series->is_swept && corners.steps < HW_LEAST_STEPS)
 			trend->confidence = MIN(trend->confidence, HW_MEDIUM);
-		if (trend->work_fell)
+		if (trend->may_follow_work)
 			trend->confidence = MIN(trend->confidence, stopped ? HW_MEDIUM : HW_LOW);
 		trend->bytes_per_second =
 			stopped ? 0

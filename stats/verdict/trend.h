@@ -36,7 +36,7 @@ struct hw_trend {
 	double steps;           /* how many equal ones the rise amounts to */
 	double keeping_ratio; /* the share of new bytes that it kept at last, against that before */
 	bool stepped;         /* it came in jumps, with level stretches between */
-	bool work_fell;       /* as it settled, so it may only have followed the work */
+	bool may_follow_work; /* and so have settled only because that fell off */
 	double horizon_seconds; /* what is younger than this may yet be freed */
 	double judged_seconds;  /* so this much of the window has been tested */
 

@@ -63,9 +63,9 @@ void hw_tell_cache(struct hw_telling *telling)
 		hw_line(&telling->evidence, "It has been on a plateau for the last %s of %s.",
 			HW_SECONDS(trend->flat_seconds + trend->idle_seconds),
 			HW_SECONDS(telling->verdict->seconds));
-	if (trend->work_fell)
+	if (trend->may_follow_work)
 		hw_line(&telling->evidence,
-			"The program's activity fell at the same time, so a leak that follows the "
+			"The load may have fallen at the same time, and a leak that follows the "
 			"load would look the same. Record under a steady load to tell.");
 	if (finding->kind == HW_RESERVATION) {
 		hw_tell_reservation(telling);
