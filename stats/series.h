@@ -25,6 +25,11 @@ static inline double hw_series_made(const struct hw_series *series, size_t point
 	return series->bytes[point] + series->freed_bytes[point];
 }
 
+static inline double hw_series_made_between(const struct hw_series *series, size_t from, size_t to)
+{
+	return hw_series_made(series, to) - hw_series_made(series, from);
+}
+
 /* Sorts the values. At least one. */
 double hw_median(double *values, size_t count);
 

@@ -20,7 +20,7 @@ static double wait_at(const struct hw_series *series, size_t point)
 
 	size_t next = birth < point ? birth + 1 : birth;
 	double way = (freed - hw_series_made(series, birth)) /
-		     fmax(hw_series_made(series, next) - hw_series_made(series, birth), 1);
+		     fmax(hw_series_made_between(series, birth, next), 1);
 	return time[point] - time[birth] - fmax(way, 0) * (time[next] - time[birth]);
 }
 
@@ -48,7 +48,7 @@ static void add_step(struct stint *stint, const struct hw_series *series, size_t
 
 	stint->seconds += seconds;
 	stint->byte_seconds += bytes * seconds;
-	stint->made_bytes += hw_series_made(series, point) - hw_series_made(series, point - 1);
+	stint->made_bytes += hw_series_made_between(series, point - 1, point);
 	stint->freed_bytes += series->freed_bytes[point] - series->freed_bytes[point - 1];
 	stint->work += series->work ? series->work[point] - series->work[point - 1] : 0;
 }
@@ -63,8 +63,7 @@ static bool follows_load(const struct hw_series *series, const double *kept,
 	size_t last = series->count - 1;
 	double start = series->bytes[series->warm] - kept[series->warm];
 	double third = growth->trend.growth_bytes / 3;
-	double idle_rate = HW_IDLE_SHARE *
-			   (hw_series_made(series, last) - hw_series_made(series, series->warm)) /
+	double idle_rate = HW_IDLE_SHARE * hw_series_made_between(series, series->warm, last) /
 			   (series->seconds[last] - series->seconds[series->warm]);
 	struct stint low = { 0 }, high = { 0 };
 
@@ -72,7 +71,7 @@ static bool follows_load(const struct hw_series *series, const double *kept,
 		double bytes = fmax(series->bytes[point] - kept[point], 0);
 
 		/* What merely lies there while nothing goes on is not waiting its turn. */
-		if (hw_series_made(series, point) - hw_series_made(series, point - 1) <
+		if (hw_series_made_between(series, point - 1, point) <
 		    idle_rate * (series->seconds[point] - series->seconds[point - 1]))
 			continue;
 		if (bytes < start + third || bytes > start + 2 * third)
@@ -103,8 +102,7 @@ static bool waits_ever_longer(const struct hw_series *series, double least_bytes
 {
 	const double *time = series->seconds;
 	size_t last = series->count - 1;
-	double rate =
-		(hw_series_made(series, last) - hw_series_made(series, 0)) / (time[last] - time[0]);
+	double rate = hw_series_made_between(series, 0, last) / (time[last] - time[0]);
 	struct hw_series waiting = *series;
 	struct hw_trend found;
 

@@ -61,8 +61,11 @@ void hw_audit_enter(struct hw_audit *audit, const struct hw_growth *growth,
  */
 void hw_audit_apportion(struct hw_audit *audit, const struct hw_audited_site *sites,
 			const struct hw_growth *growth, const bool *within);
-/* A buffer that doubles is a few steps, but the pages of it that are in use rise smoothly. */
-void hw_audit_pages_in_use(const struct hw_audit *audit, const struct hw_series *series,
+/*
+ * A buffer that doubles is a few steps, but the pages of it that are in use rise smoothly. Returns
+ * whether their trend has replaced that of `growth`.
+ */
+bool hw_audit_pages_in_use(const struct hw_audit *audit, const struct hw_series *series,
 			   struct hw_growth *growth);
 /* Takes the garbage out of the heaps. Returns the rise that no collection has tested. */
 double hw_audit_sweep_heaps(const struct hw_audit *audit, const struct hw_audited_site *sites,

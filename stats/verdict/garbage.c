@@ -67,7 +67,7 @@ static double pass_newcomers(const struct hw_profile *profile, const struct hw_a
 
 		if (!sites[slot].has_objects)
 			continue;
-		if (own->bytes[last] + own->freed_bytes[last] < HW_IDLE_SHARE * own->bytes[end])
+		if (hw_series_made(own, last) < HW_IDLE_SHARE * own->bytes[end])
 			new_bytes += own->bytes[end];
 		else
 			kept_bytes += fmax(swept[end] - swept[last], 0);
@@ -90,8 +90,7 @@ static double rise_that_survives(const struct hw_profile *profile,
 
 		if (sites[slot].has_objects)
 			bytes += (own->bytes[own->count - 1] - own->bytes[last]) *
-				 own->bytes[last] /
-				 fmax(own->bytes[last] + own->freed_bytes[last], 1);
+				 own->bytes[last] / fmax(hw_series_made(own, last), 1);
 	}
 	return bytes;
 }

@@ -176,8 +176,13 @@ static void judge_call_sites(struct hw_audit *audit, struct hw_audited_site *sit
 		audit->inquiry->garbage_bytes += garbage_bytes;
 		hw_admit_unseen(audit->inquiry, garbage_bytes);
 		hw_account_judge(&site->account, fmax(audit->least_bytes, garbage_bytes), &growth);
-		if (site->account.is_buffers)
-			hw_audit_pages_in_use(audit, site->account.series, &growth);
+		/* A site is charged for its whole blocks. */
+		double block_bytes = growth.trend.growth_bytes;
+		if (site->account.is_buffers &&
+		    hw_audit_pages_in_use(audit, site->account.series, &growth)) {
+			growth.trend.growth_bytes = block_bytes;
+			growth.trend.stepped = true;
+		}
 		defer_to_total(audit, site, &growth);
 		site->kept_bytes = growth.kept_bytes;
 		site->floor = growth.trend.floor;

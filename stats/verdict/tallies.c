@@ -110,11 +110,6 @@ static bool is_collectors_books(const struct hw_managed *managed, const struct h
 	       hw_runtime_of(call->module, NULL, 0) == managed->runtime;
 }
 
-static double made_between(const struct hw_series *series, size_t from, size_t to)
-{
-	return hw_series_made(series, to) - hw_series_made(series, from);
-}
-
 /* A cache fills as the program works. What came before any of that work may be a long start-up. */
 static bool precedes_work(const struct hw_profile *profile, const struct hw_series *cache,
 			  const struct hw_trend *rise)
@@ -130,12 +125,13 @@ static bool precedes_work(const struct hw_profile *profile, const struct hw_seri
 		return false;
 	for (size_t slot = 0; slot < profile->call_site_count; slot++) {
 		const struct hw_series *own = &profile->call_sites[slot].series;
-		double rate = fmax(made_between(own, full, end), 0) / (time[end] - time[full]);
+		double rate =
+			fmax(hw_series_made_between(own, full, end), 0) / (time[end] - time[full]);
 
 		if (own->bytes[full] - own->bytes[warm] > rise->growth_bytes / 4)
 			continue;
 		later_rate += rate;
-		shared_rate += fmin(rate, fmax(made_between(own, warm, most), 0) /
+		shared_rate += fmin(rate, fmax(hw_series_made_between(own, warm, most), 0) /
 						  (time[most] - time[warm]));
 	}
 	return shared_rate < HW_IDLE_SHARE * later_rate &&

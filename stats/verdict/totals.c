@@ -28,7 +28,7 @@ void hw_audit_apportion(struct hw_audit *audit, const struct hw_audited_site *si
 						   0 };
 }
 
-void hw_audit_pages_in_use(const struct hw_audit *audit, const struct hw_series *series,
+bool hw_audit_pages_in_use(const struct hw_audit *audit, const struct hw_series *series,
 			   struct hw_growth *growth)
 {
 	struct hw_series resident;
@@ -36,7 +36,7 @@ void hw_audit_pages_in_use(const struct hw_audit *audit, const struct hw_series 
 
 	if (growth->trend.floor == HW_FLOOR_LEVEL ||
 	    growth->trend.steps >= HW_LEAST_STEPS * HW_LEAST_STEPS)
-		return;
+		return false;
 	hw_profile_term_series(audit->inquiry->profile, 1u << HW_UNTOUCHED, &resident);
 	hw_series_add(&resident, series, 1);
 	/* A snapshot that falls in the middle of a move sees only half of it. */
@@ -49,13 +49,12 @@ void hw_audit_pages_in_use(const struct hw_audit *audit, const struct hw_series 
 	    trend.growth_bytes > 2 * growth->trend.growth_bytes ||
 	    trend.growth_bytes < growth->trend.growth_bytes / 4 ||
 	    trend.floor == HW_FLOOR_UNSETTLED)
-		return;
+		return false;
 	growth->cause = trend.floor == HW_FLOOR_RISING ? HW_LEAK : HW_CACHE;
 	growth->kind = trend.floor == HW_FLOOR_RISING ? HW_GROWING_BUFFER : HW_FILLED;
-	/* A site is charged for its whole blocks. */
-	trend.stepped = series != &audit->rest;
-	trend.growth_bytes = trend.stepped ? growth->trend.growth_bytes : trend.growth_bytes;
 	growth->trend = trend;
+	growth->trend.stepped = false;
+	return true;
 }
 
 /* Less growth than this meets too few samples to stand out. */

@@ -552,9 +552,8 @@ static void date_births(const struct hw_series *series, const struct hw_ages *ag
 
 		born[point] = 0;
 		risen[point] = envelope[point] - (point ? envelope[before] : 0);
-		made[point] =
-			fmax(hw_series_made(series, point) - hw_series_made(series, before), 0) +
-			time[point] - time[before] + 1e-6;
+		made[point] = fmax(hw_series_made_between(series, before, point), 0) + time[point] -
+			      time[before] + 1e-6;
 	}
 	for (unsigned age_class = 1; age_class < HW_CLASSES; age_class++) {
 		double early = ages->seconds - hw_age_class_seconds(age_class);
@@ -580,10 +579,10 @@ static void date_births(const struct hw_series *series, const struct hw_ages *ag
 static double last_made_seconds(const struct hw_series *series)
 {
 	size_t last = series->count - 1, point = last;
-	double all = hw_series_made(series, last) - hw_series_made(series, series->warm);
+	double all = hw_series_made_between(series, series->warm, last);
 
 	while (point > series->warm &&
-	       hw_series_made(series, last) - hw_series_made(series, point - 1) < all / RESOLUTION)
+	       hw_series_made_between(series, point - 1, last) < all / RESOLUTION)
 		point--;
 	return series->seconds[point];
 }

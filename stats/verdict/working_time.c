@@ -27,6 +27,9 @@ void hw_working_time(const struct hw_series *series, size_t first, size_t last, 
 	double seconds = time[last] - time[first];
 	size_t end = series->count - 1;
 	bool computes = computes_on(series, first, last);
+	/* CPU time alone cannot tell a pause in the load from a load that is complete. */
+	bool has_slackened = (!work || work[end] <= work[first]) && cpu &&
+			     hw_pace_after(time, cpu, first, last, end) < HW_EPISODE_RATE_SHARE;
 
 	working[0] = 0;
 	for (size_t point = 1; point < series->count; point++) {
@@ -39,9 +42,7 @@ void hw_working_time(const struct hw_series *series, size_t first, size_t last, 
 					      ? hw_share_of_step(cpu, first, last, point)
 					      : 0) *
 				 seconds / HW_IDLE_SHARE;
-		/* CPU time alone cannot tell a pause in the load from a load that is complete. */
-		else if ((!work || work[end] <= work[first]) && cpu && point > last &&
-			 hw_pace_after(time, cpu, first, last, end) < HW_EPISODE_RATE_SHARE)
+		else if (has_slackened && point > last)
 			worked = step * HW_EPISODE_RATE_SHARE;
 		working[point] = working[point - 1] + fmax(fmin(worked, step), 0);
 	}

@@ -272,8 +272,7 @@ Test(attach, rounds_do_no_harm_to_threads_that_work)
 
 Test(attach, a_level_heap_of_v8s_is_no_finding_and_is_said_to_be_unread)
 {
-	start_running("node -e 'const kept = Array.from({ length: 2e6 }, (_, i) => ({ i })); "
-		      "fs.writeFileSync(\"ready\", \"\"); setInterval(() => kept.length, 100)'");
+	start_level_node();
 
 	json_t *verdict = verdict_of_running("attach --duration 3s");
 	expect_text(verdict, "verdict", "healthy");

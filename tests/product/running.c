@@ -29,6 +29,12 @@ void start_unprepared(const char *arguments)
 	start_running(command);
 }
 
+void start_level_node(void)
+{
+	start_running("node -e 'const kept = Array.from({ length: 2e6 }, (_, i) => ({ i })); "
+		      "fs.writeFileSync(\"ready\", \"\"); setInterval(() => kept.length, 100)'");
+}
+
 json_t *verdict_of_running(const char *arguments)
 {
 	return sh_json("\"$HEAPWHY\" %s -q -o app.hw $PID && \"$HEAPWHY\" verdict --json app.hw",

@@ -9,6 +9,8 @@ void running_leave(void);
 void start_running(const char *command);
 /* Builds hosts/unprepared.cc, and starts it with these arguments. */
 void start_unprepared(const char *arguments);
+/* Node.js, which holds a large heap of objects and adds none. */
+void start_level_node(void);
 /* Runs `heapwhy ARGUMENTS` on it into app.hw, and returns the verdict. */
 json_t *verdict_of_running(const char *arguments);
 /* Skips the test for anyone but root, and where the command, which tries a right, fails. */

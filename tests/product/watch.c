@@ -46,8 +46,7 @@ Test(watch, a_healthy_server_is_healthy_and_gains_nothing)
 
 Test(watch, a_level_heap_of_a_runtimes_is_no_finding_and_may_hide_a_leak)
 {
-	start_running("node -e 'const kept = Array.from({ length: 2e6 }, (_, i) => ({ i })); "
-		      "fs.writeFileSync(\"ready\", \"\"); setInterval(() => kept.length, 100)'");
+	start_level_node();
 
 	json_t *verdict = verdict_of_running("watch --duration 3s");
 	expect_text(verdict, "verdict", "healthy");
