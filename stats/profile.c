@@ -89,13 +89,20 @@ static size_t count_stalled_points(const struct hw_profile *profile)
 	return last - full;
 }
 
-/* A few frees may be a by-product of growth, and end with it. Those that go on are not. */
+/*
+ * Frees at only a few moments are no clock. Others may be a by-product of growth, and end with it.
+ * Those that go on are not.
+ */
 static bool frees_show_work(const struct hw_profile *profile)
 {
 	const struct hw_snapshot *first = profile->snapshots, *last = hw_profile_last(profile);
 	const double *work = profile->point_work, *time = profile->point_seconds;
-	size_t end = profile->point_count - 1, late = end;
+	size_t end = profile->point_count - 1, late = end, ticks = 0;
 
+	for (size_t point = 1; point <= end; point++)
+		ticks += work[point] > work[point - 1];
+	if ((double)ticks < fmin(HW_LEAST_STEPS * HW_LEAST_STEPS, (double)end / 4))
+		return false;
 	while (late > 0 && time[end] - time[late] < HW_PAUSE_SHARE * (time[end] - *time))
 		late--;
 	return last->flow.frees - first->flow.frees >

@@ -39,7 +39,9 @@ static void count_change(void *context, size_t bucket, const uint64_t *old, cons
 		.peak_bytes = MAX(history->peak_bytes, live),
 		.samples = (double)new[HW_COUNT_SAMPLES],
 	};
-	if (HW_BLOCK_KINDS >> memory_kind & 1) {
+	/* What is left from before an attach is estimated at each walk, and is no flow. */
+	if (HW_BLOCK_KINDS >> memory_kind & 1 &&
+	    !hw_bucket_is_earlier(builder->replay.recording, bucket)) {
 		builder->flow.allocations += allocations - before.allocations;
 		builder->flow.allocated_bytes += history->allocated_bytes - before.allocated_bytes;
 		builder->flow.frees += (double)new[HW_COUNT_FREES] - (double)old[HW_COUNT_FREES];

@@ -251,7 +251,7 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 		return;
 
 	find_rise(floor, from, &first, &last);
-	hw_working_time(series, first, last, working);
+	hw_working_time(series, floor->bytes, first, last, working);
 	find_corners(floor, first, last, working, &corners);
 	first = corners.points[0];
 	last = corners.points[corners.count - 1];

@@ -21,7 +21,8 @@ static bool computes_on(const struct hw_series *series, size_t first, size_t las
 	       cpu[end] - cpu[last] > (time[end] - time[last]) * HW_IDLE_SHARE / 2;
 }
 
-void hw_working_time(const struct hw_series *series, size_t first, size_t last, double *working)
+void hw_working_time(const struct hw_series *series, const double *floor, size_t first, size_t last,
+		     double *working)
 {
 	const double *time = series->seconds, *work = series->work, *cpu = series->cpu_seconds;
 	double seconds = time[last] - time[first];
@@ -44,6 +45,10 @@ void hw_working_time(const struct hw_series *series, size_t first, size_t last, 
 				 seconds / HW_IDLE_SHARE;
 		else if (has_slackened && point > last)
 			worked = step * HW_EPISODE_RATE_SHARE;
+		/* A rise is work too, whatever is freed meanwhile. */
+		if (point <= last)
+			worked =
+				fmax(worked, hw_share_of_step(floor, first, last, point) * seconds);
 		working[point] = working[point - 1] + fmax(fmin(worked, step), 0);
 	}
 }

@@ -228,6 +228,12 @@ static void cache_of_hot_keys(void)
 	serve(200);
 }
 
+static void cache_with_stray_frees(void)
+{
+	make(suspect, tick < 400 && tick % 4 == 0, MIB, FOREVER);
+	make(bystander, tick == 200 ? 20 : 0, MIB / 8, 5);
+}
+
 static void cache_under_waves(void)
 {
 	make(suspect, tick < 400 ? 100 : 0, 1000, FOREVER);
@@ -404,6 +410,7 @@ static const struct {
 	LIFE(cache_then_idle),
 	LIFE(cache_that_evicts_at_random),
 	LIFE(cache_of_hot_keys),
+	LIFE(cache_with_stray_frees),
 	LIFE(cache_under_waves),
 	LIFE(cache_that_is_enlarged),
 	LIFE(cache_that_fills_as_load_rises),

@@ -326,6 +326,21 @@ Test(trend, a_leak_of_some_dozens_of_random_events_is_seldom_taken_to_be_slowing
 	cr_expect_lt(missed, 25);
 }
 
+Test(trend, a_line_rises_to_its_end_though_the_work_came_at_one_moment)
+{
+	static double seconds[100], work[100];
+	struct hw_series series = { .count = 100, .warm = 10, .seconds = seconds, .work = work };
+	struct hw_trend trend;
+
+	for (size_t i = 0; i < series.count; i++) {
+		seconds[i] = (double)i / 10;
+		work[i] = (i >= 40) + (i >= 97) + (i >= 98) + (i >= 99);
+		series.bytes[i] = MIB * fmin((double)i, 96);
+	}
+	hw_trend_of(&series, MIB, &trend);
+	cr_expect_eq(trend.floor, HW_FLOOR_RISING);
+}
+
 Test(trend, a_rise_that_has_ebbed_for_most_of_the_time_is_no_leak)
 {
 	static double seconds[74];
