@@ -87,6 +87,10 @@ static void find_corners(const struct floor *floor, size_t first, size_t last,
 	corners->steps =
 		pow(floor->bytes[corners->points[corners->count - 1]] - floor->bytes[first], 2) /
 		squares;
+	/* Where every snapshot saw a rise, their uneven spacing does not make it a few events. */
+	if (corners->points[corners->count - 1] - corners->points[0] == corners->count - 1)
+		corners->steps =
+			fmax(corners->steps, fmin((double)corners->count - 1, HW_LEAST_STEPS));
 	/* One pause among many steps is no habit of pausing. */
 	corners->longest_pause = corners->steps < HW_LEAST_STEPS * HW_LEAST_STEPS
 					 ? longest

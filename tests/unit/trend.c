@@ -341,6 +341,19 @@ Test(trend, a_line_rises_to_its_end_though_the_work_came_at_one_moment)
 	cr_expect_eq(trend.floor, HW_FLOOR_RISING);
 }
 
+Test(trend, a_line_rises_however_unevenly_its_few_snapshots_came)
+{
+	static const double seconds[] = { 0, 0.2, 0.6, 1, 4.4, 6 };
+	struct hw_series series = { .count = 6, .warm = 2, .seconds = seconds };
+	struct hw_trend trend;
+
+	for (size_t i = 0; i < series.count; i++)
+		series.bytes[i] = 10 * MIB * seconds[i];
+	hw_trend_of(&series, MIB, &trend);
+	cr_expect_eq(trend.floor, HW_FLOOR_RISING);
+	cr_expect_eq(trend.confidence, HW_LOW);
+}
+
 Test(trend, a_rise_that_has_ebbed_for_most_of_the_time_is_no_leak)
 {
 	static double seconds[74];
