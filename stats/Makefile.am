@@ -97,6 +97,8 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/garbage.c \
 	stats/verdict/growth.c \
 	stats/verdict/inquiry.h \
+	stats/verdict/lifetime.c \
+	stats/verdict/lifetime.h \
 	stats/verdict/limits.c \
 	stats/verdict/managed.c \
 	stats/verdict/managed.h \

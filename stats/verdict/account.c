@@ -1,13 +1,10 @@
 #include "stats/verdict/account.h"
 
 #include <math.h>
+#include <sys/param.h>
 
+#include "stats/verdict/lifetime.h"
 #include "stats/verdict/parameters.h"
-
-/* Sums over the stretches in which an account stood at some height. */
-struct stint {
-	double seconds, byte_seconds, made_bytes, freed_bytes, work;
-};
 
 /* How long what is freed at a point had waited, if the oldest bytes go first. */
 static double wait_at(const struct hw_series *series, size_t point)
@@ -24,76 +21,51 @@ static double wait_at(const struct hw_series *series, size_t point)
 	return time[point] - time[birth] - fmax(way, 0) * (time[next] - time[birth]);
 }
 
-/*
- * Where lives are long, the start of a rise is the first generation's, and no steady state. But
- * once that is dying, a load shows as more bytes that wait no longer.
- */
-static bool waits_no_longer(const struct hw_series *series)
+/* Of what is not known to be kept. A collector frees in its own time, so that tells nothing. */
+static double lifetime_of(const struct hw_account *account, const double *kept)
 {
-	size_t last = series->count - 1, early = series->warm;
+	struct hw_series passing = *account->series;
 
-	while (early < last && series->freed_bytes[early] < HW_MORTALITY * series->bytes[last])
-		early++;
-
-	double stretch = wait_at(series, last) / wait_at(series, early);
-	return series->freed_bytes[last] > series->bytes[last] / 2 &&
-	       stretch < 1 / HW_STEADY_RATIO &&
-	       fmax(stretch, 1) < HW_STEADY_RATIO * series->bytes[last] / series->bytes[early];
+	for (size_t point = 0; point < passing.count; point++)
+		passing.bytes[point] = fmax(passing.bytes[point] - kept[point], 0);
+	return account->is_buffers || passing.is_swept ? INFINITY : hw_fit_lifetime(&passing);
 }
 
-static void add_step(struct stint *stint, const struct hw_series *series, size_t point,
-		     double bytes)
-{
-	double seconds = series->seconds[point] - series->seconds[point - 1];
-
-	stint->seconds += seconds;
-	stint->byte_seconds += bytes * seconds;
-	stint->made_bytes += hw_series_made_between(series, point - 1, point);
-	stint->freed_bytes += series->freed_bytes[point] - series->freed_bytes[point - 1];
-	stint->work += series->work ? series->work[point] - series->work[point - 1] : 0;
-}
-
-/*
- * By Little's law, bytes in flight are the rate at which they are made times their life. The load
- * is the cause if the rate, and not the life, is what differs at the top of the rise.
+/* Until its first generation dies, an account grows under any load. What came later is the load's.
  */
-static bool follows_load(const struct hw_series *series, const double *kept,
-			 struct hw_growth *growth)
+static bool follows_load(const struct hw_series *series, const struct hw_trend *rise,
+			 double lifetime)
 {
-	size_t last = series->count - 1;
-	double start = series->bytes[series->warm] - kept[series->warm];
-	double third = growth->trend.growth_bytes / 3;
-	double idle_rate = HW_IDLE_SHARE * hw_series_made_between(series, series->warm, last) /
-			   (series->seconds[last] - series->seconds[series->warm]);
-	struct stint low = { 0 }, high = { 0 };
-
-	for (size_t point = series->warm + 1; point <= last; point++) {
-		double bytes = fmax(series->bytes[point] - kept[point], 0);
-
-		/* What merely lies there while nothing goes on is not waiting its turn. */
-		if (hw_series_made_between(series, point - 1, point) <
-		    idle_rate * (series->seconds[point] - series->seconds[point - 1]))
-			continue;
-		if (bytes < start + third || bytes > start + 2 * third)
-			add_step(bytes < start + third ? &low : &high, series, point, bytes);
-	}
-	if (high.seconds == 0 || high.freed_bytes < high.byte_seconds / high.seconds / 2)
-		return false;
-	growth->first_rate = low.work / fmax(low.seconds, 1e-9);
-	growth->last_rate = high.work / high.seconds;
-
-	/* With no steady state to compare it to, it is load if it came later and turns over fast.
+	const double *time = series->seconds, *bytes = series->bytes;
+	size_t top = hw_series_point_at(series, rise->until_seconds), start = 0,
+	       steady = series->warm;
+	/* A cache that has filled fits some lifetime too, but did most of its growing within that.
 	 */
-	if (low.freed_bytes <= low.made_bytes / 2 || low.byte_seconds <= 0)
-		return waits_no_longer(series) ||
-		       (growth->trend.from_seconds > series->seconds[series->warm + 1] &&
-			high.byte_seconds / high.freed_bytes <
-				HW_IDLE_SHARE * (series->seconds[last] - series->seconds[0]));
+	double least_share = rise->floor == HW_FLOOR_RISING ? 1.0 / 3 : HW_STEADY_RATIO;
 
-	double rise = high.byte_seconds / high.seconds / (low.byte_seconds / low.seconds);
-	double stretch = high.byte_seconds / high.made_bytes / (low.byte_seconds / low.made_bytes);
-	/* Any load drifts a little. */
-	return stretch < fmin(sqrt(rise), HW_LOAD_STRETCH) && stretch < HW_STEADY_RATIO * rise;
+	while (start < top && bytes[start + 1] < HW_IDLE_SHARE * rise->growth_bytes)
+		start++;
+	while (steady < top && (time[steady] < time[start] + lifetime ||
+				series->freed_bytes[steady] < HW_MORTALITY * bytes[steady]))
+		steady++;
+	/* What came from nothing is load too, if it came later and turns over fast. */
+	return bytes[top] - bytes[steady] > least_share * rise->growth_bytes ||
+	       (start > series->warm &&
+		lifetime < HW_IDLE_SHARE * (time[series->count - 1] - *time));
+}
+
+/* How fast the process worked while the account stood between two heights. */
+static double work_rate_between(const struct hw_series *series, double low, double high)
+{
+	double work = 0, seconds = 1e-9;
+
+	for (size_t point = series->warm + 1; series->work && point < series->count; point++) {
+		if (series->bytes[point] < low || series->bytes[point] > high)
+			continue;
+		work += series->work[point] - series->work[point - 1];
+		seconds += series->seconds[point] - series->seconds[point - 1];
+	}
+	return work / seconds;
 }
 
 /* A swinging load hides a backlog in the curve, but not in how long bytes wait. */
@@ -232,7 +204,10 @@ void hw_account_judge(const struct hw_account *account, double least_bytes,
 	};
 
 	bool rose = curve.floor == HW_FLOOR_RISING || curve.floor == HW_FLOOR_SETTLED;
-	bool by_load = rose && !account->is_buffers && follows_load(series, kept_bytes, growth);
+	double lifetime = rose && kept.growth_bytes < curve.growth_bytes / 2
+				  ? lifetime_of(account, kept_bytes)
+				  : INFINITY;
+	bool by_load = isfinite(lifetime) && follows_load(series, &curve, lifetime);
 	/* What was kept and then stopped says nothing against a backlog or a load on top of it. */
 	bool by_ages = aged && ages_tell_more(series, &curve, &kept, kept_bytes) &&
 		       (kept.floor == HW_FLOOR_RISING || !rose ||
@@ -249,11 +224,18 @@ void hw_account_judge(const struct hw_account *account, double least_bytes,
 				fmax(kept.filled_bytes, curve.filled_bytes + curve.growth_bytes -
 								growth->trend.growth_bytes);
 	} else if (by_load) {
+		double start = series->bytes[series->warm], third = curve.growth_bytes / 3;
+
+		growth->first_rate = work_rate_between(series, 0, start + third);
+		growth->last_rate = work_rate_between(series, start + 2 * third, INFINITY);
 		growth->cause = HW_WORKLOAD;
 		growth->kind = HW_RISING_LOAD;
 		growth->trend.confidence =
 			aged && curve.confidence == HW_HIGH ? HW_HIGH : HW_MEDIUM;
 		return;
+	} else if (isfinite(lifetime) && curve.floor == HW_FLOOR_RISING) {
+		growth->trend.floor = HW_FLOOR_SETTLED;
+		growth->trend.confidence = HW_LOW;
 	}
 	if (growth->trend.floor == HW_FLOOR_RISING) {
 		growth->cause = HW_LEAK;

@@ -58,8 +58,10 @@
 #define HW_IDLE_SHARE 0.05
 /* This near its limit, a process waits for the kernel to find each page, and cannot grow. */
 #define HW_FULL_SHARE 0.97
-/* A rise is the load's doing only if blocks' lives have grown by less than this factor. */
-#define HW_LOAD_STRETCH 2.0
+/* Lives are bounded if that leaves under this share of the squared error that a leak leaves. */
+#define HW_BOUNDED_MISFIT 0.5
+/* A longer life than this share of the window leaves too few deaths to show it. */
+#define HW_LONGEST_LIFE_SHARE 0.6
 
 /* What is worth a finding that is no leak. */
 

@@ -228,6 +228,11 @@ static void cache_of_hot_keys(void)
 	serve(200);
 }
 
+static void long_lives_as_load_rises(void)
+{
+	make(suspect, 20 + tick / 4.0, 1000, 340);
+}
+
 static void cache_with_stray_frees(void)
 {
 	make(suspect, tick < 400 && tick % 4 == 0, MIB, FOREVER);
@@ -410,6 +415,7 @@ static const struct {
 	LIFE(cache_then_idle),
 	LIFE(cache_that_evicts_at_random),
 	LIFE(cache_of_hot_keys),
+	LIFE(long_lives_as_load_rises),
 	LIFE(cache_with_stray_frees),
 	LIFE(cache_under_waves),
 	LIFE(cache_that_is_enlarged),

@@ -400,6 +400,58 @@ Test(trend, a_backlog_with_a_lull_in_it_is_no_rising_load)
 	cr_expect_eq(growth.cause, HW_LEAK);
 }
 
+Test(trend, a_backlog_that_ends_in_a_rush_is_no_rising_load)
+{
+	static double seconds[120];
+	struct hw_series series = { .count = 120, .warm = 12, .seconds = seconds };
+	struct hw_growth growth;
+
+	for (size_t i = 0; i < series.count; i++) {
+		seconds[i] = (double)i / 10;
+
+		double worked = fmin(seconds[i], 3) + 6 * fmax(seconds[i] - 10.5, 0) +
+				fmin(fmax(seconds[i] - 6, 0), 2);
+		series.bytes[i] = MIB * 3 * worked;
+		series.freed_bytes[i] = MIB * 6 * worked;
+	}
+	hw_account_judge(&(struct hw_account){ .series = &series }, MIB, &growth);
+	cr_expect_eq(growth.cause, HW_LEAK);
+}
+
+/* Of runs whose load changes at random. A lifetime of 0 is a queue that serves two in three. */
+static int leaks_under_uneven_loads(size_t lifetime)
+{
+	static double seconds[120];
+	uint64_t random = 1;
+	int leaks = 0;
+
+	for (int run = 0; run < RUNS; run++) {
+		struct hw_series series = { .count = 120, .warm = 12, .seconds = seconds };
+		double made[120] = { 0 }, load = 1;
+		struct hw_growth growth;
+
+		for (size_t i = 1; i < series.count; i++) {
+			load = i % 4 ? load : exp(between(hw_uniform(&random), -1, 1));
+			seconds[i] = (double)i / 10;
+			made[i] = made[i - 1] + MIB * load;
+			series.freed_bytes[i] = !lifetime      ? made[i] * 2 / 3
+						: i > lifetime ? made[i - lifetime]
+							       : 0;
+			series.bytes[i] = made[i] - series.freed_bytes[i];
+		}
+		hw_account_judge(&(struct hw_account){ .series = &series }, MIB, &growth);
+		leaks += growth.cause == HW_LEAK;
+	}
+	return leaks;
+}
+
+Test(trend, an_uneven_load_does_not_confuse_a_backlog_with_a_cache_that_expires)
+{
+	cr_expect_geq(leaks_under_uneven_loads(0), 0.99 * RUNS);
+	for (size_t lifetime = 10; lifetime <= 60; lifetime += 10)
+		cr_expect_leq(leaks_under_uneven_loads(lifetime), 0.01 * RUNS, "for %zu", lifetime);
+}
+
 Test(trend, a_full_cache_under_a_falling_load_is_no_backlog)
 {
 	static double seconds[100];
