@@ -26,6 +26,7 @@ tests_unit_unit_SOURCES = \
 	tests/unit/accounts.c \
 	tests/unit/cgroup.c \
 	tests/unit/family.c \
+	tests/unit/frontier.c \
 	tests/unit/glibc_fit.c \
 	tests/unit/jvm.c \
 	tests/unit/long_runs.c \

@@ -25,7 +25,8 @@
 
 bool hw_frontier_is_open;
 
-static uint16_t seen[1 << SEEN_BITS];
+/* A Bloom filter. If one call displaced another, the two would use up the samples between them. */
+static uint32_t seen[1 << SEEN_BITS];
 static int64_t spent_until_ns, paid_until_ns;
 static bool is_at_record;
 
@@ -41,9 +42,14 @@ HW_INLINE uint64_t key_of(uintptr_t ip, uintptr_t sp, size_t size)
 	return (ip + (sp << 12) + ((uint64_t)(bits >> 21) << 40)) * UINT64_C(0x9e3779b97f4a7c15);
 }
 
+HW_INLINE uint32_t mark_of(uint64_t key)
+{
+	return (uint32_t)(key >> (32 - SEEN_BITS)) | 1;
+}
+
 HW_INLINE bool is_seen(uint64_t key)
 {
-	return HW_LOAD(seen[key >> (64 - SEEN_BITS)]) == (uint16_t)(key >> 36 | 1);
+	return !(mark_of(key) & ~HW_LOAD(seen[key >> (64 - SEEN_BITS)]));
 }
 
 bool hw_frontier_claims(const struct hw_caller *caller, size_t size)
@@ -52,7 +58,7 @@ bool hw_frontier_claims(const struct hw_caller *caller, size_t size)
 
 	if (is_seen(key))
 		return false;
-	HW_STORE(seen[key >> (64 - SEEN_BITS)], (uint16_t)(key >> 36 | 1));
+	HW_OR(seen[key >> (64 - SEEN_BITS)], mark_of(key));
 
 	int64_t now_ns = hw_clock_ns(CLOCK_MONOTONIC_COARSE),
 		until_ns = MAX(HW_LOAD(spent_until_ns), now_ns - MOST_AT_ONCE * STEP_NS) + STEP_NS;
