@@ -96,6 +96,7 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/free_lists.c \
 	stats/verdict/garbage.c \
 	stats/verdict/growth.c \
+	stats/verdict/in_flight.c \
 	stats/verdict/inquiry.h \
 	stats/verdict/lifetime.c \
 	stats/verdict/lifetime.h \

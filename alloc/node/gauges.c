@@ -44,8 +44,7 @@ static void raise_to(enum hw_gauge gauge, uint64_t value)
 
 void hw_script_gauges_publish(struct hw_script_gauges *gauges)
 {
-	for (enum hw_gauge gauge = HW_GAUGE_MANAGED_HEAP_COUNT;
-	     gauge <= HW_GAUGE_MANAGED_PROMPTED_COUNT; gauge++) {
+	for (enum hw_gauge gauge = HW_GAUGE_MANAGED_HEAP_COUNT; gauge < HW_GAUGES; gauge++) {
 		uint64_t now = gauges->now[gauge];
 
 		if (gauge == HW_GAUGE_MANAGED_LONGEST_PAUSE_US ||
@@ -62,6 +61,6 @@ void hw_script_gauges_withdraw(struct hw_script_gauges *gauges)
 	for (enum hw_gauge gauge = HW_GAUGE_MANAGED_HEAP_COUNT; gauge <= HW_GAUGE_MANAGED_EXTERNAL;
 	     gauge++)
 		gauges->now[gauge] = 0;
-	gauges->now[HW_GAUGE_MANAGED_RETAINED] = 0;
+	gauges->now[HW_GAUGE_MANAGED_RETAINED] = gauges->now[HW_GAUGE_MANAGED_KEPT] = 0;
 	hw_script_gauges_publish(gauges);
 }

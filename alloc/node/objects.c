@@ -11,6 +11,8 @@
 /* The two samplers' stacks may differ in depth, so they are matched by their innermost frames. */
 #define MATCHED_DEPTH 4
 #define LARGE_OBJECT_BYTES (128 << 10)
+/* One object that is this part of all that lives is a table. */
+#define TABLE_DIVISOR 32
 
 /* A sample, with the bytes that it stands for. */
 struct hw_script_object {
@@ -230,6 +232,21 @@ struct hw_script_reading hw_objects_read(struct hw_objects *objects, uint64_t co
 		count_garbage(objects, &flow[i], passed_ns / (int64_t)MAX(2 * collections, 1));
 	hw_scratch_close(&objects->flow_room);
 	return reading;
+}
+
+uint64_t hw_objects_bytes_born(const struct hw_objects *objects, int64_t from_ns, int64_t until_ns)
+{
+	int64_t bytes = 0;
+
+	for (size_t i = 0; i < objects->survivor_count; i++) {
+		const struct hw_script_object *object = &objects->survivors[i];
+
+		if (object->born_ns >= from_ns &&
+		    (object->born_ns <= until_ns ||
+		     object->size > objects->live_bytes / TABLE_DIVISOR))
+			bytes += object->bytes;
+	}
+	return (uint64_t)bytes;
 }
 
 void hw_objects_note_turn(struct hw_objects *objects)

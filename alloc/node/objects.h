@@ -47,6 +47,9 @@ bool hw_objects_open(struct hw_objects *objects, napi_env env,
 		     const struct hw_script_intervals *intervals);
 /* `collections` is how many there have been since the last reading. */
 struct hw_script_reading hw_objects_read(struct hw_objects *objects, uint64_t collections);
+/* Of the survivors. A table that is copied as it grows is as old as its entries, so it counts too.
+ */
+uint64_t hw_objects_bytes_born(const struct hw_objects *objects, int64_t from_ns, int64_t until_ns);
 /* The event loop has turned since the last reading. */
 void hw_objects_note_turn(struct hw_objects *objects);
 /* One of these two follows each reading. */

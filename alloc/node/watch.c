@@ -187,19 +187,33 @@ static void scan_if_due(struct hw_script_heap *heap)
 	watch->scan_due_ns = watch->pace.age_ns * 5 / 4 + (1 + SCAN_REST_FACTOR) * pause_ns;
 }
 
+static uint64_t kept_bytes(const struct hw_script_heap *heap)
+{
+	int64_t start_ns = heap->watch.start_ns;
+	double age_ns = (double)heap->watch.pace.collected_ns;
+
+	return hw_objects_bytes_born(&heap->objects,
+				     start_ns + (int64_t)(HW_KEPT_FROM_SHARE * age_ns),
+				     start_ns + (int64_t)(HW_KEPT_UNTIL_SHARE * age_ns));
+}
+
 static void read_objects(struct hw_script_heap *heap)
 {
 	struct hw_script_watch *watch = &heap->watch;
 	uint64_t *now = watch->gauges.now;
 	int64_t start_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	bool swept = now[HW_GAUGE_MANAGED_MAJOR_COUNT] != watch->full_collections;
 
-	if (now[HW_GAUGE_MANAGED_MAJOR_COUNT] != watch->full_collections)
+	if (swept)
 		forget_least(watch);
 	now[HW_GAUGE_MANAGED_MAJOR_COUNT] = watch->full_collections;
 	now[HW_GAUGE_MANAGED_RETAINED] = watch->retained_bytes;
 
 	struct hw_script_reading reading =
 		hw_objects_read(&heap->objects, watch->collections - watch->collections_when_read);
+	if (swept)
+		now[HW_GAUGE_MANAGED_KEPT] = kept_bytes(heap) + 1;
+
 	int64_t cost_ns = hw_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
 	double sampling_ns = hw_pace_note_reading(
 		&watch->pace, reading.allocated_bytes,

@@ -293,8 +293,16 @@ enum hw_gauge {
 	HW_GAUGE_CGROUP_SWAP_ROOM,
 	HW_GAUGE_CGROUP_THROTTLES, /* the limit is memory.high */
 	HW_GAUGE_UNWALKED, /* the part of glibc's free space that was freed since the last walk */
+	/*
+	 * Of what the last full collection left, the part that was made between the shares below
+	 * of the heap's life, plus one. So it is neither the start-up's nor in flight.
+	 */
+	HW_GAUGE_MANAGED_KEPT,
 	HW_GAUGES
 };
+
+#define HW_KEPT_FROM_SHARE 0.1
+#define HW_KEPT_UNTIL_SHARE 0.8
 
 enum hw_slab_column {
 	HW_SLAB_REGIONS,

@@ -75,6 +75,13 @@ double hw_audit_untested_bytes(const struct hw_audit *audit, const struct hw_ser
 /* A plateau that no collection has seen is only a guess, if the heaps have risen since. */
 void hw_audit_doubt_plateau(const struct hw_audit *audit, const struct hw_series *heaps,
 			    struct hw_trend *trend);
+/* These make a managed site's growth, and the heaps', the workload's if it only follows the load.
+ */
+void hw_audit_buffers_in_flight(const struct hw_managed *managed,
+				const struct hw_call_site_series *own,
+				const struct hw_series *swept, struct hw_growth *growth);
+void hw_audit_objects_in_flight(const struct hw_audit *audit, const struct hw_audited_site *sites,
+				struct hw_growth *growth);
 /* After the call sites have been judged. The second calls the first. */
 void hw_audit_managed_heap(struct hw_audit *audit, struct hw_audited_site *sites);
 void hw_audit_totals(struct hw_audit *audit, struct hw_audited_site *sites);

@@ -97,6 +97,14 @@ size_t hw_managed_first_collection(const struct hw_managed *managed, const struc
 	return series->warm;
 }
 
+size_t hw_managed_collection_by(const struct hw_managed *managed, const struct hw_series *series,
+				size_t point)
+{
+	while (point > series->warm && !managed->collected[point])
+		point--;
+	return point;
+}
+
 void hw_managed_sweep_site(const struct hw_managed *managed, struct hw_series *series)
 {
 	size_t first = hw_managed_first_collection(managed, series);

@@ -42,15 +42,6 @@ static double old_bytes_at(const struct hw_profile *profile, size_t point)
 	return (double)gauges[HW_GAUGE_MANAGED_USED] - (double)gauges[HW_GAUGE_MANAGED_NEW_SPACE];
 }
 
-/* The last point at or before `point` that follows a full collection, or else the warm one. */
-static size_t collection_by(const struct hw_managed *managed, const struct hw_series *heaps,
-			    size_t point)
-{
-	while (point > heaps->warm && !managed->collected[point])
-		point--;
-	return point;
-}
-
 /*
  * What collections kept of some sites' objects says nothing of a site that has begun since. If such
  * sites made most of the last rise, this takes it out of the heaps, and returns it.
@@ -101,7 +92,7 @@ double hw_audit_sweep_heaps(const struct hw_audit *audit, const struct hw_audite
 	const struct hw_profile *profile = audit->inquiry->profile;
 	const struct hw_managed *managed = &audit->inquiry->verdict->managed;
 	size_t first = hw_managed_first_collection(managed, heaps), end = heaps->count - 1,
-	       last = collection_by(managed, heaps, end);
+	       last = hw_managed_collection_by(managed, heaps, end);
 	double hidden_bytes = set_baseline(audit->inquiry, sites, heaps);
 	double first_rise = old_bytes_at(profile, MAX(first, 1) - 1) -
 			    old_bytes_at(profile, heaps->warm),
@@ -131,8 +122,8 @@ double hw_audit_untested_bytes(const struct hw_audit *audit, const struct hw_ser
 {
 	const struct hw_profile *profile = audit->inquiry->profile;
 	const uint64_t *warm = profile->point_gauges[survivors->warm], *end = profile->end.gauges;
-	size_t last =
-		collection_by(&audit->inquiry->verdict->managed, survivors, survivors->count - 1);
+	size_t last = hw_managed_collection_by(&audit->inquiry->verdict->managed, survivors,
+					       survivors->count - 1);
 
 	if (last == survivors->warm)
 		return fmax((double)end[HW_GAUGE_MANAGED_USED] -
@@ -152,8 +143,8 @@ void hw_audit_doubt_plateau(const struct hw_audit *audit, const struct hw_series
 {
 	const struct hw_profile *profile = audit->inquiry->profile;
 	const struct hw_managed *managed = &audit->inquiry->verdict->managed;
-	size_t end = heaps->count - 1, last = collection_by(managed, heaps, end),
-	       before = collection_by(managed, heaps, MAX(last, 1) - 1);
+	size_t end = heaps->count - 1, last = hw_managed_collection_by(managed, heaps, end),
+	       before = hw_managed_collection_by(managed, heaps, MAX(last, 1) - 1);
 	double kept_bytes = heaps->bytes[last] - heaps->bytes[before];
 
 	if (managed->counts_survivors || trend->bytes_per_second > 0 ||

@@ -184,6 +184,11 @@ static void judge_call_sites(struct hw_audit *audit, struct hw_audited_site *sit
 			growth.trend.stepped = true;
 		}
 		defer_to_total(audit, site, &growth);
+		if (site->is_managed && site->has_blocks && !site->account.is_buffers &&
+		    growth.cause != HW_HEALTHY)
+			hw_audit_buffers_in_flight(&audit->inquiry->verdict->managed,
+						   &profile->call_sites[slot], site->account.series,
+						   &growth);
 		site->kept_bytes = growth.kept_bytes;
 		site->floor = growth.trend.floor;
 		site->until_seconds = growth.trend.until_seconds;

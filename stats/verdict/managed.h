@@ -40,6 +40,9 @@ void hw_managed_survivors(const struct hw_managed *managed, const struct hw_prof
 /* After the warm-up; or that point itself, if there is none. */
 size_t hw_managed_first_collection(const struct hw_managed *managed,
 				   const struct hw_series *series);
+/* The last point at or before `point` that follows a full collection, or else the warm one. */
+size_t hw_managed_collection_by(const struct hw_managed *managed, const struct hw_series *series,
+				size_t point);
 /* As the next, for a series of samples. */
 void hw_managed_sweep_site(const struct hw_managed *managed, struct hw_series *series);
 /* Takes the garbage out of a series. Returns the rise that no full collection has tested. */

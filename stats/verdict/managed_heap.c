@@ -152,7 +152,8 @@ void hw_audit_managed_heap(struct hw_audit *audit, struct hw_audited_site *sites
 	if (growth->cause == HW_HEALTHY)
 		return;
 	managed->growth_bytes = growth->trend.growth_bytes;
-	if (enter_cache_and_leak(audit, sites, &heaps))
+	hw_audit_objects_in_flight(audit, sites, growth);
+	if (growth->cause != HW_WORKLOAD && enter_cache_and_leak(audit, sites, &heaps))
 		return;
 
 	/* A full heap does little but collect until the runtime gives up, and that is no bound. */

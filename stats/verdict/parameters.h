@@ -62,6 +62,8 @@
 #define HW_BOUNDED_MISFIT 0.5
 /* A longer life than this share of the window leaves too few deaths to show it. */
 #define HW_LONGEST_LIFE_SHARE 0.6
+/* Sparse samples of a collected heap may move a rate, or a life, by this factor. */
+#define HW_LOAD_FACTOR 1.7
 
 /* What is worth a finding that is no leak. */
 

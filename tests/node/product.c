@@ -95,6 +95,15 @@ Test(node, a_map_that_only_grows_is_a_leak_and_nothing_else)
 	expect_ledger_adds_up(verdict);
 }
 
+Test(node, objects_and_buffers_that_are_in_flight_under_a_rising_load_are_no_leak)
+{
+	sh_ok("for name in rising-load{,-of-buffers}; do \"$HEAPWHY\" run -q --conf overhead:5 -o "
+	      "$name.hw -- " PLAY "$name 12 & done; wait");
+	expect_text(sh_json("\"$HEAPWHY\" verdict --json rising-load.hw"), "findings.0.kind",
+		    "rising-load");
+	sh_ok("\"$HEAPWHY\" verdict --fail-on leak rising-load-of-buffers.hw >&2");
+}
+
 Test(node_engine, objects_that_wait_for_a_full_collection_are_no_leak)
 {
 	sh_ok("\"$HEAPWHY\" run -q -o app.hw -- " PLAY "old-garbage 4 && "

@@ -324,6 +324,43 @@ Test(managed_heap, a_plateau_that_no_collection_has_seen_is_not_sure)
 	cr_expect_neq(verdict->confidence, HW_HIGH);
 }
 
+/* The handler makes ever more, and its objects live for a second and a share of the time so far. */
+static enum hw_cause judge_rising_load(double wait_share, double kept_mib)
+{
+	uint64_t *gauges = forge.gauges;
+
+	release();
+	add_script_sites();
+	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
+	gauges[HW_GAUGE_MANAGED_KEPT] = (uint64_t)(HW_MIB * kept_mib);
+	for (int tenth = 0; tenth <= 10 * RUN_SECONDS; tenth++) {
+		double now = tenth / 10.0, born = fmax(now * (1 - wait_share) - 1, 0);
+		uint64_t made = (uint64_t)(HW_MIB * now * (10 + now)),
+			 freed = (uint64_t)(HW_MIB * born * (10 + born));
+
+		hw_encode_row(&forge.encoder, HW_TABLE_COUNTS, 1 + HANDLER,
+			      (uint64_t[HW_COUNTS]){ [HW_COUNT_LIVE_BYTES] = made - freed,
+						     [HW_COUNT_FREED_BYTES] = freed });
+		gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_RESIDENT] =
+			gauges[HW_GAUGE_OTHER_ANONYMOUS] = made - freed;
+		if (tenth % 30 == 0) {
+			gauges[HW_GAUGE_MANAGED_MAJOR_COUNT]++;
+			gauges[HW_GAUGE_MANAGED_RETAINED] = made - freed;
+		}
+		forge_snapshot(&forge, now);
+	}
+	return conclude()->cause;
+}
+
+Test(managed_heap, a_rise_is_the_loads_if_it_is_young_and_no_steeper_than_its_rate)
+{
+	cr_expect_eq(judge_rising_load(0, 0.1), HW_WORKLOAD);
+	expect_finding(HW_WORKLOAD, HANDLER, 54);
+	cr_expect_eq(judge_rising_load(0, 30), HW_LEAK, "it is old");
+	cr_expect_eq(judge_rising_load(0, 0), HW_LEAK, "its age was not recorded");
+	cr_expect_eq(judge_rising_load(0.15, 0.1), HW_LEAK, "it is a backlog");
+}
+
 Test(managed_heap, a_load_that_nothing_follows_is_a_cache)
 {
 	const struct hw_verdict *verdict = judge((struct script){ .load_seconds = 12,

@@ -45,6 +45,9 @@ NODE_SCENARIOS = [
     _scenario("kept-small-buffers-among-others", _BUFFER_LEAK),
     _scenario("kept-objects-beside-small-buffers", Truth(Cause("leak", "rememberReply"))),
     _scenario("ignored-backpressure", Truth(Cause("leak", "encodeBatch")), stretch=3),
+    _scenario("rising-load", Truth(Cause("workload", "awaitUpstream")), stretch=3),
+    _scenario("rising-load-of-buffers", Truth(Cause("workload", "awaitDisk")), stretch=3),
+    _scenario("backlog-under-a-rising-load", Truth(Cause("leak", "queueJob")), stretch=3),
     _scenario("bounded-map", Truth(Cause("cache", "rememberSession"))),
     _scenario("old-garbage", _HEALTHY),
     # glibc keeps the pages that a collection frees, until later buffers take them.

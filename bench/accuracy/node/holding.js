@@ -50,6 +50,38 @@ function cacheOf(capacity) {
 	};
 }
 
+/**
+ * Serves five times as many requests at the end as at the start.
+ * @param {(id: number) => void} serve
+ */
+function risingLoad(serve) {
+	let served = 0;
+
+	pace(1_000, (turn) => {
+		while (served < turn * (0.2 + (0.4 * turn) / (1_000 * seconds * scale))) serve(served++);
+	});
+}
+
+/** @param {number} id */
+function awaitUpstream(id) {
+	const rows = Array.from({ length: 4 }, () => new Array(2_000).fill(id));
+
+	setTimeout(() => rows.length, 700).unref();
+}
+
+/** @param {number} id */
+function awaitDisk(id) {
+	const body = Buffer.allocUnsafe(98_304).fill(id);
+
+	setTimeout(() => body.length, 700).unref();
+}
+
+/** @param {number} id */
+function queueJob(id) {
+	held.push(new Array(4_000).fill(id));
+	if (id % 4) held.shift();
+}
+
 module.exports = {
 	"growing-map": () => pace(10_000, rememberSession),
 
@@ -104,6 +136,12 @@ module.exports = {
 
 		pace(500, (id) => upload.write(encodeBatch(id)));
 	},
+
+	"rising-load": () => risingLoad(awaitUpstream),
+
+	"rising-load-of-buffers": () => risingLoad(awaitDisk),
+
+	"backlog-under-a-rising-load": () => risingLoad(queueJob),
 
 	"bounded-map": () => pace(25_000, cacheOf(25_000 * 0.35 * seconds)),
 
