@@ -27,12 +27,20 @@ struct pile {
 	float bytes[MOMENTS];
 	double height, weight; /* the most that lasted, and its sum over the moments */
 	size_t from;           /* the first moment with any of that */
+	size_t until;          /* the last at which it had made more */
+};
+
+/* Of one bucket. */
+struct history {
+	float live_bytes[MOMENTS];
+	uint64_t made_bytes;
+	size_t until;
 };
 
 struct work {
 	struct hw_recording *recording;
 	uint32_t *buckets; /* those of survivors */
-	float (*live_bytes)[MOMENTS];
+	struct history *histories;
 	size_t bucket_count, moment_count;
 	double seconds[MOMENTS];
 	uint32_t remark; /* its frame, plus one */
@@ -90,6 +98,15 @@ static uint32_t stack_at(const struct work *work, size_t index)
 	return work->recording->buckets[work->buckets[index]].stack;
 }
 
+static void note_moment(struct history *history, size_t moment, const uint64_t *counts)
+{
+	uint64_t made_bytes = counts[HW_COUNT_LIVE_BYTES] + counts[HW_COUNT_FREED_BYTES];
+
+	history->live_bytes[moment] = (float)counts[HW_COUNT_LIVE_BYTES];
+	history->until = made_bytes > history->made_bytes ? moment : history->until;
+	history->made_bytes = made_bytes;
+}
+
 static int measure_buckets(struct work *work)
 {
 	const struct hw_recording *recording = work->recording;
@@ -109,8 +126,8 @@ static int measure_buckets(struct work *work)
 		read_bytes = replay.gauges[HW_GAUGE_MANAGED_ALLOCATED];
 		due_seconds = replay.seconds + fmax(LEAST_GAP_SECONDS, GAP_SHARE * replay.seconds);
 		for (size_t index = 0; index < work->bucket_count; index++)
-			work->live_bytes[index][work->moment_count] =
-				(float)replay.counts[work->buckets[index]][HW_COUNT_LIVE_BYTES];
+			note_moment(&work->histories[index], work->moment_count,
+				    replay.counts[work->buckets[index]]);
 		work->seconds[work->moment_count++] = replay.seconds;
 	}
 	hw_replay_free(&replay);
@@ -159,7 +176,7 @@ static size_t gather(const struct work *work, const struct pile *caller, struct 
 			       !place_of_caller(work->recording, stack, caller->frame)))
 			continue;
 		for (size_t moment = 0; moment < work->moment_count; moment++)
-			highest = fmaxf(highest, work->live_bytes[index][moment]);
+			highest = fmaxf(highest, work->histories[index].live_bytes[moment]);
 		for (; pile < piles + count && pile->frame != frame; pile++)
 			least = pile->height < least->height ? pile : least;
 		if (pile == piles + most && highest <= least->height)
@@ -169,8 +186,9 @@ static size_t gather(const struct work *work, const struct pile *caller, struct 
 			*pile = (struct pile){ .frame = frame, .stack = stack };
 		}
 		pile->height += highest;
+		pile->until = MAX(pile->until, work->histories[index].until);
 		for (size_t moment = 0; moment < work->moment_count; moment++)
-			pile->bytes[moment] += work->live_bytes[index][moment];
+			pile->bytes[moment] += work->histories[index].live_bytes[moment];
 	}
 	for (struct pile *pile = piles; pile < piles + count; pile++) {
 		pile->height = 0;
@@ -213,7 +231,13 @@ static bool handed_over(const struct work *work, const struct pile *callee,
 	       early = moment_of(caller, caller->height / 5),
 	       end = moment_of(caller, caller->height);
 
-	if (caller->from > moment_of(callee, callee->height * 2 / 3) + LASTING_MOMENTS)
+	/* A callee whose objects turn over reaches its height long before it stops making them. */
+	bool has_stopped =
+		callee->until <= caller->from + 1 && callee->until + 1 < work->moment_count;
+	size_t done =
+		MAX(moment_of(callee, callee->height * 2 / 3), has_stopped ? callee->until : 0);
+
+	if (caller->from > done + LASTING_MOMENTS)
 		return false;
 
 	/* The first reading of a rise may have been a moment late. */
@@ -346,10 +370,10 @@ int hw_restore_inlined_calls(struct hw_recording *recording)
 		    recording->stacks[recording->buckets[id].stack].depth > 0)
 			error = HW_APPEND(work.buckets, work.bucket_count, id);
 	if (!error && work.bucket_count > 0) {
-		work.live_bytes = calloc(work.bucket_count, sizeof *work.live_bytes);
-		error = work.live_bytes ? measure_buckets(&work) ?: restore(&work) : -ENOMEM;
+		work.histories = calloc(work.bucket_count, sizeof *work.histories);
+		error = work.histories ? measure_buckets(&work) ?: restore(&work) : -ENOMEM;
 	}
-	free(work.live_bytes);
+	free(work.histories);
 	free(work.buckets);
 	return error;
 }

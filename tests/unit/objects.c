@@ -43,8 +43,10 @@ enum {
 	CALLER
 };
 
-/* Whose the handler's objects are taken to be, given the MiB that each has at a time. */
-static const char *maker_of(const char *callee, double (*mebibytes)(int source, double seconds))
+/* Whose the handler's objects are taken to be, given the MiB that each has made by a time. */
+static const char *maker_with_lives(const char *callee,
+				    double (*mebibytes)(int source, double seconds),
+				    double lifetime)
 {
 	static struct forge forge;
 	static char maker[16];
@@ -71,13 +73,16 @@ static const char *maker_of(const char *callee, double (*mebibytes)(int source, 
 		hw_encode_numbers(encoder, HW_RECORD_BUCKET,
 				  (uint64_t[]){ stack + i, 0, 0, HW_MEMORY_MANAGED, true }, 5);
 	for (int tenth = 0; tenth < 100; tenth++) {
-		for (int source = CALLEE; source <= CALLER; source++)
-			hw_encode_row(
-				encoder, HW_TABLE_COUNTS, (uint64_t)source,
-				(uint64_t[HW_COUNTS]){
-					[HW_COUNT_LIVE_BYTES] =
-						(uint64_t)(HW_MIB *
-							   mebibytes(source, tenth / 10.0)) });
+		for (int source = CALLEE; source <= CALLER; source++) {
+			uint64_t made = (uint64_t)(HW_MIB * mebibytes(source, tenth / 10.0)),
+				 freed = (uint64_t)(HW_MIB *
+						    mebibytes(source,
+							      fmax(tenth / 10.0 - lifetime, 0)));
+
+			hw_encode_row(encoder, HW_TABLE_COUNTS, (uint64_t)source,
+				      (uint64_t[HW_COUNTS]){ [HW_COUNT_LIVE_BYTES] = made - freed,
+							     [HW_COUNT_FREED_BYTES] = freed });
+		}
 		forge.gauges[HW_GAUGE_MANAGED_ALLOCATED]++;
 		forge_snapshot(&forge, tenth / 10.0);
 	}
@@ -89,6 +94,11 @@ static const char *maker_of(const char *callee, double (*mebibytes)(int source, 
 	hw_recording_free(&recording);
 	free(file.bytes);
 	return maker;
+}
+
+static const char *maker_of(const char *callee, double (*mebibytes)(int source, double seconds))
+{
+	return maker_with_lives(callee, mebibytes, INFINITY);
 }
 
 static double inlined_after_a_second(int source, double seconds)
@@ -118,6 +128,22 @@ Test(objects, a_caller_that_takes_over_from_its_callee_has_had_it_inlined)
 	cr_expect_str_eq(maker_of("callee", set_up_before_a_leak), "handler");
 	cr_expect_str_eq(maker_of("callee", both_leaking), "handler");
 	cr_expect_str_eq(maker_of("callee", garbage_beside_a_leak), "handler");
+}
+
+static double inlined_late(int source, double seconds)
+{
+	return 4 * (source == CALLEE ? fmin(seconds, 4) : fmax(seconds - 4, 0));
+}
+
+static double joined_late(int source, double seconds)
+{
+	return 4 * (source == CALLEE ? seconds : fmax(seconds - 4, 0));
+}
+
+Test(objects, a_callee_whose_objects_turn_over_may_be_inlined_long_after_its_height)
+{
+	cr_expect_str_eq(maker_with_lives("callee", inlined_late, 1), "callee");
+	cr_expect_str_eq(maker_with_lives("callee", joined_late, 1), "handler");
 }
 
 Test(objects, a_script_that_has_run_once_was_not_inlined_into_its_loader)
