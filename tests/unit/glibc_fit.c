@@ -69,3 +69,29 @@ Test(glibc_fit, free_space_that_was_used_and_freed_again_calls_for_a_walk)
 	cr_expect(heap.wants_walk);
 	cr_expect_float_eq((double)gauges[HW_GAUGE_UNWALKED], 90 * MIB, 2 * MIB);
 }
+
+Test(glibc_fit, after_an_attach_a_fall_of_the_samples_counts_before_the_next_walk)
+{
+	static struct hw_channel header = { .interval_bytes = 1 << 16 };
+	static struct hw_view view = { .header = &header };
+	static struct hw_heap heap = { .arrival = HW_ATTACHED,
+				       .view = &view,
+				       .counts = &counts,
+				       .map.is_known = true,
+				       .used_share = 1 };
+	uint64_t gauges[HW_GAUGES] = { 0 };
+
+	heap.baseline =
+		(struct hw_heap_baseline){ .used_bytes = 20 * MIB, .footprint_bytes = 20 * MIB };
+	heap.map.footprint_bytes = 20 << 20;
+	add_samples(1000, MIB / 16, 160);
+	hw_glibc_fit(&heap, gauges);
+	cr_expect_float_eq(heap.used_bytes, 20 * MIB, 1, "they may replace older blocks");
+
+	heap.map.footprint_bytes = 70 << 20;
+	add_samples(1000, MIB / 16, 800);
+	hw_glibc_fit(&heap, gauges);
+	add_samples(1000, MIB / 16, -960);
+	hw_glibc_fit(&heap, gauges);
+	cr_expect_float_eq(heap.used_bytes, 20 * MIB, 1);
+}

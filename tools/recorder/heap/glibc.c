@@ -106,6 +106,13 @@ static struct hw_heap_baseline take_stock(const struct hw_heap *heap, const stru
  * The footprint is exact, and follows what is used as long as the free space stays as it was. The
  * samples follow it always, but with noise. So the first is believed unless the second denies it.
  */
+static double reconcile(double by_footprint, double by_samples, double variance)
+{
+	double excess = fabs(by_footprint - by_samples) / (AGREEMENT * sqrt(variance) + 1);
+
+	return by_samples + (by_footprint - by_samples) * fmin(fmax(2 - excess, 0), 1);
+}
+
 static double estimate_used(const struct hw_heap *heap, const struct hw_heap_baseline *now)
 {
 	const struct hw_heap_baseline *then = &heap->baseline;
@@ -115,21 +122,30 @@ static double estimate_used(const struct hw_heap *heap, const struct hw_heap_bas
 	double variance =
 		fmin(now->variance + then->variance + interval * interval,
 		     2 * fmax(now->sample_count - then->sample_count, 0) * interval * interval);
-	double excess = fabs(by_footprint - by_samples) / (AGREEMENT * sqrt(variance) + 1);
-	double used = by_samples + (by_footprint - by_samples) * fmin(fmax(2 - excess, 0), 1);
 
-	return fmin(fmax(used, (double)heap->map.parameters.mapped_bytes), now->footprint_bytes);
+	return reconcile(by_footprint, by_samples, variance);
 }
 
-/* Samples cannot tell how many older blocks are freed, so the footprint is all there is. */
-static double follow_footprint(const struct hw_heap *heap, const struct hw_heap_baseline *now)
+/*
+ * Samples cannot tell how many older blocks are freed, so a rise of theirs may be none. But what
+ * they have fallen by was freed for certain, whether or not the footprint shows it.
+ */
+static double follow_footprint(struct hw_heap *heap, const struct hw_heap_baseline *now)
 {
-	const struct hw_heap_baseline *then = &heap->baseline;
+	const struct hw_heap_baseline *then = &heap->baseline, *summit = &heap->summit;
 	double mapped = now->mapped_bytes - then->mapped_bytes,
 	       rest = now->footprint_bytes - then->footprint_bytes - mapped;
+	double used = then->used_bytes + mapped + heap->used_share * rest;
 
-	return fmin(fmax(then->used_bytes + mapped + heap->used_share * rest, now->mapped_bytes),
-		    now->footprint_bytes);
+	if (now->sampled_bytes >= summit->sampled_bytes) {
+		heap->summit = *now;
+		heap->summit.used_bytes = used;
+		return used;
+	}
+
+	double by_samples = now->sampled_bytes + fmax(summit->used_bytes - summit->sampled_bytes,
+						      then->used_bytes - then->sampled_bytes);
+	return fmin(used, reconcile(used, by_samples, summit->variance + now->variance));
 }
 
 static void learn_used_share(struct hw_heap *heap, const struct hw_heap_baseline *now, double used)
@@ -187,8 +203,9 @@ void hw_glibc_fit(struct hw_heap *heap, uint64_t gauges[HW_GAUGES])
 	const struct samples samples = sum_samples(heap);
 	const struct hw_heap_baseline now = take_stock(heap, &samples, gauges);
 	const struct hw_heap_sums *walked = &heap->walk.sums;
+	double estimate = heap->arrival ? follow_footprint(heap, &now) : estimate_used(heap, &now);
 	double used = heap->used_bytes =
-		(heap->arrival ? follow_footprint : estimate_used)(heap, &now);
+		fmin(fmax(estimate, now.mapped_bytes), now.footprint_bytes);
 	const struct chunks chunks =
 		heap->arrival ? sum_bins(heap) : sum_all_chunks(heap, samples.sure, used);
 	double free = fit_free(heap, &now);
@@ -259,5 +276,6 @@ void hw_heap_measure(struct hw_heap *heap, const struct hw_walk_job *job,
 	heap->baseline.used_bytes = used;
 	heap->baseline.untouched_bytes = fmax(
 		used + sums->cached + sums->waste + sums->dirty - heap->baseline.resident_bytes, 0);
+	heap->summit = heap->baseline;
 	hw_glibc_fit(heap, gauges);
 }

@@ -40,7 +40,8 @@ struct hw_heap {
 	double used_bytes, least_free_bytes; /* the second is since the last walk */
 
 	/* Where the heap is older than its samples. */
-	double used_share; /* of the footprint's growth, between the last two walks */
+	struct hw_heap_baseline summit; /* where the samples stood highest, since the last walk */
+	double used_share;              /* of the footprint's growth, between the last two walks */
 	double earlier_bytes, first_bytes; /* of a heap that cannot be read */
 };
 
