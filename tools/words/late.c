@@ -170,7 +170,7 @@ struct hw_sentence hw_survivors_advice(const struct hw_profile *profile)
 			pid_of(profile));
 	if (hw_recording_arrival(profile->recording) == HW_ATTACHED)
 		return hw_sentence(
-			"These blocks are older than the attach. To name them, attach "
+			"These blocks may be older than the attach. To name them, attach "
 			"before the work that leaves them, or start it under `heapwhy run`.");
 	return hw_sentence("Record again with --exact, which meets every block, to name the "
 			   "survivors. `heapwhy bins` lists the sites of each size.");
