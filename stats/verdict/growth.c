@@ -117,7 +117,7 @@ static void defer_to_total(const struct hw_audit *audit, const struct hw_audited
 {
 	struct hw_trend total;
 
-	if (growth->cause != HW_CACHE || growth->trend.confidence != HW_LOW || !site->has_blocks)
+	if (growth->cause != HW_CACHE || !site->has_blocks)
 		return;
 	hw_trend_of(&audit->inquiry->total, audit->least_bytes, &total);
 

@@ -389,7 +389,7 @@ Test(managed_heap, a_lone_collection_does_not_clear_a_site_whose_objects_outlast
 }
 
 /* The cache is full after 10 s, and what it evicts stays until a full collection at 20 s. */
-Test(managed_heap, evicted_buffers_that_wait_for_a_collection_do_not_hide_who_keeps_the_rest)
+static void add_buffers(void)
 {
 	uint64_t *gauges = forge.gauges;
 
@@ -401,6 +401,13 @@ Test(managed_heap, evicted_buffers_that_wait_for_a_collection_do_not_hide_who_ke
 	gauges[HW_GAUGE_MANAGED_LIMIT] = LIMIT_MIB << 20;
 	gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_RESIDENT] =
 		gauges[HW_GAUGE_MANAGED_RETAINED] = gauges[HW_GAUGE_OTHER_ANONYMOUS] = 10 << 20;
+}
+
+Test(managed_heap, evicted_buffers_that_wait_for_a_collection_do_not_hide_who_keeps_the_rest)
+{
+	uint64_t *gauges = forge.gauges;
+
+	add_buffers();
 	for (int tenth = 0; tenth <= 300; tenth++) {
 		double mib = tenth < 200 ? 0.6 * tenth : 60;
 
@@ -411,4 +418,16 @@ Test(managed_heap, evicted_buffers_that_wait_for_a_collection_do_not_hide_who_ke
 	}
 	conclude();
 	expect_finding(HW_CACHE, HANDLER, 42);
+}
+
+Test(managed_heap, a_plateau_of_sampled_buffers_gives_way_to_the_total_that_they_are)
+{
+	add_buffers();
+	for (int tenth = 0; tenth <= 300; tenth++) {
+		forge.gauges[HW_GAUGE_MANAGED_MAJOR_COUNT] += tenth % 20 == 0;
+		forge_hold(&forge, BUFFERS, HW_MIB * 0.2 * tenth, 0);
+		count_objects(BUFFERS - 1, fmin(0.3 * tenth, 55), 0);
+		forge_snapshot(&forge, tenth / 10.0);
+	}
+	cr_expect_eq(conclude()->cause, HW_LEAK);
 }
