@@ -47,8 +47,7 @@ bool hw_objects_open(struct hw_objects *objects, napi_env env,
 		     const struct hw_script_intervals *intervals);
 /* `collections` is how many there have been since the last reading. */
 struct hw_script_reading hw_objects_read(struct hw_objects *objects, uint64_t collections);
-/* Of the survivors. A table that is copied as it grows is as old as its entries, so it counts too.
- */
+/* Of the survivors. A later table counts too: it may be a copy, and as old as its entries. */
 uint64_t hw_objects_bytes_born(const struct hw_objects *objects, int64_t from_ns, int64_t until_ns);
 /* The event loop has turned since the last reading. */
 void hw_objects_note_turn(struct hw_objects *objects);

@@ -1,7 +1,6 @@
 #include "stats/verdict/account.h"
 
 #include <math.h>
-#include <sys/param.h>
 
 #include "stats/verdict/lifetime.h"
 #include "stats/verdict/parameters.h"
@@ -26,21 +25,21 @@ static double lifetime_of(const struct hw_account *account, const double *kept)
 {
 	struct hw_series passing = *account->series;
 
+	if (account->is_buffers || passing.is_swept)
+		return INFINITY;
 	for (size_t point = 0; point < passing.count; point++)
 		passing.bytes[point] = fmax(passing.bytes[point] - kept[point], 0);
-	return account->is_buffers || passing.is_swept ? INFINITY : hw_fit_lifetime(&passing);
+	return hw_fit_lifetime(&passing);
 }
 
-/* Until its first generation dies, an account grows under any load. What came later is the load's.
- */
+/* Until its first generation dies, an account grows under any load. The rest is the load's. */
 static bool follows_load(const struct hw_series *series, const struct hw_trend *rise,
 			 double lifetime)
 {
 	const double *time = series->seconds, *bytes = series->bytes;
 	size_t top = hw_series_point_at(series, rise->until_seconds), start = 0,
 	       steady = series->warm;
-	/* A cache that has filled fits some lifetime too, but did most of its growing within that.
-	 */
+	/* A cache that has filled fits some lifetime too, but grew mostly within that. */
 	double least_share = rise->floor == HW_FLOOR_RISING ? 1.0 / 3 : HW_STEADY_RATIO;
 
 	while (start < top && bytes[start + 1] < HW_IDLE_SHARE * rise->growth_bytes)
@@ -226,7 +225,7 @@ void hw_account_judge(const struct hw_account *account, double least_bytes,
 	} else if (by_load) {
 		double start = series->bytes[series->warm], third = curve.growth_bytes / 3;
 
-		growth->first_rate = work_rate_between(series, 0, start + third);
+		growth->first_rate = work_rate_between(series, -INFINITY, start + third);
 		growth->last_rate = work_rate_between(series, start + 2 * third, INFINITY);
 		growth->cause = HW_WORKLOAD;
 		growth->kind = HW_RISING_LOAD;

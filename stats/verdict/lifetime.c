@@ -4,8 +4,7 @@
 
 #include "stats/verdict/parameters.h"
 
-/* Each lifetime that is tried is shorter by this factor, down to about a thousandth of the first.
- */
+/* Each lifetime that is tried is shorter by this factor, down to a thousandth of the first. */
 #define TRIAL_FACTOR 1.1
 #define TRIALS 72
 
