@@ -110,6 +110,25 @@ static bool frees_show_work(const struct hw_profile *profile)
 	       hw_pace_after(time, work, 0, late, end) > HW_EPISODE_RATE_SHARE;
 }
 
+/* A mass deletion is no more work than a busy moment, or all the rest would seem idle beside it. */
+static void level_bursts(double *work, const double *time, size_t count)
+{
+	double rates[HW_MAX_POINTS] = { 0 }, before = 0;
+
+	for (size_t point = 1; point < count; point++)
+		rates[point] =
+			(work[point] - work[point - 1]) / fmax(time[point] - time[point - 1], 1e-6);
+	hw_median(rates, count); /* which sorts them */
+
+	double most = rates[count * 9 / 10] / HW_IDLE_SHARE;
+	for (size_t point = 1; point < count && most > 0; point++) {
+		double step = work[point] - before;
+
+		before = work[point];
+		work[point] = work[point - 1] + fmin(step, most * (time[point] - time[point - 1]));
+	}
+}
+
 static void set_clocks(struct hw_profile *profile)
 {
 	const struct hw_snapshot *first = profile->snapshots, *last = hw_profile_last(profile);
@@ -131,6 +150,8 @@ static void set_clocks(struct hw_profile *profile)
 		work[point] = (point ? work[point - 1] : 0) +
 			      fmax(counted ? now->operations - before->operations : turnover, 0);
 	}
+	if (!counted)
+		level_bursts(work, profile->point_seconds, profile->point_count);
 	profile->counts_work = counted;
 	profile->shows_work = counted || (frees_show_work(profile) && !works_elsewhere);
 	/* A long idle spell at the end does not make the work before it a warm-up. */

@@ -366,6 +366,14 @@ static void survivors(void)
 	serve(20);
 }
 
+/* The last survivors come with a mass deletion, beside which the other frees are few. */
+static void survivors_then_a_purge(void)
+{
+	make(suspect, tick < 400 ? 100 : 0, 200, FOREVER);
+	make(bystander, tick < 396 ? 4000 : 0, 48, 395 - tick + 1);
+	make(request, 4, 4000, 1);
+}
+
 static void dirty_and_idle(void)
 {
 	make(bystander, tick == 100 ? 60000 : 0, 1000, 20);
@@ -434,6 +442,7 @@ static const struct {
 	LIFE(peaks_after_a_larger_start),
 	LIFE(mass_deletion),
 	LIFE(survivors),
+	LIFE(survivors_then_a_purge),
 	LIFE(dirty_and_idle),
 	LIFE(dirty_and_decaying),
 	LIFE(steady),
