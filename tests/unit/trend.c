@@ -257,16 +257,24 @@ Test(trend, a_backlog_needs_proof_that_its_oldest_blocks_are_gone)
 	cr_expect_eq(kind_with_oldest(7, 10, 2 * MIB), HW_NEVER_FREED, "the samples are few");
 }
 
+/* With no bytes yet. Its first tenth is the warm-up. */
+static struct hw_series even_series(size_t count, double points_per_second)
+{
+	static double seconds[HW_MAX_POINTS];
+
+	for (size_t i = 0; i < count; i++)
+		seconds[i] = (double)i / points_per_second;
+	return (struct hw_series){ .count = count, .warm = count / 10, .seconds = seconds };
+}
+
 Test(trend, a_few_slight_steps_after_an_early_rise_do_not_make_it_a_leak)
 {
-	static double seconds[120];
-	struct hw_series series = { .count = 120, .warm = 12, .seconds = seconds };
+	struct hw_series series = even_series(120, 10);
 	struct hw_trend trend;
 
 	for (size_t i = 0; i < series.count; i++) {
-		seconds[i] = (double)i / 10;
-		series.bytes[i] = MIB * (0.6 * fmin(seconds[i], 3.3) +
-					 0.09 * floor(fmax(seconds[i] - 3.3, 0) / 2.3));
+		series.bytes[i] = MIB * (0.6 * fmin(series.seconds[i], 3.3) +
+					 0.09 * floor(fmax(series.seconds[i] - 3.3, 0) / 2.3));
 	}
 	hw_trend_of(&series, MIB, &trend);
 	cr_expect_eq(trend.floor, HW_FLOOR_SETTLED);
@@ -274,13 +282,11 @@ Test(trend, a_few_slight_steps_after_an_early_rise_do_not_make_it_a_leak)
 
 Test(trend, one_heavy_sample_at_the_start_does_not_hide_a_rise)
 {
-	static double seconds[100];
-	struct hw_series series = { .count = 100, .warm = 10, .seconds = seconds };
+	struct hw_series series = even_series(100, 5);
 	struct hw_trend trend;
 
 	for (size_t i = 0; i < series.count; i++) {
-		seconds[i] = (double)i / 5;
-		series.bytes[i] = MIB * (i <= series.warm ? 19 : seconds[i]);
+		series.bytes[i] = MIB * (i <= series.warm ? 19 : series.seconds[i]);
 		series.variance[i] = i <= series.warm ? pow(19 * MIB, 2) : 0;
 	}
 	hw_trend_of(&series, MIB, &trend);
@@ -289,13 +295,11 @@ Test(trend, one_heavy_sample_at_the_start_does_not_hide_a_rise)
 
 Test(trend, a_line_that_is_measured_only_now_and_then_has_no_steps)
 {
-	static double seconds[100];
 	bool measured[100];
-	struct hw_series series = { .count = 100, .warm = 10, .seconds = seconds };
+	struct hw_series series = even_series(100, 5);
 	struct hw_trend trend;
 
 	for (size_t i = 0; i < series.count; i++) {
-		seconds[i] = (double)i / 5;
 		measured[i] = i % 14 == 0;
 		series.bytes[i] = MIB * (double)(i - i % 14);
 	}
@@ -308,16 +312,14 @@ Test(trend, a_line_that_is_measured_only_now_and_then_has_no_steps)
 
 Test(trend, a_leak_of_some_dozens_of_random_events_is_seldom_taken_to_be_slowing)
 {
-	static double seconds[100];
 	uint64_t random = 1;
 	int missed = 0;
 
 	for (int run = 0; run < 2000; run++) {
-		struct hw_series series = { .count = 100, .warm = 10, .seconds = seconds };
+		struct hw_series series = even_series(100, 5);
 		struct hw_trend trend;
 
 		for (size_t i = 1; i < series.count; i++) {
-			seconds[i] = (double)i / 5;
 			series.bytes[i] = series.bytes[i - 1] + MIB / 4 * poisson(&random, 0.9);
 		}
 		hw_trend_of(&series, MIB, &trend);
@@ -356,13 +358,12 @@ Test(trend, a_line_rises_however_unevenly_its_few_snapshots_came)
 
 Test(trend, a_rise_that_has_ebbed_for_most_of_the_time_is_no_leak)
 {
-	static double seconds[74];
-	struct hw_series series = { .count = 74, .warm = 7, .seconds = seconds };
+	struct hw_series series = even_series(74, 10);
 	struct hw_trend trend;
 
 	for (size_t i = 0; i < series.count; i++) {
-		seconds[i] = (double)i / 10;
-		series.bytes[i] = MIB * fmin(6.2 * seconds[i], 23 - 2.9 * (seconds[i] - 3.7));
+		series.bytes[i] =
+			MIB * fmin(6.2 * series.seconds[i], 23 - 2.9 * (series.seconds[i] - 3.7));
 	}
 	hw_trend_of(&series, MIB, &trend);
 	cr_expect_neq(trend.floor, HW_FLOOR_RISING);
@@ -370,14 +371,13 @@ Test(trend, a_rise_that_has_ebbed_for_most_of_the_time_is_no_leak)
 
 Test(trend, an_even_drift_after_an_evicting_cache_has_filled_is_no_leak)
 {
-	static double seconds[120];
-	struct hw_series series = { .count = 120, .warm = 12, .seconds = seconds };
+	struct hw_series series = even_series(120, 10);
 	struct hw_trend trend;
 
 	for (size_t i = 0; i < series.count; i++) {
-		seconds[i] = (double)i / 10;
-		series.bytes[i] = MIB * (2.2 * fmin(seconds[i], 2.8) + 0.12 * seconds[i]);
-		series.freed_bytes[i] = MIB * 2 * fmax(seconds[i] - 2.8, 0);
+		series.bytes[i] =
+			MIB * (2.2 * fmin(series.seconds[i], 2.8) + 0.12 * series.seconds[i]);
+		series.freed_bytes[i] = MIB * 2 * fmax(series.seconds[i] - 2.8, 0);
 	}
 	hw_trend_of(&series, MIB, &trend);
 	cr_expect_eq(trend.floor, HW_FLOOR_SETTLED);
@@ -385,14 +385,11 @@ Test(trend, an_even_drift_after_an_evicting_cache_has_filled_is_no_leak)
 
 Test(trend, a_backlog_with_a_lull_in_it_is_no_rising_load)
 {
-	static double seconds[120];
-	struct hw_series series = { .count = 120, .warm = 12, .seconds = seconds };
+	struct hw_series series = even_series(120, 10);
 	struct hw_growth growth;
 
 	for (size_t i = 0; i < series.count; i++) {
-		seconds[i] = (double)i / 10;
-
-		double worked = fmin(seconds[i], 3) + fmax(seconds[i] - 6.5, 0);
+		double worked = fmin(series.seconds[i], 3) + fmax(series.seconds[i] - 6.5, 0);
 		series.bytes[i] = MIB * 6 * worked;
 		series.freed_bytes[i] = MIB * 12 * worked;
 	}
@@ -402,15 +399,12 @@ Test(trend, a_backlog_with_a_lull_in_it_is_no_rising_load)
 
 Test(trend, a_backlog_that_ends_in_a_rush_is_no_rising_load)
 {
-	static double seconds[120];
-	struct hw_series series = { .count = 120, .warm = 12, .seconds = seconds };
+	struct hw_series series = even_series(120, 10);
 	struct hw_growth growth;
 
 	for (size_t i = 0; i < series.count; i++) {
-		seconds[i] = (double)i / 10;
-
-		double worked = fmin(seconds[i], 3) + 6 * fmax(seconds[i] - 10.5, 0) +
-				fmin(fmax(seconds[i] - 6, 0), 2);
+		double worked = fmin(series.seconds[i], 3) + 6 * fmax(series.seconds[i] - 10.5, 0) +
+				fmin(fmax(series.seconds[i] - 6, 0), 2);
 		series.bytes[i] = MIB * 3 * worked;
 		series.freed_bytes[i] = MIB * 6 * worked;
 	}
@@ -421,18 +415,16 @@ Test(trend, a_backlog_that_ends_in_a_rush_is_no_rising_load)
 /* Of runs whose load changes at random. A lifetime of 0 is a queue that serves two in three. */
 static int leaks_under_uneven_loads(size_t lifetime)
 {
-	static double seconds[120];
 	uint64_t random = 1;
 	int leaks = 0;
 
 	for (int run = 0; run < RUNS; run++) {
-		struct hw_series series = { .count = 120, .warm = 12, .seconds = seconds };
+		struct hw_series series = even_series(120, 10);
 		double made[120] = { 0 }, load = 1;
 		struct hw_growth growth;
 
 		for (size_t i = 1; i < series.count; i++) {
 			load = i % 4 ? load : exp(between(hw_uniform(&random), -1, 1));
-			seconds[i] = (double)i / 10;
 			made[i] = made[i - 1] + MIB * load;
 			series.freed_bytes[i] = !lifetime      ? made[i] * 2 / 3
 						: i > lifetime ? made[i - lifetime]
