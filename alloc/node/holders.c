@@ -65,12 +65,14 @@ static const char *identifier_of(napi_env env, napi_value (*name_of)(const void 
 	return text;
 }
 
-static void add_children(struct search *search, const struct v8_graph_node *node, uint32_t parent)
+static void add_children(struct search *search, const struct v8_graph_node *node, uint32_t parent,
+			 bool only_functions)
 {
 	for (int i = 0, count = v8_node_edge_count(node); i < count; i++) {
 		const struct v8_graph_edge *edge = v8_node_edge(node, i);
 
 		if (v8_edge_type(edge) != V8_EDGE_WEAK && search->count < search->most &&
+		    (!only_functions || v8_node_type(v8_edge_target(edge)) == V8_NODE_CLOSURE) &&
 		    is_new(search, v8_edge_target(edge)))
 			search->visits[search->count++] =
 				(struct visit){ edge, parent,
@@ -95,20 +97,33 @@ static bool is_detour(const struct search *search, uint32_t index)
 	       strcmp(name, "(Stack roots)") == 0 || strcmp(name, "(Handle scope)") == 0;
 }
 
-/* Breadth first, and by a detour only once every other way has been gone. */
+/*
+ * Breadth first, and each way only once the better ones have been gone. Code that is running may be
+ * held by the stack alone, and its variables by its functions.
+ */
 static void explore(struct search *search, const struct v8_graph_node *root)
 {
-	uint32_t plain = 1, detour = 1;
+	enum {
+		PLAIN,
+		DETOUR_TO_FUNCTION,
+		DETOUR,
+		WAYS
+	};
+	uint32_t next[WAYS] = { 1, 1, 1 };
 
 	search->count = 1;
 	is_new(search, root);
-	add_children(search, root, 0);
-	while (detour < search->count) {
-		bool is_plain = plain < search->count;
-		uint32_t index = is_plain ? plain++ : detour++;
+	add_children(search, root, 0, false);
+	while (next[DETOUR] < search->count) {
+		int way = PLAIN;
 
-		if (is_detour(search, index) != is_plain)
-			add_children(search, v8_edge_target(search->visits[index].edge), index);
+		while (next[way] == search->count)
+			way++;
+
+		uint32_t index = next[way]++;
+		if (is_detour(search, index) == (way != PLAIN))
+			add_children(search, v8_edge_target(search->visits[index].edge), index,
+				     way == DETOUR_TO_FUNCTION);
 	}
 	for (uint32_t index = search->count; index-- > 1;)
 		search->visits[search->visits[index].parent].bytes += search->visits[index].bytes;

@@ -10,8 +10,17 @@ function watchConfig(id) {
 	bus.on("s3cretEvent", () => context);
 }
 
-let turn = 0;
-const timer = setInterval(() => {
-	for (let i = 0; i < 10; i++) watchConfig(turn);
-	if (++turn === 400) clearInterval(timer);
-}, 10);
+// While an event is handled, the stack points straight at the emitter, past its variable.
+bus.on("start", () => {
+	const sleeper = new Int32Array(new SharedArrayBuffer(4));
+
+	// The next scan waits for as long as the first one took.
+	for (let turn = 0, firstPauseMs = 0; turn < 400 + firstPauseMs / 10; turn++) {
+		const start = Date.now();
+
+		for (let i = 0; i < 10; i++) watchConfig(turn);
+		Atomics.wait(sleeper, 0, 0, 10);
+		if (Date.now() - start > 300) firstPauseMs ||= Date.now() - start;
+	}
+});
+bus.emit("start");
