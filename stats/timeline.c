@@ -110,6 +110,8 @@ static int add_snapshot(struct builder *builder, size_t number)
 		.shared_bytes = (double)replay->gauges[HW_GAUGE_SHARED_DIRTY],
 		.managed_resident_bytes = (double)replay->gauges[HW_GAUGE_MANAGED_RESIDENT],
 		.managed_bytes = (double)replay->gauges[HW_GAUGE_MANAGED_USED],
+		.tenured_bytes = (double)replay->gauges[HW_GAUGE_MANAGED_USED] -
+				 (double)replay->gauges[HW_GAUGE_MANAGED_NEW_SPACE],
 		.large_freed_bytes = builder->large_freed_bytes,
 		.grown_buffer_bytes = builder->grown_buffer_bytes,
 		.spare_bytes = hw_ledger_spare_bytes(HW_FIGURES(replay), &builder->sampled),
@@ -336,6 +338,11 @@ static double resident_bytes(const struct hw_snapshot *snapshot)
 	return (double)snapshot->rss_bytes;
 }
 
+static double tenured_bytes(const struct hw_snapshot *snapshot)
+{
+	return snapshot->tenured_bytes;
+}
+
 static double least_fall(double bytes)
 {
 	return fmax(0.5 * HW_MIB, 0.005 * bytes);
@@ -448,15 +455,24 @@ size_t hw_timeline_before_teardown(const struct hw_timeline *timeline)
 	const struct hw_snapshot *top = top_of_last_fall(
 		timeline, let_go_of_files(timeline, longest) ? held_bytes : held_but_for_files,
 		grace, longest);
-	/* Threads that end have their arenas purged, which frees nothing that was held. */
-	const struct hw_snapshot *purged = top_of_last_fall(timeline, resident_bytes, grace, grace);
+	/*
+	 * These collapse with no page given back by the program: threads that end have their arenas
+	 * purged, and all that a script kept is garbage once it has returned.
+	 */
+	static double (*const levels[])(const struct hw_snapshot *) = { resident_bytes,
+									tenured_bytes };
 
 	if (is_deletion(timeline, top))
 		return timeline->count;
 	if (is_usual_fall(timeline, top))
 		top = last;
-	if (purged < top && purged->rss_bytes > 2 * last->rss_bytes)
-		top = purged;
+	for (size_t i = 0; i < sizeof levels / sizeof *levels; i++) {
+		const struct hw_snapshot *full =
+			top_of_last_fall(timeline, levels[i], grace, grace);
+
+		if (full < top && levels[i](full) > 2 * levels[i](last))
+			top = full;
+	}
 
 	/* A snapshot that caught the first large free half done does not add up. */
 	while (top > first && last - top < 8 &&

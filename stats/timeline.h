@@ -23,6 +23,7 @@ struct hw_snapshot {
 	double grown_buffer_bytes; /* live in blocks of a MiB or more that realloc made */
 	double managed_resident_bytes;
 	double managed_bytes; /* in use in JavaScript heaps, which are within other_anonymous */
+	double tenured_bytes; /* the part of that which only a full collection frees */
 
 	/* Since the process began. Operations are what the program counted with heapwhy.h. */
 	struct hw_flow flow;

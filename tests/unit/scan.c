@@ -217,3 +217,23 @@ Test(retention, a_deletion_is_a_tear_down_only_if_exit_follows_at_once)
 	cr_expect(is_teardown(99, 100, 2));
 	cr_expect_not(is_teardown(20, 100, 2));
 }
+
+/* A script's heap grows to 100 MiB, and a collection leaves some of it just before the exit. */
+static size_t snapshots_judged(double left_bytes)
+{
+	struct hw_snapshot snapshots[100] = { { 0 } };
+
+	for (size_t step = 0; step < 100; step++) {
+		snapshots[step].seconds = (double)step / 10;
+		snapshots[step].rss_bytes = (int64_t)(step * MIB);
+		snapshots[step].tenured_bytes = step < 99 ? (double)(step * MIB) : left_bytes;
+	}
+	return hw_timeline_before_teardown(
+		&(struct hw_timeline){ .snapshots = snapshots, .count = 100 });
+}
+
+Test(retention, a_collection_that_empties_the_heap_at_exit_is_a_tear_down)
+{
+	cr_expect_eq(snapshots_judged(3 * MIB), 99);
+	cr_expect_eq(snapshots_judged(80 * MIB), 100);
+}
