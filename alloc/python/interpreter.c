@@ -18,13 +18,13 @@ struct hw_python hw_python;
 
 /* clang-format off */
 static const struct hw_python_layout layouts[] = {
-	/*        thread   frame           entry   code           string  arena */
-	/* 3.9 */  { 24, -1, 24, 32, 104, 1,  0,  0, 112, 104,   0, 48, 72,  256 },
-	/* 3.10 */ { 24, -1, 24, 32,  96, 2,  0,  0, 112, 104,   0, 48, 72, 1024 },
-	/* 3.11 */ { 56,  8, 48, 32,  56, 0, 68,  0, 128, 112, 184, 48, 72, 1024 },
-	/* 3.12 */ { 56,  0,  8,  0,  56, 0,  0, 70, 128, 112, 192, 40, 56, 1024 },
-	/* 3.13 */ { 72, -1,  8,  0,  56, 0,  0, 70, 128, 112, 200, 40, 56, 1024 },
-	/* 3.14 */ { 72, -1,  8,  0,  56, 0,  0, 74, 128, 112, 208, 40, 56, 1024 },
+	/*        thread   frame           entry   code           string  arena   gc */
+	/* 3.9 */  { 24, -1, 24, 32, 104, 1,  0,  0, 112, 104,   0, 48, 72,  256,  816 },
+	/* 3.10 */ { 24, -1, 24, 32,  96, 2,  0,  0, 112, 104,   0, 48, 72, 1024,  816 },
+	/* 3.11 */ { 56,  8, 48, 32,  56, 0, 68,  0, 128, 112, 184, 48, 72, 1024,  848 },
+	/* 3.12 */ { 56,  0,  8,  0,  56, 0,  0, 70, 128, 112, 192, 40, 56, 1024,  312 },
+	/* 3.13 */ { 72, -1,  8,  0,  56, 0,  0, 70, 128, 112, 200, 40, 56, 1024, 7600 },
+	/* 3.14 */ { 72, -1,  8,  0,  56, 0,  0, 74, 128, 112, 208, 40, 56, 1024, 7600 },
 };
 /* clang-format on */
 
@@ -42,8 +42,8 @@ const char *hw_python_inspect(void)
 		return "this build of Python is free-threaded, or traces references";
 	hw_python.is_finalizing = Py_IsFinalizing ?: py_was_finalizing;
 	if (!hw_python.is_finalizing || !PyGILState_GetThisThreadState || !PyCode_Addr2Line ||
-	    !PyCode_Type || !PyUnicode_Type || !PyObject_SetArenaAllocator || !py_eval ||
-	    _dl_find_object(py_eval, &object) != 0 ||
+	    !PyGILState_Check || !PyInterpreterState_Main || !PyCode_Type || !PyUnicode_Type ||
+	    !PyObject_SetArenaAllocator || !py_eval || _dl_find_object(py_eval, &object) != 0 ||
 	    !dladdr1(py_eval, &unused, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
 		return "this build of Python hides its functions";
 	hw_python.start = (uintptr_t)object.dlfo_map_start;

@@ -33,6 +33,8 @@ HW_WEAK void PyObject_GetArenaAllocator(struct py_arena_allocator *allocator);
 HW_WEAK void PyObject_SetArenaAllocator(struct py_arena_allocator *allocator);
 HW_WEAK const char *Py_GetVersion(void);
 HW_WEAK void *PyGILState_GetThisThreadState(void);
+HW_WEAK int PyGILState_Check(void);
+HW_WEAK void *PyInterpreterState_Main(void);
 HW_WEAK int PyCode_Addr2Line(const void *code, int offset);
 HW_WEAK extern char PyCode_Type[], PyUnicode_Type[];
 
@@ -49,6 +51,7 @@ struct hw_python_layout {
 	uint8_t name, file, bytecode;
 	uint8_t ascii_text, other_text; /* in a compact string */
 	uint16_t arena_kib;
+	uint16_t collecting; /* in an interpreter's state */
 };
 
 struct hw_python {

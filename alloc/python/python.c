@@ -18,10 +18,19 @@ static void rename_trace(struct hw_trace *trace, size_t size, unsigned door)
 	hw_leave_tables();
 }
 
+/* The interpreter's state may be freed as it ends, but not while this thread has the GIL. */
+static bool is_collecting(void)
+{
+	const char *state =
+		!hw_python.is_finalizing() && PyGILState_Check() ? PyInterpreterState_Main() : NULL;
+
+	return state && *(const int *)(state + hw_python.layout->collecting) == 1;
+}
+
 void hw_python_start(void)
 {
-	static const struct hw_runtime_hooks runtime = { rename_trace,
-							 hw_python_arenas_after_fork };
+	static const struct hw_runtime_hooks runtime = { rename_trace, hw_python_arenas_after_fork,
+							 is_collecting };
 
 	if (!PyMem_SetAllocator || !PyMem_GetAllocator || !Py_GetVersion)
 		return;

@@ -67,7 +67,7 @@ int64_t hw_lifetimes_note_death(const struct hw_sample *sample, bool every_block
 	bool noted = birth && (birth & ~TIME_MASK) == tag;
 	int64_t now_ns =
 		hw_clock_ns(every_block && !noted ? CLOCK_MONOTONIC_COARSE : CLOCK_MONOTONIC);
-	int64_t ticks = MAX((int32_t)((uint32_t)(now_ns >> HW_TICK_SHIFT) - sample->birth_tick), 0);
+	int64_t ticks = hw_lifetimes_age_ticks(sample, now_ns);
 	unsigned lifetime = hw_lifetime_of(ticks << HW_TICK_SHIFT);
 
 	if (noted)

@@ -2,6 +2,13 @@
 #pragma once
 #include "alloc/sampling/buckets.h"
 
+HW_INLINE int64_t hw_lifetimes_age_ticks(const struct hw_sample *sample, int64_t now_ns)
+{
+	int32_t ticks = (int32_t)((uint32_t)(now_ns >> HW_TICK_SHIFT) - sample->birth_tick);
+
+	return ticks > 0 ? ticks : 0;
+}
+
 /* A sample's tick is too coarse for a block that dies young. This notes its birth exactly. */
 void hw_lifetimes_note_birth(uintptr_t address, int64_t now_ns);
 /*

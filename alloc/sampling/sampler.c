@@ -338,10 +338,17 @@ bool hw_sampler_lift(void *block, struct hw_sample *sample)
 static void count_death(const struct hw_sample *sample)
 {
 	int64_t now_ns = hw_lifetimes_note_death(sample, exact, HW_LOAD(hw_sampler_origin_ns));
+	uint64_t bytes = hw_weight_bytes(sample->weight, sample->size);
+	const struct hw_runtime_hooks *runtime = HW_LOAD(hw_sampler_runtime);
 
 	hw_buckets_count_death(sample);
-	note_move(hw_buckets_at(sample->bucket)->kind,
-		  -(int64_t)hw_weight_bytes(sample->weight, sample->size), now_ns);
+	note_move(hw_buckets_at(sample->bucket)->kind, -(int64_t)bytes, now_ns);
+	if (runtime && runtime->is_collecting && runtime->is_collecting())
+		HW_ADD(hw_channel->gauges[HW_GAUGE_COLLECTED_KIB_MS],
+		       bytes * (uint64_t)((hw_lifetimes_age_ticks(sample, now_ns)
+					   << HW_TICK_SHIFT) /
+					  HW_MS) >>
+			       10);
 	if (!exact)
 		hw_budget_note_death(&hw_sampler_budget);
 }

@@ -14,6 +14,8 @@ struct hw_runtime_hooks {
 	/* May replace a sampled block's stack, and may allocate and free meanwhile. */
 	void (*rename)(struct hw_trace *trace, size_t size, unsigned door);
 	void (*after_fork)(void); /* in a child that is recorded; may be NULL */
+	/* Whether this thread's frees are those of a collector of cycles. May be NULL. */
+	bool (*is_collecting)(void);
 };
 
 /* NULL in most programs. */

@@ -298,6 +298,9 @@ enum hw_gauge {
 	 * of the heap's life, plus one. So it is neither the start-up's nor in flight.
 	 */
 	HW_GAUGE_MANAGED_KEPT,
+	/* Size times life, summed over the blocks that a runtime freed while it collected cycles.
+	 */
+	HW_GAUGE_COLLECTED_KIB_MS,
 	HW_GAUGES
 };
 

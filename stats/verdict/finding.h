@@ -99,7 +99,7 @@ struct hw_live_facts {
 	double pool_bytes;            /* in the pools that Node.js cuts small Buffers from */
 	bool pools_traced;            /* to the code whose Buffers keep them */
 	bool outgrows_heap;           /* after an attach, whose frees may not all be seen */
-	bool may_be_garbage;          /* of a collector whose work is not seen */
+	bool may_be_garbage;          /* a collector frees it, some time after its last use */
 	bool is_managed;              /* a collector would have freed it */
 };
 

@@ -116,6 +116,18 @@ static struct hw_finding peaks_of(const struct hw_inquiry *inquiry, const struct
 	return finding;
 }
 
+/* Teeth hold half their height on average, and the last of them has not been collected yet. */
+static bool is_collected(const struct hw_profile *profile, const struct hw_finding *waves)
+{
+	const struct hw_call *call = waves->site_count ? waves->sites->call : NULL;
+	double kib_ms =
+		(double)profile->end.gauges[HW_GAUGE_COLLECTED_KIB_MS] -
+		(double)profile->point_gauges[profile->warm_point][HW_GAUGE_COLLECTED_KIB_MS];
+
+	return call && (hw_runtime_defers_frees(hw_runtime_of(call->module, NULL, 0)) ||
+			kib_ms * HW_KIB / 1e3 > waves->bytes / 5 * hw_profile_seconds(profile));
+}
+
 int hw_find_swings(struct hw_inquiry *inquiry)
 {
 	const struct hw_verdict *verdict = inquiry->verdict;
@@ -135,9 +147,7 @@ int hw_find_swings(struct hw_inquiry *inquiry)
 		finding = waves_of(inquiry, &swing);
 	if (waves && rank_swinging_sites(inquiry, swing.swing_bytes, &finding) != 0)
 		return -ENOMEM;
-	finding.live.may_be_garbage =
-		waves && finding.site_count && finding.sites->call &&
-		hw_runtime_defers_frees(hw_runtime_of(finding.sites->call->module, NULL, 0));
+	finding.live.may_be_garbage = waves && is_collected(inquiry->profile, &finding);
 	if (finding.live.may_be_garbage)
 		finding.confidence = HW_MEDIUM;
 	/* A buffer that moves is there twice for a moment. */

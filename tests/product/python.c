@@ -72,7 +72,37 @@ Test(python, with_no_other_site_such_code_is_named_with_doubt)
 }
 
 /* HEAPWHY_TEST_PYTHONS is a pattern of paths, such as those of conda environments. */
-Test(python, each_version_names_the_line)
+/* Whether waves of bytes are called garbage, when `release` is how a batch of them is let go of. */
+static bool are_garbage(const char *python, const char *release)
+{
+	char command[400];
+
+	sh_ok("cat >app.py <<'END'\n"
+	      "import gc, time\n"
+	      "gc.disable()\n"
+	      "for wave in range(5):\n"
+	      "    batch = []\n"
+	      "    batch.append(batch)\n"
+	      "    for _ in range(60):\n"
+	      "        batch.append(b'x' * 500_000)\n"
+	      "        time.sleep(0.008)\n"
+	      "    %s\n"
+	      "    gc.collect()\n"
+	      "END",
+	      release);
+	snprintf(command, sizeof command, "%s app.py", python);
+
+	json_t *verdict = verdict_of("", command);
+	expect_text(verdict, "verdict", "workload");
+	return strstr(text_at(verdict, "advice.0"), "cycle of references");
+}
+
+Test(python, waves_that_counted_references_free_are_no_garbage)
+{
+	cr_expect_not(are_garbage(PYTHON, "batch.clear()"));
+}
+
+Test(python, each_version_names_the_line_and_tells_cycles)
 {
 	glob_t found;
 
@@ -84,6 +114,7 @@ Test(python, each_version_names_the_line)
 		snprintf(command, sizeof command, "%s -B " PROGRAM "growing-dict 3",
 			 found.gl_pathv[i]);
 		expect_sessions_to_leak(verdict_of("", command));
+		cr_expect(are_garbage(found.gl_pathv[i], "del batch"), "%s", found.gl_pathv[i]);
 	}
 }
 

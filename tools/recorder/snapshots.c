@@ -345,7 +345,9 @@ static void read_hosts_gauges(struct hw_snapshots *state, int64_t now_ns)
 		state->gauges[which] = HW_LOAD(channel->gauges[which]);
 	for (enum hw_gauge which = HW_GAUGE_POOL_RESIDENT; which <= HW_GAUGE_POOL_USED; which++)
 		state->gauges[which] = (uint64_t)hw_bounded(HW_LOAD(channel->gauges[which]));
-	state->gauges[HW_GAUGE_MANAGED_KEPT] = HW_LOAD(channel->gauges[HW_GAUGE_MANAGED_KEPT]);
+	for (enum hw_gauge which = HW_GAUGE_MANAGED_KEPT; which <= HW_GAUGE_COLLECTED_KIB_MS;
+	     which++)
+		state->gauges[which] = HW_LOAD(channel->gauges[which]);
 	for (size_t stripe = 0; stripe < 1 << HW_OPERATION_STRIPE_BITS; stripe++)
 		state->gauges[HW_GAUGE_OPERATION_COUNT] +=
 			HW_LOAD(channel->operations[stripe].count);

@@ -10,7 +10,9 @@ const struct hw_runtime_words hw_runtime_words[HW_RUNTIMES] = {
 		    "the collector work harder near a limit." },
 	[HW_CPYTHON] = { "CPython",
 			 "`python -X tracemalloc` names the lines that made its objects.",
-			 "a dict, a list, a functools.cache, a global or a task" },
+			 "a dict, a list, a functools.cache, a global or a task",
+			 "A cycle of references holds it: break that with a weakref or by clearing "
+			 "an attribute, or call gc.collect() after each batch." },
 	[HW_V8] = { "V8", "Compare two heap snapshots (`node --heapsnapshot-signal=SIGUSR2`). "
 			  "--max-old-space-size bounds the heap." },
 	[HW_JVM] = { "the JVM",
@@ -144,6 +146,16 @@ static void tell_extension(struct hw_telling *telling)
 	hw_line(&telling->advice, "%s", hw_runtime_words[runtime].advice);
 }
 
+static void tell_garbage(struct hw_telling *telling, const struct hw_runtime_words *runtime)
+{
+	if (telling->finding->cause != HW_WORKLOAD || !telling->finding->live.may_be_garbage ||
+	    !runtime->collecting)
+		return;
+	telling->advice.count = 0;
+	hw_line(&telling->advice, "This may be garbage that waits for %s's collector. %s",
+		runtime->name, runtime->collecting);
+}
+
 void hw_tell_runtime(struct hw_telling *telling)
 {
 	const struct hw_finding *finding = telling->finding;
@@ -159,6 +171,7 @@ void hw_tell_runtime(struct hw_telling *telling)
 	const struct hw_module_identity *module =
 		hw_frame_module(telling->profile->recording, call->frame);
 	if (module->named) {
+		tell_garbage(telling, words_of(telling->profile));
 		if (words_of(telling->profile)->holders && !telling->verdict->retention.scanned)
 			advise_on_script(telling, words_of(telling->profile)->holders);
 		return;
@@ -177,11 +190,7 @@ void hw_tell_runtime(struct hw_telling *telling)
 		telling->advice.count = 0;
 		hw_line(&telling->advice, "%s", hw_runtime_words[runtime].advice);
 	}
-	if (finding->cause == HW_WORKLOAD && finding->live.may_be_garbage) {
-		telling->advice.count = 0;
-		hw_line(&telling->advice, "This may be garbage that waits for %s's collector. %s",
-			hw_runtime_words[runtime].name, hw_runtime_words[runtime].collecting);
-	}
+	tell_garbage(telling, &hw_runtime_words[runtime]);
 }
 
 static void tell_pinned(struct hw_telling *telling)

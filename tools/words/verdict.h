@@ -92,7 +92,7 @@ void hw_tell_runtime(struct hw_telling *telling);
 extern const struct hw_runtime_words {
 	const char *name, *advice;
 	const char *holders;    /* of its objects, where its lines are recorded */
-	const char *collecting; /* where malloc's blocks wait for a collector that is not read */
+	const char *collecting; /* where its garbage counts as live data */
 } hw_runtime_words[HW_RUNTIMES];
 
 extern const char *const hw_scan_outcome_names[HW_SCAN_OUTCOMES];
