@@ -168,7 +168,9 @@ static void scan_if_due(struct hw_script_heap *heap)
 {
 	struct hw_script_watch *watch = &heap->watch;
 	const uint64_t *now = watch->gauges.now;
-	uint64_t bytes = watch->retained_bytes + now[HW_GAUGE_MANAGED_EXTERNAL];
+	/* With its old garbage, since a script that never yields may get no other collection. */
+	uint64_t bytes = now[HW_GAUGE_MANAGED_USED] - now[HW_GAUGE_MANAGED_NEW_SPACE] +
+			 now[HW_GAUGE_MANAGED_EXTERNAL];
 
 	if (!hw_settings.scan || !hw_engine_takes_snapshots() || watch->prompting ||
 	    watch->pace.age_ns < MAX(watch->scan_due_ns, HW_SECOND / 2) ||
