@@ -84,6 +84,8 @@ void hw_audit_objects_in_flight(const struct hw_audit *audit, const struct hw_au
 				struct hw_growth *growth);
 /* After the call sites have been judged. The second calls the first. */
 void hw_audit_managed_heap(struct hw_audit *audit, struct hw_audited_site *sites);
+/* A leak must stand out from a total's error, and from its ups and downs. */
+void hw_audit_admit_unseen(const struct hw_audit *audit, const struct hw_growth *total);
 void hw_audit_totals(struct hw_audit *audit, struct hw_audited_site *sites);
 /* After all accounts have been entered. */
 void hw_audit_report(struct hw_audit *audit, struct hw_audited_site *sites);

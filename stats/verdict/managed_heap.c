@@ -149,6 +149,7 @@ void hw_audit_managed_heap(struct hw_audit *audit, struct hw_audited_site *sites
 	/* Survivors of a minor collection come and go with old garbage, whatever the load. */
 	if (!managed->counts_survivors)
 		hw_series_add(&inquiry->total, &heaps.series, 1);
+	hw_audit_admit_unseen(audit, growth);
 	if (growth->cause == HW_HEALTHY)
 		return;
 	managed->growth_bytes = growth->trend.growth_bytes;

@@ -65,14 +65,13 @@ static double least_sampled_bytes(const struct hw_inquiry *inquiry)
 		       : pow(HW_STANDARD_ERRORS, 2) * inquiry->verdict->mean_interval_bytes;
 }
 
-/* A leak must stand out from the total's error, and from its ups and downs. */
-static void admit_unseen(const struct hw_audit *audit, const struct hw_growth *rest)
+void hw_audit_admit_unseen(const struct hw_audit *audit, const struct hw_growth *total)
 {
 	const struct hw_inquiry *inquiry = audit->inquiry;
-	const struct hw_trend *trend = &rest->trend;
+	const struct hw_trend *trend = &total->trend;
 	/* Ages show it beneath swings once enough samples have met it. A curve needs troughs. */
-	double hidden_bytes = rest->aged ? fmin(trend->swing_bytes, least_sampled_bytes(inquiry))
-					 : trend->swing_bytes / fmax(trend->falls, 1);
+	double hidden_bytes = total->aged ? fmin(trend->swing_bytes, least_sampled_bytes(inquiry))
+					  : trend->swing_bytes / fmax(trend->falls, 1);
 
 	hw_admit_unseen(inquiry, fmax(audit->least_bytes, HW_STANDARD_ERRORS * trend->error_bytes) +
 					 trend->stir_bytes + hidden_bytes);
@@ -116,7 +115,7 @@ static bool judge_rest(struct hw_audit *audit, struct hw_audited_site *sites)
 			 &growth);
 	if (hw_recording_arrival(profile->recording) == HW_WATCHED)
 		hw_audit_pages_in_use(audit, rest, &growth);
-	admit_unseen(audit, &growth);
+	hw_audit_admit_unseen(audit, &growth);
 	if (growth.cause == HW_HEALTHY)
 		return false;
 	/* It may be charged to a site that only replaces its older blocks. */

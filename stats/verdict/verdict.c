@@ -107,6 +107,19 @@ static enum hw_doubt doubt_of(const struct hw_inquiry *inquiry)
 								: HW_DOUBT_NONE;
 }
 
+/* To be sure that nothing is wrong. Growth that could have gone unseen must be too small to matter.
+ */
+static bool saw_enough(const struct hw_inquiry *inquiry)
+{
+	const struct hw_verdict *verdict = inquiry->verdict;
+
+	return verdict->doubt == HW_DOUBT_NONE && !inquiry->growth_passed_over &&
+	       !hw_is_material(inquiry, verdict->least_leak_bytes_per_second * inquiry->seconds,
+			       HW_MATERIAL_SHARE) &&
+	       inquiry->seconds >= HW_SURE_FACTOR * HW_LEAST_SECONDS &&
+	       inquiry->profile->point_count >= HW_SURE_FACTOR * HW_LEAST_SNAPSHOTS;
+}
+
 static void conclude(const struct hw_inquiry *inquiry, bool judged)
 {
 	struct hw_verdict *verdict = inquiry->verdict;
@@ -125,13 +138,7 @@ static void conclude(const struct hw_inquiry *inquiry, bool judged)
 		verdict->shape = may_leak ? HW_GROWING : HW_LEVEL;
 	} else {
 		verdict->cause = HW_HEALTHY;
-		verdict->confidence =
-			verdict->doubt == HW_DOUBT_NONE && !inquiry->growth_passed_over &&
-					inquiry->seconds >= HW_SURE_FACTOR * HW_LEAST_SECONDS &&
-					inquiry->profile->point_count >=
-						HW_SURE_FACTOR * HW_LEAST_SNAPSHOTS
-				? HW_HIGH
-				: HW_MEDIUM;
+		verdict->confidence = saw_enough(inquiry) ? HW_HIGH : HW_MEDIUM;
 	}
 }
 

@@ -361,6 +361,35 @@ Test(managed_heap, a_rise_is_the_loads_if_it_is_young_and_no_steeper_than_its_ra
 	cr_expect_eq(judge_rising_load(0.15, 0.1), HW_LEAK, "it is a backlog");
 }
 
+/* Of the five collections in every 15 s, one finds this much more than the usual 100 MiB. */
+static const struct hw_verdict *judge_waves(double wave_mib)
+{
+	uint64_t *gauges = forge.gauges;
+
+	release();
+	add_script_sites();
+	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
+	gauges[HW_GAUGE_MANAGED_RESIDENT] = gauges[HW_GAUGE_OTHER_ANONYMOUS] = 200 * HW_MIB;
+	for (int tenth = 0; tenth <= 10 * RUN_SECONDS; tenth++) {
+		gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_RETAINED] =
+			(uint64_t)(HW_MIB * (100 + (tenth % 150 / 30 == 3 ? wave_mib : 0)));
+		gauges[HW_GAUGE_MANAGED_MAJOR_COUNT] += tenth % 30 == 0;
+		gauges[HW_GAUGE_CPU_US] += 50000;
+		forge_snapshot(&forge, tenth / 10.0);
+	}
+	return conclude();
+}
+
+Test(managed_heap, waves_that_could_hide_a_leak_leave_no_sure_healthy)
+{
+	cr_expect_eq(judge_waves(0)->confidence, HW_HIGH);
+
+	const struct hw_verdict *verdict = judge_waves(35);
+	cr_expect_eq(verdict->cause, HW_HEALTHY);
+	cr_expect_eq(verdict->confidence, HW_MEDIUM);
+	cr_expect_gt(verdict->least_leak_bytes_per_second * RUN_SECONDS, 35 * HW_MIB / 2);
+}
+
 Test(managed_heap, a_load_that_nothing_follows_is_a_cache)
 {
 	const struct hw_verdict *verdict = judge((struct script){ .load_seconds = 12,
