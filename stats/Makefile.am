@@ -54,6 +54,8 @@ stats_libanalysis_la_SOURCES = \
 	stats/churn/pattern.h \
 	stats/churn/sawtooth.c \
 	stats/churn/sawtooth.h \
+	stats/clocks.c \
+	stats/clocks.h \
 	stats/estimate.c \
 	stats/estimate.h \
 	stats/own_code.c \

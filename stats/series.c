@@ -16,10 +16,17 @@ static int compare_doubles(const void *a, const void *b)
 	return HW_ORDER(*(const double *)a, *(const double *)b);
 }
 
+double hw_quantile(double *values, size_t count, double share)
+{
+	double place = share * (double)(count - 1);
+
+	qsort(values, count, sizeof *values, compare_doubles);
+	return (values[(size_t)floor(place)] + values[(size_t)ceil(place)]) / 2;
+}
+
 double hw_median(double *values, size_t count)
 {
-	qsort(values, count, sizeof *values, compare_doubles);
-	return (values[(count - 1) / 2] + values[count / 2]) / 2;
+	return hw_quantile(values, count, 0.5);
 }
 
 struct hw_spread hw_spread_of(double *values, size_t count)

@@ -30,7 +30,8 @@ static inline double hw_series_made_between(const struct hw_series *series, size
 	return hw_series_made(series, to) - hw_series_made(series, from);
 }
 
-/* Sorts the values. At least one. */
+/* These sort the values, of which there is at least one. */
+double hw_quantile(double *values, size_t count, double share);
 double hw_median(double *values, size_t count);
 
 struct hw_spread {

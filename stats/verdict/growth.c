@@ -111,7 +111,7 @@ static bool is_faint(const struct hw_growth *growth)
 		trend->growth_bytes < 2 * HW_STANDARD_ERRORS * trend->error_bytes);
 }
 
-/* Samples, and the garbage among Buffers, blur whether a rise is slowing. The total may show it. */
+/* Samples, and the garbage among Buffers, may draw a bend or a plateau that the total lacks. */
 static void defer_to_total(const struct hw_audit *audit, const struct hw_audited_site *site,
 			   struct hw_growth *growth)
 {
