@@ -45,6 +45,8 @@ tools_librecorder_la_SOURCES = \
 	tools/recorder/heap/walk.h \
 	tools/recorder/keeping.c \
 	tools/recorder/keeping.h \
+	tools/recorder/image.c \
+	tools/recorder/image.h \
 	tools/recorder/jvm.c \
 	tools/recorder/jvm.h \
 	tools/recorder/kernel.c \

@@ -36,7 +36,7 @@ static char *objection_to(const struct hw_target *target)
 		return hw_format("it is a Go program, whose heap does not come from malloc");
 	if (!linkage->libc || !linkage->loader || !linkage->allocator)
 		return hw_format("it is static, or runs on another libc than glibc");
-	if (!hw_linkage_symbol(linkage, linkage->libc, "_dl_find_object", NULL))
+	if (!hw_image_symbol(linkage->memory, linkage->libc, "_dl_find_object", NULL))
 		return hw_format("its glibc is older than 2.35");
 	if (linkage->has_heapwhy)
 		return hw_format(
@@ -56,8 +56,8 @@ static uintptr_t function_of_copy(const struct hw_linkage *linkage)
 {
 	for (size_t i = linkage->count; i-- > 0;)
 		if (strcmp(linkage->objects[i].name, HW_ATTACHED_NAME) == 0)
-			return hw_linkage_symbol(linkage, &linkage->objects[i], HW_ATTACH_FUNCTION,
-						 NULL);
+			return hw_image_symbol(linkage->memory, &linkage->objects[i],
+					       HW_ATTACH_FUNCTION, NULL);
 	return 0;
 }
 
@@ -95,7 +95,7 @@ static int start_sampler(struct hw_injection *injection, struct hw_attachment *r
 	if (descriptor == HW_ATTACH_SPENT)
 		descriptor = ask(injection, hw_copy_load(injection, library), request);
 	if (descriptor < 0) {
-		hw_linkage_peek(linkage, injection->scratch, request, sizeof *request);
+		hw_image_peek(linkage->memory, injection->scratch, request, sizeof *request);
 		injection->problem = injection->problem ?: hw_format("%.399s", request->problem);
 		return -1;
 	}
@@ -104,7 +104,8 @@ static int start_sampler(struct hw_injection *injection, struct hw_attachment *r
 	int channel = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (channel < 0)
 		injection->problem = hw_format("its channel cannot be opened: %s", strerror(errno));
-	hw_injection_call(injection, hw_linkage_symbol(linkage, linkage->libc, "syscall", NULL),
+	hw_injection_call(injection,
+			  hw_image_symbol(linkage->memory, linkage->libc, "syscall", NULL),
 			  SYS_close, (uint64_t)descriptor);
 	return channel;
 }

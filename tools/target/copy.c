@@ -23,8 +23,9 @@ static uint64_t call_libc(struct hw_injection *injection, const char *name, uint
 {
 	const struct hw_linkage *linkage = &injection->target->linkage;
 
-	return hw_injection_call(injection, hw_linkage_symbol(linkage, linkage->libc, name, NULL),
-				 first, second);
+	return hw_injection_call(injection,
+				 hw_image_symbol(linkage->memory, linkage->libc, name, NULL), first,
+				 second);
 }
 
 static uintptr_t put_text(const struct hw_injection *injection, const char *text)

@@ -117,7 +117,7 @@ static uintptr_t libc_symbol(const struct hw_injection *injection, const char *n
 {
 	const struct hw_linkage *linkage = &injection->target->linkage;
 
-	return hw_linkage_symbol(linkage, linkage->libc, name, NULL);
+	return hw_image_symbol(linkage->memory, linkage->libc, name, NULL);
 }
 
 static bool enter_stub(struct hw_injection *injection)
@@ -191,10 +191,10 @@ static uintptr_t find_loaders_lock(const struct hw_linkage *linkage)
 {
 	static uint64_t words[MOST_GLOBAL_BYTES / sizeof(uint64_t)];
 	uint64_t bytes = 0;
-	uintptr_t start = hw_linkage_symbol(linkage, linkage->loader, "_rtld_global", &bytes);
+	uintptr_t start = hw_image_symbol(linkage->memory, linkage->loader, "_rtld_global", &bytes);
 	pthread_mutex_t locks[3];
 
-	if (bytes > sizeof words || !hw_linkage_peek(linkage, start, words, bytes))
+	if (bytes > sizeof words || !hw_image_peek(linkage->memory, start, words, bytes))
 		return 0;
 	for (size_t at = 0; at + sizeof locks <= bytes; at += sizeof *words) {
 		memcpy(locks, &words[at / sizeof *words], sizeof locks);
@@ -211,7 +211,7 @@ static uintptr_t find_room(const struct hw_linkage *linkage)
 	     object--) {
 		uintptr_t start, end;
 
-		if (hw_linkage_segment(linkage, object->bias, PT_LOAD, PF_X, &start, &end) &&
+		if (hw_image_segment(linkage->memory, object->bias, PT_LOAD, PF_X, &start, &end) &&
 		    roundup(end, HW_PAGE_BYTES) - roundup(end, sizeof(uint32_t)) >= STUB_BYTES)
 			return roundup(end, sizeof(uint32_t));
 	}

@@ -49,8 +49,8 @@ bool hw_moments_open(struct hw_moments *moments, const struct hw_target *target)
 	int tid = (int)strtol(basename(target->directory), NULL, 10);
 
 	*moments = (struct hw_moments){ target, hw_need(dwfl_begin(&callbacks)), 0, 0 };
-	moments->starter = hw_linkage_symbol(&target->linkage, target->linkage.libc,
-					     "__libc_start_main", &moments->starter_bytes);
+	moments->starter = hw_image_symbol(target->linkage.memory, target->linkage.libc,
+					   "__libc_start_main", &moments->starter_bytes);
 	if (dwfl_linux_proc_report(moments->session, tid) != 0 ||
 	    dwfl_report_end(moments->session, NULL, NULL) != 0)
 		return false;
