@@ -164,8 +164,8 @@ static void *detach_and_end(void *unused)
 
 SITE void start_session(size_t step)
 {
+	static pthread_t thread; /* the other sites have theirs on the stack */
 	pthread_attr_t attributes;
-	pthread_t thread;
 
 	(void)step;
 	pthread_attr_init(&attributes);
