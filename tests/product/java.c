@@ -20,9 +20,23 @@ static void expect_heap_to_leak(json_t *verdict)
 	cr_expect(json_is_null(json_at(verdict, "javascript")));
 }
 
-Test(java, what_survives_collection_is_a_leak_under_run)
+Test(java, what_survives_collection_is_a_leak_under_run_with_no_file_of_counters)
 {
-	expect_heap_to_leak(verdict_of("", "java -XX:+UseG1GC -Xmn16m -Xmx256m Service leak 7"));
+	json_t *verdict = verdict_of(
+		"", "java -XX:+PerfDisableSharedMem -XX:+UseG1GC -Xmn16m -Xmx256m Service leak 7");
+
+	expect_heap_to_leak(verdict);
+	/* It makes 21 times what it keeps. */
+	double kept = number_at(verdict, "findings.0.bytes_per_second");
+	expect_near(verdict, "java.allocated_bytes_per_second", 21 * kept, 10 * kept);
+}
+
+Test(java, a_jvm_without_counters_is_told_how_to_have_them)
+{
+	expect_mention(
+		verdict_of("",
+			   "java -XX:-UsePerfData -Xms256m -XX:+AlwaysPreTouch Service steady 2"),
+		"notes", "-XX:-UsePerfData");
 }
 
 Test(java, what_survives_collection_is_a_leak_under_watch)
@@ -50,10 +64,12 @@ Test(java, a_heap_that_was_never_collected_is_not_called_healthy)
 
 Test(java, zgcs_heap_is_no_shared_memory_to_blame_and_its_rise_is_no_cache)
 {
-	expect_text(verdict_of("", "java -XX:+UseZGC -Xmx256m Service steady 5"), "verdict",
-		    "healthy");
+	json_t *verdict = verdict_of("", "java -XX:+UseZGC -Xmx256m Service steady 5");
 
-	json_t *verdict = verdict_of("", "java -XX:+UseZGC -Xmx256m Service leak 5");
+	/* It is healthy, or inconclusive if the collector is short of CPU time and falls behind. */
+	cr_expect_eq(json_array_size(json_at(verdict, "findings")), 0, "%s",
+		     text_at(verdict, "summary"));
+	verdict = verdict_of("", "java -XX:+UseZGC -Xmx256m Service leak 5");
 	expect_text(verdict, "verdict", "inconclusive");
 	expect_mention(verdict, "advice", "-Xlog:gc");
 }

@@ -27,6 +27,7 @@ static void publish(int file, uint64_t begun_count, uint64_t pause_ms, uint64_t 
 	} page = { .prologue = { '\xca', '\xfe', '\xc0',
 				 '\xc0', [7] = 1, [24] = sizeof page.prologue } };
 
+	memcpy(page.prologue + 8, &(uint32_t){ sizeof page }, sizeof(uint32_t));
 	for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
 		page.counters[i] = (struct counter){ .bytes = sizeof(struct counter),
 						     .name_at = offsetof(struct counter, name),
@@ -40,7 +41,7 @@ static void publish(int file, uint64_t begun_count, uint64_t pause_ms, uint64_t 
 
 Test(jvm, a_reading_in_the_middle_of_a_collection_does_not_stand_for_its_result)
 {
-	const struct hw_jvm jvm = { .is_found = true, .file = memfd_create("counters", 0) };
+	struct hw_jvm jvm = { .is_found = true, .file = memfd_create("counters", 0) };
 	uint64_t gauges[HW_GAUGES] = { 0 };
 
 	publish(jvm.file, 1, 10, 1000);

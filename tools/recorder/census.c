@@ -91,7 +91,8 @@ static void count_area(void *context, char *line)
 	if (!hw_area_parse(&round->area, line))
 		return;
 	hw_owners_copy_note_hole(&round->census->books.owners, last_end, area->start);
-	hw_jvm_look(&round->census->jvm, round->census->kernel->pid, area);
+	hw_jvm_look(&round->census->jvm, round->census->kernel->pid,
+		    round->census->heap->map.arenas.memory, area);
 	if (!area->accessible || strncmp(area->name, HW_CHANNEL_PATH, strlen(HW_CHANNEL_PATH)) == 0)
 		return;
 	if (area->has_anonymous && area->writable && !area->looks_like_stack)

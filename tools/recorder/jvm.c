@@ -1,5 +1,6 @@
 #include "tools/recorder/jvm.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "stats/format/ledger.h"
+#include "tools/recorder/image.h"
 
 #define MAGIC "\xca\xfe\xc0\xc0"
 #define USUAL_FILE_BYTES 65536
@@ -15,6 +17,7 @@
 #define COLLECTOR "sun.gc.collector."
 #define YOUNG 0
 #define OLD 1
+#define MOST_FIELDS 2048
 
 /* Both are as in HotSpot's perfMemory.hpp. */
 struct prologue {
@@ -32,22 +35,81 @@ struct entry {
 };
 
 struct counters {
-	int64_t used[2], most[2], committed, eden;
+	int64_t used[2], most[2], committed, eden, eden_room;
 	int64_t collections[2], pause_ticks[2], ticks_per_second;
 };
 
-void hw_jvm_look(struct hw_jvm *jvm, int pid, const struct hw_area *area)
+/* As in vmStructs.hpp. HotSpot exports a table of these for debuggers. */
+struct field {
+	uintptr_t type, name, declaration;
+	uint64_t is_static, offset;
+	uintptr_t address;
+};
+
+static bool has_text(int memory, uintptr_t address, const char *wanted)
+{
+	char text[16];
+
+	hw_image_text(memory, address, text, sizeof text);
+	return strcmp(text, wanted) == 0;
+}
+
+/* Where the variable is that points to the counters, or 0. */
+static uintptr_t find_pointer(int memory, uintptr_t library_start)
+{
+	struct hw_loaded library = { .bias = library_start };
+	uintptr_t table = 0;
+	struct field field;
+
+	if (hw_image_segment(memory, library.bias, PT_DYNAMIC, 0, &library.dynamic,
+			     &(uintptr_t){ 0 }))
+		hw_image_peek(memory, hw_image_symbol(memory, &library, "gHotSpotVMStructs", NULL),
+			      &table, sizeof table);
+	for (size_t i = 0;
+	     i < MOST_FIELDS &&
+	     hw_image_peek(memory, table + i * sizeof field, &field, sizeof field) && field.type;
+	     i++)
+		if (field.address && has_text(memory, field.name, "_prologue") &&
+		    has_text(memory, field.type, "PerfMemory"))
+			return field.address;
+	return 0;
+}
+
+/* Under -XX:+PerfDisableSharedMem there is no file, and the counters are in the JVM's own memory.
+ */
+static void look_inside(struct hw_jvm *jvm, int pid, int memory, uintptr_t library_start)
+{
+	char path[32];
+
+	snprintf(path, sizeof path, "/proc/%d/mem", pid);
+	jvm->file =
+		memory >= 0 ? fcntl(memory, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+	jvm->pointer = jvm->pointer ?: find_pointer(jvm->file, library_start);
+	jvm->is_found = hw_image_peek(jvm->file, jvm->pointer, &jvm->offset, sizeof jvm->offset) &&
+			jvm->offset;
+	if (!jvm->is_found)
+		close(jvm->file);
+}
+
+void hw_jvm_look(struct hw_jvm *jvm, int pid, int memory, const struct hw_area *area)
 {
 	char path[PATH_MAX];
 
-	if (jvm->is_found || !area->is_file || !strstr(area->name, "/hsperfdata_"))
+	if (!area->is_file || (jvm->is_found && !jvm->offset))
 		return;
+	if (!jvm->is_found && strstr(area->name, "/libjvm.so"))
+		look_inside(jvm, pid, memory, area->start);
 	/* A tool such as jstat maps another's, but cannot write to it. */
+	if (!area->writable || !strstr(area->name, "/hsperfdata_"))
+		return;
 	snprintf(path, sizeof path, "/proc/%d/root%s", pid, area->name);
-	jvm->file = area->writable
-			    ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY)
-			    : -1;
-	jvm->is_found = jvm->file >= 0;
+
+	/* The file is better, since it can still be read after a kill. */
+	int file = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+	if (file < 0)
+		return;
+	hw_jvm_close(jvm);
+	*jvm = (struct hw_jvm){ .is_found = true, .file = file };
 }
 
 static const char *after(const char *name, const char *start)
@@ -79,26 +141,29 @@ static void take_counter(struct counters *counters, const char *name, int64_t va
 		counters->used[age] += value;
 	if (age == YOUNG && strcmp(rest, ".space.0.used") == 0)
 		counters->eden = value;
+	if (age == YOUNG && strcmp(rest, ".space.0.capacity") == 0)
+		counters->eden_room = value;
 }
 
-static bool read_counters(int file, struct counters *counters)
+static bool read_counters(const struct hw_jvm *jvm, struct counters *counters)
 {
 	static char bytes[USUAL_FILE_BYTES + 1];
-	ssize_t length = pread(file, bytes, USUAL_FILE_BYTES, 0);
 	struct prologue prologue;
 	struct entry entry;
 
-	memcpy(&prologue, bytes, sizeof prologue);
-	if (length < (ssize_t)sizeof prologue || memcmp(prologue.magic, MAGIC, 4) != 0 ||
-	    !prologue.is_ready)
+	if (!hw_image_peek(jvm->file, jvm->offset, &prologue, sizeof prologue) ||
+	    memcmp(prologue.magic, MAGIC, 4) != 0 || !prologue.is_ready)
+		return false;
+
+	size_t length = MIN(prologue.used_bytes, USUAL_FILE_BYTES);
+	if (!hw_image_peek(jvm->file, jvm->offset, bytes, length))
 		return false;
 	bytes[length] = '\0';
-	for (size_t at = prologue.first_entry; at + sizeof entry <= (size_t)length;
-	     at += entry.bytes) {
+	for (size_t at = prologue.first_entry; at + sizeof entry <= length; at += entry.bytes) {
 		uint64_t value;
 
 		memcpy(&entry, bytes + at, sizeof entry);
-		if (entry.bytes <= sizeof entry + sizeof value || at + entry.bytes > (size_t)length)
+		if (entry.bytes <= sizeof entry + sizeof value || at + entry.bytes > length)
 			break;
 		if (entry.type != 'J' || entry.name >= entry.bytes ||
 		    entry.value > entry.bytes - sizeof value)
@@ -109,15 +174,16 @@ static bool read_counters(int file, struct counters *counters)
 	return counters->committed > 0 && counters->ticks_per_second > 0;
 }
 
-bool hw_jvm_read(const struct hw_jvm *jvm, uint64_t gauges[HW_GAUGES])
+bool hw_jvm_read(struct hw_jvm *jvm, uint64_t gauges[HW_GAUGES])
 {
 	struct counters now = { .eden = 0 };
 
-	if (!jvm->is_found || !read_counters(jvm->file, &now))
+	if (!jvm->is_found || !read_counters(jvm, &now))
 		return false;
 
 	double us_per_tick = 1e6 / (double)now.ticks_per_second;
 	uint64_t survivor_bytes = (uint64_t)(now.used[OLD] + now.used[YOUNG] - now.eden);
+	uint64_t minor_count = gauges[HW_GAUGE_MANAGED_MINOR_COUNT];
 	/* A collection is counted as it begins, and its time is added once it has left its figures.
 	 */
 	for (int age = YOUNG; age <= OLD; age++) {
@@ -134,6 +200,13 @@ bool hw_jvm_read(const struct hw_jvm *jvm, uint64_t gauges[HW_GAUGES])
 		if (age == OLD)
 			gauges[HW_GAUGE_MANAGED_RETAINED] = survivor_bytes;
 	}
+	/* Each minor collection has emptied a full eden. */
+	gauges[HW_GAUGE_MANAGED_ALLOCATED] +=
+		hw_whole((double)hw_less(gauges[HW_GAUGE_MANAGED_MINOR_COUNT], minor_count) *
+				 (double)jvm->eden_room_bytes +
+			 (double)(now.eden - jvm->eden_bytes));
+	jvm->eden_bytes = now.eden;
+	jvm->eden_room_bytes = now.eden_room;
 	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
 	gauges[HW_GAUGE_MANAGED_RESIDENT] = (uint64_t)now.committed;
 	gauges[HW_GAUGE_MANAGED_USED] = (uint64_t)(now.used[YOUNG] + now.used[OLD]);

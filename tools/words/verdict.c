@@ -424,9 +424,14 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 			hw_call_name(profile->recording, verdict->holders->call).text,
 			HW_BYTES(verdict->holders->untouched_bytes));
 	hw_note_late(notes, profile);
-	if (verdict->doubt == HW_DOUBT_OWN_ALLOCATOR &&
-	    hw_recording_arrival(profile->recording) != HW_WATCHED &&
-	    !(mapped && mapped->kind == HW_ANONYMOUS_MAPPINGS && mapped->mapped.allocator))
+	if (mapped && mapped->mapped.has_owner && mapped->mapped.owner.runtime == HW_JVM &&
+	    !verdict->managed.known)
+		hw_line(notes, "The JVM's counters could not be read, so a leak in its heap looks "
+			       "like garbage. Leave out -XX:-UsePerfData, if it has that. "
+			       "-XX:+PerfDisableSharedMem also avoids the file, and keeps them.");
+	else if (verdict->doubt == HW_DOUBT_OWN_ALLOCATOR &&
+		 hw_recording_arrival(profile->recording) != HW_WATCHED &&
+		 !(mapped && mapped->kind == HW_ANONYMOUS_MAPPINGS && mapped->mapped.allocator))
 		hw_line(notes, "Much of its memory does not come from malloc, which it has hardly "
 			       "called. If it has an allocator of its own, heapwhy cannot see what "
 			       "is live or wasted in there.");
