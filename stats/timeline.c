@@ -446,6 +446,21 @@ static bool let_go_of_files(const struct hw_timeline *timeline, double seconds)
 	return most - (double)last->ledger[HW_FILES] > 8 * HW_MIB;
 }
 
+/* Its ledger does not add up, or has yet to show the mass of frees that the samples have seen. */
+static bool is_amid_teardown(const struct hw_snapshot *first, const struct hw_snapshot *at,
+			     bool fall_follows)
+{
+	double usual = (at[-1].flow.freed_bytes - first->flow.freed_bytes) *
+		       (at->seconds - at[-1].seconds) / fmax(at[-1].seconds - first->seconds, 1e-3);
+	/* A collection frees in masses too, and of few snapshots none can be spared. */
+	bool may_be_mixed = fall_follows && at->managed_bytes == 0 && at - first > 20;
+
+	return llabs(at->ledger[HW_UNEXPLAINED]) >
+		       llabs(at[-1].ledger[HW_UNEXPLAINED]) + at->rss_bytes / 100 ||
+	       (may_be_mixed &&
+		at->flow.freed_bytes - at[-1].flow.freed_bytes > 4 * usual + held_bytes(at) / 50);
+}
+
 size_t hw_timeline_before_teardown(const struct hw_timeline *timeline)
 {
 	const struct hw_snapshot *first = timeline->snapshots, *last = first + timeline->count - 1;
@@ -474,10 +489,7 @@ size_t hw_timeline_before_teardown(const struct hw_timeline *timeline)
 			top = full;
 	}
 
-	/* A snapshot that caught the first large free half done does not add up. */
-	while (top > first && last - top < 8 &&
-	       llabs(top->ledger[HW_UNEXPLAINED]) >
-		       llabs(top[-1].ledger[HW_UNEXPLAINED]) + top->rss_bytes / 100)
+	while (top > first && last - top < 8 && is_amid_teardown(first, top, top < last))
 		top--;
 	return (size_t)(top - first) + 1;
 }

@@ -218,6 +218,21 @@ Test(retention, a_deletion_is_a_tear_down_only_if_exit_follows_at_once)
 	cr_expect_not(is_teardown(20, 100, 2));
 }
 
+Test(retention, a_snapshot_that_caught_the_first_frees_of_a_tear_down_is_part_of_it)
+{
+	struct hw_snapshot snapshots[50] = { { 0 } };
+	const struct hw_timeline timeline = { .snapshots = snapshots, .count = 50 };
+
+	for (size_t step = 0; step < 50; step++) {
+		snapshots[step].seconds = (double)step / 10;
+		snapshots[step].block_bytes = step < 49 ? (double)(step * MIB) : 0;
+		snapshots[step].flow.freed_bytes = (double)(step * MIB) / 10;
+	}
+	cr_expect_eq(hw_timeline_before_teardown(&timeline), 49);
+	snapshots[48].flow.freed_bytes += 5 * MIB;
+	cr_expect_eq(hw_timeline_before_teardown(&timeline), 48);
+}
+
 /* A script's heap grows to 100 MiB, and a collection leaves some of it just before the exit. */
 static size_t snapshots_judged(double left_bytes)
 {
