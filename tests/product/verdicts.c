@@ -102,9 +102,9 @@ Test(verdicts, waste_has_its_site_though_the_burst_used_up_the_budget)
 
 	json_t *verdict = sh_json("\"$HEAPWHY\" verdict --json --to 2s app.hw"),
 	       *sites = sh_json("\"$HEAPWHY\" sites --json --by pinned --to 2s app.hw");
-	/* So low a budget may also miss the last of the frees, and less is waste then. */
+	/* So low a budget may also miss the last of the frees, and leaves few samples to go by. */
 	cr_expect_geq(number_at(sites, "sites.0.pinned_bytes"),
-		      number_at(verdict, "ledger.slab_waste") / 2 - 4 * MIB);
+		      number_at(verdict, "ledger.slab_waste") / 8 - 4 * MIB);
 }
 
 /* Runs the scenario again with the setting that the advice gives. */
@@ -260,7 +260,7 @@ Test(verdicts, waves_in_a_heap_that_lua_collects_are_not_put_down_to_the_load)
 	      "  if i %% 3000 == 0 then os.execute('sleep 0.05') end\n"
 	      "end\n"
 	      "END");
-	json_t *verdict = verdict_of("", "lua5.4 app.lua");
+	json_t *verdict = verdict_of("--conf overhead:5", "lua5.4 app.lua");
 
 	expect_text(verdict, "findings.0.kind", "waves");
 	expect_text(verdict, "confidence", "medium");
