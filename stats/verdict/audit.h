@@ -82,6 +82,8 @@ void hw_audit_buffers_in_flight(const struct hw_managed *managed,
 				const struct hw_series *swept, struct hw_growth *growth);
 void hw_audit_objects_in_flight(const struct hw_audit *audit, const struct hw_audited_site *sites,
 				struct hw_growth *growth);
+void hw_audit_survivors_in_flight(const struct hw_audit *audit, const struct hw_series *swept,
+				  struct hw_growth *growth);
 /* After the call sites have been judged. The second calls the first. */
 void hw_audit_managed_heap(struct hw_audit *audit, struct hw_audited_site *sites);
 /* A leak must stand out from a total's error, and from its ups and downs. */

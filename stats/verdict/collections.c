@@ -44,6 +44,10 @@ void hw_managed_survivors(const struct hw_managed *managed, const struct hw_prof
 		series->bytes[point] =
 			bytes > 0 || point + 1 == series->count ? bytes : series->bytes[point + 1];
 	}
+	for (size_t point = 1; managed->by_troughs && point < series->count; point++)
+		series->freed_bytes[point] =
+			series->freed_bytes[point - 1] +
+			fmax(series->bytes[point - 1] - series->bytes[point], 0);
 }
 
 /* Of the rise from one point up to another, keeps a share. Minor collections' teeth go too. */

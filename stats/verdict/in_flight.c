@@ -112,3 +112,20 @@ void hw_audit_objects_in_flight(const struct hw_audit *audit, const struct hw_au
 		allow_for_load(&audit->inquiry->verdict->managed,
 			       (struct collected){ &whole, &swept, kept_bytes }, growth);
 }
+
+/* No object's age is known, only that those which grow old do die. So it is not sure. */
+void hw_audit_survivors_in_flight(const struct hw_audit *audit, const struct hw_series *swept,
+				  struct hw_growth *growth)
+{
+	const struct hw_profile *profile = audit->inquiry->profile;
+	struct hw_series made;
+
+	hw_profile_series(profile, &made);
+	for (size_t point = 0; point < made.count; point++)
+		made.bytes[point] =
+			(double)profile->point_gauges[point][HW_GAUGE_MANAGED_ALLOCATED];
+	allow_for_load(&audit->inquiry->verdict->managed, (struct collected){ &made, swept, 0 },
+		       growth);
+	if (growth->cause == HW_WORKLOAD)
+		growth->trend.confidence = HW_LOW;
+}

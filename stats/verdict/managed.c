@@ -60,9 +60,6 @@ static void follow_points(const struct hw_profile *profile, struct hw_managed *m
 		managed->collected[point] = since(profile->point_gauges[point - 1], gauges,
 						  HW_GAUGE_MANAGED_MAJOR_COUNT) > 0;
 		collected_seconds = managed->collected[point] ? time[point] : collected_seconds;
-		managed->collected[point] |=
-			managed->counts_survivors && since(profile->point_gauges[point - 1], gauges,
-							   HW_GAUGE_MANAGED_MINOR_COUNT) > 0;
 		if (point < profile->warm_point)
 			continue;
 		if (collected_seconds < time[profile->warm_point] || collected_seconds == time[0])
@@ -74,6 +71,39 @@ static void follow_points(const struct hw_profile *profile, struct hw_managed *m
 	managed->unproven_seconds = time[profile->point_count - 1] - collected_seconds;
 	managed->external_rise_bytes = managed->external_bytes - least_bytes;
 	managed->external_swing_bytes = most_bytes - least_bytes;
+}
+
+/*
+ * Every collection measures the heap, unless what grows old is seen to die. Then only the low point
+ * after each full one does, which G1 reaches some minor collections later. A few make no curve.
+ */
+static void choose_measurements(const struct hw_profile *profile, struct hw_managed *managed)
+{
+	struct hw_series survivors;
+	bool troughs[HW_MAX_POINTS] = { false };
+	const double *bytes = survivors.bytes;
+	double freed_bytes = 0, count = 0;
+
+	hw_managed_survivors(managed, profile, &survivors);
+	for (size_t point = survivors.warm + 1, low = 0; point < survivors.count; point++) {
+		if (managed->collected[point] || (low && bytes[point] < bytes[low])) {
+			troughs[low] &= managed->collected[point];
+			troughs[low = point] = true;
+		}
+		count += managed->collected[point];
+		freed_bytes += low ? fmax(bytes[point - 1] - bytes[point], 0) : 0;
+	}
+	managed->has_old_garbage =
+		!managed->is_zgc &&
+		freed_bytes > HW_EPISODE_RATE_SHARE * hw_series_greatest_rise(&survivors);
+	managed->by_troughs = managed->has_old_garbage && count > HW_LEAST_STEPS;
+	for (size_t point = 1; point < survivors.count; point++)
+		managed->collected[point] =
+			managed->by_troughs ? troughs[point]
+					    : managed->collected[point] ||
+						      since(profile->point_gauges[point - 1],
+							    profile->point_gauges[point],
+							    HW_GAUGE_MANAGED_MINOR_COUNT) > 0;
 }
 
 static bool is_at_limit(const struct hw_profile *profile, const struct hw_managed *managed)
@@ -101,6 +131,8 @@ void hw_managed_of(struct hw_managed *managed, const struct hw_profile *profile)
 	take_levels(managed, profile->end.gauges);
 	managed->at_limit = is_at_limit(profile, managed);
 	follow_points(profile, managed);
+	if (managed->counts_survivors)
+		choose_measurements(profile, managed);
 	take_changes(managed, profile->point_gauges[0], profile->end.gauges, seconds);
 	managed->mean_delay_seconds /= seconds;
 }

@@ -7,6 +7,8 @@ struct hw_managed {
 	bool known;
 	enum hw_runtime runtime;
 	bool counts_survivors; /* after every collection, and not only after a full one */
+	bool has_old_garbage;  /* among those survivors */
+	bool by_troughs;       /* so only the low points after full collections measure the heap */
 	bool is_zgc; /* so it is in shared memory, and is counted before its pages are compacted */
 	bool at_limit; /* the recording was cut, or is still going, with the heap full */
 	/* At the window's end. Retained bytes are 0 before the first full collection. */
@@ -20,6 +22,7 @@ struct hw_managed {
 	double external_rise_bytes, external_swing_bytes;
 	double nursery_bytes;    /* the most, from the warm-up to the first full collection */
 	double growth_bytes;     /* of what collections left */
+	double swing_bytes;      /* of the same, where that is known to be no garbage */
 	double unproven_seconds; /* since the last full collection */
 	double unproven_bytes;   /* a rise that none has tested */
 	double seconds_left;     /* until a leak fills it to its limit; negative if none does */

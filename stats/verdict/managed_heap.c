@@ -32,12 +32,12 @@ static void pass_levelled(const struct hw_inquiry *inquiry, const struct hw_audi
 		    sites[slot].until_seconds > heaps->seconds[0] + run_share * inquiry->seconds)
 			continue;
 		account->within[slot] = false;
-
-		/* A collection that is first seen there may have come in the middle of it. */
-		size_t end = hw_series_point_at(heaps, sites[slot].until_seconds);
-		end += inquiry->verdict->managed.collected[end] && end + 1 < heaps->count;
-		heaps->warm = MAX(heaps->warm, end);
+		heaps->warm =
+			MAX(heaps->warm, hw_series_point_at(heaps, sites[slot].until_seconds));
 	}
+	/* A collection that is first seen there may have come in the middle of the load before. */
+	heaps->warm +=
+		inquiry->verdict->managed.collected[heaps->warm] && heaps->warm + 1 < heaps->count;
 }
 
 static void judge_heaps(const struct hw_audit *audit, const struct hw_audited_site *sites,
@@ -51,7 +51,9 @@ static void judge_heaps(const struct hw_audit *audit, const struct hw_audited_si
 		account->within[slot] = sites[slot].has_objects;
 	if (managed->counts_survivors) {
 		hw_managed_survivors(managed, inquiry->profile, &account->series);
-		account->unproven_bytes = hw_audit_untested_bytes(audit, &account->series);
+		account->unproven_bytes =
+			managed->by_troughs ? hw_managed_sweep(managed, &account->series)
+					    : hw_audit_untested_bytes(audit, &account->series);
 	} else {
 		hw_managed_series(inquiry->profile, &account->series);
 		pass_levelled(inquiry, sites, run_share, account);
@@ -59,6 +61,9 @@ static void judge_heaps(const struct hw_audit *audit, const struct hw_audited_si
 	}
 	hw_account_judge(&(struct hw_account){ .series = &account->series }, audit->least_bytes,
 			 &account->growth);
+	/* Most of its curve is a guess. */
+	if (managed->has_old_garbage && !managed->by_troughs)
+		account->growth.trend.confidence = HW_LOW;
 	if (!managed->is_zgc)
 		return;
 	/* Its figure only bounds what is live. A rise proves nothing, and a leak may lie beneath.
@@ -146,14 +151,19 @@ void hw_audit_managed_heap(struct hw_audit *audit, struct hw_audited_site *sites
 	managed->unproven_bytes = heaps.unproven_bytes;
 	hw_admit_unseen(inquiry, managed->unproven_bytes);
 	inquiry->growth_passed_over |= managed->unproven_bytes > audit->least_bytes;
-	/* Survivors of a minor collection come and go with old garbage, whatever the load. */
-	if (!managed->counts_survivors)
+	/* Survivors of a minor collection come and go, whatever the load. */
+	if (!managed->counts_survivors || managed->by_troughs) {
 		hw_series_add(&inquiry->total, &heaps.series, 1);
+		managed->swing_bytes = growth->trend.swing_bytes;
+	}
 	hw_audit_admit_unseen(audit, growth);
 	if (growth->cause == HW_HEALTHY)
 		return;
 	managed->growth_bytes = growth->trend.growth_bytes;
-	hw_audit_objects_in_flight(audit, sites, growth);
+	if (managed->by_troughs)
+		hw_audit_survivors_in_flight(audit, &heaps.series, growth);
+	else
+		hw_audit_objects_in_flight(audit, sites, growth);
 	if (growth->cause != HW_WORKLOAD && enter_cache_and_leak(audit, sites, &heaps))
 		return;
 

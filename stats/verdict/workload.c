@@ -151,6 +151,12 @@ int hw_find_swings(struct hw_inquiry *inquiry)
 	finding.live.may_be_garbage = waves && is_collected(inquiry->profile, &finding);
 	if (finding.live.may_be_garbage)
 		finding.confidence = HW_MEDIUM;
+	/* Such a heap has no sites, and malloc's would be taken for its own. */
+	if (verdict->managed.counts_survivors && verdict->managed.swing_bytes > finding.bytes / 2) {
+		finding.live.is_managed = true;
+		finding.site_count = 0;
+		finding.confidence = HW_MEDIUM;
+	}
 	/* A buffer that moves is there twice for a moment. */
 	if (leak && leak->kind == HW_GROWING_BUFFER &&
 	    (!finding.site_count || finding.sites->call == leak->sites->call))
@@ -168,6 +174,10 @@ int hw_find_swings(struct hw_inquiry *inquiry)
 		if (other->cause == HW_FRAGMENTATION || other->kind == HW_DIRTY_PAGES)
 			finding.threat_bytes -= other->bytes;
 	}
+	/* A wave that is still up has left nothing yet. */
+	if (waves)
+		finding.threat_bytes =
+			fmax(finding.threat_bytes, fmin(swing.above_floor_bytes, finding.bytes));
 	if (!hw_is_material(inquiry, finding.threat_bytes - inquiry->garbage_bytes,
 			    HW_EXPECTED_SHARE))
 		return 0;

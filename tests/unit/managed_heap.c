@@ -264,6 +264,69 @@ Test(managed_heap, the_old_garbage_of_a_jvm_is_no_workload)
 	cr_expect_eq(conclude()->cause, HW_HEALTHY);
 }
 
+/* A JVM whose old generation is collected every 5 s, and gains 20 MiB of garbage a second. */
+static const struct hw_verdict *judge_jvm(double mib_per_second, double wave_mib, double rate_rise)
+{
+	uint64_t *gauges = forge.gauges;
+
+	release();
+	add_script_sites();
+	hw_encode_row(&forge.encoder, HW_TABLE_FACTS, HW_FACT_RUNTIME, &(uint64_t){ HW_JVM });
+	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
+	gauges[HW_GAUGE_MANAGED_RESIDENT] = gauges[HW_GAUGE_OTHER_ANONYMOUS] = 400 << 20;
+	for (int second = 0; second <= 60; second++) {
+		double live_mib = 40 + mib_per_second * second + (second / 10 % 2 ? wave_mib : 0);
+
+		gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_SURVIVING] =
+			(uint64_t)(HW_MIB * (live_mib + second % 5 * 20));
+		gauges[HW_GAUGE_MANAGED_ALLOCATED] +=
+			(uint64_t)(HW_MIB * (50 + rate_rise * second));
+		gauges[HW_GAUGE_MANAGED_MINOR_COUNT]++;
+		/* G1 frees what it has marked in the collections that follow. */
+		gauges[HW_GAUGE_MANAGED_MAJOR_COUNT] += second % 5 == 4;
+		forge_snapshot(&forge, second);
+	}
+	return conclude();
+}
+
+Test(managed_heap, a_jvm_with_old_garbage_is_judged_by_its_troughs)
+{
+	cr_expect_eq(judge_jvm(0, 0, 0)->cause, HW_HEALTHY);
+	cr_expect_eq(judge_jvm(0, 0, 4)->cause, HW_HEALTHY);
+	cr_expect_eq(judge_jvm(2, 0, 0)->cause, HW_LEAK);
+	cr_expect_float_eq(study->verdict.findings->bytes_per_second / HW_MIB, 2, 0.2);
+
+	cr_expect_eq(judge_jvm(2, 0, 4)->cause, HW_WORKLOAD, "it rises with the allocations");
+	cr_expect_eq(study->verdict.confidence, HW_LOW);
+	cr_expect_eq(judge_jvm(0, 120, 0)->cause, HW_WORKLOAD, "it comes and goes");
+	cr_expect(study->verdict.findings->live.is_managed);
+}
+
+Test(managed_heap, a_collection_amid_the_load_is_no_baseline_though_it_is_seen_after)
+{
+	uint64_t *gauges = forge.gauges;
+
+	add_script_sites();
+	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
+	for (int second = 0; second <= 40; second++) {
+		double loaded_mib = second < 4 ? 0 : 110, leaked_mib = fmax(second - 4, 0);
+
+		count_objects(LOADER, loaded_mib, 0);
+		count_objects(HANDLER, leaked_mib, 0);
+		gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_RESIDENT] =
+			gauges[HW_GAUGE_OTHER_ANONYMOUS] =
+				(uint64_t)(HW_MIB * (5 + loaded_mib + leaked_mib));
+		if (second > 0 && second % 4 == 0) {
+			gauges[HW_GAUGE_MANAGED_MAJOR_COUNT]++;
+			gauges[HW_GAUGE_MANAGED_RETAINED] =
+				second == 4 ? 50 << 20 : gauges[HW_GAUGE_MANAGED_USED];
+		}
+		forge_snapshot(&forge, second);
+	}
+	cr_expect_eq(conclude()->cause, HW_LEAK);
+	expect_finding(HW_LEAK, HANDLER, 35);
+}
+
 Test(managed_heap, a_leak_that_few_samples_met_has_the_site_that_they_came_from)
 {
 	judge((struct script){ .load_seconds = 1,

@@ -101,9 +101,12 @@ static void tell_java_heap(struct hw_telling *telling)
 			"garbage. `jcmd %s GC.run` settles that.",
 			HW_SECONDS(heap->unproven_seconds), pid.text);
 	hw_line(&telling->advice,
-		"Run `jcmd %s GC.class_histogram` twice, a minute apart, to name the class that "
+		"Run `jcmd %s GC.class_histogram` %s, to name the class that "
 		"grows. `jcmd %s GC.heap_dump FILE` shows what holds it.",
-		pid.text, pid.text);
+		pid.text,
+		finding->cause == HW_WORKLOAD ? "under a low and a high load"
+					      : "twice, a minute apart",
+		pid.text);
 }
 
 static void tell_javas_native(struct hw_telling *telling)

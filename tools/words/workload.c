@@ -14,8 +14,12 @@ static void tell_load(struct hw_telling *telling)
 		  hw_memory_in_words(telling).text, HW_BYTES(finding->bytes),
 		  hw_is_partly_untouched(finding) ? " (not all of it resident)" : "",
 		  telling->verdict->operations > 0 ? "operations" : "allocations");
-	hw_line(&telling->evidence, "Its blocks turn over: they are freed as new ones come, and "
-				    "live about as long as before.");
+	hw_line(&telling->evidence, "%s",
+		finding->live.is_managed && telling->verdict->managed.counts_survivors
+			? "Its old objects are collected, but their ages are not known, so a leak "
+			  "may lie beneath. Record under a steady load to tell."
+			: "Its blocks turn over: they are freed as new ones come, and "
+			  "live about as long as before.");
 	if (finding->live.last_rate > finding->live.first_rate &&
 	    finding->live.first_rate > finding->live.last_rate / 100)
 		hw_line(&telling->evidence,
