@@ -67,6 +67,13 @@ static void *unmap_own_handle(void *handle)
 	return NULL;
 }
 
+static void start_unmapper(void)
+{
+	pthread_t *handle = MAP(PAGE);
+
+	require(pthread_create(handle, NULL, unmap_own_handle, handle) == 0);
+}
+
 __attribute__((noreturn)) static void live_briefly(void)
 {
 	for (int i = 0; i < 400; i++)
@@ -82,9 +89,7 @@ static void make_relatives(bool borrows_memory)
 	if (child == 0)
 		live_briefly(); // NOLINT(*Vfork): the same
 	require(waitpid(child, &status, 0) == child && status == 0);
-
-	pthread_t *handle = MAP(PAGE);
-	require(pthread_create(handle, NULL, unmap_own_handle, handle) == 0);
+	start_unmapper();
 }
 
 APART static void keep_last(void)
@@ -100,6 +105,9 @@ int main(void)
 	sigset_t alarm;
 
 	map_and_unmap(); /* the loader needs much stack to bind a call */
+	/* So many that some unmap it at the worst moment. */
+	for (int i = 0; i < 5000; i++)
+		start_unmapper();
 	sigaction(SIGALRM, &action, NULL);
 	for (int i = 0; i < THREADS; i++)
 		require(pthread_create(&threads[i], NULL, storm, NULL) == 0);
