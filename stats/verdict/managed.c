@@ -10,6 +10,8 @@
 /* V8's limit includes the young generation's room, which no retained object can use. */
 #define YOUNG_RESERVE_BYTES (48 * HW_MIB)
 #define FULL_SHARE 0.8
+/* Fewer miss the troughs of old garbage by enough to draw waves. */
+#define POINTS_PER_CYCLE 8
 #define ZGC_HEAP_PATH "/memfd:java_heap"
 
 static void take_levels(struct hw_managed *managed, const uint64_t *gauges)
@@ -82,7 +84,8 @@ static void choose_measurements(const struct hw_profile *profile, struct hw_mana
 	struct hw_series survivors;
 	bool troughs[HW_MAX_POINTS] = { false };
 	const double *bytes = survivors.bytes;
-	double freed_bytes = 0, count = 0;
+	double freed_bytes = 0;
+	unsigned count = 0;
 
 	hw_managed_survivors(managed, profile, &survivors);
 	for (size_t point = survivors.warm + 1, low = 0; point < survivors.count; point++) {
@@ -93,10 +96,11 @@ static void choose_measurements(const struct hw_profile *profile, struct hw_mana
 		count += managed->collected[point];
 		freed_bytes += low ? fmax(bytes[point - 1] - bytes[point], 0) : 0;
 	}
-	managed->has_old_garbage =
-		!managed->is_zgc &&
-		freed_bytes > HW_EPISODE_RATE_SHARE * hw_series_greatest_rise(&survivors);
-	managed->by_troughs = managed->has_old_garbage && count > HW_LEAST_STEPS;
+	if (!managed->is_zgc &&
+	    freed_bytes > HW_EPISODE_RATE_SHARE * hw_series_greatest_rise(&survivors))
+		managed->garbage_cycles = count;
+	managed->by_troughs = managed->garbage_cycles > HW_LEAST_STEPS &&
+			      (size_t)count * POINTS_PER_CYCLE <= survivors.count;
 	for (size_t point = 1; point < survivors.count; point++)
 		managed->collected[point] =
 			managed->by_troughs ? troughs[point]

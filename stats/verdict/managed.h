@@ -6,9 +6,9 @@
 struct hw_managed {
 	bool known;
 	enum hw_runtime runtime;
-	bool counts_survivors; /* after every collection, and not only after a full one */
-	bool has_old_garbage;  /* among those survivors */
-	bool by_troughs;       /* so only the low points after full collections measure the heap */
+	bool counts_survivors;   /* after every collection, and not only after a full one */
+	unsigned garbage_cycles; /* full collections seen, if they freed many of those survivors */
+	bool by_troughs; /* so only the low points after full collections measure the heap */
 	bool is_zgc; /* so it is in shared memory, and is counted before its pages are compacted */
 	bool at_limit; /* the recording was cut, or is still going, with the heap full */
 	/* At the window's end. Retained bytes are 0 before the first full collection. */

@@ -62,7 +62,7 @@ static void judge_heaps(const struct hw_audit *audit, const struct hw_audited_si
 	hw_account_judge(&(struct hw_account){ .series = &account->series }, audit->least_bytes,
 			 &account->growth);
 	/* Most of its curve is a guess. */
-	if (managed->has_old_garbage && !managed->by_troughs)
+	if (managed->garbage_cycles > 0 && managed->garbage_cycles <= HW_LEAST_STEPS)
 		account->growth.trend.confidence = HW_LOW;
 	if (!managed->is_zgc)
 		return;
@@ -160,7 +160,7 @@ void hw_audit_managed_heap(struct hw_audit *audit, struct hw_audited_site *sites
 	if (growth->cause == HW_HEALTHY)
 		return;
 	managed->growth_bytes = growth->trend.growth_bytes;
-	if (managed->by_troughs)
+	if (managed->garbage_cycles > HW_LEAST_STEPS)
 		hw_audit_survivors_in_flight(audit, &heaps.series, growth);
 	else
 		hw_audit_objects_in_flight(audit, sites, growth);

@@ -264,8 +264,13 @@ Test(managed_heap, the_old_garbage_of_a_jvm_is_no_workload)
 	cr_expect_eq(conclude()->cause, HW_HEALTHY);
 }
 
-/* A JVM whose old generation is collected every 5 s, and gains 20 MiB of garbage a second. */
-static const struct hw_verdict *judge_jvm(double mib_per_second, double wave_mib, double rate_rise)
+struct jvm_run {
+	double mib_per_second, wave_mib, rate_rise;
+	int cycle;  /* in half seconds, from one collection of 100 MiB of old garbage to the next */
+	int stride; /* in those, from one snapshot to the next */
+};
+
+static const struct hw_verdict *judge_jvm(struct jvm_run run)
 {
 	uint64_t *gauges = forge.gauges;
 
@@ -274,32 +279,43 @@ static const struct hw_verdict *judge_jvm(double mib_per_second, double wave_mib
 	hw_encode_row(&forge.encoder, HW_TABLE_FACTS, HW_FACT_RUNTIME, &(uint64_t){ HW_JVM });
 	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
 	gauges[HW_GAUGE_MANAGED_RESIDENT] = gauges[HW_GAUGE_OTHER_ANONYMOUS] = 400 << 20;
-	for (int second = 0; second <= 60; second++) {
-		double live_mib = 40 + mib_per_second * second + (second / 10 % 2 ? wave_mib : 0);
+	for (int step = 0; step <= 120 * run.stride; step++) {
+		double now = step / 2.0, live_mib = 40 + run.mib_per_second * now +
+						    (step / 20 % 2 ? run.wave_mib : 0);
 
 		gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_SURVIVING] =
-			(uint64_t)(HW_MIB * (live_mib + second % 5 * 20));
+			(uint64_t)(HW_MIB * (live_mib + step % run.cycle * 100.0 / run.cycle));
 		gauges[HW_GAUGE_MANAGED_ALLOCATED] +=
-			(uint64_t)(HW_MIB * (50 + rate_rise * second));
+			(uint64_t)(HW_MIB * (50 + run.rate_rise * now));
 		gauges[HW_GAUGE_MANAGED_MINOR_COUNT]++;
 		/* G1 frees what it has marked in the collections that follow. */
-		gauges[HW_GAUGE_MANAGED_MAJOR_COUNT] += second % 5 == 4;
-		forge_snapshot(&forge, second);
+		gauges[HW_GAUGE_MANAGED_MAJOR_COUNT] += step % run.cycle == run.cycle - 1;
+		if (step % run.stride == 0)
+			forge_snapshot(&forge, now);
 	}
 	return conclude();
 }
 
 Test(managed_heap, a_jvm_with_old_garbage_is_judged_by_its_troughs)
 {
-	cr_expect_eq(judge_jvm(0, 0, 0)->cause, HW_HEALTHY);
-	cr_expect_eq(judge_jvm(0, 0, 4)->cause, HW_HEALTHY);
-	cr_expect_eq(judge_jvm(2, 0, 0)->cause, HW_LEAK);
+	cr_expect_eq(judge_jvm((struct jvm_run){ 0, 0, 0, 10, 1 })->cause, HW_HEALTHY);
+	cr_expect_eq(judge_jvm((struct jvm_run){ 0, 0, 4, 10, 1 })->cause, HW_HEALTHY);
+	cr_expect_eq(judge_jvm((struct jvm_run){ 2, 0, 0, 10, 1 })->cause, HW_LEAK);
 	cr_expect_float_eq(study->verdict.findings->bytes_per_second / HW_MIB, 2, 0.2);
 
-	cr_expect_eq(judge_jvm(2, 0, 4)->cause, HW_WORKLOAD, "it rises with the allocations");
+	cr_expect_eq(judge_jvm((struct jvm_run){ 2, 0, 4, 10, 1 })->cause, HW_WORKLOAD,
+		     "it rises with the allocations");
 	cr_expect_eq(study->verdict.confidence, HW_LOW);
-	cr_expect_eq(judge_jvm(0, 120, 0)->cause, HW_WORKLOAD, "it comes and goes");
+	cr_expect_eq(judge_jvm((struct jvm_run){ 0, 120, 0, 10, 1 })->cause, HW_WORKLOAD,
+		     "it comes and goes");
 	cr_expect(study->verdict.findings->live.is_managed);
+}
+
+Test(managed_heap, old_garbage_that_comes_and_goes_between_snapshots_is_no_wave)
+{
+	cr_expect_eq(judge_jvm((struct jvm_run){ 0, 0, 0, 37, 50 })->cause, HW_HEALTHY);
+	cr_expect_eq(judge_jvm((struct jvm_run){ 0.05, 0, 0, 37, 50 })->cause, HW_LEAK);
+	cr_expect_eq(judge_jvm((struct jvm_run){ 0.05, 0, 0.1, 37, 50 })->cause, HW_WORKLOAD);
 }
 
 Test(managed_heap, a_collection_amid_the_load_is_no_baseline_though_it_is_seen_after)
