@@ -196,6 +196,16 @@ double hw_managed_garbage_bytes(const struct hw_managed *managed, const struct h
 	return HW_PAUSE_FACTOR * freed_bytes / fmax(managed->minor_count + managed->major_count, 1);
 }
 
+bool hw_managed_claim(const struct hw_managed *managed, double heap_bytes,
+		      struct hw_finding *finding)
+{
+	if (!managed->counts_survivors || heap_bytes <= finding->bytes / 2)
+		return false;
+	finding->live.is_managed = true;
+	finding->site_count = 0;
+	return true;
+}
+
 void hw_managed_weigh_proof(const struct hw_inquiry *inquiry, struct hw_finding *finding)
 {
 	double share = inquiry->verdict->managed.unproven_seconds / inquiry->seconds;
@@ -203,11 +213,8 @@ void hw_managed_weigh_proof(const struct hw_inquiry *inquiry, struct hw_finding 
 	finding->live.is_managed =
 		finding->site_count > 0 &&
 		hw_call_is_managed(inquiry->profile->recording, finding->sites->call);
-	finding->live.is_managed |= inquiry->verdict->managed.counts_survivors &&
-				    inquiry->verdict->managed.growth_bytes > finding->bytes / 2;
-	/* Such a heap has no sites, and malloc's would be taken for its own. */
-	if (finding->live.is_managed && inquiry->verdict->managed.counts_survivors)
-		finding->site_count = 0;
+	hw_managed_claim(&inquiry->verdict->managed, inquiry->verdict->managed.growth_bytes,
+			 finding);
 	if (!finding->live.is_managed || finding->cause != HW_LEAK)
 		return;
 	/* Most of such a rise is a guess, carried on from the first half. */

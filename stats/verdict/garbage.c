@@ -37,9 +37,7 @@ static double set_baseline(const struct hw_inquiry *inquiry, const struct hw_aud
 
 static double old_bytes_at(const struct hw_profile *profile, size_t point)
 {
-	const uint64_t *gauges = profile->point_gauges[point];
-
-	return (double)gauges[HW_GAUGE_MANAGED_USED] - (double)gauges[HW_GAUGE_MANAGED_NEW_SPACE];
+	return profile->points[point]->tenured_bytes;
 }
 
 /*

@@ -89,6 +89,9 @@ void hw_managed_follow_pools(struct hw_inquiry *inquiry, struct hw_finding *find
 void hw_lead_with_keeper(const struct hw_profile *profile, struct hw_finding *leak);
 /* Lowers the confidence in growth that no full collection has tested. */
 void hw_managed_weigh_proof(const struct hw_inquiry *inquiry, struct hw_finding *finding);
+/* Whether most of a finding is in a heap that has no sites. malloc's are then no part of it. */
+bool hw_managed_claim(const struct hw_managed *managed, double heap_bytes,
+		      struct hw_finding *finding);
 /* The anonymous memory that is V8's, for which the findings about live bytes answer. */
 double hw_managed_explained_bytes(const struct hw_inquiry *inquiry);
 /* Most of its memory comes from somewhere other than malloc, which it has all but stopped calling.

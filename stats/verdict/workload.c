@@ -149,14 +149,9 @@ int hw_find_swings(struct hw_inquiry *inquiry)
 	if (waves && rank_swinging_sites(inquiry, swing.swing_bytes, &finding) != 0)
 		return -ENOMEM;
 	finding.live.may_be_garbage = waves && is_collected(inquiry->profile, &finding);
-	if (finding.live.may_be_garbage)
+	if (hw_managed_claim(&verdict->managed, verdict->managed.swing_bytes, &finding) ||
+	    finding.live.may_be_garbage)
 		finding.confidence = HW_MEDIUM;
-	/* Such a heap has no sites, and malloc's would be taken for its own. */
-	if (verdict->managed.counts_survivors && verdict->managed.swing_bytes > finding.bytes / 2) {
-		finding.live.is_managed = true;
-		finding.site_count = 0;
-		finding.confidence = HW_MEDIUM;
-	}
 	/* A buffer that moves is there twice for a moment. */
 	if (leak && leak->kind == HW_GROWING_BUFFER &&
 	    (!finding.site_count || finding.sites->call == leak->sites->call))
