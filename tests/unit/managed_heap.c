@@ -448,7 +448,7 @@ static const struct hw_verdict *judge_waves(double wave_mib)
 	release();
 	add_script_sites();
 	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
-	gauges[HW_GAUGE_MANAGED_RESIDENT] = gauges[HW_GAUGE_OTHER_ANONYMOUS] = 200 * HW_MIB;
+	gauges[HW_GAUGE_MANAGED_RESIDENT] = gauges[HW_GAUGE_OTHER_ANONYMOUS] = 200 << 20;
 	for (int tenth = 0; tenth <= 10 * RUN_SECONDS; tenth++) {
 		gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_RETAINED] =
 			(uint64_t)(HW_MIB * (100 + (tenth % 150 / 30 == 3 ? wave_mib : 0)));
