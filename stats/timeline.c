@@ -372,6 +372,17 @@ static const struct hw_snapshot *top_of_last_fall(const struct hw_timeline *time
 	return top;
 }
 
+/* Where a last brief fall to under half began, if that is before `top`; or else `top`. */
+static const struct hw_snapshot *top_of_collapse(const struct hw_timeline *timeline,
+						 double (*bytes)(const struct hw_snapshot *),
+						 double grace, const struct hw_snapshot *top)
+{
+	const struct hw_snapshot *full = top_of_last_fall(timeline, bytes, grace, grace),
+				 *last = &timeline->snapshots[timeline->count - 1];
+
+	return full < top && bytes(full) > 2 * bytes(last) ? full : top;
+}
+
 /* A small fall, no deeper than those of the last half of the run, is the heap's usual stir. */
 static bool is_usual_fall(const struct hw_timeline *timeline, const struct hw_snapshot *top)
 {
@@ -470,24 +481,15 @@ size_t hw_timeline_before_teardown(const struct hw_timeline *timeline)
 	const struct hw_snapshot *top = top_of_last_fall(
 		timeline, let_go_of_files(timeline, longest) ? held_bytes : held_but_for_files,
 		grace, longest);
-	/*
-	 * These collapse with no page given back by the program: threads that end have their arenas
-	 * purged, and all that a script kept is garbage once it has returned.
-	 */
-	static double (*const levels[])(const struct hw_snapshot *) = { resident_bytes,
-									tenured_bytes };
 
 	if (is_deletion(timeline, top))
 		return timeline->count;
 	if (is_usual_fall(timeline, top))
 		top = last;
-	for (size_t i = 0; i < sizeof levels / sizeof *levels; i++) {
-		const struct hw_snapshot *full =
-			top_of_last_fall(timeline, levels[i], grace, grace);
-
-		if (full < top && levels[i](full) > 2 * levels[i](last))
-			top = full;
-	}
+	/* Threads that end have their arenas purged, which frees nothing that was held. */
+	top = top_of_collapse(timeline, resident_bytes, grace, top);
+	/* All that a script kept is garbage once it has returned, though its pages stay. */
+	top = top_of_collapse(timeline, tenured_bytes, grace, top);
 
 	while (top > first && last - top < 8 && is_amid_teardown(first, top, top < last))
 		top--;

@@ -115,6 +115,13 @@ static void after_collection(struct v8_isolate *isolate, int type, int flags, vo
 		hw_heaps_request_visit(heap);
 }
 
+/* What only a full collection frees. */
+static uint64_t tenured_bytes(const struct hw_script_watch *watch)
+{
+	return watch->gauges.now[HW_GAUGE_MANAGED_USED] -
+	       watch->gauges.now[HW_GAUGE_MANAGED_NEW_SPACE];
+}
+
 static int64_t rise(int64_t *least, int64_t bytes)
 {
 	*least = MIN(*least, bytes);
@@ -126,8 +133,7 @@ static double unproven_bytes(struct hw_script_heap *heap)
 {
 	struct hw_script_watch *watch = &heap->watch;
 	const uint64_t *now = watch->gauges.now;
-	int64_t old = rise(&watch->least_old_bytes,
-			   (int64_t)(now[HW_GAUGE_MANAGED_USED] - now[HW_GAUGE_MANAGED_NEW_SPACE]));
+	int64_t old = rise(&watch->least_old_bytes, (int64_t)tenured_bytes(watch));
 	int64_t live = rise(&watch->least_live_bytes, heap->objects.live_bytes);
 
 	return (double)(MAX(old, live) + rise(&watch->least_external_bytes,
@@ -149,8 +155,7 @@ static void prompt_collection(struct hw_script_heap *heap, bool ticked)
 	const uint64_t *now = watch->gauges.now;
 	double used_bytes = (double)now[HW_GAUGE_MANAGED_USED];
 	/* Of the nursery, only what is alive costs anything. */
-	double live_bytes = MAX(used_bytes - (double)now[HW_GAUGE_MANAGED_NEW_SPACE],
-				(double)heap->objects.live_bytes);
+	double live_bytes = MAX((double)tenured_bytes(watch), (double)heap->objects.live_bytes);
 
 	if (!hw_settings.collect || watch->is_marking || watch->prompting ||
 	    !hw_pace_wants_collection(&watch->pace, used_bytes, unproven_bytes(heap)))
@@ -169,8 +174,7 @@ static void scan_if_due(struct hw_script_heap *heap)
 	struct hw_script_watch *watch = &heap->watch;
 	const uint64_t *now = watch->gauges.now;
 	/* With its old garbage, since a script that never yields may get no other collection. */
-	uint64_t bytes = now[HW_GAUGE_MANAGED_USED] - now[HW_GAUGE_MANAGED_NEW_SPACE] +
-			 now[HW_GAUGE_MANAGED_EXTERNAL];
+	uint64_t bytes = tenured_bytes(watch) + now[HW_GAUGE_MANAGED_EXTERNAL];
 
 	if (!hw_settings.scan || !hw_engine_takes_snapshots() || watch->prompting ||
 	    watch->pace.age_ns < MAX(watch->scan_due_ns, HW_SECOND / 2) ||

@@ -89,11 +89,14 @@ static void choose_measurements(const struct hw_profile *profile, struct hw_mana
 
 	hw_managed_survivors(managed, profile, &survivors);
 	for (size_t point = survivors.warm + 1, low = 0; point < survivors.count; point++) {
-		if (managed->collected[point] || (low && bytes[point] < bytes[low])) {
-			troughs[low] &= managed->collected[point];
-			troughs[low = point] = true;
+		if (managed->collected[point]) {
+			count++;
+			low = point;
+		} else if (low && bytes[point] < bytes[low]) {
+			troughs[low] = false;
+			low = point;
 		}
-		count += managed->collected[point];
+		troughs[point] = low == point;
 		freed_bytes += low ? fmax(bytes[point - 1] - bytes[point], 0) : 0;
 	}
 	if (!managed->is_zgc &&
@@ -101,13 +104,14 @@ static void choose_measurements(const struct hw_profile *profile, struct hw_mana
 		managed->garbage_cycles = count;
 	managed->by_troughs = managed->garbage_cycles > HW_LEAST_STEPS &&
 			      (size_t)count * POINTS_PER_CYCLE <= survivors.count;
+	if (managed->by_troughs) {
+		memcpy(managed->collected, troughs, sizeof troughs);
+		return;
+	}
 	for (size_t point = 1; point < survivors.count; point++)
-		managed->collected[point] =
-			managed->by_troughs ? troughs[point]
-					    : managed->collected[point] ||
-						      since(profile->point_gauges[point - 1],
-							    profile->point_gauges[point],
-							    HW_GAUGE_MANAGED_MINOR_COUNT) > 0;
+		managed->collected[point] |=
+			since(profile->point_gauges[point - 1], profile->point_gauges[point],
+			      HW_GAUGE_MANAGED_MINOR_COUNT) > 0;
 }
 
 static bool is_at_limit(const struct hw_profile *profile, const struct hw_managed *managed)

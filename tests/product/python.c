@@ -71,7 +71,6 @@ Test(python, with_no_other_site_such_code_is_named_with_doubt)
 	expect_mention(verdict_of("", PYTHON "app.py"), "summary", "may be elsewhere");
 }
 
-/* HEAPWHY_TEST_PYTHONS is a pattern of paths, such as those of conda environments. */
 /* Whether waves of bytes are called garbage, when `release` is how a batch of them is let go of. */
 static bool are_garbage(const char *python, const char *release)
 {
@@ -102,6 +101,7 @@ Test(python, waves_that_counted_references_free_are_no_garbage)
 	cr_expect_not(are_garbage(PYTHON, "batch.clear()"));
 }
 
+/* HEAPWHY_TEST_PYTHONS is a pattern of paths, such as those of conda environments. */
 Test(python, each_version_names_the_line_and_tells_cycles)
 {
 	glob_t found;
