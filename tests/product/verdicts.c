@@ -260,7 +260,7 @@ Test(verdicts, waves_in_a_heap_that_lua_collects_are_not_put_down_to_the_load)
 	      "  if i %% 3000 == 0 then os.execute('sleep 0.05') end\n"
 	      "end\n"
 	      "END");
-	json_t *verdict = verdict_of("--conf overhead:5", "lua5.4 app.lua");
+	json_t *verdict = verdict_of("", "lua5.4 app.lua");
 
 	expect_text(verdict, "findings.0.kind", "waves");
 	expect_text(verdict, "confidence", "medium");
