@@ -15,7 +15,7 @@ TestSuite(glibc, .init = enter, .fini = scratch_leave);
 /* A busy machine leaves less of a percent for the walk, so these have more. */
 static json_t *measure(const char *command)
 {
-	json_t *verdict = verdict_of("--conf overhead:25", command),
+	json_t *verdict = verdict_of("--conf overhead:10", command),
 	       *truth = sh_json("cat out.txt");
 	double in_use = number_at(verdict, "ledger.live") + number_at(verdict, "ledger.rounding") +
 			number_at(verdict, "ledger.metadata") +
