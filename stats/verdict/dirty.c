@@ -99,8 +99,7 @@ static double highest_in_use(const struct hw_profile *profile, double from_secon
 	return highest;
 }
 
-/* Without decay, free pages are on the move only as far as the heap has lately needed them. */
-static double recently_needed(const struct hw_inquiry *inquiry)
+double hw_recently_needed(const struct hw_inquiry *inquiry)
 {
 	const struct hw_trend *motion = &inquiry->motion;
 	double recent = fmax(fmin(HW_LEAST_EPISODE_SHARE * inquiry->seconds, HW_AMPLE_SECONDS / 3),
@@ -194,8 +193,10 @@ int hw_find_dirty(struct hw_inquiry *inquiry)
 					    (double)verdict->end->heaps_muzzy_bytes;
 	double dirty = hw_resident_part(inquiry, dirty_in(verdict->end) - fmax(given_up, 0));
 
+	/* Without decay, free pages are on the move only as far as the heap has lately needed them.
+	 */
 	verdict->moving_dirty_bytes =
-		fmin(dirty, decays ? recently_released(inquiry) : recently_needed(inquiry));
+		fmin(dirty, decays ? recently_released(inquiry) : hw_recently_needed(inquiry));
 	verdict->decaying_dirty_bytes = seen_as != HW_ALLOCATOR_GLIBC && is_decaying(inquiry)
 						? dirty - verdict->moving_dirty_bytes
 						: 0;

@@ -28,6 +28,14 @@ static double lasting_waste(const struct hw_inquiry *inquiry)
 	return fmin(2 * hw_median(wastes, 3), (double)inquiry->ledger[HW_SLAB_WASTE]);
 }
 
+/* Gaps that each wave fills again are the waves' room. Free pages are taken to be filled first. */
+static double refilled_waste(const struct hw_inquiry *inquiry)
+{
+	return inquiry->motion.falls > 1
+		       ? fmax(hw_recently_needed(inquiry) - (double)inquiry->ledger[HW_DIRTY], 0)
+		       : 0;
+}
+
 static struct hw_slab_facts measure_slabs(const struct hw_replay *end, double bytes)
 {
 	struct hw_slab_facts facts = { .size_class = 0 };
@@ -64,9 +72,13 @@ int hw_find_fragmentation(struct hw_inquiry *inquiry)
 	/* Untouched pages are shared out between slabs and dirty pages, having no better home. */
 	double resident = hw_resident_part(inquiry, spare) / fmax(spare, 1);
 
+	inquiry->verdict->moving_gap_bytes = fmin(resident * waste, refilled_waste(inquiry));
+
 	bool is_pooled = (double)hw_pool_waste_of(inquiry->profile->end.gauges) > waste / 2;
 	if ((hw_profile_seen_as(inquiry->profile) == HW_ALLOCATOR_PLAIN && !is_pooled) ||
-	    !hw_is_material(inquiry, resident * lasting_waste(inquiry), HW_MATERIAL_SHARE))
+	    !hw_is_material(inquiry,
+			    resident * lasting_waste(inquiry) - inquiry->verdict->moving_gap_bytes,
+			    HW_MATERIAL_SHARE))
 		return 0;
 
 	struct hw_finding finding = hw_finding_of_waste(inquiry, HW_FRAGMENTATION, HW_SURVIVORS,

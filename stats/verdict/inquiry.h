@@ -63,6 +63,8 @@ double hw_least_leak_bytes(const struct hw_inquiry *inquiry);
 bool hw_is_material(const struct hw_inquiry *inquiry, double bytes, double share);
 /* Of pages that the allocator holds for no live block, how many bytes are certainly resident. */
 double hw_resident_part(const struct hw_inquiry *inquiry, double bytes);
+/* How much more than now the heap had in use lately, or in its last waves. */
+double hw_recently_needed(const struct hw_inquiry *inquiry);
 /* Says that growth of less than this over the window would have gone unseen. */
 void hw_admit_unseen(const struct hw_inquiry *inquiry, double bytes);
 

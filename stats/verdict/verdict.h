@@ -125,6 +125,7 @@ struct hw_verdict {
 	double least_leak_bytes_per_second; /* a slower leak would have gone unseen */
 	double moving_dirty_bytes;          /* dirty pages that follow the live heap */
 	double decaying_dirty_bytes;        /* and those that are on their way back to the kernel */
+	double moving_gap_bytes;            /* gaps between blocks that each wave fills again */
 	struct hw_surge surge;
 	struct hw_death death;
 	struct hw_peak peak;

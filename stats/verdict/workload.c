@@ -169,10 +169,6 @@ int hw_find_swings(struct hw_inquiry *inquiry)
 		if (other->cause == HW_FRAGMENTATION || other->kind == HW_DIRTY_PAGES)
 			finding.threat_bytes -= other->bytes;
 	}
-	/* A wave that is still up has left nothing yet. */
-	if (waves)
-		finding.threat_bytes =
-			fmax(finding.threat_bytes, fmin(swing.above_floor_bytes, finding.bytes));
 	if (!hw_is_material(inquiry, finding.threat_bytes - inquiry->garbage_bytes,
 			    HW_EXPECTED_SHARE))
 		return 0;

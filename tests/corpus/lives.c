@@ -366,6 +366,16 @@ static void survivors(void)
 	serve(20);
 }
 
+/* Each wave leaves gaps between the blocks that last until the next, which fills them again. */
+static void waves_that_refill_their_gaps(void)
+{
+	int phase = tick % 200;
+
+	for (int i = 0; phase < 60 && i < 1000; i++)
+		hold(suspect(1000), i % 4 ? 130 - phase : 200);
+	serve(20);
+}
+
 /* The last survivors come with a mass deletion, beside which the other frees are few. */
 static void survivors_then_a_purge(void)
 {
@@ -440,6 +450,7 @@ static const struct {
 	LIFE(backlog_that_drains),
 	LIFE(brief_peaks),
 	LIFE(peaks_after_a_larger_start),
+	LIFE(waves_that_refill_their_gaps),
 	LIFE(mass_deletion),
 	LIFE(survivors),
 	LIFE(survivors_then_a_purge),

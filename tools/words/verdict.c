@@ -138,12 +138,13 @@ static void tell_finding(struct hw_telling *telling)
 	if (finding->label_count > 0)
 		hw_line(&telling->evidence, "%.0f%% of it comes from work labelled \"%s\".",
 			100 * finding->labels->share, finding->labels->name);
+
+	double moving_bytes = verdict->moving_dirty_bytes + verdict->moving_gap_bytes;
 	if (finding == verdict->findings && finding->cause <= HW_WORKLOAD &&
-	    verdict->moving_dirty_bytes > (double)verdict->end->rss_bytes / 10)
+	    moving_bytes > (double)verdict->end->rss_bytes / 10)
 		hw_line(&telling->evidence,
-			"Another %s is freed pages that were in use lately, and are kept for "
-			"reuse.",
-			HW_BYTES(verdict->moving_dirty_bytes));
+			"Another %s is free space that was in use lately, and is kept for reuse.",
+			HW_BYTES(moving_bytes));
 }
 
 void hw_tell_finding(struct hw_telling *telling, const struct hw_profile *profile,
