@@ -46,6 +46,20 @@ Test(glibc_fit, many_samples_of_a_new_size_count_before_the_next_walk)
 	cr_expect_float_eq(live_bytes_in(48 * MIB), 46 * MIB, 0.5 * MIB);
 }
 
+Test(glibc_fit, chance_in_the_samples_of_tiny_blocks_makes_no_free_space)
+{
+	static struct hw_channel header = { .interval_bytes = 8192 };
+	static struct hw_view view = { .header = &header };
+	static struct hw_heap heap = { .view = &view, .counts = &counts, .map.is_known = true };
+	uint64_t gauges[HW_GAUGES] = { [HW_GAUGE_SAMPLE_COUNT] = 720 };
+
+	/* Blocks of 4 bytes take 32, so 768 samples would be exact. */
+	heap.map.footprint_bytes = 48 << 20;
+	add_samples(4, 8192, 720);
+	hw_glibc_fit(&heap, gauges);
+	cr_expect_float_eq(heap.used_bytes, 48 * MIB, 1);
+}
+
 Test(glibc_fit, free_space_that_was_used_and_freed_again_calls_for_a_walk)
 {
 	static struct hw_channel header = { .interval_bytes = 1 << 16 };

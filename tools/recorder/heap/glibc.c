@@ -16,8 +16,9 @@ struct chunks {
 	double requested_bytes, header_bytes, chunk_bytes;
 };
 
+/* In bytes of chunks. A tiny block's is many times its size, and so is a sample's error. */
 struct samples {
-	double chunk_bytes, variance;
+	double chunk_bytes, variance, interval_bytes;
 	/* The part that shows what sizes are asked for. A class's lone sample may be far too heavy.
 	 */
 	struct chunks sure;
@@ -44,6 +45,7 @@ static struct samples sum_samples(const struct hw_heap *heap)
 	/* On average, half of such a block's last page is left over. */
 	double page_ends = (double)heap->map.parameters.mapped_count * HW_PAGE_BYTES / 2;
 	struct samples samples = { .chunk_bytes = page_ends, .sure.chunk_bytes = page_ends };
+	double requested_variance = 0;
 
 	for (unsigned size_class = 0; size_class < HW_CLASSES; size_class++) {
 		double blocks = totals->blocks[size_class], bytes = totals->bytes[size_class],
@@ -58,11 +60,14 @@ static struct samples sum_samples(const struct hw_heap *heap)
 		double trust = fmax(1 - variance / fmax(bytes * bytes, 1), 0);
 
 		samples.chunk_bytes += chunk_bytes;
-		samples.variance += variance;
+		samples.variance += variance * pow(chunk_bytes / fmax(bytes, blocks), 2);
+		requested_variance += variance;
 		samples.sure.requested_bytes += trust * bytes;
 		samples.sure.header_bytes += trust * blocks * HW_CHUNK_HEADER_BYTES;
 		samples.sure.chunk_bytes += trust * chunk_bytes;
 	}
+	samples.interval_bytes = (double)HW_LOAD(heap->view->header->interval_bytes) *
+				 sqrt((samples.variance + 1) / (requested_variance + 1));
 	return samples;
 }
 
@@ -82,11 +87,6 @@ static struct chunks sum_all_chunks(const struct hw_heap *heap, struct chunks sa
 	sampled.header_bytes += scale * walked.header_bytes;
 	sampled.chunk_bytes += scale * walked.chunk_bytes;
 	return sampled;
-}
-
-static double interval_bytes(const struct hw_heap *heap)
-{
-	return (double)HW_LOAD(heap->view->header->interval_bytes);
 }
 
 static struct hw_heap_baseline take_stock(const struct hw_heap *heap, const struct samples *samples,
@@ -113,10 +113,10 @@ static double reconcile(double by_footprint, double by_samples, double variance)
 	return by_samples + (by_footprint - by_samples) * fmin(fmax(2 - excess, 0), 1);
 }
 
-static double estimate_used(const struct hw_heap *heap, const struct hw_heap_baseline *now)
+static double estimate_used(const struct hw_heap *heap, const struct hw_heap_baseline *now,
+			    double interval)
 {
 	const struct hw_heap_baseline *then = &heap->baseline;
-	double interval = interval_bytes(heap);
 	double by_samples = then->used_bytes + now->sampled_bytes - then->sampled_bytes,
 	       by_footprint = then->used_bytes + now->footprint_bytes - then->footprint_bytes;
 	double variance =
@@ -203,7 +203,8 @@ void hw_glibc_fit(struct hw_heap *heap, uint64_t gauges[HW_GAUGES])
 	const struct samples samples = sum_samples(heap);
 	const struct hw_heap_baseline now = take_stock(heap, &samples, gauges);
 	const struct hw_heap_sums *walked = &heap->walk.sums;
-	double estimate = heap->arrival ? follow_footprint(heap, &now) : estimate_used(heap, &now);
+	double estimate = heap->arrival ? follow_footprint(heap, &now)
+					: estimate_used(heap, &now, samples.interval_bytes);
 	double used = heap->used_bytes =
 		fmin(fmax(estimate, now.mapped_bytes), now.footprint_bytes);
 	const struct chunks chunks =
@@ -245,7 +246,7 @@ void hw_heap_measure(struct hw_heap *heap, const struct hw_walk_job *job,
 	const struct samples samples = sum_samples(heap);
 	struct hw_heap_baseline now = take_stock(heap, &samples, gauges);
 	double walked = sums->used + (double)heap->map.parameters.mapped_bytes,
-	       variance = pow(heap->walk.error_bytes, 2), interval = interval_bytes(heap);
+	       variance = pow(heap->walk.error_bytes, 2), interval = samples.interval_bytes;
 	double gain = gauges[HW_GAUGE_PAUSED_US] || heap->arrival
 			      ? 0
 			      : variance / (variance + now.variance + interval * interval + 1),

@@ -228,6 +228,11 @@ static void add_sampled_mapped_blocks(struct hw_heap_tally *tally)
 	}
 }
 
+static double within(double value, double bound)
+{
+	return fmax(fmin(value, bound), -bound);
+}
+
 static void conclude(struct hw_heap_walk *walk, struct hw_heap_tables *tables, struct pass *pass,
 		     const struct hw_walk_job *job)
 {
@@ -237,8 +242,11 @@ static void conclude(struct hw_heap_walk *walk, struct hw_heap_tables *tables, s
 	double used_part =
 		pass->step ? pass->used_variance / (pass->used_variance + pass->free_variance + 1)
 			   : pass->sums.used / (pass->sums.used + pass->sums.free + 1);
-	double used_scale = fmax(1 + used_part * lack / fmax(pass->sums.used, 1), 0),
-	       free_scale = fmax(1 + (1 - used_part) * lack / fmax(pass->sums.free, 1), 0);
+	/* What was hardly met cannot make up for much, so the other takes the rest. */
+	double used_lack =
+		within(lack - within((1 - used_part) * lack, pass->sums.free), pass->sums.used);
+	double used_scale = 1 + used_lack / fmax(pass->sums.used, 1),
+	       free_scale = fmax(1 + (lack - used_lack) / fmax(pass->sums.free, 1), 0);
 
 	free(walk->pinned);
 	*walk = (struct hw_heap_walk){
