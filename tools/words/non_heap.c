@@ -4,8 +4,11 @@
 
 #include "stats/format/mapping_names.h"
 #include "tools/words/allocators.h"
+#include "tools/words/remainders.h"
 
 #define LEAST_NOTED_THREADS 16
+/* Of the run. An owner's figures that are older than this no longer add up to the finding's. */
+#define STALE_SHARE 0.1
 
 static const struct {
 	const char *name, *advice;
@@ -293,6 +296,13 @@ static void tell_mapped(struct hw_telling *telling)
 		hw_line(&telling->evidence, "Of the %s %s %s, %s counts as growth.",
 			HW_BYTES(part->owner.site.live_bytes), part->owner.owned ? "from" : "in",
 			OWNER(telling), HW_BYTES(part->owner.site.weight));
+
+	struct hw_sentence since = hw_remainder_of_mappings(telling->profile);
+	double counted_seconds =
+		hw_census_of(telling->profile->timeline->snapshots, telling->verdict->end)->seconds;
+	if (*since.text && telling->verdict->end->seconds - counted_seconds >
+				   STALE_SHARE * telling->verdict->seconds)
+		hw_line(&telling->evidence, "%s", since.text);
 }
 
 static void tell_copying(struct hw_telling *telling)
