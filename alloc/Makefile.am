@@ -56,6 +56,8 @@ alloc_libinternal_la_SOURCES = \
 	alloc/platform/symbols.h \
 	alloc/sampling/budget.c \
 	alloc/sampling/budget.h \
+	alloc/sampling/creep.c \
+	alloc/sampling/creep.h \
 	alloc/sampling/labels.c \
 	alloc/sampling/labels.h \
 	alloc/sampling/lifetimes.c \

@@ -74,6 +74,7 @@ EXTRA_DIST += \
 	tests/product/hosts/churning.c \
 	tests/product/hosts/clock.h \
 	tests/product/hosts/counted.c \
+	tests/product/hosts/creeping.c \
 	tests/product/hosts/crew.c \
 	tests/product/hosts/deep.c \
 	tests/product/hosts/dependent.c \

@@ -2,6 +2,7 @@
 #pragma once
 #include "alloc/backend/backend.h"
 #include "alloc/isolation/isolation.h"
+#include "alloc/sampling/creep.h"
 
 /* A thread's first call always takes a slow path, so that is where it is set up. */
 HW_INLINE void hw_door_enter_slow(void)
@@ -28,6 +29,44 @@ HW_INLINE void *hw_door_leave_slow(void *block, size_t size, unsigned door,
 /* The body of a slow path: makes the call, and offers its block to the sampler. */
 #define HW_DOOR_SAMPLE(call, size, door)                                                           \
 	(hw_door_enter_slow(), hw_door_leave_slow((call), (size), (door), HW_CALLER()))
+
+struct hw_resize {
+	struct hw_sample old;
+	bool creeps, is_lifted;
+};
+
+HW_INLINE void hw_door_begin_resize(struct hw_resize *resize, void *block, size_t size)
+{
+	hw_door_enter_slow();
+	hw_door_set_resizing(true);
+
+	bool may_hold = hw_live_may_hold(block);
+	resize->creeps = may_hold && hw_creep_begin(block, size);
+	resize->is_lifted = may_hold && !resize->creeps && hw_sampler_lift(block, &resize->old);
+}
+
+/* `is_done` unless it failed, and left the old block as it was. Returns the block to hand out. */
+HW_INLINE void *hw_door_end_resize(const struct hw_resize *resize, bool is_done, void *moved,
+				   size_t size, unsigned door, const struct hw_caller *caller)
+{
+	const struct hw_sample *old = resize->creeps ? &hw_creeper.sample : &resize->old;
+
+	if (resize->creeps && (!is_done || (uintptr_t)moved == old->address)) {
+		hw_door_set_resizing(false);
+		return moved;
+	}
+	if (resize->creeps)
+		hw_creep_moved();
+	else if (resize->is_lifted)
+		hw_sampler_settle(old, is_done);
+	if ((resize->creeps || resize->is_lifted) && hw_creep_goes_on(old, size))
+		hw_sampler_allocated(moved, size, door | HW_DOOR_CLAIMED, caller);
+	else if (!hw_sampler_passes(size))
+		moved = hw_door_leave_slow(moved, size, door, caller);
+	hw_door_set_resizing(false);
+	hw_readings_settle();
+	return moved;
+}
 
 HW_HIDDEN void hw_door_free_slow(void *block);
 

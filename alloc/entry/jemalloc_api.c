@@ -27,19 +27,13 @@ HW_EXPORT void *mallocx(size_t size, int flags)
 
 HW_EXPORT void *rallocx(void *block, size_t size, int flags)
 {
-	struct hw_sample old;
+	struct hw_resize resize;
 
-	hw_door_set_resizing(true);
-	bool was_sampled = hw_live_may_hold(block) && hw_sampler_lift(block, &old);
+	hw_door_begin_resize(&resize, block, size);
+
 	void *moved = hw_jemalloc()->rallocx(block, size, flags | hw_jemalloc_api.added_flags);
-
-	if (was_sampled)
-		hw_sampler_settle(&old, moved);
-	if (!hw_sampler_passes(size))
-		moved = HW_DOOR_SAMPLE(moved, size, door_of(flags) | HW_DOOR_RESIZED);
-	hw_door_set_resizing(false);
-	hw_readings_settle();
-	return moved;
+	return hw_door_end_resize(&resize, moved, moved, size, door_of(flags) | HW_DOOR_RESIZED,
+				  HW_CALLER());
 }
 
 HW_EXPORT size_t xallocx(void *block, size_t size, size_t extra, int flags)

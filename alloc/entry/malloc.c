@@ -41,35 +41,47 @@ HW_EXPORT void *calloc(size_t count, size_t size)
 					       : calloc_slow(count, size);
 }
 
-HW_SLOW void *realloc_slow(void *block, size_t size)
+HW_INLINE void *end_realloc(const struct hw_resize *resize, void *block, void *moved, size_t size,
+			    const struct hw_caller *caller)
 {
-	struct hw_sample old;
-	bool only_frees = block && size == 0;
+	bool is_done = moved || (block && size == 0);
 
-	hw_door_enter_slow();
-	hw_door_set_resizing(true);
-	bool was_sampled = hw_live_may_hold(block) && hw_sampler_lift(block, &old);
-	void *moved = hw_backend.call.realloc(block, size);
-	if (was_sampled)
-		hw_sampler_settle(&old, moved || only_frees);
-	if (!moved && !only_frees)
+	if (!is_done)
 		errno = ENOMEM;
 	/* A block that shrinks or grows in place may keep the size that its alignment gave it. */
-	if (!hw_sampler_passes(size))
-		moved = hw_door_leave_slow(moved, size,
-					   (moved == block ? HW_DOOR_ALIGNED | HW_DOOR_PLACED : 0) |
-						   (block ? HW_DOOR_RESIZED : 0),
-					   HW_CALLER());
+	return hw_door_end_resize(resize, is_done, moved, size,
+				  (moved == block ? HW_DOOR_ALIGNED | HW_DOOR_PLACED : 0) |
+					  (block ? HW_DOOR_RESIZED : 0),
+				  caller);
+}
+
+HW_SLOW void *realloc_slow(void *block, size_t size)
+{
+	struct hw_resize resize;
+
+	hw_door_begin_resize(&resize, block, size);
+	return end_realloc(&resize, block, hw_backend.call.realloc(block, size), size, HW_CALLER());
+}
+
+HW_SLOW void *realloc_slightly(void *block, size_t size)
+{
+	hw_door_set_resizing(true);
+
+	void *moved = hw_backend.call.realloc(block, size);
+	if (HW_UNLIKELY(moved != block))
+		return end_realloc(&(struct hw_resize){ .creeps = true }, block, moved, size,
+				   HW_CALLER());
 	hw_door_set_resizing(false);
-	hw_readings_settle();
 	return moved;
 }
 
 HW_INLINE void *resize(void *block, size_t size)
 {
-	if (HW_UNLIKELY(hw_live_may_hold(block)) || !hw_sampler_passes(size))
-		return realloc_slow(block, size);
-	return hw_backend.call.realloc(block, size);
+	if (HW_UNLIKELY(hw_live_may_hold(block)))
+		return hw_creep_is_slight(block, size) ? realloc_slightly(block, size)
+						       : realloc_slow(block, size);
+	return hw_sampler_passes(size) ? hw_backend.call.realloc(block, size)
+				       : realloc_slow(block, size);
 }
 
 HW_EXPORT void *realloc(void *block, size_t size)

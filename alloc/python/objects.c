@@ -92,7 +92,9 @@ HW_SLOW void *realloc_slow(void *context, void *block, size_t size)
 
 static void *hooked_realloc(void *context, void *block, size_t size)
 {
-	return HW_UNLIKELY(hw_live_may_hold(block)) || !passes(size)
+	/* A creeping buffer is too large for any pool. */
+	return (HW_UNLIKELY(hw_live_may_hold(block)) && !hw_creep_is_slight(block, size)) ||
+			       !passes(size)
 		       ? realloc_slow(context, block, size)
 		       : pymalloc.realloc(context, block, size);
 }

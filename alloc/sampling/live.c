@@ -2,7 +2,6 @@
 
 #include <sys/param.h>
 
-#include "alloc/base/lock.h"
 #include "alloc/base/pages.h"
 #include "alloc/base/ranges.h"
 #include "alloc/channel/channel.h"
@@ -334,30 +333,40 @@ bool hw_live_insert(const struct hw_sample *sample, struct hw_sample *stale)
 	return has_room;
 }
 
-/* True only if the address is certainly absent. A table that was given up reads as zeros. */
-static bool is_absent(struct shard *shard, uintptr_t address)
+/*
+ * Takes no lock, so the answer holds only if the stamp is still current afterwards. A table that
+ * was given up reads as zeros.
+ */
+HW_INLINE const struct entry *look_up(struct shard *shard, uintptr_t address,
+				      struct hw_live_stamp *stamp)
 {
-	hw_lock_t version = HW_LOAD(shard->lock);
+	/* While the lock is held, this is a version that has passed. */
+	*stamp = (struct hw_live_stamp){ &shard->lock, HW_LOAD(shard->lock) & ~1u };
+
 	struct table *table = HW_LOAD(shard->table);
 	const struct entry *entries = table ? HW_LOAD(table->entries) : NULL;
+	for (uint32_t slot = entries ? HW_LOAD(*bucket_of(table, address)) : 0;
+	     slot && hw_live_is_current(*stamp); slot = HW_LOAD(entries[slot].next))
+		if (address_in(&entries[slot]) == address)
+			return &entries[slot];
+	return NULL;
+}
 
-	if (version & 1 || !entries)
-		return !table;
-	for (uint32_t slot = HW_LOAD(*bucket_of(table, address));;
-	     slot = HW_LOAD(entries[slot].next)) {
-		if (HW_LOAD(shard->lock) != version)
-			return false;
-		if (!slot || address_in(&entries[slot]) == address)
-			return !slot;
-	}
+bool hw_live_find(uintptr_t address, struct hw_sample *sample, struct hw_live_stamp *stamp)
+{
+	const struct entry *entry = look_up(shard_of(address), address, stamp);
+
+	return entry && unpack(entry, sample) && hw_live_is_current(*stamp);
 }
 
 bool hw_live_remove(uintptr_t address, struct hw_sample *sample)
 {
 	struct shard *shard = shard_of(address);
+	struct hw_live_stamp stamp;
 
 	pass_checkpoint();
-	if ((!filter_is_full && is_absent(shard, address)) || !hw_lock(&shard->lock))
+	if ((!filter_is_full && !look_up(shard, address, &stamp) && hw_live_is_current(stamp)) ||
+	    !hw_lock(&shard->lock))
 		return false;
 	bool found = shard->table && take_out(shard, address, sample);
 	hw_unlock(&shard->lock);

@@ -8,7 +8,7 @@
  * copies in the channel of the samples, or of a part of very many.
  */
 #pragma once
-#include "alloc/base/base.h"
+#include "alloc/base/lock.h"
 #include "stats/format/poisson.h"
 
 #define HW_FILTER_WORDS 65536
@@ -20,6 +20,12 @@ struct hw_sample {
 	uint32_t bucket; /* under 2^24 */
 	uint32_t birth_tick;
 	hw_weight_t weight;
+};
+
+/* The version of a table at which a sample was found in it. */
+struct hw_live_stamp {
+	const hw_lock_t *lock;
+	hw_lock_t version;
 };
 
 extern HW_HIDDEN uint64_t hw_live_filter[HW_FILTER_WORDS], hw_live_fold[HW_FOLD_WORDS];
@@ -51,6 +57,12 @@ HW_INLINE bool hw_live_may_hold(const void *block)
 	return hw_live_has_bit(hw_live_filter, HW_FILTER_WORDS, address);
 }
 
+/* If so, the sample is still there, and as it was. */
+HW_INLINE bool hw_live_is_current(struct hw_live_stamp stamp)
+{
+	return HW_LOAD(*stamp.lock) == stamp.version;
+}
+
 void hw_live_init(bool every_block);
 /*
  * False if it could not. A sample that was already at the address, because its block was freed
@@ -65,6 +77,8 @@ bool hw_live_remove(uintptr_t address, struct hw_sample *sample);
 size_t hw_live_count(void);
 
 /* Reading without a lock. A sample may be freed or moved at any moment. */
+/* It may miss a sample whose table another thread is changing. */
+bool hw_live_find(uintptr_t address, struct hw_sample *sample, struct hw_live_stamp *stamp);
 uint32_t hw_live_slots(unsigned shard);
 bool hw_live_peek(unsigned shard, uint32_t slot, struct hw_sample *sample);
 

@@ -377,6 +377,22 @@ void hw_sampler_freeing(void *block)
 	hw_leave_tables();
 }
 
+void hw_sampler_claim(void *block)
+{
+	struct hw_sample sample;
+
+	if (!hw_sampler_lift(block, &sample))
+		return;
+	hw_enter_tables();
+	count_death(&sample);
+	sample.weight = HW_WEIGHT_ONE;
+	hw_buckets_count_birth(&sample);
+	note_move(hw_buckets_at(sample.bucket)->kind, (int64_t)sample.size, hw_now_ns());
+	hw_budget_charge_sample(&hw_sampler_budget, 0);
+	hw_leave_tables();
+	hw_sampler_settle(&sample, false);
+}
+
 static bool survives_thinning(void *least_bytes, struct hw_sample *sample)
 {
 	struct hw_sample before = *sample;

@@ -44,7 +44,7 @@ enum hw_door {
 	HW_DOOR_ALIGNED = 1,    /* so its size class may not follow from its size */
 	HW_DOOR_RESIZED = 2,    /* out of another block */
 	HW_DOOR_PLACED = 4,     /* it must stay where it is */
-	HW_DOOR_CLAIMED = 8,    /* by the frontier, though it passed the sampler */
+	HW_DOOR_CLAIMED = 8,    /* by the frontier, or as a creeping buffer's successor */
 	HW_DOOR_POOLED = 16,    /* from a runtime's own pools, and not from malloc */
 	HW_DOOR_MAPPED = 32,    /* a mapping or a thread's stack, and no block */
 	HW_DOOR_ANONYMOUS = 64, /* such a mapping, which may be a runtime's own heap */
@@ -67,6 +67,8 @@ void hw_sampler_freeing(void *block);
 /* A resize may fail, so its block is lifted out of the table first and settled afterwards. */
 bool hw_sampler_lift(void *block, struct hw_sample *sample);
 void hw_sampler_settle(const struct hw_sample *sample, bool freed);
+/* Replaces a sample by one that stands for its own block alone. */
+void hw_sampler_claim(void *block);
 
 /* At each reading: publishes the cost, and keeps the tables' memory in proportion to the heap. */
 void hw_sampler_tend(int64_t now_ns, uint64_t heap_bytes, uint64_t rss_bytes);

@@ -22,6 +22,28 @@ Test(sites, exact_mode_equals_the_programs_own_count_under_threads_and_realloc)
 	}
 }
 
+static void expect_creeping_buffers_to_be_followed(const char *options)
+{
+	build_host("creeping.c", "");
+	json_t *verdict = verdict_of(options, "./host");
+
+	expect_text(verdict, "verdict", "leak");
+	expect_text(verdict, "findings.0.sites.0.function", "append_to_journal");
+	expect_near(site_of("append_to_journal"), "live_bytes", 40e6, 6e6);
+	expect_near(site_of("append_to_reply"), "live_bytes", 0, 0);
+	expect_near(site_of("forget_session"), "live_bytes", 20e6, 10e6);
+}
+
+Test(sites, a_buffer_that_is_resized_at_each_append_hides_neither_itself_nor_others)
+{
+	expect_creeping_buffers_to_be_followed("");
+}
+
+Test(sites, such_a_buffer_is_followed_on_jemalloc_too)
+{
+	expect_creeping_buffers_to_be_followed("--allocator jemalloc");
+}
+
 Test(sites, sampled_bytes_are_within_15_percent_for_20_mib)
 {
 	build_host("holders.c", "");

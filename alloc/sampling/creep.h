@@ -1,0 +1,44 @@
+/*
+ * alloc/sampling/creep.h: a large buffer that is resized by a little at each append.
+ *
+ * Each resize would spend its whole size in credit, and leave the budget nothing for other blocks.
+ * So while a sample stays in place and near its recorded size, a resize is no event.
+ */
+#pragma once
+#include "alloc/sampling/sampler.h"
+
+/* The one that this thread resized last, which spares a hot loop the search. */
+struct hw_creeper {
+	struct hw_sample sample;
+	struct hw_live_stamp stamp;
+	uint64_t slack_bytes; /* a smaller change is not worth recording */
+};
+
+extern HW_HIDDEN __thread struct hw_creeper hw_creeper;
+
+HW_INLINE uint64_t hw_creep_change(const struct hw_sample *old, size_t size)
+{
+	return size > old->size ? size - old->size : old->size - size;
+}
+
+/*
+ * Whether its successor is a sample for certain. Left to chance it would leave holes in its site's
+ * curve, and beside the work of filling so large a block a walk of the stack costs little.
+ */
+HW_INLINE bool hw_creep_goes_on(const struct hw_sample *old, size_t size)
+{
+	return size >= 4 << 20 && hw_creep_change(old, size) < size / 8;
+}
+
+/* As hw_creep_begin, but only for that one. */
+HW_INLINE bool hw_creep_is_slight(const void *block, size_t size)
+{
+	return (uintptr_t)block == hw_creeper.sample.address &&
+	       hw_creep_change(&hw_creeper.sample, size) < hw_creeper.slack_bytes &&
+	       hw_live_is_current(hw_creeper.stamp);
+}
+
+/* Ask before a resize. If it is true, nothing need be done unless the block moves. */
+bool hw_creep_begin(void *block, size_t size);
+/* Counts the old block as freed. */
+void hw_creep_moved(void);
