@@ -46,23 +46,23 @@ HW_INLINE void hw_door_begin_resize(struct hw_resize *resize, void *block, size_
 }
 
 /* `is_done` unless it failed, and left the old block as it was. Returns the block to hand out. */
-HW_INLINE void *hw_door_end_resize(const struct hw_resize *resize, bool is_done, void *moved,
-				   size_t size, unsigned door, const struct hw_caller *caller)
+HW_INLINE void *hw_door_end_resize(struct hw_resize *resize, bool is_done, void *moved, size_t size,
+				   unsigned door, const struct hw_caller *caller)
 {
-	const struct hw_sample *old = resize->creeps ? &hw_creeper.sample : &resize->old;
-
-	if (resize->creeps && (!is_done || (uintptr_t)moved == old->address)) {
+	if (resize->creeps && (!is_done || (uintptr_t)moved == hw_creeper.sample.address)) {
 		hw_door_set_resizing(false);
 		return moved;
 	}
-	if (resize->creeps)
-		hw_creep_moved();
-	else if (resize->is_lifted)
-		hw_sampler_settle(old, is_done);
-	if ((resize->creeps || resize->is_lifted) && hw_creep_goes_on(old, size))
-		hw_sampler_allocated(moved, size, door | HW_DOOR_CLAIMED, caller);
-	else if (!hw_sampler_passes(size))
-		moved = hw_door_leave_slow(moved, size, door, caller);
+
+	bool is_lifted = resize->creeps ? hw_creep_lift(&resize->old) : resize->is_lifted;
+	if (is_lifted && is_done && hw_creep_goes_on(&resize->old, size)) {
+		hw_sampler_replace(&resize->old, moved, size, door, caller);
+	} else {
+		if (is_lifted)
+			hw_sampler_settle(&resize->old, is_done);
+		if (!hw_sampler_passes(size))
+			moved = hw_door_leave_slow(moved, size, door, caller);
+	}
 	hw_door_set_resizing(false);
 	hw_readings_settle();
 	return moved;

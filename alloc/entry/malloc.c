@@ -41,7 +41,7 @@ HW_EXPORT void *calloc(size_t count, size_t size)
 					       : calloc_slow(count, size);
 }
 
-HW_INLINE void *end_realloc(const struct hw_resize *resize, void *block, void *moved, size_t size,
+HW_INLINE void *end_realloc(struct hw_resize *resize, void *block, void *moved, size_t size,
 			    const struct hw_caller *caller)
 {
 	bool is_done = moved || (block && size == 0);

@@ -31,14 +31,14 @@ bool hw_creep_begin(void *block, size_t size)
 	return true;
 }
 
-void hw_creep_moved(void)
+bool hw_creep_lift(struct hw_sample *sample)
 {
 	const struct hw_sample *old = &hw_creeper.sample;
 	struct hw_live_stamp stamp;
-	struct hw_sample now;
 
 	/* Another thread may have a sample at its old address by now. */
-	if (!hw_live_find(old->address, &now, &stamp) ||
-	    (now.size == old->size && now.birth_tick == old->birth_tick))
-		hw_sampler_freeing(hw_pointer(old->address));
+	if (hw_live_find(old->address, sample, &stamp) &&
+	    (sample->size != old->size || sample->birth_tick != old->birth_tick))
+		return false;
+	return hw_sampler_lift(hw_pointer(old->address), sample);
 }

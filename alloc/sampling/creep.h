@@ -40,5 +40,5 @@ HW_INLINE bool hw_creep_is_slight(const void *block, size_t size)
 
 /* Ask before a resize. If it is true, nothing need be done unless the block moves. */
 bool hw_creep_begin(void *block, size_t size);
-/* Counts the old block as freed. */
-void hw_creep_moved(void);
+/* As hw_sampler_lift, once it has moved. */
+bool hw_creep_lift(struct hw_sample *sample);

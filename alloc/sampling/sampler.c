@@ -181,8 +181,27 @@ HW_INLINE void note_move(struct hw_bucket_kind kind, int64_t bytes, int64_t now_
 	hw_readings_note_slow(HW_MIXED_CLASS, 0, now_ns);
 }
 
+static void count_death(const struct hw_sample *sample)
+{
+	int64_t now_ns = hw_lifetimes_note_death(sample, exact, HW_LOAD(hw_sampler_origin_ns));
+	uint64_t bytes = hw_weight_bytes(sample->weight, sample->size);
+	const struct hw_runtime_hooks *runtime = HW_LOAD(hw_sampler_runtime);
+
+	hw_buckets_count_death(sample);
+	note_move(hw_buckets_at(sample->bucket)->kind, -(int64_t)bytes, now_ns);
+	if (runtime && runtime->is_collecting && runtime->is_collecting())
+		HW_ADD(hw_channel->gauges[HW_GAUGE_COLLECTED_KIB_MS],
+		       bytes * (uint64_t)((hw_lifetimes_age_ticks(sample, now_ns)
+					   << HW_TICK_SHIFT) /
+					  HW_MS) >>
+			       10);
+	if (!exact)
+		hw_budget_note_death(&hw_sampler_budget);
+}
+
+/* `old` is a sample that it replaces, or NULL. */
 HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weight, int64_t now_ns,
-		      const struct hw_caller *caller)
+		      const struct hw_caller *caller, const struct hw_sample *old)
 {
 	struct hw_trace trace;
 
@@ -209,6 +228,8 @@ HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weigh
 		hw_stop("the table of stacks is full; recording stopped");
 		return;
 	}
+	if (old)
+		count_death(old);
 	hw_buckets_count_birth(&sample);
 	insert(&sample);
 	note_move(kind, (int64_t)hw_weight_bytes(weight, sample.size), now_ns);
@@ -245,7 +266,7 @@ static void record_sampled(void *block, size_t size, unsigned door, const struct
 	}
 	if (!block || HW_LOAD(paused_since_ns))
 		return;
-	record(block, size, door & ~(unsigned)HW_DOOR_CLAIMED, weight, now_ns, caller);
+	record(block, size, door & ~(unsigned)HW_DOOR_CLAIMED, weight, now_ns, caller, NULL);
 
 	int64_t end_ns = hw_now_ns();
 	hw_lifetimes_note_birth((uintptr_t)block, end_ns);
@@ -266,7 +287,7 @@ static void record_exact(void *block, size_t size, unsigned door, const struct h
 				       UINT64_MAX / TIMED_ONE_IN)
 				   ? hw_now_ns()
 				   : 0;
-	record(block, size, door, HW_WEIGHT_ONE, hw_clock_ns(CLOCK_MONOTONIC_COARSE), caller);
+	record(block, size, door, HW_WEIGHT_ONE, hw_clock_ns(CLOCK_MONOTONIC_COARSE), caller, NULL);
 	if (start_ns) {
 		int64_t end_ns = hw_now_ns();
 
@@ -335,24 +356,6 @@ bool hw_sampler_lift(void *block, struct hw_sample *sample)
 	return found;
 }
 
-static void count_death(const struct hw_sample *sample)
-{
-	int64_t now_ns = hw_lifetimes_note_death(sample, exact, HW_LOAD(hw_sampler_origin_ns));
-	uint64_t bytes = hw_weight_bytes(sample->weight, sample->size);
-	const struct hw_runtime_hooks *runtime = HW_LOAD(hw_sampler_runtime);
-
-	hw_buckets_count_death(sample);
-	note_move(hw_buckets_at(sample->bucket)->kind, -(int64_t)bytes, now_ns);
-	if (runtime && runtime->is_collecting && runtime->is_collecting())
-		HW_ADD(hw_channel->gauges[HW_GAUGE_COLLECTED_KIB_MS],
-		       bytes * (uint64_t)((hw_lifetimes_age_ticks(sample, now_ns)
-					   << HW_TICK_SHIFT) /
-					  HW_MS) >>
-			       10);
-	if (!exact)
-		hw_budget_note_death(&hw_sampler_budget);
-}
-
 void hw_sampler_settle(const struct hw_sample *sample, bool freed)
 {
 	int saved_errno = errno;
@@ -375,6 +378,23 @@ void hw_sampler_freeing(void *block)
 	hw_enter_tables();
 	count_death(&sample);
 	hw_leave_tables();
+}
+
+void hw_sampler_replace(const struct hw_sample *old, void *block, size_t size, unsigned door,
+			const struct hw_caller *caller)
+{
+	if (hw_thread.internal || HW_LOAD(paused_since_ns)) {
+		hw_sampler_settle(old, true);
+		return;
+	}
+
+	int saved_errno = errno;
+	int64_t now_ns = hw_now_ns();
+	hw_enter_tables();
+	record(block, size, door, HW_WEIGHT_ONE, now_ns, caller, old);
+	hw_budget_charge_sample(&hw_sampler_budget, hw_now_ns() - now_ns);
+	hw_leave_tables();
+	errno = saved_errno;
 }
 
 void hw_sampler_claim(void *block)

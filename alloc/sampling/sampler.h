@@ -44,7 +44,7 @@ enum hw_door {
 	HW_DOOR_ALIGNED = 1,    /* so its size class may not follow from its size */
 	HW_DOOR_RESIZED = 2,    /* out of another block */
 	HW_DOOR_PLACED = 4,     /* it must stay where it is */
-	HW_DOOR_CLAIMED = 8,    /* by the frontier, or as a creeping buffer's successor */
+	HW_DOOR_CLAIMED = 8,    /* by the frontier, though it passed the sampler */
 	HW_DOOR_POOLED = 16,    /* from a runtime's own pools, and not from malloc */
 	HW_DOOR_MAPPED = 32,    /* a mapping or a thread's stack, and no block */
 	HW_DOOR_ANONYMOUS = 64, /* such a mapping, which may be a runtime's own heap */
@@ -67,6 +67,9 @@ void hw_sampler_freeing(void *block);
 /* A resize may fail, so its block is lifted out of the table first and settled afterwards. */
 bool hw_sampler_lift(void *block, struct hw_sample *sample);
 void hw_sampler_settle(const struct hw_sample *sample, bool freed);
+/* Settles it, and makes its successor a sample for certain. No snapshot is meant to see neither. */
+void hw_sampler_replace(const struct hw_sample *old, void *block, size_t size, unsigned door,
+			const struct hw_caller *caller);
 /* Replaces a sample by one that stands for its own block alone. */
 void hw_sampler_claim(void *block);
 

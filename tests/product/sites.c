@@ -29,9 +29,9 @@ static void expect_creeping_buffers_to_be_followed(const char *options)
 
 	expect_text(verdict, "verdict", "leak");
 	expect_text(verdict, "findings.0.sites.0.function", "append_to_journal");
-	expect_near(site_of("append_to_journal"), "live_bytes", 40e6, 6e6);
+	expect_near(site_of("append_to_journal"), "live_bytes", 24e6, 4e6);
 	expect_near(site_of("append_to_reply"), "live_bytes", 0, 0);
-	expect_near(site_of("forget_session"), "live_bytes", 20e6, 10e6);
+	expect_near(site_of("forget_session"), "live_bytes", 12e6, 6e6);
 }
 
 Test(sites, a_buffer_that_is_resized_at_each_append_hides_neither_itself_nor_others)

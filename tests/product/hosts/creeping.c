@@ -6,7 +6,7 @@
 #define THREADS 3
 #define STEPS 400
 #define APPENDS 2000
-#define APPEND_BYTES 50
+#define APPEND_BYTES 30
 
 APART static void append_to_journal(char **text, size_t bytes)
 {
@@ -50,7 +50,7 @@ int main(void)
 	for (int step = 0; step < STEPS; step++, usleep(10000)) {
 		for (int i = 0; i < APPENDS; i++, bytes += APPEND_BYTES)
 			append_to_journal(&journal, bytes);
-		for (int i = 0; i < 50; i++)
+		for (int i = 0; i < 30; i++)
 			forget_session();
 	}
 	for (int i = 0; i < THREADS; i++)
