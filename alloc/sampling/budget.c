@@ -13,6 +13,8 @@
 #define LONGEST_SAMPLE_NS 300000
 /* What the clock does not see: the block's free, and two mispredicted branches. */
 #define UNTIMED_NS 70
+/* Measured: the slow path, the clock, and a new credit. */
+#define THINNING_NS 50
 
 void hw_budget_init(struct hw_budget *budget, double overhead_percent)
 {
@@ -32,9 +34,14 @@ static double debt_ns(struct hw_budget *budget, int64_t age_ns)
 	       budget->share * (double)age_ns;
 }
 
-double hw_budget_interval(struct hw_budget *budget, int64_t age_ns)
+static double small_debt_ns(struct hw_budget *budget, int64_t age_ns)
 {
-	double doublings = debt_ns(budget, age_ns) / budget->doubling_ns;
+	return (double)HW_LOAD(budget->small_spent_ns) - budget->share / 2 * (double)age_ns;
+}
+
+static double interval_at(struct hw_budget *budget, double owed_ns)
+{
+	double doublings = owed_ns / budget->doubling_ns;
 	double floor_bytes = (double)HW_LOAD(budget->floor_bytes);
 
 	if (doublings <= 0)
@@ -45,7 +52,19 @@ double hw_budget_interval(struct hw_budget *budget, int64_t age_ns)
 		   (double)(HW_LEAST_INTERVAL_BYTES << whole) * MIN(1 + doublings - whole, 2));
 }
 
-void hw_budget_charge_sample(struct hw_budget *budget, int64_t measured_ns)
+double hw_budget_interval(struct hw_budget *budget, int64_t age_ns)
+{
+	return interval_at(budget, debt_ns(budget, age_ns));
+}
+
+double hw_budget_small_interval(struct hw_budget *budget, int64_t age_ns)
+{
+	double whole_ns = debt_ns(budget, age_ns), small_ns = small_debt_ns(budget, age_ns);
+
+	return interval_at(budget, MIN(whole_ns, small_ns));
+}
+
+void hw_budget_charge_sample(struct hw_budget *budget, size_t size, int64_t measured_ns)
 {
 	int64_t cost_ns = MIN(measured_ns, LONGEST_SAMPLE_NS) + UNTIMED_NS;
 	int64_t alive = (int64_t)(HW_COUNT(budget->samples, 1) - HW_LOAD(budget->deaths));
@@ -55,7 +74,15 @@ void hw_budget_charge_sample(struct hw_budget *budget, int64_t measured_ns)
 		HW_STORE(budget->most_alive, (uint64_t)alive);
 		HW_ADD(budget->advance_ns, -cost_ns);
 		HW_ADD(budget->granted_ns, cost_ns);
+	} else if (size < HW_LEAST_THINNED_BYTES) {
+		HW_COUNT(budget->small_spent_ns, cost_ns);
 	}
+}
+
+void hw_budget_charge_thinning(struct hw_budget *budget)
+{
+	HW_COUNT(budget->spent_ns, THINNING_NS);
+	HW_COUNT(budget->small_spent_ns, THINNING_NS);
 }
 
 void hw_budget_halve(struct hw_budget *budget, int64_t age_ns)
@@ -63,6 +90,7 @@ void hw_budget_halve(struct hw_budget *budget, int64_t age_ns)
 	double half = budget->share / 2;
 
 	HW_ADD(budget->granted_ns, (int64_t)(half * (double)age_ns));
+	HW_ADD(budget->small_spent_ns, -(int64_t)(half / 2 * (double)age_ns));
 	budget->share = half;
 }
 
@@ -85,12 +113,18 @@ void hw_budget_note_death(struct hw_budget *budget)
 void hw_budget_settle(struct hw_budget *budget, int64_t age_ns, int64_t process_cpu_ns)
 {
 	int64_t extra_cpu_ns = MAX(process_cpu_ns - age_ns, budget->extra_cpu_ns);
+	int64_t earned_ns =
+		(int64_t)(budget->share * (double)(extra_cpu_ns - budget->extra_cpu_ns));
 
-	HW_ADD(budget->granted_ns,
-	       (int64_t)(budget->share * (double)(extra_cpu_ns - budget->extra_cpu_ns)));
+	HW_ADD(budget->granted_ns, earned_ns);
 	budget->extra_cpu_ns = extra_cpu_ns;
 
 	double excess_ns = -debt_ns(budget, age_ns) - budget->most_saved_ns;
 	if (excess_ns > 0)
 		HW_ADD(budget->granted_ns, -(int64_t)excess_ns);
+
+	/* Small blocks save nothing up, and never owe more than the whole does. */
+	double before_ns = small_debt_ns(budget, age_ns),
+	       after_ns = MIN(before_ns - (double)earned_ns / 2, debt_ns(budget, age_ns));
+	HW_ADD(budget->small_spent_ns, (int64_t)(MAX(after_ns, 0) - before_ns));
 }

@@ -8,11 +8,17 @@
  *
  * A heap often fills in one burst, and those blocks must be sampled densely or never. So samples
  * that take the number alive to a new height are paid from a bounded advance, given once.
+ *
+ * One scratch buffer for each request would raise the interval until no small block is met. So
+ * small blocks have a debt of their own, against half of the share, and are drawn at its interval
+ * if that is shorter. The large blocks that this draws are then thinned to the whole debt's
+ * interval.
  */
 #pragma once
 #include "alloc/base/base.h"
 
 #define HW_LEAST_INTERVAL_BYTES 8192
+#define HW_LEAST_THINNED_BYTES ((size_t)2 * HW_LEAST_INTERVAL_BYTES)
 
 struct hw_budget {
 	double share, doubling_ns, most_saved_ns;
@@ -20,13 +26,17 @@ struct hw_budget {
 	int64_t extra_cpu_ns; /* by which the process's CPU time was ahead of the clock */
 	uint64_t floor_bytes;
 	int64_t spent_ns, advance_ns;
+	int64_t small_spent_ns; /* on all but large samples, less its part of what was granted */
 	uint64_t samples, deaths, most_alive;
 };
 
 void hw_budget_init(struct hw_budget *budget, double overhead_percent);
 /* From any thread. */
 double hw_budget_interval(struct hw_budget *budget, int64_t age_ns);
-void hw_budget_charge_sample(struct hw_budget *budget, int64_t measured_ns);
+double hw_budget_small_interval(struct hw_budget *budget, int64_t age_ns);
+void hw_budget_charge_sample(struct hw_budget *budget, size_t size, int64_t measured_ns);
+/* For a large block that was drawn, and then thinned away. */
+void hw_budget_charge_thinning(struct hw_budget *budget);
 /* Leaves half of the share, from now on, to a runtime that samples its own heap. */
 void hw_budget_halve(struct hw_budget *budget, int64_t age_ns);
 void hw_budget_grant(struct hw_budget *budget, int64_t unused_ns);

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "alloc/base/state.h"
+#include "alloc/channel/channel.h"
 
 /* A smaller block spends little credit, and its size is worth having exactly. */
 #define LEAST_BYTES (64 << 10)
@@ -18,7 +19,7 @@ bool hw_creep_begin(void *block, size_t size)
 		return false;
 
 	uint64_t slack_bytes =
-		MIN(MAX((uint64_t)hw_thread.interval_bytes, size / LEAST_SLACK_DIVISOR),
+		MIN(MAX(HW_LOAD(hw_channel->interval_bytes), size / LEAST_SLACK_DIVISOR),
 		    size / MOST_SLACK_DIVISOR);
 	hw_creeper.slack_bytes = 0;
 	if (!hw_live_find((uintptr_t)block, &hw_creeper.sample, &hw_creeper.stamp) ||

@@ -145,7 +145,7 @@ int64_t hw_sampler_paused_ns(void)
 static void draw_credit(int64_t now_ns)
 {
 	hw_thread.interval_bytes =
-		hw_budget_interval(&hw_sampler_budget, now_ns - hw_sampler_origin_ns);
+		hw_budget_small_interval(&hw_sampler_budget, now_ns - hw_sampler_origin_ns);
 	hw_thread.credit_bytes = hw_poisson_credit(&hw_thread.random, hw_thread.interval_bytes);
 }
 
@@ -250,27 +250,42 @@ static bool weigh(size_t size, int64_t now_ns, hw_weight_t *weight)
 	return true;
 }
 
+static bool is_thinned_away(size_t size, int64_t now_ns, hw_weight_t *weight)
+{
+	if (size < HW_LEAST_THINNED_BYTES ||
+	    hw_poisson_thin(&hw_thread.random, size,
+			    hw_budget_interval(&hw_sampler_budget, now_ns - hw_sampler_origin_ns),
+			    weight))
+		return false;
+	hw_budget_charge_thinning(&hw_sampler_budget);
+	return true;
+}
+
 static void record_sampled(void *block, size_t size, unsigned door, const struct hw_caller *caller)
 {
 	int64_t now_ns = hw_now_ns();
 	hw_weight_t weight = HW_WEIGHT_ONE;
+	bool is_claimed = door & HW_DOOR_CLAIMED;
 
-	if (!(door & HW_DOOR_CLAIMED) && !weigh(size, now_ns, &weight))
+	if (!is_claimed && !weigh(size, now_ns, &weight))
 		return;
 	/* The fast paths of the aligned calls do not ask the frontier. */
 	if (HW_LOAD(hw_frontier_is_open) && !(door & HW_DOOR_POOLED) &&
 	    (door & (HW_DOOR_ALIGNED | HW_DOOR_RESIZED)) != HW_DOOR_ALIGNED) {
 		hw_frontier_charge((double)hw_weight_bytes(weight, 1), now_ns);
-		if (hw_frontier_claims(caller, size))
+		if (hw_frontier_claims(caller, size)) {
+			is_claimed = true;
 			weight = HW_WEIGHT_ONE;
+		}
 	}
-	if (!block || HW_LOAD(paused_since_ns))
+	if (!block || HW_LOAD(paused_since_ns) ||
+	    (!is_claimed && is_thinned_away(size, now_ns, &weight)))
 		return;
 	record(block, size, door & ~(unsigned)HW_DOOR_CLAIMED, weight, now_ns, caller, NULL);
 
 	int64_t end_ns = hw_now_ns();
 	hw_lifetimes_note_birth((uintptr_t)block, end_ns);
-	hw_budget_charge_sample(&hw_sampler_budget, end_ns - now_ns);
+	hw_budget_charge_sample(&hw_sampler_budget, size, end_ns - now_ns);
 }
 
 /* Exact mode is not held to the budget, but reports its cost. Timing every block would add to it.
@@ -392,7 +407,7 @@ void hw_sampler_replace(const struct hw_sample *old, void *block, size_t size, u
 	int64_t now_ns = hw_now_ns();
 	hw_enter_tables();
 	record(block, size, door, HW_WEIGHT_ONE, now_ns, caller, old);
-	hw_budget_charge_sample(&hw_sampler_budget, hw_now_ns() - now_ns);
+	hw_budget_charge_sample(&hw_sampler_budget, size, hw_now_ns() - now_ns);
 	hw_leave_tables();
 	errno = saved_errno;
 }
@@ -408,7 +423,7 @@ void hw_sampler_claim(void *block)
 	sample.weight = HW_WEIGHT_ONE;
 	hw_buckets_count_birth(&sample);
 	note_move(hw_buckets_at(sample.bucket)->kind, (int64_t)sample.size, hw_now_ns());
-	hw_budget_charge_sample(&hw_sampler_budget, 0);
+	hw_budget_charge_sample(&hw_sampler_budget, sample.size, 0);
 	hw_leave_tables();
 	hw_sampler_settle(&sample, false);
 }

@@ -90,7 +90,7 @@ static double spend(double overhead_percent, double bytes_per_second, bool block
 	hw_budget_init(&budget, overhead_percent);
 	while (seconds < 60) {
 		seconds += hw_budget_interval(&budget, (int64_t)(seconds * 1e9)) / bytes_per_second;
-		hw_budget_charge_sample(&budget, 500);
+		hw_budget_charge_sample(&budget, 64, 500);
 		if (blocks_die)
 			hw_budget_note_death(&budget);
 	}
@@ -106,6 +106,38 @@ Test(budget, sampling_takes_its_share_at_any_allocation_rate)
 	}
 }
 
+/* Each of 10,000 requests a second takes a scratch buffer of 4 MiB, and 1,000 bytes in small
+ * blocks. */
+Test(budget, large_passing_blocks_leave_small_ones_their_samples_within_the_share)
+{
+	const size_t scratch_bytes = 4 << 20;
+	double small_due = 0, large_due = 0, small_samples = 0;
+	struct hw_budget budget;
+
+	hw_budget_init(&budget, 1);
+	for (int64_t age_ns = 0; age_ns < 60 * HW_SECOND; age_ns += HW_SECOND / 10000) {
+		small_due += 1000 / hw_budget_small_interval(&budget, age_ns);
+		large_due += fmin((double)scratch_bytes / hw_budget_interval(&budget, age_ns), 1);
+		if (small_due >= 1) {
+			hw_budget_charge_sample(&budget, 100, 500);
+			hw_budget_note_death(&budget);
+			small_samples++;
+			small_due--;
+		}
+		if (large_due >= 1) {
+			hw_budget_charge_sample(&budget, scratch_bytes, 500);
+			hw_budget_note_death(&budget);
+			large_due--;
+		} else {
+			hw_budget_charge_thinning(&budget);
+		}
+		if (age_ns % (HW_SECOND / 10) == 0)
+			hw_budget_settle(&budget, age_ns, 0);
+	}
+	cr_expect_float_eq((double)budget.spent_ns / 60e7, 0.2, 0.02);
+	cr_expect_lt(60 * 10000 * 1000.0 / small_samples, 2 * HW_LEAST_INTERVAL_BYTES);
+}
+
 Test(budget, a_long_idle_spell_buys_only_a_short_burst)
 {
 	struct hw_budget budget;
@@ -113,7 +145,7 @@ Test(budget, a_long_idle_spell_buys_only_a_short_burst)
 	hw_budget_init(&budget, 1);
 	hw_budget_settle(&budget, 3600 * HW_SECOND, 0);
 	while (hw_budget_interval(&budget, 3600 * HW_SECOND) == HW_LEAST_INTERVAL_BYTES) {
-		hw_budget_charge_sample(&budget, 500);
+		hw_budget_charge_sample(&budget, 64, 500);
 		hw_budget_note_death(&budget);
 	}
 	cr_expect(budget.spent_ns > 10 * HW_MS && budget.spent_ns < 20 * HW_MS);
