@@ -146,7 +146,7 @@ static void draw_credit(int64_t now_ns)
 {
 	hw_thread.interval_bytes =
 		hw_budget_small_interval(&hw_sampler_budget, now_ns - hw_sampler_origin_ns);
-	hw_thread.credit_bytes = hw_poisson_credit(&hw_thread.random, hw_thread.interval_bytes);
+	hw_thread.credit_bytes = hw_poisson_credit(&hw_thread.random, hw_thread.interval_bytes) - 1;
 }
 
 static void insert(const struct hw_sample *sample)
@@ -219,7 +219,9 @@ HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weigh
 	};
 	struct hw_sample sample = {
 		.address = (uintptr_t)block,
-		.size = MIN(size, MAX_SAMPLE_BYTES),
+		/* An empty block takes as much as one of a byte, and must be able to show as a
+		   leak. */
+		.size = MIN(MAX(size, 1), MAX_SAMPLE_BYTES),
 		.bucket = hw_buckets_find(&trace, kind),
 		.birth_tick = (uint32_t)(now_ns >> HW_TICK_SHIFT),
 		.weight = weight,
@@ -245,7 +247,7 @@ static bool weigh(size_t size, int64_t now_ns, hw_weight_t *weight)
 		if (hw_sampler_passes(size))
 			return false;
 	}
-	*weight = hw_poisson_weight(size, hw_thread.interval_bytes);
+	*weight = hw_poisson_weight(MIN(size, MAX_SAMPLE_BYTES) + 1, hw_thread.interval_bytes);
 	draw_credit(now_ns);
 	return true;
 }

@@ -29,7 +29,8 @@ HW_INLINE bool hw_sampler_passes(size_t size)
 {
 	if (HW_UNLIKELY(size >= hw_thread.credit_bytes))
 		return false;
-	hw_thread.credit_bytes -= size;
+	/* One more, so that empty blocks are met too. */
+	hw_thread.credit_bytes -= size + 1;
 	return true;
 }
 

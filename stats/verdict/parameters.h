@@ -28,7 +28,7 @@
 #define HW_LEAST_LEAK_SHARE 0.001
 /* Blocks of a few bytes take this many times their size. Beyond the second, sizes have drifted. */
 #define HW_TINY_FOOTPRINT 1.5
-#define HW_MOST_FOOTPRINT 16
+#define HW_MOST_FOOTPRINT 48
 /* Compilers within runtimes, and the kernel's accounts, drift this many times as much. */
 #define HW_COARSE_FACTOR 3
 /* What dies while a collection marks is left for the next, and a larger heap is marked for longer.

@@ -190,3 +190,12 @@ Test(allocators, a_glibc_program_on_jemalloc_gets_no_confident_claim_of_its_wast
 	expect_mention(sh_json("\"$HEAPWHY\" diff --json app.hw jemalloc.hw"), "notes",
 		       "The allocators differ: the first run was on glibc");
 }
+
+Test(allocators, rounding_that_comes_of_an_alignment_is_not_put_down_to_the_size)
+{
+	build_host("heaps.cc", "");
+	json_t *verdict = verdict_of("--allocator jemalloc", "./host aligned");
+
+	expect_text(verdict, "findings.0.kind", "rounding");
+	expect_mention(verdict, "advice", "smaller alignment");
+}

@@ -53,6 +53,8 @@ Test(sites, sampled_bytes_are_within_15_percent_for_20_mib)
 	expect_near(site_of("hold_small_too"), "live_bytes", 40 * MIB, 6 * MIB);
 	expect_near(site_of("hold_large"), "live_bytes", 22e6, 3.3e6);
 	expect_near(site_of("main"), "live_bytes", 0, 0);
+	/* It has a byte for each, and so far fewer samples. */
+	cr_expect_gt(number_at(site_of("hold_empty"), "live_bytes"), 2e5);
 }
 
 static void expect_frames_of_backtrace(const char *kind)

@@ -4,6 +4,8 @@
 
 #include "tools/words/allocators.h"
 
+#define LEAST_CLASS_STEP_BYTES 16
+
 /* A recording with no version is taken to be of 5.3.0. */
 static bool is_older_than(const struct hw_profile *profile, const char *version)
 {
@@ -158,11 +160,19 @@ static void tell_rounding(struct hw_telling *telling)
 			"given %.0f.",
 			HW_BYTES(finding->bytes), telling->culprit.text, asked,
 			asked + site->weight / blocks);
-		hw_line(&telling->advice,
-			"Have %s pack several objects into one block, or trim each to the size "
-			"class below%s%s.",
-			telling->culprit.text, size_class > 1 ? ", " : "",
-			size_class > 1 ? HW_BYTES(hw_class_bytes(size_class - 1)) : "");
+		/* No class is so far above the one before it. */
+		if (site->weight / blocks > fmax(asked / 2, LEAST_CLASS_STEP_BYTES))
+			hw_line(&telling->advice,
+				"Have %s ask for a smaller alignment, or pack several objects into "
+				"one block.",
+				telling->culprit.text);
+		else
+			hw_line(&telling->advice,
+				"Have %s pack several objects into one block, or trim each to the "
+				"size "
+				"class below%s%s.",
+				telling->culprit.text, size_class > 1 ? ", " : "",
+				size_class > 1 ? HW_BYTES(hw_class_bytes(size_class - 1)) : "");
 	}
 }
 

@@ -129,6 +129,12 @@ static void tiny()
 		blocks[i] = intern_name(4);
 }
 
+static void aligned()
+{
+	for (size_t i = 0; i < 10000; i++)
+		blocks[i] = keep(memset(keep(aligned_alloc(4096, 256)), 1, 256));
+}
+
 /* Each thread in turn, so that one arena would have served them all. */
 static void arenas()
 {
@@ -252,6 +258,7 @@ int main(int argc, char **argv)
 		       { "waves", waves },
 		       { "mapped", mapped },
 		       { "tiny", tiny },
+		       { "aligned", aligned },
 		       { "arenas", arenas },
 		       { "threshold", threshold },
 		       { "thread-fast-bins", thread_fast_bins },

@@ -14,6 +14,12 @@ HOLDER(hold_small, 200)
 HOLDER(hold_small_too, 210)
 HOLDER(hold_large, 100000)
 
+APART static void hold_empty(size_t count)
+{
+	while (count-- > 0)
+		keep(malloc(0)); // NOLINT(clang-analyzer-optin.portability.UnixAPI)
+}
+
 int main(void)
 {
 	for (int round = 0; round < 20; round++) {
@@ -21,6 +27,7 @@ int main(void)
 		hold_small(MIB);
 		hold_small_too(2 * MIB);
 		hold_large(1100000);
+		hold_empty(100000);
 		for (int i = 0; i < 20000; i++)
 			free(keep(malloc(200)));
 		usleep(20000);
