@@ -58,7 +58,32 @@ struct corners {
 	size_t count, points[HW_MAX_POINTS];
 	double steps, last_share;
 	double longest_pause;
+	double due_seconds; /* of working time, by which another jump should have come */
 };
+
+/* In a rise that comes in jumps, a drift after one is no step until the next is overdue. */
+static void find_last_step(const struct floor *floor, const double *working, double growth,
+			   struct corners *corners)
+{
+	const size_t *points = corners->points;
+	double jump = 0, jump_seconds = 0;
+
+	for (size_t i = 1; i < corners->count; i++) {
+		double share = (floor->bytes[points[i]] - floor->bytes[points[i - 1]]) / growth,
+		       seconds = working[points[i]];
+
+		if (share > jump / 3) {
+			corners->due_seconds =
+				jump > share / 3
+					? seconds + HW_PAUSE_FACTOR * (seconds - jump_seconds)
+					: 0;
+			corners->last_share = jump = share;
+			jump_seconds = seconds;
+		} else if (seconds > corners->due_seconds) {
+			corners->last_share = share;
+		}
+	}
+}
 
 static void find_corners(const struct floor *floor, size_t first, size_t last,
 			 const double *working, struct corners *corners)
@@ -78,12 +103,12 @@ static void find_corners(const struct floor *floor, size_t first, size_t last,
 		    floor->bytes[point - 1] - floor->bytes[before] < step / 2)
 			before = corners->points[0] = point - 1;
 		squares += step * step;
-		corners->last_share = step / growth;
 		second = fmax(second, fmin(longest, working[point] - working[before]));
 		longest = fmax(longest, working[point] - working[before]);
 		corners->points[corners->count++] = point;
 	}
 
+	find_last_step(floor, working, growth, corners);
 	corners->steps =
 		pow(floor->bytes[corners->points[corners->count - 1]] - floor->bytes[first], 2) /
 		squares;
@@ -264,7 +289,12 @@ static void fit(const struct floor *floor, size_t from, double least_bytes, doub
 	double pause = working[to] - working[last];
 	double least_pause = (floor->evicts ? HW_PAUSE_SHARE / 2 : HW_PAUSE_SHARE) *
 			     (working[last] - working[first]);
-	bool stopped = pause > fmax(HW_PAUSE_FACTOR * corners.longest_pause, least_pause);
+	/* A table's entries go on coming between one doubling and the next. */
+	bool awaits_jump = 2 * corners.last_share >= HW_SUSTAINED_RATIO &&
+			   working[to] < corners.due_seconds &&
+			   floor->bytes[to] - floor->bytes[last] > trend->growth_bytes / RESOLUTION;
+	bool stopped =
+		pause > fmax(HW_PAUSE_FACTOR * corners.longest_pause, least_pause) && !awaits_jump;
 
 	trend->from_seconds = time[first];
 	trend->until_seconds = time[last];
