@@ -169,8 +169,10 @@ int hw_find_swings(struct hw_inquiry *inquiry)
 		if (other->cause == HW_FRAGMENTATION || other->kind == HW_DIRTY_PAGES)
 			finding.threat_bytes -= other->bytes;
 	}
+	/* Waves matter no less for the dirty pages that they have added to RSS. */
+	double own_share = waves ? 1 - verdict->moving_dirty_bytes / inquiry->rss_bytes : 1;
 	if (!hw_is_material(inquiry, finding.threat_bytes - inquiry->garbage_bytes,
-			    HW_EXPECTED_SHARE))
+			    own_share * HW_EXPECTED_SHARE))
 		return 0;
 	finding.threat_bytes /= lesser ? 4 : 1;
 	hw_finding_add(inquiry, &finding);

@@ -64,6 +64,19 @@ Test(verdict, a_leak_is_a_leak_while_a_cache_shrinks_to_make_room)
 	cr_expect_eq(study_offset(study, verdict->findings->sites), FORGE_OFFSET(1));
 }
 
+Test(verdict, waves_are_not_made_to_look_small_by_the_dirty_pages_that_they_leave)
+{
+	forge.gauges[HW_GAUGE_DIRTY] = 160 << 20;
+	for (int step = 0; step <= 100; step++) {
+		forge_hold(&forge, 0, 30 * MIB, 0);
+		forge_hold(&forge, 1, 3 * MIB * (step % 10), 0);
+		forge_snapshot(&forge, step / 10.0);
+	}
+	hw_encoder_flush(&forge.encoder);
+	study = study_open(file.bytes, file.count, 0);
+	cr_expect_eq(study->verdict.cause, HW_WORKLOAD);
+}
+
 Test(verdict, headroom_leaves_out_page_cache_and_counts_other_processes)
 {
 	forge.gauges[HW_GAUGE_CGROUP_LIMIT] = 1000 << 20;
