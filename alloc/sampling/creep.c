@@ -15,7 +15,7 @@ __thread struct hw_creeper hw_creeper;
 
 bool hw_creep_begin(void *block, size_t size)
 {
-	if (size < LEAST_BYTES || hw_settings.mode == HW_MODE_EXACT)
+	if (size < LEAST_BYTES || !HW_LOAD(hw_tracking) || hw_settings.mode == HW_MODE_EXACT)
 		return false;
 
 	uint64_t slack_bytes =

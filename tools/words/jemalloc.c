@@ -169,8 +169,7 @@ static void tell_rounding(struct hw_telling *telling)
 		else
 			hw_line(&telling->advice,
 				"Have %s pack several objects into one block, or trim each to the "
-				"size "
-				"class below%s%s.",
+				"size class below%s%s.",
 				telling->culprit.text, size_class > 1 ? ", " : "",
 				size_class > 1 ? HW_BYTES(hw_class_bytes(size_class - 1)) : "");
 	}
