@@ -36,6 +36,7 @@ struct hw_thread {
 	uint16_t label;       /* see alloc/sampling/labels.h */
 	uint8_t moves;
 	bool owes_reading;
+	bool probes; /* it needs the stack of its next sample, which must not be thinned away */
 	bool started;
 	bool starting; /* jemalloc is setting the thread up */
 	bool busy;     /* in our tables: a signal handler's calls must pass them by */

@@ -71,6 +71,7 @@ static void await_probe(struct hw_trace *trace)
 {
 	trace->depth = 0;
 	probe = trace;
+	hw_thread.probes = true;
 	if (hw_thread.interval_bytes > 0)
 		hw_thread.credit_bytes = PROBE_BYTES;
 }
@@ -89,6 +90,7 @@ void hw_buffers_init(napi_env env, napi_value make)
 	await_probe(&script);
 	napi_call_function(env, make, make, 1, &bytes, &buffer);
 	probe = NULL;
+	hw_thread.probes = false;
 
 	uint32_t depth = MIN(MIN(native.depth, script.depth), NATIVE_DEPTH);
 	while (shared < depth && native.frames[shared] == script.frames[shared])

@@ -254,7 +254,7 @@ static bool weigh(size_t size, int64_t now_ns, hw_weight_t *weight)
 
 static bool is_thinned_away(size_t size, int64_t now_ns, hw_weight_t *weight)
 {
-	if (size < HW_LEAST_THINNED_BYTES ||
+	if (size < HW_LEAST_THINNED_BYTES || hw_thread.probes ||
 	    hw_poisson_thin(&hw_thread.random, size,
 			    hw_budget_interval(&hw_sampler_budget, now_ns - hw_sampler_origin_ns),
 			    weight))
