@@ -23,7 +23,7 @@ APART static void append_to_reply(char **text, size_t bytes)
 APART static void forget_session(void)
 {
 	FILLED(1000);
-}
+} // NOLINT(clang-analyzer-unix.Malloc): this is the slow leak
 
 /* Two at once, so that they move, and take addresses that other threads have just left. */
 static void *reply(void *unused)
