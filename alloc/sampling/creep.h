@@ -7,6 +7,10 @@
 #pragma once
 #include "alloc/sampling/sampler.h"
 
+#define HW_LEAST_FOLLOWED_BYTES (4 << 20)
+/* Of its size. A larger step is rare enough to be sampled like any new block. */
+#define HW_FOLLOWED_STEP_DIVISOR 8
+
 /* The one that this thread resized last, which spares a hot loop the search. */
 struct hw_creeper {
 	struct hw_sample sample;
@@ -27,7 +31,8 @@ HW_INLINE uint64_t hw_creep_change(const struct hw_sample *old, size_t size)
  */
 HW_INLINE bool hw_creep_goes_on(const struct hw_sample *old, size_t size)
 {
-	return size >= 4 << 20 && hw_creep_change(old, size) < size / 8;
+	return size >= HW_LEAST_FOLLOWED_BYTES &&
+	       hw_creep_change(old, size) < size / HW_FOLLOWED_STEP_DIVISOR;
 }
 
 /* As hw_creep_begin, but only for that one. */

@@ -77,10 +77,10 @@ bool hw_live_remove(uintptr_t address, struct hw_sample *sample);
 size_t hw_live_count(void);
 
 /* Reading without a lock. A sample may be freed or moved at any moment. */
-/* It may miss a sample whose table another thread is changing. */
-bool hw_live_find(uintptr_t address, struct hw_sample *sample, struct hw_live_stamp *stamp);
 uint32_t hw_live_slots(unsigned shard);
 bool hw_live_peek(unsigned shard, uint32_t slot, struct hw_sample *sample);
+/* It may miss a sample whose table another thread is changing. */
+bool hw_live_find(uintptr_t address, struct hw_sample *sample, struct hw_live_stamp *stamp);
 
 /* The sample that a witness stands for. */
 bool hw_live_peek_witnessed(uint32_t index, struct hw_sample *sample);

@@ -200,6 +200,16 @@ static void count_death(const struct hw_sample *sample)
 }
 
 /* `old` is a sample that it replaces, or NULL. */
+HW_INLINE void admit(const struct hw_sample *sample, struct hw_bucket_kind kind, int64_t now_ns,
+		     const struct hw_sample *old)
+{
+	if (old)
+		count_death(old);
+	hw_buckets_count_birth(sample);
+	insert(sample);
+	note_move(kind, (int64_t)hw_weight_bytes(sample->weight, sample->size), now_ns);
+}
+
 HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weight, int64_t now_ns,
 		      const struct hw_caller *caller, const struct hw_sample *old)
 {
@@ -219,8 +229,7 @@ HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weigh
 	};
 	struct hw_sample sample = {
 		.address = (uintptr_t)block,
-		/* An empty block takes as much as one of a byte, and must be able to show as a
-		   leak. */
+		/* An empty block takes as much as one of a byte, and can leak too. */
 		.size = MIN(MAX(size, 1), MAX_SAMPLE_BYTES),
 		.bucket = hw_buckets_find(&trace, kind),
 		.birth_tick = (uint32_t)(now_ns >> HW_TICK_SHIFT),
@@ -230,11 +239,7 @@ HW_INLINE void record(void *block, size_t size, unsigned door, hw_weight_t weigh
 		hw_stop("the table of stacks is full; recording stopped");
 		return;
 	}
-	if (old)
-		count_death(old);
-	hw_buckets_count_birth(&sample);
-	insert(&sample);
-	note_move(kind, (int64_t)hw_weight_bytes(weight, sample.size), now_ns);
+	admit(&sample, kind, now_ns, old);
 }
 
 /* Draws the next credit. False if this block turns out to be no sample. */
@@ -416,18 +421,19 @@ void hw_sampler_replace(const struct hw_sample *old, void *block, size_t size, u
 
 void hw_sampler_claim(void *block)
 {
-	struct hw_sample sample;
+	struct hw_sample old;
 
-	if (!hw_sampler_lift(block, &sample))
+	if (!hw_sampler_lift(block, &old))
 		return;
-	hw_enter_tables();
-	count_death(&sample);
+
+	int saved_errno = errno;
+	struct hw_sample sample = old;
 	sample.weight = HW_WEIGHT_ONE;
-	hw_buckets_count_birth(&sample);
-	note_move(hw_buckets_at(sample.bucket)->kind, (int64_t)sample.size, hw_now_ns());
-	hw_budget_charge_sample(&hw_sampler_budget, sample.size, 0);
+	hw_enter_tables();
+	admit(&sample, hw_buckets_at(old.bucket)->kind, hw_now_ns(), &old);
+	hw_budget_charge_sample(&hw_sampler_budget, old.size, 0);
 	hw_leave_tables();
-	hw_sampler_settle(&sample, false);
+	errno = saved_errno;
 }
 
 static bool survives_thinning(void *least_bytes, struct hw_sample *sample)
