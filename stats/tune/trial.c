@@ -79,6 +79,19 @@ struct hw_trial_gap hw_trial_gap(struct hw_trial_runs one, struct hw_trial_runs 
 	return gap;
 }
 
+double hw_steady_rss_gap(const struct hw_rss_reading *readings, size_t count, double end_seconds)
+{
+	double longest = 0, later = end_seconds;
+
+	while (later > (1 - STEADY_SHARE) * end_seconds) {
+		double earlier = count ? readings[--count].seconds : 0;
+
+		longest = fmax(longest, later - earlier);
+		later = fmin(later, earlier);
+	}
+	return longest;
+}
+
 double hw_steady_rss(const struct hw_rss_reading *readings, size_t count, double end_seconds)
 {
 	double values[STEADY_POINTS];

@@ -117,3 +117,5 @@ struct hw_rss_reading {
 
 /* The median over the last quarter of the time until `end_seconds`. NAN for no readings. */
 double hw_steady_rss(const struct hw_rss_reading *readings, size_t count, double end_seconds);
+/* The longest time without a reading that reaches into that quarter. */
+double hw_steady_rss_gap(const struct hw_rss_reading *readings, size_t count, double end_seconds);

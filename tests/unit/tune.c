@@ -290,6 +290,16 @@ Test(tune, steady_rss_weighs_time_and_not_readings)
 	cr_expect_eq(hw_steady_rss(readings, 6, 4), 500);
 }
 
+Test(tune, a_late_reading_does_not_hide_the_gap_before_it)
+{
+	const struct hw_rss_reading readings[] = { { 1, 2 }, { 9, 60 }, { 10, 60 }, { 12, 60 } };
+
+	cr_expect_eq(hw_steady_rss_gap(readings, 4, 10), 8);
+	cr_expect_eq(hw_steady_rss_gap(readings, 4, 13), 2);
+	cr_expect_eq(hw_steady_rss_gap(readings, 4, 20), 8);
+	cr_expect_eq(hw_steady_rss_gap(readings, 0, 3), 3);
+}
+
 Test(tune, settings_are_read_as_people_type_them)
 {
 	static const char *const typed[] = {

@@ -83,7 +83,8 @@ static void family(void)
 	for (int child = 0; child < 2; child++)
 		if (fork() == 0) {
 			FILLED(10 * MIB);
-			usleep(500000);
+			/* Long beside the time that a busy machine takes to end the family. */
+			sleep(2);
 			_exit(0);
 		}
 	while (wait(NULL) > 0)

@@ -132,12 +132,11 @@ static void close_window(struct run *run, double share)
 	const struct hw_watch *watch = &run->runner->watch;
 	double now = hw_steady_seconds(), end = now - watch->window_began;
 
-	double last = watch->reading_count ? watch->readings[watch->reading_count - 1].seconds : 0;
-
 	/* A server may be told by its load to end, well before the load does. */
 	if (run->runner->request->load && !hw_job_lives(&watch->program))
-		end = last;
-	run->starved = end - last > fmax(STARVED_SHARE * end, STARVED_SECONDS);
+		end = watch->reading_count ? watch->readings[watch->reading_count - 1].seconds : 0;
+	run->starved = hw_steady_rss_gap(watch->readings, watch->reading_count, share * end) >
+		       fmax(STARVED_SHARE * end, STARVED_SECONDS);
 	run->result->figures[HW_STEADY_RSS] =
 		hw_steady_rss(watch->readings, watch->reading_count, share * end);
 	run->result->figures[HW_CLOCK_TIME] = now - watch->began;
