@@ -84,6 +84,7 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/account.h \
 	stats/verdict/allocator.c \
 	stats/verdict/audit.h \
+	stats/verdict/buffers.c \
 	stats/verdict/churn.c \
 	stats/verdict/collections.c \
 	stats/verdict/container.c \

@@ -184,6 +184,10 @@ static void take_point(struct builder *builder, size_t point)
 		struct hw_series *series = &profile->call_sites[slot].series;
 		series->bytes[point] += hw_steady_bytes(&profile->calibration, &profile->end, id);
 		series->freed_bytes[point] += (double)counts[HW_COUNT_FREED_BYTES];
+		if (counts[HW_COUNT_LIVE_BLOCKS] > 0)
+			profile->call_sites[slot].largest_bytes[point] =
+				(float)counts[HW_COUNT_LIVE_BYTES] /
+				(float)counts[HW_COUNT_LIVE_BLOCKS];
 		variance += hw_sampling_variance(counts);
 		if (i + 1 == profile->bucket_count ||
 		    compare_buckets(&id, &profile->buckets_in_order[i + 1], profile) != 0) {

@@ -26,6 +26,7 @@ struct hw_call_site_series {
 	uint32_t call_site, site;
 	struct hw_series series;
 	struct hw_ages ages;
+	float largest_bytes[HW_MAX_POINTS]; /* the mean block of its largest size class in use */
 };
 
 struct hw_profile {

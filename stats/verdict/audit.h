@@ -67,6 +67,9 @@ void hw_audit_apportion(struct hw_audit *audit, const struct hw_audited_site *si
  */
 bool hw_audit_pages_in_use(const struct hw_audit *audit, const struct hw_series *series,
 			   struct hw_growth *growth);
+/* Makes `growth` that of the site's largest block, if that gets steadily longer. */
+void hw_audit_largest_block(const struct hw_audit *audit, const struct hw_call_site_series *own,
+			    const struct hw_audited_site *site, struct hw_growth *growth);
 /* Takes the garbage out of the heaps. Returns the rise that no collection has tested. */
 double hw_audit_sweep_heaps(const struct hw_audit *audit, const struct hw_audited_site *sites,
 			    struct hw_series *heaps);

@@ -189,6 +189,7 @@ static void judge_call_sites(struct hw_audit *audit, struct hw_audited_site *sit
 			hw_audit_buffers_in_flight(&audit->inquiry->verdict->managed,
 						   &profile->call_sites[slot], site->account.series,
 						   &growth);
+		hw_audit_largest_block(audit, &profile->call_sites[slot], site, &growth);
 		site->kept_bytes = growth.kept_bytes;
 		site->floor = growth.trend.floor;
 		site->until_seconds = growth.trend.until_seconds;

@@ -28,35 +28,6 @@ void hw_audit_apportion(struct hw_audit *audit, const struct hw_audited_site *si
 						   0 };
 }
 
-bool hw_audit_pages_in_use(const struct hw_audit *audit, const struct hw_series *series,
-			   struct hw_growth *growth)
-{
-	struct hw_series resident;
-	struct hw_trend trend;
-
-	if (growth->trend.floor == HW_FLOOR_LEVEL ||
-	    growth->trend.steps >= HW_LEAST_STEPS * HW_LEAST_STEPS)
-		return false;
-	hw_profile_term_series(audit->inquiry->profile, 1u << HW_UNTOUCHED, &resident);
-	hw_series_add(&resident, series, 1);
-	/* A snapshot that falls in the middle of a move sees only half of it. */
-	for (size_t point = 1; point + 1 < resident.count; point++)
-		resident.bytes[point] =
-			fmax(resident.bytes[point],
-			     fmin(resident.bytes[point - 1], resident.bytes[point + 1]));
-	hw_trend_of(&resident, audit->least_bytes, &trend);
-	if (trend.steps <= growth->trend.steps ||
-	    trend.growth_bytes > 2 * growth->trend.growth_bytes ||
-	    trend.growth_bytes < growth->trend.growth_bytes / 4 ||
-	    trend.floor == HW_FLOOR_UNSETTLED)
-		return false;
-	growth->cause = trend.floor == HW_FLOOR_RISING ? HW_LEAK : HW_CACHE;
-	growth->kind = trend.floor == HW_FLOOR_RISING ? HW_GROWING_BUFFER : HW_FILLED;
-	growth->trend = trend;
-	growth->trend.stepped = false;
-	return true;
-}
-
 /* Less growth than this meets too few samples to stand out. */
 static double least_sampled_bytes(const struct hw_inquiry *inquiry)
 {

@@ -125,6 +125,18 @@ Test(node_engine, kept_buffers_are_named_beside_a_larger_flow_of_others)
 	expect_ledger_adds_up(verdict);
 }
 
+Test(node, a_buffer_that_grows_by_copying_is_a_leak_beneath_its_old_copies)
+{
+	sh_ok("echo 'let log = Buffer.alloc(0); const start = Date.now(); "
+	      "function append(bytes) { log = Buffer.concat([log, Buffer.alloc(bytes, 1)]); } "
+	      "setInterval(() => { const ms = Date.now() - start; "
+	      "ms < 6000 ? append(2000 * ms - log.length) : process.exit(); }, 25);' >app.js");
+
+	json_t *verdict = verdict_of("", "node app.js");
+	expect_text(verdict, "findings.0.kind", "growing-buffer");
+	expect_text(verdict, "findings.0.sites.0.function", "append");
+}
+
 Test(node, pools_that_kept_buffers_fill_are_charged_to_their_line)
 {
 	json_t *site = json_at(verdict_of("", PLAY "kept-small-buffers 4"), "findings.0.sites.0");

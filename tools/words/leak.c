@@ -27,6 +27,17 @@ static void tell_managed_leak(struct hw_telling *telling)
 	const struct hw_managed *heaps = &telling->verdict->managed;
 	bool in_heap = heaps->external_rise_bytes < finding->bytes / 2;
 
+	if (finding->kind == HW_GROWING_BUFFER && !in_heap) {
+		hw_line(&telling->evidence,
+			"%s makes ever longer Buffers, and the shorter ones wait for the "
+			"collector.",
+			telling->culprit.text);
+		hw_line(&telling->advice,
+			"Find what %s appends to, as with Buffer.concat, and drain, trim or bound "
+			"it.",
+			telling->culprit.text);
+		return;
+	}
 	if (finding->kind != HW_RUNAWAY)
 		hw_line(&telling->evidence,
 			"%s that %s made have outlasted full collections, so something "
