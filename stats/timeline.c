@@ -419,15 +419,23 @@ static bool was_still_growing(const struct hw_timeline *timeline, const struct h
 	return rise > now / 10 && fmin(now - before, before - earlier) > rise / 7 / 3;
 }
 
-/* Whether the process ended as soon as the fall from `top` had. */
-static bool exits_at_once(const struct hw_timeline *timeline, const struct hw_snapshot *top)
+/* The moment from which no more than a share of the fall from `top` was still to come. */
+static const struct hw_snapshot *bottom_of_fall(const struct hw_timeline *timeline,
+						const struct hw_snapshot *top, double share)
 {
 	const struct hw_snapshot *last = &timeline->snapshots[timeline->count - 1], *bottom = last;
 	double fall = held_bytes(top) - held_bytes(last);
 
-	while (bottom > top && held_bytes(bottom - 1) - held_bytes(last) < fall / 50)
+	while (bottom > top && held_bytes(bottom - 1) - held_bytes(last) < share * fall)
 		bottom--;
+	return bottom;
+}
 
+/* Whether the process ended as soon as the fall from `top` had. */
+static bool exits_at_once(const struct hw_timeline *timeline, const struct hw_snapshot *top)
+{
+	const struct hw_snapshot *last = &timeline->snapshots[timeline->count - 1],
+				 *bottom = bottom_of_fall(timeline, top, 0.02);
 	double soon = fmax(0.1, 0.01 * (last->seconds - timeline->snapshots->seconds));
 	/* It may have lived on between sparse snapshots, but hardly if it cut its growth short. */
 	return last->seconds - bottom->seconds <= soon &&
@@ -443,6 +451,24 @@ static bool is_deletion(const struct hw_timeline *timeline, const struct hw_snap
 	return (double)(last->ledger[HW_SLAB_WASTE] - top->ledger[HW_SLAB_WASTE]) >
 		       fmax(0.4 * (held_bytes(top) - held_bytes(last)), 8 * HW_MIB) &&
 	       !exits_at_once(timeline, top);
+}
+
+static double made_rate(const struct hw_snapshot *from, const struct hw_snapshot *to)
+{
+	return (to->flow.allocated_bytes - from->flow.allocated_bytes) /
+	       fmax(to->seconds - from->seconds, 1e-3);
+}
+
+/* A load that ebbs is no tear-down: the program works on, both during the fall and after it. */
+static bool is_ebb(const struct hw_timeline *timeline, const struct hw_snapshot *top)
+{
+	const struct hw_snapshot *first = timeline->snapshots, *last = first + timeline->count - 1,
+				 *bottom = bottom_of_fall(timeline, top, 0.1);
+
+	return last->seconds - bottom->seconds >
+		       fmax(0.06 * (last->seconds - first->seconds), 0.5) &&
+	       made_rate(top, bottom) > made_rate(first, top) / 4 &&
+	       made_rate(bottom, last) > made_rate(first, top) / 20;
 }
 
 /* The kernel may take back the pages of a program's code at any moment, and that is no fall. */
@@ -482,7 +508,7 @@ size_t hw_timeline_before_teardown(const struct hw_timeline *timeline)
 		timeline, let_go_of_files(timeline, longest) ? held_bytes : held_but_for_files,
 		grace, longest);
 
-	if (is_deletion(timeline, top))
+	if (is_deletion(timeline, top) || is_ebb(timeline, top))
 		return timeline->count;
 	if (is_usual_fall(timeline, top))
 		top = last;

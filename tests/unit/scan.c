@@ -1,4 +1,6 @@
 /* What a verdict makes of scans that a test can dictate, and of ones that make no sense. */
+#include <math.h>
+
 #include <criterion/criterion.h>
 
 #include "tests/support/forge.h"
@@ -231,6 +233,28 @@ Test(retention, a_snapshot_that_caught_the_first_frees_of_a_tear_down_is_part_of
 	cr_expect_eq(hw_timeline_before_teardown(&timeline), 49);
 	snapshots[48].flow.freed_bytes += 5 * MIB;
 	cr_expect_eq(hw_timeline_before_teardown(&timeline), 48);
+}
+
+/* 100 MiB are held for 7 s, nearly all let go of in 2 s, and the rest in the last second. */
+static size_t snapshots_judged_of_an_ebb(double later_rate)
+{
+	struct hw_snapshot snapshots[100] = { { 0 } };
+
+	for (int step = 0; step < 100; step++) {
+		snapshots[step].seconds = step / 10.0;
+		snapshots[step].block_bytes =
+			fmin(fmax((90 - step) * 5, (99 - step) / 2.0), 100) * MIB;
+		snapshots[step].flow.allocated_bytes =
+			(fmin(step, 70) + later_rate * fmax(step - 70, 0)) * MIB;
+	}
+	return hw_timeline_before_teardown(
+		&(struct hw_timeline){ .snapshots = snapshots, .count = 100 });
+}
+
+Test(retention, a_fall_through_which_the_work_goes_on_is_no_tear_down)
+{
+	cr_expect_eq(snapshots_judged_of_an_ebb(0.5), 100);
+	cr_expect_leq(snapshots_judged_of_an_ebb(0), 71);
 }
 
 /* A script's heap grows to 100 MiB, and a collection leaves some of it just before the exit. */
