@@ -66,15 +66,23 @@ static void find_last_step(const struct floor *floor, const double *working, dou
 			   struct corners *corners)
 {
 	const size_t *points = corners->points;
-	double jump = 0, jump_seconds = 0;
+	double jump = 0, jump_seconds = 0,
+	       instant = HW_IDLE_SHARE * (working[points[corners->count - 1]] - working[*points]);
 
 	for (size_t i = 1; i < corners->count; i++) {
-		double share = (floor->bytes[points[i]] - floor->bytes[points[i - 1]]) / growth,
+		size_t start = i;
+
+		/* A snapshot may fall in the middle of a jump. */
+		while (i + 1 < corners->count && points[i + 1] == points[i] + 1 &&
+		       working[points[i + 1]] - working[points[start]] < instant)
+			i++;
+
+		double share = (floor->bytes[points[i]] - floor->bytes[points[start - 1]]) / growth,
 		       seconds = working[points[i]];
 
 		if (share > jump / 3) {
 			corners->due_seconds =
-				jump > share / 3
+				jump > share / 4
 					? seconds + HW_PAUSE_FACTOR * (seconds - jump_seconds)
 					: 0;
 			corners->last_share = jump = share;

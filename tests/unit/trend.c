@@ -126,6 +126,9 @@ CLAIM(a_line_that_follows_uneven_traffic_rises,
 CLAIM(a_buffer_that_doubles_rises, capacity(t, a), 0, HW_FLOOR_RISING, 0.93)
 CLAIM(a_table_that_doubles_beside_its_small_entries_rises,
       capacity(t, a) + t * between(b, 0.1, 0.3), 0, HW_FLOOR_RISING, 0.98)
+CLAIM(a_table_whose_doublings_are_seen_half_done_rises,
+      (capacity(t, a) + capacity(fmax(t - 0.01, 0), a)) / 2 + t * between(b, 0.1, 0.3), 0,
+      HW_FLOOR_RISING, 0.85)
 CLAIM(a_line_beneath_waves_rises, t *between(b, 0.5, 2) + wave(t, between(a, 4, 9), b), 0,
       HW_FLOOR_RISING, 0.88)
 CLAIM(a_line_beneath_a_sawtooth_rises, t *between(b, 1, 2) + tooth(t, between(a, 5, 9)), 0,
