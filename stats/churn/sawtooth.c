@@ -194,14 +194,18 @@ void hw_sawtooth_by_frees(struct hw_sawtooth *sawtooth, const struct hw_series *
 
 	double tooth = hw_median(falls, fall_count), drops = 0;
 	size_t whole = 0, climbing = 0;
-	for (size_t i = first; i < last; i++) {
-		double teeth = (freed[i + 1] - freed[i]) / tooth, rise = bytes[i + 1] - bytes[i];
+	for (size_t i = first, from = first; i < last; i++) {
+		double teeth = (freed[i + 1] - freed[from]) / tooth, rise = bytes[i + 1] - bytes[i];
 
+		/* A snapshot in the middle of a drop leaves the rest of it to the next. */
+		if (fabs(teeth - round(teeth)) >= 0.15 && from == i)
+			continue;
+		from = i + 1;
 		drops += round(teeth);
 		whole += fabs(teeth - round(teeth)) < 0.15;
 		climbing += teeth < 0.15 && rise > tooth / LULL_DIVISOR && rise < 0.75 * tooth;
 	}
-	if (10 * whole >= 9 * (last - first) && climbing >= LEAST_POINTS_IN_ALL / 2 &&
+	if (5 * whole >= 4 * (last - first) && climbing >= LEAST_POINTS_IN_ALL / 2 &&
 	    2 * climbing > last - first - fall_count && fabs(high - low - tooth) < tooth / 4)
 		*sawtooth = (struct hw_sawtooth){ (unsigned)drops,
 						  (series->seconds[last] - series->seconds[first]) /

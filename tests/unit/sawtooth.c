@@ -32,6 +32,11 @@ static double teeth(double seconds)
 	return 20 * MIB * fmod(seconds / period, 1);
 }
 
+static double teeth_that_take_a_while_to_drop(double seconds)
+{
+	return fmin(teeth(seconds), 9 * (20 * MIB - teeth(seconds)));
+}
+
 static double teeth_on_a_leak_that_is_torn_down(double seconds)
 {
 	return seconds > 9.9 ? -90 * MIB : teeth(seconds) + MIB * seconds;
@@ -103,6 +108,9 @@ Test(sawtooth, frees_give_the_period_of_teeth_that_snapshots_are_too_sparse_to_d
 
 		cr_expect_float_eq(sawtooth.period_seconds, 0.4, 0.02, "seed %u", seed);
 		cr_expect_float_eq(sawtooth.amplitude_bytes, 20 * MIB, MIB, "seed %u", seed);
+		cr_expect_float_eq(
+			find_by_frees(teeth_that_take_a_while_to_drop, seed).period_seconds, 0.4,
+			0.02, "seed %u", seed);
 		cr_expect_eq(find_by_frees(noise, seed).drops, 0, "seed %u", seed);
 	}
 }
