@@ -115,6 +115,8 @@ stats_libanalysis_la_SOURCES = \
 	stats/verdict/operations.c \
 	stats/verdict/parameters.h \
 	stats/verdict/peak.c \
+	stats/verdict/relatives.c \
+	stats/verdict/relatives.h \
 	stats/verdict/retention.c \
 	stats/verdict/retention.h \
 	stats/verdict/sizes.c \

@@ -44,13 +44,16 @@ static bool is_cut(const struct hw_recording_file *file)
 	       !file->recording.damaged;
 }
 
-static void judge_relative(struct hw_analysis *member, const struct hw_analysis *head)
+static void judge_relative(struct hw_analysis *member, const struct hw_family *family)
 {
+	const struct hw_analysis *head = family->head;
 	const struct hw_setting setting = {
 		.limit_bytes = head->query->limit_bytes,
 		.is_relative = true,
 		.is_cut = is_cut(&member->file),
-		.is_passing = is_passing(&member->file.recording, head),
+		.least_leak_bytes = is_passing(&member->file.recording, head)
+					    ? HW_LEAST_LEAK_BYTES / HW_LEAST_AGREEING_WORKERS
+					    : family->least_leak_bytes,
 	};
 
 	hw_check_memory(hw_verdict_reach(&member->verdict, &member->profile, &setting));
@@ -99,7 +102,7 @@ struct hw_analysis *hw_family_open_member(const struct hw_analysis *root, size_t
 		return NULL;
 	}
 	member->query->from = member->query->to = NULL;
-	judge_relative(member, family->head);
+	judge_relative(member, family);
 	return member;
 }
 
@@ -135,8 +138,7 @@ static bool has_lasted(const struct hw_analysis *member, const struct hw_analysi
 static bool is_present(const struct hw_analysis *member, const struct hw_analysis *head)
 {
 	double moment =
-		hw_profile_last(&head->profile)->seconds - birth_of(&member->file.recording, head) -
-		fmin(HW_LEAST_EPISODE_SHARE * hw_profile_seconds(&head->profile), HW_AMPLE_SECONDS);
+		hw_before_shutdown(&head->profile) - birth_of(&member->file.recording, head);
 
 	return !member->file.recording.facts[HW_FACT_FOLDED] && moment >= 0 &&
 	       moment <= member->verdict.end->seconds;
@@ -214,23 +216,29 @@ static bool open_head(struct hw_analysis *root)
 	if (!hw_analysis_open(family->head, root->query, family->relatives.paths[family->heir - 1],
 			      HW_DEPTH_PROFILE))
 		return hw_analysis_fail(root, "%s", family->head->problem);
-	judge_relative(root, family->head);
+	judge_relative(root, family);
 	return true;
 }
 
-bool hw_family_judge(struct hw_analysis *root)
+static void dismiss_members(struct hw_family *family)
+{
+	for (size_t i = 0; i < family->count; i++) {
+		struct hw_portrait *portrait = &family->portraits[family->members[i].number];
+
+		free(portrait->program);
+		json_decref(portrait->findings);
+		*portrait = (struct hw_portrait){ 0 };
+	}
+	family->count = family->left_out = family->site_count = 0;
+}
+
+/* All but the head, whose verdict needs their sum. */
+static void admit_relatives(struct hw_analysis *root, struct hw_relatives *sum)
 {
 	struct hw_family *family = &root->family;
-	struct hw_setting setting = { .limit_bytes = root->query->limit_bytes };
-
-	if (!open_head(root))
-		return false;
-
-	struct hw_analysis *head = family->head;
-	setting.is_cut = is_cut(&head->file);
 	size_t beyond = count_beyond_bounds(&family->relatives);
-	family->members = hw_need(calloc(family->relatives.count + 1, sizeof *family->members));
-	family->portraits = hw_need(calloc(family->relatives.count + 1, sizeof *family->portraits));
+
+	*sum = (struct hw_relatives){ 0 };
 	for (size_t number = 0; number <= family->relatives.count; number++) {
 		if (number == family->heir)
 			continue;
@@ -243,9 +251,36 @@ bool hw_family_judge(struct hw_analysis *root)
 		if (!member)
 			continue;
 		admit(family, member, number);
-		if (has_lasted(member, head))
-			hw_relatives_add(&setting.relatives, &member->profile, &member->verdict);
+
+		const struct hw_family_member *admitted = &family->members[family->count - 1];
+		hw_relatives_add(
+			sum, &family->head->profile,
+			&(struct hw_relative){ &member->profile, &member->verdict,
+					       birth_of(&member->file.recording, family->head),
+					       admitted->lasted, admitted->passing });
 		hw_family_close_member(root, member);
+	}
+}
+
+bool hw_family_judge(struct hw_analysis *root)
+{
+	struct hw_family *family = &root->family;
+	struct hw_setting setting = { .limit_bytes = root->query->limit_bytes };
+
+	if (!open_head(root))
+		return false;
+
+	struct hw_analysis *head = family->head;
+	setting.is_cut = is_cut(&head->file);
+	family->members = hw_need(calloc(family->relatives.count + 1, sizeof *family->members));
+	family->portraits = hw_need(calloc(family->relatives.count + 1, sizeof *family->portraits));
+	admit_relatives(root, &setting.relatives);
+
+	double each_bytes = hw_relatives_slight_growth(&setting.relatives, &head->profile);
+	if (each_bytes > 0 && each_bytes / 2 < HW_LEAST_LEAK_BYTES) {
+		family->least_leak_bytes = each_bytes / 2;
+		dismiss_members(family);
+		admit_relatives(root, &setting.relatives);
 	}
 	hw_check_memory(hw_verdict_reach(&head->verdict, &head->profile, &setting));
 	admit(family, head, family->heir);
@@ -272,10 +307,7 @@ void hw_family_free(struct hw_analysis *root)
 		discard(family->lead);
 	if (family->head && family->head != root)
 		discard(family->head);
-	for (size_t i = 0; i < family->count; i++) {
-		free(family->portraits[family->members[i].number].program);
-		json_decref(family->portraits[family->members[i].number].findings);
-	}
+	dismiss_members(family);
 	free(family->members);
 	free(family->portraits);
 	hw_relatives_free(&family->relatives);

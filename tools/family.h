@@ -27,8 +27,9 @@ struct hw_family {
 	size_t count, left_out;        /* the second are too many to read */
 	size_t heir;                   /* the number of a daemon that far outlives the root, or 0 */
 	size_t site_count;             /* in focus, in them all */
-	unsigned gates;                /* as hw_verdict_gates has them, for them all */
-	bool being_written;            /* any of them */
+	double least_leak_bytes; /* of one relative, if they grow only when taken together; or 0 */
+	unsigned gates;          /* as hw_verdict_gates has them, for them all */
+	bool being_written;      /* any of them */
 	/* The heir's, or else the root's. It has the window, and answers for the container. */
 	struct hw_analysis *head;
 	struct hw_analysis *lead; /* the worst member's */

@@ -129,6 +129,18 @@ static double growth_of(const struct hw_diff_run *run, bool per_operation)
 	return per_operation ? rate : rate * (1 + run->others_share);
 }
 
+static bool grows_in_own_rss(const struct hw_diff_run *run)
+{
+	const struct hw_verdict *verdict = run->verdict;
+
+	for (const struct hw_finding *finding = verdict->findings;
+	     finding < verdict->findings + verdict->finding_count; finding++)
+		if (finding->growing && finding->kind >= HW_COPY_ON_WRITE &&
+		    finding->kind <= HW_PAGE_CACHE)
+			return false;
+	return run->others_share == 0;
+}
+
 /*
  * One verdict may find growth where the other finds a plateau, as when the first run was too short
  * to reach it. A difference in rate that ought to show in memory, and does not, is no difference.
@@ -138,9 +150,9 @@ static bool is_belied(const struct hw_diff *diff, const struct hw_pace *pace, do
 	const struct hw_change *rss = &diff->measures[HW_MEASURE_RSS];
 	double expected_bytes = fabs(change) * pace->sides[HW_BEFORE].equal_seconds;
 
-	return diff->runs[HW_BEFORE].others_share + diff->runs[HW_AFTER].others_share == 0 &&
-	       expected_bytes > 2 * rss->error && hw_change_sure(rss) == 0 &&
-	       hw_change_sure(&diff->measures[HW_LIVE]) == 0;
+	return grows_in_own_rss(&diff->runs[HW_BEFORE]) &&
+	       grows_in_own_rss(&diff->runs[HW_AFTER]) && expected_bytes > 2 * rss->error &&
+	       hw_change_sure(rss) == 0 && hw_change_sure(&diff->measures[HW_LIVE]) == 0;
 }
 
 static void compare_growth(struct hw_diff *diff, const struct hw_pace *pace)

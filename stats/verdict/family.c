@@ -34,14 +34,6 @@ struct hw_class_sums hw_class_sums_of(const struct hw_verdict *verdict)
 	return sums;
 }
 
-static double own_bytes_of(const struct hw_profile *profile, const struct hw_verdict *verdict)
-{
-	return fmax((double)profile->end.gauges[HW_GAUGE_RSS_ANONYMOUS] -
-			    (profile->recording->facts[HW_FACT_FORKED] ? verdict->end->shared_bytes
-								       : 0),
-		    0);
-}
-
 struct hw_family_member hw_family_member_of(const struct hw_profile *profile,
 					    const struct hw_verdict *verdict)
 {
@@ -50,7 +42,7 @@ struct hw_family_member hw_family_member_of(const struct hw_profile *profile,
 					   .gates = hw_verdict_gates(verdict),
 					   .ended_by_oom = verdict->death.by_oom,
 					   .sums = hw_class_sums_of(verdict),
-					   .own_bytes = own_bytes_of(profile, verdict),
+					   .own_bytes = hw_own_bytes(profile, verdict->end),
 					   .file_bytes = (double)verdict->end->ledger[HW_FILES],
 					   .peak_bytes = verdict->peak.rss_bytes,
 					   .rss_bytes = (double)verdict->end->rss_bytes };
@@ -68,23 +60,6 @@ struct hw_family_member hw_family_member_of(const struct hw_profile *profile,
 		member.threat_bytes = verdict->managed.unproven_bytes / 2;
 	}
 	return member;
-}
-
-void hw_relatives_add(struct hw_relatives *relatives, const struct hw_profile *profile,
-		      const struct hw_verdict *verdict)
-{
-	const uint64_t *gauges = profile->end.gauges;
-
-	relatives->count++;
-	relatives->anonymous_bytes += own_bytes_of(profile, verdict);
-	relatives->shared_bytes =
-		fmax(relatives->shared_bytes, (double)gauges[HW_GAUGE_RSS_SHARED]);
-	/* Those that ended earlier have been waited for, and are in their parents' counts. */
-	relatives->written_bytes += verdict->container.written_bytes;
-	for (size_t i = 0; i < verdict->finding_count; i++)
-		relatives->bytes_per_second += verdict->findings[i].resident_bytes_per_second;
-	if (profile->recording->facts[HW_FACT_FORKED])
-		hw_workers_add(&relatives->workers, &verdict->outside.copying, true);
 }
 
 static int compare_signatures(const void *a, const void *b)

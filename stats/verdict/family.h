@@ -1,6 +1,6 @@
 /* stats/verdict/family.h: a process and its descendants, judged together and ranked. */
 #pragma once
-#include "stats/verdict/verdict.h"
+#include "stats/verdict/relatives.h"
 
 /* Findings, summed by class. */
 struct hw_class_sums {
@@ -43,9 +43,6 @@ struct hw_family_size {
 struct hw_class_sums hw_class_sums_of(const struct hw_verdict *verdict);
 struct hw_family_member hw_family_member_of(const struct hw_profile *profile,
 					    const struct hw_verdict *verdict);
-/* Adds a process that lasted to the end of the root's window. */
-void hw_relatives_add(struct hw_relatives *relatives, const struct hw_profile *profile,
-		      const struct hw_verdict *verdict);
 /* Sorts the worst first. A passing process whose finding does not count becomes healthy. */
 void hw_family_rank(struct hw_family_member *members, size_t count);
 /* Once they are ranked. One that has ended adds its classes, but no bytes: it holds none. */

@@ -14,8 +14,8 @@ const char *const hw_kind_names[HW_KINDS] = {
 	"waves",           "peak",           "survivors",      "mass-deletion", "dirty-pages",
 	"stranded-arenas", "mmap-threshold", "waste",          "thread-caches", "rounding",
 	"huge-pages",      "metadata",       "anonymous",      "stacks",        "files",
-	"copy-on-write",   "tmpfs",          "kernel",         "sockets",       "page-cache",
-	"short-lived",     "garbage",
+	"copy-on-write",   "processes",      "tmpfs",          "kernel",        "sockets",
+	"page-cache",      "short-lived",    "garbage",
 };
 const char *const hw_shape_names[HW_SHAPES] = { "level", "growing",  "plateau", "steps",
 						"waves", "sawtooth", "spike" };
@@ -23,11 +23,10 @@ const char *const hw_confidence_names[HW_HIGH + 1] = { "low", "medium", "high" }
 
 double hw_least_leak_bytes(const struct hw_inquiry *inquiry)
 {
-	double factor = inquiry->verdict->managed.known ? HW_COARSE_FACTOR
-			: inquiry->setting->is_passing  ? 1.0 / HW_LEAST_AGREEING_WORKERS
-							: 1;
+	double bytes = inquiry->verdict->managed.known ? HW_COARSE_FACTOR * HW_LEAST_LEAK_BYTES
+			: inquiry->setting->least_leak_bytes ?: HW_LEAST_LEAK_BYTES;
 
-	return fmax(factor * HW_LEAST_LEAK_BYTES, HW_LEAST_LEAK_SHARE * inquiry->rss_bytes);
+	return fmax(bytes, HW_LEAST_LEAK_SHARE * inquiry->rss_bytes);
 }
 
 bool hw_is_material(const struct hw_inquiry *inquiry, double bytes, double share)

@@ -44,7 +44,8 @@ enum hw_kind {
 	HW_ANONYMOUS_MAPPINGS,
 	HW_THREAD_STACKS,
 	HW_MAPPED_FILES,
-	HW_COPY_ON_WRITE,
+	HW_COPY_ON_WRITE, /* from this to the page cache, memory is not in the process's RSS */
+	HW_PROCESSES,
 	HW_TMPFS, /* this and the next three are the container's, in the order of its accounts */
 	HW_KERNEL_MEMORY,
 	HW_SOCKETS,
@@ -128,9 +129,10 @@ struct hw_allocator_facts {
 struct hw_mapped_facts {
 	double now_bytes;
 	double managed_bytes, managed_growth_bytes; /* left out, since a JavaScript heap has them */
-	double first_threads;  /* at the warm-up, if their number keeps rising; else 0 */
-	const char *allocator; /* if the owner is one that is built into the program */
-	bool is_bounded;       /* no more has been mapped, so it is pages in their first use */
+	double first_threads; /* at the warm-up, if their number keeps rising; else 0 */
+	double first_processes, processes; /* descendants, as their rise began and ended */
+	const char *allocator;             /* if the owner is one that is built into the program */
+	bool is_bounded; /* no more has been mapped, so it is pages in their first use */
 	bool has_owner;
 	struct hw_mapping owner; /* the site that weighs most */
 };

@@ -39,6 +39,7 @@ void hw_measure_end(struct hw_inquiry *inquiry);
 /* The providers, in the order in which they run. Each returns 0 or -ENOMEM. */
 int hw_find_mapped(struct hw_inquiry *inquiry);
 int hw_find_copying(struct hw_inquiry *inquiry);
+int hw_find_processes(struct hw_inquiry *inquiry);
 int hw_find_runaway(struct hw_inquiry *inquiry);
 int hw_find_growth(struct hw_inquiry *inquiry);
 int hw_find_fragmentation(struct hw_inquiry *inquiry);

@@ -44,10 +44,19 @@ static double used_in_cgroup(const struct hw_inquiry *inquiry)
 	       lazy_bytes(profile, profile->point_count - 1);
 }
 
+/* Shared memory that a relative has in use, and this process has not. */
+static double shared_elsewhere(const struct hw_inquiry *inquiry)
+{
+	return fmax(inquiry->setting->relatives.shared_bytes -
+			    (double)inquiry->profile->end.gauges[HW_GAUGE_RSS_SHARED],
+		    0);
+}
+
 static double used_by_family(const struct hw_inquiry *inquiry)
 {
 	const struct hw_verdict *verdict = inquiry->verdict;
-	double used = inquiry->rss_bytes + inquiry->setting->relatives.anonymous_bytes -
+	double used = inquiry->rss_bytes + inquiry->setting->relatives.anonymous_bytes +
+		      shared_elsewhere(inquiry) -
 		      lazy_bytes(inquiry->profile, inquiry->profile->point_count - 1);
 
 	/* A container with that limit would be charged for these too. */
@@ -72,6 +81,7 @@ static double rate_towards(const struct hw_inquiry *inquiry, const struct hw_lim
 {
 	const struct hw_profile *profile = inquiry->profile;
 	const struct hw_verdict *verdict = inquiry->verdict;
+	const struct hw_relatives *relatives = &inquiry->setting->relatives;
 	double sure_per_second = 0, most_per_second = 0;
 
 	for (const struct hw_finding *finding = verdict->findings;
@@ -96,7 +106,8 @@ static double rate_towards(const struct hw_inquiry *inquiry, const struct hw_lim
 		       fmax(verdict->end->seconds - profile->points[middle]->seconds, 1e-3);
 	if (seen_per_second > most_per_second / 50)
 		sure_per_second = fmax(sure_per_second, fmin(seen_per_second, most_per_second));
-	return sure_per_second + inquiry->setting->relatives.bytes_per_second;
+	return sure_per_second + relatives->bytes_per_second +
+	       (shared_elsewhere(inquiry) > 0 ? relatives->shared_bytes_per_second : 0);
 }
 
 /* A buffer that grows without realloc is there twice while it is copied, when it is next full. */

@@ -7,8 +7,9 @@
 #include "stats/verdict/inquiry.h"
 
 static int (*const providers[])(struct hw_inquiry *) = {
-	hw_find_mapped, hw_find_copying,   hw_find_runaway,   hw_find_growth, hw_find_fragmentation,
-	hw_find_dirty,  hw_find_allocator, hw_find_container, hw_find_swings, hw_find_churn,
+	hw_find_mapped,    hw_find_copying,       hw_find_processes, hw_find_runaway,
+	hw_find_growth,    hw_find_fragmentation, hw_find_dirty,     hw_find_allocator,
+	hw_find_container, hw_find_swings,        hw_find_churn,
 };
 
 static enum hw_doubt why_not_judged(const struct hw_inquiry *inquiry)

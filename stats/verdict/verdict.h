@@ -139,17 +139,24 @@ struct hw_verdict {
 /* What the rest of a process's family adds, at the end of the window. */
 struct hw_relatives {
 	size_t count;
-	double anonymous_bytes; /* counted once where they share it */
-	double shared_bytes;    /* the most shared memory that one of them has mapped */
+	double anonymous_bytes;         /* counted once where they share it */
+	double shared_bytes;            /* the most shared memory that one of them has mapped */
+	double shared_bytes_per_second; /* at which that one brings its pages into use */
 	double written_bytes, bytes_per_second;
 	struct hw_workers workers;
+
+	/* At each of the process's points, with those that have since ended. */
+	double processes[HW_MAX_POINTS], own_bytes[HW_MAX_POINTS];
+	/* Of those that lasted and have no finding. */
+	double healthy_live_bytes[HW_MAX_POINTS];
+	size_t healthy_count;
 };
 
 struct hw_setting {
 	double limit_bytes; /* replaces the cgroup's, unless it is 0 */
 	bool is_relative;   /* another process answers for the container and for forked pages */
-	bool is_passing;    /* so briefly alive that a leak must be summed over its siblings */
-	bool is_cut;        /* the recording has no end, and no one is writing it */
+	double least_leak_bytes; /* where a leak must be summed over siblings; else 0 */
+	bool is_cut;             /* the recording has no end, and no one is writing it */
 	struct hw_relatives relatives;
 };
 

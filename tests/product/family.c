@@ -123,6 +123,8 @@ Test(family, a_leak_that_recycled_workers_share_counts)
 
 	expect_leak_in_a_descendant(verdict, "handle");
 	expect_mention(verdict, "evidence", "replaced");
+	cr_expect(json_is_null(
+		json_at(sh_json(HW "verdict --json --limit 1GiB app.hw"), "limit.seconds_left")));
 	/* One worker lives at a time. */
 	sh_ok(HW "export --format openmetrics app.hw >metrics");
 	cr_expect_float_eq(metric("family_finding_bytes"), number_at(verdict, "findings.0.bytes"),
@@ -133,8 +135,38 @@ Test(family, short_jobs_that_grow_are_no_leak)
 {
 	build_host("family.c", "");
 	sh_ok("cp host job && " HW "run -q -o app.hw -- ./host jobs");
-	judge("app.hw", "healthy", 4);
+	expect_mention(judge("app.hw", "healthy", 4), "summary", "3 short jobs");
 	judge("$(ls app.hw.* | head -1)", "leak", 1);
+}
+
+Test(family, processes_that_pile_up_are_growth_and_a_pool_that_turns_over_is_not)
+{
+	build_host("family.c", "");
+	sh_ok("for mode in piling pool; do " HW "run -q -o $mode.hw -- ./host $mode & done; wait");
+
+	json_t *verdict = sh_json(HW "verdict --json --limit 1GiB piling.hw");
+	expect_text(verdict, "findings.0.kind", "processes");
+	cr_expect_gt(number_at(verdict, "limit.seconds_left"), 50);
+	cr_expect_eq(sh(HW "verdict --fail-on leak piling.hw").status, 1);
+	cr_expect_eq(sh(HW "verdict --fail-on leak,non-heap pool.hw").status, 0);
+	expect_text(sh_json(HW "diff --json piling.hw pool.hw"), "outcome", "gone");
+}
+
+Test(family, shared_pages_that_workers_come_to_read_take_no_more_room)
+{
+	build_host("family.c", "");
+	sh_ok(HW "run -q -o app.hw -- ./host reading");
+
+	json_t *verdict = sh_json(HW "verdict --json --limit 1GiB app.hw");
+	expect_text(verdict, "findings.0.kind", "files");
+	expect_near(verdict, "limit.bytes_per_second", 0, 0);
+}
+
+Test(family, a_leak_too_slight_for_any_one_worker_counts_in_many)
+{
+	build_host("family.c", "");
+	sh_ok(HW "run -q -o app.hw -- ./host dripping");
+	expect_leak_in_a_descendant(judge("app.hw", "leak", 17), "drip");
 }
 
 Test(family, a_daemon_is_found_past_its_double_fork)

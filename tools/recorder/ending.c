@@ -5,6 +5,8 @@
 #include <sys/param.h>
 
 #define SHORT_LIFE_NS (10 * HW_SECOND)
+/* Of the family's age. Children that piled up all end with it, and the verdict must count them. */
+#define SHORT_LIFE_DIVISOR 8
 
 void hw_ending_close(struct hw_member *member, int end, bool keep)
 {
@@ -41,7 +43,8 @@ bool hw_ending_folds(struct hw_member *member)
 	if (hw_member_is_founder(member) ||
 	    (snapshots &&
 	     (snapshots->heap.arrival ||
-	      life_ns > MIN(SHORT_LIFE_NS, (now_ns - member->commons->founded_ns) / 2) ||
+	      life_ns > MIN(SHORT_LIFE_NS,
+			    (now_ns - member->commons->founded_ns) / SHORT_LIFE_DIVISOR) ||
 	      member->vigil.high_bytes - member->first_rss_bytes >= HW_SURGE_BYTES / 4)))
 		return false;
 	return hw_folding_offer(&member->commons->folding, &member->view, member->pid,

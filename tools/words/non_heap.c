@@ -387,12 +387,33 @@ static void tell_container(struct hw_telling *telling)
 	hw_line(&telling->advice, "%s", kinds[finding->kind].advice);
 }
 
+static void tell_processes(struct hw_telling *telling)
+{
+	const struct hw_finding *finding = telling->finding;
+
+	hw_sum_up(telling,
+		  "Processes pile up: its descendants went from %.0f to %.0f, and together grow by "
+		  "%s.",
+		  finding->mapped.first_processes, finding->mapped.processes,
+		  HW_RATE(finding->bytes_per_second));
+	hw_line(&telling->evidence,
+		"They gained %s that they share with no parent, which is not in this process's "
+		"RSS.",
+		HW_BYTES(finding->bytes));
+	hw_line(&telling->advice,
+		"Find what starts them and never ends them, such as a popen with no pclose. If "
+		"they "
+		"are a pool that follows the load, set its greatest size to fit the limit.");
+}
+
 void hw_tell_non_heap(struct hw_telling *telling)
 {
 	if (telling->finding->kind >= HW_TMPFS)
 		tell_container(telling);
 	else if (telling->finding->kind == HW_COPY_ON_WRITE)
 		tell_copying(telling);
+	else if (telling->finding->kind == HW_PROCESSES)
+		tell_processes(telling);
 	else
 		tell_mapped(telling);
 }

@@ -472,6 +472,24 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 			HW_COUNT(gauges[HW_GAUGE_ISOLATED_COUNT]), isolated);
 }
 
+static void tell_the_others(struct hw_telling *telling, const struct hw_family_member *members,
+			    size_t count)
+{
+	double jobs = 0, peak_bytes = 0;
+
+	for (const struct hw_family_member *at = members; at < members + count; at++) {
+		jobs += at->excused;
+		peak_bytes = fmax(peak_bytes, at->excused ? at->peak_bytes : 0);
+	}
+	if (jobs == 0)
+		hw_sum_up(telling, " No other process in its family has a finding.");
+	else
+		hw_sum_up(telling,
+			  " Its family also ran %s short job%s of up to %s, whose memory comes "
+			  "back at exit.",
+			  HW_COUNT(jobs), hw_plural(jobs), HW_BYTES(peak_bytes));
+}
+
 void hw_tell_family(struct hw_telling *telling, const struct hw_family_member *members,
 		    size_t count)
 {
@@ -485,11 +503,11 @@ void hw_tell_family(struct hw_telling *telling, const struct hw_family_member *m
 	else if (members->sharers > 1)
 		hw_sum_up(telling, " This is in the first process,");
 	else if (count > 1 && telling->verdict->cause == HW_HEALTHY)
-		hw_sum_up(telling, " No other process in its family has a finding.");
+		tell_the_others(telling, members, count);
 	if (members->sharers > 1)
 		hw_sum_up(telling, " and in %zu other%s.", members->sharers - 1,
 			  hw_plural((double)members->sharers - 1));
-	if (members->sharers > 1 && members->bytes_per_second > 0)
+	if (members->sharers > 1 && members->bytes_per_second > 0 && !members->has_common_pages)
 		hw_line(&telling->evidence, "The %zu processes that have it grew by %s in all.%s",
 			members->sharers, HW_BYTES(members->shared_bytes),
 			members->passing

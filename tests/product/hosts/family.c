@@ -1,4 +1,6 @@
-/* Process trees. Usage: host leaking|fixed|recycled|jobs|daemon */
+/* Process trees. Usage: host leaking|fixed|recycled|jobs|daemon|piling|pool|dripping|reading */
+#include <poll.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #include "tests/product/hosts/host.h"
@@ -29,12 +31,71 @@ static void wait_for_all(void)
 		;
 }
 
+/* A child of 1 MiB starts every 100 ms. Each lasts until the end, or for 1 s in a pool. */
+static void start_children(int is_pool)
+{
+	int end[2];
+
+	if (pipe(end) != 0)
+		abort();
+	for (int child = 0; child < 60; child++, usleep(100000)) {
+		if (fork() != 0)
+			continue;
+		close(end[1]);
+		FILLED(1 << 20);
+		poll(&(struct pollfd){ .fd = end[0] }, 1, is_pool ? 1000 : -1);
+		exit(0);
+	}
+	close(end[1]);
+}
+
+APART static void *drip(void)
+{
+	return FILLED(8 << 10);
+}
+
+/* No worker leaks as much as 1 MiB. */
+static void start_dripping(void)
+{
+	for (int worker = 0; worker < 16; worker++) {
+		if (fork() != 0)
+			continue;
+		for (int i = 0; i < 110; i++, usleep(50000))
+			drip();
+		exit(0);
+	}
+}
+
+/* Two workers read their way through shared memory that their parent has filled. */
+static void start_reading(void)
+{
+	const size_t step = 256 << 10;
+	char *table = mmap(NULL, REQUESTS * step, PROT_READ | PROT_WRITE,
+			   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	memset(table, 1, REQUESTS * step);
+	for (int worker = 0; worker < 2; worker++) {
+		if (fork() != 0)
+			continue;
+		for (size_t i = 0; i < REQUESTS; i++, usleep(10000))
+			if (memchr(table + i * step, 0, step))
+				abort();
+		exit(0);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	const char *mode = argc > 1 ? argv[1] : "";
 
 	if (strcmp(mode, "job") == 0) {
 		serve(REQUESTS / 2, 1);
+	} else if (strcmp(mode, "piling") == 0 || strcmp(mode, "pool") == 0) {
+		start_children(strcmp(mode, "pool") == 0);
+	} else if (strcmp(mode, "dripping") == 0) {
+		start_dripping();
+	} else if (strcmp(mode, "reading") == 0) {
+		start_reading();
 	} else if (strcmp(mode, "daemon") == 0) {
 		if (fork() == 0 && setsid() > 0 && fork() == 0)
 			serve(REQUESTS, 1);
