@@ -220,6 +220,7 @@ static size_t profile_callers(struct work *work, const struct path *paths, size_
 		caller->least_class = MIN(caller->least_class, size_class);
 		caller->most_class = MAX(caller->most_class, size_class);
 		caller->total.allocated_bytes += history->allocated_bytes;
+		caller->total.freed_bytes += history->freed_bytes;
 		caller->total.allocations += history->allocations;
 		caller->total.peak_bytes += history->peak_bytes;
 		caller->total.samples += history->samples;

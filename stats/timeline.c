@@ -35,6 +35,7 @@ static void count_change(void *context, size_t bucket, const uint64_t *old, cons
 
 	*history = (struct hw_bucket_history){
 		.allocated_bytes = live + (double)new[HW_COUNT_FREED_BYTES],
+		.freed_bytes = (double)new[HW_COUNT_FREED_BYTES],
 		.allocations = allocations,
 		.peak_bytes = MAX(history->peak_bytes, live),
 		.samples = (double)new[HW_COUNT_SAMPLES],

@@ -45,7 +45,7 @@ void hw_snapshot_parts(const struct hw_snapshot *snapshot, int64_t parts[HW_TERM
 
 /* What a bucket did in the whole recording, by which wrappers are told from sites. */
 struct hw_bucket_history {
-	double allocated_bytes, allocations, peak_bytes, samples;
+	double allocated_bytes, freed_bytes, allocations, peak_bytes, samples;
 };
 
 struct hw_timeline {

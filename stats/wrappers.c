@@ -29,13 +29,23 @@ static bool sizes_differ(const struct hw_caller_profile *main,
 				 fabs(log2(mean_size(main) / mean_size(other))) >= 1.5;
 }
 
+/* None of its blocks was freed, where many would have been if they fared as the other's did. */
+static bool only_keeps(const struct hw_bucket_history *one, const struct hw_bucket_history *other)
+{
+	double freed_share = other->freed_bytes / fmax(other->allocated_bytes, 1);
+
+	return one->freed_bytes == 0 && freed_share > 0.1 &&
+	       freed_share * fmin(one->samples, other->samples) >= ENOUGH_SAMPLES;
+}
+
 static bool fates_differ(const struct hw_caller_profile *one, const struct hw_caller_profile *other)
 {
 	double kept = one->total.peak_bytes / fmax(one->total.allocated_bytes, 1);
 	double other_kept = other->total.peak_bytes / fmax(other->total.allocated_bytes, 1);
 
 	return fmin(one->total.samples, other->total.samples) >= ENOUGH_SAMPLES &&
-	       fabs(kept - other_kept) > 0.6;
+	       (fabs(kept - other_kept) > 0.6 || only_keeps(&one->total, &other->total) ||
+		only_keeps(&other->total, &one->total));
 }
 
 bool hw_behaves_as_wrapper(enum hw_wrapper_hint wrapper_hint, bool innermost,

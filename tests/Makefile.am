@@ -36,7 +36,8 @@ tests_unit_unit_SOURCES = \
 	tests/unit/sawtooth.c \
 	tests/unit/settings.c \
 	tests/unit/trend.c \
-	tests/unit/verdict.c
+	tests/unit/verdict.c \
+	tests/unit/wrappers.c
 
 check_PROGRAMS += tests/tables-stress
 tests_tables_stress_SOURCES = tests/tables_stress.c
