@@ -76,7 +76,10 @@ static void *checked_calloc(size_t count, size_t size)
 
 static void *checked_realloc(void *block, size_t size)
 {
-	return forget_stale(unchecked.realloc(block, size));
+	void *resized = unchecked.realloc(block, size);
+
+	/* A buffer that creeps in place keeps its sample. */
+	return resized == block ? resized : forget_stale(resized);
 }
 
 static void *checked_aligned(size_t alignment, size_t size)

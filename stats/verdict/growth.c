@@ -74,7 +74,9 @@ static void measure_replacements(struct hw_audit *audit)
 
 	for (size_t id = 0; id < recording->bucket_count; id++)
 		if (hw_bucket_is_earlier(recording, id))
-			freed[recording->buckets[id].size_class] = profile->buckets[id].freed_bytes;
+			freed[recording->buckets[id].size_class] = fmax(
+				profile->buckets[id].warm_bytes - profile->buckets[id].live_bytes,
+				0);
 	for (size_t i = 0; i < profile->bucket_count; i++) {
 		uint32_t id = profile->buckets_in_order[i];
 		struct hw_audited_site *site = hw_site_of_bucket(audit, id);
@@ -83,8 +85,9 @@ static void measure_replacements(struct hw_audit *audit)
 			continue;
 		site->is_earlier |= hw_bucket_is_earlier(recording, id);
 		/* Class 0 is of a heap whose sizes are not known. */
-		site->replacing_bytes += fmin(profile->buckets[id].live_bytes,
-					      freed[recording->buckets[id].size_class] + freed[0]);
+		site->replacing_bytes += fmin(
+			fmax(profile->buckets[id].live_bytes - profile->buckets[id].warm_bytes, 0),
+			freed[recording->buckets[id].size_class] + freed[0]);
 	}
 }
 
@@ -198,10 +201,11 @@ static void judge_call_sites(struct hw_audit *audit, struct hw_audited_site *sit
 
 		bool grew = growth.cause != HW_HEALTHY;
 		if (grew && hw_recording_arrival(profile->recording) &&
-		    (site->replacing_bytes > site->live_bytes / 2 ||
+		    (site->replacing_bytes > site->block_rise_bytes / 2 ||
 		     !hw_shows_in_total(audit, growth.trend.growth_bytes))) {
-			site->kept_bytes *=
-				fmax(1 - site->replacing_bytes / fmax(site->live_bytes, 1),
+			site->kept_bytes =
+				growth.trend.growth_bytes *
+				fmax(1 - site->replacing_bytes / fmax(site->block_rise_bytes, 1),
 				     HW_IDLE_SHARE);
 			audit->has_replacements = true;
 			growth.cause = HW_HEALTHY;

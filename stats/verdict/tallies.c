@@ -194,6 +194,7 @@ static void report(struct hw_audit *audit, enum hw_cause cause)
 		finding.threat_bytes /= 4;
 	finding.live.outgrows_heap =
 		hw_recording_arrival(inquiry->profile->recording) == HW_ATTACHED &&
+		finding.kind != HW_RESERVATION && !finding.live.is_managed &&
 		finding.bytes > 2 * hw_series_greatest_rise(&inquiry->total);
 	if (finding.live.outgrows_heap)
 		finding.confidence = HW_LOW;

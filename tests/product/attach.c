@@ -80,6 +80,27 @@ Test(attach, replacing_memory_from_before_is_no_leak)
 	expect_ledger_adds_up(verdict);
 }
 
+Test(attach, buffers_from_before_that_grow_at_each_append_are_named)
+{
+	require_tracing();
+	sh_ok("cat >host.c <<'END'\n"
+	      "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n"
+	      "char *logs[4]; size_t sizes[4];\n"
+	      "void append(int i, size_t more) { logs[i] = realloc(logs[i], sizes[i] + more);\n"
+	      "memset(logs[i] + sizes[i], 1, more); sizes[i] += more; }\n"
+	      "int main(void) { for (int i = 0;; i++, usleep(10000)) {\n"
+	      "append(i %% 4, i < 4 ? 16 << 20 : 30000); if (i == 4) fclose(fopen(\"ready\", "
+	      "\"w\")); } }\n"
+	      "END\n"
+	      "cc -g host.c -o host");
+	start_running("./host");
+
+	json_t *verdict = verdict_of_running("attach --duration 4s");
+	expect_text(verdict, "verdict", "leak");
+	expect_text(verdict, "findings.0.sites.0.function", "append");
+	expect_near(site_of("append"), "live_blocks", 4, 0);
+}
+
 Test(attach, deleting_memory_from_before_is_a_mass_deletion)
 {
 	start_unprepared("purging");

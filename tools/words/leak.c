@@ -98,11 +98,10 @@ static void tell_mechanism(struct hw_telling *telling, bool may_be_held)
 			"work through it in parts.",
 			name);
 	} else if (finding->kind == HW_GROWING_BUFFER) {
-		hw_line(&telling->evidence,
-			"%s holds %s in %s growing buffer%s, replaced %s times by a larger one.",
-			name, HW_BYTES(site->live_bytes),
+		hw_line(&telling->evidence, "%s holds %s in %s growing buffer%s.", name,
+			HW_BYTES(site->live_bytes),
 			site->live_blocks < 1.5 ? "one" : HW_COUNT(site->live_blocks),
-			site->live_blocks < 1.5 ? "" : "s", HW_COUNT(site->frees));
+			site->live_blocks < 1.5 ? "" : "s");
 		hw_line(advice,
 			"Find what appends to the buffer that %s grows, and drain, trim or bound "
 			"it.",
@@ -115,9 +114,13 @@ static void tell_mechanism(struct hw_telling *telling, bool may_be_held)
 			"push back on the producer, or speed up the consumer.",
 			name);
 	} else {
-		hw_tell_blocks(telling,
-			       " The oldest were never freed, so this is not a queue that is "
-			       "falling behind.");
+		/* After an attach, the oldest are not among those that are known. */
+		hw_tell_blocks(
+			telling,
+			hw_recording_arrival(telling->profile->recording)
+				? ""
+				: " The oldest were never freed, so this is not a queue that is "
+				  "falling behind.");
 		if (site->frees > site->allocations / 20)
 			hw_line(advice,
 				"Some blocks from %s are not freed. Look for an error path or "

@@ -73,10 +73,11 @@ void hw_tell_reservation(struct hw_telling *telling)
 	hw_line(&telling->evidence,
 		"It allocated no more, but %s became resident as its pages were first written.",
 		HW_BYTES(telling->finding->bytes));
-	hw_line(&telling->evidence,
-		"%s of the heap is still untouched, so RSS can rise by that much with no new "
-		"allocation.",
-		HW_BYTES(-telling->verdict->end->ledger[HW_UNTOUCHED]));
+	if (telling->verdict->end->ledger[HW_UNTOUCHED] < 0)
+		hw_line(&telling->evidence,
+			"%s of the heap is still untouched, so RSS can rise by that much with no "
+			"new allocation.",
+			HW_BYTES(-telling->verdict->end->ledger[HW_UNTOUCHED]));
 	hw_line(&telling->advice,
 		"Find what fills the buffer or table that %s reserves. Drain or bound it, or "
 		"reserve only what the process can afford to fill.",

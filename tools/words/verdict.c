@@ -67,6 +67,8 @@ static struct hw_name short_name(const struct hw_recording *recording, const str
 
 	for (char *tag, *end; (tag = strstr(name.text, "[abi:")) && (end = strchr(tag, ']'));)
 		memmove(tag, end + 1, strlen(end + 1) + 1);
+	if (call && hw_frame_is_earlier(recording, call->frame))
+		return (struct hw_name){ "code from before the attach" };
 	/* As in (anonymous) or <lambda>, which tell nothing without their place. */
 	if (call && call->file && call->line > 0 && strchr("(<", *name.text) &&
 	    strspn(name.text + 1, "abcdefghijklmnopqrstuvwxyz") + 2 == strlen(name.text))
