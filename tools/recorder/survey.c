@@ -14,7 +14,9 @@
 #define LEAST_PROBED_BYTES 16384
 
 struct tally {
-	float bytes, age_byte_ticks, oldest_ticks, untouched_bytes;
+	float bytes, age_byte_ticks, oldest_ticks;
+	/* Of the blocks that may be probed: all of them, and two estimates from those that were. */
+	float large_bytes, probed_bytes, untouched_bytes;
 	/* Over the samples that were asked after. */
 	float pinned_bytes, pinned_squares, pinned_square_blocks;
 };
@@ -110,13 +112,15 @@ static void probe_pages(struct survey *survey, const struct hw_witness *witness,
 {
 	double chance = MIN(bytes / MAX(survey->probe_interval_bytes, 1), 1);
 
-	if (hw_uniform(&random_state) < chance &&
-	    survey->probe_count++ < 4 * survey->job->effort * MOST_PAGE_PROBES)
-		tally->untouched_bytes +=
-			(float)(bytes / chance *
-				hw_census_untouched_share(survey->job->kernel,
-							  witness->address_weight >> 16,
-							  witness->size_bucket >> 24));
+	tally->large_bytes += (float)bytes;
+	if (hw_uniform(&random_state) >= chance ||
+	    survey->probe_count++ >= 4 * survey->job->effort * MOST_PAGE_PROBES)
+		return;
+	tally->probed_bytes += (float)(bytes / chance);
+	tally->untouched_bytes += (float)(bytes / chance *
+					  hw_census_untouched_share(survey->job->kernel,
+								    witness->address_weight >> 16,
+								    witness->size_bucket >> 24));
 }
 
 /* `scale` is how many samples it stands for. */
@@ -190,7 +194,9 @@ static void write_tally(const struct survey *survey, uint32_t id, struct hw_enco
 		[HW_SURVEY_MEAN_AGE_MS] = hw_whole(tally->age_byte_ticks / tally->bytes * tick_ms),
 		/* Never 0, which is how a bucket that was not seen reads. */
 		[HW_SURVEY_OLDEST_AGE_MS] = (uint64_t)(tally->oldest_ticks * tick_ms) + 1,
-		[HW_SURVEY_UNTOUCHED_BYTES] = hw_whole(tally->untouched_bytes),
+		[HW_SURVEY_UNTOUCHED_BYTES] =
+			hw_whole(tally->large_bytes *
+				 (tally->untouched_bytes / fmaxf(tally->probed_bytes, 1))),
 		[HW_SURVEY_PINNED_DIRTY_BYTES] = hw_whole(pinned->dirty_bytes),
 	};
 
