@@ -3,6 +3,7 @@
  * where an object owns them. So only what the collections left is judged.
  */
 #include <math.h>
+#include <sys/param.h>
 
 #include "stats/verdict/inquiry.h"
 
@@ -208,15 +209,23 @@ bool hw_managed_claim(const struct hw_managed *managed, double heap_bytes,
 
 void hw_managed_weigh_proof(const struct hw_inquiry *inquiry, struct hw_finding *finding)
 {
-	double share = inquiry->verdict->managed.unproven_seconds / inquiry->seconds;
+	const struct hw_managed *managed = &inquiry->verdict->managed;
+	double share = managed->unproven_seconds / inquiry->seconds;
 
 	finding->live.is_managed =
 		finding->site_count > 0 &&
 		hw_call_is_managed(inquiry->profile->recording, finding->sites->call);
-	hw_managed_claim(&inquiry->verdict->managed, inquiry->verdict->managed.growth_bytes,
-			 finding);
-	if (!finding->live.is_managed || finding->cause != HW_LEAK)
+	hw_managed_claim(managed, managed->growth_bytes, finding);
+	if (finding->cause != HW_LEAK)
 		return;
+	if (!finding->live.is_managed) {
+		/* Such a runtime's frames are not read, so any block may be an object's. */
+		finding->live.may_be_garbage = managed->counts_survivors &&
+					       managed->minor_count + managed->major_count == 0;
+		if (finding->live.may_be_garbage)
+			finding->confidence = MIN(finding->confidence, HW_MEDIUM);
+		return;
+	}
 	/* Most of such a rise is a guess, carried on from the first half. */
 	if (share > 1.0 / 2)
 		finding->confidence = HW_LOW;

@@ -74,6 +74,18 @@ Test(java, zgcs_heap_is_no_shared_memory_to_blame_and_its_rise_is_no_cache)
 	expect_mention(verdict, "advice", "-Xlog:gc");
 }
 
+Test(java, direct_buffers_that_no_collection_has_tested_are_no_sure_leak)
+{
+	sh_ok("echo 'class Dropped { public static void main(String[] a) throws Exception { "
+	      "for (int i = 0; i < 400; i++) { java.nio.ByteBuffer.allocateDirect(60000); "
+	      "Thread.sleep(10); } } }' >Dropped.java && javac Dropped.java");
+
+	json_t *verdict = verdict_of("", "java -Xms256m -Xmx256m Dropped");
+	expect_text(verdict, "confidence", "medium");
+	expect_mention(verdict, "summary", "may be owned by garbage");
+	expect_mention(verdict, "advice", "MaxDirectMemorySize");
+}
+
 Test(java, native_memory_that_waits_for_a_collection_is_named_as_that)
 {
 	json_t *verdict = verdict_of("", "java -Xms256m -Xmx256m Service unended 5");

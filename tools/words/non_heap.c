@@ -46,7 +46,10 @@ static bool is_owned(const struct hw_mapped_facts *part)
 static void tell_trend(struct hw_telling *telling, const struct hw_mapped_facts *part)
 {
 	const struct hw_trend *trend = &telling->finding->trend;
-	const char *beside = part->managed_bytes > 0 ? " and the JavaScript heap" : "";
+	const char *beside = part->managed_bytes == 0 ? ""
+			     : telling->verdict->managed.runtime == HW_JVM
+				     ? " and the Java heap"
+				     : " and the JavaScript heap";
 
 	if (trend->floor == HW_FLOOR_RISING)
 		hw_line(&telling->evidence, "There is %s of %s%s, and it has grown by %s for %s.",
@@ -141,7 +144,7 @@ static void tell_anonymous(struct hw_telling *telling, const struct hw_mapped_fa
 			advise_on_mapper(telling, part, OWNER(telling));
 	}
 	if (part->has_owner && owner->runtime)
-		hw_line(&telling->advice, "%s", hw_runtime_words[owner->runtime].advice);
+		hw_advise_on_runtime(telling, owner->runtime);
 }
 
 /* The largest, or NULL. */
@@ -252,6 +255,8 @@ static void describe(const struct hw_telling *telling, const struct hw_mapped_fa
 
 	if (!part->has_owner)
 		snprintf(text, size, "%s", general);
+	else if (owner->runtime == HW_JVM && part->managed_bytes > 0)
+		snprintf(text, size, "the JVM's own memory, outside the Java heap");
 	else if (owner->runtime)
 		snprintf(text, size, "%s%s's own heap",
 			 owner->owned || owner->runtime == HW_GO ? "" : "what is likely ",

@@ -45,6 +45,19 @@ static const struct hw_runtime_words *words_of(const struct hw_profile *profile)
 	return &hw_runtime_words[profile->recording->facts[HW_FACT_RUNTIME] % HW_RUNTIMES];
 }
 
+void hw_advise_on_runtime(struct hw_telling *telling, enum hw_runtime runtime)
+{
+	/* Where its counters are read, the Java heap has findings of its own. */
+	if (runtime == HW_JVM && telling->verdict->managed.known)
+		hw_line(&telling->advice,
+			"Look for direct ByteBuffers or class loaders that are kept: -Xmx does not "
+			"bound them, but -XX:MaxDirectMemorySize and -XX:MaxMetaspaceSize do. With "
+			"-XX:NativeMemoryTracking=summary, `jcmd PID VM.native_memory` shows which "
+			"it is.");
+	else
+		hw_line(&telling->advice, "%s", hw_runtime_words[runtime].advice);
+}
+
 static void advise_on_script(struct hw_telling *telling, const char *holders)
 {
 	const struct hw_finding *finding = telling->finding;
@@ -181,6 +194,9 @@ void hw_tell_runtime(struct hw_telling *telling)
 	}
 
 	enum hw_runtime runtime = hw_runtime_of(hw_module_name(module), call->function, 0);
+	if (is_java && finding->live.may_be_garbage && finding->cause == HW_LEAK)
+		hw_sum_up(telling, " There was no collection, so it may be owned by garbage: see "
+				   "whether `jcmd PID GC.run` frees it.");
 	if (!runtime && is_java)
 		tell_javas_native(telling);
 	if (!runtime)
@@ -191,7 +207,7 @@ void hw_tell_runtime(struct hw_telling *telling)
 		telling->culprit.text, hw_runtime_words[runtime].name);
 	if (finding->cause <= HW_CACHE && !telling->verdict->retention.scanned) {
 		telling->advice.count = 0;
-		hw_line(&telling->advice, "%s", hw_runtime_words[runtime].advice);
+		hw_advise_on_runtime(telling, runtime);
 	}
 	tell_garbage(telling, &hw_runtime_words[runtime]);
 }

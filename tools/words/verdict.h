@@ -87,6 +87,8 @@ void hw_note_non_heap(struct hw_lines *notes, const struct hw_profile *profile,
 
 /* Replaces the advice for C, where the finding's site is a script's or an interpreter's. */
 void hw_tell_runtime(struct hw_telling *telling);
+/* Adds the next step for memory that a runtime took for itself. */
+void hw_advise_on_runtime(struct hw_telling *telling, enum hw_runtime runtime);
 
 /* All are NULL for HW_NO_RUNTIME. */
 extern const struct hw_runtime_words {
