@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#define SHORT_LIFE_NS (10 * HW_SECOND)
-/* Of the family's age. Children that piled up all end with it, and the verdict must count them. */
-#define SHORT_LIFE_DIVISOR 8
+/* Children that piled up all end with their family, and the verdict must count most of them. */
+static int64_t short_life_ns(int64_t family_age_ns)
+{
+	return MIN(HW_SECOND / 2 + family_age_ns / 8, 10 * HW_SECOND);
+}
 
 void hw_ending_close(struct hw_member *member, int end, bool keep)
 {
@@ -43,8 +45,7 @@ bool hw_ending_folds(struct hw_member *member)
 	if (hw_member_is_founder(member) ||
 	    (snapshots &&
 	     (snapshots->heap.arrival ||
-	      life_ns > MIN(SHORT_LIFE_NS,
-			    (now_ns - member->commons->founded_ns) / SHORT_LIFE_DIVISOR) ||
+	      life_ns > short_life_ns(now_ns - member->commons->founded_ns) ||
 	      member->vigil.high_bytes - member->first_rss_bytes >= HW_SURGE_BYTES / 4)))
 		return false;
 	return hw_folding_offer(&member->commons->folding, &member->view, member->pid,

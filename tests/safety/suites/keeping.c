@@ -128,10 +128,7 @@ TestBothModes(keeping, children_of_a_moment_are_folded_into_one_recording)
 
 TestBothModes(keeping, children_that_had_recordings_are_folded_too)
 {
-	/*
-	 * Those that lived through half of the server's time so far were not short-lived. That is
-	 * 18 of them, and more on a slow machine, where each takes longer to start and end.
-	 */
+	/* On a slow machine the first ones take too long to start and end to be short-lived. */
 	expect_folded(mode, "120 400", 2 + 16 + 40);
 }
 
