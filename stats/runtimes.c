@@ -1,6 +1,7 @@
 #include "stats/runtimes.h"
 
 #include <fnmatch.h>
+#include <string.h>
 
 /* Go asks for its heap at this address. */
 #define GO_HEAP_START UINT64_C(0xc000000000)
@@ -39,6 +40,8 @@ enum hw_runtime hw_unread_runtime_of(const struct hw_recording *recording)
 	enum hw_runtime runtime = hw_runtime_of(recording->program, NULL, 0);
 	enum hw_arrival arrival = hw_recording_arrival(recording);
 
+	if (strcmp(hw_allocator_name(recording), HW_GO_ALLOCATOR) == 0)
+		return HW_GO;
 	/* V8 is sampled only from its start. */
 	return arrival == HW_WATCHED || (arrival == HW_ATTACHED && runtime == HW_V8)
 		       ? runtime

@@ -6,11 +6,11 @@
 enum hw_runtime hw_runtime_of(const char *module, const char *function, uint64_t address);
 /* The one whose collected heaps the recording has figures for. */
 enum hw_runtime hw_runtime_of_heaps(const struct hw_recording *recording);
-/* An interpreter that we came too late to see into. What it maps is taken to be its heap. */
+/* One that we cannot see into, or came too late to. What it maps is taken to be its heap. */
 enum hw_runtime hw_unread_runtime_of(const struct hw_recording *recording);
 
-/* Its objects are malloc's blocks, which it frees only when it next collects. */
+/* It frees its objects only when it next collects, and we do not see when that is. */
 static inline bool hw_runtime_defers_frees(enum hw_runtime runtime)
 {
-	return runtime == HW_RUBY || runtime == HW_LUA;
+	return runtime == HW_GO || runtime == HW_RUBY || runtime == HW_LUA;
 }

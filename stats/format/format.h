@@ -78,6 +78,9 @@ enum hw_memory_kind {
 #define HW_BLOCK_KINDS (HW_LIVE_KINDS | 1u << HW_MEMORY_MANAGED)
 #define HW_MAPPED_KINDS (((1u << HW_MEMORY_KINDS) - 1) & ~HW_BLOCK_KINDS)
 
+/* The allocator's name in the recording of a Go program. */
+#define HW_GO_ALLOCATOR "Go"
+
 /* A language's runtime that keeps a heap of its own. */
 enum hw_runtime {
 	HW_NO_RUNTIME,

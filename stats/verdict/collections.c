@@ -5,6 +5,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "stats/runtimes.h"
 #include "stats/verdict/inquiry.h"
 
 void hw_managed_series(const struct hw_profile *profile, struct hw_series *series)
@@ -207,6 +208,14 @@ bool hw_managed_claim(const struct hw_managed *managed, double heap_bytes,
 	return true;
 }
 
+/* Of a collected heap that cannot be read, only the size is known. */
+static bool fits_in_garbage(const struct hw_inquiry *inquiry, const struct hw_finding *finding)
+{
+	return hw_profile_is_opaque(inquiry->profile) && !finding->live.is_managed &&
+	       hw_runtime_defers_frees(hw_unread_runtime_of(inquiry->profile->recording)) &&
+	       finding->bytes < HW_GARBAGE_SHARE * (double)inquiry->ledger[HW_OTHER_ANONYMOUS];
+}
+
 void hw_managed_weigh_proof(const struct hw_inquiry *inquiry, struct hw_finding *finding)
 {
 	const struct hw_managed *managed = &inquiry->verdict->managed;
@@ -216,6 +225,11 @@ void hw_managed_weigh_proof(const struct hw_inquiry *inquiry, struct hw_finding 
 		finding->site_count > 0 &&
 		hw_call_is_managed(inquiry->profile->recording, finding->sites->call);
 	hw_managed_claim(managed, managed->growth_bytes, finding);
+	if (fits_in_garbage(inquiry, finding)) {
+		finding->live.may_be_garbage = true;
+		finding->confidence = HW_LOW;
+		return;
+	}
 	if (finding->cause != HW_LEAK)
 		return;
 	if (!finding->live.is_managed) {

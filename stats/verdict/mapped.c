@@ -81,12 +81,11 @@ static double bytes_found(const struct hw_inquiry *inquiry, const struct account
 	    (trend->growth_bytes >= least_rise ||
 	     (trend->confidence > HW_LOW && piles_up(inquiry, account->term, owners))))
 		return fmin(trend->growth_bytes, now_bytes);
-	/* That is the program's data and its garbage, in whose room a leak can hide. */
-	if (account->term == HW_OTHER_ANONYMOUS &&
-	    hw_unread_runtime_of(inquiry->profile->recording))
-		hw_admit_unseen(inquiry, now_bytes / 2);
-	else if (now_bytes >= HW_LEVEL_MAPPED_BYTES * account->coarseness &&
-		 hw_is_material(inquiry, now_bytes, HW_LEVEL_MAPPED_SHARE))
+
+	bool is_data = account->term == HW_OTHER_ANONYMOUS &&
+		       hw_unread_runtime_of(inquiry->profile->recording);
+	if (!is_data && now_bytes >= HW_LEVEL_MAPPED_BYTES * account->coarseness &&
+	    hw_is_material(inquiry, now_bytes, HW_LEVEL_MAPPED_SHARE))
 		return now_bytes;
 
 	double moved = (trend->floor == HW_FLOOR_LEVEL ? 0 : trend->growth_bytes) +
@@ -213,6 +212,9 @@ int hw_find_mapped(struct hw_inquiry *inquiry)
 	owners.mappings = hw_mappings_list(inquiry->profile, false, &owners.count);
 	if (!owners.mappings)
 		return -ENOMEM;
+	/* That is the program's data and its garbage, in whose room a leak can hide. */
+	if (hw_unread_runtime_of(inquiry->profile->recording))
+		hw_admit_unseen(inquiry, (double)inquiry->ledger[HW_OTHER_ANONYMOUS] / 2);
 	for (size_t i = 0; i < sizeof accounts / sizeof *accounts; i++)
 		if (accounts[i].term != hw_profile_data_term(inquiry->profile))
 			judge(inquiry, &accounts[i], &owners);

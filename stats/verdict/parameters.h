@@ -34,6 +34,8 @@
 /* What dies while a collection marks is left for the next, and a larger heap is marked for longer.
  */
 #define HW_FLOATING_SHARE 0.01
+/* By default a collector lets garbage double a heap, and it overshoots a little. */
+#define HW_GARBAGE_SHARE 0.55
 /* Blocks are kept once so old that, for each byte still live, less than this has died. */
 #define HW_MORTALITY 0.1
 

@@ -211,12 +211,13 @@ Test(watch, what_is_no_process_or_no_recording_gets_one_line)
 	expect_one_line_refusal("verdict $$", "heapwhy watch");
 }
 
-static void expect_unseen_leak(const char *command, const char *reason)
+static json_t *expect_unseen_leak(const char *command, const char *reason)
 {
 	json_t *verdict = verdict_of("", command);
 
 	expect_text(verdict, "verdict", "leak");
 	expect_mention(verdict, "notes", reason);
+	return verdict;
 }
 
 Test(watch, run_watches_a_static_program_also_behind_a_script)
@@ -234,14 +235,34 @@ Test(watch, run_watches_a_program_on_musl_also_behind_a_script)
 	expect_unseen_leak("sh -c './leak && true'", "glibc");
 }
 
-Test(watch, run_watches_a_go_program)
+/* It holds `held` blocks of 10 kB, and then makes 4,000 more, of which it keeps all or the last. */
+static void build_go(int held, const char *keeping)
 {
 	if (sh("command -v go").status != 0)
 		cr_skip_test("go is not installed");
-	sh_ok("cat >leak.go <<'END'\n"
+	sh_ok("cat >app.go <<'END'\n"
 	      "package main\nimport (\"bytes\"; \"time\")\nvar kept [][]byte\n"
-	      "func main() { for len(kept) < 4000 {\n"
-	      "kept = append(kept, bytes.Repeat([]byte{1}, 10000)); time.Sleep(1e6) } }\n"
-	      "END\nGOCACHE=$PWD/cache go build leak.go");
-	expect_unseen_leak("./leak", "Go program");
+	      "func block() []byte { return bytes.Repeat([]byte{1}, 10000) }\n"
+	      "func main() { for len(kept) < %d { kept = append(kept, block()) }\n"
+	      "for i := 0; i < 4000; i++ { %s; time.Sleep(1e6) } }\n"
+	      "END\nGOCACHE=$PWD/cache go build app.go",
+	      held, keeping);
+}
+
+Test(watch, run_watches_a_go_program)
+{
+	build_go(0, "kept = append(kept, block())");
+
+	json_t *verdict = expect_unseen_leak("./app", "Go program");
+	expect_mention(verdict, "summary", "cannot see whether");
+}
+
+Test(watch, garbage_that_has_yet_to_double_a_heap_is_no_confident_leak)
+{
+	build_go(6000, "kept[0] = block()");
+
+	json_t *verdict = verdict_of("", "./app");
+	expect_text(verdict, "confidence", "low");
+	expect_mention(verdict, "summary", "may all be garbage");
+	cr_expect_gt(number_at(verdict, "least_leak_bytes_per_second"), 2 * MIB);
 }

@@ -25,7 +25,7 @@ static enum hw_bypass describe(struct hw_channel *channel, const struct hw_targe
 	if (target->refusal)
 		return HW_BYPASS_FORBIDDEN;
 	if (hw_target_is_go(target)) {
-		strcpy(channel->allocator_name, "Go");
+		strcpy(channel->allocator_name, HW_GO_ALLOCATOR);
 		return HW_BYPASS_OWN_MALLOC;
 	}
 	if (!linkage->libc || !linkage->allocator)

@@ -44,12 +44,17 @@ static void tell_opaque_growth(struct hw_telling *telling)
 	else
 		hw_sum_up(telling, "Anonymous memory rose by %s, and %s.", HW_BYTES(finding->bytes),
 			  finding->cause == HW_CACHE ? "has levelled off" : "came back down");
-	hw_sum_up(telling, " heapwhy cannot see whether that is live data, garbage or waste.");
+	if (finding->live.may_be_garbage)
+		hw_sum_up(telling,
+			  " That may all be garbage, which a collector lets double a heap.");
+	else
+		hw_sum_up(telling,
+			  " heapwhy cannot see whether that is live data, garbage or waste.");
 }
 
 static bool is_go(const struct hw_recording *recording)
 {
-	return strcmp(hw_allocator_name(recording), hw_runtime_words[HW_GO].name) == 0;
+	return hw_unread_runtime_of(recording) == HW_GO;
 }
 
 static void advise_on_naming(struct hw_telling *telling)
