@@ -77,7 +77,7 @@ static double undroppable_share(const struct hw_profile *profile)
 		    1);
 }
 
-static double rate_towards(const struct hw_inquiry *inquiry, const struct hw_limit *limit)
+static double rate_towards(const struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	const struct hw_verdict *verdict = inquiry->verdict;
@@ -86,20 +86,16 @@ static double rate_towards(const struct hw_inquiry *inquiry, const struct hw_lim
 
 	for (const struct hw_finding *finding = verdict->findings;
 	     finding < verdict->findings + verdict->finding_count; finding++) {
-		sure_per_second += finding->resident_bytes_per_second *
-				   (limit->from_cgroup && finding->kind == HW_MAPPED_FILES
-					    ? undroppable_share(profile)
-					    : 1);
+		sure_per_second +=
+			finding->resident_bytes_per_second *
+			(finding->kind == HW_MAPPED_FILES ? undroppable_share(profile) : 1);
 		most_per_second += finding->growing ? 1.5 * finding->bytes_per_second : 0;
 	}
 
 	/* Rounding and metadata grow with a leak, and waste may grow with no effect on RSS. */
 	size_t middle = middle_of(profile);
 	double growth = (double)(hw_charged_of(profile->end.gauges) -
-				 hw_charged_of(profile->point_gauges[middle])) +
-			(limit->from_cgroup ? 0
-					    : change_in(profile, HW_GAUGE_RSS_FILES) -
-						      locked_change(profile)) -
+				 hw_charged_of(profile->point_gauges[middle])) -
 			lazy_bytes(profile, profile->point_count - 1) + lazy_bytes(profile, middle),
 	       seen_per_second =
 		       growth /
@@ -161,7 +157,7 @@ void hw_measure_limit(struct hw_inquiry *inquiry)
 	double used = (limit->from_cgroup && verdict->container.known ? used_in_cgroup(inquiry)
 								      : used_by_family(inquiry)) +
 		      (limit->from_peaks ? verdict->peak.rss_bytes - inquiry->rss_bytes : 0),
-	       rate = rate_towards(inquiry, limit);
+	       rate = rate_towards(inquiry);
 	limit->headroom_bytes = limit->bytes + limit->swap_bytes - fmax(used, 0);
 	allow_for_copies(inquiry, limit);
 	limit->swap_bytes = fmin(limit->swap_bytes, fmax(limit->headroom_bytes, 0));

@@ -162,6 +162,11 @@ Test(mappings, a_file_is_named_by_path)
 	expect_mention(verdict, "mappings.0.path", "/an archive.bin");
 	expect_mention(verdict, "findings.0.evidence", "/an archive.bin");
 	expect_mention(verdict, "summary", "/an archive.bin");
+	/* The kernel drops a file's pages before it kills. */
+	cr_expect_eq(
+		json_is_null(json_at(sh_json("\"$HEAPWHY\" verdict --json --limit 100M app.hw"),
+				     "limit.seconds_left")),
+		!in_memory);
 	expect_near(verdict, "mappings.0.resident_bytes", TAKEN, FILE_DRIFT);
 }
 
