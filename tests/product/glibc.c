@@ -180,6 +180,22 @@ Test(glibc, a_heap_that_cannot_be_read_has_one_total)
 	expect_near(verdict, "ledger.dirty", 91.5 * MIB, 4 * MIB);
 }
 
+Test(glibc, what_the_program_takes_with_sbrk_is_not_the_heaps_free_space)
+{
+	json_t *verdict = verdict_of("--conf overhead:10", "./host own-sbrk");
+
+	expect_ledger_adds_up(verdict);
+	expect_near(verdict, "ledger.other_anonymous", 37.5 * MIB, 2 * MIB);
+	expect_near(verdict, "ledger.live", 600 * 20000, 4 * MIB);
+	cr_expect_lt(number_at(verdict, "ledger.dirty") + number_at(verdict, "ledger.slab_waste"),
+		     4 * MIB);
+}
+
+Test(glibc, the_page_that_a_shrunk_block_keeps_is_not_live)
+{
+	expect_near(measure("./host shrunk"), "ledger.live", 8000 * 300, 2 * MIB);
+}
+
 Test(glibc, the_trim_setting_gives_pages_back)
 {
 	cr_expect_lt(number_at(verdict_of("--conf trim:200ms", "./host pinned-top"), "rss_bytes"),

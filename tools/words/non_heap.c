@@ -407,8 +407,7 @@ static void tell_processes(struct hw_telling *telling)
 		HW_BYTES(finding->bytes));
 	hw_line(&telling->advice,
 		"Find what starts them and never ends them, such as a popen with no pclose. If "
-		"they "
-		"are a pool that follows the load, set its greatest size to fit the limit.");
+		"they are a pool that follows the load, set its greatest size to fit the limit.");
 }
 
 void hw_tell_non_heap(struct hw_telling *telling)

@@ -215,6 +215,21 @@ static void no_brk()
 	pinned_top();
 }
 
+static void own_sbrk()
+{
+	for (size_t i = 0; i < 600; i++) {
+		keep(memset(sbrk(64 << 10), 1, 64 << 10));
+		blocks[i] = load_record(20000);
+	}
+}
+
+/* Each was large enough for a mapping, and keeps a page of it. */
+static void shrunk()
+{
+	for (size_t i = 0; i < 8000; i++)
+		blocks[i] = realloc(memset(keep(malloc(1 << 20)), 1, 300), 300);
+}
+
 static double anonymous_bytes()
 {
 	static char buffer[4096];
@@ -263,6 +278,8 @@ int main(int argc, char **argv)
 		       { "threshold", threshold },
 		       { "thread-fast-bins", thread_fast_bins },
 		       { "caches", caches },
+		       { "own-sbrk", own_sbrk },
+		       { "shrunk", shrunk },
 		       { "no-brk", no_brk } };
 
 	for (const auto &shape : shapes)

@@ -42,8 +42,8 @@ static struct chunks sum_bins(const struct hw_heap *heap)
 static struct samples sum_samples(const struct hw_heap *heap)
 {
 	const struct hw_class_totals *totals = &heap->counts->totals;
-	/* On average, half of such a block's last page is left over. */
-	double page_ends = (double)heap->map.parameters.mapped_count * HW_PAGE_BYTES / 2;
+	double page_ends = (double)heap->map.parameters.mapped_count *
+			   (heap->walk.page_end_bytes ?: (double)HW_PAGE_BYTES / 2);
 	struct samples samples = { .chunk_bytes = page_ends, .sure.chunk_bytes = page_ends };
 	double requested_variance = 0;
 
@@ -240,6 +240,12 @@ void hw_heap_measure(struct hw_heap *heap, const struct hw_walk_job *job,
 
 	if (!hw_heap_walk(&heap->walk, &heap->tables, &heap->map, job))
 		return;
+	if (heap->walk.is_in_pieces) {
+		heap->map.is_known = false;
+		heap->map.is_in_pieces = true;
+		hw_plain_fit(heap, gauges);
+		return;
+	}
 
 	/* Where little of a heap is used, a short walk knows less of that part than the samples do.
 	 */

@@ -10,7 +10,7 @@
 /* Each of the blocks above a gap holds it down. One this large is worth a look at the next few. */
 #define LARGE_GAP_BYTES (1 << 20)
 #define NEAR_BYTES (256 << 10)
-/* A full heap ends in two stubs of chunks. */
+/* A full heap ends in two stubs of chunks, as does a piece that the program's own sbrk follows. */
 #define FENCE_BYTES 64
 
 struct cursor {
@@ -200,7 +200,7 @@ struct hw_heap_sums hw_heap_tally_add(struct hw_heap_tally *tally, const struct 
 		  done = MIN(MAX(entrance, segment->start), segment->end);
 	bool holds = entrance && done < segment->end &&
 		     hw_chunks_seek(chunks, heap, entrance, segment->end);
-	struct hw_chunk chunk;
+	struct hw_chunk chunk = { 0, 0, HW_CHUNK_USED };
 
 	most_pages += chunks->page_reads;
 	while (holds && done < segment->end && chunks->page_reads <= most_pages &&
@@ -214,6 +214,8 @@ struct hw_heap_sums hw_heap_tally_add(struct hw_heap_tally *tally, const struct 
 	}
 	if (!holds && done < segment->end && heap->end - done > FENCE_BYTES) {
 		tally->break_count++;
+		if (heap->arena == 0 && chunk.bytes == HW_CHUNK_ALIGNMENT)
+			tally->fenced_bytes += weight * (double)(segment->end - done);
 		tally->guess_variance +=
 			tally->segments->cell_bytes
 				? pow(weight * (double)(segment->end - done) / 2, 2)

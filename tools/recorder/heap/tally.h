@@ -16,6 +16,7 @@ struct hw_heap_tally {
 	struct hw_pinned *pinned;            /* by the host's bucket */
 	double walked_bytes, guess_variance; /* the second is of what is used past the cuts */
 	uint32_t break_count;
+	double fenced_bytes; /* lost behind the ends of the main heap's pieces */
 };
 
 /*

@@ -17,6 +17,7 @@
 /* A standard error, as a share of what is used, that is not worth improving on. */
 #define GOOD_ERROR 0.006
 #define SMALL_WALK_NS (2 * HW_MS)
+#define MOST_FENCED_SHARE 0.125
 
 static uint64_t random_state;
 
@@ -207,11 +208,13 @@ static void add_counted_mapped_blocks(struct hw_heap_tally *tally)
 				(double)tally->chunks.map->mapped_bins[size_class][column];
 }
 
-static void add_sampled_mapped_blocks(struct hw_heap_tally *tally)
+/* Returns the mean of what they leave over. One that realloc has shrunk still has a whole page. */
+static double add_sampled_mapped_blocks(struct hw_heap_tally *tally)
 {
 	const struct hw_segments *segments = tally->segments;
 	const struct hw_heap_map *map = tally->chunks.map;
 	const struct hw_arena_heap *heap = map->heaps, *past = heap + map->heap_count;
+	double blocks = 0, left_bytes = 0;
 
 	for (const struct hw_anchor *anchor = segments->anchors;
 	     anchor < segments->anchors + segments->anchor_count; anchor++) {
@@ -225,7 +228,11 @@ static void add_sampled_mapped_blocks(struct hw_heap_tally *tally)
 		tally->bins[bucket->size_class][HW_BIN_BLOCKS] += anchor->blocks;
 		tally->bins[bucket->size_class][HW_BIN_USABLE_BYTES] +=
 			(double)anchor->blocks * anchor->size;
+		blocks += anchor->blocks;
+		left_bytes += anchor->blocks *
+			      (double)(-(anchor->size + HW_CHUNK_ALIGNMENT) % HW_PAGE_BYTES);
 	}
+	return left_bytes / fmax(blocks, 1);
 }
 
 static double within(double value, double bound)
@@ -258,6 +265,7 @@ static void conclude(struct hw_heap_walk *walk, struct hw_heap_tables *tables, s
 		.last_points = pass->step ? pass->points : 2 * pass->points,
 		.last_ns = (double)pass->cost_ns,
 		.break_count = tally->break_count,
+		.is_in_pieces = tally->fenced_bytes > MOST_FENCED_SHARE * bytes,
 		.thorough_share = job->on_grid && job->is_thorough
 					  ? pass->points / tally->segments->count
 					  : walk->thorough_share,
@@ -271,7 +279,10 @@ static void conclude(struct hw_heap_walk *walk, struct hw_heap_tables *tables, s
 		sums->cached = cached;
 	}
 	add_tops(tally, tables);
-	(job->on_grid ? add_counted_mapped_blocks : add_sampled_mapped_blocks)(tally);
+	if (job->on_grid)
+		add_counted_mapped_blocks(tally);
+	else
+		walk->page_end_bytes = add_sampled_mapped_blocks(tally);
 	for (size_t row = 0; row < HW_ARENAS; row++) {
 		hw_heap_sums_add(&walk->sums, &tally->arenas[row], 1);
 		tables->arenas[row][HW_ARENA_USED_BYTES] = hw_whole(tally->arenas[row].used);
