@@ -91,6 +91,23 @@ static void measure_replacements(struct hw_audit *audit)
 	}
 }
 
+/* A site that mostly replaces older blocks, or whose rise the total lacks, is left to the total. */
+static void take_off_replacements(struct hw_audit *audit, struct hw_audited_site *site,
+				  struct hw_growth *growth)
+{
+	double new_share =
+		fmax(1 - site->replacing_bytes / fmax(site->block_rise_bytes, 1), HW_IDLE_SHARE);
+	bool stands = new_share >= 0.5 && hw_shows_in_total(audit, growth->trend.growth_bytes);
+
+	growth->trend.growth_bytes *= new_share;
+	growth->trend.bytes_per_second *= new_share;
+	if (stands)
+		return;
+	site->kept_bytes = growth->trend.growth_bytes;
+	audit->has_replacements = true;
+	growth->cause = HW_HEALTHY;
+}
+
 /* One call may fill a cache and also leak, and the leak must not hide the cache. */
 static void enter_filled(struct hw_audit *audit, struct hw_audited_site *site,
 			 const struct hw_trend *leak)
@@ -200,16 +217,8 @@ static void judge_call_sites(struct hw_audit *audit, struct hw_audited_site *sit
 			growth.cause = HW_HEALTHY;
 
 		bool grew = growth.cause != HW_HEALTHY;
-		if (grew && hw_recording_arrival(profile->recording) &&
-		    (site->replacing_bytes > site->block_rise_bytes / 2 ||
-		     !hw_shows_in_total(audit, growth.trend.growth_bytes))) {
-			site->kept_bytes =
-				growth.trend.growth_bytes *
-				fmax(1 - site->replacing_bytes / fmax(site->block_rise_bytes, 1),
-				     HW_IDLE_SHARE);
-			audit->has_replacements = true;
-			growth.cause = HW_HEALTHY;
-		}
+		if (grew && hw_recording_arrival(profile->recording))
+			take_off_replacements(audit, site, &growth);
 		if (grew && !site->has_objects &&
 		    !hw_shows_in_total(audit, growth.trend.growth_bytes))
 			allow_for_others(&profile->call_sites[slot].ages, &growth);

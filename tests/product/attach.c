@@ -80,6 +80,17 @@ Test(attach, replacing_memory_from_before_is_no_leak)
 	expect_ledger_adds_up(verdict);
 }
 
+Test(attach, a_queue_grows_by_what_is_added_less_what_goes_from_before)
+{
+	start_unprepared("backlog");
+
+	json_t *verdict = verdict_of_running("attach --duration 4s");
+	expect_text(verdict, "verdict", "leak");
+	expect_mention(verdict, "findings.0.sites.0.function", "enqueue");
+	cr_expect_lt(number_at(verdict, "findings.0.bytes"),
+		     0.75 * number_at(verdict, "findings.0.sites.0.live_bytes"));
+}
+
 Test(attach, buffers_from_before_that_grow_at_each_append_are_named)
 {
 	require_tracing();

@@ -116,6 +116,17 @@ static void replace_and_leak()
 	leak();
 }
 
+/* A queue, of which a third is consumed. It starts long, so the older blocks last a while. */
+static APART void enqueue()
+{
+	static size_t first, past;
+
+	while (past < 100000 + 3 * first && past < std::size(blocks))
+		blocks[past++] = FILLED(600);
+	for (int i = 0; i < 5 && first < past; i++)
+		free(blocks[first++]);
+}
+
 /* From when there is a file "purge", it replaces a part of the cache, and then drops most of it. */
 static void replace_then_purge()
 {
@@ -281,6 +292,7 @@ static const struct {
 	{ "leak", load, leak },
 	{ "replacing", fill_cache, replace_entry },
 	{ "replacing-leak", fill_cache, replace_and_leak },
+	{ "backlog", enqueue, enqueue },
 	{ "purging", fill_cache, replace_then_purge },
 	{ "fragmented", [] { free_most(10); }, nothing },
 	{ "trimmable", [] { free_most(SIZE_MAX); }, nothing },
