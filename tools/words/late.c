@@ -80,11 +80,10 @@ void hw_tell_watched(struct hw_telling *telling)
 			advise_on_naming(telling);
 		return;
 	}
-	if (finding->kind == HW_ANONYMOUS_MAPPINGS) {
-		if (!finding->mapped.owner.runtime)
-			hw_line(&telling->evidence,
-				"It may be the heap of a runtime, or of an allocator "
-				"that is built into the program.");
+	/* Of a runtime's heap, an attach would name only the runtime. */
+	if (finding->kind == HW_ANONYMOUS_MAPPINGS && !finding->mapped.owner.runtime) {
+		hw_line(&telling->evidence, "It may be the heap of a runtime, or of an allocator "
+					    "that is built into the program.");
 		hw_line(&telling->advice,
 			"`heapwhy attach %" PRIu64 "` names the code that maps more.",
 			pid_of(telling->profile));
