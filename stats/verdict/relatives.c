@@ -34,7 +34,6 @@ static void add_history(struct hw_relatives *relatives, const struct hw_profile 
 
 		while (at < relative->verdict->end && at[1].seconds <= seconds)
 			at++;
-		/* What it began with is no growth. */
 		relatives->healthy_live_bytes[point] +=
 			is_healthy ? (double)at->ledger[HW_LIVE] : 0;
 		if (seconds < 0 || seconds > hw_recording_seconds(profile->recording))
