@@ -242,7 +242,6 @@ void hw_heap_measure(struct hw_heap *heap, const struct hw_walk_job *job,
 		return;
 	if (heap->walk.is_in_pieces) {
 		heap->map.is_known = false;
-		heap->map.is_in_pieces = true;
 		hw_plain_fit(heap, gauges);
 		return;
 	}

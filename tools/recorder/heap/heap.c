@@ -38,7 +38,9 @@ bool hw_heap_update(struct hw_heap *heap, uint64_t gauges[HW_GAUGES])
 {
 	if (heap->allocator == HW_ALLOCATOR_JEMALLOC)
 		return hw_jemalloc_update(heap, gauges);
-	hw_heap_map_update(&heap->map);
+	/* With no map there is no further walk, so this is for good. */
+	if (!heap->walk.is_in_pieces)
+		hw_heap_map_update(&heap->map);
 	hw_heap_refit(heap, gauges);
 	return true;
 }

@@ -31,7 +31,7 @@ void hw_heap_map_update(struct hw_heap_map *map)
 {
 	struct hw_heap_map fresh = { map->arenas, .is_known = true };
 
-	if (map->arenas.memory < 0 || map->is_in_pieces ||
+	if (map->arenas.memory < 0 ||
 	    (map->failures >= MOST_FAILURES && map->failures++ % TRIES_APART != 0))
 		return;
 	if (!hw_arenas_visit(&fresh.arenas, &fresh.parameters, add_heap, &fresh)) {

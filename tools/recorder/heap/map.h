@@ -6,8 +6,8 @@
 
 struct hw_heap_map {
 	struct hw_arenas arenas;
-	bool is_known, is_in_pieces; /* the second is for good */
-	unsigned failures;           /* in a row */
+	bool is_known;
+	unsigned failures; /* in a row */
 	struct hw_malloc_parameters parameters;
 	struct hw_arena_heap *heaps; /* in order of address */
 	uint32_t heap_count, arena_count;

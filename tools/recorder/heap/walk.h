@@ -28,8 +28,7 @@ struct hw_heap_walk {
 	double last_points, last_ns; /* of its last pass */
 	uint32_t break_count;
 	bool is_in_pieces;     /* the program's own sbrk has taken much of the main heap's range */
-	double page_end_bytes; /* the mean that a block with a mapping leaves over; 0 if not known
-				*/
+	double page_end_bytes; /* the mean that a mapped block leaves over; 0 if not known */
 	double thorough_share; /* of a grid's cells, in the last thorough walk */
 };
 
