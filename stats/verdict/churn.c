@@ -7,8 +7,11 @@
 
 /* An allocation and its free, with the cache misses that they bring in a real program. */
 #define CACHED_PAIR_SECONDS 25e-9
-#define UNCACHED_PAIR_SECONDS 250e-9
+#define BINNED_PAIR_SECONDS 70e-9
+#define LARGE_PAIR_SECONDS 250e-9
 #define POOLED_PAIR_SECONDS 10e-9
+/* Larger blocks are runs of pages, to be split and merged. */
+#define MOST_BINNED_BYTES (32 << 10)
 /* Making objects and filling them in, apart from collecting them: 5 GB a second. */
 #define MAKING_SECONDS_PER_BYTE 0.2e-9
 
@@ -22,6 +25,21 @@ static double weigh_short_lived(const struct hw_profile *profile, size_t id, con
 			: HW_LIVE_KINDS >> bucket->memory_kind & 1;
 
 	return wanted ? profile->buckets[id].freed_bytes * hw_short_lived_share(profile, id) : 0;
+}
+
+static double pair_seconds(const struct hw_recording *recording, size_t id)
+{
+	uint64_t bytes = hw_class_bytes(recording->buckets[id].size_class);
+
+	if (recording->buckets[id].memory_kind == HW_MEMORY_POOLED)
+		return POOLED_PAIR_SECONDS;
+	if (bytes <= recording->facts[HW_FACT_TCACHE_MAX_BYTES])
+		return CACHED_PAIR_SECONDS;
+	if (bytes > MOST_BINNED_BYTES)
+		return LARGE_PAIR_SECONDS;
+	/* tcmalloc and mimalloc have caches too, which cannot be read. */
+	return hw_recording_allocator(recording) == HW_ALLOCATOR_PLAIN ? CACHED_PAIR_SECONDS
+								       : BINNED_PAIR_SECONDS;
 }
 
 static struct hw_finding measure(const struct hw_inquiry *inquiry, bool managed)
@@ -43,15 +61,11 @@ static struct hw_finding measure(const struct hw_inquiry *inquiry, bool managed)
 		double blocks =
 			bytes > 0 ? profile->buckets[id].frees * hw_short_lived_share(profile, id)
 				  : 0;
-		bool cached = hw_class_bytes(profile->recording->buckets[id].size_class) <=
-			      profile->recording->facts[HW_FACT_TCACHE_MAX_BYTES];
 
 		finding.bytes += bytes;
 		finding.churn.blocks_per_second += blocks / inquiry->seconds;
 		cost += managed ? bytes * MAKING_SECONDS_PER_BYTE
-			: profile->recording->buckets[id].memory_kind == HW_MEMORY_POOLED
-				? blocks * POOLED_PAIR_SECONDS
-				: blocks * (cached ? CACHED_PAIR_SECONDS : UNCACHED_PAIR_SECONDS);
+				: blocks * pair_seconds(profile->recording, id);
 	}
 	/* Collections that mark a large heap are no churn, and a busy machine stretches a pause. */
 	if (managed)

@@ -72,9 +72,9 @@ void hw_tell_cache(struct hw_telling *telling)
 		return;
 	}
 	if (finding->site_count)
-		hw_tell_blocks(telling,
-			       evicts ? " New ones replace old ones, so it evicts at a bound."
-				      : "");
+		hw_tell_blocks(telling, evicts ? " New ones replace old ones, so their number or "
+						 "their age has a bound."
+					       : "");
 	/* A runtime reuses and frees objects in its own time, which hides what replaces what. */
 	if (evicts ||
 	    (finding->site_count && finding->sites->frees > finding->sites->allocations / 2))

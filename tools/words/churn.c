@@ -24,7 +24,8 @@ static void advise(struct hw_churn_words *words, const struct hw_churn_group *gr
 	else if (group->pattern == HW_PATTERN_ONE_AT_A_TIME)
 		SAY(words->advice,
 		    "%s frees its blocks almost at once. Have it reuse one buffer of about %s "
-		    "for each thread, or a small pool if it needs several at a time.",
+		    "for each thread. If it builds an object of several blocks, keep that from one "
+		    "call to the next.",
 		    name, HW_BYTES(group->block_bytes));
 	else if (group->pattern == HW_PATTERN_ONE_SIZE)
 		SAY(words->advice,

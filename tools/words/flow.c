@@ -80,8 +80,9 @@ void hw_tell_churn(struct hw_telling *telling)
 
 	(garbage ? tell_garbage : tell_short_lived)(telling);
 	/* The cost is a model's, and is cut off at the whole. */
-	hw_line(&telling->evidence, "%s them takes %s of the process's %s of CPU time.",
-		garbage ? "Making and collecting" : "Allocating and freeing",
+	hw_line(&telling->evidence,
+		"At their usual cost, %s them would take %s of the process's %s of CPU time.",
+		garbage ? "making and collecting" : "allocating and freeing",
 		facts->cpu_seconds >= facts->process_cpu_seconds
 			? "most"
 			: hw_words("roughly %s, %.0f%%", HW_SECONDS(facts->cpu_seconds),

@@ -174,7 +174,8 @@ static void tell_stacks(struct hw_telling *telling, const struct hw_mapped_facts
 	if (ended && ended->site.live_bytes >= telling->finding->bytes / 10) {
 		tell_ended(telling->profile->recording, ended, &telling->evidence);
 		hw_line(&telling->advice,
-			"Call pthread_join or pthread_detach for each thread that %s creates.",
+			"Call pthread_join or pthread_detach for each thread that %s creates. If "
+			"it supplies their stacks, join each thread and then free its stack.",
 			hw_call_name(telling->profile->recording, ended->site.call).text);
 	}
 	if (is_owned(part) && !part->owner.ended)
@@ -367,8 +368,9 @@ static struct hw_name reclaimable_part(const struct hw_container *container, enu
 		snprintf(words.text, sizeof words.text, "The kernel can reclaim %s of it.",
 			 HW_BYTES(container->reclaimable_kernel_bytes));
 	else if (charge == HW_CHARGE_KERNEL)
-		strcpy(words.text, "The kernel can reclaim its caches of file names, but this "
-				   "cgroup does not say how much they are.");
+		strcpy(words.text,
+		       "The kernel can reclaim caches of file names, but not what waits in pipes "
+		       "and Unix sockets. This cgroup does not say which it is.");
 	return words;
 }
 
@@ -406,7 +408,8 @@ static void tell_processes(struct hw_telling *telling)
 		"RSS.",
 		HW_BYTES(finding->bytes));
 	hw_line(&telling->advice,
-		"Find what starts them and never ends them, such as a popen with no pclose. If "
+		"Find what starts them and never ends them, such as a popen with no pclose, or a "
+		"reload that leaves the old workers running. If "
 		"they are a pool that follows the load, set its greatest size to fit the limit.");
 }
 

@@ -48,14 +48,17 @@ static const struct hw_runtime_words *words_of(const struct hw_profile *profile)
 void hw_advise_on_runtime(struct hw_telling *telling, enum hw_runtime runtime)
 {
 	/* Where its counters are read, the Java heap has findings of its own. */
-	if (runtime == HW_JVM && telling->verdict->managed.known)
+	if (runtime == HW_JVM && telling->verdict->managed.known) {
 		hw_line(&telling->advice,
 			"Look for direct ByteBuffers or class loaders that are kept: -Xmx does not "
 			"bound them, but -XX:MaxDirectMemorySize and -XX:MaxMetaspaceSize do. With "
 			"-XX:NativeMemoryTracking=summary, `jcmd PID VM.native_memory` shows which "
 			"it is.");
-	else
-		hw_line(&telling->advice, "%s", hw_runtime_words[runtime].advice);
+		return;
+	}
+	hw_line(&telling->advice, "%s%s",
+		telling->finding->growing ? "This may be a leak of its objects. " : "",
+		hw_runtime_words[runtime].advice);
 }
 
 static void advise_on_script(struct hw_telling *telling, const char *holders)
