@@ -120,20 +120,32 @@ double hw_audit_untested_bytes(const struct hw_audit *audit, const struct hw_ser
 {
 	const struct hw_profile *profile = audit->inquiry->profile;
 	const uint64_t *warm = profile->point_gauges[survivors->warm], *end = profile->end.gauges;
-	size_t last = hw_managed_collection_by(&audit->inquiry->verdict->managed, survivors,
-					       survivors->count - 1);
+	const struct hw_managed *managed = &audit->inquiry->verdict->managed;
+	const double *bytes = survivors->bytes, *time = survivors->seconds;
+	size_t last = hw_managed_collection_by(managed, survivors, survivors->count - 1);
 
 	if (last == survivors->warm)
 		return fmax((double)end[HW_GAUGE_MANAGED_USED] -
 				    (double)warm[HW_GAUGE_MANAGED_USED],
 			    0);
-	/* All that a process's only collection left may have been leaked. */
-	if (end[HW_GAUGE_MANAGED_MINOR_COUNT] + end[HW_GAUGE_MANAGED_MAJOR_COUNT] == 1) {
-		hw_admit_unseen(audit->inquiry, survivors->bytes[last] * audit->inquiry->seconds /
-							survivors->seconds[last]);
-		audit->inquiry->growth_passed_over |= survivors->bytes[last] > audit->least_bytes;
-	}
-	return 0;
+	if (managed->minor_count + managed->major_count > HW_LEAST_STEPS)
+		return 0;
+
+	/* Of so few collections, the last one gives the rate, and none has seen that stop. */
+	bool is_first = end[HW_GAUGE_MANAGED_MINOR_COUNT] + end[HW_GAUGE_MANAGED_MAJOR_COUNT] == 1;
+	size_t before = last - 1;
+	while (before > 0 && !managed->collected[before])
+		before--;
+
+	double kept_bytes = fmax(bytes[last] - (is_first ? 0 : bytes[before]), 0);
+	hw_admit_unseen(audit->inquiry, fmax(kept_bytes, audit->least_bytes) *
+						audit->inquiry->seconds /
+						fmax(time[last] - time[before], 1e-3));
+	if (kept_bytes < audit->least_bytes)
+		return 0;
+	audit->inquiry->growth_passed_over = true;
+	/* What a process's first collection left is mostly what it started with. */
+	return is_first ? 0 : kept_bytes;
 }
 
 void hw_audit_doubt_plateau(const struct hw_audit *audit, const struct hw_series *heaps,

@@ -116,6 +116,9 @@ static void choose_measurements(const struct hw_profile *profile, struct hw_mana
 
 static bool is_at_limit(const struct hw_profile *profile, const struct hw_managed *managed)
 {
+	if (managed->counts_survivors)
+		return !managed->is_zgc && managed->limit_bytes > 0 &&
+		       managed->retained_bytes >= HW_FULL_SHARE * managed->limit_bytes;
 	return profile->recording->ending == HW_ENDED_CUT &&
 	       hw_profile_last(profile)->number + 1 == profile->recording->snapshot_count &&
 	       managed->retained_bytes >

@@ -10,7 +10,7 @@ struct hw_managed {
 	unsigned garbage_cycles; /* full collections seen, if they freed many of those survivors */
 	bool by_troughs; /* so only the low points after full collections measure the heap */
 	bool is_zgc; /* so it is in shared memory, and is counted before its pages are compacted */
-	bool at_limit; /* the recording was cut, or is still going, with the heap full */
+	bool at_limit; /* the heap is full at the end; V8 aborts then, so its recording is cut */
 	/* At the window's end. Retained bytes are 0 before the first full collection. */
 	double heaps, used_bytes, resident_bytes, limit_bytes, retained_bytes, external_bytes;
 	double new_bytes, old_bytes, code_bytes, large_bytes;

@@ -64,6 +64,12 @@ static void judge_heaps(const struct hw_audit *audit, const struct hw_audited_si
 	/* Most of its curve is a guess. */
 	if (managed->garbage_cycles > 0 && managed->garbage_cycles <= HW_LEAST_STEPS)
 		account->growth.trend.confidence = HW_LOW;
+	/* No plateau of survivors was seen, unless a collection found them level. */
+	if (managed->counts_survivors && !managed->by_troughs && account->unproven_bytes > 0 &&
+	    account->growth.cause == HW_CACHE)
+		account->growth.cause = HW_HEALTHY;
+	if (managed->counts_survivors && managed->at_limit && account->growth.cause == HW_HEALTHY)
+		account->unproven_bytes = managed->retained_bytes;
 	if (!managed->is_zgc)
 		return;
 	/* Its figure only bounds what is live. A rise proves nothing, and a leak may lie beneath.
@@ -151,6 +157,10 @@ void hw_audit_managed_heap(struct hw_audit *audit, struct hw_audited_site *sites
 	managed->unproven_bytes = heaps.unproven_bytes;
 	hw_admit_unseen(inquiry, managed->unproven_bytes);
 	inquiry->growth_passed_over |= managed->unproven_bytes > audit->least_bytes;
+	if (growth->trend.floor == HW_FLOOR_UNSETTLED) {
+		hw_admit_unseen(inquiry, growth->trend.growth_bytes);
+		inquiry->growth_passed_over = true;
+	}
 	/* Survivors of a minor collection come and go, whatever the load. */
 	if (!managed->counts_survivors || managed->by_troughs) {
 		hw_series_add(&inquiry->total, &heaps.series, 1);
@@ -168,11 +178,12 @@ void hw_audit_managed_heap(struct hw_audit *audit, struct hw_audited_site *sites
 		return;
 
 	/* A full heap does little but collect until the runtime gives up, and that is no bound. */
-	bool was_aborted = managed->at_limit && inquiry->verdict->death.signal == SIGABRT;
+	bool ran_out = managed->at_limit &&
+		       (managed->counts_survivors || inquiry->verdict->death.signal == SIGABRT);
 	/* Where the few collections leave it in doubt whether the heap has levelled off, sites
 	 * decide. */
-	if (growth->cause == HW_CACHE && (was_aborted || (growth->trend.confidence == HW_LOW &&
-							  sites_rise(audit, sites, &heaps)))) {
+	if (growth->cause == HW_CACHE &&
+	    (ran_out || (growth->trend.confidence == HW_LOW && sites_rise(audit, sites, &heaps)))) {
 		growth->trend.confidence = MIN(growth->trend.confidence, HW_MEDIUM);
 		growth->cause = HW_LEAK;
 		growth->kind = HW_NEVER_FREED;

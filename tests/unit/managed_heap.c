@@ -296,6 +296,57 @@ static const struct hw_verdict *judge_jvm(struct jvm_run run)
 	return conclude();
 }
 
+/* It keeps so much a second, is collected every so many seconds, and is seen for 20. */
+static const struct hw_verdict *judge_collected(double mib_per_second, int period, double start_mib,
+						double limit_mib)
+{
+	uint64_t *gauges = forge.gauges;
+
+	release();
+	add_script_sites();
+	hw_encode_row(&forge.encoder, HW_TABLE_FACTS, HW_FACT_RUNTIME, &(uint64_t){ HW_JVM });
+	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
+	gauges[HW_GAUGE_MANAGED_RESIDENT] = gauges[HW_GAUGE_OTHER_ANONYMOUS] = 200 << 20;
+	gauges[HW_GAUGE_MANAGED_LIMIT] = (uint64_t)(HW_MIB * limit_mib);
+	for (int step = 0; step <= 80; step++) {
+		double live_mib = fmin(start_mib + mib_per_second * step / 4, limit_mib);
+
+		gauges[HW_GAUGE_MANAGED_USED] =
+			(uint64_t)(HW_MIB * (live_mib + step % (4 * period)));
+		if (step > 0 && step % (4 * period) == 0) {
+			gauges[HW_GAUGE_MANAGED_SURVIVING] = gauges[HW_GAUGE_MANAGED_USED];
+			gauges[HW_GAUGE_MANAGED_MINOR_COUNT] += live_mib < limit_mib;
+			gauges[HW_GAUGE_MANAGED_MAJOR_COUNT] += live_mib >= limit_mib;
+			if (live_mib >= limit_mib)
+				gauges[HW_GAUGE_MANAGED_RETAINED] = gauges[HW_GAUGE_MANAGED_USED];
+		}
+		forge_snapshot(&forge, step / 4.0);
+	}
+	return conclude();
+}
+
+Test(managed_heap, a_jvm_that_is_seldom_collected_rules_out_no_more_than_it_saw)
+{
+	for (int period = 5; period <= 18; period++) {
+		const struct hw_verdict *verdict = judge_collected(2, period, 5, 1000);
+
+		cr_expect(verdict->cause == HW_LEAK || verdict->cause == HW_INCONCLUSIVE ||
+				  (verdict->cause == HW_HEALTHY && verdict->confidence < HW_HIGH &&
+				   verdict->least_leak_bytes_per_second > 2 * HW_MIB),
+			  "every %d s: %s", period, hw_cause_names[verdict->cause]);
+		cr_expect_eq(judge_collected(0, period, 20, 1000)->cause, HW_HEALTHY, "every %d s",
+			     period);
+	}
+}
+
+Test(managed_heap, a_jvm_whose_old_generation_is_full_has_not_levelled_off)
+{
+	cr_expect_eq(judge_collected(4, 1, 5, 50)->cause, HW_LEAK);
+	cr_expect_float_eq(study->verdict.findings->bytes_per_second / HW_MIB, 4, 0.4);
+	cr_expect_eq(study->verdict.managed.seconds_left, 0);
+	cr_expect_eq(judge_collected(0, 1, 50, 50)->cause, HW_INCONCLUSIVE);
+}
+
 Test(managed_heap, a_jvm_with_old_garbage_is_judged_by_its_troughs)
 {
 	cr_expect_eq(judge_jvm((struct jvm_run){ 0, 0, 0, 10, 1 })->cause, HW_HEALTHY);

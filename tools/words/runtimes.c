@@ -108,9 +108,13 @@ static void tell_java_heap(struct hw_telling *telling)
 	telling->advice.count = 0;
 	if (finding->cause == HW_LEAK && heap->seconds_left >= 0)
 		hw_line(&telling->evidence,
-			"That is what its collections left. The JVM throws OutOfMemoryError at the "
-			"%s that -Xmx allows, which is %s away at this rate.",
-			HW_BYTES(heap->limit_bytes), HW_SECONDS(heap->seconds_left));
+			"That is what its collections left. -Xmx leaves %s for objects that last, "
+			"which %s. OutOfMemoryError follows.",
+			HW_BYTES(heap->limit_bytes),
+			heap->at_limit ? "is full"
+				       : hw_words("will be full in %s at this rate",
+						  HW_SECONDS(heap->seconds_left))
+						 .text);
 	if (heap->unproven_seconds > telling->verdict->seconds / 3)
 		hw_line(&telling->evidence,
 			"The old generation was not collected in the last %s, so some of it may be "

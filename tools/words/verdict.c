@@ -305,10 +305,19 @@ static const char *tell_doubt(struct hw_telling *telling)
 			return "Start it with -Xlog:gc, which shows what each collection leaves, "
 			       "or compare two runs of `jcmd PID GC.class_histogram`.";
 		}
+		if (verdict->managed.runtime == HW_JVM && verdict->managed.at_limit) {
+			hw_sum_up(telling,
+				  "The Java heap is full, at %s, and OutOfMemoryError is near. No "
+				  "steady growth was seen, so a leak may have filled it, or -Xmx "
+				  "may be too small.",
+				  HW_BYTES(verdict->managed.retained_bytes));
+			return "Run `jcmd PID GC.class_histogram` to name the class that fills it.";
+		}
 		if (verdict->managed.runtime == HW_JVM) {
 			hw_sum_up(telling,
-				  "The Java heap grew by %s, and no collection has shown whether "
-				  "that is garbage or a leak.",
+				  "The Java heap grew by %s, and was collected too seldom to show "
+				  "whether "
+				  "that is a leak.",
 				  HW_BYTES(verdict->managed.unproven_bytes));
 			return "Record a longer run, or run `jcmd PID GC.run` a few times while "
 			       "you record.";
