@@ -148,11 +148,31 @@ static bool grows_in_own_rss(const struct hw_diff_run *run)
 static bool is_belied(const struct hw_diff *diff, const struct hw_pace *pace, double change)
 {
 	const struct hw_change *rss = &diff->measures[HW_MEASURE_RSS];
-	double expected_bytes = fabs(change) * pace->sides[HW_BEFORE].equal_seconds;
+	const struct hw_finding *arrival = hw_diff_growth_in(&diff->runs[HW_AFTER]);
+	double shared_share = 1;
+
+	/* Growth that began late had less of the shared time to show in, or none. */
+	if (change > 0 && arrival)
+		shared_share -= arrival->trend.from_seconds / pace->sides[HW_AFTER].equal_seconds;
+
+	double expected_bytes = fabs(change) * pace->sides[HW_BEFORE].equal_seconds * shared_share;
 
 	return grows_in_own_rss(&diff->runs[HW_BEFORE]) &&
 	       grows_in_own_rss(&diff->runs[HW_AFTER]) && expected_bytes > 2 * rss->error &&
 	       hw_change_sure(rss) == 0 && hw_change_sure(&diff->measures[HW_LIVE]) == 0;
+}
+
+/* The fastest that a run without growth leaves open. A doubtful plateau may be a leak's pause. */
+static double unseen_growth(const struct hw_verdict *verdict)
+{
+	const struct hw_finding *plateau = hw_verdict_finding(verdict, HW_CACHE);
+
+	return verdict->least_leak_bytes_per_second +
+	       (plateau && plateau->confidence == HW_LOW
+			? plateau->trend.growth_bytes /
+				  fmax(plateau->trend.until_seconds - plateau->trend.from_seconds,
+				       verdict->seconds / 2)
+			: 0);
 }
 
 static void compare_growth(struct hw_diff *diff, const struct hw_pace *pace)
@@ -171,8 +191,9 @@ static void compare_growth(struct hw_diff *diff, const struct hw_pace *pace)
 			pace->basis == HW_BASIS_OPERATIONS && verdict->operations > 0
 				? growth_of(&diff->runs[side], true) * diff->operations_per_second
 				: growth->measured[side] * scale;
-		unseen = fmax(unseen, verdict->least_leak_bytes_per_second * scale *
-					      (growth->measured[side] > 0 ? 0.5 : 1));
+		unseen = fmax(unseen, scale * (growth->measured[side] > 0
+						       ? verdict->least_leak_bytes_per_second / 2
+						       : unseen_growth(verdict)));
 	}
 
 	double change = hw_change_fair(growth);

@@ -110,8 +110,11 @@ static struct reading read_cut_back(const struct hw_series *series, const struct
 					  (run->active_seconds - run->equal_seconds);
 
 	happened = smooth ? steady : happened;
-	return (struct reading){ end_of(series) - fmax(happened, steady),
-				 end_of(series) - fmin(happened, steady), 0 };
+
+	/* What is there cannot have been less than nothing. */
+	double least = end_of(series) >= 0 ? 0 : -INFINITY;
+	return (struct reading){ fmax(end_of(series) - fmax(happened, steady), least),
+				 fmax(end_of(series) - fmin(happened, steady), least), 0 };
 }
 
 /* The dirty pages that the older run has given back since it was the other's age. */

@@ -21,9 +21,16 @@ static const struct hw_snapshot *warm_of(const struct hw_profile *profile)
 	return profile->points[profile->warm_point];
 }
 
+const struct hw_finding *hw_diff_growth_in(const struct hw_diff_run *run)
+{
+	for (size_t i = 0; i < run->verdict->finding_count; i++)
+		if (run->verdict->findings[i].growing)
+			return &run->verdict->findings[i];
+	return NULL;
+}
+
 bool hw_diff_run_grows(const struct hw_diff_run *run)
 {
-	const struct hw_verdict *verdict = run->verdict;
 	struct hw_trend trend = { .floor = HW_FLOOR_LEVEL };
 	struct hw_series live;
 
@@ -33,11 +40,7 @@ bool hw_diff_run_grows(const struct hw_diff_run *run)
 		hw_profile_term_series(run->profile, 1u << HW_LIVE, &live);
 		hw_trend_of(&live, HW_MIB, &trend);
 	}
-
-	bool growing = trend.floor == HW_FLOOR_RISING;
-	for (size_t i = 0; i < verdict->finding_count; i++)
-		growing |= verdict->findings[i].growing;
-	return growing;
+	return trend.floor == HW_FLOOR_RISING || hw_diff_growth_in(run);
 }
 
 /* The verdict can tell so only where the rate of operations varied. */
@@ -48,9 +51,11 @@ static bool leaks_by_the_clock(const struct hw_verdict *verdict)
 	return leak && verdict->operations > 0 && leak->bytes_per_operation == 0;
 }
 
-/* Leaves out a wait at the end, in which nothing was allocated and nothing more touched. */
-static double active_seconds_of(const struct hw_profile *profile)
+/* Leaves out a wait at the end, in which nothing was allocated, nothing more touched or kept. */
+static double active_seconds_of(const struct hw_diff_run *run)
 {
+	const struct hw_profile *profile = run->profile;
+	const struct hw_finding *growth = hw_diff_growth_in(run);
 	const struct hw_snapshot *warm = warm_of(profile), *last = hw_profile_last(profile);
 	double allocations = last->flow.allocations - warm->flow.allocations;
 	double rise = fmax((double)(last->rss_bytes - warm->rss_bytes), 0);
@@ -58,7 +63,8 @@ static double active_seconds_of(const struct hw_profile *profile)
 	for (size_t point = profile->warm_point + 1; point < profile->point_count; point++) {
 		const struct hw_snapshot *snapshot = profile->points[point];
 
-		if (last->flow.allocations - snapshot->flow.allocations <= 0.005 * allocations &&
+		if ((!growth || snapshot->seconds >= growth->trend.until_seconds) &&
+		    last->flow.allocations - snapshot->flow.allocations <= 0.005 * allocations &&
 		    (double)(last->rss_bytes - snapshot->rss_bytes) <= 0.005 * rise)
 			return snapshot->seconds < 0.99 * last->seconds ? snapshot->seconds
 									: last->seconds;
@@ -212,7 +218,7 @@ void hw_pace_measure(struct hw_pace *pace, const struct hw_diff_run runs[HW_SIDE
 		pace->operations[side] = operations_of(profile);
 		pace->sides[side].profile = profile;
 		pace->sides[side].active_seconds = hw_diff_run_grows(&runs[side])
-							   ? active_seconds_of(profile)
+							   ? active_seconds_of(&runs[side])
 							   : hw_profile_last(profile)->seconds;
 	}
 	bool counted = pace->operations[HW_BEFORE] > 0 && pace->operations[HW_AFTER] > 0 &&

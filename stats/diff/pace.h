@@ -20,6 +20,8 @@ struct hw_pace {
 	double busyness; /* frees per second, after over before; 1 if that measures nothing */
 };
 
+/* The first of its findings that is growing, or NULL. */
+const struct hw_finding *hw_diff_growth_in(const struct hw_diff_run *run);
 bool hw_diff_run_grows(const struct hw_diff_run *run);
 void hw_pace_measure(struct hw_pace *pace, const struct hw_diff_run runs[HW_SIDES]);
 

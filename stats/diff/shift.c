@@ -59,10 +59,12 @@ static void divide(const struct hw_diff *diff, enum hw_side side, enum hw_cause 
 				  total * weight_of(&verdict->findings[i], cause) / sum, parts);
 }
 
-/* Where either has no site or no name, nothing shows that they differ but their cause. */
+/* Where either has no site or no name, nothing shows that they differ but their cause and heap. */
 static bool may_be_one_place(const struct part *one, const struct part *other)
 {
-	if (one->place.finding->cause != other->place.finding->cause)
+	if (one->place.finding->cause != other->place.finding->cause ||
+	    hw_finding_is_managed(one->place.finding) !=
+		    hw_finding_is_managed(other->place.finding))
 		return false;
 	if (!one->place.site || !other->place.site)
 		return true;

@@ -164,3 +164,9 @@ struct hw_finding {
 		struct hw_churn_facts churn;
 	};
 };
+
+/* Whether it is about a runtime's collected objects. */
+static inline bool hw_finding_is_managed(const struct hw_finding *finding)
+{
+	return finding->cause <= HW_WORKLOAD && finding->live.is_managed;
+}

@@ -5,12 +5,23 @@
 
 #include "stats/verdict/inquiry.h"
 
+/* On its way out, a program that frees all its objects writes to the pages that it shared. */
+static double shared_with_parent(const struct hw_profile *profile)
+{
+	size_t point = profile->point_count - 1;
+
+	if (!profile->recording->facts[HW_FACT_FORKED])
+		return 0;
+	while (point > 0 && profile->recording->ending == HW_ENDED_EXIT &&
+	       profile->point_seconds[point] > hw_before_shutdown(profile))
+		point--;
+	return fmax(profile->points[point]->shared_bytes, hw_profile_last(profile)->shared_bytes);
+}
+
 double hw_own_bytes(const struct hw_profile *profile, const struct hw_snapshot *snapshot)
 {
 	return fmax((double)(snapshot->rss_bytes - snapshot->ledger[HW_FILES]) -
-			    (profile->recording->facts[HW_FACT_FORKED]
-				     ? hw_profile_last(profile)->shared_bytes
-				     : 0),
+			    shared_with_parent(profile),
 		    0);
 }
 

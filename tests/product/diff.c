@@ -126,6 +126,13 @@ Test(diff, a_family_is_compared_whole_however_its_work_is_shared_out)
 	sh_ok(DIFF "--fail-above rss=10%% level.hw helped.hw");
 }
 
+Test(diff, a_leak_that_went_into_a_child_is_not_gone)
+{
+	build_host("crew.c", "");
+	sh_ok(RECORD "record alone ./host 0 120 0; record forked ./host 1 120 0; wait");
+	expect_outcome("alone.hw forked.hw", "unchanged", "1 process became 2");
+}
+
 Test(diff, more_workers_with_the_same_cache_are_worse)
 {
 	build_host("crew.c", "");

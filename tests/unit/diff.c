@@ -10,13 +10,14 @@
 /* Amounts are in MiB. Each run also holds 20 MiB from the start, at a site of its own. */
 struct plan {
 	double seconds;
-	double leaks[2];              /* per second, at two sites */
-	double leak_until_seconds;    /* 0: to the end */
-	double swing, swing_phase;    /* a sawtooth with a period of 1.3 s */
-	double level, dirty;          /* from the start */
-	double late_peak;             /* for half a second, 5 s before the end */
-	double outside_per_second;    /* anonymous memory */
-	double operations_per_second; /* 0: no counter */
+	double leaks[2];                         /* per second, at two sites */
+	double leak_until_seconds;               /* 0: to the end */
+	double leak_from_seconds, batch_seconds; /* the second is 0 for a steady leak */
+	double swing, swing_phase;               /* a sawtooth with a period of 1.3 s */
+	double level, dirty;                     /* from the start */
+	double late_peak;                        /* for half a second, 5 s before the end */
+	double outside_per_second;               /* anonymous memory */
+	double operations_per_second;            /* 0: no counter */
 	double frees_per_second, cpu_share;
 	bool exits, speeds_up;
 };
@@ -50,9 +51,11 @@ static void play(const struct plan *plan, struct byte_buffer *file)
 	for (int step = 0; step <= plan->seconds * 20; step++) {
 		double now = step / 20.0,
 		       work = plan->speeds_up ? now * (0.5 + now / plan->seconds / 2) : now;
-		double leaked = fmin(work, plan->leak_until_seconds ?: work);
+		double leaked = fmax(
+			fmin(work, plan->leak_until_seconds ?: work) - plan->leak_from_seconds, 0);
 		double peak = fabs(plan->seconds - 5 - now) < 0.25 ? plan->late_peak : 0;
 
+		leaked -= plan->batch_seconds ? fmod(leaked, plan->batch_seconds) : 0;
 		forge_hold(&forge, 0, MIB * plan->leaks[0] * leaked, 0);
 		forge_hold(&forge, 1, MIB * plan->leaks[1] * leaked, 0);
 		forge_hold(&forge, 2, MIB * plan->swing * fmod(now / 1.3 + plan->swing_phase, 1),
@@ -192,6 +195,32 @@ Test(diff, a_run_too_short_to_show_the_leak_does_not_prove_it_gone)
 	compare(PLAN(10, .leaks = { 5 }), PLAN(0.5));
 	expect_outcome(HW_OUTCOME_INCONCLUSIVE);
 	cr_expect_eq(ruling(HW_MEASURE_GROWTH, HW_BOUND_PERCENT, 10), HW_GATE_UNKNOWN);
+}
+
+Test(diff, a_leak_that_begins_after_the_other_run_had_ended_is_new_and_is_not_gone)
+{
+	struct plan brief = PLAN(8, .frees_per_second = 1000),
+		    late = PLAN(16, .leaks = { 4 }, .leak_from_seconds = 9,
+				.frees_per_second = 1000);
+
+	compare(brief, late);
+	expect_outcome(HW_OUTCOME_NEW);
+	cr_expect_eq(ruling(HW_MEASURE_GROWTH, HW_BOUND_AMOUNT, MIB), HW_GATE_TRIPPED);
+	compare(late, brief);
+	expect_outcome(HW_OUTCOME_INCONCLUSIVE);
+}
+
+Test(diff, the_same_leak_in_a_few_batches_is_not_gone)
+{
+	for (int quarters = 10; quarters < 16; quarters++) {
+		double seconds = quarters / 4.0;
+
+		compare(PLAN(8, .leaks = { 4 }, .frees_per_second = 1000),
+			PLAN(8, .leaks = { 4 }, .batch_seconds = seconds,
+			     .frees_per_second = 1000));
+		cr_expect_neq(diff.outcome, HW_OUTCOME_GONE, "every %g s: %s", seconds,
+			      words.summary);
+	}
 }
 
 Test(diff, a_cache_that_one_run_was_too_short_to_fill_is_neither_fixed_nor_a_new_leak)

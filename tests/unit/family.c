@@ -3,7 +3,9 @@
 
 #include <criterion/criterion.h>
 
+#include "tests/support/forge.h"
 #include "tests/support/shell.h"
+#include "tests/support/study.h"
 
 /* Four workers grow by 30 MiB each in one way, and a fifth by 50 MiB in another. */
 static size_t worst_of_five(bool share_pages)
@@ -49,4 +51,27 @@ Test(family, the_few_pages_that_every_worker_copies_are_no_finding)
 {
 	cr_expect_not(is_copying_a_finding(3 * MIB));
 	cr_expect(is_copying_a_finding(30 * MIB));
+}
+
+Test(family, the_pages_that_a_worker_copies_as_it_exits_were_not_its_own)
+{
+	static struct forge forge;
+	static struct forge_site site;
+	struct byte_buffer file = { 0 };
+
+	forge_begin(&forge, &site, append_to_buffer, &file);
+	forge_add_site(&forge, 64);
+	hw_encode_row(&forge.encoder, HW_TABLE_FACTS, HW_FACT_FORKED, &(uint64_t){ 1 });
+	for (int second = 0; second <= 30; second++) {
+		forge_hold(&forge, 0, 50 * MIB, 100);
+		forge.gauges[HW_GAUGE_SHARED_DIRTY] = (uint64_t)(second < 30 ? 40 : 5) << 20;
+		forge_snapshot(&forge, second);
+	}
+	cr_assert_eq(forge_end(&forge), 0);
+
+	struct study *study = study_open(file.bytes, file.count, 0);
+	cr_expect_float_eq(hw_family_member_of(&study->profile, &study->verdict).own_bytes,
+			   10 * MIB, 3 * MIB);
+	study_free(study);
+	free(file.bytes);
 }

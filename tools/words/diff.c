@@ -80,6 +80,8 @@ static struct hw_sentence place_in(const struct hw_diff *diff, enum hw_side side
 			: cause == HW_NON_HEAP    ? "in what %s maps"
 						  : "at %s",
 			hw_call_name(diff->runs[side].profile->recording, place->site->call).text);
+	if (place->finding && hw_finding_is_managed(place->finding))
+		return hw_sentence("in the collected heap");
 	return hw_sentence(cause == HW_NON_HEAP        ? "outside the heap"
 			   : cause == HW_FRAGMENTATION ? "in slab waste"
 			   : cause == HW_ALLOCATOR     ? "in the allocator"
@@ -270,6 +272,17 @@ static void note_load(struct hw_lines *notes, const struct hw_diff *diff)
 		diff->caveats.pace_factor);
 }
 
+static void note_late_growth(struct hw_lines *notes, const struct hw_diff *diff)
+{
+	if (diff->arrival && diff->arrival->growing && diff->basis == HW_BASIS_AGE &&
+	    diff->arrival->trend.from_seconds > diff->caveats.shared_seconds / 2 &&
+	    diff->arrival->trend.until_seconds > 1.25 * diff->caveats.shared_seconds)
+		hw_line(notes,
+			"That growth began at %s, and the first run may have been too short to "
+			"show it.",
+			HW_SECONDS(diff->arrival->trend.from_seconds));
+}
+
 static void note_allocators(struct hw_lines *notes, const struct hw_diff *diff)
 {
 	struct hw_name before = hw_allocator_in_words(diff->runs[HW_BEFORE].profile->recording),
@@ -329,6 +342,7 @@ void hw_diff_tell(struct hw_diff_words *words, const struct hw_diff *diff)
 	say_family(words, diff);
 	say_outcome(words, diff);
 	say_death(words, diff);
+	note_late_growth(&words->notes, diff);
 	note_allocators(&words->notes, diff);
 	note_load(&words->notes, diff);
 	note_run(&words->notes, diff, HW_BEFORE);

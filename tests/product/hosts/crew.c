@@ -1,6 +1,6 @@
 /*
  * crew WORKERS KEPT_KIB HELPER_MIB [FULL]: workers that hold 20 MiB and keep more at each request,
- * until request FULL, and a brief helper.
+ * until request FULL, and a brief helper. With no workers, it does the work itself.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -40,8 +40,9 @@ int main(int argc, char **argv)
 		return 2;
 
 	size_t helper_bytes = strtoul(argv[3], NULL, 10) << 20;
-	for (unsigned long left = strtoul(argv[1], NULL, 10); left > 0; left--)
-		if (fork() == 0) {
+	unsigned long workers = strtoul(argv[1], NULL, 10);
+	for (unsigned long left = workers ?: 1; left > 0; left--)
+		if (!workers || fork() == 0) {
 			work(strtoul(argv[2], NULL, 10) << 10,
 			     argv[4] ? strtol(argv[4], NULL, 10) : REQUESTS);
 			return 0;

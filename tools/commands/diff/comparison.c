@@ -96,6 +96,11 @@ static bool is_regression(const struct hw_diff *diff)
 	return diff->outcome == HW_OUTCOME_NEW || diff->outcome == HW_OUTCOME_WORSE;
 }
 
+static bool is_still_seen(const struct hw_diff *diff)
+{
+	return diff->outcome != HW_OUTCOME_GONE && diff->outcome != HW_OUTCOME_INCONCLUSIVE;
+}
+
 void hw_comparison_build(struct hw_comparison *comparison, const struct hw_analysis *before,
 			 const struct hw_analysis *after)
 {
@@ -114,8 +119,12 @@ void hw_comparison_build(struct hw_comparison *comparison, const struct hw_analy
 	if (memcmp(pairs[HW_BEFORE], pairs[HW_AFTER], sizeof *pairs) != 0) {
 		compare(&second, roots, pairs[HW_AFTER]);
 		/* What became of the first run's problem leads, unless the second has a worse. */
+		bool changed_process = pairs[HW_AFTER][HW_BEFORE] == pairs[HW_BEFORE][HW_BEFORE] &&
+				       !is_still_seen(&comparison->diff) &&
+				       is_still_seen(&second.diff);
 		if (is_regression(&second.diff) ||
-		    (has_finding(after->family.members) && !has_finding(before->family.members))) {
+		    (has_finding(after->family.members) &&
+		     (changed_process || !has_finding(before->family.members)))) {
 			struct hw_comparison first = *comparison;
 
 			*comparison = second;
