@@ -100,6 +100,17 @@ static bool is_named_after(const struct hw_kin *process, const struct hw_kin *ro
 	       strtoull(process->path + length + 1, NULL, 10) == process->facts[HW_FACT_PID];
 }
 
+bool hw_kin_replaced_founder(const struct hw_kin *process, const struct hw_kin *later)
+{
+	return is_named_after(process, later) && compare_births(process, later) < 0;
+}
+
+bool hw_kin_is_elder_in_family(const struct hw_kin *process, const struct hw_kin *elder)
+{
+	return process->facts[HW_FACT_FOUNDER_PID] == elder->facts[HW_FACT_FOUNDER_PID] &&
+	       compare_births(process, elder) > 0;
+}
+
 bool hw_kin_is_likelier(const struct hw_kin *process, const struct hw_kin *elder, size_t *best)
 {
 	size_t score = score_of(process, elder);

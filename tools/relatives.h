@@ -24,6 +24,9 @@ bool hw_kin_read(struct hw_kin *kin);
 /* Whether it may be the process's parent or founder, and no less likely than `best`, which begins
  * at 0. */
 bool hw_kin_is_likelier(const struct hw_kin *process, const struct hw_kin *elder, size_t *best);
+/* Whether a later run has taken the file of the process's founder. */
+bool hw_kin_replaced_founder(const struct hw_kin *process, const struct hw_kin *later);
+bool hw_kin_is_elder_in_family(const struct hw_kin *process, const struct hw_kin *elder);
 
 /* Of the file at `path`. */
 struct hw_neighbours hw_neighbours_read(const char *path);

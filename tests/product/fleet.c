@@ -45,6 +45,18 @@ Test(fleet, workers_are_totalled_by_pss)
 		    "groups.0.instances", 4, 0);
 }
 
+Test(fleet, the_workers_of_a_run_that_was_replaced_are_still_one_instance)
+{
+	build_host("sessions.c", "");
+	sh_ok("for version in 1 2; do \"$HEAPWHY\" run -q -o app.hw --conf tag.version:$version -- "
+	      "./host 2 0 3; done");
+	cr_expect(strstr(sh(FLEET "--by version .").err, "counts only its workers"));
+
+	json_t *fleet = sh_json(FLEET "--json --by version app.hw*");
+	expect_near(fleet, "groups.0.instances", 1, 0);
+	expect_near(fleet, "groups.1.instances", 1, 0);
+}
+
 Test(fleet, a_child_with_other_tags_is_another_instance)
 {
 	json_t *fleet = sh_json("\"$HEAPWHY\" run -q -o app.hw -- sh -c 'sleep 2 & "

@@ -136,6 +136,39 @@ static const struct hw_process *parent_of(const struct hw_fleet_index *index,
 	return parent;
 }
 
+static double end_of(const struct hw_process *process)
+{
+	return process->start_uptime_seconds + process->seconds;
+}
+
+/* A restart replaces a master's recording, and not its workers'. They are still one instance. */
+static const struct hw_process *stand_in_for_parent(struct hw_fleet_index *index,
+						    const struct hw_member *child)
+{
+	const struct hw_member *members = index->members, *later = members,
+			       *past = members + index->fleet.process_count;
+	const struct hw_process *elder = NULL;
+
+	while (later < past && !hw_kin_replaced_founder(&child->kin, &later->kin))
+		later++;
+	if (later == past)
+		return NULL;
+	hw_dictionary_format(&index->warnings,
+			     "a later run replaced %s, so the earlier one counts only its workers; "
+			     "put %%p in `output` to keep both",
+			     later->kin.path);
+	for (const struct hw_member *other = members; other < past; other++) {
+		const struct hw_process *process = &index->fleet.processes[other - members];
+
+		if (other->tags == child->tags &&
+		    hw_kin_replaced_founder(&other->kin, &later->kin) &&
+		    hw_kin_is_elder_in_family(&child->kin, &other->kin) &&
+		    (!elder || end_of(process) > end_of(elder)))
+			elder = process;
+	}
+	return elder;
+}
+
 static int compare_names(const void *a, const void *b)
 {
 	return strverscmp(*(char *const *)a, *(char *const *)b);
@@ -185,7 +218,9 @@ void hw_fleet_index_build(struct hw_fleet_index *index)
 		index->members[fleet->process_count++] = index->members[i];
 	}
 	for (size_t i = 0; i < fleet->process_count; i++)
-		fleet->processes[i].parent = parent_of(index, &index->members[i]);
+		fleet->processes[i].parent =
+			parent_of(index, &index->members[i])
+				?: stand_in_for_parent(index, &index->members[i]);
 	if (index->tag)
 		renumber_groups(index);
 }
