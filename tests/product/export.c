@@ -57,6 +57,14 @@ Test(export, totals_equal_those_of_sites)
 	cr_expect_eq(total_of_pprof(""), total_of_sites("--focus pin_", "live_bytes"));
 }
 
+Test(export, a_profile_says_that_it_leaves_out_the_descendants)
+{
+	build_host("sessions.c", "");
+	sh_ok("\"$HEAPWHY\" run -q -o app.hw -- ./host 2 0 1");
+	cr_expect(strstr(sh(EXPORT "--format folded app.hw").err, "such as app.hw."));
+	cr_expect_not(strstr(sh_ok(EXPORT "--format folded --alone app.hw 2>&1"), "descendant"));
+}
+
 Test(export, pprof_sees_sites_lines_mappings_and_labels)
 {
 	record("--exact --conf tag.version:2.3,tag.pid:mine");

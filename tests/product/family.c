@@ -89,8 +89,6 @@ Test(family, alone_is_taken_only_where_it_acts)
 		      "sort | xargs"),
 		"bins churn diff export mappings report serve sites timeline top verdict\n");
 	cr_expect(strstr(sh(HW "names --alone app.hw").err, "no option --alone"));
-	cr_expect(strstr(sh(HW "export --format folded --alone app.hw").err,
-			 "are for --format openmetrics"));
 }
 
 Test(family, two_runs_in_one_directory_stay_apart_and_both_gates_fail)

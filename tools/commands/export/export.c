@@ -5,6 +5,7 @@
 #include "tools/commands/export/pprof.h"
 #include "tools/commands/report/output.h"
 #include "tools/options.h"
+#include "tools/relatives.h"
 
 enum format {
 	PPROF,
@@ -36,8 +37,8 @@ static void check_options(const struct hw_query *query)
 		hw_die("export needs --format: pprof, folded or openmetrics");
 	if (format == OPENMETRICS && (by || wrappers))
 		hw_die("--by and --wrappers are for --format pprof and folded");
-	if (format != OPENMETRICS && (query->limit_bytes > 0 || query->top || query->alone))
-		hw_die("--alone, --limit and --top are for --format openmetrics");
+	if (format != OPENMETRICS && (query->limit_bytes > 0 || query->top))
+		hw_die("--limit and --top are for --format openmetrics");
 	if (format == PPROF && !query->output && isatty(STDOUT_FILENO))
 		hw_die("a pprof profile is binary; give -o FILE, or a pipe");
 	hw_metrics_check(query);
@@ -57,6 +58,18 @@ static void write_metrics(FILE *out, struct hw_analysis *analysis, const struct 
 	free(bytes);
 }
 
+/* The other readers turn to a leaking worker, so an idle master's profile would mislead. */
+static void mention_relatives(const struct hw_analysis *analysis, const char *path)
+{
+	struct hw_relatives_found found = hw_relatives_find(path, &analysis->file.recording);
+
+	if (found.count > 0)
+		hw_warn("this profile is of one process; each descendant has a recording of its "
+			"own, such as %s",
+			found.paths[0]);
+	hw_relatives_free(&found);
+}
+
 static void write_stacks(FILE *out, struct hw_analysis *analysis, const struct hw_query *query)
 {
 	enum hw_value value = by ? parse_value(by) : HW_VALUE_LIVE;
@@ -71,6 +84,8 @@ static void write_stacks(FILE *out, struct hw_analysis *analysis, const struct h
 		hw_pprof_add(pprof, analysis);
 		hw_pprof_write(out, pprof);
 	}
+	if (!query->alone)
+		mention_relatives(analysis, query->path);
 	if (analysis->teardown_seconds > 0)
 		hw_warn("this is after the program's tear-down; `--to %.3fs` exports what it held "
 			"before",
