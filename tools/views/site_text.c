@@ -10,7 +10,7 @@
 
 static const char *end_of_path(const char *path)
 {
-	while (strlen(path) > PATH_COLUMNS && strchr(path, '/'))
+	while (strlen(path + (*path == '/')) > PATH_COLUMNS && strchr(path, '/'))
 		path = strchr(path, '/') + 1;
 	return path;
 }
