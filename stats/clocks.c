@@ -6,7 +6,10 @@
 
 #define LEAST_OPERATIONS 50
 
-/* At its limit a process burns CPU time on faults. Only its work can show that it is content. */
+/*
+ * At a cgroup's limit a process burns CPU time on faults. Only its work can show that it is
+ * content. At an rlimit its allocations fail, and it may work on as fast as ever.
+ */
 static size_t count_stalled_points(const struct hw_profile *profile)
 {
 	const double *work = profile->point_work, *time = profile->point_seconds;
@@ -16,7 +19,8 @@ static size_t count_stalled_points(const struct hw_profile *profile)
 	       profile->points[full - 1]->is_at_limit)
 		full--;
 	if (full < profile->warm_point + HW_LEAST_SNAPSHOTS ||
-	    (profile->shows_work && hw_pace_after(time, work, 0, full, last) > HW_SUSTAINED_RATIO))
+	    (profile->shows_work && !profile->points[last]->is_at_rlimit &&
+	     hw_pace_after(time, work, 0, full, last) > HW_SUSTAINED_RATIO))
 		return 0;
 	return last - full;
 }

@@ -76,6 +76,13 @@ static bool is_at_limit(const struct hw_replay *replay)
 			       (double)gauges[HW_GAUGE_CGROUP_SWAP_ROOM];
 }
 
+static bool is_at_rlimit(const struct hw_replay *replay)
+{
+	struct hw_rlimit limit = hw_rlimit_of(replay->gauges);
+
+	return limit.bytes > 0 && limit.used_bytes >= HW_FULL_SHARE * limit.bytes;
+}
+
 /* Where the heap is not read, all growth since a census passes for its waste. V8's is known. */
 static void reclaim_for_collector(struct hw_snapshot *snapshot)
 {
@@ -124,7 +131,8 @@ static int add_snapshot(struct builder *builder, size_t number)
 		.census_managed_bytes = builder->census_managed_bytes,
 		.has_huge_pages = replay->recording->facts[HW_FACT_HUGE_PAGES] ||
 				  replay->gauges[HW_GAUGE_HUGE],
-		.is_at_limit = is_at_limit(replay),
+		.is_at_limit = is_at_limit(replay) || is_at_rlimit(replay),
+		.is_at_rlimit = is_at_rlimit(replay),
 	};
 	snapshot.rss_bytes =
 		hw_ledger_measure(HW_FIGURES(replay), &builder->sampled, snapshot.ledger);

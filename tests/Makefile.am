@@ -64,6 +64,7 @@ tests_product_product_SOURCES = \
 	tests/product/isolate.c \
 	tests/product/ledger.c \
 	tests/product/redis.c \
+	tests/product/rlimits.c \
 	tests/product/sites.c \
 	tests/product/symbols.c \
 	tests/product/verdicts.c \
@@ -80,6 +81,7 @@ EXTRA_DIST += \
 	tests/product/hosts/deep.c \
 	tests/product/hosts/dependent.c \
 	tests/product/hosts/doors.cc \
+	tests/product/hosts/doubling.c \
 	tests/product/hosts/family.c \
 	tests/product/hosts/forked_idler.c \
 	tests/product/hosts/frames.c \
@@ -92,6 +94,7 @@ EXTRA_DIST += \
 	tests/product/hosts/names.cc \
 	tests/product/hosts/plain.c \
 	tests/product/hosts/prefixed.c \
+	tests/product/hosts/refused.c \
 	tests/product/hosts/survivors.cc \
 	tests/product/hosts/terms.c \
 	tests/product/hosts/wrappers.c \

@@ -32,7 +32,7 @@ static bool is_passing(const struct hw_recording *recording, const struct hw_ana
 	       length = hw_recording_seconds(recording);
 
 	return length < fmin(seconds / 2, 10 * HW_AMPLE_SECONDS) &&
-	       !recording->facts[HW_FACT_KILLED_BY_OOM] &&
+	       !recording->facts[HW_FACT_KILLED_BY_OOM] && !recording->facts[HW_FACT_ABANDONED] &&
 	       (recording->ending == HW_ENDED_EXIT ||
 		birth_of(recording, head) + length < (1 - HW_LEAST_EPISODE_SHARE) * seconds ||
 		length < fmin(HW_LEAST_EPISODE_SHARE * seconds, HW_AMPLE_SECONDS));
@@ -41,7 +41,7 @@ static bool is_passing(const struct hw_recording *recording, const struct hw_ana
 static bool is_cut(const struct hw_recording_file *file)
 {
 	return file->recording.ending == HW_ENDED_CUT && !file->being_written &&
-	       !file->recording.damaged;
+	       !file->recording.damaged && !file->recording.facts[HW_FACT_ABANDONED];
 }
 
 static void judge_relative(struct hw_analysis *member, const struct hw_family *family)

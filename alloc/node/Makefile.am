@@ -61,6 +61,7 @@ EXTRA_DIST += \
 	bench/accuracy/node/renderer.js \
 	bench/accuracy/node/run.js \
 	bench/overhead/inputs/records.js \
+	tests/node/exhausts.js \
 	tests/node/hoards.mjs \
 	tests/node/inspects.js \
 	tests/node/listens.js \

@@ -23,6 +23,9 @@ void hw_script_gauges_measure(struct hw_script_gauges *gauges, struct v8_isolate
 	now[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
 	now[HW_GAUGE_MANAGED_RESIDENT] = heap.physical;
 	now[HW_GAUGE_MANAGED_USED] = heap.used;
+	/* Node.js raises the limit of a worker that has reached it, to have room to end it. */
+	now[HW_GAUGE_MANAGED_EXHAUSTED_COUNT] |=
+		now[HW_GAUGE_MANAGED_LIMIT] && heap.limit > now[HW_GAUGE_MANAGED_LIMIT];
 	now[HW_GAUGE_MANAGED_LIMIT] = heap.limit;
 	now[HW_GAUGE_MANAGED_EXTERNAL] = heap.external;
 	for (enum hw_gauge gauge = HW_GAUGE_MANAGED_NEW_SPACE;

@@ -164,6 +164,7 @@ enum hw_fact {
 	HW_FACT_LATE_TICKS,  /* for how long the process had run by then */
 	HW_FACT_RUNTIME,     /* hw_runtime, if it counts references or publishes counters */
 	HW_FACT_REMOTE_FILE, /* it was written across a network, where its lock may not be seen */
+	HW_FACT_ABANDONED,   /* the library met trouble and stopped, while the process ran on */
 	HW_FACTS
 };
 
@@ -304,6 +305,10 @@ enum hw_gauge {
 	/* Size times life, summed over the blocks that a runtime freed while it collected cycles.
 	 */
 	HW_GAUGE_COLLECTED_KIB_MS,
+	HW_GAUGE_MANAGED_EXHAUSTED_COUNT, /* of the heaps that have reached their limit */
+	HW_GAUGE_ADDRESS_LIMIT,           /* RLIMIT_AS, which bounds VIRTUAL; 0 if there is none */
+	HW_GAUGE_DATA_LIMIT,              /* RLIMIT_DATA, likewise */
+	HW_GAUGE_DATA,                    /* what that bounds; read only if it is set */
 	HW_GAUGES
 };
 

@@ -124,6 +124,24 @@ static double rise_since(const struct hw_inquiry *inquiry, const struct hw_call_
 	return fmax(born, live - site->series.bytes[start]);
 }
 
+/* A buffer that has grown all along dies as it doubles once more, and that is no sudden turn. */
+static bool is_doubling(const struct hw_inquiry *inquiry, const struct hw_call_site_series *site,
+			size_t start)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	const double *bytes = site->series.bytes;
+	double rise = rise_since(inquiry, site, start), blocks = 0;
+
+	if (is_brief(inquiry) || rise < inquiry->verdict->surge.bytes / 2 ||
+	    bytes[start] - bytes[site->series.warm] < rise / HW_LEAST_STEPS)
+		return false;
+	for (size_t i = 0; i < profile->bucket_count; i++)
+		if (hw_profile_call_site_of(profile, profile->buckets_in_order[i]) ==
+		    site->call_site)
+			blocks += profile->buckets[profile->buckets_in_order[i]].live_blocks;
+	return blocks < HW_LEAST_STEPS;
+}
+
 int hw_find_runaway(struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
@@ -139,6 +157,9 @@ int hw_find_runaway(struct hw_inquiry *inquiry)
 	if (!verdict->death.killed || surge->bytes == 0 ||
 	    surge->term != hw_profile_data_term(profile))
 		return 0;
+	for (size_t slot = 0; slot < profile->call_site_count; slot++)
+		if (is_doubling(inquiry, &profile->call_sites[slot], start))
+			return 0;
 	for (size_t slot = 0; slot < profile->call_site_count; slot++) {
 		double rise = rise_since(inquiry, &profile->call_sites[slot], start);
 

@@ -58,6 +58,8 @@ struct hw_family_member hw_family_member_of(const struct hw_profile *profile,
 		member.threat_bytes = verdict->surge.bytes / 2;
 	} else if (verdict->doubt == HW_DOUBT_UNCOLLECTED) {
 		member.threat_bytes = verdict->managed.unproven_bytes / 2;
+	} else if (verdict->doubt == HW_DOUBT_FULL) {
+		member.threat_bytes = member.rss_bytes / 2;
 	}
 	return member;
 }

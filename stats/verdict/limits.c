@@ -116,7 +116,10 @@ static void allow_for_copies(const struct hw_inquiry *inquiry, struct hw_limit *
 	    inquiry->verdict->end->grown_buffer_bytes > leak->sites->live_bytes / 2)
 		return;
 
-	double capacity = leak->sites->live_bytes, used = capacity - leak->sites->untouched_bytes;
+	/* A new block's own pages may not have been surveyed yet, but the heap's are known. */
+	double capacity = leak->sites->live_bytes,
+	       used = fmin(capacity - leak->sites->untouched_bytes,
+			   (double)(inquiry->ledger[HW_LIVE] + inquiry->ledger[HW_UNTOUCHED]));
 	while (2 * capacity - used < limit->headroom_bytes)
 		capacity *= 2;
 	limit->ends_at_copy = capacity - used < limit->headroom_bytes;
@@ -136,8 +139,28 @@ static double managed_seconds_left(const struct hw_inquiry *inquiry)
 	if (!leak || !leak->live.is_managed || leak->bytes_per_second <= 0 || heap->heaps != 1 ||
 	    heap->external_rise_bytes >= leak->bytes / 2)
 		return -1;
-	return heap->at_limit ? 0
-			      : fmax(heap->limit_bytes - kept_bytes, 0) / leak->bytes_per_second;
+	return heap->at_limit
+		       ? 0
+		       : fmax(heap->lasting_limit_bytes - kept_bytes, 0) / leak->bytes_per_second;
+}
+
+/* It bounds addresses, which may grow much faster than pages do, as with threads' stacks. */
+static double rlimit_seconds_left(const struct hw_inquiry *inquiry, const struct hw_rlimit *limit)
+{
+	const struct hw_profile *profile = inquiry->profile;
+	const struct hw_verdict *verdict = inquiry->verdict;
+	double rate = 0;
+
+	for (size_t i = 0; i < verdict->finding_count; i++)
+		if (verdict->findings[i].growing && verdict->findings[i].kind < HW_COPY_ON_WRITE)
+			rate += verdict->findings[i].bytes_per_second;
+	if (limit->bytes == 0 || rate <= 0)
+		return -1;
+	return fmax(limit->bytes - limit->used_bytes, 0) /
+	       fmax(rate,
+		    change_in(profile, limit->is_data ? HW_GAUGE_DATA : HW_GAUGE_VIRTUAL) /
+			    fmax(verdict->end->seconds - profile->point_seconds[middle_of(profile)],
+				 1e-3));
 }
 
 void hw_measure_limit(struct hw_inquiry *inquiry)
@@ -164,5 +187,7 @@ void hw_measure_limit(struct hw_inquiry *inquiry)
 	limit->bytes_per_second = rate;
 	limit->seconds_left =
 		rate > 0 && !verdict->death.by_oom ? fmax(limit->headroom_bytes, 0) / rate : -1;
+	verdict->rlimit = hw_rlimit_of(gauges);
+	verdict->rlimit_seconds_left = rlimit_seconds_left(inquiry, &verdict->rlimit);
 	verdict->managed.seconds_left = managed_seconds_left(inquiry);
 }

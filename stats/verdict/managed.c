@@ -8,7 +8,7 @@
 #define UNCOUNTED_BYTES (12 * HW_MIB)
 #define UNCOUNTED_SHARE 0.15
 /* V8's limit includes the young generation's room, which no retained object can use. */
-#define YOUNG_RESERVE_BYTES (48 * HW_MIB)
+#define SEMI_SPACES 3
 #define FULL_SHARE 0.8
 /* Fewer miss the troughs of old garbage by enough to draw waves. */
 #define POINTS_PER_CYCLE 8
@@ -42,6 +42,7 @@ static void take_changes(struct hw_managed *managed, const uint64_t *start, cons
 	managed->minor_count = since(start, end, HW_GAUGE_MANAGED_MINOR_COUNT);
 	managed->major_count = since(start, end, HW_GAUGE_MANAGED_MAJOR_COUNT);
 	managed->prompted_count = since(start, end, HW_GAUGE_MANAGED_PROMPTED_COUNT);
+	managed->exhausted_count = since(start, end, HW_GAUGE_MANAGED_EXHAUSTED_COUNT);
 	managed->minor_pause_seconds = since(start, end, HW_GAUGE_MANAGED_MINOR_PAUSE_US) / 1e6;
 	managed->major_pause_seconds = since(start, end, HW_GAUGE_MANAGED_MAJOR_PAUSE_US) / 1e6;
 	managed->pause_share =
@@ -114,6 +115,27 @@ static void choose_measurements(const struct hw_profile *profile, struct hw_mana
 			      HW_GAUGE_MANAGED_MINOR_COUNT) > 0;
 }
 
+/* A young generation that has objects survive soon grows to its greatest size, a power of two. */
+static void allow_for_young(const struct hw_profile *profile, struct hw_managed *managed)
+{
+	double young_bytes = 0;
+
+	for (size_t point = 0; point < profile->point_count; point++)
+		young_bytes =
+			fmax(young_bytes,
+			     (double)profile->point_gauges[point][HW_GAUGE_MANAGED_NEW_SPACE]);
+	/* With no young generation, there is no eden to take off what is in use. */
+	managed->counts_garbage =
+		managed->is_zgc || (managed->counts_survivors && young_bytes == 0 &&
+				    profile->end.gauges[HW_GAUGE_MANAGED_MINOR_COUNT] == 0);
+	managed->lasting_limit_bytes =
+		managed->counts_survivors
+			? managed->limit_bytes
+			: fmax(managed->limit_bytes -
+				       SEMI_SPACES * exp2(ceil(log2(fmax(young_bytes, HW_MIB)))),
+			       managed->limit_bytes / 3);
+}
+
 static bool is_at_limit(const struct hw_profile *profile, const struct hw_managed *managed)
 {
 	if (managed->counts_survivors)
@@ -121,9 +143,7 @@ static bool is_at_limit(const struct hw_profile *profile, const struct hw_manage
 		       managed->retained_bytes >= HW_FULL_SHARE * managed->limit_bytes;
 	return profile->recording->ending == HW_ENDED_CUT &&
 	       hw_profile_last(profile)->number + 1 == profile->recording->snapshot_count &&
-	       managed->retained_bytes >
-		       FULL_SHARE * fmax(managed->limit_bytes - YOUNG_RESERVE_BYTES,
-					 managed->limit_bytes / 3);
+	       managed->retained_bytes > FULL_SHARE * managed->lasting_limit_bytes;
 }
 
 void hw_managed_of(struct hw_managed *managed, const struct hw_profile *profile)
@@ -140,6 +160,7 @@ void hw_managed_of(struct hw_managed *managed, const struct hw_profile *profile)
 		managed->is_zgc |= strncmp(profile->recording->modules[i].path, ZGC_HEAP_PATH,
 					   strlen(ZGC_HEAP_PATH)) == 0;
 	take_levels(managed, profile->end.gauges);
+	allow_for_young(profile, managed);
 	managed->at_limit = is_at_limit(profile, managed);
 	follow_points(profile, managed);
 	if (managed->counts_survivors)

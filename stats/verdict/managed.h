@@ -8,16 +8,18 @@ struct hw_managed {
 	enum hw_runtime runtime;
 	bool counts_survivors;   /* after every collection, and not only after a full one */
 	unsigned garbage_cycles; /* full collections seen, if they freed many of those survivors */
-	bool by_troughs; /* so only the low points after full collections measure the heap */
-	bool is_zgc; /* so it is in shared memory, and is counted before its pages are compacted */
+	bool by_troughs;     /* so only the low points after full collections measure the heap */
+	bool is_zgc;         /* so it is in shared memory */
+	bool counts_garbage; /* in what its collections left, as ZGC and Shenandoah do */
 	bool at_limit; /* the heap is full at the end; V8 aborts then, so its recording is cut */
 	/* At the window's end. Retained bytes are 0 before the first full collection. */
 	double heaps, used_bytes, resident_bytes, limit_bytes, retained_bytes, external_bytes;
+	double lasting_limit_bytes; /* the part of the limit that old objects may use */
 	double new_bytes, old_bytes, code_bytes, large_bytes;
 	double longest_pause_seconds, longest_delay_seconds; /* since the start */
 
 	/* Within the window. */
-	double bytes_per_second, minor_count, major_count, prompted_count;
+	double bytes_per_second, minor_count, major_count, prompted_count, exhausted_count;
 	double minor_pause_seconds, major_pause_seconds, pause_share, mean_delay_seconds;
 	double external_rise_bytes, external_swing_bytes;
 	double nursery_bytes;    /* the most, from the warm-up to the first full collection */

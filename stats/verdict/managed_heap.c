@@ -68,14 +68,15 @@ static void judge_heaps(const struct hw_audit *audit, const struct hw_audited_si
 	if (managed->counts_survivors && !managed->by_troughs && account->unproven_bytes > 0 &&
 	    account->growth.cause == HW_CACHE)
 		account->growth.cause = HW_HEALTHY;
-	if (managed->counts_survivors && managed->at_limit && account->growth.cause == HW_HEALTHY)
-		account->unproven_bytes = managed->retained_bytes;
-	if (!managed->is_zgc)
+	if (!managed->counts_garbage || managed->at_limit)
 		return;
 	/* Its figure only bounds what is live. A rise proves nothing, and a leak may lie beneath.
 	 */
 	hw_admit_unseen(inquiry, managed->used_bytes);
 	audit->inquiry->growth_passed_over = true;
+	/* Shenandoah's keeps closer to it, so that only a plateau is in doubt. */
+	if (account->growth.cause == HW_LEAK && !managed->is_zgc)
+		return;
 	if (account->growth.cause != HW_HEALTHY)
 		account->unproven_bytes = account->growth.trend.growth_bytes;
 	account->growth.cause = HW_HEALTHY;

@@ -79,6 +79,12 @@ static enum hw_doubt doubt_of(const struct hw_inquiry *inquiry)
 	size_t warm = profile->warm_point, last = profile->point_count - 1;
 	double untested_bytes = verdict->managed.unproven_bytes;
 
+	if ((verdict->end->is_at_rlimit ||
+	     (verdict->managed.counts_survivors && verdict->managed.at_limit)) &&
+	    !verdict->death.killed &&
+	    (!first || first->cause == HW_CACHE ||
+	     (!first->growing && first->threat_bytes < inquiry->rss_bytes / 2)))
+		return HW_DOUBT_FULL;
 	if ((!first || (first->cause != HW_LEAK && first->threat_bytes < untested_bytes)) &&
 	    hw_is_material(inquiry, untested_bytes, HW_MATERIAL_SHARE / 4))
 		return HW_DOUBT_UNCOLLECTED;
@@ -128,7 +134,8 @@ static void conclude(const struct hw_inquiry *inquiry, bool judged)
 	if (judged)
 		verdict->doubt = doubt_of(inquiry);
 
-	bool may_leak = verdict->doubt == HW_DOUBT_SURGE || verdict->doubt == HW_DOUBT_UNCOLLECTED;
+	bool may_leak = verdict->doubt == HW_DOUBT_SURGE ||
+			verdict->doubt == HW_DOUBT_UNCOLLECTED || verdict->doubt == HW_DOUBT_FULL;
 	if (verdict->finding_count > 0 && !may_leak) {
 		verdict->cause = verdict->findings->cause;
 		verdict->shape = verdict->findings->shape;
@@ -136,7 +143,8 @@ static void conclude(const struct hw_inquiry *inquiry, bool judged)
 	} else if (!judged || may_leak || verdict->doubt == HW_DOUBT_UNEXPLAINED ||
 		   verdict->death.by_oom) {
 		verdict->cause = HW_INCONCLUSIVE;
-		verdict->shape = may_leak ? HW_GROWING : HW_LEVEL;
+		verdict->shape =
+			may_leak && verdict->doubt != HW_DOUBT_FULL ? HW_GROWING : HW_LEVEL;
 	} else {
 		verdict->cause = HW_HEALTHY;
 		verdict->confidence = saw_enough(inquiry) ? HW_HIGH : HW_MEDIUM;

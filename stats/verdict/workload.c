@@ -152,6 +152,9 @@ int hw_find_swings(struct hw_inquiry *inquiry)
 	if (hw_managed_claim(&verdict->managed, verdict->managed.swing_bytes, &finding) ||
 	    finding.live.may_be_garbage)
 		finding.confidence = HW_MEDIUM;
+	/* What fell with a thread that ran out of memory did not come down by itself. */
+	if (verdict->managed.exhausted_count > 0)
+		finding.confidence = HW_LOW;
 	/* A buffer that moves is there twice for a moment. */
 	if (leak && leak->kind == HW_GROWING_BUFFER &&
 	    (!finding.site_count || finding.sites->call == leak->sites->call))

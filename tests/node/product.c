@@ -249,6 +249,15 @@ Test(node_engine, workers_end_as_they_would_and_give_their_objects_back)
 	cr_expect_eq(number_at(site, "live_bytes"), 0, "%s", json_dumps(site, 0));
 }
 
+Test(node_engine, workers_that_ran_out_of_heap_are_no_sure_workload)
+{
+	json_t *verdict = verdict_of("", "node " HOST("exhausts.js"));
+
+	expect_mention(verdict, "notes", "whose heap had reached its limit");
+	cr_expect(strcmp(text_at(verdict, "verdict"), "workload") != 0 ||
+		  strcmp(text_at(verdict, "confidence"), "low") == 0);
+}
+
 Test(node_engine, the_apps_own_profiler_and_ours_do_not_meet)
 {
 	cr_expect_str_eq(

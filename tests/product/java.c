@@ -74,6 +74,31 @@ Test(java, zgcs_heap_is_no_shared_memory_to_blame_and_its_rise_is_no_cache)
 	expect_mention(verdict, "advice", "-Xlog:gc");
 }
 
+Test(java, shenandoahs_counters_rule_out_no_leak_for_sure)
+{
+	cr_expect_str_neq(
+		text_at(verdict_of("", "java -XX:+UseShenandoahGC -Xmx256m Service steady 5"),
+			"confidence"),
+		"high");
+}
+
+Test(java, a_leak_that_overflows_the_old_generation_is_no_cache)
+{
+	sh_ok("echo 'class Full { static byte[] made; public static void main(String[] a) throws "
+	      "Exception { "
+	      "var kept = new java.util.LinkedList<byte[]>(); for (int i = 1; ; i++) { "
+	      "made = new byte[1000]; if (i %% 5 == 0) kept.add(made); if (i %% 400 == 0) "
+	      "Thread.sleep(10); "
+	      "} } }' >Full.java && javac Full.java");
+	cr_assert(strstr(
+		sh("\"$HEAPWHY\" run -q -o app.hw -- java -XX:+UseSerialGC -Xmx48m Full").err,
+		"OutOfMemoryError"));
+
+	json_t *verdict = sh_json("\"$HEAPWHY\" verdict --json app.hw");
+	expect_text(verdict, "verdict", "leak");
+	expect_mention(verdict, "evidence", "which is full");
+}
+
 Test(java, direct_buffers_that_no_collection_has_tested_are_no_sure_leak)
 {
 	sh_ok("echo 'class Dropped { public static void main(String[] a) throws Exception { "

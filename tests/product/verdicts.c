@@ -146,6 +146,16 @@ Test(verdicts, an_untouched_reservation_is_healthy)
 		       "rules out a leak faster than");
 }
 
+Test(verdicts, a_buffer_that_is_killed_as_it_doubles_once_more_is_no_runaway)
+{
+	build_host("doubling.c", "");
+	sh("\"$HEAPWHY\" run -q -o app.hw -- ./host");
+
+	json_t *verdict = sh_json("\"$HEAPWHY\" verdict --json app.hw");
+	expect_text(verdict, "findings.0.kind", "growing-buffer");
+	expect_text(verdict, "findings.0.sites.0.function", "enlarge");
+}
+
 /* Programs written with no care for pacing. */
 static json_t *judge_plain(const char *kind, const char *cause, const char *function)
 {

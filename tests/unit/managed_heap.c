@@ -146,6 +146,17 @@ Test(managed_heap, a_long_load_does_not_hide_the_leak_after_it)
 	cr_expect_float_eq(study->verdict.managed.seconds_left, (LIMIT_MIB - 236) / 2.0, 50);
 }
 
+Test(managed_heap, the_young_generations_room_is_no_time_left)
+{
+	judge((struct script){ .mib_per_second = 2,
+			       .nursery_mib = 100,
+			       .leaker = HANDLER,
+			       .last_collection_second = RUN_SECONDS });
+	cr_expect_float_eq(study->verdict.managed.seconds_left,
+			   (LIMIT_MIB - 3 * 128 - study->verdict.managed.used_bytes / HW_MIB) / 2,
+			   50);
+}
+
 Test(managed_heap, a_heap_that_swings_between_censuses_leaves_nothing_unexplained)
 {
 	uint64_t *gauges = forge.gauges;

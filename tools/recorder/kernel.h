@@ -30,6 +30,7 @@ enum hw_presence hw_kernel_read_status(struct hw_kernel *kernel, uint64_t gauges
  * calls. */
 void hw_kernel_read_rollup(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
 void hw_kernel_read_io(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
+void hw_kernel_read_rlimits(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
 /* Of all its threads; 0 once it is gone. */
 int64_t hw_kernel_cpu_ns(const struct hw_kernel *kernel);
 

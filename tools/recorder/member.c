@@ -222,6 +222,9 @@ static void serve(struct hw_member *member, uint32_t requests, int64_t now_ns)
 
 	struct hw_output *output = &member->snapshots->output;
 	if (output->has_failed || HW_LOAD(channel->has_stopped)) {
+		if (output->store)
+			hw_encode_row(&output->encoder, HW_TABLE_FACTS, HW_FACT_ABANDONED,
+				      &(uint64_t){ 1 });
 		hw_ending_close(member, HW_END_CUT, true);
 	} else if (requests & HW_REQUEST_END) {
 		hw_ending_at_exit(member, false);

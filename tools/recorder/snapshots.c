@@ -282,6 +282,7 @@ static void read_container(struct hw_snapshots *state)
 	state->gauges[HW_GAUGE_RECORDER] =
 		hw_kernel_own_bytes() / state->output.store->output_count;
 	hw_kernel_read_io(&state->kernel, state->gauges);
+	hw_kernel_read_rlimits(&state->kernel, state->gauges);
 	hw_cgroup_read(&state->cgroup, "/proc", state->gauges);
 	if (first && state->cgroup.version) {
 		state->gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] =
@@ -345,7 +346,7 @@ static void read_hosts_gauges(struct hw_snapshots *state, int64_t now_ns)
 		state->gauges[which] = HW_LOAD(channel->gauges[which]);
 	for (enum hw_gauge which = HW_GAUGE_POOL_RESIDENT; which <= HW_GAUGE_POOL_USED; which++)
 		state->gauges[which] = (uint64_t)hw_bounded(HW_LOAD(channel->gauges[which]));
-	for (enum hw_gauge which = HW_GAUGE_MANAGED_KEPT; which <= HW_GAUGE_COLLECTED_KIB_MS;
+	for (enum hw_gauge which = HW_GAUGE_MANAGED_KEPT; which <= HW_GAUGE_MANAGED_EXHAUSTED_COUNT;
 	     which++)
 		state->gauges[which] = HW_LOAD(channel->gauges[which]);
 	for (size_t stripe = 0; stripe < 1 << HW_OPERATION_STRIPE_BITS; stripe++)

@@ -133,9 +133,13 @@ static void tell_anonymous(struct hw_telling *telling, const struct hw_mapped_fa
 			"%s is private copies of pages of %.300s, which %s mapped. The kernel "
 			"cannot drop these.",
 			HW_BYTES(owner->site.live_bytes), owner->path, OWNER(telling));
-		hw_line(&telling->advice,
-			"Each page written in a MAP_PRIVATE file is copied. Write "
-			"less of it, or map it with MAP_SHARED.");
+		/* A JVM's is its archive of classes, which is not the app's to map. */
+		if (telling->verdict->managed.runtime == HW_JVM && !owner->runtime)
+			hw_advise_on_runtime(telling, HW_JVM);
+		else if (!owner->runtime)
+			hw_line(&telling->advice,
+				"Each page written in a MAP_PRIVATE file is copied. Write "
+				"less of it, or map it with MAP_SHARED.");
 	} else {
 		hw_line(&telling->evidence, "%s is in %s mapping%s made by %s, in %.100s.",
 			HW_BYTES(owner->site.live_bytes), HW_COUNT(count), hw_plural(count),

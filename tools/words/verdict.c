@@ -296,22 +296,28 @@ static const char *tell_doubt(struct hw_telling *telling)
 			  verdict->surge.term == HW_LIVE ? "Live" : "Anonymous",
 			  HW_BYTES(verdict->surge.bytes));
 		return "Record a longer run. `heapwhy sites --by growth` shows where it rose.";
+	case HW_DOUBT_FULL:
+		hw_sum_up(telling,
+			  "%s, so it cannot grow. A leak may have filled it, or the limit may be "
+			  "too low.",
+			  verdict->end->is_at_rlimit
+				  ? "The process is at its limit"
+				  : hw_sentence("The Java heap is full, at %s",
+						HW_BYTES(verdict->managed.retained_bytes))
+					    .text);
+		return verdict->end->is_at_rlimit
+			       ? "Record it from its start, or with a higher limit."
+			       : "Run `jcmd PID GC.class_histogram` to name the class that fills "
+				 "it.";
 	case HW_DOUBT_UNCOLLECTED:
-		if (verdict->managed.is_zgc) {
+		if (verdict->managed.counts_garbage) {
 			hw_sum_up(telling,
-				  "The Java heap grew by %s, and ZGC's counters do not tell "
+				  "The Java heap grew by %s, and this collector's counters do not "
+				  "tell "
 				  "garbage from a leak.",
 				  HW_BYTES(verdict->managed.unproven_bytes));
 			return "Start it with -Xlog:gc, which shows what each collection leaves, "
 			       "or compare two runs of `jcmd PID GC.class_histogram`.";
-		}
-		if (verdict->managed.runtime == HW_JVM && verdict->managed.at_limit) {
-			hw_sum_up(telling,
-				  "The Java heap is full, at %s, and OutOfMemoryError is near. No "
-				  "steady growth was seen, so a leak may have filled it, or -Xmx "
-				  "may be too small.",
-				  HW_BYTES(verdict->managed.retained_bytes));
-			return "Run `jcmd PID GC.class_histogram` to name the class that fills it.";
 		}
 		if (verdict->managed.runtime == HW_JVM) {
 			hw_sum_up(telling,
@@ -410,6 +416,24 @@ static void note_nameless(struct hw_lines *notes, const struct hw_recording *rec
 			hw_module_name(module));
 }
 
+static void note_rlimit(struct hw_lines *notes, const struct hw_verdict *verdict)
+{
+	const struct hw_rlimit *rlimit = &verdict->rlimit;
+	const char *name =
+		rlimit->is_data ? "RLIMIT_DATA (`ulimit -d`)" : "RLIMIT_AS (`ulimit -v`)";
+
+	if (verdict->end->is_at_rlimit)
+		hw_line(notes,
+			"It has mapped %s, and its %s is %s. Allocations fail at that limit.",
+			HW_BYTES(rlimit->used_bytes), name, HW_BYTES(rlimit->bytes));
+	else if (verdict->rlimit_seconds_left >= 0 && !verdict->death.killed &&
+		 (verdict->limit.bytes == 0 ||
+		  verdict->rlimit_seconds_left < verdict->limit.seconds_left))
+		hw_line(notes,
+			"Allocations will fail at its %s of %s, which is %s away at this rate.",
+			name, HW_BYTES(rlimit->bytes), HW_SECONDS(verdict->rlimit_seconds_left));
+}
+
 void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 		   const struct hw_verdict *verdict)
 {
@@ -466,6 +490,18 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 	if (verdict->managed.is_zgc)
 		hw_line(notes, "ZGC's heap is shared memory, which it may map three times. RSS "
 			       "counts each mapping, but a container is charged once.");
+	if (verdict->managed.exhausted_count > 0)
+		hw_line(notes,
+			"Node.js ended %.0f worker thread%s whose heap had reached its limit. "
+			"Memory that fell at that moment was not let go of, and may be a leak.",
+			verdict->managed.exhausted_count,
+			hw_plural(verdict->managed.exhausted_count));
+	note_rlimit(notes, verdict);
+	if (facts[HW_FACT_ABANDONED])
+		hw_line(notes,
+			"Recording stopped after %s, as the library said on standard error, and "
+			"the process ran on.",
+			HW_SECONDS(hw_recording_seconds(profile->recording)));
 	hw_note_non_heap(notes, profile, verdict);
 	if (facts[HW_FACT_NO_PAGEMAP] && !hw_profile_is_opaque(profile))
 		hw_line(notes, "The recorder could not read this process's page tables. Memory "
