@@ -129,3 +129,16 @@ double hw_series_greatest_rise(const struct hw_series *series)
 	}
 	return rise;
 }
+
+void hw_series_fill_dips(struct hw_series *series)
+{
+	double *bytes = series->bytes;
+
+	for (size_t point = 1; point + 1 < series->count; point++) {
+		size_t before = point - 1;
+
+		while (before > 0 && bytes[before] > bytes[point + 1])
+			before--;
+		bytes[point] = fmax(bytes[point], fmin(bytes[before], bytes[point + 1]));
+	}
+}

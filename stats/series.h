@@ -59,3 +59,6 @@ size_t hw_series_point_at(const struct hw_series *series, double seconds);
 void hw_series_add(struct hw_series *series, const struct hw_series *other, double sign);
 /* From any point since the warm-up to any later one. */
 double hw_series_greatest_rise(const struct hw_series *series);
+/* Of a rising series, raises each lone point that is below the level before it. A spike is no
+ * level. */
+void hw_series_fill_dips(struct hw_series *series);

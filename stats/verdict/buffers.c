@@ -16,10 +16,7 @@ bool hw_audit_pages_in_use(const struct hw_audit *audit, const struct hw_series 
 	hw_profile_term_series(audit->inquiry->profile, 1u << HW_UNTOUCHED, &resident);
 	hw_series_add(&resident, series, 1);
 	/* A snapshot that falls in the middle of a move sees only half of it. */
-	for (size_t point = 1; point + 1 < resident.count; point++)
-		resident.bytes[point] =
-			fmax(resident.bytes[point],
-			     fmin(resident.bytes[point - 1], resident.bytes[point + 1]));
+	hw_series_fill_dips(&resident);
 	hw_trend_of(&resident, audit->least_bytes, &trend);
 	if (trend.steps <= growth->trend.steps ||
 	    trend.growth_bytes > 2 * growth->trend.growth_bytes ||

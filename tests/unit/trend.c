@@ -464,3 +464,13 @@ Test(trend, a_full_cache_under_a_falling_load_is_no_backlog)
 	hw_account_judge(&(struct hw_account){ .series = &series }, MIB, &growth);
 	cr_expect_eq(growth.cause, HW_CACHE);
 }
+
+Test(trend, a_dip_is_filled_but_the_point_after_a_spike_is_none)
+{
+	struct hw_series rising = { .count = 9, .bytes = { 1, 2, 0, 4, 20, 30, 5, 8, 9 } };
+	const double filled[] = { 1, 2, 2, 4, 20, 30, 5, 8, 9 };
+
+	hw_series_fill_dips(&rising);
+	for (size_t point = 0; point < rising.count; point++)
+		cr_expect_eq(rising.bytes[point], filled[point], "at %zu", point);
+}
