@@ -1,6 +1,7 @@
 #include "alloc/node/gauges.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "alloc/channel/channel.h"
 
@@ -24,8 +25,9 @@ void hw_script_gauges_measure(struct hw_script_gauges *gauges, struct v8_isolate
 	now[HW_GAUGE_MANAGED_RESIDENT] = heap.physical;
 	now[HW_GAUGE_MANAGED_USED] = heap.used;
 	/* Node.js raises the limit of a worker that has reached it, to have room to end it. */
-	now[HW_GAUGE_MANAGED_EXHAUSTED_COUNT] |=
-		now[HW_GAUGE_MANAGED_LIMIT] && heap.limit > now[HW_GAUGE_MANAGED_LIMIT];
+	if (now[HW_GAUGE_MANAGED_LIMIT] && heap.limit > now[HW_GAUGE_MANAGED_LIMIT] &&
+	    gettid() != getpid())
+		now[HW_GAUGE_MANAGED_EXHAUSTED_COUNT] = 1;
 	now[HW_GAUGE_MANAGED_LIMIT] = heap.limit;
 	now[HW_GAUGE_MANAGED_EXTERNAL] = heap.external;
 	for (enum hw_gauge gauge = HW_GAUGE_MANAGED_NEW_SPACE;

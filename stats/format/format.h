@@ -305,7 +305,7 @@ enum hw_gauge {
 	/* Size times life, summed over the blocks that a runtime freed while it collected cycles.
 	 */
 	HW_GAUGE_COLLECTED_KIB_MS,
-	HW_GAUGE_MANAGED_EXHAUSTED_COUNT, /* of the heaps that have reached their limit */
+	HW_GAUGE_MANAGED_EXHAUSTED_COUNT, /* of workers' heaps that reached their limit */
 	HW_GAUGE_ADDRESS_LIMIT,           /* RLIMIT_AS, which bounds VIRTUAL; 0 if there is none */
 	HW_GAUGE_DATA_LIMIT,              /* RLIMIT_DATA, likewise */
 	HW_GAUGE_DATA,                    /* what that bounds; read only if it is set */

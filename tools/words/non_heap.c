@@ -413,8 +413,8 @@ static void tell_processes(struct hw_telling *telling)
 		HW_BYTES(finding->bytes));
 	hw_line(&telling->advice,
 		"Find what starts them and never ends them, such as a popen with no pclose, or a "
-		"reload that leaves the old workers running. If "
-		"they are a pool that follows the load, set its greatest size to fit the limit.");
+		"reload that leaves the old workers running. If they are a pool that follows the "
+		"load, set its greatest size to fit the limit.");
 }
 
 void hw_tell_non_heap(struct hw_telling *telling)

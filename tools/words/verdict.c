@@ -313,8 +313,7 @@ static const char *tell_doubt(struct hw_telling *telling)
 		if (verdict->managed.counts_garbage) {
 			hw_sum_up(telling,
 				  "The Java heap grew by %s, and this collector's counters do not "
-				  "tell "
-				  "garbage from a leak.",
+				  "tell garbage from a leak.",
 				  HW_BYTES(verdict->managed.unproven_bytes));
 			return "Start it with -Xlog:gc, which shows what each collection leaves, "
 			       "or compare two runs of `jcmd PID GC.class_histogram`.";
@@ -322,8 +321,7 @@ static const char *tell_doubt(struct hw_telling *telling)
 		if (verdict->managed.runtime == HW_JVM) {
 			hw_sum_up(telling,
 				  "The Java heap grew by %s, and was collected too seldom to show "
-				  "whether "
-				  "that is a leak.",
+				  "whether that is a leak.",
 				  HW_BYTES(verdict->managed.unproven_bytes));
 			return "Record a longer run, or run `jcmd PID GC.run` a few times while "
 			       "you record.";
@@ -498,9 +496,7 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 			hw_plural(verdict->managed.exhausted_count));
 	note_rlimit(notes, verdict);
 	if (facts[HW_FACT_ABANDONED])
-		hw_line(notes,
-			"Recording stopped after %s, as the library said on standard error, and "
-			"the process ran on.",
+		hw_line(notes, "Recording stopped after %s, and the process ran on.",
 			HW_SECONDS(hw_recording_seconds(profile->recording)));
 	hw_note_non_heap(notes, profile, verdict);
 	if (facts[HW_FACT_NO_PAGEMAP] && !hw_profile_is_opaque(profile))
