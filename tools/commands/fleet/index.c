@@ -123,19 +123,6 @@ static void take_description(struct hw_outcome *outcome, void *item, void *conte
 	memcpy(index->members[place].kin.facts, description.facts, sizeof description.facts);
 }
 
-/* A process with other tags is another instance, whoever started it. */
-static const struct hw_process *parent_of(const struct hw_fleet_index *index,
-					  const struct hw_member *child)
-{
-	const struct hw_process *parent = NULL;
-
-	for (size_t i = 0, best = 0; i < index->fleet.process_count; i++)
-		if (index->members[i].tags == child->tags &&
-		    hw_kin_is_likelier(&child->kin, &index->members[i].kin, &best))
-			parent = &index->fleet.processes[i];
-	return parent;
-}
-
 static double end_of(const struct hw_process *process)
 {
 	return process->start_uptime_seconds + process->seconds;
@@ -167,6 +154,20 @@ static const struct hw_process *stand_in_for_parent(struct hw_fleet_index *index
 			elder = process;
 	}
 	return elder;
+}
+
+/* A process with other tags is another instance, whoever started it. */
+static const struct hw_process *parent_of(struct hw_fleet_index *index,
+					  const struct hw_member *child)
+{
+	const struct hw_process *parent = NULL;
+	size_t best = 0;
+
+	for (size_t i = 0; i < index->fleet.process_count; i++)
+		if (index->members[i].tags == child->tags &&
+		    hw_kin_is_likelier(&child->kin, &index->members[i].kin, &best))
+			parent = &index->fleet.processes[i];
+	return best ? parent : stand_in_for_parent(index, child);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -218,9 +219,7 @@ void hw_fleet_index_build(struct hw_fleet_index *index)
 		index->members[fleet->process_count++] = index->members[i];
 	}
 	for (size_t i = 0; i < fleet->process_count; i++)
-		fleet->processes[i].parent =
-			parent_of(index, &index->members[i])
-				?: stand_in_for_parent(index, &index->members[i]);
+		fleet->processes[i].parent = parent_of(index, &index->members[i]);
 	if (index->tag)
 		renumber_groups(index);
 }
