@@ -131,9 +131,9 @@ static int add_snapshot(struct builder *builder, size_t number)
 		.census_managed_bytes = builder->census_managed_bytes,
 		.has_huge_pages = replay->recording->facts[HW_FACT_HUGE_PAGES] ||
 				  replay->gauges[HW_GAUGE_HUGE],
-		.is_at_limit = is_at_limit(replay) || is_at_rlimit(replay),
 		.is_at_rlimit = is_at_rlimit(replay),
 	};
+	snapshot.is_at_limit = snapshot.is_at_rlimit || is_at_limit(replay);
 	snapshot.rss_bytes =
 		hw_ledger_measure(HW_FIGURES(replay), &builder->sampled, snapshot.ledger);
 	if (hw_replay_seen_as(replay) == HW_ALLOCATOR_PLAIN &&

@@ -9,6 +9,13 @@ static size_t middle_of(const struct hw_profile *profile)
 	return profile->point_count / 2;
 }
 
+static double later_seconds(const struct hw_profile *profile)
+{
+	return fmax(hw_profile_last(profile)->seconds -
+			    profile->points[middle_of(profile)]->seconds,
+		    1e-3);
+}
+
 static double change_in(const struct hw_profile *profile, enum hw_gauge gauge)
 {
 	const uint64_t *middle = profile->point_gauges[middle_of(profile)];
@@ -97,9 +104,7 @@ static double rate_towards(const struct hw_inquiry *inquiry)
 	double growth = (double)(hw_charged_of(profile->end.gauges) -
 				 hw_charged_of(profile->point_gauges[middle])) -
 			lazy_bytes(profile, profile->point_count - 1) + lazy_bytes(profile, middle),
-	       seen_per_second =
-		       growth /
-		       fmax(verdict->end->seconds - profile->points[middle]->seconds, 1e-3);
+	       seen_per_second = growth / later_seconds(profile);
 	if (seen_per_second > most_per_second / 50)
 		sure_per_second = fmax(sure_per_second, fmin(seen_per_second, most_per_second));
 	return sure_per_second + relatives->bytes_per_second +
@@ -157,10 +162,8 @@ static double rlimit_seconds_left(const struct hw_inquiry *inquiry, const struct
 	if (limit->bytes == 0 || rate <= 0)
 		return -1;
 	return fmax(limit->bytes - limit->used_bytes, 0) /
-	       fmax(rate,
-		    change_in(profile, limit->is_data ? HW_GAUGE_DATA : HW_GAUGE_VIRTUAL) /
-			    fmax(verdict->end->seconds - profile->point_seconds[middle_of(profile)],
-				 1e-3));
+	       fmax(rate, change_in(profile, limit->is_data ? HW_GAUGE_DATA : HW_GAUGE_VIRTUAL) /
+				  later_seconds(profile));
 }
 
 void hw_measure_limit(struct hw_inquiry *inquiry)

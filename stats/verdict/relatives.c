@@ -9,20 +9,25 @@
 static double shared_with_parent(const struct hw_profile *profile)
 {
 	size_t point = profile->point_count - 1;
+	double until_seconds = profile->recording->ending == HW_ENDED_EXIT
+				       ? hw_before_shutdown(profile)
+				       : INFINITY;
 
 	if (!profile->recording->facts[HW_FACT_FORKED])
 		return 0;
-	while (point > 0 && profile->recording->ending == HW_ENDED_EXIT &&
-	       profile->point_seconds[point] > hw_before_shutdown(profile))
+	while (point > 0 && profile->point_seconds[point] > until_seconds)
 		point--;
 	return fmax(profile->points[point]->shared_bytes, hw_profile_last(profile)->shared_bytes);
 }
 
+static double unshared_bytes(const struct hw_snapshot *snapshot, double shared_bytes)
+{
+	return fmax((double)(snapshot->rss_bytes - snapshot->ledger[HW_FILES]) - shared_bytes, 0);
+}
+
 double hw_own_bytes(const struct hw_profile *profile, const struct hw_snapshot *snapshot)
 {
-	return fmax((double)(snapshot->rss_bytes - snapshot->ledger[HW_FILES]) -
-			    shared_with_parent(profile),
-		    0);
+	return unshared_bytes(snapshot, shared_with_parent(profile));
 }
 
 double hw_before_shutdown(const struct hw_profile *head)
@@ -36,6 +41,7 @@ static void add_history(struct hw_relatives *relatives, const struct hw_profile 
 {
 	const struct hw_profile *profile = relative->profile;
 	const struct hw_snapshot *at = profile->snapshots;
+	double shared_bytes = shared_with_parent(profile);
 	bool is_healthy =
 		relative->lasted && !relative->passing && relative->verdict->cause == HW_HEALTHY;
 
@@ -51,7 +57,7 @@ static void add_history(struct hw_relatives *relatives, const struct hw_profile 
 			continue;
 		relatives->processes[point]++;
 		relatives->own_bytes[point] +=
-			fmax(hw_own_bytes(profile, at) - (double)at->ledger[HW_PROFILER], 0);
+			fmax(unshared_bytes(at, shared_bytes) - (double)at->ledger[HW_PROFILER], 0);
 	}
 }
 

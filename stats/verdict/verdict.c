@@ -134,8 +134,8 @@ static void conclude(const struct hw_inquiry *inquiry, bool judged)
 	if (judged)
 		verdict->doubt = doubt_of(inquiry);
 
-	bool may_leak = verdict->doubt == HW_DOUBT_SURGE ||
-			verdict->doubt == HW_DOUBT_UNCOLLECTED || verdict->doubt == HW_DOUBT_FULL;
+	bool grew = verdict->doubt == HW_DOUBT_SURGE || verdict->doubt == HW_DOUBT_UNCOLLECTED;
+	bool may_leak = grew || verdict->doubt == HW_DOUBT_FULL;
 	if (verdict->finding_count > 0 && !may_leak) {
 		verdict->cause = verdict->findings->cause;
 		verdict->shape = verdict->findings->shape;
@@ -143,8 +143,7 @@ static void conclude(const struct hw_inquiry *inquiry, bool judged)
 	} else if (!judged || may_leak || verdict->doubt == HW_DOUBT_UNEXPLAINED ||
 		   verdict->death.by_oom) {
 		verdict->cause = HW_INCONCLUSIVE;
-		verdict->shape =
-			may_leak && verdict->doubt != HW_DOUBT_FULL ? HW_GROWING : HW_LEVEL;
+		verdict->shape = grew ? HW_GROWING : HW_LEVEL;
 	} else {
 		verdict->cause = HW_HEALTHY;
 		verdict->confidence = saw_enough(inquiry) ? HW_HIGH : HW_MEDIUM;

@@ -258,14 +258,21 @@ Test(managed_heap, a_site_that_kept_next_to_nothing_is_not_named)
 	cr_expect_eq(study->verdict.findings->site_count, 0);
 }
 
-Test(managed_heap, the_old_garbage_of_a_jvm_is_no_workload)
+static void begin_jvm(uint64_t heap_mib)
 {
 	uint64_t *gauges = forge.gauges;
 
 	add_script_sites();
 	hw_encode_row(&forge.encoder, HW_TABLE_FACTS, HW_FACT_RUNTIME, &(uint64_t){ HW_JVM });
 	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
-	gauges[HW_GAUGE_MANAGED_RESIDENT] = gauges[HW_GAUGE_OTHER_ANONYMOUS] = 200 << 20;
+	gauges[HW_GAUGE_MANAGED_RESIDENT] = gauges[HW_GAUGE_OTHER_ANONYMOUS] = heap_mib << 20;
+}
+
+Test(managed_heap, the_old_garbage_of_a_jvm_is_no_workload)
+{
+	uint64_t *gauges = forge.gauges;
+
+	begin_jvm(200);
 	for (uint64_t second = 0; second <= 40; second++) {
 		gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_SURVIVING] =
 			(60 + second % 8 * 12) << 20;
@@ -286,10 +293,7 @@ static const struct hw_verdict *judge_jvm(struct jvm_run run)
 	uint64_t *gauges = forge.gauges;
 
 	release();
-	add_script_sites();
-	hw_encode_row(&forge.encoder, HW_TABLE_FACTS, HW_FACT_RUNTIME, &(uint64_t){ HW_JVM });
-	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
-	gauges[HW_GAUGE_MANAGED_RESIDENT] = gauges[HW_GAUGE_OTHER_ANONYMOUS] = 400 << 20;
+	begin_jvm(400);
 	for (int step = 0; step <= 120 * run.stride; step++) {
 		double now = step / 2.0, live_mib = 40 + run.mib_per_second * now +
 						    (step / 20 % 2 ? run.wave_mib : 0);
@@ -314,10 +318,7 @@ static const struct hw_verdict *judge_collected(double mib_per_second, int perio
 	uint64_t *gauges = forge.gauges;
 
 	release();
-	add_script_sites();
-	hw_encode_row(&forge.encoder, HW_TABLE_FACTS, HW_FACT_RUNTIME, &(uint64_t){ HW_JVM });
-	gauges[HW_GAUGE_MANAGED_HEAP_COUNT] = 1;
-	gauges[HW_GAUGE_MANAGED_RESIDENT] = gauges[HW_GAUGE_OTHER_ANONYMOUS] = 200 << 20;
+	begin_jvm(200);
 	gauges[HW_GAUGE_MANAGED_LIMIT] = (uint64_t)(HW_MIB * limit_mib);
 	for (int step = 0; step <= 80; step++) {
 		double live_mib = fmin(start_mib + mib_per_second * step / 4, limit_mib);

@@ -56,7 +56,7 @@ void hw_sum_up(struct hw_telling *telling, const char *format, ...)
 
 static bool is_in_collected_heap(const struct hw_finding *finding)
 {
-	return finding && finding->cause <= HW_WORKLOAD && finding->live.is_managed;
+	return finding && hw_finding_is_managed(finding);
 }
 
 /* The sentences repeat it, and the site's own line has it whole. */
