@@ -78,9 +78,8 @@ static bool is_mapped(const struct search *search, const struct hw_block *block)
 /* glibc maps its heaps unseen. Those that cannot be found stay roots, and only hide losses. */
 static void leave_out_arenas(struct search *search)
 {
-	struct hw_arenas arenas = {
-		search->work->memory, hw_channel->allocator_data, 0, 0, 0, false
-	};
+	struct hw_arenas arenas = { .memory = search->work->memory,
+				    .data = hw_channel->allocator_data };
 	struct hw_malloc_parameters parameters;
 	const struct hw_blocks *blocks = search->blocks;
 

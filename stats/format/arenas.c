@@ -130,11 +130,21 @@ static bool find(struct hw_arenas *arenas)
 		    (words[i] + main->system_mem) % HW_PAGE_BYTES == 0 &&
 		    (at < arenas->main_start || at >= arenas->main_end) &&
 		    read_parameters(&tried, &parameters)) {
-			base = words[i];
+			base = tried.base = words[i];
 			*arenas = tried;
 		}
 	}
 	return arenas->parameters;
+}
+
+uintptr_t hw_arenas_main_heap_end(const struct hw_arenas *arenas)
+{
+	uintptr_t state = arenas->main_end - sizeof(struct state);
+	uint64_t bytes;
+
+	return hw_arenas_read(arenas, state + offsetof(struct state, system_mem), &bytes, WORD)
+		       ? arenas->base + bytes
+		       : HW_TOP_ADDRESS;
 }
 
 struct visit {

@@ -35,8 +35,12 @@ void hw_measure_sizes(struct hw_inquiry *inquiry)
 		*(growth > 0 ? &gained : &lost) += fabs(growth);
 	}
 
-	/* What the others lost shows how far a class moves by chance, or by a walk's error. */
-	double least_bytes = fmax(fmax(lost, HW_MATERIAL_SHARE * gained), HW_LEAST_LEAK_BYTES / 2);
+	/* What the whole did not gain shows how far a class moves by chance, or by a walk's error.
+	 */
+	double unfounded = gained - (double)(inquiry->ledger[HW_LIVE] -
+					     profile->points[profile->warm_point]->ledger[HW_LIVE]),
+	       least_bytes = fmax(fmax(lost, fmax(unfounded, HW_MATERIAL_SHARE * gained)),
+				  HW_LEAST_LEAK_BYTES / 2);
 	for (struct hw_size *size = sizes; size < sizes + HW_CLASSES; size++)
 		size->growth_bytes = size->growth_bytes > least_bytes ? size->growth_bytes : 0;
 	qsort(sizes, HW_CLASSES, sizeof *sizes, compare_sizes);

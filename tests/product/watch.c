@@ -115,6 +115,25 @@ Test(watch, a_block_among_the_programs_own_mappings_is_counted_once)
 	expect_in_use_as_glibc_says(verdict, truth());
 }
 
+Test(watch, what_the_program_took_with_sbrk_is_outside_the_heap)
+{
+	start_unprepared("sbrk-above");
+
+	json_t *verdict = verdict_of_running("watch --duration 1s");
+	expect_near(verdict, "ledger.other_anonymous", 60 * MIB, 9 * MIB);
+	expect_in_use_as_glibc_says(verdict, truth());
+}
+
+Test(watch, a_heap_that_the_programs_sbrk_has_cut_up_is_not_called_live)
+{
+	start_unprepared("sbrk-between");
+
+	json_t *verdict = verdict_of_running("watch --duration 1s");
+	expect_near(verdict, "ledger.live", 0, 0);
+	expect_mention(verdict, "notes", "is not known");
+	expect_ledger_adds_up(verdict);
+}
+
 Test(watch, a_corrupt_heap_costs_accuracy_that_is_stated)
 {
 	start_unprepared("corrupt");

@@ -206,6 +206,8 @@ static void walk_heap(struct hw_snapshots *state)
 
 	int64_t unmeasured = unmeasured_bytes(state);
 	hw_heap_measure(heap, &job, state->gauges);
+	if (!heap->map.is_known)
+		take_rest_as_other(state);
 	state->census_gap_bytes += unmeasured_bytes(state) - unmeasured;
 	state->walk_allowance_ns = job.most_ns;
 	state->credit_ns = on_credit ? state->age_ns : state->credit_ns;

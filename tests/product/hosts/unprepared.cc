@@ -185,6 +185,27 @@ static void bury_block()
 	}
 }
 
+static void take_by_sbrk(size_t bytes)
+{
+	memset(sbrk(static_cast<intptr_t>(bytes)), 1, bytes);
+}
+
+/* With room to spare at its top, the heap does not go on beyond it. */
+static void sbrk_above()
+{
+	mallopt(M_TOP_PAD, 64 * MIB);
+	load();
+	take_by_sbrk(60 * MIB);
+}
+
+static void sbrk_between()
+{
+	for (size_t i = 0; i < 1000; i++) {
+		take_by_sbrk(60 * MIB / 1000 & -4096);
+		blocks[i] = FILLED(20000);
+	}
+}
+
 static void corrupt()
 {
 	load();
@@ -298,6 +319,8 @@ static const struct {
 	{ "trimmable", [] { free_most(SIZE_MAX); }, nothing },
 	{ "awkward", load_awkwardly, nothing },
 	{ "buried", bury_block, nothing },
+	{ "sbrk-above", sbrk_above, nothing },
+	{ "sbrk-between", sbrk_between, nothing },
 	{ "corrupt", corrupt, nothing },
 	{ "halfway", stop_halfway, nothing },
 	{ "shuffled", shuffle, nothing },

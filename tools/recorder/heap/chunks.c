@@ -181,3 +181,13 @@ bool hw_chunks_next(struct hw_chunks *chunks, struct hw_chunk *chunk)
 	       (words[0] % HW_CHUNK_ALIGNMENT == 0 && words[0] > chunk->bytes / 2 &&
 		words[0] < 2 * chunk->bytes && chunk->bytes >= LARGE_CHUNK_BYTES);
 }
+
+bool hw_chunks_met_fence(struct hw_chunks *chunks)
+{
+	const uint64_t *next;
+
+	return chunks->heap->arena == 0 &&
+	       (chunks->header & ~HW_CHUNK_FLAGS) == HW_CHUNK_ALIGNMENT &&
+	       (next = fetch(chunks, chunks->at + HW_CHUNK_ALIGNMENT)) &&
+	       next[1] == (HW_CHUNK_ALIGNMENT | HW_CHUNK_FOLLOWS_USED);
+}

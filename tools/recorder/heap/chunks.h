@@ -28,7 +28,7 @@ struct hw_chunks {
 	const struct hw_arena_heap *heap;
 	uint16_t asked_bins, long_bins; /* of its fast bins */
 	uintptr_t at, end, window_start, window_end;
-	uint64_t header;
+	uint64_t header; /* of the chunk at `at` */
 	enum hw_chunk_state last_state;
 	unsigned pages_ahead;
 };
@@ -41,3 +41,5 @@ bool hw_chunks_seek(struct hw_chunks *chunks, const struct hw_arena_heap *heap, 
 bool hw_chunks_copy(struct hw_chunks *chunks, uintptr_t start, uintptr_t end, void *to);
 /* False where the chain breaks: the heap ends, has changed meanwhile, or is corrupt. */
 bool hw_chunks_next(struct hw_chunks *chunks, struct hw_chunk *chunk);
+/* Whether it broke at the two stubs that glibc puts before what the program took with sbrk. */
+bool hw_chunks_met_fence(struct hw_chunks *chunks);

@@ -19,13 +19,13 @@ static bool step_towards(struct hw_entrances *entrances, struct hw_chunks *chunk
 	uint64_t most_reads = chunks->page_reads + pages;
 	struct hw_chunk chunk;
 
-	if (!hw_chunks_seek(chunks, entrances->heap, end_of(&entrances->last), address))
-		return false;
-	while (hw_chunks_next(chunks, &chunk)) {
+	bool holds = hw_chunks_seek(chunks, entrances->heap, end_of(&entrances->last), address);
+	while (holds && hw_chunks_next(chunks, &chunk)) {
 		entrances->last = chunk;
 		if (chunks->at >= address || chunks->page_reads > most_reads)
 			return true;
 	}
+	entrances->is_fenced = hw_chunks_met_fence(chunks);
 	return false;
 }
 

@@ -13,6 +13,7 @@ struct hw_entrances {
 	struct hw_chunk last;    /* the highest that is known; the caller may move it on */
 	uintptr_t searched;      /* how far up no other was found */
 	bool is_broken;          /* the chain beneath it */
+	bool is_fenced;          /* and it broke at the program's own sbrk */
 	bool has_stepped;        /* all the way to it */
 	uint64_t stepping_reads; /* spent on such ways, which more entrances would not add to */
 };

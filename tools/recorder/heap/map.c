@@ -134,11 +134,16 @@ struct hw_range hw_heap_map_claim(struct hw_heap_map *map, struct hw_pagemap *pa
 
 	if (area->is_file || !area->writable)
 		return none;
-	/* The program's own part of it has an owner, and the rest may have grown since the map. */
-	if (strcmp(area->name, "[heap]") == 0)
-		return all;
+
+	bool is_brk = strcmp(area->name, "[heap]") == 0;
 	if (!map->is_known)
-		return area->looks_like_stack ? none : all;
+		return area->looks_like_stack && !is_brk ? none : all;
+	/* The main heap may have grown since the map. Around it is the program's own sbrk. */
+	if (is_brk) {
+		all.start = MAX(start, map->arenas.base & -HW_PAGE_BYTES);
+		all.end = MIN(end, hw_arenas_main_heap_end(&map->arenas));
+		return all.start < all.end ? all : none;
+	}
 
 	const struct hw_arena_heap *heap = heap_above(map, start);
 	uintptr_t stop = heap ? MIN(MAX(heap->start, start), end) : end;

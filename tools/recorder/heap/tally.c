@@ -186,7 +186,11 @@ static uintptr_t enter(struct cursor *cursor, const struct hw_arena_heap *heap)
 		return 0;
 	if (last->address + last->bytes > segment->start)
 		add_chunk(cursor, last);
-	tally->walked_bytes -= tally->entrances.is_broken ? cursor->sums.used : 0;
+	if (tally->entrances.is_broken) {
+		tally->walked_bytes -= cursor->sums.used;
+		tally->fenced_bytes +=
+			tally->entrances.is_fenced * cursor->weight * cursor->sums.used;
+	}
 	return last->address + last->bytes;
 }
 
@@ -214,7 +218,7 @@ struct hw_heap_sums hw_heap_tally_add(struct hw_heap_tally *tally, const struct 
 	}
 	if (!holds && done < segment->end && heap->end - done > FENCE_BYTES) {
 		tally->break_count++;
-		if (heap->arena == 0 && chunk.bytes == HW_CHUNK_ALIGNMENT)
+		if (hw_chunks_met_fence(chunks))
 			tally->fenced_bytes += weight * (double)(segment->end - done);
 		tally->guess_variance +=
 			tally->segments->cell_bytes

@@ -258,7 +258,8 @@ static void conclude(struct hw_heap_walk *walk, struct hw_heap_tables *tables, s
 	free(walk->pinned);
 	*walk = (struct hw_heap_walk){
 		.error_bytes = sqrt(pow(error_of(pass), 2) +
-				    pow(pass->step ? 0 : used_part * (1 - used_part) * lack, 2)),
+				    pow(pass->step ? 0 : used_part * (1 - used_part) * lack, 2) +
+				    pow(tally->fenced_bytes / 2, 2)),
 		.covered = tally->walked_bytes / bytes,
 		.pinned = HW_SWAP(tally->pinned, NULL),
 		.pinned_count = tally->transcript->bucket_count + 1,
