@@ -66,6 +66,8 @@ stats_libanalysis_la_SOURCES = \
 	stats/pinning.h \
 	stats/profile.c \
 	stats/profile.h \
+	stats/quotas.c \
+	stats/quotas.h \
 	stats/runtimes.c \
 	stats/runtimes.h \
 	stats/series.c \

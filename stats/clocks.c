@@ -6,11 +6,25 @@
 
 #define LEAST_OPERATIONS 50
 
+/* Quotas are read seldom, and a process may grow beside a full one. So RSS tells when it stopped.
+ */
+static size_t first_point_held_by_quota(const struct hw_profile *profile, size_t seen)
+{
+	const double *time = profile->point_seconds;
+	double level = HW_FULL_SHARE * (double)hw_profile_last(profile)->rss_bytes;
+	size_t point = profile->point_count - 1;
+
+	while (point > 0 && time[point - 1] >= HW_STEADY_RATIO * time[seen] &&
+	       (double)profile->points[point - 1]->rss_bytes >= level)
+		point--;
+	return point;
+}
+
 /*
  * At a cgroup's limit a process burns CPU time on faults. Only its work can show that it is
- * content. At an rlimit its allocations fail, and it may work on as fast as ever.
+ * content. At a quota it is refused, and may work on as fast as ever.
  */
-static size_t count_stalled_points(const struct hw_profile *profile)
+static size_t find_stall(const struct hw_profile *profile)
 {
 	const double *work = profile->point_work, *time = profile->point_seconds;
 	size_t last = profile->point_count - 1, full = last;
@@ -18,11 +32,12 @@ static size_t count_stalled_points(const struct hw_profile *profile)
 	while (full > 0 && profile->points[full]->is_at_limit &&
 	       profile->points[full - 1]->is_at_limit)
 		full--;
-	if (full < profile->warm_point + HW_LEAST_SNAPSHOTS ||
-	    (profile->shows_work && !profile->points[last]->is_at_rlimit &&
-	     hw_pace_after(time, work, 0, full, last) > HW_SUSTAINED_RATIO))
+	if (profile->points[last]->is_at_quota)
+		full = first_point_held_by_quota(profile, full);
+	else if (profile->shows_work &&
+		 hw_pace_after(time, work, 0, full, last) > HW_SUSTAINED_RATIO)
 		return 0;
-	return last - full;
+	return full < profile->warm_point + HW_LEAST_SNAPSHOTS ? 0 : full;
 }
 
 /*
@@ -98,5 +113,5 @@ void hw_clocks_set(struct hw_profile *profile)
 		HW_WARM_UP_SHARE * fmax(busy_seconds, fmin(last->seconds, HW_AMPLE_SECONDS));
 	while (profile->point_seconds[profile->warm_point] < warm_seconds)
 		profile->warm_point++;
-	profile->stalled_points = count_stalled_points(profile);
+	profile->stalled_point = find_stall(profile);
 }

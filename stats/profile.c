@@ -23,7 +23,7 @@ void hw_profile_series(const struct hw_profile *profile, struct hw_series *serie
 {
 	*series = (struct hw_series){ .count = profile->point_count,
 				      .warm = profile->warm_point,
-				      .stalled = profile->stalled_points,
+				      .stalled = profile->stalled_point,
 				      .seconds = profile->point_seconds,
 				      .work = profile->shows_work ? profile->point_work : NULL,
 				      .cpu_seconds = profile->counts_work

@@ -8,7 +8,7 @@
 struct hw_series {
 	size_t count;
 	size_t warm;    /* the first point after the warm-up */
-	size_t stalled; /* so many points at the end are of a process that its limit held back */
+	size_t stalled; /* the point from which its limit held the process back; 0 if none did */
 	const double *seconds;
 	/* The process's, so far, or NULL. CPU time only stands in for a count of operations. */
 	const double *work, *cpu_seconds;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "stats/quotas.h"
 #include "stats/verdict/parameters.h"
 
 #define LAST_SNAPSHOTS_KEPT 256
@@ -76,11 +77,11 @@ static bool is_at_limit(const struct hw_replay *replay)
 			       (double)gauges[HW_GAUGE_CGROUP_SWAP_ROOM];
 }
 
-static bool is_at_rlimit(const struct hw_replay *replay)
+static bool is_at_quota(const struct hw_replay *replay)
 {
-	struct hw_rlimit limit = hw_rlimit_of(replay->gauges);
+	struct hw_quota quota = hw_fullest_quota(replay->gauges);
 
-	return limit.bytes > 0 && limit.used_bytes >= HW_FULL_SHARE * limit.bytes;
+	return quota.limit > 0 && quota.used >= HW_FULL_SHARE * quota.limit;
 }
 
 /* Where the heap is not read, all growth since a census passes for its waste. V8's is known. */
@@ -131,9 +132,9 @@ static int add_snapshot(struct builder *builder, size_t number)
 		.census_managed_bytes = builder->census_managed_bytes,
 		.has_huge_pages = replay->recording->facts[HW_FACT_HUGE_PAGES] ||
 				  replay->gauges[HW_GAUGE_HUGE],
-		.is_at_rlimit = is_at_rlimit(replay),
+		.is_at_quota = is_at_quota(replay),
 	};
-	snapshot.is_at_limit = snapshot.is_at_rlimit || is_at_limit(replay);
+	snapshot.is_at_limit = snapshot.is_at_quota || is_at_limit(replay);
 	snapshot.rss_bytes =
 		hw_ledger_measure(HW_FIGURES(replay), &builder->sampled, snapshot.ledger);
 	if (hw_replay_seen_as(replay) == HW_ALLOCATOR_PLAIN &&

@@ -64,7 +64,7 @@ tests_product_product_SOURCES = \
 	tests/product/isolate.c \
 	tests/product/ledger.c \
 	tests/product/redis.c \
-	tests/product/rlimits.c \
+	tests/product/quotas.c \
 	tests/product/sites.c \
 	tests/product/symbols.c \
 	tests/product/verdicts.c \

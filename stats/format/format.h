@@ -309,6 +309,15 @@ enum hw_gauge {
 	HW_GAUGE_ADDRESS_LIMIT,           /* RLIMIT_AS, which bounds VIRTUAL; 0 if there is none */
 	HW_GAUGE_DATA_LIMIT,              /* RLIMIT_DATA, likewise */
 	HW_GAUGE_DATA,                    /* what that bounds; read only if it is set */
+	/* More quotas, each with its use. A limit is 0 if it is far off. */
+	HW_GAUGE_METASPACE_LIMIT, /* a JVM's */
+	HW_GAUGE_METASPACE,
+	HW_GAUGE_FILE_LIMIT, /* RLIMIT_NOFILE */
+	HW_GAUGE_FILE_COUNT,
+	HW_GAUGE_USER_TASK_LIMIT,   /* RLIMIT_NPROC */
+	HW_GAUGE_USER_OTHER_TASKS,  /* what counts against it, beside THREAD_COUNT */
+	HW_GAUGE_CGROUP_TASK_LIMIT, /* pids.max */
+	HW_GAUGE_CGROUP_OTHER_TASKS,
 	HW_GAUGES
 };
 

@@ -71,26 +71,6 @@ static inline int64_t hw_rss_of(const uint64_t gauges[HW_GAUGES])
 	       hw_bounded(gauges[HW_GAUGE_RSS_SHARED]);
 }
 
-/* Of RLIMIT_AS and RLIMIT_DATA, the one that leaves less room. */
-struct hw_rlimit {
-	double bytes; /* 0 if neither is set */
-	double used_bytes;
-	bool is_data;
-};
-
-static inline struct hw_rlimit hw_rlimit_of(const uint64_t gauges[HW_GAUGES])
-{
-	const struct hw_rlimit space = { (double)gauges[HW_GAUGE_ADDRESS_LIMIT],
-					 (double)gauges[HW_GAUGE_VIRTUAL], false },
-			       data = { (double)gauges[HW_GAUGE_DATA_LIMIT],
-					(double)gauges[HW_GAUGE_DATA], true };
-
-	return data.bytes > 0 && (space.bytes == 0 ||
-				  data.bytes - data.used_bytes < space.bytes - space.used_bytes)
-		       ? data
-		       : space;
-}
-
 static inline uint64_t hw_less(uint64_t whole, uint64_t part)
 {
 	return whole > part ? whole - part : 0;

@@ -47,11 +47,11 @@ void hw_managed_survivors(const struct hw_managed *managed, const struct hw_prof
 			bytes > 0 || point + 1 == series->count ? bytes : series->bytes[point + 1];
 	}
 	/* Once the old generation is full, what survives stays in eden, and is not counted. */
-	size_t full = series->count - 1 - series->stalled;
+	size_t full = series->stalled ?: series->count - 1;
 	while (managed->at_limit && full > series->warm + 1 &&
 	       series->bytes[full - 1] >= HW_FULL_SHARE * managed->limit_bytes)
 		full--;
-	series->stalled = series->count - 1 - full;
+	series->stalled = full;
 	for (size_t point = 1; managed->by_troughs && point < series->count; point++)
 		series->freed_bytes[point] =
 			series->freed_bytes[point - 1] +

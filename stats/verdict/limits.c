@@ -149,21 +149,38 @@ static double managed_seconds_left(const struct hw_inquiry *inquiry)
 		       : fmax(heap->lasting_limit_bytes - kept_bytes, 0) / leak->bytes_per_second;
 }
 
-/* It bounds addresses, which may grow much faster than pages do, as with threads' stacks. */
-static double rlimit_seconds_left(const struct hw_inquiry *inquiry, const struct hw_rlimit *limit)
+/* Addresses may grow much faster than pages do, as with threads' stacks. */
+static void measure_quota(const struct hw_inquiry *inquiry)
 {
 	const struct hw_profile *profile = inquiry->profile;
-	const struct hw_verdict *verdict = inquiry->verdict;
-	double rate = 0;
+	struct hw_verdict *verdict = inquiry->verdict;
+	double bytes_per_second = 0;
 
 	for (size_t i = 0; i < verdict->finding_count; i++)
 		if (verdict->findings[i].growing && verdict->findings[i].kind < HW_COPY_ON_WRITE)
-			rate += verdict->findings[i].bytes_per_second;
-	if (limit->bytes == 0 || rate <= 0)
-		return -1;
-	return fmax(limit->bytes - limit->used_bytes, 0) /
-	       fmax(rate, change_in(profile, limit->is_data ? HW_GAUGE_DATA : HW_GAUGE_VIRTUAL) /
-				  later_seconds(profile));
+			bytes_per_second += verdict->findings[i].bytes_per_second;
+	verdict->quota = hw_fullest_quota(profile->end.gauges);
+	verdict->quota_seconds_left = -1;
+	if (verdict->end->is_at_quota || bytes_per_second <= 0)
+		return;
+	for (enum hw_quota_kind kind = 0; kind < HW_QUOTAS; kind++) {
+		struct hw_quota now = hw_quota_of(profile->end.gauges, kind),
+				then = hw_quota_of(profile->point_gauges[middle_of(profile)], kind);
+		double rate = then.used > 0 ? (now.used - then.used) / later_seconds(profile) : 0;
+
+		if (kind <= HW_QUOTA_DATA)
+			rate = fmax(rate, bytes_per_second);
+		else if (now.used * HW_FULL_SHARE < then.used)
+			continue; /* counts come and go */
+		if (now.limit == 0 || rate <= 0)
+			continue;
+
+		double seconds = (now.limit - now.used) / rate;
+		if (verdict->quota_seconds_left < 0 || seconds < verdict->quota_seconds_left) {
+			verdict->quota = now;
+			verdict->quota_seconds_left = seconds;
+		}
+	}
 }
 
 void hw_measure_limit(struct hw_inquiry *inquiry)
@@ -190,7 +207,6 @@ void hw_measure_limit(struct hw_inquiry *inquiry)
 	limit->bytes_per_second = rate;
 	limit->seconds_left =
 		rate > 0 && !verdict->death.by_oom ? fmax(limit->headroom_bytes, 0) / rate : -1;
-	verdict->rlimit = hw_rlimit_of(gauges);
-	verdict->rlimit_seconds_left = rlimit_seconds_left(inquiry, &verdict->rlimit);
+	measure_quota(inquiry);
 	verdict->managed.seconds_left = managed_seconds_left(inquiry);
 }

@@ -400,7 +400,7 @@ static void fit_floor(const struct floor *floor, double least_bytes, struct hw_t
 	struct hw_series unstalled = *whole;
 	struct floor part = *floor;
 
-	unstalled.count -= whole->stalled;
+	unstalled.count = whole->stalled ? MIN(whole->stalled + 1, whole->count) : whole->count;
 	part.series = &unstalled;
 	part.count = MIN(part.count, unstalled.count);
 	fit_halves(&part, least_bytes, trend);

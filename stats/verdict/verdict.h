@@ -1,5 +1,6 @@
 /* stats/verdict/verdict.h: why the process's memory is what it is, at the end of a window. */
 #pragma once
+#include "stats/quotas.h"
 #include "stats/verdict/finding.h"
 #include "stats/verdict/managed.h"
 #include "stats/verdict/retention.h"
@@ -96,7 +97,7 @@ enum hw_doubt {
 	HW_DOUBT_FEW_SNAPSHOTS,
 	HW_DOUBT_SURGE,
 	HW_DOUBT_UNCOLLECTED, /* a collected heap has grown, by garbage or by a leak */
-	HW_DOUBT_FULL,        /* it had no room to grow, at an rlimit or at its heap's limit */
+	HW_DOUBT_FULL,        /* it had no room to grow, at a quota or at its heap's limit */
 	HW_DOUBT_UNEXPLAINED,
 	HW_DOUBT_UNSEEN_DEATH,
 	HW_DOUBT_DIRTY, /* much of RSS is dirty pages, which it may yet reuse or give back */
@@ -132,8 +133,8 @@ struct hw_verdict {
 	struct hw_peak peak;
 	struct hw_container container;
 	struct hw_limit limit;
-	struct hw_rlimit rlimit;    /* the process's own, where that is the family's */
-	double rlimit_seconds_left; /* negative if there is none, or nothing is growing */
+	struct hw_quota quota;     /* the one that it is at, or will reach first */
+	double quota_seconds_left; /* negative if it nears none */
 	struct hw_outside outside;
 	struct hw_retention retention;
 	struct hw_managed managed;

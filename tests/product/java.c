@@ -99,6 +99,24 @@ Test(java, a_leak_that_overflows_the_old_generation_is_no_cache)
 	expect_mention(verdict, "evidence", "which is full");
 }
 
+Test(java, classes_that_fill_the_metaspace_are_no_cache)
+{
+	sh_ok("echo 'class Loaded extends ClassLoader { public static void main(String[] a) throws "
+	      "Exception { var kept = new java.util.ArrayList<Object>(99999); "
+	      "var code = "
+	      "java.nio.file.Files.readAllBytes(java.nio.file.Path.of(\"Loaded.class\")); "
+	      "for (long end = System.nanoTime() + 9000000000L; System.nanoTime() < end; ) try { "
+	      "for (int i = 0; i < 20; i++) kept.add(new Loaded().defineClass(null, code, 0, "
+	      "code.length)); Thread.sleep(10); } catch (OutOfMemoryError e) { Thread.sleep(200); "
+	      "} "
+	      "} }' >Loaded.java && javac Loaded.java");
+
+	json_t *verdict = verdict_of("", "java -XX:MaxMetaspaceSize=20m Loaded");
+	expect_mention(verdict, "notes", "-XX:MaxMetaspaceSize is 20.0 MiB");
+	cr_expect_str_neq(text_at(verdict, "verdict"), "cache");
+	cr_expect_str_neq(text_at(verdict, "verdict"), "healthy");
+}
+
 Test(java, direct_buffers_that_no_collection_has_tested_are_no_sure_leak)
 {
 	sh_ok("echo 'class Dropped { public static void main(String[] a) throws Exception { "

@@ -7,6 +7,9 @@
 void running_leave(void)
 {
 	sh("[ -z \"$PID\" ] || { pkill -KILL -P $PID; kill -KILL $PID; }");
+	sh("[ -L group ] && for try in $(seq 100); do echo THAWED >group/freezer.state; "
+	   "xargs -r kill -KILL <group/cgroup.procs; rmdir \"$(readlink group)\" && break; "
+	   "sleep 0.05; done");
 	scratch_leave();
 }
 
@@ -51,4 +54,16 @@ void require_tracing(void)
 {
 	if (sh("grep -q '[1-3]' /proc/sys/kernel/yama/ptrace_scope").status == 0)
 		require_root("true");
+}
+
+void make_cgroup(const char *controller)
+{
+	if (sh("group=/sys/fs/cgroup/%s$(sed -n 's/^[0-9]*:%s://p' /proc/self/cgroup)/heapwhy.$$ "
+	       "&& "
+	       "mkdir \"$group\" && ln -s \"$group\" group",
+	       controller, controller)
+		    .status != 0)
+		cr_skip_test("it needs the right to make a %s cgroup of version 1", controller);
+	sh_ok("printf '#!/bin/sh\\necho $$ >group/cgroup.procs && exec \"$@\"\\n' >enter && "
+	      "chmod +x enter");
 }

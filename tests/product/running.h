@@ -17,3 +17,5 @@ json_t *verdict_of_running(const char *arguments);
 void require_root(const char *command);
 /* Skips the test where Yama lets only root attach. */
 void require_tracing(void);
+/* Makes a cgroup at ./group, in which `./enter COMMAND` runs. Skips the test if it may not. */
+void make_cgroup(const char *controller);

@@ -17,7 +17,7 @@ static struct hw_cgroup cgroup;
 static void read_tree(const char *script)
 {
 	cr_assert_eq(sh("mkdir proc && %s", script).status, 0);
-	hw_cgroup_find(&cgroup, 77, "proc", "proc");
+	hw_cgroup_find(&cgroup, "memory", 77, "proc", "proc");
 	hw_cgroup_read(&cgroup, "proc", gauges);
 }
 
@@ -44,7 +44,7 @@ Test(cgroup, a_container_beside_ours_is_found_through_its_own_root)
 	   ">own/mountinfo; "
 	   "cd proc; echo 0::/../app >cgroup; echo 5000 >root/fs/memory.max; "
 	   "echo '1 0 0:5 /../app /fs ro - cgroup2 cgroup rw' >mountinfo");
-	hw_cgroup_find(&cgroup, 77, "proc", "own");
+	hw_cgroup_find(&cgroup, "memory", 77, "proc", "own");
 	hw_cgroup_read(&cgroup, "proc", gauges);
 	cr_expect_eq(gauges[HW_GAUGE_CGROUP_LIMIT], 5000);
 }

@@ -190,7 +190,12 @@ Test(trend, a_plateau_at_the_limit_is_no_bound)
 	hw_trend_of(&series, MIB, &trend);
 	cr_expect_eq(trend.floor, HW_FLOOR_RISING);
 	cr_expect_float_eq(trend.bytes_per_second, MIB, 1);
-	cr_expect_eq(trend.stalled_seconds, 50);
+	cr_expect_eq(trend.stalled_seconds, 49);
+	/* An account may have been measured only before the stall. */
+	series.count = 40;
+	hw_trend_of(&series, MIB, &trend);
+	cr_expect_eq(trend.floor, HW_FLOOR_RISING);
+	cr_expect_eq(trend.stalled_seconds, 0);
 }
 
 /* Waves of 20 MiB that end on a crest, above a floor that steps up early. */

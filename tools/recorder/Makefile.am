@@ -65,6 +65,8 @@ tools_librecorder_la_SOURCES = \
 	tools/recorder/owners.h \
 	tools/recorder/pagemap.c \
 	tools/recorder/pagemap.h \
+	tools/recorder/quotas.c \
+	tools/recorder/quotas.h \
 	tools/recorder/roster.c \
 	tools/recorder/roster.h \
 	tools/recorder/snapshots.c \

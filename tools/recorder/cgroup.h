@@ -1,4 +1,4 @@
-/* tools/recorder/cgroup.h: a process's memory cgroup, in version 1 or 2. */
+/* tools/recorder/cgroup.h: a process's cgroup, in version 1 or 2. */
 #pragma once
 #include <limits.h>
 #include <stdbool.h>
@@ -15,7 +15,8 @@ struct hw_cgroup {
 };
 
 /* The paths are directories under /proc: the process's, and our own. */
-void hw_cgroup_find(struct hw_cgroup *cgroup, int pid, const char *proc, const char *own_proc);
+void hw_cgroup_find(struct hw_cgroup *cgroup, const char *controller, int pid, const char *proc,
+		    const char *own_proc);
 /* A group is the directory's first `length` bytes. 0 if nothing above it is visible. */
 size_t hw_cgroup_parent(const struct hw_cgroup *cgroup, size_t length);
 /*

@@ -13,15 +13,16 @@
 
 struct search {
 	struct hw_cgroup *cgroup;
+	const char *controller;
 	int pid, version, last_version;
 	char group[PATH_MAX];
 	char root[PATH_MAX / 2]; /* the way to the mounts that are being searched */
 };
 
-static bool lists_memory(char *names)
+static bool lists_controller(const struct search *search, char *names)
 {
 	for (const char *name; (name = strsep(&names, ","));)
-		if (strcmp(name, "memory") == 0)
+		if (strcmp(name, search->controller) == 0)
 			return true;
 	return false;
 }
@@ -35,7 +36,7 @@ static void take_membership(void *context, char *line)
 	char *controllers = strsep(&line, ":");
 	if (!line)
 		return;
-	int version = *controllers ? lists_memory(controllers) : 2;
+	int version = *controllers ? lists_controller(search, controllers) : 2;
 	if (version && search->version != 1) {
 		search->version = version;
 		snprintf(search->group, sizeof search->group, "%s", strcmp(line, "/") ? line : "");
@@ -142,7 +143,7 @@ static void take_mount(void *context, char *line)
 	     point[PATH_MAX];
 
 	if (!type || cgroup->version ||
-	    (search->version == 1 && !lists_memory(strrchr(type, ' ') + 1)))
+	    (search->version == 1 && !lists_controller(search, strrchr(type, ' ') + 1)))
 		return;
 	for (int i = 0; i < 5; i++)
 		if (!(fields[i] = strsep(&line, " ")))
@@ -178,9 +179,10 @@ size_t hw_cgroup_parent(const struct hw_cgroup *cgroup, size_t length)
 	return length;
 }
 
-void hw_cgroup_find(struct hw_cgroup *cgroup, int pid, const char *proc, const char *own_proc)
+void hw_cgroup_find(struct hw_cgroup *cgroup, const char *controller, int pid, const char *proc,
+		    const char *own_proc)
 {
-	struct search search = { cgroup, pid, .last_version = cgroup->version };
+	struct search search = { cgroup, controller, pid, .last_version = cgroup->version };
 	char path[PATH_MAX];
 
 	cgroup->version = 0;
@@ -194,6 +196,6 @@ void hw_cgroup_find(struct hw_cgroup *cgroup, int pid, const char *proc, const c
 	snprintf(search.root, sizeof search.root, "%s/root", proc);
 	if (search.version && !cgroup->version)
 		hw_lines_read_path(path, take_mount, &search);
-	if (cgroup->version)
+	if (cgroup->version && strcmp(controller, "memory") == 0)
 		find_oom_counter(cgroup);
 }

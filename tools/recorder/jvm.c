@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "stats/format/ledger.h"
+#include "stats/format/quantity.h"
 #include "tools/recorder/image.h"
 
 #define MAGIC "\xca\xfe\xc0\xc0"
@@ -37,6 +38,8 @@ struct entry {
 struct counters {
 	int64_t used[2], most[2], committed, eden, eden_room;
 	int64_t collections[2], pause_ticks[2], ticks_per_second;
+	int64_t metaspace;
+	double most_metaspace;
 };
 
 /* As in vmStructs.hpp. HotSpot exports a table of these for debuggers. */
@@ -127,6 +130,8 @@ static void take_counter(struct counters *counters, const char *name, int64_t va
 
 	if (strcmp(name, "sun.os.hrt.frequency") == 0)
 		counters->ticks_per_second = value;
+	if (strcmp(name, "sun.gc.metaspace.capacity") == 0)
+		counters->metaspace = value;
 	if (!rest)
 		return;
 	if (strcmp(rest, ".invocations") == 0)
@@ -143,6 +148,14 @@ static void take_counter(struct counters *counters, const char *name, int64_t va
 		counters->eden = value;
 	if (age == YOUNG && strcmp(rest, ".space.0.capacity") == 0)
 		counters->eden_room = value;
+}
+
+/* No counter has this limit. The last flag counts. */
+static void take_arguments(struct counters *counters, char *arguments)
+{
+	for (const char *word, *value; (word = strsep(&arguments, " "));)
+		if ((value = after(word, "-XX:MaxMetaspaceSize=")))
+			hw_parse_bytes(value, &counters->most_metaspace);
 }
 
 static bool read_counters(const struct hw_jvm *jvm, struct counters *counters)
@@ -165,11 +178,13 @@ static bool read_counters(const struct hw_jvm *jvm, struct counters *counters)
 		memcpy(&entry, bytes + at, sizeof entry);
 		if (entry.bytes <= sizeof entry + sizeof value || at + entry.bytes > length)
 			break;
-		if (entry.type != 'J' || entry.name >= entry.bytes ||
-		    entry.value > entry.bytes - sizeof value)
+		if (entry.name >= entry.bytes || entry.value > entry.bytes - sizeof value)
 			continue;
 		memcpy(&value, bytes + at + entry.value, sizeof value);
-		take_counter(counters, bytes + at + entry.name, hw_bounded(value));
+		if (entry.type == 'J')
+			take_counter(counters, bytes + at + entry.name, hw_bounded(value));
+		else if (strcmp(bytes + at + entry.name, "java.rt.vmArgs") == 0)
+			take_arguments(counters, bytes + at + entry.value);
 	}
 	return counters->committed > 0 && counters->ticks_per_second > 0;
 }
@@ -215,6 +230,8 @@ bool hw_jvm_read(struct hw_jvm *jvm, uint64_t gauges[HW_GAUGES])
 	/* Under G1 either generation may have the whole heap. Elsewhere what lasts must fit the
 	 * old. */
 	gauges[HW_GAUGE_MANAGED_LIMIT] = (uint64_t)(now.most[OLD] ?: now.most[YOUNG]);
+	gauges[HW_GAUGE_METASPACE_LIMIT] = hw_whole(now.most_metaspace);
+	gauges[HW_GAUGE_METASPACE] = now.most_metaspace > 0 ? (uint64_t)now.metaspace : 0;
 	return true;
 }
 

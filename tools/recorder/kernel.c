@@ -86,10 +86,12 @@ static void take_mapping(void *context, char *line)
 }
 
 /* False if the thread has let go of the process's memory. */
-static bool read_thread(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
+static bool read_thread(struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
 {
 	uint64_t rss_bytes = 0, data_bytes = 0;
 	struct hw_field fields[] = {
+		{ "Uid:", &kernel->user },
+		{ "FDSize:", &kernel->file_slots },
 		{ "VmRSS:", &rss_bytes },
 		{ "VmData:", &data_bytes },
 		{ "RssAnon:", &gauges[HW_GAUGE_RSS_ANONYMOUS] },
@@ -207,22 +209,6 @@ void hw_kernel_read_io(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES
 	sprintf(directory, "/proc/%d", kernel->pid);
 	if (read_fields(directory, "io", fields) == 0)
 		gauges[HW_GAUGE_IO_STORAGE] = read_bytes + written_bytes;
-}
-
-void hw_kernel_read_rlimits(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
-{
-	/* "unlimited" is no number, and leaves these as they are. */
-	uint64_t address_bytes = 0, data_bytes = 0;
-	struct hw_field fields[] = {
-		{ "Max address space", &address_bytes },
-		{ "Max data size", &data_bytes },
-		{ NULL, NULL },
-	};
-
-	if (read_fields(kernel->directory, "limits", fields) != 0)
-		return;
-	gauges[HW_GAUGE_ADDRESS_LIMIT] = address_bytes;
-	gauges[HW_GAUGE_DATA_LIMIT] = data_bytes;
 }
 
 int64_t hw_kernel_cpu_ns(const struct hw_kernel *kernel)

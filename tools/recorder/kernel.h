@@ -12,7 +12,8 @@ struct hw_kernel {
 	char directory[48]; /* in /proc, of a thread that is alive */
 	/* The caller's. They stay with the program that opened them. The second may be -1. */
 	int maps, pagemap;
-	bool crowded; /* it has more mappings than we can afford to list */
+	uint64_t user, file_slots; /* from its last status */
+	bool crowded;              /* it has more mappings than we can afford to list */
 };
 
 enum hw_presence {
@@ -30,7 +31,6 @@ enum hw_presence hw_kernel_read_status(struct hw_kernel *kernel, uint64_t gauges
  * calls. */
 void hw_kernel_read_rollup(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
 void hw_kernel_read_io(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
-void hw_kernel_read_rlimits(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
 /* Of all its threads; 0 once it is gone. */
 int64_t hw_kernel_cpu_ns(const struct hw_kernel *kernel);
 

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "tools/recorder/facts.h"
+#include "tools/recorder/quotas.h"
 #include "tools/recorder/survey.h"
 
 #define LEAST_INTERVAL_NS (45 * HW_MS)
@@ -279,12 +280,12 @@ static void read_container(struct hw_snapshots *state)
 		return;
 	/* A process can be moved, but seldom is, and the search costs more than the reading. */
 	if (state->container_readings++ % CGROUP_READINGS_PER_SEARCH == 0)
-		hw_cgroup_find(&state->cgroup, state->kernel.pid, state->kernel.directory,
+		hw_cgroup_find(&state->cgroup, "memory", state->kernel.pid, state->kernel.directory,
 			       "/proc/self");
 	state->gauges[HW_GAUGE_RECORDER] =
 		hw_kernel_own_bytes() / state->output.store->output_count;
 	hw_kernel_read_io(&state->kernel, state->gauges);
-	hw_kernel_read_rlimits(&state->kernel, state->gauges);
+	hw_quotas_read(&state->kernel, state->gauges);
 	hw_cgroup_read(&state->cgroup, "/proc", state->gauges);
 	if (first && state->cgroup.version) {
 		state->gauges[HW_GAUGE_CGROUP_OOM_KILL_COUNT] =

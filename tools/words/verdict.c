@@ -300,12 +300,12 @@ static const char *tell_doubt(struct hw_telling *telling)
 		hw_sum_up(telling,
 			  "%s, so it cannot grow. A leak may have filled it, or the limit may be "
 			  "too low.",
-			  verdict->end->is_at_rlimit
+			  verdict->end->is_at_quota
 				  ? "The process is at its limit"
 				  : hw_sentence("The Java heap is full, at %s",
 						HW_BYTES(verdict->managed.retained_bytes))
 					    .text);
-		return verdict->end->is_at_rlimit
+		return verdict->end->is_at_quota
 			       ? "Record it from its start, or with a higher limit."
 			       : "Run `jcmd PID GC.class_histogram` to name the class that fills "
 				 "it.";
@@ -414,22 +414,36 @@ static void note_nameless(struct hw_lines *notes, const struct hw_recording *rec
 			hw_module_name(module));
 }
 
-static void note_rlimit(struct hw_lines *notes, const struct hw_verdict *verdict)
+static void note_quota(struct hw_lines *notes, const struct hw_verdict *verdict)
 {
-	const struct hw_rlimit *rlimit = &verdict->rlimit;
-	const char *name =
-		rlimit->is_data ? "RLIMIT_DATA (`ulimit -d`)" : "RLIMIT_AS (`ulimit -v`)";
+	static const struct {
+		const char *name, *things, *refused;
+	} words[HW_QUOTAS] = {
+		[HW_QUOTA_ADDRESSES] = { "RLIMIT_AS (`ulimit -v`)", "mapped", "Allocations" },
+		[HW_QUOTA_DATA] = { "RLIMIT_DATA (`ulimit -d`)", "mapped", "Allocations" },
+		[HW_QUOTA_METASPACE] = { "-XX:MaxMetaspaceSize", "of metaspace", "New classes" },
+		[HW_QUOTA_FILES] = { "RLIMIT_NOFILE (`ulimit -n`)", "open files",
+				     "New files and connections" },
+		[HW_QUOTA_USER_TASKS] = { "RLIMIT_NPROC (`ulimit -u`)",
+					  "threads, with its user's others", "New threads" },
+		[HW_QUOTA_CGROUP_TASKS] = { "pids.max (`TasksMax=`)",
+					    "threads, with its cgroup's others", "New threads" },
+	};
+	const struct hw_quota *quota = &verdict->quota;
+	struct hw_words (*in_words)(double) =
+		quota->kind < HW_QUOTA_FILES ? hw_bytes_in_words : hw_count_in_words;
 
-	if (verdict->end->is_at_rlimit)
-		hw_line(notes,
-			"It has mapped %s, and its %s is %s. Allocations fail at that limit.",
-			HW_BYTES(rlimit->used_bytes), name, HW_BYTES(rlimit->bytes));
-	else if (verdict->rlimit_seconds_left >= 0 && !verdict->death.killed &&
+	if (verdict->end->is_at_quota)
+		hw_line(notes, "It has %s %s, and its %s is %s. %s fail at that limit.",
+			in_words(quota->used).text, words[quota->kind].things,
+			words[quota->kind].name, in_words(quota->limit).text,
+			words[quota->kind].refused);
+	else if (verdict->quota_seconds_left >= 0 && !verdict->death.killed &&
 		 (verdict->limit.bytes == 0 ||
-		  verdict->rlimit_seconds_left < verdict->limit.seconds_left))
-		hw_line(notes,
-			"Allocations will fail at its %s of %s, which is %s away at this rate.",
-			name, HW_BYTES(rlimit->bytes), HW_SECONDS(verdict->rlimit_seconds_left));
+		  verdict->quota_seconds_left < verdict->limit.seconds_left))
+		hw_line(notes, "%s will fail at its %s of %s, which is %s away at this rate.",
+			words[quota->kind].refused, words[quota->kind].name,
+			in_words(quota->limit).text, HW_SECONDS(verdict->quota_seconds_left));
 }
 
 void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
@@ -494,7 +508,7 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 			"Memory that fell at that moment was not let go of, and may be a leak.",
 			verdict->managed.exhausted_count,
 			hw_plural(verdict->managed.exhausted_count));
-	note_rlimit(notes, verdict);
+	note_quota(notes, verdict);
 	if (facts[HW_FACT_ABANDONED])
 		hw_line(notes, "Recording stopped after %s, and the process ran on.",
 			HW_SECONDS(hw_recording_seconds(profile->recording)));

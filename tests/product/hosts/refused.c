@@ -1,8 +1,10 @@
 /*
- * refused SECONDS [child]: leaks 20 MiB a second, and works on when malloc fails. With `child`, a
- * worker leaks for a quarter of that time, and then leaves the profiler no room for its tables.
+ * refused SECONDS [blocks|files|threads|child]: leaks these, and works on when it is refused more.
+ * With `child`, a worker leaks for a quarter of that time, and then leaves the profiler no room for
+ * its tables.
  */
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -13,10 +15,31 @@ static void *volatile block;
 // NOLINTBEGIN(clang-analyzer-unix.Malloc,misc-no-recursion): it leaks, and from many stacks
 APART static void record_request(void)
 {
-	if ((block = malloc(4000)))
-		memset(block, 1, 4000);
-	else
-		close(creat("ready", 0600));
+	for (int i = 0; i < 50; i++)
+		if ((block = malloc(4000)))
+			memset(block, 1, 4000);
+		else
+			close(creat("ready", 0600));
+}
+
+APART static void open_session(void)
+{
+	if (open("/dev/null", O_RDONLY) >= 0)
+		block = memset(malloc(100000), 1, 100000);
+}
+
+static void *wait_for_reply(void *unused)
+{
+	char buffer[100000];
+
+	block = memset(buffer, 1, sizeof buffer);
+	pause();
+	return unused;
+}
+
+APART static void start_handler(void)
+{
+	pthread_create(&(pthread_t){ 0 }, NULL, wait_for_reply, NULL);
 }
 
 APART static void allocate_along(unsigned path)
@@ -32,30 +55,35 @@ APART static void allocate_along(unsigned path)
 	}
 }
 
-static void serve(long ticks, int leaks)
+static void serve(long ticks, const char *leaked)
 {
-	for (long tick = 0; tick < ticks; tick++, usleep(10000))
-		for (int i = 0; i < 50; i++) {
+	for (long tick = 0; tick < ticks; tick++, usleep(10000)) {
+		for (int i = 0; i < 50; i++)
 			free(block = malloc(200));
-			if (leaks)
-				record_request();
-		}
+		if (strcmp(leaked, "blocks") == 0)
+			record_request();
+		else if (strcmp(leaked, "files") == 0)
+			open_session();
+		else if (strcmp(leaked, "threads") == 0)
+			start_handler();
+	}
 }
 // NOLINTEND(clang-analyzer-unix.Malloc,misc-no-recursion)
 
 int main(int argc, char **argv)
 {
 	long ticks = argc > 1 ? 100 * strtol(argv[1], NULL, 10) : 0;
+	const char *leaked = argc > 2 ? argv[2] : "blocks";
 
-	if (argc > 2 && fork() == 0) {
-		serve(ticks / 4, 1);
+	if (strcmp(leaked, "child") == 0 && fork() == 0) {
+		serve(ticks / 4, "blocks");
 		setrlimit(RLIMIT_AS, &(struct rlimit){ MIB, MIB });
 		for (unsigned path = 1; path < 1 << 16; path++)
 			allocate_along(path);
-		serve(ticks / 2, 0);
+		serve(ticks / 2, "");
 		return 0;
 	}
-	serve(ticks, argc <= 2);
+	serve(ticks, leaked);
 	wait(NULL);
 	return 0;
 }

@@ -1,0 +1,121 @@
+#include "tools/recorder/quotas.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "stats/format/ledger.h"
+#include "stats/format/lines.h"
+#include "tools/recorder/cgroup.h"
+
+/* With fewer threads, or a smaller share of the tasks, a process is not what fills that quota. */
+#define LEAST_THREADS 16
+#define LEAST_TASK_SHARE 0.25
+
+static int read_fields(const char *directory, const char *name, struct hw_field *fields)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof path, "%s/%s", directory, name);
+	return hw_lines_read_path(path, hw_lines_take_fields, fields);
+}
+
+/* Sums over the entries of a directory in /proc whose names are numbers. */
+static uint64_t sum_entries(const char *directory, uint64_t (*weigh)(const char *, uint64_t),
+			    uint64_t context)
+{
+	DIR *entries = opendir(directory);
+	uint64_t sum = 0;
+
+	for (const struct dirent *entry; entries && (entry = readdir(entries));)
+		if (isdigit((unsigned char)*entry->d_name))
+			sum += weigh ? weigh(entry->d_name, context) : 1;
+	if (entries)
+		closedir(entries);
+	return sum;
+}
+
+static uint64_t threads_if_of_user(const char *pid, uint64_t user)
+{
+	uint64_t owner = UINT64_MAX, threads = 0;
+	char directory[NAME_MAX + 8];
+
+	sprintf(directory, "/proc/%s", pid);
+	read_fields(directory, "status",
+		    (struct hw_field[]){
+			    { "Uid:", &owner }, { "Threads:", &threads }, { NULL, NULL } });
+	return owner == user ? threads : 0;
+}
+
+static bool may_fill(uint64_t task_limit, const uint64_t gauges[HW_GAUGES])
+{
+	uint64_t threads = gauges[HW_GAUGE_THREAD_COUNT];
+
+	return task_limit > 0 && threads >= LEAST_THREADS &&
+	       (double)threads >= LEAST_TASK_SHARE * (double)task_limit;
+}
+
+/* Takes the ancestor with the least room. */
+static void read_cgroup_tasks(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
+{
+	struct hw_cgroup cgroup = { .version = 0 };
+	int64_t least_room = INT64_MAX;
+
+	gauges[HW_GAUGE_CGROUP_TASK_LIMIT] = gauges[HW_GAUGE_CGROUP_OTHER_TASKS] = 0;
+	if (gauges[HW_GAUGE_THREAD_COUNT] < LEAST_THREADS)
+		return;
+	hw_cgroup_find(&cgroup, "pids", kernel->pid, kernel->directory, "/proc/self");
+	for (size_t length = cgroup.version ? strlen(cgroup.directory) : 0; length > 0;
+	     length = hw_cgroup_parent(&cgroup, length)) {
+		uint64_t limit = 0, count = 0;
+
+		cgroup.directory[length] = '\0';
+		read_fields(cgroup.directory, "pids.max",
+			    (struct hw_field[]){ { "", &limit }, { NULL, NULL } });
+		if (!may_fill(limit, gauges))
+			continue;
+		read_fields(cgroup.directory, "pids.current",
+			    (struct hw_field[]){ { "", &count }, { NULL, NULL } });
+		if ((int64_t)(limit - count) < least_room) {
+			least_room = (int64_t)(limit - count);
+			gauges[HW_GAUGE_CGROUP_TASK_LIMIT] = limit;
+			gauges[HW_GAUGE_CGROUP_OTHER_TASKS] =
+				hw_less(count, gauges[HW_GAUGE_THREAD_COUNT]);
+		}
+	}
+}
+
+void hw_quotas_read(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
+{
+	/* "unlimited" is no number, and leaves these as they are. */
+	uint64_t address_bytes = 0, data_bytes = 0, files = 0, tasks = 0;
+	struct hw_field fields[] = {
+		{ "Max address space", &address_bytes },
+		{ "Max data size", &data_bytes },
+		{ "Max open files", &files },
+		{ "Max processes", &tasks },
+		{ NULL, NULL },
+	};
+	char directory[sizeof kernel->directory + 4];
+
+	if (read_fields(kernel->directory, "limits", fields) != 0)
+		return;
+	gauges[HW_GAUGE_ADDRESS_LIMIT] = address_bytes;
+	gauges[HW_GAUGE_DATA_LIMIT] = data_bytes;
+
+	/* The table of files doubles as it fills, and never shrinks. */
+	bool many_files = kernel->file_slots >= files;
+	sprintf(directory, "%s/fd", kernel->directory);
+	gauges[HW_GAUGE_FILE_LIMIT] = many_files ? files : 0;
+	gauges[HW_GAUGE_FILE_COUNT] = many_files ? sum_entries(directory, NULL, 0) : 0;
+
+	/* The kernel does not hold root to this one. */
+	bool many_tasks = kernel->user != 0 && may_fill(tasks, gauges);
+	gauges[HW_GAUGE_USER_TASK_LIMIT] = many_tasks ? tasks : 0;
+	gauges[HW_GAUGE_USER_OTHER_TASKS] =
+		many_tasks ? hw_less(sum_entries("/proc", threads_if_of_user, kernel->user),
+				     gauges[HW_GAUGE_THREAD_COUNT])
+			   : 0;
+	read_cgroup_tasks(kernel, gauges);
+}
