@@ -22,7 +22,7 @@
 #define HW_RESTART_NO_HANDLER 514
 #define HW_RESTART_BLOCK 516
 
-struct hw_call {
+struct hw_system_call {
 	long number;
 	unsigned long long arguments[4];
 };
@@ -34,7 +34,8 @@ struct hw_tracee {
 		HW_CALL_RESTARTS,
 		HW_CALL_WAS_CUT_SHORT /* with EINTR */
 	} state;
-	struct hw_call call; /* its last argument may be changed, if it is to be made again */
+	struct hw_system_call
+		call; /* its last argument may be changed, if it is to be made again */
 	bool was_seen_asleep;
 	uintptr_t frame;
 	struct user_regs_struct registers;
@@ -51,7 +52,8 @@ struct hw_stub_frame {
 extern const char hw_stub[], hw_stub_masked[], hw_stub_asked[], hw_stub_done[], hw_stub_end[];
 
 /* `seen` is the call that it was in just before it was stopped. */
-bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *seen, bool has_woken);
+bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_system_call *seen,
+		    bool has_woken);
 /*
  * Gives it its registers back, and has a call that was cut short made again. `is_from_stub` says
  * that it is at hw_stub_done.

@@ -166,7 +166,7 @@ static bool may_have_had_signal(const struct hw_tracee *tracee)
  * then whatever the handler left in x0. That will hardly be what we saw, or suit the few calls that
  * a stop can fail.
  */
-static bool is_our_doing(const struct hw_tracee *tracee, const struct hw_call *seen)
+static bool is_our_doing(const struct hw_tracee *tracee, const struct hw_system_call *seen)
 {
 	if (seen->number == tracee->call.number && *seen->arguments == *tracee->call.arguments)
 		return true;
@@ -185,7 +185,8 @@ static bool is_our_doing(const struct hw_tracee *tracee, const struct hw_call *s
 	}
 }
 
-bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *seen, bool has_woken)
+bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_system_call *seen,
+		    bool has_woken)
 {
 	struct user_regs_struct *now = &tracee->registers;
 
@@ -219,7 +220,7 @@ static struct user_regs_struct wound_back(const struct hw_tracee *tracee)
 /* What the call would have told the kernel. A sleep that we did not see has only just begun. */
 static long restart_code_of(const struct hw_tracee *tracee)
 {
-	const struct hw_call *call = &tracee->call;
+	const struct hw_system_call *call = &tracee->call;
 
 	if (tracee->state == HW_CALL_WAS_CUT_SHORT)
 		return HW_RESTART_NO_HANDLER;

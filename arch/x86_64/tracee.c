@@ -108,7 +108,8 @@ static bool restarts(const struct user_regs_struct *registers)
 	       error <= HW_RESTART_BLOCK;
 }
 
-bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *seen, bool has_woken)
+bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_system_call *seen,
+		    bool has_woken)
 {
 	struct user_regs_struct *now = &tracee->registers;
 
@@ -116,8 +117,8 @@ bool hw_tracee_read(struct hw_tracee *tracee, int tid, const struct hw_call *see
 	*tracee = (struct hw_tracee){ .tid = tid };
 	if (ptrace(PTRACE_GETREGS, tid, NULL, now) != 0)
 		return false;
-	tracee->call =
-		(struct hw_call){ (long)now->orig_rax, { now->rdi, now->rsi, now->rdx, now->r10 } };
+	tracee->call = (struct hw_system_call){ (long)now->orig_rax,
+						{ now->rdi, now->rsi, now->rdx, now->r10 } };
 	if (restarts(now))
 		tracee->state = HW_CALL_RESTARTS;
 	else if (tracee->call.number >= 0 && (long long)now->rax == -EINTR)

@@ -254,6 +254,47 @@ Test(attach, with_no_safe_moment_it_leaves_the_process_untouched)
 	sh_ok("! grep memfd /proc/$PID/maps && [ ! -s out.txt ]");
 }
 
+Test(attach, waits_keep_their_deadlines_while_no_moment_is_safe)
+{
+	require_tracing();
+	sh_ok("cat >sorting.c <<'END'\n"
+	      "#include <stdio.h>\n#include <stdlib.h>\n#include <sys/epoll.h>\n"
+	      "static int compare(const void *a, const void *b) {\n"
+	      "int set = epoll_create1(0); fclose(fopen(\"ready\", \"w\"));\n"
+	      "for (;;) printf(\"%%d\\n\", epoll_wait(set, &(struct epoll_event){ 0 }, 1, 20)); }\n"
+	      "int main(void) { setbuf(stdout, NULL); qsort((int[2]){ 0 }, 2, 4, compare); }\n"
+	      "END\n"
+	      "cc sorting.c -o sorting");
+	start_running("./sorting");
+	expect_one_line_refusal("attach $PID", "left untouched");
+	/* Of 250. Were each stop to begin the wait again, there would be a few dozen. */
+	cr_expect_gt(strtol(sh_ok("! grep -qv '^0$' out.txt && wc -l <out.txt"), NULL, 10), 150);
+}
+
+Test(attach, it_refuses_a_process_that_the_sampler_would_push_over_its_limit)
+{
+	make_cgroup("memory");
+	build_host("unprepared.cc", "");
+	start_running("./enter ./host healthy");
+	sh_ok("echo $(($(cat group/memory.usage_in_bytes) + 3000000)) "
+	      ">group/memory.limit_in_bytes; "
+	      "echo 0 >group/memory.swappiness");
+	expect_one_line_refusal("attach $PID", "raise the limit first");
+	sh_ok("! grep memfd /proc/$PID/maps && echo 200M >group/memory.limit_in_bytes");
+	verdict_of_running("attach --duration 100ms");
+}
+
+Test(attach, it_names_the_rights_that_another_users_process_takes)
+{
+	require_root("setpriv --bounding-set -kill true");
+	build_host("unprepared.cc", "");
+	start_running("chmod 777 .; setpriv --reuid 65534 ./host healthy");
+	cr_expect(strstr(sh("setpriv --bounding-set -kill \"$HEAPWHY\" attach $PID").err,
+			 "CAP_KILL"));
+	cr_expect(strstr(sh("setpriv --bounding-set -all,+sys_ptrace \"$HEAPWHY\" attach $PID").err,
+			 "CAP_DAC_OVERRIDE"));
+}
+
 static void expect_deadline_kept(const char *call)
 {
 	char command[60];

@@ -11,13 +11,32 @@
 
 #include "stats/format/attachment.h"
 #include "stats/format/channel.h"
+#include "stats/format/ledger.h"
 #include "stats/format/process.h"
 #include "tools/cli.h"
 #include "tools/commands/run/environment.h"
+#include "tools/recorder/cgroup.h"
 #include "tools/target/copy.h"
+#include "tools/words/words.h"
 
 #define PATIENCE_NS (5 * HW_SECOND)
 #define PARTING_PATIENCE_NS HW_SECOND
+/* The sampler and its tables are charged to the process, and take a few MiB. */
+#define LEAST_ROOM_BYTES (8 << 20)
+
+/* What the process's cgroup has left before the kernel kills. */
+static uint64_t room_of(const struct hw_target *target)
+{
+	struct hw_cgroup cgroup = { .version = 0 };
+	uint64_t gauges[HW_GAUGES] = { 0 };
+
+	hw_cgroup_find(&cgroup, "memory", target->pid, target->directory, "/proc/self");
+	hw_cgroup_read(&cgroup, "/proc", gauges);
+	return !gauges[HW_GAUGE_CGROUP_LIMIT] || gauges[HW_GAUGE_CGROUP_THROTTLES]
+		       ? UINT64_MAX
+		       : hw_less(gauges[HW_GAUGE_CGROUP_LIMIT] + gauges[HW_GAUGE_CGROUP_SWAP_ROOM],
+				 gauges[HW_GAUGE_CGROUP_COMMITTED]);
+}
 
 /* NULL if there is none. */
 static char *objection_to(const struct hw_target *target)
@@ -26,7 +45,8 @@ static char *objection_to(const struct hw_target *target)
 	int tracer = (int)hw_thread_status(target->pid, "TracerPid:");
 	char path[32];
 
-	if (target->refusal)
+	/* libdw reads the stack only of a thread that it may signal. */
+	if (target->refusal || (kill(target->pid, 0) != 0 && errno == EPERM))
 		return hw_target_missing_right(target);
 	if (tracer)
 		return hw_format("process %d is tracing it", tracer);
@@ -43,6 +63,12 @@ static char *objection_to(const struct hw_target *target)
 			"it was started with heapwhy's library, and has its own recording");
 	if (!*linkage->allocator->name)
 		return hw_format("its malloc is built into the program");
+
+	uint64_t room_bytes = room_of(target);
+	if (room_bytes < LEAST_ROOM_BYTES)
+		return hw_format("its cgroup is within %s of its limit, and the sampler could get "
+				 "it killed; raise the limit first",
+				 HW_BYTES(room_bytes));
 
 	/* The lock goes when we do. */
 	sprintf(path, "/proc/%d", target->pid);

@@ -26,7 +26,7 @@ enum timeout {
 	FORGOTTEN
 };
 
-static enum timeout timeout_of(const struct hw_call *call)
+static enum timeout timeout_of(const struct hw_system_call *call)
 {
 	const unsigned long long *arguments = call->arguments;
 	long number = call->number;

@@ -16,7 +16,7 @@ struct hw_blocking {
 	enum hw_activity activity;
 	int64_t since_ns;  /* when its wait began, or a little later */
 	uint64_t switches; /* how often it had slept */
-	struct hw_call call;
+	struct hw_system_call call;
 };
 
 /* Without disturbing the thread. */

@@ -24,6 +24,8 @@
 /* A running thread may be half way through a large write, so one that waits is better. */
 #define WAITERS_FIRST_NS (100 * HW_MS)
 #define PARENTS_LAST_NS (400 * HW_MS)
+/* A wait that is begun again loses up to a few ms of its timeout, so that is done seldom. */
+#define CUTS_APART_NS (100 * HW_MS)
 #define MOST_GLOBAL_BYTES 16384
 
 static void fail(struct hw_injection *injection, char *problem)
@@ -239,6 +241,7 @@ static bool try_threads(struct hw_injection *injection, const struct hw_moments 
 {
 	enum hw_activity worst = tried_ns > WAITERS_FIRST_NS ? HW_RUNNING : HW_WAITING;
 	int *threads = hw_target_threads(injection->target->pid);
+	bool may_cut = hw_now_ns() >= injection->next_cut_ns;
 
 	if (!*threads)
 		fail(injection, hw_format("it has ended"));
@@ -250,8 +253,13 @@ static bool try_threads(struct hw_injection *injection, const struct hw_moments 
 			continue;
 		injection->tid = *tid;
 		injection->blocking = hw_blocking_look(injection->target->pid, *tid);
-		if (injection->blocking.activity <= worst)
-			borrow(injection, moments);
+
+		bool cuts = injection->blocking.since_ns;
+		if (injection->blocking.activity > worst || (cuts && !may_cut))
+			continue;
+		borrow(injection, moments);
+		if (cuts)
+			injection->next_cut_ns = hw_now_ns() + CUTS_APART_NS;
 	}
 	free(threads);
 	return injection->is_borrowed;

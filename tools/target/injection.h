@@ -18,6 +18,7 @@ struct hw_injection {
 	struct hw_blocking blocking;
 	struct hw_tracee tracee; /* as it was stopped */
 	uint64_t result;
+	int64_t next_cut_ns; /* before this, no wait is stopped whose timeout the kernel forgets */
 	bool is_borrowed, is_vouched_for;
 };
 

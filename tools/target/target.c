@@ -5,9 +5,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <linux/capability.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "stats/array.h"
@@ -155,6 +157,15 @@ void hw_target_close(struct hw_target *target)
 	hw_linkage_free(&target->linkage);
 }
 
+static bool has_capability(unsigned capability)
+{
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { { 0, 0, 0 } };
+
+	syscall(SYS_capget, &(struct __user_cap_header_struct){ _LINUX_CAPABILITY_VERSION_3, 0 },
+		sets);
+	return sets->effective >> capability & 1;
+}
+
 char *hw_target_missing_right(const struct hw_target *target)
 {
 	uint64_t scope = read_number("/proc/sys/kernel/yama/ptrace_scope", "");
@@ -163,6 +174,14 @@ char *hw_target_missing_right(const struct hw_target *target)
 
 	if (scope >= 3)
 		return hw_format("Yama's ptrace_scope is 3, which forbids it to everyone");
+	if (has_capability(CAP_SYS_PTRACE))
+		return hw_format(
+			"%s", user != geteuid() && !(has_capability(CAP_DAC_OVERRIDE) &&
+						     has_capability(CAP_KILL))
+				      ? "it belongs to another user, which takes CAP_DAC_OVERRIDE "
+					"beside CAP_SYS_PTRACE, and CAP_KILL to attach"
+				      : "a security module such as AppArmor, or a user namespace, "
+					"keeps CAP_SYS_PTRACE from it");
 	if (geteuid() == 0)
 		return hw_format(
 			"root needs CAP_SYS_PTRACE for that (in Docker, --cap-add SYS_PTRACE)");
