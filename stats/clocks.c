@@ -1,6 +1,7 @@
 #include "stats/clocks.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "stats/verdict/parameters.h"
 
@@ -24,19 +25,23 @@ static size_t first_point_held_by_quota(const struct hw_profile *profile, size_t
  * At a cgroup's limit a process burns CPU time on faults. Only its work can show that it is
  * content. At a quota it is refused, and may work on as fast as ever.
  */
-static size_t find_stall(const struct hw_profile *profile)
+static size_t find_stall(struct hw_profile *profile)
 {
 	const double *work = profile->point_work, *time = profile->point_seconds;
-	size_t last = profile->point_count - 1, full = last;
+	size_t last = profile->point_count - 1, full = last, awake = last;
 
 	while (full > 0 && profile->points[full]->is_at_limit &&
 	       profile->points[full - 1]->is_at_limit)
 		full--;
+	while (awake > 0 && profile->points[awake]->is_suspended)
+		awake--;
+	profile->suspended_seconds = time[last] - time[awake];
 	if (profile->points[last]->is_at_quota)
 		full = first_point_held_by_quota(profile, full);
 	else if (profile->shows_work &&
 		 hw_pace_after(time, work, 0, full, last) > HW_SUSTAINED_RATIO)
-		return 0;
+		full = last;
+	full = MIN(full, awake);
 	return full < profile->warm_point + HW_LEAST_SNAPSHOTS ? 0 : full;
 }
 

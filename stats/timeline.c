@@ -133,6 +133,7 @@ static int add_snapshot(struct builder *builder, size_t number)
 		.has_huge_pages = replay->recording->facts[HW_FACT_HUGE_PAGES] ||
 				  replay->gauges[HW_GAUGE_HUGE],
 		.is_at_quota = is_at_quota(replay),
+		.is_suspended = replay->gauges[HW_GAUGE_SUSPENDED],
 	};
 	snapshot.is_at_limit = snapshot.is_at_quota || is_at_limit(replay);
 	snapshot.rss_bytes =

@@ -37,7 +37,7 @@ struct hw_snapshot {
 	double census_managed_bytes; /* managed_resident_bytes at that census */
 	int64_t heaps_muzzy_bytes;   /* the rest of that term is what the program has given up */
 	bool has_mappings;           /* a very early census gives only the totals */
-	bool has_huge_pages, is_at_limit, is_at_quota;
+	bool has_huge_pages, is_at_limit, is_at_quota, is_suspended;
 };
 
 /* The ledger as parts of RSS: what is not resident comes off the heap's terms. */

@@ -65,6 +65,7 @@ tests_product_product_SOURCES = \
 	tests/product/ledger.c \
 	tests/product/redis.c \
 	tests/product/quotas.c \
+	tests/product/containers.c \
 	tests/product/sites.c \
 	tests/product/symbols.c \
 	tests/product/verdicts.c \

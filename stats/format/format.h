@@ -318,6 +318,7 @@ enum hw_gauge {
 	HW_GAUGE_USER_OTHER_TASKS,  /* what counts against it, beside THREAD_COUNT */
 	HW_GAUGE_CGROUP_TASK_LIMIT, /* pids.max */
 	HW_GAUGE_CGROUP_OTHER_TASKS,
+	HW_GAUGE_SUSPENDED, /* it has not run since the last snapshot, and cannot */
 	HW_GAUGES
 };
 

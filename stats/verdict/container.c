@@ -138,6 +138,27 @@ static double reclaimable_growth(const struct hw_inquiry *inquiry)
 	       (double)inquiry->profile->point_gauges[0][HW_GAUGE_CGROUP_KERNEL_RECLAIMABLE];
 }
 
+/* They are not the process's fault, but they can get it killed. */
+static void judge_neighbours(const struct hw_inquiry *inquiry)
+{
+	struct hw_container *container = &inquiry->verdict->container;
+	struct hw_series series;
+	struct hw_trend trend;
+
+	if (container->alone || !inquiry->profile->end.gauges[HW_GAUGE_CGROUP_LIMIT])
+		return;
+	charge_series(inquiry, HW_CHARGE_OTHER_PROCESSES, &series);
+	series.work = series.cpu_seconds = NULL;
+	series.stalled = 0;
+	for (size_t point = 0; point < series.count; point++)
+		series.bytes[point] -= inquiry->setting->relatives.own_bytes[point];
+	hw_trend_of(&series, HW_MATERIAL_BYTES, &trend);
+	if (trend.floor != HW_FLOOR_RISING)
+		return;
+	container->neighbours_bytes_per_second = trend.bytes_per_second;
+	container->foreign_bytes_per_second += trend.bytes_per_second;
+}
+
 int hw_find_container(struct hw_inquiry *inquiry)
 {
 	struct hw_container *container = &inquiry->verdict->container;
@@ -146,6 +167,7 @@ int hw_find_container(struct hw_inquiry *inquiry)
 
 	if (!container->known || inquiry->setting->is_relative)
 		return 0;
+	judge_neighbours(inquiry);
 	for (enum hw_charge charge = 0; charge < HW_CHARGE_OTHER_PROCESSES; charge++) {
 		/* Any program that reads or writes fills the page cache, which the kernel drops. */
 		bool is_cache = charge == HW_CHARGE_PAGE_CACHE;
@@ -153,14 +175,19 @@ int hw_find_container(struct hw_inquiry *inquiry)
 
 		charge_series(inquiry, charge, &series);
 		hw_trend_of(&series, HW_MATERIAL_BYTES, &trend);
+
+		double now_bytes = series.bytes[series.count - 1];
+		/* Files in tmpfs stay, whenever they were written. */
+		bool is_large = charge == HW_CHARGE_TMPFS && container->alone &&
+				now_bytes >= fmax(HW_LEVEL_MAPPED_BYTES, inquiry->rss_bytes);
 		if (trend.floor == HW_FLOOR_LEVEL ||
 		    (is_cache ? bytes < fmax(HW_LARGE_BYTES, inquiry->rss_bytes)
-			      : !hw_is_material(inquiry, bytes, HW_MATERIAL_SHARE)))
-			continue;
-		container->noted[charge] =
-			!container->alone && !follows_own_io(inquiry, charge, bytes);
-		if (container->noted[charge])
-			continue;
+			      : !hw_is_material(inquiry, bytes, HW_MATERIAL_SHARE))) {
+			if (!is_large)
+				continue;
+			trend.floor = HW_FLOOR_LEVEL;
+			bytes = now_bytes;
+		}
 
 		struct hw_finding finding =
 			hw_finding_of(inquiry, HW_NON_HEAP, HW_TMPFS + charge, bytes, &trend);
@@ -174,10 +201,18 @@ int hw_find_container(struct hw_inquiry *inquiry)
 			finding.growing = false;
 			finding.threat_bytes = 0;
 		}
-		finding.mapped.now_bytes = series.bytes[series.count - 1];
+		/* What was always there is no reason for growth. */
+		if (trend.floor == HW_FLOOR_LEVEL)
+			finding.threat_bytes /= 4;
+		finding.mapped.now_bytes = now_bytes;
 		finding.resident_bytes_per_second =
 			finding.growing && !may_be_cache ? finding.bytes_per_second : 0;
-		hw_finding_add(inquiry, &finding);
+		container->noted[charge] =
+			!container->alone && !follows_own_io(inquiry, charge, bytes);
+		if (container->noted[charge])
+			container->foreign_bytes_per_second += finding.resident_bytes_per_second;
+		else
+			hw_finding_add(inquiry, &finding);
 	}
 	return 0;
 }

@@ -84,15 +84,19 @@ static double undroppable_share(const struct hw_profile *profile)
 		    1);
 }
 
-static double rate_towards(const struct hw_inquiry *inquiry)
+static double rate_towards(const struct hw_inquiry *inquiry, const struct hw_limit *limit)
 {
 	const struct hw_profile *profile = inquiry->profile;
 	const struct hw_verdict *verdict = inquiry->verdict;
 	const struct hw_relatives *relatives = &inquiry->setting->relatives;
 	double sure_per_second = 0, most_per_second = 0;
+	/* Pages that are only coming into use end with their mappings, which may be too small. */
+	bool mappings_fit = verdict->virtual_bytes - inquiry->rss_bytes < limit->headroom_bytes;
 
 	for (const struct hw_finding *finding = verdict->findings;
 	     finding < verdict->findings + verdict->finding_count; finding++) {
+		if (finding->kind == HW_MAPPED_FILES && finding->mapped.is_bounded && mappings_fit)
+			continue;
 		sure_per_second +=
 			finding->resident_bytes_per_second *
 			(finding->kind == HW_MAPPED_FILES ? undroppable_share(profile) : 1);
@@ -108,7 +112,9 @@ static double rate_towards(const struct hw_inquiry *inquiry)
 	if (seen_per_second > most_per_second / 50)
 		sure_per_second = fmax(sure_per_second, fmin(seen_per_second, most_per_second));
 	return sure_per_second + relatives->bytes_per_second +
-	       (shared_elsewhere(inquiry) > 0 ? relatives->shared_bytes_per_second : 0);
+	       (shared_elsewhere(inquiry) > 0 && !mappings_fit ? relatives->shared_bytes_per_second
+							       : 0) +
+	       (limit->from_cgroup ? verdict->container.foreign_bytes_per_second : 0);
 }
 
 /* A buffer that grows without realloc is there twice while it is copied, when it is next full. */
@@ -199,9 +205,10 @@ void hw_measure_limit(struct hw_inquiry *inquiry)
 
 	double used = (limit->from_cgroup && verdict->container.known ? used_in_cgroup(inquiry)
 								      : used_by_family(inquiry)) +
-		      (limit->from_peaks ? verdict->peak.rss_bytes - inquiry->rss_bytes : 0),
-	       rate = rate_towards(inquiry);
+		      (limit->from_peaks ? verdict->peak.rss_bytes - inquiry->rss_bytes : 0);
 	limit->headroom_bytes = limit->bytes + limit->swap_bytes - fmax(used, 0);
+
+	double rate = rate_towards(inquiry, limit);
 	allow_for_copies(inquiry, limit);
 	limit->swap_bytes = fmin(limit->swap_bytes, fmax(limit->headroom_bytes, 0));
 	limit->bytes_per_second = rate;

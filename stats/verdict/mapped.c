@@ -186,11 +186,11 @@ static void judge(struct hw_inquiry *inquiry, const struct account *account,
 	     hw_recording_arrival(inquiry->profile->recording) == HW_WATCHED))
 		finding.confidence = HW_MEDIUM;
 	finding.mapped.is_bounded =
-		account->term == HW_FILES && finding.growing && !fatal &&
+		account->term == HW_FILES && trend.floor != HW_FLOOR_LEVEL && !fatal &&
 		verdict->virtual_bytes - (double)inquiry->profile
 						 ->point_gauges[series.warm][HW_GAUGE_VIRTUAL] <
 			bytes / 2;
-	if (finding.mapped.is_bounded) {
+	if (finding.mapped.is_bounded && finding.growing) {
 		finding.confidence = MIN(finding.confidence, HW_MEDIUM);
 		finding.threat_bytes = bytes;
 	}

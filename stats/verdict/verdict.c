@@ -85,6 +85,8 @@ static enum hw_doubt doubt_of(const struct hw_inquiry *inquiry)
 	    (!first || first->cause == HW_CACHE ||
 	     (!first->growing && first->threat_bytes < inquiry->rss_bytes / 2)))
 		return HW_DOUBT_FULL;
+	if (!first && profile->suspended_seconds > inquiry->seconds / 2)
+		return HW_DOUBT_SUSPENDED;
 	if ((!first || (first->cause != HW_LEAK && first->threat_bytes < untested_bytes)) &&
 	    hw_is_material(inquiry, untested_bytes, HW_MATERIAL_SHARE / 4))
 		return HW_DOUBT_UNCOLLECTED;
@@ -135,7 +137,8 @@ static void conclude(const struct hw_inquiry *inquiry, bool judged)
 		verdict->doubt = doubt_of(inquiry);
 
 	bool grew = verdict->doubt == HW_DOUBT_SURGE || verdict->doubt == HW_DOUBT_UNCOLLECTED;
-	bool may_leak = grew || verdict->doubt == HW_DOUBT_FULL;
+	bool may_leak =
+		grew || verdict->doubt == HW_DOUBT_FULL || verdict->doubt == HW_DOUBT_SUSPENDED;
 	if (verdict->finding_count > 0 && !may_leak) {
 		verdict->cause = verdict->findings->cause;
 		verdict->shape = verdict->findings->shape;

@@ -47,6 +47,8 @@ struct hw_container {
 					*/
 	double bytes[HW_CHARGES], growth_bytes[HW_CHARGES];
 	bool noted[HW_CHARGES]; /* it grew enough for a finding, but may be another's doing */
+	double neighbours_bytes_per_second; /* of processes outside the family, under a limit */
+	double foreign_bytes_per_second;    /* at which they, and what is noted, fill that limit */
 };
 
 /* At the moment of these gauges. False if the cgroup had not been read by then. */
@@ -98,6 +100,7 @@ enum hw_doubt {
 	HW_DOUBT_SURGE,
 	HW_DOUBT_UNCOLLECTED, /* a collected heap has grown, by garbage or by a leak */
 	HW_DOUBT_FULL,        /* it had no room to grow, at a quota or at its heap's limit */
+	HW_DOUBT_SUSPENDED,   /* it could not run for most of the window */
 	HW_DOUBT_UNEXPLAINED,
 	HW_DOUBT_UNSEEN_DEATH,
 	HW_DOUBT_DIRTY, /* much of RSS is dirty pages, which it may yet reuse or give back */

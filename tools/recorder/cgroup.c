@@ -246,6 +246,12 @@ void hw_cgroup_read(struct hw_cgroup *cgroup, const char *proc_root, uint64_t ga
 	gauges[HW_GAUGE_CGROUP_READING_COUNT]++;
 }
 
+bool hw_cgroup_is_frozen(const struct hw_cgroup *cgroup)
+{
+	return cgroup->version == 2 && read_number(cgroup->directory, strlen(cgroup->directory),
+						   "cgroup.events", "frozen ", 0);
+}
+
 uint64_t hw_cgroup_oom_kills(const char *counter_path)
 {
 	uint64_t kills = 0;

@@ -25,5 +25,7 @@ size_t hw_cgroup_parent(const struct hw_cgroup *cgroup, size_t length);
  * The gauges keep their values if the group is gone, or out of sight after a change of root.
  */
 void hw_cgroup_read(struct hw_cgroup *cgroup, const char *proc_root, uint64_t gauges[HW_GAUGES]);
+/* In version 2. Version 1's freezer shows in the state of the process. */
+bool hw_cgroup_is_frozen(const struct hw_cgroup *cgroup);
 /* 0 if it cannot be read. */
 uint64_t hw_cgroup_oom_kills(const char *counter_path);

@@ -226,7 +226,7 @@ static void print_family(struct hw_page *page, json_t *processes)
 static void print_limit(struct hw_page *page, json_t *document)
 {
 	json_t *limit = hw_at(document, "limit");
-	double others_bytes = hw_number_in(limit, "bytes") - hw_number_in(limit, "headroom_bytes") -
+	double others_bytes = hw_number_in(document, "container.usage_bytes") -
 			      hw_number_in(document, "rss_bytes");
 
 	hw_print_paragraph(page, "Limit", hw_text_in(limit, "summary"));

@@ -10,9 +10,15 @@
 /* A walk that read less than this says so. */
 #define WHOLE_PERMILLE 990
 
-static uint64_t pid_of(const struct hw_profile *profile)
+static struct hw_name attach_command(const struct hw_profile *profile)
 {
-	return profile->recording->facts[HW_FACT_PID];
+	struct hw_name command = { "Once it runs again, `heapwhy attach PID`" };
+
+	if (profile->recording->ending != HW_ENDED_EXIT &&
+	    !profile->recording->facts[HW_FACT_KILL_SIGNAL])
+		snprintf(command.text, sizeof command.text, "`heapwhy attach %" PRIu64 "`",
+			 profile->recording->facts[HW_FACT_PID]);
+	return command;
 }
 
 struct hw_name hw_watched_culprit(const struct hw_profile *profile,
@@ -66,8 +72,8 @@ static void advise_on_naming(struct hw_telling *telling)
 	else if (recording->facts[HW_FACT_BYPASSED])
 		hw_line(&telling->advice, "%s", hw_bypass_in_words(recording)->advice);
 	else
-		hw_line(&telling->advice, "`heapwhy attach %" PRIu64 "` names the code.",
-			pid_of(telling->profile));
+		hw_line(&telling->advice, "%s names the code.",
+			attach_command(telling->profile).text);
 }
 
 void hw_tell_watched(struct hw_telling *telling)
@@ -80,13 +86,17 @@ void hw_tell_watched(struct hw_telling *telling)
 			advise_on_naming(telling);
 		return;
 	}
-	/* Of a runtime's heap, an attach would name only the runtime. */
+	if (finding->kind == HW_ANONYMOUS_MAPPINGS && finding->mapped.owner.runtime == HW_CPYTHON) {
+		telling->advice.count = 0;
+		hw_line(&telling->advice, "%s names the lines that make its objects.",
+			attach_command(telling->profile).text);
+	}
+	/* Of another runtime's heap, an attach would name only the runtime. */
 	if (finding->kind == HW_ANONYMOUS_MAPPINGS && !finding->mapped.owner.runtime) {
 		hw_line(&telling->evidence, "It may be the heap of a runtime, or of an allocator "
 					    "that is built into the program.");
-		hw_line(&telling->advice,
-			"`heapwhy attach %" PRIu64 "` names the code that maps more.",
-			pid_of(telling->profile));
+		hw_line(&telling->advice, "%s names the code that maps more.",
+			attach_command(telling->profile).text);
 	}
 	if (finding->cause > HW_WORKLOAD)
 		return;
@@ -169,9 +179,9 @@ struct hw_sentence hw_survivors_advice(const struct hw_profile *profile)
 	if (hw_recording_arrival(profile->recording) == HW_WATCHED)
 		return hw_sentence(
 			"Take long-lived blocks from a pool of their own, or rebuild what is "
-			"left after a mass deletion. `heapwhy attach %" PRIu64
-			"` names the code, if it is still making such blocks.",
-			pid_of(profile));
+			"left after a mass deletion. %s names the code, if it is still making such "
+			"blocks.",
+			attach_command(profile).text);
 	if (hw_recording_arrival(profile->recording) == HW_ATTACHED)
 		return hw_sentence(
 			"These blocks may be older than the attach. To name them, attach "

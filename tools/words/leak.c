@@ -183,8 +183,9 @@ static void tell_rise(struct hw_telling *telling)
 			HW_SECONDS(trend->idle_seconds));
 	if (trend->stalled_seconds > telling->verdict->seconds / 20)
 		hw_line(&telling->evidence,
-			"For the last %s the process was at its limit, and could not grow.",
-			HW_SECONDS(trend->stalled_seconds));
+			"For the last %s the process was %s, and could not grow.",
+			HW_SECONDS(trend->stalled_seconds),
+			telling->profile->suspended_seconds > 0 ? "suspended" : "at its limit");
 	if (finding->live.pacer == HW_PACER_CLOCK)
 		hw_line(&telling->evidence, "It follows the clock and not the operations, so look "
 					    "at timers and background work.");

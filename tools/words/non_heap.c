@@ -383,8 +383,8 @@ static void tell_container(struct hw_telling *telling)
 	const struct hw_finding *finding = telling->finding;
 	const struct hw_container *container = &telling->verdict->container;
 
-	hw_sum_up(telling,
-		  "The container's memory grew by %s of %s, which no process's RSS shows. %s",
+	hw_sum_up(telling, "The container%s %s of %s, which no process's RSS shows. %s",
+		  finding->trend.floor == HW_FLOOR_LEVEL ? " holds" : "'s memory grew by",
 		  HW_BYTES(finding->bytes), kinds[finding->kind].name,
 		  reclaimable_part(container, finding->kind - HW_TMPFS).text);
 	tell_trend(telling, &finding->mapped);

@@ -309,6 +309,9 @@ static const char *tell_doubt(struct hw_telling *telling)
 			       ? "Record it from its start, or with a higher limit."
 			       : "Run `jcmd PID GC.class_histogram` to name the class that fills "
 				 "it.";
+	case HW_DOUBT_SUSPENDED:
+		hw_sum_up(telling, "The process could not run, so nothing shows whether it grows.");
+		return "Record it while it runs.";
 	case HW_DOUBT_UNCOLLECTED:
 		if (verdict->managed.counts_garbage) {
 			hw_sum_up(telling,
@@ -356,6 +359,19 @@ static void tell_lesser_leak(struct hw_telling *telling)
 	hw_sum_up(telling, ".");
 }
 
+static void tell_neighbours(struct hw_telling *telling)
+{
+	double rate = telling->verdict->container.neighbours_bytes_per_second;
+
+	if (rate <= (telling->finding ? telling->finding->bytes_per_second : 0))
+		return;
+	hw_sum_up(telling, " Other processes in its cgroup grow by %s.", HW_RATE(rate));
+	if (!telling->finding)
+		telling->advice.count = 0;
+	hw_line(&telling->advice, "They share its limit. Find the one that grows among the "
+				  "cgroup's cgroup.procs, and `heapwhy watch` it.");
+}
+
 void hw_tell_verdict(struct hw_telling *telling, const struct hw_profile *profile,
 		     const struct hw_verdict *verdict)
 {
@@ -364,6 +380,7 @@ void hw_tell_verdict(struct hw_telling *telling, const struct hw_profile *profil
 	if (telling->finding) {
 		tell_finding(telling);
 		tell_lesser_leak(telling);
+		tell_neighbours(telling);
 		return;
 	}
 
@@ -388,6 +405,7 @@ void hw_tell_verdict(struct hw_telling *telling, const struct hw_profile *profil
 		hw_line(&telling->advice,
 			"`heapwhy sites` shows what it held at its last snapshot. To see a sudden "
 			"burst, shorten `interval` in HEAPWHY_CONF.");
+	tell_neighbours(telling);
 }
 
 struct hw_sentence hw_verdict_summary(const struct hw_profile *profile,
@@ -509,6 +527,11 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 			verdict->managed.exhausted_count,
 			hw_plural(verdict->managed.exhausted_count));
 	note_quota(notes, verdict);
+	if (profile->suspended_seconds > verdict->seconds / 10)
+		hw_line(notes,
+			"For the last %s it was stopped, frozen, or waiting in the kernel, as for "
+			"memory at its limit.",
+			HW_SECONDS(profile->suspended_seconds));
 	if (facts[HW_FACT_ABANDONED])
 		hw_line(notes, "Recording stopped after %s, and the process ran on.",
 			HW_SECONDS(hw_recording_seconds(profile->recording)));
