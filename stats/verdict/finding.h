@@ -131,8 +131,9 @@ struct hw_mapped_facts {
 	double managed_bytes, managed_growth_bytes; /* left out, since a JavaScript heap has them */
 	double first_threads; /* at the warm-up, if their number keeps rising; else 0 */
 	double first_processes, processes; /* descendants, as their rise began and ended */
-	const char *allocator;             /* if the owner is one that is built into the program */
-	bool is_bounded; /* no more has been mapped, so it is pages in their first use */
+	double libraries;      /* that were loaded in the window, if most of it is theirs; else 0 */
+	const char *allocator; /* if the owner is one that is built into the program */
+	bool is_bounded;       /* no more has been mapped, so it is pages in their first use */
 	bool has_owner;
 	struct hw_mapping owner; /* the site that weighs most */
 };

@@ -144,6 +144,24 @@ static void count_threads(const struct hw_profile *profile, struct hw_finding *f
 	finding->confidence = MAX(finding->confidence, trend.confidence);
 }
 
+/* Between two waves, what is left says little of them. */
+static void blame_swings(const struct hw_inquiry *inquiry, const struct account *account,
+			 struct hw_finding *finding)
+{
+	struct hw_mapping fallen;
+
+	finding->bytes = finding->threat_bytes = finding->trend.swing_bytes;
+	if (!hw_mapping_most_fallen(inquiry->profile, account->term, &fallen) ||
+	    fallen.site.peak_bytes < finding->bytes / 2)
+		return;
+	fallen.site.weight = fmin(fallen.site.peak_bytes, finding->bytes);
+	fallen.site.weight_range = hw_interval_of(fallen.site.weight, 0);
+	finding->mapped.owner = fallen;
+	finding->mapped.has_owner = true;
+	finding->sites[0] = fallen.site;
+	finding->site_count = 1;
+}
+
 static void judge(struct hw_inquiry *inquiry, const struct account *account,
 		  const struct owners *owners)
 {
@@ -200,6 +218,8 @@ static void judge(struct hw_inquiry *inquiry, const struct account *account,
 		finding.bytes_per_operation =
 			finding.bytes_per_second * inquiry->seconds / verdict->operations;
 	hw_blame_mappings(inquiry, &finding, account->term, owners->mappings, owners->count);
+	if (!finding.growing && trend.falls > 1 && trend.swing_bytes > 2 * facts.now_bytes)
+		blame_swings(inquiry, account, &finding);
 	if (account->term == HW_OTHER_ANONYMOUS)
 		look_for_allocator(inquiry, &finding);
 	hw_finding_add(inquiry, &finding);

@@ -92,6 +92,22 @@ static void rank(struct hw_finding *finding, struct hw_site site)
 	finding->sites[place] = site;
 }
 
+/* In a run that was seen from its start, only the loader maps a file unseen. */
+static double count_new_libraries(const struct part *part, const struct hw_mapping *mappings,
+				  size_t count)
+{
+	double libraries = 0, bytes = 0;
+
+	for (const struct hw_mapping *at = mappings; at < mappings + count; at++) {
+		if (at->owned || !at->path ||
+		    measure_of(part, at, GROWTH) <= at->site.live_bytes / 2)
+			continue;
+		libraries++;
+		bytes += at->site.growth_bytes;
+	}
+	return bytes > part->finding->bytes / 2 ? libraries : 0;
+}
+
 void hw_blame_mappings(const struct hw_inquiry *inquiry, struct hw_finding *finding,
 		       enum hw_term term, const struct hw_mapping *mappings, size_t count)
 {
@@ -132,4 +148,7 @@ void hw_blame_mappings(const struct hw_inquiry *inquiry, struct hw_finding *find
 		}
 	}
 	finding->mapped.has_owner = finding->mapped.owner.site.weight >= finding->bytes / 10;
+	if (finding->growing && !finding->mapped.has_owner &&
+	    !hw_recording_arrival(attribution->recording))
+		finding->mapped.libraries = count_new_libraries(part, mappings, count);
 }

@@ -52,11 +52,16 @@ static void keep_within_peak(const struct hw_profile *profile, struct hw_peak *p
 static unsigned count_recurrences(const struct hw_inquiry *inquiry, double height)
 {
 	const struct hw_profile *profile = inquiry->profile;
+	const struct hw_peak *peak = &inquiry->verdict->peak;
+	/* A runtime's own heap comes and goes as malloc's does. */
+	bool is_outside = peak->maker != HW_PEAK_SITE &&
+			  (peak->term == HW_OTHER_ANONYMOUS || peak->term == HW_UNEXPLAINED);
 	double lowest = INFINITY, top = 0;
 	unsigned count = 0;
 
 	for (size_t point = profile->warm_point; point < profile->point_count; point++) {
-		double live = (double)profile->points[point]->ledger[HW_LIVE];
+		const struct hw_snapshot *at = profile->points[point];
+		double live = (double)(is_outside ? at->rss_bytes : at->ledger[HW_LIVE]);
 
 		lowest = fmin(lowest, live);
 		if (live + profile->point_excess_bytes[point] > lowest + height / 2)

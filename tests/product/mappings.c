@@ -211,6 +211,43 @@ Test(mappings, a_runtimes_own_heap_is_named_by_module_with_its_next_step)
 	expect_mention(verdict, "findings.0.advice", "memory_get_usage");
 }
 
+Test(mappings, waves_in_a_runtimes_own_heap_are_told_by_their_height)
+{
+	verdict_of("", "php -d memory_limit=1G -r 'for ($wave = 0; $wave < 5; $wave++) { "
+		       "$rows = str_repeat(\"x\", 60 << 20); usleep(400000); $rows = null; "
+		       "usleep(700000); }'");
+
+	json_t *verdict = sh_json("\"$HEAPWHY\" verdict --json --limit 200M app.hw");
+	expect_mention(verdict, "summary", "rises and falls");
+	expect_near(verdict, "findings.0.bytes", 60 * MIB, 6 * MIB);
+	expect_mention(verdict, "limit.summary", "at its peaks");
+}
+
+Test(mappings, libraries_that_pile_up_are_to_be_closed)
+{
+	sh_ok("echo 'char table[1 << 20]; __attribute__((constructor)) static void fill(void) "
+	      "{ __builtin_memset(table, 1, sizeof table); }' | cc -shared -fPIC -xc - -o 0.so && "
+	      "for n in $(seq 40); do cp 0.so $n.so; done");
+
+	json_t *verdict = verdict_of("", "python3 -c 'import ctypes, time\nfor n in range(40): "
+					 "ctypes.CDLL(\"./%d.so\" % n); time.sleep(0.12)'");
+	expect_mention(verdict, "summary", "libraries that were loaded");
+	expect_mention(verdict, "advice", "dlclose");
+}
+
+Test(mappings, stacks_of_fibers_are_not_blamed_on_threads)
+{
+	json_t *verdict = verdict_of(
+		"", "python3 -c 'import ctypes as c, mmap, time\nkept = []\nfor n in range(200): "
+		    "stack = mmap.mmap(-1, 1 << 18, mmap.MAP_PRIVATE | 0x20000); "
+		    "stack.write(bytes(1 << 18)); kept.append(stack); c.CDLL(None).mprotect("
+		    "c.c_void_p(c.addressof(c.c_char.from_buffer(stack))), 4096, 0); "
+		    "time.sleep(0.02)'");
+
+	expect_text(verdict, "findings.0.kind", "stacks");
+	expect_mention(verdict, "advice", "fibers");
+}
+
 static char *fork_workers(const char *kind, json_t **worker)
 {
 	build_host("mapper.c", "");

@@ -51,10 +51,9 @@ static void tell_managed_leak(struct hw_telling *telling)
 			HW_BYTES(heaps->retained_bytes));
 	else if (heaps->seconds_left >= 0)
 		hw_line(&telling->evidence,
-			"V8 aborts when old objects fill about %s of its heap limit of %s, which "
+			"V8 aborts when old objects reach their heap limit of about %s, which "
 			"is %s away at this rate.",
-			HW_BYTES(heaps->lasting_limit_bytes), HW_BYTES(heaps->limit_bytes),
-			HW_SECONDS(heaps->seconds_left));
+			HW_BYTES(heaps->lasting_limit_bytes), HW_SECONDS(heaps->seconds_left));
 	else if (heaps->heaps > 1 && in_heap)
 		hw_line(&telling->evidence,
 			"They may be a worker thread's: there are %.0f heaps, each with its own "

@@ -16,9 +16,11 @@ static const struct {
 	[HW_ANONYMOUS_MAPPINGS] = { "anonymous memory outside malloc" },
 	[HW_THREAD_STACKS] = { "thread stacks" },
 	[HW_MAPPED_FILES] = { "mapped files and shared memory" },
-	[HW_TMPFS] = { "files in tmpfs", "Delete temporary files when they are done with, or write "
-					 "them to a disk. `df -t tmpfs` shows where they are, and "
-					 "`lsof +L1` those that are deleted but still open." },
+	[HW_TMPFS] = { "files in tmpfs or shared memory",
+		       "Delete temporary files when they are done with, or write "
+		       "them to a disk. `df -t tmpfs` shows where they are, and "
+		       "`lsof +L1` those that are deleted but still open. If there are none, it is "
+		       "shared memory, such as a database's buffers." },
 	[HW_KERNEL_MEMORY] = { "the kernel's own memory",
 			       "Look for descriptors, pipes, threads or mappings that pile up, and "
 			       "for lookups of many different file names. The cgroup's memory.stat "
@@ -202,6 +204,12 @@ static void tell_stacks(struct hw_telling *telling, const struct hw_mapped_facts
 			"pool for each request. `%s` shows where they wait.",
 			telling->verdict->managed.runtime == HW_JVM ? "jcmd PID Thread.print"
 								    : "eu-stack -p PID");
+	else if (!part->owner.ended && part->owner.site.live_blocks > 2 * running)
+		hw_line(&telling->advice,
+			"These are more stacks than threads, as for fibers or coroutines. Have "
+			"those that "
+			"never finish cancelled, and unmap each stack from %s when its task ends.",
+			OWNER(telling));
 	else if (!part->owner.ended)
 		hw_line(&telling->advice, "Bound the number of threads, and move large buffers and "
 					  "deep recursion off their stacks.");
@@ -258,7 +266,9 @@ static void describe(const struct hw_telling *telling, const struct hw_mapped_fa
 			   : owner->memory_kind == HW_MEMORY_SHARED ? "shared memory"
 								    : general;
 
-	if (!part->has_owner)
+	if (part->libraries > 0)
+		snprintf(text, size, "%.0f libraries that were loaded meanwhile", part->libraries);
+	else if (!part->has_owner)
 		snprintf(text, size, "%s", general);
 	else if (owner->runtime == HW_JVM && part->managed_bytes > 0)
 		snprintf(text, size, "the JVM's own memory, outside the Java heap");
@@ -290,11 +300,18 @@ static void tell_mapped(struct hw_telling *telling)
 			  finding->kind == HW_ANONYMOUS_MAPPINGS ? "that does not come from malloc"
 								 : "outside the heap",
 			  HW_RATE(finding->bytes_per_second), what);
+	else if (finding->bytes > part->now_bytes)
+		hw_sum_up(telling,
+			  "Memory outside the heap rises and falls by %s. It is mostly %s.",
+			  HW_BYTES(finding->bytes), what);
 	else
 		hw_sum_up(telling, "%s, %.0f%% of RSS, is %s.", HW_BYTES(finding->bytes),
 			  100 * finding->bytes / (double)telling->verdict->end->rss_bytes, what);
 	tell_trend(telling, part);
-	if (finding->kind == HW_ANONYMOUS_MAPPINGS)
+	if (part->libraries > 0)
+		hw_line(&telling->advice, "Call dlclose for each dlopen, once the library is done "
+					  "with. `heapwhy mappings` lists them.");
+	else if (finding->kind == HW_ANONYMOUS_MAPPINGS)
 		tell_anonymous(telling, part);
 	else if (finding->kind == HW_THREAD_STACKS)
 		tell_stacks(telling, part);
