@@ -312,8 +312,8 @@ enum hw_gauge {
 	/* More quotas, each with its use. A limit is 0 if it is far off. */
 	HW_GAUGE_METASPACE_LIMIT, /* a JVM's */
 	HW_GAUGE_METASPACE,
-	HW_GAUGE_FILE_LIMIT, /* RLIMIT_NOFILE */
-	HW_GAUGE_FILE_COUNT,
+	HW_GAUGE_FILE_LIMIT,        /* RLIMIT_NOFILE */
+	HW_GAUGE_FILE_COUNT,        /* an estimate */
 	HW_GAUGE_USER_TASK_LIMIT,   /* RLIMIT_NPROC */
 	HW_GAUGE_USER_OTHER_TASKS,  /* what counts against it, beside THREAD_COUNT */
 	HW_GAUGE_CGROUP_TASK_LIMIT, /* pids.max */

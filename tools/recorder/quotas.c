@@ -2,8 +2,10 @@
 
 #include <ctype.h>
 #include <dirent.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "stats/format/ledger.h"
 #include "stats/format/lines.h"
@@ -12,6 +14,7 @@
 /* With fewer threads, or a smaller share of the tasks, a process is not what fills that quota. */
 #define LEAST_THREADS 16
 #define LEAST_TASK_SHARE 0.25
+#define FILE_PROBES UINT64_C(40)
 
 static int read_fields(const char *directory, const char *name, struct hw_field *fields)
 {
@@ -21,31 +24,43 @@ static int read_fields(const char *directory, const char *name, struct hw_field 
 	return hw_lines_read_path(path, hw_lines_take_fields, fields);
 }
 
-/* Sums over the entries of a directory in /proc whose names are numbers. */
-static uint64_t sum_entries(const char *directory, uint64_t (*weigh)(const char *, uint64_t),
-			    uint64_t context)
+/*
+ * To list them would have the kernel make an inode for each. The lowest number that is free is
+ * always the next, so a few evenly spaced ones tell.
+ */
+static uint64_t estimate_open_files(const struct hw_kernel *kernel, uint64_t limit)
 {
-	DIR *entries = opendir(directory);
-	uint64_t sum = 0;
+	char path[sizeof kernel->directory + 32];
+	uint64_t open_count = 0;
 
-	for (const struct dirent *entry; entries && (entry = readdir(entries));)
-		if (isdigit((unsigned char)*entry->d_name))
-			sum += weigh ? weigh(entry->d_name, context) : 1;
-	if (entries)
-		closedir(entries);
-	return sum;
+	for (uint64_t probe = 0; probe < FILE_PROBES; probe++) {
+		sprintf(path, "%s/fd/%" PRIu64, kernel->directory,
+			(2 * probe + 1) * limit / (2 * FILE_PROBES));
+		open_count += lstat(path, &(struct stat){ 0 }) == 0;
+	}
+	return open_count * limit / FILE_PROBES;
 }
 
-static uint64_t threads_if_of_user(const char *pid, uint64_t user)
+static uint64_t count_threads_of(uint64_t user)
 {
-	uint64_t owner = UINT64_MAX, threads = 0;
+	DIR *processes = opendir("/proc");
 	char directory[NAME_MAX + 8];
+	uint64_t count = 0;
 
-	sprintf(directory, "/proc/%s", pid);
-	read_fields(directory, "status",
-		    (struct hw_field[]){
-			    { "Uid:", &owner }, { "Threads:", &threads }, { NULL, NULL } });
-	return owner == user ? threads : 0;
+	for (const struct dirent *entry; processes && (entry = readdir(processes));) {
+		uint64_t owner = UINT64_MAX, threads = 0;
+
+		if (!isdigit((unsigned char)*entry->d_name))
+			continue;
+		sprintf(directory, "/proc/%s", entry->d_name);
+		read_fields(directory, "status",
+			    (struct hw_field[]){
+				    { "Uid:", &owner }, { "Threads:", &threads }, { NULL, NULL } });
+		count += owner == user ? threads : 0;
+	}
+	if (processes)
+		closedir(processes);
+	return count;
 }
 
 static bool may_fill(uint64_t task_limit, const uint64_t gauges[HW_GAUGES])
@@ -97,7 +112,6 @@ void hw_quotas_read(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
 		{ "Max processes", &tasks },
 		{ NULL, NULL },
 	};
-	char directory[sizeof kernel->directory + 4];
 
 	if (read_fields(kernel->directory, "limits", fields) != 0)
 		return;
@@ -106,16 +120,14 @@ void hw_quotas_read(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
 
 	/* The table of files doubles as it fills, and never shrinks. */
 	bool many_files = kernel->file_slots >= files;
-	sprintf(directory, "%s/fd", kernel->directory);
 	gauges[HW_GAUGE_FILE_LIMIT] = many_files ? files : 0;
-	gauges[HW_GAUGE_FILE_COUNT] = many_files ? sum_entries(directory, NULL, 0) : 0;
+	gauges[HW_GAUGE_FILE_COUNT] = many_files ? estimate_open_files(kernel, files) : 0;
 
 	/* The kernel does not hold root to this one. */
 	bool many_tasks = kernel->user != 0 && may_fill(tasks, gauges);
 	gauges[HW_GAUGE_USER_TASK_LIMIT] = many_tasks ? tasks : 0;
 	gauges[HW_GAUGE_USER_OTHER_TASKS] =
-		many_tasks ? hw_less(sum_entries("/proc", threads_if_of_user, kernel->user),
-				     gauges[HW_GAUGE_THREAD_COUNT])
+		many_tasks ? hw_less(count_threads_of(kernel->user), gauges[HW_GAUGE_THREAD_COUNT])
 			   : 0;
 	read_cgroup_tasks(kernel, gauges);
 }

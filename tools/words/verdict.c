@@ -452,7 +452,7 @@ static void note_quota(struct hw_lines *notes, const struct hw_verdict *verdict)
 		quota->kind < HW_QUOTA_FILES ? hw_bytes_in_words : hw_count_in_words;
 
 	if (verdict->end->is_at_quota)
-		hw_line(notes, "It has %s %s, and its %s is %s. %s fail at that limit.",
+		hw_line(notes, "It has about %s %s, and its %s is %s. %s fail at that limit.",
 			in_words(quota->used).text, words[quota->kind].things,
 			words[quota->kind].name, in_words(quota->limit).text,
 			words[quota->kind].refused);
