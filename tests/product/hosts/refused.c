@@ -34,6 +34,7 @@ static void *wait_for_reply(void *unused)
 
 	block = memset(buffer, 1, sizeof buffer);
 	pause();
+	block = NULL;
 	return unused;
 }
 
