@@ -49,6 +49,7 @@ void hw_tune_evidence_gather(struct hw_tune_evidence *evidence, const struct hw_
 		.known = true,
 		.allocator = hw_recording_allocator(profile->recording),
 		.rss_bytes = rss,
+		.peak_bytes = profile->peak_rss_bytes,
 		.live_bytes = (double)end->ledger[HW_LIVE],
 		.freed_page_bytes = fmin(freed, profile->peak_rss_bytes),
 		.thread_cache_bytes = (double)end->ledger[HW_THREAD_CACHE],

@@ -6,7 +6,7 @@
 struct hw_tune_evidence {
 	bool known;
 	enum hw_allocator allocator;
-	double rss_bytes, live_bytes;
+	double rss_bytes, peak_bytes, live_bytes;
 	/* Resident, at the end. Freed pages are those at the peak of RSS, if they were more. */
 	double freed_page_bytes, thread_cache_bytes, metadata_bytes, slab_waste_bytes, pad_bytes,
 		huge_page_bytes;

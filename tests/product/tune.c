@@ -47,6 +47,25 @@ Test(tune, a_setting_halves_the_rss_after_a_spike_and_bad_ones_never_win)
 	expect_text(trial_named(result, "dirty_decay_ms:0,zero:true"), "status", "crashed");
 }
 
+Test(tune, a_crash_that_a_parent_hides_rules_a_setting_out)
+{
+	if (sh("uname -r | awk -F. '{ exit $1 * 100 + $2 < 615 }'").status != 0)
+		cr_skip_test("this kernel forgets how a process ended once it is waited for");
+
+	json_t *result = sh_json(
+		TUNE
+		"--json --runs 1 --try MALLOC_ARENA_MAX=3 -- sh -c "
+		"'sh -c \"sleep 0.3; [ x$MALLOC_ARENA_MAX = x3 ] && kill -SEGV \\$\\$\"; true'");
+	expect_text(trial_named(result, "MALLOC_ARENA_MAX=3"), "status", "crashed");
+	expect_text(trial_named(result, "baseline"), "status", "ok");
+}
+
+Test(tune, settings_that_a_launcher_drops_are_not_said_to_be_useless)
+{
+	expect_mention(sh_json(TUNE "--json --runs 1 -- env -i ./host spike"), "summary",
+		       "may not have reached");
+}
+
 Test(tune, glibcs_settings_and_other_allocators_are_tried_and_the_lines_work)
 {
 	json_t *result =

@@ -208,7 +208,7 @@ Test(tune, the_best_with_no_new_library_stands_beside_the_best_of_all)
 	hw_tune_tell(&words, &experiment, &(struct hw_tune_conditions){ .never_listened = false });
 	cr_expect_str_eq(words.summary,
 			 "mimalloc cuts steady RSS to 10.0 MiB, from 100 MiB on the program's own "
-			 "allocator. With no new library, MALLOC_ARENA_MAX=1 gives 30.0 MiB.");
+			 "allocator. With no other allocator, MALLOC_ARENA_MAX=1 gives 30.0 MiB.");
 }
 
 static void leaner_with_a_higher_peak(const char *conf, struct hw_trial_run *run)

@@ -90,11 +90,12 @@ static void print_lines_to_paste(struct hw_page *page, json_t *tuning)
 	bool is_native = is(all, tuning, "best_native");
 
 	if (hw_has(tuning, "best_native") && !is_native)
-		print_line(page, "The best with no new library",
+		print_line(page, "The best with no other allocator",
 			   hw_text_in(tuning, "best_native.line_to_paste"));
 	if (hw_has(tuning, "best_of_all"))
 		print_line(page,
-			   is_native ? "The best of all, with no new library" : "The best of all",
+			   is_native ? "The best of all, with no other allocator"
+				     : "The best of all",
 			   hw_text_in(all, "line_to_paste"));
 	if (hw_has(tuning, "best") && !is(best, tuning, "best_of_all") &&
 	    !is(best, tuning, "best_native"))

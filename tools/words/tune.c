@@ -142,19 +142,23 @@ static void tell_winner(struct hw_tune_words *words, const struct hw_experiment 
 	const struct hw_contest *contest = conclusion->headline,
 				*native = &experiment->contests[HW_BEST_NATIVE];
 	enum hw_trial_figure goal = contest->goal;
-	struct hw_sentence rest = hw_sentence(" No setting of its own allocator saved enough.");
+	struct hw_sentence first = { "" },
+			   rest = hw_sentence(" No setting of its own allocator saved enough.");
 
 	if (native->best == contest->best)
 		rest = hw_sentence(experiment->is_on_jemalloc ? ""
 							      : " No other allocator does better.");
 	else if (native->best)
-		rest = hw_sentence(" With no new library, %s gives %s.", TITLE(native->best),
+		rest = hw_sentence(" With no other allocator, %s gives %s.", TITLE(native->best),
 				   FIGURE(native->best, goal));
-	else if (contest->question == HW_BEST_ON_JEMALLOC)
-		rest = hw_sentence(" On its own allocator the program has %s, so moving it to "
-				   "jemalloc gains little or nothing.",
-				   FIGURE(experiment->native, goal));
-	SUMMARY(words, "%s cuts %s to %s, from %s on %s.%s", TITLE(contest->best),
+	else if (contest->question == HW_BEST_ON_JEMALLOC) {
+		first = hw_sentence(
+			"Change nothing: on its own allocator the program has %s, and no "
+			"other choice saves enough. If it must run on jemalloc: ",
+			FIGURE(experiment->native, goal));
+		*rest.text = '\0';
+	}
+	SUMMARY(words, "%s%s cuts %s to %s, from %s on %s.%s", first.text, TITLE(contest->best),
 		memory_name(goal), FIGURE(contest->best, goal), FIGURE(contest->reference, goal),
 		TITLE(contest->reference), rest.text);
 	tell_tradeoff(&words->tradeoff, experiment, conclusion);
@@ -186,13 +190,20 @@ static void tell_no_winner(struct hw_tune_words *words, const struct hw_experime
 					      : "its peak was higher");
 		return;
 	}
+	if (!evidence->known) {
+		SUMMARY(words,
+			"Nothing saved memory, but the settings may not have reached the program.");
+		hw_line(&words->advice, "A launcher such as su, sudo or env -i drops them. Have it "
+					"start `heapwhy tune`, and that the program.");
+		return;
+	}
 	SUMMARY(words, "Tuning will not help%s: %s.",
 		conclusion->proposal_went_wrong ? ", as far as the runs that ended well can tell"
 						: "",
 		evidence->leaks ? "memory grows with no bound in sight, and no setting stops that"
 				: "no setting or allocator saved enough memory to matter, beyond "
 				  "the noise");
-	if (evidence->known && evidence->cause < HW_CHURN && evidence->cause != HW_ALLOCATOR)
+	if (evidence->cause < HW_CHURN && evidence->cause != HW_ALLOCATOR)
 		hw_line(&words->advice,
 			"The verdict on this program is %s. `heapwhy run` shows where, and what to "
 			"do.",

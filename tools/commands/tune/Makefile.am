@@ -16,6 +16,8 @@ stats_libanalysis_la_SOURCES += \
 heapwhy_SOURCES += \
 	tools/commands/tune/allocator.c \
 	tools/commands/tune/allocator.h \
+	tools/commands/tune/crashes.c \
+	tools/commands/tune/crashes.h \
 	tools/commands/tune/input.c \
 	tools/commands/tune/input.h \
 	tools/commands/tune/job.c \

@@ -78,6 +78,18 @@ static void judge_program(struct run *run, bool was_stopped)
 		      WEXITSTATUS(program->status));
 }
 
+static void judge_descendants(struct run *run)
+{
+	const struct hw_trial *trial = run->setup->trial;
+	int number = run->runner->watch.crashes.signal;
+
+	run->runner->always_crashes |=
+		number && trial->allocator == HW_ON_OWN && !*trial->conf.text;
+	if (number && !run->runner->always_crashes)
+		spoil(run, HW_TRIAL_CRASHED, NULL, "one of its processes was ended by SIG%s",
+		      sigabbrev_np(number));
+}
+
 static void set_environment(void *context)
 {
 	static struct hw_settings settings;
@@ -224,6 +236,7 @@ static void measure(struct run *run)
 	else
 		drive_alone(run);
 	judge_program(run, false);
+	judge_descendants(run);
 	if (hw_steady_seconds() >= watch->deadline)
 		spoil(run, HW_TRIAL_HUNG, NULL, "the run had not ended after %s",
 		      HW_SECONDS(run->runner->limit_seconds));

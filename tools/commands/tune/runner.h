@@ -18,6 +18,7 @@ struct hw_runner {
 	double limit_seconds;  /* INFINITY for none */
 	double teardown_share; /* of a run that ends by itself: left out of its steady RSS */
 	enum hw_listening listening;
+	bool always_crashes; /* some descendant does so with no setting, as in a test suite */
 };
 
 struct hw_run_setup {

@@ -80,7 +80,10 @@ bool hw_server_await(struct hw_runner *runner)
 
 	if (runner->request->ready) {
 		runner->listening = HW_LISTENS;
-		return await_command(watch, runner->request->ready, until);
+		/* Another server may have answered, beside which this one is about to fail. */
+		return await_command(watch, runner->request->ready, until) &&
+		       (await_socket(watch, hw_steady_seconds() + SOCKETLESS_SECONDS) ||
+			step(watch));
 	}
 	if (runner->listening == HW_LISTENS && !await_socket(watch, until))
 		return false;

@@ -10,6 +10,9 @@
 #include "tools/listing.h"
 #include "tools/worker.h"
 
+/* The peak of a process that we fork begins at our own RSS. */
+#define OWN_BYTES (16 * HW_MIB)
+
 static const char *largest_recording(const struct hw_listing *listing)
 {
 	const char *largest = NULL;
@@ -100,6 +103,12 @@ bool hw_tune_survey(struct hw_runner *runner, const struct hw_trial *trial,
 			read_evidence(directory, (struct reading){ evidence, problem });
 		else
 			memcpy(problem, run.problem, HW_PROBLEM_BYTES);
+	}
+	if (evidence->known &&
+	    runner->watch.program.largest_rss_bytes > 2 * evidence->peak_bytes + OWN_BYTES) {
+		*evidence = (struct hw_tune_evidence){ .allocator = HW_ALLOCATOR_PLAIN };
+		snprintf(problem, HW_PROBLEM_BYTES,
+			 "its largest process did not load heapwhy's library");
 	}
 	remove_directory(directory);
 	free(directory);

@@ -62,17 +62,21 @@ static int compare_entries(const void *a, const void *b)
 	return ((const struct hw_tree_entry *)a)->pid - ((const struct hw_tree_entry *)b)->pid;
 }
 
+static const struct hw_tree_entry *entry_of(const struct hw_tree *tree, pid_t pid)
+{
+	const struct hw_tree_entry key = { .pid = pid };
+
+	return tree->count ? bsearch(&key, tree->entries, tree->count, sizeof key, compare_entries)
+			   : NULL;
+}
+
 /* 1 or 0; -1 if a process on the way has just gone, so that it must be asked again. */
 static int descends(const struct hw_tree *tree, pid_t pid)
 {
 	char text[FILE_BYTES];
 
 	while (pid > 0) {
-		const struct hw_tree_entry key = { .pid = pid };
-		const struct hw_tree_entry *known =
-			tree->count ? bsearch(&key, tree->entries, tree->count, sizeof key,
-					      compare_entries)
-				    : NULL;
+		const struct hw_tree_entry *known = entry_of(tree, pid);
 
 		if (known)
 			return known->inside;
@@ -97,8 +101,10 @@ void hw_tree_refresh(struct hw_tree *tree)
 		int inside = pid > 0 ? descends(tree, pid) : -1;
 
 		if (inside >= 0)
-			hw_check_memory(HW_APPEND(found.entries, found.count,
-						  (struct hw_tree_entry){ pid, inside }));
+			hw_check_memory(
+				HW_APPEND(found.entries, found.count,
+					  (struct hw_tree_entry){
+						  pid, inside, inside && !entry_of(tree, pid) }));
 	}
 	closedir(directory);
 	if (found.entries)

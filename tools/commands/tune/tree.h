@@ -7,6 +7,7 @@
 struct hw_tree_entry {
 	pid_t pid;
 	bool inside;
+	bool is_new; /* it is inside, and the refresh before had not found it */
 };
 
 /* The root must be a subreaper, so that a descendant stays one. Begin with all else zeroed. */

@@ -38,6 +38,7 @@ void hw_watch_open(struct hw_watch *watch)
 	watch->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (watch->signals < 0)
 		hw_die("cannot watch for signals: %s", strerror(errno));
+	hw_crashes_open(&watch->crashes);
 }
 
 void hw_watch_begin_window(struct hw_watch *watch)
@@ -50,6 +51,8 @@ void hw_watch_begin_window(struct hw_watch *watch)
 void hw_watch_begin_run(struct hw_watch *watch, double limit_seconds)
 {
 	watch->program = watch->helper = (struct hw_job){ .ended = false };
+	hw_crashes_update(&watch->crashes);
+	watch->crashes.signal = 0;
 	watch->suspended = false;
 	watch->peak_rss_bytes = 0;
 	watch->began = hw_steady_seconds();
@@ -67,6 +70,7 @@ static void take_reading(struct hw_watch *watch)
 	double cost = own_cpu_seconds(), age = hw_steady_seconds() - watch->window_began;
 
 	hw_tree_refresh(&watch->program.tree);
+	hw_crashes_follow(&watch->crashes, &watch->program.tree);
 	double bytes = hw_tree_rss_bytes(&watch->program.tree);
 	cost = own_cpu_seconds() - cost;
 	watch->next_reading =
@@ -82,13 +86,16 @@ static void take_reading(struct hw_watch *watch)
 
 static void wait_for_news(struct hw_watch *watch, double seconds)
 {
-	struct pollfd descriptors[1 + 2 * HW_JOB_DESCRIPTORS] = { { watch->signals, POLLIN, 0 } };
+	struct pollfd descriptors[2 + 2 * HW_JOB_DESCRIPTORS] = {
+		{ watch->signals, POLLIN, 0 }, { watch->crashes.deaths, POLLIN, 0 }
+	};
 	struct signalfd_siginfo info;
 
-	hw_job_descriptors(&watch->program, descriptors + 1);
-	hw_job_descriptors(&watch->helper, descriptors + 1 + HW_JOB_DESCRIPTORS);
+	hw_job_descriptors(&watch->program, descriptors + 2);
+	hw_job_descriptors(&watch->helper, descriptors + 2 + HW_JOB_DESCRIPTORS);
 	poll(descriptors, sizeof descriptors / sizeof *descriptors,
 	     (int)ceil(1000 * fmin(fmax(seconds, 0), STEP_SECONDS)));
+	hw_crashes_update(&watch->crashes);
 	while (read(watch->signals, &info, sizeof info) == sizeof info) {
 		if (info.ssi_signo == SIGCONT)
 			watch->suspended = true;

@@ -2,6 +2,7 @@
  * RSS. */
 #pragma once
 #include "stats/tune/trial.h"
+#include "tools/commands/tune/crashes.h"
 #include "tools/commands/tune/job.h"
 #include "tools/commands/tune/progress.h"
 
@@ -12,7 +13,8 @@ struct hw_watch {
 
 	/* Of the run under way. */
 	struct hw_job program, helper;
-	bool suspended; /* we were stopped for a while, so the readings have a gap */
+	struct hw_crashes crashes; /* among the program's processes */
+	bool suspended;            /* we were stopped for a while, so the readings have a gap */
 	double began, deadline, next_reading;
 	double peak_rss_bytes;
 	double window_began; /* the readings' times count from here */

@@ -55,7 +55,7 @@ function tuningCard(tuning) {
 			element("dl", "tiles", figures.map(figure => changeTile(figure.name, figure.of(before), figure.of(best), figure.words))),
 			note(`From ${before.name} to ${best.name}, as the median of the runs.`),
 			command(ofAll?.line_to_paste ?? tuning.line_to_paste),
-			native && native.name !== best.name && [note("With no new library:"), command(native.line_to_paste)],
+			native && native.name !== best.name && [note("With no other allocator:"), command(native.line_to_paste)],
 		],
 		trialsTable(tuning, figures),
 		note("Under each median is the range of its runs. ",
