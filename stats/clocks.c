@@ -7,8 +7,7 @@
 
 #define LEAST_OPERATIONS 50
 
-/* Quotas are read seldom, and a process may grow beside a full one. So RSS tells when it stopped.
- */
+/* Quotas are read seldom, so RSS tells when it stopped. */
 static size_t first_point_held_by_quota(const struct hw_profile *profile, size_t seen)
 {
 	const double *time = profile->point_seconds;
@@ -36,10 +35,16 @@ static size_t find_stall(struct hw_profile *profile)
 	while (awake > 0 && profile->points[awake]->is_suspended)
 		awake--;
 	profile->suspended_seconds = time[last] - time[awake];
-	if (profile->points[last]->is_at_quota)
+	/* A quota beside which it went on growing is not what bounds it. */
+	profile->is_held_by_quota =
+		profile->points[last]->is_at_quota &&
+		(double)profile->points[full]->rss_bytes >=
+			HW_STEADY_RATIO * (double)profile->points[last]->rss_bytes;
+	if (profile->is_held_by_quota)
 		full = first_point_held_by_quota(profile, full);
-	else if (profile->shows_work &&
-		 hw_pace_after(time, work, 0, full, last) > HW_SUSTAINED_RATIO)
+	else if (profile->points[last]->is_at_quota ||
+		 (profile->shows_work &&
+		  hw_pace_after(time, work, 0, full, last) > HW_SUSTAINED_RATIO))
 		full = last;
 	full = MIN(full, awake);
 	return full < profile->warm_point + HW_LEAST_SNAPSHOTS ? 0 : full;

@@ -45,6 +45,7 @@ struct hw_profile {
 	double point_excess_bytes[HW_MAX_POINTS];
 	size_t point_count, warm_point, stalled_point;
 	double suspended_seconds; /* at the end */
+	bool is_held_by_quota;
 	uint64_t point_gauges[HW_MAX_POINTS][HW_GAUGES];
 	double class_blocks[HW_MAX_POINTS][HW_CLASSES];
 	double first_class_bytes[HW_CLASSES]; /* in use, as the allocator counts them */

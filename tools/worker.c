@@ -46,6 +46,7 @@ static void leave_caller(const struct hw_worker *worker, int lifeline)
 {
 	reset_signals();
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	hw_become_expendable();
 	/* What the caller had buffered is the caller's to write. */
 	__fpurge(stdout);
 	clearerr(stdout);

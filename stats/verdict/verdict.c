@@ -79,7 +79,7 @@ static enum hw_doubt doubt_of(const struct hw_inquiry *inquiry)
 	size_t warm = profile->warm_point, last = profile->point_count - 1;
 	double untested_bytes = verdict->managed.unproven_bytes;
 
-	if ((verdict->end->is_at_quota ||
+	if ((profile->is_held_by_quota ||
 	     (verdict->managed.counts_survivors && verdict->managed.at_limit)) &&
 	    !verdict->death.killed &&
 	    (!first || first->cause == HW_CACHE ||

@@ -279,9 +279,49 @@ Test(attach, it_refuses_a_process_that_the_sampler_would_push_over_its_limit)
 	sh_ok("echo $(($(cat group/memory.usage_in_bytes) + 3000000)) "
 	      ">group/memory.limit_in_bytes; "
 	      "echo 0 >group/memory.swappiness");
-	expect_one_line_refusal("attach $PID", "raise the limit first");
+	expect_one_line_refusal("attach --duration 1s $PID", "raise the limit first");
 	sh_ok("! grep memfd /proc/$PID/maps && echo 200M >group/memory.limit_in_bytes");
 	verdict_of_running("attach --duration 100ms");
+}
+
+Test(attach, it_refuses_a_process_that_needs_the_rest_of_its_address_space)
+{
+	require_tracing();
+	start_running("prlimit --as=300000000 perl -e 'my $n = 270e6; { my $once = \"\"; "
+		      "vec($once, $n, 8) = 1; undef $once } "
+		      "open F, \">ready\"; sleep 60'");
+	sh_ok("prlimit --pid $PID --as=$(awk '/VmPeak/ { print ($2 + 2000) * 1024 }' "
+	      "/proc/$PID/status)");
+	expect_one_line_refusal("attach --duration 1s $PID", "RLIMIT_AS");
+}
+
+Test(attach, from_within_the_cgroup_it_asks_for_more_room_and_would_die_first)
+{
+	make_cgroup("memory");
+	build_host("unprepared.cc", "");
+	start_running("./enter ./host healthy");
+	sh_ok("echo $(($(cat group/memory.usage_in_bytes) + 20000000)) "
+	      ">group/memory.limit_in_bytes; "
+	      "echo 0 >group/memory.swappiness");
+	cr_expect(strstr(sh("./enter \"$HEAPWHY\" attach --duration 1s $PID").err,
+			 "outside the cgroup"));
+	sh_ok("./enter \"$HEAPWHY\" watch -q -o app.hw $PID & until [ -s app.hw ]; do sleep 0.05; "
+	      "done; "
+	      "score=$(cat /proc/$!/oom_score_adj); kill $!; wait; [ $score = 1000 ]");
+}
+
+Test(attach, a_terminals_timeout_is_not_begun_again)
+{
+	require_tracing();
+	start_running(
+		"python3 -c 'import os, termios, time, tty\n"
+		"_, line = os.openpty(); tty.setraw(line); mode = termios.tcgetattr(line)\n"
+		"mode[6][termios.VMIN], mode[6][termios.VTIME] = 0, 50\n"
+		"termios.tcsetattr(line, 0, mode); open(\"ready\", \"w\"); start = time.time()\n"
+		"os.read(line, 1); print(time.time() - start)'");
+	sh("sleep 2; \"$HEAPWHY\" attach -q -o app.hw --duration 100ms $PID; tail -s 0.05 --pid "
+	   "$PID -f /dev/null");
+	cr_expect_lt(strtod(sh_ok("cat out.txt"), NULL), 6.5);
 }
 
 Test(attach, it_names_the_rights_that_another_users_process_takes)

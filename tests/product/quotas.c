@@ -25,6 +25,19 @@ Test(quotas, a_leak_that_runs_out_of_files_is_no_cache)
 	expect_mention(verdict, "notes", "300 open files");
 }
 
+Test(quotas, a_cache_that_fills_beside_a_full_quota_is_no_leak)
+{
+	json_t *verdict = verdict_of(
+		"--conf overhead:5",
+		"prlimit --nofile=300 python3 -c 'import os, time\n"
+		"files = [os.open(\"/dev/null\", 0) for _ in range(295)]; time.sleep(1); kept = "
+		"[]\n"
+		"for n in range(500): kept += [os.urandom(200000)] * (n < 200); time.sleep(0.01)'");
+
+	expect_text(verdict, "verdict", "cache");
+	expect_mention(verdict, "notes", "RLIMIT_NOFILE");
+}
+
 static void expect_threads_to_pile_up(const char *command, const char *quota)
 {
 	json_t *verdict = verdict_of("--conf overhead:5", command);

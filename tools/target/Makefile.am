@@ -14,6 +14,8 @@ heapwhy_SOURCES += \
 	tools/target/linkage.h \
 	tools/target/moment.c \
 	tools/target/moment.h \
+	tools/target/room.c \
+	tools/target/room.h \
 	tools/target/seccomp.c \
 	tools/target/seccomp.h \
 	tools/target/session.c \

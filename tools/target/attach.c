@@ -11,31 +11,29 @@
 
 #include "stats/format/attachment.h"
 #include "stats/format/channel.h"
-#include "stats/format/ledger.h"
 #include "stats/format/process.h"
 #include "tools/cli.h"
 #include "tools/commands/run/environment.h"
-#include "tools/recorder/cgroup.h"
 #include "tools/target/copy.h"
+#include "tools/target/room.h"
 #include "tools/words/words.h"
 
 #define PATIENCE_NS (5 * HW_SECOND)
 #define PARTING_PATIENCE_NS HW_SECOND
 /* The sampler and its tables are charged to the process, and take a few MiB. */
 #define LEAST_ROOM_BYTES (8 << 20)
+/* From within its cgroup, so are our own processes, and the debug files that they read. */
+#define LEAST_SHARED_ROOM_BYTES (32 << 20)
 
-/* What the process's cgroup has left before the kernel kills. */
-static uint64_t room_of(const struct hw_target *target)
+/* NULL if there is enough. */
+static char *lack_of(struct hw_room room)
 {
-	struct hw_cgroup cgroup = { .version = 0 };
-	uint64_t gauges[HW_GAUGES] = { 0 };
-
-	hw_cgroup_find(&cgroup, "memory", target->pid, target->directory, "/proc/self");
-	hw_cgroup_read(&cgroup, "/proc", gauges);
-	return !gauges[HW_GAUGE_CGROUP_LIMIT] || gauges[HW_GAUGE_CGROUP_THROTTLES]
-		       ? UINT64_MAX
-		       : hw_less(gauges[HW_GAUGE_CGROUP_LIMIT] + gauges[HW_GAUGE_CGROUP_SWAP_ROOM],
-				 gauges[HW_GAUGE_CGROUP_COMMITTED]);
+	if (room.bytes >= (room.is_shared ? LEAST_SHARED_ROOM_BYTES : LEAST_ROOM_BYTES))
+		return NULL;
+	return hw_format("it comes within %s of its %s, and heapwhy could push it over; raise the "
+			 "limit first%s",
+			 HW_BYTES(room.bytes), room.limit,
+			 room.is_shared ? ", or attach from outside the cgroup" : "");
 }
 
 /* NULL if there is none. */
@@ -64,11 +62,10 @@ static char *objection_to(const struct hw_target *target)
 	if (!*linkage->allocator->name)
 		return hw_format("its malloc is built into the program");
 
-	uint64_t room_bytes = room_of(target);
-	if (room_bytes < LEAST_ROOM_BYTES)
-		return hw_format("its cgroup is within %s of its limit, and the sampler could get "
-				 "it killed; raise the limit first",
-				 HW_BYTES(room_bytes));
+	char *lack = lack_of(hw_room_in_cgroup(target->pid))
+			     ?: lack_of(hw_room_for_mappings(target->pid));
+	if (lack)
+		return lack;
 
 	/* The lock goes when we do. */
 	sprintf(path, "/proc/%d", target->pid);
@@ -150,6 +147,8 @@ int hw_attach(const struct hw_target *target, const struct hw_settings *settings
 			channel = start_sampler(&injection, &request, library);
 		hw_injection_end(&injection);
 	}
+	if (injection.problem && !hw_process_of(target->pid).is_alive)
+		hw_die("cannot attach to process %d: it has ended", target->pid);
 	if (injection.problem)
 		hw_die("cannot attach to process %d: %s. `heapwhy watch %d` only reads it",
 		       target->pid, injection.problem, target->pid);

@@ -7,7 +7,9 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "stats/format/clock.h"
@@ -22,7 +24,7 @@ enum timeout {
 	OCCUPIES, /* it is no wait, or may have done part of its work */
 	KEPT,     /* by the kernel, or there is none */
 	IN_MILLISECONDS,
-	OF_SOCKET,
+	OF_FILE,
 	FORGOTTEN
 };
 
@@ -59,13 +61,12 @@ static enum timeout timeout_of(const struct hw_system_call *call)
 		return arguments[2] ? FORGOTTEN : KEPT;
 	case SYS_recvfrom:
 	case SYS_recvmsg:
-		return arguments[number == SYS_recvfrom ? 3 : 2] & MSG_WAITALL ? OCCUPIES
-									       : OF_SOCKET;
+		return arguments[number == SYS_recvfrom ? 3 : 2] & MSG_WAITALL ? OCCUPIES : OF_FILE;
 	case SYS_read:
 	case SYS_readv:
 	case SYS_accept:
 	case SYS_accept4:
-		return OF_SOCKET;
+		return OF_FILE;
 	default:
 		return OCCUPIES;
 	}
@@ -76,11 +77,17 @@ static bool may_time_out(int pid, int descriptor)
 	int pidfd = (int)syscall(SYS_pidfd_open, pid, 0),
 	    file = (int)syscall(SYS_pidfd_getfd, pidfd, descriptor, 0);
 	struct timeval timeout = { 0, 0 };
+	struct termios terminal;
+	struct stat status;
+	/* A driver may have a timeout of its own, as a terminal has in VTIME. */
+	bool is_timed_device = fstat(file, &status) == 0 && S_ISCHR(status.st_mode) &&
+			       (tcgetattr(file, &terminal) != 0 ||
+				(!(terminal.c_lflag & ICANON) && terminal.c_cc[VTIME]));
 
 	getsockopt(file, SOL_SOCKET, SO_RCVTIMEO, &timeout, &(socklen_t){ sizeof timeout });
 	close(file);
 	close(pidfd);
-	return file < 0 || timeout.tv_sec || timeout.tv_usec;
+	return file < 0 || is_timed_device || timeout.tv_sec || timeout.tv_usec;
 }
 
 static void take_last_run(void *ms, char *line)
@@ -144,7 +151,7 @@ struct hw_blocking hw_blocking_look(int pid, int tid)
 	hw_lines_read_path(path, take_call, &blocking);
 
 	enum timeout timeout = timeout_of(&blocking.call);
-	if (timeout == OF_SOCKET)
+	if (timeout == OF_FILE)
 		timeout = may_time_out(pid, (int)*blocking.call.arguments) ? FORGOTTEN : KEPT;
 	if (timeout > KEPT)
 		blocking.since_ns = asleep_since_ns(tid);

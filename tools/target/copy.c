@@ -89,6 +89,9 @@ static uint64_t load_from_memory(struct hw_injection *injection, const char *lib
 		handle = load(injection, its);
 	if (descriptor >= 0)
 		call_libc(injection, "syscall", SYS_close, (uint64_t)descriptor);
+	else if (!injection->problem)
+		injection->problem =
+			hw_format("it could not open one more file; see its RLIMIT_NOFILE");
 	free(ours);
 	free(its);
 	return handle;

@@ -10,6 +10,7 @@
 
 #include "stats/format/greeting.h"
 #include "tools/cli.h"
+#include "tools/target/room.h"
 
 #define LINE (STDERR_FILENO + 1)
 
@@ -19,6 +20,9 @@ void hw_session_start(struct hw_session *session)
 	sigset_t all, before;
 	int ends[2];
 
+	/* Under `run`, the recorder must outlive a kill, to tell of it. */
+	if (!session->bypass && hw_room_in_cgroup(session->pid).is_shared)
+		hw_become_expendable();
 	fflush(NULL);
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);

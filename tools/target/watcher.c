@@ -254,7 +254,10 @@ static int64_t visit_all(void)
 			hw_member_outlive_kills(member);
 		/* After an exec, its new program is watched. */
 		if (bell && member->replaced_ns && now_ns >= member->replaced_ns + LOADED_NS) {
-			state.is_attached &= at != state.members;
+			if (at == state.members && HW_SWAP(state.is_attached, false))
+				hw_warn("warning: process %d ran another program, which is only "
+					"watched, in a new recording",
+					member->pid);
 			if (!watch(member))
 				hw_member_stop(member);
 		} else if (bell && (now_ns >= member->due_ns || HW_LOAD(*bell) != member->bell)) {

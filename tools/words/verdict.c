@@ -297,18 +297,17 @@ static const char *tell_doubt(struct hw_telling *telling)
 			  HW_BYTES(verdict->surge.bytes));
 		return "Record a longer run. `heapwhy sites --by growth` shows where it rose.";
 	case HW_DOUBT_FULL:
+		if (telling->profile->is_held_by_quota) {
+			hw_sum_up(telling,
+				  "The process is at a limit, which may be all that stops its "
+				  "growth. A leak may have filled it, or it may be too low.");
+			return "Record it from its start, or with a higher limit.";
+		}
 		hw_sum_up(telling,
-			  "%s, so it cannot grow. A leak may have filled it, or the limit may be "
-			  "too low.",
-			  verdict->end->is_at_quota
-				  ? "The process is at its limit"
-				  : hw_sentence("The Java heap is full, at %s",
-						HW_BYTES(verdict->managed.retained_bytes))
-					    .text);
-		return verdict->end->is_at_quota
-			       ? "Record it from its start, or with a higher limit."
-			       : "Run `jcmd PID GC.class_histogram` to name the class that fills "
-				 "it.";
+			  "The Java heap is full, at %s, so it cannot grow. A leak may have filled "
+			  "it, or the limit may be too low.",
+			  HW_BYTES(verdict->managed.retained_bytes));
+		return "Run `jcmd PID GC.class_histogram` to name the class that fills it.";
 	case HW_DOUBT_SUSPENDED:
 		hw_sum_up(telling, "The process could not run, so nothing shows whether it grows.");
 		return "Record it while it runs.";
