@@ -135,15 +135,6 @@ static bool has_lasted(const struct hw_analysis *member, const struct hw_analysi
 			       fmin(HW_LEAST_EPISODE_SHARE * end_seconds, member->verdict.seconds);
 }
 
-static bool is_present(const struct hw_analysis *member, const struct hw_analysis *head)
-{
-	double moment =
-		hw_before_shutdown(&head->profile) - birth_of(&member->file.recording, head);
-
-	return !member->file.recording.facts[HW_FACT_FOLDED] && moment >= 0 &&
-	       moment <= member->verdict.end->seconds;
-}
-
 static void admit(struct hw_family *family, const struct hw_analysis *analysis, size_t number)
 {
 	const struct hw_recording *recording = &analysis->file.recording;
@@ -161,7 +152,9 @@ static void admit(struct hw_family *family, const struct hw_analysis *analysis, 
 	*member = hw_family_member_of(&analysis->profile, &analysis->verdict);
 	member->number = number;
 	member->lasted = has_lasted(analysis, family->head);
-	member->is_present = is_present(analysis, family->head);
+	member->birth_seconds =
+		recording->facts[HW_FACT_FOLDED] ? INFINITY : birth_of(recording, family->head);
+	member->end_seconds = member->birth_seconds + analysis->verdict.end->seconds;
 	member->passing = analysis != family->head && is_passing(recording, family->head);
 	member->is_worker =
 		recording->facts[HW_FACT_FORKED] || runs_parents_program(family, recording, number);
@@ -284,6 +277,7 @@ bool hw_family_judge(struct hw_analysis *root)
 	}
 	hw_check_memory(hw_verdict_reach(&head->verdict, &head->profile, &setting));
 	admit(family, head, family->heir);
+	hw_family_mark_present(family->members, family->count, &head->profile);
 	hw_family_rank(family->members, family->count);
 
 	/* A family is healthy or inconclusive only if its worst member is. */

@@ -123,7 +123,7 @@ static double growth_of(const struct hw_diff_run *run, bool per_operation)
 
 	for (const struct hw_finding *finding = verdict->findings;
 	     finding < verdict->findings + verdict->finding_count; finding++)
-		if (finding->growing)
+		if (finding->growing && !hw_finding_is_bounded(finding))
 			rate += per_operation ? finding->bytes_per_operation
 					      : finding->bytes_per_second;
 	return per_operation ? rate : rate * (1 + run->others_share);
@@ -157,6 +157,12 @@ static bool is_belied(const struct hw_diff *diff, const struct hw_pace *pace, do
 
 	double expected_bytes = fabs(change) * pace->sides[HW_BEFORE].equal_seconds * shared_share;
 
+	/* Copies are counted seldom, and come in bursts. Their sum is known better than their rate.
+	 */
+	if (fabs(change) <= fabs(hw_copying_rate(diff->runs[HW_AFTER].verdict) -
+				 hw_copying_rate(diff->runs[HW_BEFORE].verdict)) *
+				    (1 + RATE_SHARE))
+		return hw_diff_has_family(diff) && hw_change_sure(&diff->family_bytes) == 0;
 	return grows_in_own_rss(&diff->runs[HW_BEFORE]) &&
 	       grows_in_own_rss(&diff->runs[HW_AFTER]) && expected_bytes > 2 * rss->error &&
 	       hw_change_sure(rss) == 0 && hw_change_sure(&diff->measures[HW_LIVE]) == 0;
@@ -257,9 +263,9 @@ int hw_diff_build(struct hw_diff *diff, const struct hw_diff_run runs[HW_SIDES])
 	measures[HW_MEASURE_RSS] = hw_level_compare_terms(&pace, (1u << HW_TERMS) - 1);
 	measures[HW_MEASURE_PEAK] = compare_peaks(diff, &pace);
 	compare_totals(diff, &pace);
+	hw_diff_compare_families(diff, &pace);
 	compare_growth(diff, &pace);
 	compare_classes(diff, &pace);
-	hw_diff_compare_families(diff, &pace);
 
 	int error = hw_diff_compare_sites(diff, &pace);
 	if (!error) {

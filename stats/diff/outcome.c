@@ -97,10 +97,32 @@ static enum hw_outcome judge_level(struct hw_diff *diff, const struct hw_finding
 		       : HW_OUTCOME_SMALLER;
 }
 
+/* The second run's load, as a share of the first's. A fix may lower either sign of it, but seldom
+ * both. */
+static double load_kept(const struct hw_diff *diff)
+{
+	double frees[HW_SIDES], cpu[HW_SIDES];
+
+	for (enum hw_side side = 0; side < HW_SIDES; side++) {
+		const struct hw_profile *profile = diff->runs[side].profile;
+		const struct hw_snapshot *warm = profile->points[profile->warm_point],
+					 *end = hw_profile_last(profile);
+		double seconds = fmax(end->seconds - warm->seconds, 1e-3);
+
+		frees[side] = (end->flow.frees - warm->flow.frees) / seconds;
+		cpu[side] = (end->cpu_seconds - warm->cpu_seconds) / seconds;
+	}
+	if (frees[HW_BEFORE] <= 0)
+		return 1;
+	return diff->runs[HW_AFTER].verdict->doubt == HW_DOUBT_IDLE
+		       ? 0
+		       : fmax(frees[HW_AFTER] / frees[HW_BEFORE],
+			      cpu[HW_AFTER] / fmax(cpu[HW_BEFORE], 1e-9));
+}
+
 static enum hw_outcome judge_growth(struct hw_diff *diff, const struct hw_finding *problem)
 {
 	const struct hw_verdict *after = diff->runs[HW_AFTER].verdict;
-	const struct hw_profile *first = diff->runs[HW_BEFORE].profile;
 	const double *rates = diff->judgement.size.fair;
 	struct hw_shift *shift = &diff->judgement.shift;
 	double change = hw_change_sure(&diff->judgement.size);
@@ -117,12 +139,14 @@ static enum hw_outcome judge_growth(struct hw_diff *diff, const struct hw_findin
 		return change < 0 ? HW_OUTCOME_SMALLER : HW_OUTCOME_UNCHANGED;
 	diff->judgement.plateau = hw_verdict_finding(after, HW_CACHE);
 	/* A leak that needs load does not show in a run that had none. */
-	if (after->doubt == HW_DOUBT_IDLE &&
-	    hw_profile_last(first)->flow.frees > first->points[first->warm_point]->flow.frees)
+	if (diff->basis != HW_BASIS_OPERATIONS &&
+	    load_kept(diff) * rates[HW_BEFORE] < 2 * after->least_leak_bytes_per_second &&
+	    load_kept(diff) < 1.0 / 4)
 		return HW_OUTCOME_INCONCLUSIVE;
 	if (change < 0)
 		return HW_OUTCOME_GONE;
-	return after->finding_count > 0 && hw_change_sure(&diff->measures[HW_MEASURE_RSS]) == 0
+	return (after->finding_count > 0 || problem->kind == HW_COPY_ON_WRITE) &&
+			       hw_change_sure(&diff->measures[HW_MEASURE_RSS]) == 0
 		       ? HW_OUTCOME_UNCHANGED
 		       : HW_OUTCOME_INCONCLUSIVE;
 }
@@ -132,6 +156,7 @@ static void judge_problem(struct hw_diff *diff, const struct hw_pace *pace,
 {
 	struct hw_judgement *judgement = &diff->judgement;
 	bool grew = problem->growing && problem->bytes_per_second > 0 &&
+		    !hw_finding_is_bounded(problem) &&
 		    (problem->cause == HW_LEAK || problem->cause == HW_NON_HEAP);
 
 	judgement->of = grew ? HW_JUDGED_GROWTH : HW_JUDGED_LEVEL;

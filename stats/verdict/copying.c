@@ -158,3 +158,11 @@ int hw_find_copying(struct hw_inquiry *inquiry)
 	hw_finding_add(inquiry, &finding);
 	return 0;
 }
+
+double hw_copying_rate(const struct hw_verdict *verdict)
+{
+	for (size_t i = 0; i < verdict->finding_count; i++)
+		if (verdict->findings[i].kind == HW_COPY_ON_WRITE)
+			return verdict->findings[i].bytes_per_second;
+	return 0;
+}

@@ -44,6 +44,7 @@ struct hw_family_member hw_family_member_of(const struct hw_profile *profile,
 					   .sums = hw_class_sums_of(verdict),
 					   .own_bytes = hw_own_bytes(profile, verdict->end),
 					   .file_bytes = (double)verdict->end->ledger[HW_FILES],
+					   .copied_bytes_per_second = hw_copying_rate(verdict),
 					   .peak_bytes = verdict->peak.rss_bytes,
 					   .rss_bytes = (double)verdict->end->rss_bytes };
 
@@ -113,6 +114,34 @@ static bool counts(const struct hw_family_member *member)
 				    member->shared_bytes >= HW_COARSE_FACTOR * HW_LEAST_LEAK_BYTES);
 }
 
+static double mark_living(struct hw_family_member *members, size_t count, double seconds)
+{
+	double living = 0;
+
+	for (struct hw_family_member *member = members; member < members + count; member++)
+		living += member->is_present =
+			member->birth_seconds <= seconds && seconds <= member->end_seconds;
+	return living;
+}
+
+/* Workers may take long to end, one by one. So the moment is the last that has the usual number. */
+void hw_family_mark_present(struct hw_family_member *members, size_t count,
+			    const struct hw_profile *head)
+{
+	enum {
+		MOMENTS = 9
+	};
+	double last = hw_before_shutdown(head), step = (hw_profile_last(head)->seconds - last) / 4,
+	       counts[MOMENTS];
+
+	for (int back = 0; back < MOMENTS; back++)
+		counts[back] = mark_living(members, count, last - back * step);
+
+	double usual = hw_median(counts, MOMENTS);
+	for (int back = 0; mark_living(members, count, last - back * step) < usual;)
+		back++;
+}
+
 void hw_family_rank(struct hw_family_member *members, size_t count)
 {
 	qsort(members, count, sizeof *members, compare_signatures);
@@ -175,7 +204,8 @@ struct hw_family_size hw_family_size_of(const struct hw_family_member *members, 
 			continue;
 		size.present_count++;
 		size.bytes += member->own_bytes;
-		size.bytes_per_second += member->bytes_per_second;
+		size.bytes_per_second +=
+			fmax(member->bytes_per_second - member->copied_bytes_per_second, 0);
 		file_bytes = fmax(file_bytes, member->file_bytes);
 		workers_bytes = fmax(workers_bytes,
 				     member->is_worker && member->number ? member->own_bytes : 0);

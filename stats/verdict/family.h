@@ -22,7 +22,8 @@ struct hw_family_member {
 	bool has_common_pages; /* its first finding is in pages that others may map too */
 	bool excused; /* by hw_family_rank: it is passing, and its finding does not count */
 	struct hw_class_sums sums;
-	double rss_bytes, bytes_per_second, threat_bytes;
+	double birth_seconds, end_seconds; /* on the head's clock */
+	double rss_bytes, bytes_per_second, copied_bytes_per_second, threat_bytes;
 	double own_bytes, file_bytes,
 		peak_bytes; /* the first is anonymous, and shared with no parent */
 	double bytes;       /* of its first finding */
@@ -43,6 +44,8 @@ struct hw_family_size {
 struct hw_class_sums hw_class_sums_of(const struct hw_verdict *verdict);
 struct hw_family_member hw_family_member_of(const struct hw_profile *profile,
 					    const struct hw_verdict *verdict);
+void hw_family_mark_present(struct hw_family_member *members, size_t count,
+			    const struct hw_profile *head);
 /* Sorts the worst first. A passing process whose finding does not count becomes healthy. */
 void hw_family_rank(struct hw_family_member *members, size_t count);
 /* Once they are ranked. One that has ended adds its classes, but no bytes: it holds none. */

@@ -166,6 +166,12 @@ struct hw_finding {
 	};
 };
 
+/* Pages that are coming into use end at the size of their mappings. */
+static inline bool hw_finding_is_bounded(const struct hw_finding *finding)
+{
+	return finding->kind == HW_MAPPED_FILES && finding->mapped.is_bounded;
+}
+
 /* Whether it is about a runtime's collected objects. */
 static inline bool hw_finding_is_managed(const struct hw_finding *finding)
 {

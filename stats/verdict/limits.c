@@ -95,7 +95,7 @@ static double rate_towards(const struct hw_inquiry *inquiry, const struct hw_lim
 
 	for (const struct hw_finding *finding = verdict->findings;
 	     finding < verdict->findings + verdict->finding_count; finding++) {
-		if (finding->kind == HW_MAPPED_FILES && finding->mapped.is_bounded && mappings_fit)
+		if (hw_finding_is_bounded(finding) && mappings_fit)
 			continue;
 		sure_per_second +=
 			finding->resident_bytes_per_second *

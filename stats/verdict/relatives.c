@@ -78,7 +78,7 @@ void hw_relatives_add(struct hw_relatives *relatives, const struct hw_profile *h
 	relatives->written_bytes += verdict->container.written_bytes;
 	for (const struct hw_finding *finding = verdict->findings;
 	     finding < verdict->findings + verdict->finding_count; finding++) {
-		if (finding->kind == HW_MAPPED_FILES && finding->mapped.is_bounded)
+		if (hw_finding_is_bounded(finding))
 			shared_rate = finding->resident_bytes_per_second;
 		/* A worker that is soon replaced takes its growth with it. */
 		else if (!relative->passing)

@@ -172,6 +172,8 @@ int hw_verdict_reach(struct hw_verdict *verdict, const struct hw_profile *profil
 		     const struct hw_setting *setting);
 /* The first of that cause, or NULL. */
 const struct hw_finding *hw_verdict_finding(const struct hw_verdict *verdict, enum hw_cause cause);
+/* Of its finding about copy-on-write, or 0. Copies come in bursts, so it holds for no long time. */
+double hw_copying_rate(const struct hw_verdict *verdict);
 
 /* What it would trip: a bit for each cause, and for HW_GATE_KILLED. */
 unsigned hw_verdict_gates(const struct hw_verdict *verdict);

@@ -148,6 +148,16 @@ Test(diff, a_run_with_no_load_does_not_show_that_a_leak_is_gone)
 		       "under load");
 }
 
+Test(diff, a_second_run_that_crashed_passes_no_gate)
+{
+	sh(RECORD "record whole sleep 2; record crashed perl -e 'sleep 2; kill ABRT => $$'; wait");
+
+	struct outcome outcome = sh(DIFF "--fail-above rss=1G whole.hw crashed.hw");
+	cr_expect(outcome.status == 2 && strstr(outcome.err, "crashed.hw was killed"), "%s",
+		  outcome.err);
+	sh_ok(DIFF "--fail-above rss=1G crashed.hw whole.hw");
+}
+
 Test(diff, limits_are_read_as_people_type_them)
 {
 	cr_expect_eq(allowed_by("rss=50M"), 50 * MIB);

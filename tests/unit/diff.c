@@ -197,6 +197,16 @@ Test(diff, a_run_too_short_to_show_the_leak_does_not_prove_it_gone)
 	cr_expect_eq(ruling(HW_MEASURE_GROWTH, HW_BOUND_PERCENT, 10), HW_GATE_UNKNOWN);
 }
 
+Test(diff, a_leak_is_not_gone_in_a_run_with_a_hundredth_of_the_load)
+{
+	compare(PLAN(10, .leaks = { 5 }, .frees_per_second = 20000, .cpu_share = 0.5),
+		PLAN(10, .leaks = { 0.05 }, .frees_per_second = 200, .cpu_share = 0.005));
+	expect_outcome(HW_OUTCOME_INCONCLUSIVE);
+	compare(PLAN(10, .leaks = { 5 }, .frees_per_second = 20000, .cpu_share = 0.5),
+		PLAN(10, .frees_per_second = 200, .cpu_share = 0.3));
+	expect_outcome(HW_OUTCOME_GONE);
+}
+
 Test(diff, a_leak_that_begins_after_the_other_run_had_ended_is_new_and_is_not_gone)
 {
 	struct plan brief = PLAN(8, .frees_per_second = 1000),

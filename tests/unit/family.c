@@ -32,6 +32,23 @@ Test(family, growth_that_workers_have_in_common_adds_up_unless_it_is_the_same_pa
 	cr_expect_eq(worst_of_five(true), 4);
 }
 
+Test(family, workers_that_end_one_by_one_are_all_counted)
+{
+	static struct hw_profile head;
+	const struct hw_snapshot ends[] = { { .seconds = 0 }, { .seconds = 10 } };
+	struct hw_family_member members[10];
+
+	head.snapshots = ends;
+	head.snapshot_count = 2;
+	/* The first has been replaced by the second. */
+	for (size_t i = 0; i < 10; i++)
+		members[i] =
+			(struct hw_family_member){ .birth_seconds = i == 1 ? 3 : 0,
+						   .end_seconds = i ? 7.4 + 0.25 * (double)i : 3 };
+	hw_family_mark_present(members, 10, &head);
+	cr_expect_eq(hw_family_size_of(members, 10, 10).present_count, 9);
+}
+
 static bool is_copying_a_finding(double each_bytes)
 {
 	struct hw_workers family = { 0 };

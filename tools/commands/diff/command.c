@@ -37,6 +37,13 @@ static bool check_gates(struct hw_comparison *comparison)
 	return tripped;
 }
 
+static bool broke_off(const struct hw_analysis *root)
+{
+	const struct hw_verdict *verdict = &root->family.head->verdict;
+
+	return verdict->death.killed || verdict->doubt == HW_DOUBT_TOO_SHORT;
+}
+
 static int run(struct hw_query *query)
 {
 	static struct hw_analysis before, after;
@@ -58,6 +65,12 @@ static int run(struct hw_query *query)
 	comparison.gate_count = gate_count;
 	bool tripped = check_gates(&comparison);
 	hw_show(query, hw_json_diff(&comparison, most), hw_print_diff);
+	if (gate_count && !tripped && broke_off(&after) && !broke_off(&before)) {
+		hw_finish_output(0);
+		hw_die("--fail-above: %s was killed or ended at once, so no limit can be said to "
+		       "hold",
+		       query->paths[HW_AFTER]);
+	}
 	return hw_finish_output(tripped ? HW_EXIT_GATE : 0);
 }
 
