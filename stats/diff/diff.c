@@ -157,8 +157,7 @@ static bool is_belied(const struct hw_diff *diff, const struct hw_pace *pace, do
 
 	double expected_bytes = fabs(change) * pace->sides[HW_BEFORE].equal_seconds * shared_share;
 
-	/* Copies are counted seldom, and come in bursts. Their sum is known better than their rate.
-	 */
+	/* Copies come in bursts, so their sum is known better than their rate. */
 	if (fabs(change) <= fabs(hw_copying_rate(diff->runs[HW_AFTER].verdict) -
 				 hw_copying_rate(diff->runs[HW_BEFORE].verdict)) *
 				    (1 + RATE_SHARE))

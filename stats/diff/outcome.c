@@ -97,8 +97,7 @@ static enum hw_outcome judge_level(struct hw_diff *diff, const struct hw_finding
 		       : HW_OUTCOME_SMALLER;
 }
 
-/* The second run's load, as a share of the first's. A fix may lower either sign of it, but seldom
- * both. */
+/* As a share of the first run's. A fix may lower either sign of load, but seldom both. */
 static double load_kept(const struct hw_diff *diff)
 {
 	double frees[HW_SIDES], cpu[HW_SIDES];
@@ -140,8 +139,8 @@ static enum hw_outcome judge_growth(struct hw_diff *diff, const struct hw_findin
 	diff->judgement.plateau = hw_verdict_finding(after, HW_CACHE);
 	/* A leak that needs load does not show in a run that had none. */
 	if (diff->basis != HW_BASIS_OPERATIONS &&
-	    load_kept(diff) * rates[HW_BEFORE] < 2 * after->least_leak_bytes_per_second &&
-	    load_kept(diff) < 1.0 / 4)
+	    load_kept(diff) <
+		    fmin(1.0 / 4, 2 * after->least_leak_bytes_per_second / rates[HW_BEFORE]))
 		return HW_OUTCOME_INCONCLUSIVE;
 	if (change < 0)
 		return HW_OUTCOME_GONE;

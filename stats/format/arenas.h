@@ -70,7 +70,6 @@ typedef bool hw_arena_heap_visitor(void *context, const struct hw_arena_heap *he
 /* False if the heap is not laid out as expected, or not at this moment. */
 bool hw_arenas_visit(struct hw_arenas *arenas, struct hw_malloc_parameters *parameters,
 		     hw_arena_heap_visitor *visit, void *context);
-/* Where the main heap ends at this moment, after a visit. The highest address if that is unknown.
- */
+/* At this moment, after a visit. The highest address if that is unknown. */
 uintptr_t hw_arenas_main_heap_end(const struct hw_arenas *arenas);
 bool hw_arenas_read(const struct hw_arenas *arenas, uintptr_t address, void *to, size_t bytes);

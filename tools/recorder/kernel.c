@@ -58,9 +58,9 @@ void hw_kernel_close(struct hw_kernel *kernel)
 static int read_lines(const char *directory, const char *name, hw_line_visitor *visit,
 		      void *context)
 {
-	char path[80];
+	char path[PATH_MAX];
 
-	sprintf(path, "%s/%s", directory, name);
+	snprintf(path, sizeof path, "%s/%s", directory, name);
 	return hw_lines_read_path(path, visit, context);
 }
 
@@ -160,7 +160,7 @@ enum hw_presence hw_kernel_read_status(struct hw_kernel *kernel, uint64_t gauges
 	return HW_PRESENT;
 }
 
-static int read_fields(const char *directory, const char *name, struct hw_field *fields)
+int hw_kernel_read_fields(const char *directory, const char *name, struct hw_field *fields)
 {
 	return read_lines(directory, name, hw_lines_take_fields, fields);
 }
@@ -191,7 +191,7 @@ void hw_kernel_read_rollup(const struct hw_kernel *kernel, uint64_t gauges[HW_GA
 	};
 
 	if (!kernel->crowded)
-		read_fields(kernel->directory, "smaps_rollup", fields);
+		hw_kernel_read_fields(kernel->directory, "smaps_rollup", fields);
 }
 
 void hw_kernel_read_io(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
@@ -207,7 +207,7 @@ void hw_kernel_read_io(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES
 
 	/* A thread's own would leave out the others'. */
 	sprintf(directory, "/proc/%d", kernel->pid);
-	if (read_fields(directory, "io", fields) == 0)
+	if (hw_kernel_read_fields(directory, "io", fields) == 0)
 		gauges[HW_GAUGE_IO_STORAGE] = read_bytes + written_bytes;
 }
 
@@ -255,8 +255,8 @@ uint64_t hw_kernel_own_bytes(void)
 {
 	uint64_t bytes = 0;
 
-	read_fields("/proc/self", "status",
-		    (struct hw_field[]){ { "RssAnon:", &bytes }, { NULL, NULL } });
+	hw_kernel_read_fields("/proc/self", "status",
+			      (struct hw_field[]){ { "RssAnon:", &bytes }, { NULL, NULL } });
 	return bytes;
 }
 

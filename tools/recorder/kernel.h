@@ -3,6 +3,7 @@
 #include <stdbool.h>
 
 #include "stats/format/format.h"
+#include "stats/format/lines.h"
 
 /* The directory beneath which the family's paths lie; "" unless it has another root than ours. */
 extern const char *hw_kernel_root;
@@ -25,6 +26,8 @@ enum hw_presence {
 void hw_kernel_open(struct hw_kernel *kernel, int pid, int maps, int pagemap);
 void hw_kernel_close(struct hw_kernel *kernel);
 
+/* Of a file in /proc or /sys. Returns 0 or a negative errno. */
+int hw_kernel_read_fields(const char *directory, const char *name, struct hw_field *fields);
 /* The gauges keep their values where the program is not present, or the kernel refuses. */
 enum hw_presence hw_kernel_read_status(struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES]);
 /* PSS, huge and lazily freed pages. Walks every page of the process, holding up the host's mmap

@@ -16,14 +16,6 @@
 #define LEAST_TASK_SHARE 0.25
 #define FILE_PROBES UINT64_C(40)
 
-static int read_fields(const char *directory, const char *name, struct hw_field *fields)
-{
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof path, "%s/%s", directory, name);
-	return hw_lines_read_path(path, hw_lines_take_fields, fields);
-}
-
 /*
  * To list them would have the kernel make an inode for each. The lowest number that is free is
  * always the next, so a few evenly spaced ones tell.
@@ -53,9 +45,10 @@ static uint64_t count_threads_of(uint64_t user)
 		if (!isdigit((unsigned char)*entry->d_name))
 			continue;
 		sprintf(directory, "/proc/%s", entry->d_name);
-		read_fields(directory, "status",
-			    (struct hw_field[]){
-				    { "Uid:", &owner }, { "Threads:", &threads }, { NULL, NULL } });
+		hw_kernel_read_fields(directory, "status",
+				      (struct hw_field[]){ { "Uid:", &owner },
+							   { "Threads:", &threads },
+							   { NULL, NULL } });
 		count += owner == user ? threads : 0;
 	}
 	if (processes)
@@ -86,12 +79,12 @@ static void read_cgroup_tasks(const struct hw_kernel *kernel, uint64_t gauges[HW
 		uint64_t limit = 0, count = 0;
 
 		cgroup.directory[length] = '\0';
-		read_fields(cgroup.directory, "pids.max",
-			    (struct hw_field[]){ { "", &limit }, { NULL, NULL } });
+		hw_kernel_read_fields(cgroup.directory, "pids.max",
+				      (struct hw_field[]){ { "", &limit }, { NULL, NULL } });
 		if (!may_fill(limit, gauges))
 			continue;
-		read_fields(cgroup.directory, "pids.current",
-			    (struct hw_field[]){ { "", &count }, { NULL, NULL } });
+		hw_kernel_read_fields(cgroup.directory, "pids.current",
+				      (struct hw_field[]){ { "", &count }, { NULL, NULL } });
 		if ((int64_t)(limit - count) < least_room) {
 			least_room = (int64_t)(limit - count);
 			gauges[HW_GAUGE_CGROUP_TASK_LIMIT] = limit;
@@ -113,7 +106,7 @@ void hw_quotas_read(const struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
 		{ NULL, NULL },
 	};
 
-	if (read_fields(kernel->directory, "limits", fields) != 0)
+	if (hw_kernel_read_fields(kernel->directory, "limits", fields) != 0)
 		return;
 	gauges[HW_GAUGE_ADDRESS_LIMIT] = address_bytes;
 	gauges[HW_GAUGE_DATA_LIMIT] = data_bytes;

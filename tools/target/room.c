@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "stats/format/ledger.h"
-#include "stats/format/lines.h"
 #include "tools/recorder/cgroup.h"
+#include "tools/recorder/kernel.h"
 #include "tools/target/target.h"
 
 struct hw_room hw_room_in_cgroup(int pid)
@@ -40,14 +40,14 @@ struct hw_room hw_room_for_mappings(int pid)
 	bool locks_all =
 		hw_thread_status(pid, "VmLck:") > size / 2 && hw_thread_status(pid, "Uid:") != 0;
 	struct hw_room room = { .bytes = UINT64_MAX };
-	char path[32];
+	char directory[32];
 
-	sprintf(path, "/proc/%d/limits", pid);
+	sprintf(directory, "/proc/%d", pid);
 	for (size_t i = 0; i < 2u + locks_all; i++) {
 		uint64_t limit = UINT64_MAX;
 
-		hw_lines_read_path(
-			path, hw_lines_take_fields,
+		hw_kernel_read_fields(
+			directory, "limits",
 			(struct hw_field[]){ { limits[i].limit, &limit }, { NULL, NULL } });
 
 		uint64_t bytes = hw_less(limit, hw_thread_status(pid, limits[i].used) + swing);
