@@ -128,8 +128,10 @@ static void look_for_allocator(const struct hw_inquiry *inquiry, struct hw_findi
 		finding->confidence = HW_LOW;
 }
 
-/* Stacks are measured seldom, but threads are counted at every snapshot. */
-static void count_threads(const struct hw_profile *profile, struct hw_finding *finding)
+/* Stacks are measured seldom, but threads are counted at every snapshot. Returns their first
+ * number, if they pile up. */
+static double follow_threads(const struct hw_profile *profile, double now_bytes,
+			     struct hw_trend *stacks)
 {
 	struct hw_series threads;
 	struct hw_trend trend;
@@ -138,10 +140,17 @@ static void count_threads(const struct hw_profile *profile, struct hw_finding *f
 	for (size_t point = 0; point < threads.count; point++)
 		threads.bytes[point] = (double)profile->point_gauges[point][HW_GAUGE_THREAD_COUNT];
 	hw_trend_of(&threads, HW_LEAST_STEPS, &trend);
-	if (trend.floor != HW_FLOOR_RISING)
-		return;
-	finding->mapped.first_threads = threads.bytes[threads.warm];
-	finding->confidence = MAX(finding->confidence, trend.confidence);
+	if (trend.floor != HW_FLOOR_RISING || stacks->floor == HW_FLOOR_LEVEL)
+		return 0;
+	if (stacks->floor != HW_FLOOR_RISING) {
+		double each_bytes = now_bytes / fmax(threads.bytes[threads.count - 1], 1);
+
+		*stacks = trend;
+		stacks->growth_bytes *= each_bytes;
+		stacks->bytes_per_second *= each_bytes;
+	}
+	stacks->confidence = MAX(stacks->confidence, trend.confidence);
+	return threads.bytes[threads.warm];
 }
 
 /* Between two waves, what is left says little of them. */
@@ -176,6 +185,8 @@ static void judge(struct hw_inquiry *inquiry, const struct account *account,
 	if (account->term == HW_FILES && verdict->managed.is_zgc)
 		leave_out_shared(inquiry->profile, &facts, &series);
 	hw_trend_of(&series, hw_least_leak_bytes(inquiry), &trend);
+	if (account->term == HW_STACKS)
+		facts.first_threads = follow_threads(inquiry->profile, facts.now_bytes, &trend);
 
 	double bytes = bytes_found(inquiry, account, owners, facts.now_bytes, &trend);
 	if (bytes <= 0)
@@ -212,8 +223,6 @@ static void judge(struct hw_inquiry *inquiry, const struct account *account,
 		finding.confidence = MIN(finding.confidence, HW_MEDIUM);
 		finding.threat_bytes = bytes;
 	}
-	if (account->term == HW_STACKS && finding.growing)
-		count_threads(inquiry->profile, &finding);
 	if (verdict->operations > 0)
 		finding.bytes_per_operation =
 			finding.bytes_per_second * inquiry->seconds / verdict->operations;

@@ -36,10 +36,11 @@ static struct hw_finding waves_of(struct hw_inquiry *inquiry, const struct hw_tr
 {
 	struct hw_sawtooth sawtooth;
 	struct hw_trend trend = *swing;
-	/* The trend sees few points, in which teeth may pass for waves. A collector has its own. */
-	bool has_teeth = hw_sawtooth_find(&sawtooth, inquiry->profile) == 0 &&
-			 sawtooth.amplitude_bytes >
-				 swing->swing_bytes / (inquiry->verdict->managed.known ? 1 : 2);
+	/* The trend sees few points, in which teeth may pass for waves. A collector's are garbage.
+	 */
+	bool has_teeth = !inquiry->verdict->managed.known &&
+			 hw_sawtooth_find(&sawtooth, inquiry->profile) == 0 &&
+			 sawtooth.amplitude_bytes > swing->swing_bytes / 2;
 
 	if (has_teeth) {
 		trend.falls = sawtooth.drops;

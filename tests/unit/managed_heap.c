@@ -282,6 +282,37 @@ Test(managed_heap, the_old_garbage_of_a_jvm_is_no_workload)
 	cr_expect_eq(conclude()->cause, HW_HEALTHY);
 }
 
+Test(managed_heap, a_jvms_eden_is_no_workload_beside_its_compilers_bursts)
+{
+	uint64_t *gauges = forge.gauges;
+
+	begin_jvm(200);
+	gauges[HW_GAUGE_MANAGED_SURVIVING] = 4 << 20;
+	for (uint64_t second = 0; second <= 120; second++) {
+		gauges[HW_GAUGE_MANAGED_NEW_SPACE] = second % 12 * 13 << 20;
+		gauges[HW_GAUGE_MANAGED_USED] = gauges[HW_GAUGE_MANAGED_NEW_SPACE] + (4 << 20);
+		gauges[HW_GAUGE_MANAGED_MINOR_COUNT] = second / 12;
+		forge_hold(&forge, 0, (second % 30 < 10 ? 18 : 10) * HW_MIB, 0);
+		forge_snapshot(&forge, (double)second);
+	}
+	cr_expect_eq(conclude()->cause, HW_HEALTHY);
+}
+
+Test(managed_heap, threads_pile_up_though_their_stacks_were_last_measured_long_ago)
+{
+	uint64_t *gauges = forge.gauges;
+
+	begin_jvm(20);
+	for (uint64_t second = 0; second <= 40; second++) {
+		gauges[HW_GAUGE_THREAD_COUNT] = 20 + 30 * second;
+		gauges[HW_GAUGE_STACKS] = (second < 28 ? second : 28) << 21;
+		forge_snapshot(&forge, (double)second);
+	}
+
+	const struct hw_finding *stacks = conclude()->findings;
+	cr_expect(stacks->kind == HW_THREAD_STACKS && stacks->growing);
+}
+
 struct jvm_run {
 	double mib_per_second, wave_mib, rate_rise;
 	int cycle;  /* in half seconds, from one collection of 100 MiB of old garbage to the next */

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "stats/own_code.h"
 #include "tools/words/churn.h"
 #include "tools/words/verdict.h"
 
@@ -23,10 +24,17 @@ static void tell_garbage(struct hw_telling *telling)
 		"collections.",
 		HW_SECONDS(heaps->minor_pause_seconds + heaps->major_pause_seconds),
 		100 * heaps->pause_share, HW_COUNT(heaps->minor_count + heaps->major_count));
-	hw_line(&telling->advice,
-		"Have %s reuse objects, arrays and Buffers from one call to the next, or keep its "
-		"numbers in typed arrays.",
-		name);
+	if (hw_own_call_of(telling->profile->attribution, finding->sites) != finding->sites->call)
+		hw_line(&telling->advice,
+			"That is in %.100s, and not the app's own code. Call it less often, as by "
+			"keeping what it builds from one request to the next.",
+			finding->sites->call->module);
+	else
+		hw_line(&telling->advice,
+			"Have %s reuse objects, arrays and Buffers from one call to the next, or "
+			"keep its "
+			"numbers in typed arrays.",
+			name);
 	if (heaps->major_pause_seconds > heaps->minor_pause_seconds || heaps->pause_share > 0.1)
 		hw_line(&telling->advice, "Smaller batches, or a larger --max-semi-space-size, let "
 					  "more of them die young, which costs the least.");

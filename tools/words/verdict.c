@@ -91,13 +91,18 @@ static struct hw_name name_culprit(const struct hw_profile *profile,
 			     *entry = hw_entry_call_of(profile->attribution, site);
 	struct hw_name name = short_name(profile->recording, site->call);
 
+	if (!entry || !own->function)
+		return name;
 	/* In a script that is often a decorator. */
-	if (entry && own->function && !hw_frame_module(profile->recording, entry->frame)->named &&
+	if (!hw_frame_module(profile->recording, entry->frame)->named &&
 	    (!site->call->function || (entry->function && hw_is_spread(finding))))
-		snprintf(name.text, sizeof name.text, "%.90s (called from %.90s)",
+		snprintf(name.text, sizeof name.text, "%.90s",
 			 entry->function ? short_name(profile->recording, entry).text
-					 : site->call->module,
-			 short_name(profile->recording, own).text);
+					 : site->call->module);
+
+	size_t length = strnlen(name.text, 90);
+	snprintf(name.text + length, sizeof name.text - length, " (called from %.90s)",
+		 short_name(profile->recording, own).text);
 	return name;
 }
 
