@@ -11,7 +11,9 @@
 static size_t first_point_held_by_quota(const struct hw_profile *profile, size_t seen)
 {
 	const double *time = profile->point_seconds;
-	double level = HW_FULL_SHARE * (double)hw_profile_last(profile)->rss_bytes;
+	double end = (double)hw_profile_last(profile)->rss_bytes,
+	       rise = end - (double)profile->points[profile->warm_point]->rss_bytes,
+	       level = fmax(HW_FULL_SHARE * end, end - HW_PAUSE_SHARE * rise);
 	size_t point = profile->point_count - 1;
 
 	while (point > 0 && time[point - 1] >= HW_STEADY_RATIO * time[seen] &&

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "tools/target/room.h"
 #include "tools/views/text.h"
 
 #define PROFILE_SNAPSHOTS 4096
@@ -105,7 +106,7 @@ bool hw_analysis_open(struct hw_analysis *analysis, const struct hw_query *query
 void hw_analysis_require(struct hw_analysis *analysis, const struct hw_query *query,
 			 const char *path, enum hw_depth depth)
 {
-	hw_become_expendable();
+	hw_keep_within_room();
 	if (!hw_analysis_open(analysis, query, path, depth))
 		hw_die("%s", analysis->problem);
 }
@@ -144,7 +145,7 @@ void hw_analysis_require_view(struct hw_analysis *analysis, const struct hw_quer
 	static struct hw_query query;
 	struct hw_recording_file file;
 
-	hw_become_expendable();
+	hw_keep_within_room();
 	query = *asked;
 	if (depth == HW_DEPTH_FINAL_PROFILE && !query.json && !query.to)
 		depth = HW_DEPTH_PROFILE;

@@ -2,12 +2,10 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "tools/views/text.h"
 
@@ -111,14 +109,6 @@ void hw_extend(char **text, const char *format, ...)
 	*text = hw_format("%s%s", earlier ?: "", more);
 	free(earlier);
 	free(more);
-}
-
-void hw_become_expendable(void)
-{
-	int file = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
-
-	dprintf(file, "1000");
-	close(file);
 }
 
 double hw_steady_seconds(void)

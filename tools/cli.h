@@ -30,8 +30,5 @@ char *hw_format(const char *format, ...) __attribute__((format(printf, 1, 2), re
 /* Adds to a text on the heap, which may be NULL. */
 void hw_extend(char **text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Has the OOM killer take this process and its later children first, and spare the user's. */
-void hw_become_expendable(void);
-
 /* On a clock that is never set. */
 double hw_steady_seconds(void);

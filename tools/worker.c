@@ -16,6 +16,7 @@
 
 #include "tools/cli.h"
 #include "tools/symbols/build.h"
+#include "tools/target/room.h"
 #include "tools/views/text.h"
 
 #define LIFELINE 3 /* a worker holds this end of a pipe until it ends */
@@ -46,7 +47,7 @@ static void leave_caller(const struct hw_worker *worker, int lifeline)
 {
 	reset_signals();
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	hw_become_expendable();
+	hw_keep_within_room();
 	/* What the caller had buffered is the caller's to write. */
 	__fpurge(stdout);
 	clearerr(stdout);

@@ -318,7 +318,10 @@ enum hw_gauge {
 	HW_GAUGE_USER_OTHER_TASKS,  /* what counts against it, beside THREAD_COUNT */
 	HW_GAUGE_CGROUP_TASK_LIMIT, /* pids.max */
 	HW_GAUGE_CGROUP_OTHER_TASKS,
-	HW_GAUGE_SUSPENDED, /* it has not run since the last snapshot, and cannot */
+	HW_GAUGE_SUSPENDED,        /* it has not run since the last snapshot, and cannot */
+	HW_GAUGE_REFUSED_COUNT,    /* of the family's processes, for which the recorder had no
+				      descriptors */
+	HW_GAUGE_SHARED_ADDRESSES, /* of its mappings of shared memory, whether resident or not */
 	HW_GAUGES
 };
 

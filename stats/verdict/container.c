@@ -162,6 +162,7 @@ static void judge_neighbours(const struct hw_inquiry *inquiry)
 int hw_find_container(struct hw_inquiry *inquiry)
 {
 	struct hw_container *container = &inquiry->verdict->container;
+	const uint64_t *gauges = inquiry->profile->end.gauges;
 	struct hw_series series;
 	struct hw_trend trend;
 
@@ -173,6 +174,11 @@ int hw_find_container(struct hw_inquiry *inquiry)
 		bool is_cache = charge == HW_CHARGE_PAGE_CACHE;
 		double bytes = container->growth_bytes[charge];
 
+		/* Shared memory whose pages different workers have used is in no one RSS, and is
+		 * bounded. */
+		if (charge == HW_CHARGE_TMPFS &&
+		    gauges[HW_GAUGE_CGROUP_SHARED] < gauges[HW_GAUGE_SHARED_ADDRESSES])
+			continue;
 		charge_series(inquiry, charge, &series);
 		hw_trend_of(&series, HW_MATERIAL_BYTES, &trend);
 

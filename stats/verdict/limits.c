@@ -47,7 +47,12 @@ static double used_in_cgroup(const struct hw_inquiry *inquiry)
 	/* Formats 1 and 2 have no such gauge. */
 	if (!profile->end.gauges[HW_GAUGE_CGROUP_COMMITTED])
 		return container->usage_bytes - container->reclaimable_bytes;
-	return hw_replay_committed_bytes(&profile->end) -
+	/* Workers that ended just before it count, as their growth does. */
+	double family_bytes = profile->recording->ending == HW_ENDED_EXIT
+				      ? (double)profile->end.gauges[HW_GAUGE_RSS_ANONYMOUS] +
+						inquiry->setting->relatives.anonymous_bytes
+				      : 0;
+	return fmax(hw_replay_committed_bytes(&profile->end), family_bytes) -
 	       lazy_bytes(profile, profile->point_count - 1);
 }
 
@@ -95,7 +100,11 @@ static double rate_towards(const struct hw_inquiry *inquiry, const struct hw_lim
 
 	for (const struct hw_finding *finding = verdict->findings;
 	     finding < verdict->findings + verdict->finding_count; finding++) {
-		if (hw_finding_is_bounded(finding) && mappings_fit)
+		bool is_held =
+			profile->is_held_by_quota &&
+			finding->trend.stalled_seconds > HW_LEAST_EPISODE_SHARE * inquiry->seconds;
+
+		if (is_held || (hw_finding_is_bounded(finding) && mappings_fit))
 			continue;
 		sure_per_second +=
 			finding->resident_bytes_per_second *

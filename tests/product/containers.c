@@ -65,3 +65,26 @@ Test(containers, a_process_that_has_ended_is_not_to_be_attached_to)
 	start_running("./host leak 1000 5");
 	expect_mention(verdict_of_running("watch"), "advice", "Once it runs again");
 }
+
+Test(containers, an_analysis_with_no_room_gets_nothing_killed_and_keeps_the_exit_status)
+{
+	make_cgroup("memory");
+	sh_ok("echo 0 >group/memory.swappiness");
+
+	struct outcome outcome =
+		sh("./enter \"$HEAPWHY\" run -o app.hw -- bash -c './host leak 1000 2; "
+		   "echo $(($(awk \"/^rss / { print \\$2 }\" group/memory.stat) + 4000000)) "
+		   ">group/memory.limit_in_bytes; exit 7'");
+	cr_expect_eq(outcome.status, 7, "%s", outcome.err);
+	sh_ok("grep -q 'oom_kill 0' group/memory.oom_control");
+}
+
+Test(containers, shared_memory_that_workers_have_used_is_no_file_in_tmpfs)
+{
+	make_cgroup("memory");
+	start_running("./enter python3 -c 'import mmap, os, time\n"
+		      "pool = mmap.mmap(-1, 200 << 20); pool[0] = 1\n"
+		      "if os.fork() == 0: pool.write(bytes(100 << 20)); os._exit(0)\n"
+		      "os.wait(); open(\"ready\", \"w\"); time.sleep(60)'");
+	expect_text(verdict_of_running("watch --duration 3s"), "verdict", "healthy");
+}

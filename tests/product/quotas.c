@@ -75,6 +75,29 @@ Test(quotas, a_process_that_is_first_seen_at_its_rlimit_is_not_healthy)
 	expect_mention(verdict, "notes", "RLIMIT_AS");
 }
 
+Test(quotas, processes_that_the_recorder_has_no_descriptors_for_are_counted)
+{
+	json_t *verdict = sh_json("prlimit --nofile=128 \"$HEAPWHY\" run -q -o app.hw -- bash -c "
+				  "'for n in {1..20}; do sleep 4 & done; wait' && \"$HEAPWHY\" "
+				  "verdict --json app.hw");
+
+	expect_mention(verdict, "notes", "went unrecorded");
+	expect_text(verdict, "confidence", "medium");
+	cr_expect_geq(strtol(sh_ok("ls app.hw.* | wc -l"), NULL, 10), 5);
+}
+
+Test(quotas, a_run_says_that_it_outlived_its_recorder)
+{
+	build_host("refused.c", "");
+
+	json_t *verdict = sh_json("\"$HEAPWHY\" run -q -o app.hw -- ./host 9 nothing & sleep 4; "
+				  "kill -KILL $(find /proc/[0-9]*/fd -lname \"$PWD/app.hw\" "
+				  "2>/dev/null | cut -d/ -f3); "
+				  "wait; \"$HEAPWHY\" verdict --json app.hw");
+	expect_mention(verdict, "notes", "the process ran on");
+	expect_text(verdict, "confidence", "medium");
+}
+
 Test(quotas, a_worker_whose_recording_had_to_stop_is_no_short_job)
 {
 	build_host("refused.c", "");

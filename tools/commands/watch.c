@@ -10,6 +10,7 @@
 #include "tools/commands/run/run.h"
 #include "tools/options.h"
 #include "tools/symbols/keep.h"
+#include "tools/target/room.h"
 #include "tools/target/session.h"
 #include "tools/target/target.h"
 #include "tools/views/verdict.h"
@@ -130,6 +131,7 @@ static int record(struct hw_query *query)
 	signal(SIGINT, SIG_IGN);
 	signal(SIGINT, SIG_DFL);
 	sigprocmask(SIG_UNBLOCK, &interruption, NULL);
+	hw_keep_within_room();
 	if (session.attaches)
 		hw_keep_names_of_run(session.path, NULL, 0, settings.max_bytes, query);
 	if (!query->quiet && hw_recording_file_read(&file, session.path))

@@ -24,7 +24,7 @@ struct round {
 	struct hw_area area;
 	bool counts_heap; /* in place of the other anonymous memory */
 	size_t range_count, range;
-	uint64_t heap_range_bytes, other_range_bytes;
+	uint64_t heap_range_bytes, other_range_bytes, shared_range_bytes;
 	struct hw_residence profiler;
 	struct hw_sharing sharing;
 };
@@ -95,6 +95,9 @@ static void count_area(void *context, char *line)
 		    round->census->heap->map.arenas.memory, area);
 	if (!area->accessible || strncmp(area->name, HW_CHANNEL_PATH, strlen(HW_CHANNEL_PATH)) == 0)
 		return;
+	if (round->host.gauges[HW_GAUGE_RSS_SHARED] && area->is_file &&
+	    hw_area_is_shared_memory(area))
+		round->shared_range_bytes += area->end - area->start;
 	if (area->has_anonymous && area->writable && !area->looks_like_stack)
 		count_sharing(round, area->start, area->end);
 	for (uintptr_t start = area->start, stop; start < area->end; start = stop) {
@@ -241,6 +244,7 @@ static void set_gauges(const struct round *round, uint64_t channel_bytes,
 	}
 	gauges[HW_GAUGE_OTHER_ANONYMOUS] =
 		hw_less(gauges[HW_GAUGE_OTHER_ANONYMOUS], gauges[HW_GAUGE_POOL_RESIDENT]);
+	gauges[HW_GAUGE_SHARED_ADDRESSES] = round->shared_range_bytes;
 	gauges[HW_GAUGE_PRIVATE_DIRTY] = anonymous_bytes;
 	gauges[HW_GAUGE_SHARED_DIRTY] = 0;
 	if (host->pagemap.shares_pages) {

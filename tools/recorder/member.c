@@ -133,6 +133,7 @@ static void take_snapshot(struct hw_member *member, enum hw_occasion occasion)
 	struct hw_snapshots *snapshots = member->snapshots;
 	struct hw_channel *channel = member->view.header;
 
+	snapshots->gauges[HW_GAUGE_REFUSED_COUNT] = member->commons->refused_count;
 	hw_snapshots_take(snapshots, occasion);
 	hw_kills_open(&member->commons->kills, &snapshots->cgroup);
 	hw_vigil_note_snapshot(&member->vigil, hw_now_ns(), hw_rss_of(snapshots->gauges));

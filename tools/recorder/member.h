@@ -23,6 +23,7 @@ struct hw_commons {
 	struct hw_folding folding;
 	struct hw_kills kills;
 	int64_t founded_ns;
+	uint64_t refused_count;
 	bool has_complained; /* of a child's trouble, which would be every child's */
 };
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "tools/recorder/keeping.h"
@@ -13,6 +14,9 @@
 #define MOST_ANCESTORS 32
 #define MOST_LINES 256
 #define MOST_EVENTS 64
+/* Descriptors: for each living member, and for all else. */
+#define FILES_A_MEMBER 9
+#define SPARE_FILES 40
 
 /* A process that has called, and has yet to speak. */
 struct hw_caller_line {
@@ -112,13 +116,30 @@ static bool is_family(const struct hw_roster *roster, const struct hw_caller_lin
 	return false;
 }
 
+/* With none left, no call could be taken, and those who are members would suffer too. */
+static bool has_files_for(const struct hw_roster *roster, int pid)
+{
+	struct rlimit files;
+	uint64_t needed = SPARE_FILES + FILES_A_MEMBER;
+
+	for (const struct hw_roster_entry *entry = roster->entries; entry; entry = entry->next) {
+		if (entry->member.pid == pid)
+			return true;
+		needed += entry->leaves_ns ? 1 : FILES_A_MEMBER;
+	}
+	return getrlimit(RLIMIT_NOFILE, &files) != 0 || needed <= files.rlim_max;
+}
+
 static void admit(struct hw_roster *roster, const struct hw_caller_line *line,
 		  const struct hw_greeting *greeting, int handles[HW_HANDLES])
 {
 	struct hw_roster_entry *entry =
-		enrol(roster, line->peer.pid, HW_SWAP(handles[HW_HANDLE_LISTENER], -1));
+		has_files_for(roster, line->peer.pid)
+			? enrol(roster, line->peer.pid, HW_SWAP(handles[HW_HANDLE_LISTENER], -1))
+			: NULL;
 
 	if (!entry) {
+		roster->commons.refused_count++;
 		hw_handles_close(handles);
 		return;
 	}

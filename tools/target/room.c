@@ -1,13 +1,21 @@
 #include "tools/target/room.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "stats/format/ledger.h"
+#include "tools/cli.h"
 #include "tools/recorder/cgroup.h"
 #include "tools/recorder/kernel.h"
 #include "tools/target/target.h"
+
+#define CHECK_US 2000 /* of CPU time */
+#define AMPLE_BYTES (UINT64_C(4) << 30)
 
 struct hw_room hw_room_in_cgroup(int pid)
 {
@@ -55,4 +63,43 @@ struct hw_room hw_room_for_mappings(int pid)
 			room = (struct hw_room){ bytes, limits[i].name, false };
 	}
 	return room;
+}
+
+void hw_become_expendable(void)
+{
+	int file = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+
+	dprintf(file, "1000");
+	close(file);
+}
+
+static uint64_t most_bytes;
+
+static void check_own_bytes(int signal)
+{
+	static const char line[] =
+		HW_SPEAKER "the analysis needs more memory than this cgroup has left\n";
+	int error = errno;
+
+	(void)signal;
+	if (hw_kernel_own_bytes() > most_bytes) {
+		(void)!write(STDERR_FILENO, line, sizeof line - 1);
+		_exit(HW_EXIT_USAGE);
+	}
+	errno = error;
+}
+
+/* RLIMIT_DATA would also count what libdw reserves and never touches. */
+void hw_keep_within_room(void)
+{
+	uint64_t room_bytes = hw_room_in_cgroup(getpid()).bytes;
+	const struct timeval period = { 0, CHECK_US };
+
+	hw_become_expendable();
+	if (room_bytes > AMPLE_BYTES)
+		return;
+	/* The rest is for the files that we read, and for the others. */
+	most_bytes = hw_kernel_own_bytes() + room_bytes / 4 * 3;
+	signal(SIGPROF, check_own_bytes);
+	setitimer(ITIMER_PROF, &(struct itimerval){ period, period }, NULL);
 }

@@ -13,3 +13,8 @@ struct hw_room {
 struct hw_room hw_room_in_cgroup(int pid);
 /* Before its mappings fail, when it next needs as many as it ever has. */
 struct hw_room hw_room_for_mappings(int pid);
+
+/* Has the OOM killer take this process and its later children before any of the user's. */
+void hw_become_expendable(void);
+/* The same, and it ends itself before its cgroup is full, since a kill there may take all. */
+void hw_keep_within_room(void);

@@ -306,7 +306,9 @@ static const char *tell_doubt(struct hw_telling *telling)
 			hw_sum_up(telling,
 				  "The process is at a limit, which may be all that stops its "
 				  "growth. A leak may have filled it, or it may be too low.");
-			return "Record it from its start, or with a higher limit.";
+			return hw_recording_arrival(telling->profile->recording)
+				       ? "Record it from its start, or with a higher limit."
+				       : "Record it with a higher limit.";
 		}
 		hw_sum_up(telling,
 			  "The Java heap is full, at %s, so it cannot grow. A leak may have filled "
@@ -539,6 +541,11 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 	if (facts[HW_FACT_ABANDONED])
 		hw_line(notes, "Recording stopped after %s, and the process ran on.",
 			HW_SECONDS(hw_recording_seconds(profile->recording)));
+	if (gauges[HW_GAUGE_REFUSED_COUNT])
+		hw_line(notes,
+			"%s of its family's processes went unrecorded, for want of file "
+			"descriptors. Raise the hard RLIMIT_NOFILE (`ulimit -Hn`).",
+			HW_COUNT(gauges[HW_GAUGE_REFUSED_COUNT]));
 	hw_note_non_heap(notes, profile, verdict);
 	if (facts[HW_FACT_NO_PAGEMAP] && !hw_profile_is_opaque(profile))
 		hw_line(notes, "The recorder could not read this process's page tables. Memory "

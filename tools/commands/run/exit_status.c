@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,9 @@
 #include "tools/commands/run/executable.h"
 #include "tools/recorder/cgroup.h"
 #include "tools/recorder/store.h"
+
+/* A start is known to the second, and a large process takes a while to die. */
+#define MOST_UNRECORDED_SECONDS 3
 
 static struct hw_encoder encoder;
 
@@ -42,13 +46,22 @@ void hw_exit_status_note_death(struct hw_recording_file *file, const char *path,
 {
 	struct hw_recording *recording = &file->recording;
 
-	if (recording->ending != HW_ENDED_CUT || recording->damaged || !child->signal ||
-	    recording->facts[HW_FACT_KILL_SIGNAL] == (uint64_t)child->signal)
+	/* Since its last exec. */
+	double lived_seconds =
+		fmin(child->seconds,
+		     (double)time(NULL) - (double)recording->facts[HW_FACT_START_UNIX_SECONDS]);
+	bool ran_on = lived_seconds > hw_recording_seconds(recording) + MOST_UNRECORDED_SECONDS;
+
+	if (recording->ending != HW_ENDED_CUT || recording->damaged ||
+	    (!ran_on &&
+	     (!child->signal || recording->facts[HW_FACT_KILL_SIGNAL] == (uint64_t)child->signal)))
 		return;
 
 	/* The verdict that follows has the facts even if the file cannot take them. */
 	int descriptor = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC);
 	hw_encoder_init(&encoder, hw_sink_descriptor, &descriptor);
+	if (ran_on)
+		add_fact(recording, HW_FACT_ABANDONED, true);
 	add_fact(recording, HW_FACT_KILL_SIGNAL, (uint64_t)child->signal);
 	add_fact(recording, HW_FACT_KILLED_BY_OOM,
 		 child->signal == SIGKILL && recording->oom_counter_path &&

@@ -1,8 +1,11 @@
 #include "tools/commands/run/run.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -13,6 +16,7 @@
 #include "tools/commands/run/isolation.h"
 #include "tools/options.h"
 #include "tools/symbols/keep.h"
+#include "tools/target/room.h"
 #include "tools/views/text.h"
 #include "tools/views/verdict.h"
 #include "tools/words/words.h"
@@ -116,6 +120,31 @@ static bool can_record_to(const char *pattern, const char *path)
 	return can;
 }
 
+/* In a process of its own, so that whatever befalls it, we still exit as the program did. */
+static void conclude(const struct hw_recording_file *file, const char *path, uint64_t max_bytes,
+		     const struct hw_query *query)
+{
+	pid_t pid = fork();
+	int status = -1;
+
+	if (pid == 0) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		hw_keep_within_room();
+		if (!query->quiet)
+			hw_run_report(file, path);
+
+		struct hw_relatives_found children = hw_relatives_find(path, &file->recording);
+		hw_isolation_check(&file->recording, children.paths, children.count);
+		hw_keep_names_of_run(path, children.paths, children.count, max_bytes, query);
+		_exit(0);
+	}
+	if (pid > 0)
+		TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+	if (status != 0)
+		hw_warn("the analysis failed here, but %s is kept for `heapwhy verdict`",
+			relative(path));
+}
+
 static int run(struct hw_query *query)
 {
 	static struct hw_settings settings;
@@ -147,13 +176,7 @@ static int run(struct hw_query *query)
 	if (settings.mode == HW_MODE_OFF || !find_recording(&file, path, *query->paths, &child))
 		return hw_child_follow(&child);
 	hw_exit_status_note_death(&file, path, &child);
-	if (!query->quiet)
-		hw_run_report(&file, path);
-
-	struct hw_relatives_found children = hw_relatives_find(path, &file.recording);
-	hw_isolation_check(&file.recording, children.paths, children.count);
-	hw_keep_names_of_run(path, children.paths, children.count, settings.max_bytes, query);
-	hw_relatives_free(&children);
+	conclude(&file, path, settings.max_bytes, query);
 	return hw_child_follow(&child);
 }
 
