@@ -75,6 +75,7 @@ void hw_become_expendable(void)
 
 static uint64_t most_bytes;
 
+// NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c): it allocates nothing, and takes no lock
 static void check_own_bytes(int signal)
 {
 	static const char line[] =
@@ -88,6 +89,7 @@ static void check_own_bytes(int signal)
 	}
 	errno = error;
 }
+// NOLINTEND(bugprone-signal-handler,cert-sig30-c)
 
 /* RLIMIT_DATA would also count what libdw reserves and never touches. */
 void hw_keep_within_room(void)
