@@ -34,7 +34,6 @@ struct hw_process hw_process_of(int pid)
 	const char *at = strrchr(line, ')');
 	for (int field = STATE; at && (at = strchr(at + 1, ' ')); field++) {
 		process.is_stopped |= field == STATE && at[1] == 'T';
-		process.is_suspended |= field == STATE && at[1] && strchr("TtD", at[1]);
 		if (field == STATE)
 			process.is_alive = at[1] != 'Z' && at[1] != 'X';
 		else if (field == PARENT)

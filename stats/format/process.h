@@ -8,7 +8,6 @@
 struct hw_process {
 	bool is_alive; /* some thread of it is */
 	bool is_stopped;
-	bool is_suspended; /* stopped, by a debugger too, or in a wait that no signal ends */
 	int parent_pid, processor; /* the second is the one that it last ran on */
 	uint64_t start_ticks;      /* since boot; exec does not change it */
 	int wait_status;           /* once it has ended, and until its parent has waited for it */

@@ -85,6 +85,20 @@ static void take_mapping(void *context, char *line)
 	listing->mapped_bytes[listing->is_shared] += rss_bytes - anonymous_bytes;
 }
 
+struct status {
+	struct hw_field *fields;
+	bool *is_suspended;
+};
+
+static void take_status(void *context, char *line)
+{
+	const struct status *status = context;
+
+	if (strncmp(line, "State:\t", 7) == 0)
+		*status->is_suspended = strspn(line + 7, "TtD") > 0;
+	hw_lines_take_fields(status->fields, line);
+}
+
 /* False if the thread has let go of the process's memory. */
 static bool read_thread(struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
 {
@@ -106,7 +120,8 @@ static bool read_thread(struct hw_kernel *kernel, uint64_t gauges[HW_GAUGES])
 	};
 
 	gauges[HW_GAUGE_RSS_ANONYMOUS] = UINT64_MAX;
-	hw_lines_read(kernel->status, hw_lines_take_fields, fields);
+	hw_lines_read(kernel->status, take_status,
+		      &(struct status){ fields, &kernel->is_suspended });
 	gauges[HW_GAUGE_DATA] = gauges[HW_GAUGE_DATA_LIMIT] ? data_bytes : 0;
 	/* gVisor gives only the total. */
 	if (rss_bytes && gauges[HW_GAUGE_RSS_ANONYMOUS] == UINT64_MAX) {

@@ -13,8 +13,10 @@ struct hw_kernel {
 	char directory[48]; /* in /proc, of a thread that is alive */
 	/* The caller's. They stay with the program that opened them. The second may be -1. */
 	int maps, pagemap;
-	uint64_t user, file_slots; /* from its last status */
-	bool crowded;              /* it has more mappings than we can afford to list */
+	/* From its last status. */
+	uint64_t user, file_slots;
+	bool is_suspended; /* stopped, by a debugger too, or in a wait that no signal ends */
+	bool crowded;      /* it has more mappings than we can afford to list */
 };
 
 enum hw_presence {

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "stats/format/process.h"
 #include "tools/recorder/facts.h"
 #include "tools/recorder/quotas.h"
 #include "tools/recorder/survey.h"
@@ -431,10 +430,9 @@ void hw_snapshots_take(struct hw_snapshots *state, enum hw_occasion occasion)
 		MAX(hw_kernel_cpu_ns(&state->kernel) - state->earlier_cpu_ns, state->host_cpu_ns);
 	/* With no samples, all that shows a change in the heap is that the process has run. */
 	state->changes_since_walk += state->heap.arrival && cpu_ns > state->host_cpu_ns;
-	state->gauges[HW_GAUGE_SUSPENDED] = cpu_ns == state->host_cpu_ns &&
-					    occasion != HW_AFTER_DEATH &&
-					    (hw_process_of(state->kernel.pid).is_suspended ||
-					     hw_cgroup_is_frozen(&state->cgroup));
+	state->gauges[HW_GAUGE_SUSPENDED] =
+		cpu_ns == state->host_cpu_ns && occasion != HW_AFTER_DEATH &&
+		(state->kernel.is_suspended || hw_cgroup_is_frozen(&state->cgroup));
 	state->host_cpu_ns = cpu_ns;
 	hw_accounts_earn(&state->accounts, MAX(state->age_ns, state->host_cpu_ns));
 
