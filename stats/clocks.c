@@ -26,7 +26,7 @@ static size_t first_point_held_by_quota(const struct hw_profile *profile, size_t
  * At a cgroup's limit a process burns CPU time on faults. Only its work can show that it is
  * content. At a quota it is refused, and may work on as fast as ever.
  */
-static size_t find_stall(struct hw_profile *profile)
+static void mark_stall(struct hw_profile *profile)
 {
 	const double *work = profile->point_work, *time = profile->point_seconds;
 	size_t last = profile->point_count - 1, full = last, awake = last;
@@ -49,7 +49,7 @@ static size_t find_stall(struct hw_profile *profile)
 		  hw_pace_after(time, work, 0, full, last) > HW_SUSTAINED_RATIO))
 		full = last;
 	full = MIN(full, awake);
-	return full < profile->warm_point + HW_LEAST_SNAPSHOTS ? 0 : full;
+	profile->stalled_point = full < profile->warm_point + HW_LEAST_SNAPSHOTS ? 0 : full;
 }
 
 /*
@@ -125,5 +125,5 @@ void hw_clocks_set(struct hw_profile *profile)
 		HW_WARM_UP_SHARE * fmax(busy_seconds, fmin(last->seconds, HW_AMPLE_SECONDS));
 	while (profile->point_seconds[profile->warm_point] < warm_seconds)
 		profile->warm_point++;
-	profile->stalled_point = find_stall(profile);
+	mark_stall(profile);
 }

@@ -25,10 +25,7 @@ Test(containers, a_neighbour_that_grows_is_named_and_shortens_the_time_left)
 
 Test(containers, files_that_filled_tmpfs_earlier_are_a_finding)
 {
-	if (sh("[ $(stat -f -c %%T /dev/shm) = tmpfs ] && "
-	       "[ $(df -m --output=avail /dev/shm | tail -1) -gt 400 ]")
-		    .status != 0)
-		cr_skip_test("there is no room in a tmpfs");
+	require_tmpfs(400);
 	make_cgroup("memory");
 	start_running("./enter sh -c 'file=$(mktemp -p /dev/shm); exec 3>$file; rm $file; "
 		      "head -c 100M /dev/zero >&3; exec ./host healthy'");

@@ -10,6 +10,15 @@ void build_host(const char *source, const char *flags)
 	      strstr(source, ".cc") ? "c++" : "cc", source, flags);
 }
 
+void require_tmpfs(int mib)
+{
+	if (sh("[ $(stat -f -c %%T /dev/shm) = tmpfs ] && "
+	       "[ $(df -m --output=avail /dev/shm | tail -1) -gt %d ]",
+	       mib)
+		    .status != 0)
+		cr_skip_test("there is no room in a tmpfs");
+}
+
 json_t *verdict_of(const char *options, const char *command)
 {
 	return sh_json("\"$HEAPWHY\" run --quiet -o app.hw %s -- %s >out.txt && \"$HEAPWHY\" "

@@ -11,6 +11,8 @@
 /* Makes ./host, optimised, without frame pointers and with debug information unless `flags` say
  * otherwise. */
 void build_host(const char *source, const char *flags);
+/* Skips the test unless /dev/shm is a tmpfs with more room than this. */
+void require_tmpfs(int mib);
 /* Records a command into app.hw, and returns its verdict. `options` are run's. */
 json_t *verdict_of(const char *options, const char *command);
 /* The site with this function in app.hw, which must be there. */

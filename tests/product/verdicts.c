@@ -241,10 +241,7 @@ Test(verdicts, a_setuid_program_is_inconclusive)
 
 Test(verdicts, files_left_in_tmpfs_are_found_though_no_rss_has_them)
 {
-	if (sh("[ $(stat -f -c %%T /dev/shm) = tmpfs ] && "
-	       "[ $(df -m --output=avail /dev/shm | tail -1) -gt 200 ]")
-		    .status != 0)
-		cr_skip_test("there is no room in a tmpfs");
+	require_tmpfs(200);
 	/* A file that is deleted but open goes with the process, however the test ends. */
 	sh_ok("cat >spool.pl <<'END'\n"
 	      "open my $file, '+>', undef or die;\n"

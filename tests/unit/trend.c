@@ -186,11 +186,11 @@ Test(trend, a_plateau_at_the_limit_is_no_bound)
 	}
 	hw_trend_of(&series, MIB, &trend);
 	cr_expect_eq(trend.floor, HW_FLOOR_SETTLED);
-	series.stalled = 50;
+	series.stalled = 49;
 	hw_trend_of(&series, MIB, &trend);
 	cr_expect_eq(trend.floor, HW_FLOOR_RISING);
 	cr_expect_float_eq(trend.bytes_per_second, MIB, 1);
-	cr_expect_eq(trend.stalled_seconds, 49);
+	cr_expect_eq(trend.stalled_seconds, 50);
 	/* An account may have been measured only before the stall. */
 	series.count = 40;
 	hw_trend_of(&series, MIB, &trend);

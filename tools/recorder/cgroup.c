@@ -25,8 +25,8 @@ static void read_file(const char *directory, size_t length, const char *name,
 	hw_lines_read_path(path, visit, context);
 }
 
-static uint64_t read_number(const char *directory, size_t length, const char *file,
-			    const char *name, uint64_t otherwise)
+uint64_t hw_cgroup_number(const char *directory, size_t length, const char *file, const char *name,
+			  uint64_t otherwise)
 {
 	struct hw_field fields[] = { { name, &otherwise }, { NULL, NULL } };
 
@@ -69,10 +69,11 @@ static struct group read_limit(const struct hw_cgroup *cgroup, size_t length)
 {
 	const char *directory = cgroup->directory;
 	bool v1 = cgroup->version == 1;
-	uint64_t most = read_number(directory, length, v1 ? "memory.limit_in_bytes" : "memory.max",
-				    "", UNLIMITED),
+	uint64_t most = hw_cgroup_number(directory, length,
+					 v1 ? "memory.limit_in_bytes" : "memory.max", "",
+					 UNLIMITED),
 		 high = v1 ? UNLIMITED
-			   : read_number(directory, length, "memory.high", "", UNLIMITED);
+			   : hw_cgroup_number(directory, length, "memory.high", "", UNLIMITED);
 
 	return (struct group){ length, MIN(most, high), .throttles = high < most };
 }
@@ -108,9 +109,9 @@ static void read_figures(const struct hw_cgroup *cgroup, const struct machine *m
 	/* Version 1 tells of a limit above the mount. If it is in sight, its own group is fuller.
 	 */
 	group->limit = MIN(group->limit, hidden_limit);
-	group->usage = read_number(directory, group->length,
-				   v1 ? "memory.usage_in_bytes" : "memory.current", "", 0);
-	group->kernel = v1 ? read_number(directory, group->length, "memory.kmem.usage_in_bytes", "", 0)
+	group->usage = hw_cgroup_number(directory, group->length,
+					v1 ? "memory.usage_in_bytes" : "memory.current", "", 0);
+	group->kernel = v1 ? hw_cgroup_number(directory, group->length, "memory.kmem.usage_in_bytes", "", 0)
 			   : group->kernel ?: slab + stacks + tables;
 	/* The kernel counts shared memory as cache, but cannot drop it to make room. */
 	group->files = hw_less(group->files, group->shared);
@@ -137,16 +138,16 @@ static uint64_t swap_room_in(const struct hw_cgroup *cgroup, const struct group 
 {
 	const char *directory = cgroup->directory;
 	bool v1 = cgroup->version == 1;
-	uint64_t limit =
-		read_number(directory, group->length,
-			    v1 ? "memory.memsw.limit_in_bytes" : "memory.swap.max", "", UNLIMITED);
+	uint64_t limit = hw_cgroup_number(directory, group->length,
+					  v1 ? "memory.memsw.limit_in_bytes" : "memory.swap.max",
+					  "", UNLIMITED);
 
 	if (limit >= UNLIMITED)
 		return UNLIMITED;
 
 	uint64_t used =
-		read_number(directory, group->length,
-			    v1 ? "memory.memsw.usage_in_bytes" : "memory.swap.current", "", 0);
+		hw_cgroup_number(directory, group->length,
+				 v1 ? "memory.memsw.usage_in_bytes" : "memory.swap.current", "", 0);
 	return v1 ? hw_less(hw_less(limit, group->limit), hw_less(used, group->usage))
 		  : hw_less(limit, used);
 }
@@ -155,12 +156,12 @@ static uint64_t free_swap(const struct hw_cgroup *cgroup, const char *proc_root,
 			  const struct machine *machine)
 {
 	/* With a swappiness of 0, the kernel kills in a cgroup sooner than swap. */
-	return machine->free_swap &&
-			       (cgroup->version == 1
-					? read_number(cgroup->directory, strlen(cgroup->directory),
-						      "memory.swappiness", "", 1)
-					: read_number(proc_root, strlen(proc_root),
-						      "sys/vm/swappiness", "", 1))
+	return machine->free_swap && (cgroup->version == 1
+					      ? hw_cgroup_number(cgroup->directory,
+								 strlen(cgroup->directory),
+								 "memory.swappiness", "", 1)
+					      : hw_cgroup_number(proc_root, strlen(proc_root),
+								 "sys/vm/swappiness", "", 1))
 		       ? machine->free_swap
 		       : 0;
 }
@@ -248,8 +249,9 @@ void hw_cgroup_read(struct hw_cgroup *cgroup, const char *proc_root, uint64_t ga
 
 bool hw_cgroup_is_frozen(const struct hw_cgroup *cgroup)
 {
-	return cgroup->version == 2 && read_number(cgroup->directory, strlen(cgroup->directory),
-						   "cgroup.events", "frozen ", 0);
+	return cgroup->version == 2 &&
+	       hw_cgroup_number(cgroup->directory, strlen(cgroup->directory), "cgroup.events",
+				"frozen ", 0);
 }
 
 uint64_t hw_cgroup_oom_kills(const char *counter_path)

@@ -19,6 +19,9 @@ void hw_cgroup_find(struct hw_cgroup *cgroup, const char *controller, int pid, c
 		    const char *own_proc);
 /* A group is the directory's first `length` bytes. 0 if nothing above it is visible. */
 size_t hw_cgroup_parent(const struct hw_cgroup *cgroup, size_t length);
+/* From the line of a group's file that begins with `name`. */
+uint64_t hw_cgroup_number(const char *directory, size_t length, const char *file, const char *name,
+			  uint64_t otherwise);
 /*
  * The limit is that of the ancestor with the least room. The other figures are of the one with the
  * smallest limit, or of the process's own group, so that they do not jump from one to another.

@@ -76,15 +76,12 @@ static void read_cgroup_tasks(const struct hw_kernel *kernel, uint64_t gauges[HW
 	hw_cgroup_find(&cgroup, "pids", kernel->pid, kernel->directory, "/proc/self");
 	for (size_t length = cgroup.version ? strlen(cgroup.directory) : 0; length > 0;
 	     length = hw_cgroup_parent(&cgroup, length)) {
-		uint64_t limit = 0, count = 0;
+		uint64_t limit = hw_cgroup_number(cgroup.directory, length, "pids.max", "", 0);
 
-		cgroup.directory[length] = '\0';
-		hw_kernel_read_fields(cgroup.directory, "pids.max",
-				      (struct hw_field[]){ { "", &limit }, { NULL, NULL } });
 		if (!may_fill(limit, gauges))
 			continue;
-		hw_kernel_read_fields(cgroup.directory, "pids.current",
-				      (struct hw_field[]){ { "", &count }, { NULL, NULL } });
+
+		uint64_t count = hw_cgroup_number(cgroup.directory, length, "pids.current", "", 0);
 		if ((int64_t)(limit - count) < least_room) {
 			least_room = (int64_t)(limit - count);
 			gauges[HW_GAUGE_CGROUP_TASK_LIMIT] = limit;

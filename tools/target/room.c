@@ -25,10 +25,10 @@ struct hw_room hw_room_in_cgroup(int pid)
 
 	sprintf(directory, "/proc/%d", pid);
 	hw_cgroup_find(&its, "memory", pid, directory, "/proc/self");
-	hw_cgroup_find(&ours, "memory", getpid(), "/proc/self", "/proc/self");
 	hw_cgroup_read(&its, "/proc", gauges);
 	if (!gauges[HW_GAUGE_CGROUP_LIMIT] || gauges[HW_GAUGE_CGROUP_THROTTLES])
 		return (struct hw_room){ .bytes = UINT64_MAX };
+	hw_cgroup_find(&ours, "memory", getpid(), "/proc/self", "/proc/self");
 	return (struct hw_room){ hw_less(gauges[HW_GAUGE_CGROUP_LIMIT] +
 						 gauges[HW_GAUGE_CGROUP_SWAP_ROOM],
 					 gauges[HW_GAUGE_CGROUP_COMMITTED]),
