@@ -63,6 +63,16 @@ Test(containers, a_process_that_has_ended_is_not_to_be_attached_to)
 	expect_mention(verdict_of_running("watch"), "advice", "Once it runs again");
 }
 
+Test(containers, an_oom_kill_before_the_first_interval_has_passed_is_said_to_be_one)
+{
+	make_cgroup("memory");
+	sh("echo 0 >group/memory.swappiness; echo 100M >group/memory.limit_in_bytes; "
+	   "HEAPWHY_CONF=interval:1m \"$HEAPWHY\" run -o app.hw -- ./enter python3 -c '"
+	   "import time; kept = [(time.sleep(0.02), b\"x\" * (4 << 20)) for _ in range(50)]'");
+	cr_expect(json_is_true(
+		json_at(sh_json("\"$HEAPWHY\" verdict --json app.hw"), "process.oom_killed")));
+}
+
 Test(containers, an_analysis_with_no_room_gets_nothing_killed_and_keeps_the_exit_status)
 {
 	make_cgroup("memory");

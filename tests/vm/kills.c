@@ -4,8 +4,8 @@
 KERNEL_SUITE(kills);
 
 /* So that it is the news of the kill that tells them apart, and no snapshot. */
-#define SELDOM "HEAPWHY_CONF=output:app.hw,interval:3s "
-#define STARTED "until [ -s progress ]; do sleep 0.1; done; sleep 4; "
+#define SELDOM "HEAPWHY_CONF=output:app.hw,interval:6s "
+#define STARTED "until [ -s progress ]; do sleep 0.1; done; sleep 7; "
 
 /* `start` leaves the program's pid in $pid. */
 static void expect_no_blame(const char *start, const char *siblings_group)
@@ -13,9 +13,12 @@ static void expect_no_blame(const char *start, const char *siblings_group)
 	group_make("pod", 100, 0);
 	group_make("pod/app", 500, 0);
 	group_make("pod/other", 500, 0);
-	/* The kernel may choose a second victim before the first has let go of its memory. */
+	/*
+	 * The kernel may choose a second victim before the first has let go of its memory. It also
+	 * evicts the recorder's code, which a busy disk is slow to bring back: hence the wait.
+	 */
 	sh(WITHIN "echo -1000 >/proc/self/oom_score_adj; %s; (echo 0 >/proc/self/oom_score_adj; "
-		  "within %s " GROWER "hold=300); echo $? >sibling; sleep 0.3; kill -9 $pid; wait",
+		  "within %s " GROWER "hold=300); echo $? >sibling; sleep 3; kill -9 $pid; wait",
 	   start, siblings_group);
 	cr_assert_str_eq(sh_ok("cat sibling"), "137\n");
 

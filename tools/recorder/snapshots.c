@@ -399,6 +399,9 @@ static void measure(struct hw_snapshots *state)
 	if (state->occasion == HW_ON_SCHEDULE && state->age_ns < LEAST_INTERVAL_NS &&
 	    !state->output.snapshots)
 		return;
+	/* One that grows may be killed before any other snapshot. */
+	if (state->occasion == HW_ON_GROWTH && !state->container_readings)
+		read_container(state);
 	if (is_alive) {
 		take_census(state);
 		take_rest_as_other(state);
