@@ -140,3 +140,10 @@ static inline uint32_t hw_profile_site_of(const struct hw_profile *profile, size
 		       ? profile->attribution->site_of_stack[recorded->stack]
 		       : HW_NOWHERE;
 }
+
+/* The process, or a relative of it, ran on unrecorded. */
+static inline bool hw_profile_is_partial(const struct hw_profile *profile)
+{
+	return profile->recording->facts[HW_FACT_ABANDONED] ||
+	       profile->end.gauges[HW_GAUGE_REFUSED_COUNT];
+}

@@ -280,11 +280,12 @@ bool hw_family_judge(struct hw_analysis *root)
 	hw_family_mark_present(family->members, family->count, &head->profile);
 	hw_family_rank(family->members, family->count);
 
-	/* A family is healthy or inconclusive only if its worst member is. */
+	/* It is healthy or inconclusive if its worst member is. What went unseen is the second. */
 	family->gates = 1u << family->members->cause;
 	for (size_t i = 0; i < family->count; i++)
 		family->gates |=
-			family->members[i].gates & ~(1u << HW_HEALTHY | 1u << HW_INCONCLUSIVE);
+			(family->members[i].gates & ~(1u << HW_HEALTHY | 1u << HW_INCONCLUSIVE)) |
+			(unsigned)family->members[i].is_partial << HW_INCONCLUSIVE;
 	family->lead = hw_family_open_member(root, family->members->number);
 	if (!family->lead)
 		return hw_analysis_fail(root, "%s was removed while it was being read",

@@ -18,7 +18,7 @@ struct hw_family_member {
 	bool is_worker;  /* it runs its root's or its parent's program */
 	bool lasted;     /* to the end of the family's window */
 	bool is_present; /* at one moment before the shut-down, so never beside its replacement */
-	bool ended_by_oom;
+	bool ended_by_oom, is_partial;
 	bool has_common_pages; /* its first finding is in pages that others may map too */
 	bool excused; /* by hw_family_rank: it is passing, and its finding does not count */
 	struct hw_class_sums sums;

@@ -123,8 +123,7 @@ static bool saw_enough(const struct hw_inquiry *inquiry)
 	const struct hw_verdict *verdict = inquiry->verdict;
 
 	return verdict->doubt == HW_DOUBT_NONE && !inquiry->growth_passed_over &&
-	       !inquiry->profile->recording->facts[HW_FACT_ABANDONED] &&
-	       !inquiry->profile->end.gauges[HW_GAUGE_REFUSED_COUNT] &&
+	       !hw_profile_is_partial(inquiry->profile) &&
 	       !hw_is_material(inquiry, verdict->least_leak_bytes_per_second * inquiry->seconds,
 			       HW_MATERIAL_SHARE) &&
 	       inquiry->seconds >= HW_SURE_FACTOR * HW_LEAST_SECONDS &&

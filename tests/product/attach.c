@@ -284,6 +284,14 @@ Test(attach, it_refuses_a_process_that_the_sampler_would_push_over_its_limit)
 	verdict_of_running("attach --duration 100ms");
 }
 
+Test(attach, it_says_why_the_process_could_not_take_the_sampler)
+{
+	require_tracing();
+	start_running("prlimit --nofile=20 perl -e 'open F, \">ready\"; "
+		      "1 while open $files[@files], \"/dev/null\"; sleep 60'");
+	expect_one_line_refusal("attach --duration 1s $PID", "Too many open files");
+}
+
 Test(attach, it_refuses_a_process_that_needs_the_rest_of_its_address_space)
 {
 	require_tracing();

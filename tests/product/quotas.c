@@ -83,6 +83,7 @@ Test(quotas, processes_that_the_recorder_has_no_descriptors_for_are_counted)
 
 	expect_mention(verdict, "notes", "went unrecorded");
 	expect_text(verdict, "confidence", "medium");
+	cr_expect_eq(sh("\"$HEAPWHY\" verdict --fail-on inconclusive app.hw").status, 1);
 	cr_expect_geq(strtol(sh_ok("ls app.hw.* | wc -l"), NULL, 10), 5);
 }
 
@@ -95,6 +96,7 @@ Test(quotas, a_run_says_that_it_outlived_its_recorder)
 				  "2>/dev/null | cut -d/ -f3); "
 				  "wait; \"$HEAPWHY\" verdict --json app.hw");
 	expect_mention(verdict, "notes", "the process ran on");
+	cr_expect_eq(sh("\"$HEAPWHY\" verdict --fail-on inconclusive app.hw").status, 1);
 	expect_text(verdict, "confidence", "medium");
 }
 

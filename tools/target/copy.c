@@ -71,6 +71,18 @@ static uint64_t load(struct hw_injection *injection, const char *path)
 	return 0;
 }
 
+static void note_refusal(struct hw_injection *injection)
+{
+	int error = 0;
+
+	(void)!pread(injection->memory, &error, sizeof error,
+		     (off_t)call_libc(injection, "__errno_location", 0, 0));
+	if (!injection->problem)
+		injection->problem =
+			hw_format("it could not make a file in memory: %s%s", strerror(error),
+				  error == EMFILE ? "; see its RLIMIT_NOFILE" : "");
+}
+
 static uint64_t load_from_memory(struct hw_injection *injection, const char *library)
 {
 	int descriptor = (int)call_libc(injection, "memfd_create",
@@ -89,9 +101,8 @@ static uint64_t load_from_memory(struct hw_injection *injection, const char *lib
 		handle = load(injection, its);
 	if (descriptor >= 0)
 		call_libc(injection, "syscall", SYS_close, (uint64_t)descriptor);
-	else if (!injection->problem)
-		injection->problem =
-			hw_format("it could not open one more file; see its RLIMIT_NOFILE");
+	else
+		note_refusal(injection);
 	free(ours);
 	free(its);
 	return handle;
