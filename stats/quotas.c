@@ -1,5 +1,7 @@
 #include "stats/quotas.h"
 
+#include "stats/verdict/parameters.h"
+
 static const struct {
 	enum hw_gauge limit, used;
 } sources[HW_QUOTAS] = {
@@ -31,4 +33,9 @@ struct hw_quota hw_fullest_quota(const uint64_t gauges[HW_GAUGES])
 			fullest = quota;
 	}
 	return fullest;
+}
+
+bool hw_quota_is_full(struct hw_quota quota)
+{
+	return quota.limit > 0 && quota.used >= HW_FULL_SHARE * quota.limit;
 }

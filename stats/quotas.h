@@ -1,5 +1,7 @@
 /* stats/quotas.h: the limits at which a process is refused something, and is not killed. */
 #pragma once
+#include <stdbool.h>
+
 #include "stats/format/format.h"
 
 enum hw_quota_kind {
@@ -22,3 +24,4 @@ struct hw_quota {
 struct hw_quota hw_quota_of(const uint64_t gauges[HW_GAUGES], enum hw_quota_kind kind);
 /* The one of which the largest share is used. */
 struct hw_quota hw_fullest_quota(const uint64_t gauges[HW_GAUGES]);
+bool hw_quota_is_full(struct hw_quota quota);

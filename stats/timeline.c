@@ -21,6 +21,8 @@ struct builder {
 	int64_t census_gap_bytes;
 	double census_managed_bytes;
 	bool has_mappings;
+	uint64_t denial_count;
+	double denial_seconds, denial_rss_bytes;
 };
 
 static void count_change(void *context, size_t bucket, const uint64_t *old, const uint64_t *new)
@@ -77,11 +79,26 @@ static bool is_at_limit(const struct hw_replay *replay)
 			       (double)gauges[HW_GAUGE_CGROUP_SWAP_ROOM];
 }
 
-static bool is_at_quota(const struct hw_replay *replay)
+/*
+ * Some quotas are too dear to measure, such as that of mappings, and show only as calls that fail.
+ * Few of those are seen, so each stands for a while. A call for a vast size says nothing of room.
+ */
+static void mark_quota(struct builder *builder, struct hw_snapshot *snapshot)
 {
-	struct hw_quota quota = hw_fullest_quota(replay->gauges);
+	const uint64_t *gauges = builder->replay.gauges;
 
-	return quota.limit > 0 && quota.used >= HW_FULL_SHARE * quota.limit;
+	if (gauges[HW_GAUGE_DENIAL_COUNT] != builder->denial_count) {
+		builder->denial_count = gauges[HW_GAUGE_DENIAL_COUNT];
+		builder->denial_seconds = snapshot->seconds;
+		builder->denial_rss_bytes = (double)snapshot->rss_bytes;
+	}
+	snapshot->denial_seconds = builder->denial_seconds;
+	snapshot->is_at_quota =
+		hw_quota_is_full(hw_fullest_quota(gauges)) ||
+		(builder->denial_seconds > snapshot->seconds / 2 &&
+		 (double)gauges[HW_GAUGE_DENIED_BYTES] < HW_LEAST_FATAL_BYTES &&
+		 (double)snapshot->rss_bytes >= HW_FULL_SHARE * builder->denial_rss_bytes);
+	snapshot->is_at_limit = snapshot->is_at_quota || is_at_limit(&builder->replay);
 }
 
 /* Where the heap is not read, all growth since a census passes for its waste. V8's is known. */
@@ -132,12 +149,11 @@ static int add_snapshot(struct builder *builder, size_t number)
 		.census_managed_bytes = builder->census_managed_bytes,
 		.has_huge_pages = replay->recording->facts[HW_FACT_HUGE_PAGES] ||
 				  replay->gauges[HW_GAUGE_HUGE],
-		.is_at_quota = is_at_quota(replay),
 		.is_suspended = replay->gauges[HW_GAUGE_SUSPENDED],
 	};
-	snapshot.is_at_limit = snapshot.is_at_quota || is_at_limit(replay);
 	snapshot.rss_bytes =
 		hw_ledger_measure(HW_FIGURES(replay), &builder->sampled, snapshot.ledger);
+	mark_quota(builder, &snapshot);
 	if (hw_replay_seen_as(replay) == HW_ALLOCATOR_PLAIN &&
 	    !replay->recording->facts[HW_FACT_RUNTIME])
 		reclaim_for_collector(&snapshot);

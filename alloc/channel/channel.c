@@ -206,3 +206,11 @@ void hw_channel_note_growth(int64_t bytes)
 	    HW_CAS(hw_channel->alarm_bytes, &alarm_bytes, INT64_MAX))
 		hw_channel_ring();
 }
+
+void hw_channel_note_denial(size_t bytes)
+{
+	if (!HW_LOAD(hw_tracking) || hw_thread.internal)
+		return;
+	HW_STORE(hw_channel->gauges[HW_GAUGE_DENIED_BYTES], bytes);
+	HW_ADD(hw_channel->gauges[HW_GAUGE_DENIAL_COUNT], 1);
+}

@@ -51,3 +51,5 @@ void hw_channel_ring(void);
 /* Rings once the process has taken more than the recorder expects, so that a kill soon after loses
  * nothing. */
 void hw_channel_note_growth(int64_t bytes);
+/* A call has failed for want of so much memory, or with 0 for want of a thread. */
+void hw_channel_note_denial(size_t bytes);

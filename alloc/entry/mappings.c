@@ -68,6 +68,9 @@ HW_EXPORT void *mmap(void *address, size_t bytes, int protection, int flags, int
 				    flags & (MAP_STACK | MAP_GROWSDOWN) ? HW_MEMORY_STACK
 									: HW_MEMORY_ANONYMOUS,
 				    HW_CALLER());
+		/* A call that asks for a place, or for huge pages, may only be finding out. */
+		else if (errno == ENOMEM && !address && !(flags & MAP_HUGETLB))
+			hw_channel_note_denial(bytes);
 		return start;
 	}
 	/* Step by step, since it may lack little, and another thread may take what was freed. */

@@ -11,6 +11,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
+#include "alloc/channel/channel.h"
 #include "alloc/entry/diversions.h"
 #include "alloc/entry/doors.h"
 
@@ -59,6 +60,7 @@ HW_SLOW void *insist(size_t size, size_t alignment)
 {
 	void *block;
 
+	hw_channel_note_denial(size);
 	do
 		call_new_handler();
 	while (!(block = attempt(size, alignment)));

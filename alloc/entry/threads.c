@@ -1,7 +1,9 @@
 /* Learns who creates each thread. Its start routine is left alone, and so its stack is too. */
+#include <errno.h>
 #include <threads.h>
 
 #include "alloc/base/state.h"
+#include "alloc/channel/channel.h"
 #include "alloc/entry/diversions.h"
 #include "alloc/entry/next.h"
 #include "alloc/mappings/calls.h"
@@ -37,6 +39,8 @@ HW_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes
 
 	if (!error)
 		note_thread(thread, &plan, HW_CALLER());
+	else if (error == EAGAIN)
+		hw_channel_note_denial(0);
 	return error;
 }
 

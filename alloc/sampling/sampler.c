@@ -351,6 +351,8 @@ void *hw_sampler_allocated(void *block, size_t size, unsigned door, const struct
 		return block;
 
 	int *error = &errno, saved_error = *error;
+	if (HW_UNLIKELY(!block) && size > 0 && saved_error == ENOMEM)
+		hw_channel_note_denial(size);
 	hw_enter_tables();
 	if (HW_UNLIKELY(!HW_LOAD(configured)) && environ)
 		hw_sampler_init(environ);

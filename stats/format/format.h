@@ -322,6 +322,8 @@ enum hw_gauge {
 	HW_GAUGE_REFUSED_COUNT,    /* of the family's processes, for which the recorder had no
 				      descriptors */
 	HW_GAUGE_SHARED_ADDRESSES, /* of its mappings of shared memory, whether resident or not */
+	HW_GAUGE_DENIAL_COUNT,     /* of calls seen to fail for want of memory or of a thread */
+	HW_GAUGE_DENIED_BYTES,     /* what the latest asked for; 0 for a thread */
 	HW_GAUGES
 };
 

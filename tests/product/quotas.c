@@ -25,6 +25,26 @@ Test(quotas, a_leak_that_runs_out_of_files_is_no_cache)
 	expect_mention(verdict, "notes", "300 open files");
 }
 
+Test(quotas, a_leak_that_runs_out_of_mappings_is_not_level)
+{
+	if (strtol(sh_ok("cat /proc/sys/vm/max_map_count"), NULL, 10) > 70000)
+		cr_skip_test("vm.max_map_count is too high to reach");
+	build_host("refused.c", "");
+
+	json_t *verdict = verdict_of("--conf overhead:5", "./host 7 mappings");
+	expect_text(verdict, "findings.0.sites.0.function", "map_segments");
+	expect_mention(verdict, "notes", "vm.max_map_count");
+	cr_expect_eq(sh("\"$HEAPWHY\" verdict --fail-on leak app.hw").status, 1);
+}
+
+Test(quotas, a_crash_just_after_a_refusal_says_so)
+{
+	sh("\"$HEAPWHY\" run -q -o app.hw -- python3 -c 'import os\n"
+	   "try: bytearray(1 << 50)\nexcept MemoryError: os.abort()'");
+	expect_mention(sh_json("\"$HEAPWHY\" verdict --json app.hw"), "summary",
+		       "It had just been refused 1");
+}
+
 Test(quotas, a_cache_that_fills_beside_a_full_quota_is_no_leak)
 {
 	json_t *verdict = verdict_of(

@@ -352,6 +352,8 @@ static void read_hosts_gauges(struct hw_snapshots *state, int64_t now_ns)
 	for (enum hw_gauge which = HW_GAUGE_MANAGED_KEPT; which <= HW_GAUGE_MANAGED_EXHAUSTED_COUNT;
 	     which++)
 		state->gauges[which] = HW_LOAD(channel->gauges[which]);
+	for (enum hw_gauge which = HW_GAUGE_DENIAL_COUNT; which <= HW_GAUGE_DENIED_BYTES; which++)
+		state->gauges[which] = HW_LOAD(channel->gauges[which]);
 	for (size_t stripe = 0; stripe < 1 << HW_OPERATION_STRIPE_BITS; stripe++)
 		state->gauges[HW_GAUGE_OPERATION_COUNT] +=
 			HW_LOAD(channel->operations[stripe].count);

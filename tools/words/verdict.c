@@ -183,6 +183,12 @@ void hw_tell_death(struct hw_telling *telling)
 		hw_sum_up(telling, ", and its cgroup has counted %.0f OOM kill%s",
 			  verdict->container.oom_kills, hw_plural(verdict->container.oom_kills));
 	hw_sum_up(telling, ". ");
+	if (verdict->end->denial_seconds > MAX(verdict->end->seconds - 1, 0)) {
+		uint64_t bytes = telling->profile->end.gauges[HW_GAUGE_DENIED_BYTES];
+
+		hw_sum_up(telling, "It had just been refused %s. ",
+			  bytes ? HW_BYTES((double)bytes) : "a thread");
+	}
 	if (verdict->surge.bytes > 0 && (!telling->finding || telling->finding->kind != HW_RUNAWAY))
 		hw_sum_up(telling, "In its last %s RSS rose by %s, mostly under \"%s\". ",
 			  HW_SECONDS(verdict->surge.seconds), HW_BYTES(verdict->surge.bytes),
@@ -457,7 +463,10 @@ static void note_quota(struct hw_lines *notes, const struct hw_verdict *verdict)
 	struct hw_words (*in_words)(double) =
 		quota->kind < HW_QUOTA_FILES ? hw_bytes_in_words : hw_count_in_words;
 
-	if (verdict->end->is_at_quota)
+	if (verdict->end->is_at_quota && !hw_quota_is_full(*quota))
+		hw_line(notes, "Its calls for memory or threads have been failing. See its `ulimit "
+			       "-a`, and the kernel's vm.max_map_count and vm.overcommit_memory.");
+	else if (verdict->end->is_at_quota)
 		hw_line(notes, "It has about %s %s, and its %s is %s. %s fail at that limit.",
 			in_words(quota->used).text, words[quota->kind].things,
 			words[quota->kind].name, in_words(quota->limit).text,

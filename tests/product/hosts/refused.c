@@ -1,10 +1,11 @@
 /*
- * refused SECONDS [blocks|files|threads|child]: leaks these, and works on when it is refused more.
- * With `child`, a worker leaks for a quarter of that time, and then leaves the profiler no room for
- * its tables.
+ * refused SECONDS [blocks|files|threads|mappings|child]: leaks these, and works on when it is
+ * refused more. With `child`, a worker leaks for a quarter of that time, and then leaves the
+ * profiler no room for its tables.
  */
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -43,6 +44,18 @@ APART static void start_handler(void)
 	pthread_create(&(pthread_t){ 0 }, NULL, wait_for_reply, NULL);
 }
 
+/* Neighbours differ in their rights, so the kernel cannot merge them. */
+APART static void map_segments(void)
+{
+	for (int i = 0; i < 300; i++) {
+		char *page = mmap(NULL, 1, i % 2 ? PROT_NONE : PROT_READ | PROT_WRITE,
+				  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+		if (page != MAP_FAILED && i % 2 == 0)
+			*page = 1;
+	}
+}
+
 APART static void allocate_along(unsigned path)
 {
 	if (path <= 1) {
@@ -67,6 +80,8 @@ static void serve(long ticks, const char *leaked)
 			open_session();
 		else if (strcmp(leaked, "threads") == 0)
 			start_handler();
+		else if (strcmp(leaked, "mappings") == 0)
+			map_segments();
 	}
 }
 // NOLINTEND(clang-analyzer-unix.Malloc,misc-no-recursion)
