@@ -6,6 +6,7 @@ tools_libwords_la_SOURCES = \
 	tools/words/churn.h \
 	tools/words/diff.c \
 	tools/words/diff.h \
+	tools/words/family.c \
 	tools/words/figures.c \
 	tools/words/fleet.c \
 	tools/words/fleet.h \

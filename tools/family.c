@@ -184,7 +184,9 @@ static size_t heir_of(const struct hw_analysis *root)
 
 		if (hw_recording_file_read(&file, family->relatives.paths[i]) &&
 		    !file.recording.facts[HW_FACT_FOLDED] &&
-		    hw_recording_seconds(&file.recording) > longest) {
+		    hw_recording_seconds(&file.recording) +
+				    fmin(birth_of(&file.recording, root), 0) >
+			    longest) {
 			longest = 2 * hw_recording_seconds(&file.recording);
 			heir = i + 1;
 		}
@@ -291,6 +293,11 @@ bool hw_family_judge(struct hw_analysis *root)
 		return hw_analysis_fail(root, "%s was removed while it was being read",
 					family->portraits[family->members->number].path);
 	family->lead->verdict.limit = head->verdict.limit;
+	for (const struct hw_family_member *at = family->members;
+	     at < family->members + family->count; at++)
+		if (family->lead->verdict.cause == HW_HEALTHY &&
+		    (at->is_partial || at->is_unrecorded))
+			family->lead->verdict.confidence = HW_MEDIUM;
 	return true;
 }
 

@@ -14,6 +14,13 @@
 
 /* Start times are in whole seconds, and a process may outlive its last snapshot a little. */
 #define SLACK_SECONDS 2
+#define LONGEST_LAUNCH_SECONDS 5
+
+/* For how long the process had run when its recording began. */
+static double late_seconds(const struct hw_kin *kin)
+{
+	return (double)kin->facts[HW_FACT_LATE_TICKS] / (double)sysconf(_SC_CLK_TCK);
+}
 
 bool hw_kin_read(struct hw_kin *kin)
 {
@@ -25,12 +32,14 @@ bool hw_kin_read(struct hw_kin *kin)
 	return kin->facts[HW_FACT_PID] != 0;
 }
 
+/* Within one tick a pid tells the order, unless a child has gone to a namespace of its own. */
 static int compare_births(const void *a, const void *b)
 {
 	const uint64_t *one = ((const struct hw_kin *)a)->facts,
 		       *other = ((const struct hw_kin *)b)->facts;
 
 	return HW_ORDER(one[HW_FACT_START_TICKS], other[HW_FACT_START_TICKS])
+		       ?: HW_ORDER(other[HW_FACT_PID] == other[HW_FACT_FOUNDER_PID], one[HW_FACT_PID] == one[HW_FACT_FOUNDER_PID])
 		       ?: HW_ORDER(one[HW_FACT_PID], other[HW_FACT_PID]);
 }
 
@@ -131,6 +140,19 @@ static size_t parent_among(const struct hw_kin *process, const struct hw_kin *co
 	return parent;
 }
 
+static char *former_life(const struct hw_neighbours *neighbours, const struct hw_kin *root)
+{
+	const struct hw_kin *former = NULL;
+
+	for (const struct hw_kin *at = neighbours->all; at < neighbours->all + neighbours->count;
+	     at++)
+		if (compare_births(at, root) == 0 && !root->facts[HW_FACT_ARRIVAL] &&
+		    late_seconds(at) + LONGEST_LAUNCH_SECONDS < late_seconds(root) &&
+		    (!former || late_seconds(at) > late_seconds(former)))
+			former = at;
+	return former ? hw_format("%s", former->path) : NULL;
+}
+
 struct hw_relatives_found hw_relatives_among(const struct hw_neighbours *neighbours,
 					     const struct hw_kin *root,
 					     const struct hw_recording *recording)
@@ -140,10 +162,14 @@ struct hw_relatives_found hw_relatives_among(const struct hw_neighbours *neighbo
 	const struct hw_kin **since = hw_need(calloc(2 * room, sizeof(void *))),
 			    **kin = since + room;
 	bool *is_kin = hw_need(calloc(room, sizeof *is_kin));
-	struct hw_relatives_found found = { hw_need(calloc(room, sizeof(char *))), 0 };
+	struct hw_relatives_found found = { hw_need(calloc(room, sizeof(char *))), 0,
+					    former_life(neighbours, root) };
 	double start = (double)root->facts[HW_FACT_START_UNIX_SECONDS],
 	       end = recording ? start + hw_recording_seconds(recording) + SLACK_SECONDS : INFINITY;
 
+	/* The children that it had before an exec are still its own. */
+	if (!root->facts[HW_FACT_ARRIVAL])
+		start -= ceil(late_seconds(root));
 	*since = *kin = root;
 	for (size_t i = 0; i < neighbours->count; i++) {
 		const struct hw_kin *process = &neighbours->all[i];
@@ -194,5 +220,6 @@ void hw_relatives_free(struct hw_relatives_found *found)
 	for (size_t i = 0; i < found->count; i++)
 		free(found->paths[i]);
 	free(found->paths);
+	free(found->former_path);
 	*found = (struct hw_relatives_found){ .count = 0 };
 }

@@ -17,6 +17,8 @@ struct hw_neighbours {
 struct hw_relatives_found {
 	char **paths; /* in order of birth */
 	size_t count;
+	char *former_path; /* of the root's own latest life before an exec, if that was no mere
+			      launch */
 };
 
 /* False if it is no recording. */

@@ -161,7 +161,7 @@ enum hw_fact {
 			   */
 	HW_FACT_ALLOCATOR,   /* hw_allocator */
 	HW_FACT_ARRIVAL,     /* hw_arrival */
-	HW_FACT_LATE_TICKS,  /* for how long the process had run by then */
+	HW_FACT_LATE_TICKS,  /* for how long the process had run by then, or before its exec */
 	HW_FACT_RUNTIME,     /* hw_runtime, if it counts references or publishes counters */
 	HW_FACT_REMOTE_FILE, /* it was written across a network, where its lock may not be seen */
 	HW_FACT_ABANDONED,   /* the library met trouble and stopped, while the process ran on */

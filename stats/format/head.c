@@ -80,6 +80,24 @@ bool hw_head_stays_locked(int file)
 	return hw_head_is_locked(file);
 }
 
+bool hw_head_stays_held(int file)
+{
+	uint64_t facts[HW_FACTS];
+
+	hw_head_read_facts(file, facts);
+	for (int naps = 0; naps < MOST_NAPS; naps++) {
+		struct flock lock = { .l_type = F_WRLCK };
+
+		if (fcntl(file, F_OFD_GETLK, &lock) != 0 || lock.l_type != F_RDLCK)
+			return false;
+		if (facts[HW_FACT_PID_NAMESPACE] != hw_pid_namespace() ||
+		    hw_process_of((int)lock.l_start).is_alive)
+			break;
+		nanosleep(&(struct timespec){ 0, NAP_NS }, NULL);
+	}
+	return true;
+}
+
 bool hw_head_is_remote(int file)
 {
 	/* Linux's headers lack three of them before 5.17. */

@@ -13,5 +13,10 @@ int hw_head_read_end(int file);
 bool hw_head_is_locked(int file);
 /* The same, but a recorder that is still writing of a process's death is waited for. */
 bool hw_head_stays_locked(int file);
+/*
+ * A launcher's recording stands for its daemon. Once it has ended, the byte at the pid of each
+ * descendant that is being recorded is locked for reading.
+ */
+bool hw_head_stays_held(int file);
 /* Whether it is on a kind of file system whose mounts may keep their locks to themselves. */
 bool hw_head_is_remote(int file);

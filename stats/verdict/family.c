@@ -37,17 +37,26 @@ struct hw_class_sums hw_class_sums_of(const struct hw_verdict *verdict)
 struct hw_family_member hw_family_member_of(const struct hw_profile *profile,
 					    const struct hw_verdict *verdict)
 {
-	struct hw_family_member member = { .cause = verdict->cause,
-					   .doubt = verdict->doubt,
-					   .gates = hw_verdict_gates(verdict),
-					   .ended_by_oom = verdict->death.by_oom,
-					   .is_partial = hw_profile_is_partial(profile),
-					   .sums = hw_class_sums_of(verdict),
-					   .own_bytes = hw_own_bytes(profile, verdict->end),
-					   .file_bytes = (double)verdict->end->ledger[HW_FILES],
-					   .copied_bytes_per_second = hw_copying_rate(verdict),
-					   .peak_bytes = verdict->peak.rss_bytes,
-					   .rss_bytes = (double)verdict->end->rss_bytes };
+	const uint64_t *facts = profile->recording->facts;
+	struct hw_family_member member = {
+		.cause = verdict->cause,
+		.doubt = verdict->doubt,
+		.gates = hw_verdict_gates(verdict),
+		.ended_by_oom = verdict->death.by_oom,
+		.is_partial = hw_profile_is_partial(profile),
+		.is_sure = verdict->confidence == HW_HIGH,
+		.is_unrecorded =
+			facts[HW_FACT_BYPASSED] == HW_BYPASS_NOT_LOADED && !facts[HW_FACT_ARRIVAL],
+		.pid = facts[HW_FACT_PID],
+		.parent_pid = facts[HW_FACT_PARENT_PID],
+		.process_count = fmax((double)profile->end.gauges[HW_GAUGE_FOLDED_COUNT], 1),
+		.sums = hw_class_sums_of(verdict),
+		.own_bytes = hw_own_bytes(profile, verdict->end),
+		.file_bytes = (double)verdict->end->ledger[HW_FILES],
+		.copied_bytes_per_second = hw_copying_rate(verdict),
+		.peak_bytes = verdict->peak.rss_bytes,
+		.rss_bytes = (double)verdict->end->rss_bytes
+	};
 
 	for (enum hw_cause cause = 0; cause < HW_CAUSES; cause++)
 		member.bytes_per_second += member.sums.bytes_per_second[cause];
@@ -104,14 +113,30 @@ static int compare_ranks(const void *a, const void *b)
 	return 0;
 }
 
+/* A worker of the same parent began as it ended, and was there to stay. */
+static bool was_replaced(const struct hw_family_member *member,
+			 const struct hw_family_member *members, size_t count)
+{
+	double seconds = member->end_seconds - member->birth_seconds;
+
+	for (const struct hw_family_member *next = members; next < members + count; next++)
+		if (next != member && next->is_worker && next->parent_pid == member->parent_pid &&
+		    fabs(next->birth_seconds - member->end_seconds) <
+			    fmax(seconds / 4, HW_LEAST_SECONDS) &&
+		    (next->lasted || next->end_seconds - next->birth_seconds > seconds / 2))
+			return true;
+	return false;
+}
+
 /*
- * Any short job grows until it ends, and its memory then comes back. But workers that are replaced
- * again and again, and all grow at one site, have a leak that their replacement hides.
+ * Any short job grows until it ends, and its memory then comes back. But a worker that is replaced
+ * has a leak that its replacement hides: if that is sure, or if several grow at one site.
  */
 static bool counts(const struct hw_family_member *member)
 {
 	return !member->passing || (member->is_worker && member->gates & 1u << HW_LEAK &&
-				    member->sharers >= HW_LEAST_AGREEING_WORKERS &&
+				    (member->sharers >= HW_LEAST_AGREEING_WORKERS ||
+				     (member->is_sure && member->was_replaced)) &&
 				    member->shared_bytes >= HW_COARSE_FACTOR * HW_LEAST_LEAK_BYTES);
 }
 
@@ -143,6 +168,17 @@ void hw_family_mark_present(struct hw_family_member *members, size_t count,
 		back++;
 }
 
+/* A child that founds a pid namespace leaves its first recording, and has another as process 1. */
+static bool went_on_as_init(const struct hw_family_member *member,
+			    const struct hw_family_member *members, size_t count)
+{
+	for (const struct hw_family_member *init = members; init < members + count; init++)
+		if (init->pid == 1 && init->number > 0 &&
+		    fabs(init->birth_seconds - member->birth_seconds) < HW_LEAST_SECONDS)
+			return true;
+	return false;
+}
+
 void hw_family_rank(struct hw_family_member *members, size_t count)
 {
 	qsort(members, count, sizeof *members, compare_signatures);
@@ -163,6 +199,8 @@ void hw_family_rank(struct hw_family_member *members, size_t count)
 		     member++) {
 			member->sharers = member->signature ? past - first : 1;
 			member->shared_bytes = bytes;
+			member->was_replaced = was_replaced(member, members, count);
+			member->is_unrecorded &= !went_on_as_init(member, members, count);
 			/* What is level may be one set of pages that they all share. */
 			member->rank = member->signature && member->bytes_per_second > 0
 					       ? threat_bytes

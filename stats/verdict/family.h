@@ -18,7 +18,10 @@ struct hw_family_member {
 	bool is_worker;  /* it runs its root's or its parent's program */
 	bool lasted;     /* to the end of the family's window */
 	bool is_present; /* at one moment before the shut-down, so never beside its replacement */
-	bool ended_by_oom, is_partial;
+	bool ended_by_oom, is_partial, is_sure;
+	bool is_unrecorded; /* it went on as a program that has no recording */
+	uint64_t pid, parent_pid;
+	double process_count;  /* above 1 if it stands for folded children */
 	bool has_common_pages; /* its first finding is in pages that others may map too */
 	bool excused; /* by hw_family_rank: it is passing, and its finding does not count */
 	struct hw_class_sums sums;
@@ -30,6 +33,7 @@ struct hw_family_member {
 	uint64_t signature; /* the same for first findings of one kind at one site */
 
 	/* Set by hw_family_rank. */
+	bool was_replaced;
 	size_t sharers; /* that have the same first finding, itself among them */
 	double shared_bytes, rank;
 };

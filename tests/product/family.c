@@ -1,5 +1,5 @@
 /* A process is judged together with its descendants. */
-#include "tests/product/harness.h"
+#include "tests/product/running.h"
 
 #define HW "\"$HEAPWHY\" "
 #define CURL "curl -sSf --noproxy '*' --max-time 60 "
@@ -129,6 +129,39 @@ Test(family, a_leak_that_recycled_workers_share_counts)
 			   0.5 * number_at(verdict, "findings.0.bytes"));
 }
 
+Test(family, a_leak_counts_when_a_reload_has_replaced_its_worker)
+{
+	build_host("family.c", "");
+	sh_ok("for mode in reloaded unreplaced reexecuted; do " HW
+	      "run -q -o $mode.hw -- ./host $mode & done; wait");
+	expect_leak_in_a_descendant(judge("reloaded.hw", "leak", 3), "handle");
+	expect_mention(judge("unreplaced.hw", "healthy", 2), "summary", "1 short job");
+	expect_mention(judge("reexecuted.hw", "leak", 4), "notes", "reexecuted.hw.prev");
+}
+
+Test(family, a_descendant_that_was_killed_or_went_unrecorded_is_named)
+{
+	sh_ok("env LD_PRELOAD=\"$LIBHEAPWHY\" HEAPWHY_CONF=output:app.hw bash -c '"
+	      "(sleep 0.5; exec env -i sleep 2) & echo $! >unrecorded; sleep 60 & echo $! >killed; "
+	      "sleep 5 & sleep 4; kill -KILL $(<killed); wait'");
+
+	json_t *verdict = judge("app.hw", "healthy", 0);
+	expect_text(verdict, "confidence", "medium");
+	expect_mention(verdict, "notes",
+		       sh_ok("printf 'process %%d went on unrecorded' $(<unrecorded)"));
+	cr_expect(strstr(sh_ok(HW "verdict app.hw | xargs -0 | tr -s ' \\n' ' '"),
+			 sh_ok("printf 'process %%d' $(<killed)")));
+}
+
+Test(family, a_child_in_a_pid_namespace_of_its_own_counts_and_its_recorder_does_not)
+{
+	require_root("unshare --pid --fork --mount-proc true");
+	build_host("family.c", "");
+	sh_ok(HW "run -q -o app.hw -- unshare --pid --fork --mount-proc ./host leaking");
+	expect_leak_in_a_descendant(judge("app.hw", "leak", 0), "handle");
+	sh_ok("! " HW "verdict app.hw | grep -e heapwhy-record -e unrecorded");
+}
+
 Test(family, short_jobs_that_grow_are_no_leak)
 {
 	build_host("family.c", "");
@@ -174,6 +207,23 @@ Test(family, a_daemon_is_found_past_its_double_fork)
 	cr_expect(strstr(sh_ok(HW "run -o app.hw -- ./host daemon 2>&1 | cat"), "daemon"));
 	expect_leak_in_a_descendant(judge("app.hw", "leak", 0), "handle");
 	judge("--from 1s app.hw", "leak", 0);
+}
+
+Test(family, a_daemon_keeps_its_launchers_file_from_a_helper_and_after_a_kill_from_a_restart)
+{
+	sh_ok(HW "run -q -o app.hw -- bash -c '(sleep 60; :) >/dev/null 2>&1 & echo $! >daemon'; "
+		 "until [ -s app.hw.$(<daemon) ]; do sleep 0.1; done; sleep 3; "
+		 "first=$(stat -c %%i app.hw); " HW "run -q -o app.hw -- true; "
+		 "helped=$(stat -c %%i app.hw); kill -KILL $(<daemon) $(pgrep -P $(<daemon)); " HW
+		 "run -q -o app.hw -- true; [ $helped = $first ]");
+	cr_expect_eq(sh(HW "verdict --fail-on killed app.hw.prev").status, 1);
+	cr_expect_eq(sh(HW "verdict --fail-on killed app.hw").status, 0);
+}
+
+Test(family, systemds_variables_are_readdressed_to_the_command)
+{
+	sh_ok("LISTEN_PID=$$ WATCHDOG_PID=1 exec " HW "run -q -o app.hw -- bash -c "
+	      "'[ $LISTEN_PID = $$ ] && [ $WATCHDOG_PID = 1 ]'");
 }
 
 Test(family, gunicorn_with_a_growing_worker)

@@ -159,6 +159,19 @@ Test(python, an_extensions_memory_is_charged_to_the_line_that_asked_for_it)
 	expect_mention(verdict, "findings.0.sites.0.stack", "\"module\": \"numpy\"");
 }
 
+Test(python, a_native_library_that_leaks_is_named_beside_the_line)
+{
+	sh_ok("echo 'void *calloc(long, long); void *volatile last; void parse(void) { last = "
+	      "calloc(1, 50000); }' | cc -w -shared -fPIC -x c - -o libparser.so");
+
+	json_t *verdict = verdict_of(
+		"", PYTHON
+		"-c 'import ctypes, time\nlibrary = ctypes.CDLL(\"./libparser.so\")\n"
+		"def handle(): library.parse()\nfor _ in range(400): handle(); time.sleep(0.01)'");
+	expect_text(verdict, "findings.0.sites.0.function", "handle");
+	expect_mention(verdict, "advice", "parse in libparser.so may leak");
+}
+
 Test(python, greenlets_have_their_own_stacks)
 {
 	require_module("gevent");

@@ -1,13 +1,39 @@
 #include "tools/recorder/ending.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/param.h>
+
+#define LONGEST_LAUNCH_NS (2 * HW_SECOND)
 
 /* Children that piled up all end with their family, and the verdict must count most of them. */
 static int64_t short_life_ns(int64_t family_age_ns)
 {
 	return MIN(HW_SECOND / 2 + family_age_ns / 8, 10 * HW_SECOND);
+}
+
+/* A daemon's family is known by its launcher's file. So that keeps its name, and takes on a
+ * failure. */
+static void tend_launcher(struct hw_member *member, int end)
+{
+	struct hw_output *output = &member->snapshots->output;
+	struct hw_store *store = output->store;
+	bool is_brief = hw_now_ns() - member->greeted_ns < LONGEST_LAUNCH_NS;
+
+	if (hw_member_is_founder(member) && is_brief && end == HW_END_EXIT) {
+		store->launchers_file = fcntl(output->file, F_DUPFD_CLOEXEC, 0);
+		fcntl(output->file, F_OFD_SETLK, &(struct flock){ .l_type = F_UNLCK });
+		for (const struct hw_output *other = store->outputs; other; other = other->next)
+			hw_store_hold(store, other->pid, true);
+	} else if (store->launchers_file >= 0 && !store->has_failed_daemon && !is_brief &&
+		   (end == HW_END_CUT || end == HW_END_FAILURE)) {
+		store->has_failed_daemon = true;
+		hw_encoder_init(&output->encoder, hw_sink_descriptor, &store->launchers_file);
+		hw_encode_numbers(&output->encoder, HW_RECORD_END, &(uint64_t){ HW_END_FAILURE },
+				  1);
+		hw_encoder_flush(&output->encoder);
+	}
 }
 
 void hw_ending_close(struct hw_member *member, int end, bool keep)
@@ -22,6 +48,8 @@ void hw_ending_close(struct hw_member *member, int end, bool keep)
 		if (snapshots->output.store)
 			hw_encoder_flush(&snapshots->output.encoder);
 		hw_member_pass_on_problem(member, &snapshots->output);
+		if (snapshots->output.store && keep)
+			tend_launcher(member, end);
 		hw_output_close(&snapshots->output, keep);
 		hw_snapshots_free(snapshots);
 		free(snapshots);

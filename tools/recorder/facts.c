@@ -3,12 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "stats/format/ledger.h"
 #include "tools/recorder/kernel.h"
 
-/* Of a process that was gone before we could look, all that is known is that it is recent. */
-static uint64_t ticks_now(void)
+static uint64_t ticks_ago(int64_t ns)
 {
-	return (uint64_t)(hw_clock_ns(CLOCK_BOOTTIME) / (HW_SECOND / sysconf(_SC_CLK_TCK)));
+	return (uint64_t)((hw_clock_ns(CLOCK_BOOTTIME) - ns) / (HW_SECOND / sysconf(_SC_CLK_TCK)));
 }
 
 void hw_facts_gather(uint64_t facts[HW_FACTS], const struct hw_view *view, int pid,
@@ -23,16 +23,16 @@ void hw_facts_gather(uint64_t facts[HW_FACTS], const struct hw_view *view, int p
 	facts[HW_FACT_ALLOCATOR] = hw_allocator_of(HW_LOAD(view->header->facts[HW_FACT_ALLOCATOR]));
 	facts[HW_FACT_RUNTIME] = HW_LOAD(view->header->facts[HW_FACT_RUNTIME]) % HW_RUNTIMES;
 	facts[HW_FACT_PID] = (uint64_t)pid;
-	facts[HW_FACT_START_TICKS] = process->start_ticks ?: ticks_now();
+	/* Of a process that was gone before we could look, all that is known is that it is recent.
+	 */
+	facts[HW_FACT_START_TICKS] = process->start_ticks ?: ticks_ago(0);
 	facts[HW_FACT_ARRIVAL] = hw_arrival_of(HW_LOAD(view->header->facts[HW_FACT_ARRIVAL]));
-	if (facts[HW_FACT_ARRIVAL]) {
-		facts[HW_FACT_LATE_TICKS] = ticks_now() - facts[HW_FACT_START_TICKS];
+	if (facts[HW_FACT_ARRIVAL])
 		facts[HW_FACT_PARENT_PID] = (uint64_t)process->parent_pid;
-	}
+	age_ns = age_ns > 0 && age_ns < HW_SECOND ? age_ns : 0;
+	facts[HW_FACT_LATE_TICKS] = hw_less(ticks_ago(age_ns), facts[HW_FACT_START_TICKS]);
 	facts[HW_FACT_START_UNIX_SECONDS] =
-		(uint64_t)((hw_clock_ns(CLOCK_REALTIME) -
-			    (age_ns > 0 && age_ns < HW_SECOND ? age_ns : 0)) /
-			   HW_SECOND);
+		(uint64_t)((hw_clock_ns(CLOCK_REALTIME) - age_ns) / HW_SECOND);
 	facts[HW_FACT_FOUNDER_PID] = (uint64_t)founder_pid;
 	facts[HW_FACT_PID_NAMESPACE] = hw_pid_namespace();
 	if (!facts[HW_FACT_HUGE_PAGES] && hw_kernel_always_uses_huge_pages())

@@ -54,6 +54,7 @@ static bool open_output(struct hw_member *member)
 
 	hw_store_name(store, member->program, member->pid, !hw_member_is_founder(member), name);
 	hw_store_name(store, member->program, member->pid, true, other_name);
+	member->snapshots->output.pid = member->pid;
 	return hw_output_open(&member->snapshots->output, store, name,
 			      strcmp(name, other_name) != 0 ? other_name : NULL,
 			      MIN(member->snapshots->settings.max_bytes, store->most_bytes / 4));

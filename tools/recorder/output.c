@@ -189,6 +189,7 @@ bool hw_output_open(struct hw_output *output, struct hw_store *store, const char
 	output->next = store->outputs;
 	store->outputs = output;
 	store->output_count++;
+	hw_store_hold(store, output->pid, true);
 	output->catalogue.encoder = &output->encoder;
 	hw_encoder_init(&output->encoder, append, output);
 	return true;
@@ -280,6 +281,7 @@ void hw_output_close(struct hw_output *output, bool keep)
 		store->ended_bytes += output->bytes;
 	}
 	close(output->file);
+	hw_store_hold(store, output->pid, false);
 	hw_catalogue_free(&output->catalogue);
 	output->store = NULL;
 }

@@ -11,7 +11,7 @@
 struct hw_output {
 	struct hw_store *store; /* NULL while there is no file */
 	struct hw_output *next;
-	int file;
+	int file, pid; /* the second is 0 for folded children */
 	char name[NAME_MAX + 1];
 	uint64_t bytes, most_bytes, snapshots, last_us;
 	bool has_failed;

@@ -20,7 +20,8 @@ int hw_store_open(struct hw_store *store, const struct hw_charter *charter, uint
 	const char *name = basename(charter->pattern);
 
 	*store = (struct hw_store){ .names_program = charter->names_program,
-				    .most_bytes = most_bytes };
+				    .most_bytes = most_bytes,
+				    .launchers_file = -1 };
 	snprintf(directory, sizeof directory, "%.*s", (int)(name - charter->pattern),
 		 charter->pattern);
 	hw_output_expand(store->path, directory, charter->founder_pid);
@@ -92,7 +93,7 @@ static int try_claim(struct hw_store *store, const char *name, bool is_first)
 	if (file < 0)
 		return -errno;
 	if (!lock(file)) {
-		error = hw_head_stays_locked(file) ? -EBUSY : -EAGAIN;
+		error = hw_head_stays_locked(file) || hw_head_stays_held(file) ? -EBUSY : -EAGAIN;
 	} else if (fstat(file, &status) != 0 || !is_named(store, name, &status)) {
 		error = -EAGAIN;
 	} else if (status.st_size > 0) {
@@ -117,4 +118,12 @@ int hw_store_claim(struct hw_store *store, const char *name)
 	for (int tries = 0; tries < CLAIM_TRIES && result == -EAGAIN; tries++)
 		result = try_claim(store, name, tries == 0);
 	return result;
+}
+
+void hw_store_hold(const struct hw_store *store, int pid, bool holds)
+{
+	if (store->launchers_file >= 0 && pid)
+		fcntl(store->launchers_file, F_OFD_SETLK,
+		      &(struct flock){
+			      .l_type = holds ? F_RDLCK : F_UNLCK, .l_start = pid, .l_len = 1 });
 }

@@ -12,13 +12,15 @@ struct hw_store {
 	int directory;
 	char path[PATH_MAX];        /* of the directory, with a slash at its end */
 	char pattern[NAME_MAX + 1]; /* of the names in it */
-	bool names_program;
+	bool names_program, has_failed_daemon;
 	bool keeps_all; /* the new recording will say too little to replace one that ended well */
 	uint64_t most_bytes;
 	/* In the files that this recorder is writing; and in the ended ones, as far as it knows. */
 	uint64_t live_bytes, ended_bytes;
 	unsigned ends_since_sweep, output_count;
 	struct hw_output *outputs;
+	int launchers_file; /* of a founder that soon ended well, and may have left a daemon; or -1
+			     */
 };
 
 /* A store that could not be opened gives this error at every claim. Returns 0 or a negative errno.
@@ -36,3 +38,5 @@ uint64_t hw_store_key(const struct hw_store *store, const char *name);
 int hw_store_claim(struct hw_store *store, const char *name);
 /* A new file that no other process knows of. */
 int hw_store_create(const struct hw_store *store, const char *name);
+/* While any process holds it, the launcher's name is in use. See hw_head_stays_held. */
+void hw_store_hold(const struct hw_store *store, int pid, bool holds);

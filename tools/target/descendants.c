@@ -1,12 +1,28 @@
 #include "tools/target/descendants.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "stats/array.h"
+#include "stats/format/greeting.h"
 #include "tools/cli.h"
 #include "tools/target/target.h"
+
+/* A container's first process inherits one. */
+static bool is_recorder(int pid)
+{
+	char path[32], name[16] = "";
+
+	sprintf(path, "/proc/%d/comm", pid);
+
+	int file = open(path, O_RDONLY | O_CLOEXEC);
+	(void)!read(file, name, sizeof name - 1);
+	close(file);
+	return strcmp(name, HW_RECORDER_NAME "\n") == 0;
+}
 
 static void add_children(int pid, int **pids, size_t *count)
 {
@@ -20,7 +36,7 @@ static void add_children(int pid, int **pids, size_t *count)
 		while (file && fscanf(file, "%15s", word) == 1) {
 			int child = (int)strtol(word, NULL, 10);
 
-			if (child != getpid() && child != getppid())
+			if (child != getpid() && child != getppid() && !is_recorder(child))
 				hw_check_memory(HW_APPEND(*pids, *count, child));
 		}
 		if (file)

@@ -254,10 +254,11 @@ static int64_t visit_all(void)
 			hw_member_outlive_kills(member);
 		/* After an exec, its new program is watched. */
 		if (bell && member->replaced_ns && now_ns >= member->replaced_ns + LOADED_NS) {
-			if (at == state.members && HW_SWAP(state.is_attached, false))
-				hw_warn("warning: process %d ran another program, which is only "
-					"watched, in a new recording",
-					member->pid);
+			if (at == state.members && !state.session->bypass)
+				hw_warn("warning: process %d ran another program, which is "
+					"%swatched, in a new recording",
+					member->pid,
+					HW_SWAP(state.is_attached, false) ? "only " : "");
 			if (!watch(member))
 				hw_member_stop(member);
 		} else if (bell && (now_ns >= member->due_ns || HW_LOAD(*bell) != member->bell)) {

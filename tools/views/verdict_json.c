@@ -279,7 +279,8 @@ json_t *hw_json_member_verdict(const struct hw_analysis *root, const struct hw_a
 	hw_tell_notes(&notes, &lead->profile, verdict);
 	if (lead != head)
 		hw_note_non_heap(&notes, &head->profile, &head->verdict);
-	hw_note_family(&notes, family->count, family->left_out);
+	hw_note_family(&notes, family->members, family->count, family->left_out,
+		       family->relatives.former_path);
 	set_words(object, &telling);
 	add_figures(object, member);
 	hw_set(object, "findings", hw_json_findings(member));

@@ -1,5 +1,7 @@
 /* What is said, and advised, where the memory is a language's and not the C programmer's. */
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "stats/runtimes.h"
 #include "tools/words/allocators.h"
@@ -61,6 +63,25 @@ void hw_advise_on_runtime(struct hw_telling *telling, enum hw_runtime runtime)
 		hw_runtime_words[runtime].advice);
 }
 
+/* A script's line answers for the native library that it called, but the fault may be that one's.
+ */
+static struct hw_name suspect_library(const struct hw_telling *telling)
+{
+	const struct hw_profile *profile = telling->profile;
+	struct hw_stack_place place = { 0 };
+	const struct hw_call *call =
+		hw_stack_next(profile->attribution, telling->finding->sites->stack, &place);
+	const struct hw_module_identity *module = hw_frame_module(profile->recording, call->frame);
+	struct hw_name words = { "" };
+
+	if (!module->named && !strstr(module->path, "/lib-dynload/"))
+		snprintf(words.text, sizeof words.text,
+			 " If none is kept, %.70s in %.60s may leak, or need a call to close or "
+			 "free.",
+			 hw_call_name(profile->recording, call).text, call->module);
+	return words;
+}
+
 static void advise_on_script(struct hw_telling *telling, const char *holders)
 {
 	const struct hw_finding *finding = telling->finding;
@@ -86,9 +107,8 @@ static void advise_on_script(struct hw_telling *telling, const char *holders)
 	telling->advice.count = 0;
 	hw_line(&telling->advice,
 		"Find what keeps the objects that %s makes: %s. Remove those that are done with, "
-		"or "
-		"give it a bound and evict.",
-		telling->culprit.text, holders);
+		"or give it a bound and evict.%s",
+		telling->culprit.text, holders, suspect_library(telling).text);
 	if (!telling->verdict->death.killed)
 		hw_line(&telling->advice,
 			"A cache that is still filling looks the same. If this is "

@@ -1,6 +1,5 @@
 #include "tools/words/verdict.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -570,56 +569,4 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 			"%s blocks from %.200s went to an arena of their own. "
 			"heapwhy_isolate_begin() and _end() do that for good.",
 			HW_COUNT(gauges[HW_GAUGE_ISOLATED_COUNT]), isolated);
-}
-
-static void tell_the_others(struct hw_telling *telling, const struct hw_family_member *members,
-			    size_t count)
-{
-	double jobs = 0, peak_bytes = 0;
-
-	for (const struct hw_family_member *at = members; at < members + count; at++) {
-		jobs += at->excused;
-		peak_bytes = fmax(peak_bytes, at->excused ? at->peak_bytes : 0);
-	}
-	if (jobs == 0)
-		hw_sum_up(telling, " No other process in its family has a finding.");
-	else
-		hw_sum_up(telling,
-			  " Its family also ran %s short job%s of up to %s, whose memory comes "
-			  "back at exit.",
-			  HW_COUNT(jobs), hw_plural(jobs), HW_BYTES(peak_bytes));
-}
-
-void hw_tell_family(struct hw_telling *telling, const struct hw_family_member *members,
-		    size_t count)
-{
-	const struct hw_recording *recording = telling->profile->recording;
-
-	if (members->number > 0 &&
-	    (telling->verdict->cause != HW_HEALTHY || telling->verdict->death.killed))
-		hw_sum_up(telling, " This is in process %" PRIu64 ", %.100s%s",
-			  recording->facts[HW_FACT_PID], recording->program ?: "a descendant",
-			  members->sharers > 1 ? "," : ".");
-	else if (members->sharers > 1)
-		hw_sum_up(telling, " This is in the first process,");
-	else if (count > 1 && telling->verdict->cause == HW_HEALTHY)
-		tell_the_others(telling, members, count);
-	if (members->sharers > 1)
-		hw_sum_up(telling, " and in %zu other%s.", members->sharers - 1,
-			  hw_plural((double)members->sharers - 1));
-	if (members->sharers > 1 && members->bytes_per_second > 0 && !members->has_common_pages)
-		hw_line(&telling->evidence, "The %zu processes that have it grew by %s in all.%s",
-			members->sharers, HW_BYTES(members->shared_bytes),
-			members->passing
-				? " Each is replaced before it grows large, which hides the leak."
-				: "");
-}
-
-void hw_note_family(struct hw_lines *notes, size_t count, size_t left_out)
-{
-	if (left_out > 0)
-		hw_line(notes,
-			"Only %zu of its processes were judged. The %s born before them were left "
-			"out.",
-			count, HW_COUNT(left_out));
 }

@@ -26,7 +26,8 @@ void hw_tell_notes(struct hw_lines *notes, const struct hw_profile *profile,
 /* Says whose the verdict is, and who shares it. The members are ranked. */
 void hw_tell_family(struct hw_telling *telling, const struct hw_family_member *members,
 		    size_t count);
-void hw_note_family(struct hw_lines *notes, size_t count, size_t left_out);
+void hw_note_family(struct hw_lines *notes, const struct hw_family_member *members, size_t count,
+		    size_t left_out, const char *former_path);
 
 /* Adds to the summary. */
 void hw_sum_up(struct hw_telling *telling, const char *format, ...)

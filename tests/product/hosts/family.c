@@ -1,4 +1,7 @@
-/* Process trees. Usage: host leaking|fixed|recycled|jobs|daemon|piling|pool|dripping|reading */
+/*
+ * Process trees. Usage: host MODE, which is leaking, fixed, recycled, jobs, daemon, piling, pool,
+ * dripping, reading, reloaded, unreplaced or reexecuted.
+ */
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -84,6 +87,20 @@ static void start_reading(void)
 	}
 }
 
+/* One worker leaks. Then another takes its place, or none does, or the master runs itself anew. */
+static void reload(const char *mode)
+{
+	if (fork() == 0)
+		serve(2 * REQUESTS, 1);
+	wait_for_all();
+	if (strcmp(mode, "reexecuted") == 0)
+		execl("./host", "host", "fixed", (char *)NULL);
+	if (strcmp(mode, "reloaded") == 0 && fork() == 0)
+		serve(3 * REQUESTS, 0);
+	if (strcmp(mode, "unreplaced") == 0)
+		serve(3 * REQUESTS, 0);
+}
+
 int main(int argc, char **argv)
 {
 	const char *mode = argc > 1 ? argv[1] : "";
@@ -96,6 +113,8 @@ int main(int argc, char **argv)
 		start_dripping();
 	} else if (strcmp(mode, "reading") == 0) {
 		start_reading();
+	} else if (strstr("reloaded unreplaced reexecuted", mode) && *mode) {
+		reload(mode);
 	} else if (strcmp(mode, "daemon") == 0) {
 		if (fork() == 0 && setsid() > 0 && fork() == 0)
 			serve(REQUESTS, 1);

@@ -124,5 +124,11 @@ void hw_environment_turn_off(struct hw_settings *settings)
 
 void hw_environment_claim(const char *output_pattern)
 {
+	/* systemd names the process that these are for, so that its children leave them alone. */
+	static const char *const addressed[] = { "LISTEN_PID", "WATCHDOG_PID", "SYSTEMD_EXEC_PID" };
+
+	for (size_t i = 0; i < sizeof addressed / sizeof *addressed; i++)
+		if (strtol(getenv(addressed[i]) ?: "", NULL, 10) == getppid())
+			set(addressed[i], hw_format("%d", getpid()));
 	set(HW_RUN_VARIABLE, hw_format("%d:%s", getpid(), output_pattern));
 }
