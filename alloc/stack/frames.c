@@ -101,6 +101,9 @@ static void learn_on_side_stack(void)
 		lesson.frame->rule =
 			hw_rules_learn(return_address_of(lesson.key), lesson.object.dlfo_eh_frame,
 				       lesson.module->tables);
+	/* Go's code has no such tables, and always keeps frame pointers. */
+	if (lesson.frame->rule.kind == HW_RULE_END && lesson.module->is_go)
+		lesson.frame->rule.kind = HW_RULE_CHAIN;
 	HW_STORE(lesson.frame->epoch, epoch);
 }
 

@@ -15,9 +15,10 @@ static struct hw_unit_pool pool;
 static struct hw_module *newest;
 static size_t module_count;
 
-static void read_notes(const char *at, size_t bytes, size_t alignment,
-		       struct hw_module_identity *identity)
+static void read_notes(const char *at, size_t bytes, size_t alignment, struct hw_module *module)
 {
+	struct hw_module_identity *identity = &module->identity;
+
 	while (bytes >= sizeof(Elf64_Nhdr)) {
 		const Elf64_Nhdr *note = (const Elf64_Nhdr *)at;
 		size_t value_offset = roundup(sizeof *note + note->n_namesz, alignment);
@@ -30,27 +31,27 @@ static void read_notes(const char *at, size_t bytes, size_t alignment,
 			identity->build_id_bytes = note->n_descsz;
 			memcpy(identity->build_id, at + value_offset, note->n_descsz);
 		}
+		module->is_go |= note->n_namesz == 4 && memcmp(note + 1, "Go", 3) == 0;
 		at += length;
 		bytes -= MIN(length, bytes);
 	}
 }
 
-static void read_segments(const struct dl_find_object *object, struct hw_module_identity *identity,
-			  struct hw_span *tables)
+static void read_segments(const struct dl_find_object *object, struct hw_module *module)
 {
 	size_t count;
 	const Elf64_Phdr *segments = hw_object_segments(object->dlfo_link_map, &count);
 
 	for (size_t i = 0; i < count; i++) {
-		uintptr_t start = identity->bias + segments[i].p_vaddr;
+		uintptr_t start = module->identity.bias + segments[i].p_vaddr;
 
 		if (segments[i].p_type == PT_LOAD &&
 		    (uintptr_t)object->dlfo_eh_frame - start < segments[i].p_memsz)
-			*tables = (struct hw_span){ start, start + segments[i].p_memsz };
+			module->tables = (struct hw_span){ start, start + segments[i].p_memsz };
 		if (segments[i].p_type == PT_NOTE && hw_page_is_readable(start) &&
 		    hw_page_is_readable(start + segments[i].p_memsz - 1))
 			read_notes(hw_pointer(start), segments[i].p_memsz,
-				   segments[i].p_align == 8 ? 8 : 4, identity);
+				   segments[i].p_align == 8 ? 8 : 4, module);
 	}
 }
 
@@ -91,8 +92,7 @@ void hw_modules_init(void)
 	find_program(program_path);
 }
 
-static struct hw_module *add_module(const struct hw_module_identity *identity,
-				    const char *loader_name)
+static struct hw_module *add_module(const struct hw_module *found, const char *loader_name)
 {
 	char absolute[PATH_MAX];
 	const char *path = *loader_name ? absolute : program_path;
@@ -107,7 +107,7 @@ static struct hw_module *add_module(const struct hw_module_identity *identity,
 		return NULL;
 
 	struct hw_module *module = hw_pool_at(&pool, shape, index);
-	module->identity = *identity;
+	*module = *found;
 	module->identity.path = memcpy(module + 1, path, path_bytes);
 	module->loader_name =
 		memcpy((char *)(module + 1) + path_bytes, loader_name, name_bytes - 1);
@@ -120,26 +120,19 @@ static struct hw_module *add_module(const struct hw_module_identity *identity,
 struct hw_module *hw_modules_intern(const struct dl_find_object *object)
 {
 	const struct link_map *map = object->dlfo_link_map;
-	struct hw_module_identity identity = { .bias = map->l_addr };
-	struct hw_span tables = { 0, 0 };
+	struct hw_module found = { .identity.bias = map->l_addr, .ours = map->l_ld == _DYNAMIC };
 
 	/* The program is never unloaded, so it needs no second look. */
 	for (struct hw_module *module = newest; module && !*map->l_name; module = module->older)
-		if (!*module->loader_name && module->identity.bias == identity.bias)
+		if (!*module->loader_name && module->identity.bias == map->l_addr)
 			return module;
 
-	read_segments(object, &identity, &tables);
+	read_segments(object, &found);
 	for (struct hw_module *module = newest; module; module = module->older)
-		if (module->identity.bias == identity.bias &&
+		if (module->identity.bias == map->l_addr &&
 		    strcmp(module->loader_name, map->l_name) == 0 &&
-		    memcmp(module->identity.build_id, identity.build_id,
-			   sizeof identity.build_id) == 0)
+		    memcmp(module->identity.build_id, found.identity.build_id,
+			   sizeof found.identity.build_id) == 0)
 			return module;
-
-	struct hw_module *module = add_module(&identity, map->l_name);
-	if (module) {
-		module->ours = map->l_ld == _DYNAMIC;
-		module->tables = tables;
-	}
-	return module;
+	return add_module(&found, map->l_name);
 }

@@ -11,7 +11,7 @@ struct hw_module {
 	struct hw_module *older;
 	const char *loader_name;
 	struct hw_span tables; /* the segment that has its unwind tables */
-	bool ours;
+	bool ours, is_go;
 	uint32_t number; /* its index in the journal, plus one */
 };
 

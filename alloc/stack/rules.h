@@ -14,6 +14,7 @@ enum hw_rule_kind {
 	HW_RULE_BP,        /* it is bp + offset */
 	HW_RULE_REALIGNED, /* it is stored at bp + offset, and the caller's bp at bp + bp_offset */
 	HW_RULE_LINK,      /* it is sp + offset, and the return address is still in its register */
+	HW_RULE_CHAIN,     /* bp points to the caller's bp and ip, which may be on another stack */
 	HW_RULE_SIGNAL,    /* sp points to what the kernel saved for a handler */
 };
 

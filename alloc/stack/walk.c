@@ -58,6 +58,10 @@ HW_SLOW bool step_with_care(struct hw_rule rule, struct hw_caller *at, uintptr_t
 		at->ip |= HW_KEY_INTERRUPTED;
 		return true;
 	}
+	if (rule.kind == HW_RULE_CHAIN) {
+		at->sp = at->bp + 2 * sizeof at->bp;
+		return at->bp && peek(at->bp + sizeof at->bp, &at->ip) && peek(at->bp, &at->bp);
+	}
 	if (rule.kind == HW_RULE_LINK) {
 		bool is_known = at->ip & HW_KEY_INTERRUPTED;
 
@@ -152,7 +156,8 @@ HW_INLINE void walk(const struct hw_caller *caller, struct hw_trace *trace, uint
 	trace->digest = digest;
 	trace->last_bp = at.bp;
 	trace->depth = depth;
-	trace->truncated = frame && frame->rule.kind != HW_RULE_END;
+	trace->truncated = frame && frame->rule.kind != HW_RULE_END &&
+			   (frame->rule.kind != HW_RULE_CHAIN || at.bp);
 }
 
 HW_SLOW uintptr_t callers_return_address(void)

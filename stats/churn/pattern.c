@@ -65,7 +65,12 @@ static enum hw_churn_pattern pattern_of(const struct hw_habit *habit)
 	if (habit->fleeting_bytes > 0.9 * habit->short_lived_bytes ||
 	    habit->mean_live_blocks <= FEW_BLOCKS_A_THREAD * habit->threads)
 		return HW_PATTERN_ONE_AT_A_TIME;
-	return habit->class_allocations[heaviest_class(habit)] > 0.8 * habit->allocations
+
+	/* A few large blocks among many small ones may have most of the bytes. */
+	unsigned usual = heaviest_class(habit);
+	return habit->class_allocations[usual] > 0.8 * habit->allocations &&
+			       0.8 * habit->allocated_bytes <=
+				       habit->allocations * (double)hw_class_bytes(usual)
 		       ? HW_PATTERN_ONE_SIZE
 		       : HW_PATTERN_MANY_SIZES;
 }

@@ -133,7 +133,8 @@ struct hw_mapped_facts {
 	double first_processes, processes; /* descendants, as their rise began and ended */
 	double libraries;      /* that were loaded in the window, if most of it is theirs; else 0 */
 	const char *allocator; /* if the owner is one that is built into the program */
-	bool is_bounded;       /* no more has been mapped, so it is pages in their first use */
+	bool maps_no_more;     /* so its growth is pages in their first use */
+	bool is_bounded;       /* that, and they are a file's or shared */
 	bool has_owner;
 	struct hw_mapping owner; /* the site that weighs most */
 };

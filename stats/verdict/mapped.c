@@ -214,11 +214,12 @@ static void judge(struct hw_inquiry *inquiry, const struct account *account,
 	    (hw_has_own_allocator(inquiry) ||
 	     hw_recording_arrival(inquiry->profile->recording) == HW_WATCHED))
 		finding.confidence = HW_MEDIUM;
-	finding.mapped.is_bounded =
-		account->term == HW_FILES && trend.floor != HW_FLOOR_LEVEL && !fatal &&
+	finding.mapped.maps_no_more =
+		trend.floor != HW_FLOOR_LEVEL && !fatal &&
 		verdict->virtual_bytes - (double)inquiry->profile
 						 ->point_gauges[series.warm][HW_GAUGE_VIRTUAL] <
 			bytes / 2;
+	finding.mapped.is_bounded = account->term == HW_FILES && finding.mapped.maps_no_more;
 	if (finding.mapped.is_bounded && finding.growing) {
 		finding.confidence = MIN(finding.confidence, HW_MEDIUM);
 		finding.threat_bytes = bytes;

@@ -208,9 +208,15 @@ static void report(struct hw_audit *audit, enum hw_cause cause)
 		untouched_bytes += finding.sites[i].untouched_bytes;
 		live_bytes += finding.sites[i].live_bytes;
 	}
+
+	double resident_share = 1 - untouched_bytes / live_bytes;
+	/* Addresses that were taken once, and are not used, are no memory. */
+	if (cause == HW_CACHE && !finding.growing && resident_share < HW_IDLE_SHARE &&
+	    !hw_is_material(inquiry, resident_share * finding.bytes, HW_MATERIAL_SHARE))
+		return;
 	if (finding.growing) {
 		finding.resident_bytes_per_second =
-			finding.bytes_per_second * (1 - untouched_bytes / live_bytes) *
+			finding.bytes_per_second * resident_share *
 			(finding.live.is_managed ? 1 : audit->footprint);
 		hw_pace_by_operations(inquiry->profile, &tally->series, &finding);
 	}

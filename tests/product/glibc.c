@@ -154,6 +154,16 @@ Test(glibc, a_threads_fast_bins_are_emptied_by_the_advice)
 	expect_advice_to_work(verdict, "GLIBC_TUNABLES=", "", "./host thread-fast-bins");
 }
 
+Test(glibc, a_trim_is_not_promised_the_fast_bins_beneath_a_threads_top)
+{
+	json_t *verdict = measure("./host two-heaps-of-fast-bins");
+	const char *promise = strstr(text_at(verdict, "advice.0"), "give back ");
+
+	cr_assert(promise);
+	expect_near(sh_json("cat out.txt"), "trimmed",
+		    strtod(promise + strlen("give back "), NULL) * MIB, 6 * MIB);
+}
+
 Test(glibc, thread_caches_shrink_with_the_advice)
 {
 	json_t *verdict = measure("./host caches");

@@ -248,6 +248,28 @@ Test(mappings, stacks_of_fibers_are_not_blamed_on_threads)
 	expect_mention(verdict, "advice", "fibers");
 }
 
+Test(mappings, stacks_that_only_grow_deeper_are_not_said_to_pile_up)
+{
+	json_t *verdict = verdict_of(
+		"", "python3 -c 'import mmap, time\n"
+		    "stacks = [mmap.mmap(-1, 1 << 18, mmap.MAP_PRIVATE | 0x20000) for n in "
+		    "range(200)]\n"
+		    "for stack in stacks: stack.write(bytes(1 << 18)); time.sleep(0.02)'");
+
+	expect_text(verdict, "findings.0.kind", "stacks");
+	expect_mention(verdict, "advice", "No more stacks were made");
+}
+
+Test(mappings, blocks_that_are_never_touched_are_no_cache)
+{
+	json_t *verdict = verdict_of("", "python3 -c 'import time\nkept = []\n"
+					 "for n in range(50): kept += [bytes(64 << 20) for _ in "
+					 "range(n < 16)]; time.sleep(0.1)'");
+
+	expect_text(verdict, "verdict", "healthy");
+	expect_mention(verdict, "notes", "has not touched");
+}
+
 static char *fork_workers(const char *kind, json_t **worker)
 {
 	build_host("mapper.c", "");

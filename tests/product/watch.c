@@ -276,6 +276,22 @@ Test(watch, run_watches_a_go_program)
 	expect_mention(verdict, "summary", "cannot see whether");
 }
 
+Test(watch, a_leak_through_cgo_is_charged_to_the_go_function)
+{
+	if (sh("command -v go").status != 0)
+		cr_skip_test("go is not installed");
+	sh_ok("cat >app.go <<'END'\n"
+	      "package main\nimport \"C\"\nimport (\"strings\"; \"time\")\n"
+	      "func validate(text string) { C.CString(text) }\n"
+	      "func main() { for i := 0; i < 3000; i++ { validate(strings.Repeat(\"a\", 20000)); "
+	      "time.Sleep(1e6) } }\n"
+	      "END\nGOCACHE=$PWD/cache go build app.go");
+
+	json_t *verdict = verdict_of("", "./app");
+	expect_text(verdict, "verdict", "leak");
+	expect_text(verdict, "findings.0.sites.0.function", "main.validate");
+}
+
 Test(watch, garbage_that_has_yet_to_double_a_heap_is_no_confident_leak)
 {
 	build_go(6000, "kept[0] = block()");

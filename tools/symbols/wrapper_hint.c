@@ -29,6 +29,7 @@ static const char *const patterns[LISTS] = {
 			  "(alloc|core|std)/src/",
 	[RUNTIME_NAMES] =
 		"^operator new|^(std|__gnu_cxx|__rustc)::|^__r(ust|dl|g)_"
+		"|^runtime\\.|(^|\\.)_(cgo_|Cfunc_|C2func_)"
 		"|^<?(&(mut )?)?(alloc|core|std|hashbrown)::|^<[^:]* as (alloc|core|std)::",
 	/* By convention, and the allocation functions of widely used libraries. */
 	[WRAPPER_NAMES] =

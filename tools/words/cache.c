@@ -75,6 +75,7 @@ void hw_tell_cache(struct hw_telling *telling)
 		hw_tell_blocks(telling, evicts ? " New ones replace old ones, so their number or "
 						 "their age has a bound."
 					       : "");
+	hw_tell_untouched(telling);
 	/* A runtime reuses and frees objects in its own time, which hides what replaces what. */
 	if (evicts ||
 	    (finding->site_count && finding->sites->frees > finding->sites->allocations / 2))

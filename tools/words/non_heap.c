@@ -204,6 +204,11 @@ static void tell_stacks(struct hw_telling *telling, const struct hw_mapped_facts
 			"pool for each request. `%s` shows where they wait.",
 			telling->verdict->managed.runtime == HW_JVM ? "jcmd PID Thread.print"
 								    : "eu-stack -p PID");
+	else if (!part->owner.ended && part->maps_no_more)
+		hw_line(&telling->advice,
+			"No more stacks were made, but deep calls have used more of each. Move "
+			"large buffers and deep recursion off them, or give back an idle stack's "
+			"pages with madvise(MADV_DONTNEED).");
 	else if (!part->owner.ended && part->owner.site.live_blocks > 2 * running)
 		hw_line(&telling->advice,
 			"These are more stacks than threads, as for fibers or coroutines. Have "

@@ -172,12 +172,12 @@ static void threshold()
 		usleep(1000);
 }
 
-static void thread_fast_bins()
+template <size_t count> static void thread_fast_bins()
 {
 	std::thread([] {
-		for (size_t i = 0; i < 700000; i++)
+		for (size_t i = 0; i < count; i++)
 			blocks[i] = load_record(56);
-		for (size_t i = 0; i < 700000; i++)
+		for (size_t i = 0; i < count; i++)
 			free(blocks[i]);
 		ready = true;
 		while (!done)
@@ -276,7 +276,8 @@ int main(int argc, char **argv)
 		       { "aligned", aligned },
 		       { "arenas", arenas },
 		       { "threshold", threshold },
-		       { "thread-fast-bins", thread_fast_bins },
+		       { "thread-fast-bins", thread_fast_bins<700000> },
+		       { "two-heaps-of-fast-bins", thread_fast_bins<1600000> },
 		       { "caches", caches },
 		       { "own-sbrk", own_sbrk },
 		       { "shrunk", shrunk },

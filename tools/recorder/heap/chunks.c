@@ -135,13 +135,13 @@ static bool leads_to_its_like(const struct hw_chunks *chunks, const struct hw_ch
 static enum hw_chunk_state state_of_small(struct hw_chunks *chunks, const struct hw_chunk *chunk,
 					  const uint64_t words[2])
 {
-	uint64_t bin = (chunk->bytes - HW_LEAST_CHUNK_BYTES) / HW_CHUNK_ALIGNMENT;
+	uint64_t bin = (chunk->bytes - HW_LEAST_CHUNK_BYTES) / HW_CHUNK_ALIGNMENT,
+		 next = reveal(chunk->address, words[0]); /* 0 at the list's end */
 
 	if (chunks->cache_key && words[1] == chunks->cache_key)
 		return HW_CHUNK_CACHED;
 	if (!chunks->heap->fast_bins || bin >= HW_FAST_BINS ||
-	    !may_be_chunk(chunks, reveal(chunk->address, words[0])) ||
-	    !has_long_list(chunks, (unsigned)bin))
+	    (next && !may_be_chunk(chunks, next)) || !has_long_list(chunks, (unsigned)bin))
 		return HW_CHUNK_USED;
 	/* At low addresses, mangling leaves some pointers within the heap. */
 	return may_be_chunk(chunks, words[0]) && chunks->last_state != HW_CHUNK_FREE &&

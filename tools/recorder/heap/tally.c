@@ -108,7 +108,6 @@ static void add_to_bin(struct cursor *cursor, const struct hw_heap_sums *gap)
 /* `size_class` is of the block at `end`, or 0 if none is known to be there. */
 static void close_gap(struct cursor *cursor, uintptr_t end, unsigned size_class)
 {
-	const struct hw_arena_heap *heap = cursor->tally->chunks.heap;
 	uintptr_t start = cursor->gap_start,
 		  first_page = cursor->gap_is_cut ? roundup(start, HW_PAGE_BYTES)
 						  : first_free_page(start),
@@ -119,9 +118,7 @@ static void close_gap(struct cursor *cursor, uintptr_t end, unsigned size_class)
 	bool is_large = gap.dirty >= LARGE_GAP_BYTES;
 	const struct hw_anchor *anchor = anchor_near(cursor, end, is_large ? NEAR_BYTES : 0);
 
-	/* A trim joins chunks from fast bins to the top, and then leaves a thread's top be. */
-	if (heap->arena > 0 && end == heap->top && end < heap->end)
-		gap.untrimmable = gap.dirty;
+	cursor->tally->unpinned_bytes += cursor->weight * gap.dirty;
 	hw_heap_sums_add(&cursor->sums, &gap, 1);
 	cursor->gap_start = 0;
 	cursor->pinning_class = anchor ? class_of_anchor(cursor, anchor) : size_class;
@@ -146,6 +143,7 @@ static void add_chunk(struct cursor *cursor, const struct hw_chunk *chunk)
 	unsigned size_class = hw_chunk_class(chunk->bytes);
 	if (cursor->gap_start)
 		close_gap(cursor, start, size_class);
+	cursor->tally->unpinned_bytes = 0;
 	if (chunk->state == HW_CHUNK_CACHED) {
 		cursor->sums.cached += (double)(end - start);
 		return;
@@ -194,12 +192,44 @@ static uintptr_t enter(struct cursor *cursor, const struct hw_arena_heap *heap)
 	return last->address + last->bytes;
 }
 
+/* Any other free chunk would have merged with the top. */
+static bool ends_in_fast_bin(struct hw_chunks *chunks, const struct hw_arena_heap *heap)
+{
+	struct hw_chunk chunk;
+
+	for (uint64_t bin = 0; bin < HW_FAST_BINS; bin++)
+		if (hw_chunks_seek(chunks, heap,
+				   heap->top - HW_LEAST_CHUNK_BYTES - bin * HW_CHUNK_ALIGNMENT,
+				   heap->top) &&
+		    hw_chunks_next(chunks, &chunk) && chunks->at == heap->top &&
+		    chunk.state == HW_CHUNK_FREE)
+			return true;
+	return false;
+}
+
+/* A trim joins chunks from fast bins to the top, and then leaves a thread's top be. */
+void hw_heap_tally_end_heap(struct hw_heap_tally *tally)
+{
+	const struct hw_arena_heap *heap = tally->heap;
+	double bytes = tally->unpinned_bytes;
+
+	tally->unpinned_bytes = 0;
+	if (bytes > 0 && heap->arena > 0 && heap->top < heap->end &&
+	    ends_in_fast_bin(&tally->chunks, heap))
+		tally->arenas[MIN(heap->arena, HW_ARENAS - 1)].untrimmable += bytes;
+}
+
 struct hw_heap_sums hw_heap_tally_add(struct hw_heap_tally *tally, const struct hw_segment *segment,
 				      double weight, uint64_t most_pages)
 {
 	struct hw_chunks *chunks = &tally->chunks;
 	const struct hw_arena_heap *heap = &chunks->map->heaps[segment->heap];
 	struct cursor cursor = { tally, segment, weight, .anchor = segment->anchor };
+
+	if (heap != tally->heap)
+		hw_heap_tally_end_heap(tally);
+	tally->heap = heap;
+
 	uintptr_t entrance = enter(&cursor, heap),
 		  done = MIN(MAX(entrance, segment->start), segment->end);
 	bool holds = entrance && done < segment->end &&

@@ -15,6 +15,8 @@ struct hw_heap_tally {
 	double bins[HW_CLASSES][HW_BIN_COLUMNS];
 	struct hw_pinned *pinned;            /* by the host's bucket */
 	double walked_bytes, guess_variance; /* the second is of what is used past the cuts */
+	const struct hw_arena_heap *heap;    /* that the last segment was in */
+	double unpinned_bytes;               /* dirty, and above all that was seen in use there */
 	uint32_t break_count;
 	double fenced_bytes; /* lost behind the ends of the main heap's pieces */
 };
@@ -25,6 +27,8 @@ struct hw_heap_tally {
  */
 struct hw_heap_sums hw_heap_tally_add(struct hw_heap_tally *tally, const struct hw_segment *segment,
 				      double weight, uint64_t most_pages);
+/* Call after the last segment. */
+void hw_heap_tally_end_heap(struct hw_heap_tally *tally);
 /* The resident whole pages in a free stretch, which malloc_trim would give back. */
 double hw_heap_tally_dirty(struct hw_heap_tally *tally, uintptr_t start, uintptr_t end);
 void hw_heap_sums_add(struct hw_heap_sums *sums, const struct hw_heap_sums *part, double weight);

@@ -98,6 +98,7 @@ static bool walk_segments(struct pass *pass, int64_t most_ns, bool may_give_up)
 		hw_heap_sums_add(&pass->sums, &sums, weight);
 		add_variance(pass, &sums, weight);
 	}
+	hw_heap_tally_end_heap(tally);
 
 	/* What is rare may have met no point, and a segment that was cut short is in part a guess.
 	 */
