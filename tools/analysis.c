@@ -1,6 +1,7 @@
 #include "tools/analysis.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -136,6 +137,9 @@ static void turn_to_lead(struct hw_query *query, const struct hw_analysis *root)
 		 "This is %s, pid %d, which the verdict leads with. `--alone` shows pid %d.\n",
 		 portrait->program, (int)portrait->pid,
 		 (int)root->file.recording.facts[HW_FACT_PID]);
+	if (fabs(root->family.members->birth_seconds) >= 1 &&
+	    isfinite(root->family.members->birth_seconds))
+		hw_print(&page, HW_FAINT, "Its times count from its own start.\n");
 	query->path = hw_format("%s", portrait->path);
 }
 

@@ -260,7 +260,8 @@ static void admit_relatives(struct hw_analysis *root, struct hw_relatives *sum)
 bool hw_family_judge(struct hw_analysis *root)
 {
 	struct hw_family *family = &root->family;
-	struct hw_setting setting = { .limit_bytes = root->query->limit_bytes };
+	struct hw_setting setting = { .limit_bytes = root->query->limit_bytes,
+				      .is_relative = root->query->is_relative };
 
 	if (!open_head(root))
 		return false;
@@ -293,11 +294,12 @@ bool hw_family_judge(struct hw_analysis *root)
 		return hw_analysis_fail(root, "%s was removed while it was being read",
 					family->portraits[family->members->number].path);
 	family->lead->verdict.limit = head->verdict.limit;
-	for (const struct hw_family_member *at = family->members;
-	     at < family->members + family->count; at++)
-		if (family->lead->verdict.cause == HW_HEALTHY &&
-		    (at->is_partial || at->is_unrecorded))
-			family->lead->verdict.confidence = HW_MEDIUM;
+	if (family->members->cause == HW_LEAK && family->members->may_be_job)
+		family->lead->verdict.confidence = family->lead->verdict.findings->confidence =
+			HW_LOW;
+	if (family->lead->verdict.cause == HW_HEALTHY &&
+	    hw_family_has_gaps(family->members, family->count))
+		family->lead->verdict.confidence = HW_MEDIUM;
 	return true;
 }
 

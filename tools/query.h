@@ -19,6 +19,7 @@ struct hw_query {
 	char **paths;     /* or the program to run, with its arguments */
 	size_t path_count;
 	bool json, quiet, alone;
+	bool is_relative; /* an elder that is read too answers for what they share */
 	const char *output;
 	size_t top;            /* 0 if it was not given */
 	double limit_bytes;    /* 0 for the cgroup's */

@@ -14,6 +14,7 @@
 
 /* Start times are in whole seconds, and a process may outlive its last snapshot a little. */
 #define SLACK_SECONDS 2
+#define TICKS_SLACK_SECONDS 0.1
 #define LONGEST_LAUNCH_SECONDS 5
 
 /* For how long the process had run when its recording began. */
@@ -140,6 +141,19 @@ static size_t parent_among(const struct hw_kin *process, const struct hw_kin *co
 	return parent;
 }
 
+/* It is then of the process's next life. */
+static bool follows_exec(const struct hw_kin *process, const struct hw_kin *root,
+			 const struct hw_recording *recording)
+{
+	double ticks = (double)process->facts[HW_FACT_START_TICKS] -
+		       (double)root->facts[HW_FACT_START_TICKS];
+
+	return recording && recording->end == HW_END_EXEC &&
+	       process->facts[HW_FACT_PARENT_PID] == root->facts[HW_FACT_PID] &&
+	       ticks / (double)sysconf(_SC_CLK_TCK) >
+		       late_seconds(root) + hw_recording_seconds(recording) - TICKS_SLACK_SECONDS;
+}
+
 static char *former_life(const struct hw_neighbours *neighbours, const struct hw_kin *root)
 {
 	const struct hw_kin *former = NULL;
@@ -175,7 +189,8 @@ struct hw_relatives_found hw_relatives_among(const struct hw_neighbours *neighbo
 		const struct hw_kin *process = &neighbours->all[i];
 		double born = (double)process->facts[HW_FACT_START_UNIX_SECONDS];
 
-		if (born < start || compare_births(process, root) <= 0)
+		if (born < start || follows_exec(process, root, recording) ||
+		    compare_births(process, root) <= 0)
 			continue;
 		since[count++] = process;
 		/* The same family may have been watched again, into another file. */

@@ -63,6 +63,7 @@ struct hw_fleet {
 	size_t process_count;
 	bool by_age;
 	bool own_windows; /* each process is read as far as it goes, and ages are not made equal */
+	double from_seconds;  /* the age at which the windows begin, if they are not their own */
 	double asked_seconds; /* the age to compare at, or 0 to have one chosen */
 
 	struct hw_instance *instances;

@@ -2,16 +2,16 @@
 
 #include <math.h>
 
-double hw_growth_of(const struct hw_verdict *verdict)
+/* What it adds to those of its relatives, which were judged as such. */
+static double growth_in_instance(const struct hw_verdict *verdict)
 {
 	double bytes_per_second = 0;
 
-	/* A parent sees its workers' copies, which their own verdicts count. */
-	for (size_t i = 0; i < verdict->finding_count; i++)
-		if (verdict->findings[i].growing &&
-		    (verdict->findings[i].kind != HW_COPY_ON_WRITE ||
-		     !verdict->outside.family.is_finding))
-			bytes_per_second += verdict->findings[i].bytes_per_second;
+	for (const struct hw_finding *at = verdict->findings;
+	     at < verdict->findings + verdict->finding_count; at++)
+		if (at->growing)
+			bytes_per_second += at->kind == HW_PROCESSES ? at->resident_bytes_per_second
+								     : at->bytes_per_second;
 	return bytes_per_second;
 }
 
@@ -88,7 +88,7 @@ static void share_out_size(struct hw_reading *reading, const struct hw_call **ca
 void hw_reading_take(struct hw_reading *reading, const struct hw_call *calls[HW_FLEET_SITES],
 		     const struct hw_profile *profile, const struct hw_verdict *verdict)
 {
-	double growth = hw_growth_of(verdict);
+	double growth = growth_in_instance(verdict);
 
 	*reading = (struct hw_reading){
 		.cause = verdict->cause,

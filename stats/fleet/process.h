@@ -36,10 +36,6 @@ struct hw_reading {
 void hw_reading_take(struct hw_reading *reading, const struct hw_call *calls[HW_FLEET_SITES],
 		     const struct hw_profile *profile, const struct hw_verdict *verdict);
 
-/* The sum of the rates of the findings that are growing, less a family's, so that processes add up.
- */
-double hw_growth_of(const struct hw_verdict *verdict);
-
 struct hw_process {
 	const struct hw_process *parent; /* the likeliest, born before it; or NULL */
 	double start_unix_seconds, start_uptime_seconds;

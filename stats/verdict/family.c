@@ -129,14 +129,14 @@ static bool was_replaced(const struct hw_family_member *member,
 }
 
 /*
- * Any short job grows until it ends, and its memory then comes back. But a worker that is replaced
- * has a leak that its replacement hides: if that is sure, or if several grow at one site.
+ * Any short job grows until it ends, and its memory then comes back. But a worker has a leak if
+ * several grow at one site, or if it surely grew until it was replaced or its family ended.
  */
 static bool counts(const struct hw_family_member *member)
 {
 	return !member->passing || (member->is_worker && member->gates & 1u << HW_LEAK &&
 				    (member->sharers >= HW_LEAST_AGREEING_WORKERS ||
-				     (member->is_sure && member->was_replaced)) &&
+				     (member->is_sure && !member->may_be_job)) &&
 				    member->shared_bytes >= HW_COARSE_FACTOR * HW_LEAST_LEAK_BYTES);
 }
 
@@ -184,11 +184,14 @@ void hw_family_rank(struct hw_family_member *members, size_t count)
 	qsort(members, count, sizeof *members, compare_signatures);
 	for (size_t first = 0, past; first < count; first = past) {
 		double bytes = 0, threat_bytes = 0;
+		bool any_replaced = false, all_lasted = true;
 
 		for (past = first;
 		     past < count && members[past].signature == members[first].signature; past++) {
 			const struct hw_family_member *sharer = &members[past];
 
+			any_replaced |= was_replaced(sharer, members, count);
+			all_lasted &= sharer->lasted;
 			bytes = sharer->has_common_pages ? fmax(bytes, sharer->bytes)
 							 : bytes + sharer->bytes;
 			threat_bytes = sharer->has_common_pages
@@ -199,7 +202,7 @@ void hw_family_rank(struct hw_family_member *members, size_t count)
 		     member++) {
 			member->sharers = member->signature ? past - first : 1;
 			member->shared_bytes = bytes;
-			member->was_replaced = was_replaced(member, members, count);
+			member->may_be_job = member->passing && !any_replaced && !all_lasted;
 			member->is_unrecorded &= !went_on_as_init(member, members, count);
 			/* What is level may be one set of pages that they all share. */
 			member->rank = member->signature && member->bytes_per_second > 0
@@ -275,4 +278,12 @@ double hw_family_others_share(const struct hw_family_member *members, size_t cou
 		if (other->is_present && other->signature == own->signature)
 			bytes_per_second += other->bytes_per_second;
 	return fmax(bytes_per_second / own->bytes_per_second - 1, 0);
+}
+
+bool hw_family_has_gaps(const struct hw_family_member *members, size_t count)
+{
+	for (const struct hw_family_member *member = members; member < members + count; member++)
+		if (member->is_partial || member->is_unrecorded)
+			return true;
+	return false;
 }

@@ -33,8 +33,9 @@ struct hw_family_member {
 	uint64_t signature; /* the same for first findings of one kind at one site */
 
 	/* Set by hw_family_rank. */
-	bool was_replaced;
-	size_t sharers; /* that have the same first finding, itself among them */
+	bool may_be_job; /* it is passing, and neither it nor its sharers were replaced or all
+			    lasted */
+	size_t sharers;  /* that have the same first finding, itself among them */
 	double shared_bytes, rank;
 };
 
@@ -58,3 +59,5 @@ struct hw_family_size hw_family_size_of(const struct hw_family_member *members, 
 					double seconds);
 /* How fast the others that have a member's first finding grow, as a share of its own rate. */
 double hw_family_others_share(const struct hw_family_member *members, size_t count, size_t number);
+/* Whether any process ran on unrecorded. */
+bool hw_family_has_gaps(const struct hw_family_member *members, size_t count);

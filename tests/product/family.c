@@ -129,14 +129,19 @@ Test(family, a_leak_that_recycled_workers_share_counts)
 			   0.5 * number_at(verdict, "findings.0.bytes"));
 }
 
-Test(family, a_leak_counts_when_a_reload_has_replaced_its_worker)
+Test(family, a_worker_that_is_replaced_or_lasts_is_told_from_a_job)
 {
 	build_host("family.c", "");
-	sh_ok("for mode in reloaded unreplaced reexecuted; do " HW
+	sh_ok("for mode in reloaded unreplaced reexecuted relapsed batches; do " HW
 	      "run -q -o $mode.hw -- ./host $mode & done; wait");
 	expect_leak_in_a_descendant(judge("reloaded.hw", "leak", 3), "handle");
 	expect_mention(judge("unreplaced.hw", "healthy", 2), "summary", "1 short job");
 	expect_mention(judge("reexecuted.hw", "leak", 4), "notes", "reexecuted.hw.prev");
+	judge("reexecuted.hw.prev", "leak", 2);
+	judge("relapsed.hw", "leak", 3);
+	expect_text(judge("batches.hw", "leak", 4), "confidence", "low");
+	expect_text(sh_json(HW "fleet --json --by program --from 10s relapsed.hw"),
+		    "groups.0.verdict", "leak");
 }
 
 Test(family, a_descendant_that_was_killed_or_went_unrecorded_is_named)
@@ -180,6 +185,8 @@ Test(family, processes_that_pile_up_are_growth_and_a_pool_that_turns_over_is_not
 	cr_expect_gt(number_at(verdict, "limit.seconds_left"), 50);
 	cr_expect_eq(sh(HW "verdict --fail-on leak piling.hw").status, 1);
 	cr_expect_eq(sh(HW "verdict --fail-on leak,non-heap pool.hw").status, 0);
+	expect_text(sh_json(HW "fleet --json --by program piling.hw"), "groups.0.verdict",
+		    "non-heap");
 	expect_text(sh_json(HW "diff --json piling.hw pool.hw"), "outcome", "gone");
 }
 

@@ -255,11 +255,11 @@ static json_t *json_member(const struct hw_family *family, const struct hw_famil
 {
 	const struct hw_portrait *portrait = &family->portraits[member->number];
 
-	return json_pack("{so so so ss so so}", "pid", hw_json_whole((double)portrait->pid),
+	return json_pack("{so so so ss so so sb}", "pid", hw_json_whole((double)portrait->pid),
 			 "program", hw_json_text(portrait->program), "recording",
 			 hw_json_text(portrait->path), "verdict", hw_cause_names[member->cause],
 			 "rss_bytes", hw_json_whole(member->rss_bytes), "bytes_per_second",
-			 hw_json_real(member->bytes_per_second, 3));
+			 hw_json_real(member->bytes_per_second, 3), "present", member->is_present);
 }
 
 json_t *hw_json_member_verdict(const struct hw_analysis *root, const struct hw_analysis *member)

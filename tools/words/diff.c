@@ -232,7 +232,7 @@ static void say_family(struct hw_diff_words *words, const struct hw_diff *diff)
 
 	if (before != after)
 		say(words, "%zu process%s became %zu. ", before, before == 1 ? "" : "es", after);
-	if (change)
+	if (change && (diff->outcome != HW_OUTCOME_WORSE || hw_change_fair(change) > 0))
 		say(words, "The family's %s went from %s to %s. %s",
 		    change == &diff->family_peak ? "peak" : "memory",
 		    HW_BYTES(change->fair[HW_BEFORE]), HW_BYTES(change->fair[HW_AFTER]),
@@ -368,6 +368,11 @@ void hw_diff_name_pair(struct hw_diff_words *words, const struct hw_diff *diff)
 	    diff->runs[HW_BEFORE].others_share + diff->runs[HW_AFTER].others_share > 0
 		    ? ", but growth is that of all which share it"
 		    : "");
+}
+
+void hw_diff_admit_gaps(struct hw_diff_words *words)
+{
+	say(words, " But part of the second run went unrecorded, and may have the problem still.");
 }
 
 void hw_diff_note_pair(struct hw_lines *notes, const struct hw_diff *diff, const char *summary)

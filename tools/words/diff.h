@@ -12,6 +12,7 @@ struct hw_diff_words {
 void hw_diff_tell(struct hw_diff_words *words, const struct hw_diff *diff);
 /* In families: says which processes the summary is of, and what became of another pair. */
 void hw_diff_name_pair(struct hw_diff_words *words, const struct hw_diff *diff);
+void hw_diff_admit_gaps(struct hw_diff_words *words);
 void hw_diff_note_pair(struct hw_lines *notes, const struct hw_diff *diff, const char *summary);
 struct hw_sentence hw_gate_in_words(const struct hw_gate *gate);
 /* What follows the method under the tables, given which of those have rows. */

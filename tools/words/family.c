@@ -42,7 +42,9 @@ void hw_tell_family(struct hw_telling *telling, const struct hw_family_member *m
 	if (members->sharers > 1 && members->bytes_per_second > 0 && !members->has_common_pages)
 		hw_line(&telling->evidence, "The %zu processes that have it grew by %s in all.%s",
 			members->sharers, HW_BYTES(members->shared_bytes),
-			members->passing
+			members->may_be_job ? " None was replaced, so they may be jobs "
+					      "that need it until they end."
+			: members->passing
 				? " Each is replaced before it grows large, which hides the leak."
 				: "");
 }
@@ -75,8 +77,8 @@ void hw_note_family(struct hw_lines *notes, const struct hw_family_member *membe
 			name_processes(unrecorded, unrecorded_count).text);
 	if (former_path)
 		hw_line(notes,
-			"The recording began anew at an exec. The process's own memory before that "
-			"is in %s.",
+			"The first process's recording began anew at an exec. Its own memory "
+			"before that is in %s.",
 			former_path);
 	if (left_out > 0)
 		hw_line(notes,

@@ -1,6 +1,6 @@
 /*
  * Process trees. Usage: host MODE, which is leaking, fixed, recycled, jobs, daemon, piling, pool,
- * dripping, reading, reloaded, unreplaced or reexecuted.
+ * dripping, reading, reloaded, unreplaced, reexecuted, relapsed or batches.
  */
 #include <poll.h>
 #include <sys/mman.h>
@@ -115,6 +115,14 @@ int main(int argc, char **argv)
 		start_reading();
 	} else if (strstr("reloaded unreplaced reexecuted", mode) && *mode) {
 		reload(mode);
+	} else if (strcmp(mode, "relapsed") == 0) {
+		for (int leaks = 0; leaks < 2; leaks++, wait_for_all())
+			if (fork() == 0)
+				serve((3 - leaks) * REQUESTS, leaks);
+	} else if (strcmp(mode, "batches") == 0) {
+		for (int round = 0; round < ROUNDS; round++, wait_for_all(), sleep(2))
+			if (fork() == 0)
+				serve(REQUESTS / 2, 1);
 	} else if (strcmp(mode, "daemon") == 0) {
 		if (fork() == 0 && setsid() > 0 && fork() == 0)
 			serve(REQUESTS, 1);

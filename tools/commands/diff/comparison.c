@@ -122,7 +122,11 @@ void hw_comparison_build(struct hw_comparison *comparison, const struct hw_analy
 		bool changed_process = pairs[HW_AFTER][HW_BEFORE] == pairs[HW_BEFORE][HW_BEFORE] &&
 				       !is_still_seen(&comparison->diff) &&
 				       is_still_seen(&second.diff);
-		if (is_regression(&second.diff) ||
+		/* A process with no finding may have grown by less than its family shrank. */
+		bool is_outweighed = has_finding(before->family.members) &&
+				     !has_finding(after->family.members) &&
+				     hw_change_sure(&second.diff.family_bytes) < 0;
+		if ((is_regression(&second.diff) && !is_outweighed) ||
 		    (has_finding(after->family.members) &&
 		     (changed_process || !has_finding(before->family.members)))) {
 			struct hw_comparison first = *comparison;
@@ -138,6 +142,12 @@ void hw_comparison_build(struct hw_comparison *comparison, const struct hw_analy
 	}
 	if (before->family.count + after->family.count > HW_SIDES)
 		hw_diff_name_pair(&comparison->words, &comparison->diff);
+	if (comparison->diff.outcome == HW_OUTCOME_GONE &&
+	    hw_family_has_gaps(after->family.members, after->family.count) &&
+	    !hw_family_has_gaps(before->family.members, before->family.count)) {
+		comparison->diff.outcome = HW_OUTCOME_INCONCLUSIVE;
+		hw_diff_admit_gaps(&comparison->words);
+	}
 }
 
 /* Those with findings in order of rank, and then the largest first. */

@@ -110,6 +110,19 @@ static void put_process(struct sheet *sheet, const struct hw_verdict *verdict)
 			  (double)verdict->end->ledger[term]);
 }
 
+static double growth_of(const struct hw_verdict *verdict)
+{
+	double bytes_per_second = 0;
+
+	/* A parent sees its workers' copies, which their own verdicts count. */
+	for (size_t i = 0; i < verdict->finding_count; i++)
+		if (verdict->findings[i].growing &&
+		    (verdict->findings[i].kind != HW_COPY_ON_WRITE ||
+		     !verdict->outside.family.is_finding))
+			bytes_per_second += verdict->findings[i].bytes_per_second;
+	return bytes_per_second;
+}
+
 /* Not counters: a sampled total can step back, which Prometheus would take for a restart. */
 static void put_rates(struct sheet *sheet, const struct hw_verdict *verdict)
 {
@@ -120,7 +133,7 @@ static void put_rates(struct sheet *sheet, const struct hw_verdict *verdict)
 		bytes += profile->buckets[profile->buckets_in_order[i]].allocated_bytes;
 		blocks += profile->buckets[profile->buckets_in_order[i]].allocations;
 	}
-	put(sheet, FAMILY_growth_bytes_per_second, "", hw_growth_of(verdict));
+	put(sheet, FAMILY_growth_bytes_per_second, "", growth_of(verdict));
 	put(sheet, FAMILY_allocated_bytes_per_second, "", round(bytes / seconds));
 	put(sheet, FAMILY_allocations_per_second, "", blocks / seconds);
 	put(sheet, FAMILY_overhead_ratio, "", verdict->overhead_percent / 100);

@@ -22,16 +22,15 @@ static const char *tag_of(const char *word)
 /* A mark, a share or a time before the end falls at another age in each recording. */
 static void choose_window(struct hw_fleet *fleet, const struct hw_query *query)
 {
-	double from = 0;
 	bool to_the_end = !query->to || strcasecmp(query->to, "end") == 0;
 
 	fleet->own_windows =
 		(query->from && strcasecmp(query->from, "start") != 0 &&
-		 hw_parse_seconds(query->from, &from) != 0) ||
+		 hw_parse_seconds(query->from, &fleet->from_seconds) != 0) ||
 		(!to_the_end && hw_parse_seconds(query->to, &fleet->asked_seconds) != 0);
 	if (fleet->own_windows)
-		fleet->asked_seconds = 0;
-	else if (!to_the_end && from >= fleet->asked_seconds)
+		fleet->from_seconds = fleet->asked_seconds = 0;
+	else if (!to_the_end && fleet->from_seconds >= fleet->asked_seconds)
 		hw_die("--to %s must come after %s", query->to, query->from ?: "the start");
 }
 

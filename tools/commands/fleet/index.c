@@ -39,10 +39,14 @@ static const char *describe(FILE *out, void *item, void *context)
 	static struct hw_analysis analysis;
 	const struct hw_fleet_index *index = context;
 	struct hw_query query = *index->query;
+	struct hw_kin kin = { .path = (char *)((struct hw_listed *)item)->path };
 
 	query.to = index->fleet.own_windows ? query.to : NULL;
-	if (hw_analysis_open(&analysis, &query, ((struct hw_listed *)item)->path,
-			     HW_DEPTH_TIMELINE))
+	/* An age is the instance's, and a worker may be younger. */
+	if (index->fleet.from_seconds > 0 && hw_kin_read(&kin) && kin.facts[HW_FACT_FOUNDER_PID] &&
+	    kin.facts[HW_FACT_FOUNDER_PID] != kin.facts[HW_FACT_PID])
+		query.from = NULL;
+	if (hw_analysis_open(&analysis, &query, kin.path, HW_DEPTH_TIMELINE))
 		write_description(out, &analysis);
 	hw_analysis_close(&analysis);
 	return analysis.problem;

@@ -58,6 +58,23 @@ static void write_reading(FILE *out, const struct hw_analysis *analysis)
 	json_decref(sites);
 }
 
+static bool has_wanted_elder(const struct hw_process *process)
+{
+	for (const struct hw_process *elder = process->parent; elder; elder = elder->parent)
+		if (elder->wanted && elder->instance == process->instance)
+			return true;
+	return false;
+}
+
+static bool has_child(const struct hw_fleet *fleet, const struct hw_process *process)
+{
+	for (size_t i = 0; i < fleet->process_count; i++)
+		if (fleet->processes[i].parent == process &&
+		    fleet->processes[i].instance == process->instance)
+			return true;
+	return false;
+}
+
 static const char *measure(FILE *out, void *item, void *context)
 {
 	static struct hw_analysis analysis;
@@ -65,11 +82,16 @@ static const char *measure(FILE *out, void *item, void *context)
 	const struct hw_process *process = item;
 	const struct hw_member *member = &index->members[process - index->fleet.processes];
 	struct hw_query query = *index->query;
-	char *to = hw_format("%.6fs", fmax(process->until_seconds, member->first_seconds) +
+	double from_seconds = fmax(index->fleet.from_seconds - process->offset_seconds, 0);
+	char *from = hw_format("%.6fs", from_seconds),
+	     *to = hw_format("%.6fs", fmax(process->until_seconds, member->first_seconds) +
 					      ROUNDING_SECONDS);
 
+	query.from = index->fleet.from_seconds > 0 ? from : query.from;
 	query.to = to;
-	query.alone = true;
+	/* The eldest answers for what only a whole family shows, such as workers that pile up. */
+	query.is_relative = has_wanted_elder(process);
+	query.alone = query.is_relative || !has_child(&index->fleet, process);
 	bool opened = hw_analysis_open(&analysis, &query, member->kin.path, HW_DEPTH_VERDICT);
 	if (!*analysis.file.problem &&
 	    analysis.file.recording.facts[HW_FACT_PID] != member->kin.facts[HW_FACT_PID])
@@ -78,6 +100,7 @@ static const char *measure(FILE *out, void *item, void *context)
 	else if (opened)
 		write_reading(out, &analysis);
 	hw_analysis_close(&analysis);
+	free(from);
 	free(to);
 	return analysis.problem;
 }

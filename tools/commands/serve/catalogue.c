@@ -17,7 +17,7 @@
 
 static void write_summary(FILE *out, const struct hw_analysis *analysis)
 {
-	const struct hw_verdict *verdict = &analysis->verdict,
+	const struct hw_verdict *verdict = &analysis->family.head->verdict,
 				*lead = &analysis->family.lead->verdict;
 	static const char *const kept[] = { "ended", "rss_bytes", "verdict", "summary",
 					    "processes" };

@@ -139,7 +139,7 @@ interface Verdict {
 	least_leak_bytes_per_second: number | null;
 	ledger: Record<string, number>;
 	findings: Finding[];
-	processes: { pid: number; program: string; recording: string; verdict: string; rss_bytes: number; bytes_per_second: number }[];
+	processes: { pid: number; program: string; recording: string; verdict: string; rss_bytes: number; bytes_per_second: number; present: boolean }[];
 	evidence: string[];
 	advice: string[];
 	notes: string[];

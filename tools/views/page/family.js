@@ -4,7 +4,7 @@ const PROCESSES_SHOWN = 8;
 
 /** @param {Verdict} verdict */
 function familyCard({ processes, process }) {
-	const growing = processes.filter(row => row.bytes_per_second > 0);
+	const growing = processes.filter(row => row.present && row.bytes_per_second > 0);
 
 	return processes.length > 1 && card(`${processes.length} processes, worst first`,
 		growing.length > 1 && element("p", "lead",
