@@ -284,7 +284,13 @@ bool hw_family_judge(struct hw_analysis *root)
 	hw_family_rank(family->members, family->count);
 
 	/* It is healthy or inconclusive if its worst member is. What went unseen is the second. */
-	family->gates = 1u << family->members->cause;
+	size_t unrecorded_count = 0;
+	for (size_t i = 0; i < family->count; i++)
+		unrecorded_count += family->members[i].is_unrecorded;
+
+	bool is_mostly_unseen = 2 * unrecorded_count > family->count;
+	family->gates = 1u << family->members->cause | (unsigned)is_mostly_unseen
+							       << HW_INCONCLUSIVE;
 	for (size_t i = 0; i < family->count; i++)
 		family->gates |=
 			(family->members[i].gates & ~(1u << HW_HEALTHY | 1u << HW_INCONCLUSIVE)) |
@@ -299,7 +305,7 @@ bool hw_family_judge(struct hw_analysis *root)
 			HW_LOW;
 	if (family->lead->verdict.cause == HW_HEALTHY &&
 	    hw_family_has_gaps(family->members, family->count))
-		family->lead->verdict.confidence = HW_MEDIUM;
+		family->lead->verdict.confidence = is_mostly_unseen ? HW_LOW : HW_MEDIUM;
 	return true;
 }
 

@@ -118,12 +118,15 @@ static bool turns_over(const struct hw_account *account, const struct hw_trend *
 	/* A hoard would have so many samples from that time, and may have none by chance. */
 	double samples = pow(trend->growth_bytes / fmax(trend->error_bytes, 1), 2) * gone_seconds /
 			 (series->seconds[series->count - 1] - trend->from_seconds);
+	double freed_bytes =
+		series->freed_bytes[series->count - 1] - series->freed_bytes[series->warm];
+	/* A queue has lost as large a share of its time as of its bytes. Half of that must show. */
+	double gone_share =
+		fmin(fmax(freed_bytes / (freed_bytes + trend->growth_bytes) / 2, HW_IDLE_SHARE),
+		     1 - HW_STEADY_RATIO);
 
-	return series->freed_bytes[series->count - 1] - series->freed_bytes[series->warm] >
-		       HW_MORTALITY * trend->growth_bytes &&
-	       account->oldest_seconds > 0 &&
-	       account->oldest_seconds < HW_STEADY_RATIO * risen_seconds &&
-	       samples > 2 * HW_STANDARD_ERRORS;
+	return freed_bytes > HW_MORTALITY * trend->growth_bytes && account->oldest_seconds > 0 &&
+	       gone_seconds > gone_share * risen_seconds && samples > 2 * HW_STANDARD_ERRORS;
 }
 
 static enum hw_kind kind_of_leak(const struct hw_account *account, const struct hw_trend *trend,

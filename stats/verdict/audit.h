@@ -94,3 +94,5 @@ void hw_audit_admit_unseen(const struct hw_audit *audit, const struct hw_growth 
 void hw_audit_totals(struct hw_audit *audit, struct hw_audited_site *sites);
 /* After all accounts have been entered. */
 void hw_audit_report(struct hw_audit *audit, struct hw_audited_site *sites);
+/* Whether much of one of its large blocks has been touched, and much has not. */
+bool hw_audit_is_filling_a_block(const struct hw_audit *audit, const struct hw_audited_site *site);

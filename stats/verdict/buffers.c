@@ -27,6 +27,7 @@ bool hw_audit_pages_in_use(const struct hw_audit *audit, const struct hw_series 
 	growth->kind = trend.floor == HW_FLOOR_RISING ? HW_GROWING_BUFFER : HW_FILLED;
 	growth->trend = trend;
 	growth->trend.stepped = false;
+	growth->trend.is_of_pages = true;
 	return true;
 }
 
@@ -60,4 +61,20 @@ void hw_audit_largest_block(const struct hw_audit *audit, const struct hw_call_s
 				      .kind = HW_GROWING_BUFFER,
 				      .trend = trend,
 				      .kept_bytes = trend.growth_bytes };
+}
+
+bool hw_audit_is_filling_a_block(const struct hw_audit *audit, const struct hw_audited_site *site)
+{
+	const struct hw_profile *profile = audit->inquiry->profile;
+
+	for (size_t i = 0; i < profile->bucket_count; i++) {
+		const struct hw_bucket_profile *bucket =
+			&profile->buckets[profile->buckets_in_order[i]];
+
+		if (bucket->untouched_bytes > HW_LEAST_LEAK_BYTES &&
+		    bucket->live_bytes - bucket->untouched_bytes > HW_MATERIAL_BYTES &&
+		    hw_site_of_bucket(audit, profile->buckets_in_order[i]) == site)
+			return true;
+	}
+	return false;
 }

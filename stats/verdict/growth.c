@@ -198,10 +198,12 @@ static void judge_call_sites(struct hw_audit *audit, struct hw_audited_site *sit
 		hw_account_judge(&site->account, fmax(audit->least_bytes, garbage_bytes), &growth);
 		/* A site is charged for its whole blocks. */
 		double block_bytes = growth.trend.growth_bytes;
-		if (site->account.is_buffers &&
+		if ((site->account.is_buffers || hw_audit_is_filling_a_block(audit, site)) &&
 		    hw_audit_pages_in_use(audit, site->account.series, &growth)) {
 			growth.trend.growth_bytes = block_bytes;
 			growth.trend.stepped = true;
+			if (!site->account.is_buffers && growth.cause == HW_LEAK)
+				growth.kind = HW_NEVER_FREED;
 		}
 		defer_to_total(audit, site, &growth);
 		if (site->is_managed && site->has_blocks && !site->account.is_buffers &&

@@ -209,7 +209,7 @@ static void report(struct hw_audit *audit, enum hw_cause cause)
 		live_bytes += finding.sites[i].live_bytes;
 	}
 
-	double resident_share = 1 - untouched_bytes / live_bytes;
+	double resident_share = finding.trend.is_of_pages ? 1 : 1 - untouched_bytes / live_bytes;
 	/* Addresses that were taken once, and are not used, are no memory. */
 	if (cause == HW_CACHE && !finding.growing && resident_share < HW_IDLE_SHARE &&
 	    !hw_is_material(inquiry, resident_share * finding.bytes, HW_MATERIAL_SHARE))

@@ -191,9 +191,15 @@ static void judge_reservations(struct hw_audit *audit, struct hw_audited_site *s
 	if (growth.trend.floor == HW_FLOOR_LEVEL || growth.trend.floor == HW_FLOOR_UNSETTLED ||
 	    growth.trend.falls > 0 ||
 	    inquiry->rss_bytes - (double)profile->points[profile->warm_point]->rss_bytes <
-		    growth.trend.growth_bytes / 2 ||
-	    !hw_is_material(inquiry, growth.trend.growth_bytes, HW_MATERIAL_SHARE))
+		    growth.trend.growth_bytes / 2)
 		return;
+	if (!hw_is_material(inquiry, growth.trend.growth_bytes, HW_MATERIAL_SHARE)) {
+		if (growth.trend.floor == HW_FLOOR_RISING) {
+			hw_admit_unseen(inquiry, growth.trend.growth_bytes);
+			audit->inquiry->growth_passed_over = true;
+		}
+		return;
+	}
 	for (size_t i = 0; i < profile->bucket_count; i++) {
 		const struct hw_bucket_profile *bucket =
 			&profile->buckets[profile->buckets_in_order[i]];

@@ -286,3 +286,28 @@ Test(verdicts, a_site_in_a_dependency_comes_with_the_programs_own_frame)
 	expect_text(verdict, "findings.0.sites.0.own_frame.function", "begin_reply");
 	cr_expect(strstr(said, "begin_reply") && strstr(said, "dependent.c:"), "%s", said);
 }
+
+Test(verdicts, large_blocks_that_fill_one_after_another_are_a_leak)
+{
+	json_t *verdict = verdict_of(
+		"", "python3 -c 'import ctypes, time\n"
+		    "libc = ctypes.CDLL(None); libc.malloc.restype = ctypes.c_void_p\n"
+		    "for n in range(330):\n"
+		    " if n % 256 == 0: block = libc.malloc(64 << 20)\n"
+		    " ctypes.memset(block + (n % 256 << 18), 1, 1 << 18); time.sleep(0.02)'");
+
+	expect_text(verdict, "verdict", "leak");
+}
+
+Test(verdicts, a_queue_that_is_served_slowly_is_not_said_to_be_none)
+{
+	json_t *verdict =
+		verdict_of("--exact", "python3 -c 'import collections, time\n"
+				      "queue = collections.deque()\n"
+				      "for n in range(4000):\n"
+				      " queue.append(bytes(20000) + b\"x\"); time.sleep(0.002)\n"
+				      " if n % 5 == 0: queue.popleft()'");
+
+	expect_text(verdict, "verdict", "leak");
+	cr_expect_null(strstr(sh_ok("\"$HEAPWHY\" verdict --json app.hw"), "not a queue"));
+}

@@ -2,6 +2,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "stats/format/process.h"
 #include "tools/views/mappings.h"
 #include "tools/views/site_text.h"
 #include "tools/views/verdict.h"
@@ -36,6 +37,7 @@ static void print_process(struct hw_page *page, json_t *document)
 {
 	json_t *process = hw_at(document, "process");
 	bool windowed = json_is_true(hw_at(document, "window.ends_early"));
+	int signal = (int)fmin(hw_number_in(process, "kill_signal"), NSIG);
 	double rss_bytes = hw_number_in(document, "rss_bytes"),
 	       pss_bytes = hw_number_in(document, "pss_bytes");
 
@@ -49,8 +51,8 @@ static void print_process(struct hw_page *page, json_t *document)
 	hw_print_wrapped(page, 2, " in %.40s, %s",
 			 *hw_text_in(process, "program") ? hw_text_in(process, "program")
 							 : "the program",
-			 windowed                                         ? "at the window's end"
-			 : hw_number_in(process, "kill_signal")           ? "killed"
+			 windowed ? "at the window's end"
+			 : signal ? hw_signal_is_orderly(signal) ? "stopped by a signal" : "killed"
 			 : hw_says(document, "ended", "cut")              ? "cut off"
 			 : hw_says(document, "ended", "running")          ? "still running"
 			 : hw_number_in(document, "teardown_seconds") > 0 ? "just before its exit"

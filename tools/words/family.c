@@ -72,8 +72,9 @@ void hw_note_family(struct hw_lines *notes, const struct hw_family_member *membe
 			name_processes(killed, killed_count).text);
 	if (unrecorded)
 		hw_line(notes,
-			"In its family, process %s went on unrecorded, with any children. The "
-			"program that it ran may have been given no LD_PRELOAD or HEAPWHY_CONF.",
+			"In its family, process %s went on unrecorded, with any children, as when "
+			"the environment is cleared. `heapwhy watch` on the first process sees "
+			"them from outside.",
 			name_processes(unrecorded, unrecorded_count).text);
 	if (former_path)
 		hw_line(notes,

@@ -115,10 +115,14 @@ static void tell_mechanism(struct hw_telling *telling, bool may_be_held)
 			"push back on the producer, or speed up the consumer.",
 			name);
 	} else {
-		/* After an attach, the oldest are not among those that are known. */
+		/* After an attach, the oldest are not known. A queue may leave a few old blocks
+		 * too. */
 		hw_tell_blocks(
 			telling,
-			hw_recording_arrival(telling->profile->recording)
+			hw_recording_arrival(telling->profile->recording) ||
+					2 * site->mean_age_seconds <
+						finding->trend.until_seconds -
+							finding->trend.from_seconds
 				? ""
 				: " The oldest were never freed, so this is not a queue that is "
 				  "falling behind.");

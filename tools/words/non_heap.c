@@ -111,6 +111,11 @@ static void advise_on_mapper(struct hw_telling *telling, const struct hw_mapped_
 				? "keep fewer or smaller mappings at once"
 				: "make the mapping smaller, or give its idle pages back with "
 				  "madvise(MADV_DONTNEED)");
+	else if (part->maps_no_more)
+		hw_line(&telling->advice,
+			"Nothing more was mapped: pages of what %s maps are coming into use. Allow "
+			"for its whole size, map less, or bound what goes into it.",
+			owner);
 	else if (part->owner.site.live_blocks > 1)
 		hw_line(&telling->advice,
 			"Check that what %s maps is unmapped, at its full length. If it is an "

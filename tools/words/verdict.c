@@ -28,8 +28,9 @@ static const struct hw_bypass_words bypasses[] = {
 			       "without that bit." },
 	[HW_BYPASS_NOT_LOADED] = { "heapwhy's library was not recording in the program "
 				   "that ran last.",
-				   "Run the real program directly: a launcher may clear "
-				   "LD_PRELOAD, or start a static, setuid or 32-bit one." },
+				   "Run the real program directly, as the user that it works as: a "
+				   "launcher may clear LD_PRELOAD, change its user, or start a "
+				   "static, setuid or 32-bit one." },
 	[HW_BYPASS_FORBIDDEN] = { "heapwhy had no right to read the program's memory.",
 				  "Watch it as root, or with CAP_SYS_PTRACE, to see into its "
 				  "heap." },
