@@ -257,6 +257,31 @@ static void admit_relatives(struct hw_analysis *root, struct hw_relatives *sum)
 	}
 }
 
+/* Sets the gates, and lowers the lead's confidence where the other members cast doubt on it. */
+static void conclude(struct hw_family *family)
+{
+	struct hw_verdict *verdict = &family->lead->verdict;
+	size_t unrecorded_count = 0;
+	bool is_partial = false;
+
+	/* A family is healthy or inconclusive if its worst member is. */
+	family->gates = 1u << family->members->cause;
+	for (size_t i = 0; i < family->count; i++) {
+		family->gates |=
+			family->members[i].gates & ~(1u << HW_HEALTHY | 1u << HW_INCONCLUSIVE);
+		unrecorded_count += family->members[i].is_unrecorded;
+		is_partial |= family->members[i].is_partial;
+	}
+
+	bool is_mostly_unseen = 2 * unrecorded_count > family->count;
+	if (is_partial || is_mostly_unseen)
+		family->gates |= 1u << HW_INCONCLUSIVE;
+	if (verdict->cause == HW_HEALTHY && (is_partial || unrecorded_count > 0))
+		verdict->confidence = is_mostly_unseen ? HW_LOW : HW_MEDIUM;
+	if (family->members->cause == HW_LEAK && family->members->may_be_job)
+		verdict->confidence = verdict->findings->confidence = HW_LOW;
+}
+
 bool hw_family_judge(struct hw_analysis *root)
 {
 	struct hw_family *family = &root->family;
@@ -283,29 +308,12 @@ bool hw_family_judge(struct hw_analysis *root)
 	hw_family_mark_present(family->members, family->count, &head->profile);
 	hw_family_rank(family->members, family->count);
 
-	/* It is healthy or inconclusive if its worst member is. What went unseen is the second. */
-	size_t unrecorded_count = 0;
-	for (size_t i = 0; i < family->count; i++)
-		unrecorded_count += family->members[i].is_unrecorded;
-
-	bool is_mostly_unseen = 2 * unrecorded_count > family->count;
-	family->gates = 1u << family->members->cause | (unsigned)is_mostly_unseen
-							       << HW_INCONCLUSIVE;
-	for (size_t i = 0; i < family->count; i++)
-		family->gates |=
-			(family->members[i].gates & ~(1u << HW_HEALTHY | 1u << HW_INCONCLUSIVE)) |
-			(unsigned)family->members[i].is_partial << HW_INCONCLUSIVE;
 	family->lead = hw_family_open_member(root, family->members->number);
 	if (!family->lead)
 		return hw_analysis_fail(root, "%s was removed while it was being read",
 					family->portraits[family->members->number].path);
 	family->lead->verdict.limit = head->verdict.limit;
-	if (family->members->cause == HW_LEAK && family->members->may_be_job)
-		family->lead->verdict.confidence = family->lead->verdict.findings->confidence =
-			HW_LOW;
-	if (family->lead->verdict.cause == HW_HEALTHY &&
-	    hw_family_has_gaps(family->members, family->count))
-		family->lead->verdict.confidence = is_mostly_unseen ? HW_LOW : HW_MEDIUM;
+	conclude(family);
 	return true;
 }
 

@@ -80,22 +80,26 @@ bool hw_head_stays_locked(int file)
 	return hw_head_is_locked(file);
 }
 
+int hw_head_holder(int file)
+{
+	struct flock lock = { .l_type = F_WRLCK };
+
+	return fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type == F_RDLCK ? (int)lock.l_start
+									      : 0;
+}
+
 bool hw_head_stays_held(int file)
 {
 	uint64_t facts[HW_FACTS];
 
 	hw_head_read_facts(file, facts);
-	for (int naps = 0; naps < MOST_NAPS; naps++) {
-		struct flock lock = { .l_type = F_WRLCK };
-
-		if (fcntl(file, F_OFD_GETLK, &lock) != 0 || lock.l_type != F_RDLCK)
-			return false;
-		if (facts[HW_FACT_PID_NAMESPACE] != hw_pid_namespace() ||
-		    hw_process_of((int)lock.l_start).is_alive)
-			break;
+	for (int naps = 0, pid; (pid = hw_head_holder(file)); naps++) {
+		if (naps == MOST_NAPS || facts[HW_FACT_PID_NAMESPACE] != hw_pid_namespace() ||
+		    hw_process_of(pid).is_alive)
+			return true;
 		nanosleep(&(struct timespec){ 0, NAP_NS }, NULL);
 	}
-	return true;
+	return false;
 }
 
 bool hw_head_is_remote(int file)

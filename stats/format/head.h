@@ -15,8 +15,10 @@ bool hw_head_is_locked(int file);
 bool hw_head_stays_locked(int file);
 /*
  * A launcher's recording stands for its daemon. Once it has ended, the byte at the pid of each
- * descendant that is being recorded is locked for reading.
+ * descendant that is being recorded is locked for reading. Returns one such pid, or 0.
  */
+int hw_head_holder(int file);
+/* Whether there is one. Those that have died are waited for. */
 bool hw_head_stays_held(int file);
 /* Whether it is on a kind of file system whose mounts may keep their locks to themselves. */
 bool hw_head_is_remote(int file);

@@ -220,9 +220,10 @@ Test(family, a_daemon_keeps_its_launchers_file_from_a_helper_and_after_a_kill_fr
 {
 	sh_ok(HW "run -q -o app.hw -- bash -c '(sleep 60; :) >/dev/null 2>&1 & echo $! >daemon'; "
 		 "until [ -s app.hw.$(<daemon) ]; do sleep 0.1; done; sleep 3; "
-		 "first=$(stat -c %%i app.hw); " HW "run -q -o app.hw -- true; "
-		 "helped=$(stat -c %%i app.hw); kill -KILL $(<daemon) $(pgrep -P $(<daemon)); " HW
-		 "run -q -o app.hw -- true; [ $helped = $first ]");
+		 "first=$(cksum <app.hw); for n in {1..40}; do " HW
+		 "run -q -o app.hw -- true; done; "
+		 "helped=$(cksum <app.hw); kill -KILL $(<daemon) $(pgrep -P $(<daemon)); " HW
+		 "run -q -o app.hw -- true; [ \"$helped\" = \"$first\" ]");
 	cr_expect_eq(sh(HW "verdict --fail-on killed app.hw.prev").status, 1);
 	cr_expect_eq(sh(HW "verdict --fail-on killed app.hw").status, 0);
 }

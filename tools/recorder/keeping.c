@@ -66,7 +66,7 @@ static enum kind kind_of(int file, const uint64_t facts[HW_FACTS], const struct 
 	return is_child ? FAILED_CHILD : FAILED_RUN;
 }
 
-/* KINDS for what is no recording, or is being written. */
+/* KINDS for what is no recording, or is in use. */
 static enum kind examine(const struct hw_store *store, const char *name, uint64_t facts[HW_FACTS],
 			 struct stat *status)
 {
@@ -79,9 +79,10 @@ static enum kind examine(const struct hw_store *store, const char *name, uint64_
 	if (file < 0)
 		return KINDS;
 
-	enum kind kind = hw_head_read_facts(file, facts) && !hw_head_is_locked(file)
-				 ? kind_of(file, facts, status)
-				 : KINDS;
+	enum kind kind =
+		hw_head_read_facts(file, facts) && !hw_head_is_locked(file) && !hw_head_holder(file)
+			? kind_of(file, facts, status)
+			: KINDS;
 	close(file);
 	return kind;
 }

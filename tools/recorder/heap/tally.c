@@ -118,7 +118,7 @@ static void close_gap(struct cursor *cursor, uintptr_t end, unsigned size_class)
 	bool is_large = gap.dirty >= LARGE_GAP_BYTES;
 	const struct hw_anchor *anchor = anchor_near(cursor, end, is_large ? NEAR_BYTES : 0);
 
-	cursor->tally->unpinned_bytes += cursor->weight * gap.dirty;
+	cursor->tally->unpinned_from = cursor->tally->unpinned_from ?: start;
 	hw_heap_sums_add(&cursor->sums, &gap, 1);
 	cursor->gap_start = 0;
 	cursor->pinning_class = anchor ? class_of_anchor(cursor, anchor) : size_class;
@@ -143,7 +143,7 @@ static void add_chunk(struct cursor *cursor, const struct hw_chunk *chunk)
 	unsigned size_class = hw_chunk_class(chunk->bytes);
 	if (cursor->gap_start)
 		close_gap(cursor, start, size_class);
-	cursor->tally->unpinned_bytes = 0;
+	cursor->tally->unpinned_from = 0;
 	if (chunk->state == HW_CHUNK_CACHED) {
 		cursor->sums.cached += (double)(end - start);
 		return;
@@ -211,12 +211,13 @@ static bool ends_in_fast_bin(struct hw_chunks *chunks, const struct hw_arena_hea
 void hw_heap_tally_end_heap(struct hw_heap_tally *tally)
 {
 	const struct hw_arena_heap *heap = tally->heap;
-	double bytes = tally->unpinned_bytes;
+	uintptr_t start = tally->unpinned_from;
 
-	tally->unpinned_bytes = 0;
-	if (bytes > 0 && heap->arena > 0 && heap->top < heap->end &&
-	    ends_in_fast_bin(&tally->chunks, heap))
-		tally->arenas[MIN(heap->arena, HW_ARENAS - 1)].untrimmable += bytes;
+	tally->unpinned_from = 0;
+	if (start && start + LARGE_GAP_BYTES / 16 < heap->top && heap->arena > 0 &&
+	    heap->top < heap->end && ends_in_fast_bin(&tally->chunks, heap))
+		tally->arenas[MIN(heap->arena, HW_ARENAS - 1)].untrimmable +=
+			hw_heap_tally_dirty(tally, start, heap->top);
 }
 
 struct hw_heap_sums hw_heap_tally_add(struct hw_heap_tally *tally, const struct hw_segment *segment,

@@ -16,7 +16,7 @@ struct hw_heap_tally {
 	struct hw_pinned *pinned;            /* by the host's bucket */
 	double walked_bytes, guess_variance; /* the second is of what is used past the cuts */
 	const struct hw_arena_heap *heap;    /* that the last segment was in */
-	double unpinned_bytes;               /* dirty, and above all that was seen in use there */
+	uintptr_t unpinned_from; /* the lowest gap above all that was seen in use there; or 0 */
 	uint32_t break_count;
 	double fenced_bytes; /* lost behind the ends of the main heap's pieces */
 };
