@@ -28,6 +28,7 @@ tests_unit_unit_SOURCES = \
 	tests/unit/family.c \
 	tests/unit/frontier.c \
 	tests/unit/glibc_fit.c \
+	tests/unit/heap_tally.c \
 	tests/unit/jvm.c \
 	tests/unit/long_runs.c \
 	tests/unit/ranges.c \

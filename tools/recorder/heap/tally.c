@@ -249,7 +249,8 @@ struct hw_heap_sums hw_heap_tally_add(struct hw_heap_tally *tally, const struct 
 	}
 	if (!holds && done < segment->end && heap->end - done > FENCE_BYTES) {
 		tally->break_count++;
-		if (hw_chunks_met_fence(chunks))
+		/* With no entrance, nothing of this heap may have been read. */
+		if (chunks->heap == heap && hw_chunks_met_fence(chunks))
 			tally->fenced_bytes += weight * (double)(segment->end - done);
 		tally->guess_variance +=
 			tally->segments->cell_bytes
