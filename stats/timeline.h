@@ -36,8 +36,8 @@ struct hw_snapshot {
 		census_gap_bytes;    /* resident, less jemalloc's: now, and at that census */
 	double census_managed_bytes; /* managed_resident_bytes at that census */
 	int64_t heaps_muzzy_bytes;   /* the rest of that term is what the program has given up */
-	bool has_mappings;           /* a very early census gives only the totals */
 	double denial_seconds;       /* when a call had last failed for want of room; or 0 */
+	bool has_mappings;           /* a very early census gives only the totals */
 	bool has_huge_pages, is_at_limit, is_at_quota, is_suspended;
 };
 
