@@ -19,11 +19,12 @@ struct hw_family_member {
 	bool lasted;     /* to the end of the family's window */
 	bool is_present; /* at one moment before the shut-down, so never beside its replacement */
 	bool ended_by_oom, is_partial, is_sure;
-	bool is_unrecorded; /* it went on as a program that has no recording */
-	uint64_t pid, parent_pid;
-	double process_count;  /* above 1 if it stands for folded children */
+	bool is_unrecorded;    /* it went on as a program that has no recording */
 	bool has_common_pages; /* its first finding is in pages that others may map too */
-	bool excused; /* by hw_family_rank: it is passing, and its finding does not count */
+	bool may_be_job; /* by hw_family_rank: it is passing, and its sharers were not replaced */
+	bool excused;    /* by hw_family_rank: it is passing, and its finding does not count */
+	uint64_t pid, parent_pid;
+	double process_count; /* above 1 if it stands for folded children */
 	struct hw_class_sums sums;
 	double birth_seconds, end_seconds; /* on the head's clock */
 	double rss_bytes, bytes_per_second, copied_bytes_per_second, threat_bytes;
@@ -33,9 +34,7 @@ struct hw_family_member {
 	uint64_t signature; /* the same for first findings of one kind at one site */
 
 	/* Set by hw_family_rank. */
-	bool may_be_job; /* it is passing, and neither it nor its sharers were replaced or all
-			    lasted */
-	size_t sharers;  /* that have the same first finding, itself among them */
+	size_t sharers; /* that have the same first finding, itself among them */
 	double shared_bytes, rank;
 };
 

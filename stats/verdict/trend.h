@@ -32,10 +32,10 @@ struct hw_trend {
 	double from_seconds, until_seconds;
 	double flat_seconds;    /* since the rise, while the process worked on */
 	double idle_seconds;    /* and while it did not */
-	bool is_of_pages;       /* it follows what is resident, and not what was asked for */
 	double stalled_seconds; /* and then at its limit */
 	double steps;           /* how many equal ones the rise amounts to */
 	double keeping_ratio; /* the share of new bytes that it kept at last, against that before */
+	bool is_of_pages;     /* it follows what is resident, and not what was asked for */
 	bool stepped;         /* it came in jumps, with level stretches between */
 	bool may_follow_work; /* and so have settled only because that fell off */
 	double horizon_seconds; /* what is younger than this may yet be freed */
