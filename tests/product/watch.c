@@ -254,11 +254,16 @@ Test(watch, run_watches_a_program_on_musl_also_behind_a_script)
 	expect_unseen_leak("sh -c './leak && true'", "glibc");
 }
 
-/* It holds `held` blocks of 10 kB, and then makes 4,000 more, of which it keeps all or the last. */
-static void build_go(int held, const char *keeping)
+static void require_go(void)
 {
 	if (sh("command -v go").status != 0)
 		cr_skip_test("go is not installed");
+}
+
+/* It holds `held` blocks of 10 kB, and then makes 4,000 more, of which it keeps all or the last. */
+static void build_go(int held, const char *keeping)
+{
+	require_go();
 	sh_ok("cat >app.go <<'END'\n"
 	      "package main\nimport (\"bytes\"; \"time\")\nvar kept [][]byte\n"
 	      "func block() []byte { return bytes.Repeat([]byte{1}, 10000) }\n"
@@ -278,8 +283,7 @@ Test(watch, run_watches_a_go_program)
 
 Test(watch, a_leak_through_cgo_is_charged_to_the_go_function)
 {
-	if (sh("command -v go").status != 0)
-		cr_skip_test("go is not installed");
+	require_go();
 	sh_ok("cat >app.go <<'END'\n"
 	      "package main\nimport \"C\"\nimport (\"strings\"; \"time\")\n"
 	      "func validate(text string) { C.CString(text) }\n"
